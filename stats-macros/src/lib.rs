@@ -1,1 +1,17 @@
-//! The procedural macros of `stats-runtime`.
+//! The procedural macros of `stats-runtime`, which re-exports and documents them. Depend on that crate instead.
+//!
+//! These macros know syntax only, and emit the same tokens whether statistics are on or off. Cargo resolves a
+//! procedural macro's features for the host rather than the target, so only the runtime can hold the switch.
+
+#![allow(missing_docs, reason = "a re-export's docs would be joined to these")]
+
+mod declaration;
+mod options;
+mod statistic;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn statistic(options: TokenStream, item: TokenStream) -> TokenStream {
+    statistic::expand(options.into(), item.into()).into()
+}

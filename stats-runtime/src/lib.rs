@@ -1,1 +1,112 @@
-//! Statistics.
+//! LLVM's `STATISTIC` for Rust: counters that are exact and fast when on, and compile to nothing when off.
+//!
+//! ```
+//! use stats_runtime::{Counter, statistic};
+//!
+//! /// Number of additions folded
+//! #[statistic(group = "fold")]
+//! static NUM_FOLDED: Counter;
+//!
+//! NUM_FOLDED.inc();
+//! assert_eq!(NUM_FOLDED.get(), if stats_runtime::ENABLED { 1 } else { 0 });
+//! ```
+//!
+//! Build with the `enable-stats` feature and run with `RUST_STATS=1` to get a report at exit.
+
+#![no_std]
+// Each smaller build leaves some part unused. The fullest one is linted for all of them.
+#![cfg_attr(not(all(feature = "enable-stats", feature = "std")), allow(dead_code, unused_imports, unused_macros))]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod amount;
+mod declare;
+#[cfg(feature = "alloc")]
+mod format;
+mod kinds;
+#[cfg(any(enable_stats, feature = "_live"))]
+#[allow(missing_docs, reason = "what it exports is for macros alone")]
+mod live;
+mod meta;
+#[cfg_attr(any(enable_stats, feature = "_live"), allow(dead_code, unused_imports))]
+mod off;
+#[cfg(feature = "std")]
+pub mod report;
+#[cfg(feature = "alloc")]
+mod snapshot;
+mod storage;
+mod switch;
+mod totals;
+
+pub use amount::Amount;
+#[cfg(feature = "alloc")]
+pub use format::Format;
+pub use kinds::{Counter, Kind, Max, Min};
+pub use meta::{Better, Unit};
+#[cfg(feature = "std")]
+pub use report::flush;
+#[cfg(feature = "alloc")]
+pub use snapshot::{Snapshot, Statistic, Value};
+pub use switch::ENABLED;
+#[cfg(feature = "alloc")]
+pub use totals::snapshot;
+pub use totals::{is_active, reset, set_active};
+
+/// Declares a statistic: a static with no initializer, whose type is a [`Kind`].
+///
+/// ```
+/// use stats_runtime::{Counter, Max, statistic};
+///
+/// const DEBUG_TYPE: &str = "sroa";
+///
+/// /// Number of alloca partitions formed
+/// #[statistic(group = DEBUG_TYPE)]
+/// static NUM_PARTITIONS: Counter;
+///
+/// #[statistic(group = DEBUG_TYPE, name = "MaxPartitions", desc = "Most partitions of one alloca")]
+/// static MAX_PARTITIONS: Max;
+/// ```
+///
+/// | Option | Default | Meaning |
+/// | --- | --- | --- |
+/// | `group = …` | `module_path!()` | LLVM's `DEBUG_TYPE`: any constant `&str` |
+/// | `name = …` | the identifier | Has no dot. The statistic's key is `group.name` |
+/// | `desc = …` | the doc comment's first paragraph, else the name | One line |
+/// | `better = higher` or `lower` | none | Which way is good |
+/// | `noisy` | no | The value varies from run to run |
+/// | `unit = bytes` | a plain count | What the value measures |
+/// | `crate = path` | `::stats_runtime` | For a renamed or re-exported dependency |
+///
+/// On an inline module, the attribute passes its options to each static directly inside that has no initializer.
+/// Paths in the options resolve inside the module.
+///
+/// ```
+/// #[stats_runtime::statistic(group = "coro-elide")]
+/// mod stats {
+///     use stats_runtime::{Counter, statistic};
+///
+///     /// Number of coroutines seen
+///     pub static NUM_SEEN: Counter;
+///     /// Number of coroutines elided
+///     #[statistic(better = higher)] // adds to the module's options, or overrides them
+///     pub static NUM_ELIDED: Counter;
+/// }
+///
+/// stats::NUM_ELIDED.inc();
+/// ```
+///
+/// Statics with one key and one kind are reported as one statistic. If kinds differ, each key gets `.<kind>` appended.
+pub use stats_macros::statistic;
+
+/// What the macros expand to. Not part of the API: it changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::__stats_declare as declare;
+    pub use crate::declare::*;
+    pub use crate::meta::{Description, Meta, checked_name};
+    pub use core::option::Option::{None, Some};
+    pub use stats_macros::statistic as inherited_options;
+}

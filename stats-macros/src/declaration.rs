@@ -1,0 +1,80 @@
+//! The initializer of a statistic's static: a call of the runtime's `declare!`, which knows whether statistics are on.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+
+use crate::options::{Options, literal};
+
+/// What the user wrote about one statistic.
+pub struct Declaration<'a> {
+    /// Gives the default name, and the source location.
+    pub ident: &'a Ident,
+    pub attributes: &'a [Attribute],
+    pub options: &'a Options,
+}
+
+impl Declaration<'_> {
+    /// The value of `static #this: #kind`.
+    pub fn initializer(&self, this: &Ident, kind: &TokenStream) -> TokenStream {
+        let options = self.options;
+        let runtime = options.runtime();
+        let group = options.get("group").cloned().unwrap_or_else(|| quote!(::core::module_path!()));
+        let name = self.name();
+        let description = match options.get("desc") {
+            Some(text) => quote!(Given(#text)),
+            None => {
+                let doc = first_paragraph(self.attributes);
+                quote!(Doc(#doc))
+            }
+        };
+        let better = match options.word("better").as_deref() {
+            Some("higher") => quote!(Higher),
+            Some(_) => quote!(Lower),
+            None => quote!(),
+        };
+        let noisy = options.get("noisy").is_some();
+        let unit = options.get("unit").map_or_else(|| quote!(Count), |_| quote!(Bytes));
+        let line = quote_spanned!(self.ident.span()=> ::core::line!());
+        quote!(#runtime::__private::declare!(
+            #this, #kind, #group, #name, #description, [#better], #noisy, #unit, #line
+        ))
+    }
+
+    /// A constant expression for the statistic's name.
+    pub fn name(&self) -> TokenStream {
+        match self.options.get("name") {
+            Some(name) if literal(name).is_some() => name.clone(),
+            Some(name) => {
+                let runtime = self.options.runtime();
+                quote!(#runtime::__private::checked_name(#name))
+            }
+            None => {
+                let name = self.ident.unraw().to_string();
+                quote!(#name)
+            }
+        }
+    }
+}
+
+/// A constant that starts with the doc comment's first paragraph. The runtime makes it one line, since a `#[doc]`
+/// may hold a macro call whose text is unknown here; stopping at a blank line only keeps the rest out of the binary.
+fn first_paragraph(attributes: &[Attribute]) -> TokenStream {
+    let is_blank =
+        |line: &&Expr| matches!(line, Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if text.value().trim().is_empty());
+    let lines: Vec<&Expr> = attributes
+        .iter()
+        .filter_map(|attribute| match &attribute.meta {
+            Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
+            _ => None,
+        })
+        .skip_while(is_blank)
+        .take_while(|line| !is_blank(line))
+        .collect();
+    match lines[..] {
+        [] => quote!(""),
+        [line] => quote!(#line),
+        _ => quote!(::core::concat!(#(#lines, "\n"),*)),
+    }
+}

@@ -1,0 +1,72 @@
+//! Just enough JSON to write records without a dependency.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+use core::fmt::{self, Write};
+
+/// A JSON value. It displays on one line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Json<'a> {
+    Null,
+    Bool(bool),
+    Integer(i128),
+    Text(Cow<'a, str>),
+    Object(Vec<(Cow<'a, str>, Json<'a>)>),
+}
+
+impl<'a> Json<'a> {
+    pub fn object(fields: impl IntoIterator<Item = (&'a str, Json<'a>)>) -> Self {
+        Self::Object(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    pub fn integer(number: impl Into<i128>) -> Self {
+        Self::Integer(number.into())
+    }
+
+    pub fn optional(number: Option<impl Into<i128>>) -> Self {
+        number.map_or(Self::Null, Self::integer)
+    }
+
+    pub fn text(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = |index| if index == 0 { "" } else { ", " };
+        match self {
+            Self::Null => f.write_str("null"),
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Integer(number) => write!(f, "{number}"),
+            Self::Text(text) => Quoted(text).fmt(f),
+            Self::Object(fields) => {
+                f.write_char('{')?;
+                for (index, (key, value)) in fields.iter().enumerate() {
+                    write!(f, "{}{}: {value}", separator(index), Quoted(key))?;
+                }
+                f.write_char('}')
+            }
+        }
+    }
+}
+
+/// Displays as a JSON string.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        for character in self.0.chars() {
+            match character {
+                '"' | '\\' => write!(f, "\\{character}")?,
+                '\n' => f.write_str("\\n")?,
+                '\r' => f.write_str("\\r")?,
+                '\t' => f.write_str("\\t")?,
+                _ if character.is_control() => write!(f, "\\u{:04x}", u32::from(character))?,
+                _ => f.write_char(character)?,
+            }
+        }
+        f.write_char('"')
+    }
+}

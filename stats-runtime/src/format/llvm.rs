@@ -1,0 +1,83 @@
+//! LLVM's `-stats` and `-stats-json`, byte for byte, except that keys are escaped and never repeated.
+
+use alloc::borrow::Cow;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Write};
+
+use super::json::Quoted;
+use crate::snapshot::Snapshot;
+
+const RULE: &str = "===-------------------------------------------------------------------------===";
+const TITLE: &str = "                          ... Statistics Collected ...";
+
+/// The numbers that have data, in the report's order.
+pub struct Rows<'a>(pub Vec<Row<'a>>);
+
+pub struct Row<'a> {
+    key: String,
+    number: String,
+    group: Cow<'a, str>,
+    description: &'a str,
+    suffix: Option<&'a str>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
+        let rows = snapshot.iter().flat_map(|statistic| {
+            let parts = statistic.value().parts().into_iter().filter(|part| part.has_data);
+            parts.filter_map(move |part| {
+                Some(Row {
+                    key: statistic.flat_key(&part),
+                    number: part.number?.to_string(),
+                    group: one_line(statistic.group()),
+                    description: statistic.description(),
+                    suffix: part.suffix,
+                })
+            })
+        });
+        Self(rows.filter(|row| keep(&row.key)).collect())
+    }
+
+    pub fn write_text(&self, out: &mut dyn Write) -> fmt::Result {
+        writeln!(out, "{RULE}\n{TITLE}\n{RULE}\n")?;
+        let number_width = self.0.iter().map(|row| row.number.len()).max().unwrap_or(0);
+        let group_width = self.0.iter().map(|row| row.group.len()).max().unwrap_or(0);
+        for row in &self.0 {
+            // LLVM pads by bytes, where `{:width$}` would count characters.
+            let padding = " ".repeat(group_width - row.group.len());
+            write!(out, "{:>number_width$} {}{padding} - {}", row.number, row.group, one_line(row.description))?;
+            match row.suffix {
+                Some(suffix) => writeln!(out, " ({})", one_line(suffix))?,
+                None => writeln!(out)?,
+            }
+        }
+        writeln!(out)
+    }
+
+    pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
+        out.write_str("{\n")?;
+        for (index, row) in self.0.iter().enumerate() {
+            let separator = if index == 0 { "" } else { ",\n" };
+            write!(out, "{separator}\t{}: {}", Quoted(&row.key), row.number)?;
+        }
+        out.write_str("\n}\n")
+    }
+}
+
+/// Escapes control characters, so that users' text can neither forge a row nor drive the terminal.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    let needs_escape = |character: char| character.is_control() && character != '\t';
+    if !text.contains(needs_escape) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if needs_escape(character) {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
+    Cow::Owned(escaped)
+}

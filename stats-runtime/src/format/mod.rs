@@ -1,0 +1,74 @@
+//! Snapshots as text.
+
+mod json;
+mod llvm;
+mod record;
+
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use crate::snapshot::Snapshot;
+pub(crate) use llvm::one_line;
+
+/// What a build without statistics says in place of a report.
+pub(crate) const DISABLED: &str =
+    "Statistics are disabled. Build with the `enable-stats` feature of stats-runtime, or with `--cfg enable_stats`.\n";
+
+/// A way to write a [`Snapshot`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// The table of LLVM's `-stats`.
+    #[default]
+    Text,
+    /// The flat object of LLVM's `-stats-json`.
+    Json,
+    /// This library's own JSON. It has every declared statistic, and is the only format that merges without loss.
+    Record,
+}
+
+impl Snapshot {
+    /// Writes the snapshot in a format.
+    #[must_use]
+    pub fn render(&self, format: Format) -> String {
+        Rendering::new(self, format, &|_| true).to_string()
+    }
+}
+
+/// The text report. When statistics are off, it is one line that says so.
+impl fmt::Display for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Rendering::new(self, Format::Text, &|_| true).fmt(f)
+    }
+}
+
+/// A snapshot on its way to being written.
+pub(crate) enum Rendering<'a> {
+    Disabled,
+    Text(llvm::Rows<'a>),
+    Json(llvm::Rows<'a>),
+    Record(&'a Snapshot),
+}
+
+impl<'a> Rendering<'a> {
+    /// `keep` selects flat keys. A record is always whole.
+    pub fn new(snapshot: &'a Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> Self {
+        match format {
+            Format::Text if snapshot.disabled => Self::Disabled,
+            Format::Text => Self::Text(llvm::Rows::new(snapshot, keep)),
+            Format::Json => Self::Json(llvm::Rows::new(snapshot, keep)),
+            Format::Record => Self::Record(snapshot),
+        }
+    }
+}
+
+impl fmt::Display for Rendering<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Disabled => f.write_str(DISABLED),
+            Self::Text(rows) => rows.write_text(f),
+            Self::Json(rows) => rows.write_json(f),
+            Self::Record(snapshot) => record::write(snapshot, f),
+        }
+    }
+}

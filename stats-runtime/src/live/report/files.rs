@@ -1,0 +1,80 @@
+//! Files that several processes may be writing at once.
+
+use alloc::format;
+use alloc::string::String;
+use core::fmt;
+use core::hash::BuildHasher;
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
+use std::fs::{self, File};
+use std::hash::RandomState;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::live::sys::{self, Stream};
+
+/// A file to append to.
+#[derive(Clone, PartialEq)]
+pub enum Destination {
+    StandardOutput,
+    Path(PathBuf),
+}
+
+impl Destination {
+    pub fn new(path: &Path) -> Self {
+        if path.as_os_str() == "-" { Self::StandardOutput } else { Self::Path(absolute(path)) }
+    }
+
+    pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::StandardOutput => sys::write_stream(Stream::Output, bytes),
+            Self::Path(path) => sys::append(&sys::open_to_append(path)?, bytes),
+        }
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StandardOutput => f.write_str("standard output"),
+            Self::Path(path) => write!(f, "`{}`", path.display()),
+        }
+    }
+}
+
+/// So that the path means the same after the program changes directory.
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
+pub fn process_id() -> u32 {
+    if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
+}
+
+/// Writes this process's file in `dir`. It appears whole or not at all.
+pub fn replace(dir: &Path, extension: &str, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    let name = own_name();
+    let partial = dir.join(format!(".{name}.partial"));
+    let written = File::create_new(&partial).and_then(|file| sys::write_file(&file, bytes));
+    written.and_then(|()| fs::rename(&partial, dir.join(format!("{name}.{extension}")))).inspect_err(|_| {
+        let _ = fs::remove_file(&partial);
+    })
+}
+
+/// A process id is not enough: ids are reused, containers repeat them, and one process may hold two copies of this
+/// library.
+pub fn own_name() -> String {
+    static NAMED_PROCESS: AtomicU32 = AtomicU32::new(0);
+    static RANDOM: [AtomicU32; 2] = [AtomicU32::new(0), AtomicU32::new(0)];
+
+    // Callers hold the reporter's lock.
+    let process = process_id();
+    if NAMED_PROCESS.swap(process.wrapping_add(1), Relaxed) != process.wrapping_add(1) {
+        // The children of a fork share `RandomState`'s keys, but not the time.
+        let time = cfg!(any(unix, windows)).then(std::time::SystemTime::now);
+        RANDOM.iter().for_each(|half| half.store(RandomState::new().hash_one((process, time)) as u32, Relaxed));
+    }
+    let [high, low] = RANDOM.each_ref().map(|half| half.load(Relaxed));
+    format!("{process}-{high:08x}{low:08x}")
+}

@@ -1,0 +1,87 @@
+//! The report at exit: what was asked for, and when it is written.
+
+mod environment;
+mod files;
+mod reporter;
+
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::path::Path;
+
+use super::sys::{self, Lock, Rank};
+use crate::format::Format;
+use reporter::Reporter;
+
+static REPORTER: Lock<Reporter> = Lock::new(Rank::Report, Reporter::new());
+static ENVIRONMENT_READ: AtomicBool = AtomicBool::new(false);
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// Reads the environment, once. That happens before `main`, while a relative path still means what the user meant.
+pub fn start() {
+    if !ENVIRONMENT_READ.load(Acquire) {
+        configure(|_| {});
+    }
+}
+
+/// It neither allocates nor locks, so an allocator may ask.
+#[inline]
+pub fn is_requested() -> bool {
+    if ENVIRONMENT_READ.load(Acquire) { REQUESTED.load(Relaxed) } else { environment::asks_for_report() }
+}
+
+pub fn print(format: Format) {
+    configure(|reporter| reporter.format = Some(format));
+}
+
+pub fn to_file(path: &Path) {
+    configure(|reporter| reporter.set_file(path));
+}
+
+pub fn to_dir(path: &Path) {
+    configure(|reporter| reporter.set_dir(path));
+}
+
+pub fn filter(pattern: &str) {
+    configure(|reporter| reporter.set_filter("the statistics filter", pattern));
+}
+
+pub fn flush() {
+    start();
+    if let Some(mut reporter) = REQUESTED.load(Relaxed).then(|| REPORTER.lock()).flatten() {
+        reporter.write(super::snapshot());
+    }
+}
+
+fn configure(change: impl FnOnce(&mut Reporter)) {
+    let Some(mut reporter) = REPORTER.lock() else { return };
+    let is_first = !ENVIRONMENT_READ.load(Relaxed);
+    if is_first {
+        environment::read(&mut reporter);
+    }
+    change(&mut reporter);
+    let newly_requested = reporter.is_requested() && !REQUESTED.swap(true, Relaxed);
+    ENVIRONMENT_READ.store(true, Release);
+    drop(reporter);
+
+    if is_first {
+        // The engine's hooks come first: a fork takes locks in the reverse order of their hooks.
+        super::engine::start();
+        sys::at_fork(before_fork, after_fork, after_fork);
+    }
+    if newly_requested {
+        sys::at_exit(at_exit);
+    }
+}
+
+extern "C" fn at_exit() {
+    // Unwinding out of here would abort, and so change the exit status.
+    let _ = std::panic::catch_unwind(flush);
+}
+
+extern "C" fn before_fork() {
+    REPORTER.hold_for_fork();
+}
+
+extern "C" fn after_fork() {
+    REPORTER.release_after_fork();
+}

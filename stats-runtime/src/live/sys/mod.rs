@@ -1,0 +1,28 @@
+//! The operating system: memory, hooks, and writes that cannot harm the program.
+
+#![allow(unsafe_code)]
+
+mod lock;
+#[cfg(not(unix))]
+mod portable;
+#[cfg(unix)]
+mod unix;
+
+pub use lock::{Guard, Lock, Rank};
+#[cfg(not(unix))]
+pub use portable::*;
+#[cfg(unix)]
+pub use unix::*;
+
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+/// Prints one line on standard error, or nothing if that is impossible.
+pub fn warn(message: core::fmt::Arguments<'_>) {
+    let message = alloc::format!("{message}");
+    let line = alloc::format!("stats: {}\n", crate::format::one_line(&message));
+    let _ = write_stream(Stream::Error, line.as_bytes());
+}

@@ -1,0 +1,73 @@
+//! Targets other than Unix, through `std` alone.
+
+use core::alloc::{GlobalAlloc, Layout};
+use core::cell::Cell;
+use core::ffi::CStr;
+use std::alloc::System;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::Stream;
+
+/// Zero bytes for a `T`, or null.
+pub fn map_zeroed<T>() -> *mut T {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the size is not zero.
+    unsafe { System.alloc_zeroed(Layout::new::<T>()).cast() }
+}
+
+/// # Safety
+///
+/// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
+pub unsafe fn unmap<T>(mapped: *mut T) {
+    // SAFETY: as the caller promises.
+    unsafe { System.dealloc(mapped.cast(), Layout::new::<T>()) };
+}
+
+/// There is no exit hook here, so a program calls `flush`.
+pub fn at_exit(_: extern "C" fn()) {}
+
+pub fn at_fork(_: extern "C" fn(), _: extern "C" fn(), _: extern "C" fn()) {}
+
+/// Runs `hook` when this thread ends.
+pub fn at_thread_end(hook: fn()) {
+    struct Hook(Cell<Option<fn()>>);
+    impl Drop for Hook {
+        fn drop(&mut self) {
+            if let Some(hook) = self.0.take() {
+                hook();
+            }
+        }
+    }
+    std::thread_local!(static HOOK: Hook = const { Hook(Cell::new(None)) });
+    let _ = HOOK.try_with(|registered| registered.0.set(Some(hook)));
+}
+
+/// The environment cannot be read without allocating, so it looks empty until start-up has read it.
+pub fn peek_variable<T>(_: &CStr, inspect: impl FnOnce(&[u8]) -> T) -> T {
+    inspect(&[])
+}
+
+pub fn is_privileged() -> bool {
+    false
+}
+
+pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    match stream {
+        Stream::Output => io::stdout().write_all(bytes),
+        Stream::Error => io::stderr().write_all(bytes),
+    }
+}
+
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    OpenOptions::new().append(true).create(true).open(path)
+}
+
+pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
+    write_file(file, bytes)
+}
+
+pub fn write_file(mut file: &File, bytes: &[u8]) -> io::Result<()> {
+    file.write_all(bytes)
+}

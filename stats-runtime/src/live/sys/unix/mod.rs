@@ -1,0 +1,116 @@
+//! Unix: memory, hooks and the environment.
+
+mod write;
+
+use core::ffi::{CStr, c_void};
+use core::ptr;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::{AcqRel, Acquire};
+
+pub use write::{append, open_to_append, write_file, write_stream};
+
+/// Zero bytes for a `T`, or null. The system supplies each page when it is first written.
+pub fn map_zeroed<T>() -> *mut T {
+    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    // SAFETY: a new anonymous mapping aliases nothing.
+    let mapped = unsafe { libc::mmap(ptr::null_mut(), size_of::<T>(), access, flags, -1, 0) };
+    if mapped == libc::MAP_FAILED {
+        return ptr::null_mut();
+    }
+    // One huge page would cost more than all the slots that a thread is likely to touch.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    // SAFETY: advice on our own mapping.
+    unsafe {
+        libc::madvise(mapped, size_of::<T>(), libc::MADV_NOHUGEPAGE)
+    };
+    mapped.cast()
+}
+
+/// # Safety
+///
+/// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
+pub unsafe fn unmap<T>(mapped: *mut T) {
+    // SAFETY: as the caller promises.
+    unsafe { libc::munmap(mapped.cast(), size_of::<T>()) };
+}
+
+/// Runs `hook` at normal exit, or when this library is unloaded.
+pub fn at_exit(hook: extern "C" fn()) {
+    // SAFETY: it only stores the pointer.
+    unsafe { libc::atexit(hook) };
+}
+
+pub fn at_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
+    #[cfg(not(target_os = "emscripten"))]
+    // SAFETY: it only stores the pointers.
+    unsafe {
+        libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child))
+    };
+}
+
+/// The key whose destructor sees threads end, plus one; or one of the states below.
+static THREAD_KEY: AtomicUsize = AtomicUsize::new(NO_KEY_YET);
+const NO_KEY_YET: usize = 0;
+const KEY_DELETED: usize = usize::MAX;
+
+/// Runs `hook` when this thread ends.
+///
+/// A key's destructor, unlike a thread-local's, can be set from inside an allocator or from another destructor, and
+/// does not stop a library from being unloaded.
+pub fn at_thread_end(hook: fn()) {
+    if THREAD_KEY.load(Acquire) == NO_KEY_YET {
+        create_thread_key();
+    }
+    if let Some(key) = decode_key(THREAD_KEY.load(Acquire)) {
+        // SAFETY: the key is ours, and its destructor expects a `fn()`.
+        unsafe { libc::pthread_setspecific(key, hook as *const c_void) };
+    }
+}
+
+fn create_thread_key() {
+    unsafe extern "C" fn run(hook: *mut c_void) {
+        // SAFETY: only `at_thread_end` sets the key, always to a `fn()`.
+        unsafe { core::mem::transmute::<*mut c_void, fn()>(hook)() };
+    }
+    /// Once a library is unloaded, a thread that ends must not call into it.
+    extern "C" fn delete() {
+        if let Some(key) = decode_key(THREAD_KEY.swap(KEY_DELETED, AcqRel)) {
+            // SAFETY: the key is ours, and is not handed out again.
+            unsafe { libc::pthread_key_delete(key) };
+        }
+    }
+
+    let mut key = 0;
+    // SAFETY: `key` is a valid place for the result.
+    if unsafe { libc::pthread_key_create(&raw mut key, Some(run)) } != 0 {
+        return;
+    }
+    if THREAD_KEY.compare_exchange(NO_KEY_YET, key as usize + 1, AcqRel, Acquire).is_ok() {
+        at_exit(delete);
+    } else {
+        // SAFETY: another thread's key is used, and nobody has seen this one.
+        unsafe { libc::pthread_key_delete(key) };
+    }
+}
+
+fn decode_key(state: usize) -> Option<libc::pthread_key_t> {
+    (state != NO_KEY_YET && state != KEY_DELETED).then(|| (state - 1) as libc::pthread_key_t)
+}
+
+/// Looks at a variable without allocating. An unset one is empty.
+pub fn peek_variable<T>(name: &CStr, inspect: impl FnOnce(&[u8]) -> T) -> T {
+    // SAFETY: `getenv` returns null or a C string, which stays valid unless the environment is changed meanwhile.
+    // Changing it while other threads run is already unsound.
+    inspect(unsafe { libc::getenv(name.as_ptr()).as_ref().map_or(&[], |value| CStr::from_ptr(value).to_bytes()) })
+}
+
+/// Whether the program has rights that whoever set its environment lacks.
+pub fn is_privileged() -> bool {
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    // SAFETY: it has no precondition.
+    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+        return true;
+    }
+    // SAFETY: they have no preconditions.
+    unsafe { libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid() }
+}

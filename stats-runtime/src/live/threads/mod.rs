@@ -1,0 +1,172 @@
+//! The engine with `std`: binds [`tables`] to this process's statics, thread-locals and life cycle.
+
+mod host;
+mod tables;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+
+use super::atomic::AtomicU64;
+use super::listing::Listing;
+use super::sys::{self, Lock, Rank};
+use super::{Site, registry};
+use crate::snapshot::Value;
+use crate::storage::Reading;
+use host::WINDOW;
+pub use tables::Place as Words;
+use tables::{Engine, Entry, Ledger, Local, Page, Sums, Target};
+
+static ENGINE: Engine<Site> = Engine {
+    ledger: Lock::new(Rank::Ledger, Ledger::new()),
+    newcomers: AtomicPtr::new(core::ptr::null_mut()),
+    placed: AtomicUsize::new(0),
+    owners: Page(AtomicPtr::new(core::ptr::null_mut())),
+};
+
+/// Never written, so it takes address space but no memory.
+static NO_SLOTS: [AtomicU64; WINDOW] = [const { AtomicU64::new(0) }; WINDOW];
+
+static LISTING: Lock<Option<Arc<Listing>>> = Lock::new(Rank::Listing, None);
+
+std::thread_local! {
+    // Constant and without a destructor, so it needs no check on access and works all through a thread's life.
+    #[allow(unsafe_code)]
+    // SAFETY: `NO_SLOTS` has `WINDOW` zeros, for ever.
+    static LOCAL: Local = const { unsafe { Local::new((&raw const NO_SLOTS).cast()) } };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stats_words {
+    ($kind:ty) => {
+        $crate::__private::Words::UNPLACED
+    };
+}
+
+impl Words {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it initializes statics")]
+    pub const UNPLACED: Self = Self { hot: AtomicU32::new(0), first: AtomicUsize::new(0) };
+}
+
+#[inline]
+pub fn add(site: &Site, word: usize, amount: u64) {
+    if !LOCAL.with(|local| local.try_add(&site.words, word, amount)) {
+        add_slowly(site, word, amount);
+    }
+}
+
+#[inline]
+pub fn inc(site: &Site, word: usize) {
+    if !LOCAL.with(|local| local.try_inc(&site.words, word)) {
+        add_slowly(site, word, 1);
+    }
+}
+
+#[inline]
+pub fn raise(site: &Site, word: usize, rank: u64) {
+    if !LOCAL.with(|local| local.try_raise(&site.words, word, rank)) {
+        raise_slowly(site, word, rank);
+    }
+}
+
+// `extern "C"` promises not to unwind, so callers need no landing pad.
+#[cold]
+#[inline(never)]
+extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
+    if let Some(slot) = slot(site, word) {
+        LOCAL.with(|local| local.add(&ENGINE, slot, amount));
+    }
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn raise_slowly(site: &Site, word: usize, rank: u64) {
+    if let Some(slot) = slot(site, word) {
+        LOCAL.with(|local| local.raise(&ENGINE, slot, rank));
+    }
+}
+
+fn slot(site: &Site, word: usize) -> Option<usize> {
+    registry::register(site.this);
+    Some(ENGINE.place(&site.words, site.shape.width, site.this)? + word)
+}
+
+/// The entries of one site.
+struct Row<E> {
+    first: usize,
+    entries: E,
+}
+
+impl<E: AsRef<[Entry]>> Reading for Row<E> {
+    fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
+        for entry in self.entries.as_ref().iter().filter(|entry| entry.value > 0) {
+            visit(entry.slot - self.first, entry.value.unsigned_abs());
+        }
+    }
+}
+
+pub fn read(site: &Site) -> impl Reading + use<> {
+    let first = site.words.first();
+    let entries = first.and_then(|first| Some(ENGINE.lock()?.read_slots(first..first + site.shape.width)));
+    Row { first: first.unwrap_or(0), entries: entries.unwrap_or(Sums::new()) }
+}
+
+pub fn totals() -> Vec<(&'static Site, Value)> {
+    values(ENGINE.lock().map(|ledger| ledger.read(Target::Totals)))
+}
+
+fn values(sums: Option<Sums>) -> Vec<(&'static Site, Value)> {
+    let entries = sums.as_ref().map_or(&[][..], Sums::as_ref);
+    let owner = |entry: &Entry| ENGINE.owner(entry.slot);
+    let rows = entries.chunk_by(|a, b| owner(a).map(core::ptr::from_ref) == owner(b).map(core::ptr::from_ref));
+    rows.filter_map(|entries| {
+        let site = owner(&entries[0])?;
+        Some((site, (site.shape.value)(&Row { first: site.words.first()?, entries })))
+    })
+    .collect()
+}
+
+pub fn reset() {
+    ENGINE.lock().map(|mut ledger| ledger.take(Target::Totals));
+}
+
+pub fn cached_listing(is_current: impl Fn(&Listing) -> bool, make: fn() -> Listing) -> Arc<Listing> {
+    let cached = LISTING.lock().and_then(|listing| listing.clone());
+    cached.filter(|listing| is_current(listing)).unwrap_or_else(|| {
+        let listing = Arc::new(make());
+        // Dropped after the lock is released.
+        let _stale = LISTING.lock().and_then(|mut cached| cached.replace(Arc::clone(&listing)));
+        listing
+    })
+}
+
+/// Installs the hooks for `fork`.
+pub fn start() {
+    static STARTED: AtomicBool = AtomicBool::new(false);
+    if !STARTED.swap(true, Relaxed) {
+        sys::at_fork(before_fork, after_fork, in_child);
+    }
+}
+
+extern "C" fn before_fork() {
+    LISTING.hold_for_fork();
+    ENGINE.ledger.hold_for_fork();
+}
+
+extern "C" fn after_fork() {
+    ENGINE.ledger.release_after_fork();
+    LISTING.release_after_fork();
+}
+
+/// The parent reports what was counted before the fork, so the child must not.
+extern "C" fn in_child() {
+    after_fork();
+    LOCAL.with(|local| local.forget_other_threads(&ENGINE));
+    reset();
+}
+
+fn end_thread() {
+    LOCAL.with(|local| local.end(&ENGINE));
+}

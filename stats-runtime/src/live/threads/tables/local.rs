@@ -1,0 +1,166 @@
+//! One thread's side: the hot path, and which table it points at.
+
+use core::cell::Cell;
+use core::{iter, ptr};
+
+use super::super::host::Ordering::Relaxed;
+use super::super::host::{AtomicU64, HOT_WIDTH, watch_thread};
+use super::sums::Entry;
+use super::table::Table;
+use super::{Engine, Place, Target, page};
+
+pub struct Local {
+    /// `WINDOW` slots: those of the target's table, or `no_slots`.
+    window: Cell<*const AtomicU64>,
+    no_slots: *const AtomicU64,
+    target: Cell<Target>,
+    /// The table that counts toward the totals.
+    own: Cell<Option<&'static Table>>,
+    /// The table of the last scope entered. It stays bound after the scope is left, so coming back takes no lock.
+    scoped: Cell<Option<(&'static Table, Target)>>,
+    /// The thread's tables are gone, but its other destructors may still count.
+    ended: Cell<bool>,
+}
+
+impl Local {
+    /// # Safety
+    ///
+    /// `no_slots` must point to `WINDOW` slots that are zero, and outlive the result.
+    pub const unsafe fn new(no_slots: *const AtomicU64) -> Self {
+        Self {
+            window: Cell::new(no_slots),
+            no_slots,
+            target: Cell::new(Target::Totals),
+            own: Cell::new(None),
+            scoped: Cell::new(None),
+            ended: Cell::new(false),
+        }
+    }
+
+    /// The hot path of `add`. If it returns false, nothing was counted.
+    #[inline]
+    pub fn try_add(&self, place: &Place, word: usize, amount: u64) -> bool {
+        self.try_update(place, word, |room| (room > amount).then(|| room - amount))
+    }
+
+    #[inline]
+    pub fn try_inc(&self, place: &Place, word: usize) -> bool {
+        self.try_update(place, word, |room| room.checked_sub(1))
+    }
+
+    #[inline]
+    pub fn try_raise(&self, place: &Place, word: usize, rank: u64) -> bool {
+        let Some(slot) = self.hot_slot(place, word) else { return false };
+        let stored = slot.load(Relaxed);
+        if rank < stored {
+            return true;
+        }
+        if stored == 0 || rank == u64::MAX {
+            return false;
+        }
+        slot.store(rank + 1, Relaxed);
+        true
+    }
+
+    /// `update` must refuse zero.
+    #[inline]
+    fn try_update(&self, place: &Place, word: usize, update: impl FnOnce(u64) -> Option<u64>) -> bool {
+        let Some(slot) = self.hot_slot(place, word) else { return false };
+        update(slot.load(Relaxed)).map(|stored| slot.store(stored, Relaxed)).is_some()
+    }
+
+    #[inline]
+    fn hot_slot(&self, place: &Place, word: usize) -> Option<&AtomicU64> {
+        // SAFETY: `hot` is at most `WINDOW - HOT_WIDTH`, so this is inside the window, which `end` redirects before
+        // it unmaps a table.
+        (word < HOT_WIDTH).then(|| unsafe { &*self.window.get().add(place.hot.load(Relaxed) as usize).add(word) })
+    }
+
+    pub fn add<T: Sync>(&self, engine: &Engine<T>, number: usize, amount: u64) {
+        let slot = self.table(engine).and_then(|table| table.slot(number));
+        if !slot.as_ref().is_some_and(|slot| slot.add(amount)) {
+            self.post(engine, || {
+                let overflowing = slot.map_or(0, |slot| slot.restart());
+                Entry::sum(number, i128::from(overflowing) + i128::from(amount))
+            });
+        }
+    }
+
+    pub fn raise<T: Sync>(&self, engine: &Engine<T>, number: usize, rank: u64) {
+        if !self.table(engine).and_then(|table| table.slot(number)).is_some_and(|slot| slot.raise(rank)) {
+            self.post(engine, || Entry::extreme(number, i128::from(rank) + 1));
+        }
+    }
+
+    /// Counts straight into the ledger. `entry` runs under its lock.
+    fn post<T: Sync>(&self, engine: &Engine<T>, entry: impl FnOnce() -> Entry) {
+        let target = self.target.get();
+        if let Some(mut ledger) = (target != Target::Nowhere).then(|| engine.lock()).flatten() {
+            let entry = entry();
+            ledger.post(target, || iter::once(entry));
+        }
+    }
+
+    /// The target's table, which is made now if the target is the totals.
+    fn table<T: Sync>(&self, engine: &Engine<T>) -> Option<&'static Table> {
+        if self.target.get() == Target::Totals {
+            self.own_table(engine);
+        }
+        self.existing_table()
+    }
+
+    fn own_table<T: Sync>(&self, engine: &Engine<T>) -> Option<&'static Table> {
+        self.own.get().or_else(|| {
+            let table = self.new_table()?;
+            engine.announce(table);
+            self.own.set(Some(table));
+            self.aim(self.target.get());
+            Some(table)
+        })
+    }
+
+    fn new_table(&self) -> Option<&'static Table> {
+        if self.ended.get() {
+            return None;
+        }
+        watch_thread();
+        page::map()
+    }
+
+    #[inline]
+    fn existing_table(&self) -> Option<&'static Table> {
+        match self.target.get() {
+            Target::Totals => self.own.get(),
+            Target::Nowhere => None,
+            scope => self.scoped.get().filter(|(_, bound)| *bound == scope).map(|(table, _)| table),
+        }
+    }
+
+    #[inline]
+    fn aim(&self, target: Target) {
+        self.target.set(target);
+        self.window.set(self.existing_table().map_or(self.no_slots, Table::window));
+    }
+
+    /// Moves this thread's counts to the ledger and frees its tables.
+    pub fn end<T: Sync>(&self, engine: &Engine<T>) {
+        let Some(mut ledger) = engine.lock() else { return };
+        self.ended.set(true);
+        self.window.set(self.no_slots);
+        let tables = [self.own.take(), self.scoped.take().map(|(table, _)| table)];
+        tables.iter().flatten().for_each(|table| ledger.unbind(table));
+        drop(ledger);
+        for table in tables.into_iter().flatten() {
+            // SAFETY: it is from `page::map`, and neither this thread nor the ledger refers to it any more.
+            unsafe { Table::unmap(table) };
+        }
+    }
+
+    /// For the child of a fork, in which no other thread exists.
+    pub fn forget_other_threads<T: Sync>(&self, engine: &Engine<T>) {
+        let ours = [self.own.get(), self.scoped.get().map(|(table, _)| table)];
+        if let Some(mut ledger) = engine.lock() {
+            ledger.forget_tables(|table| ours.iter().flatten().any(|ours| ptr::eq(*ours, table)));
+        }
+    }
+}

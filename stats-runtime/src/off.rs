@@ -1,0 +1,103 @@
+//! The backend of a build without statistics.
+
+use core::sync::atomic::AtomicU8;
+
+#[cfg(feature = "alloc")]
+use crate::snapshot::Snapshot;
+use crate::storage::{Reading, Storage, Untouched};
+
+/// Zero-sized storage. It is made of atomics so that it has the auto traits of live storage.
+pub struct Nothing([AtomicU8; 0]);
+
+impl Storage for Nothing {
+    const LIVE: bool = false;
+
+    #[inline(always)]
+    fn add(&self, _: usize, _: u64) {}
+
+    #[inline(always)]
+    fn inc(&self, _: usize) {}
+
+    #[inline(always)]
+    fn raise(&self, _: usize, _: u64) {}
+
+    #[inline]
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+        interpret(&Untouched)
+    }
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stats_off_initializer {
+    ($this:ident, $kind:ty, $meta:expr) => {
+        $crate::__private::nothing(<$kind as $crate::__private::Declare>::BLUEPRINT, $meta)
+    };
+}
+pub use __stats_off_initializer as initializer;
+
+/// What `initializer!` calls.
+pub mod support {
+    use crate::declare::Blueprint;
+    use crate::meta::Meta;
+
+    /// Takes the declaration only so that it is checked, and its constants are used, as in a live build.
+    #[allow(unsafe_code)]
+    pub const fn nothing<K>(blueprint: Blueprint<K>, _: Meta) -> K {
+        assert!(!blueprint.is_live());
+        // SAFETY: a kind that is not live is a transparent wrapper of `Nothing`, which has no bytes.
+        unsafe { core::mem::zeroed() }
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn snapshot() -> Snapshot {
+    Snapshot::disabled()
+}
+
+#[inline]
+pub fn reset() {}
+
+#[inline]
+pub fn is_active() -> bool {
+    false
+}
+
+#[inline]
+pub fn set_active(_: bool) {}
+
+#[cfg(feature = "std")]
+pub mod report {
+    use core::sync::atomic::{AtomicBool, Ordering};
+    use std::io::Write;
+    use std::path::Path;
+
+    use crate::format::{DISABLED, Format};
+
+    pub fn print(_: Format) {
+        explain();
+    }
+
+    pub fn to_file(_: &Path) {
+        explain();
+    }
+
+    pub fn to_dir(_: &Path) {
+        explain();
+    }
+
+    #[inline]
+    pub fn filter(_: &str) {}
+
+    #[inline]
+    pub fn flush() {}
+
+    fn explain() {
+        static EXPLAINED: AtomicBool = AtomicBool::new(false);
+        if !EXPLAINED.swap(true, Ordering::Relaxed) {
+            // A program must not fail because its standard error does.
+            let _ = std::io::stderr().write_all(DISABLED.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Ask for a report from code, to give a program its own `--stats` flag.
+//!
+//! Each function is the twin of an environment variable, and overrides it. The report is written once, when `main`
+//! returns or panics or the program calls [`std::process::exit`]. Nothing here fails: a problem is one warning on
+//! standard error, where the report then goes too.
+//!
+//! When statistics are off, asking for a report prints one line that says how to turn them on.
+//!
+//! ```
+//! use stats_runtime::{Format, report};
+//!
+//! if std::env::args().any(|argument| argument == "--stats-json") {
+//!     report::print(Format::Json);
+//! }
+//! ```
+
+use std::path::Path;
+
+use crate::format::Format;
+use crate::switch::backend::report as backend;
+
+/// Asks for a report on standard error, or in the file given to [`to_file`]. The twin of `RUST_STATS`.
+#[inline]
+pub fn print(format: Format) {
+    backend::print(format);
+}
+
+/// Asks for the report to be appended to a file; `-` is standard output. The twin of `RUST_STATS_FILE`.
+///
+/// The report is text unless [`print()`] says otherwise. A relative path is resolved now.
+pub fn to_file(path: impl AsRef<Path>) {
+    backend::to_file(path.as_ref());
+}
+
+/// Asks for one record file in a folder, under a name that no other process takes. The twin of `RUST_STATS_DIR`.
+///
+/// The folder is created if it is missing. A relative path is resolved now.
+pub fn to_dir(path: impl AsRef<Path>) {
+    backend::to_dir(path.as_ref());
+}
+
+/// Keeps only the keys that match a regular expression, in text and JSON. The twin of `RUST_STATS_FILTER`.
+#[inline]
+pub fn filter(pattern: &str) {
+    backend::filter(pattern);
+}
+
+/// Writes now what exit would, for a program that is about to abort, `exec` or be killed.
+///
+/// If anything is counted afterwards, the next report has the new totals: it follows this one in a stream or file,
+/// and replaces it in a record folder. If not, nothing more is written.
+#[inline]
+pub fn flush() {
+    backend::flush();
+}

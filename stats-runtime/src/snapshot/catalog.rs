@@ -1,0 +1,138 @@
+//! The sorted list of declarations behind a snapshot, and the keys that they go by.
+
+use alloc::borrow::Cow;
+#[cfg(not(target_has_atomic = "ptr"))]
+pub use alloc::rc::Rc as Shared;
+#[cfg(target_has_atomic = "ptr")]
+pub use alloc::sync::Arc as Shared;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::Value;
+use crate::meta::{Better, Unit};
+
+/// What is known about a statistic, apart from its kind and value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Declaration {
+    pub group: Cow<'static, str>,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
+    pub direction: Direction,
+    pub noisy: bool,
+    pub unit: Unit,
+    pub crate_name: Cow<'static, str>,
+    pub file: Cow<'static, str>,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    #[default]
+    Unstated,
+    Stated(Better),
+    /// Declarations that were merged disagree.
+    Conflict,
+}
+
+impl Declaration {
+    /// Joins another declaration of the same statistic. The result does not depend on which came first.
+    pub fn merge(&mut self, other: &Self) {
+        let direction = match (self.direction, other.direction) {
+            (Direction::Unstated, either) | (either, Direction::Unstated) => either,
+            (ours, theirs) if ours == theirs => ours,
+            _ => Direction::Conflict,
+        };
+        let (noisy, unit) = (self.noisy || other.noisy, self.unit.max(other.unit));
+        if other.precedence() < self.precedence() {
+            self.clone_from(other);
+        }
+        (self.direction, self.noisy, self.unit) = (direction, noisy, unit);
+    }
+
+    /// The lowest gives the description and location. One that has them comes before one that does not.
+    fn precedence(&self) -> impl Ord {
+        let undescribed = self.description == self.name;
+        (self.file.is_empty(), undescribed, &self.description, &self.crate_name, &self.file, self.line)
+    }
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub declaration: Declaration,
+    /// The value before any update, which also gives the kind.
+    pub blank: Value,
+    /// Its key clashes with another, so the kind is appended.
+    pub qualified: bool,
+}
+
+pub struct Catalog(Vec<Entry>);
+
+impl Catalog {
+    /// Sorts and merges the entries. Also returns their values, by position.
+    pub fn new(mut entries: Vec<(Declaration, Value)>) -> (Self, Vec<(usize, Value)>) {
+        fn identity((declaration, value): &(Declaration, Value)) -> (&str, &str, &str) {
+            (&declaration.group, &declaration.name, value.kind())
+        }
+        entries.sort_by(|a, b| identity(a).cmp(&identity(b)));
+        entries.dedup_by(|next, kept| {
+            let same = identity(next) == identity(kept);
+            if same {
+                kept.0.merge(&next.0);
+                kept.1.merge(&next.1);
+            }
+            same
+        });
+
+        let mut values = Vec::new();
+        let entries = entries.into_iter().enumerate().map(|(position, (declaration, value))| {
+            let blank = value.blank();
+            if value != blank {
+                values.push((position, value));
+            }
+            Entry { declaration, blank, qualified: false }
+        });
+        let mut catalog: Self = entries.collect();
+        catalog.qualify_clashes();
+        (catalog, values)
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub fn position(&self, group: &str, name: &str, kind: &str) -> Option<usize> {
+        self.named(group, name).find(|position| self.0[*position].blank.kind() == kind)
+    }
+
+    /// The positions of the statistics whose `group.name` is `key`, or is followed in it by a dot.
+    pub fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
+        let dots = || key.match_indices('.').map(|(at, _)| at);
+        dots().flat_map(move |split| {
+            let ends = dots().filter(move |end| *end > split).chain([key.len()]);
+            ends.flat_map(move |end| self.named(&key[..split], &key[split + 1..end]))
+        })
+    }
+
+    fn named(&self, group: &str, name: &str) -> Range<usize> {
+        let order = |entry: &Entry| (&*entry.declaration.group, &*entry.declaration.name).cmp(&(group, name));
+        let start = self.0.partition_point(|entry| order(entry).is_lt());
+        start..start + self.0[start..].iter().take_while(|entry| order(entry).is_eq()).count()
+    }
+
+    fn qualify_clashes(&mut self) {
+        for position in 1..self.0.len() {
+            let [a, b] = [position - 1, position].map(|position| &self.0[position].declaration);
+            if a.name == b.name && a.group == b.group {
+                self.0[position - 1].qualified = true;
+                self.0[position].qualified = true;
+            }
+        }
+    }
+}
+
+/// From entries that are already sorted, distinct and qualified.
+impl FromIterator<Entry> for Catalog {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}

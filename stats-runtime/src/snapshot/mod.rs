@@ -1,0 +1,108 @@
+//! Statistics as plain data. Nothing here knows how they were counted.
+
+mod catalog;
+mod statistic;
+mod value;
+
+use alloc::vec::Vec;
+use core::fmt;
+
+pub(crate) use catalog::{Catalog, Declaration, Direction, Shared};
+pub use statistic::Statistic;
+pub use value::Value;
+
+/// The values of statistics at one moment, sorted by group and name.
+///
+/// It displays as LLVM's `-stats` report; [`render`](Snapshot::render) gives the other formats.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// Every statistic, with the value that it has until it is updated. Snapshots of one program share it, so that
+    /// taking one costs what was touched rather than what was declared.
+    catalog: Shared<Catalog>,
+    /// The values that differ from the catalog's, by position in it, in order.
+    values: Vec<(usize, Value)>,
+    pub(crate) processes: u64,
+    pub(crate) complete: bool,
+    /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
+    pub(crate) disabled: bool,
+}
+
+impl Snapshot {
+    /// Statistics of one identity are merged.
+    pub(crate) fn from_entries(entries: Vec<(Declaration, Value)>) -> Self {
+        let (catalog, values) = Catalog::new(entries);
+        Self::from_catalog(Shared::new(catalog), values)
+    }
+
+    /// The values are given by position in the catalog. Those with one position are merged.
+    pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
+        values.sort_by_key(|(position, _)| *position);
+        values.dedup_by(|(position, value), (kept_position, kept)| {
+            let same = position == kept_position;
+            if same {
+                kept.merge(value);
+            }
+            same
+        });
+        Self { catalog, values, processes: 0, complete: true, disabled: false }
+    }
+
+    pub(crate) fn disabled() -> Self {
+        Self { complete: false, disabled: true, ..Self::default() }
+    }
+
+    /// Every statistic, including those that were never updated.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Statistic<'_>> {
+        let mut values = self.values.iter().peekable();
+        self.catalog.entries().iter().enumerate().map(move |(position, entry)| {
+            let value = values.next_if(|(at, _)| *at == position);
+            Statistic::new(entry, value.map(|(_, value)| value))
+        })
+    }
+
+    /// One number, by the key that it has in the JSON report, such as `sroa.NUM_PARTITIONS`.
+    ///
+    /// A declared counter that never fired is `Some(0)`. An unknown key, a maximum that was never updated, and any
+    /// key when statistics are off, are `None`.
+    #[must_use]
+    pub fn get(&self, key: &str) -> Option<i128> {
+        self.catalog.candidates(key).find_map(|position| self.at(position).get(key))
+    }
+
+    /// The statistics for which `keep` is true, with their keys unchanged.
+    #[must_use]
+    pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
+        let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
+        Self {
+            catalog: Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect()),
+            values: kept.iter().map(|statistic| statistic.value().clone()).enumerate().collect(),
+            complete: self.complete && kept.len() == self.iter().len(),
+            ..*self
+        }
+    }
+
+    fn at(&self, position: usize) -> Statistic<'_> {
+        let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
+        Statistic::new(&self.catalog.entries()[position], found.ok().map(|index| &self.values[index].1))
+    }
+}
+
+/// No statistics.
+impl Default for Snapshot {
+    fn default() -> Self {
+        Self::from_entries(Vec::new())
+    }
+}
+
+/// Snapshots are equal if their records are.
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        (self.processes, self.complete) == (other.processes, other.complete) && self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter().map(|statistic| (statistic.key(), statistic.value()))).finish()
+    }
+}

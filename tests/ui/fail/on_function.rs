@@ -1,0 +1,8 @@
+use stats_runtime::statistic;
+
+#[statistic]
+fn fold() {}
+
+fn main() {
+    fold();
+}

@@ -1,0 +1,8 @@
+use stats_runtime::statistic;
+
+#[statistic]
+struct Folds;
+
+fn main() {
+    let _ = Folds;
+}

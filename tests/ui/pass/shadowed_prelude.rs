@@ -1,0 +1,24 @@
+#![no_implicit_prelude]
+#![allow(dead_code, unused_macros)]
+
+struct Some;
+struct None;
+mod core {}
+macro_rules! line {
+    () => {};
+}
+
+/// Two lines
+/// of text
+#[::stats_runtime::statistic(better = higher,)]
+static NUM_FOLDED: ::stats_runtime::Counter;
+
+type Alias = ::stats_runtime::Max;
+
+#[::stats_runtime::statistic]
+static LARGEST: Alias;
+
+fn main() {
+    NUM_FOLDED.add(true);
+    LARGEST.update(2_u8);
+}
