@@ -20,7 +20,10 @@ pub fn read(reporter: &mut Reporter) {
         reporter.set_dir(Path::new(&path));
     }
     if let Some(pattern) = variable("RUST_STATS_FILTER") {
-        reporter.set_filter("RUST_STATS_FILTER", &pattern.to_string_lossy());
+        match pattern.to_str() {
+            Some(pattern) => reporter.set_filter("RUST_STATS_FILTER", pattern),
+            None => warn(format_args!("RUST_STATS_FILTER is {pattern:?}, which is not UTF-8; reporting every key")),
+        }
     }
 }
 
