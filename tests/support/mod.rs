@@ -1,0 +1,52 @@
+//! What the tests share. `cargo test` runs once off and once on, and each test checks the mode that it runs in.
+//!
+//! To test a whole program, add a package to the workspace in `tests/crates`, then:
+//!
+//! ```ignore
+//! let program = Package::new("reporter").build(); // on if this test run is on
+//! let output = program.command().env("RUST_STATS", "json").arg("count").succeeds();
+//! ```
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this module")]
+
+mod package;
+mod process;
+mod record;
+
+use std::path::{Path, PathBuf};
+
+pub use package::Package;
+pub use process::{Output, Program, Run};
+pub use record::Record;
+
+/// `Some(value)` when statistics are on: what `Snapshot::get` and `Max::get` return.
+pub fn if_on<T>(value: T) -> Option<T> {
+    stats_runtime::ENABLED.then_some(value)
+}
+
+/// `value` when statistics are on, else zero or empty: what `Counter::get` returns, and what a report holds.
+pub fn when_on<T: Default>(value: T) -> T {
+    if_on(value).unwrap_or_default()
+}
+
+/// The absolute form of a path within `tests/`.
+pub fn in_tests(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+}
+
+/// The text of a file.
+#[track_caller]
+pub fn read(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref();
+    std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The entries of a folder in order, or none if it does not exist.
+pub fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    if !folder.as_ref().exists() {
+        return Vec::new();
+    }
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    files
+}

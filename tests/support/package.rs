@@ -1,0 +1,121 @@
+//! Runs Cargo on a package of `tests/crates`.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use super::{Output, Program, Run, in_tests};
+
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+
+static HOST: LazyLock<String> = LazyLock::new(|| {
+    let version = Command::new(env!("CARGO")).arg("-vV").succeeds().stdout;
+    let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+    host.expect("`cargo -vV` names the host").to_owned()
+});
+
+/// A package of `tests/crates`, and how to build it.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Package {
+    name: String,
+    enable_stats: bool,
+    runtime_name: String,
+    features: Vec<String>,
+    rustflags: Vec<String>,
+    profile: &'static str,
+}
+
+impl Package {
+    /// A debug build, with statistics on if they are on in this test run.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            enable_stats: stats_runtime::ENABLED,
+            runtime_name: "stats-runtime".to_owned(),
+            features: Vec::new(),
+            rustflags: Vec::new(),
+            profile: "dev",
+        }
+    }
+
+    /// Sets the runtime's `enable-stats` feature, whatever this test run has.
+    pub fn enable_stats(mut self, enable: bool) -> Self {
+        self.enable_stats = enable;
+        self
+    }
+
+    /// For a package that renames its dependency on the runtime.
+    pub fn runtime_named(mut self, name: &str) -> Self {
+        self.runtime_name = name.to_owned();
+        self
+    }
+
+    /// Adds a feature of the package, or with `dependency/feature` one of a dependency.
+    pub fn feature(mut self, feature: &str) -> Self {
+        self.features.push(feature.to_owned());
+        self
+    }
+
+    /// Adds one argument to `RUSTFLAGS`.
+    pub fn rustflag(mut self, flag: &str) -> Self {
+        self.rustflags.push(flag.to_owned());
+        self
+    }
+
+    /// Builds with the release profile.
+    pub fn release(mut self) -> Self {
+        self.profile = "release";
+        self
+    }
+
+    /// Builds the package's one binary.
+    #[track_caller]
+    pub fn build(&self) -> Program {
+        // Cargo links every configuration to one path: keep other builds out until ours is linked elsewhere.
+        let lock = File::create(Path::new(SCRATCH).join("crates.lock")).unwrap();
+        lock.lock().unwrap();
+
+        let output = self
+            .cargo("build")
+            .args(["--profile", self.profile])
+            .arg("--message-format=json-render-diagnostics")
+            .succeeds();
+        let built = executable(&output);
+        let folder = tempfile::tempdir_in(SCRATCH).unwrap();
+        let path = folder.path().join(Path::new(&built).file_name().unwrap());
+        // Not a copy: a file that was open for writing while another test forked cannot be run.
+        fs::hard_link(&built, &path).unwrap();
+        Program::new(path, folder)
+    }
+
+    /// Any Cargo subcommand, such as `check` or `tree`, with this package and its features selected.
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut features = self.features.clone();
+        if self.enable_stats {
+            features.push(format!("{}/enable-stats", self.runtime_name));
+        }
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .current_dir(in_tests("crates"))
+            .without_report_variables()
+            .env("CARGO_TARGET_DIR", Path::new(SCRATCH).join("crates"))
+            .env("CARGO_TERM_COLOR", "never")
+            // Outranks every other source of flags, so those of the outer build stay out.
+            .env("CARGO_ENCODED_RUSTFLAGS", self.rustflags.join("\x1f"))
+            .args([subcommand, "--locked", "--package", &self.name])
+            .args(["--features", &features.join(",")])
+            // With a named target the flags skip proc macros, so syn is built once for each profile.
+            .args(["--target", &HOST]);
+        cargo
+    }
+}
+
+fn executable(build: &Output) -> String {
+    let path = build.stdout.lines().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        Some(message["executable"].as_str()?.to_owned())
+    });
+    path.expect("the package has a binary")
+}
