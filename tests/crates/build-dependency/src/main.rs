@@ -1,0 +1,11 @@
+#![deny(warnings)]
+
+use stats_runtime::{Counter, statistic};
+
+#[statistic(group = "program")]
+static RUNS: Counter;
+
+fn main() {
+    RUNS.inc();
+    println!("script {}, program {}", env!("COUNTED_BY_SCRIPT"), RUNS.get());
+}

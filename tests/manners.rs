@@ -1,0 +1,48 @@
+//! The library leaves no mark on the crates that use it.
+
+mod support;
+
+use support::{Package, Run, when_on};
+
+const STRICT: [&str; 2] = ["strict-2021", "strict-2024"];
+
+#[track_caller]
+fn assert_reports(package: &Package, rows: &[(&str, u32)]) {
+    let rows: Vec<_> = rows.iter().map(|(key, value)| format!("\t{key:?}: {value}")).collect();
+    let output = package.build().command().env("RUST_STATS", "json").succeeds();
+    assert_eq!(output.stderr, when_on(format!("{{\n{}\n}}\n", rows.join(",\n"))));
+}
+
+#[test]
+fn strict_lints_pass_in_both_editions_with_no_features_declared() {
+    let rows = [
+        ("strict.FROM_MACRO", 1),
+        ("strict.LARGEST", 9),
+        ("strict.LOCAL", 4),
+        ("strict.RUNS", 1),
+        ("strict.Smallest", 4),
+    ];
+    for name in STRICT {
+        assert_reports(&Package::new(name), &rows);
+    }
+}
+
+#[test]
+#[ignore = "needs clippy, which a minimal toolchain lacks; .ci/run runs it"]
+fn clippy_pedantic_passes() {
+    for name in STRICT {
+        Package::new(name).cargo("clippy").succeeds();
+    }
+}
+
+#[test]
+fn the_runtime_can_be_renamed_or_reexported() {
+    let rows = [("renamed.DIRECT", 1), ("renamed.IN_MODULE", 3), ("renamed.Overridden", 4), ("renamed.REEXPORTED", 2)];
+    assert_reports(&Package::new("renamed").runtime_named("tally"), &rows);
+}
+
+#[test]
+fn the_feature_on_a_build_dependency_does_not_reach_the_program() {
+    let output = Package::new("build-dependency").build().command().succeeds();
+    assert_eq!(output.stdout, format!("script 1, program {}\n", when_on(1)));
+}
