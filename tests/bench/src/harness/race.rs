@@ -1,0 +1,62 @@
+//! Times entrants in turn, over many short rounds, so that drift and noise fall on all alike.
+
+use super::Workers;
+use crate::Result;
+
+const ROUNDS: usize = 1001;
+const MAX_ATTEMPTS: usize = 1000;
+
+type Sample<'a> = dyn Fn(&Workers, usize) -> Option<f64> + 'a;
+
+pub struct Entrant<'a> {
+    pub name: &'static str,
+    sample: Box<Sample<'a>>,
+}
+
+impl<'a> Entrant<'a> {
+    /// `sample` takes the round's number, does a millisecond of work or less with
+    /// [`Workers::time`], checks the totals, and returns nanoseconds per operation.
+    pub fn new(name: &'static str, sample: impl Fn(&Workers, usize) -> Option<f64> + 'a) -> Self {
+        Self { name, sample: Box::new(sample) }
+    }
+
+    fn measure(&self, workers: &Workers, round: usize) -> Result<f64> {
+        (0..MAX_ATTEMPTS)
+            .find_map(|_| (self.sample)(workers, round))
+            .ok_or_else(|| "the threads never ran together: try a quieter machine".into())
+    }
+}
+
+/// One entrant's nanoseconds per operation, round by round.
+pub struct Outcome(Vec<f64>);
+
+impl Outcome {
+    pub fn nanos(&self) -> f64 {
+        median(self.0.clone())
+    }
+
+    /// The median over rounds of this time divided by `base`'s time in the same round.
+    pub fn relative_to(&self, base: &Self) -> f64 {
+        median(self.0.iter().zip(&base.0).map(|(own, base)| own / base).collect())
+    }
+}
+
+/// Returns an outcome for each entrant, in the same order.
+pub fn race(entrants: &[Entrant], workers: &Workers) -> Result<Vec<Outcome>> {
+    for entrant in entrants {
+        entrant.measure(workers, 0)?; // first use registers and allocates
+    }
+    let mut outcomes: Vec<_> = entrants.iter().map(|_| Outcome(Vec::new())).collect();
+    for round in 0..ROUNDS {
+        for turn in 0..entrants.len() {
+            let index = (round + turn) % entrants.len();
+            outcomes[index].0.push(entrants[index].measure(workers, round)?);
+        }
+    }
+    Ok(outcomes)
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

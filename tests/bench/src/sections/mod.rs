@@ -1,0 +1,37 @@
+//! The benchmark's sections, a file each.
+
+pub mod instructions;
+mod lexer;
+mod memory;
+mod updates;
+
+use crate::Result;
+
+pub struct Section {
+    /// Chooses the section on the command line.
+    name: &'static str,
+    pub title: &'static str,
+    pub run: fn() -> Result,
+}
+
+const ALL: &[Section] = &[
+    Section { name: "updates", title: "Counter updates", run: updates::run },
+    Section { name: "lexer", title: "The lexer", run: lexer::run },
+    Section { name: "instructions", title: "Instructions", run: instructions::run },
+    Section { name: "memory", title: "Memory", run: memory::run },
+];
+
+/// The sections with these names, or all of them if there is no name.
+pub fn select(names: &[String]) -> Result<Vec<&'static Section>> {
+    if names.is_empty() {
+        return Ok(ALL.iter().collect());
+    }
+    names.iter().map(|name| find(name)).collect()
+}
+
+fn find(name: &str) -> Result<&'static Section> {
+    ALL.iter().find(|section| section.name == name).ok_or_else(|| {
+        let known: Vec<_> = ALL.iter().map(|section| section.name).collect();
+        format!("no section `{name}`: choose from {}", known.join(", ")).into()
+    })
+}
