@@ -15,6 +15,8 @@ pub struct Static {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub keyword: Token![static],
+    /// The user wrote `const` where `keyword` is.
+    pub is_const: bool,
     pub mutability: Option<Token![mut]>,
     pub ident: Ident,
     pub kind: TokenStream,
@@ -40,7 +42,7 @@ impl Parse for Item {
     fn parse(input: ParseStream) -> Result<Self> {
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
-        if input.peek(Token![static]) {
+        if input.peek(Token![static]) || input.peek(Token![const]) && input.peek3(Token![:]) {
             parse_static(attributes, visibility, input).map(Item::Static)
         } else if input.peek(Token![mod]) {
             let mut header = TokenStream::new();
@@ -59,7 +61,8 @@ fn misplaced(span: Span) -> Error {
 }
 
 fn parse_static(attributes: Vec<Attribute>, visibility: Visibility, input: ParseStream) -> Result<Static> {
-    let keyword = input.parse()?;
+    let is_const = input.peek(Token![const]);
+    let keyword = Token![static](input.parse::<TokenTree>()?.span());
     let mutability = input.parse()?;
     let ident = input.parse()?;
     input.parse::<Token![:]>()?;
@@ -68,7 +71,17 @@ fn parse_static(attributes: Vec<Attribute>, visibility: Visibility, input: Parse
     while !input.is_empty() && !input.peek(Token![;]) {
         input.parse::<TokenTree>()?.to_tokens(&mut initializer);
     }
-    Ok(Static { attributes, visibility, keyword, mutability, ident, kind, initializer, semicolon: input.parse()? })
+    Ok(Static {
+        attributes,
+        visibility,
+        keyword,
+        is_const,
+        mutability,
+        ident,
+        kind,
+        initializer,
+        semicolon: input.parse()?,
+    })
 }
 
 fn parse_module(mut header: TokenStream, input: ParseStream) -> Result<Module> {

@@ -28,6 +28,9 @@ pub fn expand(options: TokenStream, mut item: Static) -> TokenStream {
 }
 
 fn validate(item: &Static) -> Result<()> {
+    if item.is_const {
+        return Err(Error::new(item.keyword.span, "a statistic needs an address: write `static` in place of `const`"));
+    }
     if let Some(mutability) = &item.mutability {
         let fix = "a statistic is updated through a shared reference: remove `mut`";
         return Err(Error::new(mutability.span, fix));

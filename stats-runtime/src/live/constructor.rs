@@ -14,17 +14,17 @@ macro_rules! in_section {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! __stats_constructors {
-                    ($d count:expr, $d body:expr) => {
-                        #[used]
-                        #[unsafe(link_section = $section)]
-                        static __STATS_CONSTRUCTORS: [extern "C" fn(); $d count] = {
-                            extern "C" fn __stats_constructor() {
-                                $d body
-                            }
-                            [__stats_constructor; $d count]
-                        };
-                    };
-                }
+                            ($d count:expr, $d body:expr) => {
+                                #[used]
+                                #[unsafe(link_section = $section)]
+                                static __STATS_CONSTRUCTORS: [extern "C" fn(); $d count] = {
+                                    extern "C" fn __stats_constructor() {
+                                        $d body
+                                    }
+                                    [__stats_constructor; $d count]
+                                };
+                            };
+                        }
     };
 }
 

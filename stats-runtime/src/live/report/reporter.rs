@@ -16,9 +16,12 @@ pub struct Reporter {
     dir: Option<PathBuf>,
     filter: Option<Regex>,
     /// What each destination was last given, so that exit does not repeat a flush.
-    printed: Option<Written<(Format, Option<Destination>, Option<String>)>>,
+    printed: Option<Written<Printing>>,
     recorded: Option<Written<PathBuf>>,
 }
+
+/// The format, the file and the filter.
+type Printing = (Format, Option<Destination>, Option<String>);
 
 #[derive(PartialEq)]
 struct Written<To> {

@@ -6,7 +6,7 @@ use core::ops::Range;
 use core::{iter, mem, ptr};
 
 use super::super::host::{SystemVec, system_vec};
-use super::sums::{Entry, Sums};
+use super::sums::{Entry, Rule, Sums};
 use super::table::Table;
 
 /// Where updates count.
@@ -121,7 +121,7 @@ impl Ledger {
     /// Part of the totals.
     pub fn read_slots(&self, slots: Range<usize>) -> Sums {
         let mut sums = Sums::new();
-        sums.absorb(self.totals.from_slot(slots.start).take_while(|entry| entry.slot < slots.end));
+        sums.absorb(self.totals.starting_at(slots.start).take_while(|entry| entry.slot < slots.end));
         for (table, _) in self.tables_in(Target::Totals) {
             sums.absorb(slots.clone().filter_map(|slot| Some(table.touched_slot(slot)?.read())));
         }
@@ -138,7 +138,7 @@ impl Ledger {
             extremes.absorb(table.touched().filter_map(|slot| slot.steal_extreme()));
             self.post(counts_in, || extremes.iter());
             let entries = table.touched().map(|slot| slot.read());
-            in_tables.absorb(entries.filter(|entry| entry.rule == super::sums::Rule::Sum));
+            in_tables.absorb(entries.filter(|entry| entry.rule == Rule::Sum));
         }
 
         // The sums stay in the tables, and are cancelled here.

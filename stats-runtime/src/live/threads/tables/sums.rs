@@ -63,7 +63,7 @@ impl Sums {
         self.0.iter().copied()
     }
 
-    pub fn from_slot(&self, first: usize) -> impl Iterator<Item = Entry> {
+    pub fn starting_at(&self, first: usize) -> impl Iterator<Item = Entry> {
         self.0[self.0.partition_point(|entry| entry.slot < first)..].iter().copied()
     }
 }

@@ -1,0 +1,14 @@
+//! Each page is a module's documentation, so that `cargo test` compiles and runs its examples.
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {
+        $(#[doc = include_str!(concat!("../../", $path))] mod $module {})*
+    };
+}
+
+pages! {
+    readme: "README.md",
+    counting: "docs/counting.md",
+    reports: "docs/reports.md",
+}
