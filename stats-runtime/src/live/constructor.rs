@@ -7,6 +7,7 @@
 
 /// Defines `__stats_constructors!` for this target. The choice is made here because a `cfg` in the expansion would
 /// be evaluated, and linted, in the user's crate.
+#[rustfmt::skip]
 macro_rules! in_section {
     ($d:tt $section:literal) => {
         pub const RUN_AT_START: bool = true;
@@ -14,17 +15,17 @@ macro_rules! in_section {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! __stats_constructors {
-                            ($d count:expr, $d body:expr) => {
-                                #[used]
-                                #[unsafe(link_section = $section)]
-                                static __STATS_CONSTRUCTORS: [extern "C" fn(); $d count] = {
-                                    extern "C" fn __stats_constructor() {
-                                        $d body
-                                    }
-                                    [__stats_constructor; $d count]
-                                };
-                            };
-                        }
+            ($d count:expr, $d body:expr) => {
+                #[used]
+                #[unsafe(link_section = $section)]
+                static __STATS_CONSTRUCTORS: [extern "C" fn(); $d count] = {
+                    extern "C" fn __stats_constructor() {
+                        $d body
+                    }
+                    [__stats_constructor; $d count]
+                };
+            };
+        }
     };
 }
 
