@@ -5,7 +5,9 @@
 
 #![allow(missing_docs, reason = "a re-export's docs would be joined to these")]
 
+mod assertion;
 mod declaration;
+mod key;
 mod options;
 mod statistic;
 
@@ -14,4 +16,14 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn statistic(options: TokenStream, item: TokenStream) -> TokenStream {
     statistic::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_derive(Key, attributes(stats))]
+pub fn derive_key(item: TokenStream) -> TokenStream {
+    key::expand(&syn::parse_macro_input!(item)).into()
+}
+
+#[proc_macro]
+pub fn assert_stats(arguments: TokenStream) -> TokenStream {
+    assertion::expand(syn::parse_macro_input!(arguments)).into()
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Lit, LitStr, Path, Result, Token};
+use syn::{Attribute, Error, Lit, LitStr, Path, Result, Token};
 
 /// An option that an attribute accepts.
 pub struct Known {
@@ -43,6 +43,12 @@ impl Options {
             Ok(())
         };
         list.parse2(tokens)
+    }
+
+    /// Adds the options of each `#[stats(…)]`, the attribute of the derives.
+    pub fn parse_attributes(&mut self, attributes: &[Attribute], known: &[Known]) -> Result<()> {
+        let mut ours = attributes.iter().filter(|attribute| attribute.path().is_ident("stats"));
+        ours.try_for_each(|attribute| self.parse(attribute.meta.require_list()?.tokens.clone(), known))
     }
 
     fn parse_one(&mut self, input: ParseStream, known: &[Known]) -> Result<()> {

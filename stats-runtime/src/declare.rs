@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 
 pub use crate::kinds::Declare;
 use crate::storage::Shape;
-pub use crate::switch::backend::{initializer, support::*};
+pub use crate::switch::backend::support::*;
+pub use crate::switch::initializer;
 
 /// Proof that `K` is a kind: a `repr(transparent)` wrapper of its mode's storage.
 ///

@@ -15,14 +15,21 @@
 
 #![no_std]
 // Each smaller build leaves some part unused. The fullest one is linted for all of them.
-#![cfg_attr(not(all(feature = "enable-stats", feature = "std")), allow(dead_code, unused_imports, unused_macros))]
+#![cfg_attr(
+    not(all(feature = "enable-stats", feature = "std", feature = "serde")),
+    allow(dead_code, unused_imports, unused_macros)
+)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "always")]
+pub mod always;
 mod amount;
+#[cfg(feature = "alloc")]
+mod assertion;
 mod declare;
 #[cfg(feature = "alloc")]
 mod format;
@@ -30,26 +37,33 @@ mod kinds;
 #[cfg(any(enable_stats, feature = "_live"))]
 #[allow(missing_docs, reason = "what it exports is for macros alone")]
 mod live;
+#[cfg(feature = "alloc")]
+mod lookup;
 mod meta;
 #[cfg_attr(any(enable_stats, feature = "_live"), allow(dead_code, unused_imports))]
 mod off;
 #[cfg(feature = "std")]
 pub mod report;
+#[cfg(feature = "std")]
+mod scope;
 #[cfg(feature = "alloc")]
 mod snapshot;
 mod storage;
 mod switch;
 mod totals;
+pub mod value;
 
 pub use amount::Amount;
 #[cfg(feature = "alloc")]
 pub use format::Format;
-pub use kinds::{Counter, Kind, Max, Min};
+pub use kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use meta::{Better, Unit};
 #[cfg(feature = "std")]
 pub use report::flush;
+#[cfg(feature = "std")]
+pub use scope::{Scope, ScopeGuard, Scoped, capture, uncounted};
 #[cfg(feature = "alloc")]
-pub use snapshot::{Snapshot, Statistic, Value};
+pub use snapshot::{Snapshot, Statistic};
 pub use switch::ENABLED;
 #[cfg(feature = "alloc")]
 pub use totals::snapshot;
@@ -101,12 +115,19 @@ pub use totals::{is_active, reset, set_active};
 /// Statics with one key and one kind are reported as one statistic. If kinds differ, each key gets `.<kind>` appended.
 pub use stats_macros::statistic;
 
+/// Lets an enum without fields be the key of a [`Keyed`]. Each variant is reported under its name.
+///
+/// For a renamed or re-exported dependency, add `#[stats(crate = path)]`.
+pub use stats_macros::Key;
+
 /// What the macros expand to. Not part of the API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__stats_declare as declare;
+    #[cfg(feature = "alloc")]
+    pub use crate::assertion::Assertions;
     pub use crate::declare::*;
     pub use crate::meta::{Description, Meta, checked_name};
     pub use core::option::Option::{None, Some};
-    pub use stats_macros::statistic as inherited_options;
+    pub use stats_macros::{assert_stats, statistic as inherited_options};
 }

@@ -2,9 +2,10 @@
 
 use core::sync::atomic::AtomicU8;
 
+use crate::meta::Meta;
 #[cfg(feature = "alloc")]
 use crate::snapshot::Snapshot;
-use crate::storage::{Reading, Storage, Untouched};
+use crate::storage::{Lap, Reading, Row, Storage, Untouched};
 
 /// Zero-sized storage. It is made of atomics so that it has the auto traits of live storage.
 pub struct Nothing([AtomicU8; 0]);
@@ -12,6 +13,37 @@ pub struct Nothing([AtomicU8; 0]);
 impl Storage for Nothing {
     const LIVE: bool = false;
 
+    type Stopwatch = ();
+
+    #[inline(always)]
+    fn row(&self) -> impl Row {}
+
+    #[inline(always)]
+    fn move_level(&self, _: impl Fn(i64) -> i64) {}
+
+    #[inline(always)]
+    fn word_of(&self, _: &str) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn start(&self, _: usize) {}
+
+    #[inline(always)]
+    fn stop((): &(), _: impl FnOnce(&Self, Lap)) {}
+
+    #[inline]
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+        interpret(&Untouched)
+    }
+
+    #[inline]
+    fn meta(&self) -> Option<&Meta> {
+        None
+    }
+}
+
+impl Row for () {
     #[inline(always)]
     fn add(&self, _: usize, _: u64) {}
 
@@ -20,11 +52,6 @@ impl Storage for Nothing {
 
     #[inline(always)]
     fn raise(&self, _: usize, _: u64) {}
-
-    #[inline]
-    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
-        interpret(&Untouched)
-    }
 }
 
 #[doc(hidden)]
@@ -91,6 +118,9 @@ pub mod report {
     pub fn filter(_: &str) {}
 
     #[inline]
+    pub fn from_env() {}
+
+    #[inline]
     pub fn flush() {}
 
     fn explain() {
@@ -99,5 +129,58 @@ pub mod report {
             // A program must not fail because its standard error does.
             let _ = std::io::stderr().write_all(DISABLED.as_bytes());
         }
+    }
+}
+
+#[cfg(feature = "std")]
+pub mod scope {
+    use crate::snapshot::Snapshot;
+
+    #[derive(Clone)]
+    pub struct Handle;
+
+    /// A live handle has a destructor, which the borrow checker and lints can see.
+    impl Drop for Handle {
+        #[inline]
+        fn drop(&mut self) {}
+    }
+
+    impl Handle {
+        #[inline]
+        pub fn new() -> Self {
+            Self
+        }
+
+        #[inline]
+        pub fn current() -> Self {
+            Self
+        }
+
+        #[inline]
+        pub fn enter(&self) -> Previous {
+            Previous
+        }
+
+        #[inline]
+        pub fn snapshot(&self) -> Snapshot {
+            Snapshot::disabled()
+        }
+
+        #[inline]
+        pub fn take(&self) -> Snapshot {
+            Snapshot::disabled()
+        }
+    }
+
+    pub struct Previous;
+
+    impl Previous {
+        #[inline]
+        pub fn restore(&self) {}
+    }
+
+    #[inline]
+    pub fn leave() -> Previous {
+        Previous
     }
 }

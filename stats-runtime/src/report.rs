@@ -45,6 +45,14 @@ pub fn filter(pattern: &str) {
     backend::filter(pattern);
 }
 
+/// Obeys the `RUST_STATS` variables in a build that has only `always` statistics. Call it before the other twins.
+///
+/// When statistics are on, the variables are read before `main`, and this does nothing.
+#[inline]
+pub fn from_env() {
+    backend::from_env();
+}
+
 /// Writes now what exit would, for a program that is about to abort, `exec` or be killed.
 ///
 /// If anything is counted afterwards, the next report has the new totals: it follows this one in a stream or file,

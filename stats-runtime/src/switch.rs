@@ -18,10 +18,17 @@ choose! {
         const ON: bool = true;
         type SwitchedStorage = crate::live::Site;
         pub(crate) use crate::live as backend;
+        pub use crate::live::all_live_initializer as initializer;
+    } else if feature = "always" {
+        const ON: bool = false;
+        type SwitchedStorage = crate::off::Nothing;
+        pub(crate) use crate::live as backend;
+        pub use crate::live::some_live_initializer as initializer;
     } else {
         const ON: bool = false;
         type SwitchedStorage = crate::off::Nothing;
         pub(crate) use crate::off as backend;
+        pub use crate::off::initializer;
     }
 }
 
@@ -36,4 +43,14 @@ pub enum Switched {}
 
 impl crate::storage::Mode for Switched {
     type Storage = SwitchedStorage;
+}
+
+/// The mode of a statistic that is live in every build.
+#[cfg(feature = "always")]
+#[derive(Debug)]
+pub enum Always {}
+
+#[cfg(feature = "always")]
+impl crate::storage::Mode for Always {
+    type Storage = crate::live::Site;
 }

@@ -27,13 +27,15 @@ pub fn snapshot() -> Snapshot {
 
 /// Starts the totals again from nothing.
 ///
-/// Earlier updates are gone and later ones count. One that races with the call may fall on either side.
+/// Earlier updates are gone and later ones count. One that races with the call may fall on either side. Scopes and
+/// the levels of gauges are untouched, and peaks restart from the level.
 #[inline]
 pub fn reset() {
     backend::reset();
 }
 
-/// Whether statistics are on and someone is looking: a report was asked for, or [`set_active`] was called.
+/// Whether statistics are on and someone is looking: a report was asked for, [`set_active`] was called, or this
+/// thread is in a scope.
 ///
 /// Use it to skip costly work that is done only to count. Counting itself never depends on it.
 #[inline]

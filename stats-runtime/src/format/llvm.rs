@@ -5,8 +5,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::Quoted;
 use crate::snapshot::Snapshot;
+use crate::value::Quoted;
 
 const RULE: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";

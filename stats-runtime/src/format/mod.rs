@@ -1,6 +1,5 @@
 //! Snapshots as text.
 
-mod json;
 mod llvm;
 mod record;
 

@@ -1,5 +1,5 @@
 use crate::amount::Amount;
-use crate::storage::{Mode, Reading, Storage};
+use crate::storage::{Mode, Reading, Row, Storage};
 use crate::switch::Switched;
 
 /// How often something happened: a `u64` that only grows, and saturates.
@@ -20,19 +20,19 @@ use crate::switch::Switched;
 #[repr(transparent)]
 pub struct Counter<M: Mode = Switched>(M::Storage);
 
-kind!(Counter: u64, variant: Counter, width: 1, extremes: 0);
+kind!([] Counter<M> => Counter(u64), width: 1, extremes: 0);
 
 impl<M: Mode> Counter<M> {
     /// Adds one.
     #[inline]
     pub fn inc(&self) {
-        self.0.inc(0);
+        self.0.row().inc(0);
     }
 
     /// Adds an amount. A negative one adds nothing.
     #[inline]
     pub fn add(&self, amount: impl Amount) {
-        self.0.add(0, amount.to_u64());
+        self.0.row().add(0, amount.to_u64());
     }
 
     /// Adds an amount that is computed only when statistics are on.

@@ -1,6 +1,6 @@
 use super::{rank_of_max, rank_of_min, read_max, read_min};
 use crate::amount::Amount;
-use crate::storage::{Mode, Reading, Storage};
+use crate::storage::{Mode, Reading, Row, Storage};
 use crate::switch::Switched;
 
 macro_rules! extremum {
@@ -9,13 +9,13 @@ macro_rules! extremum {
         #[repr(transparent)]
         pub struct $name<M: Mode = Switched>(M::Storage);
 
-        kind!($name: Option<i64>, variant: $name, width: 1, extremes: 1);
+        kind!([] $name<M> => $name(Option<i64>), width: 1, extremes: 1);
 
         impl<M: Mode> $name<M> {
             #[doc = concat!("Keeps `value` if it is the ", $superlative, " so far.")]
             #[inline]
             pub fn update(&self, value: impl Amount) {
-                self.0.raise(0, $rank(value.to_i64()));
+                self.0.row().raise(0, $rank(value.to_i64()));
             }
 
             /// Updates with a value that is computed only when statistics are on.

@@ -1,34 +1,46 @@
 //! The kinds of statistic. Each is written once, over a storage that is either live or nothing.
 
+use core::fmt;
 use core::marker::PhantomData;
 
 use crate::declare::Blueprint;
-use crate::storage::{Reading, Shape};
+use crate::meta::Meta;
+use crate::storage::{Reading, Shape, Storage};
+#[cfg(feature = "alloc")]
+use crate::value::Value;
 
-/// Implements what all kinds have in common. The type must be a `repr(transparent)` wrapper of `M::Storage`.
+/// Implements what all kinds have in common. The type must be a `repr(transparent)` wrapper of `M::Storage`, with
+/// an `interpret` function that gives its value.
 macro_rules! kind {
-    (
-        $name:ident $([$($parameter:tt)*] [$argument:ty])?: $value:ty,
-        variant: $variant:ident, width: $width:expr, extremes: $extremes:expr
-    ) => {
-        impl<$($($parameter)*,)? M: Mode> crate::kinds::Kind for $name<$($argument,)? M> {
+    ([$($parameters:tt)*] $kind:ty => $variant:ident($value:ty), width: $width:expr, extremes: $extremes:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($parameters)* M: Mode> crate::kinds::Kind for $kind {
+            #[cfg(feature = "alloc")]
             type Value = $value;
+
+            #[cfg(feature = "alloc")]
+            fn __unwrap(value: crate::value::Value) -> $value {
+                if let crate::value::Value::$variant(value) = value { value } else { Default::default() }
+            }
         }
 
         #[diagnostic::do_not_recommend]
-        impl<$($($parameter)*,)? M: Mode> crate::kinds::Declare for $name<$($argument,)? M> {
+        impl<$($parameters)* M: Mode> crate::kinds::Declare for $kind {
             const BLUEPRINT: crate::declare::Blueprint<Self> = crate::kinds::blueprint(&crate::storage::Shape {
                 width: $width,
                 extremes: $extremes,
                 #[cfg(feature = "alloc")]
-                value: |words| crate::snapshot::Value::$variant(Self::interpret(words)),
+                value: |words| crate::value::Value::$variant(Self::interpret(words)),
             });
+
+            fn meta(&self) -> Option<&crate::meta::Meta> {
+                self.0.meta()
+            }
         }
 
-        impl<$($($parameter)*,)? M: Mode> core::fmt::Debug for $name<$($argument,)? M> {
+        impl<$($parameters)* M: Mode> core::fmt::Debug for $kind {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                let mut tuple = f.debug_tuple(stringify!($name));
-                if M::Storage::LIVE { tuple.field(&self.get()) } else { tuple.field(&format_args!("off")) }.finish()
+                crate::kinds::debug(stringify!($variant), &self.0, f)
             }
         }
     };
@@ -36,27 +48,53 @@ macro_rules! kind {
 
 mod counter;
 mod extremum;
+mod gauge;
+mod histogram;
+mod keyed;
+mod ratio;
+mod timer;
 
 pub use counter::Counter;
 pub use extremum::{Max, Min};
+pub use gauge::Gauge;
+pub use histogram::Histogram;
+pub use keyed::{Key, Keyed};
+pub use ratio::Ratio;
+pub use timer::{Timer, TimerGuard};
 
 /// A type that `#[statistic]` accepts. This trait is sealed.
 pub trait Kind: Declare + Sync {
-    /// What the statistic reads as.
+    /// What [`Snapshot::value`](crate::Snapshot::value) gives for it.
+    #[cfg(feature = "alloc")]
     type Value;
+
+    #[cfg(feature = "alloc")]
+    #[doc(hidden)]
+    fn __unwrap(value: Value) -> Self::Value;
 }
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kind of statistic",
-    label = "use `Counter`, `Max` or `Min` from `stats_runtime`"
+    label = "use `Counter`, `Max`, `Min`, `Gauge`, `Ratio`, `Histogram`, `Timer` or `Keyed` from `stats_runtime`",
+    note = "the key of a `Keyed` is `str`, or an enum with `#[derive(Key)]`"
 )]
 #[doc(hidden)]
 pub trait Declare: Sized {
     const BLUEPRINT: Blueprint<Self>;
+
+    /// `None` when off.
+    fn meta(&self) -> Option<&Meta>;
 }
 
 const fn blueprint<K>(shape: &'static Shape) -> Blueprint<K> {
     Blueprint { shape, kind: PhantomData }
+}
+
+fn debug(kind: &str, storage: &impl Storage, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match storage.meta() {
+        Some(meta) => write!(f, "{kind}({}.{})", meta.group, meta.name),
+        None => write!(f, "{kind}(off)"),
+    }
 }
 
 /// Ranks in which a larger number is higher.

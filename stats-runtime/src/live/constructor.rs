@@ -50,14 +50,15 @@ crate::switch::choose! {
 
 // A program with no statistics still owes its report.
 #[cfg(feature = "std")]
-__stats_constructors!(crate::ENABLED as usize, super::report::start());
+__stats_constructors!(crate::ENABLED as usize, super::report::from_env());
 
+/// When statistics are on.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __stats_live_initializer {
-    ($this:ident, $kind:ty, $meta:expr) => {{
+macro_rules! __stats_all_live_initializer {
+    ($this:ident, $kind:ty, $meta:expr $(, $constructors:expr)?) => {{
         $crate::__stats_constructors!(
-            1,
+            1 $(* $constructors)?,
             $crate::__private::register(<$kind as $crate::__private::Declare>::BLUEPRINT, &$this)
         );
         $crate::__private::site(
@@ -68,7 +69,22 @@ macro_rules! __stats_live_initializer {
         )
     }};
 }
-pub use __stats_live_initializer as initializer;
+pub use __stats_all_live_initializer as all_live_initializer;
+
+/// When only `always` statistics are live: the others get no constructor.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stats_some_live_initializer {
+    ($this:ident, $kind:ty, $meta:expr) => {
+        $crate::__stats_all_live_initializer!(
+            $this,
+            $kind,
+            $meta,
+            <$kind as $crate::__private::Declare>::BLUEPRINT.is_live() as usize
+        )
+    };
+}
+pub use __stats_some_live_initializer as some_live_initializer;
 
 /// What `initializer!` calls.
 pub mod support {
@@ -78,7 +94,7 @@ pub mod support {
     #[cfg(not(feature = "std"))]
     pub use crate::live::engine::Word;
     pub use crate::live::engine::Words;
-    use crate::live::registry::{self, Link};
+    use crate::live::registry;
     use crate::live::{Site, engine};
     use crate::meta::Meta;
 
@@ -91,7 +107,7 @@ pub mod support {
         let Some(this) = as_site(&blueprint, this) else {
             return crate::off::support::nothing(blueprint, meta);
         };
-        let site = ManuallyDrop::new(Site { words, this, shape: blueprint.shape, link: Link::new(), meta });
+        let site = ManuallyDrop::new(Site::new(this, blueprint.shape, words, meta));
         // SAFETY: a live kind is a transparent wrapper of `Site`.
         ManuallyDrop::into_inner(unsafe { Cast { site }.kind })
     }
@@ -109,7 +125,7 @@ pub mod support {
         engine::start();
         #[cfg(feature = "std")]
         if crate::ENABLED {
-            crate::live::report::start();
+            crate::live::report::from_env();
         }
     }
 

@@ -6,26 +6,44 @@ use core::ptr;
 
 use super::{Site, constructor, engine, registry};
 use crate::meta::Description;
-use crate::snapshot::{Catalog, Declaration, Direction, Shared, Snapshot, Value};
+use crate::snapshot::{Catalog, Declaration, Direction, Shared, Snapshot};
 use crate::storage::Untouched;
+use crate::value::Value;
 
-pub fn snapshot() -> Snapshot {
-    let mut snapshot = assemble(engine::totals());
-    snapshot.processes = 1;
-    snapshot
+/// What a snapshot is of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Program,
+    /// It has no gauges, and is less than a process.
+    Scope,
 }
 
-/// Lists every declared statistic, with the values of those that were touched.
-pub fn assemble(touched: Vec<(&'static Site, Value)>) -> Snapshot {
-    let listing = Listing::current();
+impl Extent {
+    fn sites(self) -> impl Iterator<Item = &'static Site> + Clone {
+        registry::sites().filter(move |site| self == Self::Program || !matches!(blank(site), Value::Gauge(_)))
+    }
+}
+
+pub fn snapshot() -> Snapshot {
+    assemble(Extent::Program, engine::totals())
+}
+
+/// Lists every declared statistic, with the values of those whose words were touched.
+pub fn assemble(extent: Extent, mut touched: Vec<(&'static Site, Value)>) -> Snapshot {
+    if extent == Extent::Program {
+        let gauges = registry::sites().filter(|site| site.level.read().is_some());
+        touched.extend(gauges.map(|site| (site, site.value(&Untouched))));
+    }
+    let listing = Listing::current(extent);
     let mut snapshot = if touched.iter().all(|(site, _)| listing.position(site).is_some()) {
         let values = touched.into_iter().filter_map(|(site, value)| Some((listing.position(site)?, value)));
         Snapshot::from_catalog(Shared::clone(&listing.catalog), values.collect())
     } else {
         // One thread has counted in a static that another is still registering.
         let touched = touched.into_iter().map(|(site, value)| (declaration(site), value));
-        Snapshot::from_entries(registry::sites().map(untouched).chain(touched).collect())
+        Snapshot::from_entries(extent.sites().map(untouched).chain(touched).collect())
     };
+    snapshot.processes = u64::from(extent == Extent::Program);
     snapshot.complete = constructor::RUN_AT_START;
     snapshot
 }
@@ -34,32 +52,39 @@ pub fn assemble(touched: Vec<(&'static Site, Value)>) -> Snapshot {
 pub struct Listing {
     catalog: Shared<Catalog>,
     /// Each site and its position in the catalog, by ordinal.
-    positions: Vec<(&'static Site, Option<usize>)>,
+    positions: Vec<Option<(&'static Site, usize)>>,
 }
 
 impl Listing {
-    fn current() -> Shared<Self> {
+    fn current(extent: Extent) -> Shared<Self> {
         let count = registry::sites().next().map_or(0, |newest| newest.link.ordinal() + 1);
-        engine::cached_listing(|listing| listing.positions.len() >= count, Self::new)
+        engine::cached_listing(extent, |listing| listing.positions.len() >= count, || Self::new(extent, count))
     }
 
-    fn new() -> Self {
-        let sites = registry::sites();
+    /// Of the first `count` sites.
+    fn new(extent: Extent, count: usize) -> Self {
+        let sites = extent.sites().filter(|site| site.link.ordinal() < count);
         let (catalog, _) = Catalog::new(sites.clone().map(untouched).collect());
-        let position =
-            |site: &Site| catalog.position(site.meta.group, site.meta.name, (site.shape.value)(&Untouched).kind());
-        let mut positions: Vec<_> = sites.map(|site| (site, position(site))).collect();
-        positions.reverse();
+        let mut positions = alloc::vec![None; count];
+        for site in sites {
+            let position = catalog.position(site.meta.group, site.meta.name, blank(site).kind());
+            positions[site.link.ordinal()] = position.map(|position| (site, position));
+        }
         Self { catalog: Shared::new(catalog), positions }
     }
 
     fn position(&self, site: &Site) -> Option<usize> {
-        self.positions.get(site.link.ordinal()).filter(|(listed, _)| ptr::eq(*listed, site))?.1
+        let (listed, position) = (*self.positions.get(site.link.ordinal())?)?;
+        ptr::eq(listed, site).then_some(position)
     }
 }
 
+fn blank(site: &Site) -> Value {
+    (site.shape.value)(&Untouched)
+}
+
 fn untouched(site: &Site) -> (Declaration, Value) {
-    (declaration(site), (site.shape.value)(&Untouched))
+    (declaration(site), blank(site))
 }
 
 fn declaration(site: &Site) -> Declaration {
@@ -72,7 +97,7 @@ fn declaration(site: &Site) -> Declaration {
             Description::Doc(doc) => first_paragraph(doc).unwrap_or(meta.name.into()),
         },
         direction: meta.better.map_or(Direction::Unstated, Direction::Stated),
-        noisy: meta.noisy,
+        noisy: meta.noisy || matches!(blank(site), Value::Timer(_)),
         unit: meta.unit,
         crate_name: meta.module.split("::").next().unwrap_or(meta.module).into(),
         file: meta.file.into(),

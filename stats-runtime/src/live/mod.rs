@@ -3,6 +3,8 @@
 //! A static is a [`Site`]. The *engine* keeps its words: per thread with `std`, and in shared atomics without.
 
 mod constructor;
+mod keys;
+mod level;
 #[cfg(feature = "alloc")]
 mod listing;
 mod registry;
@@ -19,8 +21,8 @@ mod threads;
 use core::sync::atomic;
 use core::sync::atomic::Ordering::Relaxed;
 
-pub use constructor::{initializer, support};
-pub use engine::reset;
+#[allow(unused_imports, reason = "the switch picks one initializer")]
+pub use constructor::{all_live_initializer, some_live_initializer, support};
 #[cfg(feature = "alloc")]
 pub use listing::snapshot;
 #[cfg(not(feature = "std"))]
@@ -28,13 +30,15 @@ use shared as engine;
 pub use site::Site;
 #[cfg(feature = "std")]
 use threads as engine;
+#[cfg(feature = "std")]
+pub use threads::scope;
 
 static ACTIVE: atomic::AtomicBool = atomic::AtomicBool::new(false);
 
 #[inline]
 pub fn is_active() -> bool {
     #[cfg(feature = "std")]
-    if report::is_requested() {
+    if report::is_requested() || scope::is_in_scope() {
         return true;
     }
     ACTIVE.load(Relaxed)
@@ -42,4 +46,13 @@ pub fn is_active() -> bool {
 
 pub fn set_active(active: bool) {
     ACTIVE.store(active, Relaxed);
+}
+
+pub fn reset() {
+    engine::reset();
+    restart_peaks();
+}
+
+fn restart_peaks() {
+    registry::sites().for_each(|site| site.level.restart_peak());
 }

@@ -6,11 +6,11 @@ use alloc::vec::Vec;
 use super::atomic::Ordering::Relaxed;
 use super::atomic::{AtomicU8, AtomicU64};
 #[cfg(feature = "alloc")]
-use super::listing::Listing;
+use super::listing::{Extent, Listing};
 use super::{Site, registry};
+use crate::storage::{Lap, Reading, Row};
 #[cfg(feature = "alloc")]
-use crate::snapshot::{Shared, Value};
-use crate::storage::Reading;
+use crate::{snapshot::Shared, value::Value};
 
 #[doc(hidden)]
 #[macro_export]
@@ -56,25 +56,48 @@ impl Reading for &Site {
 pub fn start() {}
 
 #[inline]
-pub fn add(site: &Site, word: usize, amount: u64) {
+pub fn row(site: &Site) -> impl Row {
     registry::register(site.this);
-    if let Some(word) = site.words.words.get(word) {
-        let _ = word.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
+    &site.words
+}
+
+impl Row for &Words {
+    #[inline]
+    fn add(&self, word: usize, amount: u64) {
+        if let Some(word) = self.words.get(word) {
+            let _ = word.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
+        }
+    }
+
+    #[inline]
+    fn inc(&self, word: usize) {
+        self.add(word, 1);
+    }
+
+    #[inline]
+    fn raise(&self, word: usize, rank: u64) {
+        if rank == u64::MAX {
+            self.topped.fetch_or(1 << word, Relaxed);
+        } else if let Some(word) = self.words.get(word) {
+            word.fetch_max(rank + 1, Relaxed);
+        }
     }
 }
 
-#[inline]
-pub fn inc(site: &Site, word: usize) {
-    add(site, word, 1);
+/// There is no clock, so a timer counts calls only.
+pub struct Stopwatch {
+    pub site: &'static Site,
 }
 
-#[inline]
-pub fn raise(site: &Site, word: usize, rank: u64) {
-    registry::register(site.this);
-    if rank == u64::MAX {
-        site.words.topped.fetch_or(1 << word, Relaxed);
-    } else if let Some(word) = site.words.words.get(word) {
-        word.fetch_max(rank + 1, Relaxed);
+impl Stopwatch {
+    #[inline]
+    pub fn start(site: &'static Site, _: usize) -> Self {
+        Self { site }
+    }
+
+    #[inline]
+    pub fn stop(&self) -> Lap {
+        Lap::default()
     }
 }
 
@@ -84,7 +107,7 @@ pub fn read(site: &Site) -> impl Reading {
 
 #[cfg(feature = "alloc")]
 pub fn totals() -> Vec<(&'static Site, Value)> {
-    registry::sites().map(|site| (site, (site.shape.value)(&site))).collect()
+    registry::sites().filter(|site| site.shape.width > 0).map(|site| (site, site.value(&site))).collect()
 }
 
 pub fn reset() {
@@ -96,6 +119,6 @@ pub fn reset() {
 
 /// There is no lock to keep a cache behind.
 #[cfg(feature = "alloc")]
-pub fn cached_listing(_: impl Fn(&Listing) -> bool, make: fn() -> Listing) -> Shared<Listing> {
+pub fn cached_listing(_: Extent, _: impl Fn(&Listing) -> bool, make: impl Fn() -> Listing) -> Shared<Listing> {
     Shared::new(make())
 }

@@ -8,8 +8,8 @@ pub use alloc::sync::Arc as Shared;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Value;
 use crate::meta::{Better, Unit};
+use crate::value::Value;
 
 /// What is known about a statistic, apart from its kind and value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,9 +65,22 @@ pub struct Entry {
     pub qualified: bool,
 }
 
+impl Entry {
+    /// `key` starts with this entry's `group.name`. A keyed statistic may have any suffix: deciding by the keys that
+    /// it has so far would rename statistics from one run to the next.
+    fn may_have_key(&self, key: &str) -> bool {
+        let own_length = self.declaration.group.len() + 1 + self.declaration.name.len();
+        let Some(suffix) = key.get(own_length + 1..) else { return true };
+        let is_own_kind = self.qualified && suffix.split('.').next() == Some(self.blank.kind());
+        is_own_kind || matches!(self.blank, Value::Keyed(_)) || self.blank.part(Some(suffix)).is_some()
+    }
+}
+
 pub struct Catalog(Vec<Entry>);
 
 impl Catalog {
+    pub const EMPTY: &Self = &Self(Vec::new());
+
     /// Sorts and merges the entries. Also returns their values, by position.
     pub fn new(mut entries: Vec<(Declaration, Value)>) -> (Self, Vec<(usize, Value)>) {
         fn identity((declaration, value): &(Declaration, Value)) -> (&str, &str, &str) {
@@ -124,6 +137,19 @@ impl Catalog {
             let [a, b] = [position - 1, position].map(|position| &self.0[position].declaration);
             if a.name == b.name && a.group == b.group {
                 self.0[position - 1].qualified = true;
+                self.0[position].qualified = true;
+            }
+        }
+        // One key can run into the flat keys of another only through a dot of its own.
+        for position in 0..self.0.len() {
+            let Declaration { group, name, .. } = &self.0[position].declaration;
+            if !group.contains('.') && !name.contains('.') {
+                continue;
+            }
+            let key = alloc::format!("{group}.{name}");
+            let clashes = |other: &usize| *other != position && self.0[*other].may_have_key(&key);
+            for other in self.candidates(&key).filter(clashes).collect::<Vec<_>>() {
+                self.0[other].qualified = true;
                 self.0[position].qualified = true;
             }
         }

@@ -1,15 +1,16 @@
 //! Statistics as plain data. Nothing here knows how they were counted.
 
 mod catalog;
+mod combine;
 mod statistic;
-mod value;
 
 use alloc::vec::Vec;
 use core::fmt;
 
 pub(crate) use catalog::{Catalog, Declaration, Direction, Shared};
 pub use statistic::Statistic;
-pub use value::Value;
+
+use crate::value::Value;
 
 /// The values of statistics at one moment, sorted by group and name.
 ///
@@ -18,7 +19,7 @@ pub use value::Value;
 pub struct Snapshot {
     /// Every statistic, with the value that it has until it is updated. Snapshots of one program share it, so that
     /// taking one costs what was touched rather than what was declared.
-    catalog: Shared<Catalog>,
+    catalog: Option<Shared<Catalog>>,
     /// The values that differ from the catalog's, by position in it, in order.
     values: Vec<(usize, Value)>,
     pub(crate) processes: u64,
@@ -36,6 +37,10 @@ impl Snapshot {
 
     /// The values are given by position in the catalog. Those with one position are merged.
     pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
+        // The catalog's value has the keys of every static with this identity.
+        for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
+            value.merge(&catalog.entries()[*position].blank);
+        }
         values.sort_by_key(|(position, _)| *position);
         values.dedup_by(|(position, value), (kept_position, kept)| {
             let same = position == kept_position;
@@ -44,9 +49,11 @@ impl Snapshot {
             }
             same
         });
-        Self { catalog, values, processes: 0, complete: true, disabled: false }
+        Self { catalog: Some(catalog), values, ..Self::default() }
     }
 
+    /// It does not allocate, so an unused one compiles to nothing.
+    #[inline]
     pub(crate) fn disabled() -> Self {
         Self { complete: false, disabled: true, ..Self::default() }
     }
@@ -54,7 +61,7 @@ impl Snapshot {
     /// Every statistic, including those that were never updated.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Statistic<'_>> {
         let mut values = self.values.iter().peekable();
-        self.catalog.entries().iter().enumerate().map(move |(position, entry)| {
+        self.catalog().entries().iter().enumerate().map(move |(position, entry)| {
             let value = values.next_if(|(at, _)| *at == position);
             Statistic::new(entry, value.map(|(_, value)| value))
         })
@@ -66,7 +73,7 @@ impl Snapshot {
     /// key when statistics are off, are `None`.
     #[must_use]
     pub fn get(&self, key: &str) -> Option<i128> {
-        self.catalog.candidates(key).find_map(|position| self.at(position).get(key))
+        self.catalog().candidates(key).find_map(|position| self.at(position).get(key))
     }
 
     /// The statistics for which `keep` is true, with their keys unchanged.
@@ -74,23 +81,32 @@ impl Snapshot {
     pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
         let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
         Self {
-            catalog: Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect()),
+            catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
             values: kept.iter().map(|statistic| statistic.value().clone()).enumerate().collect(),
             complete: self.complete && kept.len() == self.iter().len(),
             ..*self
         }
     }
 
+    pub(crate) fn find(&self, group: &str, name: &str, kind: &str) -> Option<Statistic<'_>> {
+        self.catalog().position(group, name, kind).map(|position| self.at(position))
+    }
+
+    fn catalog(&self) -> &Catalog {
+        self.catalog.as_deref().unwrap_or(Catalog::EMPTY)
+    }
+
     fn at(&self, position: usize) -> Statistic<'_> {
         let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
-        Statistic::new(&self.catalog.entries()[position], found.ok().map(|index| &self.values[index].1))
+        Statistic::new(&self.catalog().entries()[position], found.ok().map(|index| &self.values[index].1))
     }
 }
 
 /// No statistics.
 impl Default for Snapshot {
+    #[inline]
     fn default() -> Self {
-        Self::from_entries(Vec::new())
+        Self { catalog: None, values: Vec::new(), processes: 0, complete: true, disabled: false }
     }
 }
 

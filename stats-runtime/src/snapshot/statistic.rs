@@ -5,9 +5,9 @@ use alloc::string::String;
 use core::fmt;
 
 use super::catalog::Entry;
-use super::value::Part;
-use super::{Declaration, Direction, Value};
+use super::{Declaration, Direction};
 use crate::meta::{Better, Unit};
+use crate::value::{Part, Value};
 
 /// One statistic of a [`Snapshot`](super::Snapshot): what its declaration says, and its value.
 #[derive(Clone, Copy)]
@@ -70,10 +70,10 @@ impl<'a> Statistic<'a> {
         }
     }
 
-    /// Whether it varies from run to run.
+    /// Whether it varies from run to run: it is declared `noisy`, is a timer, or had more keys than fit.
     #[must_use]
     pub fn is_noisy(self) -> bool {
-        self.declaration().noisy
+        self.declaration().noisy || self.value.has_overflowed_keys()
     }
 
     /// What it measures.
@@ -118,13 +118,14 @@ impl<'a> Statistic<'a> {
             "" => None,
             rest => Some(rest.strip_prefix('.')?),
         };
-        self.value.part(suffix)
+        self.value.part(suffix)?.number
     }
 }
 
 impl PartialEq for Statistic<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.value == other.value && self.declaration() == other.declaration()
+        let as_recorded = |this: &Self| Declaration { noisy: this.is_noisy(), ..this.declaration().clone() };
+        self.value == other.value && as_recorded(self) == as_recorded(other)
     }
 }
 

@@ -16,10 +16,19 @@ static REPORTER: Lock<Reporter> = Lock::new(Rank::Report, Reporter::new());
 static ENVIRONMENT_READ: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// Reads the environment, once. That happens before `main`, while a relative path still means what the user meant.
-pub fn start() {
+/// Reads the environment, once. When statistics are on, that happens before `main`, while a relative path still
+/// means what the user meant.
+pub fn from_env() {
     if !ENVIRONMENT_READ.load(Acquire) {
-        configure(|_| {});
+        configure(read_environment);
+    }
+}
+
+fn read_environment(reporter: &mut Reporter) {
+    if !ENVIRONMENT_READ.load(Relaxed) {
+        environment::read(reporter);
+        publish(reporter);
+        ENVIRONMENT_READ.store(true, Release);
     }
 }
 
@@ -46,29 +55,32 @@ pub fn filter(pattern: &str) {
 }
 
 pub fn flush() {
-    start();
+    if crate::ENABLED {
+        from_env();
+    }
     if let Some(mut reporter) = REQUESTED.load(Relaxed).then(|| REPORTER.lock()).flatten() {
         reporter.write(super::snapshot());
     }
 }
 
 fn configure(change: impl FnOnce(&mut Reporter)) {
-    let Some(mut reporter) = REPORTER.lock() else { return };
-    let is_first = !ENVIRONMENT_READ.load(Relaxed);
-    if is_first {
-        environment::read(&mut reporter);
-    }
-    change(&mut reporter);
-    let newly_requested = reporter.is_requested() && !REQUESTED.swap(true, Relaxed);
-    ENVIRONMENT_READ.store(true, Release);
-    drop(reporter);
-
-    if is_first {
+    static HOOKED: AtomicBool = AtomicBool::new(false);
+    if !HOOKED.swap(true, Relaxed) {
         // The engine's hooks come first: a fork takes locks in the reverse order of their hooks.
         super::engine::start();
         sys::at_fork(before_fork, after_fork, after_fork);
     }
-    if newly_requested {
+    let Some(mut reporter) = REPORTER.lock() else { return };
+    if crate::ENABLED {
+        // Another constructor may call a twin before ours has run.
+        read_environment(&mut reporter);
+    }
+    change(&mut reporter);
+    publish(&reporter);
+}
+
+fn publish(reporter: &Reporter) {
+    if reporter.is_requested() && !REQUESTED.swap(true, Relaxed) {
         sys::at_exit(at_exit);
     }
 }

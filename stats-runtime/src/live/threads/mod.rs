@@ -1,7 +1,10 @@
 //! The engine with `std`: binds [`tables`] to this process's statics, thread-locals and life cycle.
 
 mod host;
+pub mod scope;
+mod stopwatch;
 mod tables;
+mod update;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -9,14 +12,16 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
 
 use super::atomic::AtomicU64;
-use super::listing::Listing;
+use super::listing::{Extent, Listing};
 use super::sys::{self, Lock, Rank};
 use super::{Site, registry};
-use crate::snapshot::Value;
 use crate::storage::Reading;
+use crate::value::Value;
 use host::WINDOW;
+pub use stopwatch::Stopwatch;
 pub use tables::Place as Words;
 use tables::{Engine, Entry, Ledger, Local, Page, Sums, Target};
+pub use update::row;
 
 static ENGINE: Engine<Site> = Engine {
     ledger: Lock::new(Rank::Ledger, Ledger::new()),
@@ -28,7 +33,8 @@ static ENGINE: Engine<Site> = Engine {
 /// Never written, so it takes address space but no memory.
 static NO_SLOTS: [AtomicU64; WINDOW] = [const { AtomicU64::new(0) }; WINDOW];
 
-static LISTING: Lock<Option<Arc<Listing>>> = Lock::new(Rank::Listing, None);
+/// One for each `Extent`.
+static LISTING: Lock<[Option<Arc<Listing>>; 2]> = Lock::new(Rank::Listing, [None, None]);
 
 std::thread_local! {
     // Constant and without a destructor, so it needs no check on access and works all through a thread's life.
@@ -50,56 +56,13 @@ impl Words {
     pub const UNPLACED: Self = Self { hot: AtomicU32::new(0), first: AtomicUsize::new(0) };
 }
 
-#[inline]
-pub fn add(site: &Site, word: usize, amount: u64) {
-    if !LOCAL.with(|local| local.try_add(&site.words, word, amount)) {
-        add_slowly(site, word, amount);
-    }
-}
-
-#[inline]
-pub fn inc(site: &Site, word: usize) {
-    if !LOCAL.with(|local| local.try_inc(&site.words, word)) {
-        add_slowly(site, word, 1);
-    }
-}
-
-#[inline]
-pub fn raise(site: &Site, word: usize, rank: u64) {
-    if !LOCAL.with(|local| local.try_raise(&site.words, word, rank)) {
-        raise_slowly(site, word, rank);
-    }
-}
-
-// `extern "C"` promises not to unwind, so callers need no landing pad.
-#[cold]
-#[inline(never)]
-extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
-    if let Some(slot) = slot(site, word) {
-        LOCAL.with(|local| local.add(&ENGINE, slot, amount));
-    }
-}
-
-#[cold]
-#[inline(never)]
-extern "C" fn raise_slowly(site: &Site, word: usize, rank: u64) {
-    if let Some(slot) = slot(site, word) {
-        LOCAL.with(|local| local.raise(&ENGINE, slot, rank));
-    }
-}
-
-fn slot(site: &Site, word: usize) -> Option<usize> {
-    registry::register(site.this);
-    Some(ENGINE.place(&site.words, site.shape.width, site.this)? + word)
-}
-
 /// The entries of one site.
-struct Row<E> {
+struct Entries<E> {
     first: usize,
     entries: E,
 }
 
-impl<E: AsRef<[Entry]>> Reading for Row<E> {
+impl<E: AsRef<[Entry]>> Reading for Entries<E> {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
         for entry in self.entries.as_ref().iter().filter(|entry| entry.value > 0) {
             visit(entry.slot - self.first, entry.value.unsigned_abs());
@@ -110,7 +73,7 @@ impl<E: AsRef<[Entry]>> Reading for Row<E> {
 pub fn read(site: &Site) -> impl Reading + use<> {
     let first = site.words.first();
     let entries = first.and_then(|first| Some(ENGINE.lock()?.read_slots(first..first + site.shape.width)));
-    Row { first: first.unwrap_or(0), entries: entries.unwrap_or(Sums::new()) }
+    Entries { first: first.unwrap_or(0), entries: entries.unwrap_or(Sums::new()) }
 }
 
 pub fn totals() -> Vec<(&'static Site, Value)> {
@@ -123,7 +86,7 @@ fn values(sums: Option<Sums>) -> Vec<(&'static Site, Value)> {
     let rows = entries.chunk_by(|a, b| owner(a).map(core::ptr::from_ref) == owner(b).map(core::ptr::from_ref));
     rows.filter_map(|entries| {
         let site = owner(&entries[0])?;
-        Some((site, (site.shape.value)(&Row { first: site.words.first()?, entries })))
+        Some((site, site.value(&Entries { first: site.words.first()?, entries })))
     })
     .collect()
 }
@@ -132,12 +95,16 @@ pub fn reset() {
     ENGINE.lock().map(|mut ledger| ledger.take(Target::Totals));
 }
 
-pub fn cached_listing(is_current: impl Fn(&Listing) -> bool, make: fn() -> Listing) -> Arc<Listing> {
-    let cached = LISTING.lock().and_then(|listing| listing.clone());
+pub fn cached_listing(
+    extent: Extent,
+    is_current: impl Fn(&Listing) -> bool,
+    make: impl Fn() -> Listing,
+) -> Arc<Listing> {
+    let cached = LISTING.lock().and_then(|cached| cached[extent as usize].clone());
     cached.filter(|listing| is_current(listing)).unwrap_or_else(|| {
         let listing = Arc::new(make());
         // Dropped after the lock is released.
-        let _stale = LISTING.lock().and_then(|mut cached| cached.replace(Arc::clone(&listing)));
+        let _stale = LISTING.lock().and_then(|mut cached| cached[extent as usize].replace(Arc::clone(&listing)));
         listing
     })
 }
@@ -165,6 +132,7 @@ extern "C" fn in_child() {
     after_fork();
     LOCAL.with(|local| local.forget_other_threads(&ENGINE));
     reset();
+    registry::sites().for_each(|site| site.level.clear());
 }
 
 fn end_thread() {

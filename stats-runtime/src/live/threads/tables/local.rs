@@ -1,13 +1,13 @@
-//! One thread's side: the hot path, and which table it points at.
+//! One thread's side: which table the hot path points at, and the cold path.
 
 use core::cell::Cell;
 use core::{iter, ptr};
 
 use super::super::host::Ordering::Relaxed;
-use super::super::host::{AtomicU64, HOT_WIDTH, watch_thread};
+use super::super::host::{AtomicU64, watch_thread};
 use super::sums::Entry;
 use super::table::Table;
-use super::{Engine, Place, Target, page};
+use super::{Engine, HotRow, Place, Target, page};
 
 pub struct Local {
     /// `WINDOW` slots: those of the target's table, or `no_slots`.
@@ -37,43 +37,47 @@ impl Local {
         }
     }
 
-    /// The hot path of `add`. If it returns false, nothing was counted.
+    /// # Safety
+    ///
+    /// The result must be dropped before `end` is called.
     #[inline]
-    pub fn try_add(&self, place: &Place, word: usize, amount: u64) -> bool {
-        self.try_update(place, word, |room| (room > amount).then(|| room - amount))
+    pub unsafe fn hot_row(&self, place: &Place) -> HotRow {
+        // SAFETY: `hot` is at most `WINDOW - HOT_WIDTH`, so the row is inside the window, and only `end` unmaps that.
+        unsafe { HotRow::new(self.window.get().add(place.hot.load(Relaxed) as usize)) }
     }
 
     #[inline]
-    pub fn try_inc(&self, place: &Place, word: usize) -> bool {
-        self.try_update(place, word, |room| room.checked_sub(1))
+    pub fn target(&self) -> Target {
+        self.target.get()
     }
 
+    /// Makes this thread count toward `target`, and returns where it counted before.
     #[inline]
-    pub fn try_raise(&self, place: &Place, word: usize, rank: u64) -> bool {
-        let Some(slot) = self.hot_slot(place, word) else { return false };
-        let stored = slot.load(Relaxed);
-        if rank < stored {
-            return true;
+    pub fn switch<T: Sync>(&self, engine: &Engine<T>, target: Target) -> Target {
+        let previous = self.target.get();
+        if matches!(target, Target::Scope { .. }) && self.scoped.get().is_none_or(|(_, bound)| bound != target) {
+            self.rebind(engine, target);
         }
-        if stored == 0 || rank == u64::MAX {
-            return false;
-        }
-        slot.store(rank + 1, Relaxed);
-        true
+        self.aim(target);
+        previous
     }
 
-    /// `update` must refuse zero.
-    #[inline]
-    fn try_update(&self, place: &Place, word: usize, update: impl FnOnce(u64) -> Option<u64>) -> bool {
-        let Some(slot) = self.hot_slot(place, word) else { return false };
-        update(slot.load(Relaxed)).map(|stored| slot.store(stored, Relaxed)).is_some()
+    /// Moves the counts of the last scope to the ledger, and gives its table to the next.
+    fn rebind<T: Sync>(&self, engine: &Engine<T>, scope: Target) {
+        // A signal handler that counts meanwhile needs a table that stands still.
+        self.aim(Target::Totals);
+        let Some(mut ledger) = engine.lock() else { return };
+        let Some(table) = self.scoped.get().map(|(table, _)| table).or_else(|| self.new_table()) else { return };
+        ledger.unbind(table);
+        table.clear();
+        ledger.bind(table, scope);
+        self.scoped.set(Some((table, scope)));
     }
 
+    /// A slot for this thread's own use, whatever scope it is in. Nothing may count in it.
     #[inline]
-    fn hot_slot(&self, place: &Place, word: usize) -> Option<&AtomicU64> {
-        // SAFETY: `hot` is at most `WINDOW - HOT_WIDTH`, so this is inside the window, which `end` redirects before
-        // it unmaps a table.
-        (word < HOT_WIDTH).then(|| unsafe { &*self.window.get().add(place.hot.load(Relaxed) as usize).add(word) })
+    pub fn scratch<T: Sync>(&self, engine: &Engine<T>, number: usize) -> Option<&AtomicU64> {
+        Some(self.own.get().or_else(|| self.own_table(engine))?.slot(number)?.cell())
     }
 
     pub fn add<T: Sync>(&self, engine: &Engine<T>, number: usize, amount: u64) {

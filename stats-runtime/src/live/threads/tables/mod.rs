@@ -12,8 +12,8 @@
 //! passes 64 bits, the highest possible rank, and a count in a thread that has already ended.
 
 #![allow(unsafe_code)]
-#![allow(dead_code, reason = "nothing opens a scope yet")]
 
+mod hot;
 mod ledger;
 mod local;
 mod page;
@@ -24,6 +24,7 @@ use core::ptr;
 
 use super::host::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use super::host::{AtomicPtr, AtomicU32, AtomicUsize, Guard, HOT_WIDTH, Lock, WINDOW};
+pub use hot::HotRow;
 pub use ledger::{Ledger, Target};
 pub use local::Local;
 pub use page::Page;
@@ -51,6 +52,7 @@ pub struct Place {
 }
 
 impl Place {
+    #[inline]
     pub fn first(&self) -> Option<usize> {
         Some(self.first.load(Acquire)).filter(|first| *first != 0)
     }

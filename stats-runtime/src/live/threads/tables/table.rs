@@ -58,6 +58,7 @@ pub struct Slot<'a> {
 
 impl Table {
     /// The slots that the hot path reaches.
+    #[inline]
     pub fn window(&self) -> *const AtomicU64 {
         self.first.slots.as_ptr()
     }
@@ -67,6 +68,7 @@ impl Table {
     }
 
     /// For the owning thread. `None` if the system is out of memory.
+    #[inline]
     pub fn slot(&self, number: usize) -> Option<Slot<'_>> {
         Some(Slot { chunk: self.get_or_map(number / WINDOW)?, number })
     }
@@ -100,7 +102,7 @@ impl Chunk {
     }
 }
 
-impl Slot<'_> {
+impl<'a> Slot<'a> {
     /// For the owning thread. False, with nothing changed, if the sum would pass 64 bits.
     pub fn add(&self, amount: u64) -> bool {
         let sum = if self.is_touched() { !self.cell().load(Relaxed) } else { 0 };
@@ -140,7 +142,8 @@ impl Slot<'_> {
         (self.rule() == Rule::Extreme).then(|| Entry::extreme(self.number, self.cell().swap(0, Relaxed).into()))
     }
 
-    pub fn cell(&self) -> &AtomicU64 {
+    #[inline]
+    pub fn cell(&self) -> &'a AtomicU64 {
         &self.chunk.slots[self.number % WINDOW]
     }
 

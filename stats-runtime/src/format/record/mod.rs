@@ -1,10 +1,17 @@
-//! Writes the record format, which `docs/record-format.md` specifies.
+//! The record format, which `docs/record-format.md` specifies.
 
+#[cfg(feature = "serde")]
+mod read;
+#[cfg(feature = "serde")]
+mod serde;
+
+use alloc::vec;
+use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::{Json, Quoted};
 use crate::meta::{Better, Unit};
-use crate::snapshot::{Direction, Snapshot, Statistic, Value};
+use crate::snapshot::{Direction, Snapshot, Statistic};
+use crate::value::{Json, Quoted, Value};
 
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
@@ -16,8 +23,8 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
         writeln!(out, "  {}: {value},", Quoted(key))?;
     }
     out.write_str("  \"statistics\": [")?;
-    for (index, statistic) in snapshot.iter().enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line(statistic))?;
+    for (index, line) in lines(snapshot).enumerate() {
+        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line)?;
     }
     out.write_str("\n  ]\n}\n")
 }
@@ -31,7 +38,11 @@ fn header(snapshot: &Snapshot) -> [(&'static str, Json<'static>); 4] {
     ]
 }
 
-fn line(statistic: Statistic<'_>) -> Json<'_> {
+fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
+    snapshot.iter().flat_map(|statistic| values(statistic.value()).into_iter().map(move |value| line(statistic, value)))
+}
+
+fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let better = match statistic.declaration().direction {
         Direction::Unstated => Json::Null,
         Direction::Stated(Better::Higher) => Json::text("higher"),
@@ -46,10 +57,10 @@ fn line(statistic: Statistic<'_>) -> Json<'_> {
         ("group", Json::text(statistic.group())),
         ("name", Json::text(statistic.name())),
         ("kind", Json::text(statistic.kind())),
-        ("value", value(statistic.value())),
+        ("value", value),
         ("description", Json::text(statistic.description())),
         ("better", better),
-        ("noisy", Json::Bool(statistic.declaration().noisy)),
+        ("noisy", Json::Bool(statistic.is_noisy())),
         ("unit", Json::text(unit)),
         ("crate", Json::text(statistic.crate_name())),
         ("file", Json::text(statistic.file())),
@@ -57,9 +68,23 @@ fn line(statistic: Statistic<'_>) -> Json<'_> {
     ])
 }
 
-fn value(value: &Value) -> Json<'_> {
-    match value {
+/// One, unless the kind is unknown.
+fn values(value: &Value) -> Vec<Json<'_>> {
+    let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
+    vec![match value {
         Value::Counter(count) => Json::integer(*count),
         Value::Max(extreme) | Value::Min(extreme) => Json::optional(*extreme),
-    }
+        Value::Gauge(_) | Value::Ratio(_) | Value::Timer(_) => Json::object(parts()),
+        Value::Histogram(distribution) => {
+            let buckets = distribution.buckets().iter().map(|bucket| {
+                Json::Array(vec![Json::integer(bucket.low), Json::integer(bucket.high), Json::integer(bucket.count)])
+            });
+            Json::object(parts().chain([("buckets", Json::Array(buckets.collect()))]))
+        }
+        Value::Keyed(counts) => Json::object([
+            ("keys", Json::object(counts.iter().map(|(key, count)| (key, Json::integer(count))))),
+            ("overflow", Json::integer(counts.overflow())),
+        ]),
+        Value::Unknown(unknown) => return unknown.values.clone(),
+    }]
 }

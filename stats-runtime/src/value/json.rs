@@ -1,4 +1,4 @@
-//! Just enough JSON to write records without a dependency.
+//! Just enough JSON to write records without a dependency, and to keep the values of unknown kinds.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -10,7 +10,9 @@ pub enum Json<'a> {
     Null,
     Bool(bool),
     Integer(i128),
+    Float(f64),
     Text(Cow<'a, str>),
+    Array(Vec<Json<'a>>),
     Object(Vec<(Cow<'a, str>, Json<'a>)>),
 }
 
@@ -38,7 +40,18 @@ impl fmt::Display for Json<'_> {
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(value) => write!(f, "{value}"),
+            // Most parsers would round a number that needs more than 64 bits, so it is a string.
+            Self::Integer(number) if *number < i64::MIN.into() || *number > u64::MAX.into() => {
+                write!(f, "\"{number}\"")
+            }
             Self::Integer(number) => write!(f, "{number}"),
+            Self::Float(number) if number.is_finite() => write!(f, "{number:?}"),
+            Self::Float(_) => f.write_str("null"),
+            Self::Array(items) => {
+                f.write_char('[')?;
+                items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", separator(index)))?;
+                f.write_char(']')
+            }
             Self::Text(text) => Quoted(text).fmt(f),
             Self::Object(fields) => {
                 f.write_char('{')?;

@@ -1,0 +1,159 @@
+//! Turns one line of a record back into a statistic.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::meta::{Better, Unit};
+use crate::snapshot::{Declaration, Direction};
+use crate::value::{Bucket, Counts, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
+
+type Result<T> = core::result::Result<T, String>;
+
+/// A JSON value, and the name by which errors refer to it.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    /// `None` if it is missing.
+    pub json: Option<&'a Json<'static>>,
+}
+
+impl<'a> Field<'a> {
+    fn get(self, name: &'a str) -> Result<Self> {
+        let json = self.fields()?.iter().find(|(key, _)| key == name).map(|(_, json)| json);
+        Ok(Self { name, json })
+    }
+
+    fn fields(self) -> Result<&'a [(Cow<'static, str>, Json<'static>)]> {
+        if let Some(Json::Object(fields)) = self.json { Ok(fields) } else { self.expected("an object") }
+    }
+
+    fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
+        let Some(Json::Array(items)) = self.json else { return self.expected("an array") };
+        Ok(items.iter().map(move |json| Self { json: Some(json), ..self }))
+    }
+
+    fn text(self) -> Result<&'a str> {
+        if let Some(Json::Text(text)) = self.json { Ok(text) } else { self.expected("a string") }
+    }
+
+    pub fn bool(self) -> Result<bool> {
+        if let Some(Json::Bool(value)) = self.json { Ok(*value) } else { self.expected("true or false") }
+    }
+
+    pub fn integer<T: TryFrom<i128>>(self) -> Result<T> {
+        let integer = match self.json {
+            Some(Json::Integer(integer)) => Some(*integer),
+            Some(Json::Text(digits)) => digits.parse().ok(),
+            _ => None,
+        };
+        match integer.map(T::try_from) {
+            Some(Ok(integer)) => Ok(integer),
+            _ => self.expected(&format!("an integer that fits in {}", core::any::type_name::<T>())),
+        }
+    }
+
+    /// `None` for `null`.
+    fn nullable<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
+        if self.json == Some(&Json::Null) { Ok(None) } else { read(self).map(Some) }
+    }
+
+    /// `None` if it is missing, too.
+    fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
+        self.json.map_or(Ok(None), |_| self.nullable(read))
+    }
+
+    fn expected<T>(self, what: &str) -> Result<T> {
+        let Some(json) = self.json else { return Err(format!("`{}` is missing", self.name)) };
+        let found: String = json.to_string().chars().take(40).collect();
+        Err(format!("`{}` should be {what}, but is {found}", self.name))
+    }
+}
+
+pub fn statistic(json: &Json<'static>) -> Result<(Declaration, Value)> {
+    let line = Field { name: "statistics[]", json: Some(json) };
+    let (group, name) = (line.get("group")?.text()?, line.get("name")?.text()?);
+    let read = || Ok((declaration(line, group, name)?, value(line.get("kind")?.text()?, line.get("value")?)?));
+    read().map_err(|cause: String| format!("in `{}.{}`, {cause}", group.escape_debug(), name.escape_debug()))
+}
+
+fn declaration(line: Field<'_>, group: &str, name: &str) -> Result<Declaration> {
+    let owned = |text: &str| Cow::Owned(text.into());
+    let text = |key| line.get(key)?.optional(Field::text);
+    Ok(Declaration {
+        group: owned(group),
+        name: owned(name),
+        description: owned(text("description")?.unwrap_or(name)),
+        direction: match text("better")? {
+            None => Direction::Unstated,
+            Some("higher") => Direction::Stated(Better::Higher),
+            Some("lower") => Direction::Stated(Better::Lower),
+            Some("conflict") => Direction::Conflict,
+            Some(_) => return line.get("better")?.expected("\"higher\", \"lower\" or null"),
+        },
+        noisy: line.get("noisy")?.optional(Field::bool)?.unwrap_or(false),
+        // A unit only affects how a number is shown, so one from a later version is no reason to refuse.
+        unit: if text("unit")? == Some("bytes") { Unit::Bytes } else { Unit::Count },
+        crate_name: owned(text("crate")?.unwrap_or("")),
+        file: owned(text("file")?.unwrap_or("")),
+        line: line.get("line")?.optional(Field::integer)?.unwrap_or(0),
+    })
+}
+
+fn value(kind: &str, value: Field<'_>) -> Result<Value> {
+    let sum = |key| value.get(key)?.integer::<u64>();
+    Ok(match kind {
+        "counter" => Value::Counter(value.integer()?),
+        "max" => Value::Max(value.nullable(Field::integer)?),
+        "min" => Value::Min(value.nullable(Field::integer)?),
+        "gauge" => Value::Gauge(Level {
+            current: value.get("level")?.integer()?,
+            peak: value.get("peak")?.nullable(Field::integer)?,
+        }),
+        "ratio" => Value::Ratio(Fraction { part: sum("part")?, whole: sum("whole")? }),
+        "histogram" => Value::Histogram(distribution(value)?),
+        "timer" => Value::Timer(Timing { calls: sum("calls")?, total_ns: sum("total_ns")?, self_ns: sum("self_ns")? }),
+        "keyed" => Value::Keyed(counts(value)?),
+        _ => Value::Unknown(Unknown { kind: kind.into(), values: vec![value.json.cloned().unwrap_or(Json::Null)] }),
+    })
+}
+
+fn distribution(value: Field<'_>) -> Result<Distribution> {
+    let mut buckets: Vec<Bucket> = Vec::new();
+    for item in value.get("buckets")?.items()? {
+        let [low, high, count] = item.items()?.collect::<Vec<_>>()[..] else {
+            return item.expected("`[low, high, count]`");
+        };
+        let bucket = Bucket { low: low.integer()?, high: high.integer()?, count: count.integer()? };
+        if bucket.low > bucket.high
+            || buckets.last().is_some_and(|last| (last.low, last.high) >= (bucket.low, bucket.high))
+        {
+            return item.expected("in rising order");
+        }
+        buckets.extend((bucket.count != 0).then_some(bucket));
+    }
+    let distribution = Distribution {
+        sum: value.get("sum")?.integer()?,
+        min: value.get("min")?.nullable(Field::integer)?,
+        max: value.get("max")?.nullable(Field::integer)?,
+        buckets,
+    };
+    let count = value.get("count")?;
+    if count.integer::<u64>()? != distribution.count() {
+        return count.expected(&format!("{}, as in the buckets", distribution.count()));
+    }
+    Ok(distribution)
+}
+
+fn counts(value: Field<'_>) -> Result<Counts> {
+    let count =
+        |(key, json): &(Cow<'static, str>, _)| Ok((key.clone(), Field { name: key, json: Some(json) }.integer()?));
+    let keys = value.get("keys")?.fields()?.iter().map(count).collect::<Result<_>>()?;
+    let counts = Counts::new(keys, value.get("overflow")?.integer()?);
+    if let Some(((key, _), _)) = counts.iter().zip(counts.iter().skip(1)).find(|((a, _), (b, _))| a == b) {
+        return Err(format!("the key `{}` appears twice", key.escape_debug()));
+    }
+    Ok(counts)
+}

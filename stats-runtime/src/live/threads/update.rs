@@ -1,0 +1,69 @@
+//! The hot path, and the cold one behind it.
+
+use super::tables::HotRow;
+use super::{ENGINE, LOCAL};
+use crate::live::{Site, registry};
+use crate::storage::Row;
+
+struct Update<'a> {
+    site: &'a Site,
+    hot: HotRow,
+}
+
+#[inline]
+pub fn row(site: &Site) -> impl Row {
+    #[allow(unsafe_code)]
+    // SAFETY: a row lasts for one update, during which this thread does not end.
+    let hot = LOCAL.with(|local| unsafe { local.hot_row(&site.words) });
+    Update { site, hot }
+}
+
+impl Row for Update<'_> {
+    #[inline]
+    fn add(&self, word: usize, amount: u64) {
+        if !self.hot.try_add(word, amount) {
+            add_slowly(self.site, word, amount);
+        }
+    }
+
+    #[inline]
+    fn inc(&self, word: usize) {
+        if !self.hot.try_inc(word) {
+            add_slowly(self.site, word, 1);
+        }
+    }
+
+    #[inline]
+    fn raise(&self, word: usize, rank: u64) {
+        if !self.hot.try_raise(word, rank) {
+            raise_slowly(self.site, word, rank);
+        }
+    }
+}
+
+// `extern "C"` promises not to unwind, so callers need no landing pad.
+#[cold]
+#[inline(never)]
+extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
+    if let Some(slot) = slot(site, word) {
+        LOCAL.with(|local| local.add(&ENGINE, slot, amount));
+    }
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn raise_slowly(site: &Site, word: usize, rank: u64) {
+    if let Some(slot) = slot(site, word) {
+        LOCAL.with(|local| local.raise(&ENGINE, slot, rank));
+    }
+}
+
+/// `None` if the system is out of memory.
+#[inline]
+pub fn slot(site: &Site, word: usize) -> Option<usize> {
+    let first = site.words.first().or_else(|| {
+        registry::register(site.this);
+        ENGINE.place(&site.words, site.shape.width, site.this)
+    })?;
+    (word < site.shape.width).then_some(first + word)
+}

@@ -1,0 +1,61 @@
+//! Adding snapshots up, and subtracting them.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::mem;
+
+use super::{Shared, Snapshot};
+
+impl Snapshot {
+    /// Folds in another snapshot, each statistic by its kind: sums add up and saturate, and extremes keep the more
+    /// extreme. The order and grouping of merges do not matter.
+    pub fn merge(&mut self, other: &Self) {
+        self.merge_exactly(other);
+    }
+
+    /// Merges, and returns the keys of the statistics that saturated.
+    pub(crate) fn merge_exactly(&mut self, other: &Self) -> Vec<String> {
+        let overflows = |position: usize| {
+            let theirs = other.at(position);
+            let ours = self.find(theirs.group(), theirs.name(), theirs.kind())?;
+            (!ours.value().clone().merge(theirs.value())).then(|| ours.key())
+        };
+        let saturated = other.values.iter().filter_map(|(position, _)| overflows(*position)).collect();
+
+        let shared = other
+            .catalog
+            .clone()
+            .filter(|theirs| self.catalog.as_ref().is_none_or(|ours| Shared::ptr_eq(ours, theirs)));
+        let merged = if let Some(catalog) = shared {
+            let mut values = mem::take(&mut self.values);
+            values.extend_from_slice(&other.values);
+            Self::from_catalog(catalog, values)
+        } else {
+            let both = self.iter().chain(other.iter());
+            Self::from_entries(
+                both.map(|statistic| (statistic.declaration().clone(), statistic.value().clone())).collect(),
+            )
+        };
+        *self = Self {
+            processes: self.processes.saturating_add(other.processes),
+            complete: self.complete && other.complete,
+            disabled: (self.disabled || other.disabled) && merged.iter().len() == 0,
+            ..merged
+        };
+        saturated
+    }
+
+    /// What was counted after `earlier` was taken.
+    ///
+    /// Sums, levels and buckets are subtracted. Maxima, minima and peaks cannot be, and have no data; a
+    /// scope has its own.
+    #[must_use]
+    pub fn since(&self, earlier: &Self) -> Self {
+        let differences = self.iter().enumerate().filter_map(|(position, ours)| {
+            let theirs = earlier.find(ours.group(), ours.name(), ours.kind());
+            let difference = ours.value().since(theirs.map_or(&ours.entry.blank, |theirs| theirs.value()));
+            (difference != ours.entry.blank).then_some((position, difference))
+        });
+        Self { catalog: self.catalog.clone(), values: differences.collect(), ..*self }
+    }
+}
