@@ -10,5 +10,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     counting: "docs/counting.md",
+    kinds: "docs/kinds.md",
+    scopes: "docs/scopes.md",
     reports: "docs/reports.md",
 }
