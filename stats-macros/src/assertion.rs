@@ -5,6 +5,8 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{BinOp, Error, LitStr, Path, Result, Token, bracketed, token};
 
+use crate::tokens::expression;
+
 pub struct Assertions {
     runtime: TokenTree,
     snapshot: TokenStream,
@@ -75,19 +77,6 @@ impl Parse for Subject {
             Ok(Self::Whole(path))
         }
     }
-}
-
-/// The tokens up to the next comma that is not inside `::<…>`.
-pub fn expression(input: ParseStream) -> Result<TokenStream> {
-    let mut tokens = TokenStream::new();
-    while !input.is_empty() && !input.peek(Token![,]) {
-        if input.peek(Token![::]) && input.peek3(Token![<]) {
-            input.parse::<syn::AngleBracketedGenericArguments>()?.to_tokens(&mut tokens);
-        } else {
-            input.parse::<TokenTree>()?.to_tokens(&mut tokens);
-        }
-    }
-    Ok(tokens)
 }
 
 pub fn expand(Assertions { runtime, snapshot, comparisons }: Assertions) -> TokenStream {

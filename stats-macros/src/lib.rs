@@ -5,11 +5,14 @@
 
 #![allow(missing_docs, reason = "a re-export's docs would be joined to these")]
 
+mod analysis;
 mod assertion;
 mod declaration;
 mod key;
 mod options;
+mod remark;
 mod statistic;
+mod tokens;
 
 use proc_macro::TokenStream;
 
@@ -26,4 +29,14 @@ pub fn derive_key(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn assert_stats(arguments: TokenStream) -> TokenStream {
     assertion::expand(syn::parse_macro_input!(arguments)).into()
+}
+
+#[proc_macro_derive(Statistics, attributes(stats))]
+pub fn derive_statistics(item: TokenStream) -> TokenStream {
+    analysis::expand(&syn::parse_macro_input!(item)).into()
+}
+
+#[proc_macro]
+pub fn remark(arguments: TokenStream) -> TokenStream {
+    remark::expand(syn::parse_macro_input!(arguments)).unwrap_or_else(syn::Error::into_compile_error).into()
 }

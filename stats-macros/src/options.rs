@@ -29,7 +29,7 @@ pub const fn flag(key: &'static str) -> Known {
 }
 
 /// The options given to one item, already checked. A flag's value is empty.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options(Vec<(&'static str, Ident, TokenStream)>);
 
 impl Options {

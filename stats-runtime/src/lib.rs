@@ -28,6 +28,7 @@ extern crate std;
 #[cfg(feature = "always")]
 pub mod always;
 mod amount;
+mod analysis;
 #[cfg(feature = "alloc")]
 mod assertion;
 mod declare;
@@ -42,6 +43,9 @@ mod lookup;
 mod meta;
 #[cfg_attr(any(enable_stats, feature = "_live"), allow(dead_code, unused_imports))]
 mod off;
+mod remark;
+#[cfg(feature = "std")]
+pub mod remarks;
 #[cfg(feature = "std")]
 pub mod report;
 #[cfg(feature = "std")]
@@ -54,10 +58,14 @@ mod totals;
 pub mod value;
 
 pub use amount::Amount;
+pub use analysis::{Statistics, Tally};
 #[cfg(feature = "alloc")]
 pub use format::Format;
 pub use kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use meta::{Better, Unit};
+pub use remark::{RemarkKind, remarks_enabled};
+#[cfg(feature = "std")]
+pub use remark::{capture_remarks, data::Remark};
 #[cfg(feature = "std")]
 pub use report::flush;
 #[cfg(feature = "std")]
@@ -120,14 +128,52 @@ pub use stats_macros::statistic;
 /// For a renamed or re-exported dependency, add `#[stats(crate = path)]`.
 pub use stats_macros::Key;
 
+/// Makes a struct hold the statistics of one run of an analysis. See [the trait](trait@Statistics) for its methods.
+///
+/// ```
+/// use stats_runtime::{Statistics, Tally};
+///
+/// #[derive(Default, Statistics)]
+/// #[stats(group = "inline-cost")]
+/// struct InlineCost {
+///     /// Number of constant arguments
+///     #[stats(name = "NumConstantArgs")]
+///     constant_args: u32,
+///     #[stats(name = "Cost", merge = max)]
+///     cost: i32,
+///     visits: Tally,
+///     #[stats(skip)]
+///     callee: String,
+/// }
+///
+/// let cost = InlineCost { constant_args: 2, cost: -15, ..InlineCost::default() };
+/// assert!(cost.display().to_string().starts_with("      NumConstantArgs: 2\n      Cost: -15\n"));
+/// cost.publish();
+/// ```
+///
+/// The struct takes `group`, `noisy` and `crate`, as [`statistic`] does. A field is an integer of up to 64 bits, a
+/// `bool` or a [`Tally`], and takes:
+///
+/// | Option | Meaning |
+/// | --- | --- |
+/// | `name`, `desc`, `better`, `noisy`, `unit` | As for [`statistic`] |
+/// | `merge = sum`, the default | It is published to a [`Counter`]: `true` adds one, and a negative value nothing |
+/// | `merge = max` or `min` | It is published to a [`Max`] or a [`Min`] |
+/// | `print_only` | It is printed, but not published or merged |
+/// | `skip` | It is left alone, and may have any type |
+pub use stats_macros::Statistics;
+
 /// What the macros expand to. Not part of the API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__stats_declare as declare;
+    pub use crate::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
     pub use crate::assertion::Assertions;
     pub use crate::declare::*;
     pub use crate::meta::{Description, Meta, checked_name};
+    pub use crate::remark::draft::{AsLocation, Draft, hotness};
+    pub use crate::switch::{REMARKS, remark_backend::CallSite};
     pub use core::option::Option::{None, Some};
-    pub use stats_macros::{assert_stats, statistic as inherited_options};
+    pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
 }

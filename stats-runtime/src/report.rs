@@ -18,6 +18,7 @@ use std::path::Path;
 
 use crate::format::Format;
 use crate::switch::backend::report as backend;
+use crate::switch::remark_backend;
 
 /// Asks for a report on standard error, or in the file given to [`to_file`]. The twin of `RUST_STATS`.
 #[inline]
@@ -34,9 +35,11 @@ pub fn to_file(path: impl AsRef<Path>) {
 
 /// Asks for one record file in a folder, under a name that no other process takes. The twin of `RUST_STATS_DIR`.
 ///
-/// The folder is created if it is missing. A relative path is resolved now.
+/// Remarks that were asked for go there too. The folder is created if it is missing.
+/// A relative path is resolved now.
 pub fn to_dir(path: impl AsRef<Path>) {
     backend::to_dir(path.as_ref());
+    remark_backend::to_dir(path.as_ref());
 }
 
 /// Keeps only the keys that match a regular expression, in text and JSON. The twin of `RUST_STATS_FILTER`.
@@ -53,11 +56,12 @@ pub fn from_env() {
     backend::from_env();
 }
 
-/// Writes now what exit would, for a program that is about to abort, `exec` or be killed.
+/// Writes now what exit would, remarks too, for a program that is about to abort, `exec` or be killed.
 ///
 /// If anything is counted afterwards, the next report has the new totals: it follows this one in a stream or file,
 /// and replaces it in a record folder. If not, nothing more is written.
 #[inline]
 pub fn flush() {
+    remark_backend::flush();
     backend::flush();
 }

@@ -1,4 +1,4 @@
-//! The switch: the one place that decides whether statistics are on.
+//! The switch: the one place that decides whether statistics and remarks are on.
 
 /// Keeps the items of the first branch whose predicate holds.
 macro_rules! choose {
@@ -29,6 +29,23 @@ choose! {
         type SwitchedStorage = crate::off::Nothing;
         pub(crate) use crate::off as backend;
         pub use crate::off::initializer;
+    }
+}
+
+choose! {
+    if all(feature = "std", any(
+        enable_stats,
+        feature = "enable-stats",
+        all(feature = "enable-stats-in-debug", debug_assertions),
+        feature = "enable-remarks",
+    )) {
+        #[doc(hidden)]
+        pub const REMARKS: bool = true;
+        pub(crate) use crate::live::remarks as remark_backend;
+    } else {
+        #[doc(hidden)]
+        pub const REMARKS: bool = false;
+        pub(crate) use crate::off::remarks as remark_backend;
     }
 }
 

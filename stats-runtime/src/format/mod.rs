@@ -1,13 +1,17 @@
-//! Snapshots as text.
+//! Snapshots and remarks as text.
 
 mod llvm;
 mod record;
+#[cfg(feature = "std")]
+mod yaml;
 
 use alloc::string::{String, ToString};
 use core::fmt;
 
 use crate::snapshot::Snapshot;
 pub(crate) use llvm::one_line;
+#[cfg(feature = "std")]
+pub(crate) use yaml::Yaml;
 
 /// What a build without statistics says in place of a report.
 pub(crate) const DISABLED: &str =

@@ -48,9 +48,14 @@ crate::switch::choose! {
     }
 }
 
-// A program with no statistics still owes its report.
+// A program with no statistics still owes its report and its remarks, which are live whenever statistics are.
 #[cfg(feature = "std")]
-__stats_constructors!(crate::ENABLED as usize, super::report::from_env());
+__stats_constructors!(crate::switch::REMARKS as usize, {
+    if crate::ENABLED {
+        super::report::from_env();
+    }
+    super::remarks::start();
+});
 
 /// When statistics are on.
 #[doc(hidden)]

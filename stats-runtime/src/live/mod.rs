@@ -3,11 +3,15 @@
 //! A static is a [`Site`]. The *engine* keeps its words: per thread with `std`, and in shared atomics without.
 
 mod constructor;
+#[cfg(feature = "std")]
+mod files;
 mod keys;
 mod level;
 #[cfg(feature = "alloc")]
 mod listing;
 mod registry;
+#[cfg(feature = "std")]
+pub mod remarks;
 #[cfg(feature = "std")]
 pub mod report;
 #[cfg(not(feature = "std"))]

@@ -1,12 +1,10 @@
 //! The `RUST_STATS` variables.
 
-use std::env;
-use std::ffi::OsString;
 use std::path::Path;
 
 use super::reporter::Reporter;
 use crate::format::Format;
-use crate::live::sys::{self, warn};
+use crate::live::sys::{self, variable, warn};
 
 pub fn read(reporter: &mut Reporter) {
     let switch = variable("RUST_STATS");
@@ -34,11 +32,6 @@ pub fn asks_for_report() -> bool {
     let is_off = sys::peek_variable(c"RUST_STATS", |value| value == b"0");
     let prints = !is_off && (is_set(c"RUST_STATS") || is_set(c"RUST_STATS_FILE"));
     (prints || is_set(c"RUST_STATS_DIR")) && !sys::is_privileged()
-}
-
-/// A setuid program must not write where its caller chooses, so it sees no variables.
-pub fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty() && !sys::is_privileged())
 }
 
 fn format(value: &str) -> Format {

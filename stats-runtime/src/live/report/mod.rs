@@ -1,7 +1,6 @@
 //! The report at exit: what was asked for, and when it is written.
 
 mod environment;
-mod files;
 mod reporter;
 
 use core::sync::atomic::AtomicBool;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use super::files::{self, Destination};
 use crate::format::{Format, Rendering};
+use crate::live::files::{self, Destination, OwnName};
 use crate::live::sys::{self, Stream, warn};
 use crate::snapshot::Snapshot;
 
@@ -14,6 +14,7 @@ pub struct Reporter {
     pub format: Option<Format>,
     file: Option<Destination>,
     dir: Option<PathBuf>,
+    name: OwnName,
     filter: Option<Regex>,
     /// What each destination was last given, so that exit does not repeat a flush.
     printed: Option<Written<Printing>>,
@@ -41,7 +42,7 @@ impl<To: PartialEq> Written<To> {
 
 impl Reporter {
     pub const fn new() -> Self {
-        Self { format: None, file: None, dir: None, filter: None, printed: None, recorded: None }
+        Self { format: None, file: None, dir: None, name: OwnName::new(), filter: None, printed: None, recorded: None }
     }
 
     pub fn set_file(&mut self, path: &Path) {
@@ -85,7 +86,11 @@ impl Reporter {
         if !Written::is_news(&mut self.recorded, dir.clone(), snapshot) {
             return true;
         }
-        let saved = files::replace(dir, "json", snapshot.render(Format::Record).as_bytes());
+        let saved = files::replace(
+            dir,
+            &alloc::format!("{}.json", self.name.get()),
+            snapshot.render(Format::Record).as_bytes(),
+        );
         saved.inspect_err(|error| warn(format_args!("cannot write a record in `{}`: {error}", dir.display()))).is_ok()
     }
 

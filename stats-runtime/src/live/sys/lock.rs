@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Every lock, in the order in which they may be nested.
 #[derive(Clone, Copy)]
 pub enum Rank {
+    Remarks,
     Report,
     Listing,
     Ledger,

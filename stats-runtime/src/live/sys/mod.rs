@@ -26,3 +26,8 @@ pub fn warn(message: core::fmt::Arguments<'_>) {
     let line = alloc::format!("stats: {}\n", crate::format::one_line(&message));
     let _ = write_stream(Stream::Error, line.as_bytes());
 }
+
+/// A setuid program must not write where its caller chooses, so it sees no variables.
+pub fn variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
+}

@@ -2,6 +2,8 @@
 
 use core::mem::{self, ManuallyDrop};
 use core::ptr;
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -80,15 +82,25 @@ pub fn write_file(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
 }
 
 fn wait_for_room(file: &File) -> io::Result<()> {
+    /// Bits by descriptor, the standard ones apart from the rest. One that timed out is not waited for again until it
+    /// takes a write, or each of a million remarks would wait in turn.
+    static STALLED: AtomicU8 = AtomicU8::new(0);
+    let bit = 1 << file.as_raw_fd().min(3);
+    let patience = if STALLED.load(Relaxed) & bit == 0 { PATIENCE } else { Duration::ZERO };
     let start = Instant::now();
     let mut request = libc::pollfd { fd: file.as_raw_fd(), events: libc::POLLOUT, revents: 0 };
-    while let Some(left) = PATIENCE.checked_sub(start.elapsed()) {
+    loop {
+        let left = patience.saturating_sub(start.elapsed());
         // SAFETY: `request` is one valid entry.
-        if unsafe { libc::poll(&raw mut request, 1, left.as_millis() as libc::c_int + 1) } > 0 {
+        if unsafe { libc::poll(&raw mut request, 1, left.as_millis() as libc::c_int) } > 0 {
+            STALLED.fetch_and(!bit, Relaxed);
             return Ok(());
         }
+        if left.is_zero() {
+            STALLED.fetch_or(bit, Relaxed);
+            return Err(io::Error::new(ErrorKind::TimedOut, "nothing is reading it"));
+        }
     }
-    Err(io::Error::new(ErrorKind::TimedOut, "nothing is reading it"))
 }
 
 /// Blocks the signals with which a failed write kills a process, and discards those that it raises.

@@ -4,8 +4,6 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 use core::hash::BuildHasher;
-use core::sync::atomic::AtomicU32;
-use core::sync::atomic::Ordering::Relaxed;
 use std::fs::{self, File};
 use std::hash::RandomState;
 use std::io;
@@ -51,30 +49,33 @@ pub fn process_id() -> u32 {
     if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
 }
 
-/// Writes this process's file in `dir`. It appears whole or not at all.
-pub fn replace(dir: &Path, extension: &str, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file in `dir`. It appears whole or not at all.
+pub fn replace(dir: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(dir)?;
-    let name = own_name();
     let partial = dir.join(format!(".{name}.partial"));
     let written = File::create_new(&partial).and_then(|file| sys::write_file(&file, bytes));
-    written.and_then(|()| fs::rename(&partial, dir.join(format!("{name}.{extension}")))).inspect_err(|_| {
+    written.and_then(|()| fs::rename(&partial, dir.join(name))).inspect_err(|_| {
         let _ = fs::remove_file(&partial);
     })
 }
 
-/// A process id is not enough: ids are reused, containers repeat them, and one process may hold two copies of this
-/// library.
-pub fn own_name() -> String {
-    static NAMED_PROCESS: AtomicU32 = AtomicU32::new(0);
-    static RANDOM: [AtomicU32; 2] = [AtomicU32::new(0), AtomicU32::new(0)];
+/// A file name that no other process takes. A process id is not enough: ids are reused, containers repeat them, and
+/// one process may hold two copies of this library.
+pub struct OwnName(Option<(u32, u64)>);
 
-    // Callers hold the reporter's lock.
-    let process = process_id();
-    if NAMED_PROCESS.swap(process.wrapping_add(1), Relaxed) != process.wrapping_add(1) {
-        // The children of a fork share `RandomState`'s keys, but not the time.
-        let time = cfg!(any(unix, windows)).then(std::time::SystemTime::now);
-        RANDOM.iter().for_each(|half| half.store(RandomState::new().hash_one((process, time)) as u32, Relaxed));
+impl OwnName {
+    pub const fn new() -> Self {
+        Self(None)
     }
-    let [high, low] = RANDOM.each_ref().map(|half| half.load(Relaxed));
-    format!("{process}-{high:08x}{low:08x}")
+
+    pub fn get(&mut self) -> String {
+        let process = process_id();
+        self.0.take_if(|(named, _)| *named != process);
+        let (_, random) = self.0.get_or_insert_with(|| {
+            // The children of a fork share `RandomState`'s keys, but not the time.
+            let time = cfg!(any(unix, windows)).then(std::time::SystemTime::now);
+            (process, RandomState::new().hash_one((process, time)))
+        });
+        format!("{process}-{random:016x}")
+    }
 }

@@ -1,5 +1,11 @@
 //! The backend of a build without statistics.
 
+pub mod remarks;
+#[cfg(feature = "std")]
+pub mod report;
+#[cfg(feature = "std")]
+pub mod scope;
+
 use core::sync::atomic::AtomicU8;
 
 use crate::meta::Meta;
@@ -95,92 +101,10 @@ pub fn is_active() -> bool {
 pub fn set_active(_: bool) {}
 
 #[cfg(feature = "std")]
-pub mod report {
-    use core::sync::atomic::{AtomicBool, Ordering};
+fn say_once(said: &core::sync::atomic::AtomicBool, line: &str) {
     use std::io::Write;
-    use std::path::Path;
-
-    use crate::format::{DISABLED, Format};
-
-    pub fn print(_: Format) {
-        explain();
-    }
-
-    pub fn to_file(_: &Path) {
-        explain();
-    }
-
-    pub fn to_dir(_: &Path) {
-        explain();
-    }
-
-    #[inline]
-    pub fn filter(_: &str) {}
-
-    #[inline]
-    pub fn from_env() {}
-
-    #[inline]
-    pub fn flush() {}
-
-    fn explain() {
-        static EXPLAINED: AtomicBool = AtomicBool::new(false);
-        if !EXPLAINED.swap(true, Ordering::Relaxed) {
-            // A program must not fail because its standard error does.
-            let _ = std::io::stderr().write_all(DISABLED.as_bytes());
-        }
-    }
-}
-
-#[cfg(feature = "std")]
-pub mod scope {
-    use crate::snapshot::Snapshot;
-
-    #[derive(Clone)]
-    pub struct Handle;
-
-    /// A live handle has a destructor, which the borrow checker and lints can see.
-    impl Drop for Handle {
-        #[inline]
-        fn drop(&mut self) {}
-    }
-
-    impl Handle {
-        #[inline]
-        pub fn new() -> Self {
-            Self
-        }
-
-        #[inline]
-        pub fn current() -> Self {
-            Self
-        }
-
-        #[inline]
-        pub fn enter(&self) -> Previous {
-            Previous
-        }
-
-        #[inline]
-        pub fn snapshot(&self) -> Snapshot {
-            Snapshot::disabled()
-        }
-
-        #[inline]
-        pub fn take(&self) -> Snapshot {
-            Snapshot::disabled()
-        }
-    }
-
-    pub struct Previous;
-
-    impl Previous {
-        #[inline]
-        pub fn restore(&self) {}
-    }
-
-    #[inline]
-    pub fn leave() -> Previous {
-        Previous
+    if !said.swap(true, core::sync::atomic::Ordering::Relaxed) {
+        // A program must not fail because its standard error does.
+        let _ = std::io::stderr().write_all(line.as_bytes());
     }
 }

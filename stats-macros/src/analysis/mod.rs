@@ -1,0 +1,6 @@
+//! `#[derive(Statistics)]`.
+
+mod expand;
+mod parse;
+
+pub use expand::expand;

@@ -1,0 +1,75 @@
+//! A remark is a call site, and an `if` around everything that is evaluated.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Error, LitStr, Result};
+
+use super::message::Piece;
+use super::parse::Remark;
+
+pub fn expand(remark: Remark) -> Result<TokenStream> {
+    check_all_used(&remark)?;
+    let Remark { runtime, kind, pass, name, function, location, hotness, message, arguments } = &remark;
+
+    // Each argument is evaluated once, in order, however often the message shows it.
+    let bindings: Vec<Ident> =
+        (0..arguments.len()).map(|index| format_ident!("argument{index}", span = Span::mixed_site())).collect();
+    let values = arguments.iter().map(|(_, value)| value);
+    let lookup = |name: &String| match arguments.iter().position(|(given, _)| given == name) {
+        Some(index) => {
+            let binding = &bindings[index];
+            quote!(*#binding)
+        }
+        None => captured(name, message.span),
+    };
+    let pieces = message.pieces.iter().map(|piece| match piece {
+        Piece::Text(text) => quote!(("String", &#text)),
+        Piece::Value { format, names } => {
+            let (key, format, values) = (&names[0], LitStr::new(format, message.span), names.iter().map(lookup));
+            quote!((#key, &::core::format_args!(#format, #(#values),*)))
+        }
+    });
+    let location = location.as_ref().map_or(
+        quote!(::core::option::Option::None),
+        |location| quote!(#runtime::__private::AsLocation::as_location(&(#location))),
+    );
+    let hotness = hotness
+        .as_ref()
+        .map_or(quote!(::core::option::Option::None), |hotness| quote!(#runtime::__private::hotness(#hotness)));
+
+    Ok(quote! {{
+        static __STATS_CALL_SITE: #runtime::__private::CallSite =
+            #runtime::__private::CallSite::new(#runtime::RemarkKind::#kind, #pass);
+        if #runtime::__private::REMARKS && __STATS_CALL_SITE.is_wanted() {
+            match (#(&(#values),)*) {
+                (#(#bindings,)*) => __STATS_CALL_SITE.emit(&#runtime::__private::Draft {
+                    name: &(#name),
+                    function: &(#function),
+                    location: #location,
+                    hotness: #hotness,
+                    arguments: &[#(#pieces),*],
+                }),
+            }
+        }
+    }})
+}
+
+fn captured(name: &str, span: Span) -> TokenStream {
+    let is_plain = matches!(name, "self" | "Self" | "super" | "crate") || syn::parse_str::<Ident>(name).is_ok();
+    let variable = if is_plain { Ident::new(name, span) } else { Ident::new_raw(name, span) };
+    quote!(#variable)
+}
+
+fn check_all_used(remark: &Remark) -> Result<()> {
+    let is_used = |name: &Ident| {
+        let mut pieces = remark.message.pieces.iter();
+        pieces.any(|piece| matches!(piece, Piece::Value { names, .. } if names.iter().any(|used| name == used)))
+    };
+    match remark.arguments.iter().find(|(name, _)| !is_used(name)) {
+        Some((name, _)) => Err(Error::new(
+            name.span(),
+            format!("`{name}` is never used: add `{{{name}}}` to the message, or remove it"),
+        )),
+        None => Ok(()),
+    }
+}

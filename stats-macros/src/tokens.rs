@@ -1,0 +1,19 @@
+//! Expressions as plain tokens: parsing them takes syn's `full` feature, which would slow every build.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::ParseStream;
+use syn::{Result, Token};
+
+/// The tokens up to the next comma that is not inside `::<…>`.
+pub fn expression(input: ParseStream) -> Result<TokenStream> {
+    let mut tokens = TokenStream::new();
+    while !input.is_empty() && !input.peek(Token![,]) {
+        if input.peek(Token![::]) && input.peek3(Token![<]) {
+            input.parse::<syn::AngleBracketedGenericArguments>()?.to_tokens(&mut tokens);
+        } else {
+            input.parse::<TokenTree>()?.to_tokens(&mut tokens);
+        }
+    }
+    Ok(tokens)
+}
