@@ -4,46 +4,17 @@
 //! first thread, then for all the others together.
 
 use std::sync::Barrier;
-use std::{env, fs, thread};
+use std::{env, thread};
 
-use stats_runtime::Counter;
+use memory_probe::growth_during;
 
-macro_rules! counters {
-    ($($name:ident)*) => {
-        $(#[stats_runtime::statistic] static $name: stats_runtime::Counter;)*
-        pub const ALL: crate::Tree = crate::Tree::Counters(&[$(&$name),*]);
-    };
-}
-
-/// Repeats `$body` in each module, which gives every counter a key of its own.
-macro_rules! modules {
-    ($($name:ident)*, $body:tt) => {
-        $(mod $name $body)*
-        pub const ALL: crate::Tree = crate::Tree::Modules(&[$($name::ALL),*]);
-    };
-}
-
-modules!(a b c d e f g h i j, {
-    modules!(a b c d e f g h i j, {
-        modules!(a b c d e f g h i j, {
-            counters!(A B C D E F G H I J K L M N O P Q R S T);
+memory_probe::modules!(a b c d e f g h i j, {
+    memory_probe::modules!(a b c d e f g h i j, {
+        memory_probe::modules!(a b c d e f g h i j, {
+            memory_probe::counters!(A B C D E F G H I J K L M N O P Q R S T);
         });
     });
 });
-
-pub enum Tree {
-    Counters(&'static [&'static Counter]),
-    Modules(&'static [Tree]),
-}
-
-impl Tree {
-    fn flatten(&self) -> Vec<&'static Counter> {
-        match self {
-            Self::Counters(counters) => counters.to_vec(),
-            Self::Modules(modules) => modules.iter().flat_map(Self::flatten).collect(),
-        }
-    }
-}
 
 fn main() {
     let threads = env::args().nth(1).and_then(|threads| threads.parse().ok());
@@ -78,17 +49,4 @@ fn main() {
         assert_eq!(counter.get(), threads as u64 + 1, "wrong total");
     }
     println!("{} {first} {others}", counters.len());
-}
-
-fn growth_during(work: impl FnOnce()) -> i64 {
-    let before = resident_bytes();
-    work();
-    resident_bytes() - before
-}
-
-/// From `smaps_rollup`, which is exact; `status` and `statm` lag behind.
-fn resident_bytes() -> i64 {
-    let rollup = fs::read_to_string("/proc/self/smaps_rollup").expect("this needs Linux's /proc");
-    let kibibytes = rollup.split_whitespace().skip_while(|&word| word != "Rss:").nth(1);
-    kibibytes.and_then(|size| size.parse::<i64>().ok()).expect("smaps_rollup has an Rss line") * 1024
 }

@@ -1,6 +1,6 @@
 //! This library, used as any other crate would use it.
 
-use stats_runtime::{Counter, statistic};
+use stats_runtime::{Counter, Snapshot, statistic};
 
 use super::{COUNTERS, Counters};
 
@@ -14,6 +14,13 @@ macro_rules! declare {
 declare!(A B C D E F G H);
 
 pub struct StatsRuntime;
+
+impl StatsRuntime {
+    /// The sum of all eight counters.
+    pub fn total_in(snapshot: &Snapshot) -> u64 {
+        ALL.into_iter().map(|counter| snapshot.value(counter)).sum()
+    }
+}
 
 impl Counters for StatsRuntime {
     const NAME: &str = "**stats-runtime**";

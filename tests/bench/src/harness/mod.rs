@@ -1,5 +1,6 @@
 //! What the sections share: timing, interleaved rounds, tables and child processes.
 
+pub mod operation;
 pub mod process;
 mod race;
 mod table;

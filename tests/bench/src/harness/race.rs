@@ -31,6 +31,11 @@ impl<'a> Entrant<'a> {
 pub struct Outcome(Vec<f64>);
 
 impl Outcome {
+    /// The time, and its multiple of `base`'s.
+    pub fn cell(&self, base: &Self) -> String {
+        format!("{:.2} ({:.2}x)", self.nanos(), self.relative_to(base))
+    }
+
     pub fn nanos(&self) -> f64 {
         median(self.0.clone())
     }

@@ -43,6 +43,11 @@ impl Workers {
         }
     }
 
+    /// Runs `work` on one of the threads. A process that it starts inherits that thread's core.
+    pub fn on_one<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.0.install(work)
+    }
+
     /// Runs `work` once on each thread, and returns the threads' mean time in nanoseconds.
     /// It is `None` if they did not start together, because that run saw too little contention.
     pub fn time(&self, work: impl Fn() + Sync) -> Option<f64> {

@@ -3,8 +3,10 @@
 use std::process::Command;
 use std::{env, fs};
 
+use stats_runtime::Scope;
+
 use crate::Result;
-use crate::counters::{self, COUNTERS, Counters, NoCounting, Visitor};
+use crate::counters::{self, COUNTERS, Counters, NoCounting, StatsRuntime, Visitor};
 use crate::harness::{Table, process};
 
 /// Followed by a shape and a library's name, it makes this program the one that callgrind runs.
@@ -43,8 +45,21 @@ impl Visitor for Jobs {
     }
 }
 
-pub fn run_child(shape: &str, name: &str) -> Result {
+/// Every library, and stats-runtime once more inside a scope.
+fn jobs() -> Vec<Job> {
+    let plain = Jobs.visit(StatsRuntime);
+    let run = move |shape: &str| {
+        let scope = Scope::new();
+        scope.run(|| (plain.run)(shape));
+        assert_eq!(StatsRuntime::total_in(&scope.snapshot()), UPDATES, "the scope miscounted");
+    };
     let mut jobs = counters::visit_all(&Jobs);
+    jobs.insert(1, Job { name: "**stats-runtime**, inside a scope", run: Box::new(run) });
+    jobs
+}
+
+pub fn run_child(shape: &str, name: &str) -> Result {
+    let mut jobs = jobs();
     jobs.push(Jobs.visit(NoCounting));
     let job = jobs.iter().find(|job| job.name == name);
     (job.ok_or_else(|| format!("no library `{name}`"))?.run)(shape);
@@ -70,7 +85,7 @@ pub fn run() -> Result {
         println!("Not measured: valgrind is not installed.\n");
         return Ok(());
     }
-    let jobs = counters::visit_all(&Jobs);
+    let jobs = jobs();
     let mut table = Table::new("Counter", jobs.iter().map(|job| job.name));
     for shape in [IN_A_LOOP, ALONE] {
         let baseline = instructions(shape, NoCounting::NAME)?;

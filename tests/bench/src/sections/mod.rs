@@ -1,8 +1,13 @@
 //! The benchmark's sections, a file each.
 
+mod captures;
+mod histogram;
 pub mod instructions;
+mod kinds;
 mod lexer;
 mod memory;
+mod scopes;
+mod timer;
 mod updates;
 
 use crate::Result;
@@ -19,6 +24,11 @@ const ALL: &[Section] = &[
     Section { name: "lexer", title: "The lexer", run: lexer::run },
     Section { name: "instructions", title: "Instructions", run: instructions::run },
     Section { name: "memory", title: "Memory", run: memory::run },
+    Section { name: "kinds", title: "Other kinds", run: kinds::run },
+    Section { name: "histogram", title: "Histograms", run: histogram::run },
+    Section { name: "timer", title: "Timers", run: timer::run },
+    Section { name: "scopes", title: "Scopes", run: scopes::run },
+    Section { name: "captures", title: "Captures", run: captures::run },
 ];
 
 /// The sections with these names, or all of them if there is no name.
