@@ -6,6 +6,7 @@ pub mod instructions;
 mod kinds;
 mod lexer;
 mod memory;
+mod remarks;
 mod scopes;
 mod timer;
 mod updates;
@@ -29,6 +30,7 @@ const ALL: &[Section] = &[
     Section { name: "timer", title: "Timers", run: timer::run },
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "captures", title: "Captures", run: captures::run },
+    Section { name: "remarks", title: "Remarks", run: remarks::run },
 ];
 
 /// The sections with these names, or all of them if there is no name.
