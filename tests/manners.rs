@@ -21,6 +21,16 @@ fn strict_lints_pass_in_both_editions_with_no_features_declared() {
         ("strict.LOCAL", 4),
         ("strict.RUNS", 1),
         ("strict.Smallest", 4),
+        ("strict-kinds.HELD", 2),
+        ("strict-kinds.HELD.peak", 2),
+        ("strict-kinds.HITS.part", 1),
+        ("strict-kinds.HITS.whole", 1),
+        ("strict-kinds.MISSED.Recursive", 1),
+        ("strict-kinds.RULES.fold", 1),
+        ("strict-kinds.SIZES.count", 1),
+        ("strict-kinds.SIZES.sum", 3),
+        ("strict-kinds.SIZES.min", 3),
+        ("strict-kinds.SIZES.max", 3),
     ];
     for name in STRICT {
         assert_reports(&Package::new(name), &rows);

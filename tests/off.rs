@@ -5,7 +5,8 @@ mod support;
 use std::collections::{BTreeMap, BTreeSet};
 
 use object::{Object, ObjectSection};
-use stats_runtime::{Counter, ENABLED, Max, Min};
+use stats_runtime::{Counter, ENABLED, Gauge, Histogram, Key, Keyed, Max, Min, Ratio, Timer};
+use stats_runtime::{Scope, ScopeGuard, TimerGuard};
 use support::{Package, Program, Run, in_tests, read, when_on};
 
 fn section_sizes(program: &Program) -> BTreeMap<String, u64> {
@@ -59,10 +60,26 @@ fn the_runtime_depends_on_the_macros_alone() {
 
 #[test]
 fn statistics_are_zero_sized_and_keep_their_auto_traits() {
+    #[derive(Key)]
+    enum Reason {}
+
     fn is_zero_sized<T: Send + Sync + Unpin + std::panic::RefUnwindSafe>() -> bool {
         size_of::<T>() == 0
     }
     assert_eq!(is_zero_sized::<Counter>(), !ENABLED);
     assert_eq!(is_zero_sized::<Max>(), !ENABLED);
     assert_eq!(is_zero_sized::<Min>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Gauge>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Ratio>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Histogram>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Timer>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Keyed<Reason>>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Keyed<str>>(), !ENABLED);
+    assert_eq!(is_zero_sized::<Scope>(), !ENABLED);
+}
+
+#[test]
+fn guards_are_zero_sized_and_keep_their_drop() {
+    assert_eq!([size_of::<TimerGuard>() == 0, size_of::<ScopeGuard<'_>>() == 0], [!ENABLED; 2]);
+    assert!(std::mem::needs_drop::<TimerGuard>() && std::mem::needs_drop::<ScopeGuard<'_>>());
 }

@@ -3,7 +3,7 @@
 #![deny(warnings, missing_docs, rust_2018_idioms, unused_qualifications, unused_results)]
 #![deny(clippy::all, clippy::pedantic)]
 
-use stats_runtime::{statistic, Counter};
+use stats_runtime::{assert_stats, capture, statistic, Counter, Key, ENABLED};
 
 // Used by an option and nowhere else.
 const DEBUG_TYPE: &str = "strict";
@@ -28,6 +28,48 @@ pub mod sizes {
     pub static SMALLEST: Min;
 }
 
+/// Why a call stays
+#[derive(Clone, Copy, Debug, Key)]
+pub enum Reason {
+    /// It calls itself
+    Recursive,
+    /// It is left out of this build
+    #[cfg(any())]
+    Absent,
+    /// It is no longer given
+    #[deprecated]
+    Retired,
+}
+
+/// The other kinds
+#[statistic(group = "strict-kinds")]
+pub mod kinds {
+    use stats_runtime::{Gauge, Histogram, Keyed, Ratio, Timer};
+
+    /// Bytes held
+    pub static HELD: Gauge;
+    /// Cache hits
+    pub static HITS: Ratio;
+    /// Block sizes
+    pub static SIZES: Histogram;
+    /// Time in the pass
+    pub static TIME: Timer;
+    /// Calls not inlined
+    pub static MISSED: Keyed<super::Reason>;
+    /// Rules fired
+    pub static RULES: Keyed<str>;
+}
+
+fn update_the_other_kinds() {
+    // Its time would differ from one report to the next.
+    stats_runtime::uncounted(|| drop(kinds::TIME.start()));
+    kinds::HELD.add(2);
+    kinds::HITS.record(true);
+    kinds::SIZES.record(3);
+    kinds::MISSED.inc(Reason::Recursive);
+    kinds::RULES.inc("fold");
+}
+
 macro_rules! counter {
     ($name:ident) => {
         #[statistic(group = DEBUG_TYPE)]
@@ -47,4 +89,9 @@ fn main() {
     FROM_MACRO.add(true);
     sizes::LARGEST.update(9_u8);
     sizes::SMALLEST.update_with(|| text.len());
+
+    let ((), stats) = capture(update_the_other_kinds);
+    if ENABLED {
+        assert_stats!(stats, kinds::SIZES.max == text.len() - 1, kinds::MISSED[Reason::Recursive] == 1, RUNS < 1);
+    }
 }

@@ -23,6 +23,25 @@ fn main() {
             stats::lengths::LONGEST.update(word.len());
             stats::lengths::SHORTEST.update_with(|| word.to_lowercase().len());
         }
+        marked! {
+            let _timer = stats::kinds::TIME.start();
+            stats::kinds::LEVEL.set(3);
+            stats::kinds::LEVEL.add(word.len());
+            stats::kinds::LEVEL.sub(1);
+            stats::kinds::EMPTY.record(word.is_empty());
+            stats::kinds::EMPTY.add(1, word.len());
+            stats::kinds::SIZES.record(word.len());
+            stats::kinds::SHAPES.inc(stats::Shape::canary_variant);
+            stats::kinds::SHAPES.add(stats::Shape::Other, word.len());
+            stats::kinds::SPELLINGS.inc(&word);
+            stats::kinds::SPELLINGS.add(stats::SPELLING, word.len());
+        }
+        marked! {
+            let scope = stats_runtime::Scope::new();
+            let _entered = scope.enter();
+            stats_runtime::Scope::current().run(|| stats_runtime::uncounted(|| stats::WORDS.inc()));
+            let _ = (stats_runtime::capture(|| stats::WORDS.inc()), scope.snapshot(), scope.take());
+        }
         for byte in word.bytes() {
             checksum = checksum.rotate_left(5) ^ u32::from(byte);
         }

@@ -18,3 +18,30 @@ pub mod lengths {
     /// canary_min
     pub static SHORTEST: Min;
 }
+
+#[derive(stats_runtime::Key)]
+#[allow(non_camel_case_types)]
+pub enum Shape {
+    canary_variant,
+    Other,
+}
+
+pub const SPELLING: &str = "canary_string_key";
+
+#[statistic(group = "canary_kinds_group")]
+pub mod kinds {
+    use stats_runtime::{Gauge, Histogram, Keyed, Ratio, Timer};
+
+    /// canary_gauge
+    pub static LEVEL: Gauge;
+    /// canary_ratio
+    pub static EMPTY: Ratio;
+    /// canary_histogram
+    pub static SIZES: Histogram;
+    /// canary_timer
+    pub static TIME: Timer;
+    /// canary_enum_keys
+    pub static SHAPES: Keyed<super::Shape>;
+    /// canary_keyed_by_string
+    pub static SPELLINGS: Keyed<str>;
+}
