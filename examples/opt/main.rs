@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
-            eprintln!("error: {message}");
+            _ = writeln!(io::stderr(), "error: {message}"); // `eprintln!` would panic on a closed pipe
             ExitCode::FAILURE
         }
     }

@@ -15,4 +15,5 @@ pages! {
     analysis: "docs/analysis.md",
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",
+    llvm: "docs/llvm.md",
 }

@@ -24,7 +24,8 @@ pub fn run(function: &mut Function, file: &str) {
             remark!(
                 missed, pass: DEBUG_TYPE, name: "CoroAnnotationElide", function: caller,
                 loc: (file, call.at.line, call.at.column),
-                "'{callee}' not elided in '{caller}' (caller_presplit={caller_presplit}, elide_safe_attr={elide_safe_attr})",
+                "'{callee}' not elided in '{caller}' \
+                 (caller_presplit={caller_presplit}, elide_safe_attr={elide_safe_attr})",
                 elide_safe_attr = elide_safe,
             );
         }

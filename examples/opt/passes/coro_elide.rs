@@ -11,13 +11,12 @@ static NUM_ELIDED: Counter;
 pub fn run(function: &mut Function) {
     let mut rest = &mut function.body[..];
     while let [instruction, later @ ..] = rest {
-        if let (Some(handle), Op::CoroNew { on_stack, .. }) = (&instruction.result, &mut instruction.op) {
-            if !*on_stack && !escapes(handle, later) {
-                *on_stack = true;
-                NUM_ELIDED.inc();
-            }
-        }
         rest = later;
+        let (Some(handle), Op::CoroNew { on_stack, .. }) = (&instruction.result, &mut instruction.op) else { continue };
+        if !*on_stack && !escapes(handle, rest) {
+            *on_stack = true;
+            NUM_ELIDED.inc();
+        }
     }
 }
 

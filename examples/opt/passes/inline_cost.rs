@@ -1,6 +1,7 @@
 //! Works out what each call would cost if it were inlined, and inlines the cheap ones.
 
 use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
 
 use stats_runtime::{Counter, Statistics, statistic};
 
@@ -45,7 +46,7 @@ pub struct InlineCost {
 }
 
 pub fn print(call: &InlineCost) {
-    eprintln!("Analyzing call of {}... (caller:{})", call.callee, call.caller);
+    _ = writeln!(io::stderr(), "Analyzing call of {}... (caller:{})", call.callee, call.caller);
     call.print();
 }
 

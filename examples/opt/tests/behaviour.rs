@@ -123,6 +123,7 @@ fn a_retain_is_kept_across_anything_that_may_release() {
         assert_eq!(optimize_and_compare(&[callees, &main].concat(), &[Pass::ObjcArc]), [false]);
     }
     let across_a_yield = "coro @c(%o) {\nretain %o\nyield 0\nprint %o\nrelease %o\nret 0\n}\n\
-        func @main() {\n%o = object 1\n%c = coro.new @c(%o)\n%x = coro.resume %c\nrelease %o\n%y = coro.resume %c\nret 0\n}";
+        func @main() {\n%o = object 1\n%c = coro.new @c(%o)\n\
+        %x = coro.resume %c\nrelease %o\n%y = coro.resume %c\nret 0\n}";
     assert_eq!(optimize_and_compare(across_a_yield, &[Pass::ObjcArc]), [false]);
 }
