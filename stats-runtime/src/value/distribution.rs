@@ -63,17 +63,18 @@ impl Distribution {
             return None;
         }
         let count = self.count();
-        let wanted = q * count as f64;
+        // A product would round past its rank: 0.07 * 100.0 is more than 7.
+        let reaches = |rank: u64| rank as f64 / count as f64 >= q;
         let mut seen = 0_u64;
         let bucket = self.buckets.iter().find(|bucket| {
             seen = seen.saturating_add(bucket.count);
-            seen as f64 >= wanted
+            reaches(seen)
         })?;
         let low = self.min.map_or(bucket.low, |min| min.max(bucket.low));
         let high = self.max.map_or(bucket.high, |max| max.min(bucket.high));
         let middle = ((i128::from(low) + i128::from(high)) / 2) as i64;
         // The first and last values are known exactly.
-        let exact = if wanted <= 1.0 { self.min } else { self.max.filter(|_| wanted > (count - 1) as f64) };
+        let exact = if reaches(1) { self.min } else { self.max.filter(|_| !reaches(count - 1)) };
         Some(exact.unwrap_or(middle))
     }
 
