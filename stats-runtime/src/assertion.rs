@@ -103,9 +103,13 @@ impl<'a> Assertions<'a> {
     where
         Keyed<K, M>: Kind<Value = crate::value::Counts>,
     {
-        self.met_one_that_is_off |= crate::kinds::Declare::meta(statistic).is_none();
-        let count = self.snapshot.value(statistic).get(key.name());
-        Subject(self, Ok(count.into()))
+        let meta = crate::kinds::Declare::meta(statistic);
+        self.met_one_that_is_off |= meta.is_none();
+        let count = match meta.and_then(|meta| self.snapshot.find(meta.group, meta.name, "keyed")) {
+            Some(_) => Ok(self.snapshot.value(statistic).get(key.name()).into()),
+            None => Err("this snapshot does not have that keyed statistic".into()),
+        };
+        Subject(self, count)
     }
 
     #[track_caller]
