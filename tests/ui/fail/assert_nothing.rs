@@ -1,0 +1,3 @@
+fn main() {
+    stats_runtime::assert_stats!(stats_runtime::snapshot());
+}

@@ -1,0 +1,10 @@
+use stats_runtime::{Keyed, statistic};
+
+enum Reason {
+    Recursive,
+}
+
+#[statistic]
+static MISSED: Keyed<Reason>;
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[derive(stats_runtime::Key)]
+struct Reason;
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[derive(stats_runtime::Key)]
+enum Reason {
+    TooCostly(u32),
+}
+
+fn main() {}
