@@ -64,17 +64,17 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 /// Declares the field's statistic, and updates it.
 fn publication(field: &Field<'_>) -> TokenStream {
     let runtime = field.options.runtime();
-    let (kind, update) = match &*rule(field) {
-        "max" => (quote!(#runtime::Max), quote!(update)),
-        "min" => (quote!(#runtime::Min), quote!(update)),
-        _ => (quote!(#runtime::Counter), quote!(add)),
+    let (kind, update, amount) = match &*rule(field) {
+        "max" => (quote!(#runtime::Max), quote!(update), quote!(signed)),
+        "min" => (quote!(#runtime::Min), quote!(update), quote!(signed)),
+        _ => (quote!(#runtime::Counter), quote!(add), quote!(unsigned)),
     };
     let this = Ident::new("__STATS_FIELD", Span::call_site());
     let initializer = declaration(field).initializer(&this, &kind);
     let (ident, number) = (field.ident, number(field));
     quote!({
         static #this: #kind = #initializer;
-        #this.#update(#number::amount(self.#ident));
+        #this.#update(#number::#amount(self.#ident));
     })
 }
 

@@ -37,14 +37,15 @@ pub fn expand(remark: Remark) -> Result<TokenStream> {
         .as_ref()
         .map_or(quote!(::core::option::Option::None), |hotness| quote!(#runtime::__private::hotness(#hotness)));
 
+    // Two borrows, because `str` cannot become a `dyn Display`.
     Ok(quote! {{
         static __STATS_CALL_SITE: #runtime::__private::CallSite =
             #runtime::__private::CallSite::new(#runtime::RemarkKind::#kind, #pass);
         if #runtime::__private::REMARKS && __STATS_CALL_SITE.is_wanted() {
             match (#(&(#values),)*) {
                 (#(#bindings,)*) => __STATS_CALL_SITE.emit(&#runtime::__private::Draft {
-                    name: &(#name),
-                    function: &(#function),
+                    name: &&(#name),
+                    function: &&(#function),
                     location: #location,
                     hotness: #hotness,
                     arguments: &[#(#pieces),*],

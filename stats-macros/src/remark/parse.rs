@@ -1,6 +1,7 @@
 //! `kind, field: value, …, "message", name = value, …`
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, LitStr, Result, Token};
@@ -65,7 +66,8 @@ fn kind(input: ParseStream) -> Result<Ident> {
 
 fn fields(input: ParseStream) -> Result<[Option<TokenStream>; FIELDS.len()]> {
     let mut values = [const { None }; FIELDS.len()];
-    while input.peek(Ident::peek_any) && (input.peek2(Token![:]) || input.peek2(Token![=])) {
+    while input.peek(Ident::peek_any) && (input.peek2(Token![:]) || input.peek2(Token![=])) && !input.peek2(Token![::])
+    {
         let key = input.call(Ident::parse_any)?;
         let fail = |message| Err(Error::new(key.span(), message));
         let Some(index) = FIELDS.iter().position(|field| key == field) else {
@@ -104,7 +106,39 @@ fn arguments(input: ParseStream) -> Result<Vec<(Ident, TokenStream)>> {
 }
 
 fn value(input: ParseStream, key: &Ident) -> Result<TokenStream> {
-    Some(expression(input)?)
-        .filter(|value| !value.is_empty())
-        .ok_or_else(|| Error::new(key.span(), format!("`{key}` needs a value")))
+    let value = expression(input)?;
+    if value.is_empty() {
+        return Err(Error::new(key.span(), format!("`{key}` needs a value: give one, or remove it")));
+    }
+    match swallowed_part(&value) {
+        Some(span) => Err(Error::new(span, "expected `,` before this")),
+        None => Ok(value),
+    }
+}
+
+/// Where a missing comma has let a value run on into the next field, or into the message.
+fn swallowed_part(value: &TokenStream) -> Option<Span> {
+    let tokens: Vec<TokenTree> = value.clone().into_iter().collect();
+    tokens.windows(2).find_map(|pair| match pair {
+        [TokenTree::Ident(key), TokenTree::Punct(colon)]
+            if colon.as_char() == ':'
+                && colon.spacing() == Spacing::Alone
+                && FIELDS.iter().any(|field| key == field) =>
+        {
+            Some(key.span())
+        }
+        [before, TokenTree::Literal(text)] if text.to_string().starts_with('"') && ends_expression(before) => {
+            Some(text.span())
+        }
+        _ => None,
+    })
+}
+
+fn ends_expression(token: &TokenTree) -> bool {
+    match token {
+        // A keyword, such as `match`, does not parse as an identifier.
+        TokenTree::Ident(word) => syn::parse2::<Ident>(word.to_token_stream()).is_ok(),
+        TokenTree::Group(_) | TokenTree::Literal(_) => true,
+        TokenTree::Punct(_) => false,
+    }
 }

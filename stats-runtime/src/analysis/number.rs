@@ -1,7 +1,6 @@
 //! The types that a field may have.
 
 use super::Tally;
-use crate::amount::Amount;
 
 #[diagnostic::on_unimplemented(
     message = "a field of type `{Self}` cannot be a statistic",
@@ -9,12 +8,22 @@ use crate::amount::Amount;
 )]
 #[doc(hidden)]
 pub trait Number: Copy {
-    fn amount(self) -> impl Amount;
-
     /// `None` if the field has no line in this build.
     fn shown(self) -> Option<i128>;
 
     fn sum_with(self, other: Self) -> Self;
+
+    /// For a `Counter`.
+    #[inline]
+    fn unsigned(self) -> u64 {
+        self.shown().map_or(0, |number| number.max(0) as u64)
+    }
+
+    /// For a `Max` or a `Min`.
+    #[inline]
+    fn signed(self) -> i64 {
+        self.shown().map_or(0, |number| i64::try_from(number).unwrap_or(i64::MAX))
+    }
 
     fn max_with(self, other: Self) -> Self {
         if other.shown() > self.shown() { other } else { self }
@@ -29,11 +38,6 @@ macro_rules! numbers {
     ($sum:path: $($type:ty)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Number for $type {
-            #[inline]
-            fn amount(self) -> impl Amount {
-                self
-            }
-
             #[inline]
             fn shown(self) -> Option<i128> {
                 Some(self as i128)
@@ -52,11 +56,6 @@ numbers!(Ord::max: bool);
 
 #[diagnostic::do_not_recommend]
 impl Number for Tally {
-    #[inline]
-    fn amount(self) -> impl Amount {
-        self.get()
-    }
-
     #[inline]
     fn shown(self) -> Option<i128> {
         crate::ENABLED.then(|| self.get().into())

@@ -22,8 +22,6 @@ impl Display for Yaml<'_> {
             RemarkKind::Missed => "Missed",
             RemarkKind::Analysis => "Analysis",
         };
-        // LLVM's readers refuse an empty pass, name or function, and a hotness of more than 32 bits.
-        let required = |text| Scalar::new(if str::is_empty(text) { "<unknown>" } else { text });
         writeln!(f, "--- !{tag}")?;
         field(f, "Pass", required(remark.pass()))?;
         field(f, "Name", required(remark.name()))?;
@@ -32,6 +30,7 @@ impl Display for Yaml<'_> {
         }
         field(f, "Function", required(remark.function()))?;
         if let Some(hotness) = remark.hotness() {
+            // LLVM's readers refuse more than 32 bits.
             field(f, "Hotness", hotness.min(u32::MAX.into()))?;
         }
         if remark.arguments().len() > 0 {
@@ -50,6 +49,11 @@ impl Display for Yaml<'_> {
     }
 }
 
+/// LLVM's readers refuse an empty pass, name or function, and `opt-viewer.py` crashes on an empty file name.
+fn required(text: &str) -> Scalar<'_> {
+    Scalar::new(if text.is_empty() { "<unknown>" } else { text })
+}
+
 fn field(f: &mut fmt::Formatter<'_>, key: &str, value: impl Display) -> fmt::Result {
     let padding = (VALUE_COLUMN - 1).saturating_sub(key.len()).max(1);
     writeln!(f, "{}:{:padding$}{value}", Scalar::new(key), "")
@@ -60,8 +64,9 @@ struct Flow<'a>(&'a Location);
 impl Display for Flow<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(Location { file, line, column }) = self;
-        let mut file = Scalar::new(file);
-        if file.style == Style::Plain && file.text.contains(',') {
+        let mut file = required(file);
+        // Between braces a comma ends plain text, and some parsers refuse a lone dash before one.
+        if file.style == Style::Plain && (file.text.contains(',') || file.text.ends_with(" -")) {
             file.style = Style::Single;
         }
         let indent = VALUE_COLUMN + "{ ".len();
@@ -141,7 +146,8 @@ fn is_number(text: &str) -> bool {
     }
     let in_radix = |(prefix, radix)| {
         let digits = text.strip_prefix(prefix).filter(|digits: &&str| !digits.is_empty());
-        digits.is_some_and(|digits| digits.chars().all(|digit| digit == '_' || digit.is_digit(radix)))
+        // Some parsers take a sign after the prefix.
+        digits.is_some_and(|digits| digits.chars().all(|digit| matches!(digit, '_' | '-') || digit.is_digit(radix)))
     };
     [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(in_radix) || text.replace('_', "0").parse::<f64>().is_ok()
 }

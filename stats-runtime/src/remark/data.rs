@@ -1,8 +1,8 @@
 //! A remark as plain data.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
+use core::fmt::{self, Write};
 
 use super::RemarkKind;
 use super::draft::Draft;
@@ -38,15 +38,15 @@ impl Remark {
         Self {
             kind,
             pass,
-            name: draft.name.to_string(),
-            function: draft.function.to_string(),
+            name: text(draft.name),
+            function: text(draft.function),
             location: draft.location.map(|(file, line, column)| Location {
-                file: file.to_string(),
+                file: text(file),
                 line: narrow(line),
                 column: narrow(column),
             }),
             hotness: draft.hotness,
-            arguments: draft.arguments.iter().map(|(key, value)| (*key, value.to_string())).collect(),
+            arguments: draft.arguments.iter().map(|(key, value)| (*key, text(value))).collect(),
         }
     }
 
@@ -102,6 +102,13 @@ impl Remark {
     pub fn argument(&self, name: &str) -> Option<&str> {
         self.arguments().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
+}
+
+/// What a value writes, even if it then fails: `to_string` would panic, and only in a run that asks for remarks.
+fn text(value: &dyn fmt::Display) -> String {
+    let mut text = String::new();
+    let _ = write!(text, "{value}");
+    text
 }
 
 impl fmt::Display for Remark {

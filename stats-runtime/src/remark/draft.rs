@@ -24,6 +24,7 @@ pub trait AsLocation {
     fn as_location(&self) -> Place<'_>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<F: Display, L: Amount, C: Amount> AsLocation for (F, L, C) {
     fn as_location(&self) -> Place<'_> {
         Some((&self.0, self.1.to_u64(), self.2.to_u64()))
@@ -34,6 +35,13 @@ impl<F: Display, L: Amount, C: Amount> AsLocation for (F, L, C) {
 impl<T: AsLocation> AsLocation for Option<T> {
     fn as_location(&self) -> Place<'_> {
         self.as_ref()?.as_location()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: AsLocation> AsLocation for &T {
+    fn as_location(&self) -> Place<'_> {
+        T::as_location(self)
     }
 }
 

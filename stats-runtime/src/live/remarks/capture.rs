@@ -21,9 +21,9 @@ pub fn is_capturing() -> bool {
     DEPTH.get() > 0
 }
 
-pub fn offer(remark: Remark) {
+pub fn offer(remark: &Remark) {
     if is_capturing() {
-        with_captured(|captured| captured.push(remark));
+        with_captured(|captured| captured.push(remark.clone()));
     }
 }
 

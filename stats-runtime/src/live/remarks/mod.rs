@@ -6,6 +6,7 @@
 mod capture;
 mod filter;
 mod router;
+mod sink;
 mod stream;
 
 use alloc::sync::Arc;
@@ -77,10 +78,11 @@ impl CallSite {
             router.stream.write(line.as_deref(), record.as_deref());
             router.sink().filter(|_| routes & SINK != 0)
         });
+        // First, so that it comes before any remark that the sink makes, and outlives a panic there.
+        capture::offer(&remark);
         if let Some(sink) = sink {
-            sink.emit(&remark);
+            sink::deliver(&*sink, &remark);
         }
-        capture::offer(remark);
     }
 }
 
@@ -91,7 +93,9 @@ pub fn is_wanted(kind: RemarkKind, pass: &str) -> bool {
 }
 
 fn reaches_anyone(routes: u8) -> bool {
-    routes & !CAPTURE != 0 || routes != 0 && capture::is_capturing()
+    routes & (PRINT | FILE) != 0
+        || routes & SINK != 0 && !sink::is_running()
+        || routes & CAPTURE != 0 && capture::is_capturing()
 }
 
 pub fn print(filter: &str) {

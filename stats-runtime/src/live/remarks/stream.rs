@@ -2,6 +2,7 @@
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -12,6 +13,10 @@ use crate::live::sys::{self, warn};
 /// Records are written once they take this many bytes.
 const BATCH: usize = 32 * 1024;
 
+std::thread_local! {
+    static RAN_EXIT_HOOK: Cell<bool> = const { Cell::new(false) };
+}
+
 pub struct Stream {
     /// The folder that was current when the path was given, and the path, which may have `%p` in it.
     file: Option<(PathBuf, PathBuf)>,
@@ -19,7 +24,7 @@ pub struct Stream {
     name: OwnName,
     /// Whole records only, so that each write leaves a file that parses.
     buffer: String,
-    batch: usize,
+    is_exiting: bool,
     /// Those that have been warned about.
     failed: Vec<Destination>,
     unprinted: u64,
@@ -32,7 +37,7 @@ impl Stream {
             dir: None,
             name: OwnName::new(),
             buffer: String::new(),
-            batch: BATCH,
+            is_exiting: false,
             failed: Vec::new(),
             unprinted: 0,
         }
@@ -60,8 +65,12 @@ impl Stream {
         if let Some(line) = line {
             self.print(line);
         }
+        // The end of the process can stop another thread in mid-write, and half a record spoils the whole file.
+        if self.is_exiting && !RAN_EXIT_HOOK.get() {
+            return;
+        }
         self.buffer.extend(record);
-        if self.buffer.len() >= self.batch {
+        if self.buffer.len() >= BATCH || self.is_exiting || self.writes_to_standard_output() {
             self.write_buffer();
         }
     }
@@ -71,14 +80,20 @@ impl Stream {
         self.save(self.buffer.is_empty());
     }
 
-    /// After the exit hook, other threads and later hooks may still make remarks.
+    /// Later exit hooks may still make remarks.
     pub fn stop_buffering(&mut self) {
-        self.batch = 0;
+        self.is_exiting = true;
+        RAN_EXIT_HOOK.set(true);
         self.flush();
     }
 
     pub fn discard(&mut self) {
         self.buffer.clear();
+    }
+
+    /// Processes may share a pipe, which keeps only short writes whole. So records go there one at a time.
+    fn writes_to_standard_output(&self) -> bool {
+        self.file.as_ref().is_some_and(|(_, path)| path.as_os_str() == "-")
     }
 
     fn print(&mut self, line: &str) {
