@@ -31,6 +31,9 @@ fn strict_lints_pass_in_both_editions_with_no_features_declared() {
         ("strict-kinds.SIZES.sum", 3),
         ("strict-kinds.SIZES.min", 3),
         ("strict-kinds.SIZES.max", 3),
+        ("strict-walk.is_deep", 0),
+        ("strict-walk.steps", 2),
+        ("strict-walk.visits", 1),
     ];
     for name in STRICT {
         assert_reports(&Package::new(name), &rows);
@@ -47,7 +50,13 @@ fn clippy_pedantic_passes() {
 
 #[test]
 fn the_runtime_can_be_renamed_or_reexported() {
-    let rows = [("renamed.DIRECT", 1), ("renamed.IN_MODULE", 3), ("renamed.Overridden", 4), ("renamed.REEXPORTED", 2)];
+    let rows = [
+        ("renamed.DIRECT", 1),
+        ("renamed.IN_MODULE", 3),
+        ("renamed.Overridden", 4),
+        ("renamed.REEXPORTED", 2),
+        ("renamed.field", 5),
+    ];
     assert_reports(&Package::new("renamed").runtime_named("tally"), &rows);
 }
 

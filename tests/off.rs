@@ -43,7 +43,7 @@ fn a_marked_program_equals_its_unmarked_twin() {
     let words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
     let mut strings: BTreeSet<_> = words.filter(|word| word.starts_with("canary_")).collect();
     assert!(!strings.is_empty());
-    strings.extend(["RUST_STATS", "Statistics Collected", "twin/src/stats.rs"]);
+    strings.extend(["RUST_STATS", "RUST_REMARKS", "Statistics Collected", "twin/src/stats.rs"]);
     assert_eq!(strings_found(&unmarked, &strings), BTreeSet::new());
     assert_eq!(strings_found(&marked, &strings), when_on(strings));
 }

@@ -18,7 +18,15 @@ type Alias = ::stats_runtime::Max;
 #[::stats_runtime::statistic]
 static LARGEST: Alias;
 
+struct Ok;
+
+#[derive(::stats_runtime::Statistics)]
+struct Analysis {
+    steps: u32,
+}
+
 fn main() {
+    ::stats_runtime::remark!(passed, pass: "p", name: "N", function: "f", "{steps}", steps = 1);
     NUM_FOLDED.add(true);
     LARGEST.update(2_u8);
 }

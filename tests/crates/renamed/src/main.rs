@@ -17,7 +17,15 @@ mod stats {
     pub static WITH_OPTIONS: tally::Max;
 }
 
+#[derive(tally::Statistics)]
+#[stats(crate = tally, group = "renamed")]
+struct Analysis {
+    field: u8,
+}
+
 fn main() {
+    tally::Statistics::publish(&Analysis { field: 5 });
+    facade::runtime::remark!(passed, pass: "renamed", name: "Found", function: "main", loc: ("a.c", 1, 1), "");
     DIRECT.add(1);
     REEXPORTED.add(2);
     stats::IN_MODULE.add(3);

@@ -3,6 +3,8 @@
 #![deny(warnings, missing_docs, rust_2018_idioms, unused_qualifications, unused_results)]
 #![deny(clippy::all, clippy::pedantic)]
 
+mod remarks;
+
 use stats_runtime::{assert_stats, capture, statistic, Counter, Key, ENABLED};
 
 // Used by an option and nowhere else.
@@ -89,6 +91,7 @@ fn main() {
     FROM_MACRO.add(true);
     sizes::LARGEST.update(9_u8);
     sizes::SMALLEST.update_with(|| text.len());
+    remarks::explain("main", 3, 0.5, 6);
 
     let ((), stats) = capture(update_the_other_kinds);
     if ENABLED {

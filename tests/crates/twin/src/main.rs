@@ -42,6 +42,14 @@ fn main() {
             stats_runtime::Scope::current().run(|| stats_runtime::uncounted(|| stats::WORDS.inc()));
             let _ = (stats_runtime::capture(|| stats::WORDS.inc()), scope.snapshot(), scope.take());
         }
+        marked! {
+            use stats_runtime::Statistics;
+            let mut analysis = stats::Analysis { canary_field: word.len(), ..Default::default() };
+            analysis.visits += word.len();
+            analysis.dump();
+            analysis.publish();
+            let _ = stats_runtime::capture_remarks(|| stats::explain(&word));
+        }
         for byte in word.bytes() {
             checksum = checksum.rotate_left(5) ^ u32::from(byte);
         }

@@ -45,3 +45,24 @@ pub mod kinds {
     /// canary_keyed_by_string
     pub static SPELLINGS: Keyed<str>;
 }
+
+#[derive(Default, stats_runtime::Statistics)]
+#[stats(group = "canary_derive_group")]
+pub struct Analysis {
+    /// canary_field_doc
+    pub canary_field: usize,
+    #[stats(name = "canary_tally", merge = max)]
+    pub visits: stats_runtime::Tally,
+}
+
+#[inline]
+pub fn explain(word: &str) {
+    if stats_runtime::remarks_enabled(stats_runtime::RemarkKind::Passed, word) {
+        WORDS.add(word.to_uppercase().len());
+    }
+    stats_runtime::remark!(
+        missed, pass: "canary_pass", name: "canary_remark", function: word.to_uppercase(),
+        loc: ("canary_file", word.len(), 1), hotness: word.len(),
+        "canary_message {word:?} {canary_key:>4}", canary_key = word.to_lowercase(),
+    );
+}

@@ -1,0 +1,3 @@
+fn main() {
+    stats_runtime::remark!(failed, pass: "inline", name: "Inlined", function: "main", "inlined");
+}

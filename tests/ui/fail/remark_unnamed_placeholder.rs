@@ -1,0 +1,3 @@
+fn main() {
+    stats_runtime::remark!(passed, pass: "inline", name: "Inlined", function: "main", "cost {}", 400);
+}

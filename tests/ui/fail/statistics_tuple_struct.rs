@@ -1,0 +1,4 @@
+#[derive(stats_runtime::Statistics)]
+struct Cost(u32);
+
+fn main() {}
