@@ -25,6 +25,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[path = "tooling.rs"]
+pub mod __tooling;
 #[cfg(feature = "always")]
 pub mod always;
 mod amount;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::snapshot::Snapshot;
-use crate::value::Quoted;
+use crate::value::{Quoted, Value};
 
 const RULE: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
@@ -29,7 +29,10 @@ impl<'a> Rows<'a> {
             parts.filter_map(move |part| {
                 Some(Row {
                     key: statistic.flat_key(&part),
-                    number: part.number?.to_string(),
+                    number: match statistic.value() {
+                        Value::Decimal(decimal) => decimal.to_string(),
+                        _ => part.number?.to_string(),
+                    },
                     group: one_line(statistic.group()),
                     description: statistic.description(),
                     suffix: part.suffix,

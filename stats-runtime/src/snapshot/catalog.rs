@@ -13,6 +13,7 @@ use crate::value::Value;
 
 /// What is known about a statistic, apart from its kind and value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Declaration {
     pub group: Cow<'static, str>,
     pub name: Cow<'static, str>,
@@ -26,6 +27,7 @@ pub struct Declaration {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Direction {
     #[default]
     Unstated,

@@ -7,7 +7,8 @@ mod statistic;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub(crate) use catalog::{Catalog, Declaration, Direction, Shared};
+pub(crate) use catalog::{Catalog, Shared};
+pub use catalog::{Declaration, Direction};
 pub use statistic::Statistic;
 
 use crate::value::Value;

@@ -118,7 +118,7 @@ impl<'a> Statistic<'a> {
             "" => None,
             rest => Some(rest.strip_prefix('.')?),
         };
-        self.value.part(suffix)?.number
+        self.value.part(suffix)?.number.filter(|_| !matches!(self.value, Value::Decimal(_)))
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Counts, Distribution, Fraction, Json, Level, Timing};
+use super::{Counts, Decimal, Distribution, Fraction, Json, Level, Timing};
 
 /// The value of a [`Statistic`](crate::Statistic).
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub enum Value {
     Timer(Timing),
     /// Of a [`Keyed`](crate::Keyed).
     Keyed(Counts),
+    #[doc(hidden)]
+    Decimal(Decimal),
     #[doc(hidden)]
     Unknown(Unknown),
 }
@@ -94,6 +96,7 @@ impl Value {
             Self::Histogram(_) => "histogram",
             Self::Timer(_) => "timer",
             Self::Keyed(_) => "keyed",
+            Self::Decimal(_) => "decimal",
             Self::Unknown(unknown) => &unknown.kind,
         }
     }
@@ -136,6 +139,7 @@ impl Value {
                 sums.unsigned(&mut ours.self_ns, theirs.self_ns);
             }
             (Self::Keyed(ours), Self::Keyed(theirs)) => ours.combine(theirs, sums),
+            (Self::Decimal(ours), Self::Decimal(theirs)) => sums.signed(&mut ours.0, theirs.0),
             (Self::Unknown(ours), Self::Unknown(_)) if sums.subtract => ours.values.clear(),
             (Self::Unknown(ours), Self::Unknown(theirs)) => {
                 ours.values.extend_from_slice(&theirs.values);

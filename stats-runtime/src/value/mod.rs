@@ -5,6 +5,8 @@ mod any;
 #[cfg(feature = "alloc")]
 mod counts;
 #[cfg(feature = "alloc")]
+mod decimal;
+#[cfg(feature = "alloc")]
 mod distribution;
 #[cfg(feature = "alloc")]
 mod json;
@@ -20,10 +22,10 @@ pub use self::{
     distribution::{Bucket, Distribution},
 };
 #[cfg(feature = "alloc")]
-pub(crate) use self::{
-    json::{Json, Quoted},
-    parts::Part,
-};
+#[doc(hidden)]
+pub use self::{decimal::Decimal, parts::Part};
+#[cfg(feature = "alloc")]
+pub(crate) use json::{Json, Quoted};
 
 /// The value of a [`Gauge`](crate::Gauge).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,9 +8,11 @@ use super::{Counts, Value};
 const OVERFLOW: &str = "(other)";
 
 /// One number of a value.
+#[allow(missing_docs)]
 pub struct Part<'a> {
     /// What follows the statistic's key, after a dot.
     pub suffix: Option<&'a str>,
+    /// In billionths, if the value is a decimal.
     pub number: Option<i128>,
     /// LLVM's formats leave out what has no data.
     pub has_data: bool,
@@ -35,6 +37,7 @@ impl Value {
                 &[("calls", sum(timing.calls)), ("total_ns", sum(timing.total_ns)), ("self_ns", sum(timing.self_ns))]
             }
             Self::Keyed(counts) => return keys(counts),
+            Self::Decimal(decimal) => &[("", Some(decimal.0))],
             Self::Unknown(_) => &[],
         };
         let updated = *self != self.blank();

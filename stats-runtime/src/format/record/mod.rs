@@ -5,6 +5,7 @@ mod read;
 #[cfg(feature = "serde")]
 mod serde;
 
+use alloc::string::ToString;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
@@ -85,6 +86,7 @@ fn values(value: &Value) -> Vec<Json<'_>> {
             ("keys", Json::object(counts.iter().map(|(key, count)| (key, Json::integer(count))))),
             ("overflow", Json::integer(counts.overflow())),
         ]),
+        Value::Decimal(decimal) => Json::Text(decimal.to_string().into()),
         Value::Unknown(unknown) => return unknown.values.clone(),
     }]
 }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use crate::meta::{Better, Unit};
 use crate::snapshot::{Declaration, Direction};
-use crate::value::{Bucket, Counts, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
+use crate::value::{Bucket, Counts, Decimal, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
 
 type Result<T> = core::result::Result<T, String>;
 
@@ -116,6 +116,10 @@ fn value(kind: &str, value: Field<'_>) -> Result<Value> {
         "histogram" => Value::Histogram(distribution(value)?),
         "timer" => Value::Timer(Timing { calls: sum("calls")?, total_ns: sum("total_ns")?, self_ns: sum("self_ns")? }),
         "keyed" => Value::Keyed(counts(value)?),
+        "decimal" => match Decimal::parse(value.text()?) {
+            Some(decimal) => Value::Decimal(decimal),
+            None => return value.expected("digits with a point, and up to nine after it"),
+        },
         _ => Value::Unknown(Unknown { kind: kind.into(), values: vec![value.json.cloned().unwrap_or(Json::Null)] }),
     })
 }
