@@ -49,6 +49,18 @@ pub trait Row {
     fn inc(&self, word: usize);
 
     fn raise(&self, word: usize, rank: u64);
+
+    /// True only if `raise` would change nothing.
+    #[inline(always)]
+    fn has_reached(&self, _word: usize, _rank: u64) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn add_and_inc(&self, word: usize, amount: u64, other: usize) {
+        self.add(word, amount);
+        self.inc(other);
+    }
 }
 
 /// What one run of a timer adds.

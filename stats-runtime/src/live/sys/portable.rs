@@ -7,6 +7,8 @@ use std::alloc::System;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Instant;
 
 use super::Stream;
 
@@ -70,4 +72,13 @@ pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
 
 pub fn write_file(mut file: &File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)
+}
+
+/// Since some fixed moment. It stands still where `Instant::now` would panic.
+pub fn nanoseconds() -> u64 {
+    static ORIGIN: OnceLock<Instant> = OnceLock::new();
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return 0;
+    }
+    ORIGIN.get_or_init(Instant::now).elapsed().as_nanos() as u64
 }

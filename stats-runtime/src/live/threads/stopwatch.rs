@@ -5,15 +5,12 @@
 
 use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
-use super::tables::Target;
+use super::tables::{Local, Target};
 use super::{ENGINE, LOCAL, update};
-use crate::live::Site;
+use crate::live::atomic::AtomicU64;
+use crate::live::{Site, sys};
 use crate::storage::Lap;
-
-/// `Instant::now` panics there.
-const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 std::thread_local! {
     static SELF_TIME: Cell<u64> = const { Cell::new(0) };
@@ -24,20 +21,19 @@ pub struct Stopwatch {
     scratch: usize,
     self_time_before: u64,
     total_before: u64,
-    start: Option<Instant>,
+    start: u64,
 }
 
 impl Stopwatch {
     #[inline]
     pub fn start(site: &'static Site, scratch: usize) -> Self {
         let total_before = update_total(site, scratch, |total| total);
-        Self { site, scratch, self_time_before: SELF_TIME.get(), total_before, start: HAS_CLOCK.then(Instant::now) }
+        Self { site, scratch, self_time_before: SELF_TIME.get(), total_before, start: sys::nanoseconds() }
     }
 
     #[inline]
     pub fn stop(&self) -> Lap {
-        let elapsed = self.start.map(|start| start.elapsed()).unwrap_or_default();
-        let elapsed = elapsed.as_secs().wrapping_mul(1_000_000_000).wrapping_add(elapsed.subsec_nanos().into());
+        let elapsed = sys::nanoseconds().saturating_sub(self.start);
         // A call that counts nowhere must not take its time away from the one around it.
         if LOCAL.with(|local| local.target()) == Target::Nowhere {
             return Lap::default();
@@ -56,11 +52,14 @@ impl Stopwatch {
 }
 
 /// Changes this thread's running total for a timer, and returns it. A thread that has ended has none.
-#[inline]
+#[inline(always)]
 fn update_total(site: &Site, scratch: usize, change: impl FnOnce(u64) -> u64) -> u64 {
-    let Some(slot) = update::slot(site, scratch) else { return 0 };
+    #[cold]
+    fn find<'a>(local: &'a Local, site: &Site, scratch: usize) -> Option<&'a AtomicU64> {
+        local.scratch(&ENGINE, update::slot(site, scratch)?)
+    }
     LOCAL.with(|local| {
-        local.scratch(&ENGINE, slot).map_or(0, |cell| {
+        local.hot_scratch(&site.words, scratch).or_else(|| find(local, site, scratch)).map_or(0, |cell| {
             let total = change(cell.load(Relaxed));
             cell.store(total, Relaxed);
             total

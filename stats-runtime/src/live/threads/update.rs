@@ -39,6 +39,21 @@ impl Row for Update<'_> {
             raise_slowly(self.site, word, rank);
         }
     }
+
+    #[inline]
+    fn has_reached(&self, word: usize, rank: u64) -> bool {
+        self.hot.has_reached(word, rank)
+    }
+
+    /// Nothing follows a cold call, so the hot path saves no registers.
+    #[inline]
+    fn add_and_inc(&self, word: usize, amount: u64, other: usize) {
+        if self.hot.try_add(word, amount) {
+            self.inc(other);
+        } else {
+            add_and_inc_slowly(self.site, word, amount, other);
+        }
+    }
 }
 
 // `extern "C"` promises not to unwind, so callers need no landing pad.
@@ -48,6 +63,13 @@ extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
     if let Some(slot) = slot(site, word) {
         LOCAL.with(|local| local.add(&ENGINE, slot, amount));
     }
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn add_and_inc_slowly(site: &Site, word: usize, amount: u64, other: usize) {
+    add_slowly(site, word, amount);
+    add_slowly(site, other, 1);
 }
 
 #[cold]

@@ -6,7 +6,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::Result;
 use crate::harness::operation::{print_race, repeat};
-use crate::harness::{Entrant, process};
+use crate::harness::{Entrant, barrier, process};
 
 const CALLS: u64 = 40_000;
 
@@ -15,7 +15,20 @@ fn never_evaluated() -> u64 {
 }
 
 fn disabled(name: &'static str, call: impl Fn(u64) + Copy + Sync + 'static) -> Entrant<'static> {
-    Entrant::new(name, move |workers, _| Some(workers.time(|| repeat(CALLS, call))? / CALLS as f64))
+    // A call is so small that, with fewer in the loop, the loop's alignment would decide the race.
+    macro_rules! calls {
+        ($group:ident, $($step:literal)*) => {{ $(call($group + $step); barrier();)* }};
+    }
+    Entrant::new(name, move |workers, _| {
+        let nanos = workers.time(|| {
+            repeat(
+                CALLS / 8,
+                #[inline(always)]
+                |group| calls!(group, 0 1 2 3 4 5 6 7),
+            )
+        });
+        Some(nanos? / CALLS as f64)
+    })
 }
 
 pub fn run() -> Result {

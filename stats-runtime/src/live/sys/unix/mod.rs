@@ -114,3 +114,19 @@ pub fn is_privileged() -> bool {
     // SAFETY: they have no preconditions.
     unsafe { libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid() }
 }
+
+/// The clock behind `Instant`, without its checks and conversions, which would cost a timer more than its counting.
+#[inline]
+pub fn nanoseconds() -> u64 {
+    #[cfg(not(target_vendor = "apple"))]
+    use libc::CLOCK_MONOTONIC as CLOCK;
+    #[cfg(target_vendor = "apple")]
+    use libc::CLOCK_UPTIME_RAW as CLOCK;
+    // SAFETY: zero is a valid time, and `now` is a valid place for the result.
+    let now = unsafe {
+        let mut now: libc::timespec = core::mem::zeroed();
+        libc::clock_gettime(CLOCK, &raw mut now);
+        now
+    };
+    (now.tv_sec as u64).wrapping_mul(1_000_000_000).wrapping_add(now.tv_nsec as u64)
+}

@@ -41,6 +41,11 @@ impl HotRow {
         true
     }
 
+    #[inline]
+    pub fn has_reached(&self, word: usize, rank: u64) -> bool {
+        self.slot(word).is_some_and(|slot| rank < slot.load(Relaxed))
+    }
+
     /// `update` must refuse zero.
     #[inline]
     fn try_update(&self, word: usize, update: impl FnOnce(u64) -> Option<u64>) -> bool {

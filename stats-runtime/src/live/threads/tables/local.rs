@@ -74,8 +74,14 @@ impl Local {
         self.scoped.set(Some((table, scope)));
     }
 
-    /// A slot for this thread's own use, whatever scope it is in. Nothing may count in it.
+    /// As `scratch`, if the hot path reaches it and this thread has a table.
     #[inline]
+    pub fn hot_scratch(&self, place: &Place, word: usize) -> Option<&AtomicU64> {
+        let first = Some(place.hot.load(Relaxed) as usize).filter(|first| *first != 0)?;
+        Some(self.own.get()?.hot_cell(first + word))
+    }
+
+    /// A slot for this thread's own use, whatever scope it is in. Nothing may count in it.
     pub fn scratch<T: Sync>(&self, engine: &Engine<T>, number: usize) -> Option<&AtomicU64> {
         Some(self.own.get().or_else(|| self.own_table(engine))?.slot(number)?.cell())
     }

@@ -63,6 +63,11 @@ impl Table {
         self.first.slots.as_ptr()
     }
 
+    #[inline]
+    pub fn hot_cell(&self, number: usize) -> &AtomicU64 {
+        &self.first.slots[number % WINDOW]
+    }
+
     pub fn next_newcomer(&self) -> &AtomicPtr<Table> {
         &self.first.next_newcomer
     }
