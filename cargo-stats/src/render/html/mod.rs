@@ -1,0 +1,148 @@
+//! A page as one HTML file that needs nothing else. Its tables can be read without its script.
+
+mod chart;
+
+use std::fmt::{self, Display, Write};
+
+use stats_runtime::__tooling::one_line;
+
+use crate::page::{Cell, Chart, Column, Page, Table, Tone};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+/// Forbids every request.
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub fn page(page: &Page) -> String {
+    Html(page).to_string()
+}
+
+struct Html<'a>(&'a Page);
+
+impl Display for Html<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(page) = self;
+        let title = Text(&page.title);
+        write!(
+            f,
+            r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<header>
+<h1>{title}</h1>
+<div id="controls" hidden>
+<span id="matches" role="status"></span>
+<input id="filter" type="search" placeholder="Filter rows  ( / )" aria-label="Filter rows" autocomplete="off">
+<button id="theme" type="button"></button>
+</div>
+</header>
+<main>
+"#
+        )?;
+        page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", Text(sentence)))?;
+        page.tables.iter().try_for_each(|table| write_table(f, table))?;
+        write!(f, "</main>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n")
+    }
+}
+
+fn write_table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
+    f.write_str("<section>\n")?;
+    if !table.title.is_empty() {
+        writeln!(f, "<h2>{}</h2>", Text(&table.title))?;
+    }
+    f.write_str("<div class=\"frame\"><table>\n<thead><tr>")?;
+    // A column rather than headings, so that a sort can cross groups.
+    let group =
+        table.rows.iter().any(|row| row.group.is_some()).then_some(Column { heading: "Pass", is_numeric: false });
+    for column in group.iter().chain(&table.columns) {
+        let class = if column.is_numeric { r#" class="number""# } else { "" };
+        match column.heading {
+            "" => f.write_str("<td></td>")?,
+            heading => write!(f, r#"<th scope="col"{class}><button type="button">{}</button></th>"#, Text(heading))?,
+        }
+    }
+    f.write_str("</tr></thead>\n<tbody>\n")?;
+
+    let layouts: Vec<_> = (0..table.columns.len()).map(|index| Layout::of(table, index)).collect();
+    for row in &table.rows {
+        f.write_str("<tr>")?;
+        if group.is_some() {
+            write!(f, r#"<td class="group">{}</td>"#, Text(row.group.as_deref().unwrap_or_default()))?;
+        }
+        row.cells.iter().zip(&layouts).try_for_each(|(cell, layout)| write_cell(f, cell, layout))?;
+        f.write_str("</tr>\n")?;
+    }
+    f.write_str("</tbody>\n</table></div>\n</section>\n")
+}
+
+/// What the cells of a column share, so that they line up.
+struct Layout {
+    is_numeric: bool,
+    has_bars: bool,
+    has_negative_bars: bool,
+}
+
+impl Layout {
+    fn of(table: &Table, column: usize) -> Self {
+        let mut shares = table.rows.iter().filter_map(|row| match row.cells.get(column)?.chart {
+            Some(Chart::Bar(share)) => Some(share),
+            _ => None,
+        });
+        Self {
+            is_numeric: table.columns[column].is_numeric,
+            has_bars: shares.clone().next().is_some(),
+            has_negative_bars: shares.any(|share| share < 0.0),
+        }
+    }
+}
+
+fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout) -> fmt::Result {
+    const LONG: usize = 32;
+    let tone = match cell.tone {
+        Tone::Plain => "",
+        Tone::Faint => " faint",
+        Tone::Better => " better",
+        Tone::Worse => " worse",
+    };
+    let shape = match layout.is_numeric {
+        true => "number",
+        false if cell.text.len() > LONG => "long",
+        false => "short",
+    };
+    write!(f, r#"<td class="{shape}{tone}""#)?;
+    if let Some(order) = cell.order.filter(|order| !order.is_nan()) {
+        write!(f, r#" data-order="{:e}""#, order.clamp(f64::MIN, f64::MAX))?;
+    }
+    write!(f, "><span>{}</span>", Text(&cell.text))?;
+    match &cell.chart {
+        Some(Chart::Bar(share)) => chart::bar(f, *share, layout.has_negative_bars)?,
+        Some(Chart::Histogram(bins)) => chart::histogram(f, bins)?,
+        None if layout.has_bars => chart::bar(f, 0.0, layout.has_negative_bars)?,
+        None => {}
+    }
+    f.write_str("</td>")
+}
+
+/// Text that stays text.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        one_line(self.0).chars().try_for_each(|character| match character {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            _ => f.write_char(character),
+        })
+    }
+}
