@@ -1,5 +1,7 @@
 //! `cargo stats`: collects, merges, compares and gates statistics. `docs/command.md` is its reference.
 
+mod console;
+mod input;
 mod page;
 
 use std::process::ExitCode;
@@ -32,7 +34,7 @@ fn main() -> ExitCode {
         Ok(Verdict::Holds) => ExitCode::SUCCESS,
         Ok(Verdict::Fails) => ExitCode::from(1),
         Err(error) => {
-            anstream::eprintln!("error: {error:#}");
+            console::error(format_args!("{error:#}"));
             ExitCode::from(2)
         }
     }

@@ -1,0 +1,60 @@
+//! The files that paths stand for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use walkdir::{DirEntry, WalkDir};
+
+pub struct Found {
+    pub path: PathBuf,
+    /// The user named it, rather than a folder that holds it.
+    pub is_named: bool,
+}
+
+/// Every file of [`walk`], sorted.
+pub fn find(paths: &[PathBuf], wanted_in_folders: impl Fn(&Path) -> bool + Sync) -> Result<Vec<PathBuf>> {
+    let mut files = walk(paths, &wanted_in_folders).map(|found| Ok(found?.path)).collect::<Result<Vec<_>>>()?;
+    files.sort();
+    Ok(files)
+}
+
+/// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
+///
+/// Within a folder, what is hidden is passed over. So are links to folders, which would count files twice.
+pub fn walk<'a>(
+    paths: &'a [PathBuf],
+    wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
+) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+    paths.iter().flat_map(move |path| {
+        let is_folder = !is_standard_input(path) && path.is_dir();
+        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), is_named: true }));
+        let entries = is_folder.then(|| WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_visible));
+        let inside = entries.into_iter().flatten().filter_map(move |entry| match entry {
+            Ok(entry) => (wanted_in_folders(entry.path()) && is_file(&entry))
+                .then(|| Ok(Found { path: entry.into_path(), is_named: false })),
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                Some(Err(anyhow!("{}: {cause}", name(error.path().unwrap_or(path)))))
+            }
+        });
+        named.into_iter().chain(inside)
+    })
+}
+
+fn is_visible(entry: &DirEntry) -> bool {
+    !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// A broken link counts, so that reading it reports the loss.
+fn is_file(entry: &DirEntry) -> bool {
+    entry.file_type().is_file() || entry.path_is_symlink() && entry.path().metadata().map_or(true, |to| to.is_file())
+}
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// How messages refer to a path.
+pub fn name(path: &Path) -> String {
+    if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
+}

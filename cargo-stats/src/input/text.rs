@@ -1,0 +1,61 @@
+//! Text as people save it: in any Unicode encoding, and with what terminals and CI logs add to each line.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::Regex;
+
+use super::files;
+
+/// Opens a file, or standard input for `-`. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8.
+/// Other bytes come as they are, so they may not be valid UTF-8.
+pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
+    Ok(decode(open_bytes(path)?))
+}
+
+pub(super) fn open_bytes(path: &Path) -> Result<Box<dyn Read + Send>> {
+    if files::is_standard_input(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| files::name(path))?))
+}
+
+pub(super) fn decode<R: Read>(bytes: R) -> impl BufRead + use<R> {
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    BufReader::with_capacity(64 << 10, decoder)
+}
+
+static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
+    let time = r"(?:\d{4}-\d\d-\d\d[T\x20])? \d\d:\d\d:\d\d (?:[.,]\d+)? (?:Z|[+-]\d\d:?\d\d)?";
+    let pattern = format!(
+        r"(?x) ^ (?:
+            (?:[^\t]+\t[^\t]+\t\u{{feff}}?)? {time} (?:\x20\d\d[OE])?  # `gh run view` adds the job, GitLab the stream
+            | \[ {time} \]
+            | \#\d+\x20\d+\.\d+                                        # docker build
+        ) (?:[\x20\t]|$)"
+    );
+    Regex::new(&pattern.replace(r"\d", "[0-9]")).expect("the pattern is valid")
+});
+
+/// A line without its ending, colour codes and CI timestamp. Its own indentation stays.
+pub fn clean(line: &str) -> Cow<'_, str> {
+    // Joined files have a byte order mark at each seam.
+    let line = line.trim_end_matches(['\n', '\r']).trim_start_matches('\u{feff}');
+    if line.contains('\x1b') {
+        Cow::Owned(without_timestamp(&anstream::adapter::strip_str(line).to_string()).into())
+    } else {
+        Cow::Borrowed(without_timestamp(line))
+    }
+}
+
+fn without_timestamp(line: &str) -> &str {
+    if line.starts_with([' ', '\t']) {
+        return line;
+    }
+    TIMESTAMP.find(line).map_or(line, |timestamp| &line[timestamp.end()..])
+}

@@ -1,0 +1,3 @@
+//! Runs `cargo stats` as a user does.
+
+mod support;
