@@ -1,8 +1,10 @@
 //! `cargo stats`: collects, merges, compares and gates statistics. `docs/command.md` is its reference.
 
+mod baseline;
 mod console;
 mod input;
 mod page;
+mod render;
 
 use std::process::ExitCode;
 

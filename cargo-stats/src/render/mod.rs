@@ -1,0 +1,35 @@
+//! Pages and rows as text.
+
+pub mod csv;
+mod glyphs;
+pub mod html;
+mod markdown;
+mod terminal;
+
+use terminal_size::{Width, terminal_size_of};
+
+use crate::page::Page;
+pub use glyphs::printable;
+
+/// A way to write a [`Page`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Table,
+    Markdown,
+    Html,
+}
+
+/// For standard output, through `console::print`.
+pub fn page(page: &Page, format: Format) -> String {
+    match format {
+        Format::Table => terminal::page(page, width()),
+        Format::Markdown => markdown::page(page),
+        Format::Html => html::page(page),
+    }
+}
+
+/// A file or pipe has none, so each row stays on one line for `grep`.
+fn width() -> Option<usize> {
+    terminal_size_of(std::io::stdout()).map(|(Width(width), _)| width.into())
+}
