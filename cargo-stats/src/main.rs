@@ -1,9 +1,11 @@
 //! `cargo stats`: collects, merges, compares and gates statistics. `docs/command.md` is its reference.
 
 mod baseline;
+mod commands;
 mod console;
 mod input;
 mod page;
+mod remarks;
 mod render;
 
 use std::process::ExitCode;
@@ -20,7 +22,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Summarise, filter and compare optimization remarks
+    Remarks(commands::remarks::Args),
+}
 
 /// How a command ended, if it could tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,5 +48,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<Verdict> {
-    match command {}
+    match command {
+        Command::Remarks(args) => commands::remarks::run(&args),
+    }
 }

@@ -1,0 +1,73 @@
+//! `cargo stats remarks`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use crate::input::files;
+use crate::remarks::{Kind, Remark, read, view};
+use crate::{Verdict, console, render};
+
+/// How many reasons a page ranks, unless it is one that can be searched.
+const MAX_REASONS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of remarks, folders that hold *.opt.yaml files, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// List what is newly missed or no longer passed since these remarks (may be repeated)
+    #[arg(long, value_name = "PATH")]
+    base: Vec<PathBuf>,
+    /// Keep only these kinds
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<Kind>,
+    /// Keep only the passes that match
+    #[arg(long, value_name = "REGEX")]
+    pass: Option<Regex>,
+    /// How to print the result
+    #[arg(long, default_value = "table")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Csv,
+    Markdown,
+    Html,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
+    let keep = |remark: &Remark| {
+        kinds.contains(&remark.kind) && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
+    };
+    let (format, max_reasons) = match args.format {
+        Format::Table => (Some(render::Format::Table), MAX_REASONS),
+        Format::Markdown => (Some(render::Format::Markdown), MAX_REASONS),
+        Format::Html => (Some(render::Format::Html), usize::MAX),
+        Format::Csv => (None, usize::MAX),
+    };
+    let (base, new) = (read::find(&args.base)?, read::find(&args.paths)?);
+
+    let text = if base.is_empty() {
+        let summary = read::tally(&new, keep)?;
+        match format {
+            Some(format) => render::page(&view::summary::page(&summary, new.len(), &kinds, max_reasons), format),
+            None => view::summary::csv(&summary)?,
+        }
+    } else {
+        ensure!(kinds != [Kind::Analysis], "--base compares only passed and missed remarks: drop `--kind analysis`");
+        let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
+        ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
+        let (base, new) = (read::tally(&base, keep)?, read::tally(&new, keep)?);
+        match format {
+            Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
+            None => view::changes::csv(&base, &new)?,
+        }
+    };
+    console::print(&text)?;
+    Ok(Verdict::Holds)
+}

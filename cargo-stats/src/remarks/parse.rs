@@ -1,0 +1,163 @@
+//! One record's YAML as a remark. No tree is built: nothing recurses, and no alias is expanded.
+
+use std::str::Chars;
+
+use yaml_rust2::parser::{Event, Parser};
+
+use super::Fault;
+use super::remark::{Argument, Kind, Location, Remark};
+use super::split::Record;
+
+/// For fields that a later LLVM may add. Today's go three deep.
+const MAX_DEPTH: usize = 32;
+
+type Result<T> = std::result::Result<T, Fault>;
+
+pub fn remark(record: &Record) -> Result<Remark> {
+    Events { parser: Parser::new_from_str(&record.body), header: record.line, line: record.line }.remark(record.kind)
+}
+
+struct Events<'a> {
+    parser: Parser<Chars<'a>>,
+    /// The line of the file that comes before the parser's first.
+    header: usize,
+    /// The line of the last event.
+    line: usize,
+}
+
+impl Events<'_> {
+    fn remark(mut self, kind: Kind) -> Result<Remark> {
+        let opening = [self.next()?, self.next()?];
+        if opening[1] != Event::DocumentStart || !matches!(self.next()?, Event::MappingStart(..)) {
+            return Err(Fault::new(self.header, "the remark has no fields"));
+        }
+        let (mut pass, mut name, mut function) = (None, None, None);
+        let (mut location, mut hotness, mut arguments) = (None, None, None);
+        while let Some(key) = self.key()? {
+            let line = self.line;
+            let is_repeated = match &*key {
+                "Pass" => pass.replace(self.text(&key)?).is_some(),
+                "Name" => name.replace(self.text(&key)?).is_some(),
+                "Function" => function.replace(self.text(&key)?).is_some(),
+                "DebugLoc" => location.replace(self.location()?).is_some(),
+                "Hotness" => hotness.replace(self.number(&key)?).is_some(),
+                "Args" => arguments.replace(self.arguments()?).is_some(),
+                _ => self.skip().map(|()| false)?,
+            };
+            if is_repeated {
+                return Err(Fault::new(line, format!("a second `{key}`: was the remark before it cut short?")));
+            }
+        }
+        if [self.next()?, self.next()?] != [Event::DocumentEnd, Event::StreamEnd] {
+            return Err(self.fault("expected `...`, the end of the remark"));
+        }
+        let require = |field: Option<String>, key| {
+            field.ok_or_else(|| Fault::new(self.header, format!("the remark has no `{key}`")))
+        };
+        Ok(Remark {
+            kind,
+            pass: require(pass, "Pass")?,
+            name: require(name, "Name")?,
+            function: require(function, "Function")?,
+            location,
+            hotness,
+            arguments: arguments.unwrap_or_default(),
+        })
+    }
+
+    fn location(&mut self) -> Result<Location> {
+        const SHAPE: &str = "`DebugLoc` must have `File`, `Line` and `Column`";
+        let Event::MappingStart(..) = self.next()? else { return Err(self.fault(SHAPE)) };
+        let (mut file, mut line, mut column) = (None, None, None);
+        while let Some(key) = self.key()? {
+            match &*key {
+                "File" => file = Some(self.text(&key)?),
+                "Line" => line = Some(self.number(&key)?),
+                "Column" => column = Some(self.number(&key)?),
+                // LLVM does not quote `a,b.c`, so YAML takes `b.c` for a key with no value.
+                _ => match (self.text(&key)?.is_empty(), &mut file) {
+                    (true, Some(file)) => file.extend([",", &key]),
+                    _ => continue,
+                },
+            }
+        }
+        match (file, line, column) {
+            (Some(file), Some(line), Some(column)) => Ok(Location { file, line, column }),
+            _ => Err(self.fault(SHAPE)),
+        }
+    }
+
+    fn arguments(&mut self) -> Result<Vec<Argument>> {
+        const SHAPE: &str = "`Args` must be a list of `- key: value`";
+        let Event::SequenceStart(..) = self.next()? else { return Err(self.fault(SHAPE)) };
+        let mut arguments = Vec::with_capacity(16);
+        loop {
+            match self.next()? {
+                Event::SequenceEnd => return Ok(arguments),
+                Event::MappingStart(..) => {}
+                _ => return Err(self.fault(SHAPE)),
+            }
+            while let Some(key) = self.key()? {
+                if key == "DebugLoc" {
+                    self.skip()?;
+                } else {
+                    let value = self.text(&key)?;
+                    arguments.push(Argument { key, value });
+                }
+            }
+        }
+    }
+
+    /// `None` at the end of the mapping.
+    fn key(&mut self) -> Result<Option<String>> {
+        match self.next()? {
+            Event::Scalar(key, ..) => Ok(Some(key)),
+            Event::MappingEnd => Ok(None),
+            _ => Err(self.fault("a key must be text")),
+        }
+    }
+
+    fn text(&mut self, key: &str) -> Result<String> {
+        match self.next()? {
+            Event::Scalar(text, ..) => Ok(text),
+            _ => Err(self.fault(format!("`{key:.40}` must be text"))),
+        }
+    }
+
+    fn number(&mut self, key: &str) -> Result<u64> {
+        let text = self.text(key)?;
+        text.parse().map_err(|_| self.fault(format!("`{key}` must be a whole number below 2^64, not `{text:.40}`")))
+    }
+
+    fn skip(&mut self) -> Result<()> {
+        let mut depth = 0;
+        loop {
+            match self.next()? {
+                Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
+                Event::MappingEnd | Event::SequenceEnd => depth -= 1,
+                _ => {}
+            }
+            match depth {
+                0 => return Ok(()),
+                1..=MAX_DEPTH => {}
+                _ => return Err(self.fault(format!("a field nests more than {MAX_DEPTH} deep"))),
+            }
+        }
+    }
+
+    fn next(&mut self) -> Result<Event> {
+        let (event, mark) = self
+            .parser
+            .next_token()
+            .map_err(|error| Fault::new(self.header + error.marker().line(), format!("bad YAML: {}", error.info())))?;
+        self.line = self.header + mark.line();
+        match event {
+            Event::Alias(_) => Err(self.fault("YAML aliases are not read: write the value out")),
+            event => Ok(event),
+        }
+    }
+
+    fn fault(&self, cause: impl Into<String>) -> Fault {
+        Fault::new(self.line, cause)
+    }
+}

@@ -1,0 +1,109 @@
+//! Reads files in order, and parses batches of their records on every core.
+
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Error, Result, anyhow, ensure};
+use rayon::prelude::*;
+
+use super::split::{Record, Records};
+use super::{Fault, Remark, parse};
+use crate::console;
+use crate::input::{files, text};
+
+const BATCH_BYTES: usize = 256 << 10;
+
+/// What is kept of the remarks. It must not depend on their order.
+pub trait Tally: Default + Send {
+    fn add(&mut self, remark: Remark);
+    fn merge(&mut self, other: Self);
+}
+
+/// The files among the paths, and the `*.opt.yaml` files in the folders.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    // Link-time optimization writes `a.opt.ld.yaml` and `a.opt.yaml.thin.1.yaml`.
+    let is_remarks = |path: &Path| {
+        path.file_name()
+            .map(|name| name.to_string_lossy())
+            .is_some_and(|name| name.contains(".opt.") && name.ends_with(".yaml"))
+    };
+    let mut all = Vec::new();
+    for path in paths {
+        let found = files::find(std::slice::from_ref(path), is_remarks)?;
+        ensure!(!found.is_empty(), "{}: no *.opt.yaml file in this folder: name the files to read", files::name(path));
+        all.extend(found);
+    }
+    // A file counts once, even if its folder is named too.
+    let mut seen = std::collections::HashSet::new();
+    all.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    Ok(all)
+}
+
+/// Fails with the first fault in the files' order, whichever thread meets it.
+pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark) -> bool + Sync) -> Result<T> {
+    let progress = console::progress("Reading remarks");
+    let failures = Mutex::new(Vec::new());
+    let failures_so_far = || failures.lock().expect("no holder panics");
+    let add = |mut tally: T, (index, batch): (usize, Batch<'_>)| {
+        progress.inc(batch.records.len() as u64);
+        if let Err(error) = batch.add_to(&mut tally, &keep) {
+            failures_so_far().push((index, error));
+        }
+        tally
+    };
+    let batches = files.iter().flat_map(|path| batches(path)).enumerate().take_while(|_| failures_so_far().is_empty());
+    let tally = batches.par_bridge().fold(T::default, add).reduce_with(|mut tally, other| {
+        tally.merge(other);
+        tally
+    });
+    let first = failures_so_far().drain(..).min_by_key(|(index, _)| *index);
+    first.map_or(Ok(tally.unwrap_or_default()), |(_, error)| Err(error))
+}
+
+struct Batch<'a> {
+    path: &'a Path,
+    records: Vec<Record>,
+    /// What stopped the reading, after these records.
+    error: Option<Error>,
+}
+
+impl Batch<'_> {
+    fn add_to(self, tally: &mut impl Tally, keep: impl Fn(&Remark) -> bool) -> Result<()> {
+        for record in self.records {
+            let remark = parse::remark(&record).map_err(|fault| locate(fault, self.path))?;
+            if keep(&remark) {
+                tally.add(remark);
+            }
+        }
+        self.error.map_or(Ok(()), Err)
+    }
+}
+
+fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
+    let mut rest = Some(text::open(path).map(Records::new));
+    iter::from_fn(move || {
+        let mut batch = Batch { path, records: Vec::new(), error: None };
+        let mut records = match rest.take()? {
+            Ok(records) => records,
+            Err(error) => return Some(Batch { error: Some(error), ..batch }),
+        };
+        let mut bytes = 0;
+        while bytes < BATCH_BYTES {
+            match records.next() {
+                Ok(Some(record)) => {
+                    bytes += record.body.capacity();
+                    batch.records.push(record);
+                }
+                Ok(None) => return Some(batch),
+                Err(fault) => return Some(Batch { error: Some(locate(fault, path)), ..batch }),
+            }
+        }
+        rest = Some(Ok(records));
+        Some(batch)
+    })
+}
+
+fn locate(Fault { line, cause }: Fault, path: &Path) -> Error {
+    anyhow!("{}:{line}: {}", files::name(path), stats_runtime::__tooling::one_line(&cause))
+}

@@ -1,0 +1,105 @@
+//! One remark, as read from a file.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+pub enum Kind {
+    /// An optimization fired
+    Passed,
+    /// It did not, whether or not the source demanded it
+    Missed,
+    /// What an analysis found
+    Analysis,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Passed, Self::Missed, Self::Analysis];
+
+    pub fn from_tag(tag: &str) -> Option<Self> {
+        match tag {
+            "Passed" => Some(Self::Passed),
+            "Missed" | "Failure" => Some(Self::Missed),
+            "Analysis" | "AnalysisFPCommute" | "AnalysisAliasing" => Some(Self::Analysis),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Missed => "missed",
+            Self::Analysis => "analysis",
+        }
+    }
+}
+
+pub struct Remark {
+    pub kind: Kind,
+    pub pass: String,
+    pub name: String,
+    pub function: String,
+    pub location: Option<Location>,
+    pub hotness: Option<u64>,
+    pub arguments: Vec<Argument>,
+}
+
+impl Remark {
+    pub fn message(&self) -> String {
+        self.arguments.iter().map(|argument| &*argument.value).collect()
+    }
+
+    /// The message, with `{key}` in place of each value that varies from place to place.
+    pub fn template(&self) -> String {
+        let mut template = String::with_capacity(128);
+        for argument in &self.arguments {
+            match argument.role() {
+                Role::Wording => template.push_str(&argument.value),
+                Role::Figure | Role::Subject => template.extend(["{", &argument.key, "}"]),
+            }
+        }
+        template
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub file: String,
+    pub line: u64,
+    pub column: u64,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A piece of the message.
+pub struct Argument {
+    pub key: String,
+    pub value: String,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Role {
+    /// Says what happened, or why: literal text, a reason or a flag.
+    Wording,
+    /// A cost, a size, a line.
+    Figure,
+    /// What it happened to: a callee, a type, an instruction.
+    Subject,
+}
+
+impl Argument {
+    pub fn role(&self) -> Role {
+        let Self { key, value } = self;
+        let starts_with_digit = || value.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
+        if key == "String" || key.eq_ignore_ascii_case("reason") || matches!(&**value, "true" | "false") {
+            Role::Wording
+        } else if starts_with_digit() && value.parse::<f64>().is_ok() {
+            Role::Figure
+        } else {
+            Role::Subject
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Counts by pass, name and kind, and the ranking of reasons.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use indicatif::HumanCount;
+
+use super::{counted, faint, number, number_column, text, text_column};
+use crate::page::{Cell, Chart, Page, Row, Table};
+use crate::remarks::Kind;
+use crate::remarks::summary::{Count, Reason, Summary};
+use crate::render::csv::{Field, Writer};
+
+type Ranked<'a> = [(&'a Reason, &'a Count)];
+
+/// `kinds` are those that were selected. At most `limit` reasons are ranked.
+pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Page {
+    let ranked = summary.ranked();
+    let [total, files] = [counted(sum(&ranked, |_| true), "remark"), counted(files as u64, "file")];
+    let of_kind = |&kind: &Kind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());
+    let by_kind: Vec<_> = kinds.iter().map(of_kind).collect();
+    let mut summary = vec![format!("{total} in {files}: {}.", by_kind.join(", "))];
+
+    let has_misses = kinds.contains(&Kind::Missed);
+    let reasons: Vec<_> =
+        ranked.iter().filter(|(reason, _)| !has_misses || reason.kind == Kind::Missed).copied().collect();
+    if reasons.len() > limit {
+        let all = counted(reasons.len() as u64, "reason");
+        summary.push(format!("The commonest {limit} of {all} are shown. --format html or csv has them all."));
+    }
+    let title = if has_misses { "Reasons for misses" } else { "Reasons" };
+    let tables = [
+        counts("By pass", &ranked, kinds, |reason| (None, &reason.pass)),
+        counts("By name", &ranked, kinds, |reason| (Some(&reason.pass), &reason.name)),
+        ranking(title, &reasons[..reasons.len().min(limit)]),
+    ];
+    Page {
+        title: "Remarks".into(),
+        summary,
+        tables: tables.into_iter().filter(|table| !table.rows.is_empty()).collect(),
+    }
+}
+
+fn sum(ranked: &Ranked<'_>, is_wanted: impl Fn(&Reason) -> bool) -> u64 {
+    ranked.iter().filter(|(reason, _)| is_wanted(reason)).map(|(_, count)| count.remarks).sum()
+}
+
+/// `label` gives a row's group and its first cell. The largest groups come first, and the largest rows in each.
+fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -> (Option<&str>, &str)) -> Table {
+    let mut groups = BTreeMap::<_, u64>::new();
+    let mut rows = BTreeMap::<_, [u64; Kind::ALL.len()]>::new();
+    for (reason, count) in ranked {
+        *groups.entry(label(reason).0).or_default() += count.remarks;
+        rows.entry(label(reason)).or_default()[reason.kind as usize] += count.remarks;
+    }
+    let mut rows: Vec<_> =
+        rows.into_iter().map(|(label, counts)| (label, counts, counts.iter().sum::<u64>())).collect();
+    rows.sort_by_key(|&((group, _), _, total)| (Reverse(groups[&group]), group, Reverse(total)));
+    let largest = rows.iter().map(|(.., total)| *total).fold(1, u64::max);
+
+    let heading = |kind: &Kind| match kind {
+        Kind::Passed => "Passed",
+        Kind::Missed => "Missed",
+        Kind::Analysis => "Analysis",
+    };
+    // One kind's count is the total.
+    let kinds = if kinds.len() > 1 { kinds } else { &[] };
+    let mut columns = vec![text_column(if groups.contains_key(&None) { "Pass" } else { "Name" })];
+    columns.extend(kinds.iter().map(heading).chain(["Total"]).map(number_column));
+    let rows = rows.into_iter().map(|((group, name), counts, total)| {
+        let mut cells = vec![text(name)];
+        cells.extend(kinds.iter().map(|&kind| number(counts[kind as usize])));
+        cells.push(with_bar(total, largest));
+        Row { group: group.map(Into::into), cells }
+    });
+    Table { title: title.into(), columns, rows: rows.collect() }
+}
+
+fn ranking(title: &str, reasons: &Ranked<'_>) -> Table {
+    let has_hotness = reasons.iter().any(|(_, count)| count.hotness.is_some());
+    let mut columns = vec![number_column("Count")];
+    columns.extend(has_hotness.then(|| number_column("Hotness")));
+    columns.extend(["Pass", "Example", "Reason"].map(text_column));
+    let rows = reasons.iter().map(|(reason, count)| {
+        let hotness = |sum: u128| match u64::try_from(sum) {
+            Ok(sum) => number(sum),
+            Err(_) => Cell { order: Some(sum as f64), ..text(format!("{:.2e}", sum as f64)) },
+        };
+        let mut cells = vec![with_bar(count.remarks, reasons[0].1.remarks)];
+        cells.extend(has_hotness.then(|| count.hotness.map(hotness).unwrap_or_default()));
+        let wording = if reason.template.is_empty() { &reason.name } else { &reason.template };
+        cells.extend([text(&reason.pass), faint(example(count)), text(wording.trim())]);
+        Row { group: None, cells }
+    });
+    Table { title: title.into(), columns, rows: rows.collect() }
+}
+
+fn with_bar(value: u64, largest: u64) -> Cell {
+    Cell { chart: Some(Chart::Bar(value as f64 / largest as f64)), ..number(value) }
+}
+
+fn example(Count { example, .. }: &Count) -> String {
+    example.location.as_ref().map_or_else(|| example.function.clone(), ToString::to_string)
+}
+
+pub fn csv(summary: &Summary) -> Result<String> {
+    let mut writer = Writer::new(&["kind", "pass", "name", "reason", "count", "hotness", "example"])?;
+    for (reason, count) in summary.ranked() {
+        writer.row(&[
+            Field::Text(reason.kind.name()),
+            Field::Text(&reason.pass),
+            Field::Text(&reason.name),
+            Field::Text(&reason.template),
+            Field::Number(count.remarks.to_string()),
+            Field::Number(count.hotness.map(|hotness| hotness.to_string()).unwrap_or_default()),
+            Field::Text(&example(count)),
+        ])?;
+    }
+    writer.finish()
+}
