@@ -36,8 +36,8 @@ impl Events<'_> {
         while let Some(key) = self.key()? {
             let line = self.line;
             let is_repeated = match &*key {
-                "Pass" => pass.replace(self.text(&key)?).is_some(),
-                "Name" => name.replace(self.text(&key)?).is_some(),
+                "Pass" => pass.replace(self.identifier(&key)?).is_some(),
+                "Name" => name.replace(self.identifier(&key)?).is_some(),
                 "Function" => function.replace(self.text(&key)?).is_some(),
                 "DebugLoc" => location.replace(self.location()?).is_some(),
                 "Hotness" => hotness.replace(self.number(&key)?).is_some(),
@@ -122,6 +122,12 @@ impl Events<'_> {
             Event::Scalar(text, ..) => Ok(text),
             _ => Err(self.fault(format!("`{key:.40}` must be text"))),
         }
+    }
+
+    /// Text copied from a web page is padded with no-break spaces, which YAML keeps.
+    fn identifier(&mut self, key: &str) -> Result<String> {
+        let text = self.text(key)?;
+        Ok(if text.trim().len() == text.len() { text } else { text.trim().into() })
     }
 
     fn number(&mut self, key: &str) -> Result<u64> {

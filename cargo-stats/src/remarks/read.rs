@@ -58,7 +58,16 @@ pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark) -> bool + Sync)
         tally
     });
     let first = failures_so_far().drain(..).min_by_key(|(index, _)| *index);
-    first.map_or(Ok(tally.unwrap_or_default()), |(_, error)| Err(error))
+    if let Some((_, error)) = first {
+        return Err(error);
+    }
+    let is_empty = progress.position() == 0;
+    drop(progress);
+    if let (true, [first, rest @ ..]) = (is_empty, files) {
+        let others = if rest.is_empty() { "" } else { ", nor in the other files" };
+        console::warn(format_args!("{}: no remarks in it{others}: were optimizations on?", files::name(first)));
+    }
+    Ok(tally.unwrap_or_default())
 }
 
 struct Batch<'a> {

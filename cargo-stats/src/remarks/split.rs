@@ -77,6 +77,9 @@ impl<R: BufRead> Records<R> {
             let line = if raw.starts_with(HEADER) && !raw.contains('\x1b') { raw.clone() } else { text::clean(&raw) };
             let content = line.trim();
             if let Some(tag) = content.strip_prefix(HEADER) {
+                if tag.contains('\r') {
+                    return Err(Fault::new(self.line, "lines end in CR alone: convert them to LF or CRLF"));
+                }
                 let kind = Kind::from_tag(tag).ok_or_else(|| {
                     Fault::new(self.line, format!("`!{:.40}` is not a kind of remark", tag.escape_debug().to_string()))
                 })?;

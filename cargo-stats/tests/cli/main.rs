@@ -1,3 +1,4 @@
 //! Runs `cargo stats` as a user does.
 
+mod remarks;
 mod support;
