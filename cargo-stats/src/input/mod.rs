@@ -1,14 +1,29 @@
 //! Reads statistics from files, folders and standard input, and merges them. `docs/inputs.md` gives the rules.
 
+mod batch;
+mod fault;
 pub mod files;
+mod flat;
+#[cfg(test)]
+mod mutations;
+mod number;
+mod object;
+mod scan;
+mod table;
+mod tally;
 pub mod text;
+mod total;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use regex::Regex;
-use stats_runtime::Snapshot;
+use stats_runtime::{__tooling, Snapshot};
+
+use self::batch::Places;
+use crate::console;
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
@@ -46,14 +61,58 @@ impl fmt::Display for NoData {
 impl std::error::Error for NoData {}
 
 /// Merges every report in `paths`, and warns of what may make the total misleading.
-pub fn load(paths: &[PathBuf], _options: &Options) -> Result<Loaded> {
-    let files = files::find(paths, |path| path.extension().is_some_and(|extension| extension == "json"))?;
-    if files.is_empty() {
-        return Err(NoData("no statistics were found".into()).into());
+pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded> {
+    let batch = batch::read(paths)?;
+    let Some((loaded, doubts)) = batch.total.finish(&options.max) else {
+        return Err(no_data(paths, batch.files, batch.disabled.count).into());
+    };
+
+    warn_at(&batch.disabled, "statistics were disabled in the build that wrote this, so its counts are missing");
+    warn_at(&batch.unclosed, "no blank line closes the report, so it may be truncated");
+    if loaded.keys == Keys::Both {
+        console::warn(
+            "LLVM's text has descriptions where JSON and records have names, so a statistic that is in both has two \
+             keys; read one format at a time",
+        );
     }
-    let mut snapshot = Snapshot::default();
-    for path in files {
-        snapshot.merge(&serde_json::from_reader(text::open(&path)?).with_context(|| files::name(&path))?);
+    if !doubts.summed_maxima.is_empty() {
+        console::warn(format_args!(
+            "summed what is named like a maximum, as LLVM's formats carry no kind: {}; to keep the largest value \
+             instead, pass --max REGEX",
+            list(&doubts.summed_maxima)
+        ));
     }
-    Ok(Loaded { snapshot, keys: Keys::ByName })
+    if !doubts.overflowed.is_empty() {
+        console::warn(format_args!(
+            "overflow in the merge: these totals stop at the limit of their kind, and are not exact: {}",
+            list(&doubts.overflowed)
+        ));
+    }
+    Ok(loaded)
+}
+
+fn no_data(paths: &[PathBuf], files: u64, disabled: u64) -> NoData {
+    let turn_on = "use `cargo stats run`, or an LLVM built with assertions or LLVM_FORCE_ENABLE_STATS";
+    let cause = match (files, disabled) {
+        (0, _) => "found no report in any *.json, *.stats, *.txt, *.log or *.stderr file".into(),
+        (_, 0) => format!("every report is empty, as from a build without statistics; {turn_on}"),
+        _ => format!("statistics are disabled in the build that wrote this; {turn_on}"),
+    };
+    let first = paths.first().map(|path| files::name(path)).unwrap_or_default();
+    NoData(format!("{first}{}: no data: {cause}", and_more(paths.len().saturating_sub(1) as u64)))
+}
+
+fn warn_at(places: &Places, message: &str) {
+    if let Some(first) = &places.first {
+        console::warn(format_args!("{first}{}: {message}", and_more(places.count - 1)));
+    }
+}
+
+fn list(keys: &BTreeSet<String>) -> String {
+    let shown: Vec<_> = keys.iter().take(10).map(|key| format!("`{}`", __tooling::one_line(key))).collect();
+    shown.join(", ") + &and_more((keys.len() - shown.len()) as u64)
+}
+
+fn and_more(count: u64) -> String {
+    if count == 0 { String::new() } else { format!(" and {count} more") }
 }

@@ -1,0 +1,53 @@
+//! Why a file is refused, and the limits past which it is.
+
+use std::{fmt, io};
+
+/// Of one line, and of one JSON report. A file may hold any number of either.
+pub const MAX_MEBIBYTES: usize = 64;
+pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
+/// Of JSON. A record's is 6.
+pub const MAX_DEPTH: usize = 64;
+
+/// It displays as what follows the path in a message.
+#[derive(Debug)]
+pub struct Fault {
+    line: Option<u64>,
+    cause: String,
+}
+
+impl Fault {
+    pub fn at(line: u64, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+
+    pub fn truncated(line: u64, evidence: &str) -> Self {
+        Self::at(line, format!("the report is truncated: {evidence}; write it again, or leave the file out"))
+    }
+
+    pub fn advise(self, advice: &str) -> Self {
+        Self { cause: format!("{}; {advice}", self.cause), ..self }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self { line: None, cause: error.to_string() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, ":{line}: {}", self.cause),
+            None => write!(f, ": {}", self.cause),
+        }
+    }
+}
+
+/// The start of a line, safe to print.
+pub fn excerpt(line: &str) -> String {
+    let mut characters = line.trim().chars();
+    let start: String = characters.by_ref().take(60).collect();
+    let more = if characters.next().is_some() { "…" } else { "" };
+    format!("`{}{more}`", stats_runtime::__tooling::one_line(&start))
+}

@@ -1,0 +1,120 @@
+//! LLVM's text: a banner, a blank line, rows of `value group - description`, and a blank line.
+//!
+//! Nothing else marks the end, and people drop that line, so a cut is inferred from what else is amiss.
+
+use super::fault::{Fault, excerpt};
+use super::number;
+use super::total::Total;
+
+pub const RULE: &str = "===-------------------------------------------------------------------------===";
+pub const TITLE: &str = "... Statistics Collected ...";
+
+/// A report, from its title to the first line that is no part of it.
+#[derive(Default)]
+pub struct Table {
+    /// Of the banner's lower rule, once that is read.
+    indent: Option<usize>,
+    /// Where the last row had its dash.
+    dash: Option<usize>,
+    /// Since the banner or the last row.
+    blank_lines: usize,
+    /// Columns are as wide as the widest row. If no row fills one, that row is missing.
+    fills_values: bool,
+    fills_groups: bool,
+}
+
+struct Row<'a> {
+    value: i128,
+    group: &'a str,
+    description: &'a str,
+    indent: usize,
+    dash: usize,
+    is_padded: bool,
+}
+
+impl<'a> Row<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (value, rest) = number::leading(line.trim_start())?;
+        let (group, description) = rest.split_once(" - ").or_else(|| Some((rest.strip_suffix(" -")?, "")))?;
+        group.starts_with(char::is_whitespace).then(|| Self {
+            value,
+            group: group.trim(),
+            description: description.trim(),
+            indent: indent(line),
+            dash: line.len() - rest.len() + group.len(),
+            is_padded: group.len() > 1 && group.ends_with(' '),
+        })
+    }
+}
+
+impl Table {
+    /// Takes a line, or returns false if the report ended before it. `is_whole` is false if no line break follows.
+    pub fn push(&mut self, number: u64, line: &str, is_whole: bool, total: &mut Total) -> Result<bool, Fault> {
+        let text = line.trim();
+        if text.is_empty() {
+            // Spaces at the very end are the start of a row.
+            self.blank_lines += usize::from(is_whole);
+            return Ok(true);
+        }
+        let Some(banner_indent) = self.indent else {
+            if !(text.starts_with("===") && text.ends_with("-===")) {
+                return Err(Fault::truncated(number, "its banner lacks the lower rule"));
+            }
+            (self.indent, self.blank_lines) = (Some(indent(line)), 0);
+            return Ok(true);
+        };
+
+        // After the closing blank line, only a row that lines up is still this report's.
+        let row = Row::parse(line).filter(|row| !self.is_closed() || self.dash == Some(row.dash));
+        let Some(row) = row else {
+            return if self.is_closed() { Ok(false) } else { self.check_last_line(number, text).map(|()| false) };
+        };
+        if !is_whole {
+            let advice = "if the row is whole, end it with a line break";
+            return Err(Fault::at(number, "the report is truncated: the file ends within a row").advise(advice));
+        }
+        if row.description.ends_with(RULE) {
+            return Err(Fault::truncated(number, "another starts within this row"));
+        }
+        total.add_row(row.group, row.description, row.value);
+        (self.dash, self.blank_lines) = (Some(row.dash), 0);
+        self.fills_values |= row.indent <= banner_indent;
+        self.fills_groups |= !row.is_padded;
+        Ok(true)
+    }
+
+    /// Refuses a damaged row in the place of the closing blank line.
+    fn check_last_line(&self, number: u64, text: &str) -> Result<(), Fault> {
+        if text.contains(" - ") || text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) {
+            let cause = format!("expected a row, `value group - description`, but found {}", excerpt(text));
+            return Err(Fault::at(number, cause).advise("the report is truncated or was edited"));
+        }
+        Ok(())
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.indent.is_some() && self.blank_lines >= if self.dash.is_some() { 1 } else { 2 }
+    }
+
+    /// Whether a later line is one more of this report's rows.
+    pub fn lines_up_with(&self, line: &str) -> bool {
+        Row::parse(line).is_some_and(|row| self.dash == Some(row.dash))
+    }
+
+    /// Refuses a report that shows that rows are missing.
+    pub fn check_end(&self, number: u64) -> Result<(), Fault> {
+        if self.is_closed() {
+            Ok(())
+        } else if self.dash.is_none() {
+            Err(Fault::truncated(number, "no row follows its banner"))
+        } else if !(self.fills_values && self.fills_groups) {
+            Err(Fault::truncated(number, "no blank line closes it, and its columns are padded for a missing row"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}

@@ -1,0 +1,126 @@
+//! The values of LLVM's formats by key. They carry no kind, so each key gets one when all its values are in.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use regex::Regex;
+use stats_runtime::__tooling::{Decimal, Declaration, Direction};
+use stats_runtime::Unit;
+use stats_runtime::value::Value;
+
+use super::total::Doubts;
+
+/// Stands between a text row's group and description, either of which may have dots.
+pub const SEPARATOR: char = '\n';
+
+/// LLVM's timers in seconds.
+static SECONDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^time\..*\.(wall|user|sys)$"));
+/// All that LLVM's timers measure, and our timers' nanoseconds.
+static TIMER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^time\..*\.(wall|user|sys|mem|instr)$|\.(total|self)_ns$| \((total|self)_ns\)$"));
+/// The word, in prose or in any style of name.
+static MAXIMUM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(Max|Maximum|Peak|Largest|Longest)([^a-z]|$)",
+        r"|(^|[^A-Za-z])((max|maximum|peak|largest|longest)([^a-z]|$)|(MAX|MAXIMUM|PEAK|LARGEST|LONGEST)([^A-Z]|$))"
+    ))
+});
+
+fn pattern(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+#[derive(Default)]
+pub struct Tally(HashMap<Box<str>, Values>);
+
+/// In billionths.
+#[derive(Clone, Copy)]
+struct Values {
+    sum: i128,
+    max: i128,
+    are_several: bool,
+    have_fraction: bool,
+}
+
+impl Values {
+    #[inline]
+    fn of(value: i128) -> Self {
+        // Dividing 128 bits is a call, and most values fit in 64.
+        let fraction = u64::try_from(value).map_or_else(|_| value % Decimal::ONE, |v| (v % Decimal::ONE as u64).into());
+        Self { sum: value, max: value, are_several: false, have_fraction: fraction != 0 }
+    }
+
+    #[inline]
+    fn merge(&mut self, other: Self) {
+        self.sum = self.sum.saturating_add(other.sum);
+        self.max = self.max.max(other.max);
+        self.are_several = true;
+        self.have_fraction |= other.have_fraction;
+    }
+
+    /// The total, and whether it fits in its kind.
+    fn total(self, is_maximum: bool, is_seconds: bool) -> (Value, bool) {
+        let billionths = if is_maximum { self.max } else { self.sum };
+        let whole = billionths / Decimal::ONE;
+        // Of the kinds that merge by sum, only a decimal is one signed number.
+        if is_seconds || self.have_fraction || whole < 0 && !is_maximum {
+            (Value::Decimal(Decimal(billionths)), billionths != i128::MAX && billionths != i128::MIN)
+        } else if is_maximum {
+            let fitted = whole.clamp(i64::MIN.into(), i64::MAX.into());
+            (Value::Max(Some(fitted as i64)), fitted == whole)
+        } else {
+            u64::try_from(whole).map_or((Value::Counter(u64::MAX), false), |count| (Value::Counter(count), true))
+        }
+    }
+}
+
+impl Tally {
+    #[inline]
+    pub fn add(&mut self, key: &str, billionths: i128) {
+        match self.0.get_mut(key) {
+            Some(values) => values.merge(Values::of(billionths)),
+            None => drop(self.0.insert(key.into(), Values::of(billionths))),
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (key, values) in other.0 {
+            self.0.entry(key).and_modify(|ours| ours.merge(values)).or_insert(values);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The group of each key ends at the first `separator`.
+    pub fn statistics(&self, separator: char, maxima: &[Regex], doubts: &mut Doubts) -> Vec<(Declaration, Value)> {
+        let statistic = |(key, values): (&str, &Values)| {
+            let (group, name) = key.split_once(separator).unwrap_or(("", key));
+            let key = format!("{group}.{name}");
+            let is_maximum = maxima.iter().any(|pattern| pattern.is_match(&key));
+            let (value, fits) = values.total(is_maximum, SECONDS.is_match(&key));
+            let is_timer = TIMER.is_match(&key);
+            if values.are_several && !is_maximum && !is_timer && MAXIMUM.is_match(name) {
+                doubts.summed_maxima.insert(key.clone());
+            }
+            doubts.overflowed.extend((!fits).then_some(key));
+            (declaration(group, name, is_timer || values.have_fraction), value)
+        };
+        self.0.iter().map(|(key, values)| (&**key, values)).map(statistic).collect()
+    }
+}
+
+fn declaration(group: &str, name: &str, noisy: bool) -> Declaration {
+    Declaration {
+        group: group.to_owned().into(),
+        name: name.to_owned().into(),
+        description: name.to_owned().into(),
+        direction: Direction::Unstated,
+        noisy,
+        unit: Unit::Count,
+        crate_name: "".into(),
+        file: "".into(),
+        line: 0,
+    }
+}
