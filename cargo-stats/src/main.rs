@@ -2,11 +2,14 @@
 
 mod baseline;
 mod commands;
+mod compare;
 mod console;
+mod gate;
 mod input;
 mod page;
 mod remarks;
 mod render;
+mod view;
 
 use std::process::ExitCode;
 
@@ -23,6 +26,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Merge files and folders, and print the total
+    Show(commands::show::Args),
+    /// Print what changed, by how much, and whether that is better or worse
+    Diff(commands::diff::Args),
+    /// Fail if a statistic moved the wrong way
+    Check(commands::check::Args),
     /// Summarise, filter and compare optimization remarks
     Remarks(commands::remarks::Args),
 }
@@ -49,6 +58,9 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Verdict> {
     match command {
+        Command::Show(args) => commands::show::run(&args),
+        Command::Diff(args) => commands::diff::run(&args),
+        Command::Check(args) => commands::check::run(&args),
         Command::Remarks(args) => commands::remarks::run(&args),
     }
 }

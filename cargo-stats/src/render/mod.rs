@@ -12,7 +12,7 @@ use crate::page::Page;
 pub use glyphs::printable;
 
 /// A way to write a [`Page`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]
     Table,

@@ -32,7 +32,9 @@ fn every_way_of_saving_gives_the_same_result() {
 fn reads_what_llvm_writes_that_is_not_quite_yaml() {
     let comma = call("Missed", "f", 1, 1).replace("'src/a.c'", "a,b.c");
     assert_eq!(csv(comma), [r#"missed,inline,Call,{Callee} costs {Cost},1,,"a,b.c:1:3""#]);
-    remarks(llvms("multiline").replace("- V:", "- String:"), &["--format", "csv"]).exits(0).prints(r",  a\nb\nc\n{After},");
+    remarks(llvms("multiline").replace("- V:", "- String:"), &["--format", "csv"])
+        .exits(0)
+        .prints(r",  a\nb\nc\n{After},");
     remarks(llvms("quoting") + &llvms("keys"), &[]).exits(0).prints("2 passed");
 }
 

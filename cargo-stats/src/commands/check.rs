@@ -1,0 +1,117 @@
+//! `cargo stats check`: the gate.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use regex::Regex;
+use stats_runtime::Better;
+
+use super::diff::Sides;
+use crate::gate::rules::{self, Rule};
+use crate::gate::{Judgement, Outcome, Policy, Tolerance};
+use crate::input::Loaded;
+use crate::render::{self, printable};
+use crate::{Verdict, compare, console, view};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    sides: Sides,
+    #[command(flatten)]
+    options: Options,
+    /// How to print
+    #[arg(long, value_enum, default_value_t)]
+    format: render::Format,
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[group(id = "check")]
+pub struct Options {
+    /// Higher is better for the keys that match
+    #[arg(long, value_name = "REGEX")]
+    pub higher: Vec<Regex>,
+    /// Lower is better for the keys that match
+    #[arg(long, value_name = "REGEX")]
+    pub lower: Vec<Regex>,
+    /// How far a statistic may move the wrong way, where no rule says
+    #[arg(long, value_name = "N|N%", allow_negative_numbers = true)]
+    pub tolerance: Option<Tolerance>,
+    /// Judge every statistic that is not noisy, both ways
+    #[arg(long)]
+    pub exact: bool,
+    /// A TOML file of directions, tolerances and limits
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+}
+
+impl Options {
+    /// Reads the rules file.
+    pub fn policy(&self) -> Result<Policy> {
+        let mut rules = self.rules.as_deref().map(rules::read).transpose()?.unwrap_or_default();
+        rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
+        rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
+        Ok(Policy { rules, tolerance: self.tolerance.clone().unwrap_or_default(), is_exact: self.exact })
+    }
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let policy = args.options.policy()?;
+    let (base, new) = args.sides.load()?;
+    judge(&base, &new, &policy, &accepting(&args.sides), args.format)
+}
+
+/// `accept` is the command that accepts the change.
+pub fn gate(base: &Loaded, new: &Loaded, options: &Options, accept: &str) -> Result<Verdict> {
+    judge(base, new, &options.policy()?, accept, render::Format::Table)
+}
+
+/// The gate, with its rules already read and a choice of format.
+pub fn judge(base: &Loaded, new: &Loaded, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
+    let (judgements, warnings) = policy.judge(compare::changes(base, new)?);
+    warnings.iter().for_each(|warning| console::warn(printable(warning)));
+    let pages = view::verdict::pages(&judgements, accept, format);
+    let pages = pages.iter().map(|page| render::page(page, format)).filter(|text| !text.is_empty());
+    console::print(&pages.collect::<Vec<_>>().join("\n"))?;
+    verdict(&judgements)
+}
+
+fn verdict(judgements: &[Judgement<'_>]) -> Result<Verdict> {
+    let outcomes = || judgements.iter().map(|judgement| &judgement.outcome);
+    let doubts = outcomes().filter_map(|outcome| if let Outcome::Doubtful(why) = outcome { Some(why) } else { None });
+    let mut doubts: Vec<_> = doubts.map(|why| printable(why)).collect();
+    doubts.dedup();
+    match doubts.as_slice() {
+        [] => {}
+        [only] => bail!("{only}"),
+        [first, rest @ ..] => bail!("{first} (and {} more cannot be judged)", rest.len()),
+    }
+    if outcomes().all(|outcome| matches!(outcome, Outcome::Unjudged)) {
+        bail!(
+            "nothing to judge: no statistic on both sides has a direction, apart from noisy and ignored ones. \
+             Declare `better = higher` or `better = lower`, or pass --higher, --lower, --exact or --rules"
+        );
+    }
+    Ok(if outcomes().any(|outcome| matches!(outcome, Outcome::Fails(_))) { Verdict::Fails } else { Verdict::Holds })
+}
+
+/// A command that makes the new side the base.
+fn accepting(sides: &Sides) -> String {
+    let (base, new) = (&sides.base, &sides.new);
+    let maxima: String = sides.input.max.iter().map(|pattern| format!(" --max {}", quoted(pattern.as_str()))).collect();
+    let path = |path: &Path| quoted(&path.to_string_lossy());
+    let show = format!("cargo stats show {}{maxima} --format record", path(new));
+    if base == Path::new("-") || !base.is_file() {
+        format!("use {} as the base from now on", if new == Path::new("-") { "this run".into() } else { path(new) })
+    } else if new.is_file() {
+        format!("cp {} {}", path(new), path(base))
+    } else if new.is_dir() {
+        format!("{show} > {}", path(base))
+    } else {
+        format!("pipe this run to: cargo stats show -{maxima} --format record > {}", path(base))
+    }
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "_-./".contains(character));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,69 @@
+//! `cargo stats diff`: prints what changed, and judges nothing.
+
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use crate::input::{self, Loaded};
+use crate::view::filter::Filter;
+use crate::{Verdict, compare, console, render, view};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    sides: Sides,
+    /// How to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Show only the keys that match
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<Regex>,
+}
+
+#[derive(clap::Args)]
+pub struct Sides {
+    /// The file or folder from before the change; `-` is standard input
+    pub base: PathBuf,
+    /// The file or folder from after it
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub input: input::Options,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Markdown,
+    Html,
+}
+
+impl Sides {
+    pub fn load(&self) -> Result<(Loaded, Loaded)> {
+        let both_piped = self.base == Path::new("-") && self.new == Path::new("-");
+        ensure!(!both_piped, "standard input can be only one side: give the other as a file");
+        let load = |path| input::load(slice::from_ref(path), &self.input);
+        Ok((load(&self.base)?, load(&self.new)?))
+    }
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let (base, new) = args.sides.load()?;
+    let changes = compare::changes(&base, &new)?;
+    let filter = Filter { pattern: args.filter.as_ref(), unhit: false };
+    let changes: Vec<_> = changes.iter().filter(|change| filter.matches(change.statistic, &change.key())).collect();
+    if let Some(pattern) = filter.pattern.filter(|_| changes.is_empty()) {
+        console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
+    }
+    let page = |format| render::page(&view::changes::page(&changes), format);
+    console::print(&match args.format {
+        Format::Table => page(render::Format::Table),
+        Format::Markdown => page(render::Format::Markdown),
+        Format::Html => page(render::Format::Html),
+        Format::Csv => view::rows::changes(&changes)?,
+    })?;
+    Ok(Verdict::Holds)
+}

@@ -1,0 +1,112 @@
+//! `cargo stats show`: merges reports, and prints the total.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+use stats_runtime::{__tooling as tooling, Snapshot};
+
+use crate::input::{self, Loaded};
+use crate::view::filter::Filter;
+use crate::{Verdict, console, render, view};
+
+/// The rows of one keyed statistic, unless a filter asks for them or the page can filter them itself.
+const MOST_KEYS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders to merge; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    input: input::Options,
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[group(id = "show")]
+pub struct Options {
+    /// How to print; `text` and `json` are LLVM's -stats and -stats-json
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Show only the keys that match
+    #[arg(long, value_name = "REGEX")]
+    pub filter: Option<Regex>,
+    /// List what is declared but never fired
+    #[arg(long)]
+    pub unhit: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Table,
+    Text,
+    Json,
+    Record,
+    Csv,
+    Markdown,
+    Html,
+}
+
+impl Format {
+    /// `None` if it is data rather than a page.
+    pub fn for_page(self) -> Option<render::Format> {
+        match self {
+            Self::Table => Some(render::Format::Table),
+            Self::Markdown => Some(render::Format::Markdown),
+            Self::Html => Some(render::Format::Html),
+            Self::Text | Self::Json | Self::Record | Self::Csv => None,
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    present(&input::load(&args.paths, &args.input)?, &args.options)?;
+    Ok(Verdict::Holds)
+}
+
+pub fn present(loaded: &Loaded, options: &Options) -> Result<()> {
+    let snapshot = &loaded.snapshot;
+    let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
+    if let Some(pattern) = filter.pattern.filter(|_| !snapshot.iter().any(|each| filter.matches_any(each))) {
+        console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
+    }
+    if options.unhit && !tooling::is_complete(snapshot) {
+        console::warn(
+            "the input does not list every declared statistic, so more may be unhit. LLVM's formats leave out what \
+             never fired; records (RUST_STATS=record) keep it",
+        );
+    }
+    let page = |format| {
+        let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };
+        let page = if options.unhit {
+            view::statistics::unhit(snapshot, filter)
+        } else {
+            view::statistics::page(snapshot, filter, most_keys)
+        };
+        render::page(&page, format)
+    };
+    console::print(&match options.format {
+        Format::Table | Format::Markdown | Format::Html => page(options.format.for_page().unwrap_or_default()),
+        Format::Text => flat(snapshot, filter, stats_runtime::Format::Text)?,
+        Format::Json => flat(snapshot, filter, stats_runtime::Format::Json)?,
+        Format::Record => snapshot.filter(|each| filter.keeps_any(each)).render(stats_runtime::Format::Record),
+        Format::Csv => view::rows::statistics(snapshot, filter)?,
+    })
+}
+
+fn flat(snapshot: &Snapshot, filter: Filter<'_>, format: stats_runtime::Format) -> Result<String> {
+    if filter.unhit {
+        bail!(
+            "LLVM's formats leave out what never fired, so they cannot list it: use --unhit with --format record or csv"
+        );
+    }
+    let kept = snapshot.iter().flat_map(|statistic| {
+        tooling::parts(statistic).map(|(key, _)| key).filter(move |key| filter.matches(statistic, key))
+    });
+    let kept: HashSet<String> = kept.collect();
+    Ok(tooling::render(snapshot, format, &|key| kept.contains(key)))
+}

@@ -1,0 +1,160 @@
+//! Lines two sets of statistics up, number by number.
+
+mod change;
+pub mod number;
+mod side;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use num_traits::Zero;
+use stats_runtime::value::Value;
+use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
+
+use crate::console;
+use crate::input::{Keys, Loaded};
+pub use change::{Change, Reading, Status};
+use number::Number;
+use side::{Found, Side};
+
+const WHY_KEYS_DIFFER: &str = "LLVM's text report has no names, so its keys are `group.description`, while those of \
+    JSON and records are `group.name`. Give both sides in one format: `-stats-json` and `RUST_STATS=json` write JSON";
+
+/// Every number of either side, changed or not, by group and key. It warns if the sides are not alike.
+pub fn changes<'a>(base: &'a Loaded, new: &'a Loaded) -> Result<Vec<Change<'a>>> {
+    let changes = line_up(&base.snapshot, &new.snapshot);
+    let is_shared = |change: &Change<'_>| {
+        [&change.base, &change.new].iter().all(|side| matches!(side, Reading::Number(_) | Reading::Opaque(_)))
+    };
+    let has_statistics = |side: &Loaded| side.snapshot.iter().len() > 0;
+    let are_strangers = has_statistics(base) && has_statistics(new) && !changes.iter().any(is_shared);
+    // A record that was saved from a text report still has its keys, so the formats alone do not decide.
+    let (base_is_text, new_is_text) = (is_text(base), is_text(new));
+    if are_strangers && base_is_text != new_is_text {
+        let (text, other) = if base_is_text { ("base", "new side") } else { ("new side", "base") };
+        bail!("the {text} comes from a text report and the {other} does not, so no key matches. {WHY_KEYS_DIFFER}");
+    } else if base.keys == Keys::Both || new.keys == Keys::Both {
+        console::warn(format!("one side mixes text reports with others, so some keys cannot match. {WHY_KEYS_DIFFER}"));
+    } else if are_strangers {
+        console::warn("the two sides have no value in common. Are they from the same program?");
+    }
+
+    let [before, after] = [base, new].map(|side| tooling::processes(&side.snapshot));
+    if before != after && has_statistics(base) && has_statistics(new) {
+        console::warn(format!(
+            "the sides merged different numbers of processes: {before} in the base, {after} in the new. \
+             Sums may differ for that reason alone"
+        ));
+    }
+    Ok(changes)
+}
+
+fn is_text(side: &Loaded) -> bool {
+    let is_described = |statistic: Statistic<'_>| side::is_flat(statistic) && statistic.name().contains(' ');
+    side.keys == Keys::ByDescription || side.keys == Keys::ByName && side.snapshot.iter().all(is_described)
+}
+
+fn line_up<'a>(base: &'a Snapshot, new: &'a Snapshot) -> Vec<Change<'a>> {
+    let kinds: BTreeMap<_, _> = new.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
+    let (mut base, mut new) = (Side::new(base), Side::new(new));
+    let mut changes = Vec::new();
+    while let Some(statistic) = new.next_declared().or(base.next_declared()) {
+        let (before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
+        let kind = kinds.get(&(statistic.group(), statistic.name())).copied();
+        let successor = kind.filter(|kind| after.is_missing() && *kind != statistic.kind());
+        after.is_undeclared |= successor.is_some();
+        let pair = Pair { statistic, before, after, successor };
+        changes.extend(pair.changes());
+    }
+    while let Some(statistic) = new.next_flat().or(base.next_flat()) {
+        let (before, after) = (base.take_flat(&statistic.key()), new.take_flat(&statistic.key()));
+        let pair = Pair { statistic, before, after, successor: None };
+        changes.push(pair.change(None, true, |found| sum(found, None)));
+    }
+    changes.sort_by_cached_key(|change| (change.statistic.group(), change.key()));
+    changes
+}
+
+struct Pair<'a> {
+    statistic: Statistic<'a>,
+    before: Found<'a>,
+    after: Found<'a>,
+    successor: Option<&'a str>,
+}
+
+impl<'a> Pair<'a> {
+    fn changes(&self) -> Vec<Change<'a>> {
+        let summed = |suffix, is_main| self.change(suffix, is_main, |found| sum(found, suffix));
+        let extreme = |suffix, is_main| self.change(suffix, is_main, |found| extreme(found, suffix));
+        match self.statistic.value() {
+            Value::Counter(_) | Value::Decimal(_) => vec![summed(None, true)],
+            Value::Max(_) | Value::Min(_) => vec![extreme(None, true)],
+            Value::Gauge(_) => vec![summed(None, false), extreme(Some("peak"), true)],
+            Value::Ratio(_) => {
+                vec![self.change(None, true, quotient), summed(Some("part"), false), summed(Some("whole"), false)]
+            }
+            Value::Timer(_) => {
+                vec![summed(Some("calls"), false), summed(Some("total_ns"), true), summed(Some("self_ns"), false)]
+            }
+            Value::Histogram(_) => {
+                let mut changes = vec![summed(Some("count"), false), summed(Some("sum"), true)];
+                changes.extend([extreme(Some("min"), false), extreme(Some("max"), false)]);
+                // Buckets are news only if nothing else shows that the values changed.
+                let are_known = self.before.statistic.is_some() && self.after.statistic.is_some();
+                if are_known && changes.iter().all(|change| change.status() == Status::Same) {
+                    let buckets = self.change(Some("buckets"), false, opaque);
+                    changes.extend(Some(buckets).filter(|buckets| buckets.status() != Status::Same));
+                }
+                changes
+            }
+            Value::Keyed(_) => {
+                let keys = self.before.numbers.keys().chain(self.after.numbers.keys());
+                let keys: BTreeSet<Option<&str>> = keys.map(Option::as_deref).collect();
+                // With no key on either side, it can still hold or be gone.
+                let keys = if keys.is_empty() { [None].into() } else { keys };
+                keys.into_iter().map(|key| summed(key, true)).collect()
+            }
+            _ => vec![self.change(None, true, opaque)],
+        }
+    }
+
+    fn change(&self, suffix: Option<&str>, is_main: bool, read: impl Fn(&Found<'_>) -> Reading) -> Change<'a> {
+        let both = || [self.before.statistic, self.after.statistic].into_iter().flatten();
+        let mut declaration = tooling::declaration(self.statistic).clone();
+        both().for_each(|statistic| declaration.merge(tooling::declaration(statistic)));
+        let read = |found: &Found<'_>| if found.is_undeclared { Reading::Undeclared } else { read(found) };
+        Change {
+            statistic: self.statistic,
+            suffix: suffix.map(str::to_owned),
+            is_main,
+            direction: declaration.direction,
+            is_noisy: both().any(Statistic::is_noisy),
+            base: read(&self.before),
+            new: read(&self.after),
+            successor: self.successor,
+        }
+    }
+}
+
+fn get(found: &Found<'_>, suffix: Option<&str>) -> Option<Number> {
+    found.numbers.get(&suffix.map(str::to_owned)).cloned()
+}
+
+/// A run-time key exists only once it is counted, so a missing one is zero while its statistic is there.
+fn sum(found: &Found<'_>, suffix: Option<&str>) -> Reading {
+    if found.is_missing() { Reading::Absent } else { Reading::Number(get(found, suffix).unwrap_or_default()) }
+}
+
+fn extreme(found: &Found<'_>, suffix: Option<&str>) -> Reading {
+    get(found, suffix).map_or(Reading::NoData, Reading::Number)
+}
+
+fn quotient(found: &Found<'_>) -> Reading {
+    let part = get(found, Some("part")).unwrap_or_default();
+    let whole = get(found, Some("whole")).filter(|whole| !whole.is_zero());
+    whole.map_or(Reading::NoData, |whole| Reading::Number(part / whole))
+}
+
+fn opaque(found: &Found<'_>) -> Reading {
+    found.statistic.map_or(Reading::NoData, |statistic| Reading::Opaque(format!("{:?}", statistic.value())))
+}

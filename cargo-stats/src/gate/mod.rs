@@ -1,0 +1,199 @@
+//! Decides which changes are judged, and whether they hold.
+
+pub mod rules;
+mod tolerance;
+
+use num_traits::{Signed, Zero};
+use stats_runtime::__tooling::Direction;
+use stats_runtime::Better;
+
+use crate::compare::number::{Number, Scale};
+use crate::compare::{Change, Reading, Status};
+use rules::Rule;
+pub use tolerance::Tolerance;
+
+pub struct Policy {
+    pub rules: Vec<Rule>,
+    /// Where no rule gives one.
+    pub tolerance: Tolerance,
+    pub is_exact: bool,
+}
+
+pub enum Outcome {
+    Unjudged,
+    Holds,
+    Fails(Fault),
+    /// Why the gate cannot tell.
+    Doubtful(String),
+}
+
+pub enum Fault {
+    /// It moved against this direction, or at all if there is none.
+    Moved(Option<Better>, Tolerance),
+    Gone,
+    LostData,
+    /// Under `--exact`.
+    Appeared,
+    /// A limit, and the rule that sets it.
+    Below(Number, String),
+    Above(Number, String),
+}
+
+pub struct Judgement<'a> {
+    pub change: Change<'a>,
+    pub outcome: Outcome,
+}
+
+/// Which movements fail.
+#[derive(Clone, Copy)]
+enum Watch {
+    Against(Better),
+    BothWays,
+}
+
+impl Policy {
+    /// Also returns warnings.
+    pub fn judge<'a>(&self, changes: Vec<Change<'a>>) -> (Vec<Judgement<'a>>, Vec<String>) {
+        let mut warnings = Vec::new();
+        let (mut matched, mut used) = (vec![false; self.rules.len()], vec![false; self.rules.len()]);
+        let mut judgements = Vec::new();
+        for mut change in changes {
+            let selected: Vec<usize> = (0..self.rules.len()).filter(|at| self.rules[*at].selects(&change)).collect();
+            let rules: Vec<&Rule> = selected.iter().map(|at| &self.rules[*at]).collect();
+            let outcome = self.outcome(&mut change, &rules, &mut warnings);
+            for at in selected {
+                matched[at] = true;
+                used[at] |= self.rules[at].ignore || !matches!(outcome, Outcome::Unjudged);
+                used[at] |= self.rules[at].better.is_some() && rules.iter().all(|rule| !rule.ignore);
+            }
+            judgements.push(Judgement { change, outcome });
+        }
+        for (index, rule) in self.rules.iter().enumerate().filter(|(index, _)| !used[*index]) {
+            let why = if matched[index] { "only what is ignored or has no direction" } else { "no statistic" };
+            warnings.push(format!("{} matches {why}. `cargo stats show --format json` lists the keys", rule.origin));
+        }
+        (judgements, warnings)
+    }
+
+    /// It gives the change the direction that the rules do, so that it is shown as it was judged.
+    fn outcome(&self, change: &mut Change<'_>, rules: &[&Rule], warnings: &mut Vec<String>) -> Outcome {
+        if rules.iter().any(|rule| rule.ignore) {
+            return Outcome::Unjudged;
+        }
+        let watch = match self.watch(change, rules) {
+            Ok(watch) => watch,
+            Err(doubt) => return Outcome::Doubtful(doubt),
+        };
+        if let Some(Watch::Against(better)) = watch {
+            (change.direction, change.is_main) = (Direction::Stated(better), true);
+        }
+        let tolerance = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).unwrap_or(&self.tolerance);
+        let moved = watch.map_or(Outcome::Unjudged, |watch| movement(change, watch, tolerance));
+        // A new baseline does not lift a limit, so a broken one is the fault to name.
+        let outcome = match (limits(change, rules), moved) {
+            (Outcome::Unjudged, moved) | (Outcome::Holds, moved @ (Outcome::Fails(_) | Outcome::Doubtful(_))) => moved,
+            (limited, _) => limited,
+        };
+
+        if matches!(outcome, Outcome::Holds) && change.status() != Status::Same {
+            let key = change.key();
+            if change.new == Reading::Absent {
+                warnings.push(format!("`{key}` is absent and counts as 0, but it may have been renamed or removed"));
+            } else if watch.is_some() && change.scale() == Scale::Quotient && tolerance.spans_any_ratio() {
+                warnings.push(format!(
+                    "a tolerance of {tolerance} lets the ratio `{key}` go from 100% to 0%. One percentage point is 0.01"
+                ));
+            }
+        }
+        outcome
+    }
+
+    /// Flags come before the rules file, and that before the declarations.
+    fn watch(&self, change: &Change<'_>, rules: &[&Rule]) -> Result<Option<Watch>, String> {
+        let has_flag = rules.iter().any(|rule| rule.is_flag);
+        let mut stating = rules.iter().filter(|rule| rule.better.is_some() && rule.is_flag == has_flag);
+        let first = stating.next();
+        if let (Some(first), Some(other)) = (first, stating.find(|rule| rule.better != first.and_then(|it| it.better)))
+        {
+            let (key, first, other) = (change.key(), &first.origin, &other.origin);
+            return Err(format!("`{key}` has conflicting directions, from {first} and {other}: narrow one of them"));
+        }
+        if self.is_exact && !change.is_noisy {
+            return Ok(Some(Watch::BothWays));
+        }
+        if let Some(better) = first.and_then(|rule| rule.better) {
+            return Ok(Some(Watch::Against(better)));
+        }
+        // A limit on a noisy statistic does not ask for its jitter to be judged.
+        if !change.is_main || change.is_noisy && rules.iter().all(|rule| rule.tolerance.is_none()) {
+            return Ok(None);
+        }
+        match change.direction {
+            Direction::Stated(better) => Ok(Some(Watch::Against(better))),
+            Direction::Unstated => Ok(self.is_exact.then_some(Watch::BothWays)),
+            Direction::Conflict => Err(format!(
+                "`{}` has conflicting directions: it is declared both `better = higher` and `better = lower`. \
+                 Choose with --higher or --lower",
+                change.statistic.key()
+            )),
+        }
+    }
+}
+
+fn movement(change: &Change<'_>, watch: Watch, tolerance: &Tolerance) -> Outcome {
+    let better = match watch {
+        Watch::Against(better) => Some(better),
+        Watch::BothWays => None,
+    };
+    let is_blank = |reading: &Reading| *reading == Reading::NoData || reading.number().is_some_and(|it| it.is_zero());
+    match change.status() {
+        Status::Same => Outcome::Holds,
+        Status::Gone => Outcome::Fails(Fault::Gone),
+        Status::LostData => Outcome::Fails(Fault::LostData),
+        Status::New | Status::GainedData if better.is_some() || is_blank(&change.new) => Outcome::Unjudged,
+        Status::New | Status::GainedData => Outcome::Fails(Fault::Appeared),
+        Status::Differs if change.is_main && (better.is_some() || !tolerance.is_zero()) => unknown_kind(change),
+        // Buckets, whose count, sum and extremes are the same.
+        Status::Differs if better.is_some() || !tolerance.is_zero() => Outcome::Unjudged,
+        Status::Differs => Outcome::Fails(Fault::Moved(None, tolerance.clone())),
+        Status::Rose | Status::Fell => {
+            let is_improvement = better.and_then(|better| change.is_improvement(better)) == Some(true);
+            let allowance = change.base.number().map(|base| tolerance.allowance(&base));
+            if is_improvement || change.difference().map(|difference| difference.abs()) <= allowance {
+                Outcome::Holds
+            } else {
+                Outcome::Fails(Fault::Moved(better, tolerance.clone()))
+            }
+        }
+    }
+}
+
+fn limits(change: &Change<'_>, rules: &[&Rule]) -> Outcome {
+    let mut outcome = Outcome::Unjudged;
+    for rule in rules.iter().filter(|rule| rule.min.is_some() || rule.max.is_some()) {
+        let fault = match (&change.new, change.new.number()) {
+            (_, Some(value)) => {
+                let below =
+                    rule.min.clone().filter(|min| value < *min).map(|min| Fault::Below(min, rule.origin.clone()));
+                let above =
+                    rule.max.clone().filter(|max| value > *max).map(|max| Fault::Above(max, rule.origin.clone()));
+                below.or(above)
+            }
+            (Reading::Undeclared, _) => Some(Fault::Gone),
+            (Reading::Opaque(_), _) if change.is_main => return unknown_kind(change),
+            // Nothing exceeds a maximum, and nothing reaches a minimum.
+            (Reading::NoData, _) => rule.min.clone().map(|min| Fault::Below(min, rule.origin.clone())),
+            _ => None,
+        };
+        match fault {
+            Some(fault) => return Outcome::Fails(fault),
+            None => outcome = Outcome::Holds,
+        }
+    }
+    outcome
+}
+
+fn unknown_kind(change: &Change<'_>) -> Outcome {
+    let (key, kind) = (change.key(), change.statistic.kind());
+    Outcome::Doubtful(format!("`{key}` is of the unknown kind `{kind}`: update cargo-stats, or ignore it in a rule"))
+}

@@ -1,0 +1,156 @@
+//! Rules, and the TOML file that holds them. A file that opens today must open in every later release.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use regex::Regex;
+use serde::Deserialize;
+use stats_runtime::Better;
+use toml::{Spanned, Value};
+
+use super::Tolerance;
+use crate::compare::Change;
+use crate::compare::number::{self, Number};
+use crate::input::{files, text};
+
+const VERSION: i64 = 1;
+const LARGEST_FILE: u64 = 16 << 20;
+
+pub struct Rule {
+    /// The flag or the line that it comes from.
+    pub origin: String,
+    pub is_flag: bool,
+    pub pattern: Regex,
+    pub better: Option<Better>,
+    pub tolerance: Option<Tolerance>,
+    pub min: Option<Number>,
+    pub max: Option<Number>,
+    pub ignore: bool,
+}
+
+impl Rule {
+    pub fn flag(flag: &str, pattern: &Regex, better: Better) -> Self {
+        let (origin, pattern) = (format!("{flag} '{pattern}'"), pattern.clone());
+        let better = Some(better);
+        Self { origin, is_flag: true, pattern, better, tolerance: None, min: None, max: None, ignore: false }
+    }
+
+    /// Matching a statistic's key selects what `better` judges. Its other numbers must be singled out by flat key.
+    pub fn selects(&self, change: &Change<'_>) -> bool {
+        if self.pattern.is_match(&change.statistic.key()) {
+            change.is_main || self.ignore || self.is_tolerance_alone()
+        } else {
+            self.pattern.is_match(&change.key())
+        }
+    }
+
+    /// Such a rule judges nothing itself, so it may reach every number that `--exact` judges.
+    fn is_tolerance_alone(&self) -> bool {
+        self.better.is_none() && self.min.is_none() && self.max.is_none()
+    }
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: Option<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    #[serde(default)]
+    rule: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table that starts with [[rule]]")]
+struct Entry {
+    pattern: String,
+    better: Option<Way>,
+    tolerance: Option<Value>,
+    min: Option<Value>,
+    max: Option<Value>,
+    #[serde(default)]
+    ignore: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Way {
+    Higher,
+    Lower,
+}
+
+pub fn read(path: &Path) -> Result<Vec<Rule>> {
+    let name = files::name(path);
+    let mut source = String::new();
+    text::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut source).with_context(|| name.clone())?;
+    ensure!(source.len() as u64 <= LARGEST_FILE, "{name}: a rules file may have at most {} MiB", LARGEST_FILE >> 20);
+
+    let place = |offset: usize| format!("{name}:{}", source.bytes().take(offset).filter(|b| *b == b'\n').count() + 1);
+    let located = |error: toml::de::Error| {
+        let place = error.span().map_or(name.clone(), |span| place(span.start));
+        anyhow!(
+            "{place}: {}\nA rules file is TOML, with a table like this for each rule:\n\n    \
+             [[rule]]\n    pattern = '^sroa\\.'\n    better = \"higher\"\n    tolerance = \"2%\"",
+            error.message().trim_end()
+        )
+    };
+    // The version comes first, as a later one may have keys that this one would refuse.
+    match toml::from_str::<Header>(&source).map_err(located)?.version.unwrap_or(VERSION) {
+        VERSION => {}
+        later @ VERSION.. => {
+            bail!("{name}: these rules are version {later}, and this reads {VERSION}: update cargo-stats")
+        }
+        other => bail!("{name}: there is no version {other}: write `version = {VERSION}`"),
+    }
+    let entries = toml::from_str::<File>(&source).map_err(located)?.rule;
+    ensure!(!entries.is_empty(), "{name}: it has no rules. Each starts with a line `[[rule]]`");
+    let rules = entries.into_iter().map(|entry| {
+        let origin = place(entry.span().start);
+        entry.into_inner().into_rule(&origin).context(origin)
+    });
+    rules.collect()
+}
+
+impl Entry {
+    fn into_rule(self, origin: &str) -> Result<Rule> {
+        let judges = self.better.is_some() || self.tolerance.is_some() || self.min.is_some() || self.max.is_some();
+        ensure!(judges || self.ignore, "the rule does nothing: add `better`, `tolerance`, `min`, `max` or `ignore`");
+        ensure!(!(judges && self.ignore), "the rule both ignores and judges: remove `ignore`, or the other settings");
+        let tolerance = self.tolerance.map(|value| spelling(&value).parse().map_err(anyhow::Error::msg)).transpose()?;
+        let (min, max) = (limit("min", self.min)?, limit("max", self.max)?);
+        ensure!(min.is_none() || max.is_none() || min <= max, "`min` is above `max`, so nothing could pass");
+        Ok(Rule {
+            origin: format!("the rule at {origin} ('{}')", self.pattern),
+            is_flag: false,
+            pattern: Regex::new(&self.pattern).context("`pattern` is not a regular expression")?,
+            better: self.better.map(|way| match way {
+                Way::Higher => Better::Higher,
+                Way::Lower => Better::Lower,
+            }),
+            tolerance,
+            min,
+            max,
+            ignore: self.ignore,
+        })
+    }
+}
+
+fn limit(key: &str, value: Option<Value>) -> Result<Option<Number>> {
+    let complaint = || format!("`{key}` must be a plain number, such as 4096, or 0.8 for a ratio");
+    value.map(|value| number::parse(&spelling(&value)).with_context(complaint)).transpose()
+}
+
+/// A float is spelled with the fewest digits that give it, which are those that the user wrote.
+fn spelling(value: &Value) -> String {
+    match value {
+        Value::Integer(integer) => integer.to_string(),
+        Value::Float(float) => float.to_string(),
+        Value::String(text) => text.clone(),
+        _ => String::new(),
+    }
+}

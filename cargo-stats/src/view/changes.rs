@@ -1,0 +1,124 @@
+//! The page of `diff`.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use num_traits::{Signed, ToPrimitive};
+
+use super::spell::{self, counted};
+use super::{amount, description, left, right, row, table, text};
+use crate::compare::{Change, Reading, Status};
+use crate::page::{Cell, Chart, Page, Row, Table, Tone};
+
+pub fn page(changes: &[&Change<'_>]) -> Page {
+    Page { title: "Changes in statistics".into(), summary: vec![summary(changes)], tables: tables("", changes) }
+}
+
+/// Noisy statistics have a table of their own, or their jitter would bury the rest.
+pub fn tables(title: &str, changes: &[&Change<'_>]) -> Vec<Table> {
+    let (noisy, steady) = changes.iter().copied().filter(|change| is_news(change)).partition(|change| change.is_noisy);
+    [sorted(title, steady), sorted("Noisy", noisy)].into_iter().flatten().collect()
+}
+
+/// A statistic that comes, goes or jitters needs one row, not one for each of its numbers.
+fn is_news(change: &Change<'_>) -> bool {
+    match change.status() {
+        Status::Same => false,
+        Status::Rose | Status::Fell | Status::Differs => change.is_main || !change.is_noisy,
+        Status::New | Status::Gone | Status::GainedData | Status::LostData => change.is_main,
+    }
+}
+
+fn summary(changes: &[&Change<'_>]) -> String {
+    let statistics = |keep: &dyn Fn(&Change<'_>) -> bool| {
+        let kept = changes.iter().filter(|change| keep(change));
+        kept.map(|change| change.statistic.key()).collect::<BTreeSet<_>>().len()
+    };
+    let is_steady_news = |change: &Change<'_>| is_news(change) && !change.is_noisy;
+    let marked = |mark: &str| statistics(&|change| is_steady_news(change) && verdict(change).0 == mark);
+    let marks = ["worse", "better", "gone", "new"].map(|mark| (marked(mark), mark));
+    let marks = marks.into_iter().chain([(statistics(&|change| is_news(change) && change.is_noisy), "noisy")]);
+    let marks: Vec<String> =
+        marks.filter(|(count, _)| *count > 0).map(|(count, mark)| format!("{count} {mark}")).collect();
+    let all = counted(statistics(&|_| true), "statistic", "statistics");
+    match (statistics(&is_news), marks.join(", ").as_str()) {
+        (0, _) => format!("No change in {all}."),
+        (changed, "") => format!("{changed} of {all} changed."),
+        (changed, marks) => format!("{changed} of {all} changed: {marks}."),
+    }
+}
+
+/// Groups go by their largest change. One that has no percentage, such as a statistic that is gone, is the largest.
+fn sorted(title: &str, mut changes: Vec<&Change<'_>>) -> Option<Table> {
+    changes.sort_by_cached_key(|change| {
+        let relative = change.relative().map(|relative| relative.abs());
+        Reverse((relative.is_none(), relative, change.difference().map(|difference| difference.abs())))
+    });
+    let mut ranks = BTreeMap::new();
+    for (rank, change) in changes.iter().enumerate() {
+        ranks.entry(change.statistic.group()).or_insert(rank);
+    }
+    changes.sort_by_key(|change| ranks[change.statistic.group()]);
+
+    // Bars stop at a doubling, so that one wild change does not flatten the others.
+    let shares = changes.iter().filter_map(|change| change.relative()?.to_f64());
+    let full = shares.map(f64::abs).fold(f64::MIN_POSITIVE, f64::max).min(1.0);
+    let columns = [left("Statistic")].into_iter().chain(["Base", "New", "Change", "Percent"].map(right));
+    let rows = changes.iter().map(|change| line(change, full)).collect();
+    table(title, columns.chain([left("Verdict"), left("Description")]), rows)
+}
+
+fn line(change: &Change<'_>, full_bar: f64) -> Row {
+    let (verdict, tone) = verdict(change);
+    let reading = |reading: &Reading| match reading {
+        Reading::Number(number) => amount(number, change.scale()),
+        other => text(placeholder(other), Tone::Faint),
+    };
+    let difference = change.difference().map(|difference| Cell {
+        order: difference.to_f64(),
+        ..text(spell::difference(&difference, change.scale()), tone)
+    });
+    let relative = change.relative().map(|relative| Cell {
+        order: relative.to_f64(),
+        chart: relative.to_f64().map(|share| Chart::Bar((share / full_bar).clamp(-1.0, 1.0))),
+        ..text(spell::percentage_change(&relative), tone)
+    });
+    let cells = vec![
+        text(change.name(), Tone::Plain),
+        reading(&change.base),
+        reading(&change.new),
+        difference.unwrap_or_default(),
+        relative.unwrap_or_default(),
+        text(verdict, tone),
+        text(description(change.statistic), Tone::Faint),
+    ];
+    row(change.statistic, cells)
+}
+
+/// What stands in for a reading that is not a number.
+pub(super) fn placeholder(reading: &Reading) -> &'static str {
+    match reading {
+        Reading::Undeclared => "-",
+        Reading::Absent => "absent",
+        Reading::NoData => "n/a",
+        Reading::Opaque(_) | Reading::Number(_) => "…",
+    }
+}
+
+fn verdict(change: &Change<'_>) -> (String, Tone) {
+    let (word, tone) = match (change.status(), change.better().and_then(|better| change.is_improvement(better))) {
+        (Status::Gone, _) => {
+            let word = change.successor.map_or("gone".into(), |kind| format!("gone: now a {kind}"));
+            return (word, if change.better().is_some() { Tone::Worse } else { Tone::Plain });
+        }
+        (_, Some(true)) => ("better", Tone::Better),
+        (_, Some(false)) => ("worse", Tone::Worse),
+        (Status::New, _) => ("new", Tone::Plain),
+        (Status::LostData, _) => ("no data", Tone::Plain),
+        (Status::Differs, _) => ("differs", Tone::Plain),
+        _ if change.base == Reading::Absent => ("new, or was 0", Tone::Plain),
+        _ if change.new == Reading::Absent => ("gone, or 0", Tone::Plain),
+        _ => ("", Tone::Plain),
+    };
+    (word.into(), if change.is_noisy { Tone::Plain } else { tone })
+}

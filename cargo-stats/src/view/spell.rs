@@ -1,0 +1,125 @@
+//! Numbers as people read them.
+
+use num_traits::{Signed, ToPrimitive, Zero};
+
+use crate::compare::number::{Number, Scale, integer};
+
+/// Counts are always exact. Bytes, times and quotients have about three digits.
+pub fn rounded(number: &Number, scale: Scale) -> String {
+    match scale {
+        Scale::Count | Scale::Decimal => exact(number, scale),
+        Scale::Bytes => in_units(number, 1024, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]),
+        Scale::Nanoseconds => in_units(number, 1000, &["ns", "µs", "ms", "s"]),
+        Scale::Quotient => hundredths(number, "%"),
+    }
+}
+
+/// For a verdict, in which two numbers that differ should not look alike.
+pub fn exact(number: &Number, scale: Scale) -> String {
+    match scale {
+        Scale::Count | Scale::Decimal => grouped(&plain(number, 9)),
+        Scale::Bytes => grouped(&plain(number, 9)) + " B",
+        Scale::Nanoseconds => grouped(&plain(number, 9)) + " ns",
+        Scale::Quotient => grouped(&plain(&(number * integer(100)), 4)) + "%",
+    }
+}
+
+pub fn difference(number: &Number, scale: Scale) -> String {
+    let size = number.abs();
+    signed(number, if scale == Scale::Quotient { hundredths(&size, " pt") } else { rounded(&size, scale) })
+}
+
+pub fn percentage_change(share: &Number) -> String {
+    signed(share, hundredths(&share.abs(), "%"))
+}
+
+/// Such as "1 process" or "1,200 processes".
+pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {}", grouped(&count.to_string()), if count == 1 { one } else { many })
+}
+
+/// With no separators and at most so many places, for programs.
+pub fn plain(number: &Number, places: usize) -> String {
+    if number.is_integer() {
+        return number.to_string();
+    }
+    fixed(number, places).trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// `places` is at least 1.
+fn fixed(number: &Number, places: usize) -> String {
+    let scaled = (number * integer(10_i128.pow(places as u32))).round().to_integer();
+    let mut digits = format!("{:01$}", scaled.abs(), places + 1);
+    digits.insert(digits.len() - places, '.');
+    if scaled.is_negative() { format!("-{digits}") } else { digits }
+}
+
+fn signed(number: &Number, size: String) -> String {
+    if number.is_negative() { format!("-{size}") } else { format!("+{size}") }
+}
+
+/// Nothing but none is shown as 0, and nothing but all as 100.
+fn hundredths(share: &Number, unit: &str) -> String {
+    let percent = share * integer(100);
+    let is_honest = |text: &String| match text.trim_end_matches('0') {
+        "0." => percent.is_zero(),
+        "100." => percent == integer(100),
+        _ => true,
+    };
+    let fewest = if percent.abs() < integer(1) && !percent.is_zero() { 2 } else { 1 };
+    match (fewest..=6).map(|places| fixed(&percent, places)).find(is_honest) {
+        Some(text) => grouped(&text) + unit,
+        None => format!("~{}{unit}", percent.round()),
+    }
+}
+
+fn in_units(number: &Number, step: i32, units: &[&str]) -> String {
+    let (mut size, mut unit) = (number.to_f64().unwrap_or(f64::NAN), 0);
+    while size.abs().round() >= f64::from(step) && unit + 1 < units.len() {
+        (size, unit) = (size / f64::from(step), unit + 1);
+    }
+    let places = match size.abs() {
+        _ if unit == 0 => 0,
+        ..9.995 => 2,
+        9.995..99.95 => 1,
+        _ => 0,
+    };
+    format!("{} {}", grouped(&format!("{size:.places$}")), units[unit])
+}
+
+fn grouped(digits: &str) -> String {
+    let (start, end) = (usize::from(digits.starts_with('-')), digits.find('.').unwrap_or(digits.len()));
+    let mut text = digits.to_owned();
+    (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_at_the_edges_of_their_units() {
+        let over = |part: i128, whole: i128| integer(part) / integer(whole);
+        for (number, scale, text) in [
+            (integer(999), Scale::Count, "999"),
+            (integer(-100_000), Scale::Count, "-100,000"),
+            (integer(u64::MAX), Scale::Count, "18,446,744,073,709,551,615"),
+            (over(-12_345_005, 1000), Scale::Decimal, "-12,345.005"),
+            (over(1, 1000), Scale::Decimal, "0.001"),
+            (integer(1023), Scale::Bytes, "1,023 B"),
+            (integer(-1536), Scale::Bytes, "-1.50 KiB"),
+            (integer((1 << 20) - 1), Scale::Bytes, "1.00 MiB"),
+            (integer(99_960), Scale::Nanoseconds, "100 µs"),
+            (integer(7_200_000_000_000_i64), Scale::Nanoseconds, "7,200 s"),
+            (integer(0), Scale::Quotient, "0.0%"),
+            (integer(1), Scale::Quotient, "100.0%"),
+            (over(99_999, 100_000), Scale::Quotient, "99.999%"),
+            (over(1, 100_000), Scale::Quotient, "0.001%"),
+            (over(1, 1 << 60), Scale::Quotient, "~0%"),
+        ] {
+            assert_eq!(rounded(&number, scale), text);
+        }
+    }
+}

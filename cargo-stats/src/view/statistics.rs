@@ -1,0 +1,111 @@
+//! The pages of `show`.
+
+use std::cmp::Reverse;
+
+use stats_runtime::value::Value;
+use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
+
+use super::filter::{Filter, never_fired};
+use super::spell::{self, counted};
+use super::{amount, description, histogram, left, location, name, right, row, table, text};
+use crate::compare::number::{self, Number, Scale, integer};
+use crate::page::{Cell, Chart, Page, Row, Tone};
+
+/// `most_keys` bounds the rows of one keyed statistic.
+pub fn page(snapshot: &Snapshot, filter: Filter<'_>, most_keys: usize) -> Page {
+    let (unhit, fired): (Vec<_>, Vec<_>) =
+        snapshot.iter().filter(|each| filter.matches_any(*each)).partition(|each| never_fired(*each));
+    let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(snapshot));
+    if !unhit.is_empty() {
+        summary += &format!(" {} never fired: see --unhit.", counted(unhit.len(), "other", "others"));
+    }
+    let rows = fired.iter().flat_map(|each| [headline(*each)].into_iter().chain(keys(*each, filter, most_keys)));
+    let values = table("", [left("Statistic"), right("Value"), left("Description")], rows.collect());
+    let tables = values.into_iter().chain(histogram::quantiles(&fired)).collect();
+    Page { title: "Statistics".into(), summary: vec![summary], tables }
+}
+
+pub fn unhit(snapshot: &Snapshot, filter: Filter<'_>) -> Page {
+    let (mut rows, mut whole) = (Vec::new(), 0);
+    for statistic in snapshot.iter().filter(|each| filter.keeps_any(*each)) {
+        let mut add = |name: String| {
+            let cells = [name, location(statistic), description(statistic).into()];
+            rows.push(row(statistic, cells.map(|cell| text(cell, Tone::Plain)).into()));
+        };
+        if never_fired(statistic) {
+            whole += 1;
+            add(name(statistic));
+        } else {
+            let keys = tooling::parts(statistic).filter(|(key, part)| filter.keeps(statistic, key, part));
+            keys.for_each(|(mut key, _)| add(key.split_off(statistic.group().len() + 1)));
+        }
+    }
+    let listed = counted(snapshot.iter().filter(|each| filter.matches_any(*each)).count(), "statistic", "statistics");
+    let mut summary = format!("{whole} of {listed} never fired in {}.", processes(snapshot));
+    if rows.len() > whole {
+        summary += &format!(" Nor did {} of the others.", counted(rows.len() - whole, "key", "keys"));
+    }
+    let tables = table("", ["Statistic", "Declared at", "Description"].map(left), rows).into_iter().collect();
+    Page { title: "Unhit statistics".into(), summary: vec![summary], tables }
+}
+
+fn processes(snapshot: &Snapshot) -> String {
+    counted(tooling::processes(snapshot), "process", "processes")
+}
+
+/// The value is the number that `better` judges. The others follow the description.
+fn headline(statistic: Statistic<'_>) -> Row {
+    let scale = Scale::of(statistic, None);
+    let spelled = |value: i128, suffix| spell::rounded(&integer(value), Scale::of(statistic, Some(suffix)));
+    let (value, detail): (Option<Number>, String) = match statistic.value() {
+        Value::Gauge(level) => match level.peak {
+            Some(peak) => (Some(integer(peak)), format!("peak; ends at {}", spelled(level.current, "peak"))),
+            None => (Some(integer(level.current)), String::new()),
+        },
+        Value::Ratio(ratio) => (
+            (ratio.whole != 0).then(|| integer(ratio.part) / integer(ratio.whole)),
+            format!("{} of {}", spelled(ratio.part.into(), "part"), spelled(ratio.whole.into(), "whole")),
+        ),
+        Value::Histogram(values) => {
+            (Some(integer(values.sum())), format!("sum of {}", counted(values.count(), "value", "values")))
+        }
+        Value::Timer(time) => (
+            Some(integer(time.total_ns)),
+            format!("{}; self {}", counted(time.calls, "call", "calls"), spelled(time.self_ns.into(), "self_ns")),
+        ),
+        Value::Keyed(counts) => (Some(integer(counts.total())), "total".into()),
+        Value::Unknown(_) => (None, format!("this version cannot show the kind `{}`", statistic.kind())),
+        _ => (tooling::parts(statistic).find_map(|(_, part)| number::of_part(statistic, &part)), String::new()),
+    };
+    let about = match (description(statistic), detail.as_str()) {
+        (only, "") | ("", only) => only.to_owned(),
+        (description, detail) => format!("{description} ({detail})"),
+    };
+    let value = value.map_or(text("n/a", Tone::Faint), |value| amount(&value, scale));
+    row(statistic, vec![text(name(statistic), Tone::Plain), value, text(about, Tone::Plain)])
+}
+
+/// The largest first, each with its share.
+fn keys(statistic: Statistic<'_>, filter: Filter<'_>, most: usize) -> Vec<Row> {
+    let Value::Keyed(_) = statistic.value() else { return Vec::new() };
+    let total: i128 = tooling::parts(statistic).filter_map(|(_, part)| part.number).sum();
+    let keys = tooling::parts(statistic).filter(|(key, part)| part.has_data && filter.matches(statistic, key));
+    let mut keys: Vec<(&str, i128)> = keys.filter_map(|(_, part)| part.suffix.zip(part.number)).collect();
+    keys.sort_by_key(|(_, count)| Reverse(*count));
+    let largest = keys.first().map_or(1, |(_, count)| *count);
+    let rest = if keys.len() > most.saturating_add(1) { keys.split_off(most) } else { Vec::new() };
+
+    let line = |key: &str, count: i128, about: Cell| {
+        let label = text(format!("{}.{key}", name(statistic)), Tone::Plain);
+        row(statistic, vec![label, amount(&integer(count), Scale::of(statistic, None)), about])
+    };
+    let shares = keys.into_iter().map(|(key, count)| {
+        let share = spell::rounded(&(integer(count) / integer(total)), Scale::Quotient);
+        let chart = Some(Chart::Bar(count as f64 / largest as f64));
+        line(key, count, Cell { chart, ..text(format!("{share:>6}"), Tone::Faint) })
+    });
+    let more = format!("{}: --filter shows them", counted(rest.len(), "more key", "more keys"));
+    let rest =
+        (!rest.is_empty()).then(|| line("…", rest.iter().map(|(_, count)| count).sum(), text(more, Tone::Faint)));
+    shares.chain(rest).collect()
+}
