@@ -16,4 +16,5 @@ pages! {
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",
     llvm: "docs/llvm.md",
+    inputs: "docs/inputs.md",
 }

@@ -123,8 +123,11 @@ impl Object {
     fn record_fault(&self, error: &serde_json::Error) -> Fault {
         let message = error.to_string();
         let cause = message.strip_suffix(&format!(" at line {} column {}", error.line(), error.column()));
-        let problem = if error.classify() == Category::Data { "cannot read the record" } else { "malformed record" };
-        let line = self.first_line + error.line().saturating_sub(1) as u64;
+        let is_json = error.classify() == Category::Data;
+        let problem = if is_json { "cannot read the record" } else { "malformed record" };
+        // A bad value is placed at the next token, which may start the next line.
+        let lines_before = error.line().saturating_sub(if is_json && error.column() <= 1 { 2 } else { 1 });
+        let line = self.first_line + lines_before as u64;
         Fault::at(line, format!("{problem}: {}", cause.unwrap_or(&message)))
     }
 }

@@ -57,9 +57,11 @@ fn lines(mut input: impl BufRead, total: &mut Total) -> Result<Contents, Fault> 
         }
         let line = String::from_utf8_lossy(&bytes);
         // A bare carriage return starts a line too, as after a progress bar.
-        let mut pieces = line.trim_end_matches(['\n', '\r']).split('\r').peekable();
-        while let Some(piece) = pieces.next() {
-            scanner.push(&text::clean(piece), pieces.peek().is_some() || line.ends_with(['\n', '\r']), total)?;
+        let before_ending = line.strip_suffix('\n').map(|line| line.trim_end_matches('\r'));
+        for piece in
+            before_ending.unwrap_or(&line).split_inclusive('\r').chain(before_ending.filter(|it| it.is_empty()))
+        {
+            scanner.push(&text::clean(piece), before_ending.is_some() || piece.ends_with('\r'), total)?;
         }
         bytes.clear();
     }

@@ -64,8 +64,9 @@ impl Table {
             return Ok(true);
         };
 
-        // After the closing blank line, only a row that lines up is still this report's.
-        let row = Row::parse(line).filter(|row| !self.is_closed() || self.dash == Some(row.dash));
+        // Pasting may double each line break. So a row goes on past the closing blank line, if it lines up.
+        let goes_on = |row: &Row<'_>| self.dash.map_or(self.blank_lines > 2, |dash| dash == row.dash);
+        let row = Row::parse(line).filter(|row| !self.is_closed() || goes_on(row));
         let Some(row) = row else {
             return if self.is_closed() { Ok(false) } else { self.check_last_line(number, text).map(|()| false) };
         };

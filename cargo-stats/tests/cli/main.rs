@@ -1,4 +1,5 @@
 //! Runs `cargo stats` as a user does.
 
+mod input;
 mod remarks;
 mod support;

@@ -30,7 +30,8 @@ impl<'a> Rows<'a> {
                 Some(Row {
                     key: statistic.flat_key(&part),
                     number: match statistic.value() {
-                        Value::Decimal(decimal) => decimal.to_string(),
+                        // A negative sum from a report is a decimal, and goes back as the integer that it was.
+                        Value::Decimal(decimal) => decimal.to_string().trim_end_matches(".0").to_string(),
                         _ => part.number?.to_string(),
                     },
                     group: one_line(statistic.group()),
