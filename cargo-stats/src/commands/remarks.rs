@@ -41,7 +41,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
-    let keep = |remark: &Remark| {
+    let keep = |remark: &Remark<'_>| {
         kinds.contains(&remark.kind) && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
     };
     let (format, max_reasons) = match args.format {

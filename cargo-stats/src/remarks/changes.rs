@@ -29,13 +29,13 @@ pub struct Identity {
 }
 
 impl Identity {
-    fn of(remark: &Remark) -> Self {
+    fn of(remark: &Remark<'_>) -> Self {
         let file = remark.location.as_ref().and_then(|location| location.file.rsplit(['/', '\\']).next());
         let subjects = remark.arguments.iter().filter(|argument| argument.role() == Role::Subject);
         Self {
             kind: remark.kind,
-            pass: remark.pass.clone(),
-            name: remark.name.clone(),
+            pass: remark.pass.to_string(),
+            name: remark.name.to_string(),
             file: file.unwrap_or_default().into(),
             function: without_positions(&remark.function),
             subjects: subjects.map(|argument| without_positions(&argument.value)).collect(),
@@ -106,14 +106,14 @@ impl Census {
 }
 
 impl Tally for Census {
-    fn add(&mut self, remark: Remark) {
+    fn add(&mut self, remark: Remark<'_>) {
         if remark.kind == Kind::Analysis {
             return;
         }
         let (identity, message) = (Identity::of(&remark), remark.message());
         let Remark { function, location, hotness, .. } = remark;
         let places = location.iter().cloned().collect();
-        let example = Example { location, function, message };
+        let example = Example { location, function: function.into(), message };
         self.insert(identity, Occurrences { count: 1, hotness, example, places });
     }
 

@@ -16,7 +16,7 @@ const BATCH_BYTES: usize = 256 << 10;
 
 /// What is kept of the remarks. It must not depend on their order.
 pub trait Tally: Default + Send {
-    fn add(&mut self, remark: Remark);
+    fn add(&mut self, remark: Remark<'_>);
     fn merge(&mut self, other: Self);
 }
 
@@ -41,7 +41,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 /// Fails with the first fault in the files' order, whichever thread meets it.
-pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark) -> bool + Sync) -> Result<T> {
+pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
     let progress = console::progress("Reading remarks");
     let failures = Mutex::new(Vec::new());
     let failures_so_far = || failures.lock().expect("no holder panics");
@@ -78,7 +78,7 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn add_to(self, tally: &mut impl Tally, keep: impl Fn(&Remark) -> bool) -> Result<()> {
+    fn add_to(self, tally: &mut impl Tally, keep: impl Fn(&Remark<'_>) -> bool) -> Result<()> {
         for record in self.records {
             let remark = parse::remark(&record).map_err(|fault| locate(fault, self.path))?;
             if keep(&remark) {

@@ -1,5 +1,6 @@
 //! One remark, as read from a file.
 
+use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
@@ -33,17 +34,18 @@ impl Kind {
     }
 }
 
-pub struct Remark {
+#[derive(Debug, PartialEq)]
+pub struct Remark<'a> {
     pub kind: Kind,
-    pub pass: String,
-    pub name: String,
-    pub function: String,
+    pub pass: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub function: Cow<'a, str>,
     pub location: Option<Location>,
     pub hotness: Option<u64>,
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<Argument<'a>>,
 }
 
-impl Remark {
+impl Remark<'_> {
     pub fn message(&self) -> String {
         self.arguments.iter().map(|argument| &*argument.value).collect()
     }
@@ -61,7 +63,7 @@ impl Remark {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
     pub file: String,
     pub line: u64,
@@ -75,9 +77,10 @@ impl fmt::Display for Location {
 }
 
 /// A piece of the message.
-pub struct Argument {
-    pub key: String,
-    pub value: String,
+#[derive(Debug, PartialEq)]
+pub struct Argument<'a> {
+    pub key: Cow<'a, str>,
+    pub value: Cow<'a, str>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -90,7 +93,7 @@ pub enum Role {
     Subject,
 }
 
-impl Argument {
+impl Argument<'_> {
     pub fn role(&self) -> Role {
         let Self { key, value } = self;
         let starts_with_digit = || value.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());

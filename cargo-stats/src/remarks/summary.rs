@@ -59,9 +59,10 @@ impl Summary {
 }
 
 impl Tally for Summary {
-    fn add(&mut self, remark: Remark) {
+    fn add(&mut self, remark: Remark<'_>) {
         let template = remark.template();
         let Remark { kind, pass, name, function, location, hotness, .. } = remark;
+        let [pass, name, function] = [pass, name, function].map(String::from);
         let example = Example { hotness: Reverse(hotness), is_nowhere: location.is_none(), location, function };
         let count = Count { remarks: 1, hotness: hotness.map(u128::from), example };
         self.insert(Reason { kind, pass, name, template }, count);

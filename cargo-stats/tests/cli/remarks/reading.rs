@@ -35,6 +35,7 @@ fn reads_what_llvm_writes_that_is_not_quite_yaml() {
     remarks(llvms("multiline").replace("- V:", "- String:"), &["--format", "csv"])
         .exits(0)
         .prints(r",  a\nb\nc\n{After},");
+    remarks(llvms("forced"), &["--format", "csv"]).exits(0).prints("analysis,<unknown>,CantVectorizeLibcall,");
     remarks(llvms("quoting") + &llvms("keys"), &[]).exits(0).prints("2 passed");
 }
 

@@ -1,19 +1,19 @@
-//! One record's YAML as a remark. No tree is built: nothing recurses, and no alias is expanded.
+//! Any YAML that holds a remark. No tree is built: nothing recurses, and no alias is expanded.
 
 use std::str::Chars;
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::Fault;
-use super::remark::{Argument, Kind, Location, Remark};
-use super::split::Record;
+use crate::remarks::Fault;
+use crate::remarks::remark::{Argument, Kind, Location, Remark};
+use crate::remarks::split::Record;
 
 /// For fields that a later LLVM may add. Today's go three deep.
 const MAX_DEPTH: usize = 32;
 
 type Result<T> = std::result::Result<T, Fault>;
 
-pub fn remark(record: &Record) -> Result<Remark> {
+pub fn remark(record: &Record) -> Result<Remark<'static>> {
     Events { parser: Parser::new_from_str(&record.body), header: record.line, line: record.line }.remark(record.kind)
 }
 
@@ -26,7 +26,7 @@ struct Events<'a> {
 }
 
 impl Events<'_> {
-    fn remark(mut self, kind: Kind) -> Result<Remark> {
+    fn remark(mut self, kind: Kind) -> Result<Remark<'static>> {
         let opening = [self.next()?, self.next()?];
         if opening[1] != Event::DocumentStart || !matches!(self.next()?, Event::MappingStart(..)) {
             return Err(Fault::new(self.header, "the remark has no fields"));
@@ -52,7 +52,7 @@ impl Events<'_> {
             return Err(self.fault("expected `...`, the end of the remark"));
         }
         let require = |field: Option<String>, key| {
-            field.ok_or_else(|| Fault::new(self.header, format!("the remark has no `{key}`")))
+            field.map(Into::into).ok_or_else(|| Fault::new(self.header, format!("the remark has no `{key}`")))
         };
         Ok(Remark {
             kind,
@@ -87,7 +87,7 @@ impl Events<'_> {
         }
     }
 
-    fn arguments(&mut self) -> Result<Vec<Argument>> {
+    fn arguments(&mut self) -> Result<Vec<Argument<'static>>> {
         const SHAPE: &str = "`Args` must be a list of `- key: value`";
         let Event::SequenceStart(..) = self.next()? else { return Err(self.fault(SHAPE)) };
         let mut arguments = Vec::with_capacity(16);
@@ -102,7 +102,7 @@ impl Events<'_> {
                     self.skip()?;
                 } else {
                     let value = self.text(&key)?;
-                    arguments.push(Argument { key, value });
+                    arguments.push(Argument { key: key.into(), value: value.into() });
                 }
             }
         }

@@ -1,0 +1,18 @@
+//! One record as a remark.
+
+mod regular;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use super::split::Record;
+use super::{Fault, Remark};
+
+pub fn remark(record: &Record) -> Result<Remark<'_>, Fault> {
+    let mut remark = regular::remark(record).map_or_else(|| yaml::remark(record), Ok)?;
+    // Clang names no pass in a remark that is to be printed whatever the filter.
+    if remark.pass.is_empty() {
+        remark.pass = "<unknown>".into();
+    }
+    Ok(remark)
+}
