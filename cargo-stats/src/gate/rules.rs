@@ -125,7 +125,7 @@ impl Entry {
         let (min, max) = (limit("min", self.min)?, limit("max", self.max)?);
         ensure!(min.is_none() || max.is_none() || min <= max, "`min` is above `max`, so nothing could pass");
         Ok(Rule {
-            origin: format!("the rule at {origin} ('{}')", self.pattern),
+            origin: format!("the rule at {origin}"),
             is_flag: false,
             pattern: Regex::new(&self.pattern).context("`pattern` is not a regular expression")?,
             better: self.better.map(|way| match way {

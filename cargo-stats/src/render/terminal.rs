@@ -10,7 +10,7 @@ use crate::page::{Cell, Page, Table, Tone};
 
 const GAP: usize = 2;
 /// Text wrapped narrower than this is harder to read than a line that overflows.
-const NARROWEST: usize = 20;
+const NARROWEST: usize = 28;
 /// A longer word is broken. A shorter one stays whole, so that a key can be copied.
 const LONGEST_WORD: usize = 72;
 const BOLD: Style = Style::new().bold();
@@ -67,6 +67,13 @@ fn table(table: &Table, width: Option<usize>) -> String {
             out += &(styled(&printable(group), BOLD) + "\n");
         }
         write_row(&mut out, contents, &layouts, indent);
+        // What has no column goes under its row.
+        let inset = indent + 2 * GAP;
+        let width = width.unwrap_or(0).saturating_sub(inset).max(NARROWEST);
+        let below = [Layout { is_numeric: false, width, margin: 0, narrowest: width }];
+        for cell in contents.iter().skip(layouts.len()).filter(|cell| !cell.joined().is_empty()) {
+            write_row(&mut out, std::slice::from_ref(cell), &below, inset);
+        }
     }
     out
 }
@@ -96,8 +103,14 @@ fn layout<'a>(is_numeric: bool, cells: impl Iterator<Item = &'a Content> + Clone
     Layout { is_numeric, width: widest(&|cell| cell.joined().width()), margin: 0, narrowest }
 }
 
-/// Takes from the widest text until the table fits, or nothing can give.
-fn narrow(layouts: &mut [Layout], available: usize) {
+/// Drops the last columns of text if there is no room for them, and then takes from the widest until the table fits.
+fn narrow(layouts: &mut Vec<Layout>, available: usize) {
+    let least = |layout: &Layout| layout.width.min(layout.narrowest) + layout.margin + GAP;
+    while layouts.iter().map(least).sum::<usize>() > available + GAP
+        && matches!(layouts[..], [_, .., Layout { is_numeric: false, .. }])
+    {
+        layouts.pop();
+    }
     let needed: usize = layouts.iter().map(|layout| layout.width + layout.margin + GAP).sum();
     for _ in available + GAP..needed {
         let can_give = layouts.iter_mut().filter(|layout| layout.width > layout.narrowest);
@@ -145,4 +158,35 @@ fn style(tone: Tone) -> Style {
 
 fn styled(text: &str, style: Style) -> String {
     format!("{style}{text}{style:#}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::{Column, Row};
+
+    fn at_width(width: usize) -> String {
+        let columns = [("Name", false), ("N", true), ("About", false)];
+        let cells = ["名前", "1,000", "Number of allocas promoted to SSA values"];
+        let table = Table {
+            title: String::new(),
+            columns: columns.map(|(heading, is_numeric)| Column { heading, is_numeric }).into(),
+            rows: vec![Row {
+                group: None,
+                cells: cells.map(|text| Cell { text: text.into(), ..Cell::default() }).into(),
+            }],
+        };
+        anstream::adapter::strip_str(&super::table(&table, Some(width))).to_string()
+    }
+
+    #[test]
+    fn text_wraps_in_its_column_and_then_moves_under_its_row() {
+        assert_eq!(at_width(53), "Name      N  About\n名前  1,000  Number of allocas promoted to SSA values\n");
+        assert_eq!(
+            at_width(52),
+            "Name      N  About\n名前  1,000  Number of allocas promoted to SSA\n             values\n"
+        );
+        assert_eq!(at_width(36), "Name      N\n名前  1,000\n    Number of allocas promoted to\n    SSA values\n");
+        assert!(at_width(0).contains("1,000"));
+    }
 }

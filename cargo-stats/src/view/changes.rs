@@ -60,12 +60,17 @@ fn sorted(title: &str, mut changes: Vec<&Change<'_>>) -> Option<Table> {
     }
     changes.sort_by_key(|change| ranks[change.statistic.group()]);
 
-    // Bars stop at a doubling, so that one wild change does not flatten the others.
-    let shares = changes.iter().filter_map(|change| change.relative()?.to_f64());
-    let full = shares.map(f64::abs).fold(f64::MIN_POSITIVE, f64::max).min(1.0);
+    let full = full_bar(&changes);
     let columns = [left("Statistic")].into_iter().chain(["Base", "New", "Change", "Percent"].map(right));
     let rows = changes.iter().map(|change| line(change, full)).collect();
     table(title, columns.chain([left("Verdict"), left("Description")]), rows)
+}
+
+/// The largest percentage, unless it is so wild that it would flatten the others.
+fn full_bar(changes: &[&Change<'_>]) -> f64 {
+    let mut sizes: Vec<f64> = changes.iter().filter_map(|change| change.relative()?.abs().to_f64()).collect();
+    sizes.sort_by(f64::total_cmp);
+    sizes.last().map_or(1.0, |largest| largest.min(sizes[(sizes.len() - 1) * 9 / 10].max(1.0)))
 }
 
 fn line(change: &Change<'_>, full_bar: f64) -> Row {

@@ -45,11 +45,14 @@ fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accep
     let judged = statistics(&|each| matches!(each.outcome, Outcome::Holds | Outcome::Fails(_)));
     let failed = statistics(&|each| matches!(each.outcome, Outcome::Fails(_)));
     let doubtful = statistics(&|each| matches!(each.outcome, Outcome::Doubtful(_)));
-    let all = counted(statistics(&|_| true), "statistic", "statistics");
+    let rest = statistics(&|_| true) - judged;
+    let rest =
+        if rest == 0 { String::new() } else { format!(" {} not judged.", counted(rest, "other is", "others are")) };
+    let all = counted(judged, "judged statistic", "judged statistics");
     let mut lines = vec![match (failed, doubtful) {
-        (0, 0) if judged > 0 => format!("Passed: {judged} judged, of {all}."),
-        (0, _) => format!("Undecided: {judged} judged, of {all}."),
-        _ => format!("Failed: {failed} of {judged} judged, of {all}."),
+        (0, 0) if judged > 0 => format!("Passed: {all}.{rest}"),
+        (0, _) => format!("Undecided: {all}.{rest}"),
+        _ => format!("Failed: {failed} of {all}.{rest}"),
     }];
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
     if !faults.iter().all(is_limit) {

@@ -3,3 +3,4 @@
 mod input;
 mod remarks;
 mod support;
+mod views;
