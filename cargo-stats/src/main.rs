@@ -1,6 +1,7 @@
 //! `cargo stats`: collects, merges, compares and gates statistics. `docs/command.md` is its reference.
 
 mod baseline;
+mod collect;
 mod commands;
 mod compare;
 mod console;
@@ -9,6 +10,7 @@ mod input;
 mod page;
 mod remarks;
 mod render;
+mod revision;
 mod view;
 
 use std::process::ExitCode;
@@ -26,6 +28,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a program with statistics on, and show, save or gate them
+    Run(commands::run::Args),
+    /// Run the tests with statistics on, and show, save or gate them
+    Test(commands::run::Args),
+    /// Collect statistics around any command
+    Exec(commands::exec::Args),
     /// Merge files and folders, and print the total
     Show(commands::show::Args),
     /// Print what changed, by how much, and whether that is better or worse
@@ -46,7 +54,7 @@ enum Verdict {
 fn main() -> ExitCode {
     // Cargo passes the subcommand's name first. Run directly, it is absent.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
-    match run(Cli::parse_from(arguments.map(|(_, argument)| argument)).command) {
+    match run(Cli::parse_from(commands::run::separate(arguments.map(|(_, argument)| argument).collect())).command) {
         Ok(Verdict::Holds) => ExitCode::SUCCESS,
         Ok(Verdict::Fails) => ExitCode::from(1),
         Err(error) => {
@@ -58,6 +66,9 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Verdict> {
     match command {
+        Command::Run(args) => commands::run::run("run", &args),
+        Command::Test(args) => commands::run::run("test", &args),
+        Command::Exec(args) => commands::exec::run(&args),
         Command::Show(args) => commands::show::run(&args),
         Command::Diff(args) => commands::diff::run(&args),
         Command::Check(args) => commands::check::run(&args),

@@ -60,12 +60,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     judge(&base, &new, &policy, &accepting(&args.sides), args.format)
 }
 
-/// `accept` is the command that accepts the change.
-pub fn gate(base: &Loaded, new: &Loaded, options: &Options, accept: &str) -> Result<Verdict> {
-    judge(base, new, &options.policy()?, accept, render::Format::Table)
-}
-
-/// The gate, with its rules already read and a choice of format.
+/// The gate. `accept` is the command that accepts the change.
 pub fn judge(base: &Loaded, new: &Loaded, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
     let (judgements, warnings) = policy.judge(compare::changes(base, new)?);
     warnings.iter().for_each(|warning| console::warn(printable(warning)));

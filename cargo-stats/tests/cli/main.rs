@@ -1,5 +1,6 @@
 //! Runs `cargo stats` as a user does.
 
+mod collect;
 mod input;
 mod remarks;
 mod support;

@@ -14,7 +14,7 @@ pub fn read(reporter: &mut Reporter) {
     if let Some(path) = variable("RUST_STATS_FILE").filter(|_| switch.is_none_or(|switch| switch != "0")) {
         reporter.set_file(Path::new(&path));
     }
-    if let Some(path) = variable("RUST_STATS_DIR") {
+    if let Some(path) = variable("RUST_STATS_DIR").filter(|_| !super::cargo::is_left_out()) {
         reporter.set_dir(Path::new(&path));
     }
     if let Some(pattern) = variable("RUST_STATS_FILTER") {

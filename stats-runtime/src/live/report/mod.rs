@@ -1,5 +1,6 @@
 //! The report at exit: what was asked for, and when it is written.
 
+mod cargo;
 mod environment;
 mod reporter;
 

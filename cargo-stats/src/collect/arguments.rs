@@ -1,0 +1,75 @@
+//! The arguments that are meant for Cargo. Only the few that change where and how it builds are understood.
+
+use std::ffi::OsString;
+
+/// Cargo's options, and the workload's arguments from `--` on.
+#[derive(Clone)]
+pub struct CargoArguments {
+    pub options: Vec<OsString>,
+    pub workload: Vec<OsString>,
+}
+
+impl CargoArguments {
+    pub fn new(all: &[OsString]) -> Self {
+        let (options, workload) = all.split_at(all.iter().position(|word| word == "--").unwrap_or(all.len()));
+        Self { options: options.to_vec(), workload: workload.to_vec() }
+    }
+
+    /// Removes each `--name VALUE` and `--name=VALUE`, and returns the values.
+    pub fn take(&mut self, name: &str) -> Vec<OsString> {
+        let mut values = Vec::new();
+        let mut words = std::mem::take(&mut self.options).into_iter().peekable();
+        while let Some(word) = words.next() {
+            if word == name && words.peek().is_some() {
+                values.extend(words.next());
+            } else if let Some(value) = word.to_str().and_then(|word| word.strip_prefix(name)?.strip_prefix('=')) {
+                values.push(value.into());
+            } else {
+                self.options.push(word);
+            }
+        }
+        values
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.options.iter().any(|word| word == "-q" || word == "--quiet")
+    }
+
+    /// Lets Cargo change the lock file.
+    pub fn unlock(&mut self) {
+        self.options.retain(|word| word != "--locked");
+        self.options.iter_mut().filter(|word| *word == "--frozen").for_each(|word| *word = "--offline".into());
+    }
+}
+
+/// Reorders words into those that `command` knows, `--`, and the rest. Clap cannot pass unknown flags through.
+pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let (mut ours, mut cargos) = (Vec::new(), vec![OsString::from("--")]);
+    let mut words = words.into_iter().peekable();
+    while let Some(word) = words.next_if(|word| word != "--") {
+        let text = word.to_string_lossy().into_owned();
+        let long = text.strip_prefix("--").and_then(|flag| flag.split('=').next());
+        match command.get_arguments().find(|known| long.is_some() && known.get_long() == long) {
+            Some(known) => {
+                ours.push(word);
+                ours.extend(
+                    words.next_if(|value| known.get_action().takes_values() && !text.contains('=') && value != "--"),
+                );
+            }
+            None if text == "-h" || text == "--help" => ours.push(word),
+            None => cargos.push(word),
+        }
+    }
+    ours.into_iter().chain(cargos).chain(words).collect()
+}
+
+/// A command line that a POSIX shell splits into these words.
+pub fn quote<'a>(words: impl IntoIterator<Item = &'a OsString>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=/.,:@+%".contains(c));
+    let quoted = words.into_iter().map(|word| match word.to_string_lossy() {
+        word if is_plain(&word) => word.into_owned(),
+        word => format!("'{}'", word.replace('\'', r"'\''")),
+    });
+    quoted.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,79 @@
+//! Turns statistics on without displacing the user's rustflags.
+//!
+//! Cargo takes rustflags from the first of four sources that has any: `CARGO_ENCODED_RUSTFLAGS`, `RUSTFLAGS`, the
+//! matching `[target]` tables, and `[build]`. Adding the switch to the last, and to each other that is already in use,
+//! leaves Cargo's choice as it was, for any number of targets.
+
+use std::env;
+use std::ffi::OsString;
+use std::process::Command;
+
+use cargo_platform::{Cfg, Platform};
+
+use super::config::Config;
+
+const SWITCH: &str = "--cfg=enable_stats";
+
+/// For a Cargo command whose options are still open.
+pub fn for_cargo(cargo: &mut Command, config: &Config) {
+    for predicate in set_variables(cargo, config) {
+        // A table of its own, since Cargo will not merge an array into a string.
+        let table = format!("cfg(all({predicate}, all()))");
+        cargo.arg("--config").arg(format!("target.{table:?}.rustflags=['{SWITCH}']"));
+    }
+}
+
+/// For a command that may start Cargo. No variable names a `cfg` table, so the host's stands in for those it matches.
+pub fn for_any_command(command: &mut Command, config: &Config) {
+    let predicates = set_variables(command, config);
+    if let Some((host, cfgs)) = (!predicates.is_empty()).then(host).flatten() {
+        let matches =
+            |predicate| format!("cfg({predicate})").parse().is_ok_and(|it: Platform| it.matches(&host, &cfgs));
+        if predicates.into_iter().any(matches) {
+            append(command, &variable_of(&host), " ");
+        }
+    }
+}
+
+/// Returns the predicates of the `cfg` tables, which variables cannot reach.
+fn set_variables<'a>(command: &mut Command, config: &'a Config) -> Vec<&'a str> {
+    append(command, "CARGO_BUILD_RUSTFLAGS", " ");
+    for (name, value) in env::vars_os() {
+        match name.to_str() {
+            Some(name @ "CARGO_ENCODED_RUSTFLAGS") => append(command, name, "\x1f"),
+            Some(name @ "RUSTFLAGS") => append(command, name, " "),
+            Some(name) if name.starts_with("CARGO_TARGET_") && name.ends_with("_RUSTFLAGS") && !value.is_empty() => {
+                append(command, name, " ");
+            }
+            _ => {}
+        }
+    }
+    let mut predicates = Vec::new();
+    for target in config.targets_with_rustflags() {
+        match target.strip_prefix("cfg(").and_then(|rest| rest.strip_suffix(')')) {
+            Some(predicate) => predicates.push(predicate),
+            None => append(command, &variable_of(target), " "),
+        }
+    }
+    predicates
+}
+
+fn append(command: &mut Command, variable: &str, separator: &str) {
+    let mut flags = env::var_os(variable).unwrap_or_default();
+    if !flags.is_empty() {
+        flags.push(separator);
+    }
+    flags.push(SWITCH);
+    command.env(variable, flags);
+}
+
+fn variable_of(triple: &str) -> String {
+    format!("CARGO_TARGET_{}_RUSTFLAGS", triple.to_uppercase().replace(['-', '.'], "_"))
+}
+
+fn host() -> Option<(String, Vec<Cfg>)> {
+    let rustc = env::var_os("RUSTC").unwrap_or_else(|| OsString::from("rustc"));
+    let output = Command::new(rustc).args(["--print=host-tuple", "--print=cfg"]).output().ok()?;
+    let mut lines = std::str::from_utf8(&output.stdout).ok()?.lines();
+    Some((lines.next()?.to_owned(), lines.filter_map(|line| line.parse().ok()).collect()))
+}

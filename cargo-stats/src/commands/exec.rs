@@ -1,0 +1,46 @@
+//! `cargo stats exec`: collects around any command.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::collect::config::Config;
+use crate::collect::{Collector, arguments, outcome, switch};
+use crate::{Verdict, input};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Compare with a saved record, and gate as `check` does
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    outcome: outcome::Options,
+    /// The command to run, and its arguments
+    #[arg(required = true, last = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let plan = args.outcome.plan(args.against.is_some())?;
+    let options = &args.outcome.input;
+    let base = args.against.as_ref().map(|file| {
+        ensure!(file.exists(), "{}: no such file; only `run` and `test` can build a revision", file.display());
+        Ok((file, input::load(std::slice::from_ref(file), options)?))
+    });
+    let base = base.transpose()?;
+
+    let (program, rest) = args.command.split_at(1);
+    let mut workload = Command::new(&program[0]);
+    workload.args(rest);
+    switch::for_any_command(&mut workload, &Config::load(&[]));
+    let collector = Collector { name: arguments::quote(program), scratch: &env::temp_dir(), options, stdin: None };
+    let new = collector.collect_some(workload)?;
+
+    match base {
+        Some((file, base)) => plan.gate_on_file(file, &base, &new, "exec", &[&["--".into()], &*args.command].concat()),
+        None => plan.show(&new),
+    }
+}

@@ -1,0 +1,102 @@
+//! `cargo stats run` and `cargo stats test`: build with statistics on, collect, and compare with a revision or file.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::collect::cargo::Cargo;
+use crate::collect::{Collector, Replay, arguments, outcome};
+use crate::revision::Revision;
+use crate::{Verdict, console, input};
+
+#[derive(clap::Args)]
+#[command(override_usage = "cargo stats run|test [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
+#[command(after_help = "Any other option goes to Cargo, and whatever follows `--` to the program or the tests.")]
+pub struct Args {
+    /// Compare with a Git revision or a saved record, and gate as `check` does
+    #[arg(long, value_name = "REV|FILE")]
+    against: Option<OsString>,
+    /// If the revision has no statistics, show the new ones and pass
+    #[arg(long, requires = "against")]
+    allow_empty_base: bool,
+    #[command(flatten)]
+    outcome: outcome::Options,
+    #[arg(last = true, hide = true)]
+    cargo: Vec<OsString>,
+}
+
+/// Puts a whole command line in the order that clap needs, if it is `run` or `test`: our flags mix freely with Cargo's.
+pub fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
+    if line.get(1).is_some_and(|subcommand| subcommand == "run" || subcommand == "test") {
+        let words = line.split_off(2);
+        line.extend(arguments::ours_first(&<Args as clap::Args>::augment_args(clap::Command::new("run")), words));
+    }
+    line
+}
+
+pub fn run(subcommand: &'static str, args: &Args) -> Result<Verdict> {
+    let plan = args.outcome.plan(args.against.is_some())?;
+    let cargo = Cargo::new(subcommand, &args.cargo)?;
+    let collector = Collector { name: cargo.name(), scratch: &cargo.folder, options: &args.outcome.input, stdin: None };
+    match args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()? {
+        None => plan.show(&collector.collect_some(cargo.command())?),
+        Some(Base::File(file)) => {
+            let base = input::load(std::slice::from_ref(&file), collector.options)?;
+            plan.gate_on_file(&file, &base, &collector.collect_some(cargo.command())?, subcommand, &args.cargo)
+        }
+        Some(Base::Revision(revision)) => {
+            compare(&revision, &cargo, &Collector { stdin: Replay::of_stdin(), ..collector }, &plan, args)
+        }
+    }
+}
+
+/// The base runs first, so that the files that a workload leaves behind are the working tree's.
+fn compare(
+    revision: &Revision,
+    cargo: &Cargo,
+    collector: &Collector,
+    plan: &outcome::Plan,
+    args: &Args,
+) -> Result<Verdict> {
+    let name = &revision.name;
+    let base = revision.collect(cargo, collector)?;
+    ensure!(
+        base.is_some() || args.allow_empty_base,
+        "{name} has no statistics, so it may be from before stats-runtime was adopted; \
+         choose a later base, or pass --allow-empty-base"
+    );
+    if !cargo.arguments.is_quiet() {
+        console::note("running the working tree");
+    }
+    let new = collector.collect_some(cargo.command())?;
+    match base {
+        Some(base) => plan.gate(&base, &new, "git commit"),
+        None => {
+            console::warn(format_args!("{name} has no statistics, so nothing was judged"));
+            plan.show(&new)
+        }
+    }
+}
+
+enum Base {
+    File(PathBuf),
+    Revision(Revision),
+}
+
+impl Base {
+    fn find(file: &Path, cargo: &Cargo) -> Result<Self> {
+        let name = file.to_string_lossy();
+        match (file.exists(), Revision::find(&name, cargo.package_folder())) {
+            (true, Ok(_)) => {
+                bail!(
+                    "--against {name}: both a file and a revision; write ./{name} for the file, {name}~0 for the revision"
+                )
+            }
+            (true, Err(_)) => Ok(Self::File(file.to_owned())),
+            (false, revision) => {
+                revision.map(Self::Revision).with_context(|| format!("--against {name}: neither a file nor a revision"))
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use super::project::{Project, RUNTIME, STATISTICS};
+use crate::support::Outcome;
+
+/// Every file of the working tree and of `.git`.
+fn files(project: &Project) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = walkdir::WalkDir::new(project.path("")).into_iter().map(|entry| entry.unwrap().into_path());
+    paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
+}
+
+#[test]
+fn a_drop_fails_and_the_repository_is_untouched() {
+    let project = Project::new("HITS.add(2);");
+    project.commit();
+    project.git("config core.splitIndex true");
+    project.main("HITS.add(5);");
+    project.git("add --all");
+    project.main("HITS.add(1);");
+    let before = files(&project);
+
+    // As in a pre-commit hook.
+    let mut command = project.command("run --locked --against HEAD");
+    Outcome::of(command.env("GIT_INDEX_FILE", project.path(".git/index")))
+        .exits(1)
+        .prints("HITS")
+        .prints("src/main.rs:");
+    assert!(!project.run("run --against HEAD").exits(1).stderr.contains("Compiling"));
+    assert!(files(&project) == before);
+}
+
+#[test]
+fn each_revision_gets_its_own_numbers_even_at_once() {
+    let project = Project::new("HITS.add(3);");
+    project.commit();
+    project.main("HITS.add(1);");
+    project.commit();
+    project.main("HITS.add(2);");
+    project.run("run --against HEAD").exits(0);
+    project.run("run --against HEAD~").exits(1);
+
+    let start = |line| project.command(line).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let both = [start("run --against HEAD"), start("run --against HEAD~")];
+    assert_eq!(both.map(|child| child.unwrap().wait().unwrap().code()), [Some(0), Some(1)]);
+}
+
+#[test]
+fn both_sides_read_the_current_files_and_standard_input() {
+    let project = Project::new(
+        "HITS.add(std::fs::read(\"input\").unwrap().len() + std::io::read_to_string(std::io::stdin()).unwrap().len());
+        DEPTH.update(HITS.get()); println!(\"read {}\", HITS.get());",
+    );
+    project.write("input", "a");
+    project.commit();
+    project.write("input", &"a".repeat(200_000));
+    let mut command = project.command("run --against HEAD --exact");
+    let outcome = Outcome::of(command.stdin(File::open(project.path("input")).unwrap())).exits(0);
+    assert_eq!(outcome.stderr.matches("read 400000\n").count(), 2);
+}
+
+#[test]
+fn a_base_from_before_adoption_needs_a_flag() {
+    let project = Project::empty();
+    project.git("init");
+    project.git("commit --allow-empty --message=start");
+    project.package("", "app", "");
+    project.write("src/main.rs", "fn main() {}");
+    project.commit();
+    fs::remove_file(project.path("Cargo.lock")).unwrap();
+    project.package("", "app", RUNTIME);
+    project.commit();
+    project.main("HITS.inc();");
+    for base in ["HEAD~2", "HEAD~", "HEAD"] {
+        project.run(&format!("run --against {base}")).exits(2).says("adopted").says("--allow-empty-base");
+        project
+            .run(&format!("run --against {base} --allow-empty-base"))
+            .exits(0)
+            .prints("HITS")
+            .says("nothing was judged");
+    }
+}
+
+#[test]
+fn a_base_that_fails_passes_no_gate() {
+    let project = Project::new("HITS.inc(); std::process::exit(3);");
+    project.commit();
+    project.main("HITS.inc();");
+    project.run("run --against HEAD --allow-empty-base").exits(2).says("the base, HEAD: `cargo run` failed");
+}
+
+#[test]
+fn tests_are_compared_too() {
+    let project = Project::new("");
+    let test = |n| project.write("src/main.rs", &format!("{STATISTICS} #[test] fn hits() {{ HITS.add({n}); }}"));
+    test(2);
+    project.commit();
+    test(1);
+    let verdict = project.run("test --against HEAD --format markdown").exits(1).says("test hits ... ok").prints("HITS");
+    assert!(verdict.stdout.starts_with('#') && !verdict.stdout.contains("test hits"));
+}
+
+#[test]
+fn a_name_must_be_a_file_or_a_revision() {
+    let project = Project::new("HITS.add(std::env::args().len());");
+    project.run("run --against base").exits(2).says("neither a file nor a revision").says("not a git repository");
+    project.commit();
+    project.run("run --against base").exits(2).says("neither a file nor a revision").says("git fetch");
+    project.git("tag base");
+    project.run("run --save base -- more").exits(0);
+    project.run("run --against base").exits(2).says("./base").says("base~0");
+    project.run("run --against ./base").exits(1);
+    project.run("run --against base~0").exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_nothing_behind() {
+    use std::io::{BufRead, BufReader};
+    use std::os::unix::process::CommandExt;
+
+    let project = Project::new(
+        "HITS.inc(); stats_runtime::flush(); println!(\"waiting in {}\", std::env::var(\"RUST_STATS_DIR\").unwrap());
+        std::io::stdin().lines().count();",
+    );
+    project.commit();
+    let before = files(&project);
+    let mut command = project.command("run --against HEAD --save saved.json");
+    let mut child = command.process_group(0).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let _open = child.stdin.take();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let records = lines.find_map(|line| line.strip_prefix("waiting in ").map(PathBuf::from)).unwrap();
+    Outcome::of(std::process::Command::new("sh").arg("-c").arg(format!("kill -INT -{}", child.id()))).exits(0);
+
+    assert!(lines.any(|line| line.contains("interrupted")));
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+    assert!(files(&project) == before && !records.exists());
+    project.run("run --against HEAD").exits(0);
+}

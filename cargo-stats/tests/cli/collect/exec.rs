@@ -1,0 +1,40 @@
+use serde_json::json;
+
+use super::project::{Project, json, shared_target};
+use super::run::busy_build;
+use crate::support::Outcome;
+
+#[test]
+fn a_build_inside_the_command_is_switched_on_and_not_counted() {
+    let project = busy_build();
+    // The folder of `cargo stats run`, whose dependencies are built with the same flags.
+    let mut command = project.command("exec --format json -- cargo run");
+    let outcome = Outcome::of(command.env("CARGO_TARGET_DIR", shared_target().join("stats")));
+    assert_eq!(json(outcome.says("Compiling app")), json!({"t.HITS": 1, "t.DEPTH": 1}));
+}
+
+#[cfg(unix)]
+#[test]
+fn reports_from_llvm_are_collected_and_gated() {
+    let project = Project::empty();
+    project
+        .write("tool", r#"for n; do echo "{\"a.NumHits\": $n, \"a.MaxSize\": $n}" > "$RUST_STATS_DIR/$n.stats"; done"#);
+    let outcome = project.run("exec --max Max --save base.json --format json -- sh tool 2 3");
+    assert_eq!(json(outcome), json!({"a.NumHits": 5, "a.MaxSize": 3}));
+    let gate = "exec --max Max --against base.json --higher Hits -- sh tool";
+    project.run(&format!("{gate} 1 4")).exits(0);
+    project.run(&format!("{gate} 1 3")).exits(1).prints("cargo stats exec --max Max --save base.json -- sh tool 1 3");
+}
+
+#[test]
+fn mistakes_are_named() {
+    let project = Project::empty();
+    project.run("exec -- no-such-program").exits(2).says("cannot start `no-such-program`");
+    project.run("exec --save a.json -- cargo --version").exits(2).says("recorded no statistics");
+    assert!(!project.path("a.json").exists());
+    project.run("exec --against HEAD -- cargo --version").exits(2).says("only `run` and `test`");
+    project.run("run --exact").exits(2).says("add --against");
+    project.run("run --against HEAD --format json").exits(2).says("add --save");
+    project.run("run --against HEAD --rules missing.toml").exits(2).says("missing.toml");
+    project.run("run").exits(2).says("no Cargo.toml");
+}
