@@ -16,5 +16,6 @@ pages! {
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",
     llvm: "docs/llvm.md",
+    command: "docs/command.md",
     inputs: "docs/inputs.md",
 }

@@ -96,7 +96,10 @@ fn accepting(sides: &Sides) -> String {
     let path = |path: &Path| quoted(&path.to_string_lossy());
     let show = format!("cargo stats show {}{maxima} --format record", path(new));
     if base == Path::new("-") || !base.is_file() {
-        format!("use {} as the base from now on", if new == Path::new("-") { "this run".into() } else { path(new) })
+        format!(
+            "use {} as the base from now on",
+            if new.is_file() || new.is_dir() { path(new) } else { "this run".into() }
+        )
     } else if new.is_file() {
         format!("cp {} {}", path(new), path(base))
     } else if new.is_dir() {

@@ -15,6 +15,7 @@ use crate::console;
 use crate::input::{Keys, Loaded};
 pub use change::{Change, Reading, Status};
 use number::Number;
+pub use side::is_flat;
 use side::{Found, Side};
 
 const WHY_KEYS_DIFFER: &str = "LLVM's text report has no names, so its keys are `group.description`, while those of \
@@ -50,8 +51,9 @@ pub fn changes<'a>(base: &'a Loaded, new: &'a Loaded) -> Result<Vec<Change<'a>>>
 }
 
 fn is_text(side: &Loaded) -> bool {
-    let is_described = |statistic: Statistic<'_>| side::is_flat(statistic) && statistic.name().contains(' ');
-    side.keys == Keys::ByDescription || side.keys == Keys::ByName && side.snapshot.iter().all(is_described)
+    let is_described = |statistic: Statistic<'_>| is_flat(statistic) && statistic.name().contains(' ');
+    let described = side.snapshot.iter().filter(|statistic| is_described(*statistic)).count();
+    side.keys == Keys::ByDescription || side.keys == Keys::ByName && described * 2 > side.snapshot.iter().len()
 }
 
 fn line_up<'a>(base: &'a Snapshot, new: &'a Snapshot) -> Vec<Change<'a>> {

@@ -95,6 +95,9 @@ impl Policy {
             (limited, _) => limited,
         };
 
+        if matches!(outcome, Outcome::Unjudged) && watch.is_some() && change.status() == Status::GainedData {
+            warnings.push(format!("`{}` has no data in the base, so it is not judged", change.key()));
+        }
         if matches!(outcome, Outcome::Holds) && change.status() != Status::Same {
             let key = change.key();
             if change.new == Reading::Absent {

@@ -7,6 +7,10 @@ use crate::compare::number::{Number, Scale, integer};
 /// Counts are always exact. Bytes, times and quotients have about three digits.
 pub fn rounded(number: &Number, scale: Scale) -> String {
     match scale {
+        // Seconds line up at six places.
+        Scale::Decimal if !number.is_integer() && number.abs() * integer(1_000_000) >= integer(1) => {
+            grouped(&fixed(number, 6))
+        }
         Scale::Count | Scale::Decimal => exact(number, scale),
         Scale::Bytes => in_units(number, 1024, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]),
         Scale::Nanoseconds => in_units(number, 1000, &["ns", "µs", "ms", "s"]),
@@ -106,8 +110,8 @@ mod tests {
             (integer(999), Scale::Count, "999"),
             (integer(-100_000), Scale::Count, "-100,000"),
             (integer(u64::MAX), Scale::Count, "18,446,744,073,709,551,615"),
-            (over(-12_345_005, 1000), Scale::Decimal, "-12,345.005"),
-            (over(1, 1000), Scale::Decimal, "0.001"),
+            (over(-12_345_005, 1000), Scale::Decimal, "-12,345.005000"),
+            (over(1, 100_000_000), Scale::Decimal, "0.00000001"),
             (integer(1023), Scale::Bytes, "1,023 B"),
             (integer(-1536), Scale::Bytes, "-1.50 KiB"),
             (integer((1 << 20) - 1), Scale::Bytes, "1.00 MiB"),

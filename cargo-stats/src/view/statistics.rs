@@ -8,13 +8,18 @@ use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 use super::filter::{Filter, never_fired};
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text};
+use crate::compare::is_flat;
 use crate::compare::number::{self, Number, Scale, integer};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
 /// `most_keys` bounds the rows of one keyed statistic.
 pub fn page(snapshot: &Snapshot, filter: Filter<'_>, most_keys: usize) -> Page {
-    let (unhit, fired): (Vec<_>, Vec<_>) =
-        snapshot.iter().filter(|each| filter.matches_any(*each)).partition(|each| never_fired(*each));
+    // A zero that one of LLVM's reports spells out, as for a timer, is a result.
+    let is_reported = |each| !tooling::is_complete(snapshot) && is_flat(each);
+    let (unhit, fired): (Vec<_>, Vec<_>) = snapshot
+        .iter()
+        .filter(|each| filter.matches_any(*each))
+        .partition(|each| never_fired(*each) && !is_reported(*each));
     let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(snapshot));
     if !unhit.is_empty() {
         summary += &format!(" {} never fired: see --unhit.", counted(unhit.len(), "other", "others"));

@@ -30,8 +30,8 @@ fn each_kind_is_judged_by_its_own_number() {
         (timer("N", 1000), timer("N", 1001)),
         (keyed("N", json!({"a": 1})), keyed("N", json!({"a": 1, "b": 1}))),
     ] {
-        let (up, down) =
-            (sides(record(&[low.clone()]), record(&[high.clone()])), sides(record(&[high]), record(&[low])));
+        let (low, high) = (record(&[low]), record(&[high]));
+        let (up, down) = (sides(&low, &high), sides(&high, &low));
         for (sandbox, flag, code) in
             [(&up, "--higher", 0), (&up, "--lower", 1), (&down, "--higher", 1), (&down, "--lower", 0)]
         {
@@ -94,6 +94,7 @@ fn what_is_gone_fails_only_if_it_was_judged() {
     check(&[kept()], &[kept(), counter("N", 5).lower()], &[]).exits(0);
     check(&[counter("N", 5).lower()], &[statistic("N", "max", json!(5))], &[]).exits(1).prints("is now a max");
     check(&[ratio("N", 1, 2).higher()], &[ratio("N", 0, 0)], &[]).exits(1).prints("50% -> n/a");
+    check(&[kept(), ratio("N", 0, 0).lower()], &[kept(), ratio("N", 1, 2)], &[]).exits(0).says("no data in the base");
 }
 
 #[test]

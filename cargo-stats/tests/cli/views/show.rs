@@ -54,6 +54,12 @@ fn unhit_lists_statistics_and_keys_with_their_places() {
 }
 
 #[test]
+fn a_zero_in_a_report_of_llvm_is_shown() {
+    let outcome = Sandbox::new().run_with_input(&["show", "-"], r#"{"time.a.sys": 0.0, "time.a.wall": 1.25e-3}"#);
+    assert_eq!(lines(&outcome)[5..], ["a.sys 0", "a.wall 0.001250"]);
+}
+
+#[test]
 fn a_filter_selects_in_every_format() {
     let all = [counter("KEPT", 1), counter("DROPPED", 2)];
     for format in ["table", "text", "json", "record", "csv", "markdown", "html"] {
