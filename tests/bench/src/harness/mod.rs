@@ -2,6 +2,7 @@
 
 pub mod operation;
 pub mod process;
+pub mod program;
 mod race;
 mod table;
 mod workers;

@@ -8,6 +8,7 @@ mod lexer;
 mod memory;
 mod remarks;
 mod scopes;
+mod summary;
 mod timer;
 mod updates;
 
@@ -31,6 +32,7 @@ const ALL: &[Section] = &[
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
+    Section { name: "summary", title: "Summarising remarks", run: summary::run },
 ];
 
 /// The sections with these names, or all of them if there is no name.
