@@ -7,12 +7,12 @@ use serde_json::error::Category;
 
 use super::fault::{Fault, MAX_BYTES, MAX_DEPTH, MAX_MEBIBYTES, excerpt};
 use super::total::Total;
-use super::{flat, number};
+use super::{flat, number, table};
 
 /// What only a report has: `"group.name": 1` at the start of a line or of the object, or a piece of a record.
 static SIGN_OF_REPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?m)(?:\A\{|^)[ \t]*"[^"\n]*\.[^"\n]*"[ \t]*:[ \t]*-?[0-9]|\A\{"group": .*"kind": "#;
-    Regex::new(pattern).expect("the pattern is valid")
+    let member = r#"(?m)(?:\A\{|^)[ \t]*"[^"\n]*\.[^"\n]*"[ \t]*:[ \t]*(?:-?[0-9]|"-?[0-9]+")"#;
+    Regex::new(&[member, r#"\A\{"group": .*"kind": "#].join("|")).expect("the pattern is valid")
 });
 
 /// What a record has, even if it is cut short or its fields were sorted.
@@ -99,7 +99,7 @@ impl Object {
     }
 
     fn is_damaged_report(&self) -> bool {
-        SIGN_OF_REPORT.is_match(&self.text) || self.text.lines().any(|line| line == super::table::TITLE)
+        SIGN_OF_REPORT.is_match(&self.text) || self.text.lines().any(table::is_title)
     }
 
     /// Why the file cannot end within it.

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
 use super::object::{self, Object};
-use super::table::{RULE, TITLE, Table};
+use super::table::{self, RULE, TITLE, Table};
 use super::total::Total;
 use super::{flat, text};
 
@@ -190,7 +190,7 @@ impl Scanner {
             return Ok(true);
         }
 
-        if text == TITLE {
+        if table::is_title(text) {
             total.start_table();
             (self.place, self.has_report) = (Place::Table(Table::default()), true);
         } else if text.starts_with("Statistics are disabled.") {

@@ -2,6 +2,8 @@
 //!
 //! Nothing else marks the end, and people drop that line, so a cut is inferred from what else is amiss.
 
+use std::borrow::Cow;
+
 use super::fault::{Fault, excerpt};
 use super::number;
 use super::total::Total;
@@ -50,6 +52,7 @@ impl<'a> Row<'a> {
 impl Table {
     /// Takes a line, or returns false if the report ended before it. `is_whole` is false if no line break follows.
     pub fn push(&mut self, number: u64, line: &str, is_whole: bool, total: &mut Total) -> Result<bool, Fault> {
+        let line = &*with_plain_spaces(line);
         let text = line.trim();
         if text.is_empty() {
             // Spaces at the very end are the start of a row.
@@ -99,7 +102,7 @@ impl Table {
 
     /// Whether a later line is one more of this report's rows.
     pub fn lines_up_with(&self, line: &str) -> bool {
-        Row::parse(line).is_some_and(|row| self.dash == Some(row.dash))
+        Row::parse(&with_plain_spaces(line)).is_some_and(|row| self.dash == Some(row.dash))
     }
 
     /// Refuses a report that shows that rows are missing.
@@ -114,6 +117,15 @@ impl Table {
             Ok(())
         }
     }
+}
+
+pub fn is_title(text: &str) -> bool {
+    text.starts_with("...") && with_plain_spaces(text) == TITLE
+}
+
+/// Text that was copied from a web page or a mail has no-break spaces.
+fn with_plain_spaces(line: &str) -> Cow<'_, str> {
+    if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line.into() }
 }
 
 fn indent(line: &str) -> usize {

@@ -26,6 +26,12 @@ static MAXIMUM: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+fn is_named_like_maximum(name: &str) -> bool {
+    // Such as `NumMaxBlockCountReached`. After a dot comes a part, as in a histogram's `NumUses.max`.
+    let is_count = ["Num", "NUM_"].iter().any(|prefix| name.starts_with(prefix)) && !name.contains(['.', ' ']);
+    !is_count && MAXIMUM.is_match(name)
+}
+
 fn pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
@@ -101,7 +107,7 @@ impl Tally {
             let is_maximum = maxima.iter().any(|pattern| pattern.is_match(&key));
             let (value, fits) = values.total(is_maximum, SECONDS.is_match(&key));
             let is_timer = TIMER.is_match(&key);
-            if values.are_several && !is_maximum && !is_timer && MAXIMUM.is_match(name) {
+            if values.are_several && !is_maximum && !is_timer && is_named_like_maximum(name) {
                 doubts.summed_maxima.insert(key.clone());
             }
             doubts.overflowed.extend((!fits).then_some(key));

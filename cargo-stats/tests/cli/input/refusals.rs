@@ -34,6 +34,7 @@ fn a_damaged_row_is_not_passed_over() {
     for damage in ["\"20\"", "null", "2 0", "NaN", "1e30"] {
         refused(format!("{JSON}{}", JSON.replace("20", damage)), "in:7: not a statistic in LLVM's JSON");
     }
+    refused(format!("{JSON}{{\"g.A\": \"1\"}}"), "in:5: not a statistic in LLVM's JSON: expected a number");
     refused(JSON.replace("g.B", "B"), "in:3: not a statistic in LLVM's JSON: a key must be `group.name`");
     refused(format!("{JSON}{}", JSON.replace('"', "'")), "in:6: expected a key in double quotes");
     refused(format!("[\n{},\n{JSON}]", JSON.trim_end()), "in:5: this report is inside other JSON");

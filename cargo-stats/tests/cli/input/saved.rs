@@ -30,6 +30,7 @@ fn encodings_and_line_endings_do_not_matter() {
     reads_the_same(&samples().map(|text| text.repeat(2)), "joined, each with a BOM", |text| {
         format!("\u{feff}{}", &text[..text.len() / 2]).repeat(2).into()
     });
+    reads_the_same(&samples()[..1], "no-break spaces", |text| text.replace(' ', "\u{a0}").into());
     for ending in ["\r\n", "\r\r\n", "\r", "\n\n", " \t\n"] {
         reads_the_same(&samples(), ending, |text| text.replace('\n', ending).into());
     }
