@@ -6,6 +6,7 @@ pub mod instructions;
 mod kinds;
 mod lexer;
 mod memory;
+mod merge;
 mod remarks;
 mod scopes;
 mod summary;
@@ -33,6 +34,7 @@ const ALL: &[Section] = &[
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "summary", title: "Summarising remarks", run: summary::run },
+    Section { name: "merge", title: "Merging files", run: merge::run },
 ];
 
 /// The sections with these names, or all of them if there is no name.
