@@ -64,7 +64,10 @@ fn timers_and_fractions_are_exact_and_noisy() {
 #[test]
 fn a_summed_maximum_is_pointed_out_until_it_is_named() {
     let sandbox = Sandbox::new();
-    sandbox.write("a", r#"{"g.MaxSize": 7, "g.MAX_DEPTH": 1, "g.H.max": 1, "g.Maximized": 1, "g.NumMinMax": 1, "g.MaxOnce": 1}"#);
+    sandbox.write(
+        "a",
+        r#"{"g.MaxSize": 7, "g.MAX_DEPTH": 1, "g.H.max": 1, "g.Maximized": 1, "g.NumMinMax": 1, "g.MaxOnce": 1}"#,
+    );
     sandbox.write("b", r#"{"g.MaxSize": 5, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 1, "g.NumMinMax": 1}"#);
     let summed = sandbox.run(&["show", "a", "b", "--format=json"]);
     let summed = summed.says(": `g.H.max`, `g.MAX_DEPTH`, `g.MaxSize`;").says("--max");
@@ -72,7 +75,8 @@ fn a_summed_maximum_is_pointed_out_until_it_is_named() {
 
     let named = sandbox.run(&["show", "a", "b", "--format=json", "--max=MaxSize", "--max=MAX|max"]);
     assert_eq!(named.stderr, "");
-    let expected = json!({"g.MaxSize": 7, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 2, "g.NumMinMax": 2, "g.MaxOnce": 1});
+    let expected =
+        json!({"g.MaxSize": 7, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 2, "g.NumMinMax": 2, "g.MaxOnce": 1});
     assert_eq!(json(named), expected);
 }
 
