@@ -15,6 +15,8 @@ pages! {
     analysis: "docs/analysis.md",
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",
+    collecting: "docs/collecting.md",
+    ci: "docs/ci.md",
     llvm: "docs/llvm.md",
     command: "docs/command.md",
     inputs: "docs/inputs.md",

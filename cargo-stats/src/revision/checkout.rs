@@ -68,6 +68,9 @@ impl Checkout {
             if let Some(pinned) = &entry.submodule {
                 if let Some(submodule) = submodule(top, &path, pinned)? {
                     self.export(&submodule, pinned, &path, top, has_moved)?;
+                } else {
+                    // What an earlier comparison put there may be of another commit.
+                    fs::remove_dir_all(self.tree.join(&path))?;
                 }
             } else if path.ends_with("Cargo.toml") {
                 let copy = self.tree.join(&path);

@@ -48,6 +48,15 @@ fn a_submodule_is_at_the_commit_that_the_base_pins() {
     assert_eq!(status(), before);
     project.commit();
     project.run("run --against HEAD").exits(0);
+
+    std::fs::remove_file(project.path("pinned/.git")).unwrap();
+    for _ in 0..2 {
+        project
+            .run("run --against HEAD~")
+            .exits(2)
+            .says("pinned: this submodule is not checked out")
+            .says("the base, HEAD~");
+    }
 }
 
 #[test]
