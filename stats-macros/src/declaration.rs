@@ -1,4 +1,4 @@
-//! The initializer of a statistic's static: a call of the runtime's `declare!`, which knows whether statistics are on.
+//! The initializer of a statistic's static: a call of the runtime's `initializer!`, which knows whether statistics are on.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
@@ -22,24 +22,17 @@ impl Declaration<'_> {
         let runtime = options.runtime();
         let group = options.get("group").cloned().unwrap_or_else(|| quote!(::core::module_path!()));
         let name = self.name();
-        let description = match options.get("desc") {
-            Some(text) => quote!(Given(#text)),
-            None => {
-                let doc = first_paragraph(self.attributes);
-                quote!(Doc(#doc))
-            }
-        };
-        let better = match options.word("better").as_deref() {
-            Some("higher") => quote!(Higher),
-            Some(_) => quote!(Lower),
-            None => quote!(),
-        };
-        let noisy = options.get("noisy").is_some();
-        let unit = options.get("unit").map_or_else(|| quote!(Count), |_| quote!(Bytes));
+        let description = options.get("desc").cloned().unwrap_or_else(|| first_paragraph(self.attributes));
+        let flags = self.flags();
         let line = quote_spanned!(self.ident.span()=> ::core::line!());
-        quote!(#runtime::__private::declare!(
-            #this, #kind, #group, #name, #description, [#better], #noisy, #unit, #line
-        ))
+        quote!(#runtime::__private::initializer!(#this, #kind, (#group, #name, #description), #flags, #line))
+    }
+
+    /// The other options, as the letters of the runtime's `Flag`.
+    fn flags(&self) -> String {
+        let better = self.options.word("better").map(|better| if better == "higher" { 'h' } else { 'l' });
+        let letters = [("noisy", 'n'), ("unit", 'b'), ("desc", 'd')].into_iter();
+        letters.filter_map(|(key, letter)| self.options.get(key).map(|_| letter)).chain(better).collect()
     }
 
     /// A constant expression for the statistic's name.

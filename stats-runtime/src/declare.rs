@@ -1,4 +1,7 @@
 //! What the initializer of a statistic's static expands to.
+//!
+//! A crate may declare thousands, and the compiler expands, checks and evaluates each one's tokens. So an initializer is
+//! one macro call that expands to one flat call, and all else is done here or when a snapshot is taken.
 
 use core::marker::PhantomData;
 
@@ -9,8 +12,8 @@ pub use crate::switch::initializer;
 
 /// Proof that `K` is a kind: a `repr(transparent)` wrapper of its mode's storage.
 ///
-/// The functions that generated code calls take this instead of a trait bound. A type that is no statistic then
-/// fails in one way only, and the compiler reports it once.
+/// The functions that generated code calls take this instead of a trait bound. A type that is no statistic then fails
+/// in one way only, and the compiler reports it once.
 pub struct Blueprint<K> {
     pub(crate) shape: &'static Shape,
     pub(crate) kind: PhantomData<K>,
@@ -18,47 +21,13 @@ pub struct Blueprint<K> {
 
 #[doc(hidden)]
 impl<K> Blueprint<K> {
+    pub const IS_LIVE: bool = size_of::<K>() != 0;
+
     pub const fn is_live(&self) -> bool {
-        size_of::<K>() != 0
+        Self::IS_LIVE
     }
 
     pub const fn width(&self) -> usize {
         self.shape.width
     }
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __stats_declare {
-    (
-        $this:ident, $kind:ty, $group:expr, $name:expr, $source:ident($description:expr),
-        [$($better:ident)?], $noisy:literal, $unit:ident, $line:expr
-    ) => {
-        $crate::__private::initializer!(
-            $this,
-            $kind,
-            $crate::__private::Meta {
-                group: $group,
-                name: $name,
-                description: $crate::__private::Description::$source($description),
-                better: $crate::__stats_option!($($crate::Better::$better)?),
-                noisy: $noisy,
-                unit: $crate::Unit::$unit,
-                module: ::core::module_path!(),
-                file: ::core::file!(),
-                line: $line,
-            }
-        )
-    };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __stats_option {
-    () => {
-        $crate::__private::None
-    };
-    ($value:expr) => {
-        $crate::__private::Some($value)
-    };
 }

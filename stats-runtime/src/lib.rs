@@ -170,12 +170,11 @@ pub use stats_macros::Statistics;
 /// What the macros expand to. Not part of the API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__stats_declare as declare;
     pub use crate::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
     pub use crate::assertion::Assertions;
     pub use crate::declare::*;
-    pub use crate::meta::{Description, Meta, checked_name};
+    pub use crate::meta::checked_name;
     pub use crate::remark::draft::{AsLocation, Draft, hotness};
     pub use crate::switch::{REMARKS, remark_backend::CallSite};
     pub use core::option::Option::{None, Some};

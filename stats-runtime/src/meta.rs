@@ -24,24 +24,46 @@ pub enum Unit {
 /// The constant part of a statistic.
 #[doc(hidden)]
 pub struct Meta {
-    pub group: &'static str,
-    pub name: &'static str,
-    pub description: Description,
-    pub better: Option<Better>,
-    pub noisy: bool,
-    pub unit: Unit,
-    pub module: &'static str,
-    pub file: &'static str,
-    pub line: u32,
+    pub(crate) group: &'static str,
+    pub(crate) name: &'static str,
+    /// From `desc = …`; or a doc comment, which may be empty or have several lines and paragraphs.
+    pub(crate) description: &'static str,
+    /// `FLAGS MODULE LINE FILE`: one string is much less to compile, and to relocate at start-up, than six fields.
+    pub(crate) packed: &'static str,
 }
 
+/// An option that the macro packs as a letter.
 #[derive(Clone, Copy)]
-#[doc(hidden)]
-pub enum Description {
-    /// From `desc = …`.
-    Given(&'static str),
-    /// A doc comment, which may be empty or have several lines and paragraphs.
-    Doc(&'static str),
+#[repr(u8)]
+pub enum Flag {
+    Higher = b'h',
+    Lower = b'l',
+    Noisy = b'n',
+    Bytes = b'b',
+    /// The description is not a doc comment.
+    Described = b'd',
+}
+
+impl Meta {
+    pub(crate) fn has(&self, flag: Flag) -> bool {
+        self.field(0).as_bytes().contains(&(flag as u8))
+    }
+
+    pub(crate) fn crate_name(&self) -> &'static str {
+        self.field(1).split("::").next().unwrap_or_default()
+    }
+
+    pub(crate) fn line(&self) -> u32 {
+        self.field(2).parse().unwrap_or_default()
+    }
+
+    pub(crate) fn file(&self) -> &'static str {
+        self.field(3)
+    }
+
+    fn field(&self, index: usize) -> &'static str {
+        self.packed.splitn(4, ' ').nth(index).unwrap_or_default()
+    }
 }
 
 /// Checks, at compile time, a name that is not a literal.

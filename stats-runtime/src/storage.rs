@@ -39,6 +39,9 @@ pub trait Storage: Sync + 'static {
     /// Gives `interpret` the program's totals for this static.
     fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T;
 
+    /// Lists it at start-up.
+    fn register(&self);
+
     fn meta(&self) -> Option<&Meta>;
 }
 

@@ -33,6 +33,11 @@ macro_rules! kind {
                 value: |words| crate::value::Value::$variant(Self::interpret(words)),
             });
 
+            #[inline(never)]
+            extern "C" fn register(&self) {
+                self.0.register();
+            }
+
             fn meta(&self) -> Option<&crate::meta::Meta> {
                 self.0.meta()
             }
@@ -81,6 +86,8 @@ pub trait Kind: Declare + Sync {
 #[doc(hidden)]
 pub trait Declare: Sized {
     const BLUEPRINT: Blueprint<Self>;
+
+    extern "C" fn register(&self);
 
     /// `None` when off.
     fn meta(&self) -> Option<&Meta>;

@@ -2,34 +2,82 @@
 //!
 //! There is one constructor for each statistic, because that is what survives every linker and LTO mode. A named
 //! section with start and stop symbols loses entries.
+//!
+//! Every choice is made where a macro is defined: a `cfg` in its expansion would be evaluated, and linted, in the user's
+//! crate.
 
 #![allow(unsafe_code)]
 
-/// Defines `__stats_constructors!` for this target. The choice is made here because a `cfg` in the expansion would
-/// be evaluated, and linted, in the user's crate.
+use super::{Site, engine, registry};
+use crate::declare::Blueprint;
+use crate::meta::Meta;
+use crate::switch::{REMARKS, choose};
+
+/// Defines the macros for this target. `$d` is a dollar sign.
 #[rustfmt::skip]
 macro_rules! in_section {
-    ($d:tt $section:literal) => {
-        pub const RUN_AT_START: bool = true;
+    ($d:tt $($section:literal)?) => {
+        pub const RUN_AT_START: bool = !<[&str]>::is_empty(&[$($section)?]);
 
+        $(
+            // A program with no statistics still owes its report and its remarks.
+            #[cfg(feature = "std")]
+            #[used]
+            #[unsafe(link_section = $section)]
+            static START: [extern "C" fn(); REMARKS as usize] = [start; REMARKS as usize];
+        )?
+
+        /// With `std` and statistics on, this is the whole initializer.
         #[doc(hidden)]
         #[macro_export]
-        macro_rules! __stats_constructors {
-            ($d count:expr, $d body:expr) => {
-                #[used]
-                #[unsafe(link_section = $section)]
-                static __STATS_CONSTRUCTORS: [extern "C" fn(); $d count] = {
+        macro_rules! __stats_live_initializer {
+            ($d this:ident, $d kind:ty, ($d($d texts:tt)*), $d flags:tt, $d line:expr) => {{
+                $(
                     extern "C" fn __stats_constructor() {
-                        $d body
+                        <$d kind as $crate::__private::Declare>::register(&$d this)
                     }
-                    [__stats_constructor; $d count]
-                };
-            };
+                    #[used]
+                    #[unsafe(link_section = $section)]
+                    static __STATS_CONSTRUCTOR: extern "C" fn() = __stats_constructor;
+                )?
+                $crate::__private::site(
+                    <$d kind as $crate::__private::Declare>::BLUEPRINT,
+                    &$d this,
+                    $d($d texts)*,
+                    ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
+                )
+            }};
         }
+
+        /// Otherwise a static may not be live, and then has no constructor; or it may need words of its own.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __stats_general_initializer {
+            ($d this:ident, $d kind:ty, ($d($d texts:tt)*), $d flags:tt, $d line:expr) => {{
+                $(
+                    extern "C" fn __stats_constructor() {
+                        <$d kind as $crate::__private::Declare>::register(&$d this)
+                    }
+                    const __STATS_COUNT: usize = <$d kind as $crate::__private::Declare>::BLUEPRINT.is_live() as usize;
+                    #[used]
+                    #[unsafe(link_section = $section)]
+                    static __STATS_CONSTRUCTORS: [extern "C" fn(); __STATS_COUNT] = [__stats_constructor; __STATS_COUNT];
+                )?
+                $crate::__private::site_with(
+                    $crate::__stats_words!($d kind),
+                    <$d kind as $crate::__private::Declare>::BLUEPRINT,
+                    &$d this,
+                    $d($d texts)*,
+                    ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
+                )
+            }};
+        }
+        #[allow(unused_imports, reason = "the switch picks one")]
+        pub use {__stats_general_initializer as general_initializer, __stats_live_initializer as quick_initializer};
     };
 }
 
-crate::switch::choose! {
+choose! {
     if target_vendor = "apple" {
         in_section!($ "__DATA,__mod_init_func,mod_init_funcs");
     } else if target_os = "windows" {
@@ -38,108 +86,66 @@ crate::switch::choose! {
         in_section!($ ".init_array");
     } else {
         // Firmware does not run constructors, and a WebAssembly library runs them again on every call.
-        pub const RUN_AT_START: bool = false;
-
-        #[doc(hidden)]
-        #[macro_export]
-        macro_rules! __stats_constructors {
-            ($count:expr, $body:expr) => {};
-        }
+        in_section!($);
     }
 }
 
-// A program with no statistics still owes its report and its remarks, which are live whenever statistics are.
 #[cfg(feature = "std")]
-__stats_constructors!(crate::switch::REMARKS as usize, {
+extern "C" fn start() {
     if crate::ENABLED {
         super::report::from_env();
     }
     super::remarks::start();
-});
-
-/// When statistics are on.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __stats_all_live_initializer {
-    ($this:ident, $kind:ty, $meta:expr $(, $constructors:expr)?) => {{
-        $crate::__stats_constructors!(
-            1 $(* $constructors)?,
-            $crate::__private::register(<$kind as $crate::__private::Declare>::BLUEPRINT, &$this)
-        );
-        $crate::__private::site(
-            <$kind as $crate::__private::Declare>::BLUEPRINT,
-            &$this,
-            $crate::__stats_words!($kind),
-            $meta,
-        )
-    }};
 }
-pub use __stats_all_live_initializer as all_live_initializer;
 
-/// When only `always` statistics are live: the others get no constructor.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __stats_some_live_initializer {
-    ($this:ident, $kind:ty, $meta:expr) => {
-        $crate::__stats_all_live_initializer!(
-            $this,
-            $kind,
-            $meta,
-            <$kind as $crate::__private::Declare>::BLUEPRINT.is_live() as usize
-        )
-    };
+pub fn register(site: &'static Site) {
+    registry::register(site);
+    engine::start();
+    #[cfg(feature = "std")]
+    if crate::ENABLED {
+        super::report::from_env();
+    }
 }
-pub use __stats_some_live_initializer as some_live_initializer;
 
-/// What `initializer!` calls.
+/// What the initializers call.
 pub mod support {
-    use core::mem::ManuallyDrop;
-
-    use crate::declare::Blueprint;
     #[cfg(not(feature = "std"))]
-    pub use crate::live::engine::Word;
-    pub use crate::live::engine::Words;
-    use crate::live::registry;
-    use crate::live::{Site, engine};
-    use crate::meta::Meta;
+    pub use super::engine::Word;
+    pub use super::engine::Words;
+    use super::{Blueprint, Meta, Site};
+
+    type Text = &'static str;
+
+    #[cfg(feature = "std")]
+    pub const fn site<K>(
+        blueprint: Blueprint<K>,
+        this: &'static K,
+        group: Text,
+        name: Text,
+        description: Text,
+        packed: Text,
+    ) -> K {
+        site_with(Words::UNPLACED, blueprint, this, group, name, description, packed)
+    }
 
     /// The value of the static `this`.
-    pub const fn site<K>(blueprint: Blueprint<K>, this: &'static K, words: Words, meta: Meta) -> K {
-        union Cast<K> {
-            site: ManuallyDrop<Site>,
-            kind: ManuallyDrop<K>,
+    pub const fn site_with<K>(
+        words: Words,
+        blueprint: Blueprint<K>,
+        this: &'static K,
+        group: Text,
+        name: Text,
+        description: Text,
+        packed: Text,
+    ) -> K {
+        if !Blueprint::<K>::IS_LIVE {
+            return crate::off::nothing(blueprint, group, name, description);
         }
-        let Some(this) = as_site(&blueprint, this) else {
-            return crate::off::support::nothing(blueprint, meta);
-        };
-        let site = ManuallyDrop::new(Site::new(this, blueprint.shape, words, meta));
-        // SAFETY: a live kind is a transparent wrapper of `Site`.
-        ManuallyDrop::into_inner(unsafe { Cast { site }.kind })
-    }
-
-    #[inline]
-    pub fn register<K>(blueprint: Blueprint<K>, this: &'static K) {
-        if let Some(site) = as_site(&blueprint, this) {
-            register_at_start(site);
+        // SAFETY: a live kind is a transparent wrapper of `Site`, which has no destructor.
+        unsafe {
+            let this = &*(this as *const K as *const Site);
+            let site = Site::new(this, blueprint.shape, words, Meta { group, name, description, packed });
+            core::ptr::read(&raw const site as *const K)
         }
-    }
-
-    #[inline(never)]
-    fn register_at_start(site: &'static Site) {
-        registry::register(site);
-        engine::start();
-        #[cfg(feature = "std")]
-        if crate::ENABLED {
-            crate::live::report::from_env();
-        }
-    }
-
-    #[inline]
-    const fn as_site<K>(blueprint: &Blueprint<K>, this: &'static K) -> Option<&'static Site> {
-        if !blueprint.is_live() {
-            return None;
-        }
-        // SAFETY: a live kind is a transparent wrapper of `Site`.
-        Some(unsafe { &*core::ptr::from_ref(this).cast() })
     }
 }

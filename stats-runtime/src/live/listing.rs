@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use super::{Site, constructor, engine, registry};
-use crate::meta::Description;
+use crate::meta::{Better, Flag, Unit};
 use crate::snapshot::{Catalog, Declaration, Direction, Shared, Snapshot};
 use crate::storage::Untouched;
 use crate::value::Value;
@@ -92,16 +92,21 @@ fn declaration(site: &Site) -> Declaration {
     Declaration {
         group: meta.group.into(),
         name: meta.name.into(),
-        description: match meta.description {
-            Description::Given(text) => text.into(),
-            Description::Doc(doc) => first_paragraph(doc).unwrap_or(meta.name.into()),
+        description: if meta.has(Flag::Described) {
+            meta.description.into()
+        } else {
+            first_paragraph(meta.description).unwrap_or(meta.name.into())
         },
-        direction: meta.better.map_or(Direction::Unstated, Direction::Stated),
-        noisy: meta.noisy || matches!(blank(site), Value::Timer(_)),
-        unit: meta.unit,
-        crate_name: meta.module.split("::").next().unwrap_or(meta.module).into(),
-        file: meta.file.into(),
-        line: meta.line,
+        direction: match (meta.has(Flag::Higher), meta.has(Flag::Lower)) {
+            (true, _) => Direction::Stated(Better::Higher),
+            (_, true) => Direction::Stated(Better::Lower),
+            _ => Direction::Unstated,
+        },
+        noisy: meta.has(Flag::Noisy) || matches!(blank(site), Value::Timer(_)),
+        unit: if meta.has(Flag::Bytes) { Unit::Bytes } else { Unit::Count },
+        crate_name: meta.crate_name().into(),
+        file: meta.file().into(),
+        line: meta.line(),
     }
 }
 

@@ -25,8 +25,12 @@ mod threads;
 use core::sync::atomic;
 use core::sync::atomic::Ordering::Relaxed;
 
+#[cfg(not(feature = "std"))]
+pub use constructor::general_initializer as all_live_initializer;
+#[cfg(feature = "std")]
+pub use constructor::quick_initializer as all_live_initializer;
 #[allow(unused_imports, reason = "the switch picks one initializer")]
-pub use constructor::{all_live_initializer, some_live_initializer, support};
+pub use constructor::{general_initializer as some_live_initializer, support};
 #[cfg(feature = "alloc")]
 pub use listing::snapshot;
 #[cfg(not(feature = "std"))]

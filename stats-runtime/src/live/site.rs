@@ -20,7 +20,15 @@ pub struct Site {
 
 impl Site {
     pub(super) const fn new(this: &'static Site, shape: &'static Shape, words: engine::Words, meta: Meta) -> Self {
-        Self { words, this, shape, link: Link::new(), meta, level: Level::new(), keys: Keys::new() }
+        Self {
+            words,
+            this,
+            shape,
+            link: const { Link::new() },
+            meta,
+            level: const { Level::new() },
+            keys: const { Keys::new() },
+        }
     }
 
     #[cfg(feature = "alloc")]
@@ -61,6 +69,11 @@ impl Storage for Site {
 
     fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
         interpret(&State { site: self, words: &engine::read(self) })
+    }
+
+    #[inline(never)]
+    fn register(&self) {
+        super::constructor::register(self.this);
     }
 
     fn meta(&self) -> Option<&Meta> {

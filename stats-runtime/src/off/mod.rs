@@ -8,6 +8,7 @@ pub mod scope;
 
 use core::sync::atomic::AtomicU8;
 
+use crate::declare::Blueprint;
 use crate::meta::Meta;
 #[cfg(feature = "alloc")]
 use crate::snapshot::Snapshot;
@@ -43,6 +44,9 @@ impl Storage for Nothing {
         interpret(&Untouched)
     }
 
+    #[inline(always)]
+    fn register(&self) {}
+
     #[inline]
     fn meta(&self) -> Option<&Meta> {
         None
@@ -63,24 +67,23 @@ impl Row for () {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __stats_off_initializer {
-    ($this:ident, $kind:ty, $meta:expr) => {
-        $crate::__private::nothing(<$kind as $crate::__private::Declare>::BLUEPRINT, $meta)
+    ($this:ident, $kind:ty, ($($texts:tt)*), $($unused:tt)*) => {
+        $crate::__private::nothing(<$kind as $crate::__private::Declare>::BLUEPRINT, $($texts)*)
     };
 }
 pub use __stats_off_initializer as initializer;
 
 /// What `initializer!` calls.
 pub mod support {
-    use crate::declare::Blueprint;
-    use crate::meta::Meta;
+    pub use super::nothing;
+}
 
-    /// Takes the declaration only so that it is checked, and its constants are used, as in a live build.
-    #[allow(unsafe_code)]
-    pub const fn nothing<K>(blueprint: Blueprint<K>, _: Meta) -> K {
-        assert!(!blueprint.is_live());
-        // SAFETY: a kind that is not live is a transparent wrapper of `Nothing`, which has no bytes.
-        unsafe { core::mem::zeroed() }
-    }
+/// Takes the group, name and description only so that they are checked, and used, as in a live build.
+#[allow(unsafe_code)]
+pub const fn nothing<K>(_: Blueprint<K>, _: &'static str, _: &'static str, _: &'static str) -> K {
+    assert!(!Blueprint::<K>::IS_LIVE);
+    // SAFETY: a kind that is not live is a transparent wrapper of `Nothing`, which has no bytes.
+    unsafe { const { core::mem::MaybeUninit::zeroed() }.assume_init() }
 }
 
 #[cfg(feature = "alloc")]

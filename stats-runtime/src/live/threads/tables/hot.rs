@@ -24,7 +24,8 @@ impl HotRow {
 
     #[inline]
     pub fn try_inc(&self, word: usize) -> bool {
-        self.try_update(word, |room| room.checked_sub(1))
+        // On the sign, so that the decrement sets the flag for the branch and no test is needed.
+        self.try_update(word, |room| Some(room.wrapping_sub(1)).filter(|left| *left as i64 >= 0))
     }
 
     #[inline]

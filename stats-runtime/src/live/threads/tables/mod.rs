@@ -9,7 +9,7 @@
 //! catches a new thread, a new statistic, a first touch and an overflow alike.
 //!
 //! Counting takes no lock and does not use the global allocator. The exceptions take the ledger's lock: a sum that
-//! passes 64 bits, the highest possible rank, and a count in a thread that has already ended.
+//! passes 63 bits, the highest possible rank, and a count in a thread that has already ended.
 
 #![allow(unsafe_code)]
 

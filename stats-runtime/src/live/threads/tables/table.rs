@@ -1,6 +1,6 @@
 //! The slots of one thread.
 //!
-//! A sum is stored with its bits inverted: it starts at `u64::MAX` and counts down, so an untouched slot and one that
+//! A sum is stored as the room that is left: it starts at `ROOM` and counts down, so an untouched slot and one that
 //! would overflow both fail the same subtraction. An extreme is stored as its rank plus one.
 
 use core::array::from_fn;
@@ -10,6 +10,8 @@ use super::super::host::Ordering::{Acquire, Relaxed, Release};
 use super::super::host::{AtomicPtr, AtomicU64, WINDOW};
 use super::page::{Chain, Zeroed};
 use super::sums::{Entry, Rule};
+
+const ROOM: u64 = i64::MAX as u64;
 
 const BITS: usize = u64::BITS as usize;
 const WORDS: usize = WINDOW.div_ceil(BITS);
@@ -108,11 +110,11 @@ impl Chunk {
 }
 
 impl<'a> Slot<'a> {
-    /// For the owning thread. False, with nothing changed, if the sum would pass 64 bits.
+    /// For the owning thread. False, with nothing changed, if the sum would pass 63 bits.
     pub fn add(&self, amount: u64) -> bool {
-        let sum = if self.is_touched() { !self.cell().load(Relaxed) } else { 0 };
-        let Some(sum) = sum.checked_add(amount) else { return false };
-        self.cell().store(!sum, Relaxed);
+        let room = if self.is_touched() { self.cell().load(Relaxed) } else { ROOM };
+        let Some(left) = room.checked_sub(amount) else { return false };
+        self.cell().store(left, Relaxed);
         self.mark();
         true
     }
@@ -130,13 +132,13 @@ impl<'a> Slot<'a> {
 
     /// For the owning thread, while it holds the ledger's lock: starts a sum again and returns what it was.
     pub fn restart(&self) -> u64 {
-        !self.cell().swap(u64::MAX, Relaxed)
+        if self.is_touched() { ROOM - self.cell().swap(ROOM, Relaxed) } else { 0 }
     }
 
     pub fn read(&self) -> Entry {
         let stored = self.cell().load(Relaxed);
         match self.rule() {
-            Rule::Sum => Entry::sum(self.number, (!stored).into()),
+            Rule::Sum => Entry::sum(self.number, ROOM.saturating_sub(stored).into()),
             Rule::Extreme => Entry::extreme(self.number, stored.into()),
         }
     }
