@@ -22,6 +22,7 @@ mod sys;
 #[cfg(feature = "std")]
 mod threads;
 
+#[cfg(target_has_atomic = "64")]
 use core::sync::atomic;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -33,6 +34,8 @@ pub use constructor::quick_initializer as all_live_initializer;
 pub use constructor::{general_initializer as some_live_initializer, support};
 #[cfg(feature = "alloc")]
 pub use listing::snapshot;
+#[cfg(not(target_has_atomic = "64"))]
+use portable_atomic as atomic;
 #[cfg(not(feature = "std"))]
 use shared as engine;
 pub use site::Site;
