@@ -20,7 +20,9 @@ fn reaches_a_transitive_runtime_and_changes_no_file() {
         ("RUST_STATS_DIR", "b"),
     ]);
     assert_eq!(json(Outcome::of(&mut command).says("output\n")), json!({"t.HITS": 1}));
-    assert_eq!(project.git("status --porcelain --ignored"), "");
+    // A `cargo stats` that was itself built with statistics on leaves its own, empty record in `b`.
+    assert_eq!(project.git("status --porcelain --ignored").replace("?? b/\n", ""), "");
+    assert!(!project.run("show b").stdout.contains("HITS"));
 }
 
 #[test]

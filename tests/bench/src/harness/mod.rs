@@ -1,6 +1,7 @@
 //! What the sections share: timing, interleaved rounds, tables and child processes.
 
 pub mod operation;
+pub mod package;
 pub mod process;
 pub mod program;
 mod race;

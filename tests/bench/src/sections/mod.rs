@@ -1,5 +1,6 @@
 //! The benchmark's sections, a file each.
 
+mod build;
 mod captures;
 mod histogram;
 pub mod instructions;
@@ -33,6 +34,7 @@ const ALL: &[Section] = &[
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
+    Section { name: "build", title: "Building and starting", run: build::run },
     Section { name: "summary", title: "Summarising remarks", run: summary::run },
     Section { name: "merge", title: "Merging files", run: merge::run },
 ];
