@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(not(in_process_only))]
 mod always;
 mod gauge;
 mod histogram;

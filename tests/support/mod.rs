@@ -8,12 +8,14 @@
 //! ```
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part of this module")]
 
+#[cfg(not(in_process_only))]
 mod package;
 mod process;
 mod record;
 
 use std::path::{Path, PathBuf};
 
+#[cfg(not(in_process_only))]
 pub use package::Package;
 pub use process::{Output, Program, Run};
 pub use record::Record;

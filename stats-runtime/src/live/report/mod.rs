@@ -58,8 +58,14 @@ pub fn flush() {
     if crate::ENABLED {
         from_env();
     }
-    if let Some(mut reporter) = REQUESTED.load(Relaxed).then(|| REPORTER.lock()).flatten() {
-        reporter.write(super::snapshot());
+    if REQUESTED.load(Relaxed) {
+        match REPORTER.lock().filter(|_| super::engine::is_readable()) {
+            Some(mut reporter) => reporter.write(super::snapshot()),
+            // A report of zeros would pass for a true one.
+            None => {
+                sys::warn(format_args!("no report, as a reader of the totals was interrupted; call flush() sooner"))
+            }
+        }
     }
 }
 

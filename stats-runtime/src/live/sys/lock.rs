@@ -46,12 +46,17 @@ impl<T> Lock<T> {
         Self { mutex: Mutex::new(value), bit: 1 << rank as u8, across_fork: UnsafeCell::new(None) }
     }
 
-    /// `None` if this thread holds the lock already: a signal handler or an allocator has interrupted it.
+    /// `None` if this thread holds the lock already: a signal handler or an allocator has interrupted it. On
+    /// Windows, also if the end of the process has stopped the thread that holds it.
     pub fn lock(&self) -> Option<Guard<'_, T>> {
         if HELD.replace(HELD.get() | self.bit) & self.bit != 0 {
             return None;
         }
         let mark = Mark(self.bit);
+        #[cfg(windows)]
+        if super::is_last_thread() && matches!(self.mutex.try_lock(), Err(std::sync::TryLockError::WouldBlock)) {
+            return None;
+        }
         Some(Guard { guard: self.mutex.lock().unwrap_or_else(PoisonError::into_inner), _mark: mark })
     }
 

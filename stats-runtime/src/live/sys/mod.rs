@@ -4,15 +4,20 @@
 
 mod lock;
 #[cfg(not(unix))]
+#[cfg_attr(windows, allow(dead_code, reason = "Windows takes only a part"))]
 mod portable;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 pub use lock::{Guard, Lock, Rank};
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 pub use portable::*;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
 #[derive(Clone, Copy)]
 pub enum Stream {

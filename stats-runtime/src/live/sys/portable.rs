@@ -1,4 +1,4 @@
-//! Targets other than Unix, through `std` alone.
+//! What any target can do through `std` alone.
 
 use core::alloc::{GlobalAlloc, Layout};
 use core::cell::Cell;

@@ -76,6 +76,11 @@ pub fn read(site: &Site) -> impl Reading + use<> {
     Entries { first: first.unwrap_or(0), entries: entries.unwrap_or(Sums::new()) }
 }
 
+/// False if the lock is out of this thread's reach, so that `totals` would give nothing.
+pub fn is_readable() -> bool {
+    ENGINE.lock().is_some()
+}
+
 pub fn totals() -> Vec<(&'static Site, Value)> {
     values(ENGINE.lock().map(|ledger| ledger.read(Target::Totals)))
 }

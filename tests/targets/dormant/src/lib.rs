@@ -1,0 +1,5 @@
+#![no_std]
+
+/// Never counted
+#[stats_runtime::statistic]
+static UNTOUCHED: stats_runtime::Counter;

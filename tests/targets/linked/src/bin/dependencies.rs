@@ -1,0 +1,6 @@
+use dormant as _;
+
+fn main() {
+    library::work();
+    library::work();
+}

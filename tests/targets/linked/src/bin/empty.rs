@@ -1,0 +1,3 @@
+use stats_runtime as _;
+
+fn main() {}
