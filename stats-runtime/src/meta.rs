@@ -44,26 +44,32 @@ pub enum Flag {
     Described = b'd',
 }
 
+/// The fields of [`Meta::packed`].
+pub struct Unpacked {
+    flags: &'static str,
+    pub crate_name: &'static str,
+    pub line: u32,
+    pub file: &'static str,
+}
+
 impl Meta {
-    pub(crate) fn has(&self, flag: Flag) -> bool {
-        self.field(0).as_bytes().contains(&(flag as u8))
+    pub(crate) fn unpack(&self) -> Unpacked {
+        let (flags, rest) = split_at_first(self.packed, b' ');
+        let (module, rest) = split_at_first(rest, b' ');
+        let (line, file) = split_at_first(rest, b' ');
+        Unpacked { flags, crate_name: split_at_first(module, b':').0, line: line.parse().unwrap_or_default(), file }
     }
+}
 
-    pub(crate) fn crate_name(&self) -> &'static str {
-        self.field(1).split("::").next().unwrap_or_default()
+impl Unpacked {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.bytes().any(|letter| letter == flag as u8)
     }
+}
 
-    pub(crate) fn line(&self) -> u32 {
-        self.field(2).parse().unwrap_or_default()
-    }
-
-    pub(crate) fn file(&self) -> &'static str {
-        self.field(3)
-    }
-
-    fn field(&self, index: usize) -> &'static str {
-        self.packed.splitn(4, ' ').nth(index).unwrap_or_default()
-    }
+/// On text this short, `split_once` takes several times as long.
+fn split_at_first(text: &str, separator: u8) -> (&str, &str) {
+    text.bytes().position(|byte| byte == separator).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 /// Checks, at compile time, a name that is not a literal.

@@ -2,11 +2,12 @@
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::ptr;
 
 use super::{Site, constructor, engine, registry};
 use crate::meta::{Better, Flag, Unit};
-use crate::snapshot::{Catalog, Declaration, Direction, Shared, Snapshot};
+use crate::snapshot::{Catalog, Declaration, Direction, Entry, Shared, Snapshot};
 use crate::storage::Untouched;
 use crate::value::Value;
 
@@ -63,20 +64,36 @@ impl Listing {
 
     /// Of the first `count` sites.
     fn new(extent: Extent, count: usize) -> Self {
-        let sites = extent.sites().filter(|site| site.link.ordinal() < count);
-        let (catalog, _) = Catalog::new(sites.clone().map(untouched).collect());
+        let mut sites = Vec::with_capacity(count);
+        sites.extend(extent.sites().filter(|site| site.link.ordinal() < count));
+        // References are much quicker to sort than declarations, and their order gives each site its position.
+        sites.sort_by(|a, b| by_identity(a, b));
+
         let mut positions = alloc::vec![None; count];
-        for site in sites {
-            let position = catalog.position(site.meta.group, site.meta.name, blank(site).kind());
-            positions[site.link.ordinal()] = position.map(|position| (site, position));
+        let mut distinct = Vec::with_capacity(sites.len());
+        for same in sites.chunk_by(|a, b| by_identity(a, b).is_eq()) {
+            let (mut declaration, mut blank) = untouched(same[0]);
+            for (other_declaration, other_blank) in same[1..].iter().copied().map(untouched) {
+                declaration.merge(&other_declaration);
+                blank.merge(&other_blank);
+            }
+            same.iter().for_each(|site| positions[site.link.ordinal()] = Some((*site, distinct.len())));
+            distinct.push(Entry { declaration, blank, qualified: false });
         }
-        Self { catalog: Shared::new(catalog), positions }
+        Self { catalog: Shared::new(Catalog::from_distinct(distinct)), positions }
     }
 
     fn position(&self, site: &Site) -> Option<usize> {
         let (listed, position) = (*self.positions.get(site.link.ordinal())?)?;
         ptr::eq(listed, site).then_some(position)
     }
+}
+
+/// The order of a catalog.
+fn by_identity(a: &Site, b: &Site) -> Ordering {
+    // The statistics of one module usually share their group's text.
+    let groups = if ptr::eq(a.meta.group, b.meta.group) { Ordering::Equal } else { a.meta.group.cmp(b.meta.group) };
+    groups.then_with(|| a.meta.name.cmp(b.meta.name)).then_with(|| blank(a).kind().cmp(blank(b).kind()))
 }
 
 fn blank(site: &Site) -> Value {
@@ -88,29 +105,33 @@ fn untouched(site: &Site) -> (Declaration, Value) {
 }
 
 fn declaration(site: &Site) -> Declaration {
-    let meta = &site.meta;
+    let (meta, packed) = (&site.meta, site.meta.unpack());
     Declaration {
         group: meta.group.into(),
         name: meta.name.into(),
-        description: if meta.has(Flag::Described) {
+        description: if packed.has(Flag::Described) {
             meta.description.into()
         } else {
             first_paragraph(meta.description).unwrap_or(meta.name.into())
         },
-        direction: match (meta.has(Flag::Higher), meta.has(Flag::Lower)) {
+        direction: match (packed.has(Flag::Higher), packed.has(Flag::Lower)) {
             (true, _) => Direction::Stated(Better::Higher),
             (_, true) => Direction::Stated(Better::Lower),
             _ => Direction::Unstated,
         },
-        noisy: meta.has(Flag::Noisy) || matches!(blank(site), Value::Timer(_)),
-        unit: if meta.has(Flag::Bytes) { Unit::Bytes } else { Unit::Count },
-        crate_name: meta.crate_name().into(),
-        file: meta.file().into(),
-        line: meta.line(),
+        noisy: packed.has(Flag::Noisy) || matches!(blank(site), Value::Timer(_)),
+        unit: if packed.has(Flag::Bytes) { Unit::Bytes } else { Unit::Count },
+        crate_name: packed.crate_name.into(),
+        file: packed.file.into(),
+        line: packed.line,
     }
 }
 
 fn first_paragraph(doc: &'static str) -> Option<Cow<'static, str>> {
+    // Most are one line, and the first snapshot reads them all.
+    if !doc.strip_suffix('\n').unwrap_or(doc).contains('\n') {
+        return Some(doc.trim()).filter(|line| !line.is_empty()).map(Cow::Borrowed);
+    }
     // A block comment may have a column of stars down its left side.
     let mut later_lines = doc.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
     let starred = !doc.ends_with('\n') && later_lines.all(|line| line.starts_with('*'));

@@ -106,9 +106,14 @@ impl Catalog {
             }
             Entry { declaration, blank, qualified: false }
         });
-        let mut catalog: Self = entries.collect();
+        (Self::from_distinct(entries.collect()), values)
+    }
+
+    /// From entries that are sorted and merged, but not yet qualified.
+    pub fn from_distinct(entries: Vec<Entry>) -> Self {
+        let mut catalog = Self(entries);
         catalog.qualify_clashes();
-        (catalog, values)
+        catalog
     }
 
     pub fn entries(&self) -> &[Entry] {

@@ -7,7 +7,7 @@ mod statistic;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub(crate) use catalog::{Catalog, Shared};
+pub(crate) use catalog::{Catalog, Entry, Shared};
 pub use catalog::{Declaration, Direction};
 pub use statistic::Statistic;
 

@@ -4,8 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
-use super::catalog::Entry;
-use super::{Declaration, Direction};
+use super::{Declaration, Direction, Entry};
 use crate::meta::{Better, Unit};
 use crate::value::{Part, Value};
 
