@@ -27,8 +27,8 @@ use super::host::{AtomicPtr, AtomicU32, AtomicUsize, Guard, HOT_WIDTH, Lock, WIN
 pub use hot::HotRow;
 pub use ledger::{Ledger, Target};
 pub use local::Local;
-pub use page::Page;
-use page::{Chain, Zeroed};
+use page::Chain;
+pub use page::{Page, Zeroed};
 pub use sums::{Entry, Sums};
 use table::Table;
 

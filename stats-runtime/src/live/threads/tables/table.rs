@@ -125,7 +125,7 @@ impl<'a> Slot<'a> {
         if stored > self.cell().load(Relaxed) {
             self.cell().store(stored, Relaxed);
         }
-        set(&self.marks().extreme, self.number);
+        set(&self.marks().extreme, self.offset());
         self.mark();
         true
     }
@@ -151,27 +151,33 @@ impl<'a> Slot<'a> {
 
     #[inline]
     pub fn cell(&self) -> &'a AtomicU64 {
-        &self.chunk.slots[self.number % WINDOW]
+        &self.chunk.slots[self.offset()]
+    }
+
+    /// Within its chunk.
+    #[inline]
+    fn offset(&self) -> usize {
+        self.number % WINDOW
     }
 
     fn rule(&self) -> Rule {
-        if self.marks().extreme.load(Relaxed) & bit(self.number) == 0 { Rule::Sum } else { Rule::Extreme }
+        if self.marks().extreme.load(Relaxed) & bit(self.offset()) == 0 { Rule::Sum } else { Rule::Extreme }
     }
 
     fn is_touched(&self) -> bool {
-        self.marks().touched.load(Acquire) & bit(self.number) != 0
+        self.marks().touched.load(Acquire) & bit(self.offset()) != 0
     }
 
     /// Comes after the slot's first store, so that a reader who sees the mark sees the value.
     fn mark(&self) {
-        let word = self.number % WINDOW / BITS;
-        set(&self.marks().touched, self.number);
+        let word = self.offset() / BITS;
+        set(&self.marks().touched, self.offset());
         set(&self.chunk.groups[word / BITS], word);
         set(&self.chunk.top, word / BITS);
     }
 
     fn marks(&self) -> &Marks {
-        &self.chunk.marks[self.number % WINDOW / BITS]
+        &self.chunk.marks[self.offset() / BITS]
     }
 }
 

@@ -1,0 +1,23 @@
+//! Loom models of the runtime's own source files, which are compiled here against loom's atomics and locks.
+//!
+//! Loom runs each model under every order of its threads' steps, and lets a relaxed load return an old value, as a
+//! weakly ordered processor may.
+
+#![cfg(test)]
+
+mod lists;
+mod threads;
+
+/// Stands in for the runtime's module of this name.
+mod storage {
+    pub const KEY_CAPACITY: usize = 2;
+}
+
+/// Stands in for the runtime's module of this name.
+mod switch {
+    /// Keeps the first branch, which is the one for `std`.
+    macro_rules! choose {
+        (if $predicate:meta { $($yes:item)* } else $($rest:tt)+) => { $($yes)* };
+    }
+    pub(crate) use choose;
+}
