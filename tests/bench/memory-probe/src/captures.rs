@@ -1,6 +1,5 @@
 //! Captures that touch five counters, in a program that declares many more.
 
-use std::io;
 use std::time::Instant;
 
 use stats_runtime::{Counter, capture, reset};
@@ -11,31 +10,18 @@ const TOUCHED: usize = 5;
 const TIMED: u32 = 100;
 const REPEATS: u32 = 1_000_000;
 
-/// Answers each line of standard input with one number: nanoseconds per capture for `time`, and the growth of
-/// resident memory in bytes over a million of them for `captures` and `resets`.
-pub fn serve(declared: &[&'static Counter]) {
-    for counter in declared {
-        counter.inc();
-    }
-    // Far apart, so that they share no cache line.
-    let touched: Vec<_> = declared.iter().copied().step_by(declared.len() / TOUCHED).collect();
-    for request in io::stdin().lines() {
-        match request.expect("cannot read the request").as_str() {
-            "time" => println!("{}", time(&touched)),
-            "captures" => println!("{}", growth_over(|| checked_capture(&touched))),
-            "resets" => println!("{}", growth_over(|| checked_reset(&touched))),
-            other => panic!("no request `{other}`: choose from time, captures, resets"),
-        }
-    }
+/// Five counters that are far apart, so that they share no cache line.
+pub fn pick(declared: &[&'static Counter]) -> Vec<&'static Counter> {
+    declared.iter().copied().step_by(declared.len() / TOUCHED).collect()
 }
 
-fn count(counters: &[&'static Counter]) {
+pub fn count(counters: &[&'static Counter]) {
     for counter in counters {
         counter.inc();
     }
 }
 
-fn time(touched: &[&'static Counter]) -> f64 {
+pub fn time(touched: &[&'static Counter]) -> f64 {
     let before = touched[0].get();
     let start = Instant::now();
     for _ in 0..TIMED {
@@ -47,18 +33,18 @@ fn time(touched: &[&'static Counter]) -> f64 {
     elapsed.as_nanos() as f64 / f64::from(TIMED)
 }
 
-fn checked_capture(touched: &[&'static Counter]) {
+pub fn checked_capture(touched: &[&'static Counter]) {
     let ((), captured) = capture(|| count(touched));
     assert!(touched.iter().all(|&counter| captured.value(counter) == 1), "the capture miscounted");
 }
 
-fn checked_reset(touched: &[&'static Counter]) {
+pub fn checked_reset(touched: &[&'static Counter]) {
     reset();
     count(touched);
     assert_eq!(touched[0].get(), 1, "wrong total after a reset");
 }
 
-fn growth_over(step: impl Fn()) -> i64 {
+pub fn growth_over(step: impl Fn()) -> i64 {
     // The first steps allocate what the later ones reuse.
     growth_during(|| (0..1000).for_each(|_| step()));
     growth_during(|| (0..REPEATS).for_each(|_| step()))

@@ -1,15 +1,20 @@
-//! What the probes share: declaring thousands of counters, and reading resident memory.
+//! What the probes share: declaring thousands of counters, answering the benchmark, and reading resident memory.
 
-pub mod captures;
+mod captures;
+mod scale;
 
-use std::fs;
+use std::{fs, io};
 
 use stats_runtime::Counter;
 
 #[macro_export]
 macro_rules! counters {
     ($($name:ident)*) => {
-        $(#[stats_runtime::statistic] static $name: stats_runtime::Counter;)*
+        $(
+            /// Number of times that the probe counted here
+            #[stats_runtime::statistic]
+            static $name: stats_runtime::Counter;
+        )*
         pub const ALL: $crate::Tree = $crate::Tree::Counters(&[$(&$name),*]);
     };
 }
@@ -33,6 +38,25 @@ impl Tree {
         match self {
             Self::Counters(counters) => counters.to_vec(),
             Self::Modules(modules) => modules.iter().flat_map(Self::flatten).collect(),
+        }
+    }
+}
+
+/// Touches every counter, then answers each line of standard input with one number: a time in nanoseconds, or a growth
+/// of resident memory in bytes.
+pub fn serve(declared: &[&'static Counter]) {
+    captures::count(declared);
+    let few = captures::pick(declared);
+    for request in io::stdin().lines() {
+        match request.expect("cannot read the request").as_str() {
+            "time" => println!("{}", captures::time(&few)),
+            "captures" => println!("{}", captures::growth_over(|| captures::checked_capture(&few))),
+            "resets" => println!("{}", captures::growth_over(|| captures::checked_reset(&few))),
+            "snapshot" => println!("{}", scale::time_snapshot(declared)),
+            "read" => println!("{}", scale::time_read(few[0])),
+            "crowd" => println!("{}", scale::growth_over_crowd(&few)),
+            "threads" => println!("{}", scale::growth_over_short_threads(&few)),
+            other => panic!("no request `{other}`: see `memory_probe::serve`"),
         }
     }
 }

@@ -2,13 +2,15 @@
 
 pub mod operation;
 pub mod package;
+mod probe;
 pub mod process;
 pub mod program;
 mod race;
 mod table;
 mod workers;
 
-pub use race::{Entrant, Outcome, race};
+pub use probe::Probe;
+pub use race::{Entrant, Outcome, median, race};
 pub use table::Table;
 pub use workers::Workers;
 

@@ -61,7 +61,7 @@ pub fn race(entrants: &[Entrant], workers: &Workers) -> Result<Vec<Outcome>> {
     Ok(outcomes)
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }

@@ -1,43 +1,7 @@
 //! Whether a capture's cost depends on how many statistics are declared, and whether captures or resets leak.
 
-use std::cell::RefCell;
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
-
 use crate::Result;
-use crate::harness::{Entrant, Table, Workers, process, race};
-
-/// A running program of `memory-probe`, which answers each request with a number.
-struct Probe {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Probe {
-    /// Both probes are given the workers' core.
-    fn start(binary: &str, workers: &Workers) -> Result<RefCell<Self>> {
-        let options = ["--release", "--quiet", "--package=memory-probe", "--bin", binary];
-        process::output_of(process::cargo("build").args(options))?;
-        let spawn = || process::cargo("run").args(options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = workers.on_one(spawn)?;
-        let answers = BufReader::new(child.stdout.take().ok_or("the probe has no output")?);
-        Ok(RefCell::new(Self { child, answers }))
-    }
-
-    fn ask(&mut self, request: &str) -> Result<f64> {
-        writeln!(self.child.stdin.as_ref().ok_or("the probe has no input")?, "{request}")?;
-        let mut answer = String::new();
-        self.answers.read_line(&mut answer)?;
-        Ok(answer.trim().parse().map_err(|_| format!("the probe should answer with a number, not {answer:?}"))?)
-    }
-}
-
-impl Drop for Probe {
-    fn drop(&mut self) {
-        // This closes its input, which ends it.
-        let _: io::Result<_> = self.child.wait();
-    }
-}
+use crate::harness::{Entrant, Probe, Table, Workers, race};
 
 pub fn run() -> Result {
     let workers = Workers::new(1)?;

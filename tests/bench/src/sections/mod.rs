@@ -9,6 +9,7 @@ mod lexer;
 mod memory;
 mod merge;
 mod remarks;
+mod scale;
 mod scopes;
 mod summary;
 mod timer;
@@ -33,6 +34,7 @@ const ALL: &[Section] = &[
     Section { name: "timer", title: "Timers", run: timer::run },
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "captures", title: "Captures", run: captures::run },
+    Section { name: "scale", title: "Scale", run: scale::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "build", title: "Building and starting", run: build::run },
     Section { name: "summary", title: "Summarising remarks", run: summary::run },

@@ -1,9 +1,9 @@
-//! Serves the `captures` section with 100 counters declared.
+//! Serves the `captures` and `scale` sections with 100 counters declared.
 
 memory_probe::modules!(a b c d e, {
     memory_probe::counters!(A B C D E F G H I J K L M N O P Q R S T);
 });
 
 fn main() {
-    memory_probe::captures::serve(&ALL.flatten());
+    memory_probe::serve(&ALL.flatten());
 }

@@ -1,4 +1,4 @@
-//! Serves the `captures` section with 10,000 counters declared.
+//! Serves the `captures` and `scale` sections with 10,000 counters declared.
 
 memory_probe::modules!(a b c d e, {
     memory_probe::modules!(a b c d e f g h i j, {
@@ -9,5 +9,5 @@ memory_probe::modules!(a b c d e, {
 });
 
 fn main() {
-    memory_probe::captures::serve(&ALL.flatten());
+    memory_probe::serve(&ALL.flatten());
 }
