@@ -5,6 +5,8 @@
 mod constructor;
 #[cfg(feature = "std")]
 mod files;
+#[cfg(feature = "std")]
+mod fork;
 mod keys;
 mod level;
 #[cfg(feature = "alloc")]

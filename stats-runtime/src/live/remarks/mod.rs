@@ -18,6 +18,7 @@ pub use capture::capture;
 use filter::Filter;
 use router::{CAPTURE, FILE, PRINT, Router, SINK};
 
+use super::fork::ForkHooks;
 use super::sys::{self, Guard, Lock, Rank};
 use crate::format::Yaml;
 use crate::remark::RemarkKind;
@@ -26,6 +27,7 @@ use crate::remark::draft::Draft;
 use crate::remarks::Sink;
 
 static ROUTER: Lock<Router> = Lock::new(Rank::Remarks, Router::new());
+static FORK_HOOKS: ForkHooks = ForkHooks::new(before_fork, in_parent, in_child);
 
 /// For each kind, the routes that want it from any pass.
 static ROUTES_BY_KIND: [AtomicU8; 3] = [const { AtomicU8::new(STALE) }; 3];
@@ -124,15 +126,18 @@ pub fn flush() {
 
 /// Reads the environment, before `main` where it can, while a relative path still means what the user meant.
 pub fn start() {
-    router();
+    super::scope::uncounted(|| drop(lock_router()));
 }
 
 fn router() -> Option<Guard<'static, Router>> {
+    FORK_HOOKS.renew();
+    lock_router()
+}
+
+fn lock_router() -> Option<Guard<'static, Router>> {
     static HOOKED: AtomicBool = AtomicBool::new(false);
     if !HOOKED.load(Relaxed) && !HOOKED.swap(true, Relaxed) {
-        // The engine's hooks come first: a fork takes locks in the reverse order of their hooks.
-        super::engine::start();
-        sys::at_fork(before_fork, in_parent, in_child);
+        FORK_HOOKS.install();
         sys::at_exit(at_exit);
     }
     let mut router = ROUTER.lock()?;
@@ -158,7 +163,7 @@ fn invalidate(router: &Router) {
 
 extern "C" fn at_exit() {
     // Unwinding out of here would abort, and so change the exit status.
-    let _ = std::panic::catch_unwind(|| router().map(|mut router| router.stream.stop_buffering()));
+    let _ = std::panic::catch_unwind(|| lock_router().map(|mut router| router.stream.stop_buffering()));
 }
 
 extern "C" fn before_fork() {

@@ -8,11 +8,14 @@ use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::path::Path;
 
+use super::fork::ForkHooks;
+use super::scope::uncounted;
 use super::sys::{self, Lock, Rank};
 use crate::format::Format;
 use reporter::Reporter;
 
 static REPORTER: Lock<Reporter> = Lock::new(Rank::Report, Reporter::new());
+static FORK_HOOKS: ForkHooks = ForkHooks::new(before_fork, after_fork, after_fork);
 static ENVIRONMENT_READ: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
@@ -20,13 +23,13 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 /// means what the user meant.
 pub fn from_env() {
     if !ENVIRONMENT_READ.load(Acquire) {
-        configure(read_environment);
+        with_reporter(read_environment);
     }
 }
 
 fn read_environment(reporter: &mut Reporter) {
     if !ENVIRONMENT_READ.load(Relaxed) {
-        environment::read(reporter);
+        uncounted(|| environment::read(reporter));
         publish(reporter);
         ENVIRONMENT_READ.store(true, Release);
     }
@@ -59,6 +62,7 @@ pub fn flush() {
         from_env();
     }
     if REQUESTED.load(Relaxed) {
+        FORK_HOOKS.renew();
         match REPORTER.lock().filter(|_| super::engine::is_readable()) {
             Some(mut reporter) => reporter.write(super::snapshot()),
             // A report of zeros would pass for a true one.
@@ -70,12 +74,12 @@ pub fn flush() {
 }
 
 fn configure(change: impl FnOnce(&mut Reporter)) {
-    static HOOKED: AtomicBool = AtomicBool::new(false);
-    if !HOOKED.swap(true, Relaxed) {
-        // The engine's hooks come first: a fork takes locks in the reverse order of their hooks.
-        super::engine::start();
-        sys::at_fork(before_fork, after_fork, after_fork);
-    }
+    FORK_HOOKS.renew();
+    with_reporter(change);
+}
+
+fn with_reporter(change: impl FnOnce(&mut Reporter)) {
+    FORK_HOOKS.install();
     let Some(mut reporter) = REPORTER.lock() else { return };
     if crate::ENABLED {
         // Another constructor may call a twin before ours has run.

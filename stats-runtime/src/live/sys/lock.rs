@@ -57,7 +57,11 @@ impl<T> Lock<T> {
         if super::is_last_thread() && matches!(self.mutex.try_lock(), Err(std::sync::TryLockError::WouldBlock)) {
             return None;
         }
-        Some(Guard { guard: self.mutex.lock().unwrap_or_else(PoisonError::into_inner), _mark: mark })
+        let wait = |busy| {
+            drop(busy);
+            super::keeping_errno(|| self.mutex.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        Some(Guard { guard: self.mutex.try_lock().unwrap_or_else(wait), _mark: mark })
     }
 
     pub fn hold_for_fork(&'static self) {

@@ -19,6 +19,15 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 
+#[cfg(not(unix))]
+pub use {run as keeping_errno, run as uninterrupted};
+
+/// Where there is no `errno` to keep, and no signal to block.
+#[cfg(not(unix))]
+pub fn run<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 #[derive(Clone, Copy)]
 pub enum Stream {
     Output,

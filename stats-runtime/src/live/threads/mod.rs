@@ -1,5 +1,6 @@
 //! The engine with `std`: binds [`tables`] to this process's statics, thread-locals and life cycle.
 
+mod estates;
 mod host;
 pub mod scope;
 mod stopwatch;
@@ -114,10 +115,32 @@ pub fn cached_listing(
     })
 }
 
-/// Installs the hooks for `fork`.
+/// Comes before anything that would make this thread a table for `target`.
+#[inline]
+fn prepare(local: &Local, target: Target) {
+    if local.lacks_table(target) {
+        provide_table(local, target);
+    }
+}
+
+#[cold]
+fn provide_table(local: &Local, target: Target) {
+    // A signal handler that counted meanwhile would make a second table.
+    sys::uninterrupted(|| {
+        if let (Some(tables), [None, None]) = (estates::recorded(local), local.tables()) {
+            local.inherit(tables);
+        }
+        local.make_table(&ENGINE, target);
+        estates::record(local);
+    });
+}
+
+/// Installs the hooks for `fork` and for the end of a thread.
 pub fn start() {
     static STARTED: AtomicBool = AtomicBool::new(false);
-    if !STARTED.swap(true, Relaxed) {
+    if !STARTED.load(Relaxed) && !STARTED.swap(true, Relaxed) {
+        #[cfg(unix)]
+        sys::start();
         sys::at_fork(before_fork, after_fork, in_child);
     }
 }
@@ -135,11 +158,17 @@ extern "C" fn after_fork() {
 /// The parent reports what was counted before the fork, so the child must not.
 extern "C" fn in_child() {
     after_fork();
-    LOCAL.with(|local| local.forget_other_threads(&ENGINE));
+    LOCAL.with(|local| {
+        local.forget_other_threads(&ENGINE);
+        estates::forget_others(local);
+    });
     reset();
     registry::sites().for_each(|site| site.level.clear());
 }
 
 fn end_thread() {
-    LOCAL.with(|local| local.end(&ENGINE));
+    LOCAL.with(|local| {
+        local.end(&ENGINE);
+        estates::forget(local);
+    });
 }

@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::tables::{Ledger, Sums, Target};
-use super::{ENGINE, LOCAL, values};
+use super::{ENGINE, LOCAL, prepare, values};
 use crate::live::listing::{Extent, assemble};
 use crate::snapshot::Snapshot;
 
@@ -38,6 +38,10 @@ impl Handle {
 
     #[inline]
     pub fn enter(&self) -> Previous {
+        // Not for the totals, whose table a thread may never need.
+        if matches!(self.0.0, Target::Scope { .. }) {
+            LOCAL.with(|local| prepare(local, self.0.0));
+        }
         switch(self.0.0)
     }
 
@@ -71,6 +75,13 @@ impl Previous {
 #[inline]
 pub fn leave() -> Previous {
     switch(Target::Nowhere)
+}
+
+/// For the library's own start-up, so that an allocator's counts do not depend on the variables that are set.
+pub fn uncounted(work: impl FnOnce()) {
+    let previous = leave();
+    work();
+    previous.restore();
 }
 
 #[inline]

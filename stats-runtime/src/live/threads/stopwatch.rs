@@ -7,7 +7,7 @@ use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::tables::{Local, Target};
-use super::{ENGINE, LOCAL, update};
+use super::{ENGINE, LOCAL, prepare, update};
 use crate::live::atomic::AtomicU64;
 use crate::live::{Site, sys};
 use crate::storage::Lap;
@@ -56,6 +56,7 @@ impl Stopwatch {
 fn update_total(site: &Site, scratch: usize, change: impl FnOnce(u64) -> u64) -> u64 {
     #[cold]
     fn find<'a>(local: &'a Local, site: &Site, scratch: usize) -> Option<&'a AtomicU64> {
+        prepare(local, Target::Totals);
         local.scratch(&ENGINE, update::slot(site, scratch)?)
     }
     LOCAL.with(|local| {

@@ -1,7 +1,7 @@
 //! The hot path, and the cold one behind it.
 
-use super::tables::HotRow;
-use super::{ENGINE, LOCAL};
+use super::tables::{HotRow, Local};
+use super::{ENGINE, LOCAL, prepare};
 use crate::live::{Site, registry};
 use crate::storage::Row;
 
@@ -61,7 +61,7 @@ impl Row for Update<'_> {
 #[inline(never)]
 extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
     if let Some(slot) = slot(site, word) {
-        LOCAL.with(|local| local.add(&ENGINE, slot, amount));
+        with_table(|local| local.add(&ENGINE, slot, amount));
     }
 }
 
@@ -76,8 +76,16 @@ extern "C" fn add_and_inc_slowly(site: &Site, word: usize, amount: u64, other: u
 #[inline(never)]
 extern "C" fn raise_slowly(site: &Site, word: usize, rank: u64) {
     if let Some(slot) = slot(site, word) {
-        LOCAL.with(|local| local.raise(&ENGINE, slot, rank));
+        with_table(|local| local.raise(&ENGINE, slot, rank));
     }
+}
+
+#[inline]
+fn with_table(update: impl FnOnce(&Local)) {
+    LOCAL.with(|local| {
+        prepare(local, local.target());
+        update(local);
+    });
 }
 
 /// `None` if the system is out of memory.

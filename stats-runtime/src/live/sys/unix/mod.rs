@@ -1,5 +1,9 @@
 //! Unix: memory, hooks and the environment.
 
+mod errno;
+mod exit;
+mod signals;
+mod streams;
 mod write;
 
 use core::ffi::{CStr, c_void};
@@ -7,10 +11,26 @@ use core::ptr;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
-pub use write::{append, open_to_append, write_file, write_stream};
+pub use errno::keeping_errno;
+pub use exit::at_exit;
+pub use signals::uninterrupted;
+pub use streams::write_stream;
+pub use write::{append, open_to_append, write_file};
+
+/// Does before `main` what a first count, which may be in a signal handler, should not have to.
+pub fn start() {
+    keeping_errno(|| {
+        create_thread_key();
+        streams::remember();
+    });
+}
 
 /// Zero bytes for a `T`, or null. The system supplies each page when it is first written.
 pub fn map_zeroed<T>() -> *mut T {
+    keeping_errno(map)
+}
+
+fn map<T>() -> *mut T {
     let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
     // SAFETY: a new anonymous mapping aliases nothing.
     let mapped = unsafe { libc::mmap(ptr::null_mut(), size_of::<T>(), access, flags, -1, 0) };
@@ -34,13 +54,10 @@ pub unsafe fn unmap<T>(mapped: *mut T) {
     unsafe { libc::munmap(mapped.cast(), size_of::<T>()) };
 }
 
-/// Runs `hook` at normal exit, or when this library is unloaded.
-pub fn at_exit(hook: extern "C" fn()) {
-    // SAFETY: it only stores the pointer.
-    unsafe { libc::atexit(hook) };
-}
-
 pub fn at_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
+    if exit::is_ending() {
+        return;
+    }
     #[cfg(not(target_os = "emscripten"))]
     // SAFETY: it only stores the pointers.
     unsafe {

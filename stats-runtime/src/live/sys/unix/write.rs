@@ -1,31 +1,20 @@
 //! Writes that go straight to a descriptor, raise no signal, and do not wait for ever.
 
-use core::mem::{self, ManuallyDrop};
-use core::ptr;
+use core::mem;
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Instant;
 
-use crate::live::sys::Stream;
+use super::signals::without_write_signals;
 
 /// How long a reader, or another process's lock, may hold up a write before it is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// Bypasses `std`'s lock on the stream, which another thread may hold for ever.
-pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
-    let descriptor = match stream {
-        Stream::Output => libc::STDOUT_FILENO,
-        Stream::Error => libc::STDERR_FILENO,
-    };
-    // SAFETY: the standard descriptors are the process's to use, and this one is not closed here.
-    write_file(&ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) }), bytes)
-}
 
 pub fn open_to_append(path: &Path) -> io::Result<File> {
     // Without the flag, opening a FIFO that has no reader would block.
@@ -63,8 +52,11 @@ fn lock(file: &File, kind: libc::c_short) -> bool {
     true
 }
 
-pub fn write_file(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
-    let _quiet = WithoutSignals::new();
+pub fn write_file(file: &File, bytes: &[u8]) -> io::Result<()> {
+    without_write_signals(|| write_all(file, bytes))
+}
+
+fn write_all(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
     if file.metadata()?.is_file() {
         return file.write_all(bytes);
     }
@@ -100,50 +92,5 @@ fn wait_for_room(file: &File) -> io::Result<()> {
             STALLED.fetch_or(bit, Relaxed);
             return Err(io::Error::new(ErrorKind::TimedOut, "nothing is reading it"));
         }
-    }
-}
-
-/// Blocks the signals with which a failed write kills a process, and discards those that it raises.
-struct WithoutSignals {
-    previous_mask: libc::sigset_t,
-}
-
-impl WithoutSignals {
-    const SIGNALS: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
-
-    fn new() -> Self {
-        let mut previous_mask = signal_set(&[]);
-        // SAFETY: both sets are initialized.
-        unsafe { libc::pthread_sigmask(libc::SIG_BLOCK, &signal_set(&Self::SIGNALS), &raw mut previous_mask) };
-        Self { previous_mask }
-    }
-}
-
-impl Drop for WithoutSignals {
-    fn drop(&mut self) {
-        let mut pending = signal_set(&[]);
-        // SAFETY: every set is initialized, and `sigwait` returns at once for a signal that is pending.
-        unsafe {
-            libc::sigpending(&raw mut pending);
-            for signal in Self::SIGNALS {
-                let was_blocked = libc::sigismember(&raw const self.previous_mask, signal) == 1;
-                if !was_blocked && libc::sigismember(&raw const pending, signal) == 1 {
-                    libc::sigwait(&signal_set(&[signal]), &mut 0);
-                }
-            }
-            libc::pthread_sigmask(libc::SIG_SETMASK, &raw const self.previous_mask, ptr::null_mut());
-        }
-    }
-}
-
-fn signal_set(signals: &[libc::c_int]) -> libc::sigset_t {
-    // SAFETY: a set is plain integers, and `sigemptyset` initializes it.
-    unsafe {
-        let mut set = mem::zeroed();
-        libc::sigemptyset(&raw mut set);
-        for signal in signals {
-            libc::sigaddset(&raw mut set, *signal);
-        }
-        set
     }
 }

@@ -92,9 +92,11 @@ impl Ledger {
         }
     }
 
-    /// Takes tables off the list, and drops their values.
-    pub fn forget_tables(&mut self, keep: impl Fn(&Table) -> bool) {
-        self.tables.retain(|(table, _)| keep(table));
+    /// For tables whose threads no longer exist.
+    pub fn unbind_all_but(&mut self, keep: impl Fn(&Table) -> bool) {
+        while let Some(table) = self.tables.iter().map(|(table, _)| *table).find(|table| !keep(table)) {
+            self.unbind(table);
+        }
     }
 
     /// Counts entries, which are in order of slot, toward a target and its ancestors.

@@ -9,6 +9,9 @@ use super::sums::Entry;
 use super::table::Table;
 use super::{Engine, HotRow, Place, Target, page};
 
+/// A thread's own table, and the one for its scopes.
+pub type Tables = [Option<&'static Table>; 2];
+
 pub struct Local {
     /// `WINDOW` slots: those of the target's table, or `no_slots`.
     window: Cell<*const AtomicU64>,
@@ -152,6 +155,39 @@ impl Local {
         self.window.set(self.existing_table().map_or(self.no_slots, Table::window));
     }
 
+    #[inline]
+    pub fn tables(&self) -> Tables {
+        [self.own.get(), self.scoped.get().map(|(table, _)| table)]
+    }
+
+    /// Whether a table would have to be made to count toward `target`.
+    #[inline]
+    pub fn lacks_table(&self, target: Target) -> bool {
+        let is_missing = match target {
+            Target::Totals => self.own.get().is_none(),
+            Target::Nowhere => false,
+            Target::Scope { .. } => self.scoped.get().is_none(),
+        };
+        is_missing && !self.ended.get()
+    }
+
+    /// Makes that table ahead of its use. It takes no lock.
+    pub fn make_table<T: Sync>(&self, engine: &Engine<T>, target: Target) {
+        if target == Target::Totals {
+            self.own_table(engine);
+        } else if self.lacks_table(target) {
+            self.scoped.set(self.new_table().map(|table| (table, Target::Nowhere)));
+        }
+    }
+
+    /// For a thread with no tables: takes over those of one that is gone, which the ledger still lists.
+    pub fn inherit(&self, [own, scoped]: Tables) {
+        watch_thread();
+        self.own.set(own);
+        self.scoped.set(scoped.map(|table| (table, Target::Nowhere)));
+        self.aim(self.target.get());
+    }
+
     /// Moves this thread's counts to the ledger and frees its tables.
     pub fn end<T: Sync>(&self, engine: &Engine<T>) {
         let Some(mut ledger) = engine.lock() else { return };
@@ -168,9 +204,9 @@ impl Local {
 
     /// For the child of a fork, in which no other thread exists.
     pub fn forget_other_threads<T: Sync>(&self, engine: &Engine<T>) {
-        let ours = [self.own.get(), self.scoped.get().map(|(table, _)| table)];
+        let ours = self.tables();
         if let Some(mut ledger) = engine.lock() {
-            ledger.forget_tables(|table| ours.iter().flatten().any(|ours| ptr::eq(*ours, table)));
+            ledger.unbind_all_but(|table| ours.iter().flatten().any(|ours| ptr::eq(*ours, table)));
         }
     }
 }

@@ -26,11 +26,11 @@ use super::host::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use super::host::{AtomicPtr, AtomicU32, AtomicUsize, Guard, HOT_WIDTH, Lock, WINDOW};
 pub use hot::HotRow;
 pub use ledger::{Ledger, Target};
-pub use local::Local;
+pub use local::{Local, Tables};
 use page::Chain;
 pub use page::{Page, Zeroed};
 pub use sums::{Entry, Sums};
-use table::Table;
+pub use table::Table;
 
 /// What all threads share. A `T` is whatever owns a slot.
 pub struct Engine<T> {
