@@ -15,6 +15,7 @@ pages! {
     analysis: "docs/analysis.md",
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",
+    limits: "docs/limits.md",
     collecting: "docs/collecting.md",
     ci: "docs/ci.md",
     llvm: "docs/llvm.md",

@@ -70,7 +70,7 @@ impl Package {
         self
     }
 
-    /// Builds the package's one binary.
+    /// Builds the package's one binary, or its `cdylib`.
     #[track_caller]
     pub fn build(&self) -> Program {
         // Cargo links every configuration to one path: keep other builds out until ours is linked elsewhere.
@@ -115,7 +115,9 @@ impl Package {
 fn executable(build: &Output) -> String {
     let path = build.stdout.lines().find_map(|line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        Some(message["executable"].as_str()?.to_owned())
+        let is_library = message["target"]["kind"][0] == "cdylib";
+        let file = if is_library { &message["filenames"][0] } else { &message["executable"] };
+        Some(file.as_str()?.to_owned())
     });
     path.expect("the package has a binary")
 }

@@ -1,0 +1,50 @@
+//! Stand-ins for two functions of the C library, to make something happen in the middle of the runtime's work.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::{io, thread};
+
+use crate::stats::count;
+
+thread_local! {
+    /// The runtime calls `madvise` while it makes a thread's table.
+    pub static SIGNAL_IN_NEXT_MADVISE: Cell<Option<c_int>> = const { Cell::new(None) };
+    static DIES_IN_WRITE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// It fails, as under a kernel without huge pages.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn madvise(_: *mut c_void, _: usize, _: c_int) -> c_int {
+    unsafe {
+        if let Some(signal) = SIGNAL_IN_NEXT_MADVISE.take() {
+            libc::raise(signal);
+        }
+        *libc::__errno_location() = libc::EINVAL;
+    }
+    -1
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn write(descriptor: c_int, bytes: *const c_void, length: usize) -> isize {
+    unsafe {
+        if DIES_IN_WRITE.get() {
+            libc::syscall(libc::SYS_write, descriptor, bytes, length / 2);
+            libc::raise(libc::SIGKILL);
+        }
+        libc::syscall(libc::SYS_write, descriptor, bytes, length) as isize
+    }
+}
+
+pub fn die_in_next_write() {
+    DIES_IN_WRITE.set(true);
+}
+
+pub fn print_errno_after_first_counts() {
+    let first_counts = || {
+        unsafe { *libc::__errno_location() = 1234 };
+        count();
+        stats_runtime::Scope::new().run(count);
+        io::Error::last_os_error().raw_os_error().unwrap()
+    };
+    println!("{}", thread::spawn(first_counts).join().unwrap());
+}

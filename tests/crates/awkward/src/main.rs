@@ -1,0 +1,117 @@
+//! Each argument is a step, `name` or `name=value`, and the steps run in order.
+
+mod allocator;
+mod destructors;
+mod forks;
+mod interposed;
+mod plugin;
+mod signals;
+mod start;
+mod stats;
+
+use std::fs::File;
+use std::os::fd::{AsRawFd, IntoRawFd};
+use std::os::unix::process::CommandExt;
+use std::process::{self, Command};
+use std::sync::Barrier;
+use std::{env, io, mem, panic, thread};
+
+use stats::{count, remark};
+
+fn main() {
+    for argument in env::args().skip(1) {
+        let (step, value) = argument.split_once('=').unwrap_or((&argument, "1"));
+        let number = || value.parse::<i32>().unwrap();
+        match step {
+            "count" => (0..number()).for_each(|_| count()),
+            "remark" => (0..number()).for_each(|_| remark()),
+            "flush" => stats_runtime::flush(),
+            "to-dir" => stats_runtime::report::to_dir(value),
+            "is-active" => println!("{}", stats_runtime::is_active()),
+            "change-dir" => env::set_current_dir(value).unwrap(),
+            "wait-for-input" => drop(io::read_to_string(io::stdin())),
+
+            "allocate" => allocator::allocate_in_threads(),
+            "stop-counting-allocations" => allocator::stop(),
+            "lock-allocator-at-fork" => allocator::lock_at_fork(),
+            "thread-local-destructors" => destructors::of_thread_locals(number()),
+            "key-destructors" => destructors::of_keys(number(), 0),
+            "key-destructors-after-count" => destructors::of_keys(number(), 1),
+            "count-at-thread-end" => destructors::count_at_thread_end(),
+            "count-at-exit" => start::count_at_exit(),
+            "signal-storm" => signals::storm(),
+            "signal-first-count" => signals::interrupt_first_counts(),
+            "errno" => interposed::print_errno_after_first_counts(),
+
+            "fork" => forks::fork(|| (0..number()).for_each(|_| count())),
+            "fork-while-busy" => forks::while_busy(number()),
+            "fork-in-scope" => forks::in_scope(),
+            "plugin" => plugin::load_and_unload(value),
+            "plugin-until-exit" => plugin::keep(value),
+            "stay-busy" => forks::stay_busy(),
+
+            "lock-streams" => lock_streams(),
+            "close-stderr" => assert_eq!(unsafe { libc::close(2) }, 0),
+            "open-as-stderr" => assert_eq!(File::create(value).unwrap().into_raw_fd(), 2),
+            "redirect-stderr" => assert_eq!(unsafe { libc::dup2(File::create(value).unwrap().as_raw_fd(), 2) }, 2),
+            "close-stderr-on-exec" => assert_eq!(unsafe { libc::fcntl(2, libc::F_SETFD, libc::FD_CLOEXEC) }, 0),
+            "fill-stderr" => fill_stderr(),
+            "die-of-broken-pipes" => _ = unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) },
+            "limit-file-size" => limit_file_size(number()),
+            "die-in-next-write" => interposed::die_in_next_write(),
+
+            "exit" => process::exit(number()),
+            "exit-in-thread" => exit_in_thread(number()),
+            "panic" => count_while_panicking(),
+            "abort" => process::abort(),
+            "terminate" => _ = unsafe { libc::raise(libc::SIGTERM) },
+            "exec" => panic!("{}", Command::new("true").exec()),
+            _ => panic!("unknown step `{step}`"),
+        }
+    }
+}
+
+/// Kills a process that hangs.
+fn start_watchdog() {
+    unsafe { libc::alarm(60) };
+}
+
+fn lock_streams() {
+    static LOCKED: Barrier = Barrier::new(2);
+    thread::spawn(|| {
+        mem::forget((io::stdout().lock(), io::stderr().lock()));
+        LOCKED.wait();
+        loop {
+            thread::park();
+        }
+    });
+    LOCKED.wait();
+}
+
+/// Leaves a pipe full and blocking.
+fn fill_stderr() {
+    unsafe {
+        libc::fcntl(2, libc::F_SETFL, libc::O_NONBLOCK);
+        while libc::write(2, [b'.'; 512].as_ptr().cast(), 512) > 0 {}
+        libc::fcntl(2, libc::F_SETFL, 0);
+    }
+}
+
+fn limit_file_size(bytes: i32) {
+    let limit = libc::rlimit { rlim_cur: bytes as _, rlim_max: bytes as _ };
+    assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) }, 0);
+}
+
+fn exit_in_thread(code: i32) {
+    let small = thread::Builder::new().stack_size(64 * 1024);
+    small.spawn(move || process::exit(code)).unwrap().join().unwrap()
+}
+
+/// Once in the hook, and once in a scope that is unwinding.
+fn count_while_panicking() {
+    panic::set_hook(Box::new(|_| count()));
+    stats_runtime::Scope::new().run(|| {
+        let _counts = destructors::CountsOnDrop;
+        panic!();
+    })
+}

@@ -1,0 +1,58 @@
+//! A signal handler with statistics of its own.
+
+use std::hint::black_box;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::{ptr, thread};
+
+use crate::interposed::SIGNAL_IN_NEXT_MADVISE;
+use crate::stats::{count, handler};
+
+static HANDLED: AtomicU64 = AtomicU64::new(0);
+
+extern "C" fn handle(_: libc::c_int) {
+    handler::count();
+    black_box(stats_runtime::is_active());
+    HANDLED.fetch_add(1, SeqCst);
+}
+
+fn install() {
+    // A new run-time key allocates, so it is first seen outside the handler.
+    handle(0);
+    unsafe { libc::signal(libc::SIGUSR1, handle as *const () as _) };
+}
+
+/// Interrupts a thread that counts, reads, allocates and changes scope. Prints how often each side counted.
+pub fn storm() {
+    static IS_OVER: AtomicBool = AtomicBool::new(false);
+    install();
+    let target = unsafe { libc::pthread_self() };
+    let sender = thread::spawn(move || {
+        while HANDLED.load(SeqCst) < 2000 {
+            unsafe {
+                libc::pthread_kill(target, libc::SIGUSR1);
+                libc::nanosleep(&libc::timespec { tv_sec: 0, tv_nsec: 1000 }, ptr::null_mut());
+            }
+        }
+        IS_OVER.store(true, SeqCst);
+    });
+    let mut counted = 0;
+    while !IS_OVER.load(SeqCst) {
+        count();
+        black_box((stats_runtime::capture(count), stats_runtime::snapshot()));
+        counted += 2;
+    }
+    sender.join().unwrap();
+    println!("{counted} {}", HANDLED.load(SeqCst));
+}
+
+/// Prints how often the handler counted.
+pub fn interrupt_first_counts() {
+    install();
+    count();
+    crate::destructors::in_many_threads(|| {
+        SIGNAL_IN_NEXT_MADVISE.set(Some(libc::SIGUSR1));
+        count();
+    });
+    println!("{}", HANDLED.load(SeqCst));
+}

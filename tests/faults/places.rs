@@ -1,0 +1,126 @@
+//! Awkward places to count.
+
+use stats_runtime::ENABLED;
+
+use crate::support::{Run, if_on, when_on};
+use crate::{assert_counted, assert_group, assert_remarks, awkward, merge_folder, numbers, recorded, steps};
+
+/// How many threads the steps that look for a leak start.
+const THREADS: i128 = 200;
+
+#[track_caller]
+fn assert_steps_count(list: &str, times: i128, remarks: i128) {
+    let program = awkward();
+    recorded(&program, list).succeeds();
+    assert_counted(&merge_folder(&program, 1), times);
+    assert_remarks(&program, remarks as usize);
+}
+
+#[test]
+fn in_the_global_allocator() {
+    let program = awkward();
+    let mut command = steps(&program, "allocate stop-counting-allocations to-dir=records");
+    let [calls, active_calls] = numbers(&command.env("COUNT_ALLOCATIONS", "1").succeeds().stdout);
+    assert!(calls > 800);
+    assert_eq!(active_calls, 0);
+    assert_counted(&merge_folder(&program, 1), calls);
+}
+
+#[test]
+fn an_allocator_counts_the_same_whatever_the_variables_say() {
+    let (plain, asked) = (awkward(), awkward());
+    let list = "allocate stop-counting-allocations";
+    let [calls, _] = numbers(&steps(&plain, list).env("COUNT_ALLOCATIONS", "1").succeeds().stdout);
+
+    let output = recorded(&asked, list).env("COUNT_ALLOCATIONS", "1").env("RUST_STATS_FILTER", "a|b").succeeds();
+    let [all_calls, active_calls] = numbers(&output.stdout);
+    assert_eq!(active_calls, when_on(all_calls));
+    assert_eq!(merge_folder(&asked, 1).get("main.COUNTER"), if_on(calls));
+}
+
+#[test]
+fn an_allocator_may_count_through_reports_remarks_and_forks() {
+    let program = awkward();
+    recorded(&program, "lock-allocator-at-fork remark flush fork-while-busy=3 exit=3")
+        .env("COUNT_ALLOCATIONS", "1")
+        .exits_with(3);
+    assert_eq!(merge_folder(&program, 4).get("main.MAX"), if_on(7));
+    assert_remarks(&program, 4);
+}
+
+#[test]
+fn in_thread_local_destructors() {
+    assert_steps_count("thread-local-destructors=0", THREADS, THREADS);
+    assert_steps_count("thread-local-destructors=1", 2 * THREADS, THREADS);
+}
+
+#[test]
+fn first_in_each_round_of_key_destructors() {
+    for round in 1..=4 {
+        assert_steps_count(&format!("count key-destructors={round}"), 1 + 2 * THREADS, THREADS);
+    }
+}
+
+#[test]
+fn again_in_each_round_of_key_destructors() {
+    for round in 1..=4 {
+        assert_steps_count(&format!("count key-destructors-after-count={round}"), 1 + 3 * THREADS, THREADS);
+    }
+}
+
+#[test]
+fn before_main() {
+    let program = awkward();
+    let output = recorded(&program, "count").env("COUNT_BEFORE_MAIN", "1").succeeds();
+    assert_eq!(output.stdout, format!("{ENABLED} {:?}\n", if_on(1)));
+    assert_counted(&merge_folder(&program, 1), 2);
+    assert_remarks(&program, 1);
+}
+
+#[test]
+fn after_main() {
+    assert_steps_count("count-at-thread-end count-at-exit", 2, 2);
+    assert_steps_count("count count-at-thread-end count-at-exit exit=0", 3, 2);
+}
+
+#[test]
+fn in_the_last_exit_hook_and_in_a_destructor_of_the_program() {
+    for place in ["COUNT_IN_EARLY_EXIT_HOOK", "COUNT_IN_DESTRUCTOR"] {
+        let program = awkward();
+        recorded(&program, "count").env(place, "1").succeeds();
+        assert_counted(&merge_folder(&program, 1), 2);
+        assert_remarks(&program, 1);
+    }
+}
+
+#[test]
+fn while_panicking() {
+    let program = awkward();
+    recorded(&program, "panic").exits_with(101);
+    assert_counted(&merge_folder(&program, 1), 2);
+    assert_remarks(&program, 1);
+}
+
+#[test]
+fn in_a_signal_handler() {
+    let program = awkward();
+    let [counted, handled] = numbers(&recorded(&program, "signal-storm").succeeds().stdout);
+    let totals = merge_folder(&program, 1);
+    assert_counted(&totals, counted);
+    assert_group(&totals, "handler", handled);
+}
+
+#[test]
+fn in_a_signal_handler_that_interrupts_a_first_count() {
+    let program = awkward();
+    let [handled] = numbers(&recorded(&program, "signal-first-count").succeeds().stdout);
+    assert_eq!(handled, 1 + when_on(THREADS));
+    let totals = merge_folder(&program, 1);
+    assert_counted(&totals, 1 + THREADS);
+    assert_group(&totals, "handler", handled);
+}
+
+#[test]
+fn between_a_system_call_and_the_reading_of_its_error() {
+    assert_eq!(steps(&awkward(), "errno").succeeds().stdout, "1234\n");
+}

@@ -1,0 +1,54 @@
+//! Forks, and many processes at once.
+
+use std::{fs, io};
+
+use crate::support::{Run, if_on};
+use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, recorded};
+
+#[test]
+fn the_records_of_a_fork_add_up() {
+    for list in ["count=5 remark fork=2", "count=5 remark flush fork=2", "count=2 remark fork=2 count=3"] {
+        let program = awkward();
+        recorded(&program, list).succeeds();
+        assert_counted(&merge_folder(&program, 2), 7);
+        assert_remarks(&program, 1);
+    }
+}
+
+#[test]
+fn forks_while_other_threads_read() {
+    for allocator in ["", "lock-allocator-at-fork"] {
+        let program = awkward();
+        recorded(&program, &format!("{allocator} count=5 remark fork-while-busy=40")).succeeds();
+        assert_counted(&merge_folder(&program, 41), 5 + 40 * 2);
+        assert_remarks(&program, 41);
+    }
+}
+
+#[test]
+fn a_child_inherits_all_that_a_scope_held() {
+    let program = awkward();
+    let output = recorded(&program, "fork-in-scope").succeeds();
+    assert_eq!(output.stdout, format!("{:?}\n{:?}\n", if_on(3), if_on(2)));
+    assert_counted(&merge_folder(&program, 2), 3);
+}
+
+#[test]
+fn two_hundred_processes_share_a_folder_and_two_files() {
+    let program = awkward();
+    let (gate, opener) = io::pipe().unwrap();
+    let start = |number| {
+        let mut command = recorded(&program, &format!("count={number} remark=2 wait-for-input"));
+        command.env("RUST_STATS", "record").env("RUST_STATS_FILE", "report");
+        command.stdin(gate.try_clone().unwrap()).spawn().unwrap()
+    };
+    let children: Vec<_> = (1..=200).map(start).collect();
+    drop(opener);
+    for mut child in children {
+        assert!(child.wait().unwrap().success());
+    }
+    let total = (1..=200).sum();
+    assert_counted(&merge_folder(&program, 200), total);
+    assert_counted(&merge(&fs::read_to_string(program.file("report")).unwrap_or_default(), 200), total);
+    assert_remarks(&program, 400);
+}
