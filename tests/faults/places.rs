@@ -2,7 +2,7 @@
 
 use stats_runtime::ENABLED;
 
-use crate::support::{Run, if_on, when_on};
+use crate::support::{Package, Run, if_on, when_on};
 use crate::{assert_counted, assert_group, assert_remarks, awkward, merge_folder, numbers, recorded, steps};
 
 /// How many threads the steps that look for a leak start.
@@ -46,6 +46,12 @@ fn an_allocator_may_count_through_reports_remarks_and_forks() {
         .exits_with(3);
     assert_eq!(merge_folder(&program, 4).get("main.MAX"), if_on(7));
     assert_remarks(&program, 4);
+}
+
+#[test]
+fn start_up_allocates_nothing_when_no_variable_is_set() {
+    let calls = |program| steps(&program, "stop-counting-allocations").env("COUNT_ALLOCATIONS", "1").succeeds().stdout;
+    assert_eq!(calls(awkward()), calls(Package::new("awkward").enable_stats(false).build()));
 }
 
 #[test]

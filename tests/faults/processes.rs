@@ -2,8 +2,8 @@
 
 use std::{fs, io};
 
-use crate::support::{Run, if_on};
-use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, recorded};
+use crate::support::{Run, if_on, read};
+use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, recorded, steps};
 
 #[test]
 fn the_records_of_a_fork_add_up() {
@@ -13,6 +13,22 @@ fn the_records_of_a_fork_add_up() {
         assert_counted(&merge_folder(&program, 2), 7);
         assert_remarks(&program, 1);
     }
+}
+
+#[test]
+fn a_child_may_free_what_its_parent_held() {
+    let program = awkward();
+    recorded(&program, "count=5 fork-and-free=2").succeeds();
+    let totals = merge_folder(&program, 2);
+    assert_eq!((totals.get("main.GAUGE"), totals.get("main.GAUGE.peak")), (if_on(3), if_on(5)));
+}
+
+#[test]
+fn a_parent_that_keeps_the_file_locked_does_not_hang_its_child() {
+    let program = awkward();
+    let mut command = steps(&program, "lock-file=report count=5 fork=2");
+    command.env("RUST_STATS", "record").env("RUST_STATS_FILE", "report").succeeds();
+    assert_counted(&merge(&read(program.file("report")), 2), 7);
 }
 
 #[test]

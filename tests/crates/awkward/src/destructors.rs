@@ -31,11 +31,10 @@ pub fn of_thread_locals(counts_before: i32) {
 pub fn of_keys(round: i32, counts_before: i32) {
     static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();
     unsafe extern "C" fn destroy(rounds_left: *mut c_void) {
-        match rounds_left as usize {
-            1 => stats_runtime::Scope::new().run(|| drop(CountsOnDrop)),
-            left => _ = unsafe { libc::pthread_setspecific(*KEY.get().unwrap(), (left - 1) as _) },
-        }
-        if rounds_left as usize == 1 {
+        if rounds_left as usize > 1 {
+            unsafe { libc::pthread_setspecific(*KEY.get().unwrap(), rounds_left.wrapping_byte_sub(1)) };
+        } else {
+            stats_runtime::Scope::new().run(|| drop(CountsOnDrop));
             count();
         }
     }

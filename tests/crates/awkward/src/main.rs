@@ -45,6 +45,8 @@ fn main() {
 
             "fork" => forks::fork(|| (0..number()).for_each(|_| count())),
             "fork-while-busy" => forks::while_busy(number()),
+            "fork-and-free" => forks::fork(|| stats::main::GAUGE.sub(number())),
+            "lock-file" => lock_file(value),
             "fork-in-scope" => forks::in_scope(),
             "plugin" => plugin::load_and_unload(value),
             "plugin-until-exit" => plugin::keep(value),
@@ -95,6 +97,10 @@ fn fill_stderr() {
         while libc::write(2, [b'.'; 512].as_ptr().cast(), 512) > 0 {}
         libc::fcntl(2, libc::F_SETFL, 0);
     }
+}
+
+fn lock_file(path: &str) {
+    assert_eq!(unsafe { libc::lockf(File::create(path).unwrap().into_raw_fd(), libc::F_LOCK, 0) }, 0);
 }
 
 fn limit_file_size(bytes: i32) {

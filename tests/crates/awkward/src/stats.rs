@@ -16,7 +16,7 @@ macro_rules! every_kind {
             pub static COUNTER: Counter;
             static MAX: Max;
             static MIN: Min;
-            static GAUGE: Gauge;
+            pub static GAUGE: Gauge;
             static RATIO: Ratio;
             static HISTOGRAM: Histogram;
             static TIMER: Timer;
