@@ -158,3 +158,42 @@ fn a_counter_can_be_chosen_at_run_time() {
     static TABLE: [&Counter; 2] = [&BEFORE, &AFTER];
     assert_eq!(TABLE.map(Counter::get), when_on([1, 2]));
 }
+
+/// A thread's slot holds 63 bits, and then starts again.
+#[test]
+fn no_count_is_lost_where_a_slot_fills_up() {
+    #[statistic]
+    static BY_ONES: Counter;
+    #[statistic]
+    static BY_TWOS: Counter;
+
+    let start = i64::MAX.unsigned_abs() - 3;
+    BY_ONES.add(start);
+    BY_TWOS.add(start);
+    for step in 1..=8 {
+        BY_ONES.inc();
+        BY_TWOS.add(2);
+        assert_eq!((BY_ONES.get(), BY_TWOS.get()), (when_on(start + step), when_on(start + 2 * step)));
+    }
+}
+
+/// A first `inc` leaves a mark in memory that other first updates read.
+#[test]
+fn first_updates_do_not_disturb_each_other() {
+    #[statistic]
+    static FIRST: Counter;
+    #[statistic]
+    static SECOND: Counter;
+    #[statistic]
+    static LARGEST: Max;
+
+    FIRST.inc();
+    // This thread has its own slots now, and a new one has not.
+    std::thread::spawn(|| LARGEST.update(5)).join().unwrap();
+    SECOND.add(3);
+    stats_runtime::uncounted(|| FIRST.inc());
+    for amount in [7, 1_u64 << 63] {
+        std::thread::spawn(move || FIRST.add(amount)).join().unwrap();
+    }
+    assert_eq!((FIRST.get(), SECOND.get(), LARGEST.get()), (when_on(8 + (1 << 63)), when_on(3), if_on(5)));
+}

@@ -127,8 +127,7 @@ impl Reading for Untouched {
 pub struct Shape {
     /// The number of words.
     pub width: usize,
-    /// The first this many words are extremes, and the rest are sums.
-    #[cfg_attr(feature = "std", allow(dead_code, reason = "tables mark their own extremes"))]
+    /// The first this many words, two at most, are extremes, and the rest are sums.
     pub extremes: usize,
     #[cfg(feature = "alloc")]
     pub value: fn(&dyn Reading) -> Value,

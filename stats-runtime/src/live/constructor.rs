@@ -125,7 +125,7 @@ pub mod support {
         description: Text,
         packed: Text,
     ) -> K {
-        site_with(Words::UNPLACED, blueprint, this, group, name, description, packed)
+        site_with(Words::unplaced(&blueprint), blueprint, this, group, name, description, packed)
     }
 
     /// The value of the static `this`.

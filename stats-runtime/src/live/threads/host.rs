@@ -2,6 +2,7 @@
 
 pub use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
 
+pub use super::decrement::decrement_is_negative;
 pub use crate::live::atomic::AtomicU64;
 pub use crate::live::sys::{Guard, Lock, map_zeroed, unmap};
 

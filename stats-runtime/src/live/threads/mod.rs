@@ -1,5 +1,6 @@
 //! The engine with `std`: binds [`tables`] to this process's statics, thread-locals and life cycle.
 
+mod decrement;
 mod estates;
 mod host;
 pub mod scope;
@@ -16,6 +17,7 @@ use super::atomic::AtomicU64;
 use super::listing::{Extent, Listing};
 use super::sys::{self, Lock, Rank};
 use super::{Site, registry};
+use crate::declare::Blueprint;
 use crate::storage::Reading;
 use crate::value::Value;
 use host::WINDOW;
@@ -31,7 +33,7 @@ static ENGINE: Engine<Site> = Engine {
     owners: Page(AtomicPtr::new(core::ptr::null_mut())),
 };
 
-/// Never written, so it takes address space but no memory.
+/// Only a first touch writes here, so it takes address space but next to no memory.
 static NO_SLOTS: [AtomicU64; WINDOW] = [const { AtomicU64::new(0) }; WINDOW];
 
 /// One for each `Extent`.
@@ -40,7 +42,7 @@ static LISTING: Lock<[Option<Arc<Listing>>; 2]> = Lock::new(Rank::Listing, [None
 std::thread_local! {
     // Constant and without a destructor, so it needs no check on access and works all through a thread's life.
     #[allow(unsafe_code)]
-    // SAFETY: `NO_SLOTS` has `WINDOW` zeros, for ever.
+    // SAFETY: `NO_SLOTS` has `WINDOW` zeros, lasts for ever, and has no other use.
     static LOCAL: Local = const { unsafe { Local::new((&raw const NO_SLOTS).cast()) } };
 }
 
@@ -48,13 +50,14 @@ std::thread_local! {
 #[macro_export]
 macro_rules! __stats_words {
     ($kind:ty) => {
-        $crate::__private::Words::UNPLACED
+        $crate::__private::Words::unplaced(&<$kind as $crate::__private::Declare>::BLUEPRINT)
     };
 }
 
 impl Words {
-    #[allow(clippy::declare_interior_mutable_const, reason = "it initializes statics")]
-    pub const UNPLACED: Self = Self { hot: AtomicU32::new(0), first: AtomicUsize::new(0) };
+    pub const fn unplaced<K>(blueprint: &Blueprint<K>) -> Self {
+        Self { hot: AtomicU32::new(Self::parking(blueprint.shape.extremes)), first: const { AtomicUsize::new(0) } }
+    }
 }
 
 /// The entries of one site.

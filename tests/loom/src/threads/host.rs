@@ -11,7 +11,7 @@ pub use loom::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
 use super::tables::Zeroed;
 
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches. Later ones are in a second chunk.
-pub const WINDOW: usize = 4;
+pub const WINDOW: usize = 6;
 pub const HOT_WIDTH: usize = 1;
 
 pub type SystemVec<T> = Vec<T>;
@@ -59,6 +59,15 @@ impl Deref for AtomicU64 {
         assert!(!MAPPINGS.with_borrow(|all| all.iter().any(is_gone)), "a table was used after it was unmapped");
         &self.0
     }
+}
+
+/// On x86-64 the real one is a single instruction, which other cores see as these two steps.
+pub unsafe fn decrement_is_negative(slots: *const AtomicU64, index: usize) -> bool {
+    // SAFETY: the slot exists.
+    let slot = unsafe { &*slots.add(index) };
+    let left = slot.load(Ordering::Relaxed).wrapping_sub(1);
+    slot.store(left, Ordering::Relaxed);
+    (left as i64) < 0
 }
 
 /// Its memory is kept until the run is over, so that a late use fails cleanly.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use loom::thread::JoinHandle;
 
-use super::host::{self, AtomicPtr, AtomicU64, AtomicUsize, Guard, HOT_WIDTH, Lock, WINDOW};
+use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Guard, HOT_WIDTH, Lock, WINDOW};
 use super::tables::{Engine, HotRow, Ledger, Local, Page, Place, Sums, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +64,11 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
             owners: Page(AtomicPtr::new(ptr::null_mut())),
         };
         let no_slots = from_fn(|_| AtomicU64::new(0));
-        let process = Rc::new(Process { engine, places: Default::default(), no_slots });
+        let places = from_fn(|index| {
+            let extremes = usize::from(index == Statistic::Peak as usize);
+            Place { hot: AtomicU32::new(Place::parking(extremes)), first: AtomicUsize::new(0) }
+        });
+        let process = Rc::new(Process { engine, places, no_slots });
         main(&Thread::new(Rc::clone(&process)));
 
         let process = Rc::into_inner(process).expect("the model joins every thread");
@@ -76,7 +80,7 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
 
 impl Thread {
     fn new(process: Rc<Process>) -> Self {
-        // SAFETY: `no_slots` is never written, and the process outlives the thread.
+        // SAFETY: `no_slots` has no other use, and the process outlives the thread.
         Self { local: unsafe { Local::new(process.no_slots.as_ptr()) }, process, has_ended: Cell::new(false) }
     }
 

@@ -1,31 +1,37 @@
-//! The hot path: one load, one branch, one store. See `table` for how slots are encoded.
+//! The hot path: one slot and one branch. See `table` for how slots are encoded.
 
 use super::super::host::Ordering::Relaxed;
-use super::super::host::{AtomicU64, HOT_WIDTH};
+use super::super::host::{AtomicU64, HOT_WIDTH, decrement_is_negative};
 
 /// The slots of one statistic in this thread's table, or slots that read as untouched.
 ///
 /// When a method returns false, it has counted nothing, and the cold path must.
-pub struct HotRow(*const AtomicU64);
+pub struct HotRow {
+    window: *const AtomicU64,
+    first: usize,
+}
 
 impl HotRow {
     /// # Safety
     ///
-    /// `first` must point to `HOT_WIDTH` slots that outlive the result.
+    /// `window` must point to `first + HOT_WIDTH` slots that outlive the result.
     #[inline]
-    pub unsafe fn new(first: *const AtomicU64) -> Self {
-        Self(first)
+    pub unsafe fn new(window: *const AtomicU64, first: usize) -> Self {
+        Self { window, first }
     }
 
     #[inline]
     pub fn try_add(&self, word: usize, amount: u64) -> bool {
-        self.try_update(word, |room| (room > amount).then(|| room - amount))
+        let (Some(slot), Ok(amount)) = (self.slot(word), i64::try_from(amount)) else { return false };
+        let room = slot.load(Relaxed) as i64;
+        (room > amount).then(|| slot.store((room - amount) as u64, Relaxed)).is_some()
     }
 
+    /// It decrements first and asks afterwards, so a slot with no room is left negative.
     #[inline]
     pub fn try_inc(&self, word: usize) -> bool {
-        // On the sign, so that the decrement sets the flag for the branch and no test is needed.
-        self.try_update(word, |room| Some(room.wrapping_sub(1)).filter(|left| *left as i64 >= 0))
+        // SAFETY: as the caller of `new` promised.
+        word < HOT_WIDTH && !unsafe { decrement_is_negative(self.window, self.first + word) }
     }
 
     #[inline]
@@ -47,16 +53,9 @@ impl HotRow {
         self.slot(word).is_some_and(|slot| rank < slot.load(Relaxed))
     }
 
-    /// `update` must refuse zero.
-    #[inline]
-    fn try_update(&self, word: usize, update: impl FnOnce(u64) -> Option<u64>) -> bool {
-        let Some(slot) = self.slot(word) else { return false };
-        update(slot.load(Relaxed)).map(|stored| slot.store(stored, Relaxed)).is_some()
-    }
-
     #[inline]
     fn slot(&self, word: usize) -> Option<&AtomicU64> {
         // SAFETY: as the caller of `new` promised.
-        (word < HOT_WIDTH).then(|| unsafe { &*self.0.add(word) })
+        (word < HOT_WIDTH).then(|| unsafe { &*self.window.add(self.first).add(word) })
     }
 }

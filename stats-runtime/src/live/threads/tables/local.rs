@@ -7,7 +7,7 @@ use super::super::host::Ordering::Relaxed;
 use super::super::host::{AtomicU64, watch_thread};
 use super::sums::Entry;
 use super::table::Table;
-use super::{Engine, HotRow, Place, Target, page};
+use super::{Engine, FIRST_SLOT, HotRow, Place, Target, page};
 
 /// A thread's own table, and the one for its scopes.
 pub type Tables = [Option<&'static Table>; 2];
@@ -28,7 +28,7 @@ pub struct Local {
 impl Local {
     /// # Safety
     ///
-    /// `no_slots` must point to `WINDOW` slots that are zero, and outlive the result.
+    /// `no_slots` must point to `WINDOW` slots that start as zero, have no other use, and outlive the result.
     pub const unsafe fn new(no_slots: *const AtomicU64) -> Self {
         Self {
             window: Cell::new(no_slots),
@@ -46,7 +46,7 @@ impl Local {
     #[inline]
     pub unsafe fn hot_row(&self, place: &Place) -> HotRow {
         // SAFETY: `hot` is at most `WINDOW - HOT_WIDTH`, so the row is inside the window, and only `end` unmaps that.
-        unsafe { HotRow::new(self.window.get().add(place.hot.load(Relaxed) as usize)) }
+        unsafe { HotRow::new(self.window.get(), place.hot.load(Relaxed) as usize) }
     }
 
     #[inline]
@@ -80,7 +80,7 @@ impl Local {
     /// As `scratch`, if the hot path reaches it and this thread has a table.
     #[inline]
     pub fn hot_scratch(&self, place: &Place, word: usize) -> Option<&AtomicU64> {
-        let first = Some(place.hot.load(Relaxed) as usize).filter(|first| *first != 0)?;
+        let first = Some(place.hot.load(Relaxed) as usize).filter(|first| *first >= FIRST_SLOT)?;
         Some(self.own.get()?.hot_cell(first + word))
     }
 

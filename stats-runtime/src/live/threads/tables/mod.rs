@@ -5,7 +5,7 @@
 //! was moved out of them; a reader adds the two together, and never waits for a thread to flush.
 //!
 //! Zero is the encoding of "not touched yet", and a thread without a table, or a statistic without slots, is pointed
-//! at memory that stays zero. So the hot path has one branch, on the value that it loads anyway, and that branch
+//! at memory that never rises above zero. So the hot path has one branch, on the slot's own value, and that branch
 //! catches a new thread, a new statistic, a first touch and an overflow alike.
 //!
 //! Counting takes no lock and does not use the global allocator. The exceptions take the ledger's lock: a sum that
@@ -32,6 +32,11 @@ pub use page::{Page, Zeroed};
 pub use sums::{Entry, Sums};
 pub use table::Table;
 
+/// The most extremes that a statistic may have. They are its first words.
+const MAX_EXTREMES: usize = 2;
+/// The slots below this are never given out: statistics that have none are pointed here.
+const FIRST_SLOT: usize = MAX_EXTREMES + HOT_WIDTH;
+
 /// What all threads share. A `T` is whatever owns a slot.
 pub struct Engine<T> {
     pub ledger: Lock<Ledger>,
@@ -43,15 +48,19 @@ pub struct Engine<T> {
 }
 
 /// The slots of one statistic.
-#[derive(Default)]
 pub struct Place {
-    /// `first`, if the hot path can reach it. Otherwise 0, where `HOT_WIDTH` slots are never given out.
+    /// `first`, if the hot path can reach it. Otherwise what `parking` gives.
     pub(in super::super) hot: AtomicU32,
     /// 0 until first use.
     pub(in super::super) first: AtomicUsize,
 }
 
 impl Place {
+    /// Where a statistic without slots is pointed: its extremes never read what another's sum has left negative.
+    pub const fn parking(extremes: usize) -> u32 {
+        (MAX_EXTREMES - extremes) as u32
+    }
+
     #[inline]
     pub fn first(&self) -> Option<usize> {
         Some(self.first.load(Acquire)).filter(|first| *first != 0)
@@ -74,7 +83,7 @@ impl<T: Sync> Engine<T> {
             return Some(first);
         }
         // Threads that race each take their own slots, and all but one's stay unused: nobody waits.
-        let first = HOT_WIDTH + self.placed.fetch_add(width, Relaxed);
+        let first = FIRST_SLOT + self.placed.fetch_add(width, Relaxed);
         let owners = self.owners.get_or_map()?;
         for slot in first..first + width {
             owners.get_or_map(slot / WINDOW)?.0[slot % WINDOW].store(ptr::from_ref(owner).cast_mut(), Release);

@@ -1,7 +1,8 @@
 //! The slots of one thread.
 //!
 //! A sum is stored as the room that is left: it starts at `ROOM` and counts down, so an untouched slot and one that
-//! would overflow both fail the same subtraction. An extreme is stored as its rank plus one.
+//! would overflow both fail the same subtraction. The hot path may leave such a slot negative, which also means no
+//! room. An extreme is stored as its rank plus one.
 
 use core::array::from_fn;
 use core::ptr;
@@ -112,7 +113,7 @@ impl Chunk {
 impl<'a> Slot<'a> {
     /// For the owning thread. False, with nothing changed, if the sum would pass 63 bits.
     pub fn add(&self, amount: u64) -> bool {
-        let room = if self.is_touched() { self.cell().load(Relaxed) } else { ROOM };
+        let room = if self.is_touched() { room(self.cell().load(Relaxed)) } else { ROOM };
         let Some(left) = room.checked_sub(amount) else { return false };
         self.cell().store(left, Relaxed);
         self.mark();
@@ -132,13 +133,13 @@ impl<'a> Slot<'a> {
 
     /// For the owning thread, while it holds the ledger's lock: starts a sum again and returns what it was.
     pub fn restart(&self) -> u64 {
-        if self.is_touched() { ROOM - self.cell().swap(ROOM, Relaxed) } else { 0 }
+        if self.is_touched() { ROOM - room(self.cell().swap(ROOM, Relaxed)) } else { 0 }
     }
 
     pub fn read(&self) -> Entry {
         let stored = self.cell().load(Relaxed);
         match self.rule() {
-            Rule::Sum => Entry::sum(self.number, ROOM.saturating_sub(stored).into()),
+            Rule::Sum => Entry::sum(self.number, (ROOM - room(stored)).into()),
             Rule::Extreme => Entry::extreme(self.number, stored.into()),
         }
     }
@@ -179,6 +180,10 @@ impl<'a> Slot<'a> {
     fn marks(&self) -> &Marks {
         &self.chunk.marks[self.offset() / BITS]
     }
+}
+
+fn room(stored: u64) -> u64 {
+    if stored > ROOM { 0 } else { stored }
 }
 
 fn bit(index: usize) -> u64 {
