@@ -64,6 +64,18 @@ mod thumb {
         exit(1)
     }
 
+    #[cfg(feature = "critical-section")]
+    const _: () = {
+        struct Alone;
+        critical_section::set_impl!(Alone);
+
+        // SAFETY: there is one thread, and no interrupt.
+        unsafe impl critical_section::Impl for Alone {
+            unsafe fn acquire() {}
+            unsafe fn release((): ()) {}
+        }
+    };
+
     struct Output;
 
     impl Write for Output {
