@@ -21,4 +21,5 @@ pages! {
     llvm: "docs/llvm.md",
     command: "docs/command.md",
     inputs: "docs/inputs.md",
+    platforms: "docs/platforms.md",
 }
