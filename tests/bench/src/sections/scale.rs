@@ -28,6 +28,9 @@ fn snapshots(workers: &Workers) -> Result {
             format!("{:.2} ({ratio:.1}x)", nanos / 1e6)
         };
         table.column(heading, (0..SIZES.len()).map(cell));
+        // These samples are long enough for other processes to interrupt most of them on a busy machine.
+        let fastest = |size: usize| rounds.iter().map(|round| round[size][column]).fold(f64::INFINITY, f64::min);
+        table.column("Fastest", (0..SIZES.len()).map(|size| format!("{:.2}", fastest(size) / 1e6)));
     }
     println!("Milliseconds per snapshot, with every counter touched.\n\n{table}");
     Ok(())

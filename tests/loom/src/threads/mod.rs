@@ -7,6 +7,6 @@ mod process;
 mod reset;
 mod scopes;
 mod snapshot;
-#[allow(dead_code, unused_imports, reason = "forks and timers are not modelled")]
+#[allow(dead_code, unused_imports, reason = "forks, timers and inherited tables are not modelled")]
 #[path = "../../../../stats-runtime/src/live/threads/tables/mod.rs"]
 mod tables;

@@ -76,8 +76,8 @@ fn while_a_full_slot_moves_to_the_ledger() {
     model(|main| {
         main.add(Count, i64::MAX as u64);
         let worker = main.spawn(|thread| thread.take(Totals).of(Count));
-        main.add(Count, 10);
         main.inc(Count);
+        main.add(Count, 10);
         assert_eq!(worker.join().unwrap() + main.get(Count), i128::from(i64::MAX) + 11);
     });
 }
