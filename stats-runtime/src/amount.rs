@@ -7,9 +7,10 @@
     message = "`{Self}` is not an amount that a statistic can take",
     label = "expected an integer of up to 64 bits, or a `bool`"
 )]
-pub trait Amount: Saturate {}
+#[expect(private_bounds, reason = "a public supertrait would give its methods to every `T: Amount`")]
+pub trait Amount: Copy + Saturate {}
 
-pub trait Saturate: Copy {
+pub(crate) trait Saturate {
     fn to_u64(self) -> u64;
     fn to_i64(self) -> i64;
 }

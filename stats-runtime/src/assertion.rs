@@ -103,7 +103,7 @@ impl<'a> Assertions<'a> {
     where
         Keyed<K, M>: Kind<Value = crate::value::Counts>,
     {
-        let meta = crate::kinds::Declare::meta(statistic);
+        let meta = crate::kinds::Inspect::meta(statistic);
         self.met_one_that_is_off |= meta.is_none();
         let count = match meta.and_then(|meta| self.snapshot.find(meta.group, meta.name, "keyed")) {
             Some(_) => Ok(self.snapshot.value(statistic).get(key.name()).into()),

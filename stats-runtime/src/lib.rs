@@ -11,9 +11,51 @@
 //! assert_eq!(NUM_FOLDED.get(), if stats_runtime::ENABLED { 1 } else { 0 });
 //! ```
 //!
-//! Build with the `enable-stats` feature and run with `RUST_STATS=1` to get a report at exit.
+//! Build with the `enable-stats` feature and run with `RUST_STATS=1` to get a report at exit. A library depends on
+//! this crate with statistics off, and leaves the choice to the program.
+//!
+//! # Where to look
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Declare a statistic | [`#[statistic]`](statistic) |
+//! | Count | [`Counter`], [`Max`], [`Min`], [`Gauge`], [`Ratio`], [`Histogram`], [`Timer`], [`Keyed`] |
+//! | Read the totals | [`snapshot()`], [`reset`] |
+//! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`] |
+//! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
+//! | Say why an optimization did not fire | [`remark!`] |
+//! | Give a program its own `--stats` flag | [`report`], [`remarks`] |
+//!
+//! Each kind is shown with a parameter `M`. Leave it out, and write `Counter`.
+//!
+//! # Features
+//!
+//! Features only add: code that compiles off compiles on, and the reverse.
+//!
+//! | Feature | Effect |
+//! | --- | --- |
+//! | `enable-stats` | Statistics and remarks are live. `--cfg enable_stats` in `RUSTFLAGS` does the same |
+//! | `enable-stats-in-debug` | They are live when this crate is built with `debug_assertions` |
+//! | `enable-remarks` | Remarks alone are live |
+//! | `always` | The `always` module, whose kinds are live in every build |
+//! | `std` (default) | Per-thread counting, scopes, clocks, reports and remarks. Without it, live statistics are shared atomics |
+//! | `alloc` | Snapshots without `std` |
+//! | `serde` | [`Snapshot`] is `Serialize` and `Deserialize`, in the schema of [`Format::Record`] |
+//!
+//! # Environment variables
+//!
+//! | Variable | Effect, when on |
+//! | --- | --- |
+//! | `RUST_STATS=1`, `text`, `json` or `record` | Print a report on standard error at exit |
+//! | `RUST_STATS_FILE=path` | Append it there instead; `-` is standard output |
+//! | `RUST_STATS_DIR=dir` | Each process writes one record file there |
+//! | `RUST_STATS_FILTER=regex` | Only the keys that match, in text and JSON |
+//! | `RUST_REMARKS=1`, or a [filter](remarks) | Print remarks on standard error |
+//! | `RUST_REMARKS_FILE=path` | Write remarks as LLVM's YAML; `%p` is the process id |
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![cfg_attr(not(feature = "std"), allow(rustdoc::broken_intra_doc_links))]
 // Each smaller build leaves some part unused. The fullest one is linted for all of them.
 #![cfg_attr(
     not(all(feature = "enable-stats", feature = "std", feature = "serde")),

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use crate::format::Rendering;
 pub use crate::snapshot::{Declaration, Direction};
 use crate::value::Value;
-pub use crate::value::{Decimal, Part};
+pub use crate::value::{decimal::Decimal, parts::Part};
 use crate::{Format, Snapshot, Statistic};
 
 /// Entries with one group, name and kind are merged.

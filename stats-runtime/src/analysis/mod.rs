@@ -9,6 +9,8 @@ pub use number::Number;
 pub use tally::Tally;
 
 /// A struct of numbers about one run of an analysis. Derive it: see [the derive](derive@crate::Statistics).
+///
+/// It cannot be implemented by hand: it has a hidden method, which is not part of the API.
 pub trait Statistics {
     /// In every build: a line `      Name: value` for each field, in order, with a `bool` as 0 or 1.
     fn display(&self) -> impl fmt::Display {

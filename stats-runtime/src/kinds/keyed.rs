@@ -83,6 +83,12 @@ impl<K: Key, M: Mode> Keyed<K, M> {
 }
 
 impl<M: Mode> Keyed<str, M> {
+    /// How many different keys one static holds, over the life of the process.
+    ///
+    /// Later keys count together under `(other)`. The statistic is then noisy, since which keys fit depends on their
+    /// order. Without `alloc`, no key fits.
+    pub const CAPACITY: usize = KEY_CAPACITY;
+
     /// Adds one to a key.
     #[inline]
     pub fn inc(&self, key: &str) {
@@ -120,12 +126,4 @@ impl<M: Mode> Keyed<str, M> {
         });
         Counts::new(keys, overflow)
     }
-}
-
-impl Keyed<str> {
-    /// How many different keys one static holds, over the life of the process.
-    ///
-    /// Later keys count together under `(other)`. The statistic is then noisy, since which keys fit depends on their
-    /// order. Without `alloc`, no key fits.
-    pub const CAPACITY: usize = KEY_CAPACITY;
 }

@@ -25,6 +25,15 @@ macro_rules! kind {
         }
 
         #[diagnostic::do_not_recommend]
+        impl<$($parameters)* M: Mode> crate::kinds::Inspect for $kind {
+            const SHAPE: &'static crate::storage::Shape = <Self as crate::kinds::Declare>::BLUEPRINT.shape;
+
+            fn meta(&self) -> Option<&crate::meta::Meta> {
+                self.0.meta()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
         impl<$($parameters)* M: Mode> crate::kinds::Declare for $kind {
             const BLUEPRINT: crate::declare::Blueprint<Self> = crate::kinds::blueprint(&crate::storage::Shape {
                 width: $width,
@@ -36,10 +45,6 @@ macro_rules! kind {
             #[inline(never)]
             extern "C" fn register(&self) {
                 self.0.register();
-            }
-
-            fn meta(&self) -> Option<&crate::meta::Meta> {
-                self.0.meta()
             }
         }
 
@@ -68,7 +73,14 @@ pub use ratio::Ratio;
 pub use timer::{Timer, TimerGuard};
 
 /// A type that `#[statistic]` accepts. This trait is sealed.
-pub trait Kind: Declare + Sync {
+///
+/// Leave out each kind's parameter `M`: it only sets the aliases in the `always` module apart, and cannot be named.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kind of statistic",
+    label = "expected a statistic's static"
+)]
+#[expect(private_bounds, reason = "a public supertrait would give its methods to every `T: Kind`")]
+pub trait Kind: Inspect + Sized + Sync {
     /// What [`Snapshot::value`](crate::Snapshot::value) gives for it.
     #[cfg(feature = "alloc")]
     type Value;
@@ -76,6 +88,14 @@ pub trait Kind: Declare + Sync {
     #[cfg(feature = "alloc")]
     #[doc(hidden)]
     fn __unwrap(value: Value) -> Self::Value;
+}
+
+/// What it takes to find a static in a snapshot.
+pub(crate) trait Inspect {
+    const SHAPE: &'static Shape;
+
+    /// `None` when off.
+    fn meta(&self) -> Option<&Meta>;
 }
 
 #[diagnostic::on_unimplemented(
@@ -88,9 +108,6 @@ pub trait Declare: Sized {
     const BLUEPRINT: Blueprint<Self>;
 
     extern "C" fn register(&self);
-
-    /// `None` when off.
-    fn meta(&self) -> Option<&Meta>;
 }
 
 const fn blueprint<K>(shape: &'static Shape) -> Blueprint<K> {

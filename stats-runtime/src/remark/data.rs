@@ -9,7 +9,7 @@ use super::draft::Draft;
 use crate::format::one_line;
 
 /// One remark. It displays as `remark: FILE:LINE:COLUMN: MESSAGE [-Rpass-missed=PASS]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Remark {
     kind: RemarkKind,
     pass: &'static str,

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use super::any::Sums;
 
 /// The value of a [`Keyed`](crate::Keyed).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Counts {
     keys: Vec<(Cow<'static, str>, u64)>,
     overflow: u64,

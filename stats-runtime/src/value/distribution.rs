@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use super::any::Sums;
 
 /// The value of a [`Histogram`](crate::Histogram).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Distribution {
     pub(crate) sum: i128,
     pub(crate) min: Option<i64>,
@@ -12,7 +12,7 @@ pub struct Distribution {
 }
 
 /// The values of a [`Distribution`] that lie in one range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Bucket {
     /// The lowest value in the range.

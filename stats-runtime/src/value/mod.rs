@@ -5,30 +5,32 @@ mod any;
 #[cfg(feature = "alloc")]
 mod counts;
 #[cfg(feature = "alloc")]
-mod decimal;
+pub(crate) mod decimal;
 #[cfg(feature = "alloc")]
 mod distribution;
 #[cfg(feature = "alloc")]
 mod json;
 #[cfg(feature = "alloc")]
-mod parts;
+pub(crate) mod parts;
 
 use core::fmt;
 
 #[cfg(feature = "alloc")]
+pub(crate) use self::{
+    any::Unknown,
+    decimal::Decimal,
+    json::{Json, Quoted},
+    parts::Part,
+};
+#[cfg(feature = "alloc")]
 pub use self::{
-    any::{Unknown, Value},
+    any::Value,
     counts::Counts,
     distribution::{Bucket, Distribution},
 };
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-pub use self::{decimal::Decimal, parts::Part};
-#[cfg(feature = "alloc")]
-pub(crate) use json::{Json, Quoted};
 
 /// The value of a [`Gauge`](crate::Gauge).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Level {
     /// Where it stands. It is wider than a gauge, because merging adds levels up.
@@ -38,7 +40,7 @@ pub struct Level {
 }
 
 /// The value of a [`Ratio`](crate::Ratio). It displays as a percentage, or as `n/a`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Fraction {
     /// The hits.
@@ -66,7 +68,7 @@ impl fmt::Display for Fraction {
 }
 
 /// The value of a [`Timer`](crate::Timer).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Timing {
     /// How many calls have finished.
