@@ -4,6 +4,7 @@ mod folders;
 mod merging;
 mod refusals;
 mod saved;
+mod version_1;
 
 use serde_json::Value;
 
