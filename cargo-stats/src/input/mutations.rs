@@ -6,8 +6,8 @@ use stats_runtime::Snapshot;
 use super::total::Total;
 use super::{flat, scan};
 
-const TEXT: &str = include_str!("../../../tests/fixtures/llvm/stats/sroa.txt");
-const JSON: &str = include_str!("../../../tests/fixtures/llvm/stats/sroa.json");
+const TEXT: &str = include_str!("../../tests/fixtures/llvm/stats/sroa.txt");
+const JSON: &str = include_str!("../../tests/fixtures/llvm/stats/sroa.json");
 const ODD_JSON: &str = "{\"time.a<b, c>.wall\": 3.09e-06, \"é.\\u00e9\\\"\": -12, \"g.N\": 18446744073709551615}\n";
 const RECORD: &str = r#"{
   "format": "stats-record", "version": 1, "processes": 1, "complete": true,

@@ -6,7 +6,7 @@ use super::{regular, yaml};
 use crate::remarks::split::{Record, Records};
 
 fn llvms(names: &[&str]) -> Vec<Record> {
-    let path = |name| format!("{}/../tests/fixtures/llvm/remarks/{name}.opt.yaml", env!("CARGO_MANIFEST_DIR"));
+    let path = |name| format!("{}/tests/fixtures/llvm/remarks/{name}.opt.yaml", env!("CARGO_MANIFEST_DIR"));
     let bytes: Vec<u8> = names.iter().flat_map(|name| std::fs::read(path(name)).unwrap()).collect();
     let mut records = Records::new(&bytes[..]);
     iter::from_fn(|| records.next().unwrap()).collect()
