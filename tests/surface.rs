@@ -1,6 +1,16 @@
-//! What the listing of the API cannot show: that private methods do not reach a user's generic code.
+//! What the listing in `tests/api` cannot show: the items that a bound brings, and what depends on a kind's mode.
 
-use stats_runtime::{Amount, Counter, Keyed, Kind, statistic};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use stats_runtime::{Amount, Counter, Gauge, Histogram, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard, statistic};
+
+/// Compiles, on and off, only if the auto traits are there.
+const _: () = {
+    const fn local<T: Unpin + UnwindSafe + RefUnwindSafe>() {}
+    const fn shared<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>() {}
+    local::<TimerGuard>();
+    shared::<(Counter, Max, Min, Gauge, Ratio, Histogram, Timer, Keyed<str>, Keyed<std::rc::Rc<()>>)>();
+};
 
 /// Each name is also that of a private item, and the first two are num-traits' too.
 trait Mine {
