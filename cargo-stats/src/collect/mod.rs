@@ -55,7 +55,8 @@ impl Collector<'_> {
         self.collect(workload)?.with_context(|| {
             format!(
                 "`{}` recorded no statistics: a program must declare one with stats-runtime, be built with \
-                 statistics on, inherit RUST_STATS_DIR and exit normally",
+                 statistics on, inherit RUST_STATS_DIR and exit normally; if stats-runtime comes only through \
+                 no_std crates, turn on its `std` feature, which writes the record",
                 self.name
             )
         })

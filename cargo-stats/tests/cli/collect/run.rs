@@ -26,6 +26,19 @@ fn reaches_a_transitive_runtime_and_changes_no_file() {
 }
 
 #[test]
+fn a_runtime_without_std_is_named_as_a_cause_of_no_records() {
+    let project = Project::empty();
+    project.package("", "app", "library = { path = 'library' }");
+    project.write("src/main.rs", "fn main() { library::HITS.inc(); }");
+    let runtime = RUNTIME.replace(" }", ", default-features = false }");
+    project.package("library", "library", &format!("{runtime}\n[features]\nstd = ['stats-runtime/std']"));
+    project.write("library/src/lib.rs", &format!("#![no_std] {STATISTICS}"));
+
+    project.run("run").exits(2).says("turn on its `std` feature");
+    assert_eq!(json(project.run("run --features library/std --format json")), json!({"t.HITS": 1}));
+}
+
+#[test]
 fn our_flags_mix_with_cargos_and_stop_at_the_dashes() {
     let project = Project::new("HITS.inc(); println!(\"{:?}\", std::env::args().skip(1).collect::<Vec<_>>());");
     project
