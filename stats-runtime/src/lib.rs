@@ -30,7 +30,8 @@
 //!
 //! # Features
 //!
-//! Features only add: code that compiles off compiles on, and the reverse.
+//! Features only add: code that compiles off compiles on, and the reverse. But before Rust 1.90, a `const` cannot
+//! refer to a live statistic: make it a `static`.
 //!
 //! | Feature | Effect |
 //! | --- | --- |
