@@ -61,12 +61,14 @@ pub trait KeyOf<K: ?Sized> {
 }
 
 impl<K: Key> KeyOf<K> for K {
+    #[inline]
     fn name(&self) -> &str {
         K::__NAMES[self.__index()]
     }
 }
 
 impl<T: AsRef<str> + ?Sized> KeyOf<str> for &T {
+    #[inline]
     fn name(&self) -> &str {
         (*self).as_ref()
     }
@@ -74,10 +76,12 @@ impl<T: AsRef<str> + ?Sized> KeyOf<str> for &T {
 
 #[doc(hidden)]
 impl<'a> Assertions<'a> {
+    #[inline]
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self { snapshot, failures: Vec::new(), met_one_that_is_off: snapshot.disabled }
     }
 
+    #[inline]
     pub fn flat(self, key: &str) -> Subject<'a> {
         let number = self.snapshot.get(key).ok_or_else(|| "there is no such key, or it has no data".into());
         Subject(self, number)
@@ -112,6 +116,7 @@ impl<'a> Assertions<'a> {
         Subject(self, count)
     }
 
+    #[inline]
     #[track_caller]
     pub fn finish(self) {
         assert!(!self.met_one_that_is_off, "assert_stats! has nothing to check. {}", DISABLED.trim_end());
@@ -121,6 +126,7 @@ impl<'a> Assertions<'a> {
 
 #[doc(hidden)]
 impl<'a> Subject<'a> {
+    #[inline]
     pub fn compare(self, subject: &str, operator: &str, expected: i128) -> Assertions<'a> {
         let Self(mut assertions, actual) = self;
         let holds = actual.as_ref().is_ok_and(|actual| match operator {

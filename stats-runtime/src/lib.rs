@@ -63,6 +63,9 @@
     allow(dead_code, unused_imports, unused_macros)
 )]
 
+// Snapshots, values and formats mark even their cold functions `#[inline]`. Such a function is compiled only where it is
+// used, which halves this crate's build when statistics are off.
+
 #[cfg(feature = "alloc")]
 extern crate alloc;
 #[cfg(feature = "std")]

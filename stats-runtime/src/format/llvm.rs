@@ -23,6 +23,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Rows<'a> {
+    #[inline]
     pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
         let rows = snapshot.iter().flat_map(|statistic| {
             let parts = statistic.value().parts().into_iter().filter(|part| part.has_data);
@@ -43,6 +44,7 @@ impl<'a> Rows<'a> {
         Self(rows.filter(|row| keep(&row.key)).collect())
     }
 
+    #[inline]
     pub fn write_text(&self, out: &mut dyn Write) -> fmt::Result {
         writeln!(out, "{RULE}\n{TITLE}\n{RULE}\n")?;
         let number_width = self.0.iter().map(|row| row.number.len()).max().unwrap_or(0);
@@ -59,6 +61,7 @@ impl<'a> Rows<'a> {
         writeln!(out)
     }
 
+    #[inline]
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str("{\n")?;
         for (index, row) in self.0.iter().enumerate() {
@@ -70,6 +73,7 @@ impl<'a> Rows<'a> {
 }
 
 /// Escapes control characters, so that users' text can neither forge a row nor drive the terminal.
+#[inline]
 pub fn one_line(text: &str) -> Cow<'_, str> {
     let needs_escape = |character: char| character.is_control() && character != '\t';
     if !text.contains(needs_escape) {

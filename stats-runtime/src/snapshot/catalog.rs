@@ -38,6 +38,7 @@ pub enum Direction {
 
 impl Declaration {
     /// Joins another declaration of the same statistic. The result does not depend on which came first.
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         let direction = match (self.direction, other.direction) {
             (Direction::Unstated, either) | (either, Direction::Unstated) => either,
@@ -52,6 +53,7 @@ impl Declaration {
     }
 
     /// The lowest gives the description and location. One that has them comes before one that does not.
+    #[inline]
     fn precedence(&self) -> impl Ord {
         let undescribed = self.description == self.name;
         (self.file.is_empty(), undescribed, &self.description, &self.crate_name, &self.file, self.line)
@@ -70,6 +72,7 @@ pub struct Entry {
 impl Entry {
     /// `key` starts with this entry's `group.name`. A keyed statistic may have any suffix: deciding by the keys that
     /// it has so far would rename statistics from one run to the next.
+    #[inline]
     fn may_have_key(&self, key: &str) -> bool {
         let own_length = self.declaration.group.len() + 1 + self.declaration.name.len();
         let Some(suffix) = key.get(own_length + 1..) else { return true };
@@ -84,6 +87,7 @@ impl Catalog {
     pub const EMPTY: &Self = &Self(Vec::new());
 
     /// Sorts and merges the entries. Also returns their values, by position.
+    #[inline]
     pub fn new(mut entries: Vec<(Declaration, Value)>) -> (Self, Vec<(usize, Value)>) {
         fn identity((declaration, value): &(Declaration, Value)) -> (&str, &str, &str) {
             (&declaration.group, &declaration.name, value.kind())
@@ -110,21 +114,25 @@ impl Catalog {
     }
 
     /// From entries that are sorted and merged, but not yet qualified.
+    #[inline]
     pub fn from_distinct(entries: Vec<Entry>) -> Self {
         let mut catalog = Self(entries);
         catalog.qualify_clashes();
         catalog
     }
 
+    #[inline]
     pub fn entries(&self) -> &[Entry] {
         &self.0
     }
 
+    #[inline]
     pub fn position(&self, group: &str, name: &str, kind: &str) -> Option<usize> {
         self.named(group, name).find(|position| self.0[*position].blank.kind() == kind)
     }
 
     /// The positions of the statistics whose `group.name` is `key`, or is followed in it by a dot.
+    #[inline]
     pub fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
         let dots = || key.match_indices('.').map(|(at, _)| at);
         dots().flat_map(move |split| {
@@ -133,12 +141,14 @@ impl Catalog {
         })
     }
 
+    #[inline]
     fn named(&self, group: &str, name: &str) -> Range<usize> {
         let order = |entry: &Entry| (&*entry.declaration.group, &*entry.declaration.name).cmp(&(group, name));
         let start = self.0.partition_point(|entry| order(entry).is_lt());
         start..start + self.0[start..].iter().take_while(|entry| order(entry).is_eq()).count()
     }
 
+    #[inline]
     fn qualify_clashes(&mut self) {
         for position in 1..self.0.len() {
             let [a, b] = [position - 1, position].map(|position| &self.0[position].declaration);

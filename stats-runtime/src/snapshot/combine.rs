@@ -9,11 +9,13 @@ use super::{Shared, Snapshot};
 impl Snapshot {
     /// Folds in another snapshot, each statistic by its kind: sums add up and saturate, and extremes keep the more
     /// extreme. The order and grouping of merges do not matter.
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         self.merge_exactly(other);
     }
 
     /// Merges, and returns the keys of the statistics that saturated.
+    #[inline]
     pub(crate) fn merge_exactly(&mut self, other: &Self) -> Vec<String> {
         let overflows = |position: usize| {
             let theirs = other.at(position);
@@ -49,6 +51,7 @@ impl Snapshot {
     ///
     /// Sums, levels and buckets are subtracted. Maxima, minima and peaks cannot be, and have no data; a
     /// scope has its own.
+    #[inline]
     #[must_use]
     pub fn since(&self, earlier: &Self) -> Self {
         let differences = self.iter().enumerate().filter_map(|(position, ours)| {

@@ -31,12 +31,14 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Statistics of one identity are merged.
+    #[inline]
     pub(crate) fn from_entries(entries: Vec<(Declaration, Value)>) -> Self {
         let (catalog, values) = Catalog::new(entries);
         Self::from_catalog(Shared::new(catalog), values)
     }
 
     /// The values are given by position in the catalog. Those with one position are merged.
+    #[inline]
     pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
         // The catalog's value has the keys of every static with this identity.
         for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
@@ -60,6 +62,7 @@ impl Snapshot {
     }
 
     /// Every statistic, including those that were never updated.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Statistic<'_>> {
         let mut values = self.values.iter().peekable();
         self.catalog().entries().iter().enumerate().map(move |(position, entry)| {
@@ -72,6 +75,7 @@ impl Snapshot {
     ///
     /// A declared counter that never fired is `Some(0)`. An unknown key, a maximum that was never updated, and any
     /// key when statistics are off, are `None`.
+    #[inline]
     #[must_use]
     pub fn get(&self, key: &str) -> Option<i128> {
         self.catalog().candidates(key).find_map(|position| self.at(position).get(key))
@@ -89,14 +93,17 @@ impl Snapshot {
         }
     }
 
+    #[inline]
     pub(crate) fn find(&self, group: &str, name: &str, kind: &str) -> Option<Statistic<'_>> {
         self.catalog().position(group, name, kind).map(|position| self.at(position))
     }
 
+    #[inline]
     fn catalog(&self) -> &Catalog {
         self.catalog.as_deref().unwrap_or(Catalog::EMPTY)
     }
 
+    #[inline]
     fn at(&self, position: usize) -> Statistic<'_> {
         let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
         Statistic::new(&self.catalog().entries()[position], found.ok().map(|index| &self.values[index].1))
@@ -113,12 +120,14 @@ impl Default for Snapshot {
 
 /// Snapshots are equal if their records are.
 impl PartialEq for Snapshot {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         (self.processes, self.complete) == (other.processes, other.complete) && self.iter().eq(other.iter())
     }
 }
 
 impl fmt::Debug for Snapshot {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter().map(|statistic| (statistic.key(), statistic.value()))).finish()
     }

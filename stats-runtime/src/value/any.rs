@@ -47,6 +47,7 @@ pub(crate) struct Sums {
 }
 
 impl Sums {
+    #[inline]
     pub fn unsigned(&mut self, ours: &mut u64, theirs: u64) {
         let (exact, limit) =
             if self.subtract { (ours.checked_sub(theirs), 0) } else { (ours.checked_add(theirs), u64::MAX) };
@@ -54,6 +55,7 @@ impl Sums {
         *ours = exact.unwrap_or(limit);
     }
 
+    #[inline]
     pub fn signed(&mut self, ours: &mut i128, theirs: i128) {
         let theirs = if self.subtract { theirs.saturating_neg() } else { theirs };
         self.exact &= ours.checked_add(theirs).is_some();
@@ -61,6 +63,7 @@ impl Sums {
     }
 
     /// An extreme cannot be subtracted, so a difference has none.
+    #[inline]
     pub fn extreme(&self, ours: &mut Option<i64>, theirs: Option<i64>, pick: fn(i64, i64) -> i64) {
         *ours = [*ours, theirs].into_iter().flatten().reduce(pick).filter(|_| !self.subtract);
     }
@@ -86,6 +89,7 @@ impl Sums {
 }
 
 impl Value {
+    #[inline]
     pub(crate) fn kind(&self) -> &str {
         match self {
             Self::Counter(_) => "counter",
@@ -102,23 +106,27 @@ impl Value {
     }
 
     /// This value as it was before any update.
+    #[inline]
     pub(crate) fn blank(&self) -> Self {
         self.since(self)
     }
 
     /// Folds in another value of the same kind. False if a sum saturated.
+    #[inline]
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
         let mut sums = Sums { subtract: false, exact: true };
         self.combine(other, &mut sums);
         sums.exact
     }
 
+    #[inline]
     pub(crate) fn since(&self, earlier: &Self) -> Self {
         let mut difference = self.clone();
         difference.combine(earlier, &mut Sums { subtract: true, exact: true });
         difference
     }
 
+    #[inline]
     fn combine(&mut self, other: &Self, sums: &mut Sums) {
         match (self, other) {
             (Self::Counter(ours), Self::Counter(theirs)) => sums.unsigned(ours, *theirs),

@@ -12,6 +12,7 @@ impl Decimal {
     pub const ONE: i128 = 10_i128.pow(Self::PLACES as u32);
 
     /// Reads what `Display` writes.
+    #[inline]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let (whole, fraction) = text.split_once('.')?;
         let is_fraction = fraction.len() <= Self::PLACES && fraction.bytes().all(|byte| byte.is_ascii_digit());
@@ -22,6 +23,7 @@ impl Decimal {
 
 /// With at least one digit after the point, so that it reads back as a fraction.
 impl fmt::Display for Decimal {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (size, one) = (self.0.unsigned_abs(), Self::ONE.unsigned_abs());
         let fraction = alloc::format!("{:01$}", size % one, Self::PLACES);

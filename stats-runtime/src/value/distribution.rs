@@ -25,30 +25,35 @@ pub struct Bucket {
 
 impl Distribution {
     /// How many values were recorded.
+    #[inline]
     #[must_use]
     pub fn count(&self) -> u64 {
         self.buckets.iter().fold(0, |count, bucket| count.saturating_add(bucket.count))
     }
 
     /// Their exact sum.
+    #[inline]
     #[must_use]
     pub fn sum(&self) -> i128 {
         self.sum
     }
 
     /// The smallest value: `None` if there is none, and after [`since`](crate::Snapshot::since).
+    #[inline]
     #[must_use]
     pub fn min(&self) -> Option<i64> {
         self.min
     }
 
     /// The largest value: `None` if there is none, and after [`since`](crate::Snapshot::since).
+    #[inline]
     #[must_use]
     pub fn max(&self) -> Option<i64> {
         self.max
     }
 
     /// The average, or `None` if there is no value.
+    #[inline]
     #[must_use]
     pub fn mean(&self) -> Option<f64> {
         (!self.buckets.is_empty()).then(|| self.sum as f64 / self.count() as f64)
@@ -57,6 +62,7 @@ impl Distribution {
     /// The smallest value that a share `q` of all values do not exceed, to within 7%. The median is `quantile(0.5)`.
     ///
     /// `None` if there is no value, or if `q` is not between 0 and 1.
+    #[inline]
     #[must_use]
     pub fn quantile(&self, q: f64) -> Option<i64> {
         if !(0.0..=1.0).contains(&q) {
@@ -79,11 +85,13 @@ impl Distribution {
     }
 
     /// The ranges that have values, in order.
+    #[inline]
     #[must_use]
     pub fn buckets(&self) -> &[Bucket] {
         &self.buckets
     }
 
+    #[inline]
     pub(super) fn combine(&mut self, other: &Self, sums: &mut Sums) {
         sums.signed(&mut self.sum, other.sum);
         sums.extreme(&mut self.min, other.min, i64::min);

@@ -29,12 +29,14 @@ impl<'a> Json<'a> {
         number.map_or(Self::Null, Self::integer)
     }
 
+    #[inline]
     pub fn text(text: &'a str) -> Self {
         Self::Text(text.into())
     }
 }
 
 impl fmt::Display for Json<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let separator = |index| if index == 0 { "" } else { ", " };
         match self {
@@ -68,6 +70,7 @@ impl fmt::Display for Json<'_> {
 pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
         for character in self.0.chars() {

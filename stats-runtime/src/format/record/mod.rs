@@ -18,6 +18,7 @@ const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
 
 /// One statistic a line, so that a saved record diffs well.
+#[inline]
 pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
     out.write_str("{\n")?;
     for (key, value) in header(snapshot) {
@@ -30,6 +31,7 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
     out.write_str("\n  ]\n}\n")
 }
 
+#[inline]
 fn header(snapshot: &Snapshot) -> [(&'static str, Json<'static>); 4] {
     [
         ("format", Json::text(FORMAT)),
@@ -39,10 +41,12 @@ fn header(snapshot: &Snapshot) -> [(&'static str, Json<'static>); 4] {
     ]
 }
 
+#[inline]
 fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
     snapshot.iter().flat_map(|statistic| values(statistic.value()).into_iter().map(move |value| line(statistic, value)))
 }
 
+#[inline]
 fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let better = match statistic.declaration().direction {
         Direction::Unstated => Json::Null,
@@ -70,6 +74,7 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
 }
 
 /// One, unless the kind is unknown.
+#[inline]
 fn values(value: &Value) -> Vec<Json<'_>> {
     let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
     vec![match value {
