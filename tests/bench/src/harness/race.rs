@@ -36,6 +36,11 @@ impl Outcome {
         format!("{:.2} ({:.2}x)", self.nanos(), self.relative_to(base))
     }
 
+    /// The time, and how much that adds to `base`'s.
+    pub fn overhead_cell(&self, base: &Self) -> String {
+        format!("{:.1} ({:+.1}%)", self.nanos(), (self.relative_to(base) - 1.0) * 100.0)
+    }
+
     pub fn nanos(&self) -> f64 {
         median(self.0.clone())
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::counters::{self, COUNTERS, Counters, NoCounting, Totals, Visitor};
-use crate::harness::{Entrant, Outcome, Table, Workers, process, race};
+use crate::harness::{Entrant, Table, Workers, process, race};
 use crate::summary::Summary;
 use crate::tokenizer::{Class, Token};
 use crate::{Result, lexer_stats, sources};
@@ -55,7 +55,7 @@ struct Input(Vec<Batch>);
 impl Input {
     fn load() -> Result<Self> {
         let (mut batches, mut source) = (Vec::new(), String::new());
-        for path in sources::find(&input_folders()?)? {
+        for path in sources::find(&source_folders(&INPUT_CRATES)?)? {
             source += &sources::read(&path)?;
             if source.len() >= BATCH_BYTES {
                 batches.push(Batch::new(std::mem::take(&mut source)));
@@ -108,7 +108,7 @@ impl<'a> Visitor for &'a Input {
     }
 }
 
-fn input_folders() -> Result<Vec<PathBuf>> {
+pub fn source_folders(crates: &[&str]) -> Result<Vec<PathBuf>> {
     let options = ["--format-version=1", "--filter-platform=host-tuple"];
     let metadata = process::output_of(process::cargo("metadata").args(options))?;
     let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
@@ -118,7 +118,7 @@ fn input_folders() -> Result<Vec<PathBuf>> {
         Some(Path::new(package["manifest_path"].as_str()?).with_file_name("src"))
     };
     let missing = |name| format!("`cargo metadata` does not list {name}").into();
-    INPUT_CRATES.iter().map(|name| folder_of(name).ok_or_else(|| missing(name))).collect()
+    crates.iter().map(|name| folder_of(name).ok_or_else(|| missing(name))).collect()
 }
 
 pub fn run() -> Result {
@@ -129,11 +129,7 @@ pub fn run() -> Result {
     let mut table = Table::new("Counter", entrants.iter().map(|entrant| entrant.name));
     for workers in Workers::one_and_two()? {
         let outcomes = race(&entrants, &workers)?;
-        let cell = |outcome: &Outcome| {
-            let overhead = (outcome.relative_to(&outcomes[0]) - 1.0) * 100.0;
-            format!("{:.1} ({overhead:+.1}%)", outcome.nanos())
-        };
-        table.column(workers.label(), outcomes.iter().map(cell));
+        table.column(workers.label(), outcomes.iter().map(|outcome| outcome.overhead_cell(&outcomes[0])));
     }
     let tokens: u64 = input.0.iter().map(|batch| batch.summary.tokens).sum();
     println!("Nanoseconds per token over {tokens} tokens, and the time that counting adds.\n");

@@ -2,6 +2,7 @@
 
 mod build;
 mod captures;
+mod example;
 mod histogram;
 pub mod instructions;
 mod kinds;
@@ -27,6 +28,7 @@ pub struct Section {
 const ALL: &[Section] = &[
     Section { name: "updates", title: "Counter updates", run: updates::run },
     Section { name: "lexer", title: "The lexer", run: lexer::run },
+    Section { name: "example", title: "The lexer as a program", run: example::run },
     Section { name: "instructions", title: "Instructions", run: instructions::run },
     Section { name: "memory", title: "Memory", run: memory::run },
     Section { name: "kinds", title: "Other kinds", run: kinds::run },
