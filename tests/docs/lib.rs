@@ -21,5 +21,6 @@ pages! {
     llvm: "docs/llvm.md",
     command: "docs/command.md",
     inputs: "docs/inputs.md",
+    architecture: "docs/architecture.md",
     platforms: "docs/platforms.md",
 }
