@@ -53,7 +53,7 @@ impl Sides {
 pub fn run(args: &Args) -> Result<Verdict> {
     let (base, new) = args.sides.load()?;
     let changes = compare::changes(&base, &new)?;
-    let filter = Filter { pattern: args.filter.as_ref(), unhit: false };
+    let filter = Filter { pattern: args.filter.as_ref(), ..Filter::default() };
     let changes: Vec<_> = changes.iter().filter(|change| filter.matches(change.statistic, &change.key())).collect();
     if let Some(pattern) = filter.pattern.filter(|_| changes.is_empty()) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));

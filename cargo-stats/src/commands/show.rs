@@ -70,11 +70,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 pub fn present(loaded: &Loaded, options: &Options) -> Result<()> {
     let snapshot = &loaded.snapshot;
-    let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
+    let filter =
+        Filter { pattern: options.filter.as_ref(), unhit: options.unhit, is_complete: tooling::is_complete(snapshot) };
     if let Some(pattern) = filter.pattern.filter(|_| !snapshot.iter().any(|each| filter.matches_any(each))) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
     }
-    if options.unhit && !tooling::is_complete(snapshot) {
+    if options.unhit && !filter.is_complete {
         console::warn(
             "the input does not list every declared statistic, so more may be unhit. LLVM's formats leave out what \
              never fired; records (RUST_STATS=record) keep it",

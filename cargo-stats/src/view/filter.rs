@@ -4,11 +4,15 @@ use regex::Regex;
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Statistic};
 
-#[derive(Clone, Copy)]
+use crate::compare::is_flat;
+
+#[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
     pub pattern: Option<&'a Regex>,
     /// Only what never fired.
     pub unhit: bool,
+    /// Whether the input lists every declared statistic.
+    pub is_complete: bool,
 }
 
 impl Filter<'_> {
@@ -26,17 +30,18 @@ impl Filter<'_> {
     pub fn keeps(self, statistic: Statistic<'_>, flat_key: &str, part: &tooling::Part<'_>) -> bool {
         let is_unhit = || match statistic.value() {
             Value::Keyed(_) => !part.has_data,
-            _ => never_fired(statistic),
+            _ => self.never_fired(statistic),
         };
         self.matches(statistic, flat_key) && (!self.unhit || is_unhit())
     }
 
     pub fn keeps_any(self, statistic: Statistic<'_>) -> bool {
-        self.matches(statistic, &statistic.key()) && (!self.unhit || never_fired(statistic))
+        self.matches(statistic, &statistic.key()) && (!self.unhit || self.never_fired(statistic))
             || tooling::parts(statistic).any(|(key, part)| self.keeps(statistic, &key, &part))
     }
-}
 
-pub fn never_fired(statistic: Statistic<'_>) -> bool {
-    tooling::is_blank(statistic.value())
+    /// A zero that one of LLVM's reports spells out, as for a timer, is a result.
+    pub fn never_fired(self, statistic: Statistic<'_>) -> bool {
+        tooling::is_blank(statistic.value()) && (self.is_complete || !is_flat(statistic))
+    }
 }

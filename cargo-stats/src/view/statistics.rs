@@ -5,21 +5,16 @@ use std::cmp::Reverse;
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 
-use super::filter::{Filter, never_fired};
+use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text};
-use crate::compare::is_flat;
 use crate::compare::number::{self, Number, Scale, integer};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
 /// `most_keys` bounds the rows of one keyed statistic.
 pub fn page(snapshot: &Snapshot, filter: Filter<'_>, most_keys: usize) -> Page {
-    // A zero that one of LLVM's reports spells out, as for a timer, is a result.
-    let is_reported = |each| !tooling::is_complete(snapshot) && is_flat(each);
-    let (unhit, fired): (Vec<_>, Vec<_>) = snapshot
-        .iter()
-        .filter(|each| filter.matches_any(*each))
-        .partition(|each| never_fired(*each) && !is_reported(*each));
+    let (unhit, fired): (Vec<_>, Vec<_>) =
+        snapshot.iter().filter(|each| filter.matches_any(*each)).partition(|each| filter.never_fired(*each));
     let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(snapshot));
     if !unhit.is_empty() {
         summary += &format!(" {} never fired: see --unhit.", counted(unhit.len(), "other", "others"));
@@ -37,7 +32,7 @@ pub fn unhit(snapshot: &Snapshot, filter: Filter<'_>) -> Page {
             let cells = [name, location(statistic), description(statistic).into()];
             rows.push(row(statistic, cells.map(|cell| text(cell, Tone::Plain)).into()));
         };
-        if never_fired(statistic) {
+        if filter.never_fired(statistic) {
             whole += 1;
             add(name(statistic));
         } else {

@@ -55,8 +55,10 @@ fn unhit_lists_statistics_and_keys_with_their_places() {
 
 #[test]
 fn a_zero_in_a_report_of_llvm_is_shown() {
-    let outcome = Sandbox::new().run_with_input(&["show", "-"], r#"{"time.a.sys": 0.0, "time.a.wall": 1.25e-3}"#);
-    assert_eq!(lines(&outcome)[5..], ["a.sys 0", "a.wall 0.001250"]);
+    let show = |line: &[&str]| Sandbox::new().run_with_input(line, r#"{"time.a.sys": 0.0, "time.a.wall": 1.25e-3}"#);
+    assert_eq!(lines(&show(&["show", "-"]))[5..], ["a.sys 0", "a.wall 0.001250"]);
+    assert_eq!(lines(&show(&["show", "-", "--unhit"]))[1..], ["0 of 2 statistics never fired in 1 process."]);
+    assert_eq!(lines(&show(&["show", "-", "--unhit", "--format", "csv"])).len(), 1);
 }
 
 #[test]
