@@ -71,7 +71,7 @@ fn compare(
     }
     let new = collector.collect_some(cargo.command())?;
     match base {
-        Some(base) => plan.gate(&base, &new, "git commit"),
+        Some(base) => plan.gate(&base, &new, &revision.accepting()),
         None => {
             console::warn(format_args!("{name} has no statistics, so nothing was judged"));
             plan.show(&new)

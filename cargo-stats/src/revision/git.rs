@@ -28,6 +28,15 @@ impl Repository {
         verify(&format!("{}^{{commit}}", verify(revision)?))
     }
 
+    /// Whether a new commit would move `revision`: it is `HEAD`, or the branch that is checked out.
+    pub fn follows_head(&self, revision: &str) -> bool {
+        let reference = |name| {
+            output(git(&self.root).args(["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]))
+                .ok()
+        };
+        reference(revision).is_some_and(|ours| Some(ours) == reference("HEAD"))
+    }
+
     pub fn tracks(&self, commit: &str, file: &Path) -> bool {
         let listing = output(git(&self.root).args(["--literal-pathspecs", "ls-tree", commit, "--"]).arg(file));
         listing.is_ok_and(|listing| !listing.is_empty())

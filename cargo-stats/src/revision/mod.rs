@@ -63,6 +63,15 @@ impl Revision {
         collector.collect(cargo.command_for(&manifest, &checkout.target, &arguments)).with_context(|| self.context())
     }
 
+    /// How to make the working tree the base.
+    pub fn accepting(&self) -> String {
+        if self.repository.follows_head(&self.name) {
+            "git commit".into()
+        } else {
+            format!("use a commit that has it as the base, in place of {}", self.name)
+        }
+    }
+
     fn relative(&self, folder: &Path) -> Result<PathBuf> {
         let root = fs::canonicalize(&self.repository.root)?;
         fs::canonicalize(folder)?.strip_prefix(&root).map(Path::to_owned).ok().with_context(|| {
