@@ -27,8 +27,9 @@ impl Revision {
     /// Looks `name` up in the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
         let repository = Repository::containing(folder)?;
-        let commit =
-            repository.commit(name).context("git knows no such commit; a shallow clone may need `git fetch`")?;
+        let commit = repository
+            .commit(name)
+            .context("git knows no such commit; a shallow clone may need `git fetch`, and `--save` makes a file")?;
         Ok(Self { name: name.to_owned(), commit, repository })
     }
 

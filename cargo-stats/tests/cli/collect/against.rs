@@ -121,7 +121,7 @@ fn a_name_must_be_a_file_or_a_revision() {
     let project = Project::new("HITS.add(std::env::args().len());");
     project.run("run --against base").exits(2).says("neither a file nor a revision").says("not a git repository");
     project.commit();
-    project.run("run --against base").exits(2).says("neither a file nor a revision").says("git fetch");
+    project.run("run --against base").exits(2).says("neither a file nor a revision").says("git fetch").says("--save");
     project.git("tag base");
     project.run("run --save base -- more").exits(0);
     project.run("run --against base").exits(2).says("./base").says("base~0");
