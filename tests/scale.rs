@@ -5,15 +5,10 @@ mod support;
 use std::thread;
 
 use stats_runtime::{Counter, Histogram, Keyed, Max, Scope, Timer, capture, snapshot, statistic};
-use support::{Package, Run, if_on, when_on};
+use support::{Package, Run, doubled, if_on, when_on};
 
 #[test]
 fn more_slots_than_the_hot_path_reaches() {
-    // Doubles its body once for each `x`.
-    macro_rules! doubled {
-        ([] $body:block) => { $body };
-        ([x $($rest:tt)*] $body:block) => {{ doubled!([$($rest)*] $body); doubled!([$($rest)*] $body); }};
-    }
     #[statistic]
     static LATE_COUNT: Counter;
     #[statistic]

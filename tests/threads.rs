@@ -7,7 +7,7 @@ use std::thread;
 
 use rayon::prelude::*;
 use stats_runtime::{Counter, Max, Min, snapshot, statistic};
-use support::{if_on, when_on};
+use support::{doubled, if_on, when_on};
 
 #[test]
 fn straight_after_thread_scope() {
@@ -136,11 +136,6 @@ fn a_total_never_falls_while_threads_come_and_go() {
 
 #[test]
 fn while_a_thread_meets_ever_more_statistics() {
-    // Doubles its body once for each `x`.
-    macro_rules! doubled {
-        ([] $body:block) => { $body };
-        ([x $($rest:tt)*] $body:block) => {{ doubled!([$($rest)*] $body); doubled!([$($rest)*] $body); }};
-    }
     #[statistic]
     static FIRST: Counter;
 

@@ -21,6 +21,16 @@ pub struct Column {
     pub is_numeric: bool,
 }
 
+/// A column of text.
+pub const fn left(heading: &'static str) -> Column {
+    Column { heading, is_numeric: false }
+}
+
+/// A column of numbers.
+pub const fn right(heading: &'static str) -> Column {
+    Column { heading, is_numeric: true }
+}
+
 pub struct Row {
     /// The pass, in a table that is grouped by it. The rows of a group are adjacent.
     pub group: Option<String>,

@@ -32,10 +32,6 @@ pub fn merge(snapshot: &mut Snapshot, other: &Snapshot) -> Vec<String> {
     snapshot.merge_exactly(other)
 }
 
-pub fn find<'a>(snapshot: &'a Snapshot, group: &str, name: &str, kind: &str) -> Option<Statistic<'a>> {
-    snapshot.find(group, name, kind)
-}
-
 /// `keep` selects flat keys. A record is always whole.
 pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> String {
     Rendering::new(snapshot, format, keep).to_string()
@@ -53,11 +49,6 @@ pub fn parts(statistic: Statistic<'_>) -> impl Iterator<Item = (String, Part<'_>
 /// Whether it was never updated.
 pub fn is_blank(value: &Value) -> bool {
     *value == value.blank()
-}
-
-/// Folds in a value of the same kind. False if a sum saturated.
-pub fn merge_value(value: &mut Value, other: &Value) -> bool {
-    value.merge(other)
 }
 
 /// Escapes control characters.

@@ -52,3 +52,11 @@ pub fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     files.sort();
     files
 }
+
+/// Doubles its body once for each `x`, which declares the statics in it that many times over.
+#[allow(unused_macros, reason = "each test binary uses a part of this module")]
+macro_rules! doubled {
+    ([] $body:block) => { $body };
+    ([x $($rest:tt)*] $body:block) => {{ doubled!([$($rest)*] $body); doubled!([$($rest)*] $body); }};
+}
+pub(crate) use doubled;

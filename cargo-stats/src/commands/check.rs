@@ -9,7 +9,7 @@ use stats_runtime::Better;
 use super::diff::Sides;
 use crate::gate::rules::{self, Rule};
 use crate::gate::{Judgement, Outcome, Policy, Tolerance};
-use crate::input::Loaded;
+use crate::input::{Loaded, files};
 use crate::render::{self, printable};
 use crate::{Verdict, compare, console, view};
 
@@ -95,7 +95,7 @@ fn accepting(sides: &Sides) -> String {
     let maxima: String = sides.input.max.iter().map(|pattern| format!(" --max {}", quoted(pattern.as_str()))).collect();
     let path = |path: &Path| quoted(&path.to_string_lossy());
     let show = format!("cargo stats show {}{maxima} --format record", path(new));
-    if base == Path::new("-") || !base.is_file() {
+    if files::is_standard_input(base) || !base.is_file() {
         format!(
             "use {} as the base from now on",
             if new.is_file() || new.is_dir() { path(new) } else { "this run".into() }

@@ -1,12 +1,13 @@
 //! `cargo stats diff`: prints what changed, and judges nothing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::slice;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use crate::input::{self, Loaded};
+use crate::input::{self, Loaded, files};
+use crate::render::PageOrCsv;
 use crate::view::filter::Filter;
 use crate::{Verdict, compare, console, render, view};
 
@@ -16,7 +17,7 @@ pub struct Args {
     sides: Sides,
     /// How to print
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: PageOrCsv,
     /// Show only the keys that match
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
@@ -32,18 +33,9 @@ pub struct Sides {
     pub input: input::Options,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Default)]
-enum Format {
-    #[default]
-    Table,
-    Csv,
-    Markdown,
-    Html,
-}
-
 impl Sides {
     pub fn load(&self) -> Result<(Loaded, Loaded)> {
-        let both_piped = self.base == Path::new("-") && self.new == Path::new("-");
+        let both_piped = files::is_standard_input(&self.base) && files::is_standard_input(&self.new);
         ensure!(!both_piped, "standard input can be only one side: give the other as a file");
         let load = |path| input::load(slice::from_ref(path), &self.input);
         Ok((load(&self.base)?, load(&self.new)?))
@@ -58,12 +50,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if let Some(pattern) = filter.pattern.filter(|_| changes.is_empty()) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
     }
-    let page = |format| render::page(&view::changes::page(&changes), format);
-    console::print(&match args.format {
-        Format::Table => page(render::Format::Table),
-        Format::Markdown => page(render::Format::Markdown),
-        Format::Html => page(render::Format::Html),
-        Format::Csv => view::rows::changes(&changes)?,
+    console::print(&match args.format.for_page() {
+        Some(format) => render::page(&view::changes::page(&changes), format),
+        None => view::rows::changes(&changes)?,
     })?;
     Ok(Verdict::Holds)
 }

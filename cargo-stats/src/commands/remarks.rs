@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::input::files;
 use crate::remarks::{Kind, Remark, read, view};
+use crate::render::PageOrCsv;
 use crate::{Verdict, console, render};
 
 /// How many reasons a page ranks, unless it is one that can be searched.
@@ -28,15 +29,7 @@ pub struct Args {
     pass: Option<Regex>,
     /// How to print the result
     #[arg(long, default_value = "table")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Csv,
-    Markdown,
-    Html,
+    format: PageOrCsv,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
@@ -44,12 +37,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let keep = |remark: &Remark<'_>| {
         kinds.contains(&remark.kind) && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
     };
-    let (format, max_reasons) = match args.format {
-        Format::Table => (Some(render::Format::Table), MAX_REASONS),
-        Format::Markdown => (Some(render::Format::Markdown), MAX_REASONS),
-        Format::Html => (Some(render::Format::Html), usize::MAX),
-        Format::Csv => (None, usize::MAX),
-    };
+    let format = args.format.for_page();
+    let max_reasons = if format == Some(render::Format::Html) { usize::MAX } else { MAX_REASONS };
     let (base, new) = (read::find(&args.base)?, read::find(&args.paths)?);
 
     let text = if base.is_empty() {

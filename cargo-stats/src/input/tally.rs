@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use regex::Regex;
-use stats_runtime::__tooling::{Decimal, Declaration, Direction};
-use stats_runtime::Unit;
+use stats_runtime::__tooling::{Decimal, Declaration};
 use stats_runtime::value::Value;
 
 use super::total::Doubts;
@@ -122,11 +121,7 @@ fn declaration(group: &str, name: &str, noisy: bool) -> Declaration {
         group: group.to_owned().into(),
         name: name.to_owned().into(),
         description: name.to_owned().into(),
-        direction: Direction::Unstated,
         noisy,
-        unit: Unit::Count,
-        crate_name: "".into(),
-        file: "".into(),
-        line: 0,
+        ..Declaration::default()
     }
 }

@@ -20,6 +20,28 @@ pub enum Format {
     Html,
 }
 
+/// The formats of a command whose result is also rows of data.
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+pub enum PageOrCsv {
+    #[default]
+    Table,
+    Csv,
+    Markdown,
+    Html,
+}
+
+impl PageOrCsv {
+    /// `None` for CSV.
+    pub fn for_page(self) -> Option<Format> {
+        match self {
+            Self::Table => Some(Format::Table),
+            Self::Markdown => Some(Format::Markdown),
+            Self::Html => Some(Format::Html),
+            Self::Csv => None,
+        }
+    }
+}
+
 /// For standard output, through `console::print`.
 pub fn page(page: &Page, format: Format) -> String {
     match format {

@@ -12,7 +12,7 @@ use num_traits::ToPrimitive;
 use stats_runtime::Statistic;
 
 use crate::compare::number::{Number, Scale};
-use crate::page::{Cell, Column, Row, Table, Tone};
+use crate::page::{Cell, Column, Row, Table, Tone, left, right};
 
 fn text(text: impl Into<String>, tone: Tone) -> Cell {
     Cell { text: text.into(), tone, ..Cell::default() }
@@ -24,14 +24,6 @@ fn amount(number: &Number, scale: Scale) -> Cell {
 
 fn row(statistic: Statistic<'_>, cells: Vec<Cell>) -> Row {
     Row { group: Some(statistic.group().to_owned()), cells }
-}
-
-const fn left(heading: &'static str) -> Column {
-    Column { heading, is_numeric: false }
-}
-
-const fn right(heading: &'static str) -> Column {
-    Column { heading, is_numeric: true }
 }
 
 /// Drops empty columns, as LLVM's formats have no descriptions or locations. With no rows there is no table.

@@ -2,9 +2,8 @@
 
 use alloc::boxed::Box;
 use core::sync::atomic::AtomicBool;
-use core::sync::atomic::Ordering::Relaxed;
 
-use super::{engine, sys};
+use super::{engine, is_first_time, sys};
 
 /// Before a fork, hooks run from the newest to the oldest. An allocator's hook takes the allocator's lock, so ours
 /// must be newer, or it would wait for a thread that holds our lock and is waiting to allocate.
@@ -43,8 +42,4 @@ impl ForkHooks {
         let [before, in_parent, in_child] = self.hooks;
         sys::at_fork(before, in_parent, in_child);
     }
-}
-
-fn is_first_time(is_done: &AtomicBool) -> bool {
-    !is_done.load(Relaxed) && !is_done.swap(true, Relaxed)
 }

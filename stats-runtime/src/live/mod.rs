@@ -69,3 +69,9 @@ pub fn reset() {
 fn restart_peaks() {
     registry::sites().for_each(|site| site.level.restart_peak());
 }
+
+/// True for one caller only. The others neither wait for it nor write.
+#[cfg(feature = "std")]
+fn is_first_time(is_done: &core::sync::atomic::AtomicBool) -> bool {
+    !is_done.load(Relaxed) && !is_done.swap(true, Relaxed)
+}

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use indicatif::HumanCount;
 
-use super::{faint, number, number_column, text, text_column};
-use crate::page::{Cell, Page, Row, Table, Tone};
+use super::{faint, number, text};
+use crate::page::{Cell, Page, Row, Table, Tone, left, right};
 use crate::remarks::Kind;
 use crate::remarks::changes::{Census, Change, Movement, between};
 use crate::render::csv::{Field, Writer};
@@ -29,9 +29,9 @@ pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
 
 fn table(movement: Movement, changes: &[Change<'_>]) -> Table {
     let has_hotness = changes.iter().any(|change| change.occurrences.hotness.is_some());
-    let mut columns = vec![number_column("Base"), number_column("New")];
-    columns.extend(has_hotness.then(|| number_column("Hotness")));
-    columns.extend(["Pass", "Where", "Function", "Remark"].map(text_column));
+    let mut columns = vec![right("Base"), right("New")];
+    columns.extend(has_hotness.then(|| right("Hotness")));
+    columns.extend(["Pass", "Where", "Function", "Remark"].map(left));
     let tone = if movement.is_worse() { Tone::Worse } else { Tone::Better };
     let rows = changes.iter().map(|Change { identity, occurrences, base, new, .. }| {
         let example = &occurrences.example;

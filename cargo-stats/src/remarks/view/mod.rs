@@ -5,15 +5,7 @@ pub mod summary;
 
 use indicatif::HumanCount;
 
-use crate::page::{Cell, Column, Tone};
-
-fn text_column(heading: &'static str) -> Column {
-    Column { heading, is_numeric: false }
-}
-
-fn number_column(heading: &'static str) -> Column {
-    Column { heading, is_numeric: true }
-}
+use crate::page::{Cell, Tone};
 
 fn text(text: impl Into<String>) -> Cell {
     Cell { text: text.into(), ..Cell::default() }
@@ -26,8 +18,4 @@ fn faint(content: impl Into<String>) -> Cell {
 fn number(value: u64) -> Cell {
     let tone = if value == 0 { Tone::Faint } else { Tone::Plain };
     Cell { order: Some(value as f64), tone, ..text(HumanCount(value).to_string()) }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -6,18 +6,19 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use indicatif::HumanCount;
 
-use super::{counted, faint, number, number_column, text, text_column};
-use crate::page::{Cell, Chart, Page, Row, Table};
+use super::{faint, number, text};
+use crate::page::{Cell, Chart, Page, Row, Table, left, right};
 use crate::remarks::Kind;
 use crate::remarks::summary::{Count, Reason, Summary};
 use crate::render::csv::{Field, Writer};
+use crate::view::spell::counted;
 
 type Ranked<'a> = [(&'a Reason, &'a Count)];
 
 /// `kinds` are those that were selected. At most `limit` reasons are ranked.
 pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Page {
     let ranked = summary.ranked();
-    let [total, files] = [counted(sum(&ranked, |_| true), "remark"), counted(files as u64, "file")];
+    let [total, files] = [counted(sum(&ranked, |_| true), "remark", "remarks"), counted(files, "file", "files")];
     let of_kind = |&kind: &Kind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());
     let by_kind: Vec<_> = kinds.iter().map(of_kind).collect();
     let mut summary = vec![format!("{total} in {files}: {}.", by_kind.join(", "))];
@@ -26,7 +27,7 @@ pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Pa
     let reasons: Vec<_> =
         ranked.iter().filter(|(reason, _)| !has_misses || reason.kind == Kind::Missed).copied().collect();
     if reasons.len() > limit {
-        let all = counted(reasons.len() as u64, "reason");
+        let all = counted(reasons.len(), "reason", "reasons");
         summary.push(format!("The commonest {limit} of {all} are shown. --format html or csv has them all."));
     }
     let title = if has_misses { "Reasons for misses" } else { "Reasons" };
@@ -66,8 +67,8 @@ fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -
     };
     // One kind's count is the total.
     let kinds = if kinds.len() > 1 { kinds } else { &[] };
-    let mut columns = vec![text_column(if groups.contains_key(&None) { "Pass" } else { "Name" })];
-    columns.extend(kinds.iter().map(heading).chain(["Total"]).map(number_column));
+    let mut columns = vec![left(if groups.contains_key(&None) { "Pass" } else { "Name" })];
+    columns.extend(kinds.iter().map(heading).chain(["Total"]).map(right));
     let rows = rows.into_iter().map(|((group, name), counts, total)| {
         let mut cells = vec![text(name)];
         cells.extend(kinds.iter().map(|&kind| number(counts[kind as usize])));
@@ -79,9 +80,9 @@ fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -
 
 fn ranking(title: &str, reasons: &Ranked<'_>) -> Table {
     let has_hotness = reasons.iter().any(|(_, count)| count.hotness.is_some());
-    let mut columns = vec![number_column("Count")];
-    columns.extend(has_hotness.then(|| number_column("Hotness")));
-    columns.extend(["Pass", "Example", "Reason"].map(text_column));
+    let mut columns = vec![right("Count")];
+    columns.extend(has_hotness.then(|| right("Hotness")));
+    columns.extend(["Pass", "Example", "Reason"].map(left));
     let rows = reasons.iter().map(|(reason, count)| {
         let hotness = |sum: u128| match u64::try_from(sum) {
             Ok(sum) => number(sum),

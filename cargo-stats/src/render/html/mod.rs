@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Write};
 
 use stats_runtime::__tooling::one_line;
 
-use crate::page::{Cell, Chart, Column, Page, Table, Tone};
+use crate::page::{Cell, Chart, Page, Table, Tone, left};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -61,8 +61,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
     }
     f.write_str("<div class=\"frame\"><table>\n<thead><tr>")?;
     // A column rather than headings, so that a sort can cross groups.
-    let group =
-        table.rows.iter().any(|row| row.group.is_some()).then_some(Column { heading: "Pass", is_numeric: false });
+    let group = table.rows.iter().any(|row| row.group.is_some()).then_some(left("Pass"));
     for column in group.iter().chain(&table.columns) {
         let class = if column.is_numeric { r#" class="number""# } else { "" };
         match column.heading {

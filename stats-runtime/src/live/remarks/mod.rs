@@ -136,7 +136,7 @@ fn router() -> Option<Guard<'static, Router>> {
 
 fn lock_router() -> Option<Guard<'static, Router>> {
     static HOOKED: AtomicBool = AtomicBool::new(false);
-    if !HOOKED.load(Relaxed) && !HOOKED.swap(true, Relaxed) {
+    if super::is_first_time(&HOOKED) {
         FORK_HOOKS.install();
         sys::at_exit(at_exit);
     }

@@ -10,7 +10,6 @@ mod update;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
 
 use super::atomic::AtomicU64;
@@ -141,7 +140,7 @@ fn provide_table(local: &Local, target: Target) {
 /// Installs the hooks for `fork` and for the end of a thread.
 pub fn start() {
     static STARTED: AtomicBool = AtomicBool::new(false);
-    if !STARTED.load(Relaxed) && !STARTED.swap(true, Relaxed) {
+    if super::is_first_time(&STARTED) {
         #[cfg(unix)]
         sys::start();
         sys::at_fork(before_fork, after_fork, in_child);
