@@ -10,9 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Writes a result as it is, less its colours if they are unwanted. A closed pipe is no error.
 pub fn print(text: &str) -> Result<()> {
-    // Stripping would also take control characters out of data, which has no colours.
-    let mut out: Box<dyn Write> =
-        if text.contains('\x1b') { Box::new(anstream::stdout().lock()) } else { Box::new(std::io::stdout().lock()) };
+    let mut out = anstream::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),

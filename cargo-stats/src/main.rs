@@ -5,6 +5,7 @@ mod collect;
 mod commands;
 mod compare;
 mod console;
+mod dataset;
 mod gate;
 mod input;
 mod page;
@@ -17,6 +18,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use self::commands::Verdict;
 
 /// Collect, merge, compare and gate statistics
 #[derive(Parser)]
@@ -42,13 +45,6 @@ enum Command {
     Check(commands::check::Args),
     /// Summarise, filter and compare optimization remarks
     Remarks(commands::remarks::Args),
-}
-
-/// How a command ended, if it could tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verdict {
-    Holds,
-    Fails,
 }
 
 fn main() -> ExitCode {

@@ -2,34 +2,21 @@
 
 #![allow(missing_docs)]
 
-use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::format::Rendering;
-pub use crate::snapshot::{Declaration, Direction};
+pub use crate::format::record::serde::Record;
+pub use crate::snapshot::{Coverage, Declaration, Direction, Origin};
 use crate::value::Value;
-pub use crate::value::{decimal::Decimal, parts::Part};
+pub use crate::value::{decimal::Decimal, parts::Part, text::printable};
 use crate::{Format, Snapshot, Statistic};
 
 /// Entries with one group, name and kind are merged.
-pub fn snapshot(entries: Vec<(Declaration, Value)>, processes: u64, complete: bool) -> Snapshot {
+pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Snapshot {
     let mut snapshot = Snapshot::from_entries(entries);
-    (snapshot.processes, snapshot.complete) = (processes, complete);
+    snapshot.coverage = coverage;
     snapshot
-}
-
-pub fn processes(snapshot: &Snapshot) -> u64 {
-    snapshot.processes
-}
-
-pub fn is_complete(snapshot: &Snapshot) -> bool {
-    snapshot.complete
-}
-
-/// Merges, and returns the keys of the statistics that saturated.
-pub fn merge(snapshot: &mut Snapshot, other: &Snapshot) -> Vec<String> {
-    snapshot.merge_exactly(other)
 }
 
 /// `keep` selects flat keys. A record is always whole.
@@ -37,21 +24,37 @@ pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) 
     Rendering::new(snapshot, format, keep).to_string()
 }
 
-pub fn declaration(statistic: Statistic<'_>) -> &Declaration {
+pub fn declaration(statistic: Statistic<'_>) -> &Declaration<'static> {
     statistic.declaration()
 }
 
-/// Its separate numbers, each with its flat key.
-pub fn parts(statistic: Statistic<'_>) -> impl Iterator<Item = (String, Part<'_>)> {
-    statistic.value().parts().into_iter().map(move |part| (statistic.flat_key(&part), part))
+#[inline]
+pub fn kind(value: &Value) -> &str {
+    value.kind()
+}
+
+pub fn parts(value: &Value) -> Vec<Part<'_>> {
+    value.parts()
+}
+
+/// False if a sum saturated.
+#[inline]
+pub fn merge(value: &mut Value, other: &Value) -> bool {
+    value.merge(other)
+}
+
+/// How many items it lists. Merging into it takes time in proportion.
+#[inline]
+pub fn length(value: &Value) -> usize {
+    match value {
+        Value::Keyed(counts) => counts.iter().len(),
+        Value::Histogram(distribution) => distribution.buckets().len(),
+        Value::Unknown(unknown) => unknown.values.len(),
+        _ => 0,
+    }
 }
 
 /// Whether it was never updated.
 pub fn is_blank(value: &Value) -> bool {
     *value == value.blank()
-}
-
-/// Escapes control characters.
-pub fn one_line(text: &str) -> Cow<'_, str> {
-    crate::format::one_line(text)
 }

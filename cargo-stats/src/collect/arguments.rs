@@ -1,6 +1,6 @@
 //! The arguments that are meant for Cargo. Only the few that change where and how it builds are understood.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 /// Cargo's options, and the workload's arguments from `--` on.
 #[derive(Clone)]
@@ -64,12 +64,7 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
 }
 
 /// A command line that a POSIX shell splits into these words.
-pub fn quote<'a>(words: impl IntoIterator<Item = &'a OsString>) -> String {
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=/.,:@+%".contains(c));
-    let quoted = words.into_iter().map(|word| match word.to_string_lossy() {
-        word if is_plain(&word) => word.into_owned(),
-        word => format!("'{}'", word.replace('\'', r"'\''")),
-    });
-    quoted.collect::<Vec<_>>().join(" ")
+pub fn quote(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| word.as_ref().to_string_lossy().into_owned()).collect();
+    shlex::try_join(words.iter().map(String::as_str)).expect("no argument has a NUL")
 }

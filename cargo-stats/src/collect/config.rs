@@ -60,10 +60,7 @@ impl Config {
     }
 
     pub fn sets_build_dir(&self) -> bool {
-        env::var_os("CARGO_BUILD_BUILD_DIR").is_some()
-            || self
-                .sources
-                .iter()
-                .any(|source| source.get("build").is_some_and(|build| build.get("build-dir").is_some()))
+        let sets_it = |source: &Table| source.get("build").is_some_and(|build| build.get("build-dir").is_some());
+        env::var_os("CARGO_BUILD_BUILD_DIR").is_some() || self.sources.iter().any(sets_it)
     }
 }

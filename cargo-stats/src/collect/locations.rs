@@ -6,18 +6,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use stats_runtime::__tooling as tooling;
-use stats_runtime::Snapshot;
+use crate::dataset::Dataset;
 
-pub fn make_portable(snapshot: &Snapshot) -> Snapshot {
+pub fn make_portable(mut dataset: Dataset) -> Dataset {
     let mut known = HashMap::new();
-    let entries = snapshot.iter().map(|statistic| {
-        let mut declaration = tooling::declaration(statistic).clone();
-        let file = known.entry(statistic.file()).or_insert_with(|| portable(Path::new(statistic.file())));
-        declaration.file = file.clone().into();
-        (declaration, statistic.value().clone())
-    });
-    tooling::snapshot(entries.collect(), tooling::processes(snapshot), tooling::is_complete(snapshot))
+    for file in dataset.totals.iter_mut().map(|statistic| &mut statistic.declaration.file) {
+        *file = known.entry(file.clone()).or_insert_with(|| portable(Path::new(&**file))).clone().into();
+    }
+    dataset
 }
 
 fn portable(file: &Path) -> String {

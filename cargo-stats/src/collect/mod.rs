@@ -5,7 +5,6 @@ pub mod cargo;
 pub mod config;
 mod interrupt;
 mod locations;
-pub mod outcome;
 mod replay;
 pub mod switch;
 
@@ -14,9 +13,10 @@ use std::process::{Command, Stdio};
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
-pub use replay::Replay;
 
-use crate::input::{self, Loaded};
+use crate::dataset::Dataset;
+use crate::input;
+pub use replay::Replay;
 
 /// The runtime tells a build's processes by these, so ours must not pass them on.
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
@@ -32,7 +32,7 @@ pub struct Collector<'a> {
 
 impl Collector<'_> {
     /// `None` if the workload succeeded and recorded nothing.
-    pub fn collect(&self, mut workload: Command) -> Result<Option<Loaded>> {
+    pub fn collect(&self, mut workload: Command) -> Result<Option<Dataset>> {
         let folder =
             path::absolute(self.scratch).and_then(|it| tempfile::Builder::new().prefix("records-").tempdir_in(it));
         let folder = folder.with_context(|| format!("{}: cannot make a folder for records", self.scratch.display()))?;
@@ -44,14 +44,14 @@ impl Collector<'_> {
         workload.env("RUST_STATS_DIR", folder.path()).env("__CARGO_STATS", "1");
         self.run(workload)?;
         match input::load(&[folder.path().to_owned()], self.options) {
-            Ok(loaded) => Ok(Some(Loaded { snapshot: locations::make_portable(&loaded.snapshot), ..loaded })),
+            Ok(dataset) => Ok(Some(locations::make_portable(dataset))),
             Err(error) if error.is::<input::NoData>() => Ok(None),
             Err(error) => Err(error),
         }
     }
 
     /// As `collect`, where no records is an error.
-    pub fn collect_some(&self, workload: Command) -> Result<Loaded> {
+    pub fn collect_some(&self, workload: Command) -> Result<Dataset> {
         self.collect(workload)?.with_context(|| {
             format!(
                 "`{}` recorded no statistics: a program must declare one with stats-runtime, be built with \

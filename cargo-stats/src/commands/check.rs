@@ -6,12 +6,15 @@ use anyhow::{Result, bail};
 use regex::Regex;
 use stats_runtime::Better;
 
+use super::Verdict;
 use super::diff::Sides;
+use crate::collect::arguments::quote;
+use crate::dataset::{Dataset, printable};
 use crate::gate::rules::{self, Rule};
 use crate::gate::{Judgement, Outcome, Policy, Tolerance};
-use crate::input::{Loaded, files};
-use crate::render::{self, printable};
-use crate::{Verdict, compare, console, view};
+use crate::input::files;
+use crate::render;
+use crate::{compare, console, view};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,9 +64,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
 }
 
 /// The gate. `accept` is the command that accepts the change.
-pub fn judge(base: &Loaded, new: &Loaded, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
-    let (judgements, warnings) = policy.judge(compare::changes(base, new)?);
-    warnings.iter().for_each(|warning| console::warn(printable(warning)));
+pub fn judge(base: &Dataset, new: &Dataset, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
+    let (changes, unlike) = compare::changes(base, new)?;
+    let (judgements, warnings) = policy.judge(changes);
+    unlike.iter().chain(&warnings).for_each(|warning| console::warn(printable(warning)));
     let pages = view::verdict::pages(&judgements, accept, format);
     let pages = pages.iter().map(|page| render::page(page, format)).filter(|text| !text.is_empty());
     console::print(&pages.collect::<Vec<_>>().join("\n"))?;
@@ -92,14 +96,13 @@ fn verdict(judgements: &[Judgement<'_>]) -> Result<Verdict> {
 /// A command that makes the new side the base.
 fn accepting(sides: &Sides) -> String {
     let (base, new) = (&sides.base, &sides.new);
-    let maxima: String = sides.input.max.iter().map(|pattern| format!(" --max {}", quoted(pattern.as_str()))).collect();
-    let path = |path: &Path| quoted(&path.to_string_lossy());
+    let maxima: String =
+        sides.input.max.iter().map(|pattern| format!(" --max {}", quote([pattern.as_str()]))).collect();
+    let path = |path: &Path| quote([path]);
     let show = format!("cargo stats show {}{maxima} --format record", path(new));
+    let is_kept = new.is_file() || new.is_dir();
     if files::is_standard_input(base) || !base.is_file() {
-        format!(
-            "use {} as the base from now on",
-            if new.is_file() || new.is_dir() { path(new) } else { "this run".into() }
-        )
+        format!("use {} as the base from now on", if is_kept { path(new) } else { "this run".into() })
     } else if new.is_file() {
         format!("cp {} {}", path(new), path(base))
     } else if new.is_dir() {
@@ -107,9 +110,4 @@ fn accepting(sides: &Sides) -> String {
     } else {
         format!("pipe this run to: cargo stats show -{maxima} --format record > {}", path(base))
     }
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "_-./".contains(character));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

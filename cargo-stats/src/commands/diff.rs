@@ -6,10 +6,12 @@ use std::slice;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use crate::input::{self, Loaded, files};
+use super::Verdict;
+use crate::dataset::Dataset;
+use crate::input::{self, files};
 use crate::render::PageOrCsv;
 use crate::view::filter::Filter;
-use crate::{Verdict, compare, console, render, view};
+use crate::{compare, console, render, view};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +36,7 @@ pub struct Sides {
 }
 
 impl Sides {
-    pub fn load(&self) -> Result<(Loaded, Loaded)> {
+    pub fn load(&self) -> Result<(Dataset, Dataset)> {
         let both_piped = files::is_standard_input(&self.base) && files::is_standard_input(&self.new);
         ensure!(!both_piped, "standard input can be only one side: give the other as a file");
         let load = |path| input::load(slice::from_ref(path), &self.input);
@@ -44,7 +46,8 @@ impl Sides {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let (base, new) = args.sides.load()?;
-    let changes = compare::changes(&base, &new)?;
+    let (changes, warnings) = compare::changes(&base, &new)?;
+    warnings.iter().for_each(console::warn);
     let filter = Filter { pattern: args.filter.as_ref(), ..Filter::default() };
     let changes: Vec<_> = changes.iter().filter(|change| filter.matches(change.statistic, &change.key())).collect();
     if let Some(pattern) = filter.pattern.filter(|_| changes.is_empty()) {

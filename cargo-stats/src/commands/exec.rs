@@ -7,9 +7,11 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use super::Verdict;
+use super::outcome;
 use crate::collect::config::Config;
-use crate::collect::{Collector, arguments, outcome, switch};
-use crate::{Verdict, input};
+use crate::collect::{Collector, arguments, switch};
+use crate::input;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use crate::input::files;
-use crate::remarks::{Kind, Remark, read, view};
+use super::Verdict;
+use crate::dataset::remark::{Kind, Remark};
+use crate::input::{files, remarks};
 use crate::render::PageOrCsv;
-use crate::{Verdict, console, render};
+use crate::view::remarks as view;
+use crate::{console, render};
 
 /// How many reasons a page ranks, unless it is one that can be searched.
 const MAX_REASONS: usize = 20;
@@ -39,10 +41,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
     };
     let format = args.format.for_page();
     let max_reasons = if format == Some(render::Format::Html) { usize::MAX } else { MAX_REASONS };
-    let (base, new) = (read::find(&args.base)?, read::find(&args.paths)?);
+    let (base, new) = (remarks::find(&args.base)?, remarks::find(&args.paths)?);
 
     let text = if base.is_empty() {
-        let summary = read::tally(&new, keep)?;
+        let summary = remarks::tally(&new, keep)?;
         match format {
             Some(format) => render::page(&view::summary::page(&summary, new.len(), &kinds, max_reasons), format),
             None => view::summary::csv(&summary)?,
@@ -51,7 +53,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         ensure!(kinds != [Kind::Analysis], "--base compares only passed and missed remarks: drop `--kind analysis`");
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
         ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
-        let (base, new) = (read::tally(&base, keep)?, read::tally(&new, keep)?);
+        let (base, new) = (remarks::tally(&base, keep)?, remarks::tally(&new, keep)?);
         match format {
             Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
             None => view::changes::csv(&base, &new)?,

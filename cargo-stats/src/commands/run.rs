@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::Verdict;
+use super::outcome;
 use crate::collect::cargo::Cargo;
-use crate::collect::{Collector, Replay, arguments, outcome};
+use crate::collect::{Collector, Replay, arguments};
 use crate::revision::Revision;
-use crate::{Verdict, console, input};
+use crate::{console, input};
 
 #[derive(clap::Args)]
 #[command(override_usage = "cargo stats run|test [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
@@ -88,11 +90,9 @@ impl Base {
     fn find(file: &Path, cargo: &Cargo) -> Result<Self> {
         let name = file.to_string_lossy();
         match (file.exists(), Revision::find(&name, cargo.package_folder())) {
-            (true, Ok(_)) => {
-                bail!(
-                    "--against {name}: both a file and a revision; write ./{name} for the file, {name}~0 for the revision"
-                )
-            }
+            (true, Ok(_)) => bail!(
+                "--against {name}: both a file and a revision; write ./{name} for the file, {name}~0 for the revision"
+            ),
             (true, Err(_)) => Ok(Self::File(file.to_owned())),
             (false, revision) => {
                 revision.map(Self::Revision).with_context(|| format!("--against {name}: neither a file nor a revision"))

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use regex::Regex;
-use stats_runtime::{__tooling as tooling, Snapshot};
 
-use crate::input::{self, Loaded};
+use super::Verdict;
+use crate::dataset::Dataset;
+use crate::input;
 use crate::view::filter::Filter;
-use crate::{Verdict, console, render, view};
+use crate::{console, render, view};
 
 /// The rows of one keyed statistic, unless a filter asks for them or the page can filter them itself.
 const MOST_KEYS: usize = 20;
@@ -68,14 +69,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Holds)
 }
 
-pub fn present(loaded: &Loaded, options: &Options) -> Result<()> {
-    let snapshot = &loaded.snapshot;
-    let filter =
-        Filter { pattern: options.filter.as_ref(), unhit: options.unhit, is_complete: tooling::is_complete(snapshot) };
-    if let Some(pattern) = filter.pattern.filter(|_| !snapshot.iter().any(|each| filter.matches_any(each))) {
+pub fn present(dataset: &Dataset, options: &Options) -> Result<()> {
+    let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
+    if let Some(pattern) = filter.pattern.filter(|_| !dataset.totals.iter().any(|each| filter.matches_any(each))) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
     }
-    if options.unhit && !filter.is_complete {
+    if options.unhit && !dataset.coverage.is_complete {
         console::warn(
             "the input does not list every declared statistic, so more may be unhit. LLVM's formats leave out what \
              never fired; records (RUST_STATS=record) keep it",
@@ -84,30 +83,25 @@ pub fn present(loaded: &Loaded, options: &Options) -> Result<()> {
     let page = |format| {
         let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };
         let page = if options.unhit {
-            view::statistics::unhit(snapshot, filter)
+            view::statistics::unhit(dataset, filter)
         } else {
-            view::statistics::page(snapshot, filter, most_keys)
+            view::statistics::page(dataset, filter, most_keys)
         };
         render::page(&page, format)
     };
     console::print(&match options.format {
         Format::Table | Format::Markdown | Format::Html => page(options.format.for_page().unwrap_or_default()),
-        Format::Text => flat(snapshot, filter, stats_runtime::Format::Text)?,
-        Format::Json => flat(snapshot, filter, stats_runtime::Format::Json)?,
-        Format::Record => snapshot.filter(|each| filter.keeps_any(each)).render(stats_runtime::Format::Record),
-        Format::Csv => view::rows::statistics(snapshot, filter)?,
+        Format::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
+        Format::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
+        Format::Record => dataset.record(|each| filter.keeps_any(each)),
+        Format::Csv => view::rows::statistics(dataset, filter)?,
     })
 }
 
-fn flat(snapshot: &Snapshot, filter: Filter<'_>, format: stats_runtime::Format) -> Result<String> {
-    if filter.unhit {
-        bail!(
-            "LLVM's formats leave out what never fired, so they cannot list it: use --unhit with --format record or csv"
-        );
-    }
-    let kept = snapshot.iter().flat_map(|statistic| {
-        tooling::parts(statistic).map(|(key, _)| key).filter(move |key| filter.matches(statistic, key))
-    });
-    let kept: HashSet<String> = kept.collect();
-    Ok(tooling::render(snapshot, format, &|key| kept.contains(key)))
+fn flat(dataset: &Dataset, filter: Filter<'_>, format: stats_runtime::Format) -> Result<String> {
+    let advice = "use --unhit with --format record or csv";
+    ensure!(!filter.unhit, "LLVM's formats leave out what never fired, so they cannot list it: {advice}");
+    let parts = dataset.totals.iter().flat_map(|each| each.parts().filter(|part| filter.matches(each, &part.key)));
+    let kept: HashSet<String> = parts.map(|part| part.key).collect();
+    Ok(dataset.report(format, |key| kept.contains(key)))
 }

@@ -3,15 +3,15 @@
 use std::cmp::Ordering;
 
 use num_traits::{Signed, Zero};
-use stats_runtime::__tooling::Direction;
-use stats_runtime::{Better, Statistic};
+use stats_runtime::Better;
 
-use super::number::{Number, Scale};
+use crate::dataset::number::{Number, Scale};
+use crate::dataset::{Direction, Statistic};
 
 #[derive(Clone)]
 pub struct Change<'a> {
     /// From the new side, unless the base says more about it.
-    pub statistic: Statistic<'a>,
+    pub statistic: &'a Statistic,
     /// What follows the statistic's key.
     pub suffix: Option<String>,
     /// Whether this is a number that `better` judges.
@@ -64,20 +64,16 @@ impl Reading {
 impl Change<'_> {
     /// Its flat key. A ratio's quotient has the statistic's own.
     pub fn key(&self) -> String {
-        self.with_suffix(&self.statistic.key())
+        self.statistic.flat_key(self.suffix.as_deref())
     }
 
     /// Its key within the group.
     pub fn name(&self) -> String {
-        self.key().split_off(self.statistic.group().len() + 1)
-    }
-
-    fn with_suffix(&self, stem: &str) -> String {
-        self.suffix.as_ref().map_or_else(|| stem.to_owned(), |suffix| format!("{stem}.{suffix}"))
+        self.statistic.within_group(&self.key()).to_owned()
     }
 
     pub fn scale(&self) -> Scale {
-        Scale::of(self.statistic, self.suffix.as_deref())
+        self.statistic.scale(self.suffix.as_deref())
     }
 
     pub fn difference(&self) -> Option<Number> {

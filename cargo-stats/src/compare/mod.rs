@@ -1,7 +1,6 @@
 //! Lines two sets of statistics up, number by number.
 
 mod change;
-pub mod number;
 mod side;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,55 +8,45 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use num_traits::Zero;
 use stats_runtime::value::Value;
-use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 
-use crate::console;
-use crate::input::{Keys, Loaded};
+use crate::dataset::number::Number;
+use crate::dataset::{Dataset, Statistic};
 pub use change::{Change, Reading, Status};
-use number::Number;
-pub use side::is_flat;
 use side::{Found, Side};
 
 const WHY_KEYS_DIFFER: &str = "LLVM's text report has no names, so its keys are `group.description`, while those of \
     JSON and records are `group.name`. Give both sides in one format: `-stats-json` and `RUST_STATS=json` write JSON";
 
-/// Every number of either side, changed or not, by group and key. It warns if the sides are not alike.
-pub fn changes<'a>(base: &'a Loaded, new: &'a Loaded) -> Result<Vec<Change<'a>>> {
-    let changes = line_up(&base.snapshot, &new.snapshot);
+/// Every number of either side, changed or not, by group and key. Also returns warnings, if the sides are not alike.
+pub fn changes<'a>(base: &'a Dataset, new: &'a Dataset) -> Result<(Vec<Change<'a>>, Vec<String>)> {
+    let (changes, mut warnings) = (line_up(base, new), Vec::new());
     let is_shared = |change: &Change<'_>| {
         [&change.base, &change.new].iter().all(|side| matches!(side, Reading::Number(_) | Reading::Opaque(_)))
     };
-    let has_statistics = |side: &Loaded| side.snapshot.iter().len() > 0;
-    let are_strangers = has_statistics(base) && has_statistics(new) && !changes.iter().any(is_shared);
-    // A record that was saved from a text report still has its keys, so the formats alone do not decide.
-    let (base_is_text, new_is_text) = (is_text(base), is_text(new));
+    let have_statistics = !base.totals.is_empty() && !new.totals.is_empty();
+    let are_strangers = have_statistics && !changes.iter().any(is_shared);
+    let (base_is_text, new_is_text) = (base.is_keyed_by_description(), new.is_keyed_by_description());
     if are_strangers && base_is_text != new_is_text {
         let (text, other) = if base_is_text { ("base", "new side") } else { ("new side", "base") };
         bail!("the {text} comes from a text report and the {other} does not, so no key matches. {WHY_KEYS_DIFFER}");
-    } else if base.keys == Keys::Both || new.keys == Keys::Both {
-        console::warn(format!("one side mixes text reports with others, so some keys cannot match. {WHY_KEYS_DIFFER}"));
+    } else if base.mixes_keys() || new.mixes_keys() {
+        warnings.push(format!("one side mixes text reports with others, so some keys cannot match. {WHY_KEYS_DIFFER}"));
     } else if are_strangers {
-        console::warn("the two sides have no value in common. Are they from the same program?");
+        warnings.push("the two sides have no value in common. Are they from the same program?".into());
     }
 
-    let [before, after] = [base, new].map(|side| tooling::processes(&side.snapshot));
-    if before != after && has_statistics(base) && has_statistics(new) {
-        console::warn(format!(
+    let [before, after] = [base, new].map(|side| side.coverage.processes);
+    if before != after && have_statistics {
+        warnings.push(format!(
             "the sides merged different numbers of processes: {before} in the base, {after} in the new. \
              Sums may differ for that reason alone"
         ));
     }
-    Ok(changes)
+    Ok((changes, warnings))
 }
 
-fn is_text(side: &Loaded) -> bool {
-    let is_described = |statistic: Statistic<'_>| is_flat(statistic) && statistic.name().contains(' ');
-    let described = side.snapshot.iter().filter(|statistic| is_described(*statistic)).count();
-    side.keys == Keys::ByDescription || side.keys == Keys::ByName && described * 2 > side.snapshot.iter().len()
-}
-
-fn line_up<'a>(base: &'a Snapshot, new: &'a Snapshot) -> Vec<Change<'a>> {
-    let kinds: BTreeMap<_, _> = new.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
+fn line_up<'a>(base: &'a Dataset, new: &'a Dataset) -> Vec<Change<'a>> {
+    let kinds: BTreeMap<_, _> = new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
     let (mut base, mut new) = (Side::new(base), Side::new(new));
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
@@ -69,7 +58,7 @@ fn line_up<'a>(base: &'a Snapshot, new: &'a Snapshot) -> Vec<Change<'a>> {
         changes.extend(pair.changes());
     }
     while let Some(statistic) = new.next_flat().or(base.next_flat()) {
-        let (before, after) = (base.take_flat(&statistic.key()), new.take_flat(&statistic.key()));
+        let (before, after) = (base.take_flat(&statistic.key), new.take_flat(&statistic.key));
         let pair = Pair { statistic, before, after, successor: None };
         changes.push(pair.change(None, true, |found| sum(found, None)));
     }
@@ -78,7 +67,7 @@ fn line_up<'a>(base: &'a Snapshot, new: &'a Snapshot) -> Vec<Change<'a>> {
 }
 
 struct Pair<'a> {
-    statistic: Statistic<'a>,
+    statistic: &'a Statistic,
     before: Found<'a>,
     after: Found<'a>,
     successor: Option<&'a str>,
@@ -88,7 +77,7 @@ impl<'a> Pair<'a> {
     fn changes(&self) -> Vec<Change<'a>> {
         let summed = |suffix, is_main| self.change(suffix, is_main, |found| sum(found, suffix));
         let extreme = |suffix, is_main| self.change(suffix, is_main, |found| extreme(found, suffix));
-        match self.statistic.value() {
+        match &self.statistic.value {
             Value::Counter(_) | Value::Decimal(_) => vec![summed(None, true)],
             Value::Max(_) | Value::Min(_) => vec![extreme(None, true)],
             Value::Gauge(_) => vec![summed(None, false), extreme(Some("peak"), true)],
@@ -122,8 +111,8 @@ impl<'a> Pair<'a> {
 
     fn change(&self, suffix: Option<&str>, is_main: bool, read: impl Fn(&Found<'_>) -> Reading) -> Change<'a> {
         let both = || [self.before.statistic, self.after.statistic].into_iter().flatten();
-        let mut declaration = tooling::declaration(self.statistic).clone();
-        both().for_each(|statistic| declaration.merge(tooling::declaration(statistic)));
+        let mut declaration = self.statistic.declaration.clone();
+        both().for_each(|statistic| declaration.merge(&statistic.declaration));
         let read = |found: &Found<'_>| if found.is_undeclared { Reading::Undeclared } else { read(found) };
         Change {
             statistic: self.statistic,
@@ -158,5 +147,5 @@ fn quotient(found: &Found<'_>) -> Reading {
 }
 
 fn opaque(found: &Found<'_>) -> Reading {
-    found.statistic.map_or(Reading::NoData, |statistic| Reading::Opaque(format!("{:?}", statistic.value())))
+    found.statistic.map_or(Reading::NoData, |statistic| Reading::Opaque(format!("{:?}", statistic.value)))
 }

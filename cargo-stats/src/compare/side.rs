@@ -3,60 +3,59 @@
 use std::collections::BTreeMap;
 
 use stats_runtime::value::Value;
-use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 
-use super::number::{self, Number};
+use crate::dataset::number::Number;
+use crate::dataset::{Dataset, Origin, Statistic};
 
 type Identity<'a> = (&'a str, &'a str, &'a str);
 
 pub struct Side<'a> {
     /// Those from records.
-    declared: BTreeMap<Identity<'a>, Statistic<'a>>,
+    declared: BTreeMap<Identity<'a>, &'a Statistic>,
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
-    flat: BTreeMap<String, Statistic<'a>>,
+    flat: BTreeMap<String, &'a Statistic>,
     is_complete: bool,
 }
 
 /// What a side has of one statistic.
 pub struct Found<'a> {
     /// `None` if it is missing, or was put together from flat keys.
-    pub statistic: Option<Statistic<'a>>,
+    pub statistic: Option<&'a Statistic>,
     /// By suffix.
     pub numbers: BTreeMap<Option<String>, Number>,
     pub is_undeclared: bool,
 }
 
 impl<'a> Side<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        let is_complete = tooling::is_complete(snapshot);
-        let (flat, declared): (Vec<_>, Vec<_>) = snapshot.iter().partition(|each| !is_complete && is_flat(*each));
+    pub fn new(dataset: &'a Dataset) -> Self {
+        let (declared, flat): (Vec<_>, Vec<_>) =
+            dataset.totals.iter().partition(|each| each.origin == Origin::Declared);
         Self {
             declared: declared.into_iter().map(|each| (identity(each), each)).collect(),
-            flat: flat.into_iter().map(|each| (each.key(), each)).collect(),
-            is_complete,
+            flat: flat.into_iter().map(|each| (each.key.clone(), each)).collect(),
+            is_complete: dataset.coverage.is_complete,
         }
     }
 
-    pub fn next_declared(&self) -> Option<Statistic<'a>> {
+    pub fn next_declared(&self) -> Option<&'a Statistic> {
         self.declared.values().next().copied()
     }
 
-    pub fn next_flat(&self) -> Option<Statistic<'a>> {
+    pub fn next_flat(&self) -> Option<&'a Statistic> {
         self.flat.values().next().copied()
     }
 
-    pub fn take_declared(&mut self, wanted: Statistic<'a>) -> Found<'a> {
+    pub fn take_declared(&mut self, wanted: &'a Statistic) -> Found<'a> {
         if let Some(statistic) = self.declared.remove(&identity(wanted)) {
-            let numbers = tooling::parts(statistic)
-                .filter_map(|(_, part)| Some((part.suffix.map(str::to_owned), number::of_part(statistic, &part)?)));
+            let numbers = statistic.parts().filter_map(|part| Some((part.suffix.map(str::to_owned), part.number?)));
             return self.found(Some(statistic), numbers.collect());
         }
-        let keys: Vec<(String, Option<String>)> = if matches!(wanted.value(), Value::Keyed(_)) {
-            let prefix = wanted.key() + ".";
+        let keys: Vec<(String, Option<String>)> = if matches!(wanted.value, Value::Keyed(_)) {
+            let prefix = wanted.flat_key(Some(""));
             let keys = self.flat.range(prefix.clone()..).map(|(key, _)| key);
             keys.map_while(|key| Some((key.clone(), Some(key.strip_prefix(&prefix)?.to_owned())))).collect()
         } else {
-            tooling::parts(wanted).map(|(key, part)| (key, part.suffix.map(str::to_owned))).collect()
+            wanted.parts().map(|part| (part.key, part.suffix.map(str::to_owned))).collect()
         };
         let numbers = keys.into_iter().filter_map(|(key, suffix)| Some((suffix, only(self.flat.remove(&key)?)?)));
         let numbers = numbers.collect();
@@ -68,7 +67,7 @@ impl<'a> Side<'a> {
         self.found(statistic, statistic.and_then(only).map(|number| (None, number)).into_iter().collect())
     }
 
-    fn found(&self, statistic: Option<Statistic<'a>>, numbers: BTreeMap<Option<String>, Number>) -> Found<'a> {
+    fn found(&self, statistic: Option<&'a Statistic>, numbers: BTreeMap<Option<String>, Number>) -> Found<'a> {
         Found { statistic, numbers, is_undeclared: self.is_complete && statistic.is_none() }
     }
 }
@@ -79,16 +78,10 @@ impl Found<'_> {
     }
 }
 
-/// Whether it came from one of LLVM's formats, perhaps by way of a saved record.
-pub fn is_flat(statistic: Statistic<'_>) -> bool {
-    let numbers = tooling::parts(statistic).filter(|(_, part)| part.number.is_some());
-    statistic.file().is_empty() && statistic.crate_name().is_empty() && numbers.map(|(_, part)| part.suffix).eq([None])
-}
-
-fn identity(statistic: Statistic<'_>) -> Identity<'_> {
+fn identity(statistic: &Statistic) -> Identity<'_> {
     (statistic.group(), statistic.name(), statistic.kind())
 }
 
-fn only(statistic: Statistic<'_>) -> Option<Number> {
-    tooling::parts(statistic).find_map(|(_, part)| number::of_part(statistic, &part))
+fn only(statistic: &Statistic) -> Option<Number> {
+    statistic.parts().find_map(|part| part.number)
 }

@@ -4,11 +4,11 @@ pub mod rules;
 mod tolerance;
 
 use num_traits::{Signed, Zero};
-use stats_runtime::__tooling::Direction;
 use stats_runtime::Better;
 
-use crate::compare::number::{Number, Scale};
 use crate::compare::{Change, Reading, Status};
+use crate::dataset::Direction;
+use crate::dataset::number::{Number, Scale};
 use rules::Rule;
 pub use tolerance::Tolerance;
 
@@ -137,7 +137,7 @@ impl Policy {
             Direction::Conflict => Err(format!(
                 "`{}` has conflicting directions: it is declared both `better = higher` and `better = lower`. \
                  Choose with --higher or --lower",
-                change.statistic.key()
+                change.statistic.key
             )),
         }
     }

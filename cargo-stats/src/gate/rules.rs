@@ -11,7 +11,7 @@ use toml::{Spanned, Value};
 
 use super::Tolerance;
 use crate::compare::Change;
-use crate::compare::number::{self, Number};
+use crate::dataset::number::{self, Number};
 use crate::input::{files, text};
 
 const VERSION: i64 = 1;
@@ -38,7 +38,7 @@ impl Rule {
 
     /// Matching a statistic's key selects what `better` judges. Its other numbers must be singled out by flat key.
     pub fn selects(&self, change: &Change<'_>) -> bool {
-        if self.pattern.is_match(&change.statistic.key()) {
+        if self.pattern.is_match(&change.statistic.key) {
             change.is_main || self.ignore || self.is_tolerance_alone()
         } else {
             self.pattern.is_match(&change.key())

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use num_traits::Signed;
 
-use crate::compare::number::{self, Number};
+use crate::dataset::number::{self, Number};
 
 #[derive(Clone, Default)]
 pub struct Tolerance {

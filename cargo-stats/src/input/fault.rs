@@ -2,11 +2,11 @@
 
 use std::{fmt, io};
 
+use crate::dataset::printable;
+
 /// Of one line, and of one JSON report. A file may hold any number of either.
 pub const MAX_MEBIBYTES: usize = 64;
 pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
-/// Of JSON. A record's is 6.
-pub const MAX_DEPTH: usize = 64;
 
 /// It displays as what follows the path in a message.
 #[derive(Debug)]
@@ -49,5 +49,5 @@ pub fn excerpt(line: &str) -> String {
     let mut characters = line.trim().chars();
     let start: String = characters.by_ref().take(60).collect();
     let more = if characters.next().is_some() { "…" } else { "" };
-    format!("`{}{more}`", stats_runtime::__tooling::one_line(&start))
+    format!("`{}{more}`", printable(&start))
 }

@@ -11,13 +11,6 @@ pub struct Found {
     pub is_named: bool,
 }
 
-/// Every file of [`walk`], sorted.
-pub fn find(paths: &[PathBuf], wanted_in_folders: impl Fn(&Path) -> bool + Sync) -> Result<Vec<PathBuf>> {
-    let mut files = walk(paths, &wanted_in_folders).map(|found| Ok(found?.path)).collect::<Result<Vec<_>>>()?;
-    files.sort();
-    Ok(files)
-}
-
 /// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
 ///
 /// Within a folder, what is hidden is passed over. So are links to folders, which would count files twice.

@@ -3,16 +3,17 @@
 mod batch;
 mod fault;
 pub mod files;
-mod flat;
+mod json;
 #[cfg(test)]
 mod mutations;
 mod number;
-mod object;
+pub mod remarks;
 mod scan;
 mod table;
 mod tally;
 pub mod text;
 mod total;
+mod window;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -20,10 +21,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use regex::Regex;
-use stats_runtime::{__tooling, Snapshot};
 
-use self::batch::Places;
 use crate::console;
+use crate::dataset::{Dataset, printable};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
@@ -31,21 +31,6 @@ pub struct Options {
     /// In LLVM's formats, merge the keys that match by maximum, not by sum
     #[arg(long, value_name = "REGEX")]
     pub max: Vec<Regex>,
-}
-
-pub struct Loaded {
-    pub snapshot: Snapshot,
-    pub keys: Keys,
-}
-
-/// What follows the group in a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keys {
-    /// From records and LLVM's JSON.
-    ByName,
-    /// From LLVM's text, which has no names.
-    ByDescription,
-    Both,
 }
 
 /// The error when the input is sound but holds no statistics. Test for it with `error.is::<NoData>()`.
@@ -61,15 +46,16 @@ impl fmt::Display for NoData {
 impl std::error::Error for NoData {}
 
 /// Merges every report in `paths`, and warns of what may make the total misleading.
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded> {
+pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
     let batch = batch::read(paths)?;
-    let Some((loaded, doubts)) = batch.total.finish(&options.max) else {
-        return Err(no_data(paths, batch.files, batch.disabled.count).into());
+    for (warning, (count, first)) in &batch.warnings {
+        console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
+    }
+    let Some((dataset, doubts)) = batch.total.finish(&options.max) else {
+        return Err(no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED)).into());
     };
 
-    warn_at(&batch.disabled, "statistics were disabled in the build that wrote this, so its counts are missing");
-    warn_at(&batch.unclosed, "no blank line closes the report, so it may be truncated");
-    if loaded.keys == Keys::Both {
+    if dataset.mixes_keys() {
         console::warn(
             "LLVM's text has descriptions where JSON and records have names, so a statistic that is in both has two \
              keys; read one format at a time",
@@ -82,34 +68,28 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded> {
             list(&doubts.summed_maxima)
         ));
     }
-    if !doubts.overflowed.is_empty() {
+    if !doubts.saturated.is_empty() {
         console::warn(format_args!(
             "overflow in the merge: these totals stop at the limit of their kind, and are not exact: {}",
-            list(&doubts.overflowed)
+            list(&doubts.saturated)
         ));
     }
-    Ok(loaded)
+    Ok(dataset)
 }
 
-fn no_data(paths: &[PathBuf], files: u64, disabled: u64) -> NoData {
+fn no_data(paths: &[PathBuf], files: u64, is_disabled: bool) -> NoData {
     let turn_on = "use `cargo stats run`, or an LLVM built with assertions or LLVM_FORCE_ENABLE_STATS";
-    let cause = match (files, disabled) {
+    let cause = match (files, is_disabled) {
         (0, _) => "found no report in any *.json, *.stats, *.txt, *.log or *.stderr file".into(),
-        (_, 0) => format!("every report is empty, as from a build without statistics; {turn_on}"),
+        (_, false) => format!("every report is empty, as from a build without statistics; {turn_on}"),
         _ => format!("statistics are disabled in the build that wrote this; {turn_on}"),
     };
     let first = paths.first().map(|path| files::name(path)).unwrap_or_default();
     NoData(format!("{first}{}: no data: {cause}", and_more(paths.len().saturating_sub(1) as u64)))
 }
 
-fn warn_at(places: &Places, message: &str) {
-    if let Some(first) = &places.first {
-        console::warn(format_args!("{first}{}: {message}", and_more(places.count - 1)));
-    }
-}
-
 fn list(keys: &BTreeSet<String>) -> String {
-    let shown: Vec<_> = keys.iter().take(10).map(|key| format!("`{}`", __tooling::one_line(key))).collect();
+    let shown: Vec<_> = keys.iter().take(10).map(|key| format!("`{}`", printable(key))).collect();
     shown.join(", ") + &and_more((keys.len() - shown.len()) as u64)
 }
 

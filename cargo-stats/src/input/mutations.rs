@@ -1,10 +1,9 @@
-//! Seeded damage to real reports: none may panic the reader, or make it disagree with a JSON library.
+//! Seeded damage to real reports: none may panic the reader, or give a partial total in silence.
 
-use stats_runtime::__tooling::Decimal;
-use stats_runtime::Snapshot;
-
+use super::scan;
 use super::total::Total;
-use super::{flat, scan};
+use super::window::Window;
+use crate::dataset::Dataset;
 
 const TEXT: &str = include_str!("../../tests/fixtures/llvm/stats/sroa.txt");
 const JSON: &str = include_str!("../../tests/fixtures/llvm/stats/sroa.json");
@@ -21,10 +20,10 @@ const TOKENS: [&str; 16] =
     ["{", "}", "[", "]", "\"", "\\", "\n", "\r", " - ", ",", "-", "e99", "é", "\x1b[1m", "\u{feff}", "12:00:00 "];
 
 /// The statistics, and whether they came with a warning. `None` if the file is refused.
-fn read(bytes: &[u8], buffer_bytes: usize) -> Option<(Snapshot, bool)> {
+fn read(bytes: &[u8], step: usize) -> Option<(Dataset, bool)> {
     let mut total = Total::default();
-    let contents = scan::file(bytes, &mut vec![0; buffer_bytes], &mut total).ok()?;
-    Some((total.finish(&[])?.0.snapshot, contents.unclosed.is_some()))
+    let contents = scan::file(Window::new(String::from_utf8_lossy(bytes).as_bytes(), step), &mut total).ok()?;
+    Some((total.finish(&[])?.0, contents.unclosed.is_some()))
 }
 
 fn mutate(random: &mut fastrand::Rng) -> Vec<u8> {
@@ -58,33 +57,14 @@ fn damaged_files_read_the_same_at_once_and_by_line() {
 }
 
 #[test]
-fn flat_objects_read_as_in_serde_json() {
-    let mut random = fastrand::Rng::with_seed(2);
-    let mut compared = 0;
-    for _ in 0..20_000 {
-        let Ok(text) = String::from_utf8(mutate(&mut random)) else { continue };
-        let Ok(theirs) = serde_json::from_str::<std::collections::BTreeMap<String, f64>>(&text) else { continue };
-        let ours = flat::members(&text).ok();
-        assert_eq!(ours.is_some(), theirs.values().all(|value| value.abs() < 1e21), "{text}");
-        let ours: std::collections::BTreeMap<_, _> = ours.into_iter().flatten().collect();
-        for (key, billionths) in ours {
-            let (value, expected) = (billionths as f64 / Decimal::ONE as f64, theirs[&*key]);
-            assert!((value - expected).abs() <= 1e-9 + expected.abs() * 1e-14, "{key} in {text}");
-            compared += 1;
-        }
-    }
-    assert!(compared > 1000, "only {compared} values were compared");
-}
-
-#[test]
 fn no_cut_gives_a_partial_total_in_silence() {
     for sample in [TEXT, JSON, ODD_JSON, RECORD] {
         let twice = sample.repeat(2);
         let sound = [read(sample.as_bytes(), 4096).unwrap().0, read(twice.as_bytes(), 4096).unwrap().0];
         for length in 0..twice.len() {
-            let Some((snapshot, warned)) = read(&twice.as_bytes()[..length], 4096) else { continue };
+            let Some((dataset, warned)) = read(&twice.as_bytes()[..length], 4096) else { continue };
             let is_between_rows = sample == TEXT && twice[..length].trim_end_matches(' ').ends_with('\n');
-            assert!(sound.contains(&snapshot) || warned && is_between_rows, "{}", &twice[..length]);
+            assert!(sound.contains(&dataset) || warned && is_between_rows, "{}", &twice[..length]);
         }
     }
 }

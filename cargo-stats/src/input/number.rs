@@ -1,12 +1,20 @@
 //! The numbers of LLVM's formats, read exactly.
 
-use stats_runtime::__tooling::Decimal;
+use crate::dataset::Decimal;
 
 /// Above any sum of 64-bit values that a process makes, and low enough that 10^8 of them add up in an `i128`.
 const LIMIT: i128 = 10_i128.pow(21) * Decimal::ONE;
 
 /// A number in JSON's syntax, in billionths, to which it is rounded. `None` if it is malformed, or 10^21 or more.
+#[inline]
 pub fn billionths(text: &str) -> Option<i128> {
+    match text.parse::<u64>() {
+        Ok(count) if !text.starts_with('+') => Some(i128::from(count) * Decimal::ONE),
+        _ => signed_or_fractional(text),
+    }
+}
+
+fn signed_or_fractional(text: &str) -> Option<i128> {
     let (sign, unsigned) = text.strip_prefix('-').map_or((1, text), |unsigned| (-1, unsigned));
     let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => (mantissa, exponent.parse::<i32>().ok()?),
@@ -25,22 +33,6 @@ pub fn billionths(text: &str) -> Option<i128> {
         size = Some(size * 10 + digits.next().unwrap_or(0)).filter(|size| *size < LIMIT)?;
     }
     Some(sign * (size + i128::from(digits.next().is_some_and(|digit| digit >= 5))))
-}
-
-/// The number that `text` starts with, in billionths, and what follows it.
-#[inline]
-pub fn leading(text: &str) -> Option<(i128, &str)> {
-    let is_in_number = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
-    // Nearly all are small integers.
-    let (mut integer, mut length) = (0_u64, 0);
-    while let (Some(digit @ b'0'..=b'9'), ..19) = (text.as_bytes().get(length), length) {
-        (integer, length) = (integer * 10 + u64::from(digit - b'0'), length + 1);
-    }
-    if length > 0 && !text.as_bytes().get(length).is_some_and(is_in_number) {
-        return Some((i128::from(integer) * Decimal::ONE, &text[length..]));
-    }
-    let (number, rest) = text.split_at(text.bytes().take_while(is_in_number).count());
-    Some((billionths(number)?, rest))
 }
 
 fn is_digits(text: &str) -> bool {
@@ -64,14 +56,14 @@ mod tests {
             ("5e-10", 1),
             ("9e-11", 0),
         ] {
-            assert_eq!(leading(&format!("{text},")), Some((expected, ",")), "{text}");
+            assert_eq!(billionths(text), Some(expected), "{text}");
         }
     }
 
     #[test]
     fn malformed_and_huge_numbers_are_refused() {
         for text in ["", "-", "+1", "1.", ".5", "1e", "1.2.3", "1-2", "1e21", "1e99999", "nan"] {
-            assert_eq!(leading(text), None, "{text}");
+            assert_eq!(billionths(text), None, "{text}");
         }
     }
 }

@@ -1,78 +1,48 @@
 //! Finds the reports in one file, among whatever else was logged there.
 
-use std::io::{self, BufRead, Read};
+use std::io::BufRead;
 use std::mem;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
-use super::object::{self, Object};
+use super::json::{self, Json};
 use super::table::{self, RULE, TITLE, Table};
 use super::total::Total;
-use super::{flat, text};
+use super::window::{Window, line_breaks};
+
+const MLIR_TITLE: &str = "... Pass statistics report ...";
+const MLIR: &str = "this is MLIR's pass statistics report, which cannot be read; LLVM's -stats and -stats-json can";
 
 /// What a sound file held.
 #[derive(Debug, Default)]
 pub struct Contents {
     /// Why it is foreign, if it holds no report and does not say that statistics are disabled.
     pub foreign: Option<Fault>,
+    /// It is well-formed JSON from end to end.
+    pub is_json: bool,
     pub says_disabled: bool,
     /// The last line of a text report that may have lost rows.
     pub unclosed: Option<u64>,
+    /// Where it has statistics in a form that is not read, and why not.
+    pub unread: Option<(u64, &'static str)>,
 }
 
-/// Adds a file's reports to `total`, which is worthless after an error. `buffer` is scratch space of any size.
-pub fn file(mut bytes: impl Read, buffer: &mut [u8], total: &mut Total) -> Result<Contents, Fault> {
-    let length = fill(buffer, &mut bytes)?;
-    let (head, is_whole) = (&buffer[..length], length < buffer.len());
-
-    // Most files of a large build are one report, just as LLVM wrote it.
-    let members = std::str::from_utf8(head).ok().filter(|_| is_whole).and_then(|text| flat::members(text).ok());
-    if let Some(members) = members.filter(|members| flat::are_statistics(members)) {
-        total.add_json(&members);
-        return Ok(Contents::default());
-    }
-    // A terminal would wait for a second end of input.
-    lines(text::decode(head.chain(bytes.take(if is_whole { 0 } else { u64::MAX }))), total)
-}
-
-fn fill(buffer: &mut [u8], bytes: &mut impl Read) -> io::Result<usize> {
-    let mut length = 0;
-    while length < buffer.len() {
-        match bytes.read(&mut buffer[length..]) {
-            Ok(0) => break,
-            Ok(read) => length += read,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(length)
-}
-
-fn lines(mut input: impl BufRead, total: &mut Total) -> Result<Contents, Fault> {
+/// Adds a file's reports to `total`, which is worthless after an error.
+pub fn file(mut window: Window<impl BufRead>, total: &mut Total) -> Result<Contents, Fault> {
     let mut scanner = Scanner::default();
-    let mut bytes = Vec::new();
-    while input.by_ref().take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? > 0 {
-        scanner.number += 1;
-        if bytes.len() > MAX_BYTES {
-            return Err(Fault::at(scanner.number, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
-        }
-        let line = String::from_utf8_lossy(&bytes);
-        // A bare carriage return starts a line too, as after a progress bar.
-        let before_ending = line.strip_suffix('\n').map(|line| line.trim_end_matches('\r'));
-        for piece in
-            before_ending.unwrap_or(&line).split_inclusive('\r').chain(before_ending.filter(|it| it.is_empty()))
-        {
-            scanner.push(&text::clean(piece), before_ending.is_some() || piece.ends_with('\r'), total)?;
-        }
-        bytes.clear();
+    while !window.rest().is_empty() || window.extend()? {
+        scanner.number = window.line;
+        let length = scanner.step(&mut window, total)?;
+        window.advance(length);
     }
-    scanner.finish()
+    scanner.finish(total)
 }
 
 #[derive(Default)]
 enum Place {
     #[default]
     Log,
-    Object(Object),
+    /// After what may be the start of a banner.
+    Banner,
     Table(Table),
     /// In the lines that directly follow a text report that no blank line closed.
     AfterTable(Table),
@@ -84,47 +54,101 @@ struct Scanner {
     place: Place,
     contents: Contents,
     has_report: bool,
+    has_log: bool,
+    has_other_json: bool,
     first_text: Option<(u64, String)>,
-    /// The last line of the log, if it may be the start of a report.
-    opening: Option<Opening>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Opening {
-    Banner,
-    Brace,
 }
 
 impl Scanner {
-    fn push(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), Fault> {
-        let mut text = line.trim();
-        if self.first_text.is_none() && !text.is_empty() {
-            self.first_text = Some((self.number, excerpt(text)));
-        }
-        self.continue_table(line, is_whole, total)?;
-        // Objects may share a line.
-        loop {
-            match &mut self.place {
-                Place::Table(_) => return Ok(()),
-                Place::Object(object) if object.can_continue(text) => {
-                    let Some(rest) = object.push(self.number, text)? else { return Ok(()) };
-                    text = rest.trim_start();
-                    self.close_object(text, total)?;
-                }
-                Place::Object(_) if object::is_unquoted_member(text) => {
-                    return Err(Fault::at(
-                        self.number,
-                        format!("expected a key in double quotes, in {}", excerpt(text)),
-                    ));
-                }
-                Place::Object(_) => self.place = Place::Log,
-                Place::Log | Place::AfterTable(_) => {
-                    if !self.log(text, line, total)? {
-                        return Ok(());
-                    }
-                }
+    /// Reads a line or a JSON value, and returns its length.
+    fn step(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
+        if matches!(self.place, Place::Table(_) | Place::AfterTable(_)) {
+            let line = first_line(window.rest());
+            self.continue_table(line.trim_end_matches('\n'), line.ends_with('\n'), total)?;
+            if matches!(self.place, Place::Table(_)) {
+                return Ok(line.len());
             }
         }
+        let text = window.rest().trim_start_matches(|it: char| it.is_whitespace() && it != '\n');
+        let indent = window.rest().len() - text.len();
+        if text.is_empty() || text.starts_with('\n') {
+            return Ok(indent + first_line(text).len());
+        }
+        if (text.starts_with('"') || text.starts_with("{\"group\": ")) && json::is_part_of_report(first_line(text)) {
+            return Err(Fault::truncated(self.number, "no `{` starts a line before this part of it"));
+        }
+        let may_be_json = self.first_text.is_none() || text.starts_with('{');
+        self.first_text.get_or_insert_with(|| (self.number, excerpt(first_line(text))));
+        window.advance(indent);
+        match may_be_json.then(|| self.json(window, total)).transpose()? {
+            Some(length @ 1..) => Ok(length),
+            _ => self.log(window, total),
+        }
+    }
+
+    /// Returns 0 if this line is not JSON.
+    fn json(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
+        let start = self.number;
+        let (json, length) = loop {
+            if let Some(found) = json::read(window.rest(), start, total)? {
+                break found;
+            } else if window.rest().len() > MAX_BYTES {
+                return Err(Fault::at(start, format!("this JSON is over the limit of {MAX_MEBIBYTES} MiB")));
+            } else if !window.extend()? {
+                let last = start + line_breaks(window.rest().trim_end_matches('\n'));
+                let unclosed = Fault::truncated(last, &format!("the `{{` on line {start} is never closed"));
+                return if window.rest().starts_with('{') { Err(unclosed) } else { Ok(0) };
+            }
+        };
+        let (value, rest) = window.rest().split_at(length);
+        match json {
+            Json::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
+                return Err(Fault::at(start + line_breaks(value), json::NESTED));
+            }
+            Json::Report => self.has_report = true,
+            Json::Empty => {}
+            Json::Other(why) => {
+                self.has_other_json = true;
+                self.contents.unread = self.contents.unread.or(why.map(|why| (start, why)));
+            }
+            Json::Log => {
+                self.has_log = true;
+                return Ok(length);
+            }
+        }
+        self.place = Place::Log;
+        Ok(length)
+    }
+
+    fn log(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
+        self.has_log = true;
+        let length = first_line(window.rest()).len();
+        if window.rest()[..length].ends_with("{\n") && length > 2 {
+            // A report starts mid-line if the program's last line was unfinished.
+            while window.rest()[length..].trim_start().is_empty()
+                && window.rest().len() < MAX_BYTES
+                && window.extend()?
+            {}
+            let next = first_line(window.rest()[length..].trim_start_matches('\n'));
+            if (next.starts_with('\t') || next.contains("\"stats-record\"")) && json::is_part_of_report(next) {
+                return Ok(length - 2);
+            }
+        }
+        let text = window.rest()[..length].trim();
+        let is_in_banner = matches!(self.place, Place::Banner);
+        if table::is_title(text) {
+            total.start_report();
+            (self.place, self.has_report) = (Place::Table(Table::default()), true);
+        } else if text.starts_with("===-") && RULE.starts_with(text) || is_in_banner && TITLE.starts_with(text) {
+            self.place = Place::Banner;
+        } else {
+            self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
+            self.contents.unread = self.contents.unread.or((text == MLIR_TITLE).then_some((self.number, MLIR)));
+            if is_in_banner {
+                self.place = Place::Log;
+            }
+        }
+        Ok(length)
     }
 
     fn continue_table(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), Fault> {
@@ -157,68 +181,25 @@ impl Scanner {
         table.check_end(self.number)
     }
 
-    fn close_object(&mut self, rest: &str, total: &mut Total) -> Result<(), Fault> {
-        let Place::Object(object) = mem::take(&mut self.place) else { return Ok(()) };
-        if object.close(total)? {
-            self.has_report = true;
-            if rest.starts_with([',', ']', '}']) {
-                let advice = "put each report at the top level, as `jq '.[]'` does";
-                return Err(Fault::at(self.number, "this report is inside other JSON").advise(advice));
-            }
-        }
-        Ok(())
-    }
-
-    /// Looks at `text`, the end of a line outside any report. True if an object starts, which is to take it.
-    fn log(&mut self, text: &str, line: &str, total: &mut Total) -> Result<bool, Fault> {
-        if text.is_empty() {
-            return Ok(false);
-        }
-        let opening = self.opening.take();
-        if text.strip_prefix('{').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['"', '}'])) {
-            self.place = Place::Object(Object::new(self.number));
-            return Ok(true);
-        }
-        if object::is_member(text) {
-            // A report starts mid-line if the program's last line was unfinished.
-            if opening != Some(Opening::Brace) || !(line.starts_with('\t') || text.contains("\"stats-record\"")) {
-                return Err(Fault::truncated(self.number, "no `{` starts a line before this part of it"));
-            }
-            let mut object = Object::new(self.number.saturating_sub(1));
-            object.push(self.number, "{")?;
-            self.place = Place::Object(object);
-            return Ok(true);
-        }
-
-        if table::is_title(text) {
-            total.start_table();
-            (self.place, self.has_report) = (Place::Table(Table::default()), true);
-        } else if text.starts_with("Statistics are disabled.") {
-            self.contents.says_disabled = true;
-        } else if text.starts_with("===-") && RULE.starts_with(text)
-            || opening == Some(Opening::Banner) && TITLE.starts_with(text)
-        {
-            self.opening = Some(Opening::Banner);
-        } else if text.ends_with('{') {
-            self.opening = Some(Opening::Brace);
-        }
-        Ok(false)
-    }
-
-    fn finish(mut self) -> Result<Contents, Fault> {
+    fn finish(mut self, total: &mut Total) -> Result<Contents, Fault> {
         match mem::take(&mut self.place) {
-            Place::Object(object) => return Err(object.unclosed(self.number)),
             Place::Table(table) => self.end_table(&table)?,
-            _ if self.opening == Some(Opening::Banner) => {
-                return Err(Fault::truncated(self.number, "the file ends within a banner"));
-            }
+            Place::Banner => return Err(Fault::truncated(self.number, "the file ends within a banner")),
             _ => {}
         }
-        if !self.has_report && !self.contents.says_disabled {
-            self.contents.foreign = Some(foreign(self.first_text));
+        self.contents.is_json = self.first_text.is_some() && !self.has_log;
+        if self.contents.is_json && !self.has_report && !self.has_other_json {
+            total.start_report();
+        } else if !self.has_report && !self.contents.says_disabled {
+            let unread = self.contents.unread.map(|(line, why)| Fault::at(line, why));
+            self.contents.foreign = Some(unread.unwrap_or_else(|| foreign(self.first_text)));
         }
         Ok(self.contents)
     }
+}
+
+fn first_line(text: &str) -> &str {
+    text.split_inclusive('\n').next().unwrap_or_default()
 }
 
 fn foreign(first_text: Option<(u64, String)>) -> Fault {

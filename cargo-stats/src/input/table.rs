@@ -36,9 +36,10 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn parse(line: &'a str) -> Option<Self> {
-        let (value, rest) = number::leading(line.trim_start())?;
+        let (value, rest) = line.trim_start().split_at(line.trim_start().find(char::is_whitespace)?);
+        let value = number::billionths(value)?;
         let (group, description) = rest.split_once(" - ").or_else(|| Some((rest.strip_suffix(" -")?, "")))?;
-        group.starts_with(char::is_whitespace).then(|| Self {
+        (!group.is_empty()).then(|| Self {
             value,
             group: group.trim(),
             description: description.trim(),

@@ -1,13 +1,13 @@
 //! The values of LLVM's formats by key. They carry no kind, so each key gets one when all its values are in.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use regex::Regex;
-use stats_runtime::__tooling::{Decimal, Declaration};
 use stats_runtime::value::Value;
 
-use super::total::Doubts;
+use crate::dataset::{Decimal, Declaration, Merger, Origin};
 
 /// Stands between a text row's group and description, either of which may have dots.
 pub const SEPARATOR: char = '\n';
@@ -33,6 +33,13 @@ fn is_named_like_maximum(name: &str) -> bool {
 
 fn pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
+}
+
+/// The keys whose totals may mislead.
+#[derive(Default)]
+pub struct Doubts {
+    pub saturated: BTreeSet<String>,
+    pub summed_maxima: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -94,14 +101,10 @@ impl Tally {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The group of each key ends at the first `separator`.
-    pub fn statistics(&self, separator: char, maxima: &[Regex], doubts: &mut Doubts) -> Vec<(Declaration, Value)> {
-        let statistic = |(key, values): (&str, &Values)| {
-            let (group, name) = key.split_once(separator).unwrap_or(("", key));
+    pub fn finish(self, origin: Origin, maxima: &[Regex], merger: &mut Merger, doubts: &mut Doubts) {
+        for (key, values) in self.0 {
+            let separator = if origin == Origin::LlvmText { SEPARATOR } else { '.' };
+            let (group, name) = key.split_once(separator).unwrap_or(("", &key));
             let key = format!("{group}.{name}");
             let is_maximum = maxima.iter().any(|pattern| pattern.is_match(&key));
             let (value, fits) = values.total(is_maximum, SECONDS.is_match(&key));
@@ -109,19 +112,10 @@ impl Tally {
             if values.are_several && !is_maximum && !is_timer && is_named_like_maximum(name) {
                 doubts.summed_maxima.insert(key.clone());
             }
-            doubts.overflowed.extend((!fits).then_some(key));
-            (declaration(group, name, is_timer || values.have_fraction), value)
-        };
-        self.0.iter().map(|(key, values)| (&**key, values)).map(statistic).collect()
-    }
-}
-
-fn declaration(group: &str, name: &str, noisy: bool) -> Declaration {
-    Declaration {
-        group: group.to_owned().into(),
-        name: name.to_owned().into(),
-        description: name.to_owned().into(),
-        noisy,
-        ..Declaration::default()
+            doubts.saturated.extend((!fits).then_some(key));
+            let [group, name, description] = [group, name, name].map(Into::into);
+            let noisy = is_timer || values.have_fraction;
+            merger.add(&Declaration { group, name, description, noisy, origin, ..Declaration::default() }, value);
+        }
     }
 }

@@ -12,22 +12,16 @@ use regex::Regex;
 
 use super::files;
 
-/// Opens a file, or standard input for `-`. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8.
-/// Other bytes come as they are, so they may not be valid UTF-8.
+/// Opens a file, or standard input for `-`, as UTF-8. A byte order mark may choose another encoding, and what is not
+/// valid becomes U+FFFD.
 pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
-    Ok(decode(open_bytes(path)?))
-}
-
-pub(super) fn open_bytes(path: &Path) -> Result<Box<dyn Read + Send>> {
-    if files::is_standard_input(path) {
-        return Ok(Box::new(io::stdin()));
-    }
-    Ok(Box::new(File::open(path).with_context(|| files::name(path))?))
-}
-
-pub(super) fn decode<R: Read>(bytes: R) -> impl BufRead + use<R> {
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    BufReader::with_capacity(64 << 10, decoder)
+    let bytes: Box<dyn Read + Send> = if files::is_standard_input(path) {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).with_context(|| files::name(path))?)
+    };
+    let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes);
+    Ok(BufReader::new(decoder))
 }
 
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {

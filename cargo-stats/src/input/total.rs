@@ -1,45 +1,30 @@
 //! What has been read so far. Totals merge to the same result in any order.
 
-use std::collections::BTreeSet;
-
 use regex::Regex;
-use stats_runtime::__tooling as tooling;
-use stats_runtime::Snapshot;
 
-use super::flat::Member;
-use super::tally::{SEPARATOR, Tally};
-use super::{Keys, Loaded};
+use super::tally::{Doubts, SEPARATOR, Tally};
+use crate::dataset::{Coverage, Dataset, Merger, Origin, Record};
 
 #[derive(Default)]
 pub struct Total {
-    records: Snapshot,
+    merger: Merger,
     json: Tally,
     text: Tally,
-    llvm_reports: u64,
-    overflowed: BTreeSet<String>,
-}
-
-/// The keys whose totals may mislead.
-#[derive(Debug, Default, PartialEq)]
-pub struct Doubts {
-    pub overflowed: BTreeSet<String>,
-    pub summed_maxima: BTreeSet<String>,
 }
 
 impl Total {
-    pub fn add_record(&mut self, record: &Snapshot) {
-        self.overflowed.extend(tooling::merge(&mut self.records, record));
+    pub fn add_record(&mut self, record: Record<'_>) {
+        self.merger.coverage.merge(record.coverage);
+        record.statistics.into_iter().for_each(|(declaration, value)| self.merger.add(&declaration, value));
     }
 
-    pub fn add_json(&mut self, members: &[Member<'_>]) {
-        self.llvm_reports += 1;
-        for (key, value) in members {
-            self.json.add(key, *value);
-        }
+    /// Of either of LLVM's formats.
+    pub fn start_report(&mut self) {
+        self.merger.coverage.merge(Coverage { processes: 1, is_complete: false, ..Coverage::default() });
     }
 
-    pub fn start_table(&mut self) {
-        self.llvm_reports += 1;
+    pub fn add_member(&mut self, key: &str, billionths: i128) {
+        self.json.add(key, billionths);
     }
 
     pub fn add_row(&mut self, group: &str, description: &str, billionths: i128) {
@@ -47,33 +32,19 @@ impl Total {
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.add_record(&other.records);
+        self.merger.merge(other.merger);
         self.json.merge(other.json);
         self.text.merge(other.text);
-        self.llvm_reports += other.llvm_reports;
-        self.overflowed.extend(other.overflowed);
     }
 
     /// `None` if there is no data. Only a complete record can tell a program without statistics from a build without.
-    pub fn finish(self, maxima: &[Regex]) -> Option<(Loaded, Doubts)> {
-        let Self { records: mut snapshot, json, text, llvm_reports, overflowed } = self;
-        let has_names = snapshot.iter().len() > 0 || !json.is_empty();
-        let keys = match (has_names, !text.is_empty()) {
-            (true, true) => Keys::Both,
-            (true, false) => Keys::ByName,
-            (false, true) => Keys::ByDescription,
-            (false, false) if tooling::processes(&snapshot) > 0 && tooling::is_complete(&snapshot) => Keys::ByName,
-            (false, false) => return None,
-        };
-
-        let mut doubts = Doubts { overflowed, ..Doubts::default() };
-        if llvm_reports > 0 {
-            // Merged apart, since a description may be spelled like a name, and their sum may overflow.
-            for (tally, separator, processes) in [(json, '.', llvm_reports), (text, SEPARATOR, 0)] {
-                let theirs = tooling::snapshot(tally.statistics(separator, maxima, &mut doubts), processes, false);
-                doubts.overflowed.extend(tooling::merge(&mut snapshot, &theirs));
-            }
-        }
-        Some((Loaded { snapshot, keys }, doubts))
+    pub fn finish(mut self, maxima: &[Regex]) -> Option<(Dataset, Doubts)> {
+        let mut doubts = Doubts::default();
+        self.json.finish(Origin::LlvmJson, maxima, &mut self.merger, &mut doubts);
+        self.text.finish(Origin::LlvmText, maxima, &mut self.merger, &mut doubts);
+        let (dataset, saturated) = self.merger.finish();
+        doubts.saturated.extend(saturated);
+        let Coverage { processes, is_complete, .. } = dataset.coverage;
+        (!dataset.totals.is_empty() || processes > 0 && is_complete).then_some((dataset, doubts))
     }
 }

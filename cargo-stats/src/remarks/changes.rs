@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::read::Tally;
-use super::remark::{Kind, Location, Remark, Role};
+use crate::dataset::remark::{Kind, Location, Remark, Role, Tally};
 
 /// How many places are kept of remarks that cannot be told apart.
 const MAX_PLACES: usize = 3;
@@ -117,8 +116,9 @@ impl Tally for Census {
         self.insert(identity, Occurrences { count: 1, hotness, example, places });
     }
 
-    fn merge(&mut self, other: Self) {
+    fn merge(mut self, other: Self) -> Self {
         other.0.into_iter().for_each(|(identity, occurrences)| self.insert(identity, occurrences));
+        self
     }
 }
 

@@ -5,8 +5,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::read::Tally;
-use super::remark::{Kind, Location, Remark};
+use crate::dataset::remark::{Kind, Location, Remark, Tally};
 
 #[derive(Default)]
 pub struct Summary(HashMap<Reason, Count>);
@@ -68,7 +67,8 @@ impl Tally for Summary {
         self.insert(Reason { kind, pass, name, template }, count);
     }
 
-    fn merge(&mut self, other: Self) {
+    fn merge(mut self, other: Self) -> Self {
         other.0.into_iter().for_each(|(reason, count)| self.insert(reason, count));
+        self
     }
 }

@@ -36,6 +36,6 @@ impl Writer {
 
 /// A spreadsheet runs what starts like a formula, quoted or not, unless an apostrophe comes first.
 fn inert(text: &str) -> Cow<'_, str> {
-    let text = super::printable(text);
+    let text = crate::dataset::printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text }
 }

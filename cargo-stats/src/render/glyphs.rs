@@ -1,6 +1,4 @@
-//! Charts and users' text as characters, for the terminal and Markdown.
-
-use std::borrow::Cow;
+//! Charts as characters, for the terminal and Markdown.
 
 use crate::page::{Bin, Chart};
 
@@ -8,15 +6,6 @@ const BAR_WIDTH: usize = 8;
 const HISTOGRAM_WIDTH: usize = 16;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const HEIGHTS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-
-/// Escapes whatever could start a line, drive the terminal or reorder the text around it.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
 
 pub fn chart(chart: &Chart) -> String {
     match chart {

@@ -1,6 +1,7 @@
 //! A page as GitHub's Markdown, short enough for a comment on a pull request.
 
-use super::glyphs::{chart, printable};
+use super::glyphs::chart;
+use crate::dataset::printable;
 use crate::page::{Cell, Page, Row, Table, Tone};
 
 /// GitHub takes 65,536 characters. This counts bytes, which are never fewer, and leaves room for a bot's own lines.

@@ -9,7 +9,6 @@ mod terminal;
 use terminal_size::{Width, terminal_size_of};
 
 use crate::page::Page;
-pub use glyphs::printable;
 
 /// A way to write a [`Page`].
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::glyphs::{chart, printable};
+use super::glyphs::chart;
+use crate::dataset::printable;
 use crate::page::{Cell, Page, Table, Tone};
 
 const GAP: usize = 2;

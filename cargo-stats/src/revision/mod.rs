@@ -14,7 +14,7 @@ use self::git::Repository;
 use crate::collect::Collector;
 use crate::collect::cargo::Cargo;
 use crate::console;
-use crate::input::Loaded;
+use crate::dataset::Dataset;
 
 pub struct Revision {
     /// As the user wrote it.
@@ -34,7 +34,7 @@ impl Revision {
     }
 
     /// `None` if the revision has no statistics.
-    pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Loaded>> {
+    pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Dataset>> {
         let folder = cargo.folder.join("base");
         let checkout = Checkout::new(&folder, &self.repository, &self.commit)
             .with_context(|| format!("{}: cannot check out {}", folder.display(), self.name))?;

@@ -32,7 +32,7 @@ fn is_news(change: &Change<'_>) -> bool {
 fn summary(changes: &[&Change<'_>]) -> String {
     let statistics = |keep: &dyn Fn(&Change<'_>) -> bool| {
         let kept = changes.iter().filter(|change| keep(change));
-        kept.map(|change| change.statistic.key()).collect::<BTreeSet<_>>().len()
+        kept.map(|change| &change.statistic.key).collect::<BTreeSet<_>>().len()
     };
     let is_steady_news = |change: &Change<'_>| is_news(change) && !change.is_noisy;
     let marked = |mark: &str| statistics(&|change| is_steady_news(change) && verdict(change).0 == mark);

@@ -1,26 +1,26 @@
 //! The table of histograms.
 
-use stats_runtime::Statistic;
 use stats_runtime::value::{Distribution, Value};
 
 use super::{amount, left, name, right, row, table, text};
-use crate::compare::number::{Scale, integer};
+use crate::dataset::Statistic;
+use crate::dataset::number::{Scale, integer};
 use crate::page::{Bin, Cell, Chart, Row, Table, Tone};
 
 /// Up to this span, each value has a bin. Past it, each doubling has one.
 const LINEAR_SPAN: u64 = 16;
 
-pub fn quantiles(statistics: &[Statistic<'_>]) -> Option<Table> {
-    let rows = statistics.iter().filter_map(|statistic| match statistic.value() {
-        Value::Histogram(values) => Some(summary(*statistic, values)),
+pub fn quantiles(statistics: &[&Statistic]) -> Option<Table> {
+    let rows = statistics.iter().filter_map(|statistic| match &statistic.value {
+        Value::Histogram(values) => Some(summary(statistic, values)),
         _ => None,
     });
     let numbers = ["Count", "Min", "Median", "p90", "p99", "Max"].map(right);
     table("Histograms", [left("Statistic")].into_iter().chain(numbers).chain([left("Shape")]), rows.collect())
 }
 
-fn summary(statistic: Statistic<'_>, values: &Distribution) -> Row {
-    let scale = Scale::of(statistic, Some("max"));
+fn summary(statistic: &Statistic, values: &Distribution) -> Row {
+    let scale = statistic.scale(Some("max"));
     let points = [values.min(), values.quantile(0.5), values.quantile(0.9), values.quantile(0.99), values.max()];
     let mut cells = vec![text(name(statistic), Tone::Plain), amount(&integer(values.count()), Scale::Count)];
     cells.extend(points.map(|point| point.map_or(text("n/a", Tone::Faint), |point| amount(&integer(point), scale))));

@@ -3,15 +3,16 @@
 pub mod changes;
 pub mod filter;
 mod histogram;
+pub mod remarks;
 pub mod rows;
 pub mod spell;
 pub mod statistics;
 pub mod verdict;
 
 use num_traits::ToPrimitive;
-use stats_runtime::Statistic;
 
-use crate::compare::number::{Number, Scale};
+use crate::dataset::number::{Number, Scale};
+use crate::dataset::{Declaration, Statistic};
 use crate::page::{Cell, Column, Row, Table, Tone, left, right};
 
 fn text(text: impl Into<String>, tone: Tone) -> Cell {
@@ -22,7 +23,7 @@ fn amount(number: &Number, scale: Scale) -> Cell {
     Cell { text: spell::rounded(number, scale), order: number.to_f64(), ..Cell::default() }
 }
 
-fn row(statistic: Statistic<'_>, cells: Vec<Cell>) -> Row {
+fn row(statistic: &Statistic, cells: Vec<Cell>) -> Row {
     Row { group: Some(statistic.group().to_owned()), cells }
 }
 
@@ -38,16 +39,16 @@ fn table(title: &str, columns: impl IntoIterator<Item = Column>, mut rows: Vec<R
     (!rows.is_empty()).then(|| Table { title: title.to_owned(), columns, rows })
 }
 
-/// Its key within the group.
-fn name(statistic: Statistic<'_>) -> String {
-    statistic.key().split_off(statistic.group().len() + 1)
+fn name(statistic: &Statistic) -> &str {
+    statistic.within_group(&statistic.key)
 }
 
 /// Empty if it only repeats the name.
-fn description(statistic: Statistic<'_>) -> &str {
-    Some(statistic.description()).filter(|description| *description != statistic.name()).unwrap_or_default()
+fn description(statistic: &Statistic) -> &str {
+    Some(&*statistic.declaration.description).filter(|description| *description != statistic.name()).unwrap_or_default()
 }
 
-fn location(statistic: Statistic<'_>) -> String {
-    if statistic.file().is_empty() { String::new() } else { format!("{}:{}", statistic.file(), statistic.line()) }
+fn location(statistic: &Statistic) -> String {
+    let Declaration { file, line, .. } = &statistic.declaration;
+    if file.is_empty() { String::new() } else { format!("{file}:{line}") }
 }

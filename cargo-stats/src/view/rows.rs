@@ -1,34 +1,29 @@
 //! CSV, with one row for each number. Columns may be added at the end, but never changed.
 
 use anyhow::Result;
-use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 
 use super::filter::Filter;
 use super::spell::plain;
-use crate::compare::number::{self, Number, Scale, integer};
 use crate::compare::{Change, Reading, Status};
+use crate::dataset::number::{Number, Scale, integer};
+use crate::dataset::{Dataset, Declaration, Statistic};
 use crate::render::csv::{Field, Writer};
 
 const IDENTITY: [&str; 7] = ["key", "group", "name", "part", "kind", "unit", "noisy"];
 
-pub fn statistics(snapshot: &Snapshot, filter: Filter<'_>) -> Result<String> {
+pub fn statistics(dataset: &Dataset, filter: Filter<'_>) -> Result<String> {
     let mut csv = Writer::new(&[&IDENTITY[..], &["value", "description", "file", "line"]].concat())?;
-    for statistic in snapshot.iter().filter(|statistic| filter.keeps_any(*statistic)) {
-        let parts = tooling::parts(statistic).filter(|(key, part)| filter.keeps(statistic, key, part));
-        let mut parts: Vec<_> =
-            parts.map(|(key, part)| (key, part.suffix, number::of_part(statistic, &part))).collect();
+    for statistic in dataset.totals.iter().filter(|statistic| filter.keeps_any(statistic)) {
+        let parts = statistic.parts().filter(|part| filter.keeps(statistic, part));
+        let mut parts: Vec<_> = parts.map(|part| (part.key, part.suffix, part.number)).collect();
+        let Declaration { description, file, line, .. } = &statistic.declaration;
         if parts.is_empty() {
-            parts.push((statistic.key(), None, None));
+            parts.push((statistic.key.clone(), None, None));
         }
         for (key, suffix, value) in parts {
-            let line = Some(integer(statistic.line())).filter(|_| !statistic.file().is_empty());
+            let line = Some(integer(*line)).filter(|_| !file.is_empty());
             let mut fields = identity(statistic, &key, suffix, statistic.is_noisy());
-            fields.extend([
-                field(value),
-                Field::Text(statistic.description()),
-                Field::Text(statistic.file()),
-                field(line),
-            ]);
+            fields.extend([field(value), Field::Text(description), Field::Text(file), field(line)]);
             csv.row(&fields)?;
         }
     }
@@ -52,14 +47,14 @@ pub fn changes(changes: &[&Change<'_>]) -> Result<String> {
         };
         let is_better = change.better().and_then(|better| change.is_improvement(better));
         let verdict = is_better.map_or("", |is_better| if is_better { "better" } else { "worse" });
-        fields.extend([status, verdict, change.statistic.description()].map(Field::Text));
+        fields.extend([status, verdict, &change.statistic.declaration.description].map(Field::Text));
         csv.row(&fields)?;
     }
     csv.finish()
 }
 
-fn identity<'a>(statistic: Statistic<'a>, key: &'a str, suffix: Option<&'a str>, is_noisy: bool) -> Vec<Field<'a>> {
-    let unit = match Scale::of(statistic, suffix) {
+fn identity<'a>(statistic: &'a Statistic, key: &'a str, suffix: Option<&'a str>, is_noisy: bool) -> Vec<Field<'a>> {
+    let unit = match statistic.scale(suffix) {
         Scale::Count => "count",
         Scale::Bytes => "bytes",
         Scale::Nanoseconds => "nanoseconds",

@@ -2,7 +2,7 @@
 
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use crate::compare::number::{Number, Scale, integer};
+use crate::dataset::number::{Number, Scale, integer};
 
 /// Counts are always exact. Bytes, times and quotients have about three digits.
 pub fn rounded(number: &Number, scale: Scale) -> String {

@@ -2,46 +2,48 @@
 
 use std::cmp::Reverse;
 
+use num_traits::ToPrimitive;
 use stats_runtime::value::Value;
-use stats_runtime::{__tooling as tooling, Snapshot, Statistic};
 
 use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text};
-use crate::compare::number::{self, Number, Scale, integer};
+use crate::dataset::number::{Number, Scale, integer};
+use crate::dataset::{Dataset, Statistic};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
 /// `most_keys` bounds the rows of one keyed statistic.
-pub fn page(snapshot: &Snapshot, filter: Filter<'_>, most_keys: usize) -> Page {
+pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize) -> Page {
     let (unhit, fired): (Vec<_>, Vec<_>) =
-        snapshot.iter().filter(|each| filter.matches_any(*each)).partition(|each| filter.never_fired(*each));
-    let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(snapshot));
+        dataset.totals.iter().filter(|each| filter.matches_any(each)).partition(|each| each.never_fired());
+    let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(dataset));
     if !unhit.is_empty() {
         summary += &format!(" {} never fired: see --unhit.", counted(unhit.len(), "other", "others"));
     }
-    let rows = fired.iter().flat_map(|each| [headline(*each)].into_iter().chain(keys(*each, filter, most_keys)));
+    let rows = fired.iter().flat_map(|each| [headline(each)].into_iter().chain(keys(each, filter, most_keys)));
     let values = table("", [left("Statistic"), right("Value"), left("Description")], rows.collect());
     let tables = values.into_iter().chain(histogram::quantiles(&fired)).collect();
     Page { title: "Statistics".into(), summary: vec![summary], tables }
 }
 
-pub fn unhit(snapshot: &Snapshot, filter: Filter<'_>) -> Page {
+pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
     let (mut rows, mut whole) = (Vec::new(), 0);
-    for statistic in snapshot.iter().filter(|each| filter.keeps_any(*each)) {
-        let mut add = |name: String| {
-            let cells = [name, location(statistic), description(statistic).into()];
+    for statistic in dataset.totals.iter().filter(|each| filter.keeps_any(each)) {
+        let mut add = |name: &str| {
+            let cells = [name.into(), location(statistic), description(statistic).into()];
             rows.push(row(statistic, cells.map(|cell| text(cell, Tone::Plain)).into()));
         };
-        if filter.never_fired(statistic) {
+        if statistic.never_fired() {
             whole += 1;
             add(name(statistic));
         } else {
-            let keys = tooling::parts(statistic).filter(|(key, part)| filter.keeps(statistic, key, part));
-            keys.for_each(|(mut key, _)| add(key.split_off(statistic.group().len() + 1)));
+            let keys = statistic.parts().filter(|part| filter.keeps(statistic, part));
+            keys.for_each(|part| add(statistic.within_group(&part.key)));
         }
     }
-    let listed = counted(snapshot.iter().filter(|each| filter.matches_any(*each)).count(), "statistic", "statistics");
-    let mut summary = format!("{whole} of {listed} never fired in {}.", processes(snapshot));
+    let listed =
+        counted(dataset.totals.iter().filter(|each| filter.matches_any(each)).count(), "statistic", "statistics");
+    let mut summary = format!("{whole} of {listed} never fired in {}.", processes(dataset));
     if rows.len() > whole {
         summary += &format!(" Nor did {} of the others.", counted(rows.len() - whole, "key", "keys"));
     }
@@ -49,15 +51,15 @@ pub fn unhit(snapshot: &Snapshot, filter: Filter<'_>) -> Page {
     Page { title: "Unhit statistics".into(), summary: vec![summary], tables }
 }
 
-fn processes(snapshot: &Snapshot) -> String {
-    counted(tooling::processes(snapshot), "process", "processes")
+fn processes(dataset: &Dataset) -> String {
+    counted(dataset.coverage.processes, "process", "processes")
 }
 
 /// The value is the number that `better` judges. The others follow the description.
-fn headline(statistic: Statistic<'_>) -> Row {
-    let scale = Scale::of(statistic, None);
-    let spelled = |value: i128, suffix| spell::rounded(&integer(value), Scale::of(statistic, Some(suffix)));
-    let (value, detail): (Option<Number>, String) = match statistic.value() {
+fn headline(statistic: &Statistic) -> Row {
+    let scale = statistic.scale(None);
+    let spelled = |value: i128, suffix| spell::rounded(&integer(value), statistic.scale(Some(suffix)));
+    let (value, detail): (Option<Number>, String) = match &statistic.value {
         Value::Gauge(level) => match level.peak {
             Some(peak) => (Some(integer(peak)), format!("peak; ends at {}", spelled(level.current, "peak"))),
             None => (Some(integer(level.current)), String::new()),
@@ -75,7 +77,7 @@ fn headline(statistic: Statistic<'_>) -> Row {
         ),
         Value::Keyed(counts) => (Some(integer(counts.total())), "total".into()),
         Value::Unknown(_) => (None, format!("this version cannot show the kind `{}`", statistic.kind())),
-        _ => (tooling::parts(statistic).find_map(|(_, part)| number::of_part(statistic, &part)), String::new()),
+        _ => (statistic.parts().find_map(|part| part.number), String::new()),
     };
     let about = match (description(statistic), detail.as_str()) {
         (only, "") | ("", only) => only.to_owned(),
@@ -86,18 +88,18 @@ fn headline(statistic: Statistic<'_>) -> Row {
 }
 
 /// The largest first, each with its share.
-fn keys(statistic: Statistic<'_>, filter: Filter<'_>, most: usize) -> Vec<Row> {
-    let Value::Keyed(_) = statistic.value() else { return Vec::new() };
-    let total: i128 = tooling::parts(statistic).filter_map(|(_, part)| part.number).sum();
-    let keys = tooling::parts(statistic).filter(|(key, part)| part.has_data && filter.matches(statistic, key));
-    let mut keys: Vec<(&str, i128)> = keys.filter_map(|(_, part)| part.suffix.zip(part.number)).collect();
+fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
+    let Value::Keyed(counts) = &statistic.value else { return Vec::new() };
+    let total = counts.total();
+    let keys = statistic.parts().filter(|part| part.has_data && filter.matches(statistic, &part.key));
+    let mut keys: Vec<(&str, i128)> = keys.filter_map(|part| part.suffix.zip(part.number?.to_i128())).collect();
     keys.sort_by_key(|(_, count)| Reverse(*count));
     let largest = keys.first().map_or(1, |(_, count)| *count);
     let rest = if keys.len() > most.saturating_add(1) { keys.split_off(most) } else { Vec::new() };
 
     let line = |key: &str, count: i128, about: Cell| {
         let label = text(format!("{}.{key}", name(statistic)), Tone::Plain);
-        row(statistic, vec![label, amount(&integer(count), Scale::of(statistic, None)), about])
+        row(statistic, vec![label, amount(&integer(count), statistic.scale(None)), about])
     };
     let shares = keys.into_iter().map(|(key, count)| {
         let share = spell::rounded(&(integer(count) / integer(total)), Scale::Quotient);

@@ -22,10 +22,10 @@ pub fn pages(judgements: &[Judgement<'_>], accept: &str, format: Format) -> Vec<
         }
     }
     // A statistic that comes or goes is one fault, however many numbers it has.
-    faults.sort_by_key(|(change, _)| (change.statistic.key(), !change.is_main));
+    faults.sort_by_key(|(change, _)| (&change.statistic.key, !change.is_main));
     faults.dedup_by(|(next, fault), (kept, _)| {
         let is_whole = matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData);
-        is_whole && !next.is_main && next.statistic.key() == kept.statistic.key()
+        is_whole && !next.is_main && next.statistic.key == kept.statistic.key
     });
 
     let others = changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &others);
@@ -40,7 +40,7 @@ pub fn pages(judgements: &[Judgement<'_>], accept: &str, format: Format) -> Vec<
 fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accept: &str) -> Vec<String> {
     let statistics = |keep: &dyn Fn(&Judgement<'_>) -> bool| {
         let kept = judgements.iter().filter(|judgement| keep(judgement));
-        kept.map(|judgement| judgement.change.statistic.key()).collect::<BTreeSet<_>>().len()
+        kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
     };
     let judged = statistics(&|each| matches!(each.outcome, Outcome::Holds | Outcome::Fails(_)));
     let failed = statistics(&|each| matches!(each.outcome, Outcome::Fails(_)));

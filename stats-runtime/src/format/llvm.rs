@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::snapshot::Snapshot;
-use crate::value::{Quoted, Value};
+use crate::value::{Quoted, Value, one_line};
 
 const RULE: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
@@ -70,22 +70,4 @@ impl<'a> Rows<'a> {
         }
         out.write_str("\n}\n")
     }
-}
-
-/// Escapes control characters, so that users' text can neither forge a row nor drive the terminal.
-#[inline]
-pub fn one_line(text: &str) -> Cow<'_, str> {
-    let needs_escape = |character: char| character.is_control() && character != '\t';
-    if !text.contains(needs_escape) {
-        return Cow::Borrowed(text);
-    }
-    let mut escaped = String::new();
-    for character in text.chars() {
-        if needs_escape(character) {
-            escaped.extend(character.escape_default());
-        } else {
-            escaped.push(character);
-        }
-    }
-    Cow::Owned(escaped)
 }

@@ -1,7 +1,7 @@
 //! Snapshots and remarks as text.
 
 mod llvm;
-mod record;
+pub(crate) mod record;
 #[cfg(feature = "std")]
 mod yaml;
 
@@ -9,7 +9,6 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use crate::snapshot::Snapshot;
-pub(crate) use llvm::one_line;
 #[cfg(feature = "std")]
 pub(crate) use yaml::Yaml;
 

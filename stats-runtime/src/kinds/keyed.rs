@@ -47,7 +47,13 @@ pub trait Key: 'static {
 pub struct Keyed<K: ?Sized, M: Mode = Switched>(M::Storage, PhantomData<fn(&K)>);
 
 kind!([K: Key,] Keyed<K, M> => Keyed(Counts), width: K::__NAMES.len(), extremes: 0);
-kind!([] Keyed<str, M> => Keyed(Counts), width: KEY_CAPACITY + 1, extremes: 0);
+kind!([] Keyed<str, M> => Keyed(Counts), width: FIRST_ZERO + ZEROS, extremes: 0);
+
+/// After the words of the keys and the overflow, each key has one that counts how often it was given 0. A sum of 0
+/// cannot tell that from never being given anything.
+const FIRST_ZERO: usize = KEY_CAPACITY + 1;
+/// Without `std` every word takes memory from the start, and no record is written for `--unhit` to read.
+const ZEROS: usize = if cfg!(feature = "std") { KEY_CAPACITY } else { 0 };
 
 impl<K: Key, M: Mode> Keyed<K, M> {
     /// Adds one to a key.
@@ -85,8 +91,8 @@ impl<K: Key, M: Mode> Keyed<K, M> {
 impl<M: Mode> Keyed<str, M> {
     /// How many different keys one static holds, over the life of the process.
     ///
-    /// Later keys count together under `(other)`. The statistic is then noisy, since which keys fit depends on their
-    /// order. Without `alloc`, no key fits.
+    /// Later keys count together under `(other)`. Which keys fit depends on their order, so they are then noisy, and
+    /// the gate judges the total. Without `alloc`, no key fits.
     pub const CAPACITY: usize = KEY_CAPACITY;
 
     /// Adds one to a key.
@@ -97,10 +103,15 @@ impl<M: Mode> Keyed<str, M> {
     }
 
     /// Adds an amount to a key. A negative one adds nothing.
+    ///
+    /// With `std`, adding 0 lists the key, so that `cargo stats show --unhit` can tell that it never fired.
     #[inline]
     pub fn add(&self, key: &str, amount: impl Amount) {
         let word = self.0.word_of(key);
-        self.0.row().add(word, amount.to_u64());
+        match amount.to_u64() {
+            0 if (0..ZEROS).contains(&word) => self.0.row().inc(FIRST_ZERO + word),
+            amount => self.0.row().add(word, amount),
+        }
     }
 
     /// A key's total over all threads: 0 when off, and for a key that did not fit.
@@ -119,11 +130,13 @@ impl<M: Mode> Keyed<str, M> {
 
     #[cfg(feature = "alloc")]
     fn interpret(words: &dyn Reading) -> Counts {
-        let (mut keys, mut overflow) = (alloc::vec::Vec::new(), 0);
-        words.each(&mut |word, count| match words.key(word) {
-            Some(key) => keys.push((key.into(), saturate(count))),
-            None => overflow = saturate(count),
+        let (mut counts, mut overflow) = (alloc::collections::BTreeMap::new(), 0);
+        words.each(&mut |word, count| match word {
+            ..KEY_CAPACITY => _ = counts.insert(word, saturate(count)),
+            KEY_CAPACITY => overflow = saturate(count),
+            _ => _ = counts.entry(word - FIRST_ZERO).or_insert(0),
         });
-        Counts::new(keys, overflow)
+        let keys = counts.into_iter().filter_map(|(word, count)| Some((words.key(word)?.into(), count)));
+        Counts::new(keys.collect(), overflow)
     }
 }

@@ -7,7 +7,7 @@ use core::ptr;
 
 use super::{Site, constructor, engine, registry};
 use crate::meta::{Better, Flag, Unit};
-use crate::snapshot::{Catalog, Declaration, Direction, Entry, Shared, Snapshot};
+use crate::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
 use crate::storage::Untouched;
 use crate::value::Value;
 
@@ -44,8 +44,8 @@ pub fn assemble(extent: Extent, mut touched: Vec<(&'static Site, Value)>) -> Sna
         let touched = touched.into_iter().map(|(site, value)| (declaration(site), value));
         Snapshot::from_entries(extent.sites().map(untouched).chain(touched).collect())
     };
-    snapshot.processes = u64::from(extent == Extent::Program);
-    snapshot.complete = constructor::RUN_AT_START;
+    snapshot.coverage.processes = u64::from(extent == Extent::Program);
+    snapshot.coverage.is_complete = constructor::RUN_AT_START;
     snapshot
 }
 
@@ -100,11 +100,11 @@ fn blank(site: &Site) -> Value {
     (site.shape.value)(&Untouched)
 }
 
-fn untouched(site: &Site) -> (Declaration, Value) {
+fn untouched(site: &Site) -> (Declaration<'static>, Value) {
     (declaration(site), blank(site))
 }
 
-fn declaration(site: &Site) -> Declaration {
+fn declaration(site: &Site) -> Declaration<'static> {
     let (meta, packed) = (&site.meta, site.meta.unpack());
     Declaration {
         group: meta.group.into(),
@@ -124,6 +124,7 @@ fn declaration(site: &Site) -> Declaration {
         crate_name: packed.crate_name.into(),
         file: packed.file.into(),
         line: packed.line,
+        origin: Origin::Declared,
     }
 }
 

@@ -6,7 +6,7 @@ use core::fmt::{self, Write};
 
 use super::RemarkKind;
 use super::draft::Draft;
-use crate::format::one_line;
+use crate::value::one_line;
 
 /// One remark. It displays as `remark: FILE:LINE:COLUMN: MESSAGE [-Rpass-missed=PASS]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

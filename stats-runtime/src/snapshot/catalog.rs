@@ -14,16 +14,29 @@ use crate::value::Value;
 /// What is known about a statistic, apart from its kind and value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[doc(hidden)]
-pub struct Declaration {
-    pub group: Cow<'static, str>,
-    pub name: Cow<'static, str>,
-    pub description: Cow<'static, str>,
+pub struct Declaration<'a> {
+    pub group: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub description: Cow<'a, str>,
     pub direction: Direction,
     pub noisy: bool,
     pub unit: Unit,
-    pub crate_name: Cow<'static, str>,
-    pub file: Cow<'static, str>,
+    pub crate_name: Cow<'a, str>,
+    pub file: Cow<'a, str>,
     pub line: u32,
+    pub origin: Origin,
+}
+
+/// The format that a statistic was first read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
+pub enum Origin {
+    /// It has been in no format but the record.
+    #[default]
+    Declared,
+    LlvmJson,
+    /// Its name is its description.
+    LlvmText,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +49,16 @@ pub enum Direction {
     Conflict,
 }
 
-impl Declaration {
+impl Declaration<'_> {
+    #[inline]
+    #[must_use]
+    pub fn to_static(&self) -> Declaration<'static> {
+        let [group, name, description, crate_name, file] =
+            [&self.group, &self.name, &self.description, &self.crate_name, &self.file]
+                .map(|text| Cow::Owned((**text).into()));
+        Declaration { group, name, description, crate_name, file, ..*self }
+    }
+
     /// Joins another declaration of the same statistic. The result does not depend on which came first.
     #[inline]
     pub fn merge(&mut self, other: &Self) {
@@ -56,13 +78,13 @@ impl Declaration {
     #[inline]
     fn precedence(&self) -> impl Ord {
         let undescribed = self.description == self.name;
-        (self.file.is_empty(), undescribed, &self.description, &self.crate_name, &self.file, self.line)
+        (self.file.is_empty(), undescribed, &self.description, &self.crate_name, &self.file, self.line, self.origin)
     }
 }
 
 #[derive(Clone)]
 pub struct Entry {
-    pub declaration: Declaration,
+    pub declaration: Declaration<'static>,
     /// The value before any update, which also gives the kind.
     pub blank: Value,
     /// Its key clashes with another, so the kind is appended.
@@ -88,8 +110,8 @@ impl Catalog {
 
     /// Sorts and merges the entries. Also returns their values, by position.
     #[inline]
-    pub fn new(mut entries: Vec<(Declaration, Value)>) -> (Self, Vec<(usize, Value)>) {
-        fn identity((declaration, value): &(Declaration, Value)) -> (&str, &str, &str) {
+    pub fn new(mut entries: Vec<(Declaration<'static>, Value)>) -> (Self, Vec<(usize, Value)>) {
+        fn identity<'a>((declaration, value): &'a (Declaration<'_>, Value)) -> (&'a str, &'a str, &'a str) {
             (&declaration.group, &declaration.name, value.kind())
         }
         entries.sort_by(|a, b| identity(a).cmp(&identity(b)));

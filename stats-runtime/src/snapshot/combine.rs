@@ -1,7 +1,5 @@
 //! Adding snapshots up, and subtracting them.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::mem;
 
 use super::{Shared, Snapshot};
@@ -11,19 +9,6 @@ impl Snapshot {
     /// extreme. The order and grouping of merges do not matter.
     #[inline]
     pub fn merge(&mut self, other: &Self) {
-        self.merge_exactly(other);
-    }
-
-    /// Merges, and returns the keys of the statistics that saturated.
-    #[inline]
-    pub(crate) fn merge_exactly(&mut self, other: &Self) -> Vec<String> {
-        let overflows = |position: usize| {
-            let theirs = other.at(position);
-            let ours = self.find(theirs.group(), theirs.name(), theirs.kind())?;
-            (!ours.value().clone().merge(theirs.value())).then(|| ours.key())
-        };
-        let saturated = other.values.iter().filter_map(|(position, _)| overflows(*position)).collect();
-
         let shared = other
             .catalog
             .clone()
@@ -38,13 +23,9 @@ impl Snapshot {
                 both.map(|statistic| (statistic.declaration().clone(), statistic.value().clone())).collect(),
             )
         };
-        *self = Self {
-            processes: self.processes.saturating_add(other.processes),
-            complete: self.complete && other.complete,
-            disabled: (self.disabled || other.disabled) && merged.iter().len() == 0,
-            ..merged
-        };
-        saturated
+        self.coverage.merge(other.coverage);
+        let disabled = (self.disabled || other.disabled) && merged.iter().len() == 0;
+        *self = Self { coverage: self.coverage, disabled, ..merged };
     }
 
     /// What was counted after `earlier` was taken.

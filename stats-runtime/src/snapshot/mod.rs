@@ -2,13 +2,15 @@
 
 mod catalog;
 mod combine;
+mod coverage;
 mod statistic;
 
 use alloc::vec::Vec;
 use core::fmt;
 
 pub(crate) use catalog::{Catalog, Entry, Shared};
-pub use catalog::{Declaration, Direction};
+pub use catalog::{Declaration, Direction, Origin};
+pub use coverage::Coverage;
 pub use statistic::Statistic;
 
 use crate::value::Value;
@@ -23,8 +25,7 @@ pub struct Snapshot {
     catalog: Option<Shared<Catalog>>,
     /// The values that differ from the catalog's, by position in it, in order.
     values: Vec<(usize, Value)>,
-    pub(crate) processes: u64,
-    pub(crate) complete: bool,
+    pub(crate) coverage: Coverage,
     /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
     pub(crate) disabled: bool,
 }
@@ -32,7 +33,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// Statistics of one identity are merged.
     #[inline]
-    pub(crate) fn from_entries(entries: Vec<(Declaration, Value)>) -> Self {
+    pub(crate) fn from_entries(entries: Vec<(Declaration<'static>, Value)>) -> Self {
         let (catalog, values) = Catalog::new(entries);
         Self::from_catalog(Shared::new(catalog), values)
     }
@@ -58,7 +59,7 @@ impl Snapshot {
     /// It does not allocate, so an unused one compiles to nothing.
     #[inline]
     pub(crate) fn disabled() -> Self {
-        Self { complete: false, disabled: true, ..Self::default() }
+        Self { coverage: Coverage { is_complete: false, ..Coverage::default() }, disabled: true, ..Self::default() }
     }
 
     /// Every statistic, including those that were never updated.
@@ -88,7 +89,10 @@ impl Snapshot {
         Self {
             catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
             values: kept.iter().map(|statistic| statistic.value().clone()).enumerate().collect(),
-            complete: self.complete && kept.len() == self.iter().len(),
+            coverage: Coverage {
+                is_complete: self.coverage.is_complete && kept.len() == self.iter().len(),
+                ..self.coverage
+            },
             ..*self
         }
     }
@@ -114,7 +118,7 @@ impl Snapshot {
 impl Default for Snapshot {
     #[inline]
     fn default() -> Self {
-        Self { catalog: None, values: Vec::new(), processes: 0, complete: true, disabled: false }
+        Self { catalog: None, values: Vec::new(), coverage: Coverage::default(), disabled: false }
     }
 }
 
@@ -122,7 +126,7 @@ impl Default for Snapshot {
 impl PartialEq for Snapshot {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        (self.processes, self.complete) == (other.processes, other.complete) && self.iter().eq(other.iter())
+        self.coverage == other.coverage && self.iter().eq(other.iter())
     }
 }
 

@@ -113,7 +113,7 @@ impl<'a> Statistic<'a> {
     }
 
     #[inline]
-    pub(crate) fn declaration(self) -> &'a Declaration {
+    pub(crate) fn declaration(self) -> &'a Declaration<'static> {
         &self.entry.declaration
     }
 
@@ -140,8 +140,7 @@ impl<'a> Statistic<'a> {
 impl PartialEq for Statistic<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let as_recorded = |this: &Self| Declaration { noisy: this.is_noisy(), ..this.declaration().clone() };
-        self.value == other.value && as_recorded(self) == as_recorded(other)
+        self.value == other.value && self.declaration() == other.declaration()
     }
 }
 

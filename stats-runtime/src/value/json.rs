@@ -4,6 +4,8 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
+use super::text::is_unprintable;
+
 /// A JSON value. It displays on one line.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Json<'a> {
@@ -32,6 +34,20 @@ impl<'a> Json<'a> {
     #[inline]
     pub fn text(text: &'a str) -> Self {
         Self::Text(text.into())
+    }
+
+    #[inline]
+    pub fn to_static(&self) -> Json<'static> {
+        let own = |text: &Cow<'_, str>| Cow::Owned((**text).into());
+        match self {
+            Self::Null => Json::Null,
+            Self::Bool(value) => Json::Bool(*value),
+            Self::Integer(number) => Json::Integer(*number),
+            Self::Float(number) => Json::Float(*number),
+            Self::Text(text) => Json::Text(own(text)),
+            Self::Array(items) => Json::Array(items.iter().map(Self::to_static).collect()),
+            Self::Object(fields) => Json::Object(fields.iter().map(|(key, it)| (own(key), it.to_static())).collect()),
+        }
     }
 }
 
@@ -79,7 +95,7 @@ impl fmt::Display for Quoted<'_> {
                 '\n' => f.write_str("\\n")?,
                 '\r' => f.write_str("\\r")?,
                 '\t' => f.write_str("\\t")?,
-                _ if character.is_control() => write!(f, "\\u{:04x}", u32::from(character))?,
+                _ if is_unprintable(character) => write!(f, "\\u{:04x}", u32::from(character))?,
                 _ => f.write_char(character)?,
             }
         }

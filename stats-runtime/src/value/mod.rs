@@ -12,6 +12,8 @@ mod distribution;
 mod json;
 #[cfg(feature = "alloc")]
 pub(crate) mod parts;
+#[cfg(feature = "alloc")]
+pub(crate) mod text;
 
 use core::fmt;
 
@@ -21,6 +23,7 @@ pub(crate) use self::{
     decimal::Decimal,
     json::{Json, Quoted},
     parts::Part,
+    text::one_line,
 };
 #[cfg(feature = "alloc")]
 pub use self::{

@@ -4,8 +4,7 @@ mod chart;
 
 use std::fmt::{self, Display, Write};
 
-use stats_runtime::__tooling::one_line;
-
+use crate::dataset::printable;
 use crate::page::{Cell, Chart, Page, Table, Tone, left};
 
 const STYLE: &str = include_str!("page.css");
@@ -136,7 +135,7 @@ struct Text<'a>(&'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        one_line(self.0).chars().try_for_each(|character| match character {
+        printable(self.0).chars().try_for_each(|character| match character {
             '&' => f.write_str("&amp;"),
             '<' => f.write_str("&lt;"),
             '>' => f.write_str("&gt;"),

@@ -21,7 +21,7 @@ fn a_build_tree_gives_its_reports_and_nothing_else() {
 
 #[test]
 fn one_bad_file_spoils_the_total_and_the_first_is_named() {
-    for (name, content) in [("b.stats", ""), ("b.json", "[1]"), ("b.log", &table("1 g - Row")[..220])] {
+    for (name, content) in [("b.stats", ""), ("b.json", "[1"), ("b.log", &table("1 g - Row")[..220])] {
         let sandbox = Sandbox::new();
         sandbox.write("dir/a.stats", REPORT);
         sandbox.write(&format!("dir/{name}"), content);

@@ -36,8 +36,8 @@ fn a_damaged_row_is_not_passed_over() {
     }
     refused(format!("{JSON}{{\"g.A\": \"1\"}}"), "in:5: not a statistic in LLVM's JSON: expected a number");
     refused(JSON.replace("g.B", "B"), "in:3: not a statistic in LLVM's JSON: a key must be `group.name`");
-    refused(format!("{JSON}{}", JSON.replace('"', "'")), "in:6: expected a key in double quotes");
-    refused(format!("[\n{},\n{JSON}]", JSON.trim_end()), "in:5: this report is inside other JSON");
+    refused(format!("{JSON}{}", JSON.replace('"', "'")), "in:6: not a statistic in LLVM's JSON: key must be a string");
+    refused(format!("[\n{},\n{JSON}]", JSON.trim_end()), "in:1: this report is inside other JSON");
 }
 
 #[test]
@@ -64,6 +64,8 @@ fn foreign_files_are_refused() {
 
 #[test]
 fn limits_are_enforced() {
-    refused(format!("{{\"a\": {}", "[".repeat(100_000)), "in:1: this JSON is nested over the limit of 64 levels");
+    refused(format!("{{\"a\": {}", "[".repeat(100_000)), "in:1: the report is truncated");
+    let deep = "[".repeat(200) + &"]".repeat(200);
+    refused(record(&[("A", "later", &deep)]), "in:2: malformed record: recursion limit exceeded");
     refused(vec![b'x'; (64 << 20) + 1], "in:1: this line is over the limit of 64 MiB");
 }

@@ -1,9 +1,11 @@
 //! The record format, which `docs/record-format.md` specifies.
 
 #[cfg(feature = "serde")]
+mod json;
+#[cfg(feature = "serde")]
 mod read;
 #[cfg(feature = "serde")]
-mod serde;
+pub(crate) mod serde;
 
 use alloc::string::ToString;
 use alloc::vec;
@@ -11,7 +13,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::meta::{Better, Unit};
-use crate::snapshot::{Direction, Snapshot, Statistic};
+use crate::snapshot::{Coverage, Direction, Origin, Snapshot, Statistic};
 use crate::value::{Json, Quoted, Value};
 
 const FORMAT: &str = "stats-record";
@@ -32,13 +34,17 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
 }
 
 #[inline]
-fn header(snapshot: &Snapshot) -> [(&'static str, Json<'static>); 4] {
-    [
-        ("format", Json::text(FORMAT)),
-        ("version", Json::integer(VERSION)),
-        ("processes", Json::integer(snapshot.processes)),
-        ("complete", Json::Bool(snapshot.complete)),
-    ]
+fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
+    let Coverage { processes, scopes, lost, is_complete } = snapshot.coverage;
+    let fields = [
+        Some(("format", Json::text(FORMAT))),
+        Some(("version", Json::integer(VERSION))),
+        Some(("processes", Json::integer(processes))),
+        (scopes != 0).then_some(("scopes", Json::integer(scopes))),
+        lost.map(|lost| ("lost", Json::integer(lost))),
+        Some(("complete", Json::Bool(is_complete))),
+    ];
+    fields.into_iter().flatten()
 }
 
 #[inline]
@@ -58,7 +64,14 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
         Unit::Count => "count",
         Unit::Bytes => "bytes",
     };
-    Json::object([
+    let origin = match statistic.declaration().origin {
+        Origin::Declared => None,
+        Origin::LlvmJson => Some(("origin", Json::text("llvm-json"))),
+        Origin::LlvmText => Some(("origin", Json::text("llvm-text"))),
+    };
+    // Keys that overflow set `noisy` too, and leave the total steady.
+    let has_noisy_total = statistic.declaration().noisy && statistic.value().has_overflowed_keys();
+    let fields = [
         ("group", Json::text(statistic.group())),
         ("name", Json::text(statistic.name())),
         ("kind", Json::text(statistic.kind())),
@@ -70,7 +83,8 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
         ("crate", Json::text(statistic.crate_name())),
         ("file", Json::text(statistic.file())),
         ("line", Json::integer(statistic.line())),
-    ])
+    ];
+    Json::object(fields.into_iter().chain(origin).chain(has_noisy_total.then_some(("noisy_total", Json::Bool(true)))))
 }
 
 /// One, unless the kind is unknown.

@@ -7,26 +7,26 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::meta::{Better, Unit};
-use crate::snapshot::{Declaration, Direction};
+use crate::snapshot::{Declaration, Direction, Origin};
 use crate::value::{Bucket, Counts, Decimal, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
 
 type Result<T> = core::result::Result<T, String>;
 
 /// A JSON value, and the name by which errors refer to it.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub struct Field<'a, 'text> {
     pub name: &'a str,
     /// `None` if it is missing.
-    pub json: Option<&'a Json<'static>>,
+    pub json: Option<&'a Json<'text>>,
 }
 
-impl<'a> Field<'a> {
+impl<'a, 'text> Field<'a, 'text> {
     fn get(self, name: &'a str) -> Result<Self> {
         let json = self.fields()?.iter().find(|(key, _)| key == name).map(|(_, json)| json);
         Ok(Self { name, json })
     }
 
-    fn fields(self) -> Result<&'a [(Cow<'static, str>, Json<'static>)]> {
+    fn fields(self) -> Result<&'a [(Cow<'text, str>, Json<'text>)]> {
         if let Some(Json::Object(fields)) = self.json { Ok(fields) } else { self.expected("an object") }
     }
 
@@ -35,10 +35,18 @@ impl<'a> Field<'a> {
         Ok(items.iter().map(move |json| Self { json: Some(json), ..self }))
     }
 
-    fn text(self) -> Result<&'a str> {
+    #[inline]
+    fn text(self) -> Result<&'a Cow<'text, str>> {
         if let Some(Json::Text(text)) = self.json { Ok(text) } else { self.expected("a string") }
     }
 
+    /// An optional text, to be matched.
+    #[inline]
+    fn word(self) -> Result<Option<&'a str>> {
+        Ok(self.optional(Self::text)?.map(|word| &**word))
+    }
+
+    #[inline]
     pub fn bool(self) -> Result<bool> {
         if let Some(Json::Bool(value)) = self.json { Ok(*value) } else { self.expected("true or false") }
     }
@@ -57,14 +65,15 @@ impl<'a> Field<'a> {
 
     /// `None` for `null`.
     fn nullable<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
-        if self.json == Some(&Json::Null) { Ok(None) } else { read(self).map(Some) }
+        if matches!(self.json, Some(Json::Null)) { Ok(None) } else { read(self).map(Some) }
     }
 
     /// `None` if it is missing, too.
-    fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
         self.json.map_or(Ok(None), |_| self.nullable(read))
     }
 
+    #[cold]
     fn expected<T>(self, what: &str) -> Result<T> {
         let Some(json) = self.json else { return Err(format!("`{}` is missing", self.name)) };
         let found: String = json.to_string().chars().take(40).collect();
@@ -72,37 +81,93 @@ impl<'a> Field<'a> {
     }
 }
 
-pub fn statistic(json: &Json<'static>) -> Result<(Declaration, Value)> {
-    let line = Field { name: "statistics[]", json: Some(json) };
-    let (group, name) = (line.get("group")?.text()?, line.get("name")?.text()?);
-    let read = || Ok((declaration(line, group, name)?, value(line.get("kind")?.text()?, line.get("value")?)?));
-    read().map_err(|cause: String| format!("in `{}.{}`, {cause}", group.escape_debug(), name.escape_debug()))
+/// Defines `Line`, from each field's key in the record.
+macro_rules! line {
+    ($($field:ident = $key:literal),*) => {
+        /// The fields of one statistic. They have fixed places, so that reading them allocates nothing.
+        #[derive(Default)]
+        pub struct Line<'a> {
+            $($field: Option<Json<'a>>,)*
+        }
+
+        impl<'a> Line<'a> {
+            /// `None` for a key of a later version.
+            #[inline]
+            pub fn place(&mut self, key: &str) -> Option<&mut Option<Json<'a>>> {
+                match key {
+                    $($key => Some(&mut self.$field),)*
+                    _ => None,
+                }
+            }
+
+            $(
+                #[inline]
+                fn $field(&self) -> Field<'_, 'a> {
+                    Field { name: $key, json: self.$field.as_ref() }
+                }
+            )*
+        }
+    };
 }
 
-fn declaration(line: Field<'_>, group: &str, name: &str) -> Result<Declaration> {
-    let owned = |text: &str| Cow::Owned(text.into());
-    let text = |key| line.get(key)?.optional(Field::text);
-    Ok(Declaration {
-        group: owned(group),
-        name: owned(name),
-        description: owned(text("description")?.unwrap_or(name)),
-        direction: match text("better")? {
-            None => Direction::Unstated,
-            Some("higher") => Direction::Stated(Better::Higher),
-            Some("lower") => Direction::Stated(Better::Lower),
-            Some("conflict") => Direction::Conflict,
-            Some(_) => return line.get("better")?.expected("\"higher\", \"lower\" or null"),
-        },
-        noisy: line.get("noisy")?.optional(Field::bool)?.unwrap_or(false),
-        // A unit only affects how a number is shown, so one from a later version is no reason to refuse.
-        unit: if text("unit")? == Some("bytes") { Unit::Bytes } else { Unit::Count },
-        crate_name: owned(text("crate")?.unwrap_or("")),
-        file: owned(text("file")?.unwrap_or("")),
-        line: line.get("line")?.optional(Field::integer)?.unwrap_or(0),
-    })
+line!(
+    group = "group",
+    name = "name",
+    kind = "kind",
+    value = "value",
+    description = "description",
+    better = "better",
+    noisy = "noisy",
+    noisy_total = "noisy_total",
+    unit = "unit",
+    crate_name = "crate",
+    file = "file",
+    line = "line",
+    origin = "origin"
+);
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub fn statistic(&self) -> Result<(Declaration<'a>, Value)> {
+        let (group, name) = (self.group().text()?, self.name().text()?);
+        let read = || {
+            let value = value(self.kind().text()?, self.value())?;
+            Ok((self.declaration(group, name, &value)?, value))
+        };
+        read().map_err(|cause: String| format!("in `{}.{}`, {cause}", group.escape_debug(), name.escape_debug()))
+    }
+
+    #[inline]
+    fn declaration(&self, group: &Cow<'a, str>, name: &Cow<'a, str>, value: &Value) -> Result<Declaration<'a>> {
+        let is_set = |field: Field<'_, '_>| Ok::<_, String>(field.optional(Field::bool)? == Some(true));
+        Ok(Declaration {
+            group: group.clone(),
+            name: name.clone(),
+            description: self.description().optional(Field::text)?.unwrap_or(name).clone(),
+            direction: match self.better().word()? {
+                None => Direction::Unstated,
+                Some("higher") => Direction::Stated(Better::Higher),
+                Some("lower") => Direction::Stated(Better::Lower),
+                Some("conflict") => Direction::Conflict,
+                Some(_) => return self.better().expected("\"higher\", \"lower\" or null"),
+            },
+            noisy: is_set(self.noisy())? && (!value.has_overflowed_keys() || is_set(self.noisy_total())?),
+            // A unit only affects how a number is shown, so one from a later version is no reason to refuse.
+            unit: if self.unit().word()? == Some("bytes") { Unit::Bytes } else { Unit::Count },
+            crate_name: self.crate_name().optional(Field::text)?.cloned().unwrap_or_default(),
+            file: self.file().optional(Field::text)?.cloned().unwrap_or_default(),
+            line: self.line().optional(Field::integer)?.unwrap_or(0),
+            origin: match self.origin().word() {
+                Ok(Some("llvm-json")) => Origin::LlvmJson,
+                Ok(Some("llvm-text")) => Origin::LlvmText,
+                _ => Origin::Declared,
+            },
+        })
+    }
 }
 
-fn value(kind: &str, value: Field<'_>) -> Result<Value> {
+#[inline]
+fn value(kind: &str, value: Field<'_, '_>) -> Result<Value> {
     let sum = |key| value.get(key)?.integer::<u64>();
     Ok(match kind {
         "counter" => Value::Counter(value.integer()?),
@@ -120,11 +185,13 @@ fn value(kind: &str, value: Field<'_>) -> Result<Value> {
             Some(decimal) => Value::Decimal(decimal),
             None => return value.expected("digits with a point, and up to nine after it"),
         },
-        _ => Value::Unknown(Unknown { kind: kind.into(), values: vec![value.json.cloned().unwrap_or(Json::Null)] }),
+        _ => {
+            Value::Unknown(Unknown { kind: kind.into(), values: vec![value.json.map_or(Json::Null, Json::to_static)] })
+        }
     })
 }
 
-fn distribution(value: Field<'_>) -> Result<Distribution> {
+fn distribution(value: Field<'_, '_>) -> Result<Distribution> {
     let mut buckets: Vec<Bucket> = Vec::new();
     for item in value.get("buckets")?.items()? {
         let [low, high, count] = item.items()?.collect::<Vec<_>>()[..] else {
@@ -151,9 +218,10 @@ fn distribution(value: Field<'_>) -> Result<Distribution> {
     Ok(distribution)
 }
 
-fn counts(value: Field<'_>) -> Result<Counts> {
-    let count =
-        |(key, json): &(Cow<'static, str>, _)| Ok((key.clone(), Field { name: key, json: Some(json) }.integer()?));
+fn counts(value: Field<'_, '_>) -> Result<Counts> {
+    let count = |(key, json): &(Cow<'_, str>, _)| {
+        Ok((key.to_string().into(), Field { name: key, json: Some(json) }.integer()?))
+    };
     let keys = value.get("keys")?.fields()?.iter().map(count).collect::<Result<_>>()?;
     let counts = Counts::new(keys, value.get("overflow")?.integer()?);
     if let Some(((key, _), _)) = counts.iter().zip(counts.iter().skip(1)).find(|((a, _), (b, _))| a == b) {

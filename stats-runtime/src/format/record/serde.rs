@@ -1,50 +1,70 @@
 //! `Snapshot` as serde's data model, in the record's schema.
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
-use super::read::{self, Field};
+use super::json::AnyKey;
+use super::read::{Field, Line};
 use super::{FORMAT, VERSION, header, lines};
-use crate::snapshot::{Declaration, Snapshot};
+use crate::snapshot::{Coverage, Declaration, Snapshot};
 use crate::value::{Json, Value};
 
 /// In the schema of [`Format::Record`](crate::Format::Record).
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let statistics = ("statistics", Json::Array(lines(self).collect()));
-        Json::object(header(self).into_iter().chain([statistics])).serialize(serializer)
+        Json::object(header(self).chain([statistics])).serialize(serializer)
     }
 }
 
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Record)
+        let Record { coverage, statistics } = Record::deserialize(deserializer)?;
+        let entries = statistics.into_iter().map(|(declaration, value)| (declaration.to_static(), value));
+        let mut snapshot = Self::from_entries(entries.collect());
+        snapshot.coverage = coverage;
+        Ok(snapshot)
     }
 }
 
-struct Record;
+/// A record as it is written: unsorted, and with its text borrowed.
+#[doc(hidden)]
+pub struct Record<'a> {
+    pub coverage: Coverage,
+    pub statistics: Vec<(Declaration<'a>, Value)>,
+}
 
-impl<'de> Visitor<'de> for Record {
-    type Value = Snapshot;
+impl<'de> Deserialize<'de> for Record<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(AnyRecord)
+    }
+}
+
+struct AnyRecord;
+
+impl<'de> Visitor<'de> for AnyRecord {
+    type Value = Record<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a statistics record")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Snapshot, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let (mut has_format, mut has_version) = (false, false);
-        let (mut processes, mut complete, mut entries) = (None, None, None);
+        let (mut processes, mut scopes, mut lost, mut complete, mut entries) = (None, None, None, None, None);
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
                 "format" => has_format = field(&mut map, &key, check_format)?,
                 "version" => has_version = field(&mut map, &key, check_version)?,
                 "processes" => processes = Some(field(&mut map, &key, |field| field.integer())?),
+                "scopes" => scopes = field(&mut map, &key, |field| field.optional(Field::integer))?,
+                "lost" => lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
                 "complete" => complete = Some(field(&mut map, &key, |field| field.bool())?),
                 "statistics" if entries.is_some() => return Err(de::Error::duplicate_field("statistics")),
                 "statistics" => entries = Some(map.next_value_seed(Statistics { has_version })?),
@@ -54,27 +74,26 @@ impl<'de> Visitor<'de> for Record {
         let missing = <A::Error as de::Error>::missing_field;
         has_format.then_some(()).ok_or_else(|| missing("format"))?;
         has_version.then_some(()).ok_or_else(|| missing("version"))?;
-        let entries = entries.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
-        let mut snapshot = Snapshot::from_entries(entries);
-        snapshot.processes = processes.ok_or_else(|| missing("processes"))?;
-        snapshot.complete = complete.ok_or_else(|| missing("complete"))?;
-        Ok(snapshot)
+        let statistics = entries.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
+        let processes = processes.ok_or_else(|| missing("processes"))?;
+        let is_complete = complete.ok_or_else(|| missing("complete"))?;
+        Ok(Record { coverage: Coverage { processes, scopes: scopes.unwrap_or(0), lost, is_complete }, statistics })
     }
 }
 
 fn field<'de, A: MapAccess<'de>, T>(
     map: &mut A,
     name: &str,
-    read: impl FnOnce(Field<'_>) -> Result<T, String>,
+    read: impl FnOnce(Field<'_, '_>) -> Result<T, String>,
 ) -> Result<T, A::Error> {
     read(Field { name, json: Some(&map.next_value()?) }).map_err(de::Error::custom)
 }
 
-fn check_format(field: Field<'_>) -> Result<bool, String> {
+fn check_format(field: Field<'_, '_>) -> Result<bool, String> {
     (field.json == Some(&Json::text(FORMAT))).then_some(true).ok_or_else(|| format!("`format` is not \"{FORMAT}\""))
 }
 
-fn check_version(field: Field<'_>) -> Result<bool, String> {
+fn check_version(field: Field<'_, '_>) -> Result<bool, String> {
     match field.integer::<u64>()? {
         0 => Err("there is no record version 0".into()),
         1..=VERSION => Ok(true),
@@ -91,7 +110,7 @@ struct Statistics {
 }
 
 impl<'de> DeserializeSeed<'de> for Statistics {
-    type Value = Result<Vec<(Declaration, Value)>, String>;
+    type Value = Result<Vec<(Declaration<'de>, Value)>, String>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_seq(self)
@@ -99,7 +118,7 @@ impl<'de> DeserializeSeed<'de> for Statistics {
 }
 
 impl<'de> Visitor<'de> for Statistics {
-    type Value = Result<Vec<(Declaration, Value)>, String>;
+    type Value = Result<Vec<(Declaration<'de>, Value)>, String>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array of statistics")
@@ -107,8 +126,8 @@ impl<'de> Visitor<'de> for Statistics {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut lines: A) -> Result<Self::Value, A::Error> {
         let mut entries = Vec::new();
-        while let Some(line) = lines.next_element()? {
-            match read::statistic(&line) {
+        while let Some(line) = lines.next_element_seed(AnyLine)? {
+            match line {
                 Ok(entry) => entries.push(entry),
                 Err(cause) if self.has_version => return Err(de::Error::custom(cause)),
                 Err(cause) => {
@@ -121,72 +140,33 @@ impl<'de> Visitor<'de> for Statistics {
     }
 }
 
-impl Serialize for Json<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Null => serializer.serialize_unit(),
-            Self::Bool(value) => serializer.serialize_bool(*value),
-            Self::Integer(integer) => match (u64::try_from(*integer), i64::try_from(*integer)) {
-                (Ok(unsigned), _) => serializer.serialize_u64(unsigned),
-                (_, Ok(signed)) => serializer.serialize_i64(signed),
-                _ => serializer.serialize_str(&integer.to_string()),
-            },
-            Self::Float(float) => serializer.serialize_f64(*float),
-            Self::Text(text) => serializer.serialize_str(text),
-            Self::Array(items) => serializer.collect_seq(items),
-            Self::Object(fields) => serializer.collect_map(fields.iter().map(|(key, value)| (key, value))),
-        }
+struct AnyLine;
+
+impl<'de> DeserializeSeed<'de> for AnyLine {
+    type Value = Result<(Declaration<'de>, Value), String>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_map(self)
     }
 }
 
-impl<'de> Deserialize<'de> for Json<'static> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyJson)
-    }
-}
-
-struct AnyJson;
-
-impl<'de> Visitor<'de> for AnyJson {
-    type Value = Json<'static>;
+impl<'de> Visitor<'de> for AnyLine {
+    type Value = Result<(Declaration<'de>, Value), String>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a JSON value")
+        f.write_str("an object in `statistics`")
     }
 
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Json::Null)
-    }
-
-    fn visit_none<E>(self) -> Result<Self::Value, E> {
-        Ok(Json::Null)
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Self::Value, E> {
-        Ok(Json::Bool(value))
-    }
-
-    fn visit_i64<E>(self, integer: i64) -> Result<Self::Value, E> {
-        Ok(Json::integer(integer))
-    }
-
-    fn visit_u64<E>(self, integer: u64) -> Result<Self::Value, E> {
-        Ok(Json::integer(integer))
-    }
-
-    fn visit_f64<E>(self, float: f64) -> Result<Self::Value, E> {
-        Ok(Json::Float(float))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Json::Text(String::from(text).into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        core::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Json::Array)
-    }
-
+    #[inline]
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
-        core::iter::from_fn(|| fields.next_entry().transpose()).collect::<Result<_, _>>().map(Json::Object)
+        let mut line = Line::default();
+        while let Some(key) = fields.next_key_seed(AnyKey)? {
+            match line.place(&key) {
+                Some(place @ None) => *place = Some(fields.next_value()?),
+                _ => drop(fields.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(line.statistic())
     }
 }

@@ -37,7 +37,7 @@ pub enum Stream {
 /// Prints one line on standard error, or nothing if that is impossible.
 pub fn warn(message: core::fmt::Arguments<'_>) {
     let message = alloc::format!("{message}");
-    let line = alloc::format!("stats: {}\n", crate::format::one_line(&message));
+    let line = alloc::format!("stats: {}\n", crate::value::one_line(&message));
     let _ = write_stream(Stream::Error, line.as_bytes());
 }
 

@@ -6,7 +6,8 @@ mod tests;
 mod yaml;
 
 use super::split::Record;
-use super::{Fault, Remark};
+use crate::dataset::remark::Remark;
+use crate::input::fault::Fault;
 
 pub fn remark(record: &Record) -> Result<Remark<'_>, Fault> {
     let mut remark = regular::remark(record).map_or_else(|| yaml::remark(record), Ok)?;

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::arguments;
-use crate::commands::{check, show};
+use super::Verdict;
+use super::{check, show};
+use crate::collect::arguments;
+use crate::dataset::Dataset;
 use crate::gate::Policy;
-use crate::input::{self, Loaded};
-use crate::{Verdict, baseline, render};
+use crate::input;
+use crate::{baseline, render};
 
 #[derive(clap::Args)]
 #[group(id = "outcome")]
@@ -49,13 +51,13 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub fn show(&self, new: &Loaded) -> Result<Verdict> {
+    pub fn show(&self, new: &Dataset) -> Result<Verdict> {
         self.save(new)?;
         show::present(new, &self.options.show)?;
         Ok(Verdict::Holds)
     }
 
-    pub fn gate(&self, base: &Loaded, new: &Loaded, accept: &str) -> Result<Verdict> {
+    pub fn gate(&self, base: &Dataset, new: &Dataset, accept: &str) -> Result<Verdict> {
         self.save(new)?;
         check::judge(base, new, &self.policy, accept, self.format)
     }
@@ -64,8 +66,8 @@ impl Plan<'_> {
     pub fn gate_on_file(
         &self,
         file: &Path,
-        base: &Loaded,
-        new: &Loaded,
+        base: &Dataset,
+        new: &Dataset,
         subcommand: &str,
         rest: &[OsString],
     ) -> Result<Verdict> {
@@ -83,8 +85,8 @@ impl Plan<'_> {
         Ok(verdict)
     }
 
-    fn save(&self, new: &Loaded) -> Result<()> {
-        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(&new.snapshot, file))
+    fn save(&self, new: &Dataset) -> Result<()> {
+        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(new, file))
     }
 }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::{faint, number, text};
+use crate::dataset::remark::Kind;
 use crate::page::{Cell, Page, Row, Table, Tone, left, right};
-use crate::remarks::Kind;
 use crate::remarks::changes::{Census, Change, Movement, between};
 use crate::render::csv::{Field, Writer};
 

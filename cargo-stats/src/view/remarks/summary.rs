@@ -7,8 +7,8 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::{faint, number, text};
+use crate::dataset::remark::Kind;
 use crate::page::{Cell, Chart, Page, Row, Table, left, right};
-use crate::remarks::Kind;
 use crate::remarks::summary::{Count, Reason, Summary};
 use crate::render::csv::{Field, Writer};
 use crate::view::spell::counted;
@@ -36,11 +36,8 @@ pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Pa
         counts("By name", &ranked, kinds, |reason| (Some(&reason.pass), &reason.name)),
         ranking(title, &reasons[..reasons.len().min(limit)]),
     ];
-    Page {
-        title: "Remarks".into(),
-        summary,
-        tables: tables.into_iter().filter(|table| !table.rows.is_empty()).collect(),
-    }
+    let tables = tables.into_iter().filter(|table| !table.rows.is_empty()).collect();
+    Page { title: "Remarks".into(), summary, tables }
 }
 
 fn sum(ranked: &Ranked<'_>, is_wanted: impl Fn(&Reason) -> bool) -> u64 {

@@ -1,10 +1,9 @@
 //! Finds the records in a file, each from `--- !Kind` to `...`. What lies between them is taken for a log.
 
-use std::borrow::Cow;
 use std::io::{BufRead, Read};
 
-use super::Fault;
-use super::remark::Kind;
+use crate::dataset::remark::Kind;
+use crate::input::fault::Fault;
 use crate::input::text;
 
 /// Of a record, and of any line.
@@ -17,17 +16,17 @@ const CUT_SHORT: &str = "this remark has no closing `...`, so the file was cut s
 pub struct Record {
     pub kind: Kind,
     /// That of its header.
-    pub line: usize,
+    pub line: u64,
     /// The lines between the header and the end.
     pub body: String,
 }
 
 pub struct Records<R> {
     reader: R,
-    buffer: Vec<u8>,
-    line: usize,
+    buffer: String,
+    line: u64,
     has_record: bool,
-    first_other_line: Option<usize>,
+    first_other_line: Option<u64>,
 }
 
 /// What was added to a record's header, and so to each of its lines.
@@ -38,20 +37,20 @@ struct Margin {
 
 impl<R: BufRead> Records<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, buffer: Vec::new(), line: 0, has_record: false, first_other_line: None }
+        Self { reader, buffer: String::new(), line: 0, has_record: false, first_other_line: None }
     }
 
     pub fn next(&mut self) -> Result<Option<Record>, Fault> {
         let Some((kind, margin)) = self.header()? else { return Ok(None) };
         let mut record = Record { kind, line: self.line, body: String::with_capacity(1024) };
         while self.advance()? {
-            let raw = decode(&self.buffer);
-            let line = if margin.is_decorated || raw.contains('\x1b') { text::clean(&raw) } else { raw };
+            let raw = self.buffer.trim_end_matches(['\n', '\r']);
+            let line = if margin.is_decorated || raw.contains('\x1b') { text::clean(raw) } else { raw.into() };
             let line = line.strip_prefix(&margin.indentation).unwrap_or(&line);
             if line.trim_end() == END {
                 // The parser would take one for the end of its input.
                 if record.body.contains('\0') {
-                    return Err(Fault::new(record.line, "this remark holds a NUL byte, so the file is damaged"));
+                    return Err(Fault::at(record.line, "this remark holds a NUL byte, so the file is damaged"));
                 }
                 return Ok(Some(record));
             }
@@ -65,23 +64,23 @@ impl<R: BufRead> Records<R> {
             }
             record.body.push('\n');
             if record.body.len() > MAX_BYTES {
-                return Err(Fault::new(record.line, format!("this remark is over the limit of {MAX_MEBIBYTES} MiB")));
+                return Err(Fault::at(record.line, format!("this remark is over the limit of {MAX_MEBIBYTES} MiB")));
             }
         }
-        Err(Fault::new(record.line, CUT_SHORT))
+        Err(Fault::at(record.line, CUT_SHORT))
     }
 
     fn header(&mut self) -> Result<Option<(Kind, Margin)>, Fault> {
         while self.advance()? {
-            let raw = decode(&self.buffer);
-            let line = if raw.starts_with(HEADER) && !raw.contains('\x1b') { raw.clone() } else { text::clean(&raw) };
+            let raw = self.buffer.trim_end_matches(['\n', '\r']);
+            let line = if raw.starts_with(HEADER) && !raw.contains('\x1b') { raw.into() } else { text::clean(raw) };
             let content = line.trim();
             if let Some(tag) = content.strip_prefix(HEADER) {
                 if tag.contains('\r') {
-                    return Err(Fault::new(self.line, "lines end in CR alone: convert them to LF or CRLF"));
+                    return Err(Fault::at(self.line, "lines end in CR alone: convert them to LF or CRLF"));
                 }
                 let kind = Kind::from_tag(tag).ok_or_else(|| {
-                    Fault::new(self.line, format!("`!{:.40}` is not a kind of remark", tag.escape_debug().to_string()))
+                    Fault::at(self.line, format!("`!{:.40}` is not a kind of remark", tag.escape_debug().to_string()))
                 })?;
                 let indentation = line[..line.len() - line.trim_start().len()].to_owned();
                 self.has_record = true;
@@ -89,19 +88,19 @@ impl<R: BufRead> Records<R> {
             }
             match content {
                 "" => {}
-                END => return Err(Fault::new(self.line, "a remark ends here, but its `--- !Kind` line is missing")),
-                _ if !self.buffer.ends_with(b"\n") && HEADER.starts_with(content) => {
-                    return Err(Fault::new(self.line, CUT_SHORT));
+                END => return Err(Fault::at(self.line, "a remark ends here, but its `--- !Kind` line is missing")),
+                _ if !self.buffer.ends_with('\n') && HEADER.starts_with(content) => {
+                    return Err(Fault::at(self.line, CUT_SHORT));
                 }
                 _ if self.line == 1 && content.starts_with("RMRK") => {
-                    return Err(Fault::new(1, "these remarks are binary: run `llvm-remarkutil bitstream2yaml` first"));
+                    return Err(Fault::at(1, "these remarks are binary: run `llvm-remarkutil bitstream2yaml` first"));
                 }
                 _ => self.first_other_line = self.first_other_line.or(Some(self.line)),
             }
         }
         // A compiler with nothing to remark on writes an empty file.
         match self.first_other_line {
-            Some(line) if !self.has_record => Err(Fault::new(
+            Some(line) if !self.has_record => Err(Fault::at(
                 line,
                 "not remarks: no line is like `--- !Passed`. \
                  Save them with RUST_REMARKS_FILE, or with clang's -fsave-optimization-record",
@@ -114,19 +113,10 @@ impl<R: BufRead> Records<R> {
     fn advance(&mut self) -> Result<bool, Fault> {
         self.buffer.clear();
         self.line += 1;
-        match (&mut self.reader).take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut self.buffer) {
+        match (&mut self.reader).take(MAX_BYTES as u64 + 1).read_line(&mut self.buffer) {
             Ok(length @ ..=MAX_BYTES) => Ok(length > 0),
-            Ok(_) => Err(Fault::new(self.line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB"))),
-            Err(error) => Err(Fault::new(self.line, error.to_string())),
+            Ok(_) => Err(Fault::at(self.line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB"))),
+            Err(error) => Err(Fault::at(self.line, error.to_string())),
         }
     }
-}
-
-/// A line without its ending. A name in another encoding does not spoil the counts.
-fn decode(mut line: &[u8]) -> Cow<'_, str> {
-    while let [rest @ .., b'\n' | b'\r'] = line {
-        line = rest;
-    }
-    // Checking first is much the faster way.
-    std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }

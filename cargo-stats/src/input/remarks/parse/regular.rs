@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::remarks::remark::{Argument, Location, Remark};
-use crate::remarks::split::Record;
+use crate::dataset::remark::{Argument, Location, Remark};
+use crate::input::remarks::split::Record;
 
 /// YAML limits the length of a key.
 const MAX_KEY: usize = 128;

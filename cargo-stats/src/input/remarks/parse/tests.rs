@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::{regular, yaml};
-use crate::remarks::split::{Record, Records};
+use crate::input::remarks::split::{Record, Records};
 
 fn llvms(names: &[&str]) -> Vec<Record> {
     let path = |name| format!("{}/tests/fixtures/llvm/remarks/{name}.opt.yaml", env!("CARGO_MANIFEST_DIR"));

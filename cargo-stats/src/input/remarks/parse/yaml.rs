@@ -4,9 +4,9 @@ use std::str::Chars;
 
 use yaml_rust2::parser::{Event, Parser};
 
-use crate::remarks::Fault;
-use crate::remarks::remark::{Argument, Kind, Location, Remark};
-use crate::remarks::split::Record;
+use crate::dataset::remark::{Argument, Kind, Location, Remark};
+use crate::input::fault::Fault;
+use crate::input::remarks::split::Record;
 
 /// For fields that a later LLVM may add. Today's go three deep.
 const MAX_DEPTH: usize = 32;
@@ -20,16 +20,16 @@ pub fn remark(record: &Record) -> Result<Remark<'static>> {
 struct Events<'a> {
     parser: Parser<Chars<'a>>,
     /// The line of the file that comes before the parser's first.
-    header: usize,
+    header: u64,
     /// The line of the last event.
-    line: usize,
+    line: u64,
 }
 
 impl Events<'_> {
     fn remark(mut self, kind: Kind) -> Result<Remark<'static>> {
         let opening = [self.next()?, self.next()?];
         if opening[1] != Event::DocumentStart || !matches!(self.next()?, Event::MappingStart(..)) {
-            return Err(Fault::new(self.header, "the remark has no fields"));
+            return Err(Fault::at(self.header, "the remark has no fields"));
         }
         let (mut pass, mut name, mut function) = (None, None, None);
         let (mut location, mut hotness, mut arguments) = (None, None, None);
@@ -45,14 +45,14 @@ impl Events<'_> {
                 _ => self.skip().map(|()| false)?,
             };
             if is_repeated {
-                return Err(Fault::new(line, format!("a second `{key}`: was the remark before it cut short?")));
+                return Err(Fault::at(line, format!("a second `{key}`: was the remark before it cut short?")));
             }
         }
         if [self.next()?, self.next()?] != [Event::DocumentEnd, Event::StreamEnd] {
             return Err(self.fault("expected `...`, the end of the remark"));
         }
         let require = |field: Option<String>, key| {
-            field.map(Into::into).ok_or_else(|| Fault::new(self.header, format!("the remark has no `{key}`")))
+            field.map(Into::into).ok_or_else(|| Fault::at(self.header, format!("the remark has no `{key}`")))
         };
         Ok(Remark {
             kind,
@@ -152,11 +152,10 @@ impl Events<'_> {
     }
 
     fn next(&mut self) -> Result<Event> {
-        let (event, mark) = self
-            .parser
-            .next_token()
-            .map_err(|error| Fault::new(self.header + error.marker().line(), format!("bad YAML: {}", error.info())))?;
-        self.line = self.header + mark.line();
+        let (event, mark) = self.parser.next_token().map_err(|error| {
+            Fault::at(self.header + error.marker().line() as u64, format!("bad YAML: {}", error.info()))
+        })?;
+        self.line = self.header + mark.line() as u64;
         match event {
             Event::Alias(_) => Err(self.fault("YAML aliases are not read: write the value out")),
             event => Ok(event),
@@ -164,6 +163,6 @@ impl Events<'_> {
     }
 
     fn fault(&self, cause: impl Into<String>) -> Fault {
-        Fault::new(self.line, cause)
+        Fault::at(self.line, cause)
     }
 }

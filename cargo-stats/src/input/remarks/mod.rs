@@ -1,5 +1,9 @@
-//! Reads files in order, and parses batches of their records on every core.
+//! LLVM's optimization records. Files are split into records in order, and batches of those are parsed on every core.
 
+mod parse;
+mod split;
+
+use std::collections::BTreeSet;
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -7,35 +11,31 @@ use std::sync::Mutex;
 use anyhow::{Error, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::split::{Record, Records};
-use super::{Fault, Remark, parse};
+use self::split::{Record, Records};
+use super::fault::Fault;
+use super::{files, text};
 use crate::console;
-use crate::input::{files, text};
+use crate::dataset::printable;
+use crate::dataset::remark::{Remark, Tally};
 
 const BATCH_BYTES: usize = 256 << 10;
-
-/// What is kept of the remarks. It must not depend on their order.
-pub trait Tally: Default + Send {
-    fn add(&mut self, remark: Remark<'_>);
-    fn merge(&mut self, other: Self);
-}
 
 /// The files among the paths, and the `*.opt.yaml` files in the folders.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     // Link-time optimization writes `a.opt.ld.yaml` and `a.opt.yaml.thin.1.yaml`.
     let is_remarks = |path: &Path| {
-        path.file_name()
-            .map(|name| name.to_string_lossy())
-            .is_some_and(|name| name.contains(".opt.") && name.ends_with(".yaml"))
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.contains(".opt.") && name.ends_with(".yaml")
     };
     let mut all = Vec::new();
     for path in paths {
-        let found = files::find(std::slice::from_ref(path), is_remarks)?;
+        let found = files::walk(std::slice::from_ref(path), &is_remarks).map(|found| Ok(found?.path));
+        let found = found.collect::<Result<BTreeSet<_>>>()?;
         ensure!(!found.is_empty(), "{}: no *.opt.yaml file in this folder: name the files to read", files::name(path));
         all.extend(found);
     }
     // A file counts once, even if its folder is named too.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = BTreeSet::new();
     all.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     Ok(all)
 }
@@ -53,10 +53,7 @@ pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + S
         tally
     };
     let batches = files.iter().flat_map(|path| batches(path)).enumerate().take_while(|_| failures_so_far().is_empty());
-    let tally = batches.par_bridge().fold(T::default, add).reduce_with(|mut tally, other| {
-        tally.merge(other);
-        tally
-    });
+    let tally = batches.par_bridge().fold(T::default, add).reduce_with(T::merge);
     let first = failures_so_far().drain(..).min_by_key(|(index, _)| *index);
     if let Some((_, error)) = first {
         return Err(error);
@@ -113,6 +110,6 @@ fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
     })
 }
 
-fn locate(Fault { line, cause }: Fault, path: &Path) -> Error {
-    anyhow!("{}:{line}: {}", files::name(path), stats_runtime::__tooling::one_line(&cause))
+fn locate(fault: Fault, path: &Path) -> Error {
+    anyhow!("{}{}", files::name(path), printable(&fault.to_string()))
 }

@@ -63,6 +63,12 @@ impl Remark<'_> {
     }
 }
 
+/// What is kept of the remarks. It must not depend on their order.
+pub trait Tally: Default + Send {
+    fn add(&mut self, remark: Remark<'_>);
+    fn merge(self, other: Self) -> Self;
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
     pub file: String,

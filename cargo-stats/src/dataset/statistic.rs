@@ -1,0 +1,97 @@
+//! One statistic of a dataset, and its separate numbers.
+
+use stats_runtime::__tooling::{self as tooling, Coverage, Decimal, Declaration, Origin};
+use stats_runtime::{Unit, value::Value};
+
+use super::number::{Number, Scale, integer};
+
+#[derive(Debug, PartialEq)]
+pub struct Statistic {
+    /// `group.name`, and the kind too if that alone would clash with another.
+    pub key: String,
+    pub declaration: Declaration<'static>,
+    pub value: Value,
+    pub origin: Origin,
+}
+
+/// One number of a statistic.
+pub struct Part<'a> {
+    /// Its flat key: the statistic's, and the suffix.
+    pub key: String,
+    pub suffix: Option<&'a str>,
+    pub number: Option<Number>,
+    pub has_data: bool,
+}
+
+impl Statistic {
+    pub(super) fn new(total: stats_runtime::Statistic<'_>, coverage: Coverage) -> Self {
+        // Records from before the `origin` field: LLVM's statistics are those with one number and no source.
+        let is_one_number = matches!(total.value(), Value::Counter(_) | Value::Max(Some(_)) | Value::Decimal(_));
+        let is_llvms =
+            !coverage.is_complete && is_one_number && total.file().is_empty() && total.crate_name().is_empty();
+        let declaration = tooling::declaration(total).clone();
+        let origin = match declaration.origin {
+            Origin::Declared if is_llvms && total.name().contains(' ') && total.group() != "time" => Origin::LlvmText,
+            Origin::Declared if is_llvms => Origin::LlvmJson,
+            recorded => recorded,
+        };
+        Self { key: total.key(), declaration, value: total.value().clone(), origin }
+    }
+
+    pub fn group(&self) -> &str {
+        &self.declaration.group
+    }
+
+    pub fn name(&self) -> &str {
+        &self.declaration.name
+    }
+
+    pub fn kind(&self) -> &str {
+        tooling::kind(&self.value)
+    }
+
+    pub fn flat_key(&self, suffix: Option<&str>) -> String {
+        suffix.map_or_else(|| self.key.clone(), |suffix| format!("{}.{suffix}", self.key))
+    }
+
+    /// One of its keys, without the group.
+    pub fn within_group<'a>(&self, key: &'a str) -> &'a str {
+        &key[self.group().len() + 1..]
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let one = integer(if matches!(self.value, Value::Decimal(_)) { Decimal::ONE } else { 1 });
+        tooling::parts(&self.value).into_iter().map(move |tooling::Part { suffix, number, has_data }| Part {
+            key: self.flat_key(suffix),
+            suffix,
+            number: number.map(|it| integer(it) / &one),
+            has_data,
+        })
+    }
+
+    /// What one of its numbers measures. With no suffix, a ratio's is its quotient.
+    pub fn scale(&self, suffix: Option<&str>) -> Scale {
+        match (&self.value, suffix) {
+            (Value::Ratio(_), None) => Scale::Quotient,
+            (Value::Decimal(_), _) => Scale::Decimal,
+            (Value::Timer(_), Some("calls")) | (Value::Histogram(_), Some("count")) => Scale::Count,
+            (Value::Timer(_), _) => Scale::Nanoseconds,
+            _ if self.declaration.unit == Unit::Bytes => Scale::Bytes,
+            _ => Scale::Count,
+        }
+    }
+
+    /// A zero that one of LLVM's reports spells out, as for a timer, is a result.
+    pub fn never_fired(&self) -> bool {
+        self.origin == Origin::Declared && tooling::is_blank(&self.value)
+    }
+
+    /// Which keys of a `Keyed<str>` fit may differ from run to run. Their total does not.
+    pub fn is_past_cap(&self) -> bool {
+        matches!(&self.value, Value::Keyed(counts) if counts.overflow() != 0)
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        self.declaration.noisy || self.is_past_cap()
+    }
+}

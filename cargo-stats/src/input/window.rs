@@ -1,0 +1,65 @@
+//! The unread part of a file, as far as it is in memory: whole lines, [cleaned](text::clean) and ended by `\n` alone.
+
+use std::io::{self, BufRead, Read};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES};
+use super::text;
+
+/// A bare carriage return starts a line too, as after a progress bar.
+static LINE_ENDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r+\n|\r").expect("the pattern is valid"));
+
+pub struct Window<R> {
+    input: R,
+    /// The least that is read at once.
+    step: usize,
+    text: String,
+    start: usize,
+    /// The number of the line that `rest` starts in.
+    pub line: u64,
+}
+
+impl<R: BufRead> Window<R> {
+    pub fn new(input: R, step: usize) -> Self {
+        Self { input, step, text: String::new(), start: 0, line: 1 }
+    }
+
+    pub fn rest(&self) -> &str {
+        &self.text[self.start..]
+    }
+
+    pub fn advance(&mut self, length: usize) {
+        self.line += line_breaks(&self.rest()[..length]);
+        self.start += length;
+    }
+
+    /// At least doubles the rest, so that parsing it anew each time stays linear. False at the end of the file.
+    pub fn extend(&mut self) -> Result<bool, Fault> {
+        self.text.drain(..std::mem::take(&mut self.start));
+        let mut bytes = Vec::with_capacity(self.step);
+        self.input.by_ref().take(self.step.max(self.text.len()) as u64).read_to_end(&mut bytes)?;
+        let last_line = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        self.input.by_ref().take(MAX_BYTES as u64).read_until(b'\n', &mut bytes)?;
+        if bytes.len() - last_line > MAX_BYTES {
+            let line = self.line + line_breaks(&self.text) + line_breaks(&bytes[..last_line]);
+            return Err(Fault::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
+        }
+
+        let lines = LINE_ENDING.replace_all(str::from_utf8(&bytes).map_err(io::Error::other)?, "\n");
+        self.text.reserve(lines.len());
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', lines.as_bytes()) {
+            self.text.push_str(&text::clean(&lines[start..end]));
+            self.text.push('\n');
+            start = end + 1;
+        }
+        self.text.push_str(&text::clean(&lines[start..]));
+        Ok(!bytes.is_empty())
+    }
+}
+
+pub fn line_breaks(text: impl AsRef<[u8]>) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_ref()).count() as u64
+}

@@ -1,0 +1,32 @@
+//! How much of the work a snapshot stands for.
+
+/// What was merged, and what is known to be missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct Coverage {
+    pub processes: u64,
+    /// Records of a scope, which is less than a process. Only `cargo stats` counts them.
+    pub scopes: u64,
+    /// Processes that began and left no record, if anyone looked.
+    pub lost: Option<u64>,
+    /// Whether every declared statistic is listed.
+    pub is_complete: bool,
+}
+
+impl Coverage {
+    #[inline]
+    pub fn merge(&mut self, other: Self) {
+        self.processes = self.processes.saturating_add(other.processes);
+        self.scopes = self.scopes.saturating_add(other.scopes);
+        self.lost = [self.lost, other.lost].into_iter().flatten().reduce(u64::saturating_add);
+        self.is_complete &= other.is_complete;
+    }
+}
+
+/// Of nothing, so merging it changes nothing.
+impl Default for Coverage {
+    #[inline]
+    fn default() -> Self {
+        Self { processes: 0, scopes: 0, lost: None, is_complete: true }
+    }
+}
