@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use stats_runtime::ENABLED;
 
 use crate::support::{Program, Run, files_in, read, when_on};
-use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, record_files, recorded, steps};
+use crate::{assert_counted, assert_remarks, awkward, lost, merge, merge_folder, record_files, recorded, steps};
 
 /// Runs steps with a record going to standard error.
 fn printing(program: &Program, list: &str) -> Command {
@@ -96,11 +96,11 @@ fn the_file_is_a_full_device() {
 }
 
 #[test]
-fn a_record_that_does_not_fit_leaves_no_file() {
+fn a_record_that_does_not_fit_is_lost() {
     let program = awkward();
     let output = recorded(&program, "limit-file-size=100 count exit=3").exits_with(3);
     assert_counted(&merge(after_warning(&output.stderr, "records"), 1), 1);
-    assert_eq!(files_in(program.file("records")).len(), 0);
+    assert_eq!((record_files(&program).len(), lost(&program)), (0, when_on(1)));
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn abort_signals_and_exec_write_only_what_was_flushed() {
         let program = awkward();
         let output = recorded(&program, &format!("count remark {end}")).env("RUST_STATS", "1").output().unwrap();
         assert_eq!((output.status.signal(), output.stderr.len()), (signal, 0));
-        assert_eq!(files_in(program.file("records")).len(), 0);
+        assert_eq!((record_files(&program).len(), lost(&program)), (0, when_on(1)));
         assert_remarks(&program, 0);
 
         let status = recorded(&program, &format!("count remark flush count remark {end}")).status().unwrap();

@@ -10,7 +10,7 @@ mod libraries;
 mod places;
 mod processes;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use stats_runtime::Snapshot;
@@ -36,8 +36,17 @@ fn recorded(program: &Program, list: &str) -> Command {
 
 fn record_files(program: &Program) -> Vec<PathBuf> {
     let mut files = files_in(program.file("records"));
-    files.retain(|file| !file.to_string_lossy().ends_with(".opt.yaml"));
+    files.retain(|file| !file.to_string_lossy().ends_with(".opt.yaml") && !is_marker(file));
     files
+}
+
+/// How many processes began and left no record.
+fn lost(program: &Program) -> usize {
+    files_in(program.file("records")).iter().filter(|file| is_marker(file)).count()
+}
+
+fn is_marker(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "started") && file.file_name().unwrap().to_string_lossy().starts_with('.')
 }
 
 /// Merges records that follow each other. Fails unless each is whole, and there are as many as expected.

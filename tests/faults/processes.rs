@@ -2,8 +2,8 @@
 
 use std::{fs, io};
 
-use crate::support::{Run, if_on, read};
-use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, recorded, steps};
+use crate::support::{Run, if_on, read, when_on};
+use crate::{assert_counted, assert_remarks, awkward, lost, merge, merge_folder, recorded, steps};
 
 #[test]
 fn the_records_of_a_fork_add_up() {
@@ -12,6 +12,17 @@ fn the_records_of_a_fork_add_up() {
         recorded(&program, list).succeeds();
         assert_counted(&merge_folder(&program, 2), 7);
         assert_remarks(&program, 1);
+    }
+}
+
+#[test]
+fn a_child_is_lost_only_if_it_counted() {
+    for (list, expected) in
+        [("fork-and-exec", 0), ("fork=0", 0), ("fork-and-count-then-die", 1), ("fork-and-count-then-die=gauge", 1)]
+    {
+        let program = awkward();
+        recorded(&program, &format!("count=2 {list}")).succeeds();
+        assert_eq!(lost(&program), when_on(expected), "{list}");
     }
 }
 

@@ -56,6 +56,13 @@ fn odd_keys_stay_intact() {
 }
 
 #[test]
+fn a_key_that_was_only_given_zero_is_recorded() {
+    let (_, stats) = capture(|| (RULES.add("idle", 0), RULES.inc("fired")));
+    assert_keys(&stats, &[("rules.N.fired", 1)]);
+    assert_recorded(&stats, "rules", "keyed", json!({"keys": {"fired": 1, "idle": 0}, "overflow": 0}));
+}
+
+#[test]
 fn keys_merge_and_subtract_one_by_one() {
     let (_, first) = capture(|| (RULES.add("a", 1), RULES.add("b", 2)));
     let (_, second) = capture(|| (RULES.add("b", 10), RULES.add("c", 20)));

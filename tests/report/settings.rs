@@ -94,7 +94,8 @@ fn code_overrides_the_variables() {
     let steps = ["print=json", "to-file=code", "to-dir=code-dir", "filter=.", "count"];
     Via::Variable.command(&program, &variables).args(steps).succeeds();
 
-    let written = ["variable", "variable-dir", "code", "code-dir"].map(|name| program.file(name).exists());
-    assert_eq!(written, when_on([false, false, true, true]));
+    assert!(!program.file("variable").exists());
+    let files = ["variable-dir", "code-dir"].map(|name| crate::support::files_in(program.file(name)).len());
+    assert_eq!(files, when_on([0, 1]));
     assert_eq!(std::fs::read_to_string(program.file("code")).ok(), if_on(JSON.into()));
 }

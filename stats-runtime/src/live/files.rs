@@ -1,10 +1,7 @@
 //! Files that several processes may be writing at once.
 
-use alloc::format;
-use alloc::string::String;
 use core::fmt;
 use core::hash::BuildHasher;
-use std::fs::{self, File};
 use std::hash::RandomState;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -49,16 +46,6 @@ pub fn process_id() -> u32 {
     if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
 }
 
-/// Writes a file in `dir`. It appears whole or not at all.
-pub fn replace(dir: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(dir)?;
-    let partial = dir.join(format!(".{name}.partial"));
-    let written = File::create_new(&partial).and_then(|file| sys::write_file(&file, bytes));
-    written.and_then(|()| fs::rename(&partial, dir.join(name))).inspect_err(|_| {
-        let _ = fs::remove_file(&partial);
-    })
-}
-
 /// A file name that no other process takes. A process id is not enough: ids are reused, containers repeat them, and
 /// one process may hold two copies of this library.
 pub struct OwnName(Option<(u32, u64)>);
@@ -68,7 +55,8 @@ impl OwnName {
         Self(None)
     }
 
-    pub fn get(&mut self) -> String {
+    /// It does not allocate.
+    pub fn get(&mut self) -> impl fmt::Display + use<> {
         let process = process_id();
         self.0.take_if(|(named, _)| *named != process);
         let (_, random) = self.0.get_or_insert_with(|| {
@@ -76,6 +64,14 @@ impl OwnName {
             let time = cfg!(any(unix, windows)).then(std::time::SystemTime::now);
             (process, RandomState::new().hash_one((process, time)))
         });
-        format!("{process}-{random:016x}")
+        Name(process, *random)
+    }
+}
+
+struct Name(u32, u64);
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{:016x}", self.0, self.1)
     }
 }

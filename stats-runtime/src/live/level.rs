@@ -23,6 +23,8 @@ impl Level {
         }
         if !self.moved.load(SeqCst) {
             self.moved.store(true, SeqCst);
+            #[cfg(feature = "std")]
+            super::first_count::note();
         }
     }
 

@@ -6,6 +6,8 @@ mod constructor;
 #[cfg(feature = "std")]
 mod files;
 #[cfg(feature = "std")]
+mod first_count;
+#[cfg(feature = "std")]
 mod fork;
 mod keys;
 mod level;

@@ -2,12 +2,14 @@
 
 mod cargo;
 mod environment;
+mod folder;
 mod reporter;
 
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::path::Path;
 
+use super::first_count;
 use super::fork::ForkHooks;
 use super::scope::uncounted;
 use super::sys::{self, Lock, Rank};
@@ -15,7 +17,7 @@ use crate::format::Format;
 use reporter::Reporter;
 
 static REPORTER: Lock<Reporter> = Lock::new(Rank::Report, Reporter::new());
-static FORK_HOOKS: ForkHooks = ForkHooks::new(before_fork, after_fork, after_fork);
+static FORK_HOOKS: ForkHooks = ForkHooks::new(before_fork, after_fork, in_child);
 static ENVIRONMENT_READ: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
@@ -106,4 +108,17 @@ extern "C" fn before_fork() {
 
 extern "C" fn after_fork() {
     REPORTER.release_after_fork();
+}
+
+extern "C" fn in_child() {
+    after_fork();
+    first_count::wait(mark_child);
+}
+
+/// It must not wait: the count may come from an allocator whose lock the holder of ours needs.
+fn mark_child() {
+    match REPORTER.try_lock() {
+        Some(mut reporter) => sys::keeping_errno(|| reporter.folder.iter_mut().for_each(folder::Folder::mark)),
+        None => first_count::wait(mark_child),
+    }
 }

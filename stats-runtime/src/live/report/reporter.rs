@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
+use super::folder::Folder;
 use crate::format::{Format, Rendering};
-use crate::live::files::{self, Destination, OwnName};
+use crate::live::files::{self, Destination};
 use crate::live::sys::{self, Stream, warn};
 use crate::snapshot::Snapshot;
 
 pub struct Reporter {
     pub format: Option<Format>,
     file: Option<Destination>,
-    dir: Option<PathBuf>,
-    name: OwnName,
+    pub folder: Option<Folder>,
     filter: Option<Regex>,
     /// What each destination was last given, so that exit does not repeat a flush.
     printed: Option<Written<Printing>>,
@@ -42,7 +42,7 @@ impl<To: PartialEq> Written<To> {
 
 impl Reporter {
     pub const fn new() -> Self {
-        Self { format: None, file: None, dir: None, name: OwnName::new(), filter: None, printed: None, recorded: None }
+        Self { format: None, file: None, folder: None, filter: None, printed: None, recorded: None }
     }
 
     pub fn set_file(&mut self, path: &Path) {
@@ -50,7 +50,11 @@ impl Reporter {
     }
 
     pub fn set_dir(&mut self, path: &Path) {
-        self.dir = Some(files::absolute(path));
+        let path = files::absolute(path);
+        if self.folder.as_ref().is_none_or(|folder| folder.path() != path) {
+            self.folder.iter_mut().for_each(Folder::unmark);
+            self.folder.insert(Folder::new(path)).mark();
+        }
     }
 
     /// `source` names where the pattern came from.
@@ -62,7 +66,7 @@ impl Reporter {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.prints() || self.dir.is_some()
+        self.prints() || self.folder.is_some()
     }
 
     fn prints(&self) -> bool {
@@ -82,16 +86,14 @@ impl Reporter {
 
     /// False if a record was wanted and could not be saved.
     fn record(&mut self, snapshot: &Snapshot) -> bool {
-        let Some(dir) = &self.dir else { return true };
-        if !Written::is_news(&mut self.recorded, dir.clone(), snapshot) {
+        let Some(folder) = &mut self.folder else { return true };
+        if !Written::is_news(&mut self.recorded, folder.path().into(), snapshot) {
             return true;
         }
-        let saved = files::replace(
-            dir,
-            &alloc::format!("{}.json", self.name.get()),
-            snapshot.render(Format::Record).as_bytes(),
-        );
-        saved.inspect_err(|error| warn(format_args!("cannot write a record in `{}`: {error}", dir.display()))).is_ok()
+        let saved = folder.write(snapshot.render(Format::Record).as_bytes());
+        let complain =
+            |error: &_| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()));
+        saved.inspect_err(complain).is_ok()
     }
 
     fn print(&self, snapshot: &Snapshot, format: Format, file: Option<&Destination>) {

@@ -49,10 +49,7 @@ impl<T> Lock<T> {
     /// `None` if this thread holds the lock already: a signal handler or an allocator has interrupted it. On
     /// Windows, also if the end of the process has stopped the thread that holds it.
     pub fn lock(&self) -> Option<Guard<'_, T>> {
-        if HELD.replace(HELD.get() | self.bit) & self.bit != 0 {
-            return None;
-        }
-        let mark = Mark(self.bit);
+        let mark = self.mark()?;
         #[cfg(windows)]
         if super::is_last_thread() && matches!(self.mutex.try_lock(), Err(std::sync::TryLockError::WouldBlock)) {
             return None;
@@ -62,6 +59,15 @@ impl<T> Lock<T> {
             super::keeping_errno(|| self.mutex.lock().unwrap_or_else(PoisonError::into_inner))
         };
         Some(Guard { guard: self.mutex.try_lock().unwrap_or_else(wait), _mark: mark })
+    }
+
+    pub fn try_lock(&self) -> Option<Guard<'_, T>> {
+        let mark = self.mark()?;
+        Some(Guard { guard: self.mutex.try_lock().ok()?, _mark: mark })
+    }
+
+    fn mark(&self) -> Option<Mark> {
+        (HELD.replace(HELD.get() | self.bit) & self.bit == 0).then(|| Mark(self.bit))
     }
 
     pub fn hold_for_fork(&'static self) {

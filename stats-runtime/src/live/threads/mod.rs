@@ -161,7 +161,7 @@ extern "C" fn after_fork() {
 extern "C" fn in_child() {
     after_fork();
     LOCAL.with(|local| {
-        local.forget_other_threads(&ENGINE);
+        local.restart_alone(&ENGINE);
         estates::forget_others(local);
     });
     reset();

@@ -1,8 +1,8 @@
 //! The hot path, and the cold one behind it.
 
-use super::tables::{HotRow, Local};
+use super::tables::{HotRow, Local, Target};
 use super::{ENGINE, LOCAL, prepare};
-use crate::live::{Site, registry};
+use crate::live::{Site, first_count, registry};
 use crate::storage::Row;
 
 struct Update<'a> {
@@ -85,6 +85,9 @@ fn with_table(update: impl FnOnce(&Local)) {
     LOCAL.with(|local| {
         prepare(local, local.target());
         update(local);
+        if local.target() != Target::Nowhere {
+            first_count::note();
+        }
     });
 }
 

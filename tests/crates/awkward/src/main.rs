@@ -44,6 +44,15 @@ fn main() {
             "errno" => interposed::print_errno_after_first_counts(),
 
             "fork" => forks::fork(|| (0..number()).for_each(|_| count())),
+            "fork-and-count-then-die" => forks::fork(|| {
+                if value == "gauge" {
+                    stats::main::GAUGE.add(1)
+                } else {
+                    stats::main::COUNTER.inc()
+                }
+                unsafe { libc::_exit(0) }
+            }),
+            "fork-and-exec" => assert!(unsafe { Command::new("true").pre_exec(|| Ok(())).status() }.unwrap().success()),
             "fork-while-busy" => forks::while_busy(number()),
             "fork-and-free" => forks::fork(|| stats::main::GAUGE.sub(number())),
             "lock-file" => lock_file(value),

@@ -92,9 +92,9 @@ impl Ledger {
         }
     }
 
-    /// For tables whose threads no longer exist.
-    pub fn unbind_all_but(&mut self, keep: impl Fn(&Table) -> bool) {
-        while let Some(table) = self.tables.iter().map(|(table, _)| *table).find(|table| !keep(table)) {
+    /// For a process that has one thread left.
+    pub fn unbind_all(&mut self) {
+        while let Some(&(table, _)) = self.tables.first() {
             self.unbind(table);
         }
     }

@@ -1,7 +1,7 @@
 //! One thread's side: which table the hot path points at, and the cold path.
 
 use core::cell::Cell;
-use core::{iter, ptr};
+use core::iter;
 
 use super::super::host::Ordering::Relaxed;
 use super::super::host::{AtomicU64, watch_thread};
@@ -202,11 +202,13 @@ impl Local {
         }
     }
 
-    /// For the child of a fork, in which no other thread exists.
-    pub fn forget_other_threads<T: Sync>(&self, engine: &Engine<T>) {
-        let ours = self.tables();
-        if let Some(mut ledger) = engine.lock() {
-            ledger.unbind_all_but(|table| ours.iter().flatten().any(|ours| ptr::eq(*ours, table)));
+    /// For the child of a fork, in which no other thread exists. It leaves every slot untouched.
+    pub fn restart_alone<T: Sync>(&self, engine: &Engine<T>) {
+        let Some(mut ledger) = engine.lock() else { return };
+        ledger.unbind_all();
+        for (table, target) in self.own.get().map(|own| (own, Target::Totals)).into_iter().chain(self.scoped.get()) {
+            table.clear();
+            ledger.bind(table, target);
         }
     }
 }
