@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::format::Rendering;
-pub use crate::format::record::serde::Record;
+pub use crate::format::record::serde::{Record, WrittenValue};
 pub use crate::snapshot::{Coverage, Declaration, Direction, Origin};
 use crate::value::Value;
 pub use crate::value::{decimal::Decimal, parts::Part, text::printable};

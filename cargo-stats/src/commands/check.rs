@@ -45,6 +45,9 @@ pub struct Options {
     /// A TOML file of directions, tolerances and limits
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
+    /// Judge even if the sides lost different numbers of processes
+    #[arg(long)]
+    pub allow_lost: bool,
 }
 
 impl Options {
@@ -53,7 +56,12 @@ impl Options {
         let mut rules = self.rules.as_deref().map(rules::read).transpose()?.unwrap_or_default();
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
-        Ok(Policy { rules, tolerance: self.tolerance.clone().unwrap_or_default(), is_exact: self.exact })
+        Ok(Policy {
+            rules,
+            tolerance: self.tolerance.clone().unwrap_or_default(),
+            is_exact: self.exact,
+            allows_lost: self.allow_lost,
+        })
     }
 }
 
@@ -65,6 +73,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// The gate. `accept` is the command that accepts the change.
 pub fn judge(base: &Dataset, new: &Dataset, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
+    if let Some(why) = compare::coverage::unequal_losses(base.coverage, new.coverage).filter(|_| !policy.allows_lost) {
+        bail!("{why}. Let each exit normally or call `flush()`, or pass --allow-lost to judge what is left");
+    }
     let (changes, unlike) = compare::changes(base, new)?;
     let (judgements, warnings) = policy.judge(changes);
     unlike.iter().chain(&warnings).for_each(|warning| console::warn(printable(warning)));

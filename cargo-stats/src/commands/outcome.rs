@@ -31,9 +31,9 @@ pub struct Options {
 impl Options {
     /// Finds mistakes in the flags and rules before the workload takes its time.
     pub fn plan(&self, has_base: bool) -> Result<Plan<'_>> {
-        let check::Options { higher, lower, tolerance, exact, rules } = &self.check;
+        let check::Options { higher, lower, tolerance, exact, rules, allow_lost } = &self.check;
         let asks_to_judge = !higher.is_empty() || !lower.is_empty() || tolerance.is_some() || *exact || rules.is_some();
-        ensure!(has_base || !asks_to_judge, "the gate's flags need a base to judge by; add --against");
+        ensure!(has_base || !asks_to_judge && !allow_lost, "the gate's flags need a base to judge by; add --against");
         let format = self.show.format.for_page();
         ensure!(
             !has_base || format.is_some() && self.show.filter.is_none() && !self.show.unhit,

@@ -50,7 +50,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
             None => view::summary::csv(&summary)?,
         }
     } else {
-        ensure!(kinds != [Kind::Analysis], "--base compares only passed and missed remarks: drop `--kind analysis`");
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
         ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
         let (base, new) = (remarks::tally(&base, keep)?, remarks::tally(&new, keep)?);

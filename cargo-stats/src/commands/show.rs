@@ -80,6 +80,9 @@ pub fn present(dataset: &Dataset, options: &Options) -> Result<()> {
              never fired; records (RUST_STATS=record) keep it",
         );
     }
+    if options.format.for_page().is_none() {
+        view::statistics::lost(dataset).into_iter().for_each(console::warn);
+    }
     let page = |format| {
         let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };
         let page = if options.unhit {

@@ -19,6 +19,8 @@ pub struct Change<'a> {
     /// What the declarations of both sides say, together.
     pub direction: Direction,
     pub is_noisy: bool,
+    /// It is the total of a `Keyed<str>` whose keys did not all fit, and stands for them.
+    pub is_past_cap: bool,
     pub base: Reading,
     pub new: Reading,
     /// The kind that now has the name of a statistic that is gone.

@@ -1,6 +1,7 @@
 //! Lines two sets of statistics up, number by number.
 
 mod change;
+pub mod coverage;
 mod side;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,12 +36,8 @@ pub fn changes<'a>(base: &'a Dataset, new: &'a Dataset) -> Result<(Vec<Change<'a
         warnings.push("the two sides have no value in common. Are they from the same program?".into());
     }
 
-    let [before, after] = [base, new].map(|side| side.coverage.processes);
-    if before != after && have_statistics {
-        warnings.push(format!(
-            "the sides merged different numbers of processes: {before} in the base, {after} in the new. \
-             Sums may differ for that reason alone"
-        ));
+    if have_statistics {
+        warnings.extend(coverage::warnings(base.coverage, new.coverage));
     }
     Ok((changes, warnings))
 }
@@ -103,23 +100,33 @@ impl<'a> Pair<'a> {
                 let keys: BTreeSet<Option<&str>> = keys.map(Option::as_deref).collect();
                 // With no key on either side, it can still hold or be gone.
                 let keys = if keys.is_empty() { [None].into() } else { keys };
-                keys.into_iter().map(|key| summed(key, true)).collect()
+                let is_past_cap = self.both().any(Statistic::is_past_cap);
+                let total = is_past_cap.then(|| Change {
+                    is_noisy: self.both().any(|statistic| statistic.declaration.noisy),
+                    is_past_cap,
+                    ..self.change(None, true, total)
+                });
+                total.into_iter().chain(keys.into_iter().map(|key| summed(key, !is_past_cap))).collect()
             }
             _ => vec![self.change(None, true, opaque)],
         }
     }
 
+    fn both(&self) -> impl Iterator<Item = &'a Statistic> {
+        [self.before.statistic, self.after.statistic].into_iter().flatten()
+    }
+
     fn change(&self, suffix: Option<&str>, is_main: bool, read: impl Fn(&Found<'_>) -> Reading) -> Change<'a> {
-        let both = || [self.before.statistic, self.after.statistic].into_iter().flatten();
         let mut declaration = self.statistic.declaration.clone();
-        both().for_each(|statistic| declaration.merge(&statistic.declaration));
+        self.both().for_each(|statistic| declaration.merge(&statistic.declaration));
         let read = |found: &Found<'_>| if found.is_undeclared { Reading::Undeclared } else { read(found) };
         Change {
             statistic: self.statistic,
             suffix: suffix.map(str::to_owned),
             is_main,
             direction: declaration.direction,
-            is_noisy: both().any(Statistic::is_noisy),
+            is_noisy: self.both().any(Statistic::is_noisy),
+            is_past_cap: false,
             base: read(&self.before),
             new: read(&self.after),
             successor: self.successor,
@@ -134,6 +141,10 @@ fn get(found: &Found<'_>, suffix: Option<&str>) -> Option<Number> {
 /// A run-time key exists only once it is counted, so a missing one is zero while its statistic is there.
 fn sum(found: &Found<'_>, suffix: Option<&str>) -> Reading {
     if found.is_missing() { Reading::Absent } else { Reading::Number(get(found, suffix).unwrap_or_default()) }
+}
+
+fn total(found: &Found<'_>) -> Reading {
+    if found.is_missing() { Reading::Absent } else { Reading::Number(found.numbers.values().sum()) }
 }
 
 fn extreme(found: &Found<'_>, suffix: Option<&str>) -> Reading {

@@ -7,7 +7,7 @@ mod statistic;
 
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
-pub use tooling::{Coverage, Decimal, Declaration, Direction, Origin, Record, printable};
+pub use tooling::{Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenValue, kind, printable};
 
 pub use self::merger::Merger;
 pub use self::statistic::{Part, Statistic};
@@ -24,6 +24,10 @@ impl Dataset {
     pub fn new(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Self {
         let snapshot = tooling::snapshot(entries, coverage);
         Self { totals: snapshot.iter().map(|total| Statistic::new(total, coverage)).collect(), coverage }
+    }
+
+    pub fn has_declarations(&self) -> bool {
+        self.totals.iter().any(|total| total.origin == Origin::Declared)
     }
 
     /// Whether some keys end in a description and others in a name, so that one statistic may have two.

@@ -17,6 +17,7 @@ pub struct Policy {
     /// Where no rule gives one.
     pub tolerance: Tolerance,
     pub is_exact: bool,
+    pub allows_lost: bool,
 }
 
 pub enum Outcome {

@@ -23,6 +23,8 @@ pub struct Batch {
     pub total: Total,
     /// How many files held a report.
     pub files: u64,
+    /// How many processes began and left no record.
+    pub lost: u64,
     /// For each, how many places it is about, and the first by name.
     pub warnings: BTreeMap<&'static str, (u64, String)>,
 }
@@ -61,13 +63,17 @@ pub fn read(paths: &[PathBuf]) -> Result<Batch> {
         progress.inc(1);
         batch
     };
-    let is_wanted = |path: &Path| promise(path) != Promise::Nothing;
+    let is_wanted = |path: &Path| promise(path) != Promise::Nothing || files::promised_record(path).is_some();
     let batch = files::walk(paths, &is_wanted).par_bridge().fold(Batch::default, add).reduce_with(Batch::merge);
     failure_so_far().take().map_or(Ok(batch.unwrap_or_default()), |(_, error)| Err(error))
 }
 
 impl Batch {
     fn add_file(&mut self, found: &Found) -> Result<()> {
+        if let Some(record) = files::promised_record(&found.path) {
+            self.lost += u64::from(!record.exists());
+            return Ok(());
+        }
         let name = || files::name(&found.path);
         let refuse = |fault| anyhow!("{}{fault}", name());
         let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
@@ -98,6 +104,7 @@ impl Batch {
     fn merge(mut self, other: Self) -> Self {
         self.total.merge(other.total);
         self.files += other.files;
+        self.lost += other.lost;
         other.warnings.into_iter().for_each(|(warning, (count, first))| self.warn(warning, count, first));
         self
     }

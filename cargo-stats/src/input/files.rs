@@ -35,7 +35,13 @@ pub fn walk<'a>(
 }
 
 fn is_visible(entry: &DirEntry) -> bool {
-    !entry.file_name().as_encoded_bytes().starts_with(b".")
+    !entry.file_name().as_encoded_bytes().starts_with(b".") || promised_record(entry.path()).is_some()
+}
+
+/// If `path` marks the start of a process, the record that the process is to write.
+pub fn promised_record(path: &Path) -> Option<PathBuf> {
+    let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(".started")?;
+    Some(path.with_file_name(format!("{name}.json")))
 }
 
 /// A broken link counts, so that reading it reports the loss.

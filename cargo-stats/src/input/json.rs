@@ -1,17 +1,16 @@
 //! JSON among other lines: whether it is LLVM's report, a record, a damaged one of those, or something else.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::IgnoredAny;
 use serde_json::Error;
 use serde_json::value::RawValue;
 
 use super::fault::{Fault, excerpt};
-use super::number;
+use super::members::members;
+use super::prefix::first;
 use super::total::Total;
 use super::window::line_breaks;
 use crate::dataset::Record;
@@ -44,12 +43,15 @@ pub enum Json {
 
 /// Reads the value that `text`, at `line`, starts with. Returns its length too, or `None` if the text ends within it.
 pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, usize)>, Fault> {
-    let as_report = match first::<Members<'_>>(text) {
+    if let Some(length) = total.add_familiar_record(text) {
+        return Ok(Some((Json::Report, length)));
+    }
+    let as_report = match members::<u64>(text).or_else(|_| members::<&RawValue>(text)) {
         // An empty report has a blank line, which tells it from a log's `{}`.
-        Ok((Members(none), length)) if none.is_empty() && line_breaks(&text[..length]) < 2 => {
+        Ok((none, length)) if none.is_empty() && line_breaks(&text[..length]) < 2 => {
             return Ok(Some((Json::Empty, length)));
         }
-        Ok((Members(members), length)) => {
+        Ok((members, length)) => {
             total.start_report();
             members.iter().for_each(|(key, billionths)| total.add_member(key, *billionths));
             return Ok(Some((Json::Report, length)));
@@ -58,7 +60,7 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
     };
     let as_record = match first::<Record<'_>>(text) {
         Ok((record, length)) => {
-            total.add_record(record);
+            total.add_record(&text[..length], record);
             return Ok(Some((Json::Report, length)));
         }
         Err(error) => error,
@@ -119,12 +121,6 @@ fn is_like_statistic(key: &str, value: &str) -> bool {
             .is_some_and(|it| it.parse::<f64>().is_ok())
 }
 
-fn first<'a, T: Deserialize<'a>>(text: &'a str) -> Result<(T, usize), Error> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter();
-    let value = values.next().unwrap_or_else(|| Err(de::Error::custom("no value")))?;
-    Ok((value, values.byte_offset()))
-}
-
 /// The line that an error is about: how many come before it, and where it is.
 fn place(error: &Error, text: &str) -> (u64, std::ops::Range<usize>) {
     let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
@@ -133,36 +129,4 @@ fn place(error: &Error, text: &str) -> (u64, std::ops::Range<usize>) {
     let at = read.iter().rposition(|byte| !error.is_data() || !b"}], \t\n".contains(byte)).unwrap_or(0);
     let start = memchr::memrchr(b'\n', &read[..at]).map_or(0, |end| end + 1);
     (line_breaks(&read[..start]), start..text[start..].find('\n').map_or(text.len(), |length| start + length))
-}
-
-/// LLVM's report: each `"group.name": number`, in billionths. A key may be repeated.
-struct Members<'a>(Vec<(Cow<'a, str>, i128)>);
-
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
-        while let Some(Key(key)) = members.next_key()? {
-            if !key.bytes().any(|byte| byte == b'.') {
-                return Err(de::Error::custom("a key must be `group.name`"));
-            }
-            // As text, since a float would not be exact.
-            let number = number::billionths(members.next_value::<&RawValue>()?.get());
-            self.0.push((key, number.ok_or_else(|| de::Error::custom("expected a number below 10^21"))?));
-        }
-        Ok(self)
-    }
 }

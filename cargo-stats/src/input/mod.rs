@@ -4,13 +4,16 @@ mod batch;
 mod fault;
 pub mod files;
 mod json;
+mod members;
 #[cfg(test)]
 mod mutations;
 mod number;
+mod prefix;
 pub mod remarks;
 mod scan;
 mod table;
 mod tally;
+mod template;
 pub mod text;
 mod total;
 mod window;
@@ -19,11 +22,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use regex::Regex;
 
 use crate::console;
-use crate::dataset::{Dataset, printable};
+use crate::dataset::{Coverage, Dataset, printable};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
@@ -51,9 +54,15 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
     for (warning, (count, first)) in &batch.warnings {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
     }
-    let Some((dataset, doubts)) = batch.total.finish(&options.max) else {
+    let Some((mut dataset, doubts)) = batch.total.finish(&options.max) else {
+        let lost = batch.lost;
+        ensure!(lost == 0, "every process was lost: {lost} began, and each was killed or aborted before its record");
         return Err(no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED)).into());
     };
+    // Only a folder shows which processes began.
+    if batch.lost > 0 || paths.iter().any(|path| path.is_dir()) && dataset.has_declarations() {
+        dataset.coverage.merge(Coverage { lost: Some(batch.lost), ..Coverage::default() });
+    }
 
     if dataset.mixes_keys() {
         console::warn(

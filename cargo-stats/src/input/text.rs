@@ -20,8 +20,9 @@ pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     } else {
         Box::new(File::open(path).with_context(|| files::name(path))?)
     };
-    let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes);
-    Ok(BufReader::new(decoder))
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+    Ok(BufReader::new(decoder.build_with_buffer(bytes, vec![0; 32 << 10])?))
 }
 
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,6 +46,18 @@ pub fn clean(line: &str) -> Cow<'_, str> {
     } else {
         Cow::Borrowed(without_timestamp(line))
     }
+}
+
+/// True only if [`clean`] would change none of these lines, as in JSON that no log has held.
+pub fn is_clean(lines: &str) -> bool {
+    let bytes = lines.as_bytes();
+    let is_plain_start = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == b'{') | (byte == b'}');
+    // With no early exit, this takes many bytes at a time.
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let starts_plainly = pairs.fold(true, |all, (before, byte)| all & ((*before != b'\n') | is_plain_start(*byte)));
+    starts_plainly
+        && bytes.first().is_none_or(|first| is_plain_start(*first))
+        && memchr::memchr2(b'\r', 0x1b, bytes).is_none()
 }
 
 fn without_timestamp(line: &str) -> &str {

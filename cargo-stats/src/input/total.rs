@@ -3,19 +3,31 @@
 use regex::Regex;
 
 use super::tally::{Doubts, SEPARATOR, Tally};
+use super::template::Templates;
 use crate::dataset::{Coverage, Dataset, Merger, Origin, Record};
 
 #[derive(Default)]
 pub struct Total {
     merger: Merger,
+    templates: Templates,
     json: Tally,
     text: Tally,
 }
 
 impl Total {
-    pub fn add_record(&mut self, record: Record<'_>) {
-        self.merger.coverage.merge(record.coverage);
+    /// `record` is what `text` says.
+    pub fn add_record(&mut self, text: &str, record: Record<'_>) {
+        self.templates.learn(text, &record);
+        self.merger.coverage.merge(with_scope(record.coverage));
         record.statistics.into_iter().for_each(|(declaration, value)| self.merger.add(&declaration, value));
+    }
+
+    /// Adds the record that `text` starts with, if it is like an earlier one, and returns its length.
+    pub fn add_familiar_record(&mut self, text: &str) -> Option<usize> {
+        let (template, values, length) = self.templates.read(text)?;
+        self.merger.coverage.merge(with_scope(template.coverage));
+        template.gaps.iter().zip(values).for_each(|(gap, value)| self.merger.add(&gap.declaration, value));
+        Some(length)
     }
 
     /// Of either of LLVM's formats.
@@ -47,4 +59,9 @@ impl Total {
         let Coverage { processes, is_complete, .. } = dataset.coverage;
         (!dataset.totals.is_empty() || processes > 0 && is_complete).then_some((dataset, doubts))
     }
+}
+
+/// A scope's record says only that it is of no process.
+fn with_scope(coverage: Coverage) -> Coverage {
+    Coverage { scopes: coverage.scopes.max((coverage.processes == 0).into()), ..coverage }
 }

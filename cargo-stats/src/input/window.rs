@@ -47,15 +47,14 @@ impl<R: BufRead> Window<R> {
             return Err(Fault::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
         }
 
-        let lines = LINE_ENDING.replace_all(str::from_utf8(&bytes).map_err(io::Error::other)?, "\n");
-        self.text.reserve(lines.len());
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', lines.as_bytes()) {
-            self.text.push_str(&text::clean(&lines[start..end]));
-            self.text.push('\n');
-            start = end + 1;
+        let lines = str::from_utf8(&bytes).map_err(io::Error::other)?;
+        if text::is_clean(lines) {
+            self.text.push_str(lines);
+        } else {
+            for line in LINE_ENDING.replace_all(lines, "\n").split_inclusive('\n') {
+                self.text.extend([&*text::clean(line), if line.ends_with('\n') { "\n" } else { "" }]);
+            }
         }
-        self.text.push_str(&text::clean(&lines[start..]));
         Ok(!bytes.is_empty())
     }
 }

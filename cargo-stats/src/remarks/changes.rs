@@ -2,19 +2,30 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use regex::Regex;
+use num_traits::Signed;
 
+use super::symbol::Symbols;
+use crate::dataset::number::{self, Number, integer};
 use crate::dataset::remark::{Kind, Location, Remark, Role, Tally};
 
 /// How many places are kept of remarks that cannot be told apart.
 const MAX_PLACES: usize = 3;
 
-/// Passed and missed remarks, counted by identity.
+/// The arguments that say where, not how much.
+const POSITIONS: [&str; 3] = ["Line", "Column", "Disc"];
+
+/// By key.
+type Figures = BTreeMap<String, Number>;
+
+/// Remarks, counted by identity.
 #[derive(Default)]
-pub struct Census(HashMap<Identity, Occurrences>);
+pub struct Census {
+    found: HashMap<Identity, Occurrences>,
+    symbols: Symbols,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
@@ -36,20 +47,16 @@ impl Identity {
             pass: remark.pass.to_string(),
             name: remark.name.to_string(),
             file: file.unwrap_or_default().into(),
-            function: without_positions(&remark.function),
-            subjects: subjects.map(|argument| without_positions(&argument.value)).collect(),
+            function: remark.function.to_string(),
+            subjects: subjects.map(|argument| argument.value.to_string()).collect(),
         }
     }
 }
 
-/// Some names hold their own position, as `{closure@src/main.rs:10:5}` does.
-fn without_positions(text: &str) -> String {
-    static POSITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(": ?[0-9]+:[0-9]+").expect("a valid pattern"));
-    if text.contains(':') { POSITION.replace_all(text, "").into() } else { text.into() }
-}
-
 pub struct Occurrences {
     count: u64,
+    /// Of an analysis: the sums.
+    figures: Figures,
     /// The highest.
     pub hotness: Option<u64>,
     /// The first in the source.
@@ -80,6 +87,7 @@ impl Occurrences {
 
     fn merge(&mut self, other: Self) {
         self.count += other.count;
+        other.figures.into_iter().for_each(|(key, value)| *self.figures.entry(key).or_default() += value);
         self.hotness = self.hotness.max(other.hotness);
         if other.example < self.example {
             self.example = other.example;
@@ -93,11 +101,11 @@ impl Occurrences {
 
 impl Census {
     pub fn count(&self, kind: Kind) -> u64 {
-        self.0.iter().filter(|(identity, _)| identity.kind == kind).map(|(_, found)| found.count).sum()
+        self.found.iter().filter(|(identity, _)| identity.kind == kind).map(|(_, found)| found.count).sum()
     }
 
     fn insert(&mut self, identity: Identity, occurrences: Occurrences) {
-        match self.0.entry(identity) {
+        match self.found.entry(identity) {
             Entry::Vacant(entry) => drop(entry.insert(occurrences)),
             Entry::Occupied(entry) => entry.into_mut().merge(occurrences),
         }
@@ -105,19 +113,32 @@ impl Census {
 }
 
 impl Tally for Census {
-    fn add(&mut self, remark: Remark<'_>) {
-        if remark.kind == Kind::Analysis {
-            return;
+    fn add(&mut self, mut remark: Remark<'_>) {
+        remark.function = self.symbols.readable(&remark.function).into();
+        let mut figures = Figures::new();
+        for argument in &mut remark.arguments {
+            match argument.role() {
+                Role::Subject => argument.value = self.symbols.readable(&argument.value).into(),
+                // As in `Function: _ZN4demo4growE`.
+                Role::Wording if argument.value.contains(": _") => {
+                    let (label, name) = argument.value.rsplit_once(' ').unwrap_or_default();
+                    argument.value = format!("{label} {}", self.symbols.readable(name)).into();
+                }
+                Role::Figure if remark.kind == Kind::Analysis && !POSITIONS.contains(&&*argument.key) => {
+                    *figures.entry(argument.key.to_string()).or_default() += figure(&argument.value);
+                }
+                _ => {}
+            }
         }
         let (identity, message) = (Identity::of(&remark), remark.message());
         let Remark { function, location, hotness, .. } = remark;
         let places = location.iter().cloned().collect();
         let example = Example { location, function: function.into(), message };
-        self.insert(identity, Occurrences { count: 1, hotness, example, places });
+        self.insert(identity, Occurrences { count: 1, figures, hotness, example, places });
     }
 
     fn merge(mut self, other: Self) -> Self {
-        other.0.into_iter().for_each(|(identity, occurrences)| self.insert(identity, occurrences));
+        other.found.into_iter().for_each(|(identity, occurrences)| self.insert(identity, occurrences));
         self
     }
 }
@@ -128,6 +149,9 @@ pub enum Movement {
     NoLongerPassed,
     NewlyPassed,
     NoLongerMissed,
+    Remeasured,
+    NewlyFound,
+    NoLongerFound,
 }
 
 impl Movement {
@@ -137,11 +161,15 @@ impl Movement {
             Self::NoLongerPassed => "no longer passed",
             Self::NewlyPassed => "newly passed",
             Self::NoLongerMissed => "no longer missed",
+            Self::Remeasured => "changed in analysis",
+            Self::NewlyFound => "new in analysis",
+            Self::NoLongerFound => "gone from analysis",
         }
     }
 
-    pub fn is_worse(self) -> bool {
-        matches!(self, Self::NewlyMissed | Self::NoLongerPassed)
+    /// An analysis has no good direction.
+    pub fn is_worse(self) -> Option<bool> {
+        (self < Self::Remeasured).then_some(self <= Self::NoLongerPassed)
     }
 }
 
@@ -150,35 +178,53 @@ pub struct Change<'a> {
     pub identity: &'a Identity,
     /// Those of the side that has more.
     pub occurrences: &'a Occurrences,
-    pub base: u64,
-    pub new: u64,
-}
-
-impl Change<'_> {
-    pub fn size(&self) -> u64 {
-        self.base.abs_diff(self.new)
-    }
+    /// The key of the figure that `base` and `new` are. With none, they count the remarks.
+    pub figure: Option<&'a str>,
+    pub base: Number,
+    pub new: Number,
 }
 
 /// By movement, then the hottest first, then the largest.
 pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
-    let gone = base.0.iter().filter(|(identity, _)| !new.0.contains_key(identity));
-    let compare = |(identity, latest): (&'a Identity, &'a Occurrences)| {
-        let [before, after] = [base, new].map(|side| side.0.get(identity).map_or(0, |found| found.count));
-        let movement = match (identity.kind, after > before) {
-            _ if after == before => return None,
-            (Kind::Passed, true) => Movement::NewlyPassed,
-            (Kind::Passed, false) => Movement::NoLongerPassed,
-            (_, true) => Movement::NewlyMissed,
-            (_, false) => Movement::NoLongerMissed,
+    let mut changes = Vec::new();
+    let gone = base.found.iter().filter(|(identity, _)| !new.found.contains_key(identity));
+    for (identity, latest) in new.found.iter().chain(gone) {
+        let sides = [base, new].map(|side| side.found.get(identity));
+        let [before, after] = sides.map(|side| side.map_or(0, |found| found.count));
+        let mut add = |movement, figure, [base, new]: [Number; 2]| {
+            let occurrences = sides[0].filter(|_| before > after).unwrap_or(latest);
+            changes.extend((base != new).then_some(Change { movement, identity, occurrences, figure, base, new }));
         };
-        let occurrences = if after > before { latest } else { &base.0[identity] };
-        Some(Change { movement, identity, occurrences, base: before, new: after })
-    };
-    let mut changes: Vec<_> = new.0.iter().chain(gone).filter_map(compare).collect();
-    changes.sort_unstable_by_key(|change| {
-        let Change { movement, identity, occurrences, .. } = *change;
-        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity)
+        let counts = [before, after].map(integer);
+        match (identity.kind, after > before, sides) {
+            (Kind::Passed, true, _) => add(Movement::NewlyPassed, None, counts),
+            (Kind::Passed, false, _) => add(Movement::NoLongerPassed, None, counts),
+            (Kind::Missed, true, _) => add(Movement::NewlyMissed, None, counts),
+            (Kind::Missed, false, _) => add(Movement::NoLongerMissed, None, counts),
+            (Kind::Analysis, _, [Some(base), Some(new)]) if !latest.figures.is_empty() => {
+                for key in base.figures.keys().chain(new.figures.keys()).collect::<BTreeSet<_>>() {
+                    let values = [base, new].map(|side| side.figures.get(key).cloned().unwrap_or_default());
+                    add(Movement::Remeasured, Some(key.as_str()), values);
+                }
+            }
+            (Kind::Analysis, true, _) => add(Movement::NewlyFound, None, counts),
+            (Kind::Analysis, false, _) => add(Movement::NoLongerFound, None, counts),
+        }
+    }
+    changes.sort_by_cached_key(|change| {
+        let Change { movement, identity, occurrences, figure, .. } = *change;
+        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, figure)
     });
     changes
+}
+
+impl Change<'_> {
+    pub fn size(&self) -> Number {
+        (&self.new - &self.base).abs()
+    }
+}
+
+/// LLVM writes a float with an exponent.
+fn figure(text: &str) -> Number {
+    number::parse(text).or_else(|| number::parse(&text.parse::<f64>().ok()?.to_string())).unwrap_or_default()
 }

@@ -11,7 +11,14 @@ use crate::compare::{Change, Reading, Status};
 use crate::page::{Cell, Chart, Page, Row, Table, Tone};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
-    Page { title: "Changes in statistics".into(), summary: vec![summary(changes)], tables: tables("", changes) }
+    let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| past_cap(change))).collect();
+    Page { title: "Changes in statistics".into(), summary, tables: tables("", changes) }
+}
+
+pub(super) fn past_cap(change: &Change<'_>) -> Option<String> {
+    change
+        .is_past_cap
+        .then(|| format!("{} has more keys than fit, so it is judged by its total, which is exact.", change.key()))
 }
 
 /// Noisy statistics have a table of their own, or their jitter would bury the rest.

@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text};
 use crate::dataset::number::{Number, Scale, integer};
-use crate::dataset::{Dataset, Statistic};
+use crate::dataset::{Coverage, Dataset, Statistic};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
 /// `most_keys` bounds the rows of one keyed statistic.
@@ -23,7 +23,7 @@ pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize) -> Page {
     let rows = fired.iter().flat_map(|each| [headline(each)].into_iter().chain(keys(each, filter, most_keys)));
     let values = table("", [left("Statistic"), right("Value"), left("Description")], rows.collect());
     let tables = values.into_iter().chain(histogram::quantiles(&fired)).collect();
-    Page { title: "Statistics".into(), summary: vec![summary], tables }
+    Page { title: "Statistics".into(), summary: [summary].into_iter().chain(lost(dataset)).collect(), tables }
 }
 
 pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
@@ -48,11 +48,21 @@ pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
         summary += &format!(" Nor did {} of the others.", counted(rows.len() - whole, "key", "keys"));
     }
     let tables = table("", ["Statistic", "Declared at", "Description"].map(left), rows).into_iter().collect();
-    Page { title: "Unhit statistics".into(), summary: vec![summary], tables }
+    Page { title: "Unhit statistics".into(), summary: [summary].into_iter().chain(lost(dataset)).collect(), tables }
 }
 
 fn processes(dataset: &Dataset) -> String {
-    counted(dataset.coverage.processes, "process", "processes")
+    let Coverage { processes, scopes, .. } = dataset.coverage;
+    match (counted(processes, "process", "processes"), counted(scopes, "scope", "scopes")) {
+        (only, _) if scopes == 0 => only,
+        (_, only) if processes == 0 => only,
+        (processes, scopes) => format!("{processes} and {scopes}"),
+    }
+}
+
+pub fn lost(dataset: &Dataset) -> Option<String> {
+    let lost = counted(dataset.coverage.lost.filter(|lost| *lost > 0)?, "process was", "processes were");
+    Some(format!("{lost} lost: killed, aborted or still running. What that work counted is missing."))
 }
 
 /// The value is the number that `better` judges. The others follow the description.

@@ -54,6 +54,7 @@ fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accep
         (0, _) => format!("Undecided: {all}.{rest}"),
         _ => format!("Failed: {failed} of {all}.{rest}"),
     }];
+    lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
     if !faults.iter().all(is_limit) {
         lines.push(format!("To accept the change: {accept}"));

@@ -10,6 +10,7 @@ use super::{faint, number, text};
 use crate::dataset::remark::Kind;
 use crate::page::{Cell, Chart, Page, Row, Table, left, right};
 use crate::remarks::summary::{Count, Reason, Summary};
+use crate::remarks::symbol;
 use crate::render::csv::{Field, Writer};
 use crate::view::spell::counted;
 
@@ -99,7 +100,7 @@ fn with_bar(value: u64, largest: u64) -> Cell {
 }
 
 fn example(Count { example, .. }: &Count) -> String {
-    example.location.as_ref().map_or_else(|| example.function.clone(), ToString::to_string)
+    example.location.as_ref().map_or_else(|| symbol::readable(&example.function), ToString::to_string)
 }
 
 pub fn csv(summary: &Summary) -> Result<String> {

@@ -154,3 +154,18 @@ fn the_users_runner_and_target_folder_are_used() {
     let outcome = Outcome::of(project.command("run --format json").env_remove("CARGO_TARGET_DIR"));
     assert_eq!(json(outcome.says(&format!("{}/stats/debug/app", target.display()))), json!({"t.HITS": 3}));
 }
+
+#[test]
+fn a_child_that_is_killed_passes_no_gate() {
+    let project = Project::new(
+        r#"match std::env::args().nth(1).as_deref() {
+            Some("child") => { HITS.inc(); if std::env::args().len() > 2 { std::process::abort() } }
+            fate => for arguments in [vec!["child"], ["child"].into_iter().chain(fate).collect()] {
+                std::process::Command::new(std::env::current_exe().unwrap()).args(arguments).status().unwrap();
+            }
+        }"#,
+    );
+    project.run("run --save base.json").exits(0);
+    project.run("run --against base.json --lower HITS -- die").exits(2).says("0 in the base, 1 in the new");
+    project.run("run --against base.json --lower HITS --allow-lost -- die").exits(0).says("processes were lost");
+}

@@ -53,3 +53,18 @@ fn links_to_files_are_followed_and_links_to_folders_are_not() {
     link("gone", "dir/c.stats");
     sandbox.run(&["show", "dir"]).exits(2).says("c.stats: ");
 }
+
+#[test]
+fn json_of_other_kinds_gives_one_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dir/a.stats", REPORT);
+    for (index, other) in [r#"{"Scripts": ["x.cmake"]}"#, "[1]", "{\n  \"a\": {\n  }\n}\n", "null"].iter().enumerate() {
+        sandbox.write(&format!("dir/b{index}.json"), other);
+    }
+    let outcome = sandbox.run(&["show", "dir", "--format=json"]).says("b0.json and 3 more: passed over");
+    assert_eq!(outcome.stderr.lines().count(), 1);
+    assert_eq!(json(outcome), json!({"g.N": 1}));
+
+    sandbox.write("dir/c.json", r#"{"g.N": 1, "g.M": null}"#);
+    sandbox.run(&["show", "dir"]).exits(2).says("c.json:1: ");
+}

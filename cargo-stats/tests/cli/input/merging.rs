@@ -126,3 +126,19 @@ fn a_build_without_statistics_is_no_data() {
     let partly = show(sample("inputs/disabled.txt") + &sample("stats/coro_elide.json"), "record");
     assert_eq!(json(partly.says("its counts are missing"))["processes"], 1);
 }
+
+#[test]
+fn records_that_are_nearly_alike_each_count_as_what_they_say() {
+    let first = record(&[("A", "counter", "1"), ("B", "max", "null")]);
+    let alike = [
+        record(&[("A", "counter", "20"), ("B", "max", "-3")]),
+        record(&[("A", "counter", "300"), ("C", "max", "4")]),
+        record(&[("A", "counter", "4000"), ("B", "max", "-9"), ("D", "counter", "5")]),
+        first.replace("\"processes\": 1", "\"processes\": 7"),
+    ];
+    let all = first.clone() + &alike.concat();
+    assert_eq!(json(show(&all, "json")), json!({"g.A": 4322, "g.B": -3, "g.C": 4, "g.D": 5}));
+    show(&all, "table").prints("from 11 processes");
+    super::refused(first.clone() + &first.replace("1}", "-1}"), "in:6: cannot read the record");
+    super::refused(first.clone() + &first[..first.len() - 2], "truncated");
+}

@@ -1,4 +1,4 @@
-use super::{record, refused, sample, table};
+use super::{record, refused, sample, show, table};
 use crate::support::Sandbox;
 
 const JSON: &str = "{\n\t\"g.A\": 1,\n\t\"g.B\": 20\n}\n";
@@ -68,4 +68,13 @@ fn limits_are_enforced() {
     let deep = "[".repeat(200) + &"]".repeat(200);
     refused(record(&[("A", "later", &deep)]), "in:2: malformed record: recursion limit exceeded");
     refused(vec![b'x'; (64 << 20) + 1], "in:1: this line is over the limit of 64 MiB");
+}
+
+#[test]
+fn formats_that_are_not_read_are_named() {
+    let mlir =
+        table("FoldPass\n  (S) 4 folded - Additions folded").replace("Statistics Collected", "Pass statistics report");
+    refused(&mlir, "in:2: this is MLIR's");
+    refused(r#"{"tests": [{"name": "a", "code": "PASS", "metrics": {"g.N": 4.0}}]}"#, "in:1: these are lit's");
+    show(mlir + &table("1 g - Row"), "json").exits(0).prints("g.Row").says("warning: in:2: this is MLIR's");
 }

@@ -21,10 +21,10 @@ fn lists_what_got_worse_then_what_got_better() {
     assert_eq!(
         changes(&base, &new),
         [
-            "newly missed,inline,Call,main,0,1,,f costs 400,src/a.c:5:3",
-            "no longer passed,inline,Call,main,1,0,,f costs 10,src/a.c:1:3",
-            "newly passed,inline,Call,main,0,1,,g costs 20,src/a.c:6:3",
-            "no longer missed,inline,Call,main,1,0,,g costs 900,src/a.c:2:3",
+            "newly missed,inline,Call,main,0,1,,f costs 400,src/a.c:5:3,",
+            "no longer passed,inline,Call,main,1,0,,f costs 10,src/a.c:1:3,",
+            "newly passed,inline,Call,main,0,1,,g costs 20,src/a.c:6:3,",
+            "no longer missed,inline,Call,main,1,0,,g costs 900,src/a.c:2:3,",
         ]
     );
     compare(&base.concat(), &new.concat(), &["--kind", "missed"])
@@ -38,7 +38,9 @@ fn moved_lines_folders_and_figures_are_no_change() {
     let new = (base.replace("Line: ", "Line: 1").replace("Column: ", "Column: 2").replace("File: ", "File: /other/"))
         .replace("'40'", "'4.8e+01'")
         .replace("300", "7");
-    compare(&base, &new, &[]).exits(0).prints("No change.\nIn all: 8 → 8 passed, 12 → 12 missed.");
+    compare(&base, &new, &["--kind=passed,missed"])
+        .exits(0)
+        .prints("No change.\nIn all: 8 → 8 passed, 12 → 12 missed.");
 }
 
 #[test]
@@ -61,7 +63,7 @@ fn remarks_that_look_alike_are_counted() {
     let at = |lines: &[u32]| lines.iter().map(|line| call("Missed", "f", *line, 1)).collect::<Vec<_>>();
     assert_eq!(
         changes(&at(&[1, 2]), &at(&[9, 7, 8, 6])),
-        [r#"newly missed,inline,Call,main,2,4,,f costs 1,"src/a.c:6:3, 7:3, 8:3, …""#]
+        [r#"newly missed,inline,Call,main,2,4,,f costs 1,"src/a.c:6:3, 7:3, 8:3, …","#]
     );
 }
 
@@ -73,6 +75,36 @@ fn the_hottest_comes_first() {
 
 #[test]
 fn refuses_a_comparison_that_could_show_nothing() {
-    compare("", "", &["--kind", "analysis"]).exits(2).says("only passed and missed");
     Sandbox::new().run_with_input(&["remarks", "-", "--base", "-"], llvms("coro")).exits(2).says("both sides");
+}
+
+#[test]
+fn names_are_demangled_and_lose_what_only_the_build_gave_them() {
+    for (base, new, shown) in [
+        ("_ZN4demo4grow17h0123456789abcdefE", "_ZN4demo4grow17hfedcba9876543210E.llvm.77", "demo::grow"),
+        ("_RNvCs1aB_4demo4grow", "_RNvCs9zY_4demo4grow.12", "demo::grow"),
+        ("_ZN4demo4growEi.llvm.1", "_ZN4demo4growEi.__uniq.8213.llvm.2", "demo::grow(int)"),
+        ("grow.llvm.111", "grow.llvm.222", "grow"),
+        ("_Zebra", "_Zebra", "_Zebra"),
+    ] {
+        let [base, new] = [base, new].map(|name| [call("Missed", name, 1, 1).replace("main", name)]);
+        assert_eq!(changes(&base, &new), [""; 0]);
+        let first = changes(&[call("Passed", "f", 1, 1)], &new).remove(0);
+        assert_eq!(first, format!("newly missed,inline,Call,{shown},0,1,,{shown} costs 1,src/a.c:1:3,"));
+    }
+}
+
+#[test]
+fn analyses_are_compared_by_their_figures() {
+    let base = [call("Analysis", "f", 1, 8), call("Analysis", "g", 2, 1), call("Analysis", "h", 3, 1)];
+    let new = [call("Analysis", "f", 4, 2), call("Analysis", "g", 5, 1), call("Analysis", "i", 6, 1)];
+    assert_eq!(
+        changes(&base, &new),
+        [
+            "changed in analysis,inline,Call,main,8,2,,f costs 2,src/a.c:4:3,Cost",
+            "new in analysis,inline,Call,main,0,1,,i costs 1,src/a.c:6:3,",
+            "gone from analysis,inline,Call,main,1,0,,h costs 1,src/a.c:3:3,",
+        ]
+    );
+    compare(&base.concat(), &new.concat(), &["--kind=analysis"]).exits(0).prints("Cost       8    2");
 }

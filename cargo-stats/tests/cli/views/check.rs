@@ -104,8 +104,6 @@ fn noise_is_passed_over_unless_named() {
     check(&side(1000), &side(2000), &["--exact"]).exits(0);
     check(&side(1000), &side(2000), &["--lower", "T"]).exits(1).prints("1,000 ns -> 2,000 ns");
     check(&side(2000), &side(1000), &["--lower", "T", "--exact"]).exits(0);
-    let full = statistic("K", "keyed", json!({"keys": {"a": 9}, "overflow": 1}));
-    check(&[keyed("K", json!({"a": 1})).lower()], &[full], &[]).exits(2).says("nothing to judge");
 }
 
 #[test]

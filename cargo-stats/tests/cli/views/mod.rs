@@ -1,6 +1,7 @@
 //! `show`, `diff` and `check`, on records that the tests write.
 
 mod check;
+mod coverage;
 mod diff;
 mod formats;
 mod rules;

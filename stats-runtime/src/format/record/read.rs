@@ -167,7 +167,7 @@ impl<'a> Line<'a> {
 }
 
 #[inline]
-fn value(kind: &str, value: Field<'_, '_>) -> Result<Value> {
+pub fn value(kind: &str, value: Field<'_, '_>) -> Result<Value> {
     let sum = |key| value.get(key)?.integer::<u64>();
     Ok(match kind {
         "counter" => Value::Counter(value.integer()?),

@@ -46,6 +46,24 @@ impl<'de> Deserialize<'de> for Record<'de> {
     }
 }
 
+/// The `value` of one line, whose meaning depends on the line's `kind`.
+#[doc(hidden)]
+pub struct WrittenValue<'a>(Json<'a>);
+
+impl WrittenValue<'_> {
+    #[inline]
+    pub fn of_kind(&self, kind: &str) -> Option<Value> {
+        super::read::value(kind, Field { name: "value", json: Some(&self.0) }).ok()
+    }
+}
+
+impl<'de> Deserialize<'de> for WrittenValue<'de> {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Json::deserialize(deserializer).map(Self)
+    }
+}
+
 struct AnyRecord;
 
 impl<'de> Visitor<'de> for AnyRecord {

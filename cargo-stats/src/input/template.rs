@@ -1,0 +1,90 @@
+//! The records of one program differ only in their values. So once one is read, only the values of the rest need be.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use stats_runtime::value::Value;
+
+use super::prefix::first;
+use crate::dataset::{Coverage, Declaration, Record, WrittenValue, kind};
+
+/// Past these, records are read in full.
+const MAX_TEMPLATES: usize = 32;
+const MAX_BYTES: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Templates {
+    /// The last that fitted comes first.
+    known: Vec<Template>,
+    bytes: usize,
+}
+
+/// A record with its values cut out.
+pub struct Template {
+    pub coverage: Coverage,
+    pub gaps: Vec<Gap>,
+    end: String,
+}
+
+pub struct Gap {
+    /// The text since the last gap.
+    before: String,
+    kind: String,
+    pub declaration: Declaration<'static>,
+}
+
+#[derive(Deserialize)]
+struct Outline<'a> {
+    #[serde(borrow)]
+    statistics: Vec<Line<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(borrow)]
+    value: &'a RawValue,
+}
+
+impl Templates {
+    /// `record` is what `text` says.
+    pub fn learn(&mut self, text: &str, record: &Record<'_>) {
+        let has_room = self.known.len() < MAX_TEMPLATES && self.bytes + text.len() <= MAX_BYTES;
+        if !has_room || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
+            return;
+        }
+        let Ok(Outline { statistics }) = serde_json::from_str(text) else { return };
+        let mut start = 0;
+        let gaps = statistics.iter().zip(&record.statistics).map(|(line, (declaration, value))| {
+            let at = line.value.get().as_ptr().addr() - text.as_ptr().addr();
+            let before = text[std::mem::replace(&mut start, at + line.value.get().len())..at].into();
+            Gap { before, kind: kind(value).into(), declaration: declaration.to_static() }
+        });
+        self.known.insert(0, Template { coverage: record.coverage, gaps: gaps.collect(), end: text[start..].into() });
+        self.bytes += text.len();
+    }
+
+    /// If `text` starts with a record like one before: its template, a value for each gap, and its length.
+    pub fn read(&mut self, text: &str) -> Option<(&Template, Vec<Value>, usize)> {
+        let (index, (values, length)) =
+            self.known.iter().enumerate().find_map(|(at, it)| Some((at, it.fill(text)?)))?;
+        self.known[..=index].rotate_right(1);
+        Some((&self.known[0], values, length))
+    }
+}
+
+impl Template {
+    fn fill(&self, text: &str) -> Option<(Vec<Value>, usize)> {
+        let (mut rest, mut values) = (text, Vec::new());
+        for gap in &self.gaps {
+            rest = rest.strip_prefix(&gap.before)?;
+            let (written, length) = first::<WrittenValue<'_>>(rest).ok()?;
+            values.push(written.of_kind(&gap.kind).filter(is_ordinary)?);
+            rest = &rest[length..];
+        }
+        Some((values, text.len() - rest.strip_prefix(&self.end)?.len()))
+    }
+}
+
+/// Keys past the cap change what the rest of their line means.
+fn is_ordinary(value: &Value) -> bool {
+    !matches!(value, Value::Keyed(counts) if counts.overflow() != 0)
+}
