@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use self::collect::build::launch;
 use self::commands::Verdict;
 
 /// Collect, merge, compare and gate statistics
@@ -50,7 +51,12 @@ enum Command {
 fn main() -> ExitCode {
     // Cargo passes the subcommand's name first. Run directly, it is absent.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
-    match run(Cli::parse_from(commands::run::separate(arguments.map(|(_, argument)| argument).collect())).command) {
+    let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();
+    let outcome = match &line[..] {
+        [_, flag, rest @ ..] if flag == launch::FLAG => launch::report(rest.iter().cloned()).map(|()| Verdict::Holds),
+        _ => run(Cli::parse_from(commands::run::separate(line)).command),
+    };
+    match outcome {
         Ok(Verdict::Holds) => ExitCode::SUCCESS,
         Ok(Verdict::Fails) => ExitCode::from(1),
         Err(error) => {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 
-/// Cargo's options, and the workload's arguments from `--` on.
+/// Cargo's options, and the workload's arguments, which follow `--`.
 #[derive(Clone)]
 pub struct CargoArguments {
     pub options: Vec<OsString>,
@@ -12,18 +12,22 @@ pub struct CargoArguments {
 impl CargoArguments {
     pub fn new(all: &[OsString]) -> Self {
         let (options, workload) = all.split_at(all.iter().position(|word| word == "--").unwrap_or(all.len()));
-        Self { options: options.to_vec(), workload: workload.to_vec() }
+        Self { options: options.to_vec(), workload: workload.iter().skip(1).cloned().collect() }
     }
 
-    /// Removes each `--name VALUE` and `--name=VALUE`, and returns the values.
+    /// Removes each `--name VALUE` and `--name=VALUE`, or `-n VALUE` and `-nVALUE`, and returns the values.
     pub fn take(&mut self, name: &str) -> Vec<OsString> {
+        let attached = |word: &str| {
+            let rest = word.strip_prefix(name)?;
+            rest.strip_prefix('=').or((name.len() == 2 && !rest.is_empty()).then_some(rest)).map(OsString::from)
+        };
         let mut values = Vec::new();
         let mut words = std::mem::take(&mut self.options).into_iter().peekable();
         while let Some(word) = words.next() {
             if word == name && words.peek().is_some() {
                 values.extend(words.next());
-            } else if let Some(value) = word.to_str().and_then(|word| word.strip_prefix(name)?.strip_prefix('=')) {
-                values.push(value.into());
+            } else if let Some(value) = word.to_str().and_then(attached) {
+                values.push(value);
             } else {
                 self.options.push(word);
             }
@@ -31,8 +35,22 @@ impl CargoArguments {
         values
     }
 
+    pub fn has(&self, flag: &str) -> bool {
+        self.options.iter().any(|word| word == flag)
+    }
+
     pub fn is_quiet(&self) -> bool {
-        self.options.iter().any(|word| word == "-q" || word == "--quiet")
+        self.has("-q") || self.has("--quiet")
+    }
+
+    /// The options that say which part of the target folder is used.
+    pub fn layout(&self) -> Vec<OsString> {
+        let mut rest = self.clone();
+        let mut options = Vec::from_iter((self.has("--release") || self.has("-r")).then(|| "--release".into()));
+        for name in ["--profile", "--target", "-Z"] {
+            options.extend(rest.take(name).into_iter().flat_map(|value| [name.into(), value]));
+        }
+        options
     }
 
     /// Lets Cargo change the lock file.

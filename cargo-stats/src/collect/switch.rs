@@ -10,21 +10,22 @@ use std::process::Command;
 
 use cargo_platform::{Cfg, Platform};
 
-use super::config::Config;
+use super::Workload;
+use super::config::{self, Config};
 
 const SWITCH: &str = "--cfg=enable_stats";
 
 /// For a Cargo command whose options are still open.
-pub fn for_cargo(cargo: &mut Command, config: &Config) {
+pub fn for_cargo(cargo: &mut Workload, config: &Config) {
     for predicate in set_variables(cargo, config) {
         // A table of its own, since Cargo will not merge an array into a string.
         let table = format!("cfg(all({predicate}, all()))");
-        cargo.arg("--config").arg(format!("target.{table:?}.rustflags=['{SWITCH}']"));
+        cargo.push(["--config", &format!("target.{table:?}.rustflags=['{SWITCH}']")]);
     }
 }
 
 /// For a command that may start Cargo. No variable names a `cfg` table, so the host's stands in for those it matches.
-pub fn for_any_command(command: &mut Command, config: &Config) {
+pub fn for_any_command(command: &mut Workload, config: &Config) {
     let predicates = set_variables(command, config);
     if let Some((host, cfgs)) = (!predicates.is_empty()).then(host).flatten() {
         let matches =
@@ -36,8 +37,13 @@ pub fn for_any_command(command: &mut Command, config: &Config) {
 }
 
 /// Returns the predicates of the `cfg` tables, which variables cannot reach.
-fn set_variables<'a>(command: &mut Command, config: &'a Config) -> Vec<&'a str> {
+fn set_variables<'a>(command: &mut Workload, config: &'a Config) -> Vec<&'a str> {
     append(command, "CARGO_BUILD_RUSTFLAGS", " ");
+    // Under `-Zhost-config`, Cargo panics if the host lacks a flag that gives the target a dependency.
+    append(command, "CARGO_HOST_RUSTFLAGS", " ");
+    for (triple, _) in config.sources.iter().flat_map(|source| source.entries("host")).filter(|(_, it)| it.is_table()) {
+        append(command, &config::variable(&["host", triple, "rustflags"]), " ");
+    }
     for (name, value) in env::vars_os() {
         match name.to_str() {
             Some(name @ "CARGO_ENCODED_RUSTFLAGS") => append(command, name, "\x1f"),
@@ -58,17 +64,17 @@ fn set_variables<'a>(command: &mut Command, config: &'a Config) -> Vec<&'a str> 
     predicates
 }
 
-fn append(command: &mut Command, variable: &str, separator: &str) {
+fn append(command: &mut Workload, variable: &str, separator: &str) {
     let mut flags = env::var_os(variable).unwrap_or_default();
     if !flags.is_empty() {
         flags.push(separator);
     }
     flags.push(SWITCH);
-    command.env(variable, flags);
+    command.variables.insert(variable.into(), flags);
 }
 
 fn variable_of(triple: &str) -> String {
-    format!("CARGO_TARGET_{}_RUSTFLAGS", triple.to_uppercase().replace(['-', '.'], "_"))
+    config::variable(&["target", triple, "rustflags"])
 }
 
 fn host() -> Option<(String, Vec<Cfg>)> {

@@ -3,14 +3,13 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 
 use super::Verdict;
 use super::outcome;
 use crate::collect::config::Config;
-use crate::collect::{Collector, arguments, switch};
+use crate::collect::{Collector, Workload, arguments, switch};
 use crate::input;
 
 #[derive(clap::Args)]
@@ -35,11 +34,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let base = base.transpose()?;
 
     let (program, rest) = args.command.split_at(1);
-    let mut workload = Command::new(&program[0]);
-    workload.args(rest);
-    switch::for_any_command(&mut workload, &Config::load(&[]));
-    let collector = Collector { name: arguments::quote(program), scratch: &env::temp_dir(), options, stdin: None };
-    let new = collector.collect_some(workload)?;
+    let mut workload =
+        Workload { arguments: rest.into(), ..Workload::new(arguments::quote(program), program[0].clone()) };
+    switch::for_any_command(&mut workload, &Config::load(&env::current_dir()?, &[]));
+    let new = Collector { scratch: &env::temp_dir(), options, stdin: None }.collect_some(&workload)?;
 
     match base {
         Some((file, base)) => plan.gate_on_file(file, &base, &new, "exec", &[&["--".into()], &*args.command].concat()),

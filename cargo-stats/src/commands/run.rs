@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Verdict;
 use super::outcome;
 use crate::collect::cargo::Cargo;
-use crate::collect::{Collector, Replay, arguments};
+use crate::collect::{Collector, Replay, arguments, build};
+use crate::dataset::Dataset;
 use crate::revision::Revision;
 use crate::{console, input};
 
@@ -40,17 +41,21 @@ pub fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Verdict> {
     let plan = args.outcome.plan(args.against.is_some())?;
     let cargo = Cargo::new(subcommand, &args.cargo)?;
-    let collector = Collector { name: cargo.name(), scratch: &cargo.folder, options: &args.outcome.input, stdin: None };
+    let collector = Collector { scratch: &cargo.folder, options: &args.outcome.input, stdin: None };
     match args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()? {
-        None => plan.show(&collector.collect_some(cargo.command())?),
+        None => plan.show(&working_tree(&cargo, &collector)?),
         Some(Base::File(file)) => {
             let base = input::load(std::slice::from_ref(&file), collector.options)?;
-            plan.gate_on_file(&file, &base, &collector.collect_some(cargo.command())?, subcommand, &args.cargo)
+            plan.gate_on_file(&file, &base, &working_tree(&cargo, &collector)?, subcommand, &args.cargo)
         }
         Some(Base::Revision(revision)) => {
             compare(&revision, &cargo, &Collector { stdin: Replay::of_stdin(), ..collector }, &plan, args)
         }
     }
+}
+
+fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
+    collector.collect_some(&build::build(cargo, None)?.workload)
 }
 
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
@@ -71,7 +76,7 @@ fn compare(
     if !cargo.arguments.is_quiet() {
         console::note("running the working tree");
     }
-    let new = collector.collect_some(cargo.command())?;
+    let new = working_tree(cargo, collector)?;
     match base {
         Some(base) => plan.gate(&base, &new, &revision.accepting()),
         None => {

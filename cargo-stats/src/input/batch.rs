@@ -54,11 +54,11 @@ pub fn read(paths: &[PathBuf]) -> Result<Batch> {
     let progress = console::progress("Reading files");
     let add = |mut batch: Batch, found: Result<Found>| {
         let path = found.as_ref().map(|found| found.path.clone()).unwrap_or_default();
-        if failure_so_far().as_ref().is_none_or(|(first, _)| path < *first) {
-            if let Err(error) = found.and_then(|found| batch.add_file(&found)) {
-                let mut failure = failure_so_far();
-                *failure = failure.take().into_iter().chain([(path, error)]).min_by(|a, b| a.0.cmp(&b.0));
-            }
+        if failure_so_far().as_ref().is_none_or(|(first, _)| path < *first)
+            && let Err(error) = found.and_then(|found| batch.add_file(&found))
+        {
+            let mut failure = failure_so_far();
+            *failure = failure.take().into_iter().chain([(path, error)]).min_by(|a, b| a.0.cmp(&b.0));
         }
         progress.inc(1);
         batch

@@ -1,116 +1,107 @@
-//! The one copy of an earlier revision, kept under the target folder.
+//! The one copy of an earlier revision.
 //!
-//! It has an index of its own, so the repository never learns of it. Moving it to another commit writes only the files
-//! that differ, with the present time, which is just what Cargo's fingerprints need.
+//! It is a repository of its own that borrows the user's objects, so that one never learns of it. It is kept only
+//! while it is as Git wrote it, and moves to another commit only if Cargo is sure to notice all that differs.
 
-use std::fs::{self, File, TryLockError};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::git::{self, Repository};
-use super::manifest;
+use super::git::Repository;
+use super::mirror::{self, Mirror};
+use crate::collect::build::Edition;
 use crate::console;
 
 pub struct Checkout {
-    /// Stands for the top of the working tree.
-    pub tree: PathBuf,
-    pub target: PathBuf,
-    /// Everything but the build, so that it can be thrown away at once.
-    sources: PathBuf,
-    /// When the tree came to this commit. Files that we write again each time get this date, and so cause no rebuild.
+    pub mirror: Mirror,
+    state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    commit: String,
+    /// When the copy was made. Files that we add again each time get this date, and so cause no rebuild.
     since: SystemTime,
-    _lock: File,
+    /// What we put there that the revision lacks.
+    additions: Vec<PathBuf>,
 }
 
 impl Checkout {
-    /// Waits until no other comparison is using `folder`, and keeps others out until it is dropped.
-    pub fn new(folder: &Path, repository: &Repository, commit: &str) -> Result<Self> {
-        let lock = lock(folder)?;
-        let sources = folder.join("sources");
-        // Cargo's search for an enclosing workspace stops at `target/package`. Otherwise it would find the user's.
-        let tree = sources.join("target/package/tree");
-
-        // Absent while the tree changes, so that one left half done is not trusted.
-        let stamp = sources.join("stamp");
-        let origin = format!("{}\n", repository.root.display());
-        let previous = fs::read_to_string(&stamp).unwrap_or_default();
-        let previous = previous.strip_prefix(&origin);
-        let has_moved = previous != Some(commit);
-        let since = if has_moved { SystemTime::now() } else { fs::metadata(&stamp)?.modified()? };
-        if previous.is_some() {
-            fs::remove_file(&stamp)?;
-        } else if sources.exists() {
-            fs::remove_dir_all(&sources)?;
+    pub fn new(mirror: Mirror, repository: &Repository, commit: &str) -> Result<Self> {
+        // Absent while the copy changes, so that one left half done is not trusted.
+        let file = mirror.home.join("state");
+        let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
+        let _ = fs::remove_file(file);
+        let kept = previous.filter(|previous| {
+            previous.additions.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
+            repository.only_edits_rust(&previous.commit, commit)
+                && is_pristine(repository, &previous.commit, &mirror.tree)
+        });
+        if kept.is_none() && mirror.tree.exists() {
+            fs::remove_dir_all(&mirror.tree)?;
         }
-
-        let checkout = Self { tree, target: folder.join("build"), sources, since, _lock: lock };
-        checkout.export(repository, commit, Path::new(""), &repository.root, has_moved)?;
-        checkout.write(&stamp, &(origin + commit))?;
+        export(repository, commit, &mirror.tree)?;
+        let since = kept.map_or_else(SystemTime::now, |kept| kept.since);
+        let checkout = Self { mirror, state: State { commit: commit.into(), since, additions: Vec::new() } };
+        checkout.save()?;
         Ok(checkout)
     }
 
-    /// Writes a commit of the repository, or of its submodule at `place`.
-    fn export(&self, repository: &Repository, commit: &str, place: &Path, top: &Path, has_moved: bool) -> Result<()> {
-        let tree = self.tree.join(place);
-        let index =
-            self.sources.join(format!("index-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(place)));
-        fs::create_dir_all(&tree)?;
-        git::output(repository.apart(&tree, &index).args(["read-tree", "--reset", "-u", commit]))?;
-        if has_moved {
-            git::output(repository.apart(&tree, &index).args(["clean", "-ffdq"]))?;
-        }
-        for entry in repository.entries(commit)? {
-            let path = place.join(&entry.path);
-            if let Some(pinned) = &entry.submodule {
-                if let Some(submodule) = submodule(top, &path, pinned)? {
-                    self.export(&submodule, pinned, &path, top, has_moved)?;
-                } else {
-                    // What an earlier comparison put there may be of another commit.
-                    fs::remove_dir_all(self.tree.join(&path))?;
-                }
-            } else if path.ends_with("Cargo.toml") {
-                let copy = self.tree.join(&path);
-                let text = fs::read_to_string(&copy).ok().filter(|_| !copy.is_symlink());
-                if let Some(anchored) = text.and_then(|text| manifest::anchor_outside_paths(&text, &path, top)) {
-                    self.write(&copy, &anchored)?;
-                }
-            }
-        }
-        Ok(())
+    /// Its name changes whenever any file may have.
+    pub fn edition(&self) -> Edition {
+        Edition { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
     }
 
-    pub fn write(&self, file: &Path, text: &str) -> io::Result<()> {
-        fs::write(file, text)?;
-        File::options().write(true).open(file)?.set_modified(self.since)
+    pub fn add_file(&mut self, file: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.note_addition(file)?;
+        fs::write(file, bytes)?;
+        File::options().write(true).open(file)?.set_modified(self.state.since)
+    }
+
+    pub fn add_link(&mut self, to: &Path, at: &Path) -> io::Result<()> {
+        self.note_addition(at)?;
+        mirror::link(to, at)
+    }
+
+    fn note_addition(&mut self, path: &Path) -> io::Result<()> {
+        self.state.additions.push(path.into());
+        self.save()?;
+        fs::create_dir_all(path.parent().unwrap_or(path))
+    }
+
+    fn save(&self) -> io::Result<()> {
+        fs::write(self.mirror.home.join("state"), serde_json::to_vec(&self.state)?)
     }
 }
 
-/// `None` if it is not initialized. The build may well not need it.
-fn submodule(top: &Path, path: &Path, pinned: &str) -> Result<Option<Repository>> {
-    let (folder, path) = (top.join(path), path.display());
-    if !folder.join(".git").exists() {
-        console::warn(format_args!("{path}: this submodule is not checked out here, so the base goes without it"));
-        return Ok(None);
-    }
-    let submodule = Repository::containing(&folder)?;
-    ensure!(submodule.commit(pinned).is_some(), "{path}: the submodule lacks commit {pinned}; run `git fetch` in it");
-    Ok(Some(submodule))
+/// A build script or a test may have written there.
+fn is_pristine(repository: &Repository, commit: &str, tree: &Path) -> bool {
+    let is_submodule_pristine = |(path, pinned): &(PathBuf, String)| match repository.submodule(path) {
+        Some(submodule) => is_pristine(&submodule, pinned, &tree.join(path)),
+        None => fs::read_dir(tree.join(path)).is_ok_and(|mut entries| entries.next().is_none()),
+    };
+    repository.is_copy_pristine(tree)
+        && repository.submodules(commit).is_ok_and(|all| all.iter().all(is_submodule_pristine))
 }
 
-fn lock(folder: &Path) -> Result<File> {
-    fs::create_dir_all(folder)?;
-    let file = File::create(folder.join("lock"))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            console::note("waiting for another comparison to finish with its base");
-            file.lock()
-        }
-        other => other.map_err(io::Error::from),
+fn export(repository: &Repository, commit: &str, tree: &Path) -> Result<()> {
+    repository.copy(commit, tree)?;
+    for (path, pinned) in repository.submodules(commit)? {
+        let name = path.display();
+        // The build may well not need it.
+        let Some(submodule) = repository.submodule(&path) else {
+            console::warn(format_args!("{name}: this submodule is not checked out here, so the base goes without it"));
+            continue;
+        };
+        ensure!(
+            submodule.commit(&pinned).is_some(),
+            "{name}: the submodule lacks commit {pinned}; run `git fetch` in it"
+        );
+        export(&submodule, &pinned, &tree.join(&path))?;
     }
-    .context("cannot lock it")?;
-    Ok(file)
+    Ok(())
 }

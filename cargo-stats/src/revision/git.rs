@@ -1,12 +1,13 @@
 //! Reading a Git repository. Nothing here writes to it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
 /// Git sets these for hooks. They would point our commands at the user's index, or a submodule's at its parent.
-const HOOK_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+pub const HOOK_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 pub struct Repository {
     /// The top of the working tree.
@@ -17,7 +18,7 @@ pub struct Repository {
 impl Repository {
     pub fn containing(folder: &Path) -> Result<Self> {
         let ask = |question| output(git(folder).args(["rev-parse", question])).map(PathBuf::from);
-        Ok(Self { root: ask("--show-toplevel")?, git_dir: ask("--absolute-git-dir")? })
+        Ok(Self { root: dunce::canonicalize(ask("--show-toplevel")?)?, git_dir: ask("--absolute-git-dir")? })
     }
 
     /// The full name of the commit that `revision` stands for.
@@ -37,38 +38,71 @@ impl Repository {
         reference(revision).is_some_and(|ours| Some(ours) == reference("HEAD"))
     }
 
-    pub fn tracks(&self, commit: &str, file: &Path) -> bool {
-        let listing = output(git(&self.root).args(["--literal-pathspecs", "ls-tree", commit, "--"]).arg(file));
-        listing.is_ok_and(|listing| !listing.is_empty())
+    /// Whether Git is told to leave this file of the working tree alone.
+    pub fn ignores(&self, file: &Path) -> bool {
+        output(git(&self.root).args(["check-ignore", "--"]).arg(file)).is_ok()
     }
 
-    pub fn entries(&self, commit: &str) -> Result<Vec<Entry>> {
+    /// The files at or under `path` that may differ between a commit and the working tree.
+    pub fn touched_since(&self, commit: &str, path: &Path) -> Result<Vec<PathBuf>> {
+        let arguments = ["--literal-pathspecs", "diff-index", "--name-only", "-z", commit, "--"];
+        let listing = output(git(&self.root).args(arguments).arg(Path::new(".").join(path)))?;
+        Ok(listing.split_terminator('\0').map(Into::into).collect())
+    }
+
+    /// Whether the only differences are in the text of plain `.rs` files.
+    pub fn only_edits_rust(&self, from: &str, to: &str) -> bool {
+        let is_edit = |line: &str| line.starts_with(":100644 100644 ") && line.trim_end_matches('"').ends_with(".rs");
+        let listing = output(git(&self.root).args(["diff-tree", "-r", "--raw", "--ignore-submodules=none", from, to]));
+        listing.is_ok_and(|listing| listing.lines().all(is_edit))
+    }
+
+    /// The path of each, and the commit that it is pinned to.
+    pub fn submodules(&self, commit: &str) -> Result<Vec<(PathBuf, String)>> {
         let listing = output(git(&self.root).args(["ls-tree", "-r", "-z", commit]))?;
-        let entries = listing.split('\0').filter_map(|line| {
-            let (details, path) = line.split_once('\t')?;
-            let submodule = details.strip_prefix("160000 commit ").map(str::to_owned);
-            Some(Entry { path: path.into(), submodule })
-        });
-        Ok(entries.collect())
+        let entries = listing.split('\0').filter_map(|line| line.strip_prefix("160000 commit ")?.split_once('\t'));
+        Ok(entries.map(|(pinned, path)| (path.into(), pinned.into())).collect())
     }
 
-    /// A command that takes objects from this repository, but works on another tree and index.
-    pub fn apart(&self, tree: &Path, index: &Path) -> Command {
+    /// `None` if it is not checked out.
+    pub fn submodule(&self, path: &Path) -> Option<Self> {
+        let folder = self.root.join(path);
+        folder.join(".git").exists().then(|| Self::containing(&folder).ok())?
+    }
+
+    /// Makes `tree` a repository at `commit`, so that a build which asks Git hears of the revision.
+    pub fn copy(&self, commit: &str, tree: &Path) -> Result<()> {
+        let ask = |question: &[&str]| output(git(&self.root).arg("rev-parse").args(question));
+        let own = |name| ask(&["--git-path", name]).map(|path| self.root.join(path));
+        let format = format!("--object-format={}", ask(&["--show-object-format"])?);
+        fs::create_dir_all(tree)?;
+        output(git(tree).args(["init", "--quiet", "--template=", &format]))?;
+
+        let theirs = tree.join(".git");
+        fs::write(theirs.join("objects/info/alternates"), own("objects")?.as_os_str().as_encoded_bytes())?;
+        let _ = fs::remove_file(theirs.join("shallow"));
+        let _ = fs::copy(own("shallow")?, theirs.join("shallow"));
+        let tags = output(git(&self.root).args(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]))?;
+        fs::write(theirs.join("packed-refs"), tags.lines().flat_map(|line| [line, "\n"]).collect::<String>())?;
+        output(self.apart(tree).args(["read-tree", "--reset", "-u", commit]))?;
+        output(git(tree).args(["-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", commit])).map(drop)
+    }
+
+    pub fn is_copy_pristine(&self, tree: &Path) -> bool {
+        let changes = output(self.apart(tree).args(["ls-files", "--modified", "--others"]));
+        tree.join(".git/index").exists() && changes.is_ok_and(|changes| changes.is_empty())
+    }
+
+    /// A command with this repository's objects and filters, that works on a copy and its index.
+    fn apart(&self, tree: &Path) -> Command {
         let mut git = git(tree);
-        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", tree).env("GIT_INDEX_FILE", index);
+        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", tree).env("GIT_INDEX_FILE", tree.join(".git/index"));
         for setting in ["core.sparseCheckout", "core.splitIndex", "core.fsmonitor", "submodule.recurse"] {
             git.arg("-c").arg(format!("{setting}=false"));
         }
         git.args(["-c", "core.hooksPath=/dev/null"]);
         git
     }
-}
-
-/// A file or submodule of a commit.
-pub struct Entry {
-    pub path: PathBuf,
-    /// The commit that it is pinned to, if it is a submodule.
-    pub submodule: Option<String>,
 }
 
 fn git(folder: &Path) -> Command {
@@ -80,7 +114,7 @@ fn git(folder: &Path) -> Command {
     git
 }
 
-pub fn output(git: &mut Command) -> Result<String> {
+fn output(git: &mut Command) -> Result<String> {
     let output = git.output().context("cannot start git")?;
     ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())

@@ -1,18 +1,23 @@
 //! Builds and runs an earlier revision, apart from the working tree.
 
+mod audit;
 mod checkout;
 mod git;
-mod manifest;
+mod mirror;
+mod setting;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use self::audit::Audit;
 use self::checkout::Checkout;
 use self::git::Repository;
-use crate::collect::Collector;
+use self::mirror::Mirror;
 use crate::collect::cargo::Cargo;
+use crate::collect::lock::lock;
+use crate::collect::{Collector, Workload, build};
 use crate::console;
 use crate::dataset::Dataset;
 
@@ -35,33 +40,28 @@ impl Revision {
 
     /// `None` if the revision has no statistics.
     pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Dataset>> {
-        let folder = cargo.folder.join("base");
-        let checkout = Checkout::new(&folder, &self.repository, &self.commit)
-            .with_context(|| format!("{}: cannot check out {}", folder.display(), self.name))?;
-        self.relative(&cargo.workspace)?;
-        let manifest = checkout.tree.join(self.relative(cargo.package_folder())?).join("Cargo.toml");
-        if !manifest.exists() {
-            return Ok(None);
-        }
+        let collect = || self.build(cargo)?.map_or(Ok(None), |(workload, _turn)| collector.collect(&workload));
+        collect().with_context(|| format!("the base, {}", self.name))
+    }
 
-        let mut arguments = cargo.arguments.clone();
-        let our_lock = fs::read_to_string(cargo.workspace.join("Cargo.lock")).unwrap_or_default();
-        let lock = cargo.workspace_of(&manifest).with_context(|| self.context())?.join("Cargo.lock");
-        if lock.strip_prefix(&checkout.tree).is_ok_and(|lock| self.repository.tracks(&self.commit, lock)) {
-            // It may lack the very target or feature that was asked for, so building it would only mislead.
-            if names_runtime(&our_lock) && !names_runtime(&fs::read_to_string(&lock)?) {
-                return Ok(None);
-            }
-        } else {
-            // The same versions of dependencies, as far as the base's manifests allow.
-            checkout.write(&lock, &our_lock)?;
-            arguments.unlock();
-        }
+    /// Other comparisons wait until the file is dropped.
+    fn build(&self, ours: &Cargo) -> Result<Option<(Workload, File)>> {
+        let Self { name, commit, repository } = self;
+        let folder = ours.folder.join("base");
+        let turn = lock(&folder.join("lock"), "another comparison to finish with its base")?;
+        let mirror = Mirror::new(&repository.root, &folder)?;
+        let mut checkout = Checkout::new(mirror, repository, commit).context("cannot check it out")?;
+        let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
 
-        if !arguments.is_quiet() {
-            console::note(format_args!("running the base, {} ({:.10})", self.name, self.commit));
+        if !cargo.arguments.is_quiet() {
+            console::note(format_args!("running the base, {name} ({commit:.10})"));
         }
-        collector.collect(cargo.command_for(&manifest, &checkout.target, &arguments)).with_context(|| self.context())
+        let mut built = build::build(&cargo, Some(&checkout.edition()))?;
+        Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
+        if cargo.subcommand == "run" {
+            setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
+        }
+        Ok(Some((built.workload, turn)))
     }
 
     /// How to make the working tree the base.
@@ -72,20 +72,4 @@ impl Revision {
             format!("use a commit that has it as the base, in place of {}", self.name)
         }
     }
-
-    fn relative(&self, folder: &Path) -> Result<PathBuf> {
-        let root = fs::canonicalize(&self.repository.root)?;
-        fs::canonicalize(folder)?.strip_prefix(&root).map(Path::to_owned).ok().with_context(|| {
-            let (folder, root) = (folder.display(), root.display());
-            format!("{folder}: the workspace is not inside the repository {root}; use --save and --against FILE")
-        })
-    }
-
-    fn context(&self) -> String {
-        format!("the base, {}", self.name)
-    }
-}
-
-fn names_runtime(lock: &str) -> bool {
-    lock.contains("name = \"stats-runtime\"")
 }

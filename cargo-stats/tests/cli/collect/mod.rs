@@ -1,8 +1,13 @@
 //! `run`, `test` and `exec`, on small packages that share one target folder.
 
 mod against;
+mod cargo_features;
 mod exec;
 mod layouts;
 mod project;
+#[cfg(unix)]
+mod routes;
 mod run;
 mod rustflags;
+#[cfg(unix)]
+mod signals;

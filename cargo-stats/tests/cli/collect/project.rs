@@ -105,7 +105,7 @@ impl Project {
             self.git("init");
         }
         self.git("add --all :/");
-        self.git("commit --message=change");
+        self.git("commit --allow-empty --message=change");
     }
 
     fn isolate(&self, command: &mut Command) {
@@ -115,6 +115,7 @@ impl Project {
             }
         }
         command.current_dir(self.path("")).env("CARGO_TARGET_DIR", shared_target());
+        command.env("XDG_CACHE_HOME", std::env::temp_dir().join("cargo-stats-tests"));
         command.envs([("CARGO_NET_OFFLINE", "true"), ("CARGO_TERM_COLOR", "never"), ("CARGO_INCREMENTAL", "0")]);
         command.envs([("CARGO_PROFILE_DEV_DEBUG", "0"), ("GIT_CONFIG_GLOBAL", "/dev/null")]);
     }

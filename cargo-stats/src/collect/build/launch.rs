@@ -1,0 +1,100 @@
+//! Learns how `cargo run` would start the program, by standing in for its runner.
+//!
+//! The build can then be checked before the program starts, and the program can run in another folder than Cargo.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::ffi::OsString;
+use std::path::{self, Path};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use crate::collect::Workload;
+use crate::collect::config::{self, Config};
+use crate::console;
+
+/// The first argument that makes this program a runner.
+pub const FLAG: &str = "--prepare";
+
+#[derive(Serialize, Deserialize)]
+struct Launch {
+    runner: usize,
+    words: Vec<OsString>,
+    variables: Vec<(OsString, OsString)>,
+}
+
+/// As the runner: tells the `cargo stats` that reads Cargo's messages. The arguments are those after [`FLAG`].
+pub fn report(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
+    let runner = arguments.next().and_then(|number| number.to_str()?.parse().ok()).context("this flag is Cargo's")?;
+    let program = path::absolute(arguments.next().context("this flag is Cargo's")?)?.into_os_string();
+    let launch =
+        Launch { runner, words: [program].into_iter().chain(arguments).collect(), variables: env::vars_os().collect() };
+    console::print(&format!("\n{}\n", serde_json::to_string(&launch)?))
+}
+
+/// The user's own.
+pub struct Runners(Vec<Vec<OsString>>);
+
+impl Runners {
+    /// Puts this program in the place of each runner, and where there is none. So Cargo's choice stays as it was.
+    pub fn replace(cargo: &mut Workload, config: &Config) -> Result<Self> {
+        let mut runners = Self(Vec::new());
+        let own = env::current_exe().context("cannot find this program's file")?;
+        let is_runner = |name: &str| name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER");
+        for (_, value) in cargo.variables.iter_mut().filter(|(name, _)| name.to_str().is_some_and(is_runner)) {
+            let original = Value::from(&*value.to_string_lossy());
+            *value = runners.stand_in(&own, &original, &env::current_dir()?).as_str().unwrap_or_default().into();
+        }
+
+        let mut set =
+            |target: &str, runner: Value| cargo.push(["--config", &format!("target.{target:?}.runner={runner}")]);
+        let mut targets = BTreeSet::new();
+        for source in &config.sources {
+            for (target, runner) in source.entries("target").filter_map(|(name, it)| Some((name, it.get("runner")?))) {
+                let has_variable = env::var_os(config::variable(&["target", target, "runner"])).is_some();
+                if targets.insert(target) && (source.is_override || !has_variable) {
+                    set(target, runners.stand_in(&own, runner, &source.root));
+                }
+            }
+        }
+        let predicates: Vec<_> = targets.iter().filter_map(|it| it.strip_prefix("cfg(")?.strip_suffix(')')).collect();
+        let none = runners.stand_in(&own, &Value::Array(Vec::new()), &own);
+        set(&format!("cfg(not(any({})))", predicates.join(", ")), none);
+        Ok(runners)
+    }
+
+    /// A string for a string and an array for an array, since Cargo will not merge the two.
+    fn stand_in(&mut self, own: &Path, runner: &Value, root: &Path) -> Value {
+        let mut words: Vec<OsString> = config::words(runner).into_iter().map(Into::into).collect();
+        if let Some(program) = words.first_mut().filter(|program| Path::new(program).components().count() > 1) {
+            *program = root.join(&program).into();
+        }
+        let (number, path) = (self.0.len().to_string(), own.to_string_lossy());
+        self.0.push(words);
+        match runner {
+            // A string is split at spaces. Cargo found this program by its name once.
+            Value::String(_) if path.contains(char::is_whitespace) => format!("cargo stats {FLAG} {number}").into(),
+            Value::String(_) => format!("{path} {FLAG} {number}").into(),
+            _ => vec![&*path, FLAG, &number].into(),
+        }
+    }
+
+    /// What Cargo would have run.
+    pub fn workload(&self, messages: &str, name: &str) -> Result<Workload> {
+        let launch = messages.lines().next_back().and_then(|line| serde_json::from_str::<Launch>(line).ok());
+        let launch = launch.with_context(|| format!("`{name}` started no program"))?;
+        let restore = |(name, value): (OsString, OsString)| {
+            let original = env::var_os(&name).filter(|_| name.to_string_lossy().ends_with("_RUNNER"));
+            (name, original.unwrap_or(value))
+        };
+        Ok(Workload {
+            name: name.into(),
+            words: self.0.get(launch.runner).into_iter().flatten().cloned().chain(launch.words).collect(),
+            arguments: Vec::new(),
+            variables: launch.variables.into_iter().map(restore).collect(),
+            folder: None,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Builds with statistics on, from the sources as they are now, and says what the build read.
+
+pub mod launch;
+mod receipts;
+mod units;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{Read, Seek};
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use anyhow::{Result, bail};
+
+use self::launch::Runners;
+use self::receipts::Receipts;
+pub use self::receipts::hash;
+pub use self::units::Unit;
+use super::cargo::{self, Cargo};
+use super::lock::lock;
+use super::{Workload, process, switch};
+use crate::console;
+
+pub struct Built {
+    pub workload: Workload,
+    /// All but those that Cargo downloaded.
+    pub units: Vec<Unit>,
+}
+
+/// A revision's copy. When its name changes, the build scripts and macros in it run again.
+pub struct Edition {
+    pub name: String,
+    pub tree: PathBuf,
+}
+
+/// `edition` is `None` for the working tree.
+pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
+    let _building = lock(&cargo.folder.join("build.lock"), "another build")?;
+    // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
+    fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+    let mut receipts = Receipts::open(cargo);
+    clean(cargo, &receipts.change_edition(edition.map_or("", |edition| &edition.name)));
+    receipts.save()?;
+
+    let (mut call, name) = (prepare(cargo, true), &cargo.program.name);
+    let runners = (cargo.subcommand == "run").then(|| Runners::replace(&mut call, &cargo.config())).transpose()?;
+    let mut cleaned = BTreeSet::new();
+    loop {
+        let (mut file, mut messages) = (tempfile::tempfile_in(&cargo.folder)?, String::new());
+        let start = file.metadata()?.modified()?;
+        let status = process::run(call.command().stdin(Stdio::null()).stdout(file.try_clone()?), name, None)?;
+        file.rewind()?;
+        encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
+
+        // Even after a failure, which something stale may have caused.
+        let units = units::read(&messages, cargo, start)?;
+        let stale = receipts.check(&units, edition);
+        receipts.save()?;
+        if let Some(package) = stale.intersection(&cleaned).next() {
+            bail!("the build of `{package}` is out of date, and stays so; remove {}", cargo.folder.display());
+        }
+        if stale.is_empty() {
+            if !status.success() && units.is_empty() && cargo.config().keeps_host_apart() {
+                console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
+            }
+            process::check_status(status, name)?;
+            let workload = runners.map_or_else(|| Ok(prepare(cargo, false)), |it| it.workload(&messages, name))?;
+            return Ok(Built { workload: Workload { arguments: cargo.arguments.workload.clone(), ..workload }, units });
+        }
+        clean(cargo, &stale);
+        cleaned.extend(stale);
+    }
+}
+
+fn prepare(cargo: &Cargo, only_builds: bool) -> Workload {
+    let (mut call, mut arguments) = (cargo.call(cargo.subcommand), cargo.arguments.clone());
+    switch::for_cargo(&mut call, &cargo.config());
+    let is_test = cargo.subcommand == "test";
+    if only_builds {
+        let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
+        call.push([format!(
+            "--message-format=json-render-diagnostics{}",
+            if is_short { ",json-diagnostic-short" } else { "" }
+        )]);
+        call.push((is_test && !arguments.has("--doc") && !arguments.has("--no-run")).then_some("--no-run"));
+    }
+    call.arguments = arguments.options.clone();
+    if !only_builds {
+        call.words.append(&mut call.arguments);
+        call.push(["--"]);
+    } else if arguments.has("--doc") {
+        // Doctests have no `--no-run`.
+        call.arguments.extend(["--".into(), "--list".into()]);
+    }
+    call
+}
+
+fn clean(cargo: &Cargo, packages: &BTreeSet<String>) {
+    // One at a time, as Cargo refuses them all if the sources no longer have one.
+    for package in packages {
+        let mut call = cargo.call("clean");
+        call.push(["--package", package]);
+        call.push(cargo.arguments.layout());
+        call.push(["--locked", "--frozen", "--offline"].into_iter().filter(|flag| cargo.arguments.has(flag)));
+        // If it fails, so does the build, or the package is found to be stale.
+        let _ = cargo::output(&call);
+    }
+}

@@ -1,0 +1,74 @@
+//! What each step of the build read when it last ran.
+//!
+//! Cargo asks only whether a source is newer. That misses a link that now leads elsewhere, and an old file moved in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Edition, Unit};
+use crate::collect::cargo::Cargo;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Receipts {
+    #[serde(skip)]
+    file: PathBuf,
+    edition: String,
+    /// By output.
+    units: BTreeMap<String, Receipt>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    package: String,
+    digest: u64,
+    follows_edition: bool,
+}
+
+impl Receipts {
+    /// Receipts that are missing or damaged only cost a rebuild.
+    pub fn open(cargo: &Cargo) -> Self {
+        let file = cargo.folder.join("receipts");
+        Self { file: file.clone(), ..serde_json::from_slice(&fs::read(file).unwrap_or_default()).unwrap_or_default() }
+    }
+
+    pub fn save(&self) -> Result<()> {
+        fs::write(&self.file, serde_json::to_vec(self)?).with_context(|| self.file.display().to_string())
+    }
+
+    /// Returns the packages that must be built again, since nothing shows what they read.
+    pub fn change_edition(&mut self, edition: &str) -> BTreeSet<String> {
+        let has_changed = std::mem::replace(&mut self.edition, edition.into()) != edition;
+        let opaque = self.units.values().filter(|receipt| has_changed && receipt.follows_edition);
+        let packages: BTreeSet<_> = opaque.map(|receipt| receipt.package.clone()).collect();
+        self.units.retain(|_, receipt| !packages.contains(&receipt.package));
+        packages
+    }
+
+    /// Notes what was built anew. Returns the packages that were reused, and not built from what is there now.
+    pub fn check(&mut self, units: &[Unit], edition: Option<&Edition>) -> BTreeSet<String> {
+        let mut stale = BTreeSet::new();
+        for Unit { package, manifest, output, inputs, is_reused, is_opaque } in units {
+            let contents: Vec<_> = inputs.iter().map(|input| (input, fs::read(input).ok().map(hash))).collect();
+            let (key, digest) = (output.to_string_lossy().into_owned(), hash((manifest, contents)));
+            if !is_reused {
+                let is_in =
+                    |edition: &Edition| dunce::canonicalize(manifest).is_ok_and(|it| it.starts_with(&edition.tree));
+                let follows_edition = *is_opaque && edition.is_some_and(is_in);
+                self.units.insert(key, Receipt { package: package.clone(), digest, follows_edition });
+            } else if self.units.get(&key).is_none_or(|receipt| receipt.digest != digest) {
+                stale.insert(package.clone());
+            }
+        }
+        stale
+    }
+}
+
+/// The same in every run.
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}

@@ -1,0 +1,150 @@
+//! What a build compiled and ran, and the files that each step read, from Cargo's messages and rustc's `.d` files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use crate::collect::cargo::Cargo;
+use crate::collect::config::cargo_home;
+
+/// A crate that was compiled, or a build script that was run.
+pub struct Unit {
+    pub package: String,
+    pub manifest: PathBuf,
+    /// A file that it made, and that no other unit makes.
+    pub output: PathBuf,
+    pub inputs: BTreeSet<PathBuf>,
+    /// Cargo kept it from an earlier build.
+    pub is_reused: bool,
+    /// It is a build script or macro of a path dependency, which may read files without saying so.
+    pub is_opaque: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    CompilerArtifact {
+        package_id: String,
+        manifest_path: PathBuf,
+        target: Target,
+        filenames: Vec<PathBuf>,
+        fresh: bool,
+    },
+    BuildScriptExecuted {
+        package_id: String,
+        out_dir: PathBuf,
+    },
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+}
+
+/// The build began at `start`.
+pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<Vec<Unit>> {
+    let downloads = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
+    let is_downloaded = |manifest: &Path| downloads.iter().flatten().any(|folder| manifest.starts_with(folder));
+    let lists = dependency_files(&cargo.folder);
+    let (mut units, mut manifests) = (Vec::new(), BTreeMap::new());
+    for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        match message {
+            Message::CompilerArtifact { package_id, manifest_path: manifest, target, filenames, fresh } => {
+                manifests.insert(package_id.clone(), manifest.clone());
+                let Some(output) = filenames.first().filter(|_| !is_downloaded(&manifest)) else { continue };
+                let mut lists = lists.get(&target.name.replace('-', "_")).into_iter().flatten();
+                let (list, inputs) =
+                    lists.find_map(|list| Some((list, sources(list, &filenames)?))).with_context(|| {
+                        format!(
+                            "{}: cannot tell what it was built from; remove {}",
+                            output.display(),
+                            cargo.folder.display()
+                        )
+                    })?;
+                units.push(Unit {
+                    package: name(&package_id),
+                    manifest,
+                    output: list.clone(),
+                    inputs: inputs.iter().map(|input| cargo.workspace.join(input)).collect(),
+                    is_reused: fresh,
+                    is_opaque: package_id.starts_with("path+")
+                        && target.kind.iter().any(|kind| kind == "custom-build" || kind == "proc-macro"),
+                });
+            }
+            Message::BuildScriptExecuted { package_id, out_dir } => {
+                let Some(manifest) = manifests.get(&package_id).cloned() else { continue };
+                // Cargo has two layouts.
+                let mut logs = ["output", "run/stdout"].into_iter().map(|name| out_dir.with_file_name(name));
+                let Some(output) = logs.find(|log| log.is_file()) else { continue };
+                units.push(Unit {
+                    package: name(&package_id),
+                    inputs: watched(&String::from_utf8_lossy(&fs::read(&output)?), &manifest, &cargo.folder),
+                    is_reused: output.metadata()?.modified()? < start,
+                    is_opaque: false,
+                    manifest,
+                    output,
+                });
+            }
+        }
+    }
+    Ok(units)
+}
+
+/// From `URL#name@version`, or `URL/name#version`.
+fn name(package_id: &str) -> String {
+    let (url, rest) = package_id.rsplit_once('#').unwrap_or((package_id, ""));
+    let last_segment = || url.split('?').next()?.rsplit('/').next();
+    rest.split_once('@').map(|(name, _)| name).or_else(last_segment).unwrap_or_default().into()
+}
+
+/// By the name of their crate.
+fn dependency_files(folder: &Path) -> BTreeMap<String, Vec<PathBuf>> {
+    // Another workspace's folder may be inside ours, and so is the base's.
+    let is_apart = |path: &Path| path.ends_with("incremental") || path.join("build.lock").exists();
+    let walk = WalkDir::new(folder).min_depth(1).into_iter();
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    for entry in walk.filter_entry(|entry| !(entry.file_type().is_dir() && is_apart(entry.path()))).flatten() {
+        if let Some(stem) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".d")) {
+            files.entry(stem.split('-').next().unwrap_or(stem).into()).or_default().push(entry.into_path());
+        }
+    }
+    files
+}
+
+/// The sources that rustc lists in a `.d` file, if that is about one of `outputs`.
+fn sources(list: &Path, outputs: &[PathBuf]) -> Option<Vec<String>> {
+    let text = fs::read_to_string(list).ok()?;
+    let lines = || text.lines().filter(|line| !line.starts_with('#'));
+    // By name, since the folder may have been moved or linked since.
+    let made = lines().filter_map(|line| Some(list.with_file_name(Path::new(line.split_once(": ")?.0).file_name()?)));
+    let is_about = made.into_iter().any(|made| outputs.iter().any(|output| is_copy(&made, output)));
+    let sources: Vec<_> = lines().filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " "))).collect();
+    (is_about && !sources.is_empty()).then_some(sources)
+}
+
+/// Cargo links what it hands to the user, or on some systems copies it.
+fn is_copy(made: &Path, output: &Path) -> bool {
+    let look = |file: &Path| file.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+    same_file::is_same_file(made, output).unwrap_or(false)
+        || look(made).is_some_and(|it| Some(it) == look(output) && it.0 > 0)
+}
+
+/// The files that a build script asks Cargo to watch.
+fn watched(log: &str, manifest: &Path, target: &Path) -> BTreeSet<PathBuf> {
+    let paths = log
+        .lines()
+        .filter_map(|line| line.strip_prefix("cargo:")?.trim_start_matches(':').strip_prefix("rerun-if-changed="));
+    let is_ours = |folder: &Path| {
+        folder.ends_with(".git") || same_file::is_same_file(folder, target.parent().unwrap_or(target)).unwrap_or(false)
+    };
+    let walks = paths.map(|path| WalkDir::new(manifest.with_file_name("").join(path.trim())).follow_links(true));
+    let entries =
+        walks.flat_map(|walk| walk.into_iter().filter_entry(|it| !(it.file_type().is_dir() && is_ours(it.path()))));
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}

@@ -1,0 +1,43 @@
+//! A program that is ready to run, any number of times.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// The runtime tells a build's processes by these, so ours must not pass them on.
+const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
+
+#[derive(Clone)]
+pub struct Workload {
+    /// What messages call it.
+    pub name: String,
+    /// The program, and the arguments that are not the user's.
+    pub words: Vec<OsString>,
+    pub arguments: Vec<OsString>,
+    /// All of them.
+    pub variables: BTreeMap<OsString, OsString>,
+    /// Where it runs, if not here.
+    pub folder: Option<PathBuf>,
+}
+
+impl Workload {
+    /// With this process's variables, less those that would change what is counted.
+    pub fn new(name: String, program: OsString) -> Self {
+        let is_ours = |name: &str| name.starts_with("RUST_STATS") || SIGNS_OF_A_BUILD.contains(&name);
+        let variables = env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_ours)).collect();
+        Self { name, words: vec![program], arguments: Vec::new(), variables, folder: None }
+    }
+
+    pub fn push(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {
+        self.words.extend(words.into_iter().map(Into::into));
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).args(&self.arguments).env_clear().envs(&self.variables);
+        self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
+        command
+    }
+}

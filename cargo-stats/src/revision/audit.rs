@@ -1,0 +1,74 @@
+//! Refuses a base whose build reached the working tree in spite of the mirror, as an absolute path or a link can.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::git::Repository;
+use super::mirror::Mirror;
+use crate::collect::build::Unit;
+use crate::collect::cargo::Cargo;
+use crate::collect::config::cargo_home;
+
+pub struct Audit<'a> {
+    pub repository: &'a Repository,
+    pub commit: &'a str,
+    pub mirror: &'a Mirror,
+    /// For the base.
+    pub cargo: &'a Cargo,
+}
+
+impl Audit<'_> {
+    pub fn check(&self, units: &[Unit]) -> Result<()> {
+        for unit in units {
+            if let Some(manifest) = self.in_working_tree(&unit.manifest) {
+                return self
+                    .refuse(&manifest, &format!("is the package `{}` that the base was built with", unit.package));
+            }
+            for input in &unit.inputs {
+                if let Some(file) = self.in_working_tree(input).filter(|file| self.differs(file)) {
+                    return self.refuse(&file, &format!("was read by the base's build of `{}`", unit.package));
+                }
+                if unit.is_opaque {
+                    self.check_mentions(input)?;
+                }
+            }
+        }
+        self.cargo.config().files.iter().try_for_each(|file| self.check_mentions(file))
+    }
+
+    /// Nothing tells whether a build script opened a path that it spells out, so it must not lead to a change.
+    fn check_mentions(&self, source: &Path) -> Result<()> {
+        let text = fs::read_to_string(source).unwrap_or_default();
+        let quoted = text.split(['"', '\'']).map(Path::new).filter(|path| path.starts_with(&self.mirror.original));
+        for path in quoted.filter_map(|path| self.in_working_tree(path)) {
+            if let Some(file) = self.repository.touched_since(self.commit, &path)?.iter().find(|it| self.differs(it)) {
+                let source = source.strip_prefix(&self.mirror.tree).unwrap_or(source).display();
+                return self.refuse(file, &format!("is within reach of an absolute path in the base's {source}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its path from the top, unless it is what Cargo built or downloaded there.
+    fn in_working_tree(&self, path: &Path) -> Option<PathBuf> {
+        let relative = self.mirror.relative(path)?;
+        let downloads = cargo_home().into_iter().flat_map(|home| [home.join("registry"), home.join("git")]);
+        let mut cargos = downloads.chain([self.cargo.folder.clone()]).filter_map(|it| self.mirror.relative(&it));
+        (!cargos.any(|folder| relative.starts_with(folder))).then_some(relative)
+    }
+
+    fn differs(&self, file: &Path) -> bool {
+        let [theirs, ours] = [&self.mirror.tree, &self.mirror.original].map(|top| fs::read(top.join(file)).ok());
+        theirs != ours
+    }
+
+    fn refuse(&self, file: &Path, how: &str) -> Result<()> {
+        bail!(
+            "{}: this file of the working tree {how}, so the base would not be the revision alone. \
+             Refer to it by a relative path, or use --save in a checkout of the base and then --against FILE",
+            self.mirror.original.join(file).display()
+        )
+    }
+}
