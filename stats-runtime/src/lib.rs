@@ -71,61 +71,41 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-#[cfg(feature = "serde")]
-#[doc(hidden)]
-#[path = "tooling.rs"]
-pub mod __tooling;
-#[cfg(feature = "always")]
-pub mod always;
-mod amount;
-mod analysis;
-#[cfg(feature = "alloc")]
-mod assertion;
-mod declare;
+// Four floors: `api`, `backend`, `format`, `data`. Each imports only from those after it.
+mod api;
+mod backend;
+mod data;
 #[cfg(feature = "alloc")]
 mod format;
-mod kinds;
-#[cfg(any(enable_stats, feature = "_live"))]
-#[allow(missing_docs, reason = "what it exports is for macros alone")]
-mod live;
-#[cfg(feature = "alloc")]
-mod lookup;
-mod meta;
-#[cfg_attr(any(enable_stats, feature = "_live"), allow(dead_code, unused_imports))]
-mod off;
-mod remark;
-#[cfg(feature = "std")]
-pub mod remarks;
-#[cfg(feature = "std")]
-pub mod report;
-#[cfg(feature = "std")]
-mod scope;
-#[cfg(feature = "alloc")]
-mod snapshot;
-mod storage;
-mod switch;
-mod totals;
-pub mod value;
 
-pub use amount::Amount;
-pub use analysis::{Statistics, Tally};
+#[cfg(feature = "always")]
+pub use api::always;
+pub use api::analysis::{Statistics, Tally};
+pub use api::kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
+pub use api::remarks::remarks_enabled;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use api::tooling as __tooling;
+#[cfg(feature = "alloc")]
+pub use api::totals::snapshot;
+pub use api::totals::{is_active, reset, set_active};
+#[cfg(feature = "std")]
+pub use api::{
+    remarks::{capture_remarks, destinations as remarks},
+    report::{self, flush},
+    scope::{Scope, ScopeGuard, Scoped, capture, uncounted},
+};
+pub use backend::ENABLED;
+pub use data::amount::Amount;
+pub use data::declaration::{Better, Unit};
+#[cfg(feature = "std")]
+pub use data::remark::Remark;
+pub use data::remark::RemarkKind;
+#[cfg(feature = "alloc")]
+pub use data::snapshot::{Snapshot, Statistic};
+pub use data::value;
 #[cfg(feature = "alloc")]
 pub use format::Format;
-pub use kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
-pub use meta::{Better, Unit};
-pub use remark::{RemarkKind, remarks_enabled};
-#[cfg(feature = "std")]
-pub use remark::{capture_remarks, data::Remark};
-#[cfg(feature = "std")]
-pub use report::flush;
-#[cfg(feature = "std")]
-pub use scope::{Scope, ScopeGuard, Scoped, capture, uncounted};
-#[cfg(feature = "alloc")]
-pub use snapshot::{Snapshot, Statistic};
-pub use switch::ENABLED;
-#[cfg(feature = "alloc")]
-pub use totals::snapshot;
-pub use totals::{is_active, reset, set_active};
 
 /// Declares a statistic: a static with no initializer, whose type is a [`Kind`].
 ///
@@ -216,13 +196,14 @@ pub use stats_macros::Statistics;
 /// What the macros expand to. Not part of the API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::analysis::{Number, write_field};
+    pub use crate::api::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
-    pub use crate::assertion::Assertions;
-    pub use crate::declare::*;
-    pub use crate::meta::checked_name;
-    pub use crate::remark::draft::{AsLocation, Draft, hotness};
-    pub use crate::switch::{REMARKS, remark_backend::CallSite};
+    pub use crate::api::assertion::Assertions;
+    pub use crate::backend::blueprint::{Blueprint, Declare};
+    pub use crate::backend::statistics::support::*;
+    pub use crate::backend::{REMARKS, initializer, remarks::CallSite};
+    pub use crate::data::declaration::checked_name;
+    pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
     pub use core::option::Option::{None, Some};
     pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
 }

@@ -5,8 +5,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use crate::snapshot::Snapshot;
-use crate::value::{Quoted, Value, one_line};
+use crate::data::snapshot::Snapshot;
+use crate::data::value::{Quoted, Value, one_line};
 
 const RULE: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";

@@ -8,7 +8,7 @@ mod yaml;
 use alloc::string::{String, ToString};
 use core::fmt;
 
-use crate::snapshot::Snapshot;
+use crate::data::snapshot::Snapshot;
 #[cfg(feature = "std")]
 pub(crate) use yaml::Yaml;
 

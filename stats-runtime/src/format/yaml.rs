@@ -4,8 +4,8 @@
 
 use core::fmt::{self, Display, Write};
 
-use crate::remark::RemarkKind;
-use crate::remark::data::{Location, Remark};
+use crate::data::remark::RemarkKind;
+use crate::data::remark::{Location, Remark};
 
 /// Values start this far after their key does.
 const VALUE_COLUMN: usize = 17;

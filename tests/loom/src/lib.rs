@@ -9,12 +9,14 @@ mod lists;
 mod threads;
 
 /// Stands in for the runtime's module of this name.
-mod storage {
-    pub const KEY_CAPACITY: usize = 2;
+mod backend {
+    pub mod storage {
+        pub const KEY_CAPACITY: usize = 2;
+    }
 }
 
 /// Stands in for the runtime's module of this name.
-mod switch {
+mod data {
     /// Keeps the first branch, which is the one for `std`.
     macro_rules! choose {
         (if $predicate:meta { $($yes:item)* } else $($rest:tt)+) => { $($yes)* };

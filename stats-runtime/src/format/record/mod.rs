@@ -12,9 +12,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use crate::meta::{Better, Unit};
-use crate::snapshot::{Coverage, Direction, Origin, Snapshot, Statistic};
-use crate::value::{Json, Quoted, Value};
+use crate::data::declaration::{Better, Unit};
+use crate::data::snapshot::{Coverage, Direction, Origin, Snapshot, Statistic};
+use crate::data::value::{Json, Quoted, Value};
 
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;

@@ -6,9 +6,9 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::meta::{Better, Unit};
-use crate::snapshot::{Declaration, Direction, Origin};
-use crate::value::{Bucket, Counts, Decimal, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
+use crate::data::declaration::{Better, Unit};
+use crate::data::snapshot::{Declaration, Direction, Origin};
+use crate::data::value::{Bucket, Counts, Decimal, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
 
 type Result<T> = core::result::Result<T, String>;
 

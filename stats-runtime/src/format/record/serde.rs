@@ -11,8 +11,8 @@ use serde::ser::{Serialize, Serializer};
 use super::json::AnyKey;
 use super::read::{Field, Line};
 use super::{FORMAT, VERSION, header, lines};
-use crate::snapshot::{Coverage, Declaration, Snapshot};
-use crate::value::{Json, Value};
+use crate::data::snapshot::{Coverage, Declaration, Snapshot};
+use crate::data::value::{Json, Value};
 
 /// In the schema of [`Format::Record`](crate::Format::Record).
 impl Serialize for Snapshot {

@@ -8,5 +8,5 @@ mod reset;
 mod scopes;
 mod snapshot;
 #[allow(dead_code, unused_imports, reason = "forks, timers and inherited tables are not modelled")]
-#[path = "../../../../stats-runtime/src/live/threads/tables/mod.rs"]
+#[path = "../../../../stats-runtime/src/backend/live/threads/tables/mod.rs"]
 mod tables;

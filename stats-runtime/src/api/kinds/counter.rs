@@ -1,0 +1,55 @@
+use crate::backend::Switched;
+use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::data::amount::Amount;
+
+/// How often something happened: a `u64` that only grows, and saturates.
+///
+/// ```
+/// use stats_runtime::{Counter, statistic};
+///
+/// /// Number of uses rewritten
+/// #[statistic(group = "sroa")]
+/// static NUM_USES: Counter;
+///
+/// let uses = [vec![1, 2], vec![3]];
+/// NUM_USES.inc();
+/// NUM_USES.add(uses.len());
+/// NUM_USES.add_with(|| uses.iter().flatten().count()); // not run when off
+/// # assert_eq!(NUM_USES.get(), if stats_runtime::ENABLED { 6 } else { 0 });
+/// ```
+#[repr(transparent)]
+pub struct Counter<M: Mode = Switched>(M::Storage);
+
+kind!([] Counter<M> => Counter(u64), width: 1, extremes: 0);
+
+impl<M: Mode> Counter<M> {
+    /// Adds one.
+    #[inline]
+    pub fn inc(&self) {
+        self.0.row().inc(0);
+    }
+
+    /// Adds an amount. A negative one adds nothing.
+    #[inline]
+    pub fn add(&self, amount: impl Amount) {
+        self.0.row().add(0, amount.to_u64());
+    }
+
+    /// Adds an amount that is computed only when statistics are on.
+    #[inline]
+    pub fn add_with<A: Amount>(&self, amount: impl FnOnce() -> A) {
+        if M::Storage::LIVE {
+            self.add(amount());
+        }
+    }
+
+    /// The total over all threads, or 0 when off. It takes a lock, so keep it out of hot loops.
+    #[must_use]
+    pub fn get(&self) -> u64 {
+        self.0.read(Self::interpret)
+    }
+
+    fn interpret(words: &dyn Reading) -> u64 {
+        words.sum(0)
+    }
+}

@@ -1,0 +1,79 @@
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::backend::Switched;
+use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::data::value::Timing;
+
+const CALLS: usize = 0;
+const TOTAL: usize = 1;
+const SELF: usize = 2;
+const SCRATCH: usize = 3;
+
+/// How often something ran, and for how much wall-clock time. Timers are always noisy.
+///
+/// *Self* time leaves out the timers that were nested in this one on the same thread. *Total* time includes them, and
+/// counts a recursive call once. Without `std` or a clock, a timer counts calls only.
+///
+/// ```
+/// use stats_runtime::{Timer, statistic};
+///
+/// /// Time spent in type checking
+/// #[statistic(group = "typeck")]
+/// static TYPECK: Timer;
+///
+/// fn check() {
+///     let _timer = TYPECK.start();
+///     // …
+/// }
+///
+/// check();
+/// assert_eq!(TYPECK.get().calls, u64::from(stats_runtime::ENABLED));
+/// ```
+#[repr(transparent)]
+pub struct Timer<M: Mode = Switched>(M::Storage);
+
+kind!([] Timer<M> => Timer(Timing), width: 4, extremes: 0);
+
+impl<M: Mode> Timer<M> {
+    /// Starts one call. It is counted when the guard is dropped, in the scope that is current then.
+    #[inline]
+    pub fn start(&self) -> TimerGuard<M> {
+        TimerGuard { stopwatch: self.0.start(SCRATCH), this_thread: PhantomData }
+    }
+
+    /// The totals of the finished calls, over all threads.
+    #[must_use]
+    pub fn get(&self) -> Timing {
+        self.0.read(Self::interpret)
+    }
+
+    fn interpret(words: &dyn Reading) -> Timing {
+        Timing { calls: words.sum(CALLS), total_ns: words.sum(TOTAL), self_ns: words.sum(SELF) }
+    }
+}
+
+/// A running call of a [`Timer`]. It is not `Send`, since nesting is tracked for each thread.
+#[must_use = "the timer stops when this is dropped: bind it, as in `let _timer = …`"]
+pub struct TimerGuard<M: Mode = Switched> {
+    stopwatch: <M::Storage as Storage>::Stopwatch,
+    this_thread: PhantomData<*const ()>,
+}
+
+impl<M: Mode> Drop for TimerGuard<M> {
+    #[inline]
+    fn drop(&mut self) {
+        M::Storage::stop(&self.stopwatch, |storage, lap| {
+            let row = storage.row();
+            row.inc(CALLS);
+            row.add(TOTAL, lap.total_ns);
+            row.add(SELF, lap.self_ns);
+        });
+    }
+}
+
+impl<M: Mode> fmt::Debug for TimerGuard<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TimerGuard").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,18 @@
+//! The top floor: what users call. Each item is written once, over whichever backend is on.
+
+#[cfg(feature = "always")]
+pub mod always;
+pub mod analysis;
+#[cfg(feature = "alloc")]
+pub mod assertion;
+pub mod kinds;
+#[cfg(feature = "alloc")]
+mod lookup;
+pub mod remarks;
+#[cfg(feature = "std")]
+pub mod report;
+#[cfg(feature = "std")]
+pub mod scope;
+#[cfg(feature = "serde")]
+pub mod tooling;
+pub mod totals;

@@ -1,0 +1,67 @@
+//! Ask for a report from code, to give a program its own `--stats` flag.
+//!
+//! Each function is the twin of an environment variable, and overrides it. The report is written once, when `main`
+//! returns or panics or the program calls [`std::process::exit`]. Nothing here fails: a problem is one warning on
+//! standard error, where the report then goes too.
+//!
+//! When statistics are off, asking for a report prints one line that says how to turn them on.
+//!
+//! ```
+//! use stats_runtime::{Format, report};
+//!
+//! if std::env::args().any(|argument| argument == "--stats-json") {
+//!     report::print(Format::Json);
+//! }
+//! ```
+
+use std::path::Path;
+
+use crate::backend::remarks as remark_backend;
+use crate::backend::statistics::report as backend;
+use crate::format::Format;
+
+/// Asks for a report on standard error, or in the file given to [`to_file`]. The twin of `RUST_STATS`.
+#[inline]
+pub fn print(format: Format) {
+    backend::print(format);
+}
+
+/// Asks for the report to be appended to a file; `-` is standard output. The twin of `RUST_STATS_FILE`.
+///
+/// The report is text unless [`print()`] says otherwise. A relative path is resolved now.
+pub fn to_file(path: impl AsRef<Path>) {
+    backend::to_file(path.as_ref());
+}
+
+/// Asks for one record file in a folder, under a name that no other process takes. The twin of `RUST_STATS_DIR`.
+///
+/// Remarks that were asked for go there too. The folder is created if it is missing.
+/// A relative path is resolved now.
+pub fn to_dir(path: impl AsRef<Path>) {
+    backend::to_dir(path.as_ref());
+    remark_backend::to_dir(path.as_ref());
+}
+
+/// Keeps only the keys that match a regular expression, in text and JSON. The twin of `RUST_STATS_FILTER`.
+#[inline]
+pub fn filter(pattern: &str) {
+    backend::filter(pattern);
+}
+
+/// Obeys the `RUST_STATS` variables in a build that has only `always` statistics. Call it before the other twins.
+///
+/// When statistics are on, the variables are read before `main`, and this does nothing.
+#[inline]
+pub fn from_env() {
+    backend::from_env();
+}
+
+/// Writes now what exit would, remarks too, for a program that is about to abort, `exec` or be killed.
+///
+/// If anything is counted afterwards, the next report has the new totals: it follows this one in a stream or file,
+/// and replaces it in a record folder. If not, nothing more is written.
+#[inline]
+pub fn flush() {
+    remark_backend::flush();
+    backend::flush();
+}

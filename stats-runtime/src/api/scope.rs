@@ -1,0 +1,178 @@
+//! Statistics of one unit of work.
+
+use core::fmt;
+use core::marker::PhantomData;
+use core::pin::Pin;
+use core::task::{Context, Poll};
+
+use crate::backend::statistics::scope as backend;
+use crate::data::snapshot::Snapshot;
+
+/// Runs `work`, and returns what it counted on this thread. Other threads, such as parallel tests, do not show.
+///
+/// The counts also go to the enclosing scopes and the totals. For work that spreads over threads, use a [`Scope`].
+///
+/// ```
+/// # use stats_runtime::{Counter, ENABLED, statistic};
+/// #[statistic]
+/// static NUM_FOLDED: Counter;
+///
+/// NUM_FOLDED.add(40);
+/// let ((), stats) = stats_runtime::capture(|| NUM_FOLDED.add(2));
+/// assert_eq!(stats.value(&NUM_FOLDED), if ENABLED { 2 } else { 0 });
+/// ```
+#[inline]
+pub fn capture<T>(work: impl FnOnce() -> T) -> (T, Snapshot) {
+    let scope = Scope::new();
+    (scope.run(work), scope.snapshot())
+}
+
+/// Runs `work` so that its updates on this thread count nowhere.
+///
+/// A [`Gauge`](crate::Gauge) still moves, or its level would be wrong ever after. A scope that `work` enters counts
+/// as usual, and one that it creates counts only for itself.
+#[inline]
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    let _guard = ScopeGuard::new(backend::leave());
+    work()
+}
+
+/// One unit of work, such as a function, a request or a test, on any number of threads.
+///
+/// An update counts once in its scope, in each ancestor, and in the totals. Clones are the same scope.
+///
+/// ```
+/// # use stats_runtime::{Counter, ENABLED, Scope, statistic};
+/// #[statistic]
+/// static NUM_FOLDED: Counter;
+///
+/// let scope = Scope::new();
+/// std::thread::scope(|threads| {
+///     for _ in 0..4 {
+///         threads.spawn(|| scope.run(|| NUM_FOLDED.inc()));
+///     }
+/// });
+/// assert_eq!(scope.snapshot().value(&NUM_FOLDED), if ENABLED { 4 } else { 0 });
+/// ```
+#[derive(Clone)]
+pub struct Scope(backend::Handle);
+
+impl Scope {
+    /// An empty scope, whose parent is the one that this thread is in.
+    #[inline]
+    #[must_use]
+    pub fn new() -> Self {
+        Self(backend::Handle::new())
+    }
+
+    /// The scope that this thread is in, to hand to workers.
+    ///
+    /// Outside any scope it stands for the totals, and in [`uncounted`] for nowhere.
+    #[inline]
+    #[must_use]
+    pub fn current() -> Self {
+        Self(backend::Handle::current())
+    }
+
+    /// Runs `work` in this scope, and then returns the thread to where it was, after a panic too.
+    ///
+    /// It replaces the thread's scope rather than nesting in it, so a job that a thread pool runs in the middle of
+    /// another counts in the right place.
+    #[inline]
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = self.enter();
+        work()
+    }
+
+    /// Puts this thread in the scope until the guard is dropped.
+    ///
+    /// Drop guards in reverse order, and do not hold one across an `.await`: use [`wrap`](Self::wrap) there.
+    #[inline]
+    pub fn enter(&self) -> ScopeGuard<'_> {
+        ScopeGuard::new(self.0.enter())
+    }
+
+    /// A future that is in this scope while it is being polled, on whichever thread.
+    #[inline]
+    pub fn wrap<F: IntoFuture>(&self, future: F) -> Scoped<F::IntoFuture> {
+        Scoped { scope: self.clone(), future: future.into_future() }
+    }
+
+    /// What has been counted here and in descendants so far, by threads that are still inside too. It has no gauges.
+    #[inline]
+    #[must_use]
+    pub fn snapshot(&self) -> Snapshot {
+        self.0.snapshot()
+    }
+
+    /// Takes a snapshot and empties this scope in one step, so that each update is in exactly one.
+    ///
+    /// Ancestors and descendants keep their counts.
+    #[inline]
+    #[must_use]
+    pub fn take(&self) -> Snapshot {
+        self.0.take()
+    }
+}
+
+impl Default for Scope {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Returns its thread to the scope that it was in, when dropped. See [`Scope::enter`].
+#[must_use = "the thread leaves the scope when this is dropped: bind it, as in `let _guard = …`"]
+pub struct ScopeGuard<'a> {
+    previous: backend::Previous,
+    this_thread: PhantomData<(&'a Scope, *const ())>,
+}
+
+impl ScopeGuard<'_> {
+    #[inline]
+    fn new(previous: backend::Previous) -> Self {
+        Self { previous, this_thread: PhantomData }
+    }
+}
+
+impl Drop for ScopeGuard<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.previous.restore();
+    }
+}
+
+/// A future that counts in a scope. See [`Scope::wrap`].
+#[derive(Debug)]
+#[must_use = "futures do nothing unless you `.await` or poll them"]
+pub struct Scoped<F> {
+    scope: Scope,
+    future: F,
+}
+
+impl<F: Future> Future for Scoped<F> {
+    type Output = F::Output;
+
+    #[allow(unsafe_code)]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
+        // SAFETY: `future` is never moved: this type has no `Drop`, no other access to it, and is `Unpin` only if `F` is.
+        let (scope, future) = unsafe {
+            let this = self.get_unchecked_mut();
+            (&this.scope, Pin::new_unchecked(&mut this.future))
+        };
+        scope.run(|| future.poll(context))
+    }
+}
+
+impl fmt::Debug for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scope").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for ScopeGuard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ScopeGuard").finish_non_exhaustive()
+    }
+}

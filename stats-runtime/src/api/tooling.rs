@@ -1,0 +1,61 @@
+//! What `cargo-stats` needs beyond the API. It pins this crate's exact version, so this changes in any release.
+
+#![allow(missing_docs)]
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+pub use crate::data::snapshot::{Coverage, Declaration, Direction, Origin};
+use crate::data::snapshot::{Snapshot, Statistic};
+use crate::data::value::Value;
+pub use crate::data::value::{decimal::Decimal, parts::Part, text::printable};
+use crate::format::Format;
+use crate::format::Rendering;
+pub use crate::format::record::serde::{Record, WrittenValue};
+
+/// Entries with one group, name and kind are merged.
+pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Snapshot {
+    let mut snapshot = Snapshot::from_entries(entries);
+    snapshot.coverage = coverage;
+    snapshot
+}
+
+/// `keep` selects flat keys. A record is always whole.
+pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> String {
+    Rendering::new(snapshot, format, keep).to_string()
+}
+
+pub fn declaration(statistic: Statistic<'_>) -> &Declaration<'static> {
+    statistic.declaration()
+}
+
+#[inline]
+pub fn kind(value: &Value) -> &str {
+    value.kind()
+}
+
+pub fn parts(value: &Value) -> Vec<Part<'_>> {
+    value.parts()
+}
+
+/// False if a sum saturated.
+#[inline]
+pub fn merge(value: &mut Value, other: &Value) -> bool {
+    value.merge(other)
+}
+
+/// How many items it lists. Merging into it takes time in proportion.
+#[inline]
+pub fn length(value: &Value) -> usize {
+    match value {
+        Value::Keyed(counts) => counts.iter().len(),
+        Value::Histogram(distribution) => distribution.buckets().len(),
+        Value::Unknown(unknown) => unknown.values.len(),
+        _ => 0,
+    }
+}
+
+/// Whether it was never updated.
+pub fn is_blank(value: &Value) -> bool {
+    *value == value.blank()
+}

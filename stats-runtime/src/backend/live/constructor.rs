@@ -1,0 +1,152 @@
+//! The initializer of a live static, and the start-up constructor that registers it before it is ever touched.
+//!
+//! There is one constructor for each statistic, because that is what survives every linker and LTO mode. A named
+//! section with start and stop symbols loses entries.
+//!
+//! Every choice is made where a macro is defined: a `cfg` in its expansion would be evaluated, and linted, in the user's
+//! crate.
+
+#![allow(unsafe_code)]
+
+use super::{Site, engine, registry};
+use crate::backend::blueprint::Blueprint;
+use crate::data::choose;
+use crate::data::declaration::Meta;
+
+/// Defines the macros for this target. `$d` is a dollar sign.
+#[rustfmt::skip]
+macro_rules! in_section {
+    ($d:tt $($section:literal)?) => {
+        pub const RUN_AT_START: bool = !<[&str]>::is_empty(&[$($section)?]);
+
+        $(
+            // A program with no statistics still owes its report and its remarks.
+            if_remarks!({
+                #[used]
+                #[unsafe(link_section = $section)]
+                static START: extern "C" fn() = start;
+            } else {});
+        )?
+
+        /// With `std` and statistics on, this is the whole initializer.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __stats_live_initializer {
+            ($d this:ident, $d kind:ty, ($d($d texts:tt)*), $d flags:tt, $d line:expr) => {{
+                $(
+                    extern "C" fn __stats_constructor() {
+                        <$d kind as $crate::__private::Declare>::register(&$d this)
+                    }
+                    #[used]
+                    #[unsafe(link_section = $section)]
+                    static __STATS_CONSTRUCTOR: extern "C" fn() = __stats_constructor;
+                )?
+                $crate::__private::site(
+                    <$d kind as $crate::__private::Declare>::BLUEPRINT,
+                    &$d this,
+                    $d($d texts)*,
+                    ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
+                )
+            }};
+        }
+
+        /// Otherwise a static may not be live, and then has no constructor; or it may need words of its own.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __stats_mixed_initializer {
+            ($d this:ident, $d kind:ty, ($d($d texts:tt)*), $d flags:tt, $d line:expr) => {{
+                $(
+                    extern "C" fn __stats_constructor() {
+                        <$d kind as $crate::__private::Declare>::register(&$d this)
+                    }
+                    const __STATS_COUNT: usize = <$d kind as $crate::__private::Declare>::BLUEPRINT.constructors();
+                    #[used]
+                    #[unsafe(link_section = $section)]
+                    static __STATS_CONSTRUCTORS: [extern "C" fn(); __STATS_COUNT] = [__stats_constructor; __STATS_COUNT];
+                )?
+                $crate::__private::site_with(
+                    $crate::__stats_words!($d kind),
+                    <$d kind as $crate::__private::Declare>::BLUEPRINT,
+                    &$d this,
+                    $d($d texts)*,
+                    ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
+                )
+            }};
+        }
+        #[allow(unused_imports, reason = "the switch picks one")]
+        pub use {__stats_mixed_initializer as mixed_initializer, __stats_live_initializer as initializer};
+    };
+}
+
+choose! {
+    if target_vendor = "apple" {
+        in_section!($ "__DATA,__mod_init_func,mod_init_funcs");
+    } else if target_os = "windows" {
+        in_section!($ ".CRT$XCU");
+    } else if all(unix, not(any(target_family = "wasm", target_os = "aix", target_os = "cygwin"))) {
+        in_section!($ ".init_array");
+    } else {
+        // Firmware does not run constructors, and a WebAssembly library runs them again on every call.
+        in_section!($);
+    }
+}
+
+#[cfg(feature = "std")]
+extern "C" fn start() {
+    if crate::backend::on::ENABLED {
+        super::report::from_env();
+    }
+    super::remarks::start();
+}
+
+pub fn register(site: &'static Site) {
+    registry::register(site);
+    engine::start();
+    #[cfg(feature = "std")]
+    if crate::backend::on::ENABLED {
+        super::report::from_env();
+    }
+}
+
+/// What the initializers call.
+pub mod support {
+    #[cfg(not(feature = "std"))]
+    pub use super::engine::Word;
+    pub use super::engine::Words;
+    use super::{Blueprint, Meta, Site};
+
+    type Text = &'static str;
+
+    #[cfg(feature = "std")]
+    pub const fn site<K>(
+        blueprint: Blueprint<K>,
+        this: &'static K,
+        group: Text,
+        name: Text,
+        description: Text,
+        packed: Text,
+    ) -> K {
+        site_with(Words::unplaced(&blueprint), blueprint, this, group, name, description, packed)
+    }
+
+    /// The value of the static `this`.
+    pub const fn site_with<K>(
+        words: Words,
+        blueprint: Blueprint<K>,
+        this: &'static K,
+        group: Text,
+        name: Text,
+        description: Text,
+        packed: Text,
+    ) -> K {
+        if !Blueprint::<K>::IS_LIVE {
+            return crate::backend::off::nothing(blueprint, group, name, description);
+        }
+        // SAFETY: a live kind is a transparent wrapper of `Site`, which has no destructor.
+        unsafe {
+            let this = &*(this as *const K as *const Site);
+            let site = Site::new(this, blueprint.shape, words, Meta { group, name, description, packed });
+            core::ptr::read(&raw const site as *const K)
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Files that several processes may be writing at once.
+
+use core::fmt;
+use core::hash::BuildHasher;
+use std::hash::RandomState;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::backend::live::sys::{self, Stream};
+
+/// A file to append to.
+#[derive(Clone, PartialEq)]
+pub enum Destination {
+    StandardOutput,
+    Path(PathBuf),
+}
+
+impl Destination {
+    pub fn new(path: &Path) -> Self {
+        if path.as_os_str() == "-" { Self::StandardOutput } else { Self::Path(absolute(path)) }
+    }
+
+    pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::StandardOutput => sys::write_stream(Stream::Output, bytes),
+            Self::Path(path) => sys::append(&sys::open_to_append(path)?, bytes),
+        }
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StandardOutput => f.write_str("standard output"),
+            Self::Path(path) => write!(f, "`{}`", path.display()),
+        }
+    }
+}
+
+/// So that the path means the same after the program changes directory.
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
+pub fn process_id() -> u32 {
+    if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
+}
+
+/// A file name that no other process takes. A process id is not enough: ids are reused, containers repeat them, and
+/// one process may hold two copies of this library.
+pub struct OwnName(Option<(u32, u64)>);
+
+impl OwnName {
+    pub const fn new() -> Self {
+        Self(None)
+    }
+
+    /// It does not allocate.
+    pub fn get(&mut self) -> impl fmt::Display + use<> {
+        let process = process_id();
+        self.0.take_if(|(named, _)| *named != process);
+        let (_, random) = self.0.get_or_insert_with(|| {
+            // The children of a fork share `RandomState`'s keys, but not the time.
+            let time = cfg!(any(unix, windows)).then(std::time::SystemTime::now);
+            (process, RandomState::new().hash_one((process, time)))
+        });
+        Name(process, *random)
+    }
+}
+
+struct Name(u32, u64);
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{:016x}", self.0, self.1)
+    }
+}

@@ -1,0 +1,113 @@
+//! Where reports go, and what to do when they cannot.
+
+use alloc::string::{String, ToString};
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::folder::Folder;
+use crate::backend::live::files::{self, Destination};
+use crate::backend::live::sys::{self, Stream, warn};
+use crate::data::snapshot::Snapshot;
+use crate::format::{Format, Rendering};
+
+pub struct Reporter {
+    pub format: Option<Format>,
+    file: Option<Destination>,
+    pub folder: Option<Folder>,
+    filter: Option<Regex>,
+    /// What each destination was last given, so that exit does not repeat a flush.
+    printed: Option<Written<Printing>>,
+    recorded: Option<Written<PathBuf>>,
+}
+
+/// The format, the file and the filter.
+type Printing = (Format, Option<Destination>, Option<String>);
+
+#[derive(PartialEq)]
+struct Written<To> {
+    to: To,
+    /// The child of a fork owes a report of its own.
+    process: u32,
+    snapshot: Snapshot,
+}
+
+impl<To: PartialEq> Written<To> {
+    /// Notes a write, and says whether it differs from the last.
+    fn is_news(last: &mut Option<Self>, to: To, snapshot: &Snapshot) -> bool {
+        let next = Some(Self { to, process: files::process_id(), snapshot: snapshot.clone() });
+        core::mem::replace(last, next) != *last
+    }
+}
+
+impl Reporter {
+    pub const fn new() -> Self {
+        Self { format: None, file: None, folder: None, filter: None, printed: None, recorded: None }
+    }
+
+    pub fn set_file(&mut self, path: &Path) {
+        self.file = Some(Destination::new(path));
+    }
+
+    pub fn set_dir(&mut self, path: &Path) {
+        let path = files::absolute(path);
+        if self.folder.as_ref().is_none_or(|folder| folder.path() != path) {
+            self.folder.iter_mut().for_each(Folder::unmark);
+            self.folder.insert(Folder::new(path)).mark();
+        }
+    }
+
+    /// `source` names where the pattern came from.
+    pub fn set_filter(&mut self, source: &str, pattern: &str) {
+        let complain = |error: &_| {
+            warn(format_args!("{source} is `{pattern}`, which is not a valid regex ({error}); reporting every key"));
+        };
+        self.filter = Regex::new(pattern).inspect_err(complain).ok();
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.prints() || self.folder.is_some()
+    }
+
+    fn prints(&self) -> bool {
+        self.format.is_some() || self.file.is_some()
+    }
+
+    pub fn write(&mut self, snapshot: Snapshot) {
+        let format = self.format.unwrap_or_default();
+        let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
+        let recorded = self.record(&snapshot);
+        if self.prints() && Written::is_news(&mut self.printed, to, &snapshot) {
+            self.print(&snapshot, format, self.file.as_ref());
+        } else if !recorded && !self.prints() {
+            self.print(&snapshot, Format::Record, None);
+        }
+    }
+
+    /// False if a record was wanted and could not be saved.
+    fn record(&mut self, snapshot: &Snapshot) -> bool {
+        let Some(folder) = &mut self.folder else { return true };
+        if !Written::is_news(&mut self.recorded, folder.path().into(), snapshot) {
+            return true;
+        }
+        let saved = folder.write(snapshot.render(Format::Record).as_bytes());
+        let complain =
+            |error: &_| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()));
+        saved.inspect_err(complain).is_ok()
+    }
+
+    fn print(&self, snapshot: &Snapshot, format: Format, file: Option<&Destination>) {
+        let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
+        let report = match Rendering::new(snapshot, format, &keep) {
+            Rendering::Text(rows) if rows.0.is_empty() => return,
+            rendering => rendering.to_string(),
+        };
+        if let Some(file) = file {
+            match file.append(report.as_bytes()) {
+                Ok(()) => return,
+                Err(error) => warn(format_args!("cannot write the report to {file}: {error}; printing it instead")),
+            }
+        }
+        let _ = sys::write_stream(Stream::Error, report.as_bytes());
+    }
+}

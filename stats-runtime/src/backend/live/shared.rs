@@ -1,0 +1,124 @@
+//! The engine without `std`: each word is one atomic that all threads and interrupt handlers share.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::atomic::Ordering::Relaxed;
+use super::atomic::{AtomicU8, AtomicU64};
+#[cfg(feature = "alloc")]
+use super::listing::{Extent, Listing};
+use super::{Site, registry};
+use crate::backend::storage::{Lap, Reading, Row};
+#[cfg(feature = "alloc")]
+use crate::data::{snapshot::Shared, value::Value};
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stats_words {
+    ($kind:ty) => {{
+        type __StatsWords = [$crate::__private::Word; <$kind as $crate::__private::Declare>::BLUEPRINT.width()];
+        static __STATS_WORDS: __StatsWords = $crate::__private::Words::zeroed();
+        $crate::__private::Words::new(&__STATS_WORDS)
+    }};
+}
+
+pub type Word = AtomicU64;
+
+pub struct Words {
+    words: &'static [Word],
+    /// An extreme holds its rank plus one. For the highest rank that does not fit, so it sets its bit here.
+    topped: AtomicU8,
+}
+
+impl Words {
+    pub const fn zeroed<const WIDTH: usize>() -> [Word; WIDTH] {
+        [const { Word::new(0) }; WIDTH]
+    }
+
+    pub const fn new(words: &'static [Word]) -> Self {
+        Self { words, topped: AtomicU8::new(0) }
+    }
+}
+
+impl Reading for &Site {
+    fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
+        let topped = self.words.topped.load(Relaxed);
+        for (index, word) in self.words.words.iter().enumerate() {
+            if index < self.shape.extremes && topped >> index & 1 == 1 {
+                visit(index, 1 << 64);
+            } else if let value @ 1.. = word.load(Relaxed) {
+                visit(index, value.into());
+            }
+        }
+    }
+}
+
+pub fn start() {}
+
+#[inline]
+pub fn row(site: &Site) -> impl Row {
+    registry::register(site.this);
+    &site.words
+}
+
+impl Row for &Words {
+    #[inline]
+    fn add(&self, word: usize, amount: u64) {
+        if let Some(word) = self.words.get(word) {
+            let _ = word.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
+        }
+    }
+
+    #[inline]
+    fn inc(&self, word: usize) {
+        self.add(word, 1);
+    }
+
+    #[inline]
+    fn raise(&self, word: usize, rank: u64) {
+        if rank == u64::MAX {
+            self.topped.fetch_or(1 << word, Relaxed);
+        } else if let Some(word) = self.words.get(word) {
+            word.fetch_max(rank + 1, Relaxed);
+        }
+    }
+}
+
+/// There is no clock, so a timer counts calls only.
+pub struct Stopwatch {
+    pub site: &'static Site,
+}
+
+impl Stopwatch {
+    #[inline]
+    pub fn start(site: &'static Site, _: usize) -> Self {
+        Self { site }
+    }
+
+    #[inline]
+    pub fn stop(&self) -> Lap {
+        Lap::default()
+    }
+}
+
+pub fn read(site: &Site) -> impl Reading {
+    site
+}
+
+#[cfg(feature = "alloc")]
+pub fn totals() -> Vec<(&'static Site, Value)> {
+    registry::sites().filter(|site| site.shape.width > 0).map(|site| (site, site.value(&site))).collect()
+}
+
+pub fn reset() {
+    for site in registry::sites() {
+        site.words.topped.store(0, Relaxed);
+        site.words.words.iter().for_each(|word| word.store(0, Relaxed));
+    }
+}
+
+/// There is no lock to keep a cache behind.
+#[cfg(feature = "alloc")]
+pub fn cached_listing(_: Extent, _: impl Fn(&Listing) -> bool, make: impl Fn() -> Listing) -> Shared<Listing> {
+    Shared::new(make())
+}

@@ -1,0 +1,134 @@
+//! The contract between the kinds and the backends.
+//!
+//! To a backend, a statistic is a row of *words*. A word is either a sum, which [`Row::add`] increases, or an extreme,
+//! which keeps the highest rank given to [`Row::raise`]. Kinds decide what their words mean.
+
+use crate::data::declaration::Meta;
+#[cfg(feature = "alloc")]
+use crate::data::value::Value;
+
+/// How many keys a `Keyed<str>` holds. The word after them counts all others.
+pub const KEY_CAPACITY: usize = 1024;
+
+/// Selects the storage of a kind.
+pub trait Mode: 'static {
+    type Storage: Storage;
+}
+
+/// Where one static keeps its state.
+pub trait Storage: Sync + 'static {
+    /// If false, every method does nothing, and work that only feeds them can be skipped.
+    const LIVE: bool;
+
+    type Stopwatch: 'static;
+
+    /// The words that this thread updates now. It must not be kept beyond one update.
+    fn row(&self) -> impl Row;
+
+    /// Changes the level that all threads share.
+    fn move_level(&self, change: impl Fn(i64) -> i64);
+
+    /// The word that counts a run-time key.
+    fn word_of(&self, key: &str) -> usize;
+
+    /// `scratch` is a word that the kind leaves to the backend.
+    fn start(&self, scratch: usize) -> Self::Stopwatch;
+
+    fn stop(stopwatch: &Self::Stopwatch, record: impl FnOnce(&Self, Lap));
+
+    /// Gives `interpret` the program's totals for this static.
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T;
+
+    /// Lists it at start-up.
+    fn register(&self);
+
+    fn meta(&self) -> Option<&Meta>;
+}
+
+pub trait Row {
+    fn add(&self, word: usize, amount: u64);
+
+    /// Adds one, with fewer instructions than `add`.
+    fn inc(&self, word: usize);
+
+    fn raise(&self, word: usize, rank: u64);
+
+    /// True only if `raise` would change nothing.
+    #[inline(always)]
+    fn has_reached(&self, _word: usize, _rank: u64) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn add_and_inc(&self, word: usize, amount: u64, other: usize) {
+        self.add(word, amount);
+        self.inc(other);
+    }
+}
+
+/// What one run of a timer adds.
+#[derive(Default)]
+pub struct Lap {
+    /// Without what nested runs of the same timer have added already.
+    pub total_ns: u64,
+    /// Without the time in any nested timer.
+    pub self_ns: u64,
+}
+
+/// The state of one static at one moment.
+pub trait Reading {
+    /// Visits the words that are not zero, in order. An extreme reads as its rank plus one.
+    fn each(&self, visit: &mut dyn FnMut(usize, u128));
+
+    /// The level and its peak, if it was ever moved.
+    fn level(&self) -> Option<(i64, i64)> {
+        None
+    }
+
+    /// The run-time key that a word counts.
+    fn key(&self, _word: usize) -> Option<&'static str> {
+        None
+    }
+
+    fn word(&self, word: usize) -> u128 {
+        let mut found = 0;
+        self.each(&mut |index, value| {
+            if index == word {
+                found = value;
+            }
+        });
+        found
+    }
+
+    /// A sum, saturated.
+    fn sum(&self, word: usize) -> u64 {
+        saturate(self.word(word))
+    }
+
+    /// The highest rank that an extreme was given.
+    fn rank(&self, word: usize) -> Option<u64> {
+        self.word(word).checked_sub(1).map(saturate)
+    }
+}
+
+#[inline]
+pub fn saturate(sum: u128) -> u64 {
+    u64::try_from(sum).unwrap_or(u64::MAX)
+}
+
+/// The reading of a statistic that was never updated.
+pub struct Untouched;
+
+impl Reading for Untouched {
+    fn each(&self, _: &mut dyn FnMut(usize, u128)) {}
+}
+
+/// What a backend needs to know about a kind.
+pub struct Shape {
+    /// The number of words.
+    pub width: usize,
+    /// The first this many words, two at most, are extremes, and the rest are sums.
+    pub extremes: usize,
+    #[cfg(feature = "alloc")]
+    pub value: fn(&dyn Reading) -> Value,
+}

@@ -1,0 +1,203 @@
+//! The sorted list of declarations behind a snapshot, and the keys that they go by.
+
+use alloc::borrow::Cow;
+#[cfg(not(target_has_atomic = "ptr"))]
+pub use alloc::rc::Rc as Shared;
+#[cfg(target_has_atomic = "ptr")]
+pub use alloc::sync::Arc as Shared;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::data::declaration::{Better, Unit};
+use crate::data::value::Value;
+
+/// What is known about a statistic, apart from its kind and value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct Declaration<'a> {
+    pub group: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub description: Cow<'a, str>,
+    pub direction: Direction,
+    pub noisy: bool,
+    pub unit: Unit,
+    pub crate_name: Cow<'a, str>,
+    pub file: Cow<'a, str>,
+    pub line: u32,
+    pub origin: Origin,
+}
+
+/// The format that a statistic was first read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
+pub enum Origin {
+    /// It has been in no format but the record.
+    #[default]
+    Declared,
+    LlvmJson,
+    /// Its name is its description.
+    LlvmText,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Direction {
+    #[default]
+    Unstated,
+    Stated(Better),
+    /// Declarations that were merged disagree.
+    Conflict,
+}
+
+impl Declaration<'_> {
+    #[inline]
+    #[must_use]
+    pub fn to_static(&self) -> Declaration<'static> {
+        let [group, name, description, crate_name, file] =
+            [&self.group, &self.name, &self.description, &self.crate_name, &self.file]
+                .map(|text| Cow::Owned((**text).into()));
+        Declaration { group, name, description, crate_name, file, ..*self }
+    }
+
+    /// Joins another declaration of the same statistic. The result does not depend on which came first.
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        let direction = match (self.direction, other.direction) {
+            (Direction::Unstated, either) | (either, Direction::Unstated) => either,
+            (ours, theirs) if ours == theirs => ours,
+            _ => Direction::Conflict,
+        };
+        let (noisy, unit) = (self.noisy || other.noisy, self.unit.max(other.unit));
+        if other.precedence() < self.precedence() {
+            self.clone_from(other);
+        }
+        (self.direction, self.noisy, self.unit) = (direction, noisy, unit);
+    }
+
+    /// The lowest gives the description and location. One that has them comes before one that does not.
+    #[inline]
+    fn precedence(&self) -> impl Ord {
+        let undescribed = self.description == self.name;
+        (self.file.is_empty(), undescribed, &self.description, &self.crate_name, &self.file, self.line, self.origin)
+    }
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub declaration: Declaration<'static>,
+    /// The value before any update, which also gives the kind.
+    pub blank: Value,
+    /// Its key clashes with another, so the kind is appended.
+    pub qualified: bool,
+}
+
+impl Entry {
+    /// `key` starts with this entry's `group.name`. A keyed statistic may have any suffix: deciding by the keys that
+    /// it has so far would rename statistics from one run to the next.
+    #[inline]
+    fn may_have_key(&self, key: &str) -> bool {
+        let own_length = self.declaration.group.len() + 1 + self.declaration.name.len();
+        let Some(suffix) = key.get(own_length + 1..) else { return true };
+        let is_own_kind = self.qualified && suffix.split('.').next() == Some(self.blank.kind());
+        is_own_kind || matches!(self.blank, Value::Keyed(_)) || self.blank.part(Some(suffix)).is_some()
+    }
+}
+
+pub struct Catalog(Vec<Entry>);
+
+impl Catalog {
+    pub const EMPTY: &Self = &Self(Vec::new());
+
+    /// Sorts and merges the entries. Also returns their values, by position.
+    #[inline]
+    pub fn new(mut entries: Vec<(Declaration<'static>, Value)>) -> (Self, Vec<(usize, Value)>) {
+        fn identity<'a>((declaration, value): &'a (Declaration<'_>, Value)) -> (&'a str, &'a str, &'a str) {
+            (&declaration.group, &declaration.name, value.kind())
+        }
+        entries.sort_by(|a, b| identity(a).cmp(&identity(b)));
+        entries.dedup_by(|next, kept| {
+            let same = identity(next) == identity(kept);
+            if same {
+                kept.0.merge(&next.0);
+                kept.1.merge(&next.1);
+            }
+            same
+        });
+
+        let mut values = Vec::new();
+        let entries = entries.into_iter().enumerate().map(|(position, (declaration, value))| {
+            let blank = value.blank();
+            if value != blank {
+                values.push((position, value));
+            }
+            Entry { declaration, blank, qualified: false }
+        });
+        (Self::from_distinct(entries.collect()), values)
+    }
+
+    /// From entries that are sorted and merged, but not yet qualified.
+    #[inline]
+    pub fn from_distinct(entries: Vec<Entry>) -> Self {
+        let mut catalog = Self(entries);
+        catalog.qualify_clashes();
+        catalog
+    }
+
+    #[inline]
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    #[inline]
+    pub fn position(&self, group: &str, name: &str, kind: &str) -> Option<usize> {
+        self.named(group, name).find(|position| self.0[*position].blank.kind() == kind)
+    }
+
+    /// The positions of the statistics whose `group.name` is `key`, or is followed in it by a dot.
+    #[inline]
+    pub fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
+        let dots = || key.match_indices('.').map(|(at, _)| at);
+        dots().flat_map(move |split| {
+            let ends = dots().filter(move |end| *end > split).chain([key.len()]);
+            ends.flat_map(move |end| self.named(&key[..split], &key[split + 1..end]))
+        })
+    }
+
+    #[inline]
+    fn named(&self, group: &str, name: &str) -> Range<usize> {
+        let order = |entry: &Entry| (&*entry.declaration.group, &*entry.declaration.name).cmp(&(group, name));
+        let start = self.0.partition_point(|entry| order(entry).is_lt());
+        start..start + self.0[start..].iter().take_while(|entry| order(entry).is_eq()).count()
+    }
+
+    #[inline]
+    fn qualify_clashes(&mut self) {
+        for position in 1..self.0.len() {
+            let [a, b] = [position - 1, position].map(|position| &self.0[position].declaration);
+            if a.name == b.name && a.group == b.group {
+                self.0[position - 1].qualified = true;
+                self.0[position].qualified = true;
+            }
+        }
+        // One key can run into the flat keys of another only through a dot of its own.
+        for position in 0..self.0.len() {
+            let Declaration { group, name, .. } = &self.0[position].declaration;
+            if !group.contains('.') && !name.contains('.') {
+                continue;
+            }
+            let key = alloc::format!("{group}.{name}");
+            let clashes = |other: &usize| *other != position && self.0[*other].may_have_key(&key);
+            for other in self.candidates(&key).filter(clashes).collect::<Vec<_>>() {
+                self.0[other].qualified = true;
+                self.0[position].qualified = true;
+            }
+        }
+    }
+}
+
+/// From entries that are already sorted, distinct and qualified.
+impl FromIterator<Entry> for Catalog {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}

@@ -1,0 +1,138 @@
+//! Statistics as plain data. Nothing here knows how they were counted.
+
+mod catalog;
+mod combine;
+mod coverage;
+mod statistic;
+
+use alloc::vec::Vec;
+use core::fmt;
+
+pub(crate) use catalog::{Catalog, Entry, Shared};
+pub use catalog::{Declaration, Direction, Origin};
+pub use coverage::Coverage;
+pub use statistic::Statistic;
+
+use crate::data::value::Value;
+
+/// The values of statistics at one moment, sorted by group and name.
+///
+/// It displays as LLVM's `-stats` report; [`render`](Snapshot::render) gives the other formats.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// Every statistic, with the value that it has until it is updated. Snapshots of one program share it, so that
+    /// taking one costs what was touched rather than what was declared.
+    catalog: Option<Shared<Catalog>>,
+    /// The values that differ from the catalog's, by position in it, in order.
+    values: Vec<(usize, Value)>,
+    pub(crate) coverage: Coverage,
+    /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
+    pub(crate) disabled: bool,
+}
+
+impl Snapshot {
+    /// Statistics of one identity are merged.
+    #[inline]
+    pub(crate) fn from_entries(entries: Vec<(Declaration<'static>, Value)>) -> Self {
+        let (catalog, values) = Catalog::new(entries);
+        Self::from_catalog(Shared::new(catalog), values)
+    }
+
+    /// The values are given by position in the catalog. Those with one position are merged.
+    #[inline]
+    pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
+        // The catalog's value has the keys of every static with this identity.
+        for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
+            value.merge(&catalog.entries()[*position].blank);
+        }
+        values.sort_by_key(|(position, _)| *position);
+        values.dedup_by(|(position, value), (kept_position, kept)| {
+            let same = position == kept_position;
+            if same {
+                kept.merge(value);
+            }
+            same
+        });
+        Self { catalog: Some(catalog), values, ..Self::default() }
+    }
+
+    /// It does not allocate, so an unused one compiles to nothing.
+    #[inline]
+    pub(crate) fn disabled() -> Self {
+        Self { coverage: Coverage { is_complete: false, ..Coverage::default() }, disabled: true, ..Self::default() }
+    }
+
+    /// Every statistic, including those that were never updated.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Statistic<'_>> {
+        let mut values = self.values.iter().peekable();
+        self.catalog().entries().iter().enumerate().map(move |(position, entry)| {
+            let value = values.next_if(|(at, _)| *at == position);
+            Statistic::new(entry, value.map(|(_, value)| value))
+        })
+    }
+
+    /// One number, by the key that it has in the JSON report, such as `sroa.NUM_PARTITIONS`.
+    ///
+    /// A declared counter that never fired is `Some(0)`. An unknown key, a maximum that was never updated, and any
+    /// key when statistics are off, are `None`.
+    #[inline]
+    #[must_use]
+    pub fn get(&self, key: &str) -> Option<i128> {
+        self.catalog().candidates(key).find_map(|position| self.at(position).get(key))
+    }
+
+    /// The statistics for which `keep` is true, with their keys unchanged.
+    #[must_use]
+    pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
+        let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
+        Self {
+            catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
+            values: kept.iter().map(|statistic| statistic.value().clone()).enumerate().collect(),
+            coverage: Coverage {
+                is_complete: self.coverage.is_complete && kept.len() == self.iter().len(),
+                ..self.coverage
+            },
+            ..*self
+        }
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, group: &str, name: &str, kind: &str) -> Option<Statistic<'_>> {
+        self.catalog().position(group, name, kind).map(|position| self.at(position))
+    }
+
+    #[inline]
+    fn catalog(&self) -> &Catalog {
+        self.catalog.as_deref().unwrap_or(Catalog::EMPTY)
+    }
+
+    #[inline]
+    fn at(&self, position: usize) -> Statistic<'_> {
+        let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
+        Statistic::new(&self.catalog().entries()[position], found.ok().map(|index| &self.values[index].1))
+    }
+}
+
+/// No statistics.
+impl Default for Snapshot {
+    #[inline]
+    fn default() -> Self {
+        Self { catalog: None, values: Vec::new(), coverage: Coverage::default(), disabled: false }
+    }
+}
+
+/// Snapshots are equal if their records are.
+impl PartialEq for Snapshot {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.coverage == other.coverage && self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter().map(|statistic| (statistic.key(), statistic.value()))).finish()
+    }
+}
