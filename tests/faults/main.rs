@@ -7,6 +7,7 @@ mod support;
 
 mod ends;
 mod libraries;
+mod memory;
 mod places;
 mod processes;
 

@@ -27,6 +27,13 @@ fn a_child_is_lost_only_if_it_counted() {
 }
 
 #[test]
+fn a_thread_in_the_place_of_one_that_ended_unseen_may_fork() {
+    let program = awkward();
+    recorded(&program, "key-destructors=4 fork-in-new-thread=1000").succeeds();
+    assert_counted(&merge_folder(&program, 2), 400 + 1000);
+}
+
+#[test]
 fn a_child_may_free_what_its_parent_held() {
     let program = awkward();
     recorded(&program, "count=5 fork-and-free=2").succeeds();

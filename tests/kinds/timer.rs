@@ -1,9 +1,11 @@
 //! No check here depends on speed: a time is compared with other times, a sleep inside it, or a clock around it.
 
+use std::future::poll_fn;
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use stats_runtime::{Timer, capture, statistic, uncounted};
+use stats_runtime::{Scope, Timer, capture, statistic, uncounted};
 
 use crate::support::{if_on, when_on};
 use crate::{assert_keys, assert_recorded, assert_rows, merged};
@@ -98,4 +100,55 @@ fn a_call_counts_where_it_ends_after_a_panic_too() {
     let ((), ended) = capture(|| drop(guard));
     let (_, failed) = capture(|| std::panic::catch_unwind(|| timed(&PASS, || panic!("failed"))).unwrap_err());
     assert_eq!([started, ended, failed].map(|stats| stats.value(&PASS).calls), when_on([0, 1, 1]));
+}
+
+#[test]
+fn a_lap_that_starts_before_the_last_one_ends_is_not_nested_in_it() {
+    let ((), stats) = capture(|| {
+        let mut _lap = PASS.start();
+        for _ in 0..10 {
+            nap();
+            _lap = PASS.start();
+        }
+    });
+    let pass = stats.value(&PASS);
+    assert_eq!((pass.calls, pass.self_ns), (when_on(11), pass.total_ns));
+    assert_spans_naps(pass.total_ns, 10);
+}
+
+#[test]
+fn each_phase_keeps_its_own_time() {
+    let ((), stats) = capture(|| {
+        let mut _phase = PASS.start();
+        (0..3).for_each(|_| nap());
+        _phase = QUERY.start();
+        nap();
+    });
+    assert_spans_naps(stats.value(&PASS).self_ns, 3);
+    assert_spans_naps(stats.value(&QUERY).self_ns, 1);
+}
+
+#[test]
+fn tasks_on_one_thread_each_keep_their_time_whatever_order_they_end_in() {
+    for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
+        let scopes = [(); 3].map(|()| Scope::new());
+        let task = |scope: &Scope| {
+            Box::pin(scope.wrap(async {
+                let _timer = PASS.start();
+                let mut has_waited = false;
+                poll_fn(|_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending })
+                    .await;
+                timed(&QUERY, nap);
+            }))
+        };
+        let (mut tasks, mut context) = (scopes.each_ref().map(task), Context::from_waker(Waker::noop()));
+        assert!(tasks.iter_mut().all(|task| task.as_mut().poll(&mut context).is_pending()));
+        nap();
+        assert!(order.into_iter().all(|index| tasks[index].as_mut().poll(&mut context).is_ready()));
+        for stats in scopes.map(|scope| scope.snapshot()) {
+            let (pass, query) = (stats.value(&PASS), stats.value(&QUERY));
+            assert_eq!(pass.total_ns, pass.self_ns + query.total_ns);
+            assert_spans_naps(pass.self_ns, 1);
+        }
+    }
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod assertion;
+mod lifetimes;
 mod nesting;
 mod parallel;
 mod snapshots;

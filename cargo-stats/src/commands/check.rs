@@ -73,6 +73,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// The gate. `accept` is the command that accepts the change.
 pub fn judge(base: &Dataset, new: &Dataset, policy: &Policy, accept: &str, format: render::Format) -> Result<Verdict> {
+    if base.coverage.has_dropped || new.coverage.has_dropped {
+        let name = if base.coverage.has_dropped { "base" } else { "new side" };
+        bail!(
+            "the {name} is missing counts, as a process had no memory to keep them; raise its limit and run it again"
+        );
+    }
     if let Some(why) = compare::coverage::unequal_losses(base.coverage, new.coverage).filter(|_| !policy.allows_lost) {
         bail!("{why}. Let each exit normally or call `flush()`, or pass --allow-lost to judge what is left");
     }

@@ -15,23 +15,24 @@
 //! assert_eq!(CONFLICTS.get(), 1);
 //! ```
 
+use super::kinds;
 use crate::backend::Always;
 
 /// A [`Counter`](crate::Counter) that is always live.
-pub type Counter = crate::Counter<Always>;
+pub type Counter = kinds::Counter<Always>;
 /// A [`Max`](crate::Max) that is always live.
-pub type Max = crate::Max<Always>;
+pub type Max = kinds::Max<Always>;
 /// A [`Min`](crate::Min) that is always live.
-pub type Min = crate::Min<Always>;
+pub type Min = kinds::Min<Always>;
 /// A [`Gauge`](crate::Gauge) that is always live.
-pub type Gauge = crate::Gauge<Always>;
+pub type Gauge = kinds::Gauge<Always>;
 /// A [`Ratio`](crate::Ratio) that is always live.
-pub type Ratio = crate::Ratio<Always>;
+pub type Ratio = kinds::Ratio<Always>;
 /// A [`Histogram`](crate::Histogram) that is always live.
-pub type Histogram = crate::Histogram<Always>;
+pub type Histogram = kinds::Histogram<Always>;
 /// A [`Timer`](crate::Timer) that is always live.
-pub type Timer = crate::Timer<Always>;
+pub type Timer = kinds::Timer<Always>;
 /// The guard of a [`Timer`].
-pub type TimerGuard = crate::TimerGuard<Always>;
+pub type TimerGuard = kinds::TimerGuard<Always>;
 /// A [`Keyed`](crate::Keyed) that is always live.
-pub type Keyed<K> = crate::Keyed<K, Always>;
+pub type Keyed<K> = kinds::Keyed<K, Always>;

@@ -2,6 +2,7 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
@@ -92,10 +93,12 @@ impl Scope {
         ScopeGuard::new(self.0.enter())
     }
 
-    /// A future that is in this scope while it is being polled, on whichever thread.
+    /// A future that is in this scope while it is being polled or dropped, on whichever thread.
+    ///
+    /// Its [timers](crate::Timer) are its own: those of other futures on the thread are not taken to be nested in them.
     #[inline]
     pub fn wrap<F: IntoFuture>(&self, future: F) -> Scoped<F::IntoFuture> {
-        Scoped { scope: self.clone(), future: future.into_future() }
+        Scoped { scope: self.clone(), task: backend::Task::new(), future: ManuallyDrop::new(future.into_future()) }
     }
 
     /// What has been counted here and in descendants so far, by threads that are still inside too. It has no gauges.
@@ -105,8 +108,10 @@ impl Scope {
         self.0.snapshot()
     }
 
-    /// Takes a snapshot and empties this scope in one step, so that each update is in exactly one.
+    /// Takes a snapshot and empties this scope in one step, so that each number of each update is in exactly one.
     ///
+    /// A ratio, histogram or timer is several numbers. If another thread updates one just then, some may fall in this
+    /// snapshot and the rest in the next, so merge the snapshots before you divide.
     /// Ancestors and descendants keep their counts.
     #[inline]
     #[must_use]
@@ -144,11 +149,20 @@ impl Drop for ScopeGuard<'_> {
 }
 
 /// A future that counts in a scope. See [`Scope::wrap`].
-#[derive(Debug)]
 #[must_use = "futures do nothing unless you `.await` or poll them"]
 pub struct Scoped<F> {
     scope: Scope,
-    future: F,
+    task: backend::Task,
+    future: ManuallyDrop<F>,
+}
+
+/// A future that is cancelled runs its destructors in its scope too.
+impl<F> Drop for Scoped<F> {
+    #[allow(unsafe_code)]
+    fn drop(&mut self) {
+        // SAFETY: it is dropped where it is pinned, and not used again.
+        self.scope.run(|| self.task.run(|| unsafe { ManuallyDrop::drop(&mut self.future) }));
+    }
 }
 
 impl<F: Future> Future for Scoped<F> {
@@ -156,12 +170,18 @@ impl<F: Future> Future for Scoped<F> {
 
     #[allow(unsafe_code)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
-        // SAFETY: `future` is never moved: this type has no `Drop`, no other access to it, and is `Unpin` only if `F` is.
-        let (scope, future) = unsafe {
+        // SAFETY: `future` is never moved: this type only drops it in place, and is `Unpin` only if `F` is.
+        let (scope, task, future) = unsafe {
             let this = self.get_unchecked_mut();
-            (&this.scope, Pin::new_unchecked(&mut this.future))
+            (&this.scope, &mut this.task, Pin::new_unchecked(&mut *this.future))
         };
-        scope.run(|| future.poll(context))
+        scope.run(|| task.run(|| future.poll(context)))
+    }
+}
+
+impl<F: fmt::Debug> fmt::Debug for Scoped<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scoped").field("scope", &self.scope).field("future", &*self.future).finish()
     }
 }
 

@@ -31,8 +31,7 @@ pub trait Storage: Sync + 'static {
     /// The word that counts a run-time key.
     fn word_of(&self, key: &str) -> usize;
 
-    /// `scratch` is a word that the kind leaves to the backend.
-    fn start(&self, scratch: usize) -> Self::Stopwatch;
+    fn start(&self) -> Self::Stopwatch;
 
     fn stop(stopwatch: &Self::Stopwatch, record: impl FnOnce(&Self, Lap));
 
@@ -57,12 +56,6 @@ pub trait Row {
     #[inline(always)]
     fn has_reached(&self, _word: usize, _rank: u64) -> bool {
         false
-    }
-
-    #[inline(always)]
-    fn add_and_inc(&self, word: usize, amount: u64, other: usize) {
-        self.add(word, amount);
-        self.inc(other);
     }
 }
 

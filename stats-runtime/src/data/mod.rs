@@ -6,6 +6,10 @@ pub mod declaration;
 pub mod remark;
 #[cfg(feature = "alloc")]
 pub mod snapshot;
+#[cfg(feature = "alloc")]
+mod sort;
 pub mod value;
 
 pub(crate) use self::choose::choose;
+#[cfg(feature = "alloc")]
+pub(crate) use self::sort::sort_by;

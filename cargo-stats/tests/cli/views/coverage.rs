@@ -72,3 +72,10 @@ fn a_key_that_was_only_given_zero_is_unhit() {
     let listed = show(&[keyed("RULES", json!({"fired": 1, "idle": 0}))], &["--unhit"]).exits(0).prints("RULES.idle");
     assert!(!listed.stdout.contains("RULES.fired"));
 }
+
+#[test]
+fn a_record_that_is_missing_counts_is_not_judged() {
+    let (whole, short) = (merged(1, None), merged(1, None).with("dropped", true));
+    compare(&sides(&whole, &short), "check", &["--allow-lost"]).exits(2).says("the new side is missing counts");
+    compare(&sides(&short, &short), "check", &[]).exits(2).says("the base is missing counts");
+}

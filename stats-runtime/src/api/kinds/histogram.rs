@@ -48,7 +48,8 @@ impl<M: Mode> Histogram<M> {
             && row.has_reached(MIN, rank_of_min(value))
             && row.has_reached(MAX, rank_of_max(value));
         if is_usual {
-            row.add_and_inc(POSITIVE, value.unsigned_abs(), POSITIVE + 1 + quick_bucket(value));
+            row.add(POSITIVE, value.unsigned_abs());
+            row.inc(POSITIVE + 1 + quick_bucket(value));
         } else if M::Storage::LIVE {
             self.record_any(value);
         }
@@ -60,7 +61,8 @@ impl<M: Mode> Histogram<M> {
         let (row, sign) = (self.0.row(), if value < 0 { NEGATIVE } else { POSITIVE });
         row.raise(MIN, rank_of_min(value));
         row.raise(MAX, rank_of_max(value));
-        row.add_and_inc(sign, value.unsigned_abs(), sign + 1 + bucket(value.unsigned_abs()));
+        row.add(sign, value.unsigned_abs());
+        row.inc(sign + 1 + bucket(value.unsigned_abs()));
     }
 
     /// The distribution over all threads.
@@ -83,7 +85,7 @@ impl<M: Mode> Histogram<M> {
                 result.buckets.push(Bucket { low, high, count: saturate(value) });
             }
         });
-        result.buckets.sort_unstable_by_key(|bucket| bucket.low);
+        crate::data::sort_by(&mut result.buckets, |a, b| a.low.cmp(&b.low));
         result
     }
 }

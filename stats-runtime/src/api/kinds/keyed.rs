@@ -130,11 +130,15 @@ impl<M: Mode> Keyed<str, M> {
 
     #[cfg(feature = "alloc")]
     fn interpret(words: &dyn Reading) -> Counts {
-        let (mut counts, mut overflow) = (alloc::collections::BTreeMap::new(), 0);
+        let (mut counts, mut overflow) = (alloc::vec::Vec::new(), 0);
+        let mut counted = [false; KEY_CAPACITY];
         words.each(&mut |word, count| match word {
-            ..KEY_CAPACITY => _ = counts.insert(word, saturate(count)),
+            ..KEY_CAPACITY => {
+                counted[word] = true;
+                counts.push((word, saturate(count)));
+            }
             KEY_CAPACITY => overflow = saturate(count),
-            _ => _ = counts.entry(word - FIRST_ZERO).or_insert(0),
+            _ => counts.extend((!counted[word - FIRST_ZERO]).then_some((word - FIRST_ZERO, 0))),
         });
         let keys = counts.into_iter().filter_map(|(word, count)| Some((words.key(word)?.into(), count)));
         Counts::new(keys.collect(), overflow)

@@ -8,12 +8,12 @@ use crate::data::value::Timing;
 const CALLS: usize = 0;
 const TOTAL: usize = 1;
 const SELF: usize = 2;
-const SCRATCH: usize = 3;
 
 /// How often something ran, and for how much wall-clock time. Timers are always noisy.
 ///
 /// *Self* time leaves out the timers that were nested in this one on the same thread. *Total* time includes them, and
-/// counts a recursive call once. Without `std` or a clock, a timer counts calls only.
+/// counts a recursive call once. A call is nested in another if it starts later and ends sooner, in the same
+/// [wrapped future](crate::Scope::wrap) if any. Without `std` or a clock, a timer counts calls only.
 ///
 /// ```
 /// use stats_runtime::{Timer, statistic};
@@ -33,13 +33,13 @@ const SCRATCH: usize = 3;
 #[repr(transparent)]
 pub struct Timer<M: Mode = Switched>(M::Storage);
 
-kind!([] Timer<M> => Timer(Timing), width: 4, extremes: 0);
+kind!([] Timer<M> => Timer(Timing), width: 3, extremes: 0);
 
 impl<M: Mode> Timer<M> {
     /// Starts one call. It is counted when the guard is dropped, in the scope that is current then.
     #[inline]
     pub fn start(&self) -> TimerGuard<M> {
-        TimerGuard { stopwatch: self.0.start(SCRATCH), this_thread: PhantomData }
+        TimerGuard { stopwatch: self.0.start(), this_thread: PhantomData }
     }
 
     /// The totals of the finished calls, over all threads.

@@ -8,17 +8,14 @@
 
 #![allow(unsafe_code)]
 
-use super::{Site, engine, registry};
+use super::{Site, counting};
 use crate::backend::blueprint::Blueprint;
-use crate::data::choose;
 use crate::data::declaration::Meta;
 
 /// Defines the macros for this target. `$d` is a dollar sign.
 #[rustfmt::skip]
 macro_rules! in_section {
     ($d:tt $($section:literal)?) => {
-        pub const RUN_AT_START: bool = !<[&str]>::is_empty(&[$($section)?]);
-
         $(
             // A program with no statistics still owes its report and its remarks.
             if_remarks!({
@@ -43,7 +40,6 @@ macro_rules! in_section {
                 )?
                 $crate::__private::site(
                     <$d kind as $crate::__private::Declare>::BLUEPRINT,
-                    &$d this,
                     $d($d texts)*,
                     ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
                 )
@@ -65,9 +61,8 @@ macro_rules! in_section {
                     static __STATS_CONSTRUCTORS: [extern "C" fn(); __STATS_COUNT] = [__stats_constructor; __STATS_COUNT];
                 )?
                 $crate::__private::site_with(
-                    $crate::__stats_words!($d kind),
+                    $crate::__stats_slots!($d kind),
                     <$d kind as $crate::__private::Declare>::BLUEPRINT,
-                    &$d this,
                     $d($d texts)*,
                     ::core::concat!($d flags, " ", ::core::module_path!(), " ", $d line, " ", ::core::file!()),
                 )
@@ -78,18 +73,7 @@ macro_rules! in_section {
     };
 }
 
-choose! {
-    if target_vendor = "apple" {
-        in_section!($ "__DATA,__mod_init_func,mod_init_funcs");
-    } else if target_os = "windows" {
-        in_section!($ ".CRT$XCU");
-    } else if all(unix, not(any(target_family = "wasm", target_os = "aix", target_os = "cygwin"))) {
-        in_section!($ ".init_array");
-    } else {
-        // Firmware does not run constructors, and a WebAssembly library runs them again on every call.
-        in_section!($);
-    }
-}
+with_section!(in_section $);
 
 #[cfg(feature = "std")]
 extern "C" fn start() {
@@ -100,8 +84,8 @@ extern "C" fn start() {
 }
 
 pub fn register(site: &'static Site) {
-    registry::register(site);
-    engine::start();
+    site.enlist();
+    counting::start();
     #[cfg(feature = "std")]
     if crate::backend::on::ENABLED {
         super::report::from_env();
@@ -110,30 +94,22 @@ pub fn register(site: &'static Site) {
 
 /// What the initializers call.
 pub mod support {
+    pub use super::counting::Slots;
     #[cfg(not(feature = "std"))]
-    pub use super::engine::Word;
-    pub use super::engine::Words;
+    pub use super::counting::Word;
     use super::{Blueprint, Meta, Site};
 
     type Text = &'static str;
 
     #[cfg(feature = "std")]
-    pub const fn site<K>(
-        blueprint: Blueprint<K>,
-        this: &'static K,
-        group: Text,
-        name: Text,
-        description: Text,
-        packed: Text,
-    ) -> K {
-        site_with(Words::unplaced(&blueprint), blueprint, this, group, name, description, packed)
+    pub const fn site<K>(blueprint: Blueprint<K>, group: Text, name: Text, description: Text, packed: Text) -> K {
+        site_with(Slots::parked(&blueprint), blueprint, group, name, description, packed)
     }
 
-    /// The value of the static `this`.
+    /// The value of a static. It must go nowhere else, since the site takes itself to live for ever.
     pub const fn site_with<K>(
-        words: Words,
+        slots: Slots,
         blueprint: Blueprint<K>,
-        this: &'static K,
         group: Text,
         name: Text,
         description: Text,
@@ -144,8 +120,7 @@ pub mod support {
         }
         // SAFETY: a live kind is a transparent wrapper of `Site`, which has no destructor.
         unsafe {
-            let this = &*(this as *const K as *const Site);
-            let site = Site::new(this, blueprint.shape, words, Meta { group, name, description, packed });
+            let site = Site::new(blueprint.shape, slots, Meta { group, name, description, packed });
             core::ptr::read(&raw const site as *const K)
         }
     }

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::sync::atomic::AtomicBool;
 
-use super::{engine, is_first_time, sys};
+use super::{counting, is_first_time, sys};
 
 /// Before a fork, hooks run from the newest to the oldest. An allocator's hook takes the allocator's lock, so ours
 /// must be newer, or it would wait for a thread that holds our lock and is waiting to allocate.
@@ -38,7 +38,7 @@ impl ForkHooks {
 
     fn add(&self) {
         // The engine's lock is the innermost, so its hooks must be the oldest.
-        engine::start();
+        counting::start();
         let [before, in_parent, in_child] = self.hooks;
         sys::at_fork(before, in_parent, in_child);
     }

@@ -1,14 +1,16 @@
-//! Turns the registry and the engine's words into a snapshot.
+//! Turns the registry and the counted words into a snapshot.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ptr;
 
-use super::{Site, constructor, engine, registry};
+use super::section::RUN_AT_START;
+use super::{Site, registry};
 use crate::backend::storage::Untouched;
 use crate::data::declaration::{Better, Flag, Unit};
 use crate::data::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
+use crate::data::sort_by;
 use crate::data::value::Value;
 
 /// What a snapshot is of.
@@ -19,74 +21,114 @@ pub enum Extent {
     Scope,
 }
 
-impl Extent {
-    fn sites(self) -> impl Iterator<Item = &'static Site> + Clone {
-        registry::sites().filter(move |site| self == Self::Program || !matches!(blank(site), Value::Gauge(_)))
-    }
-}
-
-pub fn snapshot() -> Snapshot {
-    assemble(Extent::Program, engine::totals())
-}
-
-/// Lists every declared statistic, with the values of those whose words were touched.
-pub fn assemble(extent: Extent, mut touched: Vec<(&'static Site, Value)>) -> Snapshot {
-    if extent == Extent::Program {
-        let gauges = registry::sites().filter(|site| site.level.read().is_some());
-        touched.extend(gauges.map(|site| (site, site.value(&Untouched))));
-    }
-    let listing = Listing::current(extent);
-    let mut snapshot = if touched.iter().all(|(site, _)| listing.position(site).is_some()) {
-        let values = touched.into_iter().filter_map(|(site, value)| Some((listing.position(site)?, value)));
-        Snapshot::from_catalog(Shared::clone(&listing.catalog), values.collect())
-    } else {
-        // One thread has counted in a static that another is still registering.
-        let touched = touched.into_iter().map(|(site, value)| (declaration(site), value));
-        Snapshot::from_entries(extent.sites().map(untouched).chain(touched).collect())
-    };
-    snapshot.coverage.processes = u64::from(extent == Extent::Program);
-    snapshot.coverage.is_complete = constructor::RUN_AT_START;
-    snapshot
-}
-
 /// The registry as a catalog.
 pub struct Listing {
+    extent: Extent,
+    /// How many sites the registry had.
+    length: usize,
     catalog: Shared<Catalog>,
-    /// Each site and its position in the catalog, by ordinal.
-    positions: Vec<Option<(&'static Site, usize)>>,
+    /// Each site, and its position in the catalog.
+    sites: Vec<(&'static Site, usize)>,
+    /// For each slot, an index into `sites`. It is out of range for a slot that no site has.
+    #[cfg(feature = "std")]
+    owners: Vec<u32>,
 }
 
 impl Listing {
-    fn current(extent: Extent) -> Shared<Self> {
-        let count = registry::sites().next().map_or(0, |newest| newest.link.ordinal() + 1);
-        engine::cached_listing(extent, |listing| listing.positions.len() >= count, || Self::new(extent, count))
+    pub fn current(extent: Extent) -> Shared<Self> {
+        let length = registry::sites().next().map_or(0, |newest| newest.link.ordinal() + 1);
+        #[cfg(feature = "std")]
+        if let Some(kept) = Self::kept(extent, length) {
+            return Shared::Static(kept);
+        }
+        Shared::new(Self::new(extent, length))
     }
 
-    /// Of the first `count` sites.
-    fn new(extent: Extent, count: usize) -> Self {
-        let mut sites = Vec::with_capacity(count);
-        sites.extend(extent.sites().filter(|site| site.link.ordinal() < count));
-        // References are much quicker to sort than declarations, and their order gives each site its position.
-        sites.sort_by(|a, b| by_identity(a, b));
+    /// Listings are kept for ever, so that threads share one with no lock and no count of references. Start-up
+    /// lists every site, so there is seldom more than one. Past a few, each snapshot makes its own.
+    #[cfg(feature = "std")]
+    #[allow(unsafe_code)]
+    fn kept(extent: Extent, length: usize) -> Option<&'static Self> {
+        use core::sync::atomic::AtomicPtr;
+        use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
-        let mut positions = alloc::vec![None; count];
+        static KEPT: [[AtomicPtr<Listing>; 8]; 2] = [const { [const { AtomicPtr::new(ptr::null_mut()) }; 8] }; 2];
+        KEPT[extent as usize].iter().find_map(|place| {
+            if place.load(Acquire).is_null() {
+                let mut listing = Self::new(extent, length);
+                listing.catalog = listing.catalog.leak();
+                // Of threads that race, all but one leak theirs, once.
+                let listing = alloc::boxed::Box::into_raw(listing.into());
+                let _ = place.compare_exchange(ptr::null_mut(), listing, AcqRel, Acquire);
+            }
+            // SAFETY: it is from a box that is never freed.
+            unsafe { place.load(Acquire).as_ref() }.filter(|listing| listing.length >= length)
+        })
+    }
+
+    /// Of the first `length` sites.
+    #[cold]
+    fn new(extent: Extent, length: usize) -> Self {
+        let is_wanted = |site: &&Site| extent == Extent::Program || !matches!(blank(site), Value::Gauge(_));
+        let listed = registry::sites().filter(|site| site.link.ordinal() < length).filter(is_wanted);
+        // References are much quicker to sort than declarations, and their order gives each site its position.
+        let mut sites: Vec<_> = listed.map(|site| (site, 0)).collect();
+        sort_by(&mut sites, |a, b| by_identity(a.0, b.0));
+
         let mut distinct = Vec::with_capacity(sites.len());
-        for same in sites.chunk_by(|a, b| by_identity(a, b).is_eq()) {
-            let (mut declaration, mut blank) = untouched(same[0]);
-            for (other_declaration, other_blank) in same[1..].iter().copied().map(untouched) {
+        for same in sites.chunk_by_mut(|a, b| by_identity(a.0, b.0).is_eq()) {
+            let (mut declaration, mut blank) = untouched(same[0].0);
+            for (other_declaration, other_blank) in same[1..].iter().map(|(site, _)| untouched(site)) {
                 declaration.merge(&other_declaration);
                 blank.merge(&other_blank);
             }
-            same.iter().for_each(|site| positions[site.link.ordinal()] = Some((*site, distinct.len())));
+            same.iter_mut().for_each(|(_, position)| *position = distinct.len());
             distinct.push(Entry { declaration, blank, qualified: false });
         }
-        Self { catalog: Shared::new(Catalog::from_distinct(distinct)), positions }
+        Self {
+            extent,
+            length,
+            catalog: Shared::new(Catalog::from_distinct(distinct)),
+            #[cfg(feature = "std")]
+            owners: owners(&sites),
+            sites,
+        }
     }
 
-    fn position(&self, site: &Site) -> Option<usize> {
-        let (listed, position) = (*self.positions.get(site.link.ordinal())?)?;
-        ptr::eq(listed, site).then_some(position)
+    pub fn sites(&self) -> impl Iterator<Item = (&'static Site, usize)> {
+        self.sites.iter().copied()
     }
+
+    /// The site that has a slot, and its position.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn owner(&self, slot: usize) -> Option<(&'static Site, usize)> {
+        self.sites.get(*self.owners.get(slot)? as usize).copied()
+    }
+
+    /// Lists every declared statistic. `values` are those of the sites whose words were touched, by position.
+    pub fn snapshot(&self, mut values: Vec<(usize, Value)>) -> Snapshot {
+        if self.extent == Extent::Program {
+            let gauges = self.sites().filter(|(site, _)| site.level.read().is_some());
+            values.extend(gauges.map(|(site, position)| (position, site.value(&Untouched))));
+        }
+        let mut snapshot = Snapshot::from_catalog(self.catalog.clone(), values);
+        snapshot.coverage.processes = u64::from(self.extent == Extent::Program);
+        snapshot.coverage.is_complete = RUN_AT_START;
+        #[cfg(feature = "std")]
+        {
+            snapshot.coverage.has_dropped = super::counting::has_dropped_a_count();
+        }
+        snapshot
+    }
+}
+
+#[cfg(feature = "std")]
+fn owners(sites: &[(&Site, usize)]) -> Vec<u32> {
+    let slots = |site: &Site| site.slots.first().map_or(0..0, |first| first..first + site.shape.width);
+    let mut owners = alloc::vec![u32::MAX; sites.iter().map(|(site, _)| slots(site).end).max().unwrap_or(0)];
+    sites.iter().zip(0..).for_each(|((site, _), index)| owners[slots(site)].fill(index));
+    owners
 }
 
 /// The order of a catalog.

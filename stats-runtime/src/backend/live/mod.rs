@@ -1,6 +1,9 @@
 //! The backend of a build with statistics.
 //!
-//! A static is a [`Site`]. The *engine* keeps its words: per thread with `std`, and in shared atomics without.
+//! A static is a [`Site`]. `counting` keeps its words: it is `threads` with `std`, and `shared` without.
+
+#[macro_use]
+mod section;
 
 mod constructor;
 #[cfg(feature = "std")]
@@ -37,14 +40,14 @@ pub use constructor::mixed_initializer as initializer;
 #[allow(unused_imports, reason = "the switch picks one initializer")]
 pub use constructor::{mixed_initializer, support};
 #[cfg(feature = "alloc")]
-pub use listing::snapshot;
+pub use counting::snapshot;
 #[cfg(not(target_has_atomic = "64"))]
 use portable_atomic as atomic;
 #[cfg(not(feature = "std"))]
-use shared as engine;
+use shared as counting;
 pub use site::Site;
 #[cfg(feature = "std")]
-use threads as engine;
+use threads as counting;
 #[cfg(feature = "std")]
 pub use threads::scope;
 
@@ -64,7 +67,7 @@ pub fn set_active(active: bool) {
 }
 
 pub fn reset() {
-    engine::reset();
+    counting::reset();
     restart_peaks();
 }
 

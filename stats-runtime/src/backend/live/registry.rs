@@ -23,6 +23,11 @@ impl Link {
         Self { claimed: AtomicBool::new(false), ordinal: AtomicU32::new(0), older: AtomicPtr::new(ptr::null_mut()) }
     }
 
+    #[inline]
+    pub fn is_claimed(&self) -> bool {
+        self.claimed.load(Relaxed)
+    }
+
     pub fn ordinal(&self) -> usize {
         self.ordinal.load(Relaxed) as usize
     }
@@ -31,7 +36,7 @@ impl Link {
 /// Adds the site, unless it is there already.
 #[inline]
 pub fn register(site: &'static Site) {
-    if !site.link.claimed.load(Relaxed) {
+    if !site.link.is_claimed() {
         push(site);
     }
 }

@@ -1,7 +1,4 @@
-//! The engine without `std`: each word is one atomic that all threads and interrupt handlers share.
-
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
+//! Counting without `std`: each word is one atomic that all threads and interrupt handlers share.
 
 use super::atomic::Ordering::Relaxed;
 use super::atomic::{AtomicU8, AtomicU64};
@@ -10,27 +7,27 @@ use super::listing::{Extent, Listing};
 use super::{Site, registry};
 use crate::backend::storage::{Lap, Reading, Row};
 #[cfg(feature = "alloc")]
-use crate::data::{snapshot::Shared, value::Value};
+use crate::data::snapshot::Snapshot;
 
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __stats_words {
+macro_rules! __stats_slots {
     ($kind:ty) => {{
-        type __StatsWords = [$crate::__private::Word; <$kind as $crate::__private::Declare>::BLUEPRINT.width()];
-        static __STATS_WORDS: __StatsWords = $crate::__private::Words::zeroed();
-        $crate::__private::Words::new(&__STATS_WORDS)
+        type __StatsSlots = [$crate::__private::Word; <$kind as $crate::__private::Declare>::BLUEPRINT.width()];
+        static __STATS_WORDS: __StatsSlots = $crate::__private::Slots::zeroed();
+        $crate::__private::Slots::new(&__STATS_WORDS)
     }};
 }
 
 pub type Word = AtomicU64;
 
-pub struct Words {
+pub struct Slots {
     words: &'static [Word],
     /// An extreme holds its rank plus one. For the highest rank that does not fit, so it sets its bit here.
     topped: AtomicU8,
 }
 
-impl Words {
+impl Slots {
     pub const fn zeroed<const WIDTH: usize>() -> [Word; WIDTH] {
         [const { Word::new(0) }; WIDTH]
     }
@@ -42,8 +39,8 @@ impl Words {
 
 impl Reading for &Site {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
-        let topped = self.words.topped.load(Relaxed);
-        for (index, word) in self.words.words.iter().enumerate() {
+        let topped = self.slots.topped.load(Relaxed);
+        for (index, word) in self.slots.words.iter().enumerate() {
             if index < self.shape.extremes && topped >> index & 1 == 1 {
                 visit(index, 1 << 64);
             } else if let value @ 1.. = word.load(Relaxed) {
@@ -55,13 +52,16 @@ impl Reading for &Site {
 
 pub fn start() {}
 
+/// Its words are in the static already.
+pub fn assign_slots(_: &Site) {}
+
 #[inline]
 pub fn row(site: &Site) -> impl Row {
-    registry::register(site.this);
-    &site.words
+    site.enlist();
+    &site.slots
 }
 
-impl Row for &Words {
+impl Row for &Slots {
     #[inline]
     fn add(&self, word: usize, amount: u64) {
         if let Some(word) = self.words.get(word) {
@@ -91,7 +91,7 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     #[inline]
-    pub fn start(site: &'static Site, _: usize) -> Self {
+    pub fn start(site: &'static Site) -> Self {
         Self { site }
     }
 
@@ -106,19 +106,15 @@ pub fn read(site: &Site) -> impl Reading {
 }
 
 #[cfg(feature = "alloc")]
-pub fn totals() -> Vec<(&'static Site, Value)> {
-    registry::sites().filter(|site| site.shape.width > 0).map(|site| (site, site.value(&site))).collect()
+pub fn snapshot() -> Snapshot {
+    let listing = Listing::current(Extent::Program);
+    let values = listing.sites().filter(|(site, _)| site.shape.width > 0).map(|(site, at)| (at, site.value(&site)));
+    listing.snapshot(values.collect())
 }
 
 pub fn reset() {
     for site in registry::sites() {
-        site.words.topped.store(0, Relaxed);
-        site.words.words.iter().for_each(|word| word.store(0, Relaxed));
+        site.slots.topped.store(0, Relaxed);
+        site.slots.words.iter().for_each(|word| word.store(0, Relaxed));
     }
-}
-
-/// There is no lock to keep a cache behind.
-#[cfg(feature = "alloc")]
-pub fn cached_listing(_: Extent, _: impl Fn(&Listing) -> bool, make: impl Fn() -> Listing) -> Shared<Listing> {
-    Shared::new(make())
 }

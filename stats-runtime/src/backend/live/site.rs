@@ -1,6 +1,6 @@
 //! The storage of one live static.
 
-use super::engine;
+use super::counting;
 use super::keys::Keys;
 use super::level::Level;
 use super::registry::{self, Link};
@@ -8,9 +8,7 @@ use crate::backend::storage::{KEY_CAPACITY, Lap, Reading, Row, Shape, Storage};
 use crate::data::declaration::Meta;
 
 pub struct Site {
-    pub(super) words: engine::Words,
-    /// Handles take `&self`, but the registry and the engine keep references.
-    pub(super) this: &'static Site,
+    pub(super) slots: counting::Slots,
     pub(super) shape: &'static Shape,
     pub(super) link: Link,
     pub(super) meta: Meta,
@@ -19,15 +17,31 @@ pub struct Site {
 }
 
 impl Site {
-    pub(super) const fn new(this: &'static Site, shape: &'static Shape, words: engine::Words, meta: Meta) -> Self {
+    pub(super) const fn new(shape: &'static Shape, slots: counting::Slots, meta: Meta) -> Self {
         Self {
-            words,
-            this,
+            slots,
             shape,
             link: const { Link::new() },
             meta,
             level: const { Level::new() },
             keys: const { Keys::new() },
+        }
+    }
+
+    /// Kinds take `&self`, but the registry and a timer's guard keep references.
+    #[inline]
+    #[allow(unsafe_code)]
+    fn as_static(&self) -> &'static Self {
+        // SAFETY: only the initializer of a `static` makes a site, through an item that is hidden from all else.
+        unsafe { &*core::ptr::from_ref(self) }
+    }
+
+    /// Gives it slots, and then lists it, so that a listed site always has them.
+    #[inline]
+    pub(super) fn enlist(&self) {
+        if !self.link.is_claimed() {
+            counting::assign_slots(self);
+            registry::register(self.as_static());
         }
     }
 
@@ -40,16 +54,16 @@ impl Site {
 impl Storage for Site {
     const LIVE: bool = true;
 
-    type Stopwatch = engine::Stopwatch;
+    type Stopwatch = counting::Stopwatch;
 
-    #[inline]
+    #[inline(always)]
     fn row(&self) -> impl Row {
-        engine::row(self)
+        counting::row(self)
     }
 
     #[inline]
     fn move_level(&self, change: impl Fn(i64) -> i64) {
-        registry::register(self.this);
+        self.enlist();
         self.level.change(change);
     }
 
@@ -58,8 +72,8 @@ impl Storage for Site {
     }
 
     #[inline]
-    fn start(&self, scratch: usize) -> Self::Stopwatch {
-        engine::Stopwatch::start(self.this, scratch)
+    fn start(&self) -> Self::Stopwatch {
+        counting::Stopwatch::start(self.as_static())
     }
 
     #[inline]
@@ -68,12 +82,12 @@ impl Storage for Site {
     }
 
     fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
-        interpret(&State { site: self, words: &engine::read(self) })
+        interpret(&State { site: self, words: &counting::read(self) })
     }
 
     #[inline(never)]
     fn register(&self) {
-        super::constructor::register(self.this);
+        super::constructor::register(self.as_static());
     }
 
     fn meta(&self) -> Option<&Meta> {

@@ -34,7 +34,7 @@ impl Storage for Nothing {
     }
 
     #[inline(always)]
-    fn start(&self, _: usize) {}
+    fn start(&self) {}
 
     #[inline(always)]
     fn stop((): &(), _: impl FnOnce(&Self, Lap)) {}

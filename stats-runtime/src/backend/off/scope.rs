@@ -49,3 +49,17 @@ impl Previous {
 pub fn leave() -> Previous {
     Previous
 }
+
+pub struct Task;
+
+impl Task {
+    #[inline]
+    pub const fn new() -> Self {
+        Self
+    }
+
+    #[inline]
+    pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
+        poll()
+    }
+}

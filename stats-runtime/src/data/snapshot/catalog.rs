@@ -1,14 +1,11 @@
 //! The sorted list of declarations behind a snapshot, and the keys that they go by.
 
 use alloc::borrow::Cow;
-#[cfg(not(target_has_atomic = "ptr"))]
-pub use alloc::rc::Rc as Shared;
-#[cfg(target_has_atomic = "ptr")]
-pub use alloc::sync::Arc as Shared;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::data::declaration::{Better, Unit};
+use crate::data::sort_by;
 use crate::data::value::Value;
 
 /// What is known about a statistic, apart from its kind and value.
@@ -114,7 +111,7 @@ impl Catalog {
         fn identity<'a>((declaration, value): &'a (Declaration<'_>, Value)) -> (&'a str, &'a str, &'a str) {
             (&declaration.group, &declaration.name, value.kind())
         }
-        entries.sort_by(|a, b| identity(a).cmp(&identity(b)));
+        sort_by(&mut entries, |a, b| identity(a).cmp(&identity(b)));
         entries.dedup_by(|next, kept| {
             let same = identity(next) == identity(kept);
             if same {

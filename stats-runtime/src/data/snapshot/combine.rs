@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::{Shared, Snapshot};
+use super::Snapshot;
 
 impl Snapshot {
     /// Folds in another snapshot, each statistic by its kind: sums add up and saturate, and extremes keep the more
@@ -12,7 +12,7 @@ impl Snapshot {
         let shared = other
             .catalog
             .clone()
-            .filter(|theirs| self.catalog.as_ref().is_none_or(|ours| Shared::ptr_eq(ours, theirs)));
+            .filter(|theirs| self.catalog.as_ref().is_none_or(|ours| core::ptr::eq(&**ours, &**theirs)));
         let merged = if let Some(catalog) = shared {
             let mut values = mem::take(&mut self.values);
             values.extend_from_slice(&other.values);

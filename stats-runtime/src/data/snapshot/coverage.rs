@@ -9,6 +9,8 @@ pub struct Coverage {
     pub scopes: u64,
     /// Processes that began and left no record, if anyone looked.
     pub lost: Option<u64>,
+    /// Some update could not be kept, for lack of memory.
+    pub has_dropped: bool,
     /// Whether every declared statistic is listed.
     pub is_complete: bool,
 }
@@ -19,6 +21,7 @@ impl Coverage {
         self.processes = self.processes.saturating_add(other.processes);
         self.scopes = self.scopes.saturating_add(other.scopes);
         self.lost = [self.lost, other.lost].into_iter().flatten().reduce(u64::saturating_add);
+        self.has_dropped |= other.has_dropped;
         self.is_complete &= other.is_complete;
     }
 }
@@ -27,6 +30,6 @@ impl Coverage {
 impl Default for Coverage {
     #[inline]
     fn default() -> Self {
-        Self { processes: 0, scopes: 0, lost: None, is_complete: true }
+        Self { processes: 0, scopes: 0, lost: None, has_dropped: false, is_complete: true }
     }
 }

@@ -3,16 +3,19 @@
 mod catalog;
 mod combine;
 mod coverage;
+mod shared;
 mod statistic;
 
 use alloc::vec::Vec;
 use core::fmt;
 
-pub(crate) use catalog::{Catalog, Entry, Shared};
+pub(crate) use catalog::{Catalog, Entry};
 pub use catalog::{Declaration, Direction, Origin};
 pub use coverage::Coverage;
+pub(crate) use shared::Shared;
 pub use statistic::Statistic;
 
+use crate::data::sort_by;
 use crate::data::value::Value;
 
 /// The values of statistics at one moment, sorted by group and name.
@@ -45,7 +48,7 @@ impl Snapshot {
         for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
             value.merge(&catalog.entries()[*position].blank);
         }
-        values.sort_by_key(|(position, _)| *position);
+        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
         values.dedup_by(|(position, value), (kept_position, kept)| {
             let same = position == kept_position;
             if same {

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::{Counts, Decimal, Distribution, Fraction, Json, Level, Timing};
+use crate::data::sort_by;
 
 /// The value of a [`Statistic`](crate::Statistic).
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +85,7 @@ impl Sums {
                 Err(_) => ours.push(item),
             }
         }
-        ours.sort_by(order);
+        sort_by(ours, order);
     }
 }
 
@@ -151,7 +152,7 @@ impl Value {
             (Self::Unknown(ours), Self::Unknown(_)) if sums.subtract => ours.values.clear(),
             (Self::Unknown(ours), Self::Unknown(theirs)) => {
                 ours.values.extend_from_slice(&theirs.values);
-                ours.values.sort_by_cached_key(Json::to_string);
+                sort_by(&mut ours.values, |a, b| a.to_string().cmp(&b.to_string()));
             }
             _ => {}
         }

@@ -14,7 +14,7 @@ impl Counts {
     /// The keys must be distinct.
     #[inline]
     pub(crate) fn new(mut keys: Vec<(Cow<'static, str>, u64)>, overflow: u64) -> Self {
-        keys.sort_unstable();
+        crate::data::sort_by(&mut keys, Ord::cmp);
         Self { keys, overflow }
     }
 

@@ -12,6 +12,8 @@ pub enum Json<'a> {
     Null,
     Bool(bool),
     Integer(i128),
+    /// Only a record that was read has one. Writing floats would add 25 KB to every program.
+    #[cfg(feature = "serde")]
     Float(f64),
     Text(Cow<'a, str>),
     Array(Vec<Json<'a>>),
@@ -43,6 +45,7 @@ impl<'a> Json<'a> {
             Self::Null => Json::Null,
             Self::Bool(value) => Json::Bool(*value),
             Self::Integer(number) => Json::Integer(*number),
+            #[cfg(feature = "serde")]
             Self::Float(number) => Json::Float(*number),
             Self::Text(text) => Json::Text(own(text)),
             Self::Array(items) => Json::Array(items.iter().map(Self::to_static).collect()),
@@ -63,7 +66,9 @@ impl fmt::Display for Json<'_> {
                 write!(f, "\"{number}\"")
             }
             Self::Integer(number) => write!(f, "{number}"),
+            #[cfg(feature = "serde")]
             Self::Float(number) if number.is_finite() => write!(f, "{number:?}"),
+            #[cfg(feature = "serde")]
             Self::Float(_) => f.write_str("null"),
             Self::Array(items) => {
                 f.write_char('[')?;

@@ -35,13 +35,14 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
 
 #[inline]
 fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
-    let Coverage { processes, scopes, lost, is_complete } = snapshot.coverage;
+    let Coverage { processes, scopes, lost, has_dropped, is_complete } = snapshot.coverage;
     let fields = [
         Some(("format", Json::text(FORMAT))),
         Some(("version", Json::integer(VERSION))),
         Some(("processes", Json::integer(processes))),
         (scopes != 0).then_some(("scopes", Json::integer(scopes))),
         lost.map(|lost| ("lost", Json::integer(lost))),
+        has_dropped.then_some(("dropped", Json::Bool(true))),
         Some(("complete", Json::Bool(is_complete))),
     ];
     fields.into_iter().flatten()

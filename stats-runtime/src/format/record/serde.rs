@@ -74,7 +74,7 @@ impl<'de> Visitor<'de> for AnyRecord {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut has_format, mut has_version) = (false, false);
+        let (mut has_format, mut has_version, mut has_dropped) = (false, false, false);
         let (mut processes, mut scopes, mut lost, mut complete, mut entries) = (None, None, None, None, None);
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
@@ -83,6 +83,7 @@ impl<'de> Visitor<'de> for AnyRecord {
                 "processes" => processes = Some(field(&mut map, &key, |field| field.integer())?),
                 "scopes" => scopes = field(&mut map, &key, |field| field.optional(Field::integer))?,
                 "lost" => lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
+                "dropped" => has_dropped = field(&mut map, &key, |field| field.bool())?,
                 "complete" => complete = Some(field(&mut map, &key, |field| field.bool())?),
                 "statistics" if entries.is_some() => return Err(de::Error::duplicate_field("statistics")),
                 "statistics" => entries = Some(map.next_value_seed(Statistics { has_version })?),
@@ -95,7 +96,10 @@ impl<'de> Visitor<'de> for AnyRecord {
         let statistics = entries.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
         let processes = processes.ok_or_else(|| missing("processes"))?;
         let is_complete = complete.ok_or_else(|| missing("complete"))?;
-        Ok(Record { coverage: Coverage { processes, scopes: scopes.unwrap_or(0), lost, is_complete }, statistics })
+        Ok(Record {
+            coverage: Coverage { processes, scopes: scopes.unwrap_or(0), lost, has_dropped, is_complete },
+            statistics,
+        })
     }
 }
 

@@ -1,41 +1,62 @@
-//! Entering and leaving a scope, against an uncontended atomic add.
+//! Making, entering and leaving scopes, against a span of `tracing` on its `Registry`.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::hint::black_box;
 
-use stats_runtime::{Counter, Scope, statistic};
+use stats_runtime::{Counter, Scope, capture, statistic};
 
 use crate::Result;
-use crate::harness::operation::{counted, repeat};
-use crate::harness::{Entrant, Table, Workers, barrier, race};
+use crate::harness::Entrant;
+use crate::harness::operation::{counted, print_race, repeat};
 
-const RUNS: u64 = 4000;
+const RUNS: u64 = 2000;
 
 #[statistic(group = "scopes")]
-static STEPS: Counter;
+mod stats {
+    use super::Counter;
+
+    pub static STEPS: Counter;
+    pub static SECOND: Counter;
+    pub static THIRD: Counter;
+    pub static FOURTH: Counter;
+    pub static FIFTH: Counter;
+}
+use stats::STEPS;
+
+thread_local! {
+    static PAIR: [Scope; 2] = [Scope::new(), Scope::new()];
+    static REGISTRY: tracing::subscriber::DefaultGuard = tracing::dispatcher::set_default(&SHARED);
+}
+
+static SHARED: std::sync::LazyLock<tracing::Dispatch> =
+    std::sync::LazyLock::new(|| tracing_subscriber::registry().into());
+
+fn five() {
+    [&STEPS, &stats::SECOND, &stats::THIRD, &stats::FOURTH, &stats::FIFTH].into_iter().for_each(Counter::inc);
+}
 
 pub fn run() -> Result {
-    let atomic = AtomicU64::new(0);
-    let (empty, single, pair) = (Scope::new(), Scope::new(), [Scope::new(), Scope::new()]);
-    let steps_in = |scope: &Scope| scope.snapshot().value(&STEPS);
-    let steps_in_pair = || {
-        assert_eq!(steps_in(&pair[0]), steps_in(&pair[1]), "the scopes should have equal shares");
-        2 * steps_in(&pair[0])
-    };
-    let alternate = |step: u64| pair[step as usize % 2].run(|| STEPS.inc());
-    let entrants = [
-        counted("uncontended `fetch_add`", RUNS, |_| _ = atomic.fetch_add(1, Relaxed), || atomic.load(Relaxed)),
-        Entrant::new("`Scope::run`, empty", |workers, _| {
-            let nanos = workers.time(|| repeat(RUNS, |_| empty.run(barrier)));
-            assert_eq!(steps_in(&empty), 0, "the empty scope counted another's work");
-            Some(nanos? / RUNS as f64)
-        }),
-        counted("`Scope::run` around one `inc`", RUNS, |_| single.run(|| STEPS.inc()), || steps_in(&single)),
-        counted("the same, alternating between two scopes", RUNS, alternate, steps_in_pair),
-    ];
-    let outcomes = race(&entrants, &Workers::new(1)?)?;
-    let mut table = Table::new("Operation", entrants.iter().map(|entrant| entrant.name));
-    table.column("Nanoseconds", outcomes.iter().map(|outcome| outcome.cell(&outcomes[0])));
-    println!("On one thread, with the multiple of the first row's time.\n\n{table}");
-    Ok(())
+    let (shared, steps) = (Scope::new(), || STEPS.get());
+    print_race(
+        "Operation",
+        &[
+            Entrant::new("a `tracing` span: made, entered and left", |workers, _| {
+                let span = |_| tracing::info_span!("function").in_scope(|| STEPS.inc());
+                let nanos = workers.time(|| {
+                    REGISTRY.with(|_| assert!(!tracing::info_span!("function").is_disabled()));
+                    repeat(RUNS, span);
+                });
+                Some(nanos? / RUNS as f64)
+            }),
+            counted("a `Scope`: made, entered and left", RUNS, |_| Scope::new().run(|| STEPS.inc()), steps),
+            counted("`capture` of one counter", RUNS, |_| drop(black_box(capture(|| STEPS.inc()))), steps),
+            counted("`capture` of five", RUNS, |_| drop(black_box(capture(five))), steps),
+            counted("`run` in the same scope again", RUNS, |_| shared.run(|| STEPS.inc()), steps),
+            counted(
+                "`run` in two scopes in turn",
+                RUNS,
+                |step| PAIR.with(|it| it[step as usize % 2].run(|| STEPS.inc())),
+                steps,
+            ),
+        ],
+    )
 }

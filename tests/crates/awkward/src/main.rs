@@ -4,6 +4,7 @@ mod allocator;
 mod destructors;
 mod forks;
 mod interposed;
+mod memory;
 mod plugin;
 mod signals;
 mod start;
@@ -43,6 +44,17 @@ fn main() {
             "signal-first-count" => signals::interrupt_first_counts(),
             "errno" => interposed::print_errno_after_first_counts(),
 
+            "limit-memory" => memory::limit(number()),
+            "count-without-pages" => memory::count_without_any(number(), false),
+            "count-without-memory" => memory::count_without_any(number(), true),
+            "crowd" => memory::crowd(number()),
+
+            "fork-in-new-thread" => thread::spawn({
+                let times = number();
+                move || forks::fork(|| (0..times).for_each(|_| count()))
+            })
+            .join()
+            .unwrap(),
             "fork" => forks::fork(|| (0..number()).for_each(|_| count())),
             "fork-and-count-then-die" => forks::fork(|| {
                 if value == "gauge" {

@@ -2,9 +2,9 @@
 
 use loom::sync::mpsc;
 
+use super::engine::Target::Totals;
 use super::process::Statistic::{Count, Peak, Wide};
 use super::process::{bounded_model, model};
-use super::tables::Target::Totals;
 
 /// `thread::scope` returns at this point: the work is done, but the thread has not ended.
 #[test]

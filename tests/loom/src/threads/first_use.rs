@@ -1,8 +1,8 @@
 //! Threads race to give statistics their slots, and to list their own tables.
 
+use super::engine::Target::Totals;
 use super::process::Statistic::{Count, Other, Wide};
 use super::process::{bounded_model, model};
-use super::tables::Target::Totals;
 
 #[test]
 fn of_one_statistic() {
@@ -43,7 +43,7 @@ fn of_two_statistics() {
 }
 
 #[test]
-fn beyond_the_first_chunk() {
+fn beyond_the_end_of_a_table() {
     model(|main| {
         main.place(Count);
         let worker = main.spawn(|thread| thread.inc(Wide));

@@ -1,37 +1,58 @@
-//! What `tables` takes from outside, in loom's terms and with room for only a few slots.
+//! What `engine` takes from outside, in loom's terms and with room for only a few slots.
 
-use std::alloc::{Layout, dealloc};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Deref, Range};
 use std::ptr;
 
-pub use loom::sync::MutexGuard as Guard;
-pub use loom::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
+pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
+pub use loom::sync::{Mutex, MutexGuard, MutexGuard as Guard};
 
-use super::tables::Zeroed;
-
-/// With `HOT_WIDTH`, it leaves three slots that the hot path reaches. Later ones are in a second chunk.
-pub const WINDOW: usize = 6;
+/// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
+pub const HOT_SLOTS: usize = 6;
 pub const HOT_WIDTH: usize = 1;
+pub const SPARE_SLOTS: usize = 0;
+pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 
+pub type Calls = ();
 pub type SystemVec<T> = Vec<T>;
 
 pub const fn system_vec<T>() -> SystemVec<T> {
     Vec::new()
 }
 
-/// A model's thread ends by dropping its `Thread`.
-pub fn watch_thread() {}
+pub fn keep_waiting(_: u32) -> bool {
+    loom::thread::yield_now();
+    true
+}
 
-pub struct Lock<T>(loom::sync::Mutex<T>);
+pub fn note_dropped_count() {
+    panic!("a count was dropped");
+}
+
+pub struct Window {
+    pub values: Cell<*const AtomicU64>,
+    pub no_table: *const AtomicU64,
+}
+
+impl Window {
+    pub fn set(&self, values: Option<*const AtomicU64>) {
+        self.values.set(values.unwrap_or(self.no_table));
+    }
+}
+
+pub struct Lock<T>(Mutex<T>);
 
 impl<T> Lock<T> {
     pub fn new(value: T) -> Self {
-        Self(loom::sync::Mutex::new(value))
+        Self(Mutex::new(value))
     }
 
     pub fn lock(&self) -> Option<Guard<'_, T>> {
         self.0.lock().ok()
+    }
+
+    pub fn try_lock(&self) -> Option<Guard<'_, T>> {
+        self.0.try_lock().ok()
     }
 }
 
@@ -74,6 +95,7 @@ pub unsafe fn decrement_is_negative(slots: *const AtomicU64, index: usize) -> bo
 struct Mapping {
     addresses: Range<usize>,
     is_mapped: bool,
+    header: usize,
     free: Box<dyn FnOnce()>,
 }
 
@@ -82,21 +104,41 @@ thread_local! {
     static MAPPINGS: RefCell<Vec<Mapping>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn map_zeroed<T: Zeroed>() -> *mut T {
-    let mapped = Box::into_raw(Box::new(T::zeroed()));
-    let (bytes, layout) = (mapped.cast::<u8>(), Layout::new::<T>());
-    // SAFETY: it is the box's memory, and loom's atomics need no destructor.
-    let free = Box::new(move || unsafe { dealloc(bytes, layout) });
-    let addresses = bytes.addr()..bytes.addr() + layout.size();
-    MAPPINGS.with_borrow_mut(|all| all.push(Mapping { addresses, is_mapped: true, free }));
-    mapped
+thread_local! {
+    pub static IS_OUT_OF_MEMORY: Cell<bool> = const { Cell::new(false) };
 }
 
-pub unsafe fn unmap<T>(mapped: *mut T) {
+pub fn map<T>(words: usize, make: impl FnOnce(&'static [AtomicU64]) -> T) -> Option<&'static T> {
+    if IS_OUT_OF_MEMORY.get() {
+        return None;
+    }
+    let words: *mut [AtomicU64] = Box::into_raw((0..words).map(|_| AtomicU64::new(0)).collect());
+    // SAFETY: both boxes stay until `free_all`, which does not drop the header again.
+    unsafe {
+        let header = Box::into_raw(Box::new(make(&*words)));
+        let (bytes, layout) = (header.cast::<u8>(), std::alloc::Layout::new::<T>());
+        let free = Box::new(move || {
+            drop(Box::from_raw(words));
+            std::alloc::dealloc(bytes, layout);
+        });
+        let Range { start, end } = (*words).as_ptr_range();
+        let mapping = Mapping { addresses: start.addr()..end.addr(), is_mapped: true, header: header.addr(), free };
+        MAPPINGS.with_borrow_mut(|all| all.push(mapping));
+        Some(&*header)
+    }
+}
+
+pub unsafe fn unmap<T>(mapped: *const T, _: usize) {
     MAPPINGS.with_borrow_mut(|all| {
-        let mapping = all.iter_mut().find(|mapping| mapping.is_mapped && mapping.addresses.start == mapped.addr());
+        let mapping = all.iter_mut().find(|mapping| mapping.is_mapped && mapping.header == mapped.addr());
         mapping.expect("it was unmapped twice").is_mapped = false;
     });
+    // SAFETY: it was mapped until now.
+    unsafe { mapped.cast_mut().drop_in_place() };
+}
+
+pub fn mapped() -> usize {
+    MAPPINGS.with_borrow(|all| all.iter().filter(|mapping| mapping.is_mapped).count())
 }
 
 /// Frees all the memory of one run, and returns how many mappings had not been unmapped.
@@ -105,8 +147,15 @@ pub unsafe fn unmap<T>(mapped: *mut T) {
 ///
 /// Nothing may use that memory afterwards.
 pub unsafe fn free_all() -> usize {
-    let all = MAPPINGS.take();
-    let still_mapped = all.iter().filter(|mapping| mapping.is_mapped).count();
+    let (still_mapped, all) = (mapped(), MAPPINGS.take());
+    IS_OUT_OF_MEMORY.set(false);
     all.into_iter().for_each(|mapping| (mapping.free)());
     still_mapped
+}
+
+/// Whether a value is within the mapping that `window` points into.
+pub fn reaches(window: *const AtomicU64, index: usize) -> bool {
+    let addresses = [window.addr(), window.wrapping_add(index + HOT_WIDTH - 1).addr()];
+    MAPPINGS
+        .with_borrow(|all| all.iter().any(|it| it.is_mapped && addresses.iter().all(|at| it.addresses.contains(at))))
 }

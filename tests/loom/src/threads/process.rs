@@ -7,37 +7,37 @@ use std::rc::Rc;
 
 use loom::thread::JoinHandle;
 
-use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Guard, HOT_WIDTH, Lock, WINDOW};
-use super::tables::{Engine, HotRow, Ledger, Local, Page, Place, Sums, Target};
+use super::engine::{Account, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, Sums, Target};
+use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statistic {
     Count,
     Other,
     Peak,
-    /// It fills a whole chunk, so its last word is beyond the hot path's reach.
+    /// Its last word is beyond the hot path's reach, and beyond the end of a table that was made before it.
     Wide,
 }
 
 impl Statistic {
-    fn width(self) -> usize {
-        if self == Self::Wide { WINDOW } else { 1 }
-    }
+    const ALL: [Self; 4] = [Self::Count, Self::Other, Self::Peak, Self::Wide];
 
-    fn as_owner(self) -> &'static Self {
-        &[Self::Count, Self::Other, Self::Peak, Self::Wide][self as usize]
+    fn width(self) -> usize {
+        if self == Self::Wide { HOT_SLOTS } else { 1 }
     }
 }
 
 struct Process {
-    engine: Engine<Statistic>,
-    places: [Place; 4],
-    no_slots: [AtomicU64; WINDOW],
+    engine: Engine,
+    slots: [Slots; 4],
+    no_table: [AtomicU64; HOT_SLOTS],
+    threads: Cell<usize>,
 }
 
 /// A thread's view of the process. Dropping it is the thread's end.
 pub struct Thread {
     process: Rc<Process>,
+    name: usize,
     local: Local,
     has_ended: Cell<bool>,
 }
@@ -58,121 +58,153 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
     builder.preemption_bound = preemptions;
     builder.check(move || {
         let engine = Engine {
+            numbering: Numbering(AtomicU64::new(0)),
             ledger: Lock::new(Ledger::new()),
             newcomers: AtomicPtr::new(ptr::null_mut()),
-            placed: AtomicUsize::new(0),
-            owners: Page(AtomicPtr::new(ptr::null_mut())),
         };
-        let no_slots = from_fn(|_| AtomicU64::new(0));
-        let places = from_fn(|index| {
-            let extremes = usize::from(index == Statistic::Peak as usize);
-            Place { hot: AtomicU32::new(Place::parking(extremes)), first: AtomicUsize::new(0) }
+        let no_table = from_fn(|_| AtomicU64::new(0));
+        let slots = Statistic::ALL.map(|statistic| {
+            let parking = Slots::parking(usize::from(statistic == Statistic::Peak));
+            Slots { hot: AtomicU32::new(parking), first: AtomicU32::new(0) }
         });
-        let process = Rc::new(Process { engine, places, no_slots });
-        main(&Thread::new(Rc::clone(&process)));
+        let process = Rc::new(Process { engine, slots, no_table, threads: Cell::new(0) });
+        main(&Thread::new(Rc::clone(&process), 0));
 
-        let process = Rc::into_inner(process).expect("the model joins every thread");
-        let owner_pages = process.engine.owners.get().map_or(0, |owners| owners.iter().count());
-        // SAFETY: this is the last use of the process.
-        assert_eq!(unsafe { host::free_all() }, owner_pages, "a table was leaked");
+        Rc::into_inner(process).expect("the model joins every thread");
+        // SAFETY: the process is gone.
+        assert_eq!(unsafe { host::free_all() }, 0, "tables were leaked");
     });
 }
 
 impl Thread {
-    fn new(process: Rc<Process>) -> Self {
-        // SAFETY: `no_slots` has no other use, and the process outlives the thread.
-        Self { local: unsafe { Local::new(process.no_slots.as_ptr()) }, process, has_ended: Cell::new(false) }
+    fn new(process: Rc<Process>, name: usize) -> Self {
+        let window = Window { values: Cell::new(process.no_table.as_ptr()), no_table: process.no_table.as_ptr() };
+        Self { local: Local::new(window), process, name, has_ended: Cell::new(false) }
     }
 
     /// Joining the result waits for the new thread's end.
     pub fn spawn<T: 'static>(&self, work: impl FnOnce(&Self) -> T + 'static) -> JoinHandle<T> {
+        self.process.threads.set(self.process.threads.get() + 1);
+        self.spawn_named(self.process.threads.get(), work)
+    }
+
+    /// The system gives a new thread the name of one that has ended.
+    pub fn spawn_named<T: 'static>(&self, name: usize, work: impl FnOnce(&Self) -> T + 'static) -> JoinHandle<T> {
         let process = Rc::clone(&self.process);
-        loom::thread::spawn(move || work(&Self::new(process)))
+        loom::thread::spawn(move || work(&Self::new(process, name)))
     }
 
     pub fn inc(&self, statistic: Statistic) {
         let word = statistic.width() - 1;
         if !self.hot_row(statistic).try_inc(word) {
-            self.local.add(self.engine(), self.place(statistic) + word, 1);
+            self.local.add(self.engine(), self.slot(statistic) + word, 1);
         }
     }
 
     pub fn add(&self, statistic: Statistic, amount: u64) {
         if !self.hot_row(statistic).try_add(0, amount) {
-            self.local.add(self.engine(), self.place(statistic), amount);
+            self.local.add(self.engine(), self.slot(statistic), amount);
         }
     }
 
     pub fn raise(&self, rank: u64) {
         if !self.hot_row(Statistic::Peak).try_raise(0, rank) {
-            self.local.raise(self.engine(), self.place(Statistic::Peak), rank);
+            self.local.raise(self.engine(), self.slot(Statistic::Peak), rank);
         }
     }
 
-    /// Gives a statistic its slots. Done before threads start, it spares a model the races of first use.
+    /// Gives a statistic its slots, as start-up does. That spares a model the races of first use.
     pub fn place(&self, statistic: Statistic) -> usize {
-        let first = self.engine().place(self.place_of(statistic), statistic.width(), statistic.as_owner());
-        first.filter(|first| *first >= HOT_WIDTH).expect("a statistic has slots of its own")
+        let first = self.engine().numbering.assign(self.slots_of(statistic), statistic.width());
+        assert!(first >= HOT_WIDTH, "a statistic has slots of its own");
+        first
     }
 
     /// As `Counter::get`.
     pub fn get(&self, statistic: Statistic) -> i128 {
-        let Some(first) = self.place_of(statistic).first() else { return 0 };
-        let sums = self.ledger().read_slots(first..first + statistic.width());
+        let Some(first) = self.slots_of(statistic).first() else { return 0 };
+        let sums = self.local.pause(self.engine()).unwrap().read_slots(first..first + statistic.width());
         self.values(&sums).of(statistic)
     }
 
-    pub fn snapshot(&self, target: Target) -> Values {
-        let sums = self.ledger().read(target);
-        self.values(&sums)
+    pub fn snapshot(&self, target: Target<&Account>) -> Values {
+        self.values(&self.local.read(self.engine(), target))
     }
 
     /// For the totals, this is `reset`.
-    pub fn take(&self, target: Target) -> Values {
-        let sums = self.ledger().take(target);
+    pub fn take(&self, target: Target<&Account>) -> Values {
+        let sums = self.local.pause(self.engine()).unwrap().take(target);
         self.values(&sums)
     }
 
-    pub fn run(&self, target: Target, work: impl FnOnce()) {
-        let previous = self.local.switch(self.engine(), target);
+    pub fn run(&self, target: Target<&Account>, work: impl FnOnce()) {
+        self.provide_tables();
+        let previous = self.local.with_target(|target| target.map(|scope| scope.share::<{ 1 << 32 }>()));
+        self.local.switch(self.engine(), target);
         work();
-        self.local.switch(self.engine(), previous);
+        self.local.switch(self.engine(), previous.map(|hold| &**hold));
     }
 
     /// The thread may still count afterwards, as a late destructor does.
     pub fn end(&self) {
         if !self.has_ended.replace(true) {
-            self.local.end(self.engine());
+            self.local.end(self.engine(), self.name);
         }
     }
 
-    pub fn ledger(&self) -> Guard<'_, Ledger> {
-        self.engine().lock().unwrap()
+    /// As for a thread whose first count came in its last round of destructors.
+    pub fn end_unseen(&self) {
+        self.has_ended.set(true);
     }
 
-    fn engine(&self) -> &Engine<Statistic> {
+    /// Goes on as the child. The other threads must have ended, unseen or not.
+    pub fn fork(&self) {
+        drop(self.local.pause(self.engine()).unwrap());
+        self.local.restart_alone(self.engine());
+    }
+
+    fn slot(&self, statistic: Statistic) -> usize {
+        let first = self.place(statistic);
+        self.provide_tables();
+        first
+    }
+
+    fn provide_tables(&self) {
+        if self.local.lacks_tables() {
+            self.local.find_tables(self.engine(), self.name);
+        }
+    }
+
+    fn engine(&self) -> &Engine {
         &self.process.engine
     }
 
-    fn place_of(&self, statistic: Statistic) -> &Place {
-        &self.process.places[statistic as usize]
+    fn slots_of(&self, statistic: Statistic) -> &Slots {
+        &self.process.slots[statistic as usize]
     }
 
     fn hot_row(&self, statistic: Statistic) -> HotRow {
-        // SAFETY: each caller drops it at once.
-        unsafe { self.local.hot_row(self.place_of(statistic)) }
+        let (window, hot) = (self.local.window.values.get(), self.slots_of(statistic).hot());
+        assert!(window == self.local.window.no_table || host::reaches(window, hot), "a table is too short");
+        // SAFETY: that was just checked, and each caller drops it at once.
+        unsafe { HotRow::new(window, hot) }
     }
 
     fn values(&self, sums: &Sums) -> Values {
         let mut values = [0; 4];
         for entry in sums.iter() {
-            let owner = *self.engine().owner(entry.slot).expect("a slot with a value has an owner");
-            let first = self.place_of(owner).first().expect("its owner has slots");
-            assert!((first..first + owner.width()).contains(&entry.slot), "{owner:?} counted outside its slots");
-            values[owner as usize] += entry.value;
+            let has = |it: &Statistic| {
+                self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&entry.slot))
+            };
+            values[Statistic::ALL.into_iter().find(has).expect("a slot with a value has an owner") as usize] +=
+                entry.value;
         }
         Values(values)
     }
+}
+
+pub fn open(parent: Target<&Account>) -> Handle {
+    Handle::open(parent).unwrap()
 }
 
 impl Drop for Thread {

@@ -2,9 +2,9 @@
 
 use loom::sync::mpsc;
 
+use super::engine::Target::Totals;
 use super::process::Statistic::{Count, Peak};
 use super::process::model;
-use super::tables::Target::Totals;
 
 #[test]
 fn splits_a_sum() {

@@ -1,61 +1,76 @@
 //! Scopes pass between threads, and a thread's table passes between scopes.
 
+use super::engine::Target::{Nowhere, Scope, Totals};
 use super::process::Statistic::{Count, Peak};
-use super::process::model;
-use super::tables::Target::{Nowhere, Totals};
+use super::process::{bounded_model, model, open};
 
 #[test]
 fn handed_to_a_worker() {
-    model(|main| {
+    bounded_model(|main| {
         main.place(Count);
-        let scope = main.ledger().open(Totals);
+        let scope = open(Totals);
+        let handed = scope.clone();
         let worker = main.spawn(move |thread| {
-            thread.run(scope, || thread.add(Count, 10));
+            thread.run(Scope(&handed), || thread.add(Count, 10));
             thread.add(Count, 100);
         });
-        main.run(scope, || main.inc(Count));
-        assert!([1, 11].contains(&main.snapshot(scope).of(Count)));
+        main.run(Scope(&scope), || main.inc(Count));
+        assert!([1, 11].contains(&main.snapshot(Scope(&scope)).of(Count)));
         worker.join().unwrap();
-        assert_eq!((main.snapshot(scope).of(Count), main.get(Count)), (11, 111));
+        assert_eq!((main.snapshot(Scope(&scope)).of(Count), main.get(Count)), (11, 111));
     });
 }
 
 #[test]
 fn one_table_serves_two_scopes_under_a_reader() {
-    model(|main| {
+    bounded_model(|main| {
         main.place(Count);
-        let [first, second] = [(); 2].map(|()| main.ledger().open(Totals));
+        let [first, second] = [(); 2].map(|()| open(Totals));
+        let handed = [first.clone(), second.clone()];
         let worker = main.spawn(move |thread| {
-            thread.run(first, || thread.inc(Count));
-            thread.run(second, || {
+            thread.run(Scope(&handed[0]), || thread.inc(Count));
+            thread.run(Scope(&handed[1]), || {
                 thread.add(Count, 10);
                 thread.run(Nowhere, || thread.add(Count, 100));
             });
         });
-        assert!([0, 1].contains(&main.snapshot(first).of(Count)));
-        assert!([0, 10].contains(&main.snapshot(second).of(Count)));
+        assert!([0, 1].contains(&main.snapshot(Scope(&first)).of(Count)));
+        assert!([0, 1, 11].contains(&main.get(Count)));
         worker.join().unwrap();
-        assert_eq!([first, second, Totals].map(|target| main.snapshot(target).of(Count)), [1, 10, 11]);
+        assert_eq!([Scope(&*first), Scope(&second), Totals].map(|target| main.snapshot(target).of(Count)), [1, 10, 11]);
     });
 }
 
 #[test]
-fn dropped_while_a_worker_still_counts_in_it() {
-    model(|main| {
+fn dropped_while_a_worker_still_counts_in_its_child() {
+    bounded_model(|main| {
         main.place(Count);
-        let parent = main.ledger().open(Totals);
-        let child = main.ledger().open(parent);
-        let handle = main.ledger().hold(child);
-        let worker = main.spawn(move |thread| {
-            thread.run(handle, || thread.add(Count, 10));
-            thread.ledger().release(handle);
-        });
-        main.ledger().release(child);
-        // If the child is gone by now, this one takes its place in the ledger.
-        let next = main.ledger().open(Totals);
-        main.run(next, || main.inc(Count));
+        let outer = open(Totals);
+        let middle = open(Scope(&outer));
+        let inner = open(Scope(&middle));
+        let worker = main.spawn(move |thread| thread.run(Scope(&inner), || thread.add(Count, 10)));
+        drop(middle);
+        assert!([0, 10].contains(&main.snapshot(Scope(&outer)).of(Count)));
         worker.join().unwrap();
-        assert_eq!([parent, next, Totals].map(|target| main.snapshot(target).of(Count)), [10, 1, 11]);
+        assert_eq!([Scope(&*outer), Totals].map(|target| main.snapshot(target).of(Count)), [10, 10]);
+    });
+}
+
+#[test]
+fn read_alone_just_after_a_worker_has_let_go() {
+    bounded_model(|main| {
+        main.place(Count);
+        let (scope, (counted, wait)) = (open(Totals), loom::sync::mpsc::channel());
+        main.run(Scope(&scope), || main.inc(Count));
+        let handed = scope.clone();
+        let worker = main.spawn(move |thread| {
+            thread.run(Scope(&handed), || thread.add(Count, 10));
+            counted.send(()).unwrap();
+            thread.run(Scope(&open(Totals)), || {});
+        });
+        wait.recv().unwrap();
+        assert_eq!(main.snapshot(Scope(&scope)).of(Count), 11);
+        worker.join().unwrap();
     });
 }
 
@@ -63,31 +78,33 @@ fn dropped_while_a_worker_still_counts_in_it() {
 fn taken_while_a_worker_counts() {
     model(|main| {
         main.place(Count);
-        let scope = main.ledger().open(Totals);
+        let scope = open(Totals);
+        let handed = scope.clone();
         let worker = main.spawn(move |thread| {
-            thread.run(scope, || [1, 10].into_iter().for_each(|amount| thread.add(Count, amount)));
+            thread.run(Scope(&handed), || [1, 10].into_iter().for_each(|amount| thread.add(Count, amount)));
         });
-        let taken = main.take(scope).of(Count);
+        let taken = main.take(Scope(&scope)).of(Count);
         worker.join().unwrap();
-        assert_eq!((taken + main.snapshot(scope).of(Count), main.get(Count)), (11, 11));
+        assert_eq!((taken + main.snapshot(Scope(&scope)).of(Count), main.get(Count)), (11, 11));
     });
 }
 
 #[test]
 fn untouched_by_a_reset() {
-    model(|main| {
+    bounded_model(|main| {
         main.place(Count);
         main.place(Peak);
-        let scope = main.ledger().open(Totals);
+        let scope = open(Totals);
+        let handed = scope.clone();
         let worker = main.spawn(move |thread| {
-            thread.run(scope, || {
+            thread.run(Scope(&handed), || {
                 thread.add(Count, 10);
                 thread.raise(4);
             });
         });
         let before = main.take(Totals);
         worker.join().unwrap();
-        let (scoped, after) = (main.snapshot(scope), main.snapshot(Totals));
+        let (scoped, after) = (main.snapshot(Scope(&scope)), main.snapshot(Totals));
         assert_eq!((scoped.of(Count), scoped.peak()), (10, Some(4)));
         assert_eq!((before.of(Count) + after.of(Count), before.peak().xor(after.peak())), (10, Some(4)));
     });

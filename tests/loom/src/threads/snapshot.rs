@@ -1,8 +1,8 @@
 //! A reader walks the table of a thread that is counting.
 
+use super::engine::Target::Totals;
 use super::process::Statistic::{Count, Peak, Wide};
 use super::process::model;
-use super::tables::Target::Totals;
 
 #[test]
 fn sees_only_true_totals_and_never_goes_back() {

@@ -51,6 +51,8 @@ impl Stream {
     pub fn set_dir(&mut self, path: &Path) {
         self.write_buffer();
         self.dir = Some(files::absolute(path));
+        // Now, since at exit Windows may have unloaded what supplies random bytes.
+        self.name.get();
     }
 
     pub fn has_file(&self) -> bool {

@@ -65,7 +65,7 @@ pub fn flush() {
     }
     if REQUESTED.load(Relaxed) {
         FORK_HOOKS.renew();
-        match REPORTER.lock().filter(|_| super::engine::is_readable()) {
+        match REPORTER.lock().filter(|_| super::counting::is_readable()) {
             Some(mut reporter) => reporter.write(super::snapshot()),
             // A report of zeros would pass for a true one.
             None => {

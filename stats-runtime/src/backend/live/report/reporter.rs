@@ -74,6 +74,9 @@ impl Reporter {
     }
 
     pub fn write(&mut self, snapshot: Snapshot) {
+        if snapshot.coverage.has_dropped {
+            warn(format_args!("some counts are missing, as there was no memory to keep them"));
+        }
         let format = self.format.unwrap_or_default();
         let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
         let recorded = self.record(&snapshot);

@@ -9,7 +9,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub enum Rank {
     Remarks,
     Report,
-    Listing,
     Ledger,
 }
 
@@ -50,7 +49,6 @@ impl<T> Lock<T> {
     /// Windows, also if the end of the process has stopped the thread that holds it.
     pub fn lock(&self) -> Option<Guard<'_, T>> {
         let mark = self.mark()?;
-        #[cfg(windows)]
         if super::is_last_thread() && matches!(self.mutex.try_lock(), Err(std::sync::TryLockError::WouldBlock)) {
             return None;
         }
@@ -71,18 +69,22 @@ impl<T> Lock<T> {
     }
 
     pub fn hold_for_fork(&'static self) {
-        if let Some(guard) = self.lock() {
+        self.hold_for_fork_if(|_| true);
+    }
+
+    pub fn hold_for_fork_if(&'static self, prepare: impl FnOnce(&mut T) -> bool) {
+        if let Some(guard) = self.lock().and_then(|mut guard| prepare(&mut guard).then_some(guard)) {
             // SAFETY: this thread holds the mutex.
             unsafe { *self.across_fork.get() = Some(guard) };
             HELD.set(HELD.get() | self.fork_bit());
         }
     }
 
-    pub fn release_after_fork(&self) {
-        if HELD.replace(HELD.get() & !self.fork_bit()) & self.fork_bit() != 0 {
-            // SAFETY: the bit says that this thread holds the mutex, through the guard that is taken here.
-            drop(unsafe { (*self.across_fork.get()).take() });
-        }
+    /// The lock is free once the result is dropped.
+    pub fn release_after_fork(&self) -> Option<Guard<'static, T>> {
+        let is_held = HELD.replace(HELD.get() & !self.fork_bit()) & self.fork_bit() != 0;
+        // SAFETY: the bit says that this thread holds the mutex, through the guard that is taken here.
+        is_held.then(|| unsafe { (*self.across_fork.get()).take() })?
     }
 
     fn fork_bit(&self) -> u16 {

@@ -28,6 +28,12 @@ pub fn run<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Only Windows stops the other threads before a process's last code runs.
+#[cfg(not(windows))]
+pub fn is_last_thread() -> bool {
+    false
+}
+
 #[derive(Clone, Copy)]
 pub enum Stream {
     Output,

@@ -12,19 +12,28 @@ use std::time::Instant;
 
 use super::Stream;
 
-/// Zero bytes for a `T`, or null.
-pub fn map_zeroed<T>() -> *mut T {
-    const { assert!(size_of::<T>() > 0) };
+/// Zero bytes, or null.
+pub fn map_zeroed(length: usize) -> *mut u8 {
     // SAFETY: the size is not zero.
-    unsafe { System.alloc_zeroed(Layout::new::<T>()).cast() }
+    layout(length).map_or(core::ptr::null_mut(), |layout| unsafe { System.alloc_zeroed(layout) })
 }
 
 /// # Safety
 ///
-/// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
-pub unsafe fn unmap<T>(mapped: *mut T) {
+/// `mapped` must come from `map_zeroed` with this length, and nothing may use it afterwards.
+pub unsafe fn unmap(mapped: *mut u8, length: usize) {
     // SAFETY: as the caller promises.
-    unsafe { System.dealloc(mapped.cast(), Layout::new::<T>()) };
+    layout(length).inspect(|layout| unsafe { System.dealloc(mapped, *layout) });
+}
+
+fn layout(length: usize) -> Option<Layout> {
+    Layout::from_size_align(length.max(1), 16).ok()
+}
+
+/// No other living thread has the same.
+pub fn thread_name() -> usize {
+    std::thread_local!(static NAME: Cell<u8> = const { Cell::new(0) });
+    NAME.with(|name| core::ptr::from_ref(name).addr())
 }
 
 /// There is no exit hook here, so a program calls `flush`.

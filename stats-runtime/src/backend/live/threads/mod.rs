@@ -1,62 +1,58 @@
-//! The engine with `std`: binds [`tables`] to this process's statics, thread-locals and life cycle.
+//! Counting with `std`: binds the [`engine`] to this process's statics, threads and forks.
 
-mod decrement;
-mod estates;
+#[macro_use]
+mod cpu;
+
+mod calls;
+mod engine;
 mod host;
 pub mod scope;
 mod stopwatch;
-mod tables;
 mod update;
 
-use alloc::sync::Arc;
-use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
+pub use self::engine::Slots;
+use self::engine::{Engine, Entry, Ledger, Local, Numbering, Sums, Target};
+use self::host::Window;
+pub use self::host::has_dropped_a_count;
+pub use self::stopwatch::Stopwatch;
+pub use self::update::row;
 use super::atomic::AtomicU64;
 use super::listing::{Extent, Listing};
 use super::sys::{self, Lock, Rank};
 use super::{Site, registry};
 use crate::backend::blueprint::Blueprint;
 use crate::backend::storage::Reading;
-use crate::data::value::Value;
-use host::WINDOW;
-pub use stopwatch::Stopwatch;
-pub use tables::Place as Words;
-use tables::{Engine, Entry, Ledger, Local, Page, Sums, Target};
-pub use update::row;
+use crate::data::snapshot::Snapshot;
 
-static ENGINE: Engine<Site> = Engine {
+static ENGINE: Engine = Engine {
+    numbering: Numbering(AtomicU64::new(0)),
     ledger: Lock::new(Rank::Ledger, Ledger::new()),
     newcomers: AtomicPtr::new(core::ptr::null_mut()),
-    placed: AtomicUsize::new(0),
-    owners: Page(AtomicPtr::new(core::ptr::null_mut())),
 };
 
-/// Only a first touch writes here, so it takes address space but next to no memory.
-static NO_SLOTS: [AtomicU64; WINDOW] = [const { AtomicU64::new(0) }; WINDOW];
-
-/// One for each `Extent`.
-static LISTING: Lock<[Option<Arc<Listing>>; 2]> = Lock::new(Rank::Listing, [None, None]);
-
 std::thread_local! {
-    // Constant and without a destructor, so it needs no check on access and works all through a thread's life.
-    #[allow(unsafe_code)]
-    // SAFETY: `NO_SLOTS` has `WINDOW` zeros, lasts for ever, and has no other use.
-    static LOCAL: Local = const { unsafe { Local::new((&raw const NO_SLOTS).cast()) } };
+    static LOCAL: Local = const { Local::new(Window) };
 }
 
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __stats_words {
+macro_rules! __stats_slots {
     ($kind:ty) => {
-        $crate::__private::Words::unplaced(&<$kind as $crate::__private::Declare>::BLUEPRINT)
+        $crate::__private::Slots::parked(&<$kind as $crate::__private::Declare>::BLUEPRINT)
     };
 }
 
-impl Words {
-    pub const fn unplaced<K>(blueprint: &Blueprint<K>) -> Self {
-        Self { hot: AtomicU32::new(Self::parking(blueprint.shape.extremes)), first: const { AtomicUsize::new(0) } }
+impl Slots {
+    pub const fn parked<K>(blueprint: &Blueprint<K>) -> Self {
+        Self { hot: AtomicU32::new(Self::parking(blueprint.shape.extremes)), first: const { AtomicU32::new(0) } }
     }
+}
+
+/// Returns the first.
+pub fn assign_slots(site: &Site) -> usize {
+    ENGINE.numbering.assign(&site.slots, site.shape.width)
 }
 
 /// The entries of one site.
@@ -65,76 +61,82 @@ struct Entries<E> {
     entries: E,
 }
 
-impl<E: AsRef<[Entry]>> Reading for Entries<E> {
+impl<E: core::ops::Deref<Target = [Entry]>> Reading for Entries<E> {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
-        for entry in self.entries.as_ref().iter().filter(|entry| entry.value > 0) {
+        for entry in self.entries.iter().filter(|entry| entry.value > 0) {
             visit(entry.slot - self.first, entry.value.unsigned_abs());
         }
     }
 }
 
+#[inline(never)]
 pub fn read(site: &Site) -> impl Reading + use<> {
-    let first = site.words.first();
-    let entries = first.and_then(|first| Some(ENGINE.lock()?.read_slots(first..first + site.shape.width)));
-    Entries { first: first.unwrap_or(0), entries: entries.unwrap_or(Sums::new()) }
+    let first = site.slots.first();
+    let read = |first| LOCAL.with(|local| Some(local.pause(&ENGINE)?.read_slots(first..first + site.shape.width)));
+    Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
 }
 
-/// False if the lock is out of this thread's reach, so that `totals` would give nothing.
+/// False if a lock is out of this thread's reach, so that a snapshot would have only zeros.
 pub fn is_readable() -> bool {
-    ENGINE.lock().is_some()
+    LOCAL.with(|local| local.pause(&ENGINE).is_some())
 }
 
-pub fn totals() -> Vec<(&'static Site, Value)> {
-    values(ENGINE.lock().map(|ledger| ledger.read(Target::Totals)))
+#[inline(never)]
+pub fn snapshot() -> Snapshot {
+    assemble(Extent::Program, &LOCAL.with(|local| local.read(&ENGINE, Target::Totals)))
 }
 
-fn values(sums: Option<Sums>) -> Vec<(&'static Site, Value)> {
-    let entries = sums.as_ref().map_or(&[][..], Sums::as_ref);
-    let owner = |entry: &Entry| ENGINE.owner(entry.slot);
-    let rows = entries.chunk_by(|a, b| owner(a).map(core::ptr::from_ref) == owner(b).map(core::ptr::from_ref));
-    rows.filter_map(|entries| {
-        let site = owner(&entries[0])?;
-        Some((site, site.value(&Entries { first: site.words.first()?, entries })))
-    })
-    .collect()
-}
-
-pub fn reset() {
-    ENGINE.lock().map(|mut ledger| ledger.take(Target::Totals));
-}
-
-pub fn cached_listing(
-    extent: Extent,
-    is_current: impl Fn(&Listing) -> bool,
-    make: impl Fn() -> Listing,
-) -> Arc<Listing> {
-    let cached = LISTING.lock().and_then(|cached| cached[extent as usize].clone());
-    cached.filter(|listing| is_current(listing)).unwrap_or_else(|| {
-        let listing = Arc::new(make());
-        // Dropped after the lock is released.
-        let _stale = LISTING.lock().and_then(|mut cached| cached[extent as usize].replace(Arc::clone(&listing)));
-        listing
-    })
-}
-
-/// Comes before anything that would make this thread a table for `target`.
-#[inline]
-fn prepare(local: &Local, target: Target) {
-    if local.lacks_table(target) {
-        provide_table(local, target);
-    }
-}
-
-#[cold]
-fn provide_table(local: &Local, target: Target) {
-    // A signal handler that counted meanwhile would make a second table.
-    sys::uninterrupted(|| {
-        if let (Some(tables), [None, None]) = (estates::recorded(local), local.tables()) {
-            local.inherit(tables);
+fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
+    /// For a thread that has given a static its slots, and is about to list it.
+    const MOST_WAITS: u32 = 1000;
+    for waits in 0.. {
+        let (listing, mut rest) = (Listing::current(extent), entries);
+        let mut values = alloc::vec::Vec::with_capacity(entries.len().min(16));
+        while let Some(entry) = rest.first() {
+            match listing.owner(entry.slot).and_then(|(site, position)| Some((site, position, site.slots.first()?))) {
+                Some((site, position, first)) => {
+                    let (own, others) =
+                        rest.split_at(rest.iter().take_while(|it| it.slot < first + site.shape.width).count());
+                    values.push((position, site.value(&Entries { first, entries: own })));
+                    rest = others;
+                }
+                None if waits < MOST_WAITS && host::keep_waiting(waits) => break,
+                None => {
+                    host::note_dropped_count();
+                    rest = &rest[1..];
+                }
+            }
         }
-        local.make_table(&ENGINE, target);
-        estates::record(local);
-    });
+        if rest.is_empty() {
+            return listing.snapshot(values);
+        }
+    }
+    Snapshot::default()
+}
+
+#[inline(never)]
+pub fn reset() {
+    LOCAL.with(|local| local.pause(&ENGINE).map(|mut paused| paused.take(Target::Totals)));
+}
+
+#[inline]
+fn provide_tables(local: &Local) {
+    #[cold]
+    fn find(local: &Local) {
+        // A signal handler that counted meanwhile would make a second pair.
+        sys::keeping_errno(|| {
+            sys::uninterrupted(|| {
+                start();
+                sys::at_thread_end(|| LOCAL.with(|local| local.end(&ENGINE, sys::thread_name())));
+                if local.lacks_tables() {
+                    local.find_tables(&ENGINE, sys::thread_name());
+                }
+            });
+        });
+    }
+    if local.lacks_tables() {
+        find(local);
+    }
 }
 
 /// Installs the hooks for `fork` and for the end of a thread.
@@ -148,29 +150,28 @@ pub fn start() {
 }
 
 extern "C" fn before_fork() {
-    LISTING.hold_for_fork();
-    ENGINE.ledger.hold_for_fork();
+    // A fork in a signal handler may have interrupted this thread's own drain.
+    if !LOCAL.with(Local::is_busy) {
+        ENGINE.ledger.hold_for_fork_if(|ledger| {
+            ENGINE.admit_newcomers(ledger);
+            ledger.pause()
+        });
+    }
 }
 
 extern "C" fn after_fork() {
-    ENGINE.ledger.release_after_fork();
-    LISTING.release_after_fork();
+    if let Some(mut ledger) = ENGINE.ledger.release_after_fork() {
+        #[allow(unsafe_code)]
+        // SAFETY: the lock was held only if the pause succeeded.
+        unsafe {
+            ledger.resume();
+        }
+    }
 }
 
 /// The parent reports what was counted before the fork, so the child must not.
 extern "C" fn in_child() {
     after_fork();
-    LOCAL.with(|local| {
-        local.restart_alone(&ENGINE);
-        estates::forget_others(local);
-    });
-    reset();
+    LOCAL.with(|local| local.restart_alone(&ENGINE));
     registry::sites().for_each(|site| site.level.clear());
-}
-
-fn end_thread() {
-    LOCAL.with(|local| {
-        local.end(&ENGINE);
-        estates::forget(local);
-    });
 }

@@ -1,95 +1,128 @@
 //! Live scopes.
+//!
+//! What uses the thread-local is not inlined, so that it finds the thread that it runs on even in a coroutine.
 
-use alloc::sync::Arc;
-
-use super::tables::{Ledger, Sums, Target};
-use super::{ENGINE, LOCAL, prepare, values};
-use crate::backend::live::listing::{Extent, assemble};
+use super::calls::Call;
+use super::engine::{self, Account, Hold, Sums, Target};
+use super::host::{SystemVec, note_dropped_count, system_vec};
+use super::{ENGINE, LOCAL, provide_tables};
+use crate::backend::live::listing::Extent;
 use crate::data::snapshot::Snapshot;
 
 #[derive(Clone)]
-pub struct Handle(Arc<Held>);
-
-/// Keeps a scope's account open.
-struct Held(Target);
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        if let Some(mut ledger) = ENGINE.lock() {
-            ledger.release(self.0);
-        }
-    }
-}
+pub struct Handle(Target<engine::Handle>);
 
 impl Handle {
+    /// Without memory for a scope, it stands for the current one, so the totals stay right.
+    #[inline(never)]
     pub fn new() -> Self {
-        Self::from_current(Ledger::open)
+        LOCAL.with(|local| local.with_target(engine::Handle::open)).map_or_else(
+            || {
+                note_dropped_count();
+                Self::current()
+            },
+            |handle| Self(Target::Scope(handle)),
+        )
     }
 
+    #[inline(never)]
     pub fn current() -> Self {
-        Self::from_current(Ledger::hold)
-    }
-
-    fn from_current(hold: fn(&mut Ledger, Target) -> Target) -> Self {
-        let current = LOCAL.with(|local| local.target());
-        let held = ENGINE.lock().map_or(Target::Totals, |mut ledger| hold(&mut ledger, current));
-        Self(Arc::new(Held(held)))
+        Self(LOCAL.with(|local| local.with_target(|target| target.map(|scope| scope.share()))))
     }
 
     #[inline]
     pub fn enter(&self) -> Previous {
-        // Not for the totals, whose table a thread may never need.
-        if matches!(self.0.0, Target::Scope { .. }) {
-            LOCAL.with(|local| prepare(local, self.0.0));
-        }
-        switch(self.0.0)
+        enter(self.target())
     }
 
+    #[inline(never)]
     pub fn snapshot(&self) -> Snapshot {
-        self.assemble(ENGINE.lock().map(|ledger| ledger.read(self.0.0)))
+        self.assemble(&LOCAL.with(|local| local.read(&ENGINE, self.target())))
     }
 
+    #[inline(never)]
     pub fn take(&self) -> Snapshot {
-        let snapshot = self.assemble(ENGINE.lock().map(|mut ledger| ledger.take(self.0.0)));
-        if self.0.0 == Target::Totals {
+        let taken = LOCAL.with(|local| Some(local.pause(&ENGINE)?.take(self.target())));
+        let snapshot = self.assemble(&taken.unwrap_or(Sums::new()));
+        if matches!(self.0, Target::Totals) {
             crate::backend::live::restart_peaks();
         }
         snapshot
     }
 
-    fn assemble(&self, sums: Option<Sums>) -> Snapshot {
-        assemble(if self.0.0 == Target::Totals { Extent::Program } else { Extent::Scope }, values(sums))
+    #[inline]
+    fn target(&self) -> Target<&Account> {
+        self.0.map(|handle| &**handle)
+    }
+
+    fn assemble(&self, sums: &Sums) -> Snapshot {
+        super::assemble(if matches!(self.0, Target::Totals) { Extent::Program } else { Extent::Scope }, sums)
     }
 }
 
 /// Where a thread was counting before.
-pub struct Previous(Target);
+pub struct Previous(Target<Hold>);
 
 impl Previous {
-    #[inline]
+    #[inline(never)]
     pub fn restore(&self) {
-        switch(self.0);
+        LOCAL.with(|local| local.switch(&ENGINE, self.0.map(|hold| &**hold)));
     }
 }
 
 #[inline]
 pub fn leave() -> Previous {
-    switch(Target::Nowhere)
+    enter(Target::Nowhere)
 }
 
-/// For the library's own start-up, so that an allocator's counts do not depend on the variables that are set.
+#[inline(never)]
+fn enter(target: Target<&Account>) -> Previous {
+    LOCAL.with(|local| {
+        if matches!(target, Target::Scope(_)) {
+            provide_tables(local);
+        }
+        let previous = Previous(local.with_target(|target| target.map(|scope| scope.share())));
+        local.switch(&ENGINE, target);
+        previous
+    })
+}
+
+/// For the library's own work, so that an allocator's counts do not depend on the variables that are set.
 pub fn uncounted(work: impl FnOnce()) {
     let previous = leave();
     work();
     previous.restore();
 }
 
-#[inline]
+#[inline(never)]
 pub fn is_in_scope() -> bool {
-    matches!(LOCAL.with(|local| local.target()), Target::Scope { .. })
+    LOCAL.with(|local| local.with_target(|target| matches!(target, Target::Scope(_))))
 }
 
-#[inline]
-fn switch(target: Target) -> Previous {
-    Previous(LOCAL.with(|local| local.switch(&ENGINE, target)))
+/// The timers that a future holds while it is not being polled. They are around nothing that the thread does then.
+pub struct Task(SystemVec<Call>);
+
+impl Task {
+    #[inline]
+    pub const fn new() -> Self {
+        Self(system_vec())
+    }
+
+    #[inline]
+    pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
+        let before = self.resume();
+        let result = poll();
+        self.suspend(before);
+        result
+    }
+
+    #[inline(never)]
+    fn resume(&mut self) -> Option<(usize, u64)> {
+        LOCAL.with(|local| local.calls()?.with(|calls| calls.resume(&mut self.0.drain(..)))?)
+    }
+
+    #[inline(never)]
+    fn suspend(&mut self, before: Option<(usize, u64)>) {
+        LOCAL.with(|local| local.calls()?.with(|calls| self.0.extend(calls.suspend(before))));
+    }
 }

@@ -25,15 +25,15 @@ pub fn start() {
     });
 }
 
-/// Zero bytes for a `T`, or null. The system supplies each page when it is first written.
-pub fn map_zeroed<T>() -> *mut T {
-    keeping_errno(map)
+/// Zero bytes, or null. The system supplies each page when it is first written.
+pub fn map_zeroed(length: usize) -> *mut u8 {
+    keeping_errno(|| map(length))
 }
 
-fn map<T>() -> *mut T {
+fn map(length: usize) -> *mut u8 {
     let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
     // SAFETY: a new anonymous mapping aliases nothing.
-    let mapped = unsafe { libc::mmap(ptr::null_mut(), size_of::<T>(), access, flags, -1, 0) };
+    let mapped = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) };
     if mapped == libc::MAP_FAILED {
         return ptr::null_mut();
     }
@@ -41,7 +41,7 @@ fn map<T>() -> *mut T {
     #[cfg(any(target_os = "linux", target_os = "android"))]
     // SAFETY: advice on our own mapping.
     unsafe {
-        libc::madvise(mapped, size_of::<T>(), libc::MADV_NOHUGEPAGE)
+        libc::madvise(mapped, length, libc::MADV_NOHUGEPAGE)
     };
     mapped.cast()
 }
@@ -49,9 +49,15 @@ fn map<T>() -> *mut T {
 /// # Safety
 ///
 /// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
-pub unsafe fn unmap<T>(mapped: *mut T) {
+pub unsafe fn unmap(mapped: *mut u8, length: usize) {
     // SAFETY: as the caller promises.
-    unsafe { libc::munmap(mapped.cast(), size_of::<T>()) };
+    unsafe { libc::munmap(mapped.cast(), length) };
+}
+
+/// No other living thread has the same.
+pub fn thread_name() -> usize {
+    // SAFETY: it has no precondition.
+    unsafe { libc::pthread_self() as usize }
 }
 
 pub fn at_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
@@ -118,7 +124,9 @@ fn decode_key(state: usize) -> Option<libc::pthread_key_t> {
 pub fn peek_variable<T>(name: &CStr, inspect: impl FnOnce(&[u8]) -> T) -> T {
     // SAFETY: `getenv` returns null or a C string, which stays valid unless the environment is changed meanwhile.
     // Changing it while other threads run is already unsound.
-    inspect(unsafe { libc::getenv(name.as_ptr()).as_ref().map_or(&[], |value| CStr::from_ptr(value).to_bytes()) })
+    inspect(unsafe {
+        ptr::NonNull::new(libc::getenv(name.as_ptr())).map_or(&[], |value| CStr::from_ptr(value.as_ptr()).to_bytes())
+    })
 }
 
 /// Whether the program has rights that whoever set its environment lacks.

@@ -18,22 +18,34 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `write`, and discards the signals with which its failure would kill the process.
-pub fn without_write_signals<T>(write: impl FnOnce() -> T) -> T {
+pub fn without_write_signals<T>(write: impl FnOnce() -> std::io::Result<T>) -> std::io::Result<T> {
     const SIGNALS: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
     let blocked = Blocked::new(&set_of(&SIGNALS));
     let result = write();
-    let mut pending = set_of(&[]);
-    // SAFETY: every set is initialized, and `sigwait` returns at once for a signal that is pending.
-    unsafe {
-        libc::sigpending(&raw mut pending);
-        for signal in SIGNALS {
-            let was_blocked = libc::sigismember(&raw const blocked.previous_mask, signal) == 1;
-            if !was_blocked && libc::sigismember(&raw const pending, signal) == 1 {
-                libc::sigwait(&set_of(&[signal]), &mut 0);
-            }
+    for signal in SIGNALS.into_iter().filter(|_| result.is_err()) {
+        // SAFETY: the set is initialized.
+        if unsafe { libc::sigismember(&raw const blocked.previous_mask, signal) } != 1 {
+            discard(signal);
         }
     }
     result
+}
+
+/// It must not wait: another thread may take a signal that is pending for the whole process.
+fn discard(signal: libc::c_int) {
+    #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos"))]
+    // SAFETY: the set is initialized, and zero is a valid time.
+    unsafe {
+        libc::sigtimedwait(&set_of(&[signal]), ptr::null_mut(), &mem::zeroed());
+    }
+    // With no time limit to give, we make sure of one that is this thread's. It merges with one already there.
+    #[cfg(not(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos")))]
+    // SAFETY: the set is initialized, and the signal is blocked.
+    unsafe {
+        if libc::raise(signal) == 0 {
+            libc::sigwait(&set_of(&[signal]), &mut 0);
+        }
+    }
 }
 
 struct Blocked {

@@ -26,6 +26,7 @@ const INVALID_HANDLE_VALUE: isize = -1;
 #[link(name = "kernel32")]
 unsafe extern "system" {
     fn GetConsoleMode(console: RawHandle, mode: *mut u32) -> i32;
+    safe fn GetCurrentThreadId() -> u32;
     fn GetEnvironmentVariableA(name: *const c_char, buffer: *mut u8, size: u32) -> u32;
     safe fn GetStdHandle(which: u32) -> RawHandle;
     fn VirtualAlloc(address: *const c_void, size: usize, kind: u32, access: u32) -> *mut c_void;
@@ -33,18 +34,23 @@ unsafe extern "system" {
     fn WriteConsoleW(console: RawHandle, text: *const u16, length: u32, written: *mut u32, _: *const c_void) -> i32;
 }
 
-/// Zero bytes for a `T`, or null. The system supplies each page when it is first touched.
-pub fn map_zeroed<T>() -> *mut T {
+/// Zero bytes, or null. The system supplies each page when it is first touched.
+pub fn map_zeroed(length: usize) -> *mut u8 {
     // SAFETY: a new region aliases nothing.
-    unsafe { VirtualAlloc(ptr::null(), size_of::<T>(), MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE).cast() }
+    unsafe { VirtualAlloc(ptr::null(), length, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE).cast() }
 }
 
 /// # Safety
 ///
 /// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
-pub unsafe fn unmap<T>(mapped: *mut T) {
+pub unsafe fn unmap(mapped: *mut u8, _: usize) {
     // SAFETY: as the caller promises.
     unsafe { VirtualFree(mapped.cast(), 0, MEM_RELEASE) };
+}
+
+/// No other living thread has the same.
+pub fn thread_name() -> usize {
+    GetCurrentThreadId() as usize
 }
 
 /// Looks at a variable without allocating. An unset one is empty, and a long one reads as an ellipsis.

@@ -14,7 +14,7 @@ pub struct HotRow {
 impl HotRow {
     /// # Safety
     ///
-    /// `window` must point to `first + HOT_WIDTH` slots that outlive the result.
+    /// `window` must point to `first + HOT_WIDTH` values that outlive the result.
     #[inline]
     pub unsafe fn new(window: *const AtomicU64, first: usize) -> Self {
         Self { window, first }

@@ -1,7 +1,5 @@
 //! The one operation that `inc` comes down to.
 
-#![allow(unsafe_code)]
-
 use crate::backend::live::atomic::AtomicU64;
 
 /// A relaxed load of `slots[index]`, and a relaxed store of one less.

@@ -1,0 +1,184 @@
+//! The counts of one scope, apart from those still in tables.
+
+use core::alloc::{GlobalAlloc, Layout};
+use core::mem::ManuallyDrop;
+use core::ops::Deref;
+use core::ptr::{self, NonNull};
+use std::alloc::System;
+use std::sync::PoisonError;
+
+use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
+use super::super::host::{AtomicU64, Mutex, MutexGuard};
+use super::sums::Sums;
+
+/// Where updates count. `S` is a reference to an account.
+#[derive(Clone, Copy)]
+pub enum Target<S> {
+    Totals,
+    Nowhere,
+    /// A scope, and through it its ancestors.
+    Scope(S),
+}
+
+impl<S> Target<S> {
+    #[inline]
+    pub fn map<'a, T>(&'a self, map: impl FnOnce(&'a S) -> T) -> Target<T> {
+        match self {
+            Self::Totals => Target::Totals,
+            Self::Nowhere => Target::Nowhere,
+            Self::Scope(scope) => Target::Scope(map(scope)),
+        }
+    }
+}
+
+pub struct Account {
+    /// Of handles in the low half, and of holds in the high half.
+    references: AtomicU64,
+    /// False for a scope that was made inside `uncounted`, and for its descendants.
+    pub reaches_totals: bool,
+    has_parent: bool,
+    /// Locked only under the lock of the ledger or of a thread's tables, so a fork never finds it held.
+    books: Mutex<Books>,
+}
+
+pub struct Books {
+    pub sums: Sums,
+    /// The nearest ancestor that can still be read, or one that could when it was last looked at.
+    parent: Option<Hold>,
+}
+
+/// Keeps an account, and can read it. It is what a `Scope` has.
+pub type Handle = Reference<1>;
+/// Only keeps it: for a child, a thread's tables, or a guard that will go back there.
+pub type Hold = Reference<{ 1 << 32 }>;
+
+/// Like an `Arc`, but it tells handles from holds, and does not use the global allocator.
+pub struct Reference<const WEIGHT: u64>(NonNull<Account>);
+
+// SAFETY: it shares an account as an `Arc` would, and an account has only atomics, constants and a mutex.
+unsafe impl<const WEIGHT: u64> Send for Reference<WEIGHT> {}
+// SAFETY: as above.
+unsafe impl<const WEIGHT: u64> Sync for Reference<WEIGHT> {}
+
+impl Handle {
+    /// `None` if the system is out of memory.
+    #[inline]
+    pub fn open(parent: Target<&Account>) -> Option<Self> {
+        let (reaches_totals, parent) = match parent {
+            Target::Scope(parent) => (parent.reaches_totals, Some(parent.share())),
+            other => (matches!(other, Target::Totals), None),
+        };
+        // SAFETY: the layout is not empty, and new memory of it has room for an account.
+        unsafe {
+            let place = NonNull::new(System.alloc(Layout::new::<Account>()))?.cast();
+            let (has_parent, books) = (parent.is_some(), Mutex::new(Books { sums: Sums::new(), parent }));
+            place.write(Account { references: AtomicU64::new(1), reaches_totals, has_parent, books });
+            Some(Self(place))
+        }
+    }
+}
+
+impl Account {
+    #[inline]
+    pub fn share<const WEIGHT: u64>(&self) -> Reference<WEIGHT> {
+        // As with `Arc`, only a program that leaks billions of references gets here.
+        if self.references.fetch_add(WEIGHT, Relaxed) & WEIGHT << 31 != 0 {
+            std::process::abort();
+        }
+        Reference(self.into())
+    }
+
+    /// How many handles there are, and how many holds.
+    #[inline]
+    pub fn references(&self) -> (u32, u32) {
+        let references = self.references.load(Acquire);
+        (references as u32, (references >> 32) as u32)
+    }
+
+    #[inline]
+    pub fn books(&self) -> MutexGuard<'_, Books> {
+        self.books.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether anyone could ever see what is added to it.
+    #[inline]
+    pub fn matters(&self) -> bool {
+        self.has_parent || self.references().0 > 0
+    }
+
+    /// Visits this account and its ancestors, except those that no one can read any more.
+    ///
+    /// It unlinks those, or a chain of scopes that are each made inside the last would take quadratic time.
+    pub fn each_in_lineage(&self, visit: &mut dyn FnMut(&Self, &mut Sums)) {
+        let mut step = |account: &Self| {
+            let mut books = account.books();
+            if account.references().0 > 0 {
+                visit(account, &mut books.sums);
+            }
+            while let Some(unread) = books.parent.take_if(|parent| parent.references().0 == 0) {
+                books.parent.clone_from(&unread.books().parent);
+            }
+            books.parent.clone()
+        };
+        let mut next = step(self);
+        while let Some(ancestor) = next {
+            next = step(&ancestor);
+        }
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        let mut is_found = ptr::eq(self, other);
+        if !is_found && self.has_parent {
+            self.each_in_lineage(&mut |ancestor, _| is_found |= ptr::eq(ancestor, other));
+        }
+        is_found
+    }
+
+    /// Gives up a reference. If it was the last, frees the account and returns its hold on its parent.
+    ///
+    /// # Safety
+    ///
+    /// The caller must own a reference of this weight, and not use it again.
+    #[inline]
+    unsafe fn release(account: NonNull<Self>, weight: u64) -> Option<Hold> {
+        // SAFETY: the reference keeps the account until it is subtracted. After the last, no one else has it.
+        unsafe {
+            if account.as_ref().references.fetch_sub(weight, AcqRel) != weight {
+                return None;
+            }
+            let books = account.read().books.into_inner().unwrap_or_else(PoisonError::into_inner);
+            System.dealloc(account.as_ptr().cast(), Layout::new::<Self>());
+            books.parent
+        }
+    }
+}
+
+impl<const WEIGHT: u64> Deref for Reference<WEIGHT> {
+    type Target = Account;
+
+    #[inline]
+    fn deref(&self) -> &Account {
+        // SAFETY: this reference keeps it.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<const WEIGHT: u64> Clone for Reference<WEIGHT> {
+    #[inline]
+    fn clone(&self) -> Self {
+        self.share()
+    }
+}
+
+impl<const WEIGHT: u64> Drop for Reference<WEIGHT> {
+    /// In a loop, since a long chain of ancestors would overflow the stack.
+    fn drop(&mut self) {
+        // SAFETY: each reference is released once, here.
+        unsafe {
+            let mut parent = Account::release(self.0, WEIGHT);
+            while let Some(hold) = parent {
+                parent = Account::release(ManuallyDrop::new(hold).0, 1 << 32);
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Counting with little address space.
+
+use std::sync::Barrier;
+use std::{fs, thread};
+
+use crate::stats::{count, main::COUNTER};
+
+/// Allows this many more kilobytes than are in use.
+pub fn limit(kilobytes: i32) {
+    let pages: u64 = fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap().parse().unwrap();
+    let bytes = pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64 + kilobytes as u64 * 1000;
+    let limit = libc::rlimit { rlim_cur: bytes as _, rlim_max: libc::RLIM_INFINITY };
+    assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
+}
+
+fn lift_limit() {
+    let limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
+}
+
+/// Nothing can be mapped. With `is_heap_full`, nothing can be allocated either.
+pub fn count_without_any(times: i32, is_heap_full: bool) {
+    limit(0);
+    while is_heap_full && !std::hint::black_box(unsafe { libc::malloc(1) }).is_null() {}
+    (0..times).for_each(|_| COUNTER.inc());
+    lift_limit();
+}
+
+/// All are alive at once, and each has counted in a scope and outside it.
+pub fn crowd(threads: i32) {
+    // Each of glibc's arenas would take 64 MB.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    let all_counted = Barrier::new(threads as usize);
+    thread::scope(|scope| {
+        for _ in 0..threads {
+            let work = || {
+                count();
+                stats_runtime::Scope::new().run(count);
+                all_counted.wait();
+            };
+            thread::Builder::new()
+                .stack_size(64 << 10)
+                .spawn_scoped(scope, work)
+                .unwrap_or_else(|_| std::process::abort());
+        }
+    });
+}
