@@ -159,3 +159,7 @@ pub fn reaches(window: *const AtomicU64, index: usize) -> bool {
     MAPPINGS
         .with_borrow(|all| all.iter().any(|it| it.is_mapped && addresses.iter().all(|at| it.addresses.contains(at))))
 }
+
+pub fn set_bits(word: &AtomicU64, bits: u64) {
+    word.fetch_or(bits, Ordering::Release);
+}

@@ -8,8 +8,8 @@ use core::{ptr, slice};
 pub use std::sync::{Mutex, MutexGuard};
 
 pub use super::calls::Calls;
-pub use super::cpu::decrement_is_negative;
 use super::cpu::{self, NO_TABLE};
+pub use super::cpu::{decrement_is_negative, set_bits};
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
 use crate::backend::live::sys;

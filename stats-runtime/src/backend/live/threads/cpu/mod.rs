@@ -6,9 +6,9 @@
 
 #![allow(unsafe_code)]
 
-mod decrement;
+mod owned;
 
-pub use self::decrement::decrement_is_negative;
+pub use self::owned::{decrement_is_negative, set_bits};
 use crate::backend::live::atomic::AtomicU64;
 
 crate::data::choose! {

@@ -5,6 +5,7 @@ use core::ops::Deref;
 use super::super::host::{SystemVec, note_dropped_count, system_vec};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)] // An entry with no padding is copied faster.
 pub enum Rule {
     Sum,
     Extreme,
@@ -19,10 +20,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    #[inline]
     pub fn sum(slot: usize, value: i128) -> Self {
         Self { slot, rule: Rule::Sum, value }
     }
 
+    #[inline]
     pub fn extreme(slot: usize, value: i128) -> Self {
         Self { slot, rule: Rule::Extreme, value }
     }

@@ -4,8 +4,8 @@
 //! would overflow both fail the same subtraction. The hot path may leave such a slot negative, which also means no
 //! room. An extreme is stored as its rank plus one.
 
-use super::super::host::AtomicU64;
-use super::super::host::Ordering::{Acquire, Relaxed, Release};
+use super::super::host::Ordering::{Acquire, Relaxed};
+use super::super::host::{AtomicU64, set_bits};
 use super::sums::{Entry, Rule};
 
 const ROOM: u64 = i64::MAX as u64;
@@ -162,22 +162,25 @@ impl<'a> Slot<'a> {
     }
 }
 
+#[inline]
 fn room(stored: u64) -> u64 {
     if stored > ROOM { 0 } else { stored }
 }
 
+#[inline]
 fn bit(index: usize) -> u64 {
     1 << (index % BITS)
 }
 
+#[inline]
 fn set(bits: &AtomicU64, index: usize) {
-    // Atomic, although there is one writer: a signal handler may set another bit in between.
     if bits.load(Relaxed) & bit(index) == 0 {
-        bits.fetch_or(bit(index), Release);
+        set_bits(bits, bit(index));
     }
 }
 
 /// The indices of the set bits, where `bits` is word number `word` of its bitmap.
+#[inline]
 fn ones(bits: &AtomicU64, word: usize) -> impl Iterator<Item = usize> + use<> {
     let mut rest = bits.load(Acquire);
     core::iter::from_fn(move || {

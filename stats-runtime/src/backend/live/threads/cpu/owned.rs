@@ -1,4 +1,4 @@
-//! The one operation that `inc` comes down to.
+//! Changes to a word that only this thread writes. They need no `lock` prefix, but a signal must not split them.
 
 use crate::backend::live::atomic::AtomicU64;
 
@@ -36,4 +36,16 @@ pub unsafe fn decrement_is_negative(slots: *const AtomicU64, index: usize) -> bo
         slot.store(left, Relaxed);
         (left as i64) < 0
     }
+}
+
+/// With release ordering.
+#[inline(always)]
+pub fn set_bits(word: &AtomicU64, bits: u64) {
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: on x86-64, this instruction is a load and a release store of the word.
+    unsafe {
+        core::arch::asm!("or qword ptr [{}], {}", in(reg) word.as_ptr(), in(reg) bits, options(nostack));
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+    word.fetch_or(bits, core::sync::atomic::Ordering::Release);
 }
