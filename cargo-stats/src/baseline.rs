@@ -6,12 +6,9 @@ use std::{fs, path};
 
 use anyhow::{Context, Result};
 
-use crate::dataset::Dataset;
-
 /// The file is replaced whole, or left as it was. A link is followed, and missing folders are made.
-pub fn save(dataset: &Dataset, path: &Path) -> Result<()> {
-    replace(path, dataset.record(|_| true).as_bytes())
-        .with_context(|| format!("{}: cannot save the statistics there", path.display()))
+pub fn save(record: &str, path: &Path) -> Result<()> {
+    replace(path, record.as_bytes()).with_context(|| format!("{}: cannot save the statistics there", path.display()))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -44,14 +41,14 @@ mod tests {
     fn saving_keeps_links_and_permissions_and_leaves_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
         let (file, link) = (folder.path().join("new/base.json"), folder.path().join("link.json"));
-        save(&Dataset::default(), &file).unwrap();
+        save("record", &file).unwrap();
         fs::write(&file, "old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&file, &link).unwrap();
 
-        save(&Dataset::default(), &link).unwrap();
+        save("record", &link).unwrap();
         assert!(link.is_symlink());
-        assert_eq!(fs::read_to_string(&file).unwrap(), Dataset::default().record(|_| true));
+        assert_eq!(fs::read_to_string(&file).unwrap(), "record");
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
         assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
     }

@@ -35,9 +35,19 @@ fn say(label: &str, colour: AnsiColor, message: impl Display) {
     let _ = writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {message}");
 }
 
+/// A bar that counts up to `length` with `inc`, and is erased when dropped. It shows only on a terminal.
+pub fn bar(message: &'static str, length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {msg}").expect("the template is valid");
+    ProgressBar::new(length as u64)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(message)
+        .with_finish(ProgressFinish::AndClear)
+}
+
 /// A spinner, which counts with `inc` and is erased when dropped. It shows only on a terminal, once work is long.
 pub fn progress(message: impl Into<String>) -> ProgressBar {
-    if !std::io::stderr().is_terminal() {
+    // Only the main thread draws one, or those of workers would spoil its bar.
+    if !std::io::stderr().is_terminal() || std::thread::current().name() != Some("main") {
         return ProgressBar::hidden();
     }
     let message = message.into();

@@ -8,11 +8,18 @@ pub struct Page {
     pub tables: Vec<Table>,
 }
 
+#[derive(Default)]
 pub struct Table {
     /// Empty if the page's title says it all.
     pub title: String,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// What a cell's `link` calls it, if anything.
+    pub anchor: Option<u64>,
+    /// It is background, which Markdown hides until it is asked for.
+    pub is_folded: bool,
+    /// Only HTML draws it.
+    pub plot: Option<Plot>,
 }
 
 pub struct Column {
@@ -45,6 +52,8 @@ pub struct Cell {
     pub order: Option<f64>,
     pub tone: Tone,
     pub chart: Option<Chart>,
+    /// The anchor of a table that has more on it.
+    pub link: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -54,6 +63,8 @@ pub enum Tone {
     Faint,
     Better,
     Worse,
+    /// Source code, whose spaces matter.
+    Code,
 }
 
 /// Drawn beside a cell's text.
@@ -68,4 +79,30 @@ pub struct Bin {
     pub low: i64,
     pub high: i64,
     pub count: u64,
+}
+
+/// Points on two axes, above a table.
+pub struct Plot {
+    pub axes: [String; 2],
+    pub kind: PlotKind,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy)]
+pub enum PlotKind {
+    /// Both axes have one scale, so a point on the diagonal has not moved.
+    Comparison,
+}
+
+pub struct Point {
+    pub name: String,
+    pub at: [f64; 2],
+    pub tone: Tone,
+    pub link: Option<u64>,
+}
+
+/// The same for the same words.
+pub fn anchor(words: [&str; 2]) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(words)
 }

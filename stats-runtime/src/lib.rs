@@ -22,6 +22,7 @@
 //! | Count | [`Counter`], [`Max`], [`Min`], [`Gauge`], [`Ratio`], [`Histogram`], [`Timer`], [`Keyed`] |
 //! | Read the totals | [`snapshot()`], [`reset`] |
 //! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`] |
+//! | Find the input or function that got worse | [`case`] |
 //! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
 //! | Say why an optimization did not fire | [`remark!`] |
 //! | Give a program its own `--stats` flag | [`report`], [`remarks`] |
@@ -51,6 +52,7 @@
 //! | `RUST_STATS_FILE=path` | Append it there instead; `-` is standard output |
 //! | `RUST_STATS_DIR=dir` | Each process writes one record file there |
 //! | `RUST_STATS_FILTER=regex` | Only the keys that match, in text and JSON |
+//! | `RUST_STATS_CASE=name` | Put the whole process in a [case] |
 //! | `RUST_REMARKS=1`, or a [filter](remarks) | Print remarks on standard error |
 //! | `RUST_REMARKS_FILE=path` | Write remarks as LLVM's YAML; `%p` is the process id |
 
@@ -81,6 +83,7 @@ mod format;
 #[cfg(feature = "always")]
 pub use api::always;
 pub use api::analysis::{Statistics, Tally};
+pub use api::cases::{case, uncounted};
 pub use api::kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use api::remarks::remarks_enabled;
 #[cfg(feature = "serde")]
@@ -93,7 +96,7 @@ pub use api::totals::{is_active, reset, set_active};
 pub use api::{
     remarks::{capture_remarks, destinations as remarks},
     report::{self, flush},
-    scope::{Scope, ScopeGuard, Scoped, capture, uncounted},
+    scope::{Scope, ScopeGuard, Scoped, capture},
 };
 pub use backend::ENABLED;
 pub use data::amount::Amount;
@@ -201,7 +204,10 @@ pub mod __private {
     pub use crate::api::assertion::Assertions;
     pub use crate::backend::blueprint::{Blueprint, Declare};
     pub use crate::backend::statistics::support::*;
-    pub use crate::backend::{REMARKS, initializer, remarks::CallSite};
+    pub use crate::backend::{
+        REMARKS, initializer,
+        remarks::{CallSite, case_name},
+    };
     pub use crate::data::declaration::checked_name;
     pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
     pub use core::option::Option::{None, Some};

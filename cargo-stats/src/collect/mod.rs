@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod build;
 pub mod cargo;
 pub mod config;
+pub mod each;
 mod interrupt;
 mod locations;
 pub mod lock;
@@ -12,45 +13,131 @@ mod replay;
 pub mod switch;
 mod workload;
 
-use std::io;
-use std::path::{self, Path};
-use std::process::Stdio;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use tempfile::TempDir;
 
+use self::each::Inputs;
 use self::interrupt::Deferral;
 pub use self::replay::Replay;
 pub use self::workload::Workload;
-use crate::dataset::Dataset;
-use crate::input;
+use crate::dataset::{Dataset, Merger, printable};
+use crate::{console, input};
+
+/// How much is shown of the output of an input that fails.
+const LAST_BYTES: u64 = 4000;
 
 pub struct Collector<'a> {
-    /// Where the folder of records is made.
+    /// Where the folders of records are made.
     pub scratch: &'a Path,
     pub options: &'a input::Options,
+    pub each: &'a each::Options,
+    /// With none, the workload runs once.
+    pub inputs: Inputs,
     pub stdin: Option<Replay>,
+    /// Where remarks go, if they are wanted.
+    pub remarks: Option<&'a Path>,
+}
+
+/// A folder that is removed even if a signal comes.
+pub struct Scratch {
+    folder: TempDir,
+    _deferral: Deferral,
+}
+
+impl Scratch {
+    pub fn new(within: &Path, prefix: &str) -> Result<Self> {
+        let _deferral = Deferral::new();
+        let folder = path::absolute(within).and_then(|it| tempfile::Builder::new().prefix(prefix).tempdir_in(it));
+        Ok(Self {
+            folder: folder.with_context(|| format!("{}: cannot make a folder there", within.display()))?,
+            _deferral,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+/// The folder for the remarks of one input, or with no name, of the one run.
+pub fn remarks_of(remarks: &Path, input: &str) -> PathBuf {
+    remarks.join(format!("{:016x}", build::hash(input)))
 }
 
 impl Collector<'_> {
     /// `None` if the workload succeeded and recorded nothing.
     pub fn collect(&self, workload: &Workload) -> Result<Option<Dataset>> {
-        let _until_the_folder_is_gone = Deferral::new();
-        let folder =
-            path::absolute(self.scratch).and_then(|it| tempfile::Builder::new().prefix("records-").tempdir_in(it));
-        let folder = folder.with_context(|| format!("{}: cannot make a folder for records", self.scratch.display()))?;
+        let dataset = if self.inputs.is_empty() { self.once(workload) } else { self.for_each(workload) };
+        process::check_interrupt(&workload.name)?;
+        Ok(dataset?.map(locations::make_portable))
+    }
+
+    fn once(&self, workload: &Workload) -> Result<Option<Dataset>> {
         let mut command = workload.command();
         // Standard output is for the result alone.
-        command.env("RUST_STATS_DIR", folder.path()).env("__CARGO_STATS", "1").stdout(io::stderr());
+        command.stdout(io::stderr());
         if self.stdin.is_some() {
             command.stdin(Stdio::piped());
         }
-        process::check_status(process::run(&mut command, &workload.name, self.stdin.as_ref())?, &workload.name)?;
-        let dataset = input::load(&[folder.path().to_owned()], self.options);
-        process::check_interrupt(&workload.name)?;
-        match dataset {
-            Ok(dataset) => Ok(Some(locations::make_portable(dataset))),
-            Err(error) if error.is::<input::NoData>() => Ok(None),
-            Err(error) => Err(error),
+        let outcome = self.run(command, &workload.name, "")?;
+        outcome.map_err(|why| anyhow!("`{}` failed ({why}), so nothing was saved or judged", workload.name))
+    }
+
+    fn for_each(&self, workload: &Workload) -> Result<Option<Dataset>> {
+        let progress = console::bar("Running", self.inputs.len());
+        let merger = Mutex::new(Merger::default());
+        let run = |(name, path): (&String, &PathBuf)| {
+            let mut workload = workload.clone();
+            each::substitute(&mut workload.arguments, path);
+            let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
+            command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+            let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
+                Ok(dataset) => dataset.unwrap_or_default().into_case(name),
+                Err(why) => {
+                    progress.suspend(|| show_failure(path, &why, &mut output))?;
+                    Dataset::failed_case(name, why)
+                }
+            };
+            merger.lock().unwrap_or_else(PoisonError::into_inner).add_dataset(dataset);
+            progress.inc(1);
+            anyhow::Ok(())
+        };
+        // Plain threads: one of a pool that waits for `input::load` would start another input meanwhile.
+        let queue = Mutex::new(self.inputs.iter());
+        let work = || std::iter::from_fn(|| queue.lock().ok()?.next()).try_for_each(run);
+        let threads =
+            self.each.parallel.or(thread::available_parallelism().ok()).map_or(1, Into::into).min(self.inputs.len());
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+        })?;
+        let (dataset, _) = merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish();
+        let has_failures = dataset.cases.iter().any(|case| case.failure.is_some());
+        Ok((has_failures || dataset.coverage.processes > 0).then_some(dataset))
+    }
+
+    /// The inner error says how the workload failed.
+    fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, String>> {
+        let records = Scratch::new(self.scratch, "records-")?;
+        command.env("RUST_STATS_DIR", records.path()).env("__CARGO_STATS", "1");
+        if let Some(folder) = self.remarks.map(|remarks| remarks_of(remarks, input)) {
+            fs::create_dir_all(&folder)?;
+            command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
+        }
+        match process::run_within(&mut command, name, self.stdin.as_ref(), self.each.timeout)? {
+            None => Ok(Err(format!("timed out after {} s", self.each.timeout.unwrap_or_default().as_secs_f64()))),
+            Some(status) if !self.each.accepts(status.code()) => Ok(Err(status.to_string())),
+            Some(_) => match input::load(&[records.path().to_owned()], self.options) {
+                Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
+                loaded => Ok(Ok(Some(loaded?))),
+            },
         }
     }
 
@@ -65,4 +152,18 @@ impl Collector<'_> {
             )
         })
     }
+}
+
+fn show_failure(input: &Path, why: &str, output: &mut File) -> io::Result<()> {
+    let start = output.metadata()?.len().saturating_sub(LAST_BYTES);
+    output.seek(io::SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    output.take(LAST_BYTES).read_to_end(&mut bytes)?;
+    let lines: String = String::from_utf8_lossy(&bytes)
+        .lines()
+        .map(|line| format!("\n  | {}", printable(&input::text::clean(line))))
+        .collect();
+    let cut = if start > 0 { "; the end of its output:" } else { "" };
+    console::warn(format_args!("{}: failed ({why}){cut}{lines}", input.display()));
+    Ok(())
 }

@@ -17,6 +17,16 @@ const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// `name` is what messages call it.
 pub fn run(command: &mut Command, name: &str, stdin: Option<&Replay>) -> Result<ExitStatus> {
+    run_within(command, name, stdin, None)?.context("it has no time limit")
+}
+
+/// `None` if it was ended at the limit.
+pub fn run_within(
+    command: &mut Command,
+    name: &str,
+    stdin: Option<&Replay>,
+    limit: Option<Duration>,
+) -> Result<Option<ExitStatus>> {
     let _deferral = Deferral::new();
     check_interrupt(name)?;
     let mut child = command.spawn().with_context(|| format!("cannot start `{name}`"))?;
@@ -26,9 +36,10 @@ pub fn run(command: &mut Command, name: &str, stdin: Option<&Replay>) -> Result<
     let start = Instant::now();
     let status = loop {
         if let Some(status) = child.try_wait()? {
-            break status;
-        } else if interrupt::must_be_passed_on() {
-            break end(&mut child)?;
+            break Some(status);
+        } else if interrupt::must_be_passed_on() || limit.is_some_and(|limit| start.elapsed() > limit) {
+            end(&mut child)?;
+            break None;
         }
         thread::sleep(LONGEST_NAP.min(start.elapsed() / 32));
     };

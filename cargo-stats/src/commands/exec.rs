@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::Verdict;
 use super::outcome;
 use crate::collect::config::Config;
-use crate::collect::{Collector, Workload, arguments, switch};
+use crate::collect::{Workload, arguments, switch};
 use crate::input;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let options = &args.outcome.input;
     let base = args.against.as_ref().map(|file| {
         ensure!(file.exists(), "{}: no such file; only `run` and `test` can build a revision", file.display());
-        Ok((file, input::load(std::slice::from_ref(file), options)?))
+        Ok((file, input::load(std::slice::from_ref(file), &input::Options { by_file: false, ..options.clone() })?))
     });
     let base = base.transpose()?;
 
@@ -37,10 +37,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let mut workload =
         Workload { arguments: rest.into(), ..Workload::new(arguments::quote(program), program[0].clone()) };
     switch::for_any_command(&mut workload, &Config::load(&env::current_dir()?, &[]));
-    let new = Collector { scratch: &env::temp_dir(), options, stdin: None }.collect_some(&workload)?;
+    let new = args.outcome.collector(&env::temp_dir(), rest)?.collect_some(&workload)?;
 
     match base {
-        Some((file, base)) => plan.gate_on_file(file, &base, &new, "exec", &[&["--".into()], &*args.command].concat()),
-        None => plan.show(&new),
+        Some((file, base)) => plan.gate_on_file(file, base, new, "exec", &[&["--".into()], &*args.command].concat()),
+        None => plan.show(new),
     }
 }

@@ -7,12 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Verdict;
+use super::verdict::Gate;
 use super::{check, show};
-use crate::collect::arguments;
+use crate::collect::{Collector, arguments, each};
 use crate::dataset::Dataset;
 use crate::gate::Policy;
 use crate::input;
+use crate::view::spell::counted;
 use crate::{baseline, render};
+
+/// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
+const LONGEST_COMMAND: usize = 200;
 
 #[derive(clap::Args)]
 #[group(id = "outcome")]
@@ -20,6 +25,8 @@ pub struct Options {
     /// Save the merged record, to compare later runs with
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    pub each: each::Options,
     #[command(flatten)]
     pub input: input::Options,
     #[command(flatten)]
@@ -29,16 +36,20 @@ pub struct Options {
 }
 
 impl Options {
+    /// `arguments` are the workload's.
+    pub fn collector<'a>(&'a self, scratch: &'a Path, arguments: &[OsString]) -> Result<Collector<'a>> {
+        let inputs = self.each.inputs(arguments)?;
+        Ok(Collector { scratch, options: &self.input, each: &self.each, inputs, stdin: None, remarks: None })
+    }
+
     /// Finds mistakes in the flags and rules before the workload takes its time.
     pub fn plan(&self, has_base: bool) -> Result<Plan<'_>> {
-        let check::Options { higher, lower, tolerance, exact, rules, allow_lost } = &self.check;
-        let asks_to_judge = !higher.is_empty() || !lower.is_empty() || tolerance.is_some() || *exact || rules.is_some();
-        ensure!(has_base || !asks_to_judge && !allow_lost, "the gate's flags need a base to judge by; add --against");
+        ensure!(has_base || !self.check.asks_to_judge(), "the gate's flags need a base to judge by; add --against");
         let format = self.show.format.for_page();
         ensure!(
-            !has_base || format.is_some() && self.show.filter.is_none() && !self.show.unhit,
-            "--against prints a whole verdict, as a table, markdown or html; \
-             for another --format, --filter or --unhit, add --save and give the file to `show` or `diff`"
+            !has_base || format.is_some() && !self.show.unhit,
+            "--against prints a verdict, as a table, markdown or html; \
+             for another --format or for --unhit, add --save and give the file to `show` or `diff`"
         );
         Ok(Plan { options: self, policy: self.check.policy()?, format: format.unwrap_or_default() })
     }
@@ -51,42 +62,63 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub fn show(&self, new: &Dataset) -> Result<Verdict> {
-        self.save(new)?;
+    pub fn show(&self, new: Dataset) -> Result<Verdict> {
+        self.save(|| new.record(|_| true))?;
+        let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
         show::present(new, &self.options.show)?;
+        ensure!(failed == 0, "{} failed, so the totals are those of the rest", counted(failed, "input", "inputs"));
         Ok(Verdict::Holds)
     }
 
-    pub fn gate(&self, base: &Dataset, new: &Dataset, accept: &str) -> Result<Verdict> {
-        self.save(new)?;
-        check::judge(base, new, &self.policy, accept, self.format)
+    /// The gate, with nothing to say of the sides yet.
+    pub fn gate<'a>(&'a self, accept: &'a str) -> Gate<'a> {
+        let filter = self.options.show.filter.as_ref();
+        Gate { policy: &self.policy, format: self.format, filter, sides: None, accept, remarks: None }
+    }
+
+    pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Verdict> {
+        self.save(|| new.record(|_| true))?;
+        self.judge(gate, base, new)
+    }
+
+    fn judge(&self, gate: &Gate<'_>, mut base: Dataset, mut new: Dataset) -> Result<Verdict> {
+        self.options.show.selection.apply(&mut [&mut base, &mut new])?;
+        gate.judge(base, new)
     }
 
     /// `subcommand` and `rest` are the command line without our own flags.
     pub fn gate_on_file(
         &self,
         file: &Path,
-        base: &Dataset,
-        new: &Dataset,
+        base: Dataset,
+        new: Dataset,
         subcommand: &str,
         rest: &[OsString],
     ) -> Result<Verdict> {
-        let maxima = self.options.input.max.iter().flat_map(|pattern| ["--max".into(), pattern.as_str().into()]);
-        let ours: Vec<OsString> = maxima.chain(["--save".into(), file.into()]).collect();
-        let accept = format!("cargo stats {subcommand} {}", arguments::quote(ours.iter().chain(rest)));
+        let Options { input, each, .. } = self.options;
+        let maxima = input.max.iter().flat_map(|pattern| ["--max".into(), pattern.as_str().into()]);
+        let ours = maxima
+            .chain(input.by_file.then(|| "--by-file".into()))
+            .chain(each.words())
+            .chain(["--save".into(), file.into()]);
+        let mut accept = format!("cargo stats {subcommand} {}", arguments::quote(ours.chain(rest.iter().cloned())));
+        if accept.len() > LONGEST_COMMAND {
+            accept = format!("run the same command with --save {} in place of --against", arguments::quote([file]));
+        }
         if !self.options.save.as_ref().is_some_and(|save| is_same_file(save, file)) {
-            return self.gate(base, new, &accept);
+            return self.save_and_judge(&self.gate(&accept), base, new);
         }
         // Replacing the baseline after a failure would let a second try pass.
-        let verdict = check::judge(base, new, &self.policy, &accept, self.format)?;
+        let record = new.record(|_| true);
+        let verdict = self.judge(&self.gate(&accept), base, new)?;
         if verdict == Verdict::Holds {
-            self.save(new)?;
+            self.save(|| record)?;
         }
         Ok(verdict)
     }
 
-    fn save(&self, new: &Dataset) -> Result<()> {
-        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(new, file))
+    fn save(&self, record: impl FnOnce() -> String) -> Result<()> {
+        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(&record(), file))
     }
 }
 

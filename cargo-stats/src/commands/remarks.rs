@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use super::Verdict;
 use crate::dataset::remark::{Kind, Remark};
-use crate::input::{files, remarks};
+use crate::input::{files, remarks, text};
+use crate::remarks::symbol;
 use crate::render::PageOrCsv;
 use crate::view::remarks as view;
 use crate::{console, render};
@@ -29,6 +30,15 @@ pub struct Args {
     /// Keep only the passes that match
     #[arg(long, value_name = "REGEX")]
     pass: Option<Regex>,
+    /// Keep only the remarks whose function matches, or with --by-file, whose file does
+    #[arg(long, value_name = "REGEX")]
+    case: Option<Regex>,
+    /// Make each file a case, named by its path under the folder
+    #[arg(long, requires = "case")]
+    by_file: bool,
+    /// Show each remark beside its line of source; relative paths start in FOLDER
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, require_equals = true, default_missing_value = ".", conflicts_with = "base")]
+    source: Option<PathBuf>,
     /// How to print the result
     #[arg(long, default_value = "table")]
     format: PageOrCsv,
@@ -37,13 +47,22 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
     let keep = |remark: &Remark<'_>| {
-        kinds.contains(&remark.kind) && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
+        kinds.contains(&remark.kind)
+            && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
+            && args.case.as_ref().is_none_or(|case| args.by_file || case.is_match(&symbol::readable(&remark.function)))
     };
     let format = args.format.for_page();
     let max_reasons = if format == Some(render::Format::Html) { usize::MAX } else { MAX_REASONS };
-    let (base, new) = (remarks::find(&args.base)?, remarks::find(&args.paths)?);
+    let is_wanted = |name: &str| args.case.as_ref().is_none_or(|case| !args.by_file || case.is_match(name));
+    let (base, new) = (remarks::find(&args.base, is_wanted)?, remarks::find(&args.paths, is_wanted)?);
 
-    let text = if base.is_empty() {
+    let text = if let Some(folder) = &args.source {
+        let format = format.context("--source is for reading: choose table, markdown or html")?;
+        render::page(
+            &view::source::page(&remarks::tally(&new, keep)?, |file| text::read_source(&folder.join(file))),
+            format,
+        )
+    } else if args.base.is_empty() {
         let summary = remarks::tally(&new, keep)?;
         match format {
             Some(format) => render::page(&view::summary::page(&summary, new.len(), &kinds, max_reasons), format),

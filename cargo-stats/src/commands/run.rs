@@ -7,8 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Verdict;
 use super::outcome;
+use super::verdict::Gate;
 use crate::collect::cargo::Cargo;
-use crate::collect::{Collector, Replay, arguments, build};
+use crate::collect::{Collector, Replay, Scratch, arguments, build};
 use crate::dataset::Dataset;
 use crate::revision::Revision;
 use crate::{console, input};
@@ -23,6 +24,9 @@ pub struct Args {
     /// If the revision has no statistics, show the new ones and pass
     #[arg(long, requires = "against")]
     allow_empty_base: bool,
+    /// Show how the remarks changed in the cases that got worse
+    #[arg(long, requires = "against")]
+    remarks: bool,
     #[command(flatten)]
     outcome: outcome::Options,
     #[arg(last = true, hide = true)]
@@ -41,15 +45,24 @@ pub fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Verdict> {
     let plan = args.outcome.plan(args.against.is_some())?;
     let cargo = Cargo::new(subcommand, &args.cargo)?;
-    let collector = Collector { scratch: &cargo.folder, options: &args.outcome.input, stdin: None };
+    ensure!(
+        subcommand == "run" || args.outcome.each.each.is_empty(),
+        "--each is for `run` and `exec`: tests take no input"
+    );
+    let collector = args.outcome.collector(&cargo.folder, &cargo.arguments.workload)?;
     match args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()? {
-        None => plan.show(&working_tree(&cargo, &collector)?),
+        None => plan.show(working_tree(&cargo, &collector)?),
         Some(Base::File(file)) => {
-            let base = input::load(std::slice::from_ref(&file), collector.options)?;
-            plan.gate_on_file(&file, &base, &working_tree(&cargo, &collector)?, subcommand, &args.cargo)
+            ensure!(!args.remarks, "--remarks needs a revision as the base, since a saved record has none");
+            let base = input::load(
+                std::slice::from_ref(&file),
+                &input::Options { by_file: false, ..collector.options.clone() },
+            )?;
+            plan.gate_on_file(&file, base, working_tree(&cargo, &collector)?, subcommand, &args.cargo)
         }
         Some(Base::Revision(revision)) => {
-            compare(&revision, &cargo, &Collector { stdin: Replay::of_stdin(), ..collector }, &plan, args)
+            let stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
+            compare(&revision, &cargo, Collector { stdin, ..collector }, &plan, args)
         }
     }
 }
@@ -62,12 +75,16 @@ fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
 fn compare(
     revision: &Revision,
     cargo: &Cargo,
-    collector: &Collector,
+    collector: Collector,
     plan: &outcome::Plan,
     args: &Args,
 ) -> Result<Verdict> {
     let name = &revision.name;
-    let base = revision.collect(cargo, collector)?;
+    let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
+    let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
+    let remarks = folders.as_ref().map(|(base, new)| [base.path(), new.path()]);
+    let collector = Collector { remarks: remarks.map(|[base, _]| base), ..collector };
+    let base = revision.collect(cargo, &collector)?;
     ensure!(
         base.is_some() || args.allow_empty_base,
         "{name} has no statistics, so it may be from before stats-runtime was adopted; \
@@ -76,12 +93,16 @@ fn compare(
     if !cargo.arguments.is_quiet() {
         console::note("running the working tree");
     }
-    let new = working_tree(cargo, collector)?;
+    let new = working_tree(cargo, &Collector { remarks: remarks.map(|[_, new]| new), ..collector })?;
     match base {
-        Some(base) => plan.gate(&base, &new, &revision.accepting()),
+        Some(base) => plan.save_and_judge(
+            &Gate { sides: Some(&revision.sides()), remarks, ..plan.gate(&revision.accepting()) },
+            base,
+            new,
+        ),
         None => {
             console::warn(format_args!("{name} has no statistics, so nothing was judged"));
-            plan.show(&new)
+            plan.show(new)
         }
     }
 }

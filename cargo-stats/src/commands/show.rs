@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 
 use super::Verdict;
+use super::cases::{Selection, require_cases};
 use crate::dataset::Dataset;
 use crate::input;
 use crate::view::filter::Filter;
@@ -38,6 +39,11 @@ pub struct Options {
     /// List what is declared but never fired
     #[arg(long)]
     pub unhit: bool,
+    /// Rank the cases under each statistic
+    #[arg(long, conflicts_with = "unhit")]
+    pub cases: bool,
+    #[command(flatten)]
+    pub selection: Selection,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,11 +71,20 @@ impl Format {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    present(&input::load(&args.paths, &args.input)?, &args.options)?;
+    present(input::load(&args.paths, &args.input)?, &args.options)?;
     Ok(Verdict::Holds)
 }
 
-pub fn present(dataset: &Dataset, options: &Options) -> Result<()> {
+pub fn present(mut dataset: Dataset, options: &Options) -> Result<()> {
+    options.selection.apply(&mut [&mut dataset])?;
+    let dataset = &dataset;
+    if options.cases {
+        require_cases(dataset, "--cases")?;
+        ensure!(
+            !matches!(options.format, Format::Text | Format::Json),
+            "LLVM's formats have no cases: use --cases with another --format"
+        );
+    }
     let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
     if let Some(pattern) = filter.pattern.filter(|_| !dataset.totals.iter().any(|each| filter.matches_any(each))) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
@@ -81,15 +96,18 @@ pub fn present(dataset: &Dataset, options: &Options) -> Result<()> {
         );
     }
     if options.format.for_page().is_none() {
-        view::statistics::lost(dataset).into_iter().for_each(console::warn);
+        view::statistics::gaps(dataset).for_each(console::warn);
     }
     let page = |format| {
         let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };
-        let page = if options.unhit {
+        let mut page = if options.unhit {
             view::statistics::unhit(dataset, filter)
         } else {
             view::statistics::page(dataset, filter, most_keys)
         };
+        if options.cases {
+            page.tables = view::cases::ranking(dataset, filter, if format == render::Format::Html { 200 } else { 10 });
+        }
         render::page(&page, format)
     };
     console::print(&match options.format {
@@ -97,6 +115,7 @@ pub fn present(dataset: &Dataset, options: &Options) -> Result<()> {
         Format::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
         Format::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
         Format::Record => dataset.record(|each| filter.keeps_any(each)),
+        Format::Csv if options.cases => view::rows::statistics_by_case(dataset, filter)?,
         Format::Csv => view::rows::statistics(dataset, filter)?,
     })
 }

@@ -1,5 +1,6 @@
 //! Lines two sets of statistics up, number by number.
 
+pub mod cases;
 mod change;
 pub mod coverage;
 mod side;
@@ -42,7 +43,7 @@ pub fn changes<'a>(base: &'a Dataset, new: &'a Dataset) -> Result<(Vec<Change<'a
     Ok((changes, warnings))
 }
 
-fn line_up<'a>(base: &'a Dataset, new: &'a Dataset) -> Vec<Change<'a>> {
+pub fn line_up<'a>(base: &'a Dataset, new: &'a Dataset) -> Vec<Change<'a>> {
     let kinds: BTreeMap<_, _> = new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
     let (mut base, mut new) = (Side::new(base), Side::new(new));
     let mut changes = Vec::new();

@@ -1,71 +1,140 @@
-//! Adds statistics up, in any order, in time that is in proportion to what is added.
+//! Adds statistics and cases up, in any order, in time that is in proportion to what is added.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 use stats_runtime::__tooling::{self as tooling, Coverage, Declaration};
 use stats_runtime::value::Value;
 
-use super::Dataset;
+use super::{Case, Dataset};
 
 #[derive(Default)]
 pub struct Merger {
     pub coverage: Coverage,
+    /// Until `finish`, a statistic's column is its index here.
+    sums: Vec<(Declaration<'static>, Terms)>,
     /// By group, name and kind.
-    sums: HashMap<Box<[u8]>, Sum>,
+    columns: HashMap<Box<[u8]>, usize>,
     /// Room to spell one of those out.
     identity: Vec<u8>,
-    saturated: BTreeSet<String>,
+    /// By path, which they then leave empty.
+    cases: HashMap<Vec<String>, Case>,
 }
 
-struct Sum {
-    declaration: Declaration<'static>,
+/// A sum in the making.
+#[derive(Default)]
+pub struct Terms {
     /// Each is over twice as long as the next. To merge a few keys into many, again and again, would be quadratic.
-    terms: Vec<Value>,
+    values: Vec<Value>,
+    has_saturated: bool,
+}
+
+impl Terms {
+    #[inline]
+    pub fn add(&mut self, mut value: Value) {
+        if let [only] = &mut self.values[..]
+            && tooling::length(only) == 0
+        {
+            self.has_saturated |= !tooling::merge(only, &value);
+            return;
+        }
+        while let Some(mut term) = self.values.pop_if(|term| tooling::length(term) <= 2 * tooling::length(&value)) {
+            self.has_saturated |= !tooling::merge(&mut term, &value);
+            value = term;
+        }
+        self.values.push(value);
+    }
+
+    /// The sum, and whether it stops at the limit of its kind.
+    pub fn finish(mut self) -> Option<(Value, bool)> {
+        let mut sum = self.values.pop()?;
+        self.values.iter().for_each(|term| self.has_saturated |= !tooling::merge(&mut sum, term));
+        Some((sum, self.has_saturated))
+    }
 }
 
 impl Merger {
-    pub fn add(&mut self, declaration: &Declaration<'_>, mut value: Value) {
+    /// Returns its column, for `add_case`.
+    pub fn add(&mut self, declaration: &Declaration<'_>, value: Value) -> usize {
         self.identity.clear();
         for text in [&declaration.group, &declaration.name, tooling::kind(&value)] {
             self.identity.extend(text.as_bytes());
             // No text has this byte.
             self.identity.push(0xff);
         }
-        let Some(sum) = self.sums.get_mut(&*self.identity) else {
-            let sum = Sum { declaration: declaration.to_static(), terms: vec![value] };
-            return drop(self.sums.insert(self.identity.as_slice().into(), sum));
-        };
-        if sum.declaration != *declaration {
-            sum.declaration.merge(&declaration.to_static());
+        let column = self.columns.get(&*self.identity).copied().unwrap_or_else(|| {
+            self.columns.insert(self.identity.as_slice().into(), self.sums.len());
+            self.sums.push((declaration.to_static(), Terms::default()));
+            self.sums.len() - 1
+        });
+        let (known, terms) = &mut self.sums[column];
+        if &*known != declaration {
+            known.merge(&declaration.to_static());
         }
-        while let Some(mut term) = sum.terms.pop_if(|term| tooling::length(term) <= 2 * tooling::length(&value)) {
-            self.saturated.extend(add(&mut term, &value, declaration));
-            value = term;
+        terms.add(value);
+        column
+    }
+
+    pub fn add_case(&mut self, mut case: Case) {
+        match self.cases.entry(std::mem::take(&mut case.path)) {
+            Entry::Vacant(entry) => drop(entry.insert(case)),
+            Entry::Occupied(entry) => {
+                let known = entry.into_mut();
+                known.cells.append(&mut case.cells);
+                known.failure = known.failure.take().max(case.failure);
+                known.tidy();
+            }
         }
-        sum.terms.push(value);
+    }
+
+    pub fn add_dataset(&mut self, dataset: Dataset) {
+        self.coverage.merge(dataset.coverage);
+        let columns: Vec<_> =
+            dataset.totals.into_iter().map(|total| self.add(&total.declaration, total.value)).collect();
+        dataset.cases.into_iter().for_each(|case| self.add_case(moved(case, &columns)));
     }
 
     pub fn merge(&mut self, other: Self) {
         self.coverage.merge(other.coverage);
-        self.saturated.extend(other.saturated);
-        for Sum { declaration, terms } in other.sums.into_values() {
-            terms.into_iter().for_each(|term| self.add(&declaration, term));
-        }
+        let mut add = |(declaration, terms): (Declaration<'_>, Terms)| {
+            let column = terms.values.into_iter().fold(0, |_, term| self.add(&declaration, term));
+            self.sums[column].1.has_saturated |= terms.has_saturated;
+            column
+        };
+        let columns: Vec<_> = other.sums.into_iter().map(&mut add).collect();
+        other.cases.into_iter().for_each(|(path, case)| self.add_case(moved(Case { path, ..case }, &columns)));
     }
 
     /// Also returns the keys whose sums stop at the limit of their kind.
     pub fn finish(mut self) -> (Dataset, BTreeSet<String>) {
-        let entries = self.sums.into_values().filter_map(|Sum { declaration, mut terms }| {
-            let mut total = terms.pop()?;
-            self.saturated.extend(terms.iter().filter_map(|term| add(&mut total, term, &declaration)));
-            Some((declaration, total))
+        // A record may list an inner case alone.
+        let outer = self.cases.keys().filter(|path| path.len() > 1 && !self.cases.contains_key(&path[..1]));
+        let missing: BTreeSet<_> = outer.map(|path| path[..1].to_vec()).collect();
+        self.cases.extend(missing.into_iter().map(|path| (path, Case::default())));
+
+        let mut saturated = BTreeSet::new();
+        let entries = self.sums.into_iter().filter_map(|(declaration, terms)| {
+            let (sum, has_saturated) = terms.finish()?;
+            saturated.extend(has_saturated.then(|| format!("{}.{}", declaration.group, declaration.name)));
+            Some((declaration, sum))
         });
-        (Dataset::new(entries.collect(), self.coverage), self.saturated)
+        let mut entries: Vec<_> = entries.enumerate().collect();
+        entries.sort_by(|(_, (a, x)), (_, (b, y))| {
+            (&a.group, &a.name, tooling::kind(x)).cmp(&(&b.group, &b.name, tooling::kind(y)))
+        });
+        let mut columns = vec![0; entries.len()];
+        entries.iter().enumerate().for_each(|(column, (earlier, _))| columns[*earlier] = column);
+
+        let mut dataset = Dataset::new(entries.into_iter().map(|(_, entry)| entry).collect(), self.coverage);
+        dataset.cases = self.cases.into_iter().map(|(path, case)| moved(Case { path, ..case }, &columns)).collect();
+        dataset.cases.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        (dataset, saturated)
     }
 }
 
-/// Returns the key if the sum saturated.
-fn add(sum: &mut Value, term: &Value, declaration: &Declaration<'_>) -> Option<String> {
-    (!tooling::merge(sum, term)).then(|| format!("{}.{}", declaration.group, declaration.name))
+fn moved(mut case: Case, columns: &[usize]) -> Case {
+    case.cells.iter_mut().for_each(|(column, _)| *column = columns[*column]);
+    case.tidy();
+    case
 }

@@ -1,5 +1,6 @@
 //! What every input makes and every analysis reads. No other module uses the runtime's hidden interface.
 
+mod case;
 mod merger;
 pub mod number;
 pub mod remark;
@@ -7,8 +8,12 @@ mod statistic;
 
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
-pub use tooling::{Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenValue, kind, printable};
+pub use tooling::{
+    CaseKeys, Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenCase, WrittenValue, kind,
+    parts as parts_of, printable,
+};
 
+pub use self::case::{Case, Cell};
 pub use self::merger::Merger;
 pub use self::statistic::{Part, Statistic};
 
@@ -16,6 +21,8 @@ pub use self::statistic::{Part, Statistic};
 pub struct Dataset {
     /// By group and name.
     pub totals: Vec<Statistic>,
+    /// By path.
+    pub cases: Vec<Case>,
     pub coverage: Coverage,
 }
 
@@ -23,7 +30,11 @@ impl Dataset {
     /// Entries with one group, name and kind are merged.
     pub fn new(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Self {
         let snapshot = tooling::snapshot(entries, coverage);
-        Self { totals: snapshot.iter().map(|total| Statistic::new(total, coverage)).collect(), coverage }
+        Self {
+            totals: snapshot.iter().map(|total| Statistic::new(total, coverage)).collect(),
+            cases: Vec::new(),
+            coverage,
+        }
     }
 
     pub fn has_declarations(&self) -> bool {
@@ -41,8 +52,16 @@ impl Dataset {
 
     /// A record of the statistics that `keep` selects.
     pub fn record(&self, keep: impl Fn(&Statistic) -> bool) -> String {
-        let mut totals = self.totals.iter();
-        self.snapshot().filter(|_| totals.next().is_some_and(&keep)).render(Format::Record)
+        let kept: Vec<bool> = self.totals.iter().map(keep).collect();
+        let mut cases = self.cases.iter().map(|Case { path, cells, failure }| {
+            let cells = cells.iter().filter(|(column, _)| kept[*column]);
+            let mut values: Vec<_> =
+                cells.map(|(at, cell)| (self.totals[*at].key.clone(), cell.value().into_owned())).collect();
+            values.sort_by(|a, b| a.0.cmp(&b.0));
+            tooling::Case { path: path.clone(), values, failure: failure.clone() }
+        });
+        let mut choices = kept.iter();
+        tooling::record(&self.snapshot().filter(|_| choices.next() == Some(&true)), &mut cases)
     }
 
     /// One of LLVM's reports, with the flat keys that `keep` selects.

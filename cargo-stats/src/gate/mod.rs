@@ -6,16 +6,19 @@ mod tolerance;
 use num_traits::{Signed, Zero};
 use stats_runtime::Better;
 
+use crate::compare::cases::{Cases, Move, Spread};
 use crate::compare::{Change, Reading, Status};
 use crate::dataset::Direction;
 use crate::dataset::number::{Number, Scale};
 use rules::Rule;
-pub use tolerance::Tolerance;
+pub use tolerance::{CaseTolerance, Tolerance};
 
 pub struct Policy {
     pub rules: Vec<Rule>,
     /// Where no rule gives one.
     pub tolerance: Tolerance,
+    /// Where no rule gives one. The default is the total's.
+    pub case_tolerance: Option<CaseTolerance>,
     pub is_exact: bool,
     pub allows_lost: bool,
 }
@@ -31,6 +34,8 @@ pub enum Outcome {
 pub enum Fault {
     /// It moved against this direction, or at all if there is none.
     Moved(Option<Better>, Tolerance),
+    /// The total holds, but this many cases moved too far.
+    Cases(usize, Option<Better>, Tolerance),
     Gone,
     LostData,
     /// Under `--exact`.
@@ -43,6 +48,8 @@ pub enum Fault {
 pub struct Judgement<'a> {
     pub change: Change<'a>,
     pub outcome: Outcome,
+    /// If it is judged, and moved in some case.
+    pub spread: Option<Spread>,
 }
 
 /// Which movements fail.
@@ -54,7 +61,7 @@ enum Watch {
 
 impl Policy {
     /// Also returns warnings.
-    pub fn judge<'a>(&self, changes: Vec<Change<'a>>) -> (Vec<Judgement<'a>>, Vec<String>) {
+    pub fn judge<'a>(&self, changes: Vec<Change<'a>>, cases: &Cases<'_>) -> (Vec<Judgement<'a>>, Vec<String>) {
         let mut warnings = Vec::new();
         let (mut matched, mut used) = (vec![false; self.rules.len()], vec![false; self.rules.len()]);
         let mut judgements = Vec::new();
@@ -62,12 +69,13 @@ impl Policy {
             let selected: Vec<usize> = (0..self.rules.len()).filter(|at| self.rules[*at].selects(&change)).collect();
             let rules: Vec<&Rule> = selected.iter().map(|at| &self.rules[*at]).collect();
             let outcome = self.outcome(&mut change, &rules, &mut warnings);
+            let (outcome, spread) = self.with_cases(outcome, &change, &rules, cases);
             for at in selected {
                 matched[at] = true;
                 used[at] |= self.rules[at].ignore || !matches!(outcome, Outcome::Unjudged);
                 used[at] |= self.rules[at].better.is_some() && rules.iter().all(|rule| !rule.ignore);
             }
-            judgements.push(Judgement { change, outcome });
+            judgements.push(Judgement { change, outcome, spread });
         }
         for (index, rule) in self.rules.iter().enumerate().filter(|(index, _)| !used[*index]) {
             let why = if matched[index] { "only what is ignored or has no direction" } else { "no statistic" };
@@ -112,6 +120,43 @@ impl Policy {
         outcome
     }
 
+    pub fn looks_at_cases(&self) -> bool {
+        let is_on = |tolerance: &CaseTolerance| tolerance.0.is_some();
+        self.case_tolerance.as_ref().is_none_or(is_on)
+            || self.rules.iter().flat_map(|rule| &rule.case_tolerance).any(is_on)
+    }
+
+    /// Judges each outermost case as the total was, so that a gain in one cannot hide a loss in another.
+    fn with_cases(
+        &self,
+        total: Outcome,
+        change: &Change<'_>,
+        rules: &[&Rule],
+        cases: &Cases<'_>,
+    ) -> (Outcome, Option<Spread>) {
+        let is_judged =
+            matches!(total, Outcome::Holds | Outcome::Fails(Fault::Moved(..) | Fault::Below(..) | Fault::Above(..)));
+        let own = rules.iter().rev().find_map(|rule| rule.case_tolerance.as_ref()).or(self.case_tolerance.as_ref());
+        let totals = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).unwrap_or(&self.tolerance);
+        let is_on_both = [&change.base, &change.new].iter().all(|side| **side != Reading::Undeclared);
+        let watch = (is_judged && is_on_both).then(|| self.watch(change, rules).ok()?).flatten();
+        let Some((watch, tolerance)) = watch.zip(own.map_or(Some(totals), |own| own.0.as_ref())) else {
+            return (total, None);
+        };
+
+        let better = if let Watch::Against(better) = watch { Some(better) } else { None };
+        let is_fault = |it: &&Move| {
+            let is_allowed =
+                || it.base.zip(it.new).is_some_and(|(base, new)| tolerance.allows(&base.number(), &new.number()));
+            (better.is_none() || it.is_worse(better)) && (tolerance.is_zero() || !is_allowed())
+        };
+        let spread = cases.spread(change);
+        match (total, spread.iter().flat_map(Spread::moves).filter(is_fault).count()) {
+            (Outcome::Holds, faults @ 1..) => (Outcome::Fails(Fault::Cases(faults, better, tolerance.clone())), spread),
+            (total, _) => (total, spread),
+        }
+    }
+
     /// Flags come before the rules file, and that before the declarations.
     fn watch(&self, change: &Change<'_>, rules: &[&Rule]) -> Result<Option<Watch>, String> {
         let has_flag = rules.iter().any(|rule| rule.is_flag);
@@ -129,7 +174,12 @@ impl Policy {
             return Ok(Some(Watch::Against(better)));
         }
         // A limit on a noisy statistic does not ask for its jitter to be judged.
-        if !change.is_main || change.is_noisy && rules.iter().all(|rule| rule.tolerance.is_none()) {
+        if !change.is_main
+            || change.is_noisy
+                && rules.iter().all(|rule| {
+                    rule.tolerance.is_none() && rule.case_tolerance.as_ref().is_none_or(|it| it.0.is_none())
+                })
+        {
             return Ok(None);
         }
         match change.direction {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use stats_runtime::Better;
 use toml::{Spanned, Value};
 
-use super::Tolerance;
+use super::{CaseTolerance, Tolerance};
 use crate::compare::Change;
 use crate::dataset::number::{self, Number};
 use crate::input::{files, text};
@@ -24,6 +24,7 @@ pub struct Rule {
     pub pattern: Regex,
     pub better: Option<Better>,
     pub tolerance: Option<Tolerance>,
+    pub case_tolerance: Option<CaseTolerance>,
     pub min: Option<Number>,
     pub max: Option<Number>,
     pub ignore: bool,
@@ -33,7 +34,17 @@ impl Rule {
     pub fn flag(flag: &str, pattern: &Regex, better: Better) -> Self {
         let (origin, pattern) = (format!("{flag} '{pattern}'"), pattern.clone());
         let better = Some(better);
-        Self { origin, is_flag: true, pattern, better, tolerance: None, min: None, max: None, ignore: false }
+        Self {
+            origin,
+            is_flag: true,
+            pattern,
+            better,
+            tolerance: None,
+            case_tolerance: None,
+            min: None,
+            max: None,
+            ignore: false,
+        }
     }
 
     /// Matching a statistic's key selects what `better` judges. Its other numbers must be singled out by flat key.
@@ -71,6 +82,7 @@ struct Entry {
     pattern: String,
     better: Option<Way>,
     tolerance: Option<Value>,
+    case_tolerance: Option<Value>,
     min: Option<Value>,
     max: Option<Value>,
     #[serde(default)]
@@ -118,10 +130,16 @@ pub fn read(path: &Path) -> Result<Vec<Rule>> {
 
 impl Entry {
     fn into_rule(self, origin: &str) -> Result<Rule> {
-        let judges = self.better.is_some() || self.tolerance.is_some() || self.min.is_some() || self.max.is_some();
+        let judges = self.better.is_some()
+            || self.tolerance.is_some()
+            || self.case_tolerance.is_some()
+            || self.min.is_some()
+            || self.max.is_some();
         ensure!(judges || self.ignore, "the rule does nothing: add `better`, `tolerance`, `min`, `max` or `ignore`");
         ensure!(!(judges && self.ignore), "the rule both ignores and judges: remove `ignore`, or the other settings");
         let tolerance = self.tolerance.map(|value| spelling(&value).parse().map_err(anyhow::Error::msg)).transpose()?;
+        let case_tolerance =
+            self.case_tolerance.map(|it| spelling(&it).parse().map_err(anyhow::Error::msg)).transpose()?;
         let (min, max) = (limit("min", self.min)?, limit("max", self.max)?);
         ensure!(min.is_none() || max.is_none() || min <= max, "`min` is above `max`, so nothing could pass");
         Ok(Rule {
@@ -133,6 +151,7 @@ impl Entry {
                 Way::Lower => Better::Lower,
             }),
             tolerance,
+            case_tolerance,
             min,
             max,
             ignore: self.ignore,

@@ -21,6 +21,11 @@ impl Tolerance {
         if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() }
     }
 
+    /// Whether a case may move from one number to the other.
+    pub fn allows(&self, base: &Number, new: &Number) -> bool {
+        (new - base).abs() <= self.allowance(base)
+    }
+
     pub fn is_zero(&self) -> bool {
         !self.size.is_positive()
     }
@@ -46,5 +51,17 @@ impl FromStr for Tolerance {
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
+    }
+}
+
+/// How far one case may move. `None` is `off`: cases are not judged.
+#[derive(Clone)]
+pub struct CaseTolerance(pub Option<Tolerance>);
+
+impl FromStr for CaseTolerance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        (text.trim() != "off").then(|| text.parse()).transpose().map(Self).map_err(|cause: String| cause + ", or `off`")
     }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::files::{self, Found};
 use super::total::Total;
 use super::window::Window;
-use super::{scan, text};
+use super::{Options, scan, text};
 use crate::console;
 
 const WINDOW_BYTES: usize = 256 << 10;
@@ -48,14 +48,14 @@ fn promise(path: &Path) -> Promise {
 }
 
 /// If several files are refused, the error is for the first by name.
-pub fn read(paths: &[PathBuf]) -> Result<Batch> {
+pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
     let failure = Mutex::new(None::<(PathBuf, anyhow::Error)>);
     let failure_so_far = || failure.lock().expect("no reader panics");
     let progress = console::progress("Reading files");
     let add = |mut batch: Batch, found: Result<Found>| {
         let path = found.as_ref().map(|found| found.path.clone()).unwrap_or_default();
         if failure_so_far().as_ref().is_none_or(|(first, _)| path < *first)
-            && let Err(error) = found.and_then(|found| batch.add_file(&found))
+            && let Err(error) = found.and_then(|found| batch.add_file(&found, options))
         {
             let mut failure = failure_so_far();
             *failure = failure.take().into_iter().chain([(path, error)]).min_by(|a, b| a.0.cmp(&b.0));
@@ -69,7 +69,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Batch> {
 }
 
 impl Batch {
-    fn add_file(&mut self, found: &Found) -> Result<()> {
+    fn add_file(&mut self, found: &Found, options: &Options) -> Result<()> {
         if let Some(record) = files::promised_record(&found.path) {
             self.lost += u64::from(!record.exists());
             return Ok(());
@@ -77,10 +77,14 @@ impl Batch {
         let name = || files::name(&found.path);
         let refuse = |fault| anyhow!("{}{fault}", name());
         let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
-        let contents = scan::file(window, &mut self.total).map_err(refuse)?;
+        let mut alone = options.by_file.then(Total::default);
+        let contents = scan::file(window, alone.as_mut().unwrap_or(&mut self.total)).map_err(refuse)?;
+        if let Some(alone) = alone {
+            self.total.add_as_case(alone, &found.case_name(), &options.max);
+        }
         match contents.foreign {
             None => self.files += 1,
-            Some(fault) if found.is_named => return Err(refuse(fault)),
+            Some(fault) if found.depth == 0 => return Err(refuse(fault)),
             Some(_) if promise(&found.path) == Promise::Log || contents.unread.is_some() => {}
             Some(_) if contents.is_json => self.warn(OTHER_JSON, 1, name()),
             Some(fault) => {

@@ -7,8 +7,16 @@ use walkdir::{DirEntry, WalkDir};
 
 pub struct Found {
     pub path: PathBuf,
-    /// The user named it, rather than a folder that holds it.
-    pub is_named: bool,
+    /// How many folders it is below the one that the user named. 0 if the user named the file itself.
+    pub depth: usize,
+}
+
+impl Found {
+    /// Its path under the folder, the same on every system.
+    pub fn case_name(&self) -> String {
+        let parts: Vec<_> = self.path.iter().map(|part| part.to_string_lossy()).collect();
+        parts[parts.len().saturating_sub(self.depth.max(1))..].join("/")
+    }
 }
 
 /// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
@@ -20,11 +28,11 @@ pub fn walk<'a>(
 ) -> impl Iterator<Item = Result<Found>> + Send + 'a {
     paths.iter().flat_map(move |path| {
         let is_folder = !is_standard_input(path) && path.is_dir();
-        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), is_named: true }));
+        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0 }));
         let entries = is_folder.then(|| WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_visible));
         let inside = entries.into_iter().flatten().filter_map(move |entry| match entry {
             Ok(entry) => (wanted_in_folders(entry.path()) && is_file(&entry))
-                .then(|| Ok(Found { path: entry.into_path(), is_named: false })),
+                .then(|| Ok(Found { depth: entry.depth(), path: entry.into_path() })),
             Err(error) => {
                 let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
                 Some(Err(anyhow!("{}: {cause}", name(error.path().unwrap_or(path)))))

@@ -58,9 +58,13 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
         }
         Err(error) => error,
     };
-    let as_record = match first::<Record<'_>>(text) {
+    let as_record = match first::<Record<'_, &RawValue>>(text) {
         Ok((record, length)) => {
-            total.add_record(&text[..length], record);
+            let cases = record.cases.map_or(0, |cases| cases.get().as_ptr().addr() - text.as_ptr().addr());
+            total.add_record(&text[..length], record).map_err(|error| {
+                let number = line + line_breaks(&text[..cases]) + place(&error, &text[cases..]).0;
+                Fault::at(number, format!("cannot read the record: {}", without_place(&error)))
+            })?;
             return Ok(Some((Json::Report, length)));
         }
         Err(error) => error,
@@ -68,8 +72,7 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
     let damaged = |json: &str| {
         let is_record = SIGN_OF_RECORD.is_match(json);
         let error = if is_record { &as_record } else { &as_report };
-        let (message, (number, row)) = (error.to_string(), place(error, text));
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let (cause, (number, row)) = (without_place(error), place(error, text));
         let cause = match (is_record, error.is_data()) {
             (true, true) => format!("cannot read the record: {cause}"),
             (true, false) => format!("malformed record: {cause}"),
@@ -119,6 +122,11 @@ fn is_like_statistic(key: &str, value: &str) -> bool {
             .split([',', '"'])
             .next()
             .is_some_and(|it| it.parse::<f64>().is_ok())
+}
+
+fn without_place(error: &Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
 }
 
 /// The line that an error is about: how many come before it, and where it is.

@@ -1,6 +1,7 @@
 //! Reads statistics from files, folders and standard input, and merges them. `docs/inputs.md` gives the rules.
 
 mod batch;
+mod cases;
 mod fault;
 pub mod files;
 mod json;
@@ -34,6 +35,9 @@ pub struct Options {
     /// In LLVM's formats, merge the keys that match by maximum, not by sum
     #[arg(long, value_name = "REGEX")]
     pub max: Vec<Regex>,
+    /// Make each file a case, named by its path under the folder
+    #[arg(long)]
+    pub by_file: bool,
 }
 
 /// The error when the input is sound but holds no statistics. Test for it with `error.is::<NoData>()`.
@@ -50,7 +54,7 @@ impl std::error::Error for NoData {}
 
 /// Merges every report in `paths`, and warns of what may make the total misleading.
 pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
-    let batch = batch::read(paths)?;
+    let batch = batch::read(paths, options)?;
     for (warning, (count, first)) in &batch.warnings {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
     }

@@ -89,10 +89,13 @@ impl Scanner {
     /// Returns 0 if this line is not JSON.
     fn json(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
         let start = self.number;
+        // A large record would be parsed again each time that the window grows. As we write it, its end is plain.
+        let is_ours = window.rest().starts_with("{\n  \"format\": \"stats-record\",\n");
+        while is_ours && memchr::memmem::find(window.rest().as_bytes(), b"\n}").is_none() && window.extend()? {}
         let (json, length) = loop {
             if let Some(found) = json::read(window.rest(), start, total)? {
                 break found;
-            } else if window.rest().len() > MAX_BYTES {
+            } else if window.rest().len() > window.limit {
                 return Err(Fault::at(start, format!("this JSON is over the limit of {MAX_MEBIBYTES} MiB")));
             } else if !window.extend()? {
                 let last = start + line_breaks(window.rest().trim_end_matches('\n'));

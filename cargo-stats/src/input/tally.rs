@@ -40,6 +40,15 @@ fn pattern(pattern: &str) -> Regex {
 pub struct Doubts {
     pub saturated: BTreeSet<String>,
     pub summed_maxima: BTreeSet<String>,
+    /// Those that would be, with a second value.
+    pub named_like_maxima: BTreeSet<String>,
+}
+
+impl Doubts {
+    pub fn merge(&mut self, other: Self) {
+        self.saturated.extend(other.saturated);
+        self.summed_maxima.extend(other.summed_maxima);
+    }
 }
 
 #[derive(Default)]
@@ -109,8 +118,9 @@ impl Tally {
             let is_maximum = maxima.iter().any(|pattern| pattern.is_match(&key));
             let (value, fits) = values.total(is_maximum, SECONDS.is_match(&key));
             let is_timer = TIMER.is_match(&key);
-            if values.are_several && !is_maximum && !is_timer && is_named_like_maximum(name) {
-                doubts.summed_maxima.insert(key.clone());
+            if !is_maximum && !is_timer && is_named_like_maximum(name) {
+                doubts.summed_maxima.extend(values.are_several.then(|| key.clone()));
+                doubts.named_like_maxima.insert(key.clone());
             }
             doubts.saturated.extend((!fits).then_some(key));
             let [group, name, description] = [group, name, name].map(Into::into);

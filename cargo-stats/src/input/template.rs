@@ -46,9 +46,9 @@ struct Line<'a> {
 
 impl Templates {
     /// `record` is what `text` says.
-    pub fn learn(&mut self, text: &str, record: &Record<'_>) {
+    pub fn learn(&mut self, text: &str, record: &Record<'_, &RawValue>) {
         let has_room = self.known.len() < MAX_TEMPLATES && self.bytes + text.len() <= MAX_BYTES;
-        if !has_room || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
+        if !has_room || record.cases.is_some() || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
             return;
         }
         let Ok(Outline { statistics }) = serde_json::from_str(text) else { return };

@@ -25,6 +25,14 @@ pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     Ok(BufReader::new(decoder.build_with_buffer(bytes, vec![0; 32 << 10])?))
 }
 
+/// A remark may name any path, so only a plain file of a sane size is read.
+pub fn read_source(path: &Path) -> io::Result<String> {
+    if !path.metadata().map(|it| it.is_file() && it.len() <= super::fault::MAX_BYTES as u64)? {
+        return Err(io::Error::other("it is not a plain file of up to 64 MiB"));
+    }
+    io::read_to_string(open(path).map_err(io::Error::other)?)
+}
+
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
     let time = r"(?:\d{4}-\d\d-\d\d[T\x20])? \d\d:\d\d:\d\d (?:[.,]\d+)? (?:Z|[+-]\d\d:?\d\d)?";
     let pattern = format!(

@@ -1,32 +1,49 @@
 //! What has been read so far. Totals merge to the same result in any order.
 
 use regex::Regex;
+use serde_json::value::RawValue;
 
+use super::cases;
 use super::tally::{Doubts, SEPARATOR, Tally};
 use super::template::Templates;
-use crate::dataset::{Coverage, Dataset, Merger, Origin, Record};
+use crate::dataset::{CaseKeys, Coverage, Dataset, Merger, Origin, Record};
 
 #[derive(Default)]
 pub struct Total {
     merger: Merger,
     templates: Templates,
+    doubts: Doubts,
     json: Tally,
     text: Tally,
 }
 
 impl Total {
     /// `record` is what `text` says.
-    pub fn add_record(&mut self, text: &str, record: Record<'_>) {
+    pub fn add_record(&mut self, text: &str, record: Record<'_, &RawValue>) -> serde_json::Result<()> {
         self.templates.learn(text, &record);
         self.merger.coverage.merge(with_scope(record.coverage));
-        record.statistics.into_iter().for_each(|(declaration, value)| self.merger.add(&declaration, value));
+        let keys = record.cases.map(|_| CaseKeys::new(&record.statistics));
+        let statistics = record.statistics.into_iter();
+        let columns: Vec<_> = statistics.map(|(declaration, value)| self.merger.add(&declaration, value)).collect();
+        match keys.zip(record.cases) {
+            Some((keys, text)) => cases::read(text.get(), &keys, &columns, &mut self.merger),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds another total as one case.
+    pub fn add_as_case(&mut self, other: Self, name: &str, maxima: &[Regex]) {
+        if let Some((dataset, doubts)) = other.finish(maxima) {
+            self.merger.add_dataset(dataset.into_case(name));
+            self.doubts.merge(Doubts { summed_maxima: doubts.named_like_maxima.clone(), ..doubts });
+        }
     }
 
     /// Adds the record that `text` starts with, if it is like an earlier one, and returns its length.
     pub fn add_familiar_record(&mut self, text: &str) -> Option<usize> {
         let (template, values, length) = self.templates.read(text)?;
         self.merger.coverage.merge(with_scope(template.coverage));
-        template.gaps.iter().zip(values).for_each(|(gap, value)| self.merger.add(&gap.declaration, value));
+        template.gaps.iter().zip(values).for_each(|(gap, value)| _ = self.merger.add(&gap.declaration, value));
         Some(length)
     }
 
@@ -45,13 +62,14 @@ impl Total {
 
     pub fn merge(&mut self, other: Self) {
         self.merger.merge(other.merger);
+        self.doubts.merge(other.doubts);
         self.json.merge(other.json);
         self.text.merge(other.text);
     }
 
     /// `None` if there is no data. Only a complete record can tell a program without statistics from a build without.
     pub fn finish(mut self, maxima: &[Regex]) -> Option<(Dataset, Doubts)> {
-        let mut doubts = Doubts::default();
+        let mut doubts = self.doubts;
         self.json.finish(Origin::LlvmJson, maxima, &mut self.merger, &mut doubts);
         self.text.finish(Origin::LlvmText, maxima, &mut self.merger, &mut doubts);
         let (dataset, saturated) = self.merger.finish();

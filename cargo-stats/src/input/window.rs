@@ -19,11 +19,13 @@ pub struct Window<R> {
     start: usize,
     /// The number of the line that `rest` starts in.
     pub line: u64,
+    /// Of a line, and of a JSON value. A file with a record has none, since we write those at any size.
+    pub limit: usize,
 }
 
 impl<R: BufRead> Window<R> {
     pub fn new(input: R, step: usize) -> Self {
-        Self { input, step, text: String::new(), start: 0, line: 1 }
+        Self { input, step, text: String::new(), start: 0, line: 1, limit: MAX_BYTES }
     }
 
     pub fn rest(&self) -> &str {
@@ -40,14 +42,18 @@ impl<R: BufRead> Window<R> {
         self.text.drain(..std::mem::take(&mut self.start));
         let mut bytes = Vec::with_capacity(self.step);
         self.input.by_ref().take(self.step.max(self.text.len()) as u64).read_to_end(&mut bytes)?;
+        if self.limit == MAX_BYTES && memchr::memmem::find(&bytes, b"\"stats-record\"").is_some() {
+            self.limit = usize::MAX;
+        }
         let last_line = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
-        self.input.by_ref().take(MAX_BYTES as u64).read_until(b'\n', &mut bytes)?;
-        if bytes.len() - last_line > MAX_BYTES {
+        self.input.by_ref().take(self.limit as u64).read_until(b'\n', &mut bytes)?;
+        if bytes.len() - last_line > self.limit {
             let line = self.line + line_breaks(&self.text) + line_breaks(&bytes[..last_line]);
             return Err(Fault::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
         }
 
         let lines = str::from_utf8(&bytes).map_err(io::Error::other)?;
+        self.text.reserve_exact(lines.len());
         if text::is_clean(lines) {
             self.text.push_str(lines);
         } else {

@@ -34,7 +34,7 @@ pub struct Identity {
     pub name: String,
     /// Without its folders, which differ between checkouts.
     file: String,
-    function: String,
+    pub function: String,
     subjects: Vec<String>,
 }
 
@@ -114,20 +114,12 @@ impl Census {
 
 impl Tally for Census {
     fn add(&mut self, mut remark: Remark<'_>) {
-        remark.function = self.symbols.readable(&remark.function).into();
+        self.symbols.rename(&mut remark);
         let mut figures = Figures::new();
-        for argument in &mut remark.arguments {
-            match argument.role() {
-                Role::Subject => argument.value = self.symbols.readable(&argument.value).into(),
-                // As in `Function: _ZN4demo4growE`.
-                Role::Wording if argument.value.contains(": _") => {
-                    let (label, name) = argument.value.rsplit_once(' ').unwrap_or_default();
-                    argument.value = format!("{label} {}", self.symbols.readable(name)).into();
-                }
-                Role::Figure if remark.kind == Kind::Analysis && !POSITIONS.contains(&&*argument.key) => {
-                    *figures.entry(argument.key.to_string()).or_default() += figure(&argument.value);
-                }
-                _ => {}
+        for argument in remark.arguments.iter().filter(|it| remark.kind == Kind::Analysis && it.role() == Role::Figure)
+        {
+            if !POSITIONS.contains(&&*argument.key) {
+                *figures.entry(argument.key.to_string()).or_default() += figure(&argument.value);
             }
         }
         let (identity, message) = (Identity::of(&remark), remark.message());

@@ -1,14 +1,20 @@
-//! Remarks counted by what they say. Memory grows with the number of different messages, not of remarks.
+//! Remarks counted by what they say. Memory grows with the number of different messages and functions, not of remarks.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
+use super::symbol::readable;
 use crate::dataset::remark::{Kind, Location, Remark, Tally};
 
 #[derive(Default)]
-pub struct Summary(HashMap<Reason, Count>);
+pub struct Summary {
+    reasons: HashMap<Reason, Count>,
+    /// By name as it was written, and then by kind.
+    functions: HashMap<String, [u64; Kind::ALL.len()]>,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reason {
@@ -37,13 +43,20 @@ pub struct Example {
 impl Summary {
     /// The commonest first.
     pub fn ranked(&self) -> Vec<(&Reason, &Count)> {
-        let mut ranked: Vec<_> = self.0.iter().collect();
+        let mut ranked: Vec<_> = self.reasons.iter().collect();
         ranked.sort_unstable_by_key(|(reason, count)| (Reverse((count.remarks, count.hotness)), *reason));
         ranked
     }
 
+    /// By demangled name, with counts by kind.
+    pub fn functions(&self) -> BTreeMap<String, [u64; Kind::ALL.len()]> {
+        let mut functions = BTreeMap::new();
+        self.functions.iter().for_each(|(name, counts)| add(functions.entry(readable(name)).or_default(), *counts));
+        functions
+    }
+
     fn insert(&mut self, reason: Reason, count: Count) {
-        match self.0.entry(reason) {
+        match self.reasons.entry(reason) {
             Entry::Vacant(entry) => drop(entry.insert(count)),
             Entry::Occupied(entry) => {
                 let total = entry.into_mut();
@@ -59,6 +72,10 @@ impl Summary {
 
 impl Tally for Summary {
     fn add(&mut self, remark: Remark<'_>) {
+        match self.functions.get_mut(&*remark.function) {
+            Some(counts) => counts[remark.kind as usize] += 1,
+            None => self.functions.entry(remark.function.to_string()).or_default()[remark.kind as usize] = 1,
+        }
         let template = remark.template();
         let Remark { kind, pass, name, function, location, hotness, .. } = remark;
         let [pass, name, function] = [pass, name, function].map(String::from);
@@ -68,7 +85,12 @@ impl Tally for Summary {
     }
 
     fn merge(mut self, other: Self) -> Self {
-        other.0.into_iter().for_each(|(reason, count)| self.insert(reason, count));
+        other.functions.into_iter().for_each(|(name, counts)| add(self.functions.entry(name).or_default(), counts));
+        other.reasons.into_iter().for_each(|(reason, count)| self.insert(reason, count));
         self
     }
+}
+
+fn add<const N: usize>(sums: &mut [u64; N], counts: [u64; N]) {
+    sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
+use crate::dataset::remark::{Remark, Role};
+
 /// What a build adds to a name: ThinLTO's module, a unique internal name, and the hashes in rustc's constants.
 /// Some names hold their own position too, as `{closure@src/main.rs:10:5}` does.
 static ACCIDENTS: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +31,22 @@ pub fn readable(name: &str) -> String {
 pub struct Symbols(HashMap<String, String>);
 
 impl Symbols {
-    pub fn readable(&mut self, name: &str) -> String {
+    /// Makes each name in a remark readable.
+    pub fn rename(&mut self, remark: &mut Remark<'_>) {
+        remark.function = self.readable(&remark.function).into();
+        for argument in &mut remark.arguments {
+            match (argument.role(), argument.value.rsplit_once(": _")) {
+                (Role::Subject, _) => argument.value = self.readable(&argument.value).into(),
+                // As in `Function: _ZN4demo4growE`.
+                (_, Some((label, name))) => {
+                    argument.value = format!("{label}: {}", self.readable(&format!("_{name}"))).into()
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn readable(&mut self, name: &str) -> String {
         self.0.get(name).cloned().unwrap_or_else(|| self.0.entry(name.into()).or_insert(readable(name)).clone())
     }
 }

@@ -8,6 +8,7 @@ use crate::page::{Cell, Page, Row, Table, Tone};
 const LIMIT: usize = 64_000;
 /// So that one huge text cannot crowd out the rest.
 const LONGEST_TEXT: usize = 1_000;
+const END_OF_FOLD: &str = "\n</details>\n";
 
 pub fn page(page: &Page) -> String {
     let title = Some(&page.title).filter(|title| !title.is_empty()).map(|title| format!("### {}\n", escape(title)));
@@ -17,13 +18,17 @@ pub fn page(page: &Page) -> String {
         let is_grouped = table.rows.iter().any(|row| row.group.is_some());
         table.rows.iter().enumerate().map(move |(index, each)| {
             let head = if index == 0 { head(table, is_grouped) } else { String::new() };
-            (head + &row(each, is_grouped), true)
+            let end = if table.is_folded && index + 1 == table.rows.len() { END_OF_FOLD } else { "" };
+            (head + &row(each, is_grouped) + end, true)
         })
     });
     let mut out = String::new();
     let mut left_out: usize = page.tables.iter().map(|table| table.rows.len()).sum();
     for (piece, is_row) in title.into_iter().chain(sentences).map(|piece| (piece, false)).chain(rows) {
         if out.len() + piece.len() > LIMIT {
+            if out.matches("\n<details>").count() > out.matches(END_OF_FOLD).count() {
+                out += END_OF_FOLD;
+            }
             return out + &format!("\n*Cut to fit a comment: {left_out} more rows. `--format html` has them all.*\n");
         }
         out += &piece;
@@ -36,7 +41,14 @@ fn head(table: &Table, is_grouped: bool) -> String {
     let columns = table.columns.iter().map(|column| (column.heading, if column.is_numeric { "--:" } else { "---" }));
     let columns = is_grouped.then_some(("Group", "---")).into_iter().chain(columns);
     let (headings, rules): (Vec<_>, Vec<_>) = columns.unzip();
-    let title = if table.title.is_empty() { String::new() } else { format!("\n#### {}\n", escape(&table.title)) };
+    let title = match escape(&table.title) {
+        // A summary is HTML, where a backslash would show.
+        _ if table.is_folded => {
+            format!("\n<details><summary>{} ({})</summary>\n", super::html::Text(&table.title), table.rows.len())
+        }
+        title if title.is_empty() => title,
+        title => format!("\n#### {title}\n"),
+    };
     format!("{title}\n| {} |\n| {} |\n", headings.join(" | "), rules.join(" | "))
 }
 

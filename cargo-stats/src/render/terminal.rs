@@ -150,7 +150,7 @@ fn lines(cell: &Content, layout: &Layout) -> Vec<String> {
 
 fn style(tone: Tone) -> Style {
     match tone {
-        Tone::Plain => Style::new(),
+        Tone::Plain | Tone::Code => Style::new(),
         Tone::Faint => Style::new().dimmed(),
         Tone::Better => AnsiColor::Green.on_default(),
         Tone::Worse => AnsiColor::Red.on_default(),
@@ -170,12 +170,12 @@ mod tests {
         let columns = [("Name", false), ("N", true), ("About", false)];
         let cells = ["名前", "1,000", "Number of allocas promoted to SSA values"];
         let table = Table {
-            title: String::new(),
             columns: columns.map(|(heading, is_numeric)| Column { heading, is_numeric }).into(),
             rows: vec![Row {
                 group: None,
                 cells: cells.map(|text| Cell { text: text.into(), ..Cell::default() }).into(),
             }],
+            ..Table::default()
         };
         anstream::adapter::strip_str(&super::table(&table, Some(width))).to_string()
     }

@@ -64,6 +64,12 @@ impl Revision {
         Ok(Some((built.workload, turn)))
     }
 
+    /// What is compared with what.
+    pub fn sides(&self) -> String {
+        let head = self.repository.commit("HEAD").unwrap_or_default();
+        format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
+    }
+
     /// How to make the working tree the base.
     pub fn accepting(&self) -> String {
         if self.repository.follows_head(&self.name) {

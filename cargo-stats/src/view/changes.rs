@@ -8,7 +8,7 @@ use num_traits::{Signed, ToPrimitive};
 use super::spell::{self, counted};
 use super::{amount, description, left, right, row, table, text};
 use crate::compare::{Change, Reading, Status};
-use crate::page::{Cell, Chart, Page, Row, Table, Tone};
+use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
     let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| past_cap(change))).collect();
@@ -96,7 +96,7 @@ fn line(change: &Change<'_>, full_bar: f64) -> Row {
         ..text(spell::percentage_change(&relative), tone)
     });
     let cells = vec![
-        text(change.name(), Tone::Plain),
+        Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.name(), Tone::Plain) },
         reading(&change.base),
         reading(&change.new),
         difference.unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! Statistics, comparisons and verdicts as pages and rows.
 
+pub mod cases;
 pub mod changes;
 pub mod filter;
 mod histogram;
@@ -36,7 +37,7 @@ fn table(title: &str, columns: impl IntoIterator<Item = Column>, mut rows: Vec<R
             rows.iter_mut().for_each(|row| drop(row.cells.remove(index)));
         }
     }
-    (!rows.is_empty()).then(|| Table { title: title.to_owned(), columns, rows })
+    (!rows.is_empty()).then(|| Table { title: title.to_owned(), columns, rows, ..Table::default() })
 }
 
 fn name(statistic: &Statistic) -> &str {

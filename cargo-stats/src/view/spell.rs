@@ -37,6 +37,10 @@ pub fn percentage_change(share: &Number) -> String {
     signed(share, hundredths(&share.abs(), "%"))
 }
 
+pub fn whole(count: usize) -> String {
+    grouped(&count.to_string())
+}
+
 /// Such as "1 process" or "1,200 processes".
 pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);

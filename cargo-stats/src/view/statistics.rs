@@ -23,7 +23,7 @@ pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize) -> Page {
     let rows = fired.iter().flat_map(|each| [headline(each)].into_iter().chain(keys(each, filter, most_keys)));
     let values = table("", [left("Statistic"), right("Value"), left("Description")], rows.collect());
     let tables = values.into_iter().chain(histogram::quantiles(&fired)).collect();
-    Page { title: "Statistics".into(), summary: [summary].into_iter().chain(lost(dataset)).collect(), tables }
+    Page { title: "Statistics".into(), summary: [summary].into_iter().chain(gaps(dataset)).collect(), tables }
 }
 
 pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
@@ -48,11 +48,17 @@ pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
         summary += &format!(" Nor did {} of the others.", counted(rows.len() - whole, "key", "keys"));
     }
     let tables = table("", ["Statistic", "Declared at", "Description"].map(left), rows).into_iter().collect();
-    Page { title: "Unhit statistics".into(), summary: [summary].into_iter().chain(lost(dataset)).collect(), tables }
+    Page { title: "Unhit statistics".into(), summary: [summary].into_iter().chain(gaps(dataset)).collect(), tables }
 }
 
 fn processes(dataset: &Dataset) -> String {
-    let Coverage { processes, scopes, .. } = dataset.coverage;
+    match dataset.families().count() {
+        0 => sources(dataset.coverage),
+        cases => format!("{}, with {}", sources(dataset.coverage), counted(cases, "case", "cases")),
+    }
+}
+
+fn sources(Coverage { processes, scopes, .. }: Coverage) -> String {
     match (counted(processes, "process", "processes"), counted(scopes, "scope", "scopes")) {
         (only, _) if scopes == 0 => only,
         (_, only) if processes == 0 => only,
@@ -60,9 +66,20 @@ fn processes(dataset: &Dataset) -> String {
     }
 }
 
-pub fn lost(dataset: &Dataset) -> Option<String> {
-    let lost = counted(dataset.coverage.lost.filter(|lost| *lost > 0)?, "process was", "processes were");
-    Some(format!("{lost} lost: killed, aborted or still running. What that work counted is missing."))
+/// A sentence for each way in which the dataset falls short of the work.
+pub fn gaps(dataset: &Dataset) -> impl Iterator<Item = String> {
+    let Coverage { lost, has_dropped, has_dropped_cases, .. } = dataset.coverage;
+    let lost = lost.filter(|lost| *lost > 0).map(|lost| counted(lost, "process was", "processes were"));
+    let failed: Vec<_> = dataset.cases.iter().filter(|case| case.failure.is_some()).map(|case| case.name()).collect();
+    let first = failed[..failed.len().min(5)].join(", ") + if failed.len() > 5 { ", …" } else { "" };
+    [
+        lost.map(|lost| format!("{lost} lost: killed, aborted or still running. What that work counted is missing.")),
+        (!failed.is_empty()).then(|| format!("{} failed: {first}.", counted(failed.len(), "input", "inputs"))),
+        has_dropped.then(|| "Some counts are missing, as a process had no memory to keep them.".into()),
+        has_dropped_cases.then(|| "Some cases are missing, as a process had more than it could keep.".into()),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The value is the number that `better` judges. The others follow the description.

@@ -4,21 +4,39 @@ use std::collections::BTreeSet;
 
 use stats_runtime::Better;
 
+use super::cases::{self, Comparison};
 use super::changes::{self, placeholder};
+use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{description, left, location, table, text};
+use crate::compare::cases::Unpaired;
 use crate::compare::{Change, Reading, Status};
 use crate::gate::{Fault, Judgement, Outcome};
-use crate::page::{Page, Row, Table, Tone};
+use crate::page::{Cell, Page, Row, Table, Tone, anchor};
 use crate::render::Format;
 
-/// The verdict goes where it is seen first: at the end on a terminal, and at the top of a document.
-pub fn pages(judgements: &[Judgement<'_>], accept: &str, format: Format) -> Vec<Page> {
+/// What the verdict says beside the judgements.
+pub struct Report<'a> {
+    /// What was compared with what, if that is more than the command line says.
+    pub sides: Option<&'a str>,
+    /// The command that accepts the change.
+    pub accept: &'a str,
+    pub filter: Filter<'a>,
+    pub comparison: Comparison<'a>,
+    pub unpaired: &'a Unpaired,
+    pub remarks: Vec<Table>,
+    /// Something other than a judgement keeps the gate from passing.
+    pub is_undecided: bool,
+}
+
+/// What matters most goes where it is seen: at the end on a terminal, and at the top of a document.
+pub fn pages(judgements: &[Judgement<'_>], report: Report<'_>, format: Format) -> Vec<Page> {
+    let is_shown = |change: &Change<'_>| report.filter.matches(change.statistic, &change.key());
     let (mut faults, mut others) = (Vec::new(), Vec::new());
-    for Judgement { change, outcome } in judgements {
+    for Judgement { change, outcome, .. } in judgements {
         match outcome {
             Outcome::Fails(fault) => faults.push((change, fault)),
-            _ => others.push(change),
+            _ => others.extend(is_shown(change).then_some((change, matches!(outcome, Outcome::Holds)))),
         }
     }
     // A statistic that comes or goes is one fault, however many numbers it has.
@@ -28,16 +46,36 @@ pub fn pages(judgements: &[Judgement<'_>], accept: &str, format: Format) -> Vec<
         is_whole && !next.is_main && next.statistic.key == kept.statistic.key
     });
 
-    let others = changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &others);
-    let (summary, failures) = (summary(judgements, &faults, accept), failures(&faults));
+    let mut summary = summary(judgements, &faults, &report);
+    let hidden = faults.extract_if(.., |(change, _)| !is_shown(change)).count();
+    summary.extend((hidden > 0).then(|| format!("--filter hides {}.", counted(hidden, "failure", "failures"))));
+
+    let mut spreads = [Vec::new(), Vec::new()];
+    for Judgement { change, outcome, spread } in judgements.iter().filter(|it| is_shown(&it.change)) {
+        let holds = matches!(outcome, Outcome::Holds);
+        if let Some(table) = spread.as_ref().and_then(|spread| report.comparison.table(change, spread)) {
+            spreads[usize::from(holds)].push(Table { is_folded: holds, ..table });
+        }
+    }
+    let [failing, holding] = spreads;
+    let of = |is_judged| others.iter().filter(|it| it.1 == is_judged).map(|it| it.0).collect::<Vec<_>>();
+    let folded = |table| Table { is_folded: true, ..table };
+    let mut tables: Vec<_> = (failures(&faults).into_iter())
+        .chain(cases::unpaired(report.unpaired, report.comparison.most[0].max(10)))
+        .chain(failing)
+        .chain(changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &of(true)))
+        .chain(report.remarks.into_iter().map(folded))
+        .chain(holding)
+        .chain(changes::tables("Not judged", &of(false)).into_iter().map(folded))
+        .collect();
     if format == Format::Table {
-        let tables = others.into_iter().chain(failures).collect();
+        tables.reverse();
         return vec![Page { tables, ..Page::default() }, Page { summary, ..Page::default() }];
     }
-    vec![Page { title: "Statistics check".into(), summary, tables: failures.into_iter().chain(others).collect() }]
+    vec![Page { title: "Statistics check".into(), summary, tables }]
 }
 
-fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accept: &str) -> Vec<String> {
+fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Vec<String> {
     let statistics = |keep: &dyn Fn(&Judgement<'_>) -> bool| {
         let kept = judgements.iter().filter(|judgement| keep(judgement));
         kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
@@ -49,15 +87,20 @@ fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accep
     let rest =
         if rest == 0 { String::new() } else { format!(" {} not judged.", counted(rest, "other is", "others are")) };
     let all = counted(judged, "judged statistic", "judged statistics");
+    let (gone, cases) = (report.unpaired.gone.len(), report.comparison.cases.pairs.len());
+    let all = if cases == 0 { all } else { format!("{all}, over {}", counted(cases, "case", "cases")) };
     let mut lines = vec![match (failed, doubtful) {
+        (0, _) if report.is_undecided => format!("Undecided: {all}.{rest}"),
+        (0, 0) if gone > 0 => format!("Failed: {} gone.", counted(gone, "case is", "cases are")),
         (0, 0) if judged > 0 => format!("Passed: {all}.{rest}"),
         (0, _) => format!("Undecided: {all}.{rest}"),
         _ => format!("Failed: {failed} of {all}.{rest}"),
     }];
+    lines.extend(report.sides.map(Into::into));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
-    if !faults.iter().all(is_limit) {
-        lines.push(format!("To accept the change: {accept}"));
+    if gone > 0 || !faults.iter().all(is_limit) {
+        lines.push(format!("To accept the change: {}", report.accept));
     }
     if faults.iter().any(is_limit) {
         lines.push("A new baseline does not lift a limit. To accept a value beyond one, edit its rule.".into());
@@ -68,7 +111,7 @@ fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], accep
 fn failures(faults: &[(&Change<'_>, &Fault)]) -> Option<Table> {
     let rows = faults.iter().map(|(change, fault)| {
         let cells = vec![
-            text(change.key(), Tone::Plain),
+            Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) },
             text(movement(change), Tone::Worse),
             text(reason(change, fault), Tone::Plain),
             text(location(change.statistic), Tone::Plain),
@@ -104,6 +147,14 @@ fn reason(change: &Change<'_>, fault: &Fault) -> String {
                 None => "must not change",
             };
             if tolerance.is_zero() { rule.to_owned() } else { format!("{rule}; tolerance {tolerance}") }
+        }
+        Fault::Cases(count, better, tolerance) => {
+            let moved = if better.is_some() { "worse" } else { "changed" };
+            format!(
+                "{} {moved}; {}",
+                counted(*count, "case", "cases"),
+                reason(change, &Fault::Moved(*better, tolerance.clone()))
+            )
         }
         Fault::Gone => match change.successor {
             Some(kind) => format!("was a {}, and is now a {kind}", change.statistic.kind()),

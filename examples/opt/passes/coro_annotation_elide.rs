@@ -16,13 +16,13 @@ pub fn run(function: &mut Function, file: &str) {
         if caller_presplit && *elide_safe {
             *on_stack = true;
             remark!(
-                passed, pass: DEBUG_TYPE, name: "CoroAnnotationElide", function: caller,
+                passed, pass: DEBUG_TYPE, name: "CoroAnnotationElide",
                 loc: (file, call.at.line, call.at.column),
                 "'{callee}' elided in '{caller}'",
             );
         } else {
             remark!(
-                missed, pass: DEBUG_TYPE, name: "CoroAnnotationElide", function: caller,
+                missed, pass: DEBUG_TYPE, name: "CoroAnnotationElide",
                 loc: (file, call.at.line, call.at.column),
                 "'{callee}' not elided in '{caller}' \
                  (caller_presplit={caller_presplit}, elide_safe_attr={elide_safe_attr})",

@@ -1,6 +1,6 @@
 //! Moves a coroutine's frame off the heap when its handle does not escape.
 
-use stats_runtime::{Counter, statistic};
+use stats_runtime::{Counter, remark, statistic};
 
 use crate::ir::{Function, Instruction, Op};
 
@@ -8,28 +8,37 @@ use crate::ir::{Function, Instruction, Op};
 #[statistic(group = "coro-elide", name = "NumOfCoroElided", better = higher)]
 static NUM_ELIDED: Counter;
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, file: &str) {
     let mut rest = &mut function.body[..];
     while let [instruction, later @ ..] = rest {
         rest = later;
-        let (Some(handle), Op::CoroNew { on_stack, .. }) = (&instruction.result, &mut instruction.op) else { continue };
-        if !*on_stack && !escapes(handle, rest) {
+        let Instruction { result: Some(handle), op: Op::CoroNew { on_stack: on_stack @ false, .. }, at, .. } =
+            instruction
+        else {
+            continue;
+        };
+        if let Some(why) = escape(handle, rest) {
+            remark!(missed, pass: "coro-elide", name: "Escapes", loc: (file, at.line, at.column),
+                "%{handle} stays on the heap: {why}");
+        } else {
             *on_stack = true;
             NUM_ELIDED.inc();
+            remark!(passed, pass: "coro-elide", name: "Elided", loc: (file, at.line, at.column),
+                "%{handle} moved to the stack");
         }
     }
 }
 
 /// A handle stays put if it is only resumed, and is destroyed before the function returns or suspends.
-fn escapes(handle: &str, later: &[Instruction]) -> bool {
+fn escape(handle: &str, later: &[Instruction]) -> Option<&'static str> {
     for instruction in later {
         match instruction.op {
-            Op::CoroDestroy if instruction.uses(handle) => return false,
+            Op::CoroDestroy if instruction.uses(handle) => return None,
             Op::CoroResume => {}
-            Op::Yield => return true,
-            _ if instruction.uses(handle) => return true,
+            Op::Yield => return Some("it is alive across a yield"),
+            _ if instruction.uses(handle) => return Some("it is handed on"),
             _ => {}
         }
     }
-    true
+    Some("it is never destroyed")
 }

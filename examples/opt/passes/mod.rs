@@ -2,7 +2,7 @@
 //!
 //! | Pass | Shows |
 //! | --- | --- |
-//! | [`coro_elide`] | One counter, with a direction that a gate can judge |
+//! | [`coro_elide`] | One counter, with a direction that a gate can judge, and remarks that explain it |
 //! | [`sroa`] | A module of counters and maxima, and a walk that runs only when statistics are on |
 //! | [`inline_cost`] | A struct of statistics for each call, printed on request in any build |
 //! | [`coro_annotation_elide`] | Remarks that say why |
@@ -59,7 +59,7 @@ impl Pass {
             Self::CoroAnnotationElide => {
                 in_parallel(&mut module.functions, |caller| coro_annotation_elide::run(caller, &module.file))
             }
-            Self::CoroElide => in_parallel(&mut module.functions, coro_elide::run),
+            Self::CoroElide => in_parallel(&mut module.functions, |function| coro_elide::run(function, &module.file)),
             Self::ObjcArc => in_parallel(&mut module.functions, objc_arc::run),
         }
     }
@@ -74,12 +74,12 @@ impl FromStr for Pass {
     }
 }
 
-/// Collects the results in the order of the functions.
+/// Makes each function a case. Collects the results in the order of the functions.
 fn in_parallel<T: Send, C: FromParallelIterator<T>>(
     functions: &mut [Function],
     pass: impl Fn(&mut Function) -> T + Sync,
 ) -> C {
-    // The totals see every thread anyway. This lets a caller's `capture` see the workers too.
+    // The totals see every thread anyway. This puts the workers' cases inside the caller's case or `capture`.
     let scope = Scope::current();
-    functions.par_iter_mut().map(|function| scope.run(|| pass(function))).collect()
+    functions.par_iter_mut().map(|function| scope.run(|| Scope::named(&function.name).run(|| pass(function)))).collect()
 }

@@ -29,6 +29,7 @@ pub fn expand(remark: Remark) -> Result<TokenStream> {
             quote!((#key, &::core::format_args!(#format, #(#values),*)))
         }
     });
+    let function = function.clone().unwrap_or_else(|| quote!(#runtime::__private::case_name()));
     let location = location.as_ref().map_or(
         quote!(::core::option::Option::None),
         |location| quote!(#runtime::__private::AsLocation::as_location(&(#location))),

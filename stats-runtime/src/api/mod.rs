@@ -5,6 +5,7 @@ pub mod always;
 pub mod analysis;
 #[cfg(feature = "alloc")]
 pub mod assertion;
+pub mod cases;
 pub mod kinds;
 #[cfg(feature = "alloc")]
 mod lookup;

@@ -48,6 +48,12 @@ pub fn filter(pattern: &str) {
     backend::filter(pattern);
 }
 
+/// Puts the whole process in a [case](crate::case), around all its others. The twin of `RUST_STATS_CASE`.
+#[inline]
+pub fn case(name: &str) {
+    backend::case(name);
+}
+
 /// Obeys the `RUST_STATS` variables in a build that has only `always` statistics. Call it before the other twins.
 ///
 /// When statistics are on, the variables are read before `main`, and this does nothing.

@@ -28,16 +28,6 @@ pub fn capture<T>(work: impl FnOnce() -> T) -> (T, Snapshot) {
     (scope.run(work), scope.snapshot())
 }
 
-/// Runs `work` so that its updates on this thread count nowhere.
-///
-/// A [`Gauge`](crate::Gauge) still moves, or its level would be wrong ever after. A scope that `work` enters counts
-/// as usual, and one that it creates counts only for itself.
-#[inline]
-pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
-    let _guard = ScopeGuard::new(backend::leave());
-    work()
-}
-
 /// One unit of work, such as a function, a request or a test, on any number of threads.
 ///
 /// An update counts once in its scope, in each ancestor, and in the totals. Clones are the same scope.
@@ -66,9 +56,18 @@ impl Scope {
         Self(backend::Handle::new())
     }
 
+    /// A new scope that is also a [case](crate::case), inside the case that this thread is in.
+    ///
+    /// Its own snapshot has only what was counted in it, although scopes with the same path share one case.
+    #[inline]
+    #[must_use]
+    pub fn named(name: impl fmt::Display) -> Self {
+        Self(backend::Handle::named(&name))
+    }
+
     /// The scope that this thread is in, to hand to workers.
     ///
-    /// Outside any scope it stands for the totals, and in [`uncounted`] for nowhere.
+    /// Outside any scope it stands for the totals, and in [`uncounted`](crate::uncounted) for nowhere.
     #[inline]
     #[must_use]
     pub fn current() -> Self {
@@ -136,7 +135,7 @@ pub struct ScopeGuard<'a> {
 
 impl ScopeGuard<'_> {
     #[inline]
-    fn new(previous: backend::Previous) -> Self {
+    pub(super) fn new(previous: backend::Previous) -> Self {
         Self { previous, this_thread: PhantomData }
     }
 }

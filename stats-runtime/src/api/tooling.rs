@@ -5,12 +5,13 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-pub use crate::data::snapshot::{Coverage, Declaration, Direction, Origin};
+pub use crate::data::snapshot::{Case, Coverage, Declaration, Direction, Origin};
 use crate::data::snapshot::{Snapshot, Statistic};
 use crate::data::value::Value;
 pub use crate::data::value::{decimal::Decimal, parts::Part, text::printable};
 use crate::format::Format;
 use crate::format::Rendering;
+pub use crate::format::record::cases::{CaseKeys, WrittenCase};
 pub use crate::format::record::serde::{Record, WrittenValue};
 
 /// Entries with one group, name and kind are merged.
@@ -23,6 +24,17 @@ pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage)
 /// `keep` selects flat keys. A record is always whole.
 pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> String {
     Rendering::new(snapshot, format, keep).to_string()
+}
+
+pub fn record(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>) -> String {
+    let mut text = String::new();
+    let _ = crate::format::record::write(snapshot, cases, &mut text);
+    text
+}
+
+/// Extremes have no data.
+pub fn subtract(value: &Value, other: &Value) -> Value {
+    value.since(other)
 }
 
 pub fn declaration(statistic: Statistic<'_>) -> &Declaration<'static> {

@@ -21,7 +21,7 @@ use crate::dataset::remark::{Remark, Tally};
 const BATCH_BYTES: usize = 256 << 10;
 
 /// The files among the paths, and the `*.opt.yaml` files in the folders.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn find(paths: &[PathBuf], is_wanted_case: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
     // Link-time optimization writes `a.opt.ld.yaml` and `a.opt.yaml.thin.1.yaml`.
     let is_remarks = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -29,10 +29,11 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     };
     let mut all = Vec::new();
     for path in paths {
-        let found = files::walk(std::slice::from_ref(path), &is_remarks).map(|found| Ok(found?.path));
+        let found =
+            files::walk(std::slice::from_ref(path), &is_remarks).map(|found| found.map(|it| (it.case_name(), it.path)));
         let found = found.collect::<Result<BTreeSet<_>>>()?;
         ensure!(!found.is_empty(), "{}: no *.opt.yaml file in this folder: name the files to read", files::name(path));
-        all.extend(found);
+        all.extend(found.into_iter().filter(|(name, _)| is_wanted_case(name)).map(|(_, path)| path));
     }
     // A file counts once, even if its folder is named too.
     let mut seen = BTreeSet::new();

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::page::Bin;
+use crate::dataset::printable;
+use crate::page::{Bin, Plot, PlotKind, Tone};
 
 /// A signed bar grows either way from the middle.
 pub fn bar(f: &mut fmt::Formatter<'_>, share: f64, is_signed: bool) -> fmt::Result {
@@ -28,4 +29,19 @@ pub fn histogram(f: &mut fmt::Formatter<'_>, bins: &[Bin]) -> fmt::Result {
         write!(f, r#"<b title="{range}: {count}"><i style="height:{height:.1}%"></i></b>"#)?;
     }
     write!(f, "</div><figcaption><span>{low}</span><span>{high}</span></figcaption></figure>")
+}
+
+/// The script draws it on a canvas, which stays quick with 100,000 points.
+pub fn plot(f: &mut fmt::Formatter<'_>, Plot { axes, kind, points }: &Plot) -> fmt::Result {
+    let kind = match kind {
+        PlotKind::Comparison => "comparison",
+    };
+    let points = points.iter().map(|point| {
+        let tone = [Tone::Better, Tone::Worse].iter().position(|tone| *tone == point.tone).map_or(0, |at| at + 1);
+        (point.at[0], point.at[1], tone, printable(&point.name), point.link.map(|anchor| format!("s{anchor:x}")))
+    });
+    let data = serde_json::to_string(&(kind, axes.each_ref().map(|axis| printable(axis)), points.collect::<Vec<_>>()));
+    // With no `<`, no name can end the element.
+    let data = data.map_err(|_| fmt::Error)?.replace('<', "\\u003c");
+    writeln!(f, r#"<figure class="plot" hidden><script type="application/json">{data}</script></figure>"#)
 }

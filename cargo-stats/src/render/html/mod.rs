@@ -2,6 +2,7 @@
 
 mod chart;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 
 use crate::dataset::printable;
@@ -9,6 +10,7 @@ use crate::page::{Cell, Chart, Page, Table, Tone, left};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
+const PLOTS: &str = include_str!("plot.js");
 /// Forbids every request.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
@@ -48,16 +50,22 @@ impl Display for Html<'_> {
 "#
         )?;
         page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", Text(sentence)))?;
-        page.tables.iter().try_for_each(|table| write_table(f, table))?;
-        write!(f, "</main>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n")
+        let anchors = page.tables.iter().filter_map(|table| table.anchor).collect();
+        page.tables.iter().try_for_each(|table| write_table(f, table, &anchors))?;
+        let plots = if page.tables.iter().any(|table| table.plot.is_some()) { PLOTS } else { "" };
+        write!(f, "</main>\n<script>\n{SCRIPT}{plots}</script>\n</body>\n</html>\n")
     }
 }
 
-fn write_table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
-    f.write_str("<section>\n")?;
+fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64>) -> fmt::Result {
+    match table.anchor {
+        Some(anchor) => writeln!(f, r#"<section id="s{anchor:x}">"#)?,
+        None => f.write_str("<section>\n")?,
+    }
     if !table.title.is_empty() {
         writeln!(f, "<h2>{}</h2>", Text(&table.title))?;
     }
+    table.plot.iter().try_for_each(|plot| chart::plot(f, plot))?;
     f.write_str("<div class=\"frame\"><table>\n<thead><tr>")?;
     // A column rather than headings, so that a sort can cross groups.
     let group = table.rows.iter().any(|row| row.group.is_some()).then_some(left("Pass"));
@@ -76,7 +84,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
         if group.is_some() {
             write!(f, r#"<td class="group">{}</td>"#, Text(row.group.as_deref().unwrap_or_default()))?;
         }
-        row.cells.iter().zip(&layouts).try_for_each(|(cell, layout)| write_cell(f, cell, layout))?;
+        row.cells.iter().zip(&layouts).try_for_each(|(cell, layout)| write_cell(f, cell, layout, anchors))?;
         f.write_str("</tr>\n")?;
     }
     f.write_str("</tbody>\n</table></div>\n</section>\n")
@@ -103,13 +111,14 @@ impl Layout {
     }
 }
 
-fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout) -> fmt::Result {
+fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout, anchors: &BTreeSet<u64>) -> fmt::Result {
     const LONG: usize = 32;
     let tone = match cell.tone {
         Tone::Plain => "",
         Tone::Faint => " faint",
         Tone::Better => " better",
         Tone::Worse => " worse",
+        Tone::Code => " code",
     };
     let shape = match layout.is_numeric {
         true => "number",
@@ -120,7 +129,10 @@ fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout) -> fmt::
     if let Some(order) = cell.order.filter(|order| !order.is_nan()) {
         write!(f, r#" data-order="{:e}""#, order.clamp(f64::MIN, f64::MAX))?;
     }
-    write!(f, "><span>{}</span>", Text(&cell.text))?;
+    match cell.link.filter(|link| anchors.contains(link)) {
+        Some(anchor) => write!(f, r##"><a href="#s{anchor:x}">{}</a>"##, Text(&cell.text))?,
+        None => write!(f, "><span>{}</span>", Text(&cell.text))?,
+    }
     match &cell.chart {
         Some(Chart::Bar(share)) => chart::bar(f, *share, layout.has_negative_bars)?,
         Some(Chart::Histogram(bins)) => chart::histogram(f, bins)?,
@@ -131,7 +143,7 @@ fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout) -> fmt::
 }
 
 /// Text that stays text.
-struct Text<'a>(&'a str);
+pub struct Text<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

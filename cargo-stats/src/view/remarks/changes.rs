@@ -6,7 +6,7 @@ use indicatif::HumanCount;
 use super::{faint, number, text};
 use crate::dataset::number::{Scale, integer};
 use crate::dataset::remark::Kind;
-use crate::page::{Cell, Page, Row, Table, Tone, left, right};
+use crate::page::{Cell, Page, Row, Table, Tone, anchor, left, right};
 use crate::remarks::changes::{Census, Change, Movement, between};
 use crate::render::csv::{Field, Writer};
 use crate::view::amount;
@@ -31,29 +31,56 @@ pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
     }
 }
 
+/// What changed in one case, and each change as its function and one line.
+pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(String, String)>) {
+    let line = |change: &Change<'_>| format!("{}: {}", change.movement.name(), message(change));
+    let lines = changes.iter().map(|change| (change.identity.function.clone(), line(change))).collect();
+    let rows = changes.iter().take(most).map(|change| {
+        let Change { movement, identity, occurrences, .. } = change;
+        let cells =
+            [faint(occurrences.places()), text(&identity.function), text(&identity.pass), text(message(change))];
+        Row {
+            group: None,
+            cells: [Cell { tone: tone(*movement), ..text(movement.name()) }].into_iter().chain(cells).collect(),
+        }
+    });
+    let shown = if changes.len() > most { format!(": the first {most} of {}", changes.len()) } else { String::new() };
+    let (title, columns) = (
+        format!("Remarks that changed in {name}{shown}"),
+        ["Change", "Where", "Function", "Pass", "Remark"].map(left).into(),
+    );
+    (Table { title, columns, rows: rows.collect(), anchor: Some(anchor(["remarks", name])), ..Table::default() }, lines)
+}
+
+fn message<'a>(change: &Change<'a>) -> &'a str {
+    Some(change.occurrences.example.message.trim()).filter(|it| !it.is_empty()).unwrap_or(&change.identity.name)
+}
+
+fn tone(movement: Movement) -> Tone {
+    movement.is_worse().map_or(Tone::Plain, |is_worse| if is_worse { Tone::Worse } else { Tone::Better })
+}
+
 fn table(movement: Movement, changes: &[Change<'_>]) -> Table {
     let has_hotness = changes.iter().any(|change| change.occurrences.hotness.is_some());
     let mut columns = Vec::from_iter((movement == Movement::Remeasured).then(|| left("Figure")));
     columns.extend(["Base", "New"].map(right));
     columns.extend(has_hotness.then(|| right("Hotness")));
     columns.extend(["Pass", "Where", "Function", "Remark"].map(left));
-    let tone = movement.is_worse().map_or(Tone::Plain, |is_worse| if is_worse { Tone::Worse } else { Tone::Better });
-    let rows = changes.iter().map(|Change { identity, occurrences, figure, base, new, .. }| {
+    let rows = changes.iter().map(|change @ Change { identity, occurrences, figure, base, new, .. }| {
         let example = &occurrences.example;
-        let message = if example.message.is_empty() { &identity.name } else { &example.message };
         let mut cells = Vec::from_iter(figure.map(text));
-        cells.extend([amount(base, Scale::Count), Cell { tone, ..amount(new, Scale::Count) }]);
+        cells.extend([amount(base, Scale::Count), Cell { tone: tone(movement), ..amount(new, Scale::Count) }]);
         cells.extend(has_hotness.then(|| occurrences.hotness.map(number).unwrap_or_default()));
         cells.extend([
             text(&identity.pass),
             faint(occurrences.places()),
             text(&example.function),
-            text(message.trim()),
+            text(message(change)),
         ]);
         Row { group: None, cells }
     });
     let (initial, rest) = movement.name().split_at(1);
-    Table { title: initial.to_uppercase() + rest, columns, rows: rows.collect() }
+    Table { title: initial.to_uppercase() + rest, columns, rows: rows.collect(), ..Table::default() }
 }
 
 pub fn csv(base: &Census, new: &Census) -> Result<String> {

@@ -18,7 +18,7 @@ type Ranked<'a> = [(&'a Reason, &'a Count)];
 
 /// `kinds` are those that were selected. At most `limit` reasons are ranked.
 pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Page {
-    let ranked = summary.ranked();
+    let (ranked, functions) = (summary.ranked(), by_function(summary, kinds, limit));
     let [total, files] = [counted(sum(&ranked, |_| true), "remark", "remarks"), counted(files, "file", "files")];
     let of_kind = |&kind: &Kind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());
     let by_kind: Vec<_> = kinds.iter().map(of_kind).collect();
@@ -35,6 +35,7 @@ pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Pa
     let tables = [
         counts("By pass", &ranked, kinds, |reason| (None, &reason.pass)),
         counts("By name", &ranked, kinds, |reason| (Some(&reason.pass), &reason.name)),
+        functions,
         ranking(title, &reasons[..reasons.len().min(limit)]),
     ];
     let tables = tables.into_iter().filter(|table| !table.rows.is_empty()).collect();
@@ -58,11 +59,6 @@ fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -
     rows.sort_by_key(|&((group, _), _, total)| (Reverse(groups[&group]), group, Reverse(total)));
     let largest = rows.iter().map(|(.., total)| *total).fold(1, u64::max);
 
-    let heading = |kind: &Kind| match kind {
-        Kind::Passed => "Passed",
-        Kind::Missed => "Missed",
-        Kind::Analysis => "Analysis",
-    };
     // One kind's count is the total.
     let kinds = if kinds.len() > 1 { kinds } else { &[] };
     let mut columns = vec![left(if groups.contains_key(&None) { "Pass" } else { "Name" })];
@@ -73,7 +69,32 @@ fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -
         cells.push(with_bar(total, largest));
         Row { group: group.map(Into::into), cells }
     });
-    Table { title: title.into(), columns, rows: rows.collect() }
+    Table { title: title.into(), columns, rows: rows.collect(), ..Table::default() }
+}
+
+/// Those with the most misses first, if misses were selected.
+fn by_function(summary: &Summary, kinds: &[Kind], limit: usize) -> Table {
+    let mut functions: Vec<_> = summary.functions().into_iter().collect();
+    functions.sort_by_key(|(_, counts)| Reverse((counts[Kind::Missed as usize], counts.iter().sum::<u64>())));
+    let shown = if functions.len() > limit {
+        format!(": the first {limit} of {}", HumanCount(functions.len() as u64))
+    } else {
+        String::new()
+    };
+    let rows = functions.into_iter().take(limit).map(|(name, counts)| Row {
+        group: None,
+        cells: kinds.iter().map(|kind| number(counts[*kind as usize])).chain([text(name)]).collect(),
+    });
+    let columns = kinds.iter().map(heading).map(right).chain([left("Function")]).collect();
+    Table { title: format!("By function{shown}"), columns, rows: rows.collect(), ..Table::default() }
+}
+
+fn heading(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Passed => "Passed",
+        Kind::Missed => "Missed",
+        Kind::Analysis => "Analysis",
+    }
 }
 
 fn ranking(title: &str, reasons: &Ranked<'_>) -> Table {
@@ -92,7 +113,7 @@ fn ranking(title: &str, reasons: &Ranked<'_>) -> Table {
         cells.extend([text(&reason.pass), faint(example(count)), text(wording.trim())]);
         Row { group: None, cells }
     });
-    Table { title: title.into(), columns, rows: rows.collect() }
+    Table { title: title.into(), columns, rows: rows.collect(), ..Table::default() }
 }
 
 fn with_bar(value: u64, largest: u64) -> Cell {

@@ -23,7 +23,7 @@ use crate::data::remark::RemarkKind;
 /// | `passed`, `missed` or `analysis` | The [kind](RemarkKind) |
 /// | `pass:` | A constant `&str`, which filters select by. It cannot depend on a generic parameter |
 /// | `name:` | Which remark of the pass this is: any `Display` |
-/// | `function:` | The function being compiled: any `Display` |
+/// | `function:` | The function being compiled: any `Display`. The default is the name of the innermost [case](crate::case) |
 /// | `loc:` | Optional: `(file, line, column)` in the input, or an `Option` of that |
 /// | `hotness:` | Optional: how often that place runs |
 /// | the message | A format string in which every value has a name. Names that are not given are captured |

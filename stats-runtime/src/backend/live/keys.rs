@@ -124,7 +124,7 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
 }
 
 /// Quick rather than strong: the worst that colliding keys can do is a search through all of them.
-fn hash(text: &str) -> usize {
+pub fn hash(text: &str) -> usize {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let (mut hash, mut rest) = (text.len() as u64, text.as_bytes());
     while let Some((word, tail)) = rest.split_first_chunk() {

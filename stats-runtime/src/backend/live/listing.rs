@@ -19,11 +19,12 @@ pub enum Extent {
     Program,
     /// It has no gauges, and is less than a process.
     Scope,
+    /// It has no gauges either, but its keys are the program's.
+    Case,
 }
 
 /// The registry as a catalog.
 pub struct Listing {
-    extent: Extent,
     /// How many sites the registry had.
     length: usize,
     catalog: Shared<Catalog>,
@@ -53,7 +54,7 @@ impl Listing {
         use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
         static KEPT: [[AtomicPtr<Listing>; 8]; 2] = [const { [const { AtomicPtr::new(ptr::null_mut()) }; 8] }; 2];
-        KEPT[extent as usize].iter().find_map(|place| {
+        KEPT[usize::from(extent == Extent::Scope)].iter().find_map(|place| {
             if place.load(Acquire).is_null() {
                 let mut listing = Self::new(extent, length);
                 listing.catalog = listing.catalog.leak();
@@ -69,7 +70,7 @@ impl Listing {
     /// Of the first `length` sites.
     #[cold]
     fn new(extent: Extent, length: usize) -> Self {
-        let is_wanted = |site: &&Site| extent == Extent::Program || !matches!(blank(site), Value::Gauge(_));
+        let is_wanted = |site: &&Site| extent != Extent::Scope || !matches!(blank(site), Value::Gauge(_));
         let listed = registry::sites().filter(|site| site.link.ordinal() < length).filter(is_wanted);
         // References are much quicker to sort than declarations, and their order gives each site its position.
         let mut sites: Vec<_> = listed.map(|site| (site, 0)).collect();
@@ -86,7 +87,6 @@ impl Listing {
             distinct.push(Entry { declaration, blank, qualified: false });
         }
         Self {
-            extent,
             length,
             catalog: Shared::new(Catalog::from_distinct(distinct)),
             #[cfg(feature = "std")]
@@ -107,17 +107,19 @@ impl Listing {
     }
 
     /// Lists every declared statistic. `values` are those of the sites whose words were touched, by position.
-    pub fn snapshot(&self, mut values: Vec<(usize, Value)>) -> Snapshot {
-        if self.extent == Extent::Program {
+    pub fn snapshot(&self, extent: Extent, mut values: Vec<(usize, Value)>) -> Snapshot {
+        if extent == Extent::Program {
             let gauges = self.sites().filter(|(site, _)| site.level.read().is_some());
             values.extend(gauges.map(|(site, position)| (position, site.value(&Untouched))));
         }
         let mut snapshot = Snapshot::from_catalog(self.catalog.clone(), values);
-        snapshot.coverage.processes = u64::from(self.extent == Extent::Program);
+        snapshot.coverage.processes = u64::from(extent == Extent::Program);
         snapshot.coverage.is_complete = RUN_AT_START;
         #[cfg(feature = "std")]
         {
             snapshot.coverage.has_dropped = super::counting::has_dropped_a_count();
+            snapshot.coverage.has_dropped_cases =
+                extent == Extent::Program && super::counting::cases::have_overflowed();
         }
         snapshot
     }

@@ -5,6 +5,8 @@
 #[macro_use]
 mod section;
 
+#[cfg(feature = "std")]
+mod audience;
 mod constructor;
 #[cfg(feature = "std")]
 mod files;
@@ -64,6 +66,8 @@ pub fn is_active() -> bool {
 
 pub fn set_active(active: bool) {
     ACTIVE.store(active, Relaxed);
+    #[cfg(feature = "std")]
+    audience::set(audience::Viewer::Program, active);
 }
 
 pub fn reset() {

@@ -109,7 +109,7 @@ pub fn read(site: &Site) -> impl Reading {
 pub fn snapshot() -> Snapshot {
     let listing = Listing::current(Extent::Program);
     let values = listing.sites().filter(|(site, _)| site.shape.width > 0).map(|(site, at)| (at, site.value(&site)));
-    listing.snapshot(values.collect())
+    listing.snapshot(Extent::Program, values.collect())
 }
 
 pub fn reset() {

@@ -26,6 +26,22 @@ pub fn is_wanted(_: RemarkKind, _: &str) -> bool {
     false
 }
 
+/// A case serves remarks as well as statistics, so it is live whenever they are.
+pub enum InCase {}
+
+impl InCase {
+    #[inline]
+    pub fn enter(_: &dyn core::fmt::Display) -> Option<Self> {
+        None
+    }
+}
+
+#[doc(hidden)]
+#[inline]
+pub fn case_name() -> &'static str {
+    ""
+}
+
 #[cfg(feature = "std")]
 pub use with_std::*;
 

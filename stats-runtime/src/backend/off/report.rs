@@ -21,6 +21,9 @@ pub fn to_dir(_: &Path) {
 pub fn filter(_: &str) {}
 
 #[inline]
+pub fn case(_: &str) {}
+
+#[inline]
 pub fn from_env() {}
 
 #[inline]

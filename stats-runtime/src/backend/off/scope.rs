@@ -18,6 +18,11 @@ impl Handle {
     }
 
     #[inline]
+    pub fn named(_: &dyn core::fmt::Display) -> Self {
+        Self
+    }
+
+    #[inline]
     pub fn current() -> Self {
         Self
     }

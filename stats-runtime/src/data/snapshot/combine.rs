@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::Snapshot;
+use super::{Case, Snapshot, case};
 
 impl Snapshot {
     /// Folds in another snapshot, each statistic by its kind: sums add up and saturate, and extremes keep the more
@@ -23,9 +23,12 @@ impl Snapshot {
                 both.map(|statistic| (statistic.declaration().clone(), statistic.value().clone())).collect(),
             )
         };
+        let mut cases = mem::take(&mut self.cases);
+        cases.extend_from_slice(&other.cases);
+        case::merge(&mut cases);
         self.coverage.merge(other.coverage);
         let disabled = (self.disabled || other.disabled) && merged.iter().len() == 0;
-        *self = Self { coverage: self.coverage, disabled, ..merged };
+        *self = Self { coverage: self.coverage, disabled, cases, ..merged };
     }
 
     /// What was counted after `earlier` was taken.
@@ -40,6 +43,17 @@ impl Snapshot {
             let difference = ours.value().since(theirs.map_or(&ours.entry.blank, |theirs| theirs.value()));
             (difference != ours.entry.blank).then_some((position, difference))
         });
-        Self { catalog: self.catalog.clone(), values: differences.collect(), ..*self }
+        let cases = self.cases.iter().filter_map(|ours| {
+            let Ok(index) = earlier.cases.binary_search_by(|theirs| theirs.path.cmp(&ours.path)) else {
+                return Some(ours.clone());
+            };
+            let values = ours.values.iter().filter_map(|(key, value)| {
+                let theirs = earlier.cases[index].values.iter().find(|(theirs, _)| theirs == key);
+                let difference = value.since(theirs.map_or(&value.blank(), |(_, theirs)| theirs));
+                (difference != value.blank()).then(|| (key.clone(), difference))
+            });
+            Some(Case { values: values.collect(), ..ours.clone() }).filter(|case| !case.values.is_empty())
+        });
+        Self { catalog: self.catalog.clone(), values: differences.collect(), cases: cases.collect(), ..*self }
     }
 }

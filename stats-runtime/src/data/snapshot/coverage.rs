@@ -11,6 +11,8 @@ pub struct Coverage {
     pub lost: Option<u64>,
     /// Some update could not be kept, for lack of memory.
     pub has_dropped: bool,
+    /// A process had more cases than it could keep. Its totals are whole.
+    pub has_dropped_cases: bool,
     /// Whether every declared statistic is listed.
     pub is_complete: bool,
 }
@@ -22,6 +24,7 @@ impl Coverage {
         self.scopes = self.scopes.saturating_add(other.scopes);
         self.lost = [self.lost, other.lost].into_iter().flatten().reduce(u64::saturating_add);
         self.has_dropped |= other.has_dropped;
+        self.has_dropped_cases |= other.has_dropped_cases;
         self.is_complete &= other.is_complete;
     }
 }
@@ -30,6 +33,6 @@ impl Coverage {
 impl Default for Coverage {
     #[inline]
     fn default() -> Self {
-        Self { processes: 0, scopes: 0, lost: None, has_dropped: false, is_complete: true }
+        Self { processes: 0, scopes: 0, lost: None, has_dropped: false, has_dropped_cases: false, is_complete: true }
     }
 }

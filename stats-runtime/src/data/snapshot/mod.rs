@@ -1,5 +1,6 @@
 //! Statistics as plain data. Nothing here knows how they were counted.
 
+pub(crate) mod case;
 mod catalog;
 mod combine;
 mod coverage;
@@ -9,6 +10,7 @@ mod statistic;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use case::Case;
 pub(crate) use catalog::{Catalog, Entry};
 pub use catalog::{Declaration, Direction, Origin};
 pub use coverage::Coverage;
@@ -28,6 +30,8 @@ pub struct Snapshot {
     catalog: Option<Shared<Catalog>>,
     /// The values that differ from the catalog's, by position in it, in order.
     values: Vec<(usize, Value)>,
+    /// By path.
+    pub(crate) cases: Vec<Case>,
     pub(crate) coverage: Coverage,
     /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
     pub(crate) disabled: bool,
@@ -89,7 +93,13 @@ impl Snapshot {
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
         let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
+        let mut cases = self.cases.clone();
+        if !cases.is_empty() {
+            let keys: alloc::collections::BTreeSet<_> = kept.iter().map(|statistic| statistic.key()).collect();
+            cases.iter_mut().for_each(|case| case.values.retain(|(key, _)| keys.contains(key)));
+        }
         Self {
+            cases,
             catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
             values: kept.iter().map(|statistic| statistic.value().clone()).enumerate().collect(),
             coverage: Coverage {
@@ -98,6 +108,16 @@ impl Snapshot {
             },
             ..*self
         }
+    }
+
+    /// The values that were updated, as a case lists them.
+    #[inline]
+    pub(crate) fn touched(&self) -> Vec<(alloc::string::String, Value)> {
+        let touched =
+            self.values.iter().filter(|(position, value)| *value != self.catalog().entries()[*position].blank);
+        let mut values: Vec<_> = touched.map(|(position, value)| (self.at(*position).key(), value.clone())).collect();
+        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
+        values
     }
 
     #[inline]
@@ -121,7 +141,7 @@ impl Snapshot {
 impl Default for Snapshot {
     #[inline]
     fn default() -> Self {
-        Self { catalog: None, values: Vec::new(), coverage: Coverage::default(), disabled: false }
+        Self { catalog: None, values: Vec::new(), cases: Vec::new(), coverage: Coverage::default(), disabled: false }
     }
 }
 
@@ -129,7 +149,7 @@ impl Default for Snapshot {
 impl PartialEq for Snapshot {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.coverage == other.coverage && self.iter().eq(other.iter())
+        self.coverage == other.coverage && self.cases == other.cases && self.iter().eq(other.iter())
     }
 }
 

@@ -1,6 +1,8 @@
 //! The record format, which `docs/record-format.md` specifies.
 
 #[cfg(feature = "serde")]
+pub(crate) mod cases;
+#[cfg(feature = "serde")]
 mod json;
 #[cfg(feature = "serde")]
 mod read;
@@ -13,15 +15,16 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::data::declaration::{Better, Unit};
-use crate::data::snapshot::{Coverage, Direction, Origin, Snapshot, Statistic};
+use crate::data::snapshot::{Case, Coverage, Direction, Origin, Snapshot, Statistic};
 use crate::data::value::{Json, Quoted, Value};
 
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
 
-/// One statistic a line, so that a saved record diffs well.
+/// One statistic or case a line, so that a saved record diffs well. The cases come apart from the snapshot, so that
+/// they need never all be in memory.
 #[inline]
-pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
+pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
     out.write_str("{\n")?;
     for (key, value) in header(snapshot) {
         writeln!(out, "  {}: {value},", Quoted(key))?;
@@ -30,12 +33,23 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> fmt::Result {
     for (index, line) in lines(snapshot).enumerate() {
         write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line)?;
     }
+    for (index, case) in cases.enumerate() {
+        write!(out, "{}\n    {}", if index == 0 { "\n  ],\n  \"cases\": [" } else { "," }, case_line(&case))?;
+    }
     out.write_str("\n  ]\n}\n")
 }
 
 #[inline]
+fn case_line(case: &Case) -> Json<'_> {
+    let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
+    let values = case.values.iter().flat_map(|(key, value)| values(value).into_iter().map(|value| (&**key, value)));
+    let failure = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
+    Json::object([("path", path), ("values", Json::object(values))].into_iter().chain(failure))
+}
+
+#[inline]
 fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
-    let Coverage { processes, scopes, lost, has_dropped, is_complete } = snapshot.coverage;
+    let Coverage { processes, scopes, lost, has_dropped, has_dropped_cases, is_complete } = snapshot.coverage;
     let fields = [
         Some(("format", Json::text(FORMAT))),
         Some(("version", Json::integer(VERSION))),
@@ -43,6 +57,7 @@ fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
         (scopes != 0).then_some(("scopes", Json::integer(scopes))),
         lost.map(|lost| ("lost", Json::integer(lost))),
         has_dropped.then_some(("dropped", Json::Bool(true))),
+        has_dropped_cases.then_some(("dropped_cases", Json::Bool(true))),
         Some(("complete", Json::Bool(is_complete))),
     ];
     fields.into_iter().flatten()

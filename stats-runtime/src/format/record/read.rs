@@ -21,22 +21,22 @@ pub struct Field<'a, 'text> {
 }
 
 impl<'a, 'text> Field<'a, 'text> {
-    fn get(self, name: &'a str) -> Result<Self> {
+    pub fn get(self, name: &'a str) -> Result<Self> {
         let json = self.fields()?.iter().find(|(key, _)| key == name).map(|(_, json)| json);
         Ok(Self { name, json })
     }
 
-    fn fields(self) -> Result<&'a [(Cow<'text, str>, Json<'text>)]> {
+    pub fn fields(self) -> Result<&'a [(Cow<'text, str>, Json<'text>)]> {
         if let Some(Json::Object(fields)) = self.json { Ok(fields) } else { self.expected("an object") }
     }
 
-    fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
+    pub fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
         let Some(Json::Array(items)) = self.json else { return self.expected("an array") };
         Ok(items.iter().map(move |json| Self { json: Some(json), ..self }))
     }
 
     #[inline]
-    fn text(self) -> Result<&'a Cow<'text, str>> {
+    pub fn text(self) -> Result<&'a Cow<'text, str>> {
         if let Some(Json::Text(text)) = self.json { Ok(text) } else { self.expected("a string") }
     }
 

@@ -8,41 +8,54 @@ use core::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
+use super::cases::{CaseKeys, WrittenCase};
 use super::json::AnyKey;
 use super::read::{Field, Line};
-use super::{FORMAT, VERSION, header, lines};
-use crate::data::snapshot::{Coverage, Declaration, Snapshot};
+use super::{FORMAT, VERSION, case_line, header, lines};
+use crate::data::snapshot::{Case, Coverage, Declaration, Snapshot, case};
 use crate::data::value::{Json, Value};
 
 /// In the schema of [`Format::Record`](crate::Format::Record).
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let statistics = ("statistics", Json::Array(lines(self).collect()));
-        Json::object(header(self).chain([statistics])).serialize(serializer)
+        let cases =
+            (!self.cases.is_empty()).then(|| ("cases", Json::Array(self.cases.iter().map(case_line).collect())));
+        Json::object(header(self).chain([statistics]).chain(cases)).serialize(serializer)
     }
 }
 
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Record { coverage, statistics } = Record::deserialize(deserializer)?;
+        let Record { coverage, statistics, cases } = Record::<Vec<WrittenCase<'_>>>::deserialize(deserializer)?;
+        let keys = cases.as_ref().map(|_| CaseKeys::new(&statistics));
+        let cases =
+            keys.iter().flat_map(|keys| cases.iter().flatten().map(move |case| (keys, case))).map(|(keys, case)| {
+                let mut values = Vec::new();
+                let (path, failure) = keys.read(case, |key, _, value| values.push((key.into(), value)))?;
+                Ok::<_, String>(Case { path, values, failure })
+            });
+        let mut cases = cases.collect::<Result<_, _>>().map_err(de::Error::custom)?;
+        case::merge(&mut cases);
         let entries = statistics.into_iter().map(|(declaration, value)| (declaration.to_static(), value));
         let mut snapshot = Self::from_entries(entries.collect());
-        snapshot.coverage = coverage;
+        (snapshot.coverage, snapshot.cases) = (coverage, cases);
         Ok(snapshot)
     }
 }
 
 /// A record as it is written: unsorted, and with its text borrowed.
 #[doc(hidden)]
-pub struct Record<'a> {
+pub struct Record<'a, Cases> {
     pub coverage: Coverage,
     pub statistics: Vec<(Declaration<'a>, Value)>,
+    pub cases: Option<Cases>,
 }
 
-impl<'de> Deserialize<'de> for Record<'de> {
+impl<'de, Cases: Deserialize<'de>> Deserialize<'de> for Record<'de, Cases> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(AnyRecord)
+        deserializer.deserialize_map(AnyRecord(None))
     }
 }
 
@@ -64,16 +77,17 @@ impl<'de> Deserialize<'de> for WrittenValue<'de> {
     }
 }
 
-struct AnyRecord;
+struct AnyRecord<Cases>(Option<Cases>);
 
-impl<'de> Visitor<'de> for AnyRecord {
-    type Value = Record<'de>;
+impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
+    type Value = Record<'de, Cases>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a statistics record")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut has_dropped_cases = false;
         let (mut has_format, mut has_version, mut has_dropped) = (false, false, false);
         let (mut processes, mut scopes, mut lost, mut complete, mut entries) = (None, None, None, None, None);
         while let Some(key) = map.next_key::<String>()? {
@@ -84,6 +98,9 @@ impl<'de> Visitor<'de> for AnyRecord {
                 "scopes" => scopes = field(&mut map, &key, |field| field.optional(Field::integer))?,
                 "lost" => lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
                 "dropped" => has_dropped = field(&mut map, &key, |field| field.bool())?,
+                "dropped_cases" => has_dropped_cases = field(&mut map, &key, |field| field.bool())?,
+                "cases" if self.0.is_some() => return Err(de::Error::duplicate_field("cases")),
+                "cases" => self.0 = map.next_value()?,
                 "complete" => complete = Some(field(&mut map, &key, |field| field.bool())?),
                 "statistics" if entries.is_some() => return Err(de::Error::duplicate_field("statistics")),
                 "statistics" => entries = Some(map.next_value_seed(Statistics { has_version })?),
@@ -97,8 +114,16 @@ impl<'de> Visitor<'de> for AnyRecord {
         let processes = processes.ok_or_else(|| missing("processes"))?;
         let is_complete = complete.ok_or_else(|| missing("complete"))?;
         Ok(Record {
-            coverage: Coverage { processes, scopes: scopes.unwrap_or(0), lost, has_dropped, is_complete },
+            coverage: Coverage {
+                processes,
+                scopes: scopes.unwrap_or(0),
+                lost,
+                has_dropped,
+                has_dropped_cases,
+                is_complete,
+            },
             statistics,
+            cases: self.0,
         })
     }
 }

@@ -40,6 +40,8 @@ fn main() {
             let scope = stats_runtime::Scope::new();
             let _entered = scope.enter();
             stats_runtime::Scope::current().run(|| stats_runtime::uncounted(|| stats::WORDS.inc()));
+            stats_runtime::case(format_args!("{}{word}", stats::SPELLING), || stats::WORDS.inc());
+            stats_runtime::Scope::named(stats::SPELLING).run(|| stats::WORDS.inc());
             let _ = (stats_runtime::capture(|| stats::WORDS.inc()), scope.snapshot(), scope.take());
         }
         marked! {

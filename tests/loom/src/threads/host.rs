@@ -163,3 +163,12 @@ pub fn reaches(window: *const AtomicU64, index: usize) -> bool {
 pub fn set_bits(word: &AtomicU64, bits: u64) {
     word.fetch_or(bits, Ordering::Release);
 }
+
+/// The models have none.
+pub enum Case {}
+
+impl Case {
+    pub fn absorb(&self, _: &[super::engine::Entry]) {}
+}
+
+pub fn restart_cases() {}

@@ -204,7 +204,7 @@ impl Thread {
 }
 
 pub fn open(parent: Target<&Account>) -> Handle {
-    Handle::open(parent).unwrap()
+    Handle::open(parent, None).unwrap()
 }
 
 impl Drop for Thread {

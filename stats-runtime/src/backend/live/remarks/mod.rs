@@ -14,7 +14,9 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU8};
 use std::path::Path;
 
+use super::audience::{self, Viewer};
 use super::fork::ForkHooks;
+pub use super::scope::{InCase, case_name};
 use super::sys::{self, Guard, Lock, Rank};
 use crate::data::remark::Remark;
 use crate::data::remark::RemarkKind;
@@ -158,6 +160,7 @@ fn invalidate(router: &Router) {
     for kind in [RemarkKind::Passed, RemarkKind::Missed, RemarkKind::Analysis] {
         ROUTES_BY_KIND[kind as usize].store(router.routes(kind, None), Relaxed);
     }
+    audience::set(Viewer::Remarks, ROUTES_BY_KIND.iter().any(|routes| routes.load(Relaxed) != 0));
 }
 
 extern "C" fn at_exit() {

@@ -9,6 +9,7 @@ use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::path::Path;
 
+use super::audience::{self, Viewer};
 use super::first_count;
 use super::fork::ForkHooks;
 use super::scope::uncounted;
@@ -59,6 +60,10 @@ pub fn filter(pattern: &str) {
     configure(|reporter| reporter.set_filter("the statistics filter", pattern));
 }
 
+pub fn case(name: &str) {
+    configure(|_| super::counting::cases::name_process(name));
+}
+
 pub fn flush() {
     if crate::backend::on::ENABLED {
         from_env();
@@ -66,7 +71,7 @@ pub fn flush() {
     if REQUESTED.load(Relaxed) {
         FORK_HOOKS.renew();
         match REPORTER.lock().filter(|_| super::counting::is_readable()) {
-            Some(mut reporter) => reporter.write(super::snapshot()),
+            Some(mut reporter) => reporter.write(super::counting::totals()),
             // A report of zeros would pass for a true one.
             None => {
                 sys::warn(format_args!("no report, as a reader of the totals was interrupted; call flush() sooner"))
@@ -92,6 +97,7 @@ fn with_reporter(change: impl FnOnce(&mut Reporter)) {
 }
 
 fn publish(reporter: &Reporter) {
+    audience::set(Viewer::Record, reporter.folder.is_some() || reporter.format == Some(Format::Record));
     if reporter.is_requested() && !REQUESTED.swap(true, Relaxed) {
         sys::at_exit(at_exit);
     }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::folder::Folder;
+use crate::backend::live::counting::cases::{self, MAX_CASES};
 use crate::backend::live::files::{self, Destination};
 use crate::backend::live::sys::{self, Stream, warn};
 use crate::data::snapshot::Snapshot;
-use crate::format::{Format, Rendering};
+use crate::format::{Format, Rendering, record};
 
 pub struct Reporter {
     pub format: Option<Format>,
@@ -73,9 +74,13 @@ impl Reporter {
         self.format.is_some() || self.file.is_some()
     }
 
+    /// `snapshot` has no cases. They are read as they are written.
     pub fn write(&mut self, snapshot: Snapshot) {
         if snapshot.coverage.has_dropped {
             warn(format_args!("some counts are missing, as there was no memory to keep them"));
+        }
+        if snapshot.coverage.has_dropped_cases {
+            warn(format_args!("only the first {MAX_CASES} cases were kept, or as many as fit; the totals are exact"));
         }
         let format = self.format.unwrap_or_default();
         let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
@@ -93,7 +98,7 @@ impl Reporter {
         if !Written::is_news(&mut self.recorded, folder.path().into(), snapshot) {
             return true;
         }
-        let saved = folder.write(snapshot.render(Format::Record).as_bytes());
+        let saved = folder.write(|out| record::write(snapshot, &mut cases::all(snapshot), out));
         let complain =
             |error: &_| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()));
         saved.inspect_err(complain).is_ok()
@@ -103,6 +108,11 @@ impl Reporter {
         let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
         let report = match Rendering::new(snapshot, format, &keep) {
             Rendering::Text(rows) if rows.0.is_empty() => return,
+            Rendering::Record(_) => {
+                let mut text = String::new();
+                let _ = record::write(snapshot, &mut cases::all(snapshot), &mut text);
+                text
+            }
             rendering => rendering.to_string(),
         };
         if let Some(file) = file {

@@ -8,6 +8,7 @@ use core::{ptr, slice};
 pub use std::sync::{Mutex, MutexGuard};
 
 pub use super::calls::Calls;
+pub use super::cases::{Case, restart as restart_cases};
 use super::cpu::{self, NO_TABLE};
 pub use super::cpu::{decrement_is_negative, set_bits};
 pub use crate::backend::live::atomic::AtomicU64;

@@ -4,6 +4,7 @@
 mod cpu;
 
 mod calls;
+pub mod cases;
 mod engine;
 mod host;
 pub mod scope;
@@ -81,8 +82,15 @@ pub fn is_readable() -> bool {
     LOCAL.with(|local| local.pause(&ENGINE).is_some())
 }
 
-#[inline(never)]
 pub fn snapshot() -> Snapshot {
+    let mut snapshot = totals();
+    snapshot.cases = cases::all(&snapshot).collect();
+    snapshot
+}
+
+/// A snapshot without its cases.
+#[inline(never)]
+pub fn totals() -> Snapshot {
     assemble(Extent::Program, &LOCAL.with(|local| local.read(&ENGINE, Target::Totals)))
 }
 
@@ -108,7 +116,7 @@ fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
             }
         }
         if rest.is_empty() {
-            return listing.snapshot(values);
+            return listing.snapshot(extent, values);
         }
     }
     Snapshot::default()

@@ -2,10 +2,14 @@
 //!
 //! What uses the thread-local is not inlined, so that it finds the thread that it runs on even in a coroutine.
 
+use core::fmt::Display;
+
 use super::calls::Call;
+use super::cases::{self, Case};
 use super::engine::{self, Account, Hold, Sums, Target};
 use super::host::{SystemVec, note_dropped_count, system_vec};
 use super::{ENGINE, LOCAL, provide_tables};
+use crate::backend::live::audience::wants_cases;
 use crate::backend::live::listing::Extent;
 use crate::data::snapshot::Snapshot;
 
@@ -13,16 +17,24 @@ use crate::data::snapshot::Snapshot;
 pub struct Handle(Target<engine::Handle>);
 
 impl Handle {
+    #[inline]
+    pub fn new() -> Self {
+        Self::open(None)
+    }
+
+    #[inline]
+    pub fn named(name: &dyn Display) -> Self {
+        Self::open(if wants_cases() { Case::find(current_case(), name) } else { None })
+    }
+
     /// Without memory for a scope, it stands for the current one, so the totals stay right.
     #[inline(never)]
-    pub fn new() -> Self {
-        LOCAL.with(|local| local.with_target(engine::Handle::open)).map_or_else(
-            || {
-                note_dropped_count();
-                Self::current()
-            },
-            |handle| Self(Target::Scope(handle)),
-        )
+    fn open(case: Option<&'static Case>) -> Self {
+        let Some(handle) = LOCAL.with(|local| local.with_target(|parent| engine::Handle::open(parent, case))) else {
+            note_dropped_count();
+            return Self::current();
+        };
+        Self(Target::Scope(handle))
     }
 
     #[inline(never)]
@@ -37,6 +49,9 @@ impl Handle {
 
     #[inline(never)]
     pub fn snapshot(&self) -> Snapshot {
+        if matches!(self.0, Target::Totals) {
+            return super::snapshot();
+        }
         self.assemble(&LOCAL.with(|local| local.read(&ENGINE, self.target())))
     }
 
@@ -97,6 +112,40 @@ pub fn uncounted(work: impl FnOnce()) {
 #[inline(never)]
 pub fn is_in_scope() -> bool {
     LOCAL.with(|local| local.with_target(|target| matches!(target, Target::Scope(_))))
+}
+
+#[inline(never)]
+pub fn current_case() -> Option<&'static Case> {
+    LOCAL.with(|local| local.with_target(|target| target.case()))
+}
+
+/// Of the innermost case that this thread is in. It is empty outside any.
+pub fn case_name() -> &'static str {
+    current_case().map(|case| case.name).or_else(cases::process_name).unwrap_or_default()
+}
+
+/// Keeps this thread in a case until it is dropped.
+pub struct InCase {
+    previous: Previous,
+    _scope: Handle,
+}
+
+impl InCase {
+    /// `None` if no one would see it.
+    #[inline]
+    pub fn enter(name: &dyn Display) -> Option<Self> {
+        wants_cases().then(|| {
+            let scope = Handle::named(name);
+            Self { previous: scope.enter(), _scope: scope }
+        })
+    }
+}
+
+impl Drop for InCase {
+    #[inline]
+    fn drop(&mut self) {
+        self.previous.restore();
+    }
 }
 
 /// The timers that a future holds while it is not being polled. They are around nothing that the thread does then.

@@ -8,8 +8,8 @@ use std::alloc::System;
 use std::sync::PoisonError;
 
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
-use super::super::host::{AtomicU64, Mutex, MutexGuard};
-use super::sums::Sums;
+use super::super::host::{AtomicU64, Case, Mutex, MutexGuard};
+use super::sums::{Entry, Sums};
 
 /// Where updates count. `S` is a reference to an account.
 #[derive(Clone, Copy)]
@@ -31,11 +31,20 @@ impl<S> Target<S> {
     }
 }
 
+impl Target<&Account> {
+    #[inline]
+    pub fn case(self) -> Option<&'static Case> {
+        if let Self::Scope(scope) = self { scope.case } else { None }
+    }
+}
+
 pub struct Account {
     /// Of handles in the low half, and of holds in the high half.
     references: AtomicU64,
     /// False for a scope that was made inside `uncounted`, and for its descendants.
     pub reaches_totals: bool,
+    /// The innermost that it is in. What is added to the account is added there too.
+    pub case: Option<&'static Case>,
     has_parent: bool,
     /// Locked only under the lock of the ledger or of a thread's tables, so a fork never finds it held.
     books: Mutex<Books>,
@@ -61,9 +70,10 @@ unsafe impl<const WEIGHT: u64> Send for Reference<WEIGHT> {}
 unsafe impl<const WEIGHT: u64> Sync for Reference<WEIGHT> {}
 
 impl Handle {
-    /// `None` if the system is out of memory.
+    /// Without a case of its own, it is in its parent's. `None` if the system is out of memory.
     #[inline]
-    pub fn open(parent: Target<&Account>) -> Option<Self> {
+    pub fn open(parent: Target<&Account>, case: Option<&'static Case>) -> Option<Self> {
+        let case = case.or(parent.case());
         let (reaches_totals, parent) = match parent {
             Target::Scope(parent) => (parent.reaches_totals, Some(parent.share())),
             other => (matches!(other, Target::Totals), None),
@@ -72,7 +82,7 @@ impl Handle {
         unsafe {
             let place = NonNull::new(System.alloc(Layout::new::<Account>()))?.cast();
             let (has_parent, books) = (parent.is_some(), Mutex::new(Books { sums: Sums::new(), parent }));
-            place.write(Account { references: AtomicU64::new(1), reaches_totals, has_parent, books });
+            place.write(Account { references: AtomicU64::new(1), reaches_totals, case, has_parent, books });
             Some(Self(place))
         }
     }
@@ -103,13 +113,23 @@ impl Account {
     /// Whether anyone could ever see what is added to it.
     #[inline]
     pub fn matters(&self) -> bool {
-        self.has_parent || self.references().0 > 0
+        self.has_parent || self.case.is_some() || self.references().0 > 0
+    }
+
+    /// Counts entries here, in its ancestors and in its case.
+    pub fn post(&self, entries: &[Entry]) {
+        if self.has_parent || self.references().0 > 0 {
+            self.each_in_lineage(&mut |_, sums| sums.absorb(entries));
+        }
+        if let Some(case) = self.case.filter(|_| self.reaches_totals && !entries.is_empty()) {
+            case.absorb(entries);
+        }
     }
 
     /// Visits this account and its ancestors, except those that no one can read any more.
     ///
     /// It unlinks those, or a chain of scopes that are each made inside the last would take quadratic time.
-    pub fn each_in_lineage(&self, visit: &mut dyn FnMut(&Self, &mut Sums)) {
+    fn each_in_lineage(&self, visit: &mut dyn FnMut(&Self, &mut Sums)) {
         let mut step = |account: &Self| {
             let mut books = account.books();
             if account.references().0 > 0 {

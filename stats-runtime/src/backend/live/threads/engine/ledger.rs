@@ -5,7 +5,7 @@ use core::ops::Range;
 use core::{iter, ptr};
 
 use super::super::host::Ordering::Relaxed;
-use super::super::host::{Guard, keep_waiting};
+use super::super::host::{Case, Guard, keep_waiting, restart_cases};
 use super::account::{Account, Target};
 use super::sums::{Entry, Rule, Sums};
 use super::table::Table;
@@ -103,6 +103,15 @@ impl<'a> Paused<'a> {
         sums
     }
 
+    /// Adds what tables hold for a case, and not for one inside it.
+    pub fn add_undrained(&mut self, case: &Case, sums: &mut Sums) {
+        self.each_table(Target::Totals, &mut |table, scope, _| {
+            if scope.and_then(|scope| scope.case).is_some_and(|own| ptr::eq(own, case)) {
+                sums.absorb(&entries(table));
+            }
+        });
+    }
+
     /// Part of the totals.
     pub fn read_slots(&mut self, slots: Range<usize>) -> Sums {
         let mut sums = Sums::new();
@@ -121,19 +130,27 @@ impl<'a> Paused<'a> {
     pub fn take(&mut self, target: Target<&Account>) -> Sums {
         let mut in_tables = Sums::new();
         self.each_table(target, &mut |table, scope, totals| {
-            let (mut sums, mut extremes) = (Sums::new(), Sums::new());
-            table.each(|slot| match slot.steal_extreme() {
-                Some(extreme) => extremes.push(extreme),
-                None => sums.push(slot.read()),
-            });
+            let mut extremes = Sums::new();
+            table.each(|slot| slot.steal_extreme().into_iter().for_each(|extreme| extremes.push(extreme)));
             post(scope, totals, &extremes);
+        });
+        // Cases are parts of the totals, so they start again with them.
+        let is_reset = matches!(target, Target::Totals);
+        if is_reset {
+            restart_cases();
+        }
+        self.each_table(target, &mut |table, scope, _| {
+            let mut sums = Sums::new();
+            table.each(|slot| {
+                Some(slot.read()).filter(|it| it.rule == Rule::Sum).into_iter().for_each(|it| sums.push(it))
+            });
+            scope.and_then(|scope| scope.case).filter(|_| is_reset).inspect(|case| case.absorb(&negated(&sums)));
             in_tables.absorb(&sums);
         });
 
         // The sums stay in the tables, and are cancelled here.
-        let (mut baseline, mut taken) = (Sums::new(), Sums::new());
-        in_tables.iter().for_each(|entry| baseline.push(Entry { rule: Rule::Sum, value: -entry.value, ..*entry }));
-        self.with_sums(target, |own| taken = mem::replace(own, baseline));
+        let mut taken = Sums::new();
+        self.with_sums(target, |own| taken = mem::replace(own, negated(&in_tables)));
         taken.absorb(&in_tables);
         taken
     }
@@ -187,10 +204,16 @@ impl Drop for Paused<'_> {
 
 /// Counts entries toward a scope and its ancestors, or with no scope, toward the totals alone.
 pub fn post(scope: Option<&Account>, totals: &mut Sums, entries: &[Entry]) {
-    scope.inspect(|scope| scope.each_in_lineage(&mut |_, sums| sums.absorb(entries)));
+    scope.inspect(|scope| scope.post(entries));
     if scope.is_none_or(|scope| scope.reaches_totals) {
         totals.absorb(entries);
     }
+}
+
+fn negated(sums: &[Entry]) -> Sums {
+    let mut negated = Sums::new();
+    sums.iter().for_each(|entry| negated.push(Entry::sum(entry.slot, -entry.value)));
+    negated
 }
 
 pub fn entries(table: &Table) -> Sums {

@@ -6,7 +6,7 @@ use core::ptr::{self, NonNull};
 use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::compiler_fence;
 
-use super::super::host::{Calls, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
+use super::super::host::{Calls, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count, restart_cases};
 use super::Engine;
 use super::account::{Account, Hold, Target};
 use super::ledger::{self, Paused};
@@ -234,5 +234,6 @@ impl Local {
             tables.own.drain(|_| {});
         }
         ledger.totals.clear();
+        restart_cases();
     }
 }

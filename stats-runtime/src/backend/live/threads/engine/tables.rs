@@ -95,7 +95,7 @@ impl Locked<'_> {
             }
         });
         if matters {
-            scope.each_in_lineage(&mut |_, sums| sums.absorb(drained));
+            scope.post(drained);
             drained.clear();
         }
     }

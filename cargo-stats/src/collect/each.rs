@@ -1,0 +1,106 @@
+//! `--each`: the inputs of a workload, and how each run of it must end.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::input::files::{self, Found};
+
+const PLACEHOLDER: &str = "{}";
+
+#[derive(clap::Args, Clone, Default)]
+#[group(id = "inputs")]
+pub struct Options {
+    /// Run once for each file, with {} in the arguments as its path; each is a case (may be repeated)
+    #[arg(long, value_name = "GLOB|FOLDER")]
+    pub each: Vec<String>,
+    /// How many to run at once [default: one for each core]
+    #[arg(long, value_name = "N", requires = "each")]
+    pub parallel: Option<NonZero<usize>>,
+    /// End a run that takes longer, and count it as failed
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// The exit codes that mean success, such as a solver's 10,20 [default: 0]
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    pub ok_exit: Vec<i32>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0, such as 30 or 0.5")
+}
+
+/// By the name of their case.
+pub type Inputs = BTreeMap<String, PathBuf>;
+
+impl Options {
+    /// None without `--each`. `arguments` are the workload's.
+    pub fn inputs(&self, arguments: &[OsString]) -> Result<Inputs> {
+        let has_place = arguments.iter().any(|argument| argument.to_string_lossy().contains(PLACEHOLDER));
+        ensure!(
+            self.each.is_empty() || has_place,
+            "--each needs {{}} among the arguments after `--`, to stand for each file"
+        );
+        let mut inputs = Inputs::new();
+        for pattern in &self.each {
+            let found = matching(pattern).with_context(|| format!("--each {pattern}"))?;
+            ensure!(
+                !found.is_empty(),
+                "--each {pattern}: no file matches; name a folder, or a pattern in quotes such as 'corpus/*.ir'"
+            );
+            for found in found {
+                if let Some(other) =
+                    inputs.insert(found.case_name(), found.path.clone()).filter(|other| *other != found.path)
+                {
+                    let (name, other, path) = (found.case_name(), other.display(), found.path.display());
+                    bail!(
+                        "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both"
+                    );
+                }
+            }
+        }
+        Ok(inputs)
+    }
+
+    pub fn accepts(&self, code: Option<i32>) -> bool {
+        code.is_some_and(|code| if self.ok_exit.is_empty() { code == 0 } else { self.ok_exit.contains(&code) })
+    }
+
+    /// The flags, to be typed again.
+    pub fn words(&self) -> Vec<OsString> {
+        let each = self.each.iter().map(|pattern| format!("--each={pattern}"));
+        let timeout = self.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
+        each.chain(timeout).chain(self.ok_exit.iter().map(|code| format!("--ok-exit={code}"))).map(Into::into).collect()
+    }
+}
+
+/// A file's case is named by its path from the last folder before any wildcard.
+fn matching(pattern: &str) -> Result<Vec<Found>> {
+    let path = PathBuf::from(pattern);
+    if path.exists() {
+        return files::walk(&[path], &|path| files::promised_record(path).is_none()).collect();
+    }
+    let depth = path.iter().skip_while(|part| !part.to_string_lossy().contains(['*', '?', '['])).count();
+    let fixed = path.iter().count() - depth;
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let paths = glob::glob_with(pattern, options)?.collect::<Result<Vec<_>, _>>()?;
+    // The library drops a leading `./`.
+    let dropped = |found: &Path| usize::from(path.starts_with(".") && !found.starts_with("."));
+    Ok(paths
+        .into_iter()
+        .filter(|it| it.is_file())
+        .map(|it| Found { depth: it.iter().count() + dropped(&it) - fixed, path: it })
+        .collect())
+}
+
+pub fn substitute(arguments: &mut [OsString], input: &Path) {
+    for argument in arguments {
+        if let Some(text) = argument.to_str().filter(|text| text.contains(PLACEHOLDER)) {
+            *argument = text.split(PLACEHOLDER).map(OsString::from).collect::<Vec<_>>().join(input.as_os_str());
+        }
+    }
+}

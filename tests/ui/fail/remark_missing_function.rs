@@ -1,3 +1,0 @@
-fn main() {
-    stats_runtime::remark!(passed, pass: "inline", name: "Inlined", "inlined");
-}
