@@ -1,14 +1,15 @@
-//! Seeded sequences of updates, threads, scopes and resets give the numbers of a plain model.
+//! Seeded sequences of updates, threads, scopes, cases and resets give the numbers of a plain model.
 //!
 //! This file has one test, since `reset` reaches the whole process.
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::{iter, mem, thread};
 
 use fastrand::Rng;
-use stats_runtime::{Format, Key, Scope, Snapshot, reset, snapshot, statistic, uncounted};
-use support::if_on;
+use stats_runtime::{Format, Key, Scope, Snapshot, reset, set_active, snapshot, statistic, uncounted};
+use support::{Record, if_on, when_on};
 
 #[derive(Key)]
 enum Sign {
@@ -84,6 +85,8 @@ struct Node {
     /// `None` once it is dropped.
     scope: Option<Scope>,
     parent: Option<usize>,
+    /// Of the innermost case that it is in.
+    path: Vec<u8>,
     values: Vec<i64>,
 }
 
@@ -92,6 +95,8 @@ struct Model {
     nodes: Vec<Node>,
     /// The gauge's levels since the last reset.
     levels: Vec<i64>,
+    /// The values since the last reset, by the path of each case that has some.
+    cases: BTreeMap<Vec<u8>, Vec<i64>>,
     random: Rng,
     seed: u64,
 }
@@ -100,8 +105,8 @@ impl Model {
     fn new(seed: u64) -> Self {
         stats::LAST.set(0);
         reset();
-        let totals = Node { scope: Some(Scope::current()), parent: None, values: Vec::new() };
-        Self { nodes: vec![totals], levels: vec![0], random: Rng::with_seed(seed), seed }
+        let totals = Node { scope: Some(Scope::current()), parent: None, path: Vec::new(), values: Vec::new() };
+        Self { nodes: vec![totals], levels: vec![0], cases: BTreeMap::new(), random: Rng::with_seed(seed), seed }
     }
 
     fn pick(&mut self) -> (usize, Scope) {
@@ -110,6 +115,9 @@ impl Model {
     }
 
     fn count(&mut self, at: usize, value: i64, times: usize) {
+        let path = &self.nodes[at].path;
+        (1..=path.len())
+            .for_each(|depth| self.cases.entry(path[..depth].into()).or_default().extend(iter::repeat_n(value, times)));
         let mut next = Some(at);
         while let Some(at) = next {
             self.nodes[at].values.extend(iter::repeat_n(value, times));
@@ -124,12 +132,18 @@ impl Model {
         let value = self.random.i64(..) >> self.random.u32(..64);
         let work = || scope.run(|| update(value));
         match self.random.u8(..16) {
-            0 | 1 => self.nodes.push(Node { scope: Some(scope.run(Scope::new)), parent: Some(at), values: Vec::new() }),
+            0 | 1 => {
+                let name = self.random.bool().then(|| self.random.u8(..3));
+                let scope = Some(scope.run(|| name.map_or_else(Scope::new, Scope::named)));
+                let path = self.nodes[at].path.iter().copied().chain(name).collect();
+                self.nodes.push(Node { scope, parent: Some(at), path, values: Vec::new() });
+            }
             2 if at != 0 => self.nodes[at].scope = None,
             3 if at != 0 => assert_holds(&scope.take(), &mem::take(&mut self.nodes[at].values), self.seed),
             4 => {
                 scope.run(reset);
                 self.nodes[0].values.clear();
+                self.cases.clear();
                 self.levels.drain(..self.levels.len() - 1);
             }
             5 => {
@@ -156,8 +170,22 @@ impl Model {
         assert_holds(&scope.snapshot(), &self.nodes[at].values, self.seed);
         let totals = snapshot();
         assert_holds(&totals, &self.nodes[0].values, self.seed);
+        self.check_cases(&totals);
         let gauge = [self.levels.last(), self.levels.iter().max()].map(|level| if_on(i128::from(*level.unwrap())));
         assert_eq!([totals.get("m.LAST"), totals.get("m.LAST.peak")], gauge, "seed {}", self.seed);
+    }
+
+    fn check_cases(&self, totals: &Snapshot) {
+        let record = Record::parse(&totals.render(Format::Record));
+        let actual = record.0["cases"].as_array().into_iter().flatten().filter_map(|case| {
+            let path = case["path"].as_array()?.iter().map(|name| name.as_str().unwrap().parse().unwrap()).collect();
+            let values = &case["values"];
+            Some((path, [values["m.EVEN"]["whole"].as_i64()?, values["m.MAX"].as_i64()?, values["m.MIN"].as_i64()?]))
+        });
+        let summary =
+            |values: &[i64]| [values.len() as i64, *values.iter().max().unwrap(), *values.iter().min().unwrap()];
+        let expected = self.cases.iter().map(|(path, values)| (path.clone(), summary(values))).collect();
+        assert_eq!(actual.collect::<Vec<(Vec<u8>, _)>>(), when_on::<Vec<_>>(expected), "seed {}", self.seed);
     }
 
     fn check_merges(&mut self) {
@@ -189,6 +217,7 @@ fn round_trip(stats: &Snapshot) -> Snapshot {
 #[test]
 fn any_sequence_matches_the_model_and_merges_in_any_order() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    set_active(true);
     for seed in 0..40 {
         let mut model = Model::new(seed);
         for step in 1..=120 {

@@ -18,7 +18,7 @@ fn more_slots_than_the_hot_path_reaches() {
     #[statistic]
     static LATE_KEYS: Keyed<str>;
 
-    // With about a thousand slots each, they fill the window of 262,144 and most of a second chunk.
+    // With about a thousand slots each, they reach far past the hot path's 262,144.
     let mut histograms: Vec<&Histogram> = Vec::new();
     doubled!([x x x x x x x x x] {
         #[statistic]
@@ -94,4 +94,15 @@ fn a_hundred_thousand_short_threads() {
 fn fifty_thousand_statistics() {
     let program = Package::new("fifty-thousand").enable_stats(true).build();
     assert_eq!(program.command().succeeds().stdout, "50000 totals are exact\n");
+}
+
+#[test]
+#[ignore = "it takes most of a minute"]
+fn past_the_limit_on_cases_totals_are_exact_and_the_record_says_so() {
+    let program = Package::new("reporter").enable_stats(true).build();
+    let output =
+        program.command().env("RUST_STATS_FILE", "-").env("RUST_STATS", "record").arg("cases=2000005").succeeds();
+    assert!(output.stderr.starts_with("stats: ") && output.stderr.contains("cases"), "{}", output.stderr);
+    assert!(output.stdout.contains(r#""value": 2000005,"#) && output.stdout.contains(r#""dropped_cases": true"#));
+    assert_eq!(output.stdout.matches(r#"{"path""#).count(), 2_000_000);
 }

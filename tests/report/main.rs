@@ -4,6 +4,7 @@
 mod support;
 
 mod active;
+mod cases;
 mod exit;
 mod record;
 mod settings;

@@ -4,6 +4,7 @@
 mod support;
 
 mod assertion;
+mod cases;
 mod lifetimes;
 mod nesting;
 mod parallel;

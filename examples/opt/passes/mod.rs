@@ -17,7 +17,7 @@ mod sroa;
 use std::str::FromStr;
 
 use rayon::prelude::*;
-use stats_runtime::Scope;
+use stats_runtime::{Scope, case};
 
 use crate::ir::{Function, Module};
 
@@ -81,5 +81,5 @@ fn in_parallel<T: Send, C: FromParallelIterator<T>>(
 ) -> C {
     // The totals see every thread anyway. This puts the workers' cases inside the caller's case or `capture`.
     let scope = Scope::current();
-    functions.par_iter_mut().map(|function| scope.run(|| Scope::named(&function.name).run(|| pass(function)))).collect()
+    functions.par_iter_mut().map(|function| scope.run(|| case(function.name.clone(), || pass(function)))).collect()
 }

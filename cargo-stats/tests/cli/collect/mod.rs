@@ -2,6 +2,8 @@
 
 mod against;
 mod cargo_features;
+#[cfg(unix)]
+mod each;
 mod exec;
 mod layouts;
 mod project;

@@ -1,5 +1,6 @@
 //! `show`, `diff` and `check`, on records that the tests write.
 
+mod cases;
 mod check;
 mod coverage;
 mod diff;

@@ -10,7 +10,7 @@ type Sample<'a> = dyn Fn(&Workers, usize) -> Option<f64> + 'a;
 
 pub struct Entrant<'a> {
     pub name: &'static str,
-    sample: Box<Sample<'a>>,
+    pub sample: Box<Sample<'a>>,
 }
 
 impl<'a> Entrant<'a> {

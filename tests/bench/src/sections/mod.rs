@@ -2,6 +2,7 @@
 
 mod build;
 mod captures;
+mod cases;
 mod example;
 mod histogram;
 pub mod instructions;
@@ -36,6 +37,7 @@ const ALL: &[Section] = &[
     Section { name: "timer", title: "Timers", run: timer::run },
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "captures", title: "Captures", run: captures::run },
+    Section { name: "cases", title: "Many cases", run: cases::run },
     Section { name: "scale", title: "Scale", run: scale::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "build", title: "Building and starting", run: build::run },

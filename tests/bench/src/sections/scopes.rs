@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use stats_runtime::{Counter, Scope, capture, statistic};
+use stats_runtime::{Counter, Scope, capture, case, set_active, statistic};
 
 use crate::Result;
 use crate::harness::Entrant;
@@ -30,6 +30,18 @@ thread_local! {
 static SHARED: std::sync::LazyLock<tracing::Dispatch> =
     std::sync::LazyLock::new(|| tracing_subscriber::registry().into());
 
+static NAMES: std::sync::LazyLock<Vec<String>> =
+    std::sync::LazyLock::new(|| (0..1000).map(|number| format!("function_{number}")).collect());
+
+fn watched(entrant: Entrant<'_>) -> Entrant<'_> {
+    Entrant::new(entrant.name, move |workers, round| {
+        set_active(true);
+        let nanos = (entrant.sample)(workers, round);
+        set_active(false);
+        nanos
+    })
+}
+
 fn five() {
     [&STEPS, &stats::SECOND, &stats::THIRD, &stats::FOURTH, &stats::FIFTH].into_iter().for_each(Counter::inc);
 }
@@ -50,6 +62,13 @@ pub fn run() -> Result {
             counted("a `Scope`: made, entered and left", RUNS, |_| Scope::new().run(|| STEPS.inc()), steps),
             counted("`capture` of one counter", RUNS, |_| drop(black_box(capture(|| STEPS.inc()))), steps),
             counted("`capture` of five", RUNS, |_| drop(black_box(capture(five))), steps),
+            watched(counted(
+                "a kept `case` of five, of 1,000 names",
+                RUNS,
+                |step| case(NAMES[step as usize % 1000].as_str(), five),
+                steps,
+            )),
+            counted("a `case` of one that no one will see", RUNS, |step| case(step, || STEPS.inc()), steps),
             counted("`run` in the same scope again", RUNS, |_| shared.run(|| STEPS.inc()), steps),
             counted(
                 "`run` in two scopes in turn",

@@ -44,7 +44,8 @@ pub fn count() {
         LENGTHS.record(length);
     }
     // It carries between the halves of a word.
-    BYTES.add(u32::MAX);
+    stats_runtime::case("main", || BYTES.add(u32::MAX));
+    stats_runtime::uncounted(|| UNTOUCHED.add(0));
     SATURATED.add(u64::MAX / 2);
     HIGHEST.update(i64::MAX);
     LIVE.add(2);

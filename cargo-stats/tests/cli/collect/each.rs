@@ -1,0 +1,90 @@
+//! `--each`, and remarks on both sides.
+
+use serde_json::json;
+
+use super::project::{Project, json};
+
+/// Each line of an input is a function, in which each `x` is a hit while `LIMIT` allows. Two lines misbehave.
+const PROGRAM: &str = r#"
+    let path = std::env::args().nth(1).unwrap();
+    for (line, text) in std::fs::read_to_string(&path).unwrap().lines().enumerate() {
+        match text {
+            "crash" => panic!("cannot go on"),
+            "hang" => loop { std::thread::park() },
+            _ => stats_runtime::case(format_args!("f{line}"), || match text.len() {
+                size @ ..LIMIT => HITS.add(size),
+                size => stats_runtime::remark!(missed, pass: "p", name: "Large", loc: (&path, line + 1, 1), "{size} is too large"),
+            }),
+        }
+    }"#;
+
+fn project() -> Project {
+    let project = Project::new(&PROGRAM.replace("LIMIT", "9"));
+    for (name, text) in [("a.in", "x\nxx"), ("b.in", "x\nxxxxx\nxx"), ("sub/c d.in", "xxx")] {
+        project.write(&format!("corpus/{name}"), text);
+    }
+    project
+}
+
+#[test]
+fn the_gate_names_the_input_the_function_and_the_remark() {
+    let project = project();
+    project.commit();
+    project.main(&PROGRAM.replace("LIMIT", "4"));
+    let report = project.run("run --against HEAD --remarks --each corpus -- {}").exits(1).stdout;
+    let row = report.lines().find(|line| line.starts_with("worse")).unwrap_or_else(|| panic!("{report}"));
+    let words = row.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!(words, "worse b.in 8 -> 3 (-62.5%) f1 newly missed: 5 is too large");
+
+    project.main(&PROGRAM.replace("LIMIT", "2"));
+    assert!(
+        project.command("run -- corpus/b.in").env("RUST_REMARKS_FILE", "r.opt.yaml").output().unwrap().status.success()
+    );
+    let source = project.run("remarks r.opt.yaml --source").exits(0).prints("xxxxx").prints("5 is too large").stdout;
+    assert!(!source.contains("missing"), "{source}");
+    std::fs::remove_file(project.path("corpus/b.in")).unwrap();
+    project.run("remarks r.opt.yaml --source").exits(0).prints("missing").prints("5 is too large");
+}
+
+#[test]
+fn shards_merge_to_the_record_of_one_run_in_any_order() {
+    let project = project();
+    project.run("run --each corpus --parallel 3 --save all.json -- {}").exits(0);
+    project.run("run --each corpus/**/[ac]*.in --parallel 1 --save 1.json -- {}").exits(0);
+    project.run("run --each ./corpus/b* --save 2.json -- {}").exits(0);
+    assert!(project.read("all.json").contains(r#"{"path": ["sub/c d.in", "f0"], "values": {"t.HITS": 3}}"#));
+    assert_eq!(project.run("show 2.json 1.json --format record").exits(0).stdout, project.read("all.json"));
+}
+
+#[test]
+fn an_input_that_crashes_or_hangs_is_named_and_the_others_go_on() {
+    let project = project();
+    project.run("run --each corpus --save good.json -- {}").exits(0);
+    project.write("corpus/a.in", "crash");
+    project.write("corpus/b.in", "hang");
+    let each = "--each corpus --timeout 2";
+    let outcome = project.run(&format!("run {each} --save bad.json --format json -- {{}}")).exits(2);
+    outcome.says("a.in: failed (exit status: 101)").says("| cannot go on").says("b.in: failed (timed out").prints("3");
+    project.run("check good.json bad.json").exits(2).says("`a.in` fails only on the new side (and 1 more)");
+    project.run("check bad.json bad.json").exits(0).prints("fails on both sides");
+    project.run("run --each corpus/a.in --ok-exit 0,101 -- {}").exits(0);
+}
+
+#[test]
+fn mistakes_are_named_before_anything_is_built() {
+    let project = project();
+    project.run("run --each corpus").exits(2).says("--each needs {}");
+    project.run("run --each corpus/*.ir -- {}").exits(2).says("no file matches");
+    project.run("test --each corpus -- {}").exits(2).says("tests take no input");
+}
+
+#[test]
+fn a_case_is_one_across_a_fork() {
+    let project = Project::new(
+        r#"unsafe extern "C" { safe fn fork() -> i32; safe fn wait(status: usize) -> i32; }
+        stats_runtime::case("before", || HITS.add(1));
+        stats_runtime::case("both", || { HITS.add(10); if fork() == 0 { HITS.add(100) } else { wait(0); } });"#,
+    );
+    let cases = json!([{"path": ["before"], "values": {"t.HITS": 1}}, {"path": ["both"], "values": {"t.HITS": 110}}]);
+    assert_eq!(json(project.run("run --format record"))["cases"], cases);
+}
