@@ -12,6 +12,7 @@ pages! {
     counting: "docs/counting.md",
     kinds: "docs/kinds.md",
     scopes: "docs/scopes.md",
+    cases: "docs/cases.md",
     analysis: "docs/analysis.md",
     remarks: "docs/remarks.md",
     reports: "docs/reports.md",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::slice;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use regex::Regex;
 
 use super::Verdict;
@@ -81,8 +82,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
                 let most = if has_plots { 100 } else { 5 };
                 let comparison =
                     Comparison { cases: &cases, companions, most: [most; 2], has_plots, remarks: BTreeMap::new() };
-                let ranked =
-                    changes.iter().filter(|change| change.is_main && (!change.is_noisy || filter.pattern.is_some()));
+                let ranked = changes
+                    .par_iter()
+                    .filter(|change| change.is_main && (!change.is_noisy || filter.pattern.is_some()));
                 let tables: Vec<_> =
                     ranked.filter_map(|change| comparison.table(change, &cases.spread(change)?)).collect();
                 page.summary

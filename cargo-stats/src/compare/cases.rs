@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZero;
 
 use stats_runtime::Better;
 use stats_runtime::value::Value;
@@ -29,12 +30,14 @@ pub fn align(base: &mut Dataset, new: &mut Dataset, pairs: bool) -> Unpaired {
     }
     if pairs {
         let only_in = |side: &Dataset, other: &Dataset| {
-            let names = side.families().map(|family| &family[0].path);
-            let alone =
-                names.filter(|path| find(&other.cases, path).is_none() && !unpaired.failed.contains_key(&path[0]));
-            alone.map(|path| path[0].clone()).collect()
+            let mut others = other.families().map(|family| family[0].name()).peekable();
+            let alone = side.families().map(|family| family[0].name()).filter(|name| {
+                while others.next_if(|other| other < name).is_some() {}
+                others.peek() != Some(name) && !unpaired.failed.contains_key(*name)
+            });
+            alone.map(Into::into).collect()
         };
-        (unpaired.gone, unpaired.new) = (only_in(base, new), only_in(new, base));
+        (unpaired.gone, unpaired.new) = rayon::join(|| only_in(base, new), || only_in(new, base));
     }
     let names: BTreeSet<&str> =
         unpaired.gone.iter().chain(&unpaired.new).chain(unpaired.failed.keys()).map(|it| &**it).collect();
@@ -60,7 +63,11 @@ impl Amount {
     }
 
     pub fn float(self) -> f64 {
-        self.0 as f64 / self.1 as f64
+        match (i64::try_from(self.0), self.1) {
+            // Processors convert 64 bits far faster than 128.
+            (Ok(whole), 1) => whole as f64,
+            _ => self.0 as f64 / self.1 as f64,
+        }
     }
 
     fn order(self, other: Self) -> Ordering {
@@ -138,8 +145,15 @@ pub struct Cases<'a> {
     sides: [&'a Dataset; 2],
     /// Each side's case, followed by those inside it.
     pub pairs: Vec<[&'a [Case]; 2]>,
-    /// For each side and column, the pairs that touched it.
-    touched: [Vec<Vec<u32>>; 2],
+    /// For each side and column, the pairs that touched it, in order.
+    touched: [Vec<Vec<Touch>>; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Touch {
+    pair: u32,
+    /// A copy of the cell, if it is a small count above zero. Looking it up in its case would miss the cache.
+    count: Option<NonZero<u32>>,
 }
 
 impl<'a> Cases<'a> {
@@ -152,13 +166,17 @@ impl<'a> Cases<'a> {
             })
             .collect();
         let sides = [base, new];
-        let touched = [0, 1].map(|side| {
+        let touched_on = |side: usize| {
             let mut columns = vec![Vec::new(); sides[side].totals.len()];
             for (pair, index) in pairs.iter().zip(0..) {
-                pair[side][0].cells.iter().for_each(|(column, _)| columns[*column].push(index));
+                for (column, cell) in &pair[side][0].cells {
+                    let count = if let Cell::Count(count) = *cell { count.try_into().ok() } else { None };
+                    columns[*column].push(Touch { pair: index, count: count.and_then(NonZero::new) });
+                }
             }
             columns
-        });
+        };
+        let touched = rayon::join(|| touched_on(0), || touched_on(1)).into();
         Self { sides, pairs, touched }
     }
 
@@ -170,12 +188,16 @@ impl<'a> Cases<'a> {
     pub fn spread(&self, change: &Change<'_>) -> Option<Spread> {
         let places = (!self.pairs.is_empty()).then(|| self.places(change))?;
         let touched_on = |side: usize| places[side].map_or(&[][..], |(column, _)| &self.touched[side][column]);
-        let mut pairs = [touched_on(0), touched_on(1)].concat();
-        pairs.sort();
-        pairs.dedup();
-        let moves = pairs.into_iter().map(|pair| {
-            let [base, new] = self.pairs[pair as usize].map(|family| Some(&family[0]));
-            measure(change, places, pair as usize, [base, new])
+        let mut sides = [0, 1].map(|side| touched_on(side).iter().peekable());
+        let moves = std::iter::from_fn(|| {
+            let pair = sides.iter_mut().filter_map(|side| Some(side.peek()?.pair)).min()?;
+            let count = |touch: &Touch| Some(Amount(touch.count?.get().into(), 1));
+            let [base, new] = sides.each_mut().map(|side| side.next_if(|it| it.pair == pair).and_then(count));
+            let pair = pair as usize;
+            Some(match base.and(new) {
+                Some(_) => Move { pair, base, new },
+                None => measure(change, places, pair, self.pairs[pair].map(|family| Some(&family[0]))),
+            })
         });
         Some(Spread { touched: moves.collect(), cases: self.pairs.len() })
             .filter(|spread| spread.moves().next().is_some())

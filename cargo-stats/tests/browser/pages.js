@@ -1,6 +1,6 @@
 // The pages under test, as the command writes them.
 
-const { execFileSync } = require("node:child_process");
+const { execFileSync, execSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -44,14 +44,43 @@ function hostileRemark(text) {
   return `--- !Missed\n${fields}DebugLoc: { File: ${quoted}, Line: 1, Column: 1 }\nArgs:\n  - String: ${quoted}\n...\n`;
 }
 
+// The verdict on a change to a small program, which costs one input an optimization, with a remark that says why.
+function gate(folder) {
+  const project = path.join(folder, "project");
+  const write = (name, text) => fs.writeFileSync(path.join(project, name), text);
+  const program = (limit) => `#[stats_runtime::statistic(better = higher)] static FOLDED: stats_runtime::Counter;
+    fn main() {
+        let size = std::fs::read(std::env::args().nth(1).unwrap()).unwrap().len();
+        if size < ${limit} { FOLDED.add(size) } else { stats_runtime::remark!(missed, pass: "p", name: "N", "too large") }
+    }`;
+  ["src", "corpus"].forEach((name) => fs.mkdirSync(path.join(project, name), { recursive: true }));
+  const runtime = JSON.stringify(path.join(__dirname, "../../../stats-runtime"));
+  write("Cargo.toml", `[package]\nname = "app"\nedition = "2024"\n[dependencies]\nstats-runtime.path = ${runtime}`);
+  Object.entries({ "src/main.rs": program(9), "corpus/small": "x", "corpus/large": "xxxxx" }).forEach((it) => write(...it));
+  const git = "git -c user.name=test -c user.email=test@example.com";
+  execSync(`git init -q && git add . && ${git} commit -qm base`, { cwd: project });
+  write("src/main.rs", program(3));
+  const line = "run -q --against HEAD --remarks --format html --each corpus -- {}".split(" ");
+  const env = { ...process.env, XDG_CACHE_HOME: folder };
+  return spawnSync(process.env.CARGO_STATS, line, { cwd: project, env, stdio: ["ignore", "pipe", "inherit"] }).stdout;
+}
+
 // Returns the path of each page, by name.
 function writePages(folder) {
   const write = (name, text) => {
     fs.writeFileSync(path.join(folder, name), text);
     return name;
   };
-  const record = (name, statistics) =>
-    write(name, JSON.stringify({ format: "stats-record", version: 1, processes: 1, complete: true, statistics }));
+  const record = (name, statistics, cases) =>
+    write(name, JSON.stringify({ format: "stats-record", version: 1, processes: 1, complete: true, statistics, cases }));
+  const corpus = (name, costs, names = []) =>
+    record(
+      name,
+      [statistic("regalloc", "COST", "counter", costs.reduce((sum, cost) => sum + cost), "Cost", { better: "lower" })],
+      costs.map((cost, at) => ({ path: [names[at] ?? `f${at}.ir`], values: { "regalloc.COST": cost } })),
+    );
+  const costs = Array.from({ length: 100_000 }, (_, at) => Math.round(1.0001 ** at + (at % 50)));
+  const moved = costs.map((cost, at) => Math.round(cost * (at % 3 ? 1 : 1 + Math.sin(at) ** 9 / 2)));
   const llvms = (...names) => names.map((name) => path.join(REMARKS, `${name}.opt.yaml`));
   const hostile = write("hostile.opt.yaml", ATTACKS.map(hostileRemark).join(""));
   const commands = {
@@ -59,13 +88,16 @@ function writePages(folder) {
     diff: ["diff", record("base.json", optimizer(false)), "new.json"],
     remarks: ["remarks", ...llvms("coro", "forced", "hot")],
     changes: ["remarks", ...llvms("forced"), "--base", ...llvms("hot")],
+    cases: ["diff", corpus("before.json", costs), corpus("after.json", moved), "--cases"],
+    "hostile cases": ["diff", corpus("a.json", [1, 2, 3], ATTACKS), corpus("b.json", [2, 3, 4], ATTACKS), "--cases"],
     "hostile show": ["show", record("<img src=x>.json", hostileStatistics(1))],
     "hostile diff": ["diff", "<img src=x>.json", record("hostile.json", hostileStatistics(2))],
     "hostile remarks": ["remarks", hostile],
     "hostile changes": ["remarks", hostile, "--base", ...llvms("hot")],
   };
-  const run = (command) => execFileSync(process.env.CARGO_STATS, [...command, "--format", "html"], { cwd: folder });
+  const run = (command) => execFileSync(process.env.CARGO_STATS, [...command, "--format", "html"], { cwd: folder, maxBuffer: Infinity });
   const pages = Object.entries(commands).map(([name, command]) => [name, write(`${name}.html`, run(command))]);
+  pages.push(["gate", write("gate.html", gate(folder))]);
   return Object.fromEntries(pages.map(([name, file]) => [name, path.join(folder, file)]));
 }
 

@@ -26,6 +26,11 @@ async function visit(name, options, use) {
   assert.deepEqual({ requests, errors }, { requests: [url], errors: [] });
 }
 
+async function screenshot(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: path.join(folder, `${name}.png`), fullPage: name !== "cases" });
+}
+
 // The visible cells under a heading of the first table.
 async function column(page, heading) {
   const table = page.locator("table").first();
@@ -119,6 +124,32 @@ describe("the pages", () => {
       assert.equal(await page.locator("#filter").isVisible(), false);
     }));
 
+  it("lead from a statistic to its cases to their remarks", () =>
+    visit("gate", {}, async (page) => {
+      const follow = async (name) => {
+        await page.getByRole("link", { name }).first().click();
+        return page.locator(":target").innerText();
+      };
+      assert.match(await follow("app.FOLDED"), /0 cases better, 1 worse, 1 the same/);
+      await screenshot(page, "gate");
+      assert.match(await follow("large"), /newly missed.*too large/);
+    }));
+
+  it("plot each of 100,000 cases, and name the one that is pointed at", () =>
+    visit("cases", { viewport: { width: 1200, height: 900 } }, async (page) => {
+      const plot = page.getByRole("img", { name: "new against base: 100000 points" });
+      await plot.hover({ position: { x: 242, y: 190 } });
+      assert.match(await page.locator(".plot figcaption").textContent(), /^f\d+\.ir: base \d+, new \d+$/);
+      assert.ok((await page.locator("tr").count()) < 1000);
+      await screenshot(page, "cases");
+    }));
+
+  it("keep the name of a case as text in a plot", () =>
+    visit("hostile cases", { bypassCSP: true, viewport: { width: 1200, height: 900 } }, async (page) => {
+      await page.getByRole("img", { name: "3 points" }).waitFor();
+      assert.equal(await page.evaluate(() => window.injected), undefined);
+    }));
+
   for (const name of ["show", "diff", "remarks", "changes"]) {
     for (const [theme, other] of [["light", "dark"], ["dark", "light"]]) {
       it(`${name}: follows a ${theme} system, legibly, until the button is pressed`, () =>
@@ -126,9 +157,7 @@ describe("the pages", () => {
           const colours = await measureColours(page);
           assert.equal(colours.theme, theme);
           assert.ok(colours.contrast >= 4.5, `contrast ${colours.contrast}`);
-          if (process.env.SCREENSHOTS) {
-            await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${theme}.png`), fullPage: true });
-          }
+          await screenshot(page, `${name}-${theme}`);
           await page.getByRole("button", { name: `${other} theme` }).click();
           assert.equal((await measureColours(page)).theme, other);
         }));

@@ -11,8 +11,9 @@ const ROUNDS: usize = 5;
 
 /// For each statistic: the cases that are better and worse, the geometric mean, and the largest changes.
 const PYTHON: &str = "
-import collections, heapq, json, math, sys
-base, new = ({tuple(case['path']): case['values'] for case in json.load(open(path))['cases']} for path in sys.argv[1:])
+import collections, glob, heapq, json, math, sys
+base, new = ({tuple(case['path']): case['values'] for case in json.load(open(path))['cases']}
+             for folder in sys.argv[1:] for path in glob.glob(folder + '/*'))
 moves = collections.defaultdict(list)
 for path, before in base.items():
     after = new[path]
@@ -34,16 +35,16 @@ pub fn run() -> Result {
         |line| serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str().map(String::from);
     let recorder = messages.lines().find_map(executable).ok_or("the probe was not built")?;
 
-    let file = |cases: usize, variant: usize| scratch.path().join(format!("{cases}-{variant}.json"));
+    let folder = |cases: usize, variant: usize| scratch.path().join(format!("{cases}-{variant}"));
     let record = |cases: usize, variant: usize| {
-        let _ = std::fs::remove_file(file(cases, variant));
+        let _ = std::fs::remove_dir_all(folder(cases, variant));
         measure(|time| {
             time.args([&recorder, &cases.to_string(), &variant.to_string()]);
-            time.env("RUST_STATS", "record").env("RUST_STATS_FILE", file(cases, variant))
+            time.env("RUST_STATS_DIR", folder(cases, variant))
         })
     };
     let compare = |program: &Path, words: &[&str], cases| {
-        measure(|time| time.arg(program).args(words).args([file(cases, 0), file(cases, 1)]))
+        measure(|time| time.arg(program).args(words).args([folder(cases, 0), folder(cases, 1)]))
     };
     let (mut recordings, mut comparisons) = (Vec::new(), Vec::new());
     for round in 0..ROUNDS {
