@@ -12,13 +12,16 @@ mod page;
 mod remarks;
 mod render;
 mod revision;
+mod search;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use self::collect::arguments;
 use self::collect::build::launch;
 use self::commands::Verdict;
 
@@ -46,6 +49,10 @@ enum Command {
     Check(commands::check::Args),
     /// Summarise, filter and compare optimization remarks
     Remarks(commands::remarks::Args),
+    /// Run each commit of a range, and show where statistics moved
+    Log(commands::log::Args),
+    /// Find the one transformation that makes a command fail
+    Bisect(commands::bisect::Args),
 }
 
 fn main() -> ExitCode {
@@ -54,7 +61,7 @@ fn main() -> ExitCode {
     let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();
     let outcome = match &line[..] {
         [_, flag, rest @ ..] if flag == launch::FLAG => launch::report(rest.iter().cloned()).map(|()| Verdict::Holds),
-        _ => run(Cli::parse_from(commands::run::separate(line)).command),
+        _ => run(Cli::parse_from(separate(line)).command),
     };
     match outcome {
         Ok(Verdict::Holds) => ExitCode::SUCCESS,
@@ -66,6 +73,17 @@ fn main() -> ExitCode {
     }
 }
 
+/// Puts a command line in the order that clap needs, where our flags mix freely with Cargo's.
+fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
+    let cli = Cli::command();
+    let subcommand = line.get(1).and_then(|name| cli.find_subcommand(name));
+    if let Some(subcommand) = subcommand.filter(|it| it.get_arguments().any(|argument| argument.get_id() == "cargo")) {
+        let words = line.split_off(2);
+        line.extend(arguments::ours_first(subcommand, words));
+    }
+    line
+}
+
 fn run(command: Command) -> Result<Verdict> {
     match command {
         Command::Run(args) => commands::run::run("run", &args),
@@ -75,5 +93,7 @@ fn run(command: Command) -> Result<Verdict> {
         Command::Diff(args) => commands::diff::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Remarks(args) => commands::remarks::run(&args),
+        Command::Log(args) => commands::log::run(&args),
+        Command::Bisect(args) => commands::bisect::run(&args),
     }
 }

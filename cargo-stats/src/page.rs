@@ -14,6 +14,8 @@ pub struct Table {
     pub title: String,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// What the rows are grouped by, if not by pass.
+    pub group_heading: Option<&'static str>,
     /// What a cell's `link` calls it, if anything.
     pub anchor: Option<u64>,
     /// It is background, which Markdown hides until it is asked for.
@@ -39,7 +41,7 @@ pub const fn right(heading: &'static str) -> Column {
 }
 
 pub struct Row {
-    /// The pass, in a table that is grouped by it. The rows of a group are adjacent.
+    /// Usually the pass. The rows of a group are adjacent.
     pub group: Option<String>,
     /// One for each column.
     pub cells: Vec<Cell>,
@@ -92,6 +94,10 @@ pub struct Plot {
 pub enum PlotKind {
     /// Both axes have one scale, so a point on the diagonal has not moved.
     Comparison,
+    /// The points are joined in order.
+    Line,
+    /// Both axes are logarithmic, so a power is a straight line.
+    Growth,
 }
 
 pub struct Point {

@@ -4,6 +4,7 @@
 mod support;
 
 mod active;
+mod allow;
 mod cases;
 mod exit;
 mod record;

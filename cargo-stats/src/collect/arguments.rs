@@ -63,6 +63,7 @@ impl CargoArguments {
 /// Reorders words into those that `command` knows, `--`, and the rest. Clap cannot pass unknown flags through.
 pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let (mut ours, mut cargos) = (Vec::new(), vec![OsString::from("--")]);
+    let mut positionals = command.get_positionals().filter(|argument| !argument.is_last_set()).count();
     let mut words = words.into_iter().peekable();
     while let Some(word) = words.next_if(|word| word != "--") {
         let text = word.to_string_lossy().into_owned();
@@ -75,6 +76,11 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
                 );
             }
             None if text == "-h" || text == "--help" => ours.push(word),
+            // A positional argument of ours comes before all of Cargo's, where it cannot be the value of one.
+            None if cargos.len() == 1 && !text.starts_with('-') && positionals > 0 => {
+                positionals -= 1;
+                ours.push(word);
+            }
             None => cargos.push(word),
         }
     }

@@ -11,8 +11,10 @@ pub mod lock;
 mod process;
 mod replay;
 pub mod switch;
+pub mod trial;
 mod workload;
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{self, Path, PathBuf};
@@ -25,6 +27,7 @@ use tempfile::TempDir;
 
 use self::each::Inputs;
 use self::interrupt::Deferral;
+pub use self::interrupt::has_arrived as is_interrupted;
 pub use self::replay::Replay;
 pub use self::workload::Workload;
 use crate::dataset::{Dataset, Merger, printable};
@@ -71,7 +74,17 @@ pub fn remarks_of(remarks: &Path, input: &str) -> PathBuf {
     remarks.join(format!("{:016x}", build::hash(input)))
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    /// `arguments` are the workload's.
+    pub fn new(
+        scratch: &'a Path,
+        options: &'a input::Options,
+        each: &'a each::Options,
+        arguments: &[OsString],
+    ) -> Result<Self> {
+        Ok(Self { scratch, options, each, inputs: each.inputs(arguments)?, stdin: None, remarks: None })
+    }
+
     /// `None` if the workload succeeded and recorded nothing.
     pub fn collect(&self, workload: &Workload) -> Result<Option<Dataset>> {
         let dataset = if self.inputs.is_empty() { self.once(workload) } else { self.for_each(workload) };
@@ -101,7 +114,8 @@ impl Collector<'_> {
             let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
                 Ok(dataset) => dataset.unwrap_or_default().into_case(name),
                 Err(why) => {
-                    progress.suspend(|| show_failure(path, &why, &mut output))?;
+                    let output = end_of_output(&mut output)?;
+                    progress.suspend(|| console::warn(format_args!("{}: failed ({why}){output}", path.display())));
                     Dataset::failed_case(name, why)
                 }
             };
@@ -132,7 +146,7 @@ impl Collector<'_> {
             command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
         }
         match process::run_within(&mut command, name, self.stdin.as_ref(), self.each.timeout)? {
-            None => Ok(Err(format!("timed out after {} s", self.each.timeout.unwrap_or_default().as_secs_f64()))),
+            None => Ok(Err(process::timed_out(self.each.timeout))),
             Some(status) if !self.each.accepts(status.code()) => Ok(Err(status.to_string())),
             Some(_) => match input::load(&[records.path().to_owned()], self.options) {
                 Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
@@ -154,7 +168,8 @@ impl Collector<'_> {
     }
 }
 
-fn show_failure(input: &Path, why: &str, output: &mut File) -> io::Result<()> {
+/// Indented lines, each after a line break.
+fn end_of_output(output: &mut File) -> io::Result<String> {
     let start = output.metadata()?.len().saturating_sub(LAST_BYTES);
     output.seek(io::SeekFrom::Start(start))?;
     let mut bytes = Vec::new();
@@ -163,7 +178,5 @@ fn show_failure(input: &Path, why: &str, output: &mut File) -> io::Result<()> {
         .lines()
         .map(|line| format!("\n  | {}", printable(&input::text::clean(line))))
         .collect();
-    let cut = if start > 0 { "; the end of its output:" } else { "" };
-    console::warn(format_args!("{}: failed ({why}){cut}{lines}", input.display()));
-    Ok(())
+    Ok(if start > 0 { format!("\n  | …{lines}") } else { lines })
 }

@@ -11,6 +11,7 @@ use std::process::Command;
 use cargo_platform::{Cfg, Platform};
 
 use super::Workload;
+use super::arguments::quote;
 use super::config::{self, Config};
 
 const SWITCH: &str = "--cfg=enable_stats";
@@ -24,16 +25,20 @@ pub fn for_cargo(cargo: &mut Workload, config: &Config) {
     }
 }
 
-/// For a command that may start Cargo. No variable names a `cfg` table, so the host's stands in for those it matches.
-pub fn for_any_command(command: &mut Workload, config: &Config) {
-    let predicates = set_variables(command, config);
+/// A command that may start Cargo. No variable names a `cfg` table, so the host's stands in for those it matches.
+pub fn any_command(words: &[OsString]) -> std::io::Result<Workload> {
+    let (program, rest) = words.split_at(1);
+    let mut command = Workload { arguments: rest.into(), ..Workload::new(quote(program), program[0].clone()) };
+    let config = Config::load(&env::current_dir()?, &[]);
+    let predicates = set_variables(&mut command, &config);
     if let Some((host, cfgs)) = (!predicates.is_empty()).then(host).flatten() {
         let matches =
             |predicate| format!("cfg({predicate})").parse().is_ok_and(|it: Platform| it.matches(&host, &cfgs));
         if predicates.into_iter().any(matches) {
-            append(command, &variable_of(&host), " ");
+            append(&mut command, &variable_of(&host), " ");
         }
     }
+    Ok(command)
 }
 
 /// Returns the predicates of the `cfg` tables, which variables cannot reach.

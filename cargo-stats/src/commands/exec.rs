@@ -8,8 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::Verdict;
 use super::outcome;
-use crate::collect::config::Config;
-use crate::collect::{Workload, arguments, switch};
+use crate::collect::switch;
 use crate::input;
 
 #[derive(clap::Args)]
@@ -33,11 +32,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     });
     let base = base.transpose()?;
 
-    let (program, rest) = args.command.split_at(1);
-    let mut workload =
-        Workload { arguments: rest.into(), ..Workload::new(arguments::quote(program), program[0].clone()) };
-    switch::for_any_command(&mut workload, &Config::load(&env::current_dir()?, &[]));
-    let new = args.outcome.collector(&env::temp_dir(), rest)?.collect_some(&workload)?;
+    let workload = switch::any_command(&args.command)?;
+    let new = args.outcome.collector(&env::temp_dir(), &workload.arguments)?.collect_some(&workload)?;
 
     match base {
         Some((file, base)) => plan.gate_on_file(file, base, new, "exec", &[&["--".into()], &*args.command].concat()),

@@ -1,9 +1,11 @@
 //! The subcommands, a file each.
 
+pub mod bisect;
 mod cases;
 pub mod check;
 pub mod diff;
 pub mod exec;
+pub mod log;
 mod outcome;
 pub mod remarks;
 pub mod run;

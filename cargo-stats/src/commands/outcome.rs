@@ -38,8 +38,7 @@ pub struct Options {
 impl Options {
     /// `arguments` are the workload's.
     pub fn collector<'a>(&'a self, scratch: &'a Path, arguments: &[OsString]) -> Result<Collector<'a>> {
-        let inputs = self.each.inputs(arguments)?;
-        Ok(Collector { scratch, options: &self.input, each: &self.each, inputs, stdin: None, remarks: None })
+        Collector::new(scratch, &self.input, &self.each, arguments)
     }
 
     /// Finds mistakes in the flags and rules before the workload takes its time.

@@ -9,7 +9,7 @@ use super::Verdict;
 use super::outcome;
 use super::verdict::Gate;
 use crate::collect::cargo::Cargo;
-use crate::collect::{Collector, Replay, Scratch, arguments, build};
+use crate::collect::{Collector, Replay, Scratch, build};
 use crate::dataset::Dataset;
 use crate::revision::Revision;
 use crate::{console, input};
@@ -31,15 +31,6 @@ pub struct Args {
     outcome: outcome::Options,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
-}
-
-/// Puts a whole command line in the order that clap needs, if it is `run` or `test`: our flags mix freely with Cargo's.
-pub fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
-    if line.get(1).is_some_and(|subcommand| subcommand == "run" || subcommand == "test") {
-        let words = line.split_off(2);
-        line.extend(arguments::ours_first(&<Args as clap::Args>::augment_args(clap::Command::new("run")), words));
-    }
-    line
 }
 
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Verdict> {
@@ -84,7 +75,7 @@ fn compare(
     let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
     let remarks = folders.as_ref().map(|(base, new)| [base.path(), new.path()]);
     let collector = Collector { remarks: remarks.map(|[base, _]| base), ..collector };
-    let base = revision.collect(cargo, &collector)?;
+    let base = revision.collect(cargo, &collector).with_context(|| format!("the base, {name}"))?;
     ensure!(
         base.is_some() || args.allow_empty_base,
         "{name} has no statistics, so it may be from before stats-runtime was adopted; \

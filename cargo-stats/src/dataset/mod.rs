@@ -1,5 +1,6 @@
 //! What every input makes and every analysis reads. No other module uses the runtime's hidden interface.
 
+pub mod attempts;
 mod case;
 mod merger;
 pub mod number;
@@ -17,7 +18,7 @@ pub use self::case::{Case, Cell};
 pub use self::merger::Merger;
 pub use self::statistic::{Part, Statistic};
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {
     /// By group and name.
     pub totals: Vec<Statistic>,

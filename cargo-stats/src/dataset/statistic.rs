@@ -5,7 +5,7 @@ use stats_runtime::{Unit, value::Value};
 
 use super::number::{Number, Scale, integer};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Statistic {
     /// `group.name`, and the kind too if that alone would clash with another.
     pub key: String,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
+#[derive(Clone)]
 pub enum Field<'a> {
     Text(&'a str),
     /// Written as it is. Empty if there is no data.

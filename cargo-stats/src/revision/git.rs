@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 /// Git sets these for hooks. They would point our commands at the user's index, or a submodule's at its parent.
 pub const HOOK_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+#[derive(Clone)]
 pub struct Repository {
     /// The top of the working tree.
     pub root: PathBuf,
@@ -27,6 +28,17 @@ impl Repository {
             |name: &str| output(git(&self.root).args(["rev-parse", "--verify", "--end-of-options", name])).ok();
         // In two steps, since a suffix would become part of the pattern in `:/message`.
         verify(&format!("{}^{{commit}}", verify(revision)?))
+    }
+
+    /// The full name and the subject of each commit that `git log` lists, the oldest first.
+    pub fn log(&self, selection: &[&str]) -> Result<Vec<(String, String)>> {
+        let options = ["rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%H %s"];
+        let listing = output(git(&self.root).args(options).args(selection).arg("--"))?;
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, subject)| (id.into(), subject.into()))
+            .collect())
     }
 
     /// Whether a new commit would move `revision`: it is `HEAD`, or the branch that is checked out.
@@ -50,11 +62,22 @@ impl Repository {
         Ok(listing.split_terminator('\0').map(Into::into).collect())
     }
 
-    /// Whether the only differences are in the text of plain `.rs` files.
+    /// Whether the only differences are in plain files whose changes Cargo is sure to notice, or that are prose.
     pub fn only_edits_rust(&self, from: &str, to: &str) -> bool {
-        let is_edit = |line: &str| line.starts_with(":100644 100644 ") && line.trim_end_matches('"').ends_with(".rs");
+        let is_noticed = |line: &str| {
+            let (modes, path) = (line.get(..14)?, line.split_once('\t')?.1.trim_matches('"'));
+            // Nothing notices that a module now has two files.
+            let rival = path.strip_suffix("/mod.rs").map_or(path.replace(".rs", "/mod.rs"), |it| format!("{it}.rs"));
+            let has_rival = || output(git(&self.root).args(["cat-file", "-e", &format!("{to}:{rival}")])).is_ok();
+            let is_source = path.ends_with(".rs") || path.ends_with(".md");
+            Some(match modes {
+                ":100644 100644" => is_source || path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock"),
+                ":000000 100644" => path.ends_with(".md") || is_source && !has_rival(),
+                _ => modes == ":100644 000000" && is_source,
+            })
+        };
         let listing = output(git(&self.root).args(["diff-tree", "-r", "--raw", "--ignore-submodules=none", from, to]));
-        listing.is_ok_and(|listing| listing.lines().all(is_edit))
+        listing.is_ok_and(|listing| listing.lines().all(|line| is_noticed(line) == Some(true)))
     }
 
     /// The path of each, and the commit that it is pinned to.

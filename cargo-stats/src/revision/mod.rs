@@ -9,7 +9,7 @@ mod setting;
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use self::audit::Audit;
 use self::checkout::Checkout;
@@ -19,12 +19,14 @@ use crate::collect::cargo::Cargo;
 use crate::collect::lock::lock;
 use crate::collect::{Collector, Workload, build};
 use crate::console;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, printable};
 
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
-    commit: String,
+    pub commit: String,
+    /// The first line of its message, if it is one of a range.
+    pub subject: Option<String>,
     repository: Repository,
 }
 
@@ -35,18 +37,39 @@ impl Revision {
         let commit = repository
             .commit(name)
             .context("git knows no such commit; a shallow clone may need `git fetch`, and `--save` makes a file")?;
-        Ok(Self { name: name.to_owned(), commit, repository })
+        Ok(Self { name: name.to_owned(), commit, subject: None, repository })
+    }
+
+    /// The start of `START..END`, and then the first parents up to its end. Either may be left out, for `HEAD`.
+    pub fn range(range: &str, folder: &Path) -> Result<Vec<Self>> {
+        let (start, end) = range.split_once("..").unwrap_or((range, ""));
+        ensure!(!end.starts_with('.'), "write two dots, as in {start}.{end}");
+        let [start, end] = [start, end].map(|name| Self::find(if name.is_empty() { "HEAD" } else { name }, folder));
+        let (Self { commit: start, repository, .. }, end) = (start?, end?.commit);
+        let later = repository.log(&[&format!("{start}..{end}")])?;
+        ensure!(!later.is_empty(), "it has no commit after its start; write the older one first, as in HEAD~10..HEAD");
+        let revision = |(commit, subject): (String, _)| Self {
+            name: commit[..10].into(),
+            commit,
+            subject: Some(subject),
+            repository: repository.clone(),
+        };
+        Ok(repository.log(&["-1", &start])?.into_iter().chain(later).map(revision).collect())
+    }
+
+    /// Its name, and its subject if it has one.
+    pub fn title(&self) -> String {
+        self.subject.as_ref().map_or(self.name.clone(), |subject| format!("{} ({})", self.name, printable(subject)))
     }
 
     /// `None` if the revision has no statistics.
     pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Dataset>> {
-        let collect = || self.build(cargo)?.map_or(Ok(None), |(workload, _turn)| collector.collect(&workload));
-        collect().with_context(|| format!("the base, {}", self.name))
+        self.build(cargo)?.map_or(Ok(None), |(workload, _turn)| collector.collect(&workload))
     }
 
     /// Other comparisons wait until the file is dropped.
     fn build(&self, ours: &Cargo) -> Result<Option<(Workload, File)>> {
-        let Self { name, commit, repository } = self;
+        let Self { name, commit, subject, repository } = self;
         let folder = ours.folder.join("base");
         let turn = lock(&folder.join("lock"), "another comparison to finish with its base")?;
         let mirror = Mirror::new(&repository.root, &folder)?;
@@ -54,7 +77,8 @@ impl Revision {
         let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
 
         if !cargo.arguments.is_quiet() {
-            console::note(format_args!("running the base, {name} ({commit:.10})"));
+            let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
+            console::note(format_args!("running {title}"));
         }
         let mut built = build::build(&cargo, Some(&checkout.edition()))?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;

@@ -28,7 +28,7 @@ pub fn tables(title: &str, changes: &[&Change<'_>]) -> Vec<Table> {
 }
 
 /// A statistic that comes, goes or jitters needs one row, not one for each of its numbers.
-fn is_news(change: &Change<'_>) -> bool {
+pub(super) fn is_news(change: &Change<'_>) -> bool {
     match change.status() {
         Status::Same => false,
         Status::Rose | Status::Fell | Status::Differs => change.is_main || !change.is_noisy,
@@ -117,7 +117,7 @@ pub(super) fn placeholder(reading: &Reading) -> &'static str {
     }
 }
 
-fn verdict(change: &Change<'_>) -> (String, Tone) {
+pub(super) fn verdict(change: &Change<'_>) -> (String, Tone) {
     let (word, tone) = match (change.status(), change.better().and_then(|better| change.is_improvement(better))) {
         (Status::Gone, _) => {
             let word = change.successor.map_or("gone".into(), |kind| format!("gone: now a {kind}"));

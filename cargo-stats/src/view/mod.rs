@@ -2,8 +2,10 @@
 
 pub mod cases;
 pub mod changes;
+pub mod culprits;
 pub mod filter;
 mod histogram;
+pub mod history;
 pub mod remarks;
 pub mod rows;
 pub mod spell;

@@ -11,14 +11,14 @@ use crate::dataset::number::{Number, Scale, integer};
 use crate::dataset::{Case, Dataset, Declaration, Statistic};
 use crate::render::csv::{Field, Writer};
 
-const IDENTITY: [&str; 7] = ["key", "group", "name", "part", "kind", "unit", "noisy"];
-const VALUES: [&str; 4] = ["value", "description", "file", "line"];
+pub(super) const IDENTITY: [&str; 7] = ["key", "group", "name", "part", "kind", "unit", "noisy"];
+pub(super) const VALUES: [&str; 4] = ["value", "description", "file", "line"];
 const CHANGES: [&str; 7] = ["base", "new", "change", "percent", "status", "verdict", "description"];
 const CASE: [&str; 2] = ["case", "depth"];
 
 pub fn statistics(dataset: &Dataset, filter: Filter<'_>) -> Result<String> {
     let mut csv = Writer::new(&[&IDENTITY[..], &VALUES].concat())?;
-    write_statistics(&mut csv, dataset, filter, None)?;
+    write_statistics(&mut csv, dataset, filter, &[])?;
     csv.finish()
 }
 
@@ -26,13 +26,18 @@ pub fn statistics_by_case(dataset: &Dataset, filter: Filter<'_>) -> Result<Strin
     let mut csv = Writer::new(&[&IDENTITY[..], &VALUES, &CASE].concat())?;
     for case in &dataset.cases {
         let alone = dataset.of_case(Some(case), case.cells.iter().map(|(column, _)| *column));
-        write_statistics(&mut csv, &alone, filter, Some(case))?;
+        write_statistics(&mut csv, &alone, filter, &Vec::from_iter(case_fields(Some(case), &case.title())))?;
     }
     csv.finish()
 }
 
-fn write_statistics(csv: &mut Writer, dataset: &Dataset, filter: Filter<'_>, case: Option<&Case>) -> Result<()> {
-    let title = case.map(Case::title).unwrap_or_default();
+/// Each row ends with `more`.
+pub(super) fn write_statistics(
+    csv: &mut Writer,
+    dataset: &Dataset,
+    filter: Filter<'_>,
+    more: &[Field<'_>],
+) -> Result<()> {
     for statistic in dataset.totals.iter().filter(|statistic| filter.keeps_any(statistic)) {
         let parts = statistic.parts().filter(|part| filter.keeps(statistic, part));
         let mut parts: Vec<_> = parts.map(|part| (part.key, part.suffix, part.number)).collect();
@@ -44,7 +49,7 @@ fn write_statistics(csv: &mut Writer, dataset: &Dataset, filter: Filter<'_>, cas
             let line = Some(integer(*line)).filter(|_| !file.is_empty());
             let mut fields = identity(statistic, &key, suffix, statistic.is_noisy());
             fields.extend([field(value), Field::Text(description), Field::Text(file), field(line)]);
-            fields.extend(case_fields(case, &title));
+            fields.extend_from_slice(more);
             csv.row(&fields)?;
         }
     }

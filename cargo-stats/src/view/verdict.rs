@@ -19,7 +19,7 @@ use crate::render::Format;
 pub struct Report<'a> {
     /// What was compared with what, if that is more than the command line says.
     pub sides: Option<&'a str>,
-    /// The command that accepts the change.
+    /// The command that accepts the change, if there is one.
     pub accept: &'a str,
     pub filter: Filter<'a>,
     pub comparison: Comparison<'a>,
@@ -99,7 +99,7 @@ fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], repor
     lines.extend(report.sides.map(Into::into));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
-    if gone > 0 || !faults.iter().all(is_limit) {
+    if !report.accept.is_empty() && (gone > 0 || !faults.iter().all(is_limit)) {
         lines.push(format!("To accept the change: {}", report.accept));
     }
     if faults.iter().any(is_limit) {
@@ -122,7 +122,7 @@ fn failures(faults: &[(&Change<'_>, &Fault)]) -> Option<Table> {
     table("Failures", ["Statistic", "Change", "Why", "Declared at", "Description"].map(left), rows.collect())
 }
 
-fn movement(change: &Change<'_>) -> String {
+pub(super) fn movement(change: &Change<'_>) -> String {
     let spelled = |reading: &Reading, undeclared: &str| match reading {
         Reading::Number(number) => spell::exact(number, change.scale()),
         Reading::Undeclared => undeclared.to_owned(),
@@ -137,7 +137,7 @@ fn movement(change: &Change<'_>) -> String {
     }
 }
 
-fn reason(change: &Change<'_>, fault: &Fault) -> String {
+pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
     let limit = |limit| spell::exact(limit, change.scale());
     match fault {
         Fault::Moved(better, tolerance) => {

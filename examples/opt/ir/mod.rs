@@ -115,6 +115,13 @@ impl Instruction {
         self.operands.iter().any(|operand| operand.is(value))
     }
 
+    /// Does nothing unless it starts a coroutine.
+    pub fn move_to_stack(&mut self) {
+        if let Op::CoroNew { on_stack, .. } = &mut self.op {
+            *on_stack = true;
+        }
+    }
+
     pub fn replace_operands(&mut self, replacements: &HashMap<String, Operand>) {
         for operand in &mut self.operands {
             if let Some(replacement) = operand.name().and_then(|name| replacements.get(name)) {

@@ -12,19 +12,17 @@ pub fn run(function: &mut Function, file: &str) {
     let mut rest = &mut function.body[..];
     while let [instruction, later @ ..] = rest {
         rest = later;
-        let Instruction { result: Some(handle), op: Op::CoroNew { on_stack: on_stack @ false, .. }, at, .. } =
-            instruction
+        let Instruction { result: Some(handle), op: Op::CoroNew { on_stack: false, .. }, at, .. } = &*instruction
         else {
             continue;
         };
         if let Some(why) = escape(handle, rest) {
             remark!(missed, pass: "coro-elide", name: "Escapes", loc: (file, at.line, at.column),
                 "%{handle} stays on the heap: {why}");
-        } else {
-            *on_stack = true;
-            NUM_ELIDED.inc();
+        } else if NUM_ELIDED.allow_with(|| &*instruction) {
             remark!(passed, pass: "coro-elide", name: "Elided", loc: (file, at.line, at.column),
                 "%{handle} moved to the stack");
+            instruction.move_to_stack();
         }
     }
 }

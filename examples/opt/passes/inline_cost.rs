@@ -73,10 +73,10 @@ pub fn run(caller: &mut Function, module: &Module) -> Vec<InlineCost> {
             callee: callee.name.clone(),
             ..analyze(&copy, &instruction.operands, &allocas)
         };
-        if call.cost < call.threshold && !call.contains_no_duplicate_call && call.callee != call.caller {
+        let is_wanted = call.cost < call.threshold && !call.contains_no_duplicate_call && call.callee != call.caller;
+        if is_wanted && NUM_INLINED.allow_with(|| &instruction) {
             caller.body.extend(copy.body);
             results.extend(instruction.result.map(|name| (name, copy.returned)));
-            NUM_INLINED.inc();
             call.publish(); // only now, so that the totals hold nothing that did not happen
         } else {
             caller.body.push(instruction);

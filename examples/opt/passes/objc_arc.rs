@@ -52,11 +52,9 @@ fn gather_statistics(function: &Function, when: When) {
 fn remove_pairs(function: &mut Function) {
     let mut kept: Vec<Instruction> = Vec::new();
     for instruction in function.body.drain(..) {
-        if let Some(retain) = matching_retain(&kept, &instruction) {
-            kept.remove(retain);
-            stats::NUM_PAIRS_ELIMINATED.inc();
-        } else {
-            kept.push(instruction);
+        match matching_retain(&kept, &instruction) {
+            Some(retain) if stats::NUM_PAIRS_ELIMINATED.allow_with(|| &instruction) => _ = kept.remove(retain),
+            _ => kept.push(instruction),
         }
     }
     function.body = kept;

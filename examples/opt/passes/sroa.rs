@@ -20,6 +20,8 @@ mod stats {
     pub static NUM_PARTITION_USES: Counter;
     /// Maximum number of partition uses per alloca
     pub static MAX_USES_PER_ALLOCA: Max;
+    /// Number of allocas split
+    pub static NUM_SPLIT: Counter;
     /// Number of new, smaller allocas introduced
     pub static NUM_NEW_ALLOCAS: Counter;
     /// Number of allocas promoted to SSA values
@@ -53,7 +55,10 @@ pub fn run(function: &mut Function) {
 
         let parts = match &partitions[..] {
             [whole] if whole.slots.len() == size => vec![alloca],
-            _ => split(&mut function.body, &alloca, &partitions, &mut names),
+            _ if stats::NUM_SPLIT.allow_with(|| format!("%{alloca} = alloca {size}")) => {
+                split(&mut function.body, &alloca, &partitions, &mut names)
+            }
+            _ => continue,
         };
         for part in parts {
             promote(&mut function.body, &part);
@@ -123,7 +128,8 @@ fn split(body: &mut Vec<Instruction>, alloca: &str, partitions: &[Partition], na
 
 /// Hands each load the value that was stored last. Only `sort` joins slots, so a part without one has a single slot.
 fn promote(body: &mut Vec<Instruction>, part: &str) {
-    if body.iter().any(|instruction| matches!(instruction.op, Op::Sort { .. }) && instruction.uses(part)) {
+    let is_sorted = body.iter().any(|instruction| matches!(instruction.op, Op::Sort { .. }) && instruction.uses(part));
+    if is_sorted || !stats::NUM_PROMOTED.allow_with(|| format!("%{part} = alloca 1")) {
         return;
     }
     let mut stored = Operand::Constant(0);
@@ -141,7 +147,6 @@ fn promote(body: &mut Vec<Instruction>, part: &str) {
         stats::NUM_DELETED.inc();
         false
     });
-    stats::NUM_PROMOTED.inc();
 }
 
 fn defines(instruction: &Instruction, value: &str) -> bool {

@@ -54,6 +54,15 @@ pub fn case(name: &str) {
     backend::case(name);
 }
 
+/// Chooses which calls of [`Counter::allow`](crate::Counter::allow) say yes. The twin of `RUST_STATS_ALLOW`.
+///
+/// As in LLVM's `-debug-counter`, `"fold.NUM_FOLDED=0-41:50"` allows attempts 0 to 41 of that counter, and attempt 50.
+/// They are numbered from this call on. When statistics are off, it does nothing.
+#[inline]
+pub fn allow(setting: &str) {
+    backend::allow(setting);
+}
+
 /// Obeys the `RUST_STATS` variables in a build that has only `always` statistics. Call it before the other twins.
 ///
 /// When statistics are on, the variables are read before `main`, and this does nothing.

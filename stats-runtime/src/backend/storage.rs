@@ -3,6 +3,9 @@
 //! To a backend, a statistic is a row of *words*. A word is either a sum, which [`Row::add`] increases, or an extreme,
 //! which keeps the highest rank given to [`Row::raise`]. Kinds decide what their words mean.
 
+use core::fmt::Display;
+use core::panic::Location;
+
 use crate::data::declaration::Meta;
 #[cfg(feature = "alloc")]
 use crate::data::value::Value;
@@ -24,6 +27,13 @@ pub trait Storage: Sync + 'static {
 
     /// The words that this thread updates now. It must not be kept beyond one update.
     fn row(&self) -> impl Row;
+
+    /// Adds one to the first word, unless a bisection refuses.
+    #[inline(always)]
+    fn attempt<D: Display>(&self, _place: &Location<'_>, _describe: Option<impl FnOnce() -> D>) -> bool {
+        self.row().inc(0);
+        true
+    }
 
     /// Changes the level that all threads share.
     fn move_level(&self, change: impl Fn(i64) -> i64);

@@ -35,6 +35,8 @@ pub fn histogram(f: &mut fmt::Formatter<'_>, bins: &[Bin]) -> fmt::Result {
 pub fn plot(f: &mut fmt::Formatter<'_>, Plot { axes, kind, points }: &Plot) -> fmt::Result {
     let kind = match kind {
         PlotKind::Comparison => "comparison",
+        PlotKind::Line => "line",
+        PlotKind::Growth => "growth",
     };
     let points = points.iter().map(|point| {
         let tone = [Tone::Better, Tone::Worse].iter().position(|tone| *tone == point.tone).map_or(0, |at| at + 1);

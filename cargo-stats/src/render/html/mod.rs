@@ -66,9 +66,12 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64
         writeln!(f, "<h2>{}</h2>", Text(&table.title))?;
     }
     table.plot.iter().try_for_each(|plot| chart::plot(f, plot))?;
+    if table.rows.is_empty() {
+        return f.write_str("</section>\n");
+    }
     f.write_str("<div class=\"frame\"><table>\n<thead><tr>")?;
     // A column rather than headings, so that a sort can cross groups.
-    let group = table.rows.iter().any(|row| row.group.is_some()).then_some(left("Pass"));
+    let group = table.rows.iter().any(|row| row.group.is_some()).then_some(left(table.group_heading.unwrap_or("Pass")));
     for column in group.iter().chain(&table.columns) {
         let class = if column.is_numeric { r#" class="number""# } else { "" };
         match column.heading {

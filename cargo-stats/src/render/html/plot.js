@@ -22,7 +22,7 @@ function drawPlot(figure) {
   const [kind, axes, points] = JSON.parse(figure.querySelector("script").textContent);
   const along = (axis) => points.map((point) => point[axis]);
   const shared = kind === "comparison" && scaleOf([...along(0), ...along(1)], squeeze);
-  const [x, y] = [0, 1].map((axis) => shared || scaleOf(along(axis), (it) => it));
+  const [x, y] = [0, 1].map((axis) => shared || scaleOf(along(axis), kind === "growth" ? Math.log : (it) => it));
   const position = (point) => [MARGIN + x.place(point[0]), SIDE - y.place(point[1])];
 
   const [canvas, caption] = ["canvas", "figcaption"].map((tag) => figure.appendChild(document.createElement(tag)));
@@ -42,10 +42,12 @@ function drawPlot(figure) {
     pen.textAlign = "right";
     y.ticks.forEach((tick) => pen.fillText(compact.format(tick), MARGIN - 6, SIDE - y.place(tick)));
     pen.textAlign = "center";
-    x.ticks.forEach((tick) => pen.fillText(compact.format(tick), MARGIN + x.place(tick), SIDE + 12));
+    x.ticks.forEach((tick) => pen.fillText(compact.format(tick), Math.min(MARGIN + x.place(tick), size - 18), SIDE + 12));
     pen.fillText(`${axes[0]} →     ${axes[1]} ↑`, MARGIN + SIDE / 2, SIDE + 34);
     pen.beginPath();
     (shared ? [[MARGIN, SIDE], [size, 0]] : []).forEach((corner) => pen.lineTo(...corner));
+    if (kind === "line") pen.strokeStyle = tones[0];
+    if (kind === "line") points.forEach((point) => pen.lineTo(...position(point)));
     pen.stroke();
     // The worse ones go on top.
     tones.forEach((tone, index) => {

@@ -1,11 +1,14 @@
 //! `run`, `test` and `exec`, on small packages that share one target folder.
 
 mod against;
+#[cfg(unix)]
+mod bisect;
 mod cargo_features;
 #[cfg(unix)]
 mod each;
 mod exec;
 mod layouts;
+mod log;
 mod project;
 #[cfg(unix)]
 mod routes;

@@ -1,3 +1,6 @@
+use core::fmt::Display;
+use core::panic::Location;
+
 use crate::backend::Switched;
 use crate::backend::storage::{Mode, Reading, Row, Storage};
 use crate::data::amount::Amount;
@@ -41,6 +44,38 @@ impl<M: Mode> Counter<M> {
         if M::Storage::LIVE {
             self.add(amount());
         }
+    }
+
+    /// Asks whether to make a transformation, and counts it if so.
+    ///
+    /// The answer is yes unless `RUST_STATS_ALLOW` refuses, which is how `cargo stats bisect` finds the one
+    /// transformation that breaks a program. Ask last, once nothing else can stop the change. When statistics are off,
+    /// and without `std`, this is always true.
+    ///
+    /// ```
+    /// # use stats_runtime::{Counter, statistic};
+    /// #[statistic(group = "fold")]
+    /// static NUM_FOLDED: Counter;
+    ///
+    /// let mut sum = String::from("x + 0");
+    /// if sum.ends_with(" + 0") && NUM_FOLDED.allow() {
+    ///     sum.truncate(1);
+    /// }
+    /// # assert_eq!(sum, "x");
+    /// ```
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow(&self) -> bool {
+        self.0.attempt(Location::caller(), None::<fn() -> u8>)
+    }
+
+    /// The same as [`allow`](Self::allow), with a description that is made only if a bisection may show it.
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow_with<D: Display>(&self, describe: impl FnOnce() -> D) -> bool {
+        self.0.attempt(Location::caller(), Some(describe))
     }
 
     /// The total over all threads, or 0 when off. It takes a lock, so keep it out of hot loops.

@@ -12,6 +12,8 @@ pub enum Viewer {
     Program,
     /// They take their function from the case.
     Remarks,
+    /// It numbers transformations within their case.
+    Bisection,
 }
 
 pub fn set(viewer: Viewer, is_looking: bool) {

@@ -61,6 +61,16 @@ impl Storage for Site {
         counting::row(self)
     }
 
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn attempt<D: core::fmt::Display>(
+        &self,
+        place: &core::panic::Location<'_>,
+        describe: Option<impl FnOnce() -> D>,
+    ) -> bool {
+        counting::attempt(self, place, describe)
+    }
+
     #[inline]
     fn move_level(&self, change: impl Fn(i64) -> i64) {
         self.enlist();

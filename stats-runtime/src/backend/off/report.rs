@@ -24,6 +24,9 @@ pub fn filter(_: &str) {}
 pub fn case(_: &str) {}
 
 #[inline]
+pub fn allow(_: &str) {}
+
+#[inline]
 pub fn from_env() {}
 
 #[inline]

@@ -28,6 +28,7 @@ fn main() {
             "remark" => (0..number()).for_each(|_| remark()),
             "flush" => stats_runtime::flush(),
             "to-dir" => stats_runtime::report::to_dir(value),
+            "allow" => println!("{}", if stats::COUNTER.allow() { "allowed" } else { "refused" }),
             "is-active" => println!("{}", stats_runtime::is_active()),
             "change-dir" => env::set_current_dir(value).unwrap(),
             "wait-for-input" => drop(io::read_to_string(io::stdin())),

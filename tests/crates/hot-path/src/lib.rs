@@ -39,6 +39,13 @@ pub fn case(name: &str) -> fn(u32, u64, u64, u64) -> u64 {
     match name {
         "nothing" => pass!(_ => std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst)),
         "inc" => pass!(_ => stats::COUNTER.inc()),
+        "allow" => pass!(_ => if !stats::COUNTER.allow() { return 0 }),
+        "allow-with" => pass!(amount => if !stats::COUNTER.allow_with(move || format!("{amount}")) { return 0 }),
+        "inc-in-frame" => pass!(_ => { go_on(0, 0, 0, 0); stats::COUNTER.inc() }),
+        "allow-with-in-frame" => pass!(amount => {
+            go_on(0, 0, 0, 0);
+            if !stats::COUNTER.allow_with(|| format!("{amount}")) { return 0 }
+        }),
         "add" => pass!(amount => stats::COUNTER.add(amount)),
         "max" => pass!(amount => stats::LARGEST.update(amount)),
         "keyed" => pass!(amount => stats::BY_PARITY.inc(if amount % 2 == 0 { Parity::Even } else { Parity::Odd })),

@@ -25,6 +25,9 @@ fn main() {
             "to-file" => report::to_file(value),
             "to-dir" => report::to_dir(value),
             "filter" => report::filter(value),
+            "allow" => report::allow(value),
+            "attempts" => println!("{}", String::from_iter((0..value.parse().unwrap()).map(|_: u8| attempt()))),
+            "attempts-in-case" => stats_runtime::case(value, || println!("{}{}", attempt(), attempt())),
             "case" => report::case(value),
             "count-in-case" => stats_runtime::case(value, count),
             "cases" => (0..value.parse().unwrap()).for_each(|name: u32| stats_runtime::case(name, count)),
@@ -47,6 +50,10 @@ fn main() {
 fn count() {
     STEPS.inc();
     LARGEST.update(40);
+}
+
+fn attempt() -> char {
+    if STEPS.allow_with(|| -> u8 { process::exit(9) }) { '1' } else { '0' }
 }
 
 fn format(name: &str) -> Format {

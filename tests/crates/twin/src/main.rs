@@ -18,6 +18,8 @@ fn main() {
     for word in std::env::args().skip(1) {
         marked! {
             stats::WORDS.inc();
+            stats_runtime::report::allow(stats::SPELLING);
+            assert!(stats::WORDS.allow() && stats::WORDS.allow_with(|| format!("{}{word}", stats::SPELLING)));
             stats::BYTES.add(word.len());
             stats::BYTES.add_with(|| word.to_uppercase().len());
             stats::lengths::LONGEST.update(word.len());

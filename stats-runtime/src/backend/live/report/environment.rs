@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::reporter::Reporter;
-use crate::backend::live::counting::cases;
+use crate::backend::live::counting::{attempts, cases};
 use crate::backend::live::sys::{self, variable, warn};
 use crate::format::Format;
 
@@ -20,6 +20,9 @@ pub fn read(reporter: &mut Reporter) {
     }
     if let Some(name) = variable("RUST_STATS_CASE") {
         cases::name_process(&name.to_string_lossy());
+    }
+    if let Some(setting) = variable("RUST_STATS_ALLOW").filter(|_| !super::cargo::is_left_out()) {
+        attempts::set(&setting.to_string_lossy());
     }
     if let Some(pattern) = variable("RUST_STATS_FILTER") {
         match pattern.to_str() {

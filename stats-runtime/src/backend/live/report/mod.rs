@@ -64,6 +64,13 @@ pub fn case(name: &str) {
     configure(|_| super::counting::cases::name_process(name));
 }
 
+pub fn allow(setting: &str) {
+    if crate::backend::on::ENABLED {
+        from_env();
+        super::counting::attempts::set(setting);
+    }
+}
+
 pub fn flush() {
     if crate::backend::on::ENABLED {
         from_env();

@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub enum Rank {
     Remarks,
     Report,
+    Attempts,
     Ledger,
 }
 

@@ -3,6 +3,7 @@
 #[macro_use]
 mod cpu;
 
+pub mod attempts;
 mod calls;
 pub mod cases;
 mod engine;
@@ -18,7 +19,7 @@ use self::engine::{Engine, Entry, Ledger, Local, Numbering, Sums, Target};
 use self::host::Window;
 pub use self::host::has_dropped_a_count;
 pub use self::stopwatch::Stopwatch;
-pub use self::update::row;
+pub use self::update::{attempt, row};
 use super::atomic::AtomicU64;
 use super::listing::{Extent, Listing};
 use super::sys::{self, Lock, Rank};
@@ -53,7 +54,9 @@ impl Slots {
 
 /// Returns the first.
 pub fn assign_slots(site: &Site) -> usize {
-    ENGINE.numbering.assign(&site.slots, site.shape.width)
+    let first = ENGINE.numbering.assign(&site.slots, site.shape.width);
+    attempts::watch(site);
+    first
 }
 
 /// The entries of one site.

@@ -1,7 +1,12 @@
 //! The hot path, and the cold one behind it.
 
+use alloc::string::{String, ToString};
+use core::fmt::Display;
+use core::panic::Location;
+use core::ptr;
+
 use super::engine::{HotRow, Local};
-use super::{ENGINE, LOCAL, cpu, provide_tables};
+use super::{ENGINE, LOCAL, attempts, cpu, provide_tables};
 use crate::backend::live::{Site, first_count};
 use crate::backend::storage::Row;
 
@@ -12,10 +17,31 @@ struct Update<'a> {
 
 #[inline(always)]
 pub fn row(site: &Site) -> impl Row {
-    #[allow(unsafe_code)]
+    Update { site, hot: hot_row(site) }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn hot_row(site: &Site) -> HotRow {
     // SAFETY: every window reaches every hot slot. A row lasts for one update, during which this thread does not end.
-    let hot = unsafe { HotRow::new(cpu::window(), site.slots.hot()) };
-    Update { site, hot }
+    unsafe { HotRow::new(cpu::window(), site.slots.hot()) }
+}
+
+type Describe<'a> = &'a mut dyn FnMut() -> Option<String>;
+
+/// Its hot path is that of an increment. During a bisection every counter is parked, so it takes the cold one.
+#[inline(always)]
+pub fn attempt<D: Display>(site: &Site, place: &Location<'_>, describe: Option<impl FnOnce() -> D>) -> bool {
+    if hot_row(site).try_inc(0) {
+        return true;
+    }
+    let place = ptr::from_ref(place).expose_provenance();
+    if describe.is_none() {
+        return call_cold!(attempt_slowly, site, place, 0) != 0;
+    }
+    let mut once = describe;
+    let mut describe: Describe<'_> = &mut || once.take().map(|describe| describe().to_string());
+    call_cold!(attempt_slowly, site, place, (&raw mut describe).expose_provenance() as u64) != 0
 }
 
 impl Row for Update<'_> {
@@ -57,6 +83,24 @@ extern "C" fn add_slowly(site: &Site, word: usize, amount: u64) {
 #[inline(never)]
 extern "C" fn raise_slowly(site: &Site, word: usize, rank: u64) {
     with_slot(site, word, |local, slot| local.raise(&ENGINE, slot, rank));
+}
+
+#[cold]
+#[inline(never)]
+#[allow(unsafe_code)]
+extern "C" fn attempt_slowly(site: &Site, place: usize, describe: u64) -> usize {
+    // SAFETY: `attempt` made both from references that outlive this call. The second may be null.
+    let (place, mut describe) = unsafe {
+        (
+            &*ptr::with_exposed_provenance(place),
+            ptr::with_exposed_provenance_mut::<Describe<'_>>(describe as usize).as_mut(),
+        )
+    };
+    let is_allowed = attempts::judge(site, place, &mut || describe.as_mut()?());
+    if is_allowed {
+        add_slowly(site, 0, 1);
+    }
+    is_allowed.into()
 }
 
 #[inline]

@@ -89,9 +89,11 @@ fn offset_in_library() -> isize {
 pub fn unlikely() {}
 
 /// Calls a cold `extern "C"` function of a site, a word and a value, through a stub that keeps the caller's registers.
+/// The result is the function's, if that is a `usize`.
 macro_rules! call_cold {
     ($function:ident, $site:expr, $word:expr, $value:expr) => {{
-        let (site, word, value): (*const Site, usize, u64) = ($site, $word, $value);
+        let (site, word, value): (usize, usize, u64) = (core::ptr::from_ref::<Site>($site).expose_provenance(), $word, $value);
+        let _result: usize;
         super::cpu::unlikely();
         #[allow(unsafe_code, named_asm_labels, reason = "the stub is defined under `.ifndef`")]
         // SAFETY: the stub aligns the stack, and restores each register that the function may change and that is not
@@ -108,10 +110,11 @@ macro_rules! call_cold {
                 "add rsp, -128",
                 "call .L{function}",
                 function = sym $function,
-                inout("rax") site => _,
+                inout("rax") site => _result,
                 inout("r10") word => _,
                 inout("r11") value => _,
             );
         }
+        _result
     }};
 }

@@ -1,0 +1,56 @@
+//! Runs a command under one setting of `RUST_STATS_ALLOW`, and reads what it attempted.
+
+use std::fs::{self, File};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Scratch, Workload, process};
+use crate::dataset::attempts::{Attempt, Count, Trial};
+
+pub struct Trials {
+    workload: Workload,
+    timeout: Option<Duration>,
+    scratch: Scratch,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line {
+    Count(Count),
+    Last(Attempt),
+}
+
+impl Trials {
+    pub fn new(workload: Workload, timeout: Option<Duration>) -> Result<Self> {
+        Ok(Self { workload, timeout, scratch: Scratch::new(&std::env::temp_dir(), "bisect-")? })
+    }
+
+    pub fn run(&self, setting: &str) -> Result<Trial> {
+        // A process that an earlier run left behind must not write in this one's.
+        let journal = tempfile::NamedTempFile::new_in(self.scratch.path())?;
+        let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+        command.env("RUST_STATS_ALLOW", setting).env("__CARGO_STATS_JOURNAL", journal.path()).env("__CARGO_STATS", "1");
+        let failure = match process::run_within(&mut command, &self.workload.name, None, self.timeout)? {
+            Some(status) => (!status.success()).then(|| status.to_string()),
+            None => Some(process::timed_out(self.timeout)),
+        };
+        let mut trial = Trial { failure, ..Trial::default() };
+        // A process that was killed may have left half a line.
+        for line in fs::read(journal.path())?.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
+            match line {
+                Line::Count(count) => trial.counts.push(count),
+                Line::Last(attempt) => trial.lasts.push(attempt),
+            }
+        }
+        Ok(trial)
+    }
+
+    /// The end of what the latest run printed.
+    pub fn output(&self) -> Result<String> {
+        Ok(super::end_of_output(&mut File::open(self.scratch.path().join("output"))?)?)
+    }
+}

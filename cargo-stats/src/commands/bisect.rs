@@ -1,0 +1,48 @@
+//! `cargo stats bisect`: finds the transformation that makes a command fail.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use super::Verdict;
+use crate::collect::trial::Trials;
+use crate::collect::{self, arguments, each, switch};
+use crate::search::transformations::{CONFIRMATIONS, Search};
+use crate::{console, view};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Search only among the counters whose key matches, and always allow the others
+    #[arg(long, value_name = "REGEX")]
+    only: Option<Regex>,
+    /// End a run that takes longer, and count it as failed
+    #[arg(long, value_name = "SECONDS", value_parser = each::seconds)]
+    timeout: Option<Duration>,
+    /// A command that fails when every transformation is allowed, and passes when none is
+    #[arg(required = true, last = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let trials = Trials::new(switch::any_command(&args.command)?, args.timeout)?;
+    let (progress, mut runs) = (console::bar("Bisecting", 1), 0);
+    let mut search = Search::new(|setting: &str| {
+        let trial = trials.run(setting)?;
+        runs += 1;
+        let attempts: u64 = trial.counts.iter().map(|it| it.count).sum();
+        let expected = u64::from(attempts.max(1).ilog2()) + 4 + 2 * CONFIRMATIONS as u64;
+        progress.set_length(expected.max(runs + 1).max(progress.length().unwrap_or(0)));
+        progress.set_position(runs);
+        Ok(trial)
+    });
+    let (answer, failing) = (search.find(args.only.as_ref(), || trials.output()), search.failing);
+    progress.finish_and_clear();
+    if collect::is_interrupted() {
+        let so_far = failing.map(|it| format!("; so far, it fails with RUST_STATS_ALLOW={}", arguments::quote([it])));
+        bail!("interrupted after {}{}", view::spell::counted(runs, "run", "runs"), so_far.unwrap_or_default());
+    }
+    console::print(&view::culprits::text(&answer?, runs))?;
+    Ok(Verdict::Holds)
+}

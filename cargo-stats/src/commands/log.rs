@@ -1,0 +1,184 @@
+//! `cargo stats log`: runs the commits of a range, and shows where statistics moved, or finds the first that fails.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use regex::Regex;
+
+use super::cases::Selection;
+use super::verdict::{self, Gate};
+use super::{Verdict, check};
+use crate::collect::cargo::Cargo;
+use crate::collect::{self, Collector, Replay, each};
+use crate::compare::cases::Cases;
+use crate::dataset::{Dataset, printable};
+use crate::gate::Policy;
+use crate::render::PageOrCsv;
+use crate::revision::Revision;
+use crate::search::commits::{Finding, first_failing};
+use crate::view::filter::Filter;
+use crate::view::history::History;
+use crate::view::spell::counted;
+use crate::{compare, console, input, render};
+
+#[derive(clap::Args)]
+#[command(override_usage = "cargo stats log RANGE [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
+#[command(after_help = "Any other option goes to `cargo run`, and whatever follows `--` to the program.")]
+pub struct Args {
+    /// The commits, such as HEAD~10..HEAD; one name alone is the start, up to HEAD
+    range: String,
+    /// Find the first commit that fails the gate against the range's start, in few builds
+    #[arg(long)]
+    bisect: bool,
+    /// How to print
+    #[arg(long, value_enum, default_value_t)]
+    format: PageOrCsv,
+    /// Show only the keys that match
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<Regex>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    each: each::Options,
+    #[command(flatten)]
+    input: input::Options,
+    #[command(flatten)]
+    check: check::Options,
+    #[arg(last = true, hide = true)]
+    cargo: Vec<OsString>,
+}
+
+struct Log<'a> {
+    args: &'a Args,
+    policy: Policy,
+    cargo: &'a Cargo,
+    collector: Collector<'a>,
+    commits: Vec<Revision>,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let (policy, cargo) = (args.check.policy()?, Cargo::new("run", &args.cargo)?);
+    let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
+    let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &cargo.arguments.workload)?;
+    collector.stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
+    let log = Log { args, policy, cargo: &cargo, collector, commits };
+    if args.bisect { log.bisect() } else { log.history() }
+}
+
+impl Log<'_> {
+    fn collect(&self, commit: &Revision) -> Result<Dataset> {
+        let mut dataset = commit.collect(self.cargo, &self.collector)?.context("it has no statistics")?;
+        self.args.selection.apply(&mut [&mut dataset])?;
+        Ok(dataset)
+    }
+
+    /// Says why a commit is passed over, unless the user has asked us to stop.
+    fn skip(commit: &Revision, error: &anyhow::Error) -> Result<String> {
+        ensure!(!collect::is_interrupted(), "interrupted at {}", commit.title());
+        console::warn(format_args!("skipping {}: {error:#}", commit.title()));
+        Ok(format!("{error:#}"))
+    }
+
+    fn history(&self) -> Result<Verdict> {
+        let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false })?;
+        let (mut previous, mut left_out, mut warned) = (None::<Dataset>, None, BTreeSet::new());
+        for commit in &self.commits {
+            let step = self.collect(commit).and_then(|mut dataset| {
+                // Totals over different inputs would not be comparable.
+                let failed = |it: &Dataset| {
+                    it.cases.iter().filter(|it| it.failure.is_some()).map(|it| it.name().to_owned()).collect()
+                };
+                let left_out: &BTreeSet<_> = left_out.get_or_insert_with(|| failed(&dataset));
+                dataset.leave_out(|name| left_out.contains(name));
+                if let Some(name) = failed(&dataset).first() {
+                    bail!("it fails on `{}`", printable(name));
+                }
+                let (mut base, mut new) = (previous.as_ref().unwrap_or(&dataset).clone(), dataset.clone());
+                let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
+                let (judgements, warnings) =
+                    self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new));
+                warnings
+                    .into_iter()
+                    .filter(|it| warned.insert(it.clone()))
+                    .for_each(|it| console::warn(printable(&it)));
+                history.add(commit, &dataset, &judgements, &unpaired)?;
+                Ok(dataset)
+            });
+            match step {
+                Ok(dataset) => previous = Some(dataset),
+                Err(error) => history.skip(commit, Self::skip(commit, &error)?)?,
+            }
+        }
+        ensure!(previous.is_some(), "no commit of {} could be built and run", self.args.range);
+        console::print(&match self.args.format.for_page() {
+            Some(format) => render::page(&history.page(format == render::Format::Html), format),
+            None => history.csv()?,
+        })?;
+        Ok(Verdict::Holds)
+    }
+
+    fn bisect(&self) -> Result<Verdict> {
+        let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
+        let start = &self.commits[0];
+        let base = self.collect(start).with_context(|| format!("the range's start, {}", start.title()))?;
+        let verdict_on = |new: &Dataset| {
+            let (mut base, mut new) = (base.clone(), new.clone());
+            let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
+            verdict::verdict(
+                &self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new)).0,
+                &unpaired,
+            )
+        };
+        ensure!(
+            verdict_on(&base)? == Verdict::Holds,
+            "the range's start, {}, already breaks a limit; start earlier",
+            start.title()
+        );
+
+        // That of the earliest commit that fails, or else of the last.
+        let mut decisive = None;
+        let finding = first_failing(self.commits.len() - 1, |index| {
+            let commit = &self.commits[index];
+            match self.collect(commit).and_then(|new| Ok((verdict_on(&new)? == Verdict::Fails, new))) {
+                Ok((fails, new)) => {
+                    decisive = if fails { Some(new) } else { decisive.take().or(Some(new)) };
+                    Ok(Some(fails))
+                }
+                Err(error) => Self::skip(commit, &error).map(|_| None),
+            }
+        })?;
+        let stretch = |commits: &[Revision]| match commits {
+            [first, .., last] => format!(
+                "the {} from {} to {}",
+                counted(commits.len(), "commit", "commits"),
+                first.title(),
+                last.title()
+            ),
+            _ => commits[0].title(),
+        };
+        let sides = match finding {
+            Finding::Nothing => format!("The last commit, {}, holds", self.commits[self.commits.len() - 1].title()),
+            Finding::Among(found) if found.start() == found.end() => {
+                format!("The first commit that fails is {},", stretch(&self.commits[found]))
+            }
+            Finding::Among(found) => format!(
+                "The first commit that fails is one of {}, of which only the last could be judged,",
+                stretch(&self.commits[found])
+            ),
+            Finding::Unknown(last) => {
+                bail!("{} could not be judged; all before that holds", stretch(&self.commits[last]))
+            }
+        };
+        let sides = format!("{sides} against {}.", start.title());
+        let gate = Gate {
+            policy: &self.policy,
+            format,
+            filter: self.args.filter.as_ref(),
+            sides: Some(&sides),
+            accept: "",
+            remarks: None,
+        };
+        gate.judge(base, decisive.ok_or_else(|| anyhow!("no commit was judged"))?)
+    }
+}

@@ -1,0 +1,117 @@
+//! The result of `log`, gathered one commit at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use num_traits::ToPrimitive;
+
+use super::filter::Filter;
+use super::rows::{self, IDENTITY, VALUES};
+use super::spell::counted;
+use super::{changes, left, table, text, verdict};
+use crate::compare::cases::Unpaired;
+use crate::dataset::Dataset;
+use crate::gate::{Judgement, Outcome};
+use crate::page::{Page, Plot, PlotKind, Point, Row, Table, Tone};
+use crate::render::csv::{Field, Writer};
+use crate::revision::Revision;
+
+pub struct History<'a> {
+    filter: Filter<'a>,
+    csv: Writer,
+    moves: Vec<Row>,
+    skipped: Vec<Row>,
+    /// A point for each commit, by flat key.
+    lines: BTreeMap<String, Vec<Point>>,
+    moved_keys: BTreeSet<String>,
+    commits: usize,
+    moved_commits: usize,
+}
+
+impl<'a> History<'a> {
+    pub fn new(filter: Filter<'a>) -> Result<Self> {
+        let csv = Writer::new(&[&IDENTITY[..], &VALUES, &["commit", "subject", "skipped"]].concat())?;
+        let (moves, skipped, lines, moved_keys) = Default::default();
+        Ok(Self { filter, csv, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 })
+    }
+
+    /// The judgements are against the commit before it that could be run.
+    pub fn add(
+        &mut self,
+        commit: &Revision,
+        dataset: &Dataset,
+        judgements: &[Judgement<'_>],
+        unpaired: &Unpaired,
+    ) -> Result<()> {
+        rows::write_statistics(&mut self.csv, dataset, self.filter, &fields(commit, ""))?;
+        let mut moves = Vec::new();
+        for Judgement { change, outcome, spread } in judgements {
+            let (key, is_judged) = (change.key(), !matches!(outcome, Outcome::Unjudged));
+            // Noise would put every commit in the table.
+            if !self.filter.matches(change.statistic, &key)
+                || change.is_noisy && !is_judged && self.filter.pattern.is_none()
+            {
+                continue;
+            }
+            let (word, tone) = match outcome {
+                Outcome::Fails(fault) => (format!("fails: {}", verdict::reason(change, fault)), Tone::Worse),
+                _ => changes::verdict(change),
+            };
+            let has_moved = changes::is_news(change) || spread.is_some();
+            if has_moved {
+                moves.push([text(&key, Tone::Plain), text(verdict::movement(change), tone), text(word, tone)]);
+                self.moved_keys.insert(key.clone());
+            }
+            let tone = if has_moved { tone } else { Tone::Plain };
+            let at = change.new.number().and_then(|number| Some([self.commits as f64, number.to_f64()?]));
+            self.lines.entry(key).or_default().extend(at.map(|at| Point {
+                name: commit.title(),
+                at,
+                tone,
+                link: None,
+            }));
+        }
+        for (names, what, tone) in [(&unpaired.gone, "gone", Tone::Worse), (&unpaired.new, "new", Tone::Plain)] {
+            let cases = format!("{} {what}", counted(names.len(), "case", "cases"));
+            moves.extend(names.first().map(|_| [text("", tone), text(cases, tone), text("", tone)]));
+        }
+        (self.commits, self.moved_commits) = (self.commits + 1, self.moved_commits + usize::from(!moves.is_empty()));
+        self.moves.extend(moves.into_iter().map(|cells| Row { group: Some(commit.title()), cells: cells.into() }));
+        Ok(())
+    }
+
+    pub fn skip(&mut self, commit: &Revision, why: String) -> Result<()> {
+        let blanks = vec![Field::Text(""); IDENTITY.len() + VALUES.len()];
+        self.csv.row(&[&blanks[..], &fields(commit, &why)].concat())?;
+        self.skipped.push(Row { group: None, cells: vec![text(commit.title(), Tone::Plain), text(why, Tone::Plain)] });
+        self.commits += 1;
+        Ok(())
+    }
+
+    pub fn csv(self) -> Result<String> {
+        self.csv.finish()
+    }
+
+    pub fn page(mut self, has_plots: bool) -> Page {
+        let mut summary = format!(
+            "Statistics moved at {} of {}.",
+            self.moved_commits,
+            counted(self.commits - 1, "commit", "commits")
+        );
+        summary
+            .extend(self.skipped.first().map(|_| format!(" {} skipped.", counted(self.skipped.len(), "was", "were"))));
+        self.lines.retain(|key, points| has_plots && !points.is_empty() && self.moved_keys.contains(key));
+        let plots = self.lines.into_iter().map(|(key, points)| {
+            let plot = Some(Plot { axes: ["commit".into(), "value".into()], kind: PlotKind::Line, points });
+            Table { title: key, plot, ..Table::default() }
+        });
+        let moves = table("", ["Statistic", "Change", "Verdict"].map(left), self.moves);
+        let moves = moves.map(|table| Table { group_heading: Some("Commit"), ..table });
+        let tables = moves.into_iter().chain(table("Skipped", ["Commit", "Why"].map(left), self.skipped)).chain(plots);
+        Page { title: "History of statistics".into(), summary: vec![summary], tables: tables.collect() }
+    }
+}
+
+fn fields<'a>(commit: &'a Revision, skipped: &'a str) -> [Field<'a>; 3] {
+    [&commit.commit, commit.subject.as_deref().unwrap_or_default(), skipped].map(Field::Text)
+}
