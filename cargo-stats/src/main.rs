@@ -7,6 +7,7 @@ mod compare;
 mod console;
 mod dataset;
 mod gate;
+mod growth;
 mod input;
 mod page;
 mod remarks;
@@ -49,6 +50,8 @@ enum Command {
     Check(commands::check::Args),
     /// Summarise, filter and compare optimization remarks
     Remarks(commands::remarks::Args),
+    /// Show how fast each statistic grows with the size of the input
+    Growth(commands::growth::Args),
     /// Run each commit of a range, and show where statistics moved
     Log(commands::log::Args),
     /// Find the one transformation that makes a command fail
@@ -93,6 +96,7 @@ fn run(command: Command) -> Result<Verdict> {
         Command::Diff(args) => commands::diff::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Remarks(args) => commands::remarks::run(&args),
+        Command::Growth(args) => commands::growth::run(&args),
         Command::Log(args) => commands::log::run(&args),
         Command::Bisect(args) => commands::bisect::run(&args),
     }

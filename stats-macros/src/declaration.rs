@@ -31,8 +31,9 @@ impl Declaration<'_> {
     /// The other options, as the letters of the runtime's `Flag`.
     fn flags(&self) -> String {
         let better = self.options.word("better").map(|better| if better == "higher" { 'h' } else { 'l' });
-        let letters = [("noisy", 'n'), ("unit", 'b'), ("desc", 'd')].into_iter();
-        letters.filter_map(|(key, letter)| self.options.get(key).map(|_| letter)).chain(better).collect()
+        let unit = self.options.word("unit").map(|unit| if unit == "bytes" { 'b' } else { 't' });
+        let letters = [("noisy", 'n'), ("desc", 'd')].into_iter();
+        letters.filter_map(|(key, letter)| self.options.get(key).map(|_| letter)).chain(better).chain(unit).collect()
     }
 
     /// A constant expression for the statistic's name.

@@ -21,7 +21,7 @@ pub const BETTER: Known =
     Known { key: "better", example: "better = higher", check: |value| one_of(value, "better", &["higher", "lower"]) };
 pub const NOISY: Known = flag("noisy");
 pub const UNIT: Known =
-    Known { key: "unit", example: "unit = bytes", check: |value| one_of(value, "unit", &["bytes"]) };
+    Known { key: "unit", example: "unit = bytes", check: |value| one_of(value, "unit", &["bytes", "nanoseconds"]) };
 pub const CRATE: Known = Known { key: "crate", example: "crate = ::stats_runtime", check: crate_path };
 
 pub const fn flag(key: &'static str) -> Known {

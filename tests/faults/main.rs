@@ -6,10 +6,12 @@
 mod support;
 
 mod ends;
+mod killed;
 mod libraries;
 mod memory;
 mod places;
 mod processes;
+mod trace;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

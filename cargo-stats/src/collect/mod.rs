@@ -48,6 +48,12 @@ pub struct Collector<'a> {
     pub remarks: Option<&'a Path>,
 }
 
+struct Failure {
+    why: String,
+    /// What it had counted, if it timed out.
+    so_far: Dataset,
+}
+
 /// A folder that is removed even if a signal comes.
 pub struct Scratch {
     folder: TempDir,
@@ -82,6 +88,9 @@ impl<'a> Collector<'a> {
         each: &'a each::Options,
         arguments: &[OsString],
     ) -> Result<Self> {
+        if std::env::var_os("RUST_STATS_ALLOW").is_some_and(|setting| !setting.is_empty()) {
+            console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");
+        }
         Ok(Self { scratch, options, each, inputs: each.inputs(arguments)?, stdin: None, remarks: None })
     }
 
@@ -100,7 +109,9 @@ impl<'a> Collector<'a> {
             command.stdin(Stdio::piped());
         }
         let outcome = self.run(command, &workload.name, "")?;
-        outcome.map_err(|why| anyhow!("`{}` failed ({why}), so nothing was saved or judged", workload.name))
+        outcome.map_err(|Failure { why, .. }| {
+            anyhow!("`{}` failed ({why}), so nothing was saved or judged", workload.name)
+        })
     }
 
     fn for_each(&self, workload: &Workload) -> Result<Option<Dataset>> {
@@ -113,10 +124,10 @@ impl<'a> Collector<'a> {
             command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
             let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
                 Ok(dataset) => dataset.unwrap_or_default().into_case(name),
-                Err(why) => {
+                Err(Failure { why, so_far }) => {
                     let output = end_of_output(&mut output)?;
                     progress.suspend(|| console::warn(format_args!("{}: failed ({why}){output}", path.display())));
-                    Dataset::failed_case(name, why)
+                    so_far.into_failed_case(name, why)
                 }
             };
             merger.lock().unwrap_or_else(PoisonError::into_inner).add_dataset(dataset);
@@ -137,18 +148,23 @@ impl<'a> Collector<'a> {
         Ok((has_failures || dataset.coverage.processes > 0).then_some(dataset))
     }
 
-    /// The inner error says how the workload failed.
-    fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, String>> {
+    fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
         let records = Scratch::new(self.scratch, "records-")?;
         command.env("RUST_STATS_DIR", records.path()).env("__CARGO_STATS", "1");
         if let Some(folder) = self.remarks.map(|remarks| remarks_of(remarks, input)) {
             fs::create_dir_all(&folder)?;
             command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
         }
+        if self.each.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
+            command.env("RUST_STATS_ON_SIGNAL", "1");
+        }
+        let load = || input::load(&[records.path().to_owned()], self.options);
         match process::run_within(&mut command, name, self.stdin.as_ref(), self.each.timeout)? {
-            None => Ok(Err(process::timed_out(self.each.timeout))),
-            Some(status) if !self.each.accepts(status.code()) => Ok(Err(status.to_string())),
-            Some(_) => match input::load(&[records.path().to_owned()], self.options) {
+            None => Ok(Err(Failure { why: process::timed_out(self.each.timeout), so_far: load().unwrap_or_default() })),
+            Some(status) if !self.each.accepts(status.code()) => {
+                Ok(Err(Failure { why: status.to_string(), so_far: Dataset::default() }))
+            }
+            Some(_) => match load() {
                 Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
                 loaded => Ok(Ok(Some(loaded?))),
             },

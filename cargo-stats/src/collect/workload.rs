@@ -9,6 +9,10 @@ use std::process::Command;
 /// The runtime tells a build's processes by these, so ours must not pass them on.
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
+/// These would send the report elsewhere, or change what it has.
+const REPORT_VARIABLES: [&str; 5] =
+    ["RUST_STATS", "RUST_STATS_CASE", "RUST_STATS_DIR", "RUST_STATS_FILE", "RUST_STATS_FILTER"];
+
 #[derive(Clone)]
 pub struct Workload {
     /// What messages call it.
@@ -25,7 +29,7 @@ pub struct Workload {
 impl Workload {
     /// With this process's variables, less those that would change what is counted.
     pub fn new(name: String, program: OsString) -> Self {
-        let is_ours = |name: &str| name.starts_with("RUST_STATS") || SIGNS_OF_A_BUILD.contains(&name);
+        let is_ours = |name: &str| REPORT_VARIABLES.contains(&name) || SIGNS_OF_A_BUILD.contains(&name);
         let variables = env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_ours)).collect();
         Self { name, words: vec![program], arguments: Vec::new(), variables, folder: None }
     }

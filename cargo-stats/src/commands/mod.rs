@@ -5,12 +5,14 @@ mod cases;
 pub mod check;
 pub mod diff;
 pub mod exec;
+pub mod growth;
 pub mod log;
 mod outcome;
 pub mod remarks;
 pub mod run;
 pub mod show;
 mod verdict;
+mod watch;
 
 /// How a command ended, if it could tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

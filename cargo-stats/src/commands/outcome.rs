@@ -64,8 +64,8 @@ impl Plan<'_> {
     pub fn show(&self, new: Dataset) -> Result<Verdict> {
         self.save(|| new.record(|_| true))?;
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
-        show::present(new, &self.options.show)?;
-        ensure!(failed == 0, "{} failed, so the totals are those of the rest", counted(failed, "input", "inputs"));
+        show::present(new, &self.options.show, &Default::default())?;
+        ensure!(failed == 0, "{} failed, so the totals lack some work", counted(failed, "input", "inputs"));
         Ok(Verdict::Holds)
     }
 

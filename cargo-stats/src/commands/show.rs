@@ -11,6 +11,7 @@ use super::cases::{Selection, require_cases};
 use crate::dataset::Dataset;
 use crate::input;
 use crate::view::filter::Filter;
+use crate::view::statistics::Rates;
 use crate::{console, render, view};
 
 /// The rows of one keyed statistic, unless a filter asks for them or the page can filter them itself.
@@ -21,6 +22,9 @@ pub struct Args {
     /// Files and folders to merge; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until all are finished
+    #[arg(long, conflicts_with = "format")]
+    watch: bool,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
@@ -71,11 +75,15 @@ impl Format {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    present(input::load(&args.paths, &args.input)?, &args.options)?;
+    if args.watch {
+        super::watch::follow(&args.paths, &args.input, |dataset, rates| present(dataset, &args.options, rates))?;
+    } else {
+        present(input::load(&args.paths, &args.input)?, &args.options, &Rates::new())?;
+    }
     Ok(Verdict::Holds)
 }
 
-pub fn present(mut dataset: Dataset, options: &Options) -> Result<()> {
+pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result<()> {
     options.selection.apply(&mut [&mut dataset])?;
     let dataset = &dataset;
     if options.cases {
@@ -103,7 +111,7 @@ pub fn present(mut dataset: Dataset, options: &Options) -> Result<()> {
         let mut page = if options.unhit {
             view::statistics::unhit(dataset, filter)
         } else {
-            view::statistics::page(dataset, filter, most_keys)
+            view::statistics::page(dataset, filter, most_keys, rates)
         };
         if options.cases {
             page.tables = view::cases::ranking(dataset, filter, if format == render::Format::Html { 200 } else { 10 });

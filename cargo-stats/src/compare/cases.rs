@@ -281,7 +281,7 @@ pub fn amount(cell: &Cell, suffix: Option<&str>) -> Option<Amount> {
     }
 }
 
-fn untouched(statistic: &Statistic, suffix: Option<&str>) -> Option<Amount> {
+pub fn untouched(statistic: &Statistic, suffix: Option<&str>) -> Option<Amount> {
     let has_no_data = matches!(
         (&statistic.value, suffix),
         (Value::Max(_) | Value::Min(_) | Value::Ratio(_), None)

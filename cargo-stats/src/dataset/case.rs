@@ -15,7 +15,7 @@ pub struct Case {
     pub path: Vec<String>,
     /// By *column*, the index of the statistic among the totals. They include what the cases inside it counted.
     pub cells: Vec<(usize, Cell)>,
-    /// Why it has none, if it is an input on which the program failed.
+    /// How the program failed, if this is an input. One that timed out keeps what it had counted.
     pub failure: Option<String>,
 }
 
@@ -83,8 +83,12 @@ impl Dataset {
         self
     }
 
-    pub fn failed_case(name: &str, why: String) -> Self {
-        Self { cases: vec![Case { path: vec![name.into()], cells: Vec::new(), failure: Some(why) }], ..Self::default() }
+    /// The same, for an input on which the program failed. That mark stands for its unfinished processes too.
+    pub fn into_failed_case(self, name: &str, why: String) -> Self {
+        let mut dataset = self.into_case(name);
+        dataset.cases[0].failure = Some(why);
+        (dataset.coverage.unfinished, dataset.coverage.lost) = (0, dataset.coverage.lost.map(|_| 0));
+        dataset
     }
 
     /// Keeps the cases whose own name matches, as the outermost ones, with those inside them. The totals are theirs.

@@ -77,7 +77,18 @@ impl Statistic {
             (Value::Timer(_), Some("calls")) | (Value::Histogram(_), Some("count")) => Scale::Count,
             (Value::Timer(_), _) => Scale::Nanoseconds,
             _ if self.declaration.unit == Unit::Bytes => Scale::Bytes,
+            _ if self.declaration.unit == Unit::Nanoseconds => Scale::Nanoseconds,
             _ => Scale::Count,
+        }
+    }
+
+    /// The suffix of the number that stands for all of it, where one must.
+    pub fn main_suffix(&self) -> Option<&'static str> {
+        match self.value {
+            Value::Gauge(_) => Some("peak"),
+            Value::Histogram(_) => Some("sum"),
+            Value::Timer(_) => Some("total_ns"),
+            _ => None,
         }
     }
 

@@ -52,6 +52,16 @@ impl fmt::Display for NoData {
 
 impl std::error::Error for NoData {}
 
+/// The error when so many processes began, and none left a record.
+#[derive(Debug)]
+pub struct AllLost(u64);
+
+impl fmt::Display for AllLost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "every process was lost: {} began, and each was killed or aborted before its record", self.0)
+    }
+}
+
 /// Merges every report in `paths`, and warns of what may make the total misleading.
 pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
     let batch = batch::read(paths, options)?;
@@ -59,8 +69,7 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
     }
     let Some((mut dataset, doubts)) = batch.total.finish(&options.max) else {
-        let lost = batch.lost;
-        ensure!(lost == 0, "every process was lost: {lost} began, and each was killed or aborted before its record");
+        ensure!(batch.lost == 0, AllLost(batch.lost));
         return Err(no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED)).into());
     };
     // Only a folder shows which processes began.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use num_traits::{Signed, Zero};
-use stats_runtime::value::Value;
 
 use super::filter::Filter;
 use super::spell::{self, counted};
@@ -22,12 +21,7 @@ pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table>
     }
     let statistics = dataset.totals.iter().zip(columns).enumerate().filter(|(_, (it, _))| filter.matches_any(it));
     let tables = statistics.filter_map(|(column, (statistic, families))| {
-        let suffix = match statistic.value {
-            Value::Gauge(_) => Some("peak"),
-            Value::Histogram(_) => Some("sum"),
-            Value::Timer(_) => Some("total_ns"),
-            _ => None,
-        };
+        let suffix = statistic.main_suffix();
         let size = |case: &Case| cases::amount(case.cell(column)?, suffix);
         let mut ranked: Vec<_> = families.into_iter().filter_map(|family| Some((size(&family[0])?, family))).collect();
         ranked.sort_by(|a, b| b.0.float().total_cmp(&a.0.float()));
@@ -41,11 +35,15 @@ pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table>
             let most_in = inner.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, case)| case.name());
             let chart = (largest > 0.0).then(|| Chart::Bar(value.float().max(0.0) / largest));
             let value = Cell { chart, ..amount(&value.number(), statistic.scale(suffix)) };
-            Row { group: None, cells: vec![text(family[0].name(), Tone::Plain), value, text(most_in, Tone::Faint)] }
+            let failure = text(family[0].failure.as_deref().unwrap_or_default(), Tone::Worse);
+            Row {
+                group: None,
+                cells: vec![text(family[0].name(), Tone::Plain), value, text(most_in, Tone::Faint), failure],
+            }
         });
         let shown = if ranked.len() > most { format!(", the largest {most}") } else { String::new() };
         let title = format!("{}: {}{shown}", statistic.flat_key(suffix), counted(ranked.len(), "case", "cases"));
-        table(&title, [left("Case"), right("Value"), left("Most in")], rows.collect())
+        table(&title, [left("Case"), right("Value"), left("Most in"), left("Unfinished")], rows.collect())
     });
     tables.collect()
 }

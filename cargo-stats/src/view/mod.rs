@@ -4,12 +4,14 @@ pub mod cases;
 pub mod changes;
 pub mod culprits;
 pub mod filter;
+pub mod growth;
 mod histogram;
 pub mod history;
 pub mod remarks;
 pub mod rows;
 pub mod spell;
 pub mod statistics;
+mod timers;
 pub mod verdict;
 
 use num_traits::ToPrimitive;

@@ -1,28 +1,35 @@
 //! The pages of `show`.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use num_traits::ToPrimitive;
 use stats_runtime::value::Value;
 
 use super::filter::Filter;
 use super::spell::{self, counted};
-use super::{amount, description, histogram, left, location, name, right, row, table, text};
+use super::{amount, description, histogram, left, location, name, right, row, table, text, timers};
 use crate::dataset::number::{Number, Scale, integer};
 use crate::dataset::{Coverage, Dataset, Statistic};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
+/// How fast each statistic is growing, by key, in a run that is being watched.
+pub type Rates = BTreeMap<String, Number>;
+
 /// `most_keys` bounds the rows of one keyed statistic.
-pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize) -> Page {
+pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rates) -> Page {
     let (unhit, fired): (Vec<_>, Vec<_>) =
         dataset.totals.iter().filter(|each| filter.matches_any(each)).partition(|each| each.never_fired());
     let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(dataset));
     if !unhit.is_empty() {
         summary += &format!(" {} never fired: see --unhit.", counted(unhit.len(), "other", "others"));
     }
-    let rows = fired.iter().flat_map(|each| [headline(each)].into_iter().chain(keys(each, filter, most_keys)));
-    let values = table("", [left("Statistic"), right("Value"), left("Description")], rows.collect());
-    let tables = values.into_iter().chain(histogram::quantiles(&fired)).collect();
+    let others = fired.iter().filter(|each| !matches!(each.value, Value::Timer(_)));
+    let rows = others.flat_map(|each| [headline(each, rates)].into_iter().chain(keys(each, filter, most_keys)));
+    let values =
+        table("", [left("Statistic"), right("Value"), right("Per second"), left("Description")], rows.collect());
+    let tables =
+        values.into_iter().chain(histogram::quantiles(&fired)).chain(timers::by_self_time(dataset, &fired)).collect();
     Page { title: "Statistics".into(), summary: [summary].into_iter().chain(gaps(dataset)).collect(), tables }
 }
 
@@ -68,12 +75,18 @@ fn sources(Coverage { processes, scopes, .. }: Coverage) -> String {
 
 /// A sentence for each way in which the dataset falls short of the work.
 pub fn gaps(dataset: &Dataset) -> impl Iterator<Item = String> {
-    let Coverage { lost, has_dropped, has_dropped_cases, .. } = dataset.coverage;
+    let Coverage { lost, unfinished, has_dropped, has_dropped_cases, .. } = dataset.coverage;
     let lost = lost.filter(|lost| *lost > 0).map(|lost| counted(lost, "process was", "processes were"));
     let failed: Vec<_> = dataset.cases.iter().filter(|case| case.failure.is_some()).map(|case| case.name()).collect();
     let first = failed[..failed.len().min(5)].join(", ") + if failed.len() > 5 { ", …" } else { "" };
     [
         lost.map(|lost| format!("{lost} lost: killed, aborted or still running. What that work counted is missing.")),
+        (unfinished > 0).then(|| {
+            format!(
+                "{} unfinished: still running, or killed. These are the counts so far.",
+                counted(unfinished, "process is", "processes are")
+            )
+        }),
         (!failed.is_empty()).then(|| format!("{} failed: {first}.", counted(failed.len(), "input", "inputs"))),
         has_dropped.then(|| "Some counts are missing, as a process had no memory to keep them.".into()),
         has_dropped_cases.then(|| "Some cases are missing, as a process had more than it could keep.".into()),
@@ -83,7 +96,7 @@ pub fn gaps(dataset: &Dataset) -> impl Iterator<Item = String> {
 }
 
 /// The value is the number that `better` judges. The others follow the description.
-fn headline(statistic: &Statistic) -> Row {
+fn headline(statistic: &Statistic, rates: &Rates) -> Row {
     let scale = statistic.scale(None);
     let spelled = |value: i128, suffix| spell::rounded(&integer(value), statistic.scale(Some(suffix)));
     let (value, detail): (Option<Number>, String) = match &statistic.value {
@@ -98,10 +111,6 @@ fn headline(statistic: &Statistic) -> Row {
         Value::Histogram(values) => {
             (Some(integer(values.sum())), format!("sum of {}", counted(values.count(), "value", "values")))
         }
-        Value::Timer(time) => (
-            Some(integer(time.total_ns)),
-            format!("{}; self {}", counted(time.calls, "call", "calls"), spelled(time.self_ns.into(), "self_ns")),
-        ),
         Value::Keyed(counts) => (Some(integer(counts.total())), "total".into()),
         Value::Unknown(_) => (None, format!("this version cannot show the kind `{}`", statistic.kind())),
         _ => (statistic.parts().find_map(|part| part.number), String::new()),
@@ -111,7 +120,8 @@ fn headline(statistic: &Statistic) -> Row {
         (description, detail) => format!("{description} ({detail})"),
     };
     let value = value.map_or(text("n/a", Tone::Faint), |value| amount(&value, scale));
-    row(statistic, vec![text(name(statistic), Tone::Plain), value, text(about, Tone::Plain)])
+    let rate = rates.get(&statistic.key).map(|rate| amount(rate, scale)).unwrap_or_default();
+    row(statistic, vec![text(name(statistic), Tone::Plain), value, rate, text(about, Tone::Plain)])
 }
 
 /// The largest first, each with its share.
@@ -126,7 +136,7 @@ fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
 
     let line = |key: &str, count: i128, about: Cell| {
         let label = text(format!("{}.{key}", name(statistic)), Tone::Plain);
-        row(statistic, vec![label, amount(&integer(count), statistic.scale(None)), about])
+        row(statistic, vec![label, amount(&integer(count), statistic.scale(None)), Cell::default(), about])
     };
     let shares = keys.into_iter().map(|(key, count)| {
         let share = spell::rounded(&(integer(count) / integer(total)), Scale::Quotient);

@@ -14,6 +14,7 @@
 //! }
 //! ```
 
+use core::time::Duration;
 use std::path::Path;
 
 use crate::backend::remarks as remark_backend;
@@ -61,6 +62,36 @@ pub fn case(name: &str) {
 #[inline]
 pub fn allow(setting: &str) {
     backend::allow(setting);
+}
+
+/// Writes a trace for Perfetto or Chrome, with a span for each timer and case. The twin of `RUST_STATS_TRACE`.
+///
+/// The file is replaced. `%p` in the path stands for the process id.
+pub fn trace(path: impl AsRef<Path>) {
+    backend::trace(path.as_ref());
+}
+
+/// Leaves shorter spans out of the trace. The twin of `RUST_STATS_TRACE_THRESHOLD`.
+#[inline]
+pub fn trace_threshold(threshold: Duration) {
+    backend::trace_threshold(threshold);
+}
+
+/// Rewrites the record this often while the program runs. The twin of `RUST_STATS_INTERVAL`.
+///
+/// Call [`to_dir`] first. It starts a thread.
+#[inline]
+pub fn interval(interval: Duration) {
+    backend::interval(interval);
+}
+
+/// Writes the report when a signal is about to end the process. The twin of `RUST_STATS_ON_SIGNAL`.
+///
+/// It takes those of `SIGINT`, `SIGTERM`, `SIGXCPU` and `SIGABRT` that the program neither handles nor ignores, and
+/// starts a thread. The process still ends by the signal.
+#[inline]
+pub fn on_signal() {
+    backend::on_signal();
 }
 
 /// Obeys the `RUST_STATS` variables in a build that has only `always` statistics. Call it before the other twins.

@@ -19,6 +19,8 @@ pub enum Unit {
     Count,
     /// A size in bytes.
     Bytes,
+    /// A time in nanoseconds.
+    Nanoseconds,
 }
 
 /// The constant part of a statistic.
@@ -40,6 +42,7 @@ pub enum Flag {
     Lower = b'l',
     Noisy = b'n',
     Bytes = b'b',
+    Nanoseconds = b't',
     /// The description is not a doc comment.
     Described = b'd',
 }

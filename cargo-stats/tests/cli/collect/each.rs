@@ -10,7 +10,7 @@ const PROGRAM: &str = r#"
     for (line, text) in std::fs::read_to_string(&path).unwrap().lines().enumerate() {
         match text {
             "crash" => panic!("cannot go on"),
-            "hang" => loop { std::thread::park() },
+            "hang" => stats_runtime::case("stuck", || { HITS.add(40); loop { std::thread::park() } }),
             _ => stats_runtime::case(format_args!("f{line}"), || match text.len() {
                 size @ ..LIMIT => HITS.add(size),
                 size => stats_runtime::remark!(missed, pass: "p", name: "Large", loc: (&path, line + 1, 1), "{size} is too large"),
@@ -64,7 +64,8 @@ fn an_input_that_crashes_or_hangs_is_named_and_the_others_go_on() {
     project.write("corpus/b.in", "hang");
     let each = "--each corpus --timeout 2";
     let outcome = project.run(&format!("run {each} --save bad.json --format json -- {{}}")).exits(2);
-    outcome.says("a.in: failed (exit status: 101)").says("| cannot go on").says("b.in: failed (timed out").prints("3");
+    outcome.says("a.in: failed (exit status: 101)").says("| cannot go on").says("b.in: failed (timed out").prints("43");
+    project.run("show bad.json --cases").exits(0).prints("stuck    timed out after 2 s");
     project.run("check good.json bad.json").exits(2).says("`a.in` fails only on the new side (and 1 more)");
     project.run("check bad.json bad.json").exits(0).prints("fails on both sides");
     project.run("run --each corpus/a.in --ok-exit 0,101 -- {}").exits(0);

@@ -23,3 +23,28 @@ fn sigterm_ends_the_whole_workload_and_leaves_no_folder() {
         assert!(!std::fs::exists(&records).unwrap());
     }
 }
+
+#[test]
+fn a_long_run_is_watched_and_its_unfinished_record_counts_as_lost() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Command;
+
+    let project = Project::new(
+        "HITS.inc(); while std::env::args().len() > 1 && !std::fs::exists(\"stop\").unwrap() { HITS.inc() }",
+    );
+    project.run("run --save base.json").exits(0);
+    let mut program = Command::new(super::project::shared_target().join("stats/debug/app"));
+    program.arg("on").current_dir(project.path("")).envs([("RUST_STATS_DIR", "out"), ("RUST_STATS_INTERVAL", "50ms")]);
+    let mut watcher = project.command("show --watch out").stdout(Stdio::piped()).spawn().unwrap();
+    let mut program = program.spawn().unwrap();
+    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(
+        lines.any(|line| line.starts_with("1 process is unfinished")) && lines.any(|line| line.contains("Per second"))
+    );
+
+    project.run("check base.json out").exits(2).says("0 in the base, 1 in the new");
+    project.run("check base.json out --allow-lost").exits(0);
+    project.write("stop", "");
+    assert!(lines.count() > 0 && program.wait().unwrap().success() && watcher.wait().unwrap().success());
+    project.run("check base.json out").exits(0);
+}

@@ -5,6 +5,7 @@ mod check;
 mod coverage;
 mod diff;
 mod formats;
+mod growth;
 mod rules;
 mod show;
 

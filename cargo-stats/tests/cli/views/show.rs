@@ -30,12 +30,15 @@ fn each_kind_has_its_units() {
             "KEYS.a 1 25.0% ██▊",
             "LATER n/a About LATER (this version cannot show the kind `sketch`)",
             "SIZES 8 About SIZES (sum of 4 values)",
-            "TIME 2.50 ms About TIME (2 calls; self 900 ns)",
             "",
             "Histograms",
             "Statistic Count Min Median p90 p99 Max Shape",
             "p",
             "SIZES 4 1 1 4 4 4 █▄·▄",
+            "",
+            "Time",
+            "Timer Self Share Calls Total Description",
+            "p.TIME 900 ns 100.0% ████████ 2 2.50 ms About TIME",
         ]
     );
 }
@@ -86,4 +89,18 @@ fn a_record_does_not_depend_on_the_order_of_its_inputs() {
     let saved = compare(&sandbox, "show", &["--format", "record"]).exits(0).stdout;
     assert_eq!(sandbox.run(&["show", "new.json", "base.json", "--format", "record"]).stdout, saved);
     assert_eq!(sandbox.run_with_input(&["show", "-", "--format", "record"], &saved).stdout, saved);
+}
+
+#[test]
+fn timers_go_by_self_time_and_nanoseconds_read_as_time() {
+    let timer =
+        |name, self_ns| super::statistic(name, "timer", json!({"calls": 3, "total_ns": 9000, "self_ns": self_ns}));
+    let rules = keyed("RULES", json!({"commute": 2_500_000})).with("unit", "nanoseconds");
+    let lines = lines(&show(&[timer("A", 2000), timer("B", 6000), rules], &[]).exits(0).prints("2.50 ms"));
+    let timers: Vec<_> = lines
+        .iter()
+        .filter(|line| line.starts_with("p."))
+        .map(|line| line.replace(['█', '▋', '▊', '▌', '▍'], ""))
+        .collect();
+    assert_eq!(timers, ["p.B 6.00 µs 75.0%  3 9.00 µs About B", "p.A 2.00 µs 25.0%  3 9.00 µs About A"]);
 }

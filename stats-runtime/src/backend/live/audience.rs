@@ -14,6 +14,7 @@ pub enum Viewer {
     Remarks,
     /// It numbers transformations within their case.
     Bisection,
+    Trace,
 }
 
 pub fn set(viewer: Viewer, is_looking: bool) {

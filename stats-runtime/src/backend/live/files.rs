@@ -1,7 +1,9 @@
 //! Files that several processes may be writing at once.
 
+use alloc::string::ToString;
 use core::fmt;
 use core::hash::BuildHasher;
+use std::ffi::{OsStr, OsString};
 use std::hash::RandomState;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,6 +46,13 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 pub fn process_id() -> u32 {
     if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
+}
+
+/// Replaces `%p`. Call it for each use, since the child of a fork has another id.
+pub fn with_process_id(path: &Path) -> PathBuf {
+    let id = process_id().to_string();
+    let expand = |part: &OsStr| part.to_str().map_or(part.into(), |part| OsString::from(part.replace("%p", &id)));
+    path.iter().map(expand).collect()
 }
 
 /// A file name that no other process takes. A process id is not enough: ids are reused, containers repeat them, and

@@ -164,7 +164,11 @@ fn declaration(site: &Site) -> Declaration<'static> {
             _ => Direction::Unstated,
         },
         noisy: packed.has(Flag::Noisy) || matches!(blank(site), Value::Timer(_)),
-        unit: if packed.has(Flag::Bytes) { Unit::Bytes } else { Unit::Count },
+        unit: match (packed.has(Flag::Bytes), packed.has(Flag::Nanoseconds)) {
+            (true, _) => Unit::Bytes,
+            (_, true) => Unit::Nanoseconds,
+            _ => Unit::Count,
+        },
         crate_name: packed.crate_name.into(),
         file: packed.file.into(),
         line: packed.line,

@@ -30,6 +30,8 @@ mod site;
 mod sys;
 #[cfg(feature = "std")]
 mod threads;
+#[cfg(feature = "std")]
+mod trace;
 
 #[cfg(target_has_atomic = "64")]
 use core::sync::atomic;

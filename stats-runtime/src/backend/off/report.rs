@@ -1,6 +1,7 @@
 //! Reports in a build without statistics.
 
 use core::sync::atomic::AtomicBool;
+use core::time::Duration;
 use std::path::Path;
 
 use crate::format::{DISABLED, Format};
@@ -25,6 +26,19 @@ pub fn case(_: &str) {}
 
 #[inline]
 pub fn allow(_: &str) {}
+
+pub fn trace(_: &Path) {
+    explain();
+}
+
+#[inline]
+pub fn trace_threshold(_: Duration) {}
+
+#[inline]
+pub fn interval(_: Duration) {}
+
+#[inline]
+pub fn on_signal() {}
 
 #[inline]
 pub fn from_env() {}

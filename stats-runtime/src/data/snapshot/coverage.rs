@@ -9,6 +9,8 @@ pub struct Coverage {
     pub scopes: u64,
     /// Processes that began and left no record, if anyone looked.
     pub lost: Option<u64>,
+    /// Of the processes, those that were still running or about to be killed.
+    pub unfinished: u64,
     /// Some update could not be kept, for lack of memory.
     pub has_dropped: bool,
     /// A process had more cases than it could keep. Its totals are whole.
@@ -23,6 +25,7 @@ impl Coverage {
         self.processes = self.processes.saturating_add(other.processes);
         self.scopes = self.scopes.saturating_add(other.scopes);
         self.lost = [self.lost, other.lost].into_iter().flatten().reduce(u64::saturating_add);
+        self.unfinished = self.unfinished.saturating_add(other.unfinished);
         self.has_dropped |= other.has_dropped;
         self.has_dropped_cases |= other.has_dropped_cases;
         self.is_complete &= other.is_complete;
@@ -33,6 +36,14 @@ impl Coverage {
 impl Default for Coverage {
     #[inline]
     fn default() -> Self {
-        Self { processes: 0, scopes: 0, lost: None, has_dropped: false, has_dropped_cases: false, is_complete: true }
+        Self {
+            processes: 0,
+            scopes: 0,
+            lost: None,
+            unfinished: 0,
+            has_dropped: false,
+            has_dropped_cases: false,
+            is_complete: true,
+        }
     }
 }

@@ -21,7 +21,7 @@ use core::fmt;
 pub(crate) use self::{
     any::Unknown,
     decimal::Decimal,
-    json::{Json, Quoted},
+    json::{Escaped, Json, Quoted},
     parts::Part,
     text::one_line,
 };

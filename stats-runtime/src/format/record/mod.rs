@@ -49,13 +49,15 @@ fn case_line(case: &Case) -> Json<'_> {
 
 #[inline]
 fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
-    let Coverage { processes, scopes, lost, has_dropped, has_dropped_cases, is_complete } = snapshot.coverage;
+    let Coverage { processes, scopes, lost, unfinished, has_dropped, has_dropped_cases, is_complete } =
+        snapshot.coverage;
     let fields = [
         Some(("format", Json::text(FORMAT))),
         Some(("version", Json::integer(VERSION))),
         Some(("processes", Json::integer(processes))),
         (scopes != 0).then_some(("scopes", Json::integer(scopes))),
         lost.map(|lost| ("lost", Json::integer(lost))),
+        (unfinished != 0).then_some(("unfinished", Json::integer(unfinished))),
         has_dropped.then_some(("dropped", Json::Bool(true))),
         has_dropped_cases.then_some(("dropped_cases", Json::Bool(true))),
         Some(("complete", Json::Bool(is_complete))),
@@ -79,6 +81,7 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let unit = match statistic.unit() {
         Unit::Count => "count",
         Unit::Bytes => "bytes",
+        Unit::Nanoseconds => "nanoseconds",
     };
     let origin = match statistic.declaration().origin {
         Origin::Declared => None,

@@ -153,7 +153,11 @@ impl<'a> Line<'a> {
             },
             noisy: is_set(self.noisy())? && (!value.has_overflowed_keys() || is_set(self.noisy_total())?),
             // A unit only affects how a number is shown, so one from a later version is no reason to refuse.
-            unit: if self.unit().word()? == Some("bytes") { Unit::Bytes } else { Unit::Count },
+            unit: match self.unit().word()? {
+                Some("bytes") => Unit::Bytes,
+                Some("nanoseconds") => Unit::Nanoseconds,
+                _ => Unit::Count,
+            },
             crate_name: self.crate_name().optional(Field::text)?.cloned().unwrap_or_default(),
             file: self.file().optional(Field::text)?.cloned().unwrap_or_default(),
             line: self.line().optional(Field::integer)?.unwrap_or(0),

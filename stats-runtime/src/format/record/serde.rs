@@ -87,7 +87,7 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut has_dropped_cases = false;
+        let (mut has_dropped_cases, mut unfinished) = (false, 0);
         let (mut has_format, mut has_version, mut has_dropped) = (false, false, false);
         let (mut processes, mut scopes, mut lost, mut complete, mut entries) = (None, None, None, None, None);
         while let Some(key) = map.next_key::<String>()? {
@@ -97,6 +97,7 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
                 "processes" => processes = Some(field(&mut map, &key, |field| field.integer())?),
                 "scopes" => scopes = field(&mut map, &key, |field| field.optional(Field::integer))?,
                 "lost" => lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
+                "unfinished" => unfinished = field(&mut map, &key, |field| field.integer())?,
                 "dropped" => has_dropped = field(&mut map, &key, |field| field.bool())?,
                 "dropped_cases" => has_dropped_cases = field(&mut map, &key, |field| field.bool())?,
                 "cases" if self.0.is_some() => return Err(de::Error::duplicate_field("cases")),
@@ -118,6 +119,7 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
                 processes,
                 scopes: scopes.unwrap_or(0),
                 lost,
+                unfinished,
                 has_dropped,
                 has_dropped_cases,
                 is_complete,

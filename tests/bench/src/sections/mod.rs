@@ -15,6 +15,7 @@ mod scale;
 mod scopes;
 mod summary;
 mod timer;
+mod trace;
 mod updates;
 
 use crate::Result;
@@ -43,6 +44,8 @@ const ALL: &[Section] = &[
     Section { name: "build", title: "Building and starting", run: build::run },
     Section { name: "summary", title: "Summarising remarks", run: summary::run },
     Section { name: "merge", title: "Merging files", run: merge::run },
+    // Last, since a trace cannot be turned off.
+    Section { name: "trace", title: "The trace", run: trace::run },
 ];
 
 /// The sections with these names, or all of them if there is no name.

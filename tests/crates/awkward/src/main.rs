@@ -2,6 +2,7 @@
 
 mod allocator;
 mod destructors;
+mod doomed;
 mod forks;
 mod interposed;
 mod memory;
@@ -28,7 +29,7 @@ fn main() {
             "remark" => (0..number()).for_each(|_| remark()),
             "flush" => stats_runtime::flush(),
             "to-dir" => stats_runtime::report::to_dir(value),
-            "allow" => println!("{}", if stats::COUNTER.allow() { "allowed" } else { "refused" }),
+            "allow" => println!("{}", if stats::main::COUNTER.allow() { "allowed" } else { "refused" }),
             "is-active" => println!("{}", stats_runtime::is_active()),
             "change-dir" => env::set_current_dir(value).unwrap(),
             "wait-for-input" => drop(io::read_to_string(io::stdin())),
@@ -83,6 +84,18 @@ fn main() {
             "die-of-broken-pipes" => _ = unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) },
             "limit-file-size" => limit_file_size(number()),
             "die-in-next-write" => interposed::die_in_next_write(),
+
+            "work-until-killed" => doomed::work(value),
+            "handle-termination" => doomed::handle_termination(),
+            "overflow-stack" => _ = doomed::overflow_stack(0),
+            "threads" => println!("{}", std::fs::read_dir("/proc/self/task").unwrap().count()),
+            "caught-signals" => println!("{}", doomed::caught_signals()),
+            "fork-and-terminate" => doomed::fork_and_terminate(),
+            "case" => stats_runtime::case(value, count),
+            "named-scope" => stats_runtime::Scope::named(value).run(count),
+            "on-signal" => stats_runtime::report::on_signal(),
+            "trace" => stats_runtime::report::trace(value),
+            "interval" => stats_runtime::report::interval(std::time::Duration::from_millis(number() as u64)),
 
             "exit" => process::exit(number()),
             "exit-in-thread" => exit_in_thread(number()),

@@ -62,6 +62,8 @@ fn main() {
         if stats_runtime::is_active() {
             stats::WORDS.add(stats_runtime::snapshot().iter().count());
         }
+        stats_runtime::report::on_signal();
+        stats_runtime::report::interval(std::time::Duration::from_secs(1));
         stats_runtime::flush();
     }
     println!("{checksum}");

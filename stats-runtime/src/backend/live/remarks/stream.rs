@@ -1,9 +1,8 @@
 //! Remarks on their way to standard error and to files.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -116,7 +115,7 @@ impl Stream {
     fn save(&mut self, skip_dir: bool) {
         let mut saved = true;
         if let Some((base, path)) = &self.file {
-            let path = with_process_id(path);
+            let path = files::with_process_id(path);
             let file =
                 if path.as_os_str() == "-" { Destination::StandardOutput } else { Destination::Path(base.join(path)) };
             saved = self.check(file.append(self.buffer.as_bytes()), file);
@@ -139,12 +138,4 @@ impl Stream {
         }
         result.is_ok()
     }
-}
-
-/// It is expanded on each write, since the child of a fork has another id.
-fn with_process_id(path: &Path) -> PathBuf {
-    let id = files::process_id().to_string();
-    let expand =
-        |part: &std::ffi::OsStr| part.to_str().map_or(part.into(), |part| OsString::from(part.replace("%p", &id)));
-    path.iter().map(expand).collect()
 }

@@ -1,10 +1,14 @@
 //! Where reports go, and what to do when they cannot.
 
 use alloc::string::{String, ToString};
+use core::fmt;
+use core::sync::atomic::{AtomicU32, Ordering};
+use core::time::Duration;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
+use super::background::Background;
 use super::folder::Folder;
 use crate::backend::live::counting::cases::{self, MAX_CASES};
 use crate::backend::live::files::{self, Destination};
@@ -12,7 +16,23 @@ use crate::backend::live::sys::{self, Stream, warn};
 use crate::data::snapshot::Snapshot;
 use crate::format::{Format, Rendering, record};
 
+/// It changes with each case that is written. Only cases can make a report take long.
+pub static PROGRESS: AtomicU32 = AtomicU32::new(0);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Flush,
+    Exit,
+    Interval,
+    #[cfg_attr(not(unix), allow(dead_code))]
+    Signal,
+}
+
 pub struct Reporter {
+    pub background: Background,
+    /// That of the report which was to be the last.
+    ending: Option<Occasion>,
+    has_failed_at_interval: bool,
     pub format: Option<Format>,
     file: Option<Destination>,
     pub folder: Option<Folder>,
@@ -43,7 +63,17 @@ impl<To: PartialEq> Written<To> {
 
 impl Reporter {
     pub const fn new() -> Self {
-        Self { format: None, file: None, folder: None, filter: None, printed: None, recorded: None }
+        Self {
+            background: Background::new(),
+            ending: None,
+            has_failed_at_interval: false,
+            format: None,
+            file: None,
+            folder: None,
+            filter: None,
+            printed: None,
+            recorded: None,
+        }
     }
 
     pub fn set_file(&mut self, path: &Path) {
@@ -66,6 +96,18 @@ impl Reporter {
         self.filter = Regex::new(pattern).inspect_err(complain).ok();
     }
 
+    pub fn set_interval(&mut self, source: &str, interval: Duration) {
+        if self.folder.is_none() {
+            warn(format_args!(
+                "{source} needs a folder to write in; set RUST_STATS_DIR, or call `report::to_dir` first"
+            ));
+        } else if interval.is_zero() {
+            warn(format_args!("{source} should be above zero; ignoring it"));
+        } else {
+            self.background.set_interval(interval);
+        }
+    }
+
     pub fn is_requested(&self) -> bool {
         self.prints() || self.folder.is_some()
     }
@@ -75,7 +117,19 @@ impl Reporter {
     }
 
     /// `snapshot` has no cases. They are read as they are written.
-    pub fn write(&mut self, snapshot: Snapshot) {
+    pub fn write(&mut self, mut snapshot: Snapshot, occasion: Occasion) {
+        let is_early = matches!(occasion, Occasion::Interval | Occasion::Signal);
+        if self.ending.is_some_and(|ending| is_early || ending == Occasion::Signal) {
+            return;
+        }
+        self.ending = matches!(occasion, Occasion::Exit | Occasion::Signal).then_some(occasion).or(self.ending);
+        snapshot.coverage.unfinished = is_early.into();
+        if occasion == Occasion::Interval {
+            // Its date shows that the process is alive, so it is written even if nothing has changed.
+            self.recorded = None;
+            self.has_failed_at_interval = self.has_failed_at_interval || !self.record(&snapshot);
+            return;
+        }
         if snapshot.coverage.has_dropped {
             warn(format_args!("some counts are missing, as there was no memory to keep them"));
         }
@@ -98,7 +152,7 @@ impl Reporter {
         if !Written::is_news(&mut self.recorded, folder.path().into(), snapshot) {
             return true;
         }
-        let saved = folder.write(|out| record::write(snapshot, &mut cases::all(snapshot), out));
+        let saved = folder.write(|out| write_record(snapshot, out));
         let complain =
             |error: &_| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()));
         saved.inspect_err(complain).is_ok()
@@ -110,7 +164,7 @@ impl Reporter {
             Rendering::Text(rows) if rows.0.is_empty() => return,
             Rendering::Record(_) => {
                 let mut text = String::new();
-                let _ = record::write(snapshot, &mut cases::all(snapshot), &mut text);
+                let _ = write_record(snapshot, &mut text);
                 text
             }
             rendering => rendering.to_string(),
@@ -123,4 +177,8 @@ impl Reporter {
         }
         let _ = sys::write_stream(Stream::Error, report.as_bytes());
     }
+}
+
+fn write_record(snapshot: &Snapshot, out: &mut dyn fmt::Write) -> fmt::Result {
+    record::write(snapshot, &mut cases::all(snapshot).inspect(|_| _ = PROGRESS.fetch_add(1, Ordering::Relaxed)), out)
 }

@@ -10,12 +10,19 @@ pub enum Rank {
     Remarks,
     Report,
     Attempts,
+    Trace,
     Ledger,
 }
 
 std::thread_local! {
     /// A bit for each rank that this thread holds or waits for, and another for each that it holds across a fork.
     static HELD: Cell<u16> = const { Cell::new(0) };
+}
+
+/// For a signal handler, which must not stop a thread that a report would wait for.
+#[cfg(unix)]
+pub fn holds_a_lock() -> bool {
+    HELD.get() != 0
 }
 
 pub struct Lock<T: 'static> {

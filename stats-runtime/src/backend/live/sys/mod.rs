@@ -11,6 +11,8 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+#[cfg(unix)]
+pub use lock::holds_a_lock;
 pub use lock::{Guard, Lock, Rank};
 #[cfg(not(any(unix, windows)))]
 pub use portable::*;
@@ -38,6 +40,10 @@ pub fn is_last_thread() -> bool {
 pub enum Stream {
     Output,
     Error,
+}
+
+pub fn open_to_append(path: &std::path::Path) -> std::io::Result<std::fs::File> {
+    open(std::fs::OpenOptions::new().append(true), path)
 }
 
 /// Prints one line on standard error, or nothing if that is impossible.

@@ -71,8 +71,23 @@ pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-pub fn open_to_append(path: &Path) -> io::Result<File> {
-    OpenOptions::new().append(true).create(true).open(path)
+pub fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    options.create(true).open(path)
+}
+
+pub fn claim(_: &File) -> bool {
+    true
+}
+
+pub struct Thread;
+
+impl Thread {
+    pub fn spawn(work: fn()) -> Option<Self> {
+        std::thread::Builder::new().spawn(work).ok().map(|_| Self)
+    }
+
+    /// It does not wait: on Windows, a thread cannot end while a library is being unloaded.
+    pub fn join(self) {}
 }
 
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {

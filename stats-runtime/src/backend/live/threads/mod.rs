@@ -85,6 +85,12 @@ pub fn is_readable() -> bool {
     LOCAL.with(|local| local.pause(&ENGINE).is_some())
 }
 
+/// Whether a reader would have to wait for this thread.
+#[cfg(unix)]
+pub fn is_busy() -> bool {
+    LOCAL.with(Local::is_busy)
+}
+
 pub fn snapshot() -> Snapshot {
     let mut snapshot = totals();
     snapshot.cases = cases::all(&snapshot).collect();

@@ -3,6 +3,7 @@
 //! What uses the thread-local is not inlined, so that it finds the thread that it runs on even in a coroutine.
 
 use core::fmt::Display;
+use core::ptr;
 
 use super::calls::Call;
 use super::cases::{self, Case};
@@ -11,6 +12,7 @@ use super::host::{SystemVec, note_dropped_count, system_vec};
 use super::{ENGINE, LOCAL, provide_tables};
 use crate::backend::live::audience::wants_cases;
 use crate::backend::live::listing::Extent;
+use crate::backend::live::{sys, trace};
 use crate::data::snapshot::Snapshot;
 
 #[derive(Clone)]
@@ -76,13 +78,26 @@ impl Handle {
 }
 
 /// Where a thread was counting before.
-pub struct Previous(Target<Hold>);
+pub struct Previous {
+    target: Target<Hold>,
+    /// The scope that it has entered since, and when, if that is a case for the trace.
+    traced: Option<(engine::Handle, u64)>,
+}
 
 impl Previous {
     #[inline(never)]
     pub fn restore(&self) {
-        LOCAL.with(|local| local.switch(&ENGINE, self.0.map(|hold| &**hold)));
+        if let Some((scope, start_ns)) = &self.traced {
+            add_to_trace(scope, *start_ns);
+        }
+        LOCAL.with(|local| local.switch(&ENGINE, self.target.map(|hold| &**hold)));
     }
+}
+
+#[cold]
+fn add_to_trace(scope: &Account, start_ns: u64) {
+    let counts = || super::assemble(Extent::Case, &LOCAL.with(|local| local.read(&ENGINE, Target::Scope(scope))));
+    uncounted(|| trace::case(scope.case.map_or("", |case| case.name), start_ns, counts));
 }
 
 #[inline]
@@ -93,10 +108,14 @@ pub fn leave() -> Previous {
 #[inline(never)]
 fn enter(target: Target<&Account>) -> Previous {
     LOCAL.with(|local| {
-        if matches!(target, Target::Scope(_)) {
+        let mut previous =
+            Previous { target: local.with_target(|target| target.map(|scope| scope.share())), traced: None };
+        if let Target::Scope(scope) = target {
             provide_tables(local);
+            if trace::is_on() && scope.case.is_some_and(|case| current_case().is_none_or(|it| !ptr::eq(it, case))) {
+                previous.traced = Some((scope.share(), sys::nanoseconds()));
+            }
         }
-        let previous = Previous(local.with_target(|target| target.map(|scope| scope.share())));
         local.switch(&ENGINE, target);
         previous
     })

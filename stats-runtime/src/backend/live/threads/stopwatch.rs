@@ -1,7 +1,7 @@
 //! One running call of a timer.
 
 use super::{LOCAL, provide_tables};
-use crate::backend::live::{Site, sys};
+use crate::backend::live::{Site, sys, trace};
 use crate::backend::storage::Lap;
 
 pub struct Stopwatch {
@@ -24,6 +24,9 @@ impl Stopwatch {
     #[inline(never)]
     pub fn stop(&self) -> Lap {
         let elapsed = sys::nanoseconds().saturating_sub(self.start);
+        if trace::is_on() {
+            trace::timer(self.site, self.start, elapsed);
+        }
         let lap = LOCAL.with(|local| {
             local.calls()?.with(|calls| calls.stop(address(self.site), self.serial, elapsed, local.counts()))?
         });

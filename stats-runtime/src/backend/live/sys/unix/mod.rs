@@ -2,8 +2,10 @@
 
 mod errno;
 mod exit;
+pub mod fatal;
 mod signals;
 mod streams;
+mod thread;
 mod write;
 
 use core::ffi::{CStr, c_void};
@@ -15,7 +17,8 @@ pub use errno::keeping_errno;
 pub use exit::at_exit;
 pub use signals::uninterrupted;
 pub use streams::write_stream;
-pub use write::{append, open_to_append, write_file};
+pub use thread::Thread;
+pub use write::{append, claim, open, write_file};
 
 /// Does before `main` what a first count, which may be in a signal handler, should not have to.
 pub fn start() {

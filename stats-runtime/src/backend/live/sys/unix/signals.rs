@@ -68,7 +68,7 @@ impl Drop for Blocked {
     }
 }
 
-fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
+pub(super) fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
     // SAFETY: a set is plain integers, and `sigemptyset` initializes it.
     unsafe {
         let mut set = mem::zeroed();

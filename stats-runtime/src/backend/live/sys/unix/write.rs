@@ -16,40 +16,50 @@ use super::signals::without_write_signals;
 /// How long a reader, or another process's lock, may hold up a write before it is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn open_to_append(path: &Path) -> io::Result<File> {
+/// It creates a file that is missing.
+pub fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
     // Without the flag, opening a FIFO that has no reader would block.
-    OpenOptions::new().append(true).create(true).custom_flags(libc::O_NONBLOCK).open(path)
+    options.create(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
 /// Adds all of `bytes` to a file that other processes may append to, or none of them.
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
-    let locked = lock(file, libc::F_WRLCK as _);
+    let locked = lock(file, libc::F_WRLCK as _, PATIENCE).is_ok();
     let start = file.metadata().ok().filter(|metadata| locked && metadata.is_file()).map(|metadata| metadata.len());
     let written = write_file(file, bytes);
     if let (Err(_), Some(start)) = (&written, start) {
         let _ = file.set_len(start);
     }
     if locked {
-        lock(file, libc::F_UNLCK as _);
+        let _ = lock(file, libc::F_UNLCK as _, PATIENCE);
     }
     written
 }
 
+/// Keeps a file for this process, until that closes it. False if another process has it.
+pub fn claim(file: &File) -> bool {
+    !lock(file, libc::F_WRLCK as _, Duration::ZERO).is_err_and(|error| is_busy(&error))
+}
+
+fn is_busy(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES))
+}
+
 /// A record lock belongs to the process, so it also works between a parent and the child that inherited its file.
-fn lock(file: &File, kind: libc::c_short) -> bool {
+fn lock(file: &File, kind: libc::c_short, patience: Duration) -> io::Result<()> {
     // SAFETY: zero is valid for every field, and selects the whole file.
     let mut request: libc::flock = unsafe { mem::zeroed() };
     request.l_type = kind;
     let start = Instant::now();
     // SAFETY: the descriptor is open, and `request` is what the command expects.
     while unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLK, &raw const request) } != 0 {
-        let busy = matches!(io::Error::last_os_error().raw_os_error(), Some(libc::EAGAIN | libc::EACCES));
-        if !busy || start.elapsed() > PATIENCE {
-            return false;
+        let error = io::Error::last_os_error();
+        if !is_busy(&error) || start.elapsed() >= patience {
+            return Err(error);
         }
         std::thread::sleep(Duration::from_millis(1));
     }
-    true
+    Ok(())
 }
 
 pub fn write_file(file: &File, bytes: &[u8]) -> io::Result<()> {

@@ -12,7 +12,7 @@ use std::io::{self, ErrorKind};
 use std::os::windows::io::{FromRawHandle, RawHandle};
 
 use super::Stream;
-pub use super::portable::{append, at_fork, is_privileged, nanoseconds, open_to_append, write_file};
+pub use super::portable::{Thread, append, at_fork, claim, is_privileged, nanoseconds, open, write_file};
 pub use hooks::{at_exit, at_thread_end, is_last_thread};
 
 const MEM_COMMIT: u32 = 0x1000;

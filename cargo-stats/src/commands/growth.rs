@@ -1,0 +1,99 @@
+//! `cargo stats growth`: fits each statistic against the size of the input.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use regex::Regex;
+
+use super::Verdict;
+use super::cases::Selection;
+use crate::dataset::printable;
+use crate::growth::{self, Curve};
+use crate::input::{self, files};
+use crate::render::PageOrCsv;
+use crate::view::filter::Filter;
+use crate::view::growth as view;
+use crate::view::spell::counted;
+use crate::view::statistics::gaps;
+use crate::{console, render};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Records with cases, or else a file for each input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The statistic that measures an input, such as parser.NUM_INSTRUCTIONS
+    #[arg(long, value_name = "KEY")]
+    size: String,
+    /// Fit only the keys that match, and judge them even if they are noisy
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<Regex>,
+    /// Fail if a statistic grows faster than the size to this power
+    #[arg(long, value_name = "X", value_parser = exponent)]
+    max_exponent: Option<f64>,
+    /// How to print
+    #[arg(long, value_enum, default_value_t)]
+    format: PageOrCsv,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    input: input::Options,
+}
+
+fn exponent(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it: &f64| it.is_finite()).ok_or("expected a number, such as 1.3")
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let mut dataset = input::load(&args.paths, &args.input)?;
+    if dataset.cases.is_empty() && !args.paths.iter().any(|path| files::is_standard_input(path)) {
+        dataset = input::load(&args.paths, &input::Options { by_file: true, ..args.input.clone() })?;
+    }
+    args.selection.apply(&mut [&mut dataset])?;
+    gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
+    let filter = Filter { pattern: args.filter.as_ref(), unhit: false };
+    let growth = growth::measure(&dataset, &args.size, |statistic| filter.matches_any(statistic))?;
+    ensure!(
+        !growth.curves.is_empty(),
+        "nothing to fit: no other statistic fired in a case{}",
+        args.filter.as_ref().map_or("", |_| " and matches --filter")
+    );
+
+    let limit_of =
+        |curve: &Curve<'_>| args.max_exponent.filter(|_| args.filter.is_some() || !curve.statistic.is_noisy());
+    let exceeds = |curve: &Curve<'_>, errors: f64| {
+        limit_of(curve).is_some_and(|limit| view::rounded(curve.fit.exponent + errors, 100.0) > limit)
+    };
+    let fails = |curve: &Curve<'_>| exceeds(curve, if curve.fit.is_clear() { 0.0 } else { -2.0 * curve.fit.error });
+    let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
+    let doubtful = growth.curves.iter().find(|curve| !curve.fit.is_clear() && exceeds(curve, 2.0 * curve.fit.error));
+    let judged = growth.curves.iter().filter_map(limit_of).count();
+    let doubt = match (args.max_exponent, doubtful) {
+        (None, _) => None,
+        _ if !failed.is_empty() => None,
+        _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
+        _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
+        (_, curve) => {
+            curve.map(|it| format!("`{}` has no clear curve; add inputs, or choose with --filter", printable(&it.key)))
+        }
+    };
+
+    console::print(&match args.format.for_page() {
+        Some(format) => {
+            let mut page = view::page(&growth, &args.size, fails, format == render::Format::Html);
+            page.summary.extend(args.max_exponent.filter(|_| doubt.is_none()).map(|limit| match failed.len() {
+                0 => format!(
+                    "Passed: {} no faster than n^{limit}.",
+                    counted(judged, "statistic grows", "statistics grow")
+                ),
+                _ => format!("Failed: faster than n^{limit}: {}.", failed.join(", ")),
+            }));
+            render::page(&page, format)
+        }
+        None => view::csv(&growth)?,
+    })?;
+    if let Some(doubt) = doubt {
+        bail!(doubt);
+    }
+    Ok(if failed.is_empty() { Verdict::Holds } else { Verdict::Fails })
+}

@@ -1,0 +1,164 @@
+//! Finds the `k` of `value = constant + factor × size^k`.
+//!
+//! A plain line through logarithms reads `3n + 1000` as less than linear, and `n² + 1000n` as far less than quadratic.
+//! So the cases are grouped into *bins* of like size, the smallest bin's value stands for the constant, and only the
+//! larger bins are fitted. Medians are used throughout, so that a few odd inputs do not bend the curve.
+
+use std::ops::Range;
+
+/// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
+pub const FEWEST_SIZES: usize = 4;
+pub const LEAST_SPAN: f64 = 4.0;
+/// With a larger standard error, an exponent is a guess.
+const MOST_ERROR: f64 = 0.25;
+const HIGHEST_EXPONENT: f64 = 30.0;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub size: f64,
+    pub value: f64,
+    /// The index of its case.
+    pub case: usize,
+}
+
+pub struct Fit {
+    /// Infinite for an exponential.
+    pub exponent: f64,
+    /// The exponent's standard error.
+    pub error: f64,
+    /// Half of the larger cases are within this share of the curve.
+    pub scatter: f64,
+    /// The cases far above the curve, and how many times its height they are. The farthest comes first.
+    pub outliers: Vec<(usize, f64)>,
+}
+
+impl Fit {
+    pub fn is_clear(&self) -> bool {
+        self.error <= MOST_ERROR
+    }
+}
+
+/// Sizes and values. The median of a bin is one too.
+type Point = (f64, f64);
+
+/// `samples` are in order of size. `None` if their sizes are too few or too alike.
+pub fn fit(samples: &[Sample]) -> Option<Fit> {
+    let bins = bins(samples)?;
+    let middle = |bin: &Range<usize>, of: fn(&Sample) -> f64| median(samples[bin.clone()].iter().map(of));
+    let points: Vec<Point> = bins.iter().map(|bin| (middle(bin, |it| it.size), middle(bin, |it| it.value))).collect();
+    let first_upper = points.len() - points.len().div_ceil(2).max(3);
+    let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
+
+    // Taking the constant away would make a curve out of noise, unless the values truly rise.
+    let never_falls = points.is_sorted_by(|a, b| a.1 <= b.1);
+    let has_constant = never_falls || upper.iter().rev().take(2).all(|point| point.1 > 2.0 * least_value);
+    let anchor = if has_constant { (least_size, least_value) } else { (0.0, 0.0) };
+    let slopes: Vec<f64> = upper.windows(2).map(|pair| exponent(anchor, pair[0], pair[1])).collect();
+    // A limit of 63 bits has been reached only if the values exploded.
+    if points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18 || is_exponential(upper, &slopes) {
+        return Some(Fit { exponent: f64::INFINITY, error: 0.0, scatter: 0.0, outliers: Vec::new() });
+    }
+
+    let larger = &samples[bins[first_upper].start..];
+    let curve_of = |exponent: f64| {
+        let factor = median(upper.iter().map(|point| (point.1 - anchor.1) / rise(anchor.0, point.0, exponent)));
+        let level = median(upper.iter().map(|point| point.1));
+        move |size| if exponent == 0.0 { level } else { anchor.1 + factor * rise(anchor.0, size, exponent) }
+    };
+    let scatter_of = |exponent| {
+        let curve = curve_of(exponent);
+        median(larger.iter().map(|it| distance(it.value, curve(it.size)).abs()))
+    };
+    let pairs = (0..upper.len()).flat_map(|a| (a + 1..upper.len()).map(move |b| exponent(anchor, upper[a], upper[b])));
+    let (overall, usual) = (median(pairs), median(slopes.iter().copied()));
+    // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
+    let has_step =
+        never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
+    let exponent = if has_step { usual } else { overall };
+
+    let (curve, scatter) = (curve_of(exponent), scatter_of(exponent));
+    let mean = larger.iter().map(|it| it.size.ln()).sum::<f64>() / larger.len() as f64;
+    let spread = larger.iter().map(|it| (it.size.ln() - mean).powi(2)).sum::<f64>().sqrt();
+
+    let mut outliers = Vec::new();
+    let is_staircase = has_step && bins.len() == samples.len();
+    for (index, bin) in bins.iter().enumerate().filter(|_| !is_staircase) {
+        for Sample { size, value, case } in &samples[bin.clone()] {
+            // Among the smaller cases the curve may be too low, but the neighbouring bins are not.
+            let between = index
+                .checked_sub(1)
+                .zip(points.get(index + 1))
+                .map(|(before, after)| interpolate(points[before], *after, *size));
+            let expected = curve(*size).max(between.unwrap_or(if index == 0 { least_value } else { 0.0 }));
+            let height = distance(*value, expected);
+            outliers.extend(
+                (height > 3_f64.ln().max(5.0 * scatter) && *value > expected + 10.0).then_some((*case, height.exp())),
+            );
+        }
+    }
+    outliers.sort_by(|a, b| b.1.total_cmp(&a.1));
+    // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
+    Some(Fit { exponent, error: 1.9 * scatter / spread, scatter: scatter.exp_m1(), outliers })
+}
+
+/// About an octave each, or less if the sizes span few.
+fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
+    let span = samples.last()?.size / samples.first()?.size;
+    let (width, fewest) = (span.powf(0.125).min(1.9), if samples.len() < 30 { 1 } else { 3 });
+    let (mut bins, mut end) = (Vec::new(), samples.len());
+    while end > 0 {
+        let least = (samples[end - 1].size / width).min(samples[end.saturating_sub(fewest)].size);
+        let start = samples.partition_point(|it| it.size < least);
+        bins.insert(0, start..end);
+        end = start;
+    }
+    (span >= LEAST_SPAN && bins.len() >= FEWEST_SIZES).then_some(bins)
+}
+
+/// `size^k` above `from^k`. It is divided by `k`, so that it becomes a logarithm as `k` nears zero.
+fn rise(from: f64, size: f64, k: f64) -> f64 {
+    let k = if k.abs() < 1e-6 { 1e-6 } else { k };
+    if from == 0.0 { size.powf(k) } else { (size.powf(k) - from.powf(k)) / k }
+}
+
+/// That of the curve through the anchor and two points.
+fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
+    if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
+        return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
+    }
+    let (mut low, mut high) = (0.0, HIGHEST_EXPONENT);
+    while high - low > 1e-4 {
+        let k = (low + high) / 2.0;
+        let is_too_flat = rise(anchor.0, b.0, k) / rise(anchor.0, a.0, k) < (b.1 - anchor.1) / (a.1 - anchor.1);
+        *(if is_too_flat { &mut low } else { &mut high }) = k;
+    }
+    high
+}
+
+/// A power's exponent is the same at every size. An exponential's grows in proportion to the size.
+fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
+    let keeps_rising = |at: usize| {
+        let growth = (points[at + 1].0 / points[at - 1].0).sqrt();
+        slopes[at] > HIGHEST_EXPONENT - 1.0 || slopes[at - 1] > 0.5 && slopes[at] > slopes[at - 1] * growth.powf(0.6)
+    };
+    slopes[slopes.len() - 1] > 3.5
+        && slopes[slopes.len() - 2] > 1.5
+        && (1..slopes.len()).rev().take(2).all(keeps_rising)
+}
+
+/// The logarithm of their ratio. Counts are whole, so one more keeps a zero from being infinitely far.
+fn distance(value: f64, expected: f64) -> f64 {
+    ((value.max(0.0) + 1.0) / (expected.max(0.0) + 1.0)).ln()
+}
+
+/// Along a straight line on logarithmic axes.
+fn interpolate(a: Point, b: Point, size: f64) -> f64 {
+    a.1.max(1.0) * (b.1.max(1.0) / a.1.max(1.0)).powf((size / a.0).ln() / (b.0 / a.0).ln())
+}
+
+/// The lower one of an even number.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    let middle = (values.len() - 1) / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}

@@ -1,0 +1,83 @@
+//! How each statistic grows with the size of its case.
+
+pub mod fit;
+
+use anyhow::{Context, Result};
+use stats_runtime::value::Value;
+
+use self::fit::{Fit, Sample};
+use crate::compare::cases::{amount, untouched};
+use crate::dataset::{Case, Dataset, Statistic};
+
+pub struct Growth<'a> {
+    /// The outermost cases that have a size and did not fail, the smallest first.
+    pub cases: Vec<(f64, &'a Case)>,
+    /// The steepest first, and those that are not clear last.
+    pub curves: Vec<Curve<'a>>,
+}
+
+pub struct Curve<'a> {
+    pub statistic: &'a Statistic,
+    pub key: String,
+    pub samples: Vec<Sample>,
+    pub fit: Fit,
+}
+
+/// `size` is a flat key, or a statistic's own.
+pub fn measure<'a>(dataset: &'a Dataset, size: &str, keep: impl Fn(&Statistic) -> bool) -> Result<Growth<'a>> {
+    let as_size = |statistic: &'a Statistic| match statistic.key == size {
+        true => Some(statistic.main_suffix()),
+        false => Some(statistic.parts().find(|part| part.key == size)?.suffix),
+    };
+    let (size_column, suffix) = (dataset.totals.iter().enumerate())
+        .find_map(|(column, statistic)| Some((column, as_size(statistic)?)))
+        .with_context(|| {
+            format!("--size {size}: no statistic has that key; `cargo stats show --format csv` lists them")
+        })?;
+    let outermost = dataset.families().map(|family| &family[0]).filter(|case| case.failure.is_none());
+    let sized = outermost.filter_map(|case| Some((amount(case.cell(size_column)?, suffix)?.float(), case)));
+    let mut cases: Vec<_> = sized.filter(|(size, _)| *size > 0.0).collect();
+    cases.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let samples = |value: &dyn Fn(&Case) -> Option<f64>| -> Vec<_> {
+        cases
+            .iter()
+            .enumerate()
+            .filter_map(|(index, (size, case))| Some(Sample { size: *size, value: value(case)?, case: index }))
+            .collect()
+    };
+    fit::fit(&samples(&|_| Some(1.0))).with_context(|| {
+        let range = cases.first().zip(cases.last()).map(|(least, most)| format!(", from {} to {}", least.0, most.0));
+        format!(
+            "the sizes are too few or too alike to show growth (cases with a size: {}{}). It takes {} well apart, \
+             and the largest at least {} times the smallest",
+            cases.len(),
+            range.unwrap_or_default(),
+            fit::FEWEST_SIZES,
+            fit::LEAST_SPAN,
+        )
+    })?;
+    let curve = |(column, statistic): (usize, &'a Statistic)| {
+        let part = statistic.main_suffix();
+        let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_)) && !statistic.never_fired();
+        (is_amount && (column, part) != (size_column, suffix) && keep(statistic)).then_some(())?;
+        let value = |case: &Case| case.cell(column).map_or(untouched(statistic, part), |cell| amount(cell, part));
+        let samples = samples(&|case| Some(value(case)?.float()));
+        // A maximum may have data in too few cases.
+        let fit = fit::fit(&samples).unwrap_or(Fit {
+            exponent: 0.0,
+            error: f64::INFINITY,
+            scatter: f64::NAN,
+            outliers: Vec::new(),
+        });
+        samples.iter().any(|it| it.value != 0.0).then(|| Curve {
+            statistic,
+            key: statistic.flat_key(part),
+            samples,
+            fit,
+        })
+    };
+    let mut curves: Vec<_> = dataset.totals.iter().enumerate().filter_map(curve).collect();
+    curves.sort_by(|a, b| b.fit.is_clear().cmp(&a.fit.is_clear()).then(b.fit.exponent.total_cmp(&a.fit.exponent)));
+    Ok(Growth { cases, curves })
+}
