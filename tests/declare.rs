@@ -282,3 +282,17 @@ fn a_clash_of_kinds_keeps_both() {
     assert_eq!(all.get("clash.Size.max"), if_on(3));
     assert_eq!(all.get("clash.Size"), None);
 }
+
+#[test]
+fn a_module_need_not_import_the_attribute_to_use_it_inside() {
+    #[statistic(group = "unimported", noisy)]
+    mod inner {
+        #[statistic(better = lower, unit = nanoseconds)]
+        pub static DELAY: stats_runtime::Counter;
+    }
+    inner::DELAY.inc();
+    let snapshot = stats_runtime::snapshot();
+    let found =
+        snapshot.iter().find(|it| it.key() == "unimported.DELAY").map(|it| (it.better(), it.unit(), it.is_noisy()));
+    assert_eq!(found, if_on((Some(stats_runtime::Better::Lower), stats_runtime::Unit::Nanoseconds, true)));
+}

@@ -40,8 +40,13 @@ fn run() -> Result<(), String> {
     ask_for_reports(&options);
 
     for mut module in modules {
-        for pass in &options.passes {
-            pass.run(&mut module, options.print_inline_cost);
+        let file = module.file.clone();
+        let mut optimize = || options.passes.iter().for_each(|pass| pass.run(&mut module, options.print_inline_cost));
+        // Several files may each have a `main`, so each is then a case around its functions.
+        if options.files.len() > 1 {
+            stats_runtime::case(file, optimize)
+        } else {
+            optimize()
         }
         if options.run {
             let outcome = interpreter::run(&module);
@@ -54,7 +59,7 @@ fn run() -> Result<(), String> {
     Ok(())
 }
 
-/// Each flag calls the twin of an environment variable. The report itself is written at exit.
+/// Each flag does what an environment variable would. The report itself is written at exit.
 fn ask_for_reports(options: &Options) {
     if let Some(format) = options.stats {
         stats_runtime::report::print(format);

@@ -23,6 +23,7 @@
 //! | Read the totals | [`snapshot()`], [`reset`] |
 //! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`] |
 //! | Find the input or function that got worse | [`case`] |
+//! | Find the one transformation that breaks a program | [`Counter::allow`] |
 //! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
 //! | Say why an optimization did not fire | [`remark!`] |
 //! | Give a program its own `--stats` flag | [`report`], [`remarks`] |
@@ -53,6 +54,10 @@
 //! | `RUST_STATS_DIR=dir` | Each process writes one record file there |
 //! | `RUST_STATS_FILTER=regex` | Only the keys that match, in text and JSON |
 //! | `RUST_STATS_CASE=name` | Put the whole process in a [case] |
+//! | `RUST_STATS_ALLOW=key=0-41` | Refuse the [other transformations](report::allow) of that counter |
+//! | `RUST_STATS_TRACE=path` | Write a timeline of timers and cases, without spans under `RUST_STATS_TRACE_THRESHOLD` |
+//! | `RUST_STATS_INTERVAL=2s` | Rewrite the record in `RUST_STATS_DIR` while the program runs |
+//! | `RUST_STATS_ON_SIGNAL=1` | Report when a signal is about to end the process |
 //! | `RUST_REMARKS=1`, or a [filter](remarks) | Print remarks on standard error |
 //! | `RUST_REMARKS_FILE=path` | Write remarks as LLVM's YAML; `%p` is the process id |
 
@@ -132,7 +137,7 @@ pub use format::Format;
 /// | `desc = …` | the doc comment's first paragraph, else the name | One line |
 /// | `better = higher` or `lower` | none | Which way is good |
 /// | `noisy` | no | The value varies from run to run |
-/// | `unit = bytes` | a plain count | What the value measures |
+/// | `unit = bytes` or `nanoseconds` | a plain count | What the value measures |
 /// | `crate = path` | `::stats_runtime` | For a renamed or re-exported dependency |
 ///
 /// On an inline module, the attribute passes its options to each static directly inside that has no initializer.
@@ -141,7 +146,7 @@ pub use format::Format;
 /// ```
 /// #[stats_runtime::statistic(group = "coro-elide")]
 /// mod stats {
-///     use stats_runtime::{Counter, statistic};
+///     use stats_runtime::Counter;
 ///
 ///     /// Number of coroutines seen
 ///     pub static NUM_SEEN: Counter;
@@ -212,4 +217,9 @@ pub mod __private {
     pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
     pub use core::option::Option::{None, Some};
     pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
+
+    /// Every module of statistics imports this, as a glob that its own imports may shadow.
+    pub mod attribute {
+        pub use stats_macros::statistic;
+    }
 }

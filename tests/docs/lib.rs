@@ -9,6 +9,9 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    tour: "docs/tour.md",
+    bisecting: "docs/bisecting.md",
+    growth: "docs/growth.md",
     counting: "docs/counting.md",
     kinds: "docs/kinds.md",
     scopes: "docs/scopes.md",

@@ -43,6 +43,8 @@ pub fn expand(tokens: TokenStream, module: Module) -> TokenStream {
                 }),
             }
         }
+        // So that a static's own `#[statistic]` is found. It comes last, since inner attributes must come first.
+        body.extend(quote!(use #runtime::__private::attribute::*;));
     });
     output
 }

@@ -1,4 +1,4 @@
-//! Where remarks go: the twins of the `RUST_REMARKS` variables, and sinks.
+//! Where remarks go: what the `RUST_REMARKS` variables do, and sinks.
 //!
 //! A *filter* is `1` for every remark, `0` for none, or a list such as `missed=inline;passed`: kinds, each with an
 //! optional regex that the pass must match. A bad one gives a warning, and lets everything through.
@@ -10,13 +10,13 @@ use std::path::Path;
 use crate::backend::remarks as backend;
 pub use crate::data::remark::{Location, Sink};
 
-/// Prints the remarks that pass a filter on standard error. The twin of `RUST_REMARKS`.
+/// Prints the remarks that pass a filter on standard error. The same as `RUST_REMARKS`.
 #[inline]
 pub fn print(filter: &str) {
     backend::print(filter);
 }
 
-/// Appends remarks to a file as LLVM's YAML: all of them, unless [`print()`] has a filter. The twin of
+/// Appends remarks to a file as LLVM's YAML: all of them, unless [`print()`] has a filter. The same as
 /// `RUST_REMARKS_FILE`.
 ///
 /// `%p` in the path is the process id, and `-` is standard output. A relative path is resolved now.

@@ -129,7 +129,7 @@ fn with_reporter(change: impl FnOnce(&mut Reporter)) {
     FORK_HOOKS.install();
     let Some(mut reporter) = REPORTER.lock() else { return };
     if crate::backend::on::ENABLED {
-        // Another constructor may call a twin before ours has run.
+        // Another constructor may ask for a report before ours has run.
         read_environment(&mut reporter);
     }
     change(&mut reporter);
