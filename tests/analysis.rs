@@ -54,7 +54,7 @@ fn display_shows_each_field_in_order_in_every_build() {
 
 #[test]
 fn a_release_build_prints_and_only_one_with_statistics_dumps_or_publishes() {
-    let program = Package::new("remarker").release().build();
+    let program = Package::program("remarker").release().build();
     let stderr = |step| program.command().arg(step).succeeds().stderr;
     assert_eq!(stderr("print-cost"), format!("      Cost: 7\n{}", when_on("      visits: 3\n")));
     assert_eq!(stderr("dump-cost"), when_on(stderr("print-cost")));

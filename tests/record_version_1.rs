@@ -16,6 +16,14 @@ fn nothing_is_lost() {
 }
 
 #[test]
+fn nor_are_cases() {
+    let record = include_str!("fixtures/records/version-1-cases.json");
+    let stats: Snapshot = serde_json::from_str(record).unwrap();
+    assert_eq!(stats.render(Format::Record), record);
+    assert_eq!(serde_json::to_value(stats).unwrap(), record.parse::<serde_json::Value>().unwrap());
+}
+
+#[test]
 fn numbers_keep_their_keys() {
     let (highest, lowest) = (i128::from(i64::MAX), i128::from(i64::MIN));
     let stats = read();

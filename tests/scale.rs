@@ -59,7 +59,7 @@ fn more_slots_than_the_hot_path_reaches() {
 
 #[test]
 fn everything_at_once() {
-    let program = Package::new("stress").enable_stats(true).build();
+    let program = Package::program("stress").enable_stats(true).build();
     assert_eq!(program.command().succeeds().stdout, "every total is exact\n");
 }
 
@@ -92,14 +92,14 @@ fn a_hundred_thousand_short_threads() {
 #[test]
 #[ignore = "it takes most of a minute to build"]
 fn fifty_thousand_statistics() {
-    let program = Package::new("fifty-thousand").enable_stats(true).build();
+    let program = Package::program("fifty-thousand").enable_stats(true).build();
     assert_eq!(program.command().succeeds().stdout, "50000 totals are exact\n");
 }
 
 #[test]
 #[ignore = "it takes most of a minute"]
 fn past_the_limit_on_cases_totals_are_exact_and_the_record_says_so() {
-    let program = Package::new("reporter").enable_stats(true).build();
+    let program = Package::program("reporter").enable_stats(true).build();
     let output =
         program.command().env("RUST_STATS_FILE", "-").env("RUST_STATS", "record").arg("cases=2000005").succeeds();
     assert!(output.stderr.starts_with("stats: ") && output.stderr.contains("cases"), "{}", output.stderr);

@@ -22,13 +22,13 @@ fn enabled_is_a_constant_that_follows_the_switch() {
 
 #[test]
 fn enable_stats_decides_whatever_the_profile() {
-    assert_matches_this_run(&Package::new("reporter"));
-    assert_matches_this_run(&Package::new("reporter").release());
+    assert_matches_this_run(&Package::program("reporter"));
+    assert_matches_this_run(&Package::program("reporter").release());
 }
 
 #[test]
 fn enable_stats_in_debug_is_live_in_debug_and_not_in_release() {
-    let debug = Package::new("reporter").enable_stats(false).feature("stats-runtime/enable-stats-in-debug");
+    let debug = Package::program("reporter").enable_stats(false).feature("stats-runtime/enable-stats-in-debug");
     assert_matches_this_run(&if ENABLED { debug } else { debug.release() });
 }
 

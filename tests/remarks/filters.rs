@@ -98,7 +98,7 @@ fn remarks_enabled_agrees_with_delivery() {
 
 #[test]
 fn enable_remarks_works_without_counters() {
-    let program = Package::new("remarker").enable_stats(false).feature("stats-runtime/enable-remarks").build();
+    let program = Package::program("remarker").enable_stats(false).feature("stats-runtime/enable-remarks").build();
     let variables = [("RUST_REMARKS", "1"), ("RUST_REMARKS_FILE", "out"), ("RUST_STATS", "1")];
     let output = program.command().envs(variables).args(["capture-passes", "dump-cost"]).succeeds();
     assert_eq!(output.stdout, "captured: 4\n");

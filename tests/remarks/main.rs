@@ -1,4 +1,4 @@
-//! `remark!`, and where its remarks go. Delivery is seen from outside, through `crates/remarker`.
+//! `remark!`, and where its remarks go. Delivery is seen from outside, through the program `remarker`.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -29,7 +29,7 @@ const LINES: [&str; 4] = [
 ];
 
 fn remarker() -> Program {
-    Package::new("remarker").build()
+    Package::program("remarker").build()
 }
 
 #[track_caller]

@@ -1,4 +1,4 @@
-//! The report that a program writes with no code of its own, seen from outside through `crates/reporter`.
+//! The report that a program writes with no code of its own, seen from outside through the program `reporter`.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -29,7 +29,7 @@ const TEXT: &str = "\
 const JSON: &str = "{\n\t\"app.STEPS\": 1,\n\t\"size.LARGEST\": 40\n}\n";
 
 fn reporter() -> Program {
-    Package::new("reporter").build()
+    Package::program("reporter").build()
 }
 
 /// The two ways to give a setting, which must act alike.

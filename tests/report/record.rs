@@ -18,7 +18,7 @@ fn steps_in(folder: PathBuf) -> Vec<u64> {
 
 #[test]
 fn a_record_describes_each_statistic_on_a_line_and_ignores_the_filter() {
-    let source = read(in_tests("crates/reporter/src/main.rs"));
+    let source = read(in_tests("crates/programs/src/bin/reporter/main.rs"));
     let declared_at = 1 + source.lines().position(|line| line.starts_with("static LARGEST")).unwrap();
     let program = reporter();
     for via in Via::BOTH {
@@ -36,7 +36,7 @@ fn a_record_describes_each_statistic_on_a_line_and_ignores_the_filter() {
         let expected = json!({
             "group": "size", "name": "LARGEST", "kind": "max", "description": "Largest size", "value": 40,
             "better": "lower", "noisy": true, "unit": "bytes",
-            "crate": "reporter", "file": Path::new("reporter").join("src").join("main.rs"), "line": declared_at,
+            "crate": "reporter", "file": PathBuf::from_iter(["programs", "src", "bin", "reporter", "main.rs"]), "line": declared_at,
         });
         assert_eq!(entry, expected);
     }
@@ -44,7 +44,7 @@ fn a_record_describes_each_statistic_on_a_line_and_ignores_the_filter() {
 
 #[test]
 fn untouched_statistics_of_a_dependency_are_known() {
-    for package in [Package::new("reporter"), Package::new("reporter").release()] {
+    for package in [Package::program("reporter"), Package::program("reporter").release()] {
         let program = package.build();
         let mut command = Via::Variable.command(&program, &[(DIR, "records")]);
         command.arg("library").succeeds();

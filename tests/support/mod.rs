@@ -1,9 +1,9 @@
 //! What the tests share. `cargo test` runs once off and once on, and each test checks the mode that it runs in.
 //!
-//! To test a whole program, add a package to the workspace in `tests/crates`, then:
+//! To test a whole program, add it to `tests/crates/programs`, then:
 //!
 //! ```ignore
-//! let program = Package::new("reporter").build(); // on if this test run is on
+//! let program = Package::program("reporter").build(); // on if this test run is on
 //! let output = program.command().env("RUST_STATS", "json").arg("count").succeeds();
 //! ```
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part of this module")]

@@ -20,6 +20,8 @@ static HOST: LazyLock<String> = LazyLock::new(|| {
 #[must_use]
 pub struct Package {
     name: String,
+    /// Which of its binaries, if it has several.
+    binary: Option<String>,
     enable_stats: bool,
     runtime_name: String,
     features: Vec<String>,
@@ -32,12 +34,18 @@ impl Package {
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
+            binary: None,
             enable_stats: stats_runtime::ENABLED,
             runtime_name: "stats-runtime".to_owned(),
             features: Vec::new(),
             rustflags: Vec::new(),
             profile: "dev",
         }
+    }
+
+    /// The same, for one binary of the package `programs`.
+    pub fn program(name: &str) -> Self {
+        Self { binary: Some(name.to_owned()), ..Self::new("programs") }
     }
 
     /// Sets the runtime's `enable-stats` feature, whatever this test run has.
@@ -80,6 +88,7 @@ impl Package {
         let output = self
             .cargo("build")
             .args(["--profile", self.profile])
+            .args(self.binary.iter().flat_map(|name| ["--bin", name]))
             .arg("--message-format=json-render-diagnostics")
             .succeeds();
         let built = executable(&output);

@@ -173,5 +173,5 @@ fn a_miscompile_in_the_optimizer_is_traced_to_its_function_and_instruction() {
         .command("bisect -- cargo run -q -- --run --passes=sroa,objc-arc src/samples/sroa.ir src/samples/objc-arc.ir");
     let outcome = Outcome::of(command.env("CARGO_TARGET_DIR", shared_target().join("stats"))).exits(0);
     let found = ["key", "case", "description"].map(|field| culprits(&outcome)[0][field]);
-    assert_eq!(found, ["objc-arc.NUM_PAIRS_ELIMINATED", "main", "release %object"]);
+    assert_eq!(found, ["objc-arc.NUM_PAIRS_ELIMINATED", "src/samples/objc-arc.ir > main", "release %object"]);
 }

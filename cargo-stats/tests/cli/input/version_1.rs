@@ -4,9 +4,16 @@ use crate::support::{Sandbox, fixture};
 
 #[test]
 fn nothing_is_lost() {
-    let path = fixture("records/version-1.json");
-    let shown = Sandbox::new().run(&["show", &path, "--format", "record"]).exits(0);
-    assert_eq!(shown.stdout, std::fs::read_to_string(path).unwrap());
+    for path in ["records/version-1.json", "records/version-1-cases.json"].map(fixture) {
+        let shown = Sandbox::new().run(&["show", &path, "--format", "record"]).exits(0);
+        assert_eq!(shown.stdout, std::fs::read_to_string(path).unwrap());
+    }
+}
+
+#[test]
+fn cases_keep_their_meaning() {
+    let outcome = Sandbox::new().run(&["show", &fixture("records/version-1-cases.json"), "--cases"]).exits(0);
+    outcome.prints("2 inputs failed: b.ir, sub/c.ir").prints("1 process is unfinished").prints("a.ir  1.50 µs");
 }
 
 #[test]

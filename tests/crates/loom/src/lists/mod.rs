@@ -3,9 +3,9 @@
 //! Loom sees only atomics. That a key's text is written before it is shared is left to `.ci/tsan`.
 
 mod atomic;
-#[path = "../../../../stats-runtime/src/backend/live/keys.rs"]
+#[path = "../../../../../stats-runtime/src/backend/live/keys.rs"]
 mod keys;
-#[path = "../../../../stats-runtime/src/backend/live/registry.rs"]
+#[path = "../../../../../stats-runtime/src/backend/live/registry.rs"]
 mod registry;
 
 use std::ptr;
