@@ -39,6 +39,16 @@ pub struct Call {
     is_root: bool,
 }
 
+impl Call {
+    #[inline]
+    fn lap(&self, elapsed_ns: u64) -> Lap {
+        Lap {
+            total_ns: elapsed_ns.saturating_sub(self.recursive_ns),
+            self_ns: elapsed_ns.saturating_sub(self.nested_ns),
+        }
+    }
+}
+
 impl Default for Calls {
     fn default() -> Self {
         Self(RefCell::new(Stack { running: allocator_api2::vec::Vec::new_in(Pages), started: 0 }))
@@ -47,7 +57,7 @@ impl Default for Calls {
 
 impl Calls {
     /// `None` in a signal handler that has interrupted another use.
-    #[inline]
+    #[inline(always)]
     pub fn with<T>(&self, access: impl FnOnce(&mut Stack) -> T) -> Option<T> {
         let mut stack = self.0.try_borrow_mut().ok()?;
         compiler_fence(SeqCst);
@@ -59,7 +69,7 @@ impl Calls {
 
 impl Stack {
     /// Returns the call's serial number, which is never 0.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, timer: usize) -> u64 {
         self.started += 1;
         self.push(Call {
@@ -74,8 +84,20 @@ impl Stack {
     }
 
     /// A call that counts nowhere leaves its time to the one around it. `None` if the call is not here.
-    #[inline]
+    #[inline(always)]
     pub fn stop(&mut self, timer: usize, serial: u64, elapsed_ns: u64, counts: bool) -> Option<Lap> {
+        // Nearly always, the latest call ends first, and its timer is not running twice.
+        let (call, around) = self.running.split_last_mut()?;
+        let is_plain = (call.serial, call.timer) == (serial, timer) && counts && !call.is_root;
+        if !is_plain || around.last().is_some_and(|last| last.timers_so_far & bit(timer) != 0) {
+            return self.stop_any(timer, serial, elapsed_ns, counts);
+        }
+        around.last_mut().into_iter().for_each(|last| last.nested_ns += elapsed_ns);
+        Some(self.running.pop()?.lap(elapsed_ns))
+    }
+
+    #[inline(never)]
+    fn stop_any(&mut self, timer: usize, serial: u64, elapsed_ns: u64, counts: bool) -> Option<Lap> {
         let index = self.running.iter().rposition(|call| call.serial == serial && call.timer == timer)?;
         let call = self.running[index];
         let (around, later) = self.running.split_at_mut(index);
@@ -89,15 +111,7 @@ impl Stack {
                 same.recursive_ns += if counts { elapsed_ns } else { call.recursive_ns };
             }
         }
-        if index + 1 == self.running.len() {
-            self.running.truncate(index)
-        } else {
-            _ = self.running.remove(index)
-        }
-        Some(Lap {
-            total_ns: elapsed_ns.saturating_sub(call.recursive_ns),
-            self_ns: elapsed_ns.saturating_sub(call.nested_ns),
-        })
+        Some(self.running.remove(index).lap(elapsed_ns))
     }
 
     /// Puts a task's calls back. Returns what to give to `suspend`.
@@ -116,12 +130,18 @@ impl Stack {
     }
 
     /// Without memory for it, the call is timed as if it were alone.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, call: Call) {
-        if self.running.len() < self.running.capacity() || self.running.try_reserve(64).is_ok() {
-            let timers_so_far = self.running.last().map_or(0, |last| last.timers_so_far) | bit(call.timer);
-            self.running.push(Call { timers_so_far, ..call });
+        if self.running.len() == self.running.capacity() {
+            self.grow();
         }
+        let timers_so_far = self.running.last().map_or(0, |last| last.timers_so_far) | bit(call.timer);
+        let _ = self.running.push_within_capacity(Call { timers_so_far, ..call });
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let _ = self.running.try_reserve(64);
     }
 }
 

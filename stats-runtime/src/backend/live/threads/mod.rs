@@ -38,6 +38,14 @@ std::thread_local! {
     static LOCAL: Local = const { Local::new(Window) };
 }
 
+/// As `LOCAL.with`, which the compiler does not inline once `work` is large.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn with_local<T>(work: impl FnOnce(&Local) -> T) -> T {
+    // SAFETY: it has no destructor, so it lasts as long as this thread.
+    work(unsafe { &*LOCAL.with(core::ptr::from_ref) })
+}
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __stats_slots {
@@ -76,19 +84,19 @@ impl<E: core::ops::Deref<Target = [Entry]>> Reading for Entries<E> {
 #[inline(never)]
 pub fn read(site: &Site) -> impl Reading + use<> {
     let first = site.slots.first();
-    let read = |first| LOCAL.with(|local| Some(local.pause(&ENGINE)?.read_slots(first..first + site.shape.width)));
+    let read = |first| with_local(|local| Some(local.pause(&ENGINE)?.read_slots(first..first + site.shape.width)));
     Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
 }
 
 /// False if a lock is out of this thread's reach, so that a snapshot would have only zeros.
 pub fn is_readable() -> bool {
-    LOCAL.with(|local| local.pause(&ENGINE).is_some())
+    with_local(|local| local.pause(&ENGINE).is_some())
 }
 
 /// Whether a reader would have to wait for this thread.
 #[cfg(unix)]
 pub fn is_busy() -> bool {
-    LOCAL.with(Local::is_busy)
+    with_local(Local::is_busy)
 }
 
 pub fn snapshot() -> Snapshot {
@@ -100,7 +108,7 @@ pub fn snapshot() -> Snapshot {
 /// A snapshot without its cases.
 #[inline(never)]
 pub fn totals() -> Snapshot {
-    assemble(Extent::Program, &LOCAL.with(|local| local.read(&ENGINE, Target::Totals)))
+    assemble(Extent::Program, &with_local(|local| local.read(&ENGINE, Target::Totals)))
 }
 
 fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
@@ -133,7 +141,7 @@ fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
 
 #[inline(never)]
 pub fn reset() {
-    LOCAL.with(|local| local.pause(&ENGINE).map(|mut paused| paused.take(Target::Totals)));
+    with_local(|local| local.pause(&ENGINE).map(|mut paused| paused.take(Target::Totals)));
 }
 
 #[inline]
@@ -144,7 +152,7 @@ fn provide_tables(local: &Local) {
         sys::keeping_errno(|| {
             sys::uninterrupted(|| {
                 start();
-                sys::at_thread_end(|| LOCAL.with(|local| local.end(&ENGINE, sys::thread_name())));
+                sys::at_thread_end(|| with_local(|local| local.end(&ENGINE, sys::thread_name())));
                 if local.lacks_tables() {
                     local.find_tables(&ENGINE, sys::thread_name());
                 }
@@ -168,7 +176,7 @@ pub fn start() {
 
 extern "C" fn before_fork() {
     // A fork in a signal handler may have interrupted this thread's own drain.
-    if !LOCAL.with(Local::is_busy) {
+    if !with_local(Local::is_busy) {
         ENGINE.ledger.hold_for_fork_if(|ledger| {
             ENGINE.admit_newcomers(ledger);
             ledger.pause()
@@ -189,6 +197,6 @@ extern "C" fn after_fork() {
 /// The parent reports what was counted before the fork, so the child must not.
 extern "C" fn in_child() {
     after_fork();
-    LOCAL.with(|local| local.restart_alone(&ENGINE));
+    with_local(|local| local.restart_alone(&ENGINE));
     registry::sites().for_each(|site| site.level.clear());
 }

@@ -9,7 +9,7 @@ use super::calls::Call;
 use super::cases::{self, Case};
 use super::engine::{self, Account, Hold, Sums, Target};
 use super::host::{SystemVec, note_dropped_count, system_vec};
-use super::{ENGINE, LOCAL, provide_tables};
+use super::{ENGINE, provide_tables, with_local};
 use crate::backend::live::audience::wants_cases;
 use crate::backend::live::listing::Extent;
 use crate::backend::live::{sys, trace};
@@ -32,7 +32,7 @@ impl Handle {
     /// Without memory for a scope, it stands for the current one, so the totals stay right.
     #[inline(never)]
     fn open(case: Option<&'static Case>) -> Self {
-        let Some(handle) = LOCAL.with(|local| local.with_target(|parent| engine::Handle::open(parent, case))) else {
+        let Some(handle) = with_local(|local| local.with_target(|parent| engine::Handle::open(parent, case))) else {
             note_dropped_count();
             return Self::current();
         };
@@ -41,7 +41,7 @@ impl Handle {
 
     #[inline(never)]
     pub fn current() -> Self {
-        Self(LOCAL.with(|local| local.with_target(|target| target.map(|scope| scope.share()))))
+        Self(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))))
     }
 
     #[inline]
@@ -54,12 +54,12 @@ impl Handle {
         if matches!(self.0, Target::Totals) {
             return super::snapshot();
         }
-        self.assemble(&LOCAL.with(|local| local.read(&ENGINE, self.target())))
+        self.assemble(&with_local(|local| local.read(&ENGINE, self.target())))
     }
 
     #[inline(never)]
     pub fn take(&self) -> Snapshot {
-        let taken = LOCAL.with(|local| Some(local.pause(&ENGINE)?.take(self.target())));
+        let taken = with_local(|local| Some(local.pause(&ENGINE)?.take(self.target())));
         let snapshot = self.assemble(&taken.unwrap_or(Sums::new()));
         if matches!(self.0, Target::Totals) {
             crate::backend::live::restart_peaks();
@@ -90,13 +90,13 @@ impl Previous {
         if let Some((scope, start_ns)) = &self.traced {
             add_to_trace(scope, *start_ns);
         }
-        LOCAL.with(|local| local.switch(&ENGINE, self.target.map(|hold| &**hold)));
+        with_local(|local| local.switch(&ENGINE, self.target.map(|hold| &**hold)));
     }
 }
 
 #[cold]
 fn add_to_trace(scope: &Account, start_ns: u64) {
-    let counts = || super::assemble(Extent::Case, &LOCAL.with(|local| local.read(&ENGINE, Target::Scope(scope))));
+    let counts = || super::assemble(Extent::Case, &with_local(|local| local.read(&ENGINE, Target::Scope(scope))));
     uncounted(|| trace::case(scope.case.map_or("", |case| case.name), start_ns, counts));
 }
 
@@ -107,7 +107,7 @@ pub fn leave() -> Previous {
 
 #[inline(never)]
 fn enter(target: Target<&Account>) -> Previous {
-    LOCAL.with(|local| {
+    with_local(|local| {
         let mut previous =
             Previous { target: local.with_target(|target| target.map(|scope| scope.share())), traced: None };
         if let Target::Scope(scope) = target {
@@ -130,12 +130,12 @@ pub fn uncounted(work: impl FnOnce()) {
 
 #[inline(never)]
 pub fn is_in_scope() -> bool {
-    LOCAL.with(|local| local.with_target(|target| matches!(target, Target::Scope(_))))
+    with_local(|local| local.with_target(|target| matches!(target, Target::Scope(_))))
 }
 
 #[inline(never)]
 pub fn current_case() -> Option<&'static Case> {
-    LOCAL.with(|local| local.with_target(|target| target.case()))
+    with_local(|local| local.with_target(|target| target.case()))
 }
 
 /// Of the innermost case that this thread is in. It is empty outside any.
@@ -186,11 +186,11 @@ impl Task {
 
     #[inline(never)]
     fn resume(&mut self) -> Option<(usize, u64)> {
-        LOCAL.with(|local| local.calls()?.with(|calls| calls.resume(&mut self.0.drain(..)))?)
+        with_local(|local| local.calls()?.with(|calls| calls.resume(&mut self.0.drain(..)))?)
     }
 
     #[inline(never)]
     fn suspend(&mut self, before: Option<(usize, u64)>) {
-        LOCAL.with(|local| local.calls()?.with(|calls| self.0.extend(calls.suspend(before))));
+        with_local(|local| local.calls()?.with(|calls| self.0.extend(calls.suspend(before))));
     }
 }

@@ -1,6 +1,6 @@
 //! One running call of a timer.
 
-use super::{LOCAL, provide_tables};
+use super::{provide_tables, with_local};
 use crate::backend::live::{Site, sys, trace};
 use crate::backend::storage::Lap;
 
@@ -14,8 +14,10 @@ pub struct Stopwatch {
 impl Stopwatch {
     #[inline(never)]
     pub fn start(site: &'static Site) -> Self {
-        let serial = LOCAL.with(|local| {
-            provide_tables(local);
+        let serial = with_local(|local| {
+            if local.calls().is_none() {
+                provide_tables(local);
+            }
             local.calls()?.with(|calls| calls.start(address(site)))
         });
         Self { site, serial: serial.unwrap_or(0), start: sys::nanoseconds() }
@@ -27,7 +29,7 @@ impl Stopwatch {
         if trace::is_on() {
             trace::timer(self.site, self.start, elapsed);
         }
-        let lap = LOCAL.with(|local| {
+        let lap = with_local(|local| {
             local.calls()?.with(|calls| calls.stop(address(self.site), self.serial, elapsed, local.counts()))?
         });
         lap.unwrap_or(Lap { total_ns: elapsed, self_ns: elapsed })

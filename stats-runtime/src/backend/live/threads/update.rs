@@ -6,7 +6,7 @@ use core::panic::Location;
 use core::ptr;
 
 use super::engine::{HotRow, Local};
-use super::{ENGINE, LOCAL, attempts, cpu, provide_tables};
+use super::{ENGINE, attempts, cpu, provide_tables, with_local};
 use crate::backend::live::{Site, first_count};
 use crate::backend::storage::Row;
 
@@ -105,7 +105,7 @@ extern "C" fn attempt_slowly(site: &Site, place: usize, describe: u64) -> usize 
 
 #[inline]
 fn with_slot(site: &Site, word: usize, update: impl FnOnce(&Local, usize)) {
-    LOCAL.with(|local| {
+    with_local(|local| {
         if local.counts() && word < site.shape.width {
             let first = site.slots.first().unwrap_or_else(|| {
                 site.enlist();

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::super::engine::Sums;
-use super::super::{ENGINE, LOCAL, assemble};
+use super::super::{ENGINE, assemble, with_local};
 use super::{COUNT, Case, ROOTS, ROUND, address, follow, process_name};
 use crate::backend::live::listing::Extent;
 use crate::data::snapshot::{self, Snapshot};
@@ -25,7 +25,7 @@ pub fn all(totals: &Snapshot) -> impl Iterator<Item = snapshot::Case> + use<> {
         let (mut sums, mut was_entered) = (Sums::new(), false);
         for case in [case].into_iter().chain(within) {
             was_entered |= case.entered.load(Relaxed) == ROUND.load(Relaxed);
-            LOCAL.with(|local| {
+            with_local(|local| {
                 let mut paused = local.pause(&ENGINE)?;
                 sums.absorb(&case.sums().1);
                 paused.add_undrained(case, &mut sums);
