@@ -71,7 +71,8 @@
 )]
 
 // Snapshots, values and formats mark even their cold functions `#[inline]`. Such a function is compiled only where it is
-// used, which halves this crate's build when statistics are off.
+// used, which halves this crate's build when statistics are off. The large ones lose the mark in a live build, which uses
+// them all, and would get a copy in each codegen unit.
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

@@ -1,6 +1,6 @@
 //! The record format, and the folder that holds a record for each process.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use stats_runtime::ENABLED;

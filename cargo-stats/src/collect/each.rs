@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -21,15 +22,33 @@ pub struct Options {
     /// How many to run at once [default: one for each core]
     #[arg(long, value_name = "N", requires = "each")]
     pub parallel: Option<NonZero<usize>>,
+    #[command(flatten)]
+    pub ending: Ending,
+}
+
+/// How a run must end.
+#[derive(clap::Args, Clone, Default)]
+pub struct Ending {
     /// End a run that takes longer, and count it as failed
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The exit codes that mean success, such as a solver's 10,20 [default: 0]
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
-    pub ok_exit: Vec<i32>,
+    ok_exit: Vec<i32>,
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+impl Ending {
+    /// How a run failed, if it did. It has no status if it was ended at the limit.
+    pub fn failure(&self, status: Option<ExitStatus>) -> Option<String> {
+        let is_ok = |code| if self.ok_exit.is_empty() { code == 0 } else { self.ok_exit.contains(&code) };
+        match status {
+            Some(status) => (!status.code().is_some_and(is_ok)).then(|| status.to_string()),
+            None => Some(format!("timed out after {} s", self.timeout.unwrap_or_default().as_secs_f64())),
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0, such as 30 or 0.5")
 }
@@ -66,15 +85,14 @@ impl Options {
         Ok(inputs)
     }
 
-    pub fn accepts(&self, code: Option<i32>) -> bool {
-        code.is_some_and(|code| if self.ok_exit.is_empty() { code == 0 } else { self.ok_exit.contains(&code) })
-    }
-
     /// The flags, to be typed again.
     pub fn words(&self) -> Vec<OsString> {
         let each = self.each.iter().map(|pattern| format!("--each={pattern}"));
-        let timeout = self.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
-        each.chain(timeout).chain(self.ok_exit.iter().map(|code| format!("--ok-exit={code}"))).map(Into::into).collect()
+        let timeout = self.ending.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
+        each.chain(timeout)
+            .chain(self.ending.ok_exit.iter().map(|code| format!("--ok-exit={code}")))
+            .map(Into::into)
+            .collect()
     }
 }
 

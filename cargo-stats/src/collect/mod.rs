@@ -88,6 +88,10 @@ impl<'a> Collector<'a> {
         each: &'a each::Options,
         arguments: &[OsString],
     ) -> Result<Self> {
+        let trace = std::env::var("RUST_STATS_TRACE").unwrap_or_default();
+        if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
+            console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
+        }
         if std::env::var_os("RUST_STATS_ALLOW").is_some_and(|setting| !setting.is_empty()) {
             console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");
         }
@@ -155,19 +159,17 @@ impl<'a> Collector<'a> {
             fs::create_dir_all(&folder)?;
             command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
         }
-        if self.each.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
+        if self.each.ending.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
             command.env("RUST_STATS_ON_SIGNAL", "1");
         }
         let load = || input::load(&[records.path().to_owned()], self.options);
-        match process::run_within(&mut command, name, self.stdin.as_ref(), self.each.timeout)? {
-            None => Ok(Err(Failure { why: process::timed_out(self.each.timeout), so_far: load().unwrap_or_default() })),
-            Some(status) if !self.each.accepts(status.code()) => {
-                Ok(Err(Failure { why: status.to_string(), so_far: Dataset::default() }))
-            }
-            Some(_) => match load() {
-                Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
-                loaded => Ok(Ok(Some(loaded?))),
-            },
+        let status = process::run_within(&mut command, name, self.stdin.as_ref(), self.each.ending.timeout)?;
+        if let Some(why) = self.each.ending.failure(status) {
+            return Ok(Err(Failure { why, so_far: status.map_or_else(|| load().ok(), |_| None).unwrap_or_default() }));
+        }
+        match load() {
+            Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
+            loaded => Ok(Ok(Some(loaded?))),
         }
     }
 

@@ -46,10 +46,6 @@ pub fn run_within(
     check_interrupt(name).map(|()| status)
 }
 
-pub fn timed_out(limit: Option<Duration>) -> String {
-    format!("timed out after {} s", limit.unwrap_or_default().as_secs_f64())
-}
-
 pub fn check_interrupt(name: &str) -> Result<()> {
     ensure!(!interrupt::has_arrived(), "`{name}` was interrupted, so nothing was saved or judged");
     Ok(())

@@ -2,17 +2,17 @@
 
 use std::fs::{self, File};
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::each::Ending;
 use super::{Scratch, Workload, process};
 use crate::dataset::attempts::{Attempt, Count, Trial};
 
 pub struct Trials {
     workload: Workload,
-    timeout: Option<Duration>,
+    ending: Ending,
     scratch: Scratch,
 }
 
@@ -24,8 +24,8 @@ enum Line {
 }
 
 impl Trials {
-    pub fn new(workload: Workload, timeout: Option<Duration>) -> Result<Self> {
-        Ok(Self { workload, timeout, scratch: Scratch::new(&std::env::temp_dir(), "bisect-")? })
+    pub fn new(workload: Workload, ending: Ending) -> Result<Self> {
+        Ok(Self { workload, ending, scratch: Scratch::new(&std::env::temp_dir(), "bisect-")? })
     }
 
     pub fn run(&self, setting: &str) -> Result<Trial> {
@@ -34,10 +34,8 @@ impl Trials {
         let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         command.env("RUST_STATS_ALLOW", setting).env("__CARGO_STATS_JOURNAL", journal.path()).env("__CARGO_STATS", "1");
-        let failure = match process::run_within(&mut command, &self.workload.name, None, self.timeout)? {
-            Some(status) => (!status.success()).then(|| status.to_string()),
-            None => Some(process::timed_out(self.timeout)),
-        };
+        let failure =
+            self.ending.failure(process::run_within(&mut command, &self.workload.name, None, self.ending.timeout)?);
         let mut trial = Trial { failure, ..Trial::default() };
         // A process that was killed may have left half a line.
         for line in fs::read(journal.path())?.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {

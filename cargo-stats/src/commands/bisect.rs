@@ -1,7 +1,6 @@
 //! `cargo stats bisect`: finds the transformation that makes a command fail.
 
 use std::ffi::OsString;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use regex::Regex;
@@ -17,16 +16,15 @@ pub struct Args {
     /// Search only among the counters whose key matches, and always allow the others
     #[arg(long, value_name = "REGEX")]
     only: Option<Regex>,
-    /// End a run that takes longer, and count it as failed
-    #[arg(long, value_name = "SECONDS", value_parser = each::seconds)]
-    timeout: Option<Duration>,
+    #[command(flatten)]
+    ending: each::Ending,
     /// A command that fails when every transformation is allowed, and passes when none is
     #[arg(required = true, last = true)]
     command: Vec<OsString>,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let trials = Trials::new(switch::any_command(&args.command)?, args.timeout)?;
+    let trials = Trials::new(switch::any_command(&args.command)?, args.ending.clone())?;
     let (progress, mut runs) = (console::bar("Bisecting", 1), 0);
     let mut search = Search::new(|setting: &str| {
         let trial = trials.run(setting)?;

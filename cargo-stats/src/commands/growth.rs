@@ -11,7 +11,6 @@ use crate::dataset::printable;
 use crate::growth::{self, Curve};
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
-use crate::view::filter::Filter;
 use crate::view::growth as view;
 use crate::view::spell::counted;
 use crate::view::statistics::gaps;
@@ -51,8 +50,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     args.selection.apply(&mut [&mut dataset])?;
     gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
-    let filter = Filter { pattern: args.filter.as_ref(), unhit: false };
-    let growth = growth::measure(&dataset, &args.size, |statistic| filter.matches_any(statistic))?;
+    let growth = growth::measure(&dataset, &args.size, args.filter.as_ref())?;
     ensure!(
         !growth.curves.is_empty(),
         "nothing to fit: no other statistic fired in a case{}",
@@ -61,21 +59,21 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let limit_of =
         |curve: &Curve<'_>| args.max_exponent.filter(|_| args.filter.is_some() || !curve.statistic.is_noisy());
-    let exceeds = |curve: &Curve<'_>, errors: f64| {
-        limit_of(curve).is_some_and(|limit| view::rounded(curve.fit.exponent + errors, 100.0) > limit)
+    let exceeds = |curve: &Curve<'_>, bound: usize| {
+        limit_of(curve).is_some_and(|limit| view::rounded(curve.fit.bounds()[bound], 100.0) > limit)
     };
-    let fails = |curve: &Curve<'_>| exceeds(curve, if curve.fit.is_clear() { 0.0 } else { -2.0 * curve.fit.error });
+    let fails = |curve: &Curve<'_>| exceeds(curve, 0);
     let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
-    let doubtful = growth.curves.iter().find(|curve| !curve.fit.is_clear() && exceeds(curve, 2.0 * curve.fit.error));
+    let doubtful = growth.curves.iter().find(|curve| exceeds(curve, 1));
     let judged = growth.curves.iter().filter_map(limit_of).count();
     let doubt = match (args.max_exponent, doubtful) {
         (None, _) => None,
         _ if !failed.is_empty() => None,
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
-        (_, curve) => {
-            curve.map(|it| format!("`{}` has no clear curve; add inputs, or choose with --filter", printable(&it.key)))
-        }
+        (_, curve) => curve.map(|it| {
+            format!("`{}` is too scattered to judge; add inputs, or choose with --filter", printable(&it.key))
+        }),
     };
 
     console::print(&match args.format.for_page() {

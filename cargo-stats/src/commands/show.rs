@@ -22,7 +22,7 @@ pub struct Args {
     /// Files and folders to merge; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until all are finished
+    /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until they stop changing
     #[arg(long, conflicts_with = "format")]
     watch: bool,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use super::Verdict;
-use crate::compare::cases::{self, Cases, Unpaired};
+use crate::compare::cases::{self, Cases, Move, Unpaired};
 use crate::dataset::remark::Remark;
 use crate::dataset::{Dataset, printable};
 use crate::gate::{Judgement, Outcome, Policy};
@@ -81,23 +81,30 @@ impl Gate<'_> {
                 .filter(|it| !it.rows.is_empty())
                 .collect());
         }
-        let worse =
-            judgements.iter().filter_map(|it| Some((&it.change, it.spread.as_ref()?))).flat_map(|(change, spread)| {
-                comparison
-                    .listed(change, spread)
-                    .into_iter()
-                    .filter(|it| change.better().is_none() || it.is_worse(change.better()))
-            });
-        let mut seen = std::collections::BTreeSet::new();
-        for pair in worse.map(|it| it.pair).filter(|pair| seen.insert(*pair)).take(MOST_EXPLAINED).collect::<Vec<_>>() {
+        // Each case that is listed as worse, and the functions in which it moved most.
+        let mut worse = Vec::<(usize, Vec<&String>)>::new();
+        for (change, spread) in judgements.iter().filter_map(|it| Some((&it.change, it.spread.as_ref()?))) {
+            let is_worse = |it: &&Move| change.better().is_none() || it.is_worse(change.better());
+            for it in comparison.listed(change, spread).into_iter().filter(is_worse) {
+                let function = comparison.cases.most_in(change, it).last();
+                match worse.iter_mut().find(|(pair, _)| *pair == it.pair) {
+                    Some((_, functions)) => functions.extend(function),
+                    None => worse.extend((worse.len() < MOST_EXPLAINED).then(|| (it.pair, Vec::from_iter(function)))),
+                }
+            }
+        }
+        for (pair, blamed) in worse {
             let (name, families) = (comparison.cases.name(pair), comparison.cases.pairs[pair]);
             let own = read(name)?;
             // In one run, a remark belongs to the case that has its function's name.
             let is_inside = |function: &str| families.into_iter().flatten().any(|case| case.name() == function);
-            let changes = match &own {
+            let mut changes = match &own {
                 Some([base, new]) => between(base, new),
                 None => of_whole_run().into_iter().filter(|change| is_inside(&change.identity.function)).collect(),
             };
+            changes.sort_by_key(|change| {
+                blamed.iter().position(|it| **it == change.identity.function).unwrap_or(usize::MAX)
+            });
             if !changes.is_empty() {
                 let (table, lines) = view::remarks::changes::in_case(name, &changes, most);
                 tables.push(table);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, ensure};
 use stats_runtime::value::Value;
@@ -17,21 +17,24 @@ use crate::input::{self, files};
 use crate::view::statistics::Rates;
 
 const POLL: Duration = Duration::from_millis(200);
+const LEAST_SILENCE: Duration = Duration::from_secs(5);
 /// A rate is over this many readings, since the processes of a run write at different moments.
 const READINGS: usize = 5;
 
-/// Calls `show` whenever a file has changed, until every process has finished.
+/// Calls `show` whenever a file has changed, until every process has finished or fallen silent.
 pub fn follow(paths: &[PathBuf], options: &input::Options, show: impl Fn(Dataset, &Rates) -> Result<()>) -> Result<()> {
     ensure!(
         !paths.iter().any(|path| files::is_standard_input(path)),
         "--watch needs a folder or file, not standard input"
     );
     let (mut readings, mut seen) = (VecDeque::<(SystemTime, Rates)>::new(), None);
+    let mut changed = Instant::now();
     loop {
         // A file may be renamed between the listing and the look at it.
         let dates = files::walk(paths, &|_| true).flatten().flat_map(|found| found.path.metadata()?.modified());
         let newest = dates.max();
         if seen.replace(newest) != Some(newest) {
+            changed = Instant::now();
             match (input::load(paths, options), newest) {
                 (Ok(dataset), Some(date)) => {
                     readings.push_back((date, sums(&dataset)));
@@ -49,6 +52,13 @@ pub fn follow(paths: &[PathBuf], options: &input::Options, show: impl Fn(Dataset
                 }
                 _ => console::note("waiting for a record; the program needs RUST_STATS_DIR and RUST_STATS_INTERVAL"),
             }
+        }
+        // A live process rewrites its record at each interval, even if nothing has changed.
+        let dates = || readings.iter().map(|(date, _)| *date);
+        let interval = dates().zip(dates().skip(1)).flat_map(|(then, now)| now.duration_since(then)).max();
+        if interval.is_some_and(|interval| changed.elapsed() > LEAST_SILENCE.max(3 * interval)) {
+            console::note("the records have stopped changing, so the run was killed or is suspended");
+            return Ok(());
         }
         thread::sleep(POLL);
     }

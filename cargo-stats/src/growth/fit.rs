@@ -33,8 +33,21 @@ pub struct Fit {
 }
 
 impl Fit {
+    /// For values from which nothing can be told.
+    pub const UNKNOWN: Self = Self { exponent: 0.0, error: f64::INFINITY, scatter: f64::NAN, outliers: Vec::new() };
+
     pub fn is_clear(&self) -> bool {
         self.error <= MOST_ERROR
+    }
+
+    /// The least and the greatest exponent that the cases allow.
+    pub fn bounds(&self) -> [f64; 2] {
+        [-2.0, 2.0].map(|errors| self.exponent + if self.is_clear() { 0.0 } else { errors * self.error })
+    }
+
+    /// False if it might as well be constant as steep.
+    pub fn says_something(&self) -> bool {
+        self.is_clear() || self.bounds()[0] > 0.0
     }
 }
 
@@ -74,7 +87,15 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
     let has_step =
         never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
-    let exponent = if has_step { usual } else { overall };
+    // What most of the largest cases never do has no curve to speak of.
+    let is_rare = upper[upper.len() - 1].1 == 0.0;
+    let exponent = if is_rare {
+        0.0
+    } else if has_step {
+        usual
+    } else {
+        overall
+    };
 
     let (curve, scatter) = (curve_of(exponent), scatter_of(exponent));
     let mean = larger.iter().map(|it| it.size.ln()).sum::<f64>() / larger.len() as f64;
@@ -98,7 +119,12 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     }
     outliers.sort_by(|a, b| b.1.total_cmp(&a.1));
     // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
-    Some(Fit { exponent, error: 1.9 * scatter / spread, scatter: scatter.exp_m1(), outliers })
+    Some(Fit {
+        exponent,
+        error: 1.9 * scatter / spread,
+        scatter: if is_rare { f64::NAN } else { scatter.exp_m1() },
+        outliers,
+    })
 }
 
 /// About an octave each, or less if the sizes span few.

@@ -3,6 +3,7 @@
 pub mod fit;
 
 use anyhow::{Context, Result};
+use regex::Regex;
 use stats_runtime::value::Value;
 
 use self::fit::{Fit, Sample};
@@ -12,7 +13,7 @@ use crate::dataset::{Case, Dataset, Statistic};
 pub struct Growth<'a> {
     /// The outermost cases that have a size and did not fail, the smallest first.
     pub cases: Vec<(f64, &'a Case)>,
-    /// The steepest first, and those that are not clear last.
+    /// The steepest first, and those that say nothing last.
     pub curves: Vec<Curve<'a>>,
 }
 
@@ -24,7 +25,7 @@ pub struct Curve<'a> {
 }
 
 /// `size` is a flat key, or a statistic's own.
-pub fn measure<'a>(dataset: &'a Dataset, size: &str, keep: impl Fn(&Statistic) -> bool) -> Result<Growth<'a>> {
+pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) -> Result<Growth<'a>> {
     let as_size = |statistic: &'a Statistic| match statistic.key == size {
         true => Some(statistic.main_suffix()),
         false => Some(statistic.parts().find(|part| part.key == size)?.suffix),
@@ -57,27 +58,30 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, keep: impl Fn(&Statistic) -
             fit::LEAST_SPAN,
         )
     })?;
-    let curve = |(column, statistic): (usize, &'a Statistic)| {
-        let part = statistic.main_suffix();
-        let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_)) && !statistic.never_fired();
-        (is_amount && (column, part) != (size_column, suffix) && keep(statistic)).then_some(())?;
+    let curve = |column: usize, statistic: &'a Statistic, part: Option<&str>| {
         let value = |case: &Case| case.cell(column).map_or(untouched(statistic, part), |cell| amount(cell, part));
         let samples = samples(&|case| Some(value(case)?.float()));
+        let is_news = (column, part) != (size_column, suffix) && samples.iter().any(|it| it.value != 0.0);
         // A maximum may have data in too few cases.
-        let fit = fit::fit(&samples).unwrap_or(Fit {
-            exponent: 0.0,
-            error: f64::INFINITY,
-            scatter: f64::NAN,
-            outliers: Vec::new(),
-        });
-        samples.iter().any(|it| it.value != 0.0).then(|| Curve {
+        is_news.then(|| Curve {
             statistic,
             key: statistic.flat_key(part),
+            fit: fit::fit(&samples).unwrap_or(Fit::UNKNOWN),
             samples,
-            fit,
         })
     };
-    let mut curves: Vec<_> = dataset.totals.iter().enumerate().filter_map(curve).collect();
-    curves.sort_by(|a, b| b.fit.is_clear().cmp(&a.fit.is_clear()).then(b.fit.exponent.total_cmp(&a.fit.exponent)));
+    let mut curves = Vec::new();
+    for (column, statistic) in dataset.totals.iter().enumerate() {
+        let (main, is_named) = (statistic.main_suffix(), |key: &str| pattern.is_some_and(|it| it.is_match(key)));
+        let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_));
+        let is_wanted = is_amount && (pattern.is_none() || is_named(&statistic.key));
+        // Its other numbers, such as the keys of a keyed statistic, are fitted when only they match.
+        let others = statistic.parts().filter(|part| !is_wanted && is_named(&part.key)).map(|part| part.suffix);
+        curves.extend(
+            is_wanted.then_some(main).into_iter().chain(others).filter_map(|part| curve(column, statistic, part)),
+        );
+    }
+    let rank = |curve: &Curve<'_>| if curve.fit.says_something() { curve.fit.exponent } else { f64::NEG_INFINITY };
+    curves.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
     Ok(Growth { cases, curves })
 }

@@ -86,7 +86,10 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         );
         if let Some(failure) = &none.failure {
             let which = if only.is_some() { "none of those transformations" } else { "no transformation" };
-            bail!("the command fails ({failure}) with {which} allowed, so the fault is elsewhere{}", output()?);
+            bail!(
+                "the command fails ({failure}) with {which} allowed, so the fault is elsewhere, or that code needs --ok-exit{}",
+                output()?
+            );
         }
         let mut commands = BTreeMap::new();
         for Count { case, command, .. } in all.counts.iter().chain(&none.counts) {
@@ -147,7 +150,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &Trial) -> Result<Culprit> {
         let here = Trial { counts: self.counts_in(place, failed), ..Trial::default() };
         ensure!(
-            !place.0.is_empty() || !has_threads(&here),
+            !place.0.is_empty() || case_with_threads(&here).is_none(),
             "the failure comes from transformations on several threads outside any case, whose order changes from run to run. \
              Put each unit of work in one, as in `stats_runtime::case(name, || optimize(function))`"
         );
@@ -225,8 +228,10 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     fn flaky(&self, trial: &Trial) -> anyhow::Error {
-        let advice = if has_threads(trial) {
-            "If threads work in one case at the same time, give each its own, or use one thread"
+        let advice = if let Some(case) = case_with_threads(trial) {
+            &format!(
+                "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
+            )
         } else if !self.shared_cases.is_empty() {
             "If the arguments of its processes change from run to run, name each process with RUST_STATS_CASE"
         } else {
@@ -236,10 +241,10 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 }
 
-/// Whether one process made attempts in one case on several threads.
-fn has_threads(trial: &Trial) -> bool {
+/// A case in which one process made attempts on several threads.
+fn case_with_threads(trial: &Trial) -> Option<&str> {
     let mut threads = BTreeMap::new();
-    trial.counts.iter().any(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)
+    Some(&trial.counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
 }
 
 /// The case after which the attempts are split most evenly. `None` if there are not two.

@@ -103,7 +103,14 @@ impl Comparison<'_> {
         });
         let plot = Plot { axes: ["base".into(), "new".into()], kind: PlotKind::Comparison, points: points.collect() };
         let columns = ["Verdict", "Case", "Change", "Most in", "With it", "Remark"].map(left);
-        let table = table(&headline(change, spread), columns, rows.collect())?;
+        let mut rows: Vec<_> = rows.collect();
+        let is_worse = |it: &&Move| it.is_worse(change.better());
+        let listed = self.listed(change, spread).into_iter().filter(is_worse).count();
+        if let more @ 1.. = spread.moves().filter(is_worse).count() - listed {
+            let cells = [words(change)[0], &format!("and {} more", spell::whole(more)), "", "", "", ""];
+            rows.insert(listed, Row { group: None, cells: cells.map(|cell| text(cell, Tone::Faint)).into() });
+        }
+        let table = table(&headline(change, spread), columns, rows)?;
         Some(Table {
             anchor: Some(anchor(["cases", &change.key()])),
             plot: Some(plot).filter(|it| !it.points.is_empty()),
@@ -115,7 +122,9 @@ impl Comparison<'_> {
     fn alongside(&self, change: &Change<'_>, it: &Move, path: &[String]) -> String {
         let mut others = self.cases.alongside(it.pair, path, &self.companions);
         others.retain(|(other, _)| other.key() != change.key());
-        others.sort_by(|a, b| b.1.share().total_cmp(&a.1.share()));
+        // A fall to nothing is as striking as a rise from it.
+        let size = |it: &Move| it.share().max(Move { base: it.new, new: it.base, ..*it }.share());
+        others.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
         let named = others.iter().take(3).map(|(other, it)| {
             let [base, new] = [it.base, it.new].map(|side| side.map(|it| it.number()).unwrap_or_default());
             format!("{} {}", other.name(), spell::difference(&(new - base), other.scale()))

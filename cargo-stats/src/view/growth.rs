@@ -52,7 +52,11 @@ pub fn csv(growth: &Growth<'_>) -> Result<String> {
     let mut csv = Writer::new(&["key", "exponent", "error", "fit", "noisy", "outliers"])?;
     for Curve { statistic, key, fit, .. } in &growth.curves {
         let number = |number: f64| {
-            Field::Number(if fit.is_clear() { format!("{:.2}", rounded(number, 100.0)) } else { String::new() })
+            Field::Number(if fit.says_something() && !number.is_nan() {
+                format!("{:.2}", rounded(number, 100.0))
+            } else {
+                String::new()
+            })
         };
         let noisy = Field::Text(if statistic.is_noisy() { "true" } else { "false" });
         let outliers = outliers(growth, fit);
@@ -70,7 +74,8 @@ pub fn csv(growth: &Growth<'_>) -> Result<String> {
 
 pub fn shape(fit: &Fit) -> String {
     match fit.exponent {
-        _ if !fit.is_clear() => "no clear curve".into(),
+        _ if !fit.says_something() => "no clear curve".into(),
+        _ if !fit.is_clear() => fit.bounds().map(|bound| format!("n^{bound:.1}")).join(" to "),
         f64::INFINITY => "exponential".into(),
         exponent => format!("n^{:.1}", rounded(exponent, 10.0)),
     }

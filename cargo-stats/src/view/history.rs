@@ -71,6 +71,7 @@ impl<'a> History<'a> {
                 link: None,
             }));
         }
+        moves.sort_by_key(|[_, _, verdict]| [Tone::Worse, Tone::Better].map(|tone| verdict.tone != tone));
         for (names, what, tone) in [(&unpaired.gone, "gone", Tone::Worse), (&unpaired.new, "new", Tone::Plain)] {
             let cases = format!("{} {what}", counted(names.len(), "case", "cases"));
             moves.extend(names.first().map(|_| [text("", tone), text(cases, tone), text("", tone)]));

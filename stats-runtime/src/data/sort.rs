@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 /// It is stable.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 pub fn sort_by<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
     if items.is_sorted_by(|a, b| order(a, b).is_le()) {
         return;
@@ -22,7 +22,7 @@ pub fn sort_by<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn sorted_indices(length: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..length).collect();
     indices.sort_by(|a, b| order(*a, *b));

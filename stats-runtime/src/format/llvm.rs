@@ -23,7 +23,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Rows<'a> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
         let rows = snapshot.iter().flat_map(|statistic| {
             let parts = statistic.value().parts().into_iter().filter(|part| part.has_data);
@@ -44,7 +44,7 @@ impl<'a> Rows<'a> {
         Self(rows.filter(|row| keep(&row.key)).collect())
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_text(&self, out: &mut dyn Write) -> fmt::Result {
         writeln!(out, "{RULE}\n{TITLE}\n{RULE}\n")?;
         let number_width = self.0.iter().map(|row| row.number.len()).max().unwrap_or(0);
@@ -61,7 +61,7 @@ impl<'a> Rows<'a> {
         writeln!(out)
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str("{\n")?;
         for (index, row) in self.0.iter().enumerate() {

@@ -31,7 +31,7 @@ pub enum Format {
 
 impl Snapshot {
     /// Writes the snapshot in a format.
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     #[must_use]
     pub fn render(&self, format: Format) -> String {
         Rendering::new(self, format, &|_| true).to_string()
@@ -40,7 +40,7 @@ impl Snapshot {
 
 /// The text report. When statistics are off, it is one line that says so.
 impl fmt::Display for Snapshot {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Rendering::new(self, Format::Text, &|_| true).fmt(f)
     }
@@ -56,7 +56,7 @@ pub(crate) enum Rendering<'a> {
 
 impl<'a> Rendering<'a> {
     /// `keep` selects flat keys. A record is always whole.
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> Self {
         match format {
             Format::Text if snapshot.disabled => Self::Disabled,
@@ -68,7 +68,7 @@ impl<'a> Rendering<'a> {
 }
 
 impl fmt::Display for Rendering<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Disabled => f.write_str(DISABLED),

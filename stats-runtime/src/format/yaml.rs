@@ -15,7 +15,7 @@ const WRAP_COLUMN: usize = 70;
 pub struct Yaml<'a>(pub &'a Remark);
 
 impl Display for Yaml<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(remark) = self;
         let tag = match remark.kind() {
@@ -51,7 +51,7 @@ impl Display for Yaml<'_> {
 }
 
 /// LLVM's readers refuse an empty pass, name or function, and `opt-viewer.py` crashes on an empty file name.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn required(text: &str) -> Scalar<'_> {
     Scalar::new(if text.is_empty() { "<unknown>" } else { text })
 }
@@ -64,7 +64,7 @@ fn field(f: &mut fmt::Formatter<'_>, key: &str, value: impl Display) -> fmt::Res
 struct Flow<'a>(&'a Location);
 
 impl Display for Flow<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(Location { file, line, column }) = self;
         let mut file = required(file);
@@ -90,7 +90,7 @@ impl Display for Flow<'_> {
 }
 
 /// LLVM writes any text with several line breaks as a block, but only text like this comes back from one unchanged.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn fits_block(text: &str) -> bool {
     text.strip_suffix('\n').is_some_and(|lines| lines.contains('\n') && !lines.ends_with('\n'))
         && !text.starts_with([' ', '\n'])
@@ -110,7 +110,7 @@ struct Scalar<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn new(text: &'a str) -> Self {
         let is_word = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-^., ".contains(&byte));
         let style = if text.bytes().any(|byte| !byte.is_ascii() || byte.is_ascii_control() && byte != b'\t') {
@@ -125,7 +125,7 @@ impl<'a> Scalar<'a> {
 }
 
 impl Display for Scalar<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.style {
             Style::Plain => f.write_str(self.text),
@@ -140,14 +140,14 @@ impl Display for Scalar<'_> {
 }
 
 /// In YAML 1.2, or in 1.1, which `opt-viewer.py` uses.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn reads_as_other_type(text: &str) -> bool {
     const WORDS: &str = "null Null NULL true True TRUE false False FALSE yes Yes YES no No NO on On ON off Off OFF \
                          .inf .Inf .INF .nan .NaN .NAN";
     text.is_empty() || text.len() <= 5 && WORDS.split(' ').any(|word| word == text) || is_number(text) || is_date(text)
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn is_number(text: &str) -> bool {
     if !text.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
         return false;
@@ -160,14 +160,14 @@ fn is_number(text: &str) -> bool {
     [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(in_radix) || text.replace('_', "0").parse::<f64>().is_ok()
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn is_date(text: &str) -> bool {
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     text.find('-') == Some(4) && text.split('-').count() == 3 && text.split('-').all(is_digits)
 }
 
 /// Control characters, line separators, and characters that are invisible or have no meaning.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn needs_escape(character: char) -> bool {
     character.is_control()
         || matches!(
@@ -177,7 +177,7 @@ fn needs_escape(character: char) -> bool {
         )
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn write_escaped(f: &mut fmt::Formatter<'_>, character: char) -> fmt::Result {
     let short = match character {
         '"' | '\\' => character,

@@ -33,7 +33,16 @@ pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
 
 /// What changed in one case, and each change as its function and one line.
 pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(String, String)>) {
-    let line = |change: &Change<'_>| format!("{}: {}", change.movement.name(), message(change));
+    // A remark that was there before has changed in number, or in one of its figures.
+    let what = |change: &Change<'_>| {
+        let [base, new] = [&change.base, &change.new].map(|it| exact(it, Scale::Count));
+        match change.figure {
+            Some(figure) => format!("{figure} {base} -> {new}"),
+            None if [&*base, &*new].contains(&"0") => change.movement.name().into(),
+            None => format!("{} {base} -> {new} times", change.identity.kind.name()),
+        }
+    };
+    let line = |change: &Change<'_>| format!("{}: {}", what(change), message(change));
     let lines = changes.iter().map(|change| (change.identity.function.clone(), line(change))).collect();
     let rows = changes.iter().take(most).map(|change| {
         let Change { movement, identity, occurrences, .. } = change;
@@ -41,7 +50,7 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
             [faint(occurrences.places()), text(&identity.function), text(&identity.pass), text(message(change))];
         Row {
             group: None,
-            cells: [Cell { tone: tone(*movement), ..text(movement.name()) }].into_iter().chain(cells).collect(),
+            cells: [Cell { tone: tone(*movement), ..text(what(change)) }].into_iter().chain(cells).collect(),
         }
     });
     let shown = if changes.len() > most { format!(": the first {most} of {}", changes.len()) } else { String::new() };

@@ -118,12 +118,14 @@ fn the_answer_says_where_and_its_settings_flip_the_result() {
 fn any_kind_of_failure_and_of_build_will_do() {
     let project = project();
     let each = "for first in 0 1 2 3; do ./app first=$first bad=2.31 $1 2> /dev/null & jobs=\"$jobs $!\"; done";
+    project.write("solver", "./app functions=3 bad=2.31 && exit 10; exit 20");
     project.write("build", &format!("{each}\nfor job in $jobs; do wait $job || failed=1; done; exit $failed"));
     for line in [
         "-- ./app functions=9 threads=3 bad=2.31 how=abort",
         "--timeout 0.5 -- ./app functions=3 bad=2.31 how=hang",
         "-- ./app functions=3 bad=2.31 cases=none",
         "--only DCE -- ./app functions=3 bad=2.31",
+        "--ok-exit 10 -- sh solver",
         "-- sh build",
         "-- sh build cases=none",
     ] {
@@ -143,7 +145,7 @@ fn what_it_cannot_do_is_said() {
     project.write("cached", "test -e made || { touch made; ./app; }; exit 1");
     for (line, why) in [
         ("-- ./app", "passes with every transformation allowed"),
-        ("-- sh always", "with no transformation allowed, so the fault is elsewhere\n  | cannot link"),
+        ("-- sh always", "so the fault is elsewhere, or that code needs --ok-exit\n  | cannot link"),
         ("-- sh flaky", "is flaky"),
         ("-- sh cached", "seems to keep its results"),
         ("-- false", "never called `allow`"),

@@ -35,9 +35,13 @@ fn a_long_run_is_watched_and_its_unfinished_record_counts_as_lost() {
     project.run("run --save base.json").exits(0);
     let mut program = Command::new(super::project::shared_target().join("stats/debug/app"));
     program.arg("on").current_dir(project.path("")).envs([("RUST_STATS_DIR", "out"), ("RUST_STATS_INTERVAL", "50ms")]);
-    let mut watcher = project.command("show --watch out").stdout(Stdio::piped()).spawn().unwrap();
-    let mut program = program.spawn().unwrap();
-    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut start = || {
+        let mut watcher =
+            project.command("show --watch out").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+        (program.spawn().unwrap(), watcher, lines)
+    };
+    let (mut program, mut watcher, mut lines) = start();
     assert!(
         lines.any(|line| line.starts_with("1 process is unfinished")) && lines.any(|line| line.contains("Per second"))
     );
@@ -47,4 +51,11 @@ fn a_long_run_is_watched_and_its_unfinished_record_counts_as_lost() {
     project.write("stop", "");
     assert!(lines.count() > 0 && program.wait().unwrap().success() && watcher.wait().unwrap().success());
     project.run("check base.json out").exits(0);
+
+    std::fs::remove_file(project.path("stop")).unwrap();
+    std::fs::remove_dir_all(project.path("out")).unwrap();
+    let (mut program, mut watcher, mut lines) = start();
+    assert!(lines.any(|line| line.contains("Per second")));
+    program.kill().unwrap();
+    assert!(lines.count() > 0 && !program.wait().unwrap().success() && watcher.wait().unwrap().success());
 }

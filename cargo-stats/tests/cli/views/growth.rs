@@ -109,3 +109,28 @@ fn files_are_cases_when_there_are_no_others() {
     sandbox.run(&["growth", "out", "--size", "a.NumInsts"]).exits(0).prints("a.NumSteps  n^2.0");
     sandbox.run(&["growth", "out", "--size", "a.Insts"]).exits(2).says("no statistic has that key");
 }
+
+#[test]
+fn a_steep_but_scattered_count_is_ranked_by_its_range_and_a_rare_one_is_flat() {
+    let sizes: Vec<_> = (20..140).map(f64::from).collect();
+    let shapes: [Shape<'_>; 3] = [
+        ("LINEAR", &|n| n),
+        ("SEARCH", &|n| n.powi(5) * ((n * n).sin() * 2.0).exp()),
+        ("RARE", &|n| f64::from(n < 90.0)),
+    ];
+    let table = growth(&sizes, &shapes, &["--max-exponent", "2"]).exits(1).stdout;
+    let rows: Vec<_> = table.lines().filter(|line| line.starts_with("p.")).collect();
+    assert!(rows[0].starts_with("p.SEARCH") && rows[0].contains(" to n^") && rows[2].contains("n^0.0"), "{table}");
+}
+
+#[test]
+fn the_keys_of_a_keyed_statistic_are_fitted_when_they_are_named() {
+    let rules = |n: u64| json!({"keys": {"assoc": n * n, "fold": n}, "overflow": 0});
+    let cases = (4..12)
+        .map(|power| json!({"path": [power.to_string()], "values": {"p.N": 1 << power, "p.RULES": rules(1 << power)}}));
+    let record = record(&[counter("N", 1), super::statistic("RULES", "keyed", rules(1))])
+        .with("cases", cases.collect::<Value>());
+    let outcome =
+        Sandbox::new().run_with_input(&["growth", "-", "--size", "p.N", "--filter", r"RULES\."], record.to_string());
+    outcome.exits(0).prints("p.RULES.assoc  n^2.0").prints("p.RULES.fold   n^1.0");
+}

@@ -1,6 +1,6 @@
 //! Files that several processes may be writing at once.
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use core::fmt;
 use core::hash::BuildHasher;
 use std::ffi::{OsStr, OsString};
@@ -46,6 +46,14 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 pub fn process_id() -> u32 {
     if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
+}
+
+/// This process's arguments, for people to read.
+pub fn command_line() -> String {
+    let mut line = String::new();
+    std::env::args_os().for_each(|word| line.extend([&*word.to_string_lossy(), " "]));
+    line.pop();
+    line
 }
 
 /// Replaces `%p`. Call it for each use, since the child of a fork has another id.

@@ -178,11 +178,10 @@ impl Trace {
         if !sys::claim(&file) {
             return Err(io::Error::other("another process is writing it; put %p in the path"));
         }
-        let program = std::env::args_os().next().unwrap_or_default();
         let start = format!(
             "{{\"traceEvents\":[\n{{\"ph\":\"M\",\"pid\":{},\"tid\":0,\"ts\":0,\"cat\":\"\",\"name\":\"process_name\",\"args\":{{\"name\":{}}}}}",
             PROCESS.load(Relaxed),
-            Quoted(&program.to_string_lossy())
+            Quoted(&files::command_line())
         );
         file.set_len(0)?;
         self.length = start.len() as u64;

@@ -48,7 +48,7 @@ pub(crate) struct Sums {
 }
 
 impl Sums {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn unsigned(&mut self, ours: &mut u64, theirs: u64) {
         let (exact, limit) =
             if self.subtract { (ours.checked_sub(theirs), 0) } else { (ours.checked_add(theirs), u64::MAX) };
@@ -56,7 +56,7 @@ impl Sums {
         *ours = exact.unwrap_or(limit);
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn signed(&mut self, ours: &mut i128, theirs: i128) {
         let theirs = if self.subtract { theirs.saturating_neg() } else { theirs };
         self.exact &= ours.checked_add(theirs).is_some();
@@ -64,7 +64,7 @@ impl Sums {
     }
 
     /// An extreme cannot be subtracted, so a difference has none.
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub fn extreme(&self, ours: &mut Option<i64>, theirs: Option<i64>, pick: fn(i64, i64) -> i64) {
         *ours = [*ours, theirs].into_iter().flatten().reduce(pick).filter(|_| !self.subtract);
     }
@@ -107,27 +107,27 @@ impl Value {
     }
 
     /// This value as it was before any update.
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn blank(&self) -> Self {
         self.since(self)
     }
 
     /// Folds in another value of the same kind. False if a sum saturated.
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
         let mut sums = Sums { subtract: false, exact: true };
         self.combine(other, &mut sums);
         sums.exact
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn since(&self, earlier: &Self) -> Self {
         let mut difference = self.clone();
         difference.combine(earlier, &mut Sums { subtract: true, exact: true });
         difference
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     fn combine(&mut self, other: &Self, sums: &mut Sums) {
         match (self, other) {
             (Self::Counter(ours), Self::Counter(theirs)) => sums.unsigned(ours, *theirs),

@@ -19,7 +19,7 @@ pub struct Part<'a> {
 }
 
 impl Value {
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn parts(&self) -> Vec<Part<'_>> {
         let sum = |sum: u64| Some(i128::from(sum));
         let extreme = |extreme: Option<i64>| extreme.map(i128::from);
@@ -50,18 +50,18 @@ impl Value {
         numbers.iter().map(part).collect()
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn part(&self, suffix: Option<&str>) -> Option<Part<'_>> {
         self.parts().into_iter().find(|part| part.suffix == suffix)
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn has_overflowed_keys(&self) -> bool {
         matches!(self, Self::Keyed(counts) if counts.overflow() != 0)
     }
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn keys(counts: &Counts) -> Vec<Part<'_>> {
     // A real key may be spelled like the overflow key. They share a row, so that no flat key is repeated.
     let overflow = Some(counts.overflow()).filter(|overflow| *overflow != 0);

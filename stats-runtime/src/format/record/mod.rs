@@ -23,7 +23,7 @@ const VERSION: u64 = 1;
 
 /// One statistic or case a line, so that a saved record diffs well. The cases come apart from the snapshot, so that
 /// they need never all be in memory.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
     out.write_str("{\n")?;
     for (key, value) in header(snapshot) {
@@ -39,7 +39,7 @@ pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &m
     out.write_str("\n  ]\n}\n")
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn case_line(case: &Case) -> Json<'_> {
     let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
     let values = case.values.iter().flat_map(|(key, value)| values(value).into_iter().map(|value| (&**key, value)));
@@ -47,7 +47,7 @@ fn case_line(case: &Case) -> Json<'_> {
     Json::object([("path", path), ("values", Json::object(values))].into_iter().chain(failure))
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
     let Coverage { processes, scopes, lost, unfinished, has_dropped, has_dropped_cases, is_complete } =
         snapshot.coverage;
@@ -65,12 +65,12 @@ fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
     fields.into_iter().flatten()
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
     snapshot.iter().flat_map(|statistic| values(statistic.value()).into_iter().map(move |value| line(statistic, value)))
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let better = match statistic.declaration().direction {
         Direction::Unstated => Json::Null,
@@ -107,7 +107,7 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
 }
 
 /// One, unless the kind is unknown.
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn values(value: &Value) -> Vec<Json<'_>> {
     let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
     vec![match value {

@@ -11,11 +11,11 @@ use std::sync::LazyLock;
 use super::super::cases::{self, Case};
 use crate::backend::live::keys::hash;
 use crate::backend::live::sys::warn;
-use crate::backend::live::{Site, registry};
+use crate::backend::live::{Site, files, registry};
 
 /// This process's arguments, and a hash of them and its folder. The hash tells the processes of a build apart.
 pub static COMMAND: LazyLock<(String, String)> = LazyLock::new(|| {
-    let line = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>().join(" ");
+    let line = files::command_line();
     let id = format!("{:x}", hash(&format!("{line}{:?}", std::env::current_dir().ok())) as u32);
     (line, id)
 });
