@@ -67,12 +67,16 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     let has_constant = never_falls || upper.iter().rev().take(2).all(|point| point.1 > 2.0 * least_value);
     let anchor = if has_constant { (least_size, least_value) } else { (0.0, 0.0) };
     let slopes: Vec<f64> = upper.windows(2).map(|pair| exponent(anchor, pair[0], pair[1])).collect();
+    let larger = &samples[bins[first_upper].start..];
+    // The slopes of a scattered power may rise by chance, but hardly by this much.
+    let wobble = if larger.len() < 2 * upper.len() { 0.0 } else { median(larger.windows(3).map(kink)) };
+    let chance = 6.0 * wobble * (upper.len() as f64 / larger.len() as f64).sqrt() / (upper[1].0 / upper[0].0).ln();
+    let steepens = is_exponential(upper, &slopes) && slopes[slopes.len() - 1] - slopes[0] >= chance;
     // A limit of 63 bits has been reached only if the values exploded.
-    if points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18 || is_exponential(upper, &slopes) {
+    if points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18 || steepens {
         return Some(Fit { exponent: f64::INFINITY, error: 0.0, scatter: 0.0, outliers: Vec::new() });
     }
 
-    let larger = &samples[bins[first_upper].start..];
     let curve_of = |exponent: f64| {
         let factor = median(upper.iter().map(|point| (point.1 - anchor.1) / rise(anchor.0, point.0, exponent)));
         let level = median(upper.iter().map(|point| point.1));
@@ -119,12 +123,25 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     }
     outliers.sort_by(|a, b| b.1.total_cmp(&a.1));
     // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
-    Some(Fit {
-        exponent,
-        error: 1.9 * scatter / spread,
-        scatter: if is_rare { f64::NAN } else { scatter.exp_m1() },
-        outliers,
-    })
+    let error = 1.9 * scatter / spread;
+    // Wide scatter often has two heaps, as solved and unsolved inputs make, and a median jumps between them.
+    let (exponent, error) = if error > MOST_ERROR && !is_rare { least_squares(larger) } else { (exponent, error) };
+    Some(Fit { exponent, error, scatter: if is_rare { f64::NAN } else { scatter.exp_m1() }, outliers })
+}
+
+/// The slope of a plain line through the logarithms, and its standard error.
+fn least_squares(samples: &[Sample]) -> (f64, f64) {
+    let logs = || samples.iter().map(|it| (it.size.ln(), distance(it.value, 0.0)));
+    let count = samples.len() as f64;
+    let (mean_x, mean_y) = logs().fold((0.0, 0.0), |(xs, ys), (x, y)| (xs + x / count, ys + y / count));
+    let sum = |term: &dyn Fn(f64, f64) -> f64| logs().map(|(x, y)| term(x - mean_x, y - mean_y)).sum::<f64>();
+    let slope = sum(&|x, y| x * y) / sum(&|x, _| x * x);
+    (slope, (sum(&|x, y| (y - slope * x).powi(2)) / (count - 2.0) / sum(&|x, _| x * x)).sqrt())
+}
+
+/// How far the middle one of three is from the line between its neighbours.
+fn kink(three: &[Sample]) -> f64 {
+    (distance(three[1].value, three[0].value) + distance(three[1].value, three[2].value)).abs() / 2.0
 }
 
 /// About an octave each, or less if the sizes span few.

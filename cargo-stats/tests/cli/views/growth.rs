@@ -50,6 +50,8 @@ fn a_series_of_doubling_sizes_gives_the_exponent() {
         let (exponent, outliers) = fit(&doubling(), shape);
         assert!(expected.contains(&exponent) && outliers.is_empty(), "shape {index}: {exponent} {outliers}");
     }
+    let many: Vec<_> = (10..200).map(f64::from).collect();
+    assert_eq!(fit(&many, &|n| (n / 8.0).exp2() * (1.1 + (n * n).sin() / 10.0)).0, f64::INFINITY);
     let small: Vec<_> = (2..=24).map(f64::from).collect();
     assert_eq!([fit(&small, &|n| n.exp2()).0, fit(&small, &|n| n.powi(5)).0], [f64::INFINITY, 5.0]);
 }
