@@ -26,9 +26,10 @@ use self::collect::arguments;
 use self::collect::build::launch;
 use self::commands::Verdict;
 
-/// Collect, merge, compare and gate statistics
+/// See what a program counted, and find what made it worse
 #[derive(Parser)]
 #[command(bin_name = "cargo stats", version)]
+#[command(after_help = "Before a commit: cargo stats run --against HEAD --each FOLDER -- {}")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,9 +37,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a program with statistics on, and show, save or gate them
+    /// Run a program with statistics on, and show, save or compare them
     Run(commands::run::Args),
-    /// Run the tests with statistics on, and show, save or gate them
+    /// Run the tests with statistics on, and show, save or compare them
     Test(commands::run::Args),
     /// Collect statistics around any command
     Exec(commands::exec::Args),

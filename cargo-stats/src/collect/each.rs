@@ -11,16 +11,17 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::input::files::{self, Found};
 
+const HEADING: &str = "Running";
 const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inputs")]
 pub struct Options {
     /// Run once for each file, with {} in the arguments as its path; each is a case (may be repeated)
-    #[arg(long, value_name = "GLOB|FOLDER")]
+    #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
     /// How many to run at once [default: one for each core]
-    #[arg(long, value_name = "N", requires = "each")]
+    #[arg(long, value_name = "N", requires = "each", help_heading = HEADING)]
     pub parallel: Option<NonZero<usize>>,
     #[command(flatten)]
     pub ending: Ending,
@@ -30,10 +31,10 @@ pub struct Options {
 #[derive(clap::Args, Clone, Default)]
 pub struct Ending {
     /// End a run that takes longer, and count it as failed
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = HEADING)]
     pub timeout: Option<Duration>,
     /// The exit codes that mean success, such as a solver's 10,20 [default: 0]
-    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    #[arg(long, value_name = "CODES", value_delimiter = ',', help_heading = HEADING)]
     ok_exit: Vec<i32>,
 }
 

@@ -15,6 +15,8 @@ use crate::gate::{CaseTolerance, Policy, Tolerance};
 use crate::input::files;
 use crate::render;
 
+const HEADING: &str = "What counts as worse";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -24,7 +26,7 @@ pub struct Args {
     /// How to print
     #[arg(long, value_enum, default_value_t)]
     format: render::Format,
-    /// Show only the keys that match; all are still judged
+    /// Show only the keys that match; the others can still fail
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
 }
@@ -33,25 +35,25 @@ pub struct Args {
 #[group(id = "check")]
 pub struct Options {
     /// Higher is better for the keys that match
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     pub higher: Vec<Regex>,
     /// Lower is better for the keys that match
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     pub lower: Vec<Regex>,
     /// How far a statistic may move the wrong way, where no rule says
-    #[arg(long, value_name = "N|N%", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N|N%", allow_negative_numbers = true, help_heading = HEADING)]
     pub tolerance: Option<Tolerance>,
     /// How far one case may move the wrong way [default: as the total]; `off` ignores cases
-    #[arg(long, value_name = "N|N%|off", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N|N%|off", allow_negative_numbers = true, help_heading = HEADING)]
     pub case_tolerance: Option<CaseTolerance>,
-    /// Judge every statistic that is not noisy, both ways
-    #[arg(long)]
+    /// Fail on any change in a statistic that is not noisy
+    #[arg(long, help_heading = HEADING)]
     pub exact: bool,
     /// A TOML file of directions, tolerances and limits
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub rules: Option<PathBuf>,
-    /// Judge even if the sides lost different numbers of processes
-    #[arg(long)]
+    /// Go on even if one side had more processes that were killed or never reported
+    #[arg(long, help_heading = HEADING)]
     pub allow_lost: bool,
 }
 

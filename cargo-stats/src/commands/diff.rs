@@ -28,7 +28,7 @@ pub struct Args {
     /// Show only the keys that match
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
-    /// Rank the cases under each statistic
+    /// Rank the cases (inputs or functions) under each statistic
     #[arg(long)]
     cases: bool,
 }

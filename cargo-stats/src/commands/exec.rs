@@ -13,7 +13,7 @@ use crate::input;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Compare with a saved record, and gate as `check` does
+    /// Compare with a saved record, and fail if a statistic got worse
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]

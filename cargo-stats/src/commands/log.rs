@@ -28,7 +28,7 @@ use crate::{compare, console, input, render};
 pub struct Args {
     /// The commits, such as HEAD~10..HEAD; one name alone is the start, up to HEAD
     range: String,
-    /// Find the first commit that fails the gate against the range's start, in few builds
+    /// Find the first commit that is worse than the range's start, in few builds
     #[arg(long)]
     bisect: bool,
     /// How to print

@@ -18,7 +18,7 @@ use crate::{console, input};
 #[command(override_usage = "cargo stats run|test [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
 #[command(after_help = "Any other option goes to Cargo, and whatever follows `--` to the program or the tests.")]
 pub struct Args {
-    /// Compare with a Git revision or a saved record, and gate as `check` does
+    /// Compare with a Git revision or a saved record, and fail if a statistic got worse
     #[arg(long, value_name = "REV|FILE")]
     against: Option<OsString>,
     /// If the revision has no statistics, show the new ones and pass

@@ -43,7 +43,7 @@ pub struct Options {
     /// List what is declared but never fired
     #[arg(long)]
     pub unhit: bool,
-    /// Rank the cases under each statistic
+    /// Rank the cases (inputs or functions) under each statistic
     #[arg(long, conflicts_with = "unhit")]
     pub cases: bool,
     #[command(flatten)]
