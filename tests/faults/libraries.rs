@@ -22,6 +22,22 @@ fn a_library_is_loaded_and_unloaded_twice_and_then_the_host_forks() {
 }
 
 #[test]
+fn a_library_takes_its_thread_and_its_handlers_with_it() {
+    let (program, plugin) = (awkward(), Package::new("plugin").build());
+    let step = format!("plugin={}", plugin.path().display());
+    let mut command = recorded(&program, "");
+    command.args([&step; 20]).arg("threads").envs([("RUST_STATS_INTERVAL", "1ms"), ("RUST_STATS_ON_SIGNAL", "1")]);
+    assert_eq!(command.succeeds().stdout, if ENABLED { "2\n" } else { "1\n" });
+    assert_eq!(merge_folder(&program, 21).get("plugin.CALLS"), if_on(60));
+
+    let host = Package::new("awkward").enable_stats(false).build();
+    assert_eq!(
+        recorded(&host, "").args([&step, "caught-signals"]).env("RUST_STATS_ON_SIGNAL", "1").succeeds().stdout,
+        "0\n"
+    );
+}
+
+#[test]
 fn a_library_that_stays_loaded_reports_after_the_exit_hooks_of_its_host() {
     let (program, plugin) = (awkward(), Package::new("plugin").build());
     recorded(&program, "").arg(format!("plugin-until-exit={}", plugin.path().display())).args(["fork=2"]).succeeds();

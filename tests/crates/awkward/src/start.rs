@@ -14,6 +14,8 @@ static DESTRUCTOR: extern "C" fn() = destruct;
 
 extern "C" fn construct() {
     crate::start_watchdog();
+    // A shell makes its background jobs ignore it.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
     crate::allocator::set_up(is_set(c"COUNT_ALLOCATIONS"));
     if is_set(c"COUNT_IN_EARLY_EXIT_HOOK") {
         count_at_exit();

@@ -6,7 +6,7 @@
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 use core::time::Duration;
-use std::thread;
+use std::sync::{Condvar, Mutex};
 
 use super::reporter::Occasion;
 #[cfg(unix)]
@@ -23,8 +23,9 @@ static INTERVAL_NS: AtomicU64 = AtomicU64::new(0);
 /// The process that the thread is in. The child of a fork has none until it starts its own.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 static IS_STOPPING: AtomicBool = AtomicBool::new(false);
-/// The thread's own handle, which is leaked.
-static SLEEPER: AtomicPtr<thread::Thread> = AtomicPtr::new(core::ptr::null_mut());
+/// Wakes the thread early. Each leaks its own, since a fork may catch one in use. Parking would need a thread-local
+/// with a destructor, which keeps a library from being unloaded.
+static ALARM: AtomicPtr<Condvar> = AtomicPtr::new(core::ptr::null_mut());
 
 pub struct Background {
     is_wanted: bool,
@@ -62,7 +63,7 @@ impl Background {
         if self.is_wanted && !is_running() {
             #[cfg(unix)]
             signal::forget();
-            SLEEPER.store(core::ptr::null_mut(), SeqCst);
+            ALARM.store(core::ptr::null_mut(), SeqCst);
             self.thread = sys::Thread::spawn(|| uncounted(work));
             match self.thread {
                 Some(_) => OWNER.store(files::process_id(), SeqCst),
@@ -88,16 +89,17 @@ pub fn stop(thread: Option<sys::Thread>) {
     if let Some(thread) = thread {
         IS_STOPPING.store(true, SeqCst);
         // SAFETY: it is null, or was leaked.
-        unsafe { SLEEPER.load(SeqCst).as_ref() }.inspect(|sleeper| sleeper.unpark());
+        unsafe { ALARM.load(SeqCst).as_ref() }.inspect(|alarm| alarm.notify_one());
         thread.join();
     }
 }
 
 fn work() {
-    SLEEPER.store(alloc::boxed::Box::leak(thread::current().into()), SeqCst);
+    let (alarm, lock): (&Condvar, _) = (alloc::boxed::Box::leak(Condvar::new().into()), Mutex::new(()));
+    ALARM.store(core::ptr::from_ref(alarm).cast_mut(), SeqCst);
     let mut last_ns = None;
     while !IS_STOPPING.load(SeqCst) {
-        thread::park_timeout(TICK);
+        drop(lock.lock().map(|held| alarm.wait_timeout(held, TICK)));
         #[cfg(unix)]
         signal::serve(|| super::write_all(Occasion::Signal));
         let (interval_ns, now_ns) = (INTERVAL_NS.load(Relaxed), sys::nanoseconds());
