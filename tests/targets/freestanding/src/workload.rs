@@ -45,7 +45,7 @@ pub fn count() {
     }
     // It carries between the halves of a word.
     stats_runtime::case("main", || BYTES.add(u32::MAX));
-    stats_runtime::uncounted(|| UNTOUCHED.add(0));
+    stats_runtime::uncounted(|| SPILLS.add(0));
     SATURATED.add(u64::MAX / 2);
     HIGHEST.update(i64::MAX);
     LIVE.add(2);
