@@ -1,10 +1,13 @@
 //! Times entrants in turn, over many short rounds, so that drift and noise fall on all alike.
 
+use std::time::{Duration, Instant};
+
 use super::Workers;
 use crate::Result;
 
 const ROUNDS: usize = 1001;
-const MAX_ATTEMPTS: usize = 1000;
+/// How long to keep trying for one sample. A busy host may take a core away for seconds.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 type Sample<'a> = dyn Fn(&Workers, usize) -> Option<f64> + 'a;
 
@@ -21,7 +24,9 @@ impl<'a> Entrant<'a> {
     }
 
     fn measure(&self, workers: &Workers, round: usize) -> Result<f64> {
-        (0..MAX_ATTEMPTS)
+        let start = Instant::now();
+        (0..)
+            .take_while(|_| start.elapsed() < PATIENCE)
             .find_map(|_| (self.sample)(workers, round))
             .ok_or_else(|| "the threads never ran together: try a quieter machine".into())
     }
