@@ -27,22 +27,25 @@ macro_rules! asm_without_vectors {
 
 #[inline(always)]
 pub fn window() -> *const AtomicU64 {
-    let window;
-    // SAFETY: the window is at that offset from the thread pointer. This is not `pure`, so it is read anew each time.
-    unsafe { asm!("mov {}, fs:[{}]", lateout(reg) window, in(reg) offset(), options(readonly, nostack, preserves_flags)) };
-    window
+    with_offset(|offset| {
+        let window;
+        // SAFETY: the window is at that offset from the thread pointer. This is not `pure`, so it is read anew each time.
+        unsafe { asm!("mov {}, fs:[{}]", lateout(reg) window, in(reg) offset, options(readonly, nostack, preserves_flags)) };
+        window
+    })
 }
 
 #[inline]
 pub fn set_window(values: *const AtomicU64) {
     // SAFETY: the window is at that offset from the thread pointer.
-    unsafe { asm!("mov fs:[{}], {}", in(reg) offset(), in(reg) values, options(nostack, preserves_flags)) };
+    with_offset(|offset| unsafe { asm!("mov fs:[{}], {}", in(reg) offset, in(reg) values, options(nostack, preserves_flags)) });
 }
 
+/// Each branch has its own copy of `access`. If they met before it, a loop would copy the offset at every update.
 #[inline(always)]
-fn offset() -> isize {
+fn with_offset<T>(access: impl FnOnce(isize) -> T) -> T {
     let fixed = fixed_offset();
-    if fixed < 0 { fixed } else { offset_in_library() }
+    if fixed < 0 { access(fixed) } else { access(offset_in_library()) }
 }
 
 /// In a program, the linker turns this into the window's offset, which is negative and the same on every thread. In a
