@@ -9,6 +9,8 @@ use crate::harness::Entrant;
 use crate::harness::operation::{counted, print_race, repeat};
 
 const RUNS: u64 = 2000;
+/// A sample of a few microseconds counts as started together only when something has slowed it down.
+const QUICK_RUNS: u64 = 20 * RUNS;
 
 #[statistic(group = "scopes")]
 mod stats {
@@ -68,8 +70,8 @@ pub fn run() -> Result {
                 |step| case(NAMES[step as usize % 1000].as_str(), five),
                 steps,
             )),
-            counted("a `case` of one that no one will see", RUNS, |step| case(step, || STEPS.inc()), steps),
-            counted("`run` in the same scope again", RUNS, |_| shared.run(|| STEPS.inc()), steps),
+            counted("a `case` of one that no one will see", QUICK_RUNS, |step| case(step, || STEPS.inc()), steps),
+            counted("`run` in the same scope again", QUICK_RUNS, |_| shared.run(|| STEPS.inc()), steps),
             counted(
                 "`run` in two scopes in turn",
                 RUNS,
