@@ -71,3 +71,13 @@ pub fn fork_and_terminate() {
     unsafe { libc::waitpid(child, &mut status, 0) };
     assert_eq!(libc::WTERMSIG(status), libc::SIGTERM);
 }
+
+/// The kernel lists a thread for a moment after it has been joined, but flags it as exiting before that.
+pub fn live_threads() -> usize {
+    let flags = |task: std::fs::DirEntry| {
+        let stat = std::fs::read_to_string(task.path().join("stat")).ok()?;
+        stat.rsplit_once(") ")?.1.split(' ').nth(6)?.parse::<i32>().ok()
+    };
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    tasks.filter_map(flags).filter(|flags| flags & libc::PF_EXITING == 0).count()
+}

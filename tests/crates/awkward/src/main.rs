@@ -88,7 +88,7 @@ fn main() {
             "work-until-killed" => doomed::work(value),
             "handle-termination" => doomed::handle_termination(),
             "overflow-stack" => _ = doomed::overflow_stack(0),
-            "threads" => println!("{}", std::fs::read_dir("/proc/self/task").unwrap().count()),
+            "threads" => println!("{}", doomed::live_threads()),
             "caught-signals" => println!("{}", doomed::caught_signals()),
             "fork-and-terminate" => doomed::fork_and_terminate(),
             "case" => stats_runtime::case(value, count),
