@@ -11,9 +11,9 @@ use super::verdict::{self, Gate};
 use super::{Verdict, check};
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Replay, each};
-use crate::compare::cases::Cases;
+use crate::compare::cases::{Cases, Unpaired};
 use crate::dataset::{Dataset, printable};
-use crate::gate::Policy;
+use crate::gate::{Judgement, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::Revision;
 use crate::search::commits::{Finding, first_failing};
@@ -73,6 +73,19 @@ impl Log<'_> {
         Ok(dataset)
     }
 
+    /// Judges copies, since each side is needed again. `read` also gets the policy's warnings.
+    fn judge<T>(
+        &self,
+        base: &Dataset,
+        new: &Dataset,
+        read: impl FnOnce(&[Judgement<'_>], &Unpaired, Vec<String>) -> Result<T>,
+    ) -> Result<T> {
+        let (mut base, mut new) = (base.clone(), new.clone());
+        let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
+        let (judgements, warnings) = self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new));
+        read(&judgements, &unpaired, warnings)
+    }
+
     /// Says why a commit is passed over, unless the user has asked us to stop.
     fn skip(commit: &Revision, error: &anyhow::Error) -> Result<String> {
         ensure!(!collect::is_interrupted(), "interrupted at {}", commit.title());
@@ -94,15 +107,11 @@ impl Log<'_> {
                 if let Some(name) = failed(&dataset).first() {
                     bail!("it fails on `{}`", printable(name));
                 }
-                let (mut base, mut new) = (previous.as_ref().unwrap_or(&dataset).clone(), dataset.clone());
-                let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
-                let (judgements, warnings) =
-                    self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new));
-                warnings
-                    .into_iter()
-                    .filter(|it| warned.insert(it.clone()))
-                    .for_each(|it| console::warn(printable(&it)));
-                history.add(commit, &dataset, &judgements, &unpaired)?;
+                self.judge(previous.as_ref().unwrap_or(&dataset), &dataset, |judgements, unpaired, warnings| {
+                    let fresh = warnings.into_iter().filter(|it| warned.insert(it.clone()));
+                    fresh.for_each(|it| console::warn(printable(&it)));
+                    history.add(commit, &dataset, judgements, unpaired)
+                })?;
                 Ok(dataset)
             });
             match step {
@@ -122,14 +131,8 @@ impl Log<'_> {
         let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
         let start = &self.commits[0];
         let base = self.collect(start).with_context(|| format!("the range's start, {}", start.title()))?;
-        let verdict_on = |new: &Dataset| {
-            let (mut base, mut new) = (base.clone(), new.clone());
-            let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
-            verdict::verdict(
-                &self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new)).0,
-                &unpaired,
-            )
-        };
+        let verdict_on =
+            |new: &Dataset| self.judge(&base, new, |judgements, unpaired, _| verdict::verdict(judgements, unpaired));
         ensure!(
             verdict_on(&base)? == Verdict::Holds,
             "the range's start, {}, already breaks a limit; start earlier",

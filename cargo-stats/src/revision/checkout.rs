@@ -38,7 +38,7 @@ impl Checkout {
         let _ = fs::remove_file(file);
         let kept = previous.filter(|previous| {
             previous.additions.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
-            repository.only_edits_rust(&previous.commit, commit)
+            repository.only_changes_what_cargo_notices(&previous.commit, commit)
                 && is_pristine(repository, &previous.commit, &mirror.tree)
         });
         if kept.is_none() && mirror.tree.exists() {

@@ -63,7 +63,7 @@ impl Repository {
     }
 
     /// Whether the only differences are in plain files whose changes Cargo is sure to notice, or that are prose.
-    pub fn only_edits_rust(&self, from: &str, to: &str) -> bool {
+    pub fn only_changes_what_cargo_notices(&self, from: &str, to: &str) -> bool {
         let is_noticed = |line: &str| {
             let (modes, path) = (line.get(..14)?, line.split_once('\t')?.1.trim_matches('"'));
             // Nothing notices that a module now has two files.

@@ -99,19 +99,19 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             }
         }
 
-        let (places, trial, needs_many) = self.guilty_places(all)?;
+        let (places, counts, needs_many) = self.guilty_places(all.counts)?;
         let mut culprits = Vec::new();
         for place in &places {
             let others = places.iter().filter(|other| *other != place).map(|other| self.rule(&format!("@{other}=all")));
             let before = needs_many.then(|| self.rule(&format!("@..{place}=all")));
             let context: Vec<_> = [self.rule("=none")].into_iter().chain(others).chain(before).collect();
-            culprits.push(self.guilty_attempt(place, &context, &trial)?);
+            culprits.push(self.guilty_attempt(place, &context, &counts)?);
         }
         Ok(Answer { culprits, needs_many })
     }
 
-    /// The cases that fail together, and a trial in which they did. If there are too many, only the last.
-    fn guilty_places(&mut self, mut failed: Trial) -> Result<(Vec<Place>, Trial, bool)> {
+    /// The cases that fail together, and the counts of a trial in which they did. If there are too many, only the last.
+    fn guilty_places(&mut self, mut failed: Vec<Count>) -> Result<(Vec<Place>, Vec<Count>, bool)> {
         let (mut found, mut first, mut fails_up_to) = (Vec::<Place>::new(), None, None);
         while found.len() < MOST_CASES {
             let whole = found.iter().map(|place| self.rule(&format!("@{place}=all")));
@@ -129,26 +129,24 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                 };
                 let trial = self.try_rules(&[&rules[..], &[self.rule(&format!("@..{middle}=all"))]].concat())?;
                 match trial.failure {
-                    Some(_) => (fails_up_to, failed) = (Some(middle), trial),
+                    Some(_) => (fails_up_to, failed) = (Some(middle), trial.counts),
                     None => passes_up_to = Some(middle),
                 }
             };
             rules.push(self.rule(&format!("@{place}=all")));
-            first.get_or_insert_with(|| {
-                (place.clone(), Trial { counts: self.counts_in(&place, &failed), ..Trial::default() })
-            });
+            first.get_or_insert_with(|| (place.clone(), self.counts_in(&place, &failed)));
             found.insert(0, place);
             let alone = self.try_rules(&rules)?;
             if alone.failure.is_some() {
-                return Ok((found, alone, false));
+                return Ok((found, alone.counts, false));
             }
         }
-        let (place, trial) = first.expect("the loop has run");
-        Ok((vec![place], trial, true))
+        let (place, counts) = first.expect("the loop has run");
+        Ok((vec![place], counts, true))
     }
 
-    fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &Trial) -> Result<Culprit> {
-        let here = Trial { counts: self.counts_in(place, failed), ..Trial::default() };
+    fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &[Count]) -> Result<Culprit> {
+        let here = self.counts_in(place, failed);
         ensure!(
             !place.0.is_empty() || case_with_threads(&here).is_none(),
             "the failure comes from transformations on several threads outside any case, whose order changes from run to run. \
@@ -212,23 +210,23 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         self.only.as_ref().is_none_or(|keys| keys.contains(&count.key)).then(|| Place(count.case.clone(), command))
     }
 
-    fn counts_in(&self, place: &Place, trial: &Trial) -> Vec<Count> {
-        trial.counts.iter().filter(|count| self.place(count).as_ref() == Some(place)).cloned().collect()
+    fn counts_in(&self, place: &Place, counts: &[Count]) -> Vec<Count> {
+        counts.iter().filter(|count| self.place(count).as_ref() == Some(place)).cloned().collect()
     }
 
     /// At least as many attempts as each case had.
-    fn sizes(&self, trial: &Trial) -> BTreeMap<Place, u64> {
+    fn sizes(&self, counts: &[Count]) -> BTreeMap<Place, u64> {
         let mut sizes = BTreeMap::new();
         // 1 + 2 + … + n is one less than the next power of two, which was not reached.
-        let powers = trial.counts.iter().filter(|it| it.count.is_power_of_two());
+        let powers = counts.iter().filter(|it| it.count.is_power_of_two());
         powers
             .filter_map(|it| Some((self.place(it)?, it.count)))
             .for_each(|(place, n)| *sizes.entry(place).or_default() += n);
         sizes
     }
 
-    fn flaky(&self, trial: &Trial) -> anyhow::Error {
-        let advice = if let Some(case) = case_with_threads(trial) {
+    fn flaky(&self, counts: &[Count]) -> anyhow::Error {
+        let advice = if let Some(case) = case_with_threads(counts) {
             &format!(
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
             )
@@ -242,9 +240,9 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
 }
 
 /// A case in which one process made attempts on several threads.
-fn case_with_threads(trial: &Trial) -> Option<&str> {
+fn case_with_threads(counts: &[Count]) -> Option<&str> {
     let mut threads = BTreeMap::new();
-    Some(&trial.counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
+    Some(&counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
 }
 
 /// The case after which the attempts are split most evenly. `None` if there are not two.

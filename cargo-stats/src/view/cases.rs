@@ -75,7 +75,8 @@ impl Comparison<'_> {
             _ => Tone::Plain,
         };
         let link = |name| self.remarks.contains_key(name).then(|| anchor(["remarks", name]));
-        let rows = self.listed(change, spread).into_iter().map(|it| {
+        let listed = self.listed(change, spread);
+        let rows = listed.iter().map(|it| {
             let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
             let remarks = self.remarks.get(name).into_iter().flatten();
@@ -105,10 +106,10 @@ impl Comparison<'_> {
         let columns = ["Verdict", "Case", "Change", "Most in", "With it", "Remark"].map(left);
         let mut rows: Vec<_> = rows.collect();
         let is_worse = |it: &&Move| it.is_worse(change.better());
-        let listed = self.listed(change, spread).into_iter().filter(is_worse).count();
-        if let more @ 1.. = spread.moves().filter(is_worse).count() - listed {
+        let shown = listed.iter().copied().filter(is_worse).count();
+        if let more @ 1.. = spread.moves().filter(is_worse).count() - shown {
             let cells = [words(change)[0], &format!("and {} more", spell::whole(more)), "", "", "", ""];
-            rows.insert(listed, Row { group: None, cells: cells.map(|cell| text(cell, Tone::Faint)).into() });
+            rows.insert(shown, Row { group: None, cells: cells.map(|cell| text(cell, Tone::Faint)).into() });
         }
         let table = table(&headline(change, spread), columns, rows)?;
         Some(Table {

@@ -72,7 +72,7 @@ pub fn csv(growth: &Growth<'_>) -> Result<String> {
     csv.finish()
 }
 
-pub fn shape(fit: &Fit) -> String {
+fn shape(fit: &Fit) -> String {
     match fit.exponent {
         _ if !fit.says_something() => "no clear curve".into(),
         _ if !fit.is_clear() => fit.bounds().map(|bound| format!("n^{bound:.1}")).join(" to "),
