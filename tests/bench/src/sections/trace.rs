@@ -1,7 +1,5 @@
 //! A timer that is being traced, against a span of `tracing-chrome`.
 
-use std::fs;
-
 use stats_runtime::{Timer, report, statistic};
 use tracing_subscriber::layer::SubscriberExt;
 
@@ -18,12 +16,9 @@ static PASS: Timer;
 pub fn run() -> Result {
     let scratch = tempfile::tempdir()?;
     report::trace(scratch.path().join("ours.json"));
-    let resident =
-        || -> Result<i64> { Ok(fs::read_to_string("/proc/self/statm")?.split(' ').nth(1).unwrap_or("").parse()?) };
     repeat(10_000, |_| drop(PASS.start()));
-    let before = resident()?;
-    repeat(MANY, |_| drop(PASS.start()));
-    println!("{MANY} spans grew resident memory by {} pages.\n", resident()? - before);
+    let growth = memory_probe::growth_during(|| repeat(MANY, |_| drop(PASS.start())));
+    println!("{MANY} spans grew resident memory by {growth} bytes.\n");
 
     report::trace(scratch.path().join("ours.json"));
     let (layer, _guard) = tracing_chrome::ChromeLayerBuilder::new().file(scratch.path().join("theirs.json")).build();
