@@ -30,7 +30,7 @@ use self::interrupt::Deferral;
 pub use self::interrupt::has_arrived as is_interrupted;
 pub use self::replay::Replay;
 pub use self::workload::Workload;
-use crate::dataset::{Dataset, Merger, printable};
+use crate::dataset::{Dataset, Merger, exchange, printable};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
@@ -88,11 +88,11 @@ impl<'a> Collector<'a> {
         each: &'a each::Options,
         arguments: &[OsString],
     ) -> Result<Self> {
-        let trace = std::env::var("RUST_STATS_TRACE").unwrap_or_default();
+        let trace = std::env::var(exchange::TRACE).unwrap_or_default();
         if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
             console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
         }
-        if std::env::var_os("RUST_STATS_ALLOW").is_some_and(|setting| !setting.is_empty()) {
+        if std::env::var_os(exchange::ALLOW).is_some_and(|setting| !setting.is_empty()) {
             console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");
         }
         Ok(Self { scratch, options, each, inputs: each.inputs(arguments)?, stdin: None, remarks: None })
@@ -154,10 +154,10 @@ impl<'a> Collector<'a> {
 
     fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
         let records = Scratch::new(self.scratch, "records-")?;
-        command.env("RUST_STATS_DIR", records.path()).env("__CARGO_STATS", "1");
+        command.env(exchange::DIR, records.path()).env(exchange::UNDER_COMMAND, "1");
         if let Some(folder) = self.remarks.map(|remarks| remarks_of(remarks, input)) {
             fs::create_dir_all(&folder)?;
-            command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
+            command.env(exchange::REMARKS_FILE, folder.join("%p.opt.yaml"));
         }
         if self.each.ending.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
             command.env("RUST_STATS_ON_SIGNAL", "1");

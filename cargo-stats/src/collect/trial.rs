@@ -4,23 +4,16 @@ use std::fs::{self, File};
 use std::process::Stdio;
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use super::each::Ending;
 use super::{Scratch, Workload, process};
-use crate::dataset::attempts::{Attempt, Count, Trial};
+use crate::dataset::attempts::Trial;
+use crate::dataset::exchange::{self, JournalLine};
 
 pub struct Trials {
     workload: Workload,
     ending: Ending,
     scratch: Scratch,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Line {
-    Count(Count),
-    Last(Attempt),
 }
 
 impl Trials {
@@ -33,15 +26,15 @@ impl Trials {
         let journal = tempfile::NamedTempFile::new_in(self.scratch.path())?;
         let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-        command.env("RUST_STATS_ALLOW", setting).env("__CARGO_STATS_JOURNAL", journal.path()).env("__CARGO_STATS", "1");
+        command.env(exchange::ALLOW, setting).env(exchange::JOURNAL, journal.path()).env(exchange::UNDER_COMMAND, "1");
         let failure =
             self.ending.failure(process::run_within(&mut command, &self.workload.name, None, self.ending.timeout)?);
         let mut trial = Trial { failure, ..Trial::default() };
         // A process that was killed may have left half a line.
         for line in fs::read(journal.path())?.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
             match line {
-                Line::Count(count) => trial.counts.push(count),
-                Line::Last(attempt) => trial.lasts.push(attempt),
+                JournalLine::Count(count) => trial.counts.push(count),
+                JournalLine::Last(attempt) => trial.lasts.push(attempt),
             }
         }
         Ok(trial)

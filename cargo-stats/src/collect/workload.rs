@@ -6,12 +6,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
+use crate::dataset::exchange;
+
 /// The runtime tells a build's processes by these, so ours must not pass them on.
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
-const REPORT_VARIABLES: [&str; 5] =
-    ["RUST_STATS", "RUST_STATS_CASE", "RUST_STATS_DIR", "RUST_STATS_FILE", "RUST_STATS_FILTER"];
+const REPORT_VARIABLES: [&str; 5] = [exchange::SWITCH, exchange::CASE, exchange::DIR, exchange::FILE, exchange::FILTER];
 
 #[derive(Clone)]
 pub struct Workload {

@@ -17,6 +17,8 @@ pub struct Case {
     pub cells: Vec<(usize, Cell)>,
     /// How the program failed, if this is an input. One that timed out keeps what it had counted.
     pub failure: Option<String>,
+    /// A thread was in it when its record was written.
+    pub is_running: bool,
 }
 
 /// A value in a fifth of the space, if it is a counter's. There may be millions.
@@ -79,7 +81,7 @@ impl Dataset {
         self.cases.iter_mut().for_each(|case| case.path.insert(0, name.into()));
         let touched = self.totals.iter().enumerate().filter(|(_, total)| !tooling::is_blank(&total.value));
         let cells = touched.map(|(column, total)| (column, Cell::new(total.value.clone()))).collect();
-        self.cases.insert(0, Case { path: vec![name.into()], cells, failure: None });
+        self.cases.insert(0, Case { path: vec![name.into()], cells, ..Case::default() });
         self
     }
 

@@ -83,6 +83,7 @@ impl Merger {
                 let known = entry.into_mut();
                 known.cells.append(&mut case.cells);
                 known.failure = known.failure.take().max(case.failure);
+                known.is_running |= case.is_running;
                 known.tidy();
             }
         }

@@ -10,7 +10,7 @@ mod statistic;
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
-    CaseKeys, Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenCase, WrittenValue, kind,
+    CaseKeys, Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenCase, WrittenValue, exchange, kind,
     parts as parts_of, printable,
 };
 
@@ -54,12 +54,12 @@ impl Dataset {
     /// A record of the statistics that `keep` selects.
     pub fn record(&self, keep: impl Fn(&Statistic) -> bool) -> String {
         let kept: Vec<bool> = self.totals.iter().map(keep).collect();
-        let mut cases = self.cases.iter().map(|Case { path, cells, failure }| {
+        let positions: Vec<usize> =
+            kept.iter().scan(0, |next, is_kept| Some(std::mem::replace(next, *next + usize::from(*is_kept)))).collect();
+        let mut cases = self.cases.iter().map(|Case { path, cells, failure, is_running }| {
             let cells = cells.iter().filter(|(column, _)| kept[*column]);
-            let mut values: Vec<_> =
-                cells.map(|(at, cell)| (self.totals[*at].key.clone(), cell.value().into_owned())).collect();
-            values.sort_by(|a, b| a.0.cmp(&b.0));
-            tooling::Case { path: path.clone(), values, failure: failure.clone() }
+            let values = cells.map(|(column, cell)| (positions[*column], cell.value().into_owned())).collect();
+            tooling::Case { path: path.clone(), values, failure: failure.clone(), is_running: *is_running }
         });
         let mut choices = kept.iter();
         tooling::record(&self.snapshot().filter(|_| choices.next() == Some(&true)), &mut cases)

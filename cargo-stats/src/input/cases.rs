@@ -28,10 +28,11 @@ impl<'de> Visitor<'de> for Cases<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut cases: A) -> Result<(), A::Error> {
         let mut cells = Vec::new();
         while let Some(case) = cases.next_element::<WrittenCase<'_>>()? {
-            let read = self.keys.read(&case, |_, index, value| cells.push((self.columns[index], Cell::new(value))));
-            let (path, failure) = read.map_err(de::Error::custom)?;
+            let read = self.keys.read(&case, |index, value| cells.push((self.columns[index], Cell::new(value))));
+            let read = read.map_err(de::Error::custom)?;
             // A new list has no room to spare.
-            self.merger.add_case(Case { path, cells: Vec::from_iter(cells.drain(..)), failure });
+            let cells = Vec::from_iter(cells.drain(..));
+            self.merger.add_case(Case { path: read.path, cells, failure: read.failure, is_running: read.is_running });
         }
         Ok(())
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::dataset::exchange;
+
 pub struct Found {
     pub path: PathBuf,
     /// How many folders it is below the one that the user named. 0 if the user named the file itself.
@@ -48,7 +50,7 @@ fn is_visible(entry: &DirEntry) -> bool {
 
 /// If `path` marks the start of a process, the record that the process is to write.
 pub fn promised_record(path: &Path) -> Option<PathBuf> {
-    let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(".started")?;
+    let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(exchange::MARKER_SUFFIX)?;
     Some(path.with_file_name(format!("{name}.json")))
 }
 

@@ -11,6 +11,8 @@ use crate::data::value::Value;
 pub use crate::data::value::{decimal::Decimal, parts::Part, text::printable};
 use crate::format::Format;
 use crate::format::Rendering;
+#[cfg(feature = "std")]
+pub use crate::format::exchange;
 pub use crate::format::record::cases::{CaseKeys, WrittenCase};
 pub use crate::format::record::serde::{Record, WrittenValue};
 

@@ -3,6 +3,8 @@
 pub mod amount;
 mod choose;
 pub mod declaration;
+#[cfg(feature = "alloc")]
+pub mod json;
 pub mod remark;
 #[cfg(feature = "alloc")]
 pub mod snapshot;

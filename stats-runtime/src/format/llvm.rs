@@ -5,8 +5,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
+use super::json::Writer;
 use crate::data::snapshot::Snapshot;
-use crate::data::value::{Quoted, Value, one_line};
+use crate::data::value::{Value, one_line};
 
 const RULE: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
@@ -63,11 +64,12 @@ impl<'a> Rows<'a> {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
-        out.write_str("{\n")?;
-        for (index, row) in self.0.iter().enumerate() {
-            let separator = if index == 0 { "" } else { ",\n" };
-            write!(out, "{separator}\t{}: {}", Quoted(&row.key), row.number)?;
-        }
-        out.write_str("\n}\n")
+        let mut json = Writer::new(out);
+        json.object(|json| {
+            self.0.iter().for_each(|row| json.line("\n\t").key(&row.key).raw(&row.number));
+            json.verbatim(if self.0.is_empty() { "\n\n" } else { "\n" });
+        });
+        json.verbatim("\n");
+        json.finish()
     }
 }

@@ -1,5 +1,7 @@
 //! Snapshots and remarks as text.
 
+#[cfg(feature = "std")]
+pub mod exchange;
 mod llvm;
 pub(crate) mod record;
 #[cfg(feature = "std")]
@@ -8,6 +10,7 @@ mod yaml;
 use alloc::string::{String, ToString};
 use core::fmt;
 
+pub(crate) use crate::data::json;
 use crate::data::snapshot::Snapshot;
 #[cfg(feature = "std")]
 pub(crate) use yaml::Yaml;

@@ -20,7 +20,7 @@ use super::fork::ForkHooks;
 use super::sys::{self, Lock, Rank, warn};
 use super::{Site, files};
 use crate::data::snapshot::Snapshot;
-use crate::data::value::{Escaped, Quoted};
+use crate::format::json::{Json, Writer};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Kept free in the buffer, for the closing brackets and what goes with them.
@@ -92,7 +92,9 @@ pub fn case(name: &str, start_ns: u64, counts: impl FnOnce() -> Snapshot) {
     let elapsed_ns = sys::nanoseconds().saturating_sub(start_ns);
     if is_long_enough(elapsed_ns) {
         let mut arguments = String::new();
-        for (key, value) in counts().touched() {
+        let counts = counts();
+        for (position, value) in counts.touched() {
+            let key = counts.at(position).key();
             for (part, number) in value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?)))
             {
                 let (comma, dot) = (if arguments.is_empty() { "" } else { "," }, part.suffix.map_or("", |_| "."));
@@ -104,7 +106,25 @@ pub fn case(name: &str, start_ns: u64, counts: impl FnOnce() -> Snapshot) {
                 );
             }
         }
-        add(format_args!(r#""cat":"case","name":{},"args":{{{arguments}}}"#, Quoted(name)), start_ns, elapsed_ns);
+        add(format_args!(r#""cat":"case","name":{},"args":{{{arguments}}}"#, Json::text(name)), start_ns, elapsed_ns);
+    }
+}
+
+struct Escaped<'a>(&'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        struct Inside<'a, 'b>(&'a mut fmt::Formatter<'b>);
+        impl fmt::Write for Inside<'_, '_> {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.write_str(if text == "\"" { "" } else { text })
+            }
+            fn write_char(&mut self, character: char) -> fmt::Result {
+                self.0.write_char(character)
+            }
+        }
+        Writer::new(&mut Inside(f)).text(self.0);
+        Ok(())
     }
 }
 
@@ -181,7 +201,7 @@ impl Trace {
         let start = format!(
             "{{\"traceEvents\":[\n{{\"ph\":\"M\",\"pid\":{},\"tid\":0,\"ts\":0,\"cat\":\"\",\"name\":\"process_name\",\"args\":{{\"name\":{}}}}}",
             PROCESS.load(Relaxed),
-            Quoted(&files::command_line())
+            Json::text(&files::command_line())
         );
         file.set_len(0)?;
         self.length = start.len() as u64;

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::merge_by_position;
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -11,10 +12,20 @@ use crate::data::value::Value;
 pub struct Case {
     /// The names of the cases around it, and then its own.
     pub path: Vec<String>,
-    /// By key: those that it touched, with what the cases inside it did.
-    pub values: Vec<(String, Value)>,
-    /// Why it has none, if it is an input on which `cargo stats` saw the program fail.
+    /// The values that it touched, inner cases included, by position in the snapshot's catalog, in order.
+    pub values: Vec<(usize, Value)>,
+    /// How the program failed, if this case is an input that `cargo stats` ran it on.
     pub failure: Option<String>,
+    /// A thread was in it when the record was written.
+    pub is_running: bool,
+}
+
+impl Case {
+    /// Gives each value the position that its statistic has in another catalog, or drops it if there is none.
+    #[inline]
+    pub(crate) fn move_to(&mut self, positions: &[Option<usize>]) {
+        self.values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
+    }
 }
 
 /// Sorts them by path, and merges those that have the same.
@@ -26,17 +37,9 @@ pub fn merge(cases: &mut Vec<Case>) {
         if is_same {
             kept.values.append(&mut next.values);
             kept.failure = kept.failure.take().max(next.failure.take());
+            kept.is_running |= next.is_running;
         }
         is_same
     });
-    for Case { values, .. } in cases {
-        sort_by(values, |a, b| (&a.0, a.1.kind()).cmp(&(&b.0, b.1.kind())));
-        values.dedup_by(|(key, value), (kept_key, kept)| {
-            let is_same = key == kept_key && value.kind() == kept.kind();
-            if is_same {
-                kept.merge(value);
-            }
-            is_same
-        });
-    }
+    cases.iter_mut().for_each(|case| merge_by_position(&mut case.values));
 }

@@ -52,14 +52,7 @@ impl Snapshot {
         for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
             value.merge(&catalog.entries()[*position].blank);
         }
-        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
-        values.dedup_by(|(position, value), (kept_position, kept)| {
-            let same = position == kept_position;
-            if same {
-                kept.merge(value);
-            }
-            same
-        });
+        merge_by_position(&mut values);
         Self { catalog: Some(catalog), values, ..Self::default() }
     }
 
@@ -92,12 +85,14 @@ impl Snapshot {
     /// The statistics for which `keep` is true, with their keys unchanged.
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
-        let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
+        let mut kept = Vec::new();
+        let mut place = |statistic| {
+            kept.push(statistic);
+            kept.len() - 1
+        };
+        let positions: Vec<_> = self.iter().map(|statistic| keep(statistic).then(|| place(statistic))).collect();
         let mut cases = self.cases.clone();
-        if !cases.is_empty() {
-            let keys: alloc::collections::BTreeSet<_> = kept.iter().map(|statistic| statistic.key()).collect();
-            cases.iter_mut().for_each(|case| case.values.retain(|(key, _)| keys.contains(key)));
-        }
+        cases.iter_mut().for_each(|case| case.move_to(&positions));
         Self {
             cases,
             catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
@@ -112,17 +107,25 @@ impl Snapshot {
 
     /// The values that were updated, as a case lists them.
     #[inline]
-    pub(crate) fn touched(&self) -> Vec<(alloc::string::String, Value)> {
-        let touched =
-            self.values.iter().filter(|(position, value)| *value != self.catalog().entries()[*position].blank);
-        let mut values: Vec<_> = touched.map(|(position, value)| (self.at(*position).key(), value.clone())).collect();
-        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
-        values
+    pub(crate) fn touched(&self) -> Vec<(usize, Value)> {
+        let is_touched = |(position, value): &&(usize, Value)| *value != self.catalog().entries()[*position].blank;
+        self.values.iter().filter(is_touched).cloned().collect()
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, group: &str, name: &str, kind: &str) -> Option<usize> {
+        self.catalog().position(group, name, kind)
+    }
+
+    /// For each of this snapshot's statistics, the position that it has in `other`.
+    #[inline]
+    fn positions_in(&self, other: &Self) -> Vec<Option<usize>> {
+        self.iter().map(|ours| other.position(ours.group(), ours.name(), ours.kind())).collect()
     }
 
     #[inline]
     pub(crate) fn find(&self, group: &str, name: &str, kind: &str) -> Option<Statistic<'_>> {
-        self.catalog().position(group, name, kind).map(|position| self.at(position))
+        self.position(group, name, kind).map(|position| self.at(position))
     }
 
     #[inline]
@@ -131,10 +134,23 @@ impl Snapshot {
     }
 
     #[inline]
-    fn at(&self, position: usize) -> Statistic<'_> {
+    pub(crate) fn at(&self, position: usize) -> Statistic<'_> {
         let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
         Statistic::new(&self.catalog().entries()[position], found.ok().map(|index| &self.values[index].1))
     }
+}
+
+/// Sorts the values by position, and merges those that have the same.
+#[inline]
+fn merge_by_position(values: &mut Vec<(usize, Value)>) {
+    sort_by(values, |a, b| a.0.cmp(&b.0));
+    values.dedup_by(|(position, value), (kept_position, kept)| {
+        let is_same = position == kept_position;
+        if is_same {
+            kept.merge(value);
+        }
+        is_same
+    });
 }
 
 /// No statistics.

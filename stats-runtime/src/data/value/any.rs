@@ -4,7 +4,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Counts, Decimal, Distribution, Fraction, Json, Level, Timing};
+use super::{Counts, Decimal, Distribution, Fraction, Level, Timing};
+use crate::data::json::Json;
 use crate::data::sort_by;
 
 /// The value of a [`Statistic`](crate::Statistic).

@@ -9,8 +9,6 @@ pub(crate) mod decimal;
 #[cfg(feature = "alloc")]
 mod distribution;
 #[cfg(feature = "alloc")]
-mod json;
-#[cfg(feature = "alloc")]
 pub(crate) mod parts;
 #[cfg(feature = "alloc")]
 pub(crate) mod text;
@@ -18,13 +16,7 @@ pub(crate) mod text;
 use core::fmt;
 
 #[cfg(feature = "alloc")]
-pub(crate) use self::{
-    any::Unknown,
-    decimal::Decimal,
-    json::{Escaped, Json, Quoted},
-    parts::Part,
-    text::one_line,
-};
+pub(crate) use self::{any::Unknown, decimal::Decimal, parts::Part, text::one_line};
 #[cfg(feature = "alloc")]
 pub use self::{
     any::Value,

@@ -9,8 +9,9 @@ use alloc::vec::Vec;
 use serde::de::{Deserialize, Deserializer};
 
 use super::read::{self, Field};
-use crate::data::snapshot::Declaration;
-use crate::data::value::{Json, Value};
+use crate::data::json::Json;
+use crate::data::snapshot::{Case, Declaration};
+use crate::data::value::Value;
 
 /// One element of `cases`, as it is written.
 #[doc(hidden)]
@@ -40,13 +41,9 @@ impl CaseKeys {
         Self { keys: keys.into_iter().collect() }
     }
 
-    /// Gives `visit` each value, with its key and the index of its statistic. Returns the path and the failure.
+    /// Gives `visit` each value, with the index of its statistic. Returns the rest of the case.
     #[inline]
-    pub fn read(
-        &self,
-        case: &WrittenCase<'_>,
-        mut visit: impl FnMut(&str, usize, Value),
-    ) -> Result<(Vec<String>, Option<String>), String> {
+    pub fn read(&self, case: &WrittenCase<'_>, mut visit: impl FnMut(usize, Value)) -> Result<Case, String> {
         let case = Field { name: "cases", json: Some(&case.0) };
         let text = |field: Field<'_, '_>| field.text().map(Cow::to_string);
         let path: Vec<_> = case.get("path")?.items()?.map(text).collect::<Result<_, _>>()?;
@@ -60,8 +57,10 @@ impl CaseKeys {
                 .ok_or_else(|| format!("the case `{name}` has `{}`, which is no statistic", key.escape_debug()))?;
             let (index, kind) = &self.keys[next].1;
             let value = read::value(kind, Field { name: key, json: Some(json) });
-            visit(key, *index, value.map_err(|cause| format!("in the case `{name}`, {cause}"))?);
+            visit(*index, value.map_err(|cause| format!("in the case `{name}`, {cause}"))?);
         }
-        Ok((path, case.get("failed")?.optional(text)?))
+        let failure = case.get("failed")?.optional(text)?;
+        let is_running = case.get("running")?.optional(Field::bool)? == Some(true);
+        Ok(Case { path, values: Vec::new(), failure, is_running })
     }
 }

@@ -9,14 +9,16 @@ mod read;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
+use super::json::{Json, Writer, write_digits};
 use crate::data::declaration::{Better, Unit};
 use crate::data::snapshot::{Case, Coverage, Direction, Origin, Snapshot, Statistic};
-use crate::data::value::{Json, Quoted, Value};
+use crate::data::sort_by;
+use crate::data::value::Value;
 
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
@@ -25,26 +27,79 @@ const VERSION: u64 = 1;
 /// they need never all be in memory.
 #[cfg_attr(not(feature = "_live"), inline)]
 pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
-    out.write_str("{\n")?;
-    for (key, value) in header(snapshot) {
-        writeln!(out, "  {}: {value},", Quoted(key))?;
-    }
-    out.write_str("  \"statistics\": [")?;
-    for (index, line) in lines(snapshot).enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line)?;
-    }
-    for (index, case) in cases.enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "\n  ],\n  \"cases\": [" } else { "," }, case_line(&case))?;
-    }
-    out.write_str("\n  ]\n}\n")
+    let mut json = Writer::new(out);
+    json.object(|json| {
+        header(snapshot).for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
+        json.line("\n  ").key("statistics").array(|json| {
+            lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
+            json.verbatim("\n  ");
+        });
+        let mut cases = cases.peekable();
+        if cases.peek().is_some() {
+            let mut writer = CaseWriter::new(snapshot);
+            json.line("\n  ").key("cases").array(|json| {
+                // After an error, such as a full disk, the other cases are not worth gathering.
+                let _ = cases.try_for_each(|case| writer.write(case, json.line("\n    ")));
+                json.verbatim("\n  ");
+            });
+        }
+        json.verbatim("\n");
+    });
+    json.verbatim("\n");
+    json.finish()
 }
 
+/// A record may have millions of values in its cases, so what they have in common is worked out once.
+struct CaseWriter {
+    /// For each statistic, what goes before its value: `, "KEY": `.
+    prefixes: Vec<String>,
+    /// For each statistic, its place in order of key. The catalog's order differs: `a-b.X` comes before `a.X`.
+    ranks: Vec<usize>,
+    /// The current case's values. Appending to a string is much quicker than a call through `dyn Write`.
+    members: String,
+}
+
+impl CaseWriter {
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn new(snapshot: &Snapshot) -> Self {
+        let mut keys: Vec<_> = snapshot.iter().map(Statistic::key).enumerate().collect();
+        sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
+        let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
+        for (rank, (position, key)) in keys.iter().enumerate() {
+            Writer::new(&mut prefixes[*position]).key(key);
+            ranks[*position] = rank;
+        }
+        Self { prefixes, ranks, members: String::new() }
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
+        let Self { prefixes, ranks, members } = self;
+        sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
+        members.clear();
+        for (position, value) in &case.values {
+            let prefix = &prefixes[*position];
+            if let Value::Counter(count) = value {
+                members.push_str(prefix);
+                write_digits(members, *count)?;
+            } else {
+                values(value).iter().try_for_each(|value| write!(members, "{prefix}{value}"))?;
+            }
+        }
+        json.object(|json| {
+            json.key("path").array(|json| case.path.iter().for_each(|name| json.text(name)));
+            json.key("values").object(|json| json.verbatim(members.strip_prefix(", ").unwrap_or_default()));
+            endings(&case).for_each(|(key, value)| value.write(json.key(key)));
+        });
+        json.finish()
+    }
+}
+
+/// The fields of a case that did not end normally.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn case_line(case: &Case) -> Json<'_> {
-    let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
-    let values = case.values.iter().flat_map(|(key, value)| values(value).into_iter().map(|value| (&**key, value)));
-    let failure = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    Json::object([("path", path), ("values", Json::object(values))].into_iter().chain(failure))
+fn endings(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
+    let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
+    failed.into_iter().chain(case.is_running.then(|| ("running", Json::Bool(true))))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]

@@ -7,8 +7,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::data::declaration::{Better, Unit};
+use crate::data::json::Json;
 use crate::data::snapshot::{Declaration, Direction, Origin};
-use crate::data::value::{Bucket, Counts, Decimal, Distribution, Fraction, Json, Level, Timing, Unknown, Value};
+use crate::data::value::{Bucket, Counts, Decimal, Distribution, Fraction, Level, Timing, Unknown, Value};
 
 type Result<T> = core::result::Result<T, String>;
 

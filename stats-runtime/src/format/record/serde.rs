@@ -1,5 +1,6 @@
 //! `Snapshot` as serde's data model, in the record's schema.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,36 +12,51 @@ use serde::ser::{Serialize, Serializer};
 use super::cases::{CaseKeys, WrittenCase};
 use super::json::AnyKey;
 use super::read::{Field, Line};
-use super::{FORMAT, VERSION, case_line, header, lines};
+use super::{FORMAT, VERSION, endings, header, lines, values};
+use crate::data::json::Json;
 use crate::data::snapshot::{Case, Coverage, Declaration, Snapshot, case};
-use crate::data::value::{Json, Value};
+use crate::data::sort_by;
+use crate::data::value::Value;
 
 /// In the schema of [`Format::Record`](crate::Format::Record).
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let statistics = ("statistics", Json::Array(lines(self).collect()));
-        let cases =
-            (!self.cases.is_empty()).then(|| ("cases", Json::Array(self.cases.iter().map(case_line).collect())));
+        let cases = self.cases.iter().map(|case| case_line(self, case));
+        let cases = (!self.cases.is_empty()).then(|| ("cases", Json::Array(cases.collect())));
         Json::object(header(self).chain([statistics]).chain(cases)).serialize(serializer)
     }
+}
+
+fn case_line<'a>(snapshot: &Snapshot, case: &'a Case) -> Json<'a> {
+    let mut members: Vec<(Cow<'_, str>, _)> = Vec::new();
+    for (position, value) in &case.values {
+        members.extend(values(value).into_iter().map(|value| (snapshot.at(*position).key().into(), value)));
+    }
+    sort_by(&mut members, |a, b| a.0.cmp(&b.0));
+    let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
+    Json::object([("path", path), ("values", Json::Object(members))].into_iter().chain(endings(case)))
 }
 
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Record { coverage, statistics, cases } = Record::<Vec<WrittenCase<'_>>>::deserialize(deserializer)?;
-        let keys = cases.as_ref().map(|_| CaseKeys::new(&statistics));
-        let cases =
-            keys.iter().flat_map(|keys| cases.iter().flatten().map(move |case| (keys, case))).map(|(keys, case)| {
-                let mut values = Vec::new();
-                let (path, failure) = keys.read(case, |key, _, value| values.push((key.into(), value)))?;
-                Ok::<_, String>(Case { path, values, failure })
-            });
-        let mut cases = cases.collect::<Result<_, _>>().map_err(de::Error::custom)?;
-        case::merge(&mut cases);
-        let entries = statistics.into_iter().map(|(declaration, value)| (declaration.to_static(), value));
+        let entries = statistics.iter().map(|(declaration, value)| (declaration.to_static(), value.clone()));
         let mut snapshot = Self::from_entries(entries.collect());
-        (snapshot.coverage, snapshot.cases) = (coverage, cases);
+        snapshot.coverage = coverage;
+        if let Some(cases) = cases {
+            let keys = CaseKeys::new(&statistics);
+            let position =
+                |(it, value): &(Declaration<'_>, Value)| snapshot.position(&it.group, &it.name, value.kind());
+            let positions: Vec<_> = statistics.iter().map(position).collect();
+            for written in &cases {
+                let mut values = Vec::new();
+                let case = keys.read(written, |index, value| values.extend(positions[index].zip(Some(value))));
+                snapshot.cases.push(Case { values, ..case.map_err(de::Error::custom)? });
+            }
+            case::merge(&mut snapshot.cases);
+        }
         Ok(snapshot)
     }
 }

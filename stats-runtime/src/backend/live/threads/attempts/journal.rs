@@ -11,7 +11,7 @@ use std::fs::File;
 
 use super::rule::{COMMAND, Origin};
 use crate::backend::live::{files, sys};
-use crate::data::value::Quoted;
+use crate::format::json::Json;
 
 pub struct Journal(File);
 
@@ -22,15 +22,16 @@ impl Journal {
 
     /// At least this many attempts were made, the latest on this thread.
     pub fn count(&self, Origin { key, case, .. }: &Origin, count: u64) {
-        let (key, case, command, process) = (Quoted(key), Quoted(case), &COMMAND.1, files::process_id());
+        let (key, case, command, process) = (Json::text(key), Json::text(case), &COMMAND.1, files::process_id());
         let thread = sys::thread_name();
         self.write(format!(r#"{{"count": [{key}, {case}, "{command}", {process}, {thread}, {count}]}}"#));
     }
 
     /// The last attempt that a rule allows.
     pub fn last(&self, start: &str, place: &Location<'_>, description: Option<&str>) {
+        let start = start.split_once('\n').unwrap_or_default();
         let (place, description) = (format!("{place}"), description.unwrap_or_default());
-        self.write(format!(r#"{start}, "place": {}, "description": {}}}}}"#, Quoted(&place), Quoted(description)));
+        self.write(format!("{}, {}, {}, {}", start.0, Json::text(&place), Json::text(description), start.1));
     }
 
     fn write(&self, line: String) {
@@ -43,10 +44,9 @@ pub fn start_of_last<'a>(origin: &Origin, counts: impl Iterator<Item = (&'a str,
     // Two statics may share a key.
     let mut sums = BTreeMap::<_, u64>::new();
     counts.for_each(|(key, count)| *sums.entry(key).or_default() += count);
-    let counts: Vec<_> = sums.into_iter().map(|(key, count)| format!("{}: {count}", Quoted(key))).collect();
-    let [key, case, title, command_line] = [&origin.key, &origin.case, &origin.title, &COMMAND.0].map(|it| Quoted(it));
+    let counts: Vec<_> = sums.into_iter().map(|(key, count)| format!("{}: {count}", Json::text(key))).collect();
+    let [key, case, title, command_line] =
+        [&origin.key, &origin.case, &origin.title, &COMMAND.0].map(|it| Json::text(it));
     let counts = counts.join(", ");
-    format!(
-        r#"{{"last": {{"key": {key}, "case": {case}, "title": {title}, "process": {command_line}, "counts": {{{counts}}}"#
-    )
+    format!("{{\"last\": [{key}, {case}, {title}, {command_line}\n{{{counts}}}]}}")
 }

@@ -14,8 +14,11 @@ use crate::data::sort_by;
 /// In order of path. `totals` are those of the process, which are the values of its own case if it has one.
 pub fn all(totals: &Snapshot) -> impl Iterator<Item = snapshot::Case> + use<> {
     let outer: Vec<String> = process_name().into_iter().map(Into::into).collect();
-    let whole =
-        (!outer.is_empty()).then(|| snapshot::Case { path: outer.clone(), values: totals.touched(), failure: None });
+    let whole = (!outer.is_empty()).then(|| snapshot::Case {
+        path: outer.clone(),
+        values: totals.touched(),
+        ..Default::default()
+    });
     let (order, mut path) = (in_order(), outer.clone());
     let inner = (0..order.len()).filter_map(move |index| {
         let (case, depth) = order[index];
@@ -33,7 +36,7 @@ pub fn all(totals: &Snapshot) -> impl Iterator<Item = snapshot::Case> + use<> {
             });
         }
         let values = assemble(Extent::Case, &sums).touched();
-        (was_entered || !values.is_empty()).then(|| snapshot::Case { path: path.clone(), values, failure: None })
+        (was_entered || !values.is_empty()).then(|| snapshot::Case { path: path.clone(), values, ..Default::default() })
     });
     whole.into_iter().chain(inner)
 }

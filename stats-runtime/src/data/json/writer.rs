@@ -1,0 +1,146 @@
+//! The one place that spells JSON: its punctuation, its escapes and its numbers.
+
+use core::fmt::{self, Display, Write};
+
+use crate::data::value::text::is_unprintable;
+
+/// Writes one JSON value piece by piece, on one line unless told otherwise.
+///
+/// It neither allocates nor buffers, so a signal handler may use it. After an error it writes nothing more, and
+/// [`finish`](Self::finish) returns that error.
+pub struct Writer<'a> {
+    out: &'a mut dyn Write,
+    result: fmt::Result,
+    /// A value was the last thing written, so the next key or value needs a comma.
+    is_after_value: bool,
+}
+
+impl<'a> Writer<'a> {
+    #[inline]
+    pub fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, result: Ok(()), is_after_value: false }
+    }
+
+    #[inline]
+    pub fn finish(&self) -> fmt::Result {
+        self.result
+    }
+
+    /// Starts a member of an object. Its value must come next.
+    pub fn key(&mut self, key: impl Display) -> &mut Self {
+        self.string(format_args!("{key}"), "\": ");
+        self.is_after_value = false;
+        self
+    }
+
+    pub fn text(&mut self, text: impl Display) {
+        self.string(format_args!("{text}"), "\"");
+    }
+
+    /// Most parsers would round an integer that needs more than 64 bits, so such a one becomes a string.
+    pub fn integer(&mut self, integer: impl Into<i128>) {
+        let integer = integer.into();
+        match (u64::try_from(integer), i64::try_from(integer)) {
+            (Ok(unsigned), _) => self.value(&|out| write_digits(out, unsigned)),
+            (_, Ok(negative)) => self.raw(negative),
+            _ => self.text(integer),
+        }
+    }
+
+    /// Writes something that already displays as JSON, such as a `bool`.
+    pub fn raw(&mut self, json: impl Display) {
+        self.value(&|out| write!(out, "{json}"));
+    }
+
+    pub fn object(&mut self, members: impl FnOnce(&mut Self)) {
+        self.open("{");
+        members(self);
+        self.close("}");
+    }
+
+    pub fn array(&mut self, items: impl FnOnce(&mut Self)) {
+        self.open("[");
+        items(self);
+        self.close("]");
+    }
+
+    /// Puts the next key or value on a new line. `start` is the line break and the indentation.
+    #[cfg_attr(not(feature = "_live"), inline)]
+    pub fn line(&mut self, start: &str) -> &mut Self {
+        if core::mem::take(&mut self.is_after_value) {
+            self.verbatim(",");
+        }
+        self.verbatim(start);
+        self
+    }
+
+    /// Writes text with no comma and no escapes, such as the line break before a closing bracket.
+    #[cfg_attr(not(feature = "_live"), inline)]
+    pub fn verbatim(&mut self, text: &str) {
+        self.result = self.result.and_then(|()| self.out.write_str(text));
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn open(&mut self, bracket: &str) {
+        self.value(&|out| out.write_str(bracket));
+        self.is_after_value = false;
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn close(&mut self, bracket: &str) {
+        self.verbatim(bracket);
+        self.is_after_value = true;
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn string(&mut self, text: fmt::Arguments<'_>, end: &str) {
+        self.open("\"");
+        self.result = self.result.and_then(|()| Escaper(self.out).write_fmt(text));
+        self.close(end);
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn value(&mut self, write: &dyn Fn(&mut dyn Write) -> fmt::Result) {
+        if core::mem::replace(&mut self.is_after_value, true) {
+            self.verbatim(", ");
+        }
+        self.result = self.result.and_then(|()| write(self.out));
+    }
+}
+
+/// Most counts have one or two digits, and `Display` takes several times as long over those.
+#[inline]
+pub fn write_digits(out: &mut (impl Write + ?Sized), number: u64) -> fmt::Result {
+    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
+    if number >= 1000 {
+        return write!(out, "{number}");
+    }
+    if number >= 100 {
+        out.write_char(digit(number / 100))?;
+    }
+    if number >= 10 {
+        out.write_char(digit(number / 10))?;
+    }
+    out.write_char(digit(number))
+}
+
+/// Passes text on as the inside of a JSON string.
+struct Escaper<'a>(&'a mut dyn Write);
+
+impl Write for Escaper<'_> {
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        if text.bytes().all(is_plain) {
+            return self.0.write_str(text);
+        }
+        text.chars().try_for_each(|character| match character {
+            '"' | '\\' => write!(self.0, "\\{character}"),
+            '\n' => self.0.write_str("\\n"),
+            '\r' => self.0.write_str("\\r"),
+            '\t' => self.0.write_str("\\t"),
+            _ if is_unprintable(character) => write!(self.0, "\\u{:04x}", u32::from(character)),
+            _ => self.0.write_char(character),
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! All that passes between the runtime and `cargo stats`, the *command*. The program that it runs is the *workload*.
+//!
+//! # Variables
+//!
+//! The command steers a workload through its environment alone. Users set the variables that start with `RUST_` too,
+//! and the crate's front page describes those. The rest are private, and may change in any release.
+//!
+//! # Records and markers
+//!
+//! Each process writes one record, `NAME.json`, in the folder that [`DIR`] names, and may replace it as it runs. From its
+//! start until its last record it keeps a *marker* there, the empty file `.NAME.started`. A marker without a record is
+//! a lost process.
+//!
+//! # Timeouts
+//!
+//! A signal handler would change how the workload behaves, and Windows has no signals. So [`TIME_IS_UP`] names a file
+//! that the command creates when the time is up, and a thread in each process looks for it. That thread writes an
+//! unfinished record with the totals alone, replaces it with one that has the cases too, and removes the marker. The
+//! command ends the workload once no marker is left, or the folder has stopped changing.
+//!
+//! # The journal
+//!
+//! During a bisection, each process appends [`JournalLine`]s to the file that [`JOURNAL`] names. It writes each at once,
+//! since a failing run may abort or be killed. An *attempt* is one call of `Counter::allow`. Keys and cases are spelled
+//! as [`ALLOW`] needs them.
+
+#![allow(missing_docs)]
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use core::fmt;
+
+use super::json::Writer;
+
+pub const SWITCH: &str = "RUST_STATS";
+pub const FILE: &str = "RUST_STATS_FILE";
+pub const DIR: &str = "RUST_STATS_DIR";
+pub const FILTER: &str = "RUST_STATS_FILTER";
+pub const CASE: &str = "RUST_STATS_CASE";
+pub const ALLOW: &str = "RUST_STATS_ALLOW";
+pub const TRACE: &str = "RUST_STATS_TRACE";
+pub const TRACE_THRESHOLD: &str = "RUST_STATS_TRACE_THRESHOLD";
+pub const INTERVAL: &str = "RUST_STATS_INTERVAL";
+pub const ON_SIGNAL: &str = "RUST_STATS_ON_SIGNAL";
+pub const REMARKS: &str = "RUST_REMARKS";
+pub const REMARKS_FILE: &str = "RUST_REMARKS_FILE";
+
+/// The command sets this in every workload.
+pub const UNDER_COMMAND: &str = "__CARGO_STATS";
+pub const JOURNAL: &str = "__CARGO_STATS_JOURNAL";
+pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
+
+pub const MARKER_SUFFIX: &str = ".started";
+
+/// It displays as one line of JSON, without the line break.
+pub enum JournalLine {
+    Count(Count),
+    /// The last attempt that a range of [`ALLOW`] allowed.
+    Last(Attempt),
+}
+
+/// A process has made this many attempts with one counter in one case. It says so again before it has made twice as many.
+#[derive(Clone)]
+pub struct Count {
+    pub key: String,
+    pub case: String,
+    /// A name that processes share if they have the same arguments and working folder.
+    pub command: String,
+    pub process: u32,
+    /// The thread that made the latest attempt.
+    pub thread: u64,
+    pub count: u64,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Attempt {
+    pub key: String,
+    pub case: String,
+    /// The case as people read it.
+    pub title: String,
+    /// The command line of the process.
+    pub process: String,
+    /// The attempts in the case up to and including this one, by key.
+    pub counts: BTreeMap<String, u64>,
+    /// Where `allow` is called in the Rust source.
+    pub place: String,
+    pub description: String,
+}
+
+impl fmt::Display for JournalLine {
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut json = Writer::new(f);
+        json.object(|json| match self {
+            Self::Count(Count { key, case, command, process, thread, count }) => json.key("count").array(|json| {
+                [key, case, command].into_iter().for_each(|text| json.text(text));
+                [u64::from(*process), *thread, *count].into_iter().for_each(|number| json.integer(number));
+            }),
+            Self::Last(Attempt { key, case, title, process, counts, place, description }) => {
+                json.key("last").array(|json| {
+                    [key, case, title, process, place, description].into_iter().for_each(|text| json.text(text));
+                    json.object(|json| counts.iter().for_each(|(key, count)| json.key(key).integer(*count)));
+                });
+            }
+        });
+        json.finish()
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for JournalLine {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(AnyLine)
+    }
+}
+
+#[cfg(feature = "serde")]
+struct AnyLine;
+
+#[cfg(feature = "serde")]
+impl<'de> serde::de::Visitor<'de> for AnyLine {
+    type Value = JournalLine;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a line of the journal")
+    }
+
+    fn visit_map<A: serde::de::MapAccess<'de>>(self, mut line: A) -> Result<JournalLine, A::Error> {
+        if line.next_key()? == Some("count") {
+            let (key, case, command, process, thread, count) = line.next_value()?;
+            return Ok(JournalLine::Count(Count { key, case, command, process, thread, count }));
+        }
+        let (key, case, title, process, place, description, counts) = line.next_value()?;
+        Ok(JournalLine::Last(Attempt { key, case, title, process, counts, place, description }))
+    }
+}
