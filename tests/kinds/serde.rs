@@ -85,3 +85,30 @@ fn a_wrong_record_is_refused_with_the_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+/// A record of counters, each with a group and a count that is all in one case.
+fn with_case(counts: &[(&str, u64)], is_running: bool) -> Snapshot {
+    let statistic =
+        |(group, count): &(&str, u64)| json!({"group": group, "name": "N", "kind": "counter", "value": count});
+    let values: Value = counts.iter().map(|(group, count)| (format!("{group}.N"), *count)).collect();
+    serde_json::from_value(json!({
+        "format": "stats-record", "version": 1, "processes": 1, "complete": true,
+        "statistics": counts.iter().map(statistic).collect::<Value>(),
+        "cases": [{"path": ["f"], "values": values, "running": is_running}],
+    }))
+    .unwrap()
+}
+
+#[test]
+fn the_values_of_a_case_stay_with_their_statistics() {
+    let case = |stats: &Snapshot| {
+        written(stats);
+        stats.render(Format::Record).lines().rev().nth(2).unwrap().trim().to_owned()
+    };
+    let line = |values| format!(r#"{{"path": ["f"], "values": {{{values}}}, "running": true}}"#);
+    let earlier = with_case(&[("z", 7), ("a-b", 20)], false);
+    let both = merged(&earlier, &with_case(&[("z", 1000), ("a", 305)], true));
+    assert_eq!(case(&both), line(r#""a-b.N": 20, "a.N": 305, "z.N": 1007"#));
+    assert_eq!(case(&both.filter(|statistic| statistic.group() != "a")), line(r#""a-b.N": 20, "z.N": 1007"#));
+    assert_eq!(case(&both.since(&earlier)), line(r#""a.N": 305, "z.N": 1000"#));
+}

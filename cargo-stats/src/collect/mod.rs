@@ -11,6 +11,7 @@ pub mod lock;
 mod process;
 mod replay;
 pub mod switch;
+mod time_is_up;
 pub mod trial;
 mod workload;
 
@@ -29,8 +30,9 @@ use self::each::Inputs;
 use self::interrupt::Deferral;
 pub use self::interrupt::has_arrived as is_interrupted;
 pub use self::replay::Replay;
+use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
-use crate::dataset::{Dataset, Merger, exchange, printable};
+use crate::dataset::{Dataset, Merger, exchange, printable, running};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
@@ -130,7 +132,9 @@ impl<'a> Collector<'a> {
                 Ok(dataset) => dataset.unwrap_or_default().into_case(name),
                 Err(Failure { why, so_far }) => {
                     let output = end_of_output(&mut output)?;
-                    progress.suspend(|| console::warn(format_args!("{}: failed ({why}){output}", path.display())));
+                    let place = running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases)));
+                    let (path, place) = (path.display(), place.unwrap_or_default());
+                    progress.suspend(|| console::warn(format_args!("{path}: failed ({why}){place}{output}")));
                     so_far.into_failed_case(name, why)
                 }
             };
@@ -159,11 +163,12 @@ impl<'a> Collector<'a> {
             fs::create_dir_all(&folder)?;
             command.env(exchange::REMARKS_FILE, folder.join("%p.opt.yaml"));
         }
-        if self.each.ending.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
-            command.env("RUST_STATS_ON_SIGNAL", "1");
-        }
+        let limit = self.each.ending.timeout;
+        // Without `--each`, a run that fails leaves nothing to keep its counts in.
+        let time_is_up =
+            (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || input::load(&[records.path().to_owned()], self.options);
-        let status = process::run_within(&mut command, name, self.stdin.as_ref(), self.each.ending.timeout)?;
+        let status = process::run_within(&mut command, name, self.stdin.as_ref(), limit, time_is_up)?;
         if let Some(why) = self.each.ending.failure(status) {
             return Ok(Err(Failure { why, so_far: status.map_or_else(|| load().ok(), |_| None).unwrap_or_default() }));
         }

@@ -10,6 +10,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal,
 
 use super::interrupt::{self, Deferral};
 use super::replay::Replay;
+use super::time_is_up::TimeIsUp;
 
 /// Between asking processes to end and killing them.
 const GRACE: Duration = Duration::from_secs(2);
@@ -17,15 +18,16 @@ const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// `name` is what messages call it.
 pub fn run(command: &mut Command, name: &str, stdin: Option<&Replay>) -> Result<ExitStatus> {
-    run_within(command, name, stdin, None)?.context("it has no time limit")
+    run_within(command, name, stdin, None, None)?.context("it has no time limit")
 }
 
-/// `None` if it was ended at the limit.
+/// `None` if it was still running at the limit, however it then ended.
 pub fn run_within(
     command: &mut Command,
     name: &str,
     stdin: Option<&Replay>,
     limit: Option<Duration>,
+    time_is_up: Option<TimeIsUp<'_>>,
 ) -> Result<Option<ExitStatus>> {
     let _deferral = Deferral::new();
     check_interrupt(name)?;
@@ -37,8 +39,17 @@ pub fn run_within(
     let status = loop {
         if let Some(status) = child.try_wait()? {
             break Some(status);
-        } else if interrupt::must_be_passed_on() || limit.is_some_and(|limit| start.elapsed() > limit) {
+        } else if interrupt::must_be_passed_on() {
             end(&mut child)?;
+            break None;
+        } else if limit.is_some_and(|limit| start.elapsed() > limit) {
+            if let Some(time_is_up) = time_is_up {
+                time_is_up.announce(|| interrupt::has_arrived() || !matches!(child.try_wait(), Ok(None)));
+            }
+            // Once a process has been waited for, its id may be another's.
+            if child.try_wait()?.is_none() {
+                end(&mut child)?;
+            }
             break None;
         }
         thread::sleep(LONGEST_NAP.min(start.elapsed() / 32));

@@ -12,7 +12,8 @@ use crate::dataset::exchange;
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
-const REPORT_VARIABLES: [&str; 5] = [exchange::SWITCH, exchange::CASE, exchange::DIR, exchange::FILE, exchange::FILTER];
+const REPORT_VARIABLES: [&str; 6] =
+    [exchange::SWITCH, exchange::CASE, exchange::DIR, exchange::FILE, exchange::FILTER, exchange::TIME_IS_UP];
 
 #[derive(Clone)]
 pub struct Workload {

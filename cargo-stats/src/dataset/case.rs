@@ -70,6 +70,21 @@ impl Case {
     }
 }
 
+/// Names the innermost of these cases that were running, each without the first `depth` names of its path.
+pub fn running<'a>(cases: impl IntoIterator<Item = &'a Case>, depth: usize) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    let paths: Vec<_> =
+        cases.into_iter().filter(|it| it.is_running && it.path.len() > depth).map(|it| &it.path).collect();
+    // Cases are in order of path, so those inside a case come right after it.
+    let is_innermost = |index: &usize| paths.get(index + 1).is_none_or(|next| !next.starts_with(paths[*index]));
+    let mut innermost = (0..paths.len()).filter(is_innermost).map(|index| paths[index][depth..].join(" > "));
+    let named: Vec<_> = innermost.by_ref().take(MOST_NAMED).collect();
+    match innermost.count() {
+        0 => (!named.is_empty()).then(|| named.join(", ")),
+        more => Some(format!("{} and {more} more", named.join(", "))),
+    }
+}
+
 impl Dataset {
     /// Each outermost case, followed by those inside it.
     pub fn families(&self) -> impl Iterator<Item = &[Case]> {

@@ -14,7 +14,7 @@ pub use tooling::{
     parts as parts_of, printable,
 };
 
-pub use self::case::{Case, Cell};
+pub use self::case::{Case, Cell, running};
 pub use self::merger::Merger;
 pub use self::statistic::{Part, Statistic};
 

@@ -10,7 +10,7 @@ use super::{amount, left, right, table, text};
 use crate::compare::Change;
 use crate::compare::cases::{self, Cases, Move, Spread, Unpaired};
 use crate::dataset::number::{Number, Scale};
-use crate::dataset::{Case, Dataset};
+use crate::dataset::{Case, Dataset, running};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 
 /// For each statistic, its largest outermost cases.
@@ -35,7 +35,7 @@ pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table>
             let most_in = inner.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, case)| case.name());
             let chart = (largest > 0.0).then(|| Chart::Bar(value.float().max(0.0) / largest));
             let value = Cell { chart, ..amount(&value.number(), statistic.scale(suffix)) };
-            let failure = text(family[0].failure.as_deref().unwrap_or_default(), Tone::Worse);
+            let failure = text(how_unfinished(family, dataset), Tone::Worse);
             Row {
                 group: None,
                 cells: vec![text(family[0].name(), Tone::Plain), value, text(most_in, Tone::Faint), failure],
@@ -46,6 +46,17 @@ pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table>
         table(&title, [left("Case"), right("Value"), left("Most in"), left("Unfinished")], rows.collect())
     });
     tables.collect()
+}
+
+/// Why an outermost case stops short, and in which of the cases inside it. Empty if it does not.
+fn how_unfinished(family: &[Case], dataset: &Dataset) -> String {
+    let why = match &family[0].failure {
+        Some(failure) => failure,
+        // A program that calls `process::exit` inside a case has finished all the same.
+        None if dataset.coverage.unfinished > 0 && family.iter().any(|case| case.is_running) => "running",
+        None => return String::new(),
+    };
+    running(family, 1).map_or_else(|| why.into(), |cases| format!("{why}, in {cases}"))
 }
 
 /// What the tables of one comparison share.

@@ -10,7 +10,7 @@ use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text, timers};
 use crate::dataset::number::{Number, Scale, integer};
-use crate::dataset::{Coverage, Dataset, Statistic};
+use crate::dataset::{Case, Coverage, Dataset, Statistic, running};
 use crate::page::{Cell, Chart, Page, Row, Tone};
 
 /// How fast each statistic is growing, by key, in a run that is being watched.
@@ -77,14 +77,22 @@ fn sources(Coverage { processes, scopes, .. }: Coverage) -> String {
 pub fn gaps(dataset: &Dataset) -> impl Iterator<Item = String> {
     let Coverage { lost, unfinished, has_dropped, has_dropped_cases, .. } = dataset.coverage;
     let lost = lost.filter(|lost| *lost > 0).map(|lost| counted(lost, "process was", "processes were"));
-    let failed: Vec<_> = dataset.cases.iter().filter(|case| case.failure.is_some()).map(|case| case.name()).collect();
+    let has_failed = |family: &&[Case]| family[0].failure.is_some();
+    let name = |family: &[Case]| match running(family, 1) {
+        Some(cases) => format!("{} (in {cases})", family[0].name()),
+        None => family[0].name().into(),
+    };
+    let failed: Vec<_> = dataset.families().filter(has_failed).map(name).collect();
     let first = failed[..failed.len().min(5)].join(", ") + if failed.len() > 5 { ", …" } else { "" };
     [
         lost.map(|lost| format!("{lost} lost: killed, aborted or still running. What that work counted is missing.")),
         (unfinished > 0).then(|| {
+            let cases = dataset.families().filter(|family| !has_failed(family)).flatten();
+            let place = running(cases, 0).map(|cases| format!(" The work was in {cases}."));
             format!(
-                "{} unfinished: still running, or killed. These are the counts so far.",
-                counted(unfinished, "process is", "processes are")
+                "{} unfinished: still running, or killed. These are the counts so far.{}",
+                counted(unfinished, "process is", "processes are"),
+                place.unwrap_or_default()
             )
         }),
         (!failed.is_empty()).then(|| format!("{} failed: {first}.", counted(failed.len(), "input", "inputs"))),

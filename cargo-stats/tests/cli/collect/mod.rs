@@ -16,3 +16,5 @@ mod run;
 mod rustflags;
 #[cfg(unix)]
 mod signals;
+#[cfg(unix)]
+mod timeouts;

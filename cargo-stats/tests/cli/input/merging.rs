@@ -142,3 +142,17 @@ fn records_that_are_nearly_alike_each_count_as_what_they_say() {
     super::refused(first.clone() + &first.replace("1}", "-1}"), "in:6: cannot read the record");
     super::refused(first.clone() + &first[..first.len() - 2], "truncated");
 }
+
+#[test]
+fn a_case_that_was_running_stays_so_and_is_named() {
+    let sandbox = Sandbox::new();
+    for (name, unfinished, running) in [("1.json", 0, ""), ("2.json", 1, r#", "running": true"#)] {
+        let case = |path| format!(r#"{{"path": {path}, "values": {{"g.N": 1}}{running}}}"#);
+        let cases = [case(r#"["file"]"#), case(r#"["file", "f"]"#)].join(", ");
+        let fields = format!(r#""unfinished": {unfinished}, "cases": [{cases}], "complete""#);
+        sandbox.write(name, record(&[("N", "counter", "1")]).replace(r#""complete""#, &fields));
+    }
+    let show = |option| sandbox.run(&["show", "1.json", "2.json", option]).exits(0);
+    show("--format=record").prints(r#"{"path": ["file", "f"], "values": {"g.N": 2}, "running": true}"#);
+    show("--cases").prints("The work was in file > f.").prints("running, in f");
+}
