@@ -59,11 +59,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let text = if let Some(folder) = &args.source {
         let format = format.context("--source is for reading: choose table, markdown or html")?;
         render::page(
-            &view::source::page(&remarks::tally(&new, keep)?, |file| text::read_source(&folder.join(file))),
+            &view::source::page(&remarks::accumulate(&new, keep)?, |file| text::read_source(&folder.join(file))),
             format,
         )
     } else if args.base.is_empty() {
-        let summary = remarks::tally(&new, keep)?;
+        let summary = remarks::accumulate(&new, keep)?;
         match format {
             Some(format) => render::page(&view::summary::page(&summary, new.len(), &kinds, max_reasons), format),
             None => view::summary::csv(&summary)?,
@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     } else {
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
         ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
-        let (base, new) = (remarks::tally(&base, keep)?, remarks::tally(&new, keep)?);
+        let (base, new) = (remarks::accumulate(&base, keep)?, remarks::accumulate(&new, keep)?);
         match format {
             Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
             None => view::changes::csv(&base, &new)?,

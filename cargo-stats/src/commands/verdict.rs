@@ -117,7 +117,7 @@ impl Gate<'_> {
 
 fn census(folder: PathBuf) -> Result<Census> {
     let files = std::fs::read_dir(folder)?.flatten().filter(|entry| entry.metadata().is_ok_and(|it| it.len() > 0));
-    remarks::tally(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &Remark<'_>| true)
+    remarks::accumulate(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &Remark<'_>| true)
 }
 
 /// Refuses sides that do not stand for all their work, and leaves out the cases that cannot be compared.

@@ -55,9 +55,9 @@ pub fn find<'a>(cases: &'a [Case], path: &[String]) -> Option<&'a Case> {
 
 /// A number of one case, as a fraction that is quick to compare. The second part is positive.
 #[derive(Clone, Copy)]
-pub struct Amount(i128, i128);
+pub struct Quantity(i128, i128);
 
-impl Amount {
+impl Quantity {
     pub fn number(self) -> Number {
         integer(self.0) / integer(self.1)
     }
@@ -80,8 +80,8 @@ impl Amount {
 pub struct Move {
     /// An index into `Cases::pairs`.
     pub pair: usize,
-    pub base: Option<Amount>,
-    pub new: Option<Amount>,
+    pub base: Option<Quantity>,
+    pub new: Option<Quantity>,
 }
 
 impl Move {
@@ -105,13 +105,13 @@ impl Move {
     }
 
     pub fn difference(&self) -> f64 {
-        let [base, new] = [self.base, self.new].map(|side| side.map_or(0.0, Amount::float));
+        let [base, new] = [self.base, self.new].map(|side| side.map_or(0.0, Quantity::float));
         new - base
     }
 
     /// Infinite from a base of zero or of no data.
     pub fn share(&self) -> f64 {
-        (self.difference() / self.base.map_or(0.0, Amount::float)).abs()
+        (self.difference() / self.base.map_or(0.0, Quantity::float)).abs()
     }
 }
 
@@ -191,7 +191,7 @@ impl<'a> Cases<'a> {
         let mut sides = [0, 1].map(|side| touched_on(side).iter().peekable());
         let moves = std::iter::from_fn(|| {
             let pair = sides.iter_mut().filter_map(|side| Some(side.peek()?.pair)).min()?;
-            let count = |touch: &Touch| Some(Amount(touch.count?.get().into(), 1));
+            let count = |touch: &Touch| Some(Quantity(touch.count?.get().into(), 1));
             let [base, new] = sides.each_mut().map(|side| side.next_if(|it| it.pair == pair).and_then(count));
             let pair = pair as usize;
             Some(match base.and(new) {
@@ -263,30 +263,30 @@ fn measure(change: &Change<'_>, places: Places, pair: usize, cases: [Option<&Cas
 }
 
 /// With no suffix, a ratio is its quotient and a keyed statistic its total.
-pub fn amount(cell: &Cell, suffix: Option<&str>) -> Option<Amount> {
-    let whole = |number: u64| Some(Amount(number.into(), 1));
+pub fn amount(cell: &Cell, suffix: Option<&str>) -> Option<Quantity> {
+    let whole = |number: u64| Some(Quantity(number.into(), 1));
     let value = match cell {
         Cell::Count(count) => return whole(*count),
         Cell::Other(value) => &**value,
     };
     match (value, suffix) {
-        (Value::Ratio(ratio), None) => (ratio.whole != 0).then_some(Amount(ratio.part.into(), ratio.whole.into())),
+        (Value::Ratio(ratio), None) => (ratio.whole != 0).then_some(Quantity(ratio.part.into(), ratio.whole.into())),
         (Value::Keyed(counts), None) => whole(counts.total()),
         (Value::Keyed(counts), Some(key)) if counts.overflow() == 0 => whole(counts.get(key)),
-        (Value::Decimal(decimal), _) => Some(Amount(decimal.0, crate::dataset::Decimal::ONE)),
+        (Value::Decimal(decimal), _) => Some(Quantity(decimal.0, crate::dataset::Decimal::ONE)),
         _ => match parts_of(value).into_iter().find(|part| part.suffix == suffix) {
-            Some(part) => part.number.map(|number| Amount(number, 1)),
+            Some(part) => part.number.map(|number| Quantity(number, 1)),
             None => whole(0),
         },
     }
 }
 
-pub fn untouched(statistic: &Statistic, suffix: Option<&str>) -> Option<Amount> {
+pub fn untouched(statistic: &Statistic, suffix: Option<&str>) -> Option<Quantity> {
     let has_no_data = matches!(
         (&statistic.value, suffix),
         (Value::Max(_) | Value::Min(_) | Value::Ratio(_), None)
             | (Value::Gauge(_), Some("peak"))
             | (Value::Histogram(_), Some("min" | "max"))
     );
-    (!has_no_data).then_some(Amount(0, 1))
+    (!has_no_data).then_some(Quantity(0, 1))
 }

@@ -18,7 +18,7 @@ pub struct Merger {
     columns: HashMap<Box<[u8]>, usize>,
     /// Room to spell one of those out.
     identity: Vec<u8>,
-    /// By path, which they then leave empty.
+    /// The cases by path. Until `finish`, each one's own `path` is empty, as the key has taken it.
     cases: HashMap<Vec<String>, Case>,
 }
 

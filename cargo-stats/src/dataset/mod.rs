@@ -10,8 +10,8 @@ mod statistic;
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
-    CaseKeys, Coverage, Decimal, Declaration, Direction, Origin, Record, WrittenCase, WrittenValue, exchange, kind,
-    parts as parts_of, printable,
+    CaseKeys, Coverage, Decimal, Declaration, Direction, Json, Origin, Record, exchange, kind, parts as parts_of,
+    printable, read_value,
 };
 
 pub use self::case::{Case, Cell, running};

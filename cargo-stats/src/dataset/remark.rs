@@ -64,7 +64,7 @@ impl Remark<'_> {
 }
 
 /// What is kept of the remarks. It must not depend on their order.
-pub trait Tally: Default + Send {
+pub trait Accumulator: Default + Send {
     fn add(&mut self, remark: Remark<'_>);
     fn merge(self, other: Self) -> Self;
 }

@@ -73,12 +73,12 @@ struct File {
     #[serde(rename = "version")]
     _version: Option<i64>,
     #[serde(default)]
-    rule: Vec<Spanned<Entry>>,
+    rule: Vec<Spanned<WrittenRule>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table that starts with [[rule]]")]
-struct Entry {
+struct WrittenRule {
     pattern: String,
     better: Option<Way>,
     tolerance: Option<Value>,
@@ -128,7 +128,7 @@ pub fn read(path: &Path) -> Result<Vec<Rule>> {
     rules.collect()
 }
 
-impl Entry {
+impl WrittenRule {
     fn into_rule(self, origin: &str) -> Result<Rule> {
         let judges = self.better.is_some()
             || self.tolerance.is_some()

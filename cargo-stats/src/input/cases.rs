@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{self, SeqAccess, Visitor};
 
-use crate::dataset::{Case, CaseKeys, Cell, Merger, WrittenCase};
+use crate::dataset::{Case, CaseKeys, Cell, Json, Merger};
 
 /// `columns` has the merger's column for each of the record's statistics.
 pub fn read(array: &str, keys: &CaseKeys, columns: &[usize], merger: &mut Merger) -> serde_json::Result<()> {
@@ -27,7 +27,7 @@ impl<'de> Visitor<'de> for Cases<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut cases: A) -> Result<(), A::Error> {
         let mut cells = Vec::new();
-        while let Some(case) = cases.next_element::<WrittenCase<'_>>()? {
+        while let Some(case) = cases.next_element::<Json<'_>>()? {
             let read = self.keys.read(&case, |index, value| cells.push((self.columns[index], Cell::new(value))));
             let read = read.map_err(de::Error::custom)?;
             // A new list has no room to spare.

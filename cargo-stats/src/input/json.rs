@@ -30,7 +30,7 @@ static SIGN_OF_RECORD: LazyLock<Regex> = LazyLock::new(|| {
 pub const NESTED: &str = "this report is inside other JSON; put each report at the top level, as `jq '.[]'` does";
 const LIT: &str = "these are lit's test results, which cannot be read; give the build's *.stats files instead";
 
-pub enum Json {
+pub enum Reading {
     /// It has been added to the total.
     Report,
     /// `{}`, which is a report only if the file holds nothing else.
@@ -42,19 +42,19 @@ pub enum Json {
 }
 
 /// Reads the value that `text`, at `line`, starts with. Returns its length too, or `None` if the text ends within it.
-pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, usize)>, Fault> {
+pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Reading, usize)>, Fault> {
     if let Some(length) = total.add_familiar_record(text) {
-        return Ok(Some((Json::Report, length)));
+        return Ok(Some((Reading::Report, length)));
     }
     let as_report = match members::<u64>(text).or_else(|_| members::<&RawValue>(text)) {
         // An empty report has a blank line, which tells it from a log's `{}`.
         Ok((none, length)) if none.is_empty() && line_breaks(&text[..length]) < 2 => {
-            return Ok(Some((Json::Empty, length)));
+            return Ok(Some((Reading::Empty, length)));
         }
         Ok((members, length)) => {
             total.start_report();
             members.iter().for_each(|(key, billionths)| total.add_member(key, *billionths));
-            return Ok(Some((Json::Report, length)));
+            return Ok(Some((Reading::Report, length)));
         }
         Err(error) => error,
     };
@@ -65,7 +65,7 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
                 let number = line + line_breaks(&text[..cases]) + place(&error, &text[cases..]).0;
                 Fault::at(number, format!("cannot read the record: {}", without_place(&error)))
             })?;
-            return Ok(Some((Json::Report, length)));
+            return Ok(Some((Reading::Report, length)));
         }
         Err(error) => error,
     };
@@ -94,7 +94,7 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
             }
             let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(json));
             let is_lits = has("tests") && json.contains("\"code\"");
-            Ok(Some((Json::Other(is_lits.then_some(LIT).or(is_nested.then_some(NESTED))), length)))
+            Ok(Some((Reading::Other(is_lits.then_some(LIT).or(is_nested.then_some(NESTED))), length)))
         }
         Err(error) if error.is_eof() => Ok(None),
         Err(error) => {
@@ -106,7 +106,7 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Json, us
             if json.starts_with('{') && (is_part_of_report(json) || is_cut_by_another || lost_quotes) {
                 return damaged(json);
             }
-            Ok(Some((Json::Log, row.start)))
+            Ok(Some((Reading::Log, row.start)))
         }
     }
 }

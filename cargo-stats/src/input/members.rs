@@ -15,26 +15,26 @@ use crate::dataset::Decimal;
 pub type Members<'a> = Vec<(Cow<'a, str>, i128)>;
 
 /// A way to read a number.
-pub trait Amount {
+pub trait ToBillionths {
     fn billionths(self) -> Option<i128>;
 }
 
 /// Most reports have only counts.
-impl Amount for u64 {
+impl ToBillionths for u64 {
     fn billionths(self) -> Option<i128> {
         Some(i128::from(self) * Decimal::ONE)
     }
 }
 
 /// As text, since a float would not be exact.
-impl Amount for &RawValue {
+impl ToBillionths for &RawValue {
     fn billionths(self) -> Option<i128> {
         number::billionths(self.get())
     }
 }
 
 /// The report that `text` starts with, and its length.
-pub fn members<'a, A: Amount + Deserialize<'a>>(text: &'a str) -> serde_json::Result<(Members<'a>, usize)> {
+pub fn members<'a, A: ToBillionths + Deserialize<'a>>(text: &'a str) -> serde_json::Result<(Members<'a>, usize)> {
     first::<Report<'a, A>>(text).map(|(report, length)| (report.0, length))
 }
 
@@ -43,13 +43,13 @@ struct Report<'a, A>(Members<'a>, PhantomData<A>);
 #[derive(serde::Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de, A: Amount + Deserialize<'de>> Deserialize<'de> for Report<'de, A> {
+impl<'de, A: ToBillionths + Deserialize<'de>> Deserialize<'de> for Report<'de, A> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self(Vec::new(), PhantomData))
     }
 }
 
-impl<'de, A: Amount + Deserialize<'de>> Visitor<'de> for Report<'de, A> {
+impl<'de, A: ToBillionths + Deserialize<'de>> Visitor<'de> for Report<'de, A> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,6 +4,7 @@ mod batch;
 mod cases;
 mod fault;
 pub mod files;
+mod flat;
 mod json;
 mod members;
 #[cfg(test)]
@@ -13,7 +14,6 @@ mod prefix;
 pub mod remarks;
 mod scan;
 mod table;
-mod tally;
 mod template;
 pub mod text;
 mod total;

@@ -4,7 +4,7 @@ use std::io::BufRead;
 use std::mem;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
-use super::json::{self, Json};
+use super::json::{self, Reading};
 use super::table::{self, RULE, TITLE, Table};
 use super::total::Total;
 use super::window::{Window, line_breaks};
@@ -105,16 +105,16 @@ impl Scanner {
         };
         let (value, rest) = window.rest().split_at(length);
         match json {
-            Json::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
+            Reading::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
                 return Err(Fault::at(start + line_breaks(value), json::NESTED));
             }
-            Json::Report => self.has_report = true,
-            Json::Empty => {}
-            Json::Other(why) => {
+            Reading::Report => self.has_report = true,
+            Reading::Empty => {}
+            Reading::Other(why) => {
                 self.has_other_json = true;
                 self.contents.unread = self.contents.unread.or(why.map(|why| (start, why)));
             }
-            Json::Log => {
+            Reading::Log => {
                 self.has_log = true;
                 return Ok(length);
             }

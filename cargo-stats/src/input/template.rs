@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use stats_runtime::value::Value;
 
 use super::prefix::first;
-use crate::dataset::{Coverage, Declaration, Record, WrittenValue, kind};
+use crate::dataset::{Coverage, Declaration, Json, Record, kind, read_value};
 
 /// Past these, records are read in full.
 const MAX_TEMPLATES: usize = 32;
@@ -76,8 +76,8 @@ impl Template {
         let (mut rest, mut values) = (text, Vec::new());
         for gap in &self.gaps {
             rest = rest.strip_prefix(&gap.before)?;
-            let (written, length) = first::<WrittenValue<'_>>(rest).ok()?;
-            values.push(written.of_kind(&gap.kind).filter(is_ordinary)?);
+            let (written, length) = first::<Json<'_>>(rest).ok()?;
+            values.push(read_value(&gap.kind, &written).filter(is_ordinary)?);
             rest = &rest[length..];
         }
         Some((values, text.len() - rest.strip_prefix(&self.end)?.len()))

@@ -4,7 +4,7 @@ use regex::Regex;
 use serde_json::value::RawValue;
 
 use super::cases;
-use super::tally::{Doubts, SEPARATOR, Tally};
+use super::flat::{Doubts, FlatValues, SEPARATOR};
 use super::template::Templates;
 use crate::dataset::{CaseKeys, Coverage, Dataset, Merger, Origin, Record};
 
@@ -13,8 +13,8 @@ pub struct Total {
     merger: Merger,
     templates: Templates,
     doubts: Doubts,
-    json: Tally,
-    text: Tally,
+    json: FlatValues,
+    text: FlatValues,
 }
 
 impl Total {

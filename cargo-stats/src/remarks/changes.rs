@@ -9,7 +9,7 @@ use num_traits::Signed;
 
 use super::symbol::Symbols;
 use crate::dataset::number::{self, Number, integer};
-use crate::dataset::remark::{Kind, Location, Remark, Role, Tally};
+use crate::dataset::remark::{Accumulator, Kind, Location, Remark, Role};
 
 /// How many places are kept of remarks that cannot be told apart.
 const MAX_PLACES: usize = 3;
@@ -112,7 +112,7 @@ impl Census {
     }
 }
 
-impl Tally for Census {
+impl Accumulator for Census {
     fn add(&mut self, mut remark: Remark<'_>) {
         self.symbols.rename(&mut remark);
         let mut figures = Figures::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::symbol::Symbols;
-use crate::dataset::remark::{Kind, Remark, Tally};
+use crate::dataset::remark::{Accumulator, Kind, Remark};
 
 /// A remark at one place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ pub struct Places {
     symbols: Symbols,
 }
 
-impl Tally for Places {
+impl Accumulator for Places {
     fn add(&mut self, mut remark: Remark<'_>) {
         self.symbols.rename(&mut remark);
         let message = Some(remark.message()).filter(|it| !it.is_empty()).unwrap_or_else(|| remark.name.to_string());

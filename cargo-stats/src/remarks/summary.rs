@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::symbol::readable;
-use crate::dataset::remark::{Kind, Location, Remark, Tally};
+use crate::dataset::remark::{Accumulator, Kind, Location, Remark};
 
 #[derive(Default)]
 pub struct Summary {
@@ -70,7 +70,7 @@ impl Summary {
     }
 }
 
-impl Tally for Summary {
+impl Accumulator for Summary {
     fn add(&mut self, remark: Remark<'_>) {
         match self.functions.get_mut(&*remark.function) {
             Some(counts) => counts[remark.kind as usize] += 1,

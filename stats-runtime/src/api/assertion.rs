@@ -43,11 +43,13 @@ macro_rules! assert_stats {
     };
 }
 
+/// The macro expands to `Assertions::new(…)`, then `.part(…).compare(…)` or the like for each comparison, then `.finish()`.
 #[doc(hidden)]
 pub struct Assertions<'a> {
     snapshot: &'a Snapshot,
     failures: Vec<String>,
-    met_one_that_is_off: bool,
+    /// The snapshot, or a statistic that was compared, is from a build without statistics.
+    is_any_disabled: bool,
 }
 
 /// A number that is about to be compared, or why there is none.
@@ -78,7 +80,7 @@ impl<T: AsRef<str> + ?Sized> KeyOf<str> for &T {
 impl<'a> Assertions<'a> {
     #[inline]
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, failures: Vec::new(), met_one_that_is_off: snapshot.disabled }
+        Self { snapshot, failures: Vec::new(), is_any_disabled: snapshot.disabled }
     }
 
     #[inline]
@@ -89,11 +91,11 @@ impl<'a> Assertions<'a> {
 
     /// An empty `part` is the statistic itself.
     pub fn part<K: Kind>(mut self, statistic: &K, part: &str) -> Subject<'a> {
-        self.met_one_that_is_off |= statistic.meta().is_none();
+        self.is_any_disabled |= statistic.meta().is_none();
         let value = self.snapshot.any_value(statistic);
-        let is_listed = statistic.meta().and_then(|meta| self.snapshot.find(meta.group, meta.name, value.kind()));
+        let listed = statistic.meta().and_then(|meta| self.snapshot.find(meta.group, meta.name, value.kind()));
         let number = match value.part(Some(part).filter(|part| !part.is_empty())) {
-            Some(_) if is_listed.is_none() => Err(format!("this snapshot does not have that {}", value.kind())),
+            Some(_) if listed.is_none() => Err(format!("this snapshot does not have that {}", value.kind())),
             Some(part) => part.number.ok_or_else(|| "it has no data".into()),
             None => {
                 let parts: Vec<_> = value.parts().iter().filter_map(|part| part.suffix).collect();
@@ -108,7 +110,7 @@ impl<'a> Assertions<'a> {
         Keyed<K, M>: Kind<Value = crate::data::value::Counts>,
     {
         let meta = crate::api::kinds::Inspect::meta(statistic);
-        self.met_one_that_is_off |= meta.is_none();
+        self.is_any_disabled |= meta.is_none();
         let count = match meta.and_then(|meta| self.snapshot.find(meta.group, meta.name, "keyed")) {
             Some(_) => Ok(self.snapshot.value(statistic).get(key.name()).into()),
             None => Err("this snapshot does not have that keyed statistic".into()),
@@ -119,7 +121,7 @@ impl<'a> Assertions<'a> {
     #[inline]
     #[track_caller]
     pub fn finish(self) {
-        assert!(!self.met_one_that_is_off, "assert_stats! has nothing to check. {}", DISABLED.trim_end());
+        assert!(!self.is_any_disabled, "assert_stats! has nothing to check. {}", DISABLED.trim_end());
         assert!(self.failures.is_empty(), "assert_stats! failed:\n{}\n{}", self.failures.concat(), self.snapshot);
     }
 }

@@ -5,6 +5,7 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+pub use crate::data::json::Json;
 pub use crate::data::snapshot::{Case, Coverage, Declaration, Direction, Origin};
 use crate::data::snapshot::{Snapshot, Statistic};
 use crate::data::value::Value;
@@ -13,8 +14,7 @@ use crate::format::Format;
 use crate::format::Rendering;
 #[cfg(feature = "std")]
 pub use crate::format::exchange;
-pub use crate::format::record::cases::{CaseKeys, WrittenCase};
-pub use crate::format::record::serde::{Record, WrittenValue};
+pub use crate::format::record::serde::{CaseKeys, Record, read_value};
 
 /// Entries with one group, name and kind are merged.
 pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Snapshot {
@@ -23,7 +23,7 @@ pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage)
     snapshot
 }
 
-/// `keep` selects flat keys. A record is always whole.
+/// `keep` selects the rows of LLVM's formats, by flat key. A record has every statistic regardless.
 pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> String {
     Rendering::new(snapshot, format, keep).to_string()
 }
@@ -34,7 +34,7 @@ pub fn record(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>) -> Str
     text
 }
 
-/// Extremes have no data.
+/// Extremes cannot be subtracted, so the result has none.
 pub fn subtract(value: &Value, other: &Value) -> Value {
     value.since(other)
 }
@@ -52,13 +52,13 @@ pub fn parts(value: &Value) -> Vec<Part<'_>> {
     value.parts()
 }
 
-/// False if a sum saturated.
+/// Folds `other` into `value`. False if a sum saturated.
 #[inline]
 pub fn merge(value: &mut Value, other: &Value) -> bool {
     value.merge(other)
 }
 
-/// How many items it lists. Merging into it takes time in proportion.
+/// How many keys, buckets or unknown values it lists. A merge into the value takes time in proportion.
 #[inline]
 pub fn length(value: &Value) -> usize {
     match value {
@@ -69,7 +69,7 @@ pub fn length(value: &Value) -> usize {
     }
 }
 
-/// Whether it was never updated.
+/// Whether the value was never updated.
 pub fn is_blank(value: &Value) -> bool {
     *value == value.blank()
 }

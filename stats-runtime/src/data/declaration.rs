@@ -28,7 +28,7 @@ pub enum Unit {
 pub struct Meta {
     pub(crate) group: &'static str,
     pub(crate) name: &'static str,
-    /// From `desc = …`; or a doc comment, which may be empty or have several lines and paragraphs.
+    /// The text of `desc = …`, or else the whole doc comment, which may be empty or have several paragraphs.
     pub(crate) description: &'static str,
     /// `FLAGS MODULE LINE FILE`: one string is much less to compile, and to relocate at start-up, than six fields.
     pub(crate) packed: &'static str,
@@ -43,7 +43,7 @@ pub enum Flag {
     Noisy = b'n',
     Bytes = b'b',
     Nanoseconds = b't',
-    /// The description is not a doc comment.
+    /// The description is from `desc = …`, so it is used whole.
     Described = b'd',
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-/// It is stable.
+/// A stable sort. It sorts indices, with code that all types share, and then moves the items into place.
 #[cfg_attr(not(feature = "_live"), inline)]
 pub fn sort_by<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
     if items.is_sorted_by(|a, b| order(a, b).is_le()) {

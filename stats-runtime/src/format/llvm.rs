@@ -9,10 +9,10 @@ use super::json::Writer;
 use crate::data::snapshot::Snapshot;
 use crate::data::value::{Value, one_line};
 
-const RULE: &str = "===-------------------------------------------------------------------------===";
+const RULER: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
 
-/// The numbers that have data, in the report's order.
+/// A row for each number that has data, in the report's order.
 pub struct Rows<'a>(pub Vec<Row<'a>>);
 
 pub struct Row<'a> {
@@ -24,6 +24,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Rows<'a> {
+    /// `keep` selects rows by their flat keys.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
         let rows = snapshot.iter().flat_map(|statistic| {
@@ -47,7 +48,7 @@ impl<'a> Rows<'a> {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_text(&self, out: &mut dyn Write) -> fmt::Result {
-        writeln!(out, "{RULE}\n{TITLE}\n{RULE}\n")?;
+        writeln!(out, "{RULER}\n{TITLE}\n{RULER}\n")?;
         let number_width = self.0.iter().map(|row| row.number.len()).max().unwrap_or(0);
         let group_width = self.0.iter().map(|row| row.group.len()).max().unwrap_or(0);
         for row in &self.0 {

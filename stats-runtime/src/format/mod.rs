@@ -58,7 +58,7 @@ pub(crate) enum Rendering<'a> {
 }
 
 impl<'a> Rendering<'a> {
-    /// `keep` selects flat keys. A record is always whole.
+    /// `keep` selects the rows of LLVM's formats, by flat key. A record has every statistic regardless.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> Self {
         match format {

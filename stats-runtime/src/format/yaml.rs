@@ -61,6 +61,7 @@ fn field(f: &mut fmt::Formatter<'_>, key: &str, value: impl Display) -> fmt::Res
     writeln!(f, "{}:{:padding$}{value}", Scalar::new(key), "")
 }
 
+/// A location as a flow mapping: `{ File: …, Line: …, Column: … }`.
 struct Flow<'a>(&'a Location);
 
 impl Display for Flow<'_> {
@@ -97,6 +98,7 @@ fn fits_block(text: &str) -> bool {
         && text.chars().all(|character| character == '\n' || !needs_escape(character))
 }
 
+/// How a string is quoted.
 #[derive(PartialEq)]
 enum Style {
     Plain,
@@ -139,7 +141,7 @@ impl Display for Scalar<'_> {
     }
 }
 
-/// In YAML 1.2, or in 1.1, which `opt-viewer.py` uses.
+/// Whether the text, unquoted, would not be a string in YAML 1.2, or in 1.1, which `opt-viewer.py` uses.
 #[cfg_attr(not(feature = "_live"), inline)]
 fn reads_as_other_type(text: &str) -> bool {
     const WORDS: &str = "null Null NULL true True TRUE false False FALSE yes Yes YES no No NO on On ON off Off OFF \

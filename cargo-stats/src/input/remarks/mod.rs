@@ -16,7 +16,7 @@ use super::fault::Fault;
 use super::{files, text};
 use crate::console;
 use crate::dataset::printable;
-use crate::dataset::remark::{Remark, Tally};
+use crate::dataset::remark::{Accumulator, Remark};
 
 const BATCH_BYTES: usize = 256 << 10;
 
@@ -42,19 +42,19 @@ pub fn find(paths: &[PathBuf], is_wanted_case: impl Fn(&str) -> bool) -> Result<
 }
 
 /// Fails with the first fault in the files' order, whichever thread meets it.
-pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
+pub fn accumulate<T: Accumulator>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
     let progress = console::progress("Reading remarks");
     let failures = Mutex::new(Vec::new());
     let failures_so_far = || failures.lock().expect("no holder panics");
-    let add = |mut tally: T, (index, batch): (usize, Batch<'_>)| {
+    let add = |mut kept: T, (index, batch): (usize, Batch<'_>)| {
         progress.inc(batch.records.len() as u64);
-        if let Err(error) = batch.add_to(&mut tally, &keep) {
+        if let Err(error) = batch.add_to(&mut kept, &keep) {
             failures_so_far().push((index, error));
         }
-        tally
+        kept
     };
     let batches = files.iter().flat_map(|path| batches(path)).enumerate().take_while(|_| failures_so_far().is_empty());
-    let tally = batches.par_bridge().fold(T::default, add).reduce_with(T::merge);
+    let kept = batches.par_bridge().fold(T::default, add).reduce_with(T::merge);
     let first = failures_so_far().drain(..).min_by_key(|(index, _)| *index);
     if let Some((_, error)) = first {
         return Err(error);
@@ -65,7 +65,7 @@ pub fn tally<T: Tally>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + S
         let others = if rest.is_empty() { "" } else { ", nor in the other files" };
         console::warn(format_args!("{}: no remarks in it{others}: were optimizations on?", files::name(first)));
     }
-    Ok(tally.unwrap_or_default())
+    Ok(kept.unwrap_or_default())
 }
 
 struct Batch<'a> {
@@ -76,11 +76,11 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn add_to(self, tally: &mut impl Tally, keep: impl Fn(&Remark<'_>) -> bool) -> Result<()> {
+    fn add_to(self, kept: &mut impl Accumulator, keep: impl Fn(&Remark<'_>) -> bool) -> Result<()> {
         for record in self.records {
             let remark = parse::remark(&record).map_err(|fault| locate(fault, self.path))?;
             if keep(&remark) {
-                tally.add(remark);
+                kept.add(remark);
             }
         }
         self.error.map_or(Ok(()), Err)

@@ -13,13 +13,13 @@ pub trait Number: Copy {
 
     fn sum_with(self, other: Self) -> Self;
 
-    /// For a `Counter`.
+    /// The field as it is published to a `Counter`.
     #[inline]
     fn unsigned(self) -> u64 {
         self.shown().map_or(0, |number| number.max(0) as u64)
     }
 
-    /// For a `Max` or a `Min`.
+    /// The field as it is published to a `Max` or a `Min`.
     #[inline]
     fn signed(self) -> i64 {
         self.shown().map_or(0, |number| i64::try_from(number).unwrap_or(i64::MAX))

@@ -117,10 +117,10 @@ impl fmt::Display for Escaped<'_> {
         struct Inside<'a, 'b>(&'a mut fmt::Formatter<'b>);
         impl fmt::Write for Inside<'_, '_> {
             fn write_str(&mut self, text: &str) -> fmt::Result {
-                self.0.write_str(if text == "\"" { "" } else { text })
+                self.0.write_str(text)
             }
             fn write_char(&mut self, character: char) -> fmt::Result {
-                self.0.write_char(character)
+                if character == '"' { Ok(()) } else { self.0.write_char(character) }
             }
         }
         Writer::new(&mut Inside(f)).text(self.0);

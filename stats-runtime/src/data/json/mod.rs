@@ -10,6 +10,7 @@ pub use writer::{Writer, write_digits};
 
 /// A JSON value. It displays on one line.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Json<'a> {
     Null,
     Bool(bool),
@@ -56,7 +57,7 @@ impl<'a> Json<'a> {
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    pub fn write(&self, json: &mut Writer<'_>) {
+    pub(crate) fn write(&self, json: &mut Writer<'_>) {
         match self {
             Self::Null => json.raw("null"),
             Self::Bool(value) => json.raw(value),
@@ -65,9 +66,11 @@ impl<'a> Json<'a> {
             Self::Float(number) if number.is_finite() => json.raw(format_args!("{number:?}")),
             #[cfg(feature = "serde")]
             Self::Float(_) => json.raw("null"),
-            Self::Text(text) => json.text(text),
+            Self::Text(text) => _ = json.str(text),
             Self::Array(items) => json.array(|json| items.iter().for_each(|item| item.write(json))),
-            Self::Object(fields) => json.object(|json| fields.iter().for_each(|(key, it)| it.write(json.key(key)))),
+            Self::Object(fields) => {
+                json.object(|json| fields.iter().for_each(|(key, it)| it.write(json.str(key).colon())))
+            }
         }
     }
 }

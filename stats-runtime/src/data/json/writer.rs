@@ -28,20 +28,38 @@ impl<'a> Writer<'a> {
 
     /// Starts a member of an object. Its value must come next.
     pub fn key(&mut self, key: impl Display) -> &mut Self {
-        self.string(format_args!("{key}"), "\": ");
-        self.is_after_value = false;
-        self
+        self.text(key);
+        self.colon()
     }
 
     pub fn text(&mut self, text: impl Display) {
-        self.string(format_args!("{text}"), "\"");
+        self.open('"');
+        self.write(|out| write!(Escaper(out), "{text}"));
+        self.close('"');
+    }
+
+    /// As [`text`](Self::text), without the cost of formatting.
+    #[cfg_attr(not(feature = "_live"), inline)]
+    pub fn str(&mut self, text: &str) -> &mut Self {
+        self.open('"');
+        self.write(|out| Escaper(out).write_str(text));
+        self.close('"');
+        self
+    }
+
+    /// Makes a key of the string that was just written.
+    #[cfg_attr(not(feature = "_live"), inline)]
+    pub fn colon(&mut self) -> &mut Self {
+        self.verbatim(": ");
+        self.is_after_value = false;
+        self
     }
 
     /// Most parsers would round an integer that needs more than 64 bits, so such a one becomes a string.
     pub fn integer(&mut self, integer: impl Into<i128>) {
         let integer = integer.into();
         match (u64::try_from(integer), i64::try_from(integer)) {
-            (Ok(unsigned), _) => self.value(&|out| write_digits(out, unsigned)),
+            (Ok(unsigned), _) => self.value(|out| write_digits(out, unsigned)),
             (_, Ok(negative)) => self.raw(negative),
             _ => self.text(integer),
         }
@@ -49,26 +67,26 @@ impl<'a> Writer<'a> {
 
     /// Writes something that already displays as JSON, such as a `bool`.
     pub fn raw(&mut self, json: impl Display) {
-        self.value(&|out| write!(out, "{json}"));
+        self.value(|out| write!(out, "{json}"));
     }
 
     pub fn object(&mut self, members: impl FnOnce(&mut Self)) {
-        self.open("{");
+        self.open('{');
         members(self);
-        self.close("}");
+        self.close('}');
     }
 
     pub fn array(&mut self, items: impl FnOnce(&mut Self)) {
-        self.open("[");
+        self.open('[');
         items(self);
-        self.close("]");
+        self.close(']');
     }
 
     /// Puts the next key or value on a new line. `start` is the line break and the indentation.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn line(&mut self, start: &str) -> &mut Self {
         if core::mem::take(&mut self.is_after_value) {
-            self.verbatim(",");
+            self.write(|out| out.write_char(','));
         }
         self.verbatim(start);
         self
@@ -77,51 +95,45 @@ impl<'a> Writer<'a> {
     /// Writes text with no comma and no escapes, such as the line break before a closing bracket.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn verbatim(&mut self, text: &str) {
-        self.result = self.result.and_then(|()| self.out.write_str(text));
+        self.write(|out| out.write_str(text));
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn open(&mut self, bracket: &str) {
-        self.value(&|out| out.write_str(bracket));
+    fn open(&mut self, opening: char) {
+        self.value(|out| out.write_char(opening));
         self.is_after_value = false;
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn close(&mut self, bracket: &str) {
-        self.verbatim(bracket);
+    fn close(&mut self, closing: char) {
+        self.write(|out| out.write_char(closing));
         self.is_after_value = true;
     }
 
-    #[cfg_attr(not(feature = "_live"), inline)]
-    fn string(&mut self, text: fmt::Arguments<'_>, end: &str) {
-        self.open("\"");
-        self.result = self.result.and_then(|()| Escaper(self.out).write_fmt(text));
-        self.close(end);
-    }
-
-    #[cfg_attr(not(feature = "_live"), inline)]
-    fn value(&mut self, write: &dyn Fn(&mut dyn Write) -> fmt::Result) {
+    fn value(&mut self, write: impl FnOnce(&mut dyn Write) -> fmt::Result) {
         if core::mem::replace(&mut self.is_after_value, true) {
             self.verbatim(", ");
         }
+        self.write(write);
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> fmt::Result) {
         self.result = self.result.and_then(|()| write(self.out));
     }
 }
 
-/// Most counts have one or two digits, and `Display` takes several times as long over those.
+/// Most counts have three digits or fewer, and `Display` takes several times as long over those.
 #[inline]
 pub fn write_digits(out: &mut (impl Write + ?Sized), number: u64) -> fmt::Result {
-    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
-    if number >= 1000 {
-        return write!(out, "{number}");
+    let digit = |digit: u64| char::from(b'0' + digit as u8);
+    match number {
+        ..10 => out.write_char(digit(number)),
+        10..100 => out.write_char(digit(number / 10)).and_then(|()| out.write_char(digit(number % 10))),
+        100..1000 => {
+            [number / 100, number / 10 % 10, number % 10].into_iter().try_for_each(|it| out.write_char(digit(it)))
+        }
+        _ => write!(out, "{number}"),
     }
-    if number >= 100 {
-        out.write_char(digit(number / 100))?;
-    }
-    if number >= 10 {
-        out.write_char(digit(number / 10))?;
-    }
-    out.write_char(digit(number))
 }
 
 /// Passes text on as the inside of a JSON string.
@@ -130,12 +142,14 @@ struct Escaper<'a>(&'a mut dyn Write);
 impl Write for Escaper<'_> {
     #[cfg_attr(not(feature = "_live"), inline)]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
-        if text.bytes().all(is_plain) {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
+        // With no early exit, the compiler tests several bytes at once.
+        if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
             return self.0.write_str(text);
         }
         text.chars().try_for_each(|character| match character {
-            '"' | '\\' => write!(self.0, "\\{character}"),
+            '"' => self.0.write_str("\\\""),
+            '\\' => self.0.write_str("\\\\"),
             '\n' => self.0.write_str("\\n"),
             '\r' => self.0.write_str("\\r"),
             '\t' => self.0.write_str("\\t"),

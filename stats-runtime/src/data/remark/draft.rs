@@ -4,6 +4,7 @@ use core::fmt::Display;
 
 use crate::data::amount::Amount;
 
+/// A file, a line and a column, if the remark has a location.
 type Place<'a> = Option<(&'a dyn Display, u64, u64)>;
 
 #[doc(hidden)]

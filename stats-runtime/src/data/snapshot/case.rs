@@ -16,7 +16,7 @@ pub struct Case {
     pub values: Vec<(usize, Value)>,
     /// How the program failed, if this case is an input that `cargo stats` ran it on.
     pub failure: Option<String>,
-    /// A thread was in it when the record was written.
+    /// A thread was in this case when the record was written.
     pub is_running: bool,
 }
 
@@ -28,7 +28,7 @@ impl Case {
     }
 }
 
-/// Sorts them by path, and merges those that have the same.
+/// Sorts the cases by path, and merges those that have the same path.
 #[inline]
 pub fn merge(cases: &mut Vec<Case>) {
     sort_by(cases, |a, b| a.path.cmp(&b.path));

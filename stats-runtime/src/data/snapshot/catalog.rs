@@ -1,4 +1,8 @@
 //! The sorted list of declarations behind a snapshot, and the keys that they go by.
+//!
+//! A statistic's key is `group.name`. Two keys *clash* if they are the same, as for a counter and a maximum of one name,
+//! or if one could be a flat key of the other, as `a.b.max` is of the histogram `a.b`. Both are then *qualified*: each
+//! has its kind appended.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -28,14 +32,16 @@ pub struct Declaration<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[doc(hidden)]
 pub enum Origin {
-    /// It has been in no format but the record.
+    /// A Rust program declared it.
     #[default]
     Declared,
+    /// LLVM's `-stats-json`.
     LlvmJson,
-    /// Its name is its description.
+    /// LLVM's `-stats`, which has no names: the description stands in for the name.
     LlvmText,
 }
 
+/// What a statistic's declarations say of which way is better.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum Direction {
@@ -71,7 +77,8 @@ impl Declaration<'_> {
         (self.direction, self.noisy, self.unit) = (direction, noisy, unit);
     }
 
-    /// The lowest gives the description and location. One that has them comes before one that does not.
+    /// Of two declarations, the lower gives the description and the location. One that has them is lower than one that
+    /// does not, and the other fields only break ties.
     #[inline]
     fn precedence(&self) -> impl Ord {
         let undescribed = self.description == self.name;
@@ -79,18 +86,21 @@ impl Declaration<'_> {
     }
 }
 
+/// One statistic of a catalog.
 #[derive(Clone)]
 pub struct Entry {
     pub declaration: Declaration<'static>,
     /// The value before any update, which also gives the kind.
     pub blank: Value,
-    /// Its key clashes with another, so the kind is appended.
+    /// The statistic's key clashes with another, so its kind is appended.
     pub qualified: bool,
 }
 
 impl Entry {
-    /// `key` starts with this entry's `group.name`. A keyed statistic may have any suffix: deciding by the keys that
-    /// it has so far would rename statistics from one run to the next.
+    /// Whether `key`, which starts with this entry's `group.name`, could be one of its flat keys.
+    ///
+    /// A keyed statistic may have any suffix: deciding by the keys that it has so far would rename statistics from one
+    /// run to the next.
     #[inline]
     fn may_have_key(&self, key: &str) -> bool {
         let own_length = self.declaration.group.len() + 1 + self.declaration.name.len();
@@ -100,12 +110,14 @@ impl Entry {
     }
 }
 
+/// Entries in order of group, name and kind. An entry's index is its *position*.
 pub struct Catalog(Vec<Entry>);
 
 impl Catalog {
     pub const EMPTY: &Self = &Self(Vec::new());
 
-    /// Sorts and merges the entries. Also returns their values, by position.
+    /// Sorts the statistics, and merges those with one group, name and kind. Also returns, by position, the values that
+    /// are not blank.
     #[inline]
     pub fn new(mut entries: Vec<(Declaration<'static>, Value)>) -> (Self, Vec<(usize, Value)>) {
         fn identity<'a>((declaration, value): &'a (Declaration<'_>, Value)) -> (&'a str, &'a str, &'a str) {

@@ -5,9 +5,9 @@
 #[doc(hidden)]
 pub struct Coverage {
     pub processes: u64,
-    /// Records of a scope, which is less than a process. Only `cargo stats` counts them.
+    /// Records that are of one scope rather than of a process. Only `cargo stats` counts them.
     pub scopes: u64,
-    /// Processes that began and left no record, if anyone looked.
+    /// Processes that began and left no record. `None` if that is unknown: only a folder of records shows it.
     pub lost: Option<u64>,
     /// Of the processes, those that were still running or about to be killed.
     pub unfinished: u64,
@@ -32,7 +32,7 @@ impl Coverage {
     }
 }
 
-/// Of nothing, so merging it changes nothing.
+/// The coverage of no work at all, so merging it changes nothing.
 impl Default for Coverage {
     #[inline]
     fn default() -> Self {

@@ -1,4 +1,9 @@
 //! Statistics as plain data. Nothing here knows how they were counted.
+//!
+//! A program may declare thousands of statistics and update a few. So a snapshot has two halves: a *catalog* of all the
+//! declarations, which snapshots share, and its own short list of values, each with the *position* of its statistic in
+//! the catalog. A statistic that is not in that list has its *blank* value, the one from before any update. Each case
+//! has a list of the same form.
 
 pub(crate) mod case;
 mod catalog;
@@ -25,20 +30,19 @@ use crate::data::value::Value;
 /// It displays as LLVM's `-stats` report; [`render`](Snapshot::render) gives the other formats.
 #[derive(Clone)]
 pub struct Snapshot {
-    /// Every statistic, with the value that it has until it is updated. Snapshots of one program share it, so that
-    /// taking one costs what was touched rather than what was declared.
+    /// `None` stands for an empty catalog, without allocating.
     catalog: Option<Shared<Catalog>>,
-    /// The values that differ from the catalog's, by position in it, in order.
+    /// In order of position. Blank values may be left out.
     values: Vec<(usize, Value)>,
-    /// By path.
+    /// In order of path.
     pub(crate) cases: Vec<Case>,
     pub(crate) coverage: Coverage,
-    /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
+    /// The build has no statistics, which must not be mistaken for a run in which nothing happened.
     pub(crate) disabled: bool,
 }
 
 impl Snapshot {
-    /// Statistics of one identity are merged.
+    /// Statistics with one group, name and kind are merged.
     #[inline]
     pub(crate) fn from_entries(entries: Vec<(Declaration<'static>, Value)>) -> Self {
         let (catalog, values) = Catalog::new(entries);
@@ -48,7 +52,7 @@ impl Snapshot {
     /// The values are given by position in the catalog. Those with one position are merged.
     #[inline]
     pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
-        // The catalog's value has the keys of every static with this identity.
+        // Statics that share a name may be keyed by different enums. The blank value has the variants of them all.
         for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
             value.merge(&catalog.entries()[*position].blank);
         }
@@ -56,7 +60,7 @@ impl Snapshot {
         Self { catalog: Some(catalog), values, ..Self::default() }
     }
 
-    /// It does not allocate, so an unused one compiles to nothing.
+    /// The snapshot of a build without statistics. It does not allocate, so an unused one compiles to nothing.
     #[inline]
     pub(crate) fn disabled() -> Self {
         Self { coverage: Coverage { is_complete: false, ..Coverage::default() }, disabled: true, ..Self::default() }

@@ -7,7 +7,7 @@ use alloc::sync::Arc as Counted;
 use core::ops::Deref;
 
 pub enum Shared<T: 'static> {
-    /// Threads that clone it do not contend for a count.
+    /// The value is never freed, so threads clone this without contending for a count of references.
     Static(&'static T),
     Counted(Counted<T>),
 }

@@ -34,7 +34,7 @@ pub enum Value {
     Unknown(Unknown),
 }
 
-/// From a record of a kind that this version does not know. Its values cannot be merged, so all are kept.
+/// A statistic whose kind this version does not know, read from a record. Its values cannot be merged, so all are kept.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub struct Unknown {
@@ -42,13 +42,14 @@ pub struct Unknown {
     pub(crate) values: Vec<Json<'static>>,
 }
 
-/// Saturating arithmetic that remembers whether it had to saturate.
-pub(crate) struct Sums {
+/// Adds or subtracts the numbers in two values, so that each kind lists its numbers once for both.
+pub(crate) struct Arithmetic {
     subtract: bool,
+    /// No result has saturated so far.
     exact: bool,
 }
 
-impl Sums {
+impl Arithmetic {
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn unsigned(&mut self, ours: &mut u64, theirs: u64) {
         let (exact, limit) =
@@ -116,41 +117,41 @@ impl Value {
     /// Folds in another value of the same kind. False if a sum saturated.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
-        let mut sums = Sums { subtract: false, exact: true };
-        self.combine(other, &mut sums);
-        sums.exact
+        let mut arithmetic = Arithmetic { subtract: false, exact: true };
+        self.combine(other, &mut arithmetic);
+        arithmetic.exact
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn since(&self, earlier: &Self) -> Self {
         let mut difference = self.clone();
-        difference.combine(earlier, &mut Sums { subtract: true, exact: true });
+        difference.combine(earlier, &mut Arithmetic { subtract: true, exact: true });
         difference
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn combine(&mut self, other: &Self, sums: &mut Sums) {
+    fn combine(&mut self, other: &Self, arithmetic: &mut Arithmetic) {
         match (self, other) {
-            (Self::Counter(ours), Self::Counter(theirs)) => sums.unsigned(ours, *theirs),
-            (Self::Max(ours), Self::Max(theirs)) => sums.extreme(ours, *theirs, i64::max),
-            (Self::Min(ours), Self::Min(theirs)) => sums.extreme(ours, *theirs, i64::min),
+            (Self::Counter(ours), Self::Counter(theirs)) => arithmetic.unsigned(ours, *theirs),
+            (Self::Max(ours), Self::Max(theirs)) => arithmetic.extreme(ours, *theirs, i64::max),
+            (Self::Min(ours), Self::Min(theirs)) => arithmetic.extreme(ours, *theirs, i64::min),
             (Self::Gauge(ours), Self::Gauge(theirs)) => {
-                sums.signed(&mut ours.current, theirs.current);
-                sums.extreme(&mut ours.peak, theirs.peak, i64::max);
+                arithmetic.signed(&mut ours.current, theirs.current);
+                arithmetic.extreme(&mut ours.peak, theirs.peak, i64::max);
             }
             (Self::Ratio(ours), Self::Ratio(theirs)) => {
-                sums.unsigned(&mut ours.part, theirs.part);
-                sums.unsigned(&mut ours.whole, theirs.whole);
+                arithmetic.unsigned(&mut ours.part, theirs.part);
+                arithmetic.unsigned(&mut ours.whole, theirs.whole);
             }
-            (Self::Histogram(ours), Self::Histogram(theirs)) => ours.combine(theirs, sums),
+            (Self::Histogram(ours), Self::Histogram(theirs)) => ours.combine(theirs, arithmetic),
             (Self::Timer(ours), Self::Timer(theirs)) => {
-                sums.unsigned(&mut ours.calls, theirs.calls);
-                sums.unsigned(&mut ours.total_ns, theirs.total_ns);
-                sums.unsigned(&mut ours.self_ns, theirs.self_ns);
+                arithmetic.unsigned(&mut ours.calls, theirs.calls);
+                arithmetic.unsigned(&mut ours.total_ns, theirs.total_ns);
+                arithmetic.unsigned(&mut ours.self_ns, theirs.self_ns);
             }
-            (Self::Keyed(ours), Self::Keyed(theirs)) => ours.combine(theirs, sums),
-            (Self::Decimal(ours), Self::Decimal(theirs)) => sums.signed(&mut ours.0, theirs.0),
-            (Self::Unknown(ours), Self::Unknown(_)) if sums.subtract => ours.values.clear(),
+            (Self::Keyed(ours), Self::Keyed(theirs)) => ours.combine(theirs, arithmetic),
+            (Self::Decimal(ours), Self::Decimal(theirs)) => arithmetic.signed(&mut ours.0, theirs.0),
+            (Self::Unknown(ours), Self::Unknown(_)) if arithmetic.subtract => ours.values.clear(),
             (Self::Unknown(ours), Self::Unknown(theirs)) => {
                 ours.values.extend_from_slice(&theirs.values);
                 sort_by(&mut ours.values, |a, b| a.to_string().cmp(&b.to_string()));

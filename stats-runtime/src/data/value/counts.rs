@@ -1,7 +1,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::any::Sums;
+use super::any::Arithmetic;
 
 /// The value of a [`Keyed`](crate::Keyed).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,8 +46,8 @@ impl Counts {
     }
 
     #[inline]
-    pub(super) fn combine(&mut self, other: &Self, sums: &mut Sums) {
-        sums.by_key(&mut self.keys, &other.keys, |a, b| a.0.cmp(&b.0), |(_, count)| count);
-        sums.unsigned(&mut self.overflow, other.overflow);
+    pub(super) fn combine(&mut self, other: &Self, arithmetic: &mut Arithmetic) {
+        arithmetic.by_key(&mut self.keys, &other.keys, |a, b| a.0.cmp(&b.0), |(_, count)| count);
+        arithmetic.unsigned(&mut self.overflow, other.overflow);
     }
 }

@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use super::any::Sums;
+use super::any::Arithmetic;
 
 /// The value of a [`Histogram`](crate::Histogram).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,12 +92,12 @@ impl Distribution {
     }
 
     #[inline]
-    pub(super) fn combine(&mut self, other: &Self, sums: &mut Sums) {
-        sums.signed(&mut self.sum, other.sum);
-        sums.extreme(&mut self.min, other.min, i64::min);
-        sums.extreme(&mut self.max, other.max, i64::max);
+    pub(super) fn combine(&mut self, other: &Self, arithmetic: &mut Arithmetic) {
+        arithmetic.signed(&mut self.sum, other.sum);
+        arithmetic.extreme(&mut self.min, other.min, i64::min);
+        arithmetic.extreme(&mut self.max, other.max, i64::max);
         let order = |a: &Bucket, b: &Bucket| (a.low, a.high).cmp(&(b.low, b.high));
-        sums.by_key(&mut self.buckets, &other.buckets, order, |bucket| &mut bucket.count);
+        arithmetic.by_key(&mut self.buckets, &other.buckets, order, |bucket| &mut bucket.count);
         self.buckets.retain(|bucket| bucket.count != 0);
     }
 }

@@ -1,4 +1,5 @@
-//! A value as the separate numbers that flat formats show.
+//! A value as its separate numbers, or *parts*. LLVM's formats have one number to a key, so each part gets a *flat key*:
+//! the statistic's key and the part's suffix, as in `fold.SIZES.max`.
 
 use alloc::vec::Vec;
 
@@ -12,9 +13,9 @@ const OVERFLOW: &str = "(other)";
 pub struct Part<'a> {
     /// What follows the statistic's key, after a dot.
     pub suffix: Option<&'a str>,
-    /// In billionths, if the value is a decimal.
+    /// `None` for an extreme that was never updated. A decimal's number is in billionths.
     pub number: Option<i128>,
-    /// LLVM's formats leave out what has no data.
+    /// Whether LLVM's formats list the part. They leave out what was never updated.
     pub has_data: bool,
 }
 

@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 
-/// Whether it could start a line, drive a terminal, or reorder the text around it.
+/// Whether the character could start a line, drive a terminal, or reorder the text around it.
 #[inline]
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()

@@ -1,11 +1,5 @@
-//! The record format, which `docs/record-format.md` specifies.
+//! Writes a record, as `docs/record-format.md` specifies. Reading one needs the `serde` feature.
 
-#[cfg(feature = "serde")]
-pub(crate) mod cases;
-#[cfg(feature = "serde")]
-mod json;
-#[cfg(feature = "serde")]
-mod read;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 
@@ -23,15 +17,17 @@ use crate::data::value::Value;
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
 
-/// One statistic or case a line, so that a saved record diffs well. The cases come apart from the snapshot, so that
-/// they need never all be in memory.
+/// Writes one statistic or case a line, so that a saved record diffs well.
+///
+/// `cases` stands in for the snapshot's own, so that they need never all be in memory. They must come in order of path,
+/// with their values by position in this snapshot's catalog.
 #[cfg_attr(not(feature = "_live"), inline)]
 pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
     let mut json = Writer::new(out);
     json.object(|json| {
         header(snapshot).for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
         json.line("\n  ").key("statistics").array(|json| {
-            lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
+            statistic_lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
             json.verbatim("\n  ");
         });
         let mut cases = cases.peekable();
@@ -53,8 +49,8 @@ pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &m
 struct CaseWriter {
     /// For each statistic, what goes before its value: `, "KEY": `.
     prefixes: Vec<String>,
-    /// For each statistic, its place in order of key. The catalog's order differs: `a-b.X` comes before `a.X`.
-    ranks: Vec<usize>,
+    /// For each statistic, its place in order of key, if that is not its position: `a-b.X` comes before `a.X`.
+    ranks: Option<Vec<usize>>,
     /// The current case's values. Appending to a string is much quicker than a call through `dyn Write`.
     members: String,
 }
@@ -66,29 +62,39 @@ impl CaseWriter {
         sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
         let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
         for (rank, (position, key)) in keys.iter().enumerate() {
-            Writer::new(&mut prefixes[*position]).key(key);
+            Writer::new(&mut prefixes[*position]).str(key).colon();
             ranks[*position] = rank;
         }
-        Self { prefixes, ranks, members: String::new() }
+        Self { prefixes, ranks: (!ranks.is_sorted()).then_some(ranks), members: String::new() }
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
     fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
-        let Self { prefixes, ranks, members } = self;
-        sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
-        members.clear();
+        if let Some(ranks) = &self.ranks {
+            sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
+        }
+        self.members.clear();
+        let mut has_only_counters = true;
         for (position, value) in &case.values {
-            let prefix = &prefixes[*position];
+            let prefix = &self.prefixes[*position];
             if let Value::Counter(count) = value {
-                members.push_str(prefix);
-                write_digits(members, *count)?;
+                self.members.push_str(prefix);
+                write_digits(&mut self.members, *count)?;
             } else {
-                values(value).iter().try_for_each(|value| write!(members, "{prefix}{value}"))?;
+                has_only_counters = false;
+                written(value).iter().try_for_each(|value| write!(self.members, "{prefix}{value}"))?;
             }
         }
+        if has_only_counters {
+            // They own nothing, and dropping each to find that out would add a quarter to its cost.
+            case.values.drain(..).for_each(core::mem::forget);
+        }
         json.object(|json| {
-            json.key("path").array(|json| case.path.iter().for_each(|name| json.text(name)));
-            json.key("values").object(|json| json.verbatim(members.strip_prefix(", ").unwrap_or_default()));
+            // Keys that every case has are spelled out, to save testing them for escapes.
+            json.verbatim(r#""path": "#);
+            json.array(|json| case.path.iter().for_each(|name| _ = json.str(name)));
+            let members = self.members.strip_prefix(", ").unwrap_or_default();
+            [r#", "values": {"#, members, "}"].into_iter().for_each(|text| json.verbatim(text));
             endings(&case).for_each(|(key, value)| value.write(json.key(key)));
         });
         json.finish()
@@ -99,7 +105,7 @@ impl CaseWriter {
 #[cfg_attr(not(feature = "_live"), inline)]
 fn endings(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
     let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    failed.into_iter().chain(case.is_running.then(|| ("running", Json::Bool(true))))
+    failed.into_iter().chain(case.is_running.then_some(("running", Json::Bool(true))))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
@@ -121,12 +127,14 @@ fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
-fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
-    snapshot.iter().flat_map(|statistic| values(statistic.value()).into_iter().map(move |value| line(statistic, value)))
+fn statistic_lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
+    snapshot
+        .iter()
+        .flat_map(|statistic| written(statistic.value()).into_iter().map(move |value| statistic_line(statistic, value)))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
-fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
+fn statistic_line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let better = match statistic.declaration().direction {
         Direction::Unstated => Json::Null,
         Direction::Stated(Better::Higher) => Json::text("higher"),
@@ -161,9 +169,9 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     Json::object(fields.into_iter().chain(origin).chain(has_noisy_total.then_some(("noisy_total", Json::Bool(true)))))
 }
 
-/// One, unless the kind is unknown.
+/// A value as the record has it. The values of an unknown kind cannot be merged, so that kind may have several.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn values(value: &Value) -> Vec<Json<'_>> {
+fn written(value: &Value) -> Vec<Json<'_>> {
     let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
     vec![match value {
         Value::Counter(count) => Json::integer(*count),

@@ -6,81 +6,11 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::field::{Field, Result};
 use crate::data::declaration::{Better, Unit};
 use crate::data::json::Json;
 use crate::data::snapshot::{Declaration, Direction, Origin};
 use crate::data::value::{Bucket, Counts, Decimal, Distribution, Fraction, Level, Timing, Unknown, Value};
-
-type Result<T> = core::result::Result<T, String>;
-
-/// A JSON value, and the name by which errors refer to it.
-#[derive(Clone, Copy)]
-pub struct Field<'a, 'text> {
-    pub name: &'a str,
-    /// `None` if it is missing.
-    pub json: Option<&'a Json<'text>>,
-}
-
-impl<'a, 'text> Field<'a, 'text> {
-    pub fn get(self, name: &'a str) -> Result<Self> {
-        let json = self.fields()?.iter().find(|(key, _)| key == name).map(|(_, json)| json);
-        Ok(Self { name, json })
-    }
-
-    pub fn fields(self) -> Result<&'a [(Cow<'text, str>, Json<'text>)]> {
-        if let Some(Json::Object(fields)) = self.json { Ok(fields) } else { self.expected("an object") }
-    }
-
-    pub fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
-        let Some(Json::Array(items)) = self.json else { return self.expected("an array") };
-        Ok(items.iter().map(move |json| Self { json: Some(json), ..self }))
-    }
-
-    #[inline]
-    pub fn text(self) -> Result<&'a Cow<'text, str>> {
-        if let Some(Json::Text(text)) = self.json { Ok(text) } else { self.expected("a string") }
-    }
-
-    /// An optional text, to be matched.
-    #[inline]
-    fn word(self) -> Result<Option<&'a str>> {
-        Ok(self.optional(Self::text)?.map(|word| &**word))
-    }
-
-    #[inline]
-    pub fn bool(self) -> Result<bool> {
-        if let Some(Json::Bool(value)) = self.json { Ok(*value) } else { self.expected("true or false") }
-    }
-
-    pub fn integer<T: TryFrom<i128>>(self) -> Result<T> {
-        let integer = match self.json {
-            Some(Json::Integer(integer)) => Some(*integer),
-            Some(Json::Text(digits)) => digits.parse().ok(),
-            _ => None,
-        };
-        match integer.map(T::try_from) {
-            Some(Ok(integer)) => Ok(integer),
-            _ => self.expected(&format!("an integer that fits in {}", core::any::type_name::<T>())),
-        }
-    }
-
-    /// `None` for `null`.
-    fn nullable<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
-        if matches!(self.json, Some(Json::Null)) { Ok(None) } else { read(self).map(Some) }
-    }
-
-    /// `None` if it is missing, too.
-    pub fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
-        self.json.map_or(Ok(None), |_| self.nullable(read))
-    }
-
-    #[cold]
-    fn expected<T>(self, what: &str) -> Result<T> {
-        let Some(json) = self.json else { return Err(format!("`{}` is missing", self.name)) };
-        let found: String = json.to_string().chars().take(40).collect();
-        Err(format!("`{}` should be {what}, but is {found}", self.name))
-    }
-}
 
 /// Defines `Line`, from each field's key in the record.
 macro_rules! line {
@@ -92,7 +22,7 @@ macro_rules! line {
         }
 
         impl<'a> Line<'a> {
-            /// `None` for a key of a later version.
+            /// Where a key's value goes: `None` for a key of a later version.
             #[inline]
             pub fn place(&mut self, key: &str) -> Option<&mut Option<Json<'a>>> {
                 match key {
@@ -140,7 +70,6 @@ impl<'a> Line<'a> {
 
     #[inline]
     fn declaration(&self, group: &Cow<'a, str>, name: &Cow<'a, str>, value: &Value) -> Result<Declaration<'a>> {
-        let is_set = |field: Field<'_, '_>| Ok::<_, String>(field.optional(Field::bool)? == Some(true));
         Ok(Declaration {
             group: group.clone(),
             name: name.clone(),
@@ -152,7 +81,7 @@ impl<'a> Line<'a> {
                 Some("conflict") => Direction::Conflict,
                 Some(_) => return self.better().expected("\"higher\", \"lower\" or null"),
             },
-            noisy: is_set(self.noisy())? && (!value.has_overflowed_keys() || is_set(self.noisy_total())?),
+            noisy: self.noisy().is_set()? && (!value.has_overflowed_keys() || self.noisy_total().is_set()?),
             // A unit only affects how a number is shown, so one from a later version is no reason to refuse.
             unit: match self.unit().word()? {
                 Some("bytes") => Unit::Bytes,
@@ -224,9 +153,7 @@ fn distribution(value: Field<'_, '_>) -> Result<Distribution> {
 }
 
 fn counts(value: Field<'_, '_>) -> Result<Counts> {
-    let count = |(key, json): &(Cow<'_, str>, _)| {
-        Ok((key.to_string().into(), Field { name: key, json: Some(json) }.integer()?))
-    };
+    let count = |(key, json): &(Cow<'_, str>, _)| Ok((key.to_string().into(), Field::new(key, json).integer()?));
     let keys = value.get("keys")?.fields()?.iter().map(count).collect::<Result<_>>()?;
     let counts = Counts::new(keys, value.get("overflow")?.integer()?);
     if let Some(((key, _), _)) = counts.iter().zip(counts.iter().skip(1)).find(|((a, _), (b, _))| a == b) {

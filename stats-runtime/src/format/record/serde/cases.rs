@@ -6,28 +6,16 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use serde::de::{Deserialize, Deserializer};
-
-use super::read::{self, Field};
+use super::field::Field;
+use super::statistic;
 use crate::data::json::Json;
 use crate::data::snapshot::{Case, Declaration};
 use crate::data::value::Value;
 
-/// One element of `cases`, as it is written.
-#[doc(hidden)]
-pub struct WrittenCase<'a>(Json<'a>);
-
-impl<'de> Deserialize<'de> for WrittenCase<'de> {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Json::deserialize(deserializer).map(Self)
-    }
-}
-
 /// Finds the statistic that a case's key names.
 #[doc(hidden)]
 pub struct CaseKeys {
-    /// The keys, with and without the kind, in order. Each has the statistic's index and its kind.
+    /// Each statistic's key, with and without its kind, in order; then its index in the record, and its kind.
     keys: Vec<(String, (usize, String))>,
 }
 
@@ -43,8 +31,8 @@ impl CaseKeys {
 
     /// Gives `visit` each value, with the index of its statistic. Returns the rest of the case.
     #[inline]
-    pub fn read(&self, case: &WrittenCase<'_>, mut visit: impl FnMut(usize, Value)) -> Result<Case, String> {
-        let case = Field { name: "cases", json: Some(&case.0) };
+    pub fn read(&self, case: &Json<'_>, mut visit: impl FnMut(usize, Value)) -> Result<Case, String> {
+        let case = Field::new("cases", case);
         let text = |field: Field<'_, '_>| field.text().map(Cow::to_string);
         let path: Vec<_> = case.get("path")?.items()?.map(text).collect::<Result<_, _>>()?;
         let name = path.last().ok_or("a case's `path` is empty")?.escape_debug();
@@ -56,11 +44,11 @@ impl CaseKeys {
             next = found
                 .ok_or_else(|| format!("the case `{name}` has `{}`, which is no statistic", key.escape_debug()))?;
             let (index, kind) = &self.keys[next].1;
-            let value = read::value(kind, Field { name: key, json: Some(json) });
+            let value = statistic::value(kind, Field::new(key, json));
             visit(*index, value.map_err(|cause| format!("in the case `{name}`, {cause}"))?);
         }
         let failure = case.get("failed")?.optional(text)?;
-        let is_running = case.get("running")?.optional(Field::bool)? == Some(true);
+        let is_running = case.get("running")?.is_set()?;
         Ok(Case { path, values: Vec::new(), failure, is_running })
     }
 }

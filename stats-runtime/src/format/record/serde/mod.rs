@@ -1,4 +1,12 @@
-//! `Snapshot` as serde's data model, in the record's schema.
+//! Reads a record, and writes one in any of serde's formats.
+//!
+//! A record may be large, so it is read one statistic or case at a time: first as `Json`, since `kind` may come
+//! after `value`, and then through a `Field`, which words the errors.
+
+mod cases;
+mod field;
+mod json;
+mod statistic;
 
 use alloc::borrow::Cow;
 use alloc::format;
@@ -9,10 +17,11 @@ use core::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
-use super::cases::{CaseKeys, WrittenCase};
-use super::json::AnyKey;
-use super::read::{Field, Line};
-use super::{FORMAT, VERSION, endings, header, lines, values};
+pub use self::cases::CaseKeys;
+use self::field::Field;
+use self::json::AnyKey;
+use self::statistic::Line;
+use super::{FORMAT, VERSION, endings, header, statistic_lines, written};
 use crate::data::json::Json;
 use crate::data::snapshot::{Case, Coverage, Declaration, Snapshot, case};
 use crate::data::sort_by;
@@ -21,7 +30,7 @@ use crate::data::value::Value;
 /// In the schema of [`Format::Record`](crate::Format::Record).
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let statistics = ("statistics", Json::Array(lines(self).collect()));
+        let statistics = ("statistics", Json::Array(statistic_lines(self).collect()));
         let cases = self.cases.iter().map(|case| case_line(self, case));
         let cases = (!self.cases.is_empty()).then(|| ("cases", Json::Array(cases.collect())));
         Json::object(header(self).chain([statistics]).chain(cases)).serialize(serializer)
@@ -31,7 +40,7 @@ impl Serialize for Snapshot {
 fn case_line<'a>(snapshot: &Snapshot, case: &'a Case) -> Json<'a> {
     let mut members: Vec<(Cow<'_, str>, _)> = Vec::new();
     for (position, value) in &case.values {
-        members.extend(values(value).into_iter().map(|value| (snapshot.at(*position).key().into(), value)));
+        members.extend(written(value).into_iter().map(|value| (snapshot.at(*position).key().into(), value)));
     }
     sort_by(&mut members, |a, b| a.0.cmp(&b.0));
     let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
@@ -41,7 +50,7 @@ fn case_line<'a>(snapshot: &Snapshot, case: &'a Case) -> Json<'a> {
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Record { coverage, statistics, cases } = Record::<Vec<WrittenCase<'_>>>::deserialize(deserializer)?;
+        let Record { coverage, statistics, cases } = Record::<Vec<Json<'_>>>::deserialize(deserializer)?;
         let entries = statistics.iter().map(|(declaration, value)| (declaration.to_static(), value.clone()));
         let mut snapshot = Self::from_entries(entries.collect());
         snapshot.coverage = coverage;
@@ -75,24 +84,14 @@ impl<'de, Cases: Deserialize<'de>> Deserialize<'de> for Record<'de, Cases> {
     }
 }
 
-/// The `value` of one line, whose meaning depends on the line's `kind`.
+/// Reads the `value` of a statistic of this kind.
 #[doc(hidden)]
-pub struct WrittenValue<'a>(Json<'a>);
-
-impl WrittenValue<'_> {
-    #[inline]
-    pub fn of_kind(&self, kind: &str) -> Option<Value> {
-        super::read::value(kind, Field { name: "value", json: Some(&self.0) }).ok()
-    }
+#[inline]
+pub fn read_value(kind: &str, value: &Json<'_>) -> Option<Value> {
+    statistic::value(kind, Field::new("value", value)).ok()
 }
 
-impl<'de> Deserialize<'de> for WrittenValue<'de> {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Json::deserialize(deserializer).map(Self)
-    }
-}
-
+/// It holds the record's `cases` once they are read.
 struct AnyRecord<Cases>(Option<Cases>);
 
 impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
@@ -103,46 +102,34 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut has_dropped_cases, mut unfinished) = (false, 0);
-        let (mut has_format, mut has_version, mut has_dropped) = (false, false, false);
-        let (mut processes, mut scopes, mut lost, mut complete, mut entries) = (None, None, None, None, None);
+        let mut coverage = Coverage::default();
+        let (mut has_format, mut has_version) = (false, false);
+        let (mut processes, mut is_complete, mut lines) = (None, None, None);
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
                 "format" => has_format = field(&mut map, &key, check_format)?,
                 "version" => has_version = field(&mut map, &key, check_version)?,
                 "processes" => processes = Some(field(&mut map, &key, |field| field.integer())?),
-                "scopes" => scopes = field(&mut map, &key, |field| field.optional(Field::integer))?,
-                "lost" => lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
-                "unfinished" => unfinished = field(&mut map, &key, |field| field.integer())?,
-                "dropped" => has_dropped = field(&mut map, &key, |field| field.bool())?,
-                "dropped_cases" => has_dropped_cases = field(&mut map, &key, |field| field.bool())?,
+                "scopes" => coverage.scopes = field(&mut map, &key, |it| it.optional(Field::integer))?.unwrap_or(0),
+                "lost" => coverage.lost = field(&mut map, &key, |field| field.optional(Field::integer))?,
+                "unfinished" => coverage.unfinished = field(&mut map, &key, |field| field.integer())?,
+                "dropped" => coverage.has_dropped = field(&mut map, &key, |field| field.bool())?,
+                "dropped_cases" => coverage.has_dropped_cases = field(&mut map, &key, |field| field.bool())?,
+                "complete" => is_complete = Some(field(&mut map, &key, |field| field.bool())?),
                 "cases" if self.0.is_some() => return Err(de::Error::duplicate_field("cases")),
                 "cases" => self.0 = map.next_value()?,
-                "complete" => complete = Some(field(&mut map, &key, |field| field.bool())?),
-                "statistics" if entries.is_some() => return Err(de::Error::duplicate_field("statistics")),
-                "statistics" => entries = Some(map.next_value_seed(Statistics { has_version })?),
+                "statistics" if lines.is_some() => return Err(de::Error::duplicate_field("statistics")),
+                "statistics" => lines = Some(map.next_value_seed(AnyLines { has_version })?),
                 _ => drop(map.next_value::<IgnoredAny>()?),
             }
         }
         let missing = <A::Error as de::Error>::missing_field;
         has_format.then_some(()).ok_or_else(|| missing("format"))?;
         has_version.then_some(()).ok_or_else(|| missing("version"))?;
-        let statistics = entries.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
-        let processes = processes.ok_or_else(|| missing("processes"))?;
-        let is_complete = complete.ok_or_else(|| missing("complete"))?;
-        Ok(Record {
-            coverage: Coverage {
-                processes,
-                scopes: scopes.unwrap_or(0),
-                lost,
-                unfinished,
-                has_dropped,
-                has_dropped_cases,
-                is_complete,
-            },
-            statistics,
-            cases: self.0,
-        })
+        let statistics = lines.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
+        coverage.processes = processes.ok_or_else(|| missing("processes"))?;
+        coverage.is_complete = is_complete.ok_or_else(|| missing("complete"))?;
+        Ok(Record { coverage, statistics, cases: self.0 })
     }
 }
 
@@ -151,7 +138,7 @@ fn field<'de, A: MapAccess<'de>, T>(
     name: &str,
     read: impl FnOnce(Field<'_, '_>) -> Result<T, String>,
 ) -> Result<T, A::Error> {
-    read(Field { name, json: Some(&map.next_value()?) }).map_err(de::Error::custom)
+    read(Field::new(name, &map.next_value()?)).map_err(de::Error::custom)
 }
 
 fn check_format(field: Field<'_, '_>) -> Result<bool, String> {
@@ -168,13 +155,13 @@ fn check_version(field: Field<'_, '_>) -> Result<bool, String> {
     }
 }
 
-/// An error is raised at once, so that it has a position. Only if the version is still to come is it held back,
-/// since a newer version would be the real cause.
-struct Statistics {
+/// Reads `statistics`. An error is raised at once, so that it has a place in the file. But if the version is still to
+/// come, the error is held back, since a newer version would be the real cause.
+struct AnyLines {
     has_version: bool,
 }
 
-impl<'de> DeserializeSeed<'de> for Statistics {
+impl<'de> DeserializeSeed<'de> for AnyLines {
     type Value = Result<Vec<(Declaration<'de>, Value)>, String>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -182,7 +169,7 @@ impl<'de> DeserializeSeed<'de> for Statistics {
     }
 }
 
-impl<'de> Visitor<'de> for Statistics {
+impl<'de> Visitor<'de> for AnyLines {
     type Value = Result<Vec<(Declaration<'de>, Value)>, String>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

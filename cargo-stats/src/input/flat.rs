@@ -52,7 +52,7 @@ impl Doubts {
 }
 
 #[derive(Default)]
-pub struct Tally(HashMap<Box<str>, Values>);
+pub struct FlatValues(HashMap<Box<str>, Values>);
 
 /// In billionths.
 #[derive(Clone, Copy)]
@@ -95,7 +95,7 @@ impl Values {
     }
 }
 
-impl Tally {
+impl FlatValues {
     #[inline]
     pub fn add(&mut self, key: &str, billionths: i128) {
         match self.0.get_mut(key) {
