@@ -1,6 +1,6 @@
 //! A remark is a call site, and an `if` around everything that is evaluated.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::{Error, LitStr, Result};
 
@@ -39,21 +39,42 @@ pub fn expand(remark: Remark) -> Result<TokenStream> {
         .map_or(quote!(::core::option::Option::None), |hotness| quote!(#runtime::__private::hotness(#hotness)));
 
     // Two borrows, because `str` cannot become a `dyn Display`.
+    let emit = quote! {
+        match (#(&(#values),)*) {
+            (#(#bindings,)*) => __STATS_CALL_SITE.emit(&#runtime::__private::Draft {
+                name: &&(#name),
+                function: &&(#function),
+                location: #location,
+                hotness: #hotness,
+                arguments: &[#(#pieces),*],
+            }),
+        };
+    };
+    // The guard belongs to the thread, so it cannot be held while a task is suspended.
+    let muted = Ident::new("_muted", Span::mixed_site());
+    let mute = (!may_suspend(emit.clone())).then(|| quote!(let #muted = __STATS_CALL_SITE.mute();));
     Ok(quote! {{
         static __STATS_CALL_SITE: #runtime::__private::CallSite =
             #runtime::__private::CallSite::new(#runtime::RemarkKind::#kind, #pass);
         if #runtime::__private::REMARKS && __STATS_CALL_SITE.is_wanted() {
-            match (#(&(#values),)*) {
-                (#(#bindings,)*) => __STATS_CALL_SITE.emit(&#runtime::__private::Draft {
-                    name: &&(#name),
-                    function: &&(#function),
-                    location: #location,
-                    hotness: #hotness,
-                    arguments: &[#(#pieces),*],
-                }),
-            }
+            #mute
+            #emit
         }
     }})
+}
+
+/// An unknown macro may hide an `await`, as `join!` does.
+fn may_suspend(tokens: TokenStream) -> bool {
+    const PLAIN_MACROS: [&str; 8] = ["format", "format_args", "vec", "matches", "stringify", "file", "line", "column"];
+    let tokens = Vec::from_iter(tokens);
+    (0..tokens.len()).any(|index| match &tokens[index..] {
+        [TokenTree::Ident(name), TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!' => {
+            !PLAIN_MACROS.iter().any(|plain| name == plain)
+        }
+        [TokenTree::Ident(word), ..] => word == "await" || word == "yield",
+        [TokenTree::Group(group), ..] => may_suspend(group.stream()),
+        _ => false,
+    })
 }
 
 fn captured(name: &str, span: Span) -> TokenStream {

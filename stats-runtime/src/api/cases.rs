@@ -23,6 +23,7 @@ use crate::backend::remarks::InCase;
 /// [`set_active`](crate::set_active). When off, and without `std`, this only runs `work`. For work that spreads over
 /// threads, use [`Scope::named`](crate::Scope::named).
 #[inline]
+#[track_caller]
 pub fn case<T>(name: impl Display, work: impl FnOnce() -> T) -> T {
     let _in_case = InCase::enter(&name);
     work()

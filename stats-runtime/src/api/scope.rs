@@ -61,6 +61,7 @@ impl Scope {
     /// Its own snapshot has only what was counted in it, although scopes with the same path share one case.
     #[inline]
     #[must_use]
+    #[track_caller]
     pub fn named(name: impl fmt::Display) -> Self {
         Self(backend::Handle::named(&name))
     }

@@ -78,6 +78,18 @@ pub struct Lap {
     pub self_ns: u64,
 }
 
+impl Lap {
+    pub const CALLS: usize = 0;
+    pub const TOTAL: usize = 1;
+    pub const SELF: usize = 2;
+
+    /// Each word of a timer, and what this adds to it.
+    #[inline]
+    pub fn words(&self) -> [(usize, u64); 3] {
+        [(Self::CALLS, 1), (Self::TOTAL, self.total_ns), (Self::SELF, self.self_ns)]
+    }
+}
+
 /// The state of one static at one moment.
 pub trait Reading {
     /// Visits the words that are not zero, in order. An extreme reads as its rank plus one.

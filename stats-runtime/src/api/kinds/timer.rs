@@ -2,12 +2,8 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::backend::storage::{Lap, Mode, Reading, Row, Storage};
 use crate::data::value::Timing;
-
-const CALLS: usize = 0;
-const TOTAL: usize = 1;
-const SELF: usize = 2;
 
 /// How often something ran, and for how much wall-clock time. Timers are always noisy.
 ///
@@ -49,7 +45,7 @@ impl<M: Mode> Timer<M> {
     }
 
     fn interpret(words: &dyn Reading) -> Timing {
-        Timing { calls: words.sum(CALLS), total_ns: words.sum(TOTAL), self_ns: words.sum(SELF) }
+        Timing { calls: words.sum(Lap::CALLS), total_ns: words.sum(Lap::TOTAL), self_ns: words.sum(Lap::SELF) }
     }
 }
 
@@ -65,9 +61,7 @@ impl<M: Mode> Drop for TimerGuard<M> {
     fn drop(&mut self) {
         M::Storage::stop(&self.stopwatch, |storage, lap| {
             let row = storage.row();
-            row.inc(CALLS);
-            row.add(TOTAL, lap.total_ns);
-            row.add(SELF, lap.self_ns);
+            lap.words().into_iter().for_each(|(word, amount)| row.add(word, amount));
         });
     }
 }

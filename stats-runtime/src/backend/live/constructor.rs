@@ -8,7 +8,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{Site, counting};
+use super::count::{self, Site};
 use crate::backend::blueprint::Blueprint;
 use crate::data::declaration::Meta;
 
@@ -77,33 +77,28 @@ with_section!(in_section $);
 
 #[cfg(feature = "std")]
 extern "C" fn start() {
-    if crate::backend::on::ENABLED {
-        super::report::from_env();
-    }
-    super::remarks::start();
+    super::output::start();
 }
 
 pub fn register(site: &'static Site) {
     site.enlist();
-    counting::start();
+    count::start();
     #[cfg(feature = "std")]
-    if crate::backend::on::ENABLED {
-        super::report::from_env();
-    }
+    start();
 }
 
 /// What the initializers call.
 pub mod support {
-    pub use super::counting::Slots;
+    pub use super::count::Slots;
     #[cfg(not(feature = "std"))]
-    pub use super::counting::Word;
+    pub use super::count::Word;
     use super::{Blueprint, Meta, Site};
 
     type Text = &'static str;
 
     #[cfg(feature = "std")]
     pub const fn site<K>(blueprint: Blueprint<K>, group: Text, name: Text, description: Text, packed: Text) -> K {
-        site_with(Slots::parked(&blueprint), blueprint, group, name, description, packed)
+        site_with(Slots::unassigned(), blueprint, group, name, description, packed)
     }
 
     /// The value of a static. It must go nowhere else, since the site takes itself to live for ever.
@@ -118,10 +113,6 @@ pub mod support {
         if !Blueprint::<K>::IS_LIVE {
             return crate::backend::off::nothing(blueprint, group, name, description);
         }
-        // SAFETY: a live kind is a transparent wrapper of `Site`, which has no destructor.
-        unsafe {
-            let site = Site::new(blueprint.shape, slots, Meta { group, name, description, packed });
-            core::ptr::read(&raw const site as *const K)
-        }
+        Site::in_kind(blueprint, slots, Meta { group, name, description, packed })
     }
 }

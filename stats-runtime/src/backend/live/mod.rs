@@ -1,66 +1,60 @@
-//! The backend of a build with statistics.
+//! The backend of a build with statistics. Each folder imports only from those after it:
 //!
-//! A static is a [`Site`]. `counting` keeps its words: it is `threads` with `std`, and `shared` without.
+//! - `output` writes the report, remarks, the trace and the journal of a bisection.
+//! - `bisection`, `cases` and `timers` are a capability each.
+//! - `count` keeps each static, which is a [`Site`], and its words.
+//! - `sys` is the operating system.
+//!
+//! The files beside this one join them into what `off` has too. Without `std` there is only `count`.
 
 #[macro_use]
-mod section;
+mod count;
 
-#[cfg(feature = "std")]
-mod audience;
 mod constructor;
-#[cfg(feature = "std")]
-mod files;
-#[cfg(feature = "std")]
-mod first_count;
-#[cfg(feature = "std")]
-mod fork;
-mod keys;
-mod level;
-#[cfg(feature = "alloc")]
-mod listing;
-mod registry;
-#[cfg(feature = "std")]
-pub mod remarks;
-#[cfg(feature = "std")]
-pub mod report;
-#[cfg(not(feature = "std"))]
-mod shared;
-mod site;
-#[cfg(feature = "std")]
-mod sys;
-#[cfg(feature = "std")]
-mod threads;
-#[cfg(feature = "std")]
-mod trace;
+mod storage;
 
 #[cfg(target_has_atomic = "64")]
 use core::sync::atomic;
 use core::sync::atomic::Ordering::Relaxed;
 
-#[cfg(feature = "std")]
-pub use constructor::initializer;
-#[cfg(not(feature = "std"))]
-pub use constructor::mixed_initializer as initializer;
-#[allow(unused_imports, reason = "the switch picks one initializer")]
-pub use constructor::{mixed_initializer, support};
-#[cfg(feature = "alloc")]
-pub use counting::snapshot;
 #[cfg(not(target_has_atomic = "64"))]
 use portable_atomic as atomic;
-#[cfg(not(feature = "std"))]
-use shared as counting;
-pub use site::Site;
-#[cfg(feature = "std")]
-use threads as counting;
-#[cfg(feature = "std")]
-pub use threads::scope;
+
+#[allow(unused_imports, reason = "the switch picks one initializer")]
+pub use self::constructor::{mixed_initializer, support};
+pub use self::count::{Site, reset};
+
+crate::data::choose! {
+    if feature = "std" {
+        mod bisection;
+        mod cases;
+        mod output;
+        pub mod scope;
+        mod sys;
+        mod timers;
+
+        pub use self::constructor::initializer;
+        pub use self::output::report;
+        pub use self::scope::snapshot;
+
+        /// A case serves remarks as well as statistics, so it is live whenever they are.
+        pub mod remarks {
+            pub use super::output::remarks::*;
+            pub use super::scope::{InCase, case_name};
+        }
+    } else {
+        pub use self::constructor::mixed_initializer as initializer;
+        #[cfg(feature = "alloc")]
+        pub use self::count::snapshot;
+    }
+}
 
 static ACTIVE: atomic::AtomicBool = atomic::AtomicBool::new(false);
 
 #[inline]
 pub fn is_active() -> bool {
     #[cfg(feature = "std")]
-    if report::is_requested() || scope::is_in_scope() {
+    if report::is_requested() || count::is_in_scope() {
         return true;
     }
     ACTIVE.load(Relaxed)
@@ -69,20 +63,5 @@ pub fn is_active() -> bool {
 pub fn set_active(active: bool) {
     ACTIVE.store(active, Relaxed);
     #[cfg(feature = "std")]
-    audience::set(audience::Viewer::Program, active);
-}
-
-pub fn reset() {
-    counting::reset();
-    restart_peaks();
-}
-
-fn restart_peaks() {
-    registry::sites().for_each(|site| site.level.restart_peak());
-}
-
-/// True for one caller only. The others neither wait for it nor write.
-#[cfg(feature = "std")]
-fn is_first_time(is_done: &core::sync::atomic::AtomicBool) -> bool {
-    !is_done.load(Relaxed) && !is_done.swap(true, Relaxed)
+    cases::set_viewer(cases::Viewer::Program, active);
 }

@@ -18,6 +18,9 @@ impl CallSite {
     }
 
     #[inline]
+    pub fn mute(&self) -> impl Sized + use<> {}
+
+    #[inline]
     pub fn emit(&'static self, _: &Draft<'_>) {}
 }
 

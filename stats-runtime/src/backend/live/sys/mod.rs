@@ -2,48 +2,40 @@
 
 #![allow(unsafe_code)]
 
+pub mod cpu;
 mod lock;
-#[cfg(not(unix))]
-#[cfg_attr(windows, allow(dead_code, reason = "Windows takes only a part"))]
-mod portable;
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
+pub mod memory;
+mod own_file;
 
-#[cfg(unix)]
-pub use lock::holds_a_lock;
-pub use lock::{Guard, Lock, Rank};
-#[cfg(not(any(unix, windows)))]
-pub use portable::*;
-#[cfg(unix)]
-pub use unix::*;
-#[cfg(windows)]
-pub use windows::*;
+use alloc::string::String;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
-#[cfg(not(unix))]
-pub use {run as keeping_errno, run as uninterrupted};
+pub use self::lock::{Guard, Lock, Rank};
+pub use self::own_file::OwnFile;
 
-/// Where there is no `errno` to keep, and no signal to block.
-#[cfg(not(unix))]
-pub fn run<T>(work: impl FnOnce() -> T) -> T {
-    work()
+crate::data::choose! {
+    if all(unix, not(miri)) {
+        mod unix;
+        pub use self::unix::*;
+    } else if all(windows, not(miri)) {
+        #[allow(dead_code, reason = "Windows takes only a part")]
+        mod portable;
+        mod windows;
+        pub use self::windows::*;
+    } else {
+        mod portable;
+        pub use self::portable::*;
+    }
 }
 
-/// Only Windows stops the other threads before a process's last code runs.
-#[cfg(not(windows))]
-pub fn is_last_thread() -> bool {
-    false
-}
+/// How often a [`Ticker`] calls its function.
+pub const TICK: core::time::Duration = core::time::Duration::from_millis(10);
 
 #[derive(Clone, Copy)]
 pub enum Stream {
     Output,
     Error,
-}
-
-pub fn open_to_append(path: &std::path::Path) -> std::io::Result<std::fs::File> {
-    open(std::fs::OpenOptions::new().append(true), path)
 }
 
 /// Prints one line on standard error, or nothing if that is impossible.
@@ -56,4 +48,21 @@ pub fn warn(message: core::fmt::Arguments<'_>) {
 /// A setuid program must not write where its caller chooses, so it sees no variables.
 pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
+}
+
+pub fn process_id() -> u32 {
+    if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
+}
+
+/// This process's arguments, for people to read.
+pub fn command_line() -> String {
+    let mut line = String::new();
+    std::env::args_os().for_each(|word| line.extend([&*word.to_string_lossy(), " "]));
+    line.pop();
+    line
+}
+
+/// True for one caller only. Unlike with `Once`, the others do not wait, so a signal handler or a fork cannot hang them.
+pub fn is_first_time(is_done: &AtomicBool) -> bool {
+    !is_done.load(Relaxed) && !is_done.swap(true, Relaxed)
 }

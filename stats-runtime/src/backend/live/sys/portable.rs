@@ -1,33 +1,38 @@
 //! What any target can do through `std` alone.
 
-use core::alloc::{GlobalAlloc, Layout};
+use alloc::sync::Arc;
 use core::cell::Cell;
 use core::ffi::CStr;
-use std::alloc::System;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Instant;
 
+pub use self::{run as keeping_errno, run as uninterrupted};
 use super::Stream;
 
-/// Zero bytes, or null.
-pub fn map_zeroed(length: usize) -> *mut u8 {
-    // SAFETY: the size is not zero.
-    layout(length).map_or(core::ptr::null_mut(), |layout| unsafe { System.alloc_zeroed(layout) })
+/// There is no `errno` to keep, and no signal to block.
+pub fn run<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
-/// # Safety
-///
-/// `mapped` must come from `map_zeroed` with this length, and nothing may use it afterwards.
-pub unsafe fn unmap(mapped: *mut u8, length: usize) {
-    // SAFETY: as the caller promises.
-    layout(length).inspect(|layout| unsafe { System.dealloc(mapped, *layout) });
+/// There are no signals to report on.
+pub mod fatal {
+    pub fn take(_: fn() -> bool) -> bool {
+        false
+    }
+
+    pub fn give_back() {}
+
+    pub fn serve(_: impl FnOnce()) {}
+
+    pub fn note_progress() {}
 }
 
-fn layout(length: usize) -> Option<Layout> {
-    Layout::from_size_align(length.max(1), 16).ok()
+pub fn start() {}
+
+pub fn is_last_thread() -> bool {
+    false
 }
 
 /// No other living thread has the same.
@@ -37,7 +42,7 @@ pub fn thread_name() -> usize {
 }
 
 /// There is no exit hook here, so a program calls `flush`.
-pub fn at_exit(_: extern "C" fn()) {}
+pub fn at_exit(_: fn()) {}
 
 pub fn at_fork(_: extern "C" fn(), _: extern "C" fn(), _: extern "C" fn()) {}
 
@@ -71,23 +76,31 @@ pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-pub fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
-    options.create(true).open(path)
-}
-
 pub fn claim(_: &File) -> bool {
     true
 }
 
-pub struct Thread;
+/// A thread that calls a function at each tick, for as long as it shares this with its owner.
+pub struct Ticker(Arc<fn()>);
 
-impl Thread {
-    pub fn spawn(work: fn()) -> Option<Self> {
-        std::thread::Builder::new().spawn(work).ok().map(|_| Self)
+impl Ticker {
+    pub fn start(tick: fn()) -> Option<Self> {
+        let ticker = Self(Arc::new(tick));
+        let tick = Arc::downgrade(&ticker.0);
+        let work = move || {
+            while let Some(tick) = tick.upgrade() {
+                tick();
+                std::thread::sleep(super::TICK);
+            }
+        };
+        std::thread::Builder::new().spawn(work).ok().map(|_| ticker)
     }
 
-    /// It does not wait: on Windows, a thread cannot end while a library is being unloaded.
-    pub fn join(self) {}
+    pub fn is_running(&self) -> bool {
+        true
+    }
+
+    pub fn stop(self) {}
 }
 
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {

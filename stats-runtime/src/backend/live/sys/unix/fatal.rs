@@ -1,57 +1,114 @@
-//! The signals that end a run which someone may want to read: Ctrl-C, a time limit, or an abort.
+//! Holds a process that a signal is about to end, until its report is written.
+//!
+//! A handler can neither lock nor allocate. So it stops its thread, waits for the ticker to write, and then lets the
+//! signal take its course. If it has interrupted one of our own locks, which the ticker needs, it returns instead, and
+//! the ticker sends the signal again a moment later. It cannot see the allocator's locks, so it gives up when the report
+//! makes no progress.
 
 use core::ffi::c_int;
-use core::{mem, ptr};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::time::Duration;
+use std::sync::OnceLock;
 
-use super::signals::set_of;
+use super::hooks::has_ticker;
+use super::signals::{action_of, die_of, send_to_process, set_action};
+use super::{keeping_errno, nanoseconds};
+use crate::backend::live::atomic::AtomicU64;
+use crate::backend::live::sys::lock::HELD;
+use crate::backend::live::sys::process_id;
 
+/// Those that end a run which someone may want to read: Ctrl-C, a time limit, or an abort.
 const SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGXCPU, libc::SIGABRT];
+const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Takes only those that would end the process. The first process of a container is ended by none.
-pub fn take(handler: extern "C" fn(c_int)) {
-    let is_fatal = |signal: &c_int| action_of(*signal) == libc::SIG_DFL && std::process::id() != 1;
-    SIGNALS.into_iter().filter(is_fatal).for_each(|signal| set_action(signal, handler as usize));
+// Each of these three holds the id of the process in which it happened, so the child of a fork starts afresh.
+/// The high half is that id, and the low half the first signal that came.
+static SIGNALLED: AtomicU64 = AtomicU64::new(0);
+/// Some thread is stopped in the handler, and so will end the process whatever happens to the ticker.
+static STOPPED: AtomicU32 = AtomicU32::new(0);
+static WRITTEN: AtomicU32 = AtomicU32::new(0);
+
+static PROGRESS: AtomicU32 = AtomicU32::new(0);
+static IS_BUSY: OnceLock<fn() -> bool> = OnceLock::new();
+
+/// Takes only the signals that would end the process. The first process of a container is ended by none.
+///
+/// `is_busy` says whether a report would have to wait for the calling thread. Returns whether the system has signals.
+pub fn take(is_busy: fn() -> bool) -> bool {
+    let _ = IS_BUSY.set(is_busy);
+    let is_fatal = |signal: &c_int| action_of(*signal) == libc::SIG_DFL && process_id() != 1;
+    SIGNALS.into_iter().filter(is_fatal).for_each(|signal| set_action(signal, handler()));
+    true
 }
 
-pub fn give_back(handler: extern "C" fn(c_int)) {
-    let ours = SIGNALS.into_iter().filter(|signal| is_handled_by(*signal, handler));
-    ours.for_each(|signal| set_action(signal, libc::SIG_DFL));
-}
-
-pub fn is_handled_by(signal: c_int, handler: extern "C" fn(c_int)) -> bool {
-    action_of(signal) == handler as usize
-}
-
-pub fn send_again(signal: c_int) {
-    // SAFETY: they have no preconditions.
-    unsafe { libc::kill(libc::getpid(), signal) };
-}
-
-/// Ends the process as the signal would have.
-pub fn die_of(signal: c_int) {
-    set_action(signal, libc::SIG_DFL);
-    // SAFETY: the set is initialized.
-    unsafe {
-        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set_of(&[signal]), ptr::null_mut());
-        libc::raise(signal);
+/// For exit, and for unloading. A signal that came just before still ends the process.
+pub fn give_back() {
+    if IS_BUSY.get().is_some() {
+        let ours = SIGNALS.into_iter().filter(|signal| action_of(*signal) == handler());
+        ours.for_each(|signal| set_action(signal, libc::SIG_DFL));
+        first_signal().into_iter().for_each(die_of);
     }
 }
 
-fn action_of(signal: c_int) -> libc::sighandler_t {
-    // SAFETY: zero is valid for every field, and `action` is a valid place for the result.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &raw mut action);
-        action.sa_sigaction
+/// The ticker's side. It returns only if no signal has come.
+pub fn serve(write: impl FnOnce()) {
+    if let Some(signal) = first_signal() {
+        if wait_for(&STOPPED, || send_to_process(signal)) {
+            write();
+            WRITTEN.store(process_id(), SeqCst);
+            // A core dump should show the thread that had the signal.
+            std::thread::sleep(PATIENCE);
+        }
+        die_of(signal);
     }
 }
 
-fn set_action(signal: c_int, handler: libc::sighandler_t) {
-    // SAFETY: zero is valid for every field, and the handler is the default or takes one `c_int`.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_RESTART as _);
-        libc::sigfillset(&raw mut action.sa_mask);
-        libc::sigaction(signal, &raw const action, ptr::null_mut());
+/// Tells a waiting handler that the report is not stuck.
+#[inline]
+pub fn note_progress() {
+    PROGRESS.store(PROGRESS.load(Relaxed).wrapping_add(1), Relaxed);
+}
+
+fn handler() -> libc::sighandler_t {
+    handle as extern "C" fn(c_int) as libc::sighandler_t
+}
+
+extern "C" fn handle(signal: c_int) {
+    keeping_errno(|| {
+        // A handler that the program installed after ours may pass the signal on, as tokio's does. It is theirs.
+        if action_of(signal) != handler() {
+            return;
+        }
+        if !has_ticker() {
+            return die_of(signal);
+        }
+        let signal = first_signal().unwrap_or(signal);
+        SIGNALLED.store(u64::from(process_id()) << 32 | signal as u64, SeqCst);
+        if HELD.get() == 0 && !IS_BUSY.get().is_some_and(|is_busy| is_busy()) {
+            STOPPED.store(process_id(), SeqCst);
+            wait_for(&WRITTEN, || {});
+            die_of(signal);
+        }
+    });
+}
+
+fn first_signal() -> Option<c_int> {
+    let signalled = SIGNALLED.load(SeqCst);
+    (signalled != 0 && signalled >> 32 == u64::from(process_id())).then_some(signalled as c_int)
+}
+
+/// False if the report has made no progress for too long.
+fn wait_for(event: &AtomicU32, meanwhile: impl Fn()) -> bool {
+    let (mut progress, mut since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+    while event.load(SeqCst) != process_id() {
+        if progress != PROGRESS.load(Relaxed) {
+            (progress, since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+        } else if Duration::from_nanos(nanoseconds() - since_ns) > PATIENCE {
+            return false;
+        }
+        meanwhile();
+        std::thread::sleep(Duration::from_micros(200));
     }
+    true
 }

@@ -1,126 +1,34 @@
-//! Unix: memory, hooks and the environment.
+//! Unix: the process, its environment and its clock.
 
-mod errno;
-mod exit;
 pub mod fatal;
+mod hooks;
 mod signals;
-mod streams;
-mod thread;
 mod write;
 
-use core::ffi::{CStr, c_void};
+use core::ffi::CStr;
 use core::ptr;
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
-pub use errno::keeping_errno;
-pub use exit::at_exit;
-pub use signals::uninterrupted;
-pub use streams::write_stream;
-pub use thread::Thread;
-pub use write::{append, claim, open, write_file};
+pub use self::hooks::{Ticker, at_exit, at_fork, at_thread_end};
+pub use self::signals::uninterrupted;
+pub use self::write::{append, claim, write_file, write_stream};
 
 /// Does before `main` what a first count, which may be in a signal handler, should not have to.
 pub fn start() {
     keeping_errno(|| {
-        create_thread_key();
-        streams::remember();
+        hooks::start();
+        write::remember_streams();
     });
 }
 
-/// Zero bytes, or null. The system supplies each page when it is first written.
-pub fn map_zeroed(length: usize) -> *mut u8 {
-    keeping_errno(|| map(length))
-}
-
-fn map(length: usize) -> *mut u8 {
-    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
-    // SAFETY: a new anonymous mapping aliases nothing.
-    let mapped = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) };
-    if mapped == libc::MAP_FAILED {
-        return ptr::null_mut();
-    }
-    // One huge page would cost more than all the slots that a thread is likely to touch.
-    #[cfg(any(target_os = "linux", target_os = "android"))]
-    // SAFETY: advice on our own mapping.
-    unsafe {
-        libc::madvise(mapped, length, libc::MADV_NOHUGEPAGE)
-    };
-    mapped.cast()
-}
-
-/// # Safety
-///
-/// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
-pub unsafe fn unmap(mapped: *mut u8, length: usize) {
-    // SAFETY: as the caller promises.
-    unsafe { libc::munmap(mapped.cast(), length) };
+/// Only Windows stops the other threads before a process's last code runs.
+pub fn is_last_thread() -> bool {
+    false
 }
 
 /// No other living thread has the same.
 pub fn thread_name() -> usize {
     // SAFETY: it has no precondition.
     unsafe { libc::pthread_self() as usize }
-}
-
-pub fn at_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
-    if exit::is_ending() {
-        return;
-    }
-    #[cfg(not(target_os = "emscripten"))]
-    // SAFETY: it only stores the pointers.
-    unsafe {
-        libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child))
-    };
-}
-
-/// The key whose destructor sees threads end, plus one; or one of the states below.
-static THREAD_KEY: AtomicUsize = AtomicUsize::new(NO_KEY_YET);
-const NO_KEY_YET: usize = 0;
-const KEY_DELETED: usize = usize::MAX;
-
-/// Runs `hook` when this thread ends.
-///
-/// A key's destructor, unlike a thread-local's, can be set from inside an allocator or from another destructor, and
-/// does not stop a library from being unloaded.
-pub fn at_thread_end(hook: fn()) {
-    if THREAD_KEY.load(Acquire) == NO_KEY_YET {
-        create_thread_key();
-    }
-    if let Some(key) = decode_key(THREAD_KEY.load(Acquire)) {
-        // SAFETY: the key is ours, and its destructor expects a `fn()`.
-        unsafe { libc::pthread_setspecific(key, hook as *const c_void) };
-    }
-}
-
-fn create_thread_key() {
-    unsafe extern "C" fn run(hook: *mut c_void) {
-        // SAFETY: only `at_thread_end` sets the key, always to a `fn()`.
-        unsafe { core::mem::transmute::<*mut c_void, fn()>(hook)() };
-    }
-    /// Once a library is unloaded, a thread that ends must not call into it.
-    extern "C" fn delete() {
-        if let Some(key) = decode_key(THREAD_KEY.swap(KEY_DELETED, AcqRel)) {
-            // SAFETY: the key is ours, and is not handed out again.
-            unsafe { libc::pthread_key_delete(key) };
-        }
-    }
-
-    let mut key = 0;
-    // SAFETY: `key` is a valid place for the result.
-    if unsafe { libc::pthread_key_create(&raw mut key, Some(run)) } != 0 {
-        return;
-    }
-    if THREAD_KEY.compare_exchange(NO_KEY_YET, key as usize + 1, AcqRel, Acquire).is_ok() {
-        at_exit(delete);
-    } else {
-        // SAFETY: another thread's key is used, and nobody has seen this one.
-        unsafe { libc::pthread_key_delete(key) };
-    }
-}
-
-fn decode_key(state: usize) -> Option<libc::pthread_key_t> {
-    (state != NO_KEY_YET && state != KEY_DELETED).then(|| (state - 1) as libc::pthread_key_t)
 }
 
 /// Looks at a variable without allocating. An unset one is empty.
@@ -134,13 +42,14 @@ pub fn peek_variable<T>(name: &CStr, inspect: impl FnOnce(&[u8]) -> T) -> T {
 
 /// Whether the program has rights that whoever set its environment lacks.
 pub fn is_privileged() -> bool {
-    #[cfg(any(target_os = "linux", target_os = "android"))]
-    // SAFETY: it has no precondition.
-    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
-        return true;
-    }
     // SAFETY: they have no preconditions.
-    unsafe { libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid() }
+    unsafe {
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        if libc::getauxval(libc::AT_SECURE) != 0 {
+            return true;
+        }
+        libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid()
+    }
 }
 
 /// The clock behind `Instant`, without its checks and conversions, which would cost a timer more than its counting.
@@ -157,4 +66,30 @@ pub fn nanoseconds() -> u64 {
         now
     };
     (now.tv_sec as u64).wrapping_mul(1_000_000_000).wrapping_add(now.tv_nsec as u64)
+}
+
+/// Runs `work`, and leaves `errno` as it was. A count may stand between a system call and the reading of its error.
+pub fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
+    let Some(errno) = errno_location() else { return work() };
+    let before = std::io::Error::last_os_error().raw_os_error().unwrap_or(0);
+    let result = work();
+    // SAFETY: it points to this thread's `errno`.
+    unsafe { errno.write(before) };
+    result
+}
+
+#[allow(unreachable_code, unused_unsafe, reason = "each system has its own name for it")]
+fn errno_location() -> Option<*mut libc::c_int> {
+    // SAFETY: they have no preconditions.
+    unsafe {
+        #[cfg(any(target_os = "linux", target_os = "emscripten", target_os = "redox"))]
+        return Some(libc::__errno_location());
+        #[cfg(any(target_vendor = "apple", target_os = "freebsd"))]
+        return Some(libc::__error());
+        #[cfg(any(target_os = "android", target_os = "netbsd", target_os = "openbsd"))]
+        return Some(libc::__errno());
+        #[cfg(any(target_os = "illumos", target_os = "solaris"))]
+        return Some(libc::___errno());
+    }
+    None
 }

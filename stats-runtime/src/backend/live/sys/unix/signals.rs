@@ -1,25 +1,27 @@
-//! Signals, held back for a moment on one thread.
+//! Blocking, sending and handling signals.
 
+use core::ffi::c_int;
 use core::{mem, ptr};
 
 /// Runs `work`, which must not wait for another thread, where no handler can interrupt it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let mut all = set_of(&[]);
-    // SAFETY: the set is initialized.
-    unsafe {
+    // SAFETY: a set is plain integers, and `sigfillset` initializes it.
+    let all = unsafe {
+        let mut all = mem::zeroed();
         libc::sigfillset(&raw mut all);
         // These come from the work itself, and would be fatal if blocked. A sandbox may rely on `SIGSYS`.
         for signal in [libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGSEGV, libc::SIGSYS, libc::SIGTRAP] {
             libc::sigdelset(&raw mut all, signal);
         }
-    }
+        all
+    };
     let _blocked = Blocked::new(&all);
     work()
 }
 
 /// Runs `write`, and discards the signals with which its failure would kill the process.
 pub fn without_write_signals<T>(write: impl FnOnce() -> std::io::Result<T>) -> std::io::Result<T> {
-    const SIGNALS: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+    const SIGNALS: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
     let blocked = Blocked::new(&set_of(&SIGNALS));
     let result = write();
     for signal in SIGNALS.into_iter().filter(|_| result.is_err()) {
@@ -32,18 +34,20 @@ pub fn without_write_signals<T>(write: impl FnOnce() -> std::io::Result<T>) -> s
 }
 
 /// It must not wait: another thread may take a signal that is pending for the whole process.
-fn discard(signal: libc::c_int) {
-    #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos"))]
-    // SAFETY: the set is initialized, and zero is a valid time.
+fn discard(signal: c_int) {
+    // SAFETY: the sets are initialized, zero is a valid time, and the signal is blocked.
     unsafe {
+        #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos"))]
         libc::sigtimedwait(&set_of(&[signal]), ptr::null_mut(), &mem::zeroed());
-    }
-    // With no time limit to give, we make sure of one that is this thread's. It merges with one already there.
-    #[cfg(not(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos")))]
-    // SAFETY: the set is initialized, and the signal is blocked.
-    unsafe {
-        if libc::raise(signal) == 0 {
-            libc::sigwait(&set_of(&[signal]), &mut 0);
+        // With no time limit to give, raise one that only this thread can take. It merges with one already there.
+        // macOS drops an ignored signal even while it is blocked, and then there is none to wait for.
+        #[cfg(not(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos")))]
+        {
+            let mut pending = set_of(&[]);
+            let is_raised = libc::raise(signal) == 0 && libc::sigpending(&raw mut pending) == 0;
+            if is_raised && libc::sigismember(&raw const pending, signal) == 1 {
+                libc::sigwait(&set_of(&[signal]), &mut 0);
+            }
         }
     }
 }
@@ -68,7 +72,7 @@ impl Drop for Blocked {
     }
 }
 
-pub(super) fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
+fn set_of(signals: &[c_int]) -> libc::sigset_t {
     // SAFETY: a set is plain integers, and `sigemptyset` initializes it.
     unsafe {
         let mut set = mem::zeroed();
@@ -77,5 +81,39 @@ pub(super) fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
             libc::sigaddset(&raw mut set, *signal);
         }
         set
+    }
+}
+
+pub fn send_to_process(signal: c_int) {
+    // SAFETY: they have no preconditions.
+    unsafe { libc::kill(libc::getpid(), signal) };
+}
+
+/// Ends the process as the signal would have.
+pub fn die_of(signal: c_int) {
+    set_action(signal, libc::SIG_DFL);
+    // SAFETY: the set is initialized.
+    unsafe {
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set_of(&[signal]), ptr::null_mut());
+        libc::raise(signal);
+    }
+}
+
+pub fn action_of(signal: c_int) -> libc::sighandler_t {
+    // SAFETY: zero is valid for every field, and `action` is a valid place for the result.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &raw mut action);
+        action.sa_sigaction
+    }
+}
+
+pub fn set_action(signal: c_int, handler: libc::sighandler_t) {
+    // SAFETY: zero is valid for every field, and the handler is the default or takes one `c_int`.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_RESTART as _);
+        libc::sigfillset(&raw mut action.sa_mask);
+        libc::sigaction(signal, &raw const action, ptr::null_mut());
     }
 }

@@ -1,26 +1,20 @@
 //! Writes that go straight to a descriptor, raise no signal, and do not wait for ever.
 
-use core::mem;
+use core::mem::{self, ManuallyDrop};
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::signals::without_write_signals;
+use crate::backend::live::sys::Stream;
 
 /// How long a reader, or another process's lock, may hold up a write before it is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// It creates a file that is missing.
-pub fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
-    // Without the flag, opening a FIFO that has no reader would block.
-    options.create(true).custom_flags(libc::O_NONBLOCK).open(path)
-}
 
 /// Adds all of `bytes` to a file that other processes may append to, or none of them.
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
@@ -102,5 +96,47 @@ fn wait_for_room(file: &File) -> io::Result<()> {
             STALLED.fetch_or(bit, Relaxed);
             return Err(io::Error::new(ErrorKind::TimedOut, "nothing is reading it"));
         }
+    }
+}
+
+type Identity = (libc::dev_t, libc::ino_t);
+
+/// What each stream was when the program started.
+static ORIGINAL_STREAMS: OnceLock<[Option<Identity>; 2]> = OnceLock::new();
+
+pub fn remember_streams() {
+    let _ = ORIGINAL_STREAMS.set([Stream::Output, Stream::Error].map(identity));
+}
+
+/// Bypasses `std`'s lock on the stream, which another thread may hold for ever.
+pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    if is_gone(stream) {
+        return Err(io::Error::other("it is closed"));
+    }
+    // SAFETY: the standard descriptors are the process's to use, and this one is not closed here.
+    write_file(&ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor(stream)) }), bytes)
+}
+
+/// After a stream is closed, the next file that is opened takes its number, and a report would spoil that file. Rust
+/// opens every file as close-on-exec, and a redirection with `dup2` never is.
+fn is_gone(stream: Stream) -> bool {
+    // SAFETY: it only reads the flags of a descriptor.
+    let flags = unsafe { libc::fcntl(descriptor(stream), libc::F_GETFD) };
+    let is_original = || ORIGINAL_STREAMS.get().is_none_or(|originals| originals[stream as usize] == identity(stream));
+    flags < 0 || flags & libc::FD_CLOEXEC != 0 && !is_original()
+}
+
+fn identity(stream: Stream) -> Option<Identity> {
+    // SAFETY: zero is valid for every field, and `status` is a valid place for the result.
+    unsafe {
+        let mut status: libc::stat = core::mem::zeroed();
+        (libc::fstat(descriptor(stream), &raw mut status) == 0).then_some((status.st_dev as _, status.st_ino as _))
+    }
+}
+
+fn descriptor(stream: Stream) -> libc::c_int {
+    match stream {
+        Stream::Output => libc::STDOUT_FILENO,
+        Stream::Error => libc::STDERR_FILENO,
     }
 }

@@ -1,4 +1,4 @@
-//! Windows: memory, the environment and the standard streams.
+//! Windows: the environment and the standard streams.
 
 mod hooks;
 
@@ -12,13 +12,11 @@ use std::io::{self, ErrorKind};
 use std::os::windows::io::{FromRawHandle, RawHandle};
 
 use super::Stream;
-pub use super::portable::{Thread, append, at_fork, claim, is_privileged, nanoseconds, open, write_file};
-pub use hooks::{at_exit, at_thread_end, is_last_thread};
+pub use super::portable::{
+    append, at_fork, claim, fatal, is_privileged, keeping_errno, nanoseconds, start, uninterrupted, write_file,
+};
+pub use hooks::{Ticker, at_exit, at_thread_end, is_last_thread};
 
-const MEM_COMMIT: u32 = 0x1000;
-const MEM_RESERVE: u32 = 0x2000;
-const MEM_RELEASE: u32 = 0x8000;
-const PAGE_READWRITE: u32 = 4;
 const STD_OUTPUT_HANDLE: u32 = -11_i32 as u32;
 const STD_ERROR_HANDLE: u32 = -12_i32 as u32;
 const INVALID_HANDLE_VALUE: isize = -1;
@@ -29,23 +27,7 @@ unsafe extern "system" {
     safe fn GetCurrentThreadId() -> u32;
     fn GetEnvironmentVariableA(name: *const c_char, buffer: *mut u8, size: u32) -> u32;
     safe fn GetStdHandle(which: u32) -> RawHandle;
-    fn VirtualAlloc(address: *const c_void, size: usize, kind: u32, access: u32) -> *mut c_void;
-    fn VirtualFree(address: *mut c_void, size: usize, kind: u32) -> i32;
     fn WriteConsoleW(console: RawHandle, text: *const u16, length: u32, written: *mut u32, _: *const c_void) -> i32;
-}
-
-/// Zero bytes, or null. The system supplies each page when it is first touched.
-pub fn map_zeroed(length: usize) -> *mut u8 {
-    // SAFETY: a new region aliases nothing.
-    unsafe { VirtualAlloc(ptr::null(), length, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE).cast() }
-}
-
-/// # Safety
-///
-/// `mapped` must come from `map_zeroed`, and nothing may use it afterwards.
-pub unsafe fn unmap(mapped: *mut u8, _: usize) {
-    // SAFETY: as the caller promises.
-    unsafe { VirtualFree(mapped.cast(), 0, MEM_RELEASE) };
 }
 
 /// No other living thread has the same.

@@ -1,0 +1,103 @@
+//! Decides which transformations are made during a bisection. An *attempt* is one call of `Counter::allow`.
+//!
+//! The setting is a list of [`Rule`]s. The last that fits an attempt's key and case decides it, and numbers the
+//! attempts that it decides. A number within a case stays the same whatever other threads and processes do.
+//!
+//! It is parsed at the first attempt, so a program that makes none does not link any of this.
+
+mod rule;
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ptr;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+
+use self::rule::{COMMAND, Origin, Rule};
+use super::cases::{self, Viewer};
+use super::count::{self, Site};
+use super::sys;
+use crate::format::exchange::{Attempt, Count};
+
+static IS_ON: AtomicBool = AtomicBool::new(false);
+
+#[inline(always)]
+pub fn is_on() -> bool {
+    crate::backend::on::ENABLED && IS_ON.load(Relaxed)
+}
+
+pub struct Judge {
+    unparsed: Option<String>,
+    rules: Vec<Rule>,
+    /// By the addresses of the case and of the counter.
+    series: BTreeMap<[usize; 2], Series>,
+}
+
+/// The attempts of one counter in one case.
+struct Series {
+    origin: Origin,
+    /// The index of the rule that decides them.
+    rule: Option<usize>,
+    count: u64,
+    /// That of the latest attempt.
+    thread: usize,
+}
+
+/// The answer to an attempt, and what a journal should say of it.
+pub struct Decision {
+    pub is_allowed: bool,
+    pub count: Option<Count>,
+    /// It lacks its place and description.
+    pub last: Option<Attempt>,
+}
+
+impl Judge {
+    pub const fn new() -> Self {
+        Self { unparsed: None, rules: Vec::new(), series: BTreeMap::new() }
+    }
+
+    pub fn set(&mut self, setting: &str) {
+        if crate::backend::on::ENABLED {
+            self.unparsed = Some(setting.into());
+            cases::set_viewer(Viewer::Bisection, true);
+            IS_ON.store(true, Relaxed);
+        }
+    }
+
+    pub fn decide(&mut self, site: &Site, has_journal: bool) -> Decision {
+        if let Some(setting) = self.unparsed.take() {
+            // The command gives one setting to every program of a build, whose keys differ.
+            *self = Self { rules: rule::parse(&setting, !has_journal), ..Self::new() };
+        }
+        let (case, thread) = (count::current_case(), sys::thread_name());
+        let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr()];
+        let series = self.series.entry(addresses).or_insert_with(|| {
+            let origin = Origin::new(site, case);
+            Series { rule: self.rules.iter().rposition(|rule| rule.fits(&origin)), origin, count: 0, thread }
+        });
+        series.count += 1;
+        // Powers of two bound the count well enough, in few writes.
+        let is_news = series.count.is_power_of_two() | (core::mem::replace(&mut series.thread, thread) != thread);
+        let count = (has_journal && is_news).then(|| Count {
+            key: series.origin.key.clone(),
+            case: series.origin.case.clone(),
+            command: COMMAND.1.clone(),
+            process: sys::process_id(),
+            thread: thread as u64,
+            count: series.count,
+        });
+        let (is_allowed, is_last) = series.rule.map_or((true, false), |index| self.rules[index].next());
+        Decision { is_allowed, count, last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])) }
+    }
+
+    fn last(&self, Series { origin, rule, .. }: &Series) -> Attempt {
+        // Two statics may share a key.
+        let mut counts = BTreeMap::new();
+        for series in self.series.values().filter(|series| series.rule == *rule) {
+            *counts.entry(series.origin.key.clone()).or_default() += series.count;
+        }
+        let [key, case, title, process] = [&origin.key, &origin.case, &origin.title, &COMMAND.0].map(String::clone);
+        Attempt { key, case, title, process, counts, place: String::new(), description: String::new() }
+    }
+}

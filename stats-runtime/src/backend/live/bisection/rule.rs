@@ -1,0 +1,130 @@
+//! The syntax of `RUST_STATS_ALLOW`, which `docs/bisecting.md` describes.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::fmt::Write;
+use core::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use crate::backend::live::cases;
+use crate::backend::live::count::{Case, Site, hash, registry};
+use crate::backend::live::sys::{self, warn};
+
+/// This process's arguments, and a hash of them and its folder. The hash tells the processes of a build apart.
+pub static COMMAND: LazyLock<(String, String)> = LazyLock::new(|| {
+    let line = sys::command_line();
+    let id = format!("{:x}", hash(0, &format!("{line}{:?}", std::env::current_dir().ok())) as u32);
+    (line, id)
+});
+
+/// Where attempts come from.
+pub struct Origin {
+    /// As a setting spells it, like `case`.
+    pub key: String,
+    pub case: String,
+    /// The case as people read it.
+    pub title: String,
+}
+
+impl Origin {
+    pub fn new(site: &Site, case: Option<&Case>) -> Self {
+        let names = core::iter::successors(case, |case| case.parent).map(|case| case.name);
+        let mut path: Vec<_> = names.chain(cases::process_name()).collect();
+        path.reverse();
+        let title = path.join(" > ");
+        Self { key: key(site), case: escape(&title), title }
+    }
+}
+
+fn key(site: &Site) -> String {
+    escape(&format!("{}.{}", site.meta.group, site.meta.name))
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in text.char_indices() {
+        if character.is_ascii_control() || "%,=@#|".contains(character) || at == 0 && text.starts_with("..") {
+            let _ = write!(escaped, "%{:02X}", character as u8);
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+/// `KEYS[@[..]CASE[#COMMAND]]=RANGES`.
+pub struct Rule {
+    /// Empty for `*`.
+    keys: Vec<String>,
+    place: Option<Place>,
+    ranges: Vec<RangeInclusive<u64>>,
+    decided: u64,
+}
+
+struct Place {
+    /// It also takes the cases that sort before this one.
+    is_bound: bool,
+    case: String,
+    command: Option<String>,
+}
+
+/// Leaves out what is malformed, with one warning for the first fault.
+pub fn parse(setting: &str, checks_keys: bool) -> Vec<Rule> {
+    let (mut rules, mut fault) = (Vec::new(), None);
+    for text in setting.split(',').map(str::trim).filter(|text| !text.is_empty()) {
+        let rule = Rule::parse(text);
+        let is_unknown = |name: &&String| checks_keys && registry::sites().all(|site| key(site) != **name);
+        fault = fault.or_else(|| match &rule {
+            Some(rule) => {
+                Some(format!("no statistic has the key `{}`; write group.name", rule.keys.iter().find(is_unknown)?))
+            }
+            None => Some(format!("ignoring `{text}`; write KEY=RANGES, such as fold.NUM_FOLDED=0-41:50")),
+        });
+        rules.extend(rule);
+    }
+    fault.inspect(|fault| warn(format_args!("RUST_STATS_ALLOW: {fault}")));
+    rules
+}
+
+impl Rule {
+    fn parse(text: &str) -> Option<Self> {
+        let (subject, ranges) = text.split_once('=')?;
+        let (keys, place) = subject.split_once('@').map_or((subject, None), |(keys, place)| (keys, Some(place)));
+        let place = place.map(|place| {
+            let (case, command) = place.split_once('#').map_or((place, None), |(case, id)| (case, Some(id.into())));
+            Place { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), command }
+        });
+        let range = |text: &str| {
+            let (first, last) = text.split_once('-').unwrap_or((text, text));
+            Some(first.parse().ok()?..=last.parse().ok()?).filter(|range| !range.is_empty())
+        };
+        let ranges = match ranges {
+            "none" => Vec::new(),
+            "all" => [0..=u64::MAX].into(),
+            _ => ranges.split(':').map(range).collect::<Option<_>>()?,
+        };
+        let keys = keys.split('|').filter(|_| keys != "*").map(Into::into).collect();
+        Some(Self { keys, place, ranges, decided: 0 })
+    }
+
+    pub fn fits(&self, origin: &Origin) -> bool {
+        let is_in = |Place { is_bound, case, command }: &Place| {
+            let order =
+                origin.case.cmp(case).then_with(|| command.as_ref().map_or(Ordering::Equal, |id| COMMAND.1.cmp(id)));
+            order.is_eq() || *is_bound && order.is_lt()
+        };
+        (self.keys.is_empty() || self.keys.contains(&origin.key)) && self.place.as_ref().is_none_or(is_in)
+    }
+
+    /// Whether the next attempt is allowed, and whether it is the last one that is.
+    pub fn next(&mut self) -> (bool, bool) {
+        let number = self.decided;
+        self.decided += 1;
+        (
+            self.ranges.iter().any(|range| range.contains(&number)),
+            self.ranges.last().is_some_and(|it| *it.end() == number),
+        )
+    }
+}

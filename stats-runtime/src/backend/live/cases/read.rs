@@ -1,0 +1,67 @@
+//! The cases as a record lists them, one at a time.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::trie::{Node, address, nodes, process_name};
+use crate::backend::live::count::listing::Extent;
+use crate::backend::live::count::{self, Case, Entry, Sums};
+use crate::data::snapshot::{self, Snapshot};
+use crate::data::sort_by;
+
+/// How many cases are read while other threads are kept from switching scopes.
+const CASES_IN_A_PAUSE: usize = 64;
+
+/// In order of path. `totals` are those of the process, which are the values of its own case if it has one.
+///
+/// `running` has the cases that some thread is in, each with what its open timers add to it.
+pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl Iterator<Item = snapshot::Case> + use<> {
+    let mut running: Vec<_> = running.iter().map(|(case, entries)| (address(Some(case)), entries.clone())).collect();
+    sort_by(&mut running, |a, b| a.0.cmp(&b.0));
+    let outer: Vec<String> = process_name().into_iter().map(Into::into).collect();
+    let whole = whole_process(totals).map(|whole| snapshot::Case { is_running: !running.is_empty(), ..whole });
+    let (order, mut path) = (in_order(), outer.clone());
+    let inner = (0..order.len()).filter_map(move |index| {
+        let (node, depth) = order[index];
+        path.truncate(outer.len() + depth);
+        path.push(node.case.name.into());
+        let inside = order[index + 1..].iter().take_while(|(_, inner)| *inner > depth).count();
+        let (family, mut sums, mut is_running) = (&order[index..=index + inside], Sums::new(), false);
+        for some in family.chunks(CASES_IN_A_PAUSE) {
+            count::paused(|paused| some.iter().for_each(|(node, _)| paused.add_case(&node.case, &mut sums)));
+        }
+        for address in family.iter().map(|(node, _)| address(Some(&node.case))) {
+            let from_here = &running[running.partition_point(|(other, _)| *other < address)..];
+            for (_, entries) in from_here.iter().take_while(|(other, _)| *other == address) {
+                sums.absorb(entries);
+                is_running = true;
+            }
+        }
+        let values = count::assemble(Extent::Case, &sums).into_touched();
+        let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
+        is_listed.then(|| snapshot::Case { path: path.clone(), values, failure: None, is_running })
+    });
+    whole.into_iter().chain(inner)
+}
+
+pub fn whole_process(totals: &Snapshot) -> Option<snapshot::Case> {
+    process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(), ..Default::default() })
+}
+
+/// Each case and its depth, followed by those inside it.
+fn in_order() -> Vec<(&'static Node, usize)> {
+    let mut nodes = nodes();
+    let parent = |node: &Node| address(node.case.parent);
+    sort_by(&mut nodes, |a, b| (parent(a), a.case.name).cmp(&(parent(b), b.case.name)));
+    let inside = |outer: usize, depth| {
+        let rest = &nodes[nodes.partition_point(|node| parent(node) < outer)..];
+        let length = rest.iter().take_while(|node| parent(node) == outer).count();
+        rest[..length].iter().rev().map(move |node| (*node, depth))
+    };
+    let (mut order, mut pending) = (Vec::with_capacity(nodes.len()), Vec::from_iter(inside(0, 0)));
+    while let Some((node, depth)) = pending.pop() {
+        order.push((node, depth));
+        pending.extend(inside(address(Some(&node.case)), depth + 1));
+    }
+    order
+}

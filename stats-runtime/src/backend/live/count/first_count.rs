@@ -1,0 +1,27 @@
+//! Tells when the child of a fork first counts. One that only starts another program never does.
+
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+
+static IS_AWAITED: AtomicBool = AtomicBool::new(false);
+static LISTENER: OnceLock<fn()> = OnceLock::new();
+
+/// `listener` may be called from inside an allocator or a signal handler. It is the same in every call.
+pub fn wait(listener: fn()) {
+    let _ = LISTENER.set(listener);
+    IS_AWAITED.store(true, Relaxed);
+}
+
+#[inline]
+pub fn is_awaited() -> bool {
+    IS_AWAITED.load(Relaxed)
+}
+
+/// For cold paths. A fork leaves every slot untouched, so the child's first count takes one.
+#[inline]
+pub fn note() {
+    if is_awaited() && IS_AWAITED.swap(false, Relaxed) {
+        LISTENER.get().inspect(|listener| listener());
+    }
+}

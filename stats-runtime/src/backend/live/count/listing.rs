@@ -1,0 +1,188 @@
+//! Turns the registry and the counted words into a snapshot.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::ptr;
+
+use super::section::RUN_AT_START;
+use super::{Site, registry};
+use crate::backend::storage::Untouched;
+use crate::data::declaration::{Better, Flag, Unit};
+use crate::data::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
+use crate::data::sort_by;
+use crate::data::value::Value;
+
+/// What a snapshot is of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Program,
+    /// It has no gauges, and is less than a process.
+    Scope,
+    /// It has no gauges either, but its keys are the program's.
+    Case,
+}
+
+/// The registry as a catalog.
+pub struct Listing {
+    /// How many sites the registry had.
+    length: usize,
+    catalog: Shared<Catalog>,
+    /// Each site, and its position in the catalog.
+    sites: Vec<(&'static Site, usize)>,
+    /// For each slot, an index into `sites`. It is out of range for a slot that no site has.
+    #[cfg(feature = "std")]
+    owners: Vec<u32>,
+}
+
+impl Listing {
+    pub fn current(extent: Extent) -> Shared<Self> {
+        let length = registry::sites().next().map_or(0, |newest| newest.link.ordinal() + 1);
+        #[cfg(feature = "std")]
+        if let Some(kept) = Self::kept(extent, length) {
+            return Shared::Static(kept);
+        }
+        Shared::new(Self::new(extent, length))
+    }
+
+    /// Listings are kept for ever, so that threads share one with no lock and no count of references. Start-up
+    /// lists every site, so there is seldom more than one. Past a few, each snapshot makes its own.
+    #[cfg(feature = "std")]
+    fn kept(extent: Extent, length: usize) -> Option<&'static Self> {
+        use super::static_ref::StaticRef;
+
+        static KEPT: [[StaticRef<Listing>; 8]; 2] = [const { [const { StaticRef::empty() }; 8] }; 2];
+        let make = || {
+            let _muted = super::Muted::new();
+            let mut listing = Self::new(extent, length);
+            listing.catalog = listing.catalog.leak();
+            Some(&*alloc::boxed::Box::leak(listing.into()))
+        };
+        let places = &KEPT[usize::from(extent == Extent::Scope)];
+        places.iter().find_map(|place| place.get_or_fill(make).filter(|listing| listing.length >= length))
+    }
+
+    /// Of the first `length` sites.
+    #[cold]
+    fn new(extent: Extent, length: usize) -> Self {
+        let is_wanted = |site: &&Site| extent != Extent::Scope || !matches!(blank(site), Value::Gauge(_));
+        let listed = registry::sites().filter(|site| site.link.ordinal() < length).filter(is_wanted);
+        // References are much quicker to sort than declarations, and their order gives each site its position.
+        let mut sites: Vec<_> = listed.map(|site| (site, 0)).collect();
+        sort_by(&mut sites, |a, b| by_identity(a.0, b.0));
+
+        let mut distinct = Vec::with_capacity(sites.len());
+        for same in sites.chunk_by_mut(|a, b| by_identity(a.0, b.0).is_eq()) {
+            let (mut declaration, mut blank) = untouched(same[0].0);
+            for (other_declaration, other_blank) in same[1..].iter().map(|(site, _)| untouched(site)) {
+                declaration.merge(&other_declaration);
+                blank.merge(&other_blank);
+            }
+            same.iter_mut().for_each(|(_, position)| *position = distinct.len());
+            distinct.push(Entry { declaration, blank, qualified: false });
+        }
+        Self {
+            length,
+            catalog: Shared::new(Catalog::from_distinct(distinct)),
+            #[cfg(feature = "std")]
+            owners: owners(&sites),
+            sites,
+        }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = (&'static Site, usize)> {
+        self.sites.iter().copied()
+    }
+
+    /// The site that has a slot, and its position.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn owner(&self, slot: usize) -> Option<(&'static Site, usize)> {
+        self.sites.get(*self.owners.get(slot)? as usize).copied()
+    }
+
+    /// Lists every declared statistic. `values` are those of the sites whose words were touched, by position.
+    pub fn snapshot(&self, extent: Extent, mut values: Vec<(usize, Value)>) -> Snapshot {
+        if extent == Extent::Program {
+            let gauges = self.sites().filter(|(site, _)| site.level.read().is_some());
+            values.extend(gauges.map(|(site, position)| (position, site.value(&Untouched))));
+        }
+        let mut snapshot = Snapshot::from_catalog(self.catalog.clone(), values);
+        snapshot.coverage.processes = u64::from(extent == Extent::Program);
+        snapshot.coverage.is_complete = RUN_AT_START;
+        #[cfg(feature = "std")]
+        {
+            snapshot.coverage.has_dropped = super::has_dropped_a_count();
+        }
+        snapshot
+    }
+}
+
+#[cfg(feature = "std")]
+fn owners(sites: &[(&Site, usize)]) -> Vec<u32> {
+    let slots = |site: &Site| site.slots.first().map_or(0..0, |first| first..first + site.shape.width);
+    let mut owners = alloc::vec![u32::MAX; sites.iter().map(|(site, _)| slots(site).end).max().unwrap_or(0)];
+    sites.iter().zip(0..).for_each(|((site, _), index)| owners[slots(site)].fill(index));
+    owners
+}
+
+/// The order of a catalog.
+fn by_identity(a: &Site, b: &Site) -> Ordering {
+    // The statistics of one module usually share their group's text.
+    let groups = if ptr::eq(a.meta.group, b.meta.group) { Ordering::Equal } else { a.meta.group.cmp(b.meta.group) };
+    groups.then_with(|| a.meta.name.cmp(b.meta.name)).then_with(|| blank(a).kind().cmp(blank(b).kind()))
+}
+
+fn blank(site: &Site) -> Value {
+    (site.shape.value)(&Untouched)
+}
+
+fn untouched(site: &Site) -> (Declaration<'static>, Value) {
+    (declaration(site), blank(site))
+}
+
+fn declaration(site: &Site) -> Declaration<'static> {
+    let (meta, packed) = (&site.meta, site.meta.unpack());
+    Declaration {
+        group: meta.group.into(),
+        name: meta.name.into(),
+        description: if packed.has(Flag::Described) {
+            meta.description.into()
+        } else {
+            first_paragraph(meta.description).unwrap_or(meta.name.into())
+        },
+        direction: match (packed.has(Flag::Higher), packed.has(Flag::Lower)) {
+            (true, _) => Direction::Stated(Better::Higher),
+            (_, true) => Direction::Stated(Better::Lower),
+            _ => Direction::Unstated,
+        },
+        noisy: packed.has(Flag::Noisy) || matches!(blank(site), Value::Timer(_)),
+        unit: match (packed.has(Flag::Bytes), packed.has(Flag::Nanoseconds)) {
+            (true, _) => Unit::Bytes,
+            (_, true) => Unit::Nanoseconds,
+            _ => Unit::Count,
+        },
+        crate_name: packed.crate_name.into(),
+        file: packed.file.into(),
+        line: packed.line,
+        origin: Origin::Declared,
+    }
+}
+
+fn first_paragraph(doc: &'static str) -> Option<Cow<'static, str>> {
+    // Most are one line, and the first snapshot reads them all.
+    if !doc.strip_suffix('\n').unwrap_or(doc).contains('\n') {
+        return Some(doc.trim()).filter(|line| !line.is_empty()).map(Cow::Borrowed);
+    }
+    // A block comment may have a column of stars down its left side.
+    let mut later_lines = doc.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
+    let starred = !doc.ends_with('\n') && later_lines.all(|line| line.starts_with('*'));
+    let lines = doc.lines().map(str::trim).enumerate().map(|(index, line)| match line.strip_prefix('*') {
+        Some(rest) if starred && index > 0 => rest.trim_start(),
+        _ => line,
+    });
+    let mut paragraph = lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
+    let mut text = Cow::Borrowed(paragraph.next()?);
+    paragraph.for_each(|line| text.to_mut().extend([" ", line]));
+    Some(text)
+}

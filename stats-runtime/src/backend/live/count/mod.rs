@@ -1,0 +1,36 @@
+//! Counting: each static is a [`Site`], and its words are kept by `threads` with `std`, or by `shared` without.
+
+#[macro_use]
+mod section;
+
+#[cfg(feature = "std")]
+pub mod first_count;
+mod keys;
+mod level;
+#[cfg(feature = "alloc")]
+pub mod listing;
+pub mod registry;
+#[cfg(not(feature = "std"))]
+mod shared;
+mod site;
+pub mod static_ref;
+#[cfg(feature = "std")]
+mod threads;
+
+#[cfg(feature = "std")]
+pub use self::keys::hash;
+#[cfg(not(feature = "std"))]
+pub use self::shared::*;
+pub use self::site::Site;
+#[cfg(feature = "std")]
+pub use self::threads::*;
+use super::atomic;
+
+pub fn reset() {
+    reset_words();
+    restart_peaks();
+}
+
+pub fn restart_peaks() {
+    registry::sites().for_each(|site| site.level.restart_peak());
+}

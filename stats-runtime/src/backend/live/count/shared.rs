@@ -1,0 +1,109 @@
+//! Counting without `std`: each word is one atomic that all threads and interrupt handlers share.
+
+use super::atomic::Ordering::Relaxed;
+use super::atomic::{AtomicU8, AtomicU64};
+#[cfg(feature = "alloc")]
+use super::listing::{Extent, Listing};
+use super::{Site, registry};
+use crate::backend::storage::{Reading, Row};
+#[cfg(feature = "alloc")]
+use crate::data::snapshot::Snapshot;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stats_slots {
+    ($kind:ty) => {{
+        type __StatsSlots = [$crate::__private::Word; <$kind as $crate::__private::Declare>::BLUEPRINT.width()];
+        static __STATS_WORDS: __StatsSlots = $crate::__private::Slots::zeroed();
+        $crate::__private::Slots::new(&__STATS_WORDS)
+    }};
+}
+
+pub type Word = AtomicU64;
+
+pub struct Slots {
+    words: &'static [Word],
+    /// An extreme holds its rank plus one. For the highest rank that does not fit, so it sets its bit here.
+    topped: AtomicU8,
+}
+
+impl Slots {
+    pub const fn zeroed<const WIDTH: usize>() -> [Word; WIDTH] {
+        [const { Word::new(0) }; WIDTH]
+    }
+
+    pub const fn new(words: &'static [Word]) -> Self {
+        Self { words, topped: AtomicU8::new(0) }
+    }
+}
+
+impl Reading for &Site {
+    fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
+        let topped = self.slots.topped.load(Relaxed);
+        for (index, word) in self.slots.words.iter().enumerate() {
+            if index < self.shape.extremes && topped >> index & 1 == 1 {
+                visit(index, 1 << 64);
+            } else if let value @ 1.. = word.load(Relaxed) {
+                visit(index, value.into());
+            }
+        }
+    }
+}
+
+pub fn start() {}
+
+/// Without `std` the library does no work of its own that could count.
+#[inline]
+pub fn is_muted() -> bool {
+    false
+}
+
+/// Its words are in the static already.
+pub fn assign_slots(_: &Site) {}
+
+#[inline]
+pub fn row(site: &Site) -> impl Row {
+    site.enlist();
+    &site.slots
+}
+
+impl Row for &Slots {
+    #[inline]
+    fn add(&self, word: usize, amount: u64) {
+        if let Some(word) = self.words.get(word) {
+            let _ = word.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
+        }
+    }
+
+    #[inline]
+    fn inc(&self, word: usize) {
+        self.add(word, 1);
+    }
+
+    #[inline]
+    fn raise(&self, word: usize, rank: u64) {
+        if rank == u64::MAX {
+            self.topped.fetch_or(1 << word, Relaxed);
+        } else if let Some(word) = self.words.get(word) {
+            word.fetch_max(rank + 1, Relaxed);
+        }
+    }
+}
+
+pub fn read(site: &Site) -> impl Reading {
+    site
+}
+
+#[cfg(feature = "alloc")]
+pub fn snapshot() -> Snapshot {
+    let listing = Listing::current(Extent::Program);
+    let values = listing.sites().filter(|(site, _)| site.shape.width > 0).map(|(site, at)| (at, site.value(&site)));
+    listing.snapshot(Extent::Program, values.collect())
+}
+
+pub fn reset_words() {
+    for site in registry::sites() {
+        site.slots.topped.store(0, Relaxed);
+        site.slots.words.iter().for_each(|word| word.store(0, Relaxed));
+    }
+}

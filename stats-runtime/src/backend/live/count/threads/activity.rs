@@ -1,0 +1,64 @@
+//! What a thread is in the middle of, kept where a report from another thread can see it.
+
+use super::engine::{Case, SpinLock};
+use super::host::{AtomicU32, Ordering, PageVec, keep_waiting};
+use crate::backend::live::count::Site;
+use crate::backend::live::count::static_ref::StaticRef;
+
+pub struct Activity {
+    /// The innermost that it is in.
+    pub case: StaticRef<Case>,
+    spans: SpinLock<Spans>,
+}
+
+/// The spans that are open on one thread, in the order in which they started. `timers` gives them their meaning.
+pub struct Spans {
+    pub open: PageVec<Span>,
+    /// How many have ever started.
+    pub started: u64,
+    /// The thread's number in the trace.
+    pub track: u32,
+}
+
+/// A call of a timer, or a traced stay in a case.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    /// `None` for a stay.
+    pub timer: Option<&'static Site>,
+    /// The one that a call started in, or that a stay is in.
+    pub case: Option<&'static Case>,
+    pub serial: u64,
+    pub start_ns: u64,
+    /// A bit for each timer among this span and those before it, by a hash. It spares most searches.
+    pub timers_so_far: u64,
+    /// The time of the calls directly in it, and of the nearest ones of the same timer.
+    pub nested_ns: u64,
+    pub recursive_ns: u64,
+    /// It started where updates count.
+    pub counts: bool,
+    /// It belongs to a task that has been suspended.
+    pub was_suspended: bool,
+    /// It is the outermost of such a task, so the spans before it are not around it.
+    pub is_root: bool,
+}
+
+impl Default for Activity {
+    fn default() -> Self {
+        static THREADS: AtomicU32 = AtomicU32::new(1);
+        let spans = Spans { open: PageVec::new(), started: 0, track: THREADS.fetch_add(1, Ordering::Relaxed) };
+        Self { case: StaticRef::empty(), spans: SpinLock::new(spans, false) }
+    }
+}
+
+impl Activity {
+    /// `access` must not wait or allocate, since the thread may be in a signal handler and waiting for it.
+    ///
+    /// `None` if the holder has been stopped: for a second, or for ever.
+    #[inline(always)]
+    pub fn with_spans<T>(&self, access: impl FnOnce(&mut Spans) -> T) -> Option<T> {
+        const MOST_WAITS: u32 = 10_000;
+        let mut waits = (0..MOST_WAITS).take_while(|waits| keep_waiting(*waits));
+        let spans = self.spans.try_lock().or_else(|| waits.find_map(|_| self.spans.try_lock()));
+        spans.map(|mut spans| access(&mut spans))
+    }
+}

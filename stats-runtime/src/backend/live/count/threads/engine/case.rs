@@ -1,0 +1,40 @@
+//! The counts of one named piece of the work.
+
+use super::spin_lock::{Locked, SpinLock};
+use super::sums::{Entry, Sums};
+
+/// Scopes with the same path of names share one, which lasts as long as the process.
+///
+/// It holds only what was counted directly in it, so threads in different functions of one file share nothing. A
+/// reader adds the inner cases to the outer.
+pub struct Case {
+    pub name: &'static str,
+    pub parent: Option<&'static Case>,
+    /// With the round that they are from. Locked only under another of the engine's locks, so never at a fork.
+    sums: SpinLock<(u32, Sums)>,
+}
+
+impl Case {
+    pub fn new(name: &'static str, parent: Option<&'static Case>) -> Self {
+        Self { name, parent, sums: SpinLock::new((0, Sums::new()), false) }
+    }
+
+    #[inline]
+    pub(super) fn absorb(&self, round: u32, entries: &[Entry]) {
+        self.sums(round).1.absorb(entries);
+    }
+
+    pub(super) fn add_to(&self, round: u32, sums: &mut Sums) {
+        sums.absorb(&self.sums(round).1);
+    }
+
+    /// What is from an earlier round is forgotten, so a reset need not visit every case.
+    #[inline]
+    fn sums(&self, round: u32) -> Locked<'_, (u32, Sums)> {
+        let mut sums = self.sums.lock();
+        if sums.0 != round {
+            *sums = (round, Sums::new());
+        }
+        sums
+    }
+}

@@ -1,0 +1,326 @@
+//! One thread's side: where its window points, and the cold path.
+
+#![allow(unsafe_code)]
+
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
+use core::panic::Location;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::Ordering::SeqCst;
+use core::sync::atomic::compiler_fence;
+
+use super::super::host::Ordering::Relaxed;
+use super::super::host::{Activity, DEPTHS, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
+use super::account::{Account, Hold, Target};
+use super::ledger::{Engine, Paused};
+use super::sums::{Entry, Rule, Sums};
+use super::table::Table;
+use super::tables::{Layer, Scoped, Tables};
+
+/// It has no destructor, so it works all through a thread's life.
+pub struct Local {
+    pub window: Window,
+    /// The one that the window shows.
+    table: Cell<Option<&'static Table>>,
+    /// A scope here is kept alive by its layer, or if it has none, by `kept`.
+    target: Cell<Target<NonNull<Account>>>,
+    kept: ManuallyDrop<Cell<Option<Hold>>>,
+    /// That of the innermost scope that the thread has entered. Scopes past `DEPTHS` take turns in the last layer.
+    depth: Cell<usize>,
+    tables: Cell<Option<&'static Tables>>,
+    /// Each depth's scope and layer, where the thread can see them without a lock. Depth 0 has none.
+    bound: [Cell<Option<Binding>>; DEPTHS + 1],
+    muting: Cell<Muting>,
+    /// It holds a lock in its tables, which a signal handler must not wait for.
+    is_busy: Cell<bool>,
+    /// The thread's tables are gone, but its other destructors may still count.
+    has_ended: Cell<bool>,
+}
+
+type Binding = (NonNull<Account>, &'static Layer);
+
+/// Which updates count nowhere, because the thread is doing the library's own work.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Muting {
+    None,
+    ExceptGauges,
+    All,
+}
+
+/// Where a thread was counting, to go back to.
+pub struct Position {
+    pub target: Target<Hold>,
+    depth: usize,
+}
+
+impl Local {
+    pub const fn new(window: Window) -> Self {
+        Self {
+            window,
+            table: Cell::new(None),
+            target: Cell::new(Target::Totals),
+            kept: ManuallyDrop::new(Cell::new(None)),
+            depth: Cell::new(0),
+            tables: Cell::new(None),
+            bound: [const { Cell::new(None) }; DEPTHS + 1],
+            muting: Cell::new(Muting::None),
+            is_busy: Cell::new(false),
+            has_ended: Cell::new(false),
+        }
+    }
+
+    /// `inspect` must not enter or leave a scope.
+    #[inline]
+    pub fn with_target<T>(&self, inspect: impl FnOnce(Target<&Account>) -> T) -> T {
+        // SAFETY: the target is kept alive until the next switch.
+        inspect(self.target.get().map(|account| unsafe { account.as_ref() }))
+    }
+
+    #[inline]
+    pub fn counts(&self) -> bool {
+        !matches!(self.target.get(), Target::Nowhere) && self.muting() == Muting::None
+    }
+
+    #[inline]
+    pub fn muting(&self) -> Muting {
+        self.muting.get()
+    }
+
+    /// Returns what it was before.
+    #[inline]
+    pub fn mute(&self, muting: Muting) -> Muting {
+        let before = self.muting.replace(muting);
+        self.aim(self.target.get());
+        before
+    }
+
+    #[inline]
+    pub fn activity(&self) -> Option<&Activity> {
+        self.tables.get().map(|tables| &tables.activity)
+    }
+
+    /// Makes this thread count toward `target`.
+    #[inline]
+    pub fn enter(&self, engine: &Engine, target: Target<&Account>) -> Position {
+        let before = Position { target: self.with_target(|it| it.map(|scope| scope.share())), depth: self.depth.get() };
+        let is_deeper = matches!(target, Target::Scope(scope) if self.layer_of(scope.into()).is_none());
+        self.switch(engine, target, DEPTHS.min(before.depth + usize::from(is_deeper)));
+        before
+    }
+
+    #[inline]
+    pub fn restore(&self, engine: &Engine, position: &Position) {
+        self.switch(engine, position.target.map(|hold| &**hold), position.depth);
+    }
+
+    #[inline]
+    fn switch(&self, engine: &Engine, target: Target<&Account>, depth: usize) {
+        // Meanwhile, a signal handler that counts needs a table that stands still.
+        self.aim(Target::Totals);
+        self.depth.set(depth);
+        let kept = match target {
+            Target::Scope(scope) if self.layer_of(scope.into()).is_none() => self.bind(engine, scope),
+            _ => None,
+        };
+        self.aim(target.map(|scope| NonNull::from(*scope)));
+        self.kept.set(kept);
+    }
+
+    /// Gives `scope` the layer at this depth. If there is none to give, returns a hold on the scope.
+    fn bind(&self, engine: &Engine, scope: &Account) -> Option<Hold> {
+        let depth = self.depth.get();
+        let layer = self.with_scoped(engine, |tables, scoped| {
+            self.release(engine, tables, scoped, depth);
+            let layer = scoped.bind(depth, scope, tables)?;
+            self.bound[depth].set(Some((scope.into(), layer)));
+            Some(layer)
+        });
+        layer.flatten().is_none().then(|| scope.share())
+    }
+
+    #[inline]
+    fn release(&self, engine: &Engine, tables: &Tables, scoped: &mut Scoped, depth: usize) {
+        self.bound.iter().take(scoped.deepest + 1).skip(depth).for_each(|bound| bound.set(None));
+        scoped.release(depth, tables, engine);
+    }
+
+    /// The layer at this depth, if it is the scope's.
+    #[inline]
+    fn layer_of(&self, scope: NonNull<Account>) -> Option<&'static Layer> {
+        self.bound.get(self.depth.get())?.get().filter(|(bound, _)| *bound == scope).map(|(_, layer)| layer)
+    }
+
+    #[inline]
+    fn aim(&self, target: Target<NonNull<Account>>) {
+        let layer = match target {
+            Target::Totals => self.tables.get().map(|tables| &tables.totals),
+            Target::Scope(scope) => self.layer_of(scope),
+            Target::Nowhere => None,
+        };
+        self.target.set(target);
+        self.table.set(layer.filter(|_| self.muting() == Muting::None).map(|layer| &layer.own));
+        self.window.set(self.table.get().map(Table::window));
+        // What the target was may be freed next, and a signal handler must not find it.
+        compiler_fence(SeqCst);
+    }
+
+    /// A first touch, most often. False if it takes more than the table.
+    #[inline(always)]
+    pub fn try_add(&self, slot: usize, amount: u64) -> bool {
+        self.table.get().is_some_and(|table| table.add(slot, amount))
+    }
+
+    pub fn add(&self, engine: &Engine, slot: usize, amount: u64) {
+        if !self.try_add(slot, amount) {
+            self.post(engine, &|| {
+                let overflowing = self.table.get().map_or(0, |table| table.restart(slot));
+                Entry::new(slot, Rule::Sum, i128::from(overflowing) + i128::from(amount))
+            });
+        }
+    }
+
+    pub fn raise(&self, engine: &Engine, slot: usize, rank: u64) {
+        if !self.table.get().is_some_and(|table| table.raise(slot, rank)) {
+            self.post(engine, &|| Entry::new(slot, Rule::Extreme, i128::from(rank) + 1));
+        }
+    }
+
+    /// Counts outside the tables. `entry` runs while no one reads.
+    #[cold]
+    fn post(&self, engine: &Engine, entry: &dyn Fn() -> Entry) {
+        let post = |target: Target<&Account>| match target {
+            Target::Nowhere => {}
+            Target::Totals => engine.post_own(None, &[entry()]),
+            Target::Scope(scope) => engine.post_own(Some(scope), &[entry()]),
+        };
+        self.unread(engine, || self.with_target(post)).unwrap_or_else(note_dropped_count);
+    }
+
+    /// What is around the nearest scope, of those that this thread is in, that a line opened.
+    pub fn around(&self, engine: &Engine, place: &Location<'_>) -> Option<Target<Hold>> {
+        let around = |target: Target<&Account>| if let Target::Scope(it) = target { it.around(place) } else { None };
+        self.unread(engine, || self.with_target(around))?
+    }
+
+    /// Runs `work` under a lock that keeps readers and forks out.
+    fn unread<T>(&self, engine: &Engine, work: impl FnOnce() -> T) -> Option<T> {
+        match self.tables.get() {
+            Some(_) => self.with_scoped(engine, |_, _| work()),
+            None => engine.lock().map(|_ledger| work()),
+        }
+    }
+
+    /// `None` if there are no tables, or if a signal handler has interrupted the holder of a lock.
+    #[inline]
+    fn with_scoped<T>(&self, engine: &Engine, work: impl FnOnce(&Tables, &mut Scoped) -> T) -> Option<T> {
+        let tables = self.tables.get()?;
+        self.busy(|| {
+            // Only a reader takes the lock from us, and it holds the ledger's for as long. That one can be slept on.
+            let mut _ledger = None;
+            let scoped = tables.scoped.try_lock().or_else(|| {
+                _ledger = Some(engine.lock()?);
+                tables.scoped.try_lock()
+            });
+            scoped.map(|mut scoped| work(tables, &mut scoped))
+        })
+    }
+
+    /// For work that takes a lock in this thread's tables. `None` if a signal handler has interrupted such work.
+    #[inline(always)]
+    pub fn busy<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        if self.is_busy.replace(true) {
+            return None;
+        }
+        compiler_fence(SeqCst);
+        let result = work();
+        compiler_fence(SeqCst);
+        self.is_busy.set(false);
+        result
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.get()
+    }
+
+    /// `None` if a lock is out of reach.
+    pub fn pause<'a>(&self, engine: &'a Engine) -> Option<Paused<'a>> {
+        (!self.is_busy()).then(|| Paused::new(engine))?
+    }
+
+    /// The value of a target. For a scope that only this thread has counted in, it takes no shared lock.
+    pub fn read(&self, engine: &Engine, target: Target<&Account>) -> Sums {
+        let alone = |scope: &Account| {
+            self.with_scoped(engine, |tables, scoped| {
+                self.release(engine, tables, scoped, self.depth.get() + 1);
+                let layer = self.layer_of(scope.into());
+                (scope.references().1 == u32::from(layer.is_some())).then(|| {
+                    let mut sums = Sums::new();
+                    sums.absorb(&scope.books().sums);
+                    layer.inspect(|layer| layer.add_to(&mut sums));
+                    sums
+                })
+            })?
+        };
+        let quick = if let Target::Scope(scope) = target { alone(scope) } else { None };
+        quick.or_else(|| Some(self.pause(engine)?.read(target))).unwrap_or(Sums::new())
+    }
+
+    #[inline]
+    pub fn lacks_tables(&self) -> bool {
+        self.tables.get().is_none() && !self.has_ended.get()
+    }
+
+    /// It neither waits nor allocates. If the system is out of memory, the thread goes on without.
+    ///
+    /// A thread whose first count comes after its last chance to run a destructor cannot free its tables. They stay
+    /// listed, so no count is lost, and the next thread with the same name takes them over, so they do not pile up.
+    pub fn find_tables(&self, engine: &Engine, thread: usize) {
+        let left = engine.ledger.try_lock().and_then(|mut ledger| {
+            engine.admit_newcomers(&mut ledger);
+            ledger.find(thread)
+        });
+        // The first thread may count before start-up has given all statistics their slots.
+        let is_roomy = !SLOTS_ARE_KNOWN_AT_START || !engine.numbering.has_sized_a_table();
+        let map = |is_roomy| Tables::map(engine.numbering.table_length(is_roomy), thread);
+        let new = || is_roomy.then(|| map(true)).flatten().or_else(|| map(false)).inspect(|it| engine.announce(it));
+        self.tables.set(left.or_else(new));
+        self.aim(self.target.get());
+    }
+
+    /// Keeps this thread's counts, and frees its tables.
+    ///
+    /// They are found by the thread's name, since macOS has by now replaced its thread-locals with new ones.
+    pub fn end(&self, engine: &Engine, thread: usize) {
+        let Some(mut ledger) = engine.lock() else { return };
+        if let Target::Scope(scope) = self.with_target(|target| target.map(|scope| scope.share())) {
+            self.kept.set(Some(scope));
+        }
+        self.has_ended.set(true);
+        self.tables.set(None);
+        self.bound.iter().for_each(|bound| bound.set(None));
+        self.aim(self.target.get());
+        while let Some(tables) = ledger.find(thread) {
+            // SAFETY: only this thread could use them, and it has let go.
+            unsafe { ledger.close(tables, engine) };
+        }
+    }
+
+    /// For the child of a fork, in which no other thread exists. Scopes keep their values, the totals start from
+    /// nothing, and every slot is untouched.
+    pub fn restart_alone(&self, engine: &Engine) {
+        self.busy(|| {
+            let mut ledger = engine.lock()?;
+            let is_another = |tables: &&Tables| self.tables.get().is_none_or(|ours| !ptr::eq(ours, *tables));
+            while let Some(tables) = { ledger.all().find(is_another) } {
+                // SAFETY: their thread is gone.
+                unsafe { ledger.close(tables, engine) };
+            }
+            if let Some(tables) = self.tables.get() {
+                tables.scoped.try_lock()?.clear(tables, engine);
+                tables.totals.clear();
+            }
+            *engine.totals.lock() = Sums::new();
+            Some(engine.round.fetch_add(1, Relaxed))
+        });
+    }
+}

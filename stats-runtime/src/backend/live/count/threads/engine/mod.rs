@@ -1,0 +1,45 @@
+//! Each thread counts in memory of its own, and a reader adds the threads up.
+//!
+//! A statistic is a row of words, and each word has a *slot*: a number that is the same on every thread. A *table* is
+//! an array with a value for each slot. Only one thread adds to it, so an update is a plain load and store.
+//!
+//! A thread has a *layer* of two tables for each depth of nested scopes. Its *window* points to the table in use, so
+//! entering a scope and coming back only move the window.
+//!
+//! ```text
+//!   NUM_FOLDED.inc()   window[NUM_FOLDED's slot] -= 1
+//!                        |
+//!   layer 0: totals      |   own   inner <--+
+//!   layer 1: a scope     |   own   inner ---+ <--+
+//!   layer 2: its child   +-> own   inner --------+--> the child's account, if it can still be read
+//!                             +---------------------> the child's case
+//! ```
+//!
+//! A layer is *drained*, along the arrows, only when another scope needs it. So a scope's value is its *account* plus
+//! the layers that have not been drained into it, and the totals are the engine's sums plus all layers. A reader never
+//! waits for a thread to flush: it only keeps threads from draining while it adds.
+//!
+//! A value of zero means that the slot is untouched, and the window of a thread with no table shows only zeros. So the
+//! hot path has one test, of the slot's own value, which catches a new thread, a first touch and an overflow alike.
+//!
+//! An update takes no lock, unless its value does not fit in a table. Nothing here uses the global allocator, which
+//! may itself be counting. All that comes from outside is in `host`, so that loom can stand in for it.
+
+mod account;
+mod case;
+mod hot;
+mod ledger;
+mod local;
+mod read;
+mod spin_lock;
+mod sums;
+mod table;
+mod tables;
+
+pub use self::account::{Account, Handle, Hold, Target};
+pub use self::case::Case;
+pub use self::hot::{HotRow, Numbering, Slots};
+pub use self::ledger::{Engine, Ledger, Paused};
+pub use self::local::{Local, Muting, Position};
+pub use self::spin_lock::SpinLock;
+pub use self::sums::{Entry, Rule, Sums};

@@ -1,0 +1,94 @@
+//! Adding up what all threads have counted.
+
+use core::ops::Range;
+use core::{mem, ptr};
+
+use super::super::host::Ordering::Relaxed;
+use super::account::{Account, Target};
+use super::case::Case;
+use super::ledger::Paused;
+use super::sums::Sums;
+use super::tables::Layer;
+
+impl Paused<'_> {
+    pub fn read(&self, target: Target<&Account>) -> Sums {
+        let mut sums = Sums::new();
+        self.with_sums(target, |own| sums.absorb(own));
+        self.each_layer(target, &mut |layer, _| layer.add_to(&mut sums));
+        sums
+    }
+
+    /// Adds what was counted directly in a case.
+    pub fn add_case(&self, case: &Case, sums: &mut Sums) {
+        case.add_to(self.engine.round(), sums);
+        self.each_layer(Target::Totals, &mut |layer, scope| {
+            if scope.and_then(|scope| scope.case).is_some_and(|own| ptr::eq(own, case)) {
+                sums.absorb(&layer.own.entries());
+            }
+        });
+    }
+
+    /// Part of the totals.
+    pub fn read_slots(&self, slots: Range<usize>) -> Sums {
+        let mut sums = Sums::new();
+        self.with_sums(Target::Totals, |totals| {
+            let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|entry| entry.slot() < slot));
+            sums.absorb(&totals[start..end]);
+        });
+        self.each_layer(Target::Totals, &mut |layer, _| {
+            let entries = slots.clone().flat_map(|slot| [layer.own.read(slot), layer.inner.read(slot)]);
+            entries.flatten().for_each(|entry| sums.absorb(&[entry]));
+        });
+        sums
+    }
+
+    /// Reads a target and starts it again from nothing. Its ancestors and descendants keep their values.
+    pub fn take(&self, target: Target<&Account>) -> Sums {
+        self.each_layer(target, &mut |layer, scope| {
+            self.engine.post_own(scope, &layer.own.take_extremes());
+            self.engine.post(scope, &layer.inner.take_extremes());
+        });
+        // Cases are parts of the totals, so they start again with them.
+        let is_reset = matches!(target, Target::Totals);
+        self.engine.round.fetch_add(is_reset.into(), Relaxed);
+
+        // Only its thread may write a sum in a table. So the sums stay there, and are cancelled here.
+        let mut in_tables = Sums::new();
+        self.each_layer(target, &mut |layer, scope| {
+            let own = layer.own.sums();
+            if let Some(case) = scope.and_then(|scope| scope.case).filter(|_| is_reset) {
+                case.absorb(self.engine.round(), &own.negated());
+            }
+            in_tables.absorb(&own);
+            in_tables.absorb(&layer.inner.sums());
+        });
+        let mut taken = Sums::new();
+        self.with_sums(target, |own| taken = mem::replace(own, in_tables.negated()));
+        taken.absorb(&in_tables);
+        taken
+    }
+
+    /// With all of a target's value that is in no table.
+    fn with_sums(&self, target: Target<&Account>, access: impl FnOnce(&mut Sums)) {
+        match target {
+            Target::Nowhere => {}
+            Target::Scope(account) => access(&mut account.books().sums),
+            Target::Totals => access(&mut self.engine.totals.lock()),
+        }
+    }
+
+    /// Visits each layer that counts toward `target`, with its own scope.
+    fn each_layer(&self, target: Target<&Account>, visit: &mut dyn FnMut(&Layer, Option<&Account>)) {
+        let counts = |scope: &Account| match target {
+            Target::Totals => scope.reaches_totals,
+            Target::Nowhere => false,
+            Target::Scope(target) => scope.is_within(target),
+        };
+        self.each_thread(&mut |tables, scoped| {
+            scoped.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
+            if matches!(target, Target::Totals) {
+                visit(&tables.totals, None);
+            }
+        });
+    }
+}

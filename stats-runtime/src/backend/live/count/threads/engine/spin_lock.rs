@@ -1,0 +1,85 @@
+//! A lock that takes one atomic instruction, where a mutex takes two. On macOS, `std`'s would also allocate.
+
+#![allow(unsafe_code)]
+
+use core::cell::UnsafeCell;
+use core::ops::{Deref, DerefMut};
+
+use super::super::host::Ordering::{Acquire, Relaxed, Release};
+use super::super::host::{AtomicBool, keep_waiting};
+
+pub struct SpinLock<T> {
+    pub(in super::super) is_locked: AtomicBool,
+    pub(in super::super) value: UnsafeCell<T>,
+}
+
+// SAFETY: the value is used only under the lock.
+unsafe impl<T: Send> Sync for SpinLock<T> {}
+
+pub struct Locked<'a, T>(&'a SpinLock<T>);
+
+impl<T> SpinLock<T> {
+    pub fn new(value: T, is_locked: bool) -> Self {
+        Self { is_locked: AtomicBool::new(is_locked), value: UnsafeCell::new(value) }
+    }
+
+    #[inline]
+    pub fn try_lock(&self) -> Option<Locked<'_, T>> {
+        self.is_locked.compare_exchange(false, true, Acquire, Relaxed).ok().map(|_| Locked(self))
+    }
+
+    /// For a lock that is only ever held for a moment, and under another of the engine's.
+    #[inline]
+    pub fn lock(&self) -> Locked<'_, T> {
+        self.try_lock().unwrap_or_else(|| self.wait())
+    }
+
+    #[cold]
+    fn wait(&self) -> Locked<'_, T> {
+        let mut waits = 0_u32;
+        loop {
+            keep_waiting(waits);
+            waits = waits.saturating_add(1);
+            if let Some(locked) = self.try_lock() {
+                return locked;
+            }
+        }
+    }
+
+    pub fn into_inner(self) -> T {
+        self.value.into_inner()
+    }
+
+    /// # Safety
+    ///
+    /// The caller must hold the lock, through no other guard.
+    #[inline]
+    pub unsafe fn assume_locked(&self) -> Locked<'_, T> {
+        Locked(self)
+    }
+}
+
+impl<T> Deref for Locked<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: this guard holds the lock.
+        unsafe { &*self.0.value.get() }
+    }
+}
+
+impl<T> DerefMut for Locked<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: this guard holds the lock.
+        unsafe { &mut *self.0.value.get() }
+    }
+}
+
+impl<T> Drop for Locked<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.is_locked.store(false, Release);
+    }
+}

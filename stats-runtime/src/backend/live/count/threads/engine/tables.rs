@@ -1,0 +1,158 @@
+//! All that one thread counts in, and draining it.
+
+use core::ptr;
+
+use super::super::host::{Activity, AtomicPtr, AtomicU64, DEPTHS, PageVec, map, note_dropped_count};
+use super::account::{Account, Hold};
+use super::ledger::Engine;
+use super::spin_lock::SpinLock;
+use super::sums::{Entry, Rule, Sums};
+use super::table::Table;
+
+pub struct Tables {
+    /// The system's name for the thread. No other living thread has it.
+    pub thread: usize,
+    /// In the ledger's list, or among the newcomers.
+    pub next: AtomicPtr<Tables>,
+    /// Layer 0.
+    pub totals: Layer,
+    /// Held by the thread while it drains, or by a reader. It starts held, so the first drain must go to the ledger.
+    pub scoped: SpinLock<Scoped>,
+    pub activity: Activity,
+    length: usize,
+}
+
+pub struct Layer {
+    /// What the thread counts while it is at this depth.
+    pub own: Table,
+    /// What is drained from the layers below.
+    pub inner: Table,
+}
+
+/// The layers of scopes. That of depth 1 comes first.
+pub struct Scoped {
+    /// Each is mapped when it is first needed.
+    pub layers: [Option<&'static Layer>; DEPTHS],
+    /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
+    scopes: [Option<Hold>; DEPTHS],
+    /// No deeper layer has a scope.
+    pub deepest: usize,
+    /// Room for the entries of one drain.
+    drained: PageVec<Entry>,
+}
+
+impl Layer {
+    fn new(words: &'static [AtomicU64], length: usize) -> Self {
+        let (own, inner) = words.split_at(Table::words(length));
+        Self { own: Table::new(own, length), inner: Table::new(inner, length) }
+    }
+
+    pub fn add_to(&self, sums: &mut Sums) {
+        sums.absorb(&self.own.entries());
+        sums.absorb(&self.inner.entries());
+    }
+
+    /// Leaves every slot untouched.
+    pub fn clear(&self) {
+        [&self.own, &self.inner].into_iter().for_each(|table| table.drain(false, |_, _, _| {}));
+    }
+}
+
+impl Tables {
+    /// `None` if the system is out of memory.
+    pub fn map(length: usize, thread: usize) -> Option<&'static Self> {
+        let scoped =
+            Scoped { layers: [None; DEPTHS], scopes: [const { None }; DEPTHS], deepest: 0, drained: PageVec::new() };
+        map(2 * Table::words(length), |words| Self {
+            thread,
+            next: AtomicPtr::new(ptr::null_mut()),
+            totals: Layer::new(words, length),
+            scoped: SpinLock::new(scoped, true),
+            activity: Activity::default(),
+            length,
+        })
+    }
+
+    /// How many words were mapped with it, and with each of its layers.
+    pub fn words(&self) -> usize {
+        2 * Table::words(self.length)
+    }
+}
+
+impl Scoped {
+    /// The layers that have a scope, from the outermost.
+    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &Account)> {
+        (1..=self.deepest).filter_map(|depth| self.at(depth))
+    }
+
+    #[inline]
+    fn at(&self, depth: usize) -> Option<(&'static Layer, &Account)> {
+        let index = depth.checked_sub(1)?;
+        Some((self.layers[index]?, self.scopes[index].as_deref()?))
+    }
+
+    /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
+    #[inline]
+    pub fn bind(&mut self, depth: usize, scope: &Account, tables: &Tables) -> Option<&'static Layer> {
+        let layer = &mut self.layers[depth - 1];
+        if layer.is_none() {
+            *layer = map(tables.words(), |words| Layer::new(words, tables.length));
+        }
+        (self.scopes[depth - 1], self.deepest) = (layer.map(|_| scope.share()), depth);
+        *layer
+    }
+
+    /// Drains and frees the layers from a depth on. No thread may be counting in them.
+    #[inline]
+    pub fn release(&mut self, depth: usize, tables: &Tables, engine: &Engine) {
+        while self.deepest >= depth {
+            self.drain(self.deepest, tables, engine);
+            self.deepest -= 1;
+            self.scopes[self.deepest] = None;
+        }
+    }
+
+    /// Drains every layer, and leaves every slot untouched. The scopes keep their layers.
+    pub fn clear(&mut self, tables: &Tables, engine: &Engine) {
+        (1..=self.deepest).rev().for_each(|depth| self.drain(depth, tables, engine));
+        self.layers.into_iter().flatten().for_each(Layer::clear);
+    }
+
+    fn drain(&mut self, depth: usize, tables: &Tables, engine: &Engine) {
+        let mut drained = core::mem::replace(&mut self.drained, PageVec::new());
+        if let Some((layer, scope)) = self.at(depth) {
+            // If the parent has the layer above, that passes the counts on. If not, each ancestor gets them now.
+            let above = self.at(depth - 1).filter(|(_, above)| scope.is_child_of(above));
+            let (parent, owes_ancestors) = (above.map(|(_, parent)| parent), above.is_none() && scope.has_parent);
+            let next = above.map(|(layer, _)| layer).or(scope.reaches_totals.then_some(&tables.totals));
+            let (next, is_read) = (next.map(|layer| layer.inner), scope.can_be_read());
+
+            for (table, is_own) in [(layer.own, true), (layer.inner, false)] {
+                let case = scope.case.filter(|_| is_own && scope.reaches_totals);
+                let is_wanted = case.is_some() || is_read || owes_ancestors;
+                table.drain(is_own, |slot, rule, value| {
+                    let fits = |next: &Table| match rule {
+                        Rule::Sum => next.add(slot, value),
+                        Rule::Extreme => next.raise(slot, value - 1),
+                    };
+                    if !next.as_ref().is_none_or(fits) {
+                        engine.post(parent, &[Entry::new(slot, rule, value.into())]);
+                    }
+                    if is_wanted && !drained.try_push(Entry::new(slot, rule, value.into())) {
+                        note_dropped_count();
+                    }
+                });
+                if !drained.is_empty() {
+                    case.inspect(|case| case.absorb(engine.round(), &drained));
+                    if owes_ancestors {
+                        scope.post(&drained);
+                    } else if is_read {
+                        scope.books().sums.absorb(&drained);
+                    }
+                    drained.clear();
+                }
+            }
+        }
+        self.drained = drained;
+    }
+}

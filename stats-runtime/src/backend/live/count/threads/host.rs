@@ -1,0 +1,62 @@
+//! All that `engine` takes from outside. The loom models compile `engine` against a module like this one.
+
+use core::cell::Cell;
+pub use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
+use core::time::Duration;
+
+pub use super::activity::Activity;
+pub use crate::backend::live::atomic::AtomicU64;
+pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
+use crate::backend::live::sys;
+pub use crate::backend::live::sys::cpu::{decrement_is_negative, set_bits};
+pub use crate::backend::live::sys::memory::{PageVec, SystemVec, map, system_vec, unmap};
+pub use crate::backend::live::sys::{Guard, Lock};
+
+/// How many slots the hot path reaches.
+pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(miri))) { 1 << 18 } else { 1 << 15 };
+/// How many words of one statistic it reaches.
+pub const HOT_WIDTH: usize = 1024;
+/// In each table, for the statistics of a library that is loaded later and shares this copy of the runtime.
+pub const SPARE_SLOTS: usize = 1024;
+/// How many nested scopes have a layer each.
+pub const DEPTHS: usize = 16;
+
+/// What the window shows when a thread has no table to count in. No value ever rises above zero, and few are written,
+/// so it takes address space but next to no memory.
+static NO_TABLE: [AtomicU64; HOT_SLOTS] = [const { AtomicU64::new(0) }; HOT_SLOTS];
+
+/// A thread's pointer to the values that it updates.
+pub struct Window(pub Cell<*const AtomicU64>);
+
+impl Window {
+    pub const fn new() -> Self {
+        Self(Cell::new((&raw const NO_TABLE).cast()))
+    }
+
+    #[inline]
+    pub fn set(&self, values: Option<*const AtomicU64>) {
+        self.0.set(values.unwrap_or(NO_TABLE.as_ptr()));
+    }
+}
+
+/// Lets another thread finish what it is doing. False if it never will.
+pub fn keep_waiting(waits_so_far: u32) -> bool {
+    match waits_so_far {
+        ..100 => core::hint::spin_loop(),
+        100..200 => std::thread::yield_now(),
+        // Yielding would never let a thread of lower priority run.
+        _ => sys::keeping_errno(|| std::thread::sleep(Duration::from_micros(50))),
+    }
+    !sys::is_last_thread()
+}
+
+static HAS_DROPPED_A_COUNT: AtomicBool = AtomicBool::new(false);
+
+#[cold]
+pub fn note_dropped_count() {
+    HAS_DROPPED_A_COUNT.store(true, Ordering::Relaxed);
+}
+
+pub fn has_dropped_a_count() -> bool {
+    HAS_DROPPED_A_COUNT.load(Ordering::Relaxed)
+}

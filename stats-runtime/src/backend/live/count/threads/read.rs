@@ -1,0 +1,107 @@
+//! Reading the totals, and turning entries into values.
+
+use alloc::vec::Vec;
+
+use super::engine::{Case, Entry, Paused, Sums, Target};
+use super::host::{self, PageVec};
+use super::{ENGINE, Span, with_local};
+use crate::backend::live::count::Site;
+use crate::backend::live::count::listing::{Extent, Listing};
+use crate::backend::live::sys;
+use crate::backend::storage::Reading;
+use crate::data::snapshot::Snapshot;
+use crate::data::value::Value;
+
+/// The entries of one site.
+struct Entries<E> {
+    first: usize,
+    entries: E,
+}
+
+impl<E: core::ops::Deref<Target = [Entry]>> Reading for Entries<E> {
+    fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
+        for entry in self.entries.iter().filter(|entry| entry.value > 0) {
+            visit(entry.slot() - self.first, entry.value.unsigned_abs());
+        }
+    }
+}
+
+/// Keeps every thread from draining while `read` runs. `None` if a lock is out of this thread's reach.
+#[inline(never)]
+pub fn paused<T>(read: impl FnOnce(&Paused<'_>) -> T) -> Option<T> {
+    with_local(|local| local.pause(&ENGINE)).map(|paused| read(&paused))
+}
+
+pub fn read(site: &Site) -> impl Reading + use<> {
+    let first = site.slots.first();
+    let read = |first| paused(|paused| paused.read_slots(first..first + site.shape.width));
+    Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
+}
+
+pub fn totals() -> Option<Sums> {
+    paused(|paused| paused.read(Target::Totals))
+}
+
+pub fn reset_words() {
+    paused(|paused| paused.take(Target::Totals));
+}
+
+/// What one thread is in the middle of.
+pub struct Running {
+    pub case: Option<&'static Case>,
+    pub spans: PageVec<Span>,
+    pub track: u32,
+}
+
+/// Leaves out the threads that are in no case and have no span open.
+pub fn running() -> host::SystemVec<Running> {
+    let mut threads = host::system_vec();
+    for activity in ENGINE.lock().iter().flat_map(|ledger| ledger.activities()) {
+        let mut thread = Running { case: activity.case.get(), spans: PageVec::new(), track: 0 };
+        // A timer in a signal handler on this thread would wait for the lock.
+        sys::uninterrupted(|| {
+            activity.with_spans(|spans| {
+                spans.open.iter().for_each(|span| _ = thread.spans.try_push(*span));
+                thread.track = spans.track;
+            })
+        });
+        if (thread.case.is_some() || !thread.spans.is_empty()) && threads.try_reserve(1).is_ok() {
+            threads.push(thread);
+        }
+    }
+    threads
+}
+
+pub fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
+    with_values(extent, entries, |listing, values| listing.snapshot(extent, values))
+}
+
+/// With the values of the sites that have entries, and their positions in the listing.
+pub fn with_values<T>(extent: Extent, entries: &[Entry], finish: impl FnOnce(&Listing, Vec<(usize, Value)>) -> T) -> T {
+    /// For a thread that has given a static its slots, and is about to list it.
+    const MOST_WAITS: u32 = 1000;
+    let mut waits = 0;
+    'again: loop {
+        let (listing, mut rest) = (Listing::current(extent), entries);
+        let mut values = Vec::with_capacity(entries.len().min(256));
+        while let Some(entry) = rest.first() {
+            let Some((site, position)) = listing.owner(entry.slot()) else {
+                waits += 1;
+                if waits < MOST_WAITS && host::keep_waiting(waits) {
+                    continue 'again;
+                }
+                host::note_dropped_count();
+                rest = &rest[1..];
+                continue;
+            };
+            let first = site.slots.first().unwrap_or(0);
+            let (own, others) =
+                rest.split_at(rest.iter().take_while(|it| it.slot() < first + site.shape.width).count());
+            if own.iter().any(|entry| entry.value > 0) {
+                values.push((position, site.value(&Entries { first, entries: own })));
+            }
+            rest = others;
+        }
+        return finish(&listing, values);
+    }
+}

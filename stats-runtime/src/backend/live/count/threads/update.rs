@@ -1,0 +1,124 @@
+//! The hot path, and the cold one behind it.
+//!
+//! In a Linux executable, the window is at a fixed offset from the thread pointer, and an update is a few inline
+//! instructions. Anywhere else it is a call, which is never inlined: a compiler keeps a thread-local's address in a
+//! register, and that is another thread's once a stackful coroutine has moved.
+
+#![allow(unsafe_code)]
+
+use super::engine::{HotRow, Local};
+use super::{ENGINE, LOCAL, provide_tables};
+use crate::backend::live::count::{Site, first_count};
+use crate::backend::live::sys::cpu;
+use crate::backend::storage::Row;
+
+/// As `LOCAL.with`, which the compiler does not inline once `work` is large.
+#[inline(always)]
+pub fn with_local<T>(work: impl FnOnce(&Local) -> T) -> T {
+    // SAFETY: it has no destructor, so it lasts as long as this thread.
+    work(unsafe { &*LOCAL.with(core::ptr::from_ref) })
+}
+
+/// Returns the first.
+pub fn assign_slots(site: &Site) -> usize {
+    let offset = with_local(|local| cpu::fixed_offset(local.window.0.as_ptr().addr()));
+    ENGINE.numbering.assign(&site.slots, site.shape.width, offset.unwrap_or(0))
+}
+
+struct Update<'a> {
+    site: &'a Site,
+    hot: Option<HotRow>,
+}
+
+#[inline(always)]
+pub fn row(site: &Site) -> impl Row {
+    let (first, offset) = site.slots.hot();
+    // SAFETY: `assign_slots` gave the window's offset, and every window reaches every hot slot. A row lasts for one
+    // update, during which this thread does not end.
+    let hot = || unsafe { HotRow::new(cpu::read_thread_local(offset), first) };
+    Update { site, hot: (cpu::HAS_FIXED_OFFSETS && offset != 0).then(hot) }
+}
+
+impl Row for Update<'_> {
+    #[inline(always)]
+    fn add(&self, word: usize, amount: u64) {
+        if !self.hot.as_ref().is_some_and(|hot| hot.try_add(word, amount)) {
+            add_by_call(self.site, word, amount);
+        }
+    }
+
+    #[inline(always)]
+    fn inc(&self, word: usize) {
+        if !self.hot.as_ref().is_some_and(|hot| hot.try_inc(word)) {
+            inc_by_call(self.site, word);
+        }
+    }
+
+    #[inline(always)]
+    fn raise(&self, word: usize, rank: u64) {
+        if !self.hot.as_ref().is_some_and(|hot| hot.try_raise(word, rank)) {
+            raise_by_call(self.site, word, rank);
+        }
+    }
+
+    #[inline(always)]
+    fn has_reached(&self, word: usize, rank: u64) -> bool {
+        self.hot.as_ref().is_some_and(|hot| hot.has_reached(word, rank))
+    }
+}
+
+// `extern "C"` promises not to unwind, so callers need no landing pad.
+#[cfg_attr(target_os = "linux", cold)]
+#[inline(never)]
+extern "C" fn inc_by_call(site: &Site, word: usize) {
+    if !try_hot(site, |hot| hot.try_inc(word)) {
+        add_first(site, word, 1);
+    }
+}
+
+#[cfg_attr(target_os = "linux", cold)]
+#[inline(never)]
+extern "C" fn add_by_call(site: &Site, word: usize, amount: u64) {
+    if !try_hot(site, |hot| hot.try_add(word, amount)) {
+        add_first(site, word, amount);
+    }
+}
+
+#[cfg_attr(target_os = "linux", cold)]
+#[inline(never)]
+extern "C" fn raise_by_call(site: &Site, word: usize, rank: u64) {
+    if !try_hot(site, |hot| hot.try_raise(word, rank)) {
+        update_slowly(site, word, rank, Local::raise);
+    }
+}
+
+/// The hot path, for a site that could not take it inline.
+#[inline(always)]
+fn try_hot(site: &Site, update: impl FnOnce(HotRow) -> bool) -> bool {
+    let (first, offset) = site.slots.hot();
+    // SAFETY: as in `row`.
+    offset == 0 && first != 0 && with_local(|local| update(unsafe { HotRow::new(local.window.0.get(), first) }))
+}
+
+/// Each scope makes a first touch of each counter that it uses, so this must be quick too.
+#[inline(never)]
+extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
+    let first = site.slots.first().filter(|_| word < site.shape.width && !first_count::is_awaited());
+    if !first.is_some_and(|first| with_local(|local| local.try_add(first + word, amount))) {
+        update_slowly(site, word, amount, Local::add);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &super::Engine, usize, u64)) {
+    with_local(|local| {
+        if local.counts() && word < site.shape.width {
+            site.enlist();
+            let first = site.slots.first().unwrap_or_else(|| assign_slots(site));
+            provide_tables(local);
+            update(local, &ENGINE, first + word, value);
+            first_count::note();
+        }
+    });
+}

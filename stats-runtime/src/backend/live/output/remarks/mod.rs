@@ -1,0 +1,129 @@
+//! Live remarks.
+//!
+//! Each `remark!` is a [`CallSite`] that caches who wants it, so one that nobody wants costs a load and a branch.
+//! Whenever that could change, every call site that has run is marked stale.
+
+mod capture;
+mod sink;
+
+use alloc::sync::Arc;
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::Ordering::Relaxed;
+use std::path::Path;
+
+pub use self::capture::capture;
+use super::writer::router::{CAPTURE, FILE, PRINT, ROUTES_BY_KIND, Router, SINK, STALE};
+use super::writer::{self, Filter};
+use crate::backend::live::count::Muted;
+use crate::data::remark::draft::Draft;
+use crate::data::remark::{Remark, RemarkKind, Sink};
+use crate::format::Yaml;
+
+/// In place of a set of routes.
+const NEVER_RUN: u8 = 1 << 7;
+
+pub struct CallSite {
+    routes: AtomicU8,
+    kind: RemarkKind,
+    pass: &'static str,
+}
+
+impl CallSite {
+    pub const fn new(kind: RemarkKind, pass: &'static str) -> Self {
+        Self { routes: AtomicU8::new(NEVER_RUN), kind, pass }
+    }
+
+    #[inline]
+    pub fn is_wanted(&'static self) -> bool {
+        self.routes.load(Relaxed) != 0 && self.is_wanted_here()
+    }
+
+    #[cold]
+    fn is_wanted_here(&'static self) -> bool {
+        reaches_anyone(self.routes())
+    }
+
+    fn routes(&'static self) -> u8 {
+        let routes = self.routes.load(Relaxed);
+        if routes & (STALE | NEVER_RUN) == 0 {
+            return routes;
+        }
+        let refresh = |router: &mut Router| {
+            let routes = router.routes(self.kind, Some(self.pass));
+            if self.routes.swap(routes, Relaxed) == NEVER_RUN {
+                router.call_sites.push(&self.routes);
+            }
+            routes
+        };
+        with_router(refresh).unwrap_or(0)
+    }
+
+    /// For the remark's arguments. They are evaluated only if someone asks for it, which must not change any count.
+    #[inline]
+    pub fn mute(&self) -> impl Sized + use<> {
+        Muted::new()
+    }
+
+    #[cold]
+    pub fn emit(&'static self, draft: &Draft<'_>) {
+        let _muted = Muted::new();
+        // All formatting is done outside the lock: it is the slow part, and it runs the user's code.
+        let (routes, remark) = (self.routes(), Remark::new(self.kind, self.pass, draft));
+        let line = (routes & PRINT != 0).then(|| alloc::format!("{remark}\n"));
+        let record = (routes & FILE != 0).then(|| alloc::format!("{}", Yaml(&remark)));
+        let sink = (routes & !CAPTURE != 0).then(writer::lock).flatten().and_then(|mut writer| {
+            writer.router.stream.write(line.as_deref(), record.as_deref());
+            writer.router.sink().filter(|_| routes & SINK != 0)
+        });
+        // The program owns what these two keep, and will free it where that counts.
+        let _lifted = Muted::lifted();
+        // First, so that it comes before any remark that the sink makes, and outlives a panic there.
+        capture::offer(&remark);
+        if let Some(sink) = sink {
+            sink::deliver(&*sink, &remark);
+        }
+    }
+}
+
+#[inline]
+pub fn is_wanted(kind: RemarkKind, pass: &str) -> bool {
+    ROUTES_BY_KIND[kind as usize].load(Relaxed) != 0
+        && with_router(|router| router.routes(kind, Some(pass))).is_some_and(reaches_anyone)
+}
+
+fn reaches_anyone(routes: u8) -> bool {
+    routes & (PRINT | FILE) != 0
+        || routes & SINK != 0 && !sink::is_running()
+        || routes & CAPTURE != 0 && capture::is_capturing()
+}
+
+pub fn print(filter: &str) {
+    configure(|router| router.printed = Some(Filter::parse("the remarks filter", filter)));
+}
+
+pub fn to_file(path: &Path) {
+    configure(|router| router.stream.set_file(path));
+}
+
+pub fn to_dir(path: &Path) {
+    configure(|router| router.stream.set_dir(path));
+}
+
+pub fn to_sink(filter: &str, sink: impl Sink) {
+    let sink: Arc<dyn Sink> = Arc::new(sink);
+    // The old sink is dropped after the lock is released.
+    configure(|router| router.sink.replace((Filter::parse("the sink's filter", filter), sink)).map(|(_, old)| old));
+}
+
+pub fn flush() {
+    with_router(|router| router.stream.flush());
+}
+
+fn configure<T>(change: impl FnOnce(&mut Router) -> T) -> Option<T> {
+    with_router(|router| (change(router), router.invalidate()).0)
+}
+
+fn with_router<T>(access: impl FnOnce(&mut Router) -> T) -> Option<T> {
+    let _muted = Muted::new();
+    writer::lock().map(|mut writer| access(&mut writer.router))
+}

@@ -1,0 +1,129 @@
+//! The `RUST_STATS` variables.
+
+use core::time::Duration;
+use std::path::Path;
+
+use super::background::Background;
+use super::files::Destination;
+use super::reporter::Reporter;
+use super::trace;
+use crate::backend::live::bisection::Judge;
+use crate::backend::live::cases;
+use crate::backend::live::sys::{self, variable, warn};
+use crate::data::value::decimal::Decimal;
+use crate::format::{Format, exchange};
+
+/// Returns the journal, if the command has named one.
+pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Judge) -> Option<Destination> {
+    let switch = variable(exchange::SWITCH);
+    if let Some(switch) = switch.as_ref().filter(|switch| *switch != "0") {
+        reporter.format = Some(format(&switch.to_string_lossy()));
+    }
+    if let Some(path) = variable(exchange::FILE).filter(|_| switch.is_none_or(|switch| switch != "0")) {
+        reporter.set_file(Path::new(&path));
+    }
+    if let Some(name) = variable(exchange::CASE) {
+        cases::name_process(&name.to_string_lossy());
+    }
+    if let Some(pattern) = variable(exchange::FILTER) {
+        match pattern.to_str() {
+            Some(pattern) => reporter.set_filter(exchange::FILTER, pattern),
+            None => warn(format_args!("RUST_STATS_FILTER is {pattern:?}, which is not UTF-8; reporting every key")),
+        }
+    }
+    if is_part_of_a_build() {
+        return None;
+    }
+    if let Some(path) = variable(exchange::DIR) {
+        reporter.set_dir(Path::new(&path));
+    }
+    if let Some(setting) = variable(exchange::ALLOW) {
+        judge.set(&setting.to_string_lossy());
+    }
+    if let Some(threshold) = duration(exchange::TRACE_THRESHOLD) {
+        trace::set_threshold(threshold);
+    }
+    if let Some(path) = variable(exchange::TRACE) {
+        trace::start(Path::new(&path));
+    }
+    if let Some(interval) = duration(exchange::INTERVAL) {
+        background.set_interval(exchange::INTERVAL, interval, reporter.folder.is_some());
+    }
+    if let Some(file) = variable(exchange::TIME_IS_UP) {
+        background.look_for(file.into());
+    }
+    match variable(exchange::ON_SIGNAL).filter(|switch| switch != "0") {
+        Some(switch) if switch == "1" => background.take_signals(),
+        Some(other) => warn(format_args!("RUST_STATS_ON_SIGNAL is {other:?}, but should be 0 or 1; ignoring it")),
+        None => {}
+    }
+    variable(exchange::JOURNAL).map(|path| Destination::new(Path::new(&path)))
+}
+
+/// Under `cargo stats`, what runs as part of a build writes no record, so that cold and warm builds count the same.
+///
+/// Only the process itself can tell: a build may start anywhere in a workload, and passes the variables on.
+fn is_part_of_a_build() -> bool {
+    variable(exchange::UNDER_COMMAND).is_some() && (is_under_build_script() || is_under_compiler())
+}
+
+fn is_under_build_script() -> bool {
+    variable("CARGO_CFG_TARGET_ARCH").is_some() && variable("NUM_JOBS").is_some()
+}
+
+/// Doctests inherit the crate's name from rustdoc, but Cargo gives its job server only to the build proper.
+fn is_under_compiler() -> bool {
+    let is_compiler =
+        |program: std::path::PathBuf| program.file_stem().is_some_and(|it| it == "rustc" || it == "rustdoc");
+    variable("CARGO_CRATE_NAME").is_some()
+        && (variable("CARGO_MAKEFLAGS").is_some() || std::env::current_exe().is_ok_and(is_compiler))
+}
+
+/// A number with no unit is in seconds.
+fn duration(name: &str) -> Option<Duration> {
+    const UNITS: [(&str, i128); 8] = [
+        ("ns", 1),
+        ("us", 1_000),
+        ("µs", 1_000),
+        ("ms", 1_000_000),
+        ("s", SECOND),
+        ("", SECOND),
+        ("m", 60 * SECOND),
+        ("h", 3600 * SECOND),
+    ];
+    const SECOND: i128 = 1_000_000_000;
+    let value = variable(name)?;
+    let text = value.to_string_lossy();
+    let nanoseconds = UNITS.iter().find_map(|(unit, size)| {
+        let digits = text.trim().strip_suffix(unit)?.trim_end();
+        let number = digits
+            .parse::<u64>()
+            .map_or_else(|_| Decimal::parse(digits), |it| Some(Decimal(i128::from(it) * Decimal::ONE)))?;
+        u64::try_from(number.0.checked_mul(*size)? / Decimal::ONE).ok()
+    });
+    if nanoseconds.is_none() {
+        warn(format_args!("{name} is `{text}`, but should be a time such as 2s, 500ms or 50us; ignoring it"));
+    }
+    nanoseconds.map(Duration::from_nanos)
+}
+
+/// What `read` will find, for code that runs before it.
+#[cold]
+pub fn asks_for_report() -> bool {
+    let is_set = |name| sys::peek_variable(name, |value| !value.is_empty());
+    let is_off = sys::peek_variable(c"RUST_STATS", |value| value == b"0");
+    let prints = !is_off && (is_set(c"RUST_STATS") || is_set(c"RUST_STATS_FILE"));
+    (prints || is_set(c"RUST_STATS_DIR")) && !sys::is_privileged()
+}
+
+fn format(value: &str) -> Format {
+    match value.trim().to_ascii_lowercase().as_str() {
+        "1" | "text" => Format::Text,
+        "json" => Format::Json,
+        "record" => Format::Record,
+        _ => {
+            warn(format_args!("RUST_STATS is `{value}`, but should be 0, 1, text, json or record; using text"));
+            Format::Text
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! This process's files in a folder of records, as `format::exchange` describes them.
+
+use alloc::format;
+use alloc::string::String;
+use core::fmt;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::files::OwnName;
+use crate::backend::live::sys::{self, OwnFile};
+use crate::format::exchange::MARKER_SUFFIX;
+
+const LONGEST_NAME: usize = 48;
+
+pub struct Folder {
+    path: PathBuf,
+    name: OwnName,
+    /// It has room for any name, since a count may be what asks for a marker, from inside an allocator.
+    marker: PathBuf,
+    drafts: u64,
+}
+
+/// A record under a hidden name, so that it appears whole or not at all.
+pub struct Draft {
+    path: PathBuf,
+    number: u64,
+}
+
+impl Folder {
+    pub fn new(path: PathBuf) -> Self {
+        let mut marker = path.join("marker");
+        marker.reserve(LONGEST_NAME);
+        Self { path, name: OwnName::new(), marker, drafts: 0 }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A failure is left for the record to report.
+    pub fn mark(&mut self) {
+        let _ = create(self.marker());
+    }
+
+    pub fn unmark(&mut self) {
+        let _ = fs::remove_file(self.marker());
+    }
+
+    pub fn draft(&mut self) -> Draft {
+        self.drafts += 1;
+        Draft { path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)), number: self.drafts }
+    }
+
+    /// Makes the draft this process's record, unless a later one has been started.
+    pub fn publish(&mut self, draft: Draft) -> io::Result<()> {
+        let is_latest = draft.number == self.drafts && draft.path.parent() == Some(&self.path);
+        if is_latest { fs::rename(&draft.path, self.path.join(format!("{}.json", self.name.get()))) } else { Ok(()) }
+    }
+
+    fn marker(&mut self) -> &Path {
+        let mut name = io::Cursor::new([0; LONGEST_NAME]);
+        let _ = write!(name, ".{}{MARKER_SUFFIX}", self.name.get());
+        let name = core::str::from_utf8(&name.get_ref()[..name.position() as usize]);
+        self.marker.set_file_name(name.unwrap_or_default());
+        &self.marker
+    }
+}
+
+fn create(path: &Path) -> io::Result<OwnFile> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    OwnFile::open(OpenOptions::new().write(true).create_new(true), path)
+}
+
+impl Draft {
+    pub fn write(&self, record: &mut dyn FnMut(&mut dyn fmt::Write) -> fmt::Result) -> io::Result<()> {
+        let mut out = Buffered { file: create(&self.path)?, text: String::new(), result: Ok(()) };
+        let _ = record(&mut out);
+        out.result.and_then(|()| sys::write_file(out.file.get()?, out.text.as_bytes()))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// A record with many cases is larger than the cases are in memory.
+struct Buffered {
+    file: OwnFile,
+    text: String,
+    result: io::Result<()>,
+}
+
+impl fmt::Write for Buffered {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.text.push_str(text);
+        if self.text.len() >= 1 << 16 {
+            self.result = self.file.get().and_then(|file| sys::write_file(file, self.text.as_bytes()));
+            self.text.clear();
+        }
+        self.result.as_ref().copied().map_err(|_| fmt::Error)
+    }
+}

@@ -1,0 +1,55 @@
+//! All that a report says, as it stands at one moment.
+
+use alloc::vec::Vec;
+use core::{fmt, ptr};
+
+use crate::backend::live::count::listing::Extent;
+use crate::backend::live::count::{self, Case, Entry};
+use crate::backend::live::timers::Unfinished;
+use crate::backend::live::{cases, sys};
+use crate::data::snapshot::Snapshot;
+use crate::format::record;
+
+#[derive(Clone)]
+pub struct Moment {
+    /// With the time so far of the timers that are running. It has no cases: they are read as they are written.
+    pub totals: Snapshot,
+    /// The cases that threads are in, and what running timers add to each.
+    running: Vec<(&'static Case, Vec<Entry>)>,
+}
+
+impl Moment {
+    /// `None` if a lock is out of this thread's reach.
+    pub fn now(is_finished: bool) -> Option<Self> {
+        // In this order, so that a call which ends in between is not counted twice.
+        let (mut sums, unfinished) = (count::totals()?, Unfinished::now());
+        let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
+        for (case, entries) in unfinished.calls() {
+            sums.absorb(&entries);
+            running.extend(case.map(|case| (case, entries.into())));
+        }
+        let mut totals = count::assemble(Extent::Program, &sums);
+        totals.coverage.has_dropped_cases = cases::have_overflowed();
+        totals.coverage.unfinished = u64::from(!is_finished);
+        Some(Self { totals, running })
+    }
+
+    pub fn write_record(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        let cases = cases::all(&self.totals, &self.running);
+        record::write(&self.totals, &mut cases.inspect(|_| sys::fatal::note_progress()), out)
+    }
+
+    /// A record that is quick to write however many cases there are, and says that it lacks them.
+    pub fn write_totals(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        let mut totals = self.totals.clone();
+        totals.coverage.has_dropped_cases = true;
+        record::write(&totals, &mut cases::whole_process(&self.totals).into_iter(), out)
+    }
+}
+
+impl PartialEq for Moment {
+    fn eq(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|moment| moment.running.iter().map(|(case, _)| ptr::from_ref(*case)));
+        self.totals == other.totals && ours.eq(theirs)
+    }
+}

@@ -1,0 +1,195 @@
+//! Where reports go, and what to do when they cannot.
+
+use alloc::string::{String, ToString};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::files::{self, Destination};
+use super::folder::{Draft, Folder};
+use super::moment::Moment;
+use crate::backend::live::cases::{self, MAX_CASES};
+use crate::backend::live::sys::{self, Stream, warn};
+use crate::format::{Format, Rendering};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Flush,
+    Exit,
+    /// A signal or the command is about to end the process.
+    Death,
+}
+
+pub struct Reporter {
+    /// That of the report which was to be the last, and the process that wrote it.
+    ending: Option<(Occasion, u32)>,
+    has_failed_at_interval: bool,
+    pub format: Option<Format>,
+    file: Option<Destination>,
+    pub folder: Option<Folder>,
+    filter: Option<Regex>,
+    /// What each destination was last given, so that exit does not repeat a flush.
+    printed: Option<Written<Printing>>,
+    recorded: Option<Written<PathBuf>>,
+}
+
+/// The format, the file and the filter.
+type Printing = (Format, Option<Destination>, Option<String>);
+
+#[derive(PartialEq)]
+struct Written<To> {
+    to: To,
+    /// The child of a fork owes a report of its own.
+    process: u32,
+    moment: Moment,
+}
+
+impl<To: PartialEq> Written<To> {
+    /// Notes a write, and says whether it differs from the last.
+    fn is_news(last: &mut Option<Self>, to: To, moment: &Moment) -> bool {
+        let next = Some(Self { to, process: sys::process_id(), moment: moment.clone() });
+        core::mem::replace(last, next) != *last
+    }
+}
+
+impl Reporter {
+    pub const fn new() -> Self {
+        Self {
+            ending: None,
+            has_failed_at_interval: false,
+            format: None,
+            file: None,
+            folder: None,
+            filter: None,
+            printed: None,
+            recorded: None,
+        }
+    }
+
+    pub fn set_file(&mut self, path: &Path) {
+        self.file = Some(Destination::new(path));
+    }
+
+    pub fn set_dir(&mut self, path: &Path) {
+        let path = files::absolute(path);
+        if self.folder.as_ref().is_none_or(|folder| folder.path() != path) {
+            self.folder.iter_mut().for_each(Folder::unmark);
+            self.folder.insert(Folder::new(path)).mark();
+        }
+    }
+
+    /// `source` names where the pattern came from.
+    pub fn set_filter(&mut self, source: &str, pattern: &str) {
+        let complain = |error: &_| {
+            warn(format_args!("{source} is `{pattern}`, which is not a valid regex ({error}); reporting every key"));
+        };
+        self.filter = Regex::new(pattern).inspect_err(complain).ok();
+    }
+
+    pub fn wants_cases(&self) -> bool {
+        self.folder.is_some() || self.format == Some(Format::Record)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.prints() || self.folder.is_some()
+    }
+
+    fn prints(&self) -> bool {
+        self.format.is_some() || self.file.is_some()
+    }
+
+    fn ending(&self) -> Option<Occasion> {
+        self.ending.filter(|(_, process)| *process == sys::process_id()).map(|(occasion, _)| occasion)
+    }
+
+    /// `None` if the counts are out of reach.
+    pub fn write(&mut self, occasion: Occasion) -> Option<()> {
+        if self.ending().is_some_and(|ending| [ending, occasion].contains(&Occasion::Death)) {
+            return Some(());
+        }
+        let moment = Moment::now(occasion != Occasion::Death)?;
+        if occasion != Occasion::Flush {
+            self.ending = Some((occasion, sys::process_id()));
+        }
+        if moment.totals.coverage.has_dropped {
+            warn(format_args!("some counts are missing, as there was no memory to keep them"));
+        }
+        if moment.totals.coverage.has_dropped_cases {
+            warn(format_args!("only the first {MAX_CASES} cases were kept, or as many as fit; the totals are exact"));
+        }
+        let format = self.format.unwrap_or_default();
+        let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
+        let recorded = self.record(&moment, occasion);
+        if self.prints() && Written::is_news(&mut self.printed, to, &moment) {
+            self.print(&moment, format, self.file.as_ref());
+        } else if !recorded && !self.prints() {
+            self.print(&moment, Format::Record, None);
+        }
+        // Last, since the command ends a workload that is out of time as soon as its markers are gone.
+        self.folder.iter_mut().filter(|_| occasion != Occasion::Flush && self.recorded.is_some()).for_each(Folder::unmark);
+        Some(())
+    }
+
+    /// False if a record was wanted and could not be saved.
+    fn record(&mut self, moment: &Moment, occasion: Occasion) -> bool {
+        let Some(folder) = &mut self.folder else { return true };
+        if !Written::is_news(&mut self.recorded, folder.path().into(), moment) {
+            return true;
+        }
+        // Whatever is ending the process may not wait for a million cases.
+        if occasion == Occasion::Death && cases::are_many() {
+            let draft = folder.draft();
+            let _ = draft.write(&mut |out| moment.write_totals(out)).and_then(|()| folder.publish(draft));
+        }
+        let draft = folder.draft();
+        let written = draft.write(&mut |out| moment.write_record(out));
+        let is_saved = publish(folder, draft, written);
+        self.recorded.take_if(|_| !is_saved);
+        is_saved
+    }
+
+    /// For the record at an interval. Its date shows that the process is alive, so it is written even if nothing has changed.
+    pub fn start_interim(&mut self) -> Option<Draft> {
+        if self.ending().is_some() || self.has_failed_at_interval {
+            return None;
+        }
+        self.recorded = None;
+        self.folder.as_mut().map(Folder::draft)
+    }
+
+    pub fn finish_interim(&mut self, draft: Draft, written: io::Result<()>) {
+        self.has_failed_at_interval = self.folder.as_mut().is_some_and(|folder| !publish(folder, draft, written));
+    }
+
+    fn print(&self, moment: &Moment, format: Format, file: Option<&Destination>) {
+        let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
+        let report = match Rendering::new(&moment.totals, format, &keep) {
+            Rendering::Text(rows) if rows.0.is_empty() => return,
+            Rendering::Record(_) => {
+                let mut text = String::new();
+                let _ = moment.write_record(&mut text);
+                text
+            }
+            rendering => rendering.to_string(),
+        };
+        if let Some(file) = file {
+            match file.append(report.as_bytes()) {
+                Ok(()) => return,
+                Err(error) => warn(format_args!("cannot write the report to {file}: {error}; printing it instead")),
+            }
+        }
+        let _ = sys::write_stream(Stream::Error, report.as_bytes());
+    }
+}
+
+pub fn write_interim(draft: &Draft) -> io::Result<()> {
+    let moment = Moment::now(false).ok_or(io::ErrorKind::WouldBlock)?;
+    draft.write(&mut |out| moment.write_record(out))
+}
+
+/// False, with a warning, if it fails.
+fn publish(folder: &mut Folder, draft: Draft, written: io::Result<()>) -> bool {
+    let saved = written.and_then(|()| folder.publish(draft));
+    saved.inspect_err(|error| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()))).is_ok()
+}

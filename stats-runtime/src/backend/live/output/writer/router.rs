@@ -1,0 +1,82 @@
+//! Who wants which remarks.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::Ordering::Relaxed;
+use std::path::Path;
+
+use super::filter::Filter;
+use super::stream::Stream;
+use crate::backend::live::cases::{self, Viewer};
+use crate::backend::live::sys::variable;
+use crate::data::remark::{RemarkKind, Sink};
+use crate::format::exchange;
+
+// A set of routes.
+pub const PRINT: u8 = 1;
+pub const FILE: u8 = 1 << 1;
+pub const SINK: u8 = 1 << 2;
+/// Some thread is capturing, though perhaps not the one that asks.
+pub const CAPTURE: u8 = 1 << 3;
+/// In place of a set of routes that may have changed.
+pub const STALE: u8 = 1 << 6;
+
+/// For each kind, the routes that want it from any pass.
+pub static ROUTES_BY_KIND: [AtomicU8; 3] = [const { AtomicU8::new(STALE) }; 3];
+
+pub struct Router {
+    /// It narrows the files too.
+    pub printed: Option<Filter>,
+    pub sink: Option<(Filter, Arc<dyn Sink>)>,
+    pub stream: Stream,
+    pub captures: usize,
+    /// The routes that each `remark!` has cached, if it has run.
+    pub call_sites: Vec<&'static AtomicU8>,
+}
+
+impl Router {
+    pub const fn new() -> Self {
+        Self {
+            printed: None,
+            sink: None,
+            stream: Stream::new(),
+            captures: 0,
+            call_sites: Vec::new(),
+        }
+    }
+
+    pub fn read_variables(&mut self) {
+        self.printed = variable(exchange::REMARKS).map(|it| Filter::parse(exchange::REMARKS, &it.to_string_lossy()));
+        if let Some(path) = variable(exchange::REMARKS_FILE) {
+            self.stream.set_file(Path::new(&path));
+        }
+        if let Some(path) = variable(exchange::DIR) {
+            self.stream.set_dir(Path::new(&path));
+        }
+        self.invalidate();
+    }
+
+    /// Call it after any change to who wants remarks.
+    pub fn invalidate(&self) {
+        self.call_sites.iter().for_each(|routes| routes.store(STALE, Relaxed));
+        for kind in [RemarkKind::Passed, RemarkKind::Missed, RemarkKind::Analysis] {
+            ROUTES_BY_KIND[kind as usize].store(self.routes(kind, None), Relaxed);
+        }
+        cases::set_viewer(Viewer::Remarks, ROUTES_BY_KIND.iter().any(|routes| routes.load(Relaxed) != 0));
+    }
+
+    /// With no pass, the routes that some pass might take.
+    pub fn routes(&self, kind: RemarkKind, pass: Option<&str>) -> u8 {
+        let printed = self.printed.as_ref().map(|filter| filter.accepts(kind, pass));
+        // A folder only receives what was asked for in another way.
+        let saved = printed.map_or(self.stream.has_file(), |printed| printed && self.stream.saves());
+        let sunk = self.sink.as_ref().is_some_and(|(filter, _)| filter.accepts(kind, pass));
+        let routes = [(printed == Some(true), PRINT), (saved, FILE), (sunk, SINK), (self.captures > 0, CAPTURE)];
+        routes.into_iter().filter(|(taken, _)| *taken).map(|(_, route)| route).sum()
+    }
+
+    pub fn sink(&self) -> Option<Arc<dyn Sink>> {
+        self.sink.as_ref().map(|(_, sink)| Arc::clone(sink))
+    }
+}

@@ -1,0 +1,243 @@
+//! The trace: a span for each call of a timer and each stay in a case, in Chrome's JSON format.
+//!
+//! Spans gather in one buffer of fixed size. Each write ends with a *tail*, of the spans that are still open and the
+//! closing brackets, and the next one writes over that. So the file is whole between writes. A timer's span is added
+//! without allocating.
+
+use alloc::string::String;
+use core::fmt::{self, Display, Write as _};
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
+use std::fs::OpenOptions;
+use std::io::{self, Seek, SeekFrom};
+use std::path::Path;
+
+use super::files::Template;
+use crate::backend::live::atomic::AtomicU64;
+use crate::backend::live::cases::{self, Viewer};
+use crate::backend::live::count::{self, Muted, Site};
+use crate::backend::live::sys::{self, Guard, Lock, OwnFile, Rank, warn};
+use crate::backend::live::timers::{Interval, Unfinished};
+use crate::data::snapshot::Snapshot;
+use crate::format::json::Writer;
+
+/// The buffer is written once it holds this much. It has as much room again, so that it seldom has to grow.
+const BATCH_BYTES: usize = 64 << 10;
+
+static IS_ON: AtomicBool = AtomicBool::new(false);
+static THRESHOLD_NS: AtomicU64 = AtomicU64::new(0);
+static OMITTED: AtomicU64 = AtomicU64::new(0);
+static TRACE: Lock<Option<Trace>> = Lock::new(Rank::Trace, None);
+
+pub type Held = Guard<'static, Option<Trace>>;
+
+pub struct Trace {
+    path: Template,
+    process: u32,
+    /// The child of a fork opens its own, if it has a span to write.
+    file: Option<OwnFile>,
+    /// Where the tail starts.
+    length: u64,
+    /// Events, each after a comma.
+    buffer: String,
+    /// How many spans have needed an id.
+    crossing: u64,
+}
+
+/// What a span is of.
+enum Subject<'a> {
+    Timer(&'a Site),
+    /// A name, and what the case has counted as a JSON object.
+    Case(&'a str, &'a str),
+}
+
+#[inline]
+pub fn is_on() -> bool {
+    IS_ON.load(Relaxed)
+}
+
+pub fn start(path: &Path) {
+    flush();
+    let (path, process, buffer) = (Template::new(path), sys::process_id(), String::with_capacity(2 * BATCH_BYTES));
+    TRACE.lock().map(|mut trace| trace.replace(Trace { path, process, file: None, length: 0, buffer, crossing: 0 }));
+    set_on(true);
+    // Now, so that a bad path is reported before the work rather than after it.
+    with_trace(|trace| trace.write(0));
+}
+
+pub fn set_threshold(threshold: Duration) {
+    THRESHOLD_NS.store(threshold.as_nanos().try_into().unwrap_or(u64::MAX), Relaxed);
+}
+
+fn set_on(is_on: bool) {
+    IS_ON.store(is_on, Relaxed);
+    cases::set_viewer(Viewer::Trace, is_on);
+}
+
+/// Writes the spans that have ended, and those that are open as far as they have got.
+pub fn flush() {
+    if is_on() {
+        let open = Unfinished::now().spans;
+        with_trace(|trace| {
+            let ended = trace.buffer.len();
+            for (span, _, interval) in open.iter().filter(|(.., it)| it.elapsed_ns >= THRESHOLD_NS.load(Relaxed)) {
+                let case = Subject::Case(span.case.map_or("", |case| case.name), "{}");
+                trace.add(&span.timer.map_or(case, Subject::Timer), interval);
+            }
+            if trace.file.is_some() || !trace.buffer.is_empty() { trace.write(ended) } else { Ok(()) }
+        });
+    }
+}
+
+#[cold]
+pub fn timer(site: &Site, interval: &Interval) {
+    if is_shown(interval) {
+        let _muted = Muted::new();
+        add(&Subject::Timer(site), interval);
+    }
+}
+
+pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) {
+    if is_shown(interval) {
+        let _muted = Muted::new();
+        let (counts, mut arguments) = (counts(), String::new());
+        Writer::new(&mut arguments).object(|json| {
+            for (position, value) in counts.touched() {
+                let key = counts.at(position).key();
+                for (part, number) in value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?))) {
+                    let (dot, suffix) = part.suffix.map_or(("", ""), |suffix| (".", suffix));
+                    json.key(format_args!("{key}{dot}{suffix}")).raw(number);
+                }
+            }
+        });
+        add(&Subject::Case(case, &arguments), interval);
+    }
+}
+
+fn is_shown(interval: &Interval) -> bool {
+    let (is_ours, is_short) = (count::is_muted(), interval.elapsed_ns < THRESHOLD_NS.load(Relaxed));
+    if is_short && !is_ours {
+        OMITTED.fetch_add(1, Relaxed);
+    }
+    !is_short && !is_ours
+}
+
+fn add(subject: &Subject<'_>, interval: &Interval) {
+    let is_added = with_trace(|trace| {
+        trace.add(subject, interval);
+        if trace.buffer.len() < BATCH_BYTES { Ok(()) } else { sys::keeping_errno(|| trace.write(trace.buffer.len())) }
+    });
+    // It is from a signal handler that has interrupted another span.
+    if !is_added {
+        OMITTED.fetch_add(1, Relaxed);
+    }
+}
+
+/// The first failure ends the trace, with one warning. False if this thread has the lock already.
+fn with_trace(write: impl FnOnce(&mut Trace) -> io::Result<()>) -> bool {
+    let Some(mut held) = TRACE.lock() else { return false };
+    if let Some((Err(error), trace)) = held.as_mut().map(write).filter(Result::is_err).and_then(|it| Some((it, held.take()?))) {
+        drop(held);
+        set_on(false);
+        warn(format_args!("cannot write the trace to `{}`: {error}", trace.path.resolve().display()));
+    }
+    true
+}
+
+pub fn hold() -> Option<Held> {
+    TRACE.lock()
+}
+
+/// For the child of a fork.
+pub fn restart(mut held: Held) {
+    if let Some(trace) = held.as_mut() {
+        (trace.file, trace.process) = (None, sys::process_id());
+        trace.buffer.clear();
+        OMITTED.store(0, Relaxed);
+    }
+}
+
+impl Trace {
+    /// Viewers drop complete events that cross, so such a span becomes a pair of asynchronous ones.
+    fn add(&mut self, subject: &Subject<'_>, interval: &Interval) {
+        let &Interval { start_ns, elapsed_ns, track, may_cross } = interval;
+        self.crossing += u64::from(may_cross);
+        let phases = [("X", start_ns), ("b", start_ns), ("e", start_ns + elapsed_ns)];
+        for (phase, time_ns) in if may_cross { &phases[1..] } else { &phases[..1] } {
+            self.buffer.push_str(",\n");
+            Writer::new(&mut self.buffer).object(|json| {
+                json.verbatim(r#""ph": "#);
+                json.str(phase);
+                json.key("pid").integer(self.process);
+                json.key("tid").integer(track);
+                json.key("ts").raw(Micros(*time_ns));
+                if may_cross {
+                    json.key("id").text(format_args!("{}.{}", self.process, self.crossing));
+                } else {
+                    json.key("dur").raw(Micros(elapsed_ns));
+                }
+                match subject {
+                    Subject::Timer(Site { meta, .. }) => {
+                        json.key("cat").str("timer").key("name").text(format_args!("{}.{}", meta.group, meta.name));
+                    }
+                    Subject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
+                }
+            });
+        }
+    }
+
+    /// The buffer's first `ended` bytes are for good, and the rest is part of the tail.
+    fn write(&mut self, ended: usize) -> io::Result<()> {
+        let file = match self.file.take() {
+            Some(file) if file.get().is_ok() => file,
+            closed => self.open(closed)?,
+        };
+        let (mut file, brackets) = (self.file.insert(file).get()?, self.buffer.len());
+        let _ = write!(self.buffer, "\n], \"otherData\": {{\"omittedSpans\": {}}}}}\n", OMITTED.load(Relaxed));
+        let mut write = |text: &str| {
+            file.seek(SeekFrom::Start(self.length))?;
+            sys::write_file(file, text.as_bytes())?;
+            file.set_len(self.length + text.len() as u64)
+        };
+        // On a full disk, what was written before stays whole.
+        write(&self.buffer).inspect_err(|_| _ = write(&self.buffer[brackets..]))?;
+        self.length += ended as u64;
+        self.buffer.clear();
+        Ok(())
+    }
+
+    /// Starts the file, or finds again the one that the program has closed.
+    fn open(&mut self, closed: Option<OwnFile>) -> io::Result<OwnFile> {
+        let file = OwnFile::open(OpenOptions::new().write(true).create(closed.is_none()), &self.path.resolve())?;
+        let was_closed = closed.map(|closed| {
+            let is_same = closed.is_same_file(&file);
+            // The new descriptor may have the old one's number.
+            core::mem::forget(closed);
+            is_same
+        });
+        if !sys::claim(file.get()?) {
+            return Err(io::Error::other("another process is writing it; put %p in the path"));
+        }
+        if let Some(is_same) = was_closed {
+            return if is_same { Ok(file) } else { Err(io::Error::other("the program has closed and replaced it")) };
+        }
+        let mut start = String::from("{\"traceEvents\": [\n");
+        Writer::new(&mut start).object(|json| {
+            json.key("ph").str("M").key("cat").str("").key("name").str("process_name");
+            [("pid", self.process), ("tid", 0), ("ts", 0)].into_iter().for_each(|(key, it)| json.key(key).integer(it));
+            json.key("args").object(|json| json.key("name").text(sys::command_line()));
+        });
+        self.length = start.len() as u64;
+        sys::write_file(file.get()?, start.as_bytes()).map(|()| file)
+    }
+}
+
+/// Nanoseconds, displayed as the format's microseconds.
+struct Micros(u64);
+
+impl Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:03}", self.0 / 1000, self.0 % 1000)
+    }
+}

@@ -1,0 +1,88 @@
+//! What the kinds ask of a live static.
+
+use super::count::{self, Site};
+use crate::backend::storage::{KEY_CAPACITY, Lap, Reading, Row, Storage};
+use crate::data::declaration::Meta;
+
+impl Storage for Site {
+    const LIVE: bool = true;
+
+    #[cfg(feature = "std")]
+    type Stopwatch = (&'static Site, super::timers::Stopwatch);
+    /// Without `std` there is no clock.
+    #[cfg(not(feature = "std"))]
+    type Stopwatch = (&'static Site, ());
+
+    #[inline(always)]
+    fn row(&self) -> impl Row {
+        count::row(self)
+    }
+
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn attempt<D: core::fmt::Display>(
+        &self,
+        place: &core::panic::Location<'_>,
+        mut describe: Option<impl FnOnce() -> D>,
+    ) -> bool {
+        use alloc::string::ToString;
+
+        if super::bisection::is_on() {
+            return super::output::attempt(self, place, &mut move || describe.take().map(|it| it().to_string()));
+        }
+        self.row().inc(0);
+        true
+    }
+
+    #[inline]
+    fn move_level(&self, change: impl Fn(i64) -> i64) {
+        if !count::is_muted() {
+            self.enlist();
+            self.level.change(change);
+        }
+    }
+
+    fn word_of(&self, key: &str) -> usize {
+        self.keys.word_of(key).unwrap_or(KEY_CAPACITY)
+    }
+
+    #[inline]
+    fn start(&self) -> Self::Stopwatch {
+        #[cfg(feature = "std")]
+        return (self.as_static(), super::timers::Stopwatch::start(self.as_static()));
+        #[cfg(not(feature = "std"))]
+        return (self.as_static(), ());
+    }
+
+    #[inline]
+    fn stop((site, _stopwatch): &Self::Stopwatch, record: impl FnOnce(&Self, Lap)) {
+        #[cfg(feature = "std")]
+        record(site, stop(site, _stopwatch));
+        #[cfg(not(feature = "std"))]
+        record(site, Lap::default());
+    }
+
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+        interpret(&self.reading(&count::read(self)))
+    }
+
+    #[inline(never)]
+    fn register(&self) {
+        super::constructor::register(self.as_static());
+    }
+
+    fn meta(&self) -> Option<&Meta> {
+        Some(&self.meta)
+    }
+}
+
+/// It is not inlined, so that it finds the thread that it runs on.
+#[cfg(feature = "std")]
+#[inline(never)]
+fn stop(site: &Site, stopwatch: &super::timers::Stopwatch) -> Lap {
+    let (lap, interval) = stopwatch.stop();
+    if super::output::trace::is_on() {
+        super::output::trace::timer(site, &interval);
+    }
+    lap
+}

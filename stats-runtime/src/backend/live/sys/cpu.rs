@@ -1,0 +1,120 @@
+//! Single instructions that the compiler does not choose by itself. None calls, moves the stack or defines a symbol.
+
+#[allow(unused_imports, reason = "most processors use none")]
+use core::arch::asm;
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::backend::live::atomic::AtomicU64;
+
+/// Subtracts one from `words[index]`, which only this thread writes, and says whether the result is negative.
+///
+/// # Safety
+///
+/// That word must exist.
+#[inline(always)]
+#[allow(unreachable_code)]
+pub unsafe fn decrement_is_negative(words: *const AtomicU64, index: usize) -> bool {
+    // SAFETY: the word exists. To other threads, the instruction is a relaxed load and a relaxed store.
+    unsafe {
+        // One instruction is quicker than the compiler's three, and a signal cannot split it.
+        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        {
+            let is_negative: u8;
+            asm!(
+                "dec qword ptr [{words} + 8 * {index}]",
+                "sets {is_negative}",
+                words = in(reg) words,
+                index = in(reg) index,
+                is_negative = lateout(reg_byte) is_negative,
+                options(nostack),
+            );
+            return is_negative != 0;
+        }
+        let word = &*words.add(index);
+        let left = word.load(Relaxed).wrapping_sub(1);
+        word.store(left, Relaxed);
+        (left as i64) < 0
+    }
+}
+
+/// Sets bits of a word that only this thread writes, with release ordering, in a step that a signal cannot split.
+#[inline(always)]
+pub fn set_bits(word: &AtomicU64, bits: u64) {
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: on x86-64, this instruction is a load and a release store of the word.
+    unsafe {
+        asm!("or qword ptr [{}], {}", in(reg) word.as_ptr(), in(reg) bits, options(nostack));
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+    word.fetch_or(bits, core::sync::atomic::Ordering::Release);
+}
+
+crate::data::choose! {
+    if all(target_os = "linux", any(target_env = "gnu", target_env = "musl"), target_pointer_width = "64",
+           any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)) {
+        pub const HAS_FIXED_OFFSETS: bool = true;
+
+        /// How far a thread-local is from the thread pointer, if that is the same on every thread. It is for those of
+        /// the main executable, whose block the ELF ABI puts right beside the pointer.
+        pub fn fixed_offset(thread_local: usize) -> Option<i32> {
+            let pointer: usize;
+            // SAFETY: the ABI keeps the thread pointer there. The kernel gives the address of the executable's program
+            // headers and their number, and they stay mapped.
+            let headers = unsafe {
+                #[cfg(target_arch = "x86_64")]
+                asm!("mov {}, fs:[0]", out(reg) pointer, options(readonly, nostack, preserves_flags));
+                #[cfg(target_arch = "aarch64")]
+                asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nomem, nostack, preserves_flags));
+                let first = core::ptr::NonNull::new(libc::getauxval(libc::AT_PHDR) as *mut libc::Elf64_Phdr)?;
+                core::slice::from_raw_parts(first.as_ptr(), libc::getauxval(libc::AT_PHNUM) as usize)
+            };
+            let block = headers.iter().find(|header| header.p_type == libc::PT_TLS)?;
+            let aligned = |size: u64| size.next_multiple_of(block.p_align.max(1)) as i64;
+            // On AArch64 the block follows a header of 16 bytes.
+            let within = match cfg!(target_arch = "x86_64") {
+                true => -aligned(block.p_memsz)..0,
+                false => 16..aligned(16) + block.p_memsz as i64,
+            };
+            i32::try_from(thread_local.wrapping_sub(pointer) as i64).ok().filter(|it| within.contains(&(*it).into()))
+        }
+
+        /// Reads a thread-local pointer. The compiler would keep its address in a register, where it goes stale when a
+        /// coroutine moves to another thread. This is not `pure`, so it finds the thread anew each time.
+        ///
+        /// # Safety
+        ///
+        /// `offset` must come from `fixed_offset`, for a thread-local pointer to a `T` that is always initialized.
+        #[inline(always)]
+        pub unsafe fn read_thread_local<T>(offset: i32) -> *const T {
+            let offset = offset as isize;
+            let pointer;
+            // SAFETY: as the caller promises.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                asm!("mov {}, fs:[{}]", lateout(reg) pointer, in(reg) offset, options(readonly, nostack, preserves_flags));
+                #[cfg(target_arch = "aarch64")]
+                asm!(
+                    "mrs {0}, tpidr_el0",
+                    "ldr {0}, [{0}, {1}]",
+                    out(reg) pointer,
+                    in(reg) offset,
+                    options(readonly, nostack, preserves_flags),
+                );
+            }
+            pointer
+        }
+    } else {
+        pub const HAS_FIXED_OFFSETS: bool = false;
+
+        pub fn fixed_offset(_: usize) -> Option<i32> {
+            None
+        }
+
+        /// # Safety
+        ///
+        /// It must not be called, since `fixed_offset` gives no offset.
+        pub unsafe fn read_thread_local<T>(_: i32) -> *const T {
+            core::ptr::null()
+        }
+    }
+}

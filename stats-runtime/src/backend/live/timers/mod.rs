@@ -1,0 +1,114 @@
+//! Timing the calls of timers, and the stays in cases that the trace shows. Either is a *span*.
+
+mod nesting;
+
+use alloc::vec::Vec;
+
+use super::count::{self, Case, Entry, Rule, Site, Span, Spans};
+use super::sys::memory::{SystemVec, system_vec};
+use super::sys::nanoseconds;
+use crate::backend::storage::Lap;
+
+/// One span that is open.
+pub struct Stopwatch {
+    /// 0 if there was no room for it among the thread's spans. It is then timed as if it were alone.
+    serial: u64,
+    start_ns: u64,
+}
+
+/// When and where a span ran.
+pub struct Interval {
+    pub start_ns: u64,
+    pub elapsed_ns: u64,
+    /// The thread's number.
+    pub track: u32,
+    /// It may overlap another span of its thread without either being inside the other.
+    pub may_cross: bool,
+}
+
+impl Stopwatch {
+    /// It is not inlined, so that it finds the thread that it runs on.
+    #[inline(never)]
+    pub fn start(timer: &'static Site) -> Self {
+        Self::open(Some(timer), None)
+    }
+
+    pub fn start_stay(case: &'static Case) -> Self {
+        Self::open(None, Some(case))
+    }
+
+    #[inline(always)]
+    fn open(timer: Option<&'static Site>, case: Option<&'static Case>) -> Self {
+        let start_ns = nanoseconds();
+        let open = |spans: &mut Spans, counts, current| nesting::open(spans, timer, case.or(current), start_ns, counts);
+        Self { serial: count::with_spans(open).unwrap_or(0), start_ns }
+    }
+
+    #[inline(always)]
+    pub fn stop(&self) -> (Lap, Interval) {
+        let elapsed_ns = nanoseconds().saturating_sub(self.start_ns);
+        let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, elapsed_ns, counts));
+        let (track, closed) = count::with_spans(close).unwrap_or_default();
+        let (lap, may_cross) = closed.unwrap_or((Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, true));
+        (lap, Interval { start_ns: self.start_ns, elapsed_ns, track, may_cross })
+    }
+}
+
+/// What all threads are in the middle of, as if it ended now.
+#[derive(Default)]
+pub struct Unfinished {
+    /// The innermost case of each thread that is in one.
+    pub cases: Vec<&'static Case>,
+    pub spans: Vec<(Span, Lap, Interval)>,
+}
+
+impl Unfinished {
+    pub fn now() -> Self {
+        let (threads, now_ns, mut all) = (count::running(), nanoseconds(), Self::default());
+        for mut thread in threads {
+            all.cases.extend(thread.case);
+            while let Some(&span) = thread.spans.last() {
+                let (start_ns, elapsed_ns) = (span.start_ns, now_ns.saturating_sub(span.start_ns));
+                let Some((lap, may_cross)) = nesting::close(&mut thread.spans, span.serial, elapsed_ns, span.counts) else { break };
+                all.spans.push((span, lap, Interval { start_ns, elapsed_ns, track: thread.track, may_cross }));
+            }
+        }
+        all
+    }
+
+    /// What each open call of a timer would add, and the case that it started in.
+    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static Case>, [Entry; 3])> {
+        self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
+            let first = span.timer.inspect(|timer| timer.enlist())?.slots.first()?;
+            Some((span.case, lap.words().map(|(word, amount)| Entry::new(first + word, Rule::Sum, amount.into()))))
+        })
+    }
+}
+
+/// The spans that a future holds while it is not being polled. They are around nothing that the thread does then.
+pub struct Task(SystemVec<Span>);
+
+impl Task {
+    #[inline]
+    pub const fn new() -> Self {
+        Self(system_vec())
+    }
+
+    #[inline]
+    pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
+        let before = self.resume();
+        let result = poll();
+        self.suspend(before);
+        result
+    }
+
+    #[inline(never)]
+    fn resume(&mut self) -> Option<(usize, u64)> {
+        count::with_spans(|spans, _, _| nesting::resume(spans, self.0.drain(..)))?
+    }
+
+    #[inline(never)]
+    fn suspend(&mut self, before: Option<(usize, u64)>) {
+        count::with_spans(|spans, _, _| self.0.extend(nesting::suspend(spans, before)));
+    }
+}

@@ -1,0 +1,95 @@
+//! Which of a thread's spans are inside which.
+//!
+//! When a call ends, its time is taken from the *self* time of the call that started last before it and is still
+//! running, and from the *total* time of the nearest such call of the same timer. A call that started later is not
+//! around it, so timers that merely overlap take nothing from each other.
+
+use core::ptr;
+
+use crate::backend::live::count::{Case, Site, Span, Spans};
+use crate::backend::live::sys::memory::PageVec;
+use crate::backend::storage::Lap;
+
+/// Returns the span's serial number, which is never 0.
+#[inline(always)]
+pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'static Case>, start_ns: u64, counts: bool) -> u64 {
+    spans.started += 1;
+    push(spans, Span { timer, case, serial: spans.started, start_ns, counts, ..Span::default() });
+    spans.started
+}
+
+/// Also says whether the span may cross another. `None` if it is not here.
+///
+/// A call that counts nowhere leaves its time to the one around it.
+#[inline(always)]
+pub fn close(open: &mut PageVec<Span>, serial: u64, elapsed_ns: u64, counts: bool) -> Option<(Lap, bool)> {
+    // Nearly always, the latest call ends first, directly inside a call of another timer or of none.
+    let (span, around) = open.split_last_mut()?;
+    let is_plain = span.serial == serial && counts && span.timer.is_some() && !span.was_suspended;
+    if !is_plain || around.last().is_some_and(|last| last.timer.is_none() || last.timers_so_far & bit(span) != 0) {
+        return close_any(open, serial, elapsed_ns, counts);
+    }
+    around.last_mut().into_iter().for_each(|last| last.nested_ns += elapsed_ns);
+    Some((lap(&open.pop()?, elapsed_ns), false))
+}
+
+#[inline(never)]
+fn close_any(open: &mut PageVec<Span>, serial: u64, elapsed_ns: u64, counts: bool) -> Option<(Lap, bool)> {
+    let index = open.iter().rposition(|span| span.serial == serial)?;
+    let span = open.remove(index);
+    let (around, later) = open.split_at_mut(index);
+    if span.is_root {
+        later.iter_mut().take(1).for_each(|next| next.is_root = true);
+    } else if span.timer.is_some() {
+        if let Some(caller) = nearest(around, |other| other.timer.is_some()) {
+            caller.nested_ns += if counts { elapsed_ns } else { span.nested_ns };
+        }
+        let may_be_recursive = around.last().is_some_and(|last| last.timers_so_far & bit(&span) != 0);
+        if let Some(same) = may_be_recursive.then(|| nearest(around, |other| address(other) == address(&span))).flatten() {
+            same.recursive_ns += if counts { elapsed_ns } else { span.recursive_ns };
+        }
+    }
+    Some((lap(&span, elapsed_ns), span.was_suspended || !later.is_empty()))
+}
+
+/// It looks no further than the start of a task.
+fn nearest(around: &mut [Span], is_wanted: impl Fn(&Span) -> bool) -> Option<&mut Span> {
+    around.iter_mut().rfind(|span| is_wanted(span) || span.is_root).filter(|span| is_wanted(span))
+}
+
+/// Puts a task's spans back. Returns what to give to `suspend`.
+pub fn resume(spans: &mut Spans, task: impl Iterator<Item = Span>) -> Option<(usize, u64)> {
+    let before = spans.open.last().map(|last| (spans.open.len(), last.serial));
+    for (index, span) in task.enumerate() {
+        push(spans, Span { is_root: span.is_root || index == 0, was_suspended: true, ..span });
+    }
+    before
+}
+
+/// Takes away the spans that were resumed or opened since `resume`.
+pub fn suspend(spans: &mut Spans, before: Option<(usize, u64)>) -> impl Iterator<Item = Span> {
+    // The task may have closed spans from before it.
+    let last = before.and_then(|(length, serial)| spans.open.iter().take(length).rposition(|it| it.serial <= serial));
+    spans.open.drain(last.map_or(0, |last| last + 1)..)
+}
+
+#[inline(always)]
+fn push(spans: &mut Spans, span: Span) {
+    let timers_so_far = spans.open.last().map_or(0, |last| last.timers_so_far) | bit(&span);
+    spans.open.try_push(Span { timers_so_far, ..span });
+}
+
+#[inline]
+fn lap(span: &Span, elapsed_ns: u64) -> Lap {
+    Lap { total_ns: elapsed_ns.saturating_sub(span.recursive_ns), self_ns: elapsed_ns.saturating_sub(span.nested_ns) }
+}
+
+#[inline]
+fn address(span: &Span) -> usize {
+    span.timer.map_or(0, |timer| ptr::from_ref(timer).addr())
+}
+
+#[inline]
+fn bit(span: &Span) -> u64 {
+    1 << ((address(span) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+}
