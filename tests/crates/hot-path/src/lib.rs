@@ -1,5 +1,7 @@
 //! Updates where a compiler has them: in a library crate, in a function whose arguments are needed afterwards.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use stats_runtime::{Key, remark, statistic};
 
 #[derive(Key)]
@@ -29,6 +31,32 @@ macro_rules! pass {
     };
 }
 
+/// A function that makes an update, and calls nothing. So it has no stack frame, unless the update needs one.
+macro_rules! leaf {
+    ($update:expr) => {
+        |first, second, third, fourth| {
+            $update;
+            u64::from(first) + second * third + fourth
+        }
+    };
+}
+
+/// A function that makes an update between two calls, as most of a pass's functions do.
+macro_rules! caller {
+    ($amount:pat => $update:expr) => {
+        pass!($amount => {
+            go_on(0, 0, 0, 0);
+            $update
+        })
+    };
+}
+
+/// Stands in for an update. It emits no instruction.
+#[inline(always)]
+fn nothing() {
+    compiler_fence(Ordering::SeqCst);
+}
+
 #[inline(never)]
 fn go_on(first: u32, second: u64, third: u64, fourth: u64) -> u64 {
     std::hint::black_box(u64::from(first) + second * third + fourth)
@@ -37,20 +65,20 @@ fn go_on(first: u32, second: u64, third: u64, fourth: u64) -> u64 {
 #[inline(never)]
 pub fn case(name: &str) -> fn(u32, u64, u64, u64) -> u64 {
     match name {
-        "nothing" => pass!(_ => std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst)),
+        "nothing" => pass!(_ => nothing()),
         "inc" => pass!(_ => stats::COUNTER.inc()),
         "allow" => pass!(_ => if !stats::COUNTER.allow() { return 0 }),
         "allow-with" => pass!(amount => if !stats::COUNTER.allow_with(move || format!("{amount}")) { return 0 }),
-        "inc-in-frame" => pass!(_ => { go_on(0, 0, 0, 0); stats::COUNTER.inc() }),
-        "allow-with-in-frame" => pass!(amount => {
-            go_on(0, 0, 0, 0);
-            if !stats::COUNTER.allow_with(|| format!("{amount}")) { return 0 }
-        }),
         "add" => pass!(amount => stats::COUNTER.add(amount)),
         "max" => pass!(amount => stats::LARGEST.update(amount)),
         "keyed" => pass!(amount => stats::BY_PARITY.inc(if amount % 2 == 0 { Parity::Even } else { Parity::Odd })),
         "histogram" => pass!(amount => stats::SIZES.record(amount)),
         "remark" => pass!(amount => remark!(missed, pass: "inline", name: "TooCostly", function: "f", "{amount}")),
+        "nothing-in-leaf" => leaf!(nothing()),
+        "inc-in-leaf" => leaf!(stats::COUNTER.inc()),
+        "nothing-in-caller" => caller!(_ => nothing()),
+        "inc-in-caller" => caller!(_ => stats::COUNTER.inc()),
+        "allow-with-in-caller" => caller!(amount => if !stats::COUNTER.allow_with(|| format!("{amount}")) { return 0 }),
         _ => panic!("no case `{name}`"),
     }
 }
