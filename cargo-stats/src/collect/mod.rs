@@ -11,6 +11,7 @@ pub mod lock;
 mod process;
 mod replay;
 pub mod switch;
+mod time_is_up;
 pub mod trial;
 mod workload;
 
@@ -29,8 +30,9 @@ use self::each::Inputs;
 use self::interrupt::Deferral;
 pub use self::interrupt::has_arrived as is_interrupted;
 pub use self::replay::Replay;
+use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
-use crate::dataset::{Dataset, Merger, printable};
+use crate::dataset::{Dataset, Merger, exchange, printable, running};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
@@ -88,11 +90,11 @@ impl<'a> Collector<'a> {
         each: &'a each::Options,
         arguments: &[OsString],
     ) -> Result<Self> {
-        let trace = std::env::var("RUST_STATS_TRACE").unwrap_or_default();
+        let trace = std::env::var(exchange::TRACE).unwrap_or_default();
         if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
             console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
         }
-        if std::env::var_os("RUST_STATS_ALLOW").is_some_and(|setting| !setting.is_empty()) {
+        if std::env::var_os(exchange::ALLOW).is_some_and(|setting| !setting.is_empty()) {
             console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");
         }
         Ok(Self { scratch, options, each, inputs: each.inputs(arguments)?, stdin: None, remarks: None })
@@ -130,7 +132,9 @@ impl<'a> Collector<'a> {
                 Ok(dataset) => dataset.unwrap_or_default().into_case(name),
                 Err(Failure { why, so_far }) => {
                     let output = end_of_output(&mut output)?;
-                    progress.suspend(|| console::warn(format_args!("{}: failed ({why}){output}", path.display())));
+                    let place = running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases)));
+                    let (path, place) = (path.display(), place.unwrap_or_default());
+                    progress.suspend(|| console::warn(format_args!("{path}: failed ({why}){place}{output}")));
                     so_far.into_failed_case(name, why)
                 }
             };
@@ -154,16 +158,17 @@ impl<'a> Collector<'a> {
 
     fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
         let records = Scratch::new(self.scratch, "records-")?;
-        command.env("RUST_STATS_DIR", records.path()).env("__CARGO_STATS", "1");
+        command.env(exchange::DIR, records.path()).env(exchange::UNDER_COMMAND, "1");
         if let Some(folder) = self.remarks.map(|remarks| remarks_of(remarks, input)) {
             fs::create_dir_all(&folder)?;
-            command.env("RUST_REMARKS_FILE", folder.join("%p.opt.yaml"));
+            command.env(exchange::REMARKS_FILE, folder.join("%p.opt.yaml"));
         }
-        if self.each.ending.timeout.is_some() && !self.inputs.is_empty() && cfg!(unix) {
-            command.env("RUST_STATS_ON_SIGNAL", "1");
-        }
+        let limit = self.each.ending.timeout;
+        // Without `--each`, a run that fails leaves nothing to keep its counts in.
+        let time_is_up =
+            (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || input::load(&[records.path().to_owned()], self.options);
-        let status = process::run_within(&mut command, name, self.stdin.as_ref(), self.each.ending.timeout)?;
+        let status = process::run_within(&mut command, name, self.stdin.as_ref(), limit, time_is_up)?;
         if let Some(why) = self.each.ending.failure(status) {
             return Ok(Err(Failure { why, so_far: status.map_or_else(|| load().ok(), |_| None).unwrap_or_default() }));
         }

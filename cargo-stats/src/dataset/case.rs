@@ -17,6 +17,8 @@ pub struct Case {
     pub cells: Vec<(usize, Cell)>,
     /// How the program failed, if this is an input. One that timed out keeps what it had counted.
     pub failure: Option<String>,
+    /// A thread was in it when its record was written.
+    pub is_running: bool,
 }
 
 /// A value in a fifth of the space, if it is a counter's. There may be millions.
@@ -68,6 +70,21 @@ impl Case {
     }
 }
 
+/// Names the innermost of these cases that were running, each without the first `depth` names of its path.
+pub fn running<'a>(cases: impl IntoIterator<Item = &'a Case>, depth: usize) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    let paths: Vec<_> =
+        cases.into_iter().filter(|it| it.is_running && it.path.len() > depth).map(|it| &it.path).collect();
+    // Cases are in order of path, so those inside a case come right after it.
+    let is_innermost = |index: &usize| paths.get(index + 1).is_none_or(|next| !next.starts_with(paths[*index]));
+    let mut innermost = (0..paths.len()).filter(is_innermost).map(|index| paths[index][depth..].join(" > "));
+    let named: Vec<_> = innermost.by_ref().take(MOST_NAMED).collect();
+    match innermost.count() {
+        0 => (!named.is_empty()).then(|| named.join(", ")),
+        more => Some(format!("{} and {more} more", named.join(", "))),
+    }
+}
+
 impl Dataset {
     /// Each outermost case, followed by those inside it.
     pub fn families(&self) -> impl Iterator<Item = &[Case]> {
@@ -79,7 +96,7 @@ impl Dataset {
         self.cases.iter_mut().for_each(|case| case.path.insert(0, name.into()));
         let touched = self.totals.iter().enumerate().filter(|(_, total)| !tooling::is_blank(&total.value));
         let cells = touched.map(|(column, total)| (column, Cell::new(total.value.clone()))).collect();
-        self.cases.insert(0, Case { path: vec![name.into()], cells, failure: None });
+        self.cases.insert(0, Case { path: vec![name.into()], cells, ..Case::default() });
         self
     }
 

@@ -18,7 +18,7 @@ pub struct Merger {
     columns: HashMap<Box<[u8]>, usize>,
     /// Room to spell one of those out.
     identity: Vec<u8>,
-    /// By path, which they then leave empty.
+    /// The cases by path. Until `finish`, each one's own `path` is empty, as the key has taken it.
     cases: HashMap<Vec<String>, Case>,
 }
 
@@ -83,6 +83,7 @@ impl Merger {
                 let known = entry.into_mut();
                 known.cells.append(&mut case.cells);
                 known.failure = known.failure.take().max(case.failure);
+                known.is_running |= case.is_running;
                 known.tidy();
             }
         }

@@ -5,13 +5,14 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
+use super::json::Writer;
 use crate::data::snapshot::Snapshot;
-use crate::data::value::{Quoted, Value, one_line};
+use crate::data::value::{Value, one_line};
 
-const RULE: &str = "===-------------------------------------------------------------------------===";
+const RULER: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
 
-/// The numbers that have data, in the report's order.
+/// A row for each number that has data, in the report's order.
 pub struct Rows<'a>(pub Vec<Row<'a>>);
 
 pub struct Row<'a> {
@@ -23,6 +24,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Rows<'a> {
+    /// `keep` selects rows by their flat keys.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
         let rows = snapshot.iter().flat_map(|statistic| {
@@ -46,7 +48,7 @@ impl<'a> Rows<'a> {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_text(&self, out: &mut dyn Write) -> fmt::Result {
-        writeln!(out, "{RULE}\n{TITLE}\n{RULE}\n")?;
+        writeln!(out, "{RULER}\n{TITLE}\n{RULER}\n")?;
         let number_width = self.0.iter().map(|row| row.number.len()).max().unwrap_or(0);
         let group_width = self.0.iter().map(|row| row.group.len()).max().unwrap_or(0);
         for row in &self.0 {
@@ -63,11 +65,12 @@ impl<'a> Rows<'a> {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
-        out.write_str("{\n")?;
-        for (index, row) in self.0.iter().enumerate() {
-            let separator = if index == 0 { "" } else { ",\n" };
-            write!(out, "{separator}\t{}: {}", Quoted(&row.key), row.number)?;
-        }
-        out.write_str("\n}\n")
+        let mut json = Writer::new(out);
+        json.object(|json| {
+            self.0.iter().for_each(|row| json.line("\n\t").key(&row.key).raw(&row.number));
+            json.verbatim(if self.0.is_empty() { "\n\n" } else { "\n" });
+        });
+        json.verbatim("\n");
+        json.finish()
     }
 }

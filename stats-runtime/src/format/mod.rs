@@ -1,5 +1,7 @@
 //! Snapshots and remarks as text.
 
+#[cfg(feature = "std")]
+pub mod exchange;
 mod llvm;
 pub(crate) mod record;
 #[cfg(feature = "std")]
@@ -8,6 +10,7 @@ mod yaml;
 use alloc::string::{String, ToString};
 use core::fmt;
 
+pub(crate) use crate::data::json;
 use crate::data::snapshot::Snapshot;
 #[cfg(feature = "std")]
 pub(crate) use yaml::Yaml;
@@ -55,7 +58,7 @@ pub(crate) enum Rendering<'a> {
 }
 
 impl<'a> Rendering<'a> {
-    /// `keep` selects flat keys. A record is always whole.
+    /// `keep` selects the rows of LLVM's formats, by flat key. A record has every statistic regardless.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) -> Self {
         match format {

@@ -1,4 +1,9 @@
 //! Statistics as plain data. Nothing here knows how they were counted.
+//!
+//! A program may declare thousands of statistics and update a few. So a snapshot has two halves: a *catalog* of all the
+//! declarations, which snapshots share, and its own short list of values, each with the *position* of its statistic in
+//! the catalog. A statistic that is not in that list has its *blank* value, the one from before any update. Each case
+//! has a list of the same form.
 
 pub(crate) mod case;
 mod catalog;
@@ -25,20 +30,19 @@ use crate::data::value::Value;
 /// It displays as LLVM's `-stats` report; [`render`](Snapshot::render) gives the other formats.
 #[derive(Clone)]
 pub struct Snapshot {
-    /// Every statistic, with the value that it has until it is updated. Snapshots of one program share it, so that
-    /// taking one costs what was touched rather than what was declared.
+    /// `None` stands for an empty catalog, without allocating.
     catalog: Option<Shared<Catalog>>,
-    /// The values that differ from the catalog's, by position in it, in order.
+    /// In order of position. Blank values may be left out.
     values: Vec<(usize, Value)>,
-    /// By path.
+    /// In order of path.
     pub(crate) cases: Vec<Case>,
     pub(crate) coverage: Coverage,
-    /// It comes from a build without statistics, which must not be mistaken for a run in which nothing happened.
+    /// The build has no statistics, which must not be mistaken for a run in which nothing happened.
     pub(crate) disabled: bool,
 }
 
 impl Snapshot {
-    /// Statistics of one identity are merged.
+    /// Statistics with one group, name and kind are merged.
     #[inline]
     pub(crate) fn from_entries(entries: Vec<(Declaration<'static>, Value)>) -> Self {
         let (catalog, values) = Catalog::new(entries);
@@ -48,22 +52,15 @@ impl Snapshot {
     /// The values are given by position in the catalog. Those with one position are merged.
     #[inline]
     pub(crate) fn from_catalog(catalog: Shared<Catalog>, mut values: Vec<(usize, Value)>) -> Self {
-        // The catalog's value has the keys of every static with this identity.
+        // Statics that share a name may be keyed by different enums. The blank value has the variants of them all.
         for (position, value) in values.iter_mut().filter(|(_, value)| matches!(value, Value::Keyed(_))) {
             value.merge(&catalog.entries()[*position].blank);
         }
-        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
-        values.dedup_by(|(position, value), (kept_position, kept)| {
-            let same = position == kept_position;
-            if same {
-                kept.merge(value);
-            }
-            same
-        });
+        merge_by_position(&mut values);
         Self { catalog: Some(catalog), values, ..Self::default() }
     }
 
-    /// It does not allocate, so an unused one compiles to nothing.
+    /// The snapshot of a build without statistics. It does not allocate, so an unused one compiles to nothing.
     #[inline]
     pub(crate) fn disabled() -> Self {
         Self { coverage: Coverage { is_complete: false, ..Coverage::default() }, disabled: true, ..Self::default() }
@@ -92,12 +89,14 @@ impl Snapshot {
     /// The statistics for which `keep` is true, with their keys unchanged.
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(Statistic<'_>) -> bool) -> Self {
-        let kept: Vec<Statistic<'_>> = self.iter().filter(|statistic| keep(*statistic)).collect();
+        let mut kept = Vec::new();
+        let mut place = |statistic| {
+            kept.push(statistic);
+            kept.len() - 1
+        };
+        let positions: Vec<_> = self.iter().map(|statistic| keep(statistic).then(|| place(statistic))).collect();
         let mut cases = self.cases.clone();
-        if !cases.is_empty() {
-            let keys: alloc::collections::BTreeSet<_> = kept.iter().map(|statistic| statistic.key()).collect();
-            cases.iter_mut().for_each(|case| case.values.retain(|(key, _)| keys.contains(key)));
-        }
+        cases.iter_mut().for_each(|case| case.move_to(&positions));
         Self {
             cases,
             catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),
@@ -112,17 +111,25 @@ impl Snapshot {
 
     /// The values that were updated, as a case lists them.
     #[inline]
-    pub(crate) fn touched(&self) -> Vec<(alloc::string::String, Value)> {
-        let touched =
-            self.values.iter().filter(|(position, value)| *value != self.catalog().entries()[*position].blank);
-        let mut values: Vec<_> = touched.map(|(position, value)| (self.at(*position).key(), value.clone())).collect();
-        sort_by(&mut values, |a, b| a.0.cmp(&b.0));
-        values
+    pub(crate) fn touched(&self) -> Vec<(usize, Value)> {
+        let is_touched = |(position, value): &&(usize, Value)| *value != self.catalog().entries()[*position].blank;
+        self.values.iter().filter(is_touched).cloned().collect()
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, group: &str, name: &str, kind: &str) -> Option<usize> {
+        self.catalog().position(group, name, kind)
+    }
+
+    /// For each of this snapshot's statistics, the position that it has in `other`.
+    #[inline]
+    fn positions_in(&self, other: &Self) -> Vec<Option<usize>> {
+        self.iter().map(|ours| other.position(ours.group(), ours.name(), ours.kind())).collect()
     }
 
     #[inline]
     pub(crate) fn find(&self, group: &str, name: &str, kind: &str) -> Option<Statistic<'_>> {
-        self.catalog().position(group, name, kind).map(|position| self.at(position))
+        self.position(group, name, kind).map(|position| self.at(position))
     }
 
     #[inline]
@@ -131,10 +138,23 @@ impl Snapshot {
     }
 
     #[inline]
-    fn at(&self, position: usize) -> Statistic<'_> {
+    pub(crate) fn at(&self, position: usize) -> Statistic<'_> {
         let found = self.values.binary_search_by_key(&position, |(at, _)| *at);
         Statistic::new(&self.catalog().entries()[position], found.ok().map(|index| &self.values[index].1))
     }
+}
+
+/// Sorts the values by position, and merges those that have the same.
+#[inline]
+fn merge_by_position(values: &mut Vec<(usize, Value)>) {
+    sort_by(values, |a, b| a.0.cmp(&b.0));
+    values.dedup_by(|(position, value), (kept_position, kept)| {
+        let is_same = position == kept_position;
+        if is_same {
+            kept.merge(value);
+        }
+        is_same
+    });
 }
 
 /// No statistics.

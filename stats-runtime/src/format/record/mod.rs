@@ -1,50 +1,111 @@
-//! The record format, which `docs/record-format.md` specifies.
+//! Writes a record, as `docs/record-format.md` specifies. Reading one needs the `serde` feature.
 
-#[cfg(feature = "serde")]
-pub(crate) mod cases;
-#[cfg(feature = "serde")]
-mod json;
-#[cfg(feature = "serde")]
-mod read;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
+use super::json::{Json, Writer, write_digits};
 use crate::data::declaration::{Better, Unit};
 use crate::data::snapshot::{Case, Coverage, Direction, Origin, Snapshot, Statistic};
-use crate::data::value::{Json, Quoted, Value};
+use crate::data::sort_by;
+use crate::data::value::Value;
 
 const FORMAT: &str = "stats-record";
 const VERSION: u64 = 1;
 
-/// One statistic or case a line, so that a saved record diffs well. The cases come apart from the snapshot, so that
-/// they need never all be in memory.
+/// Writes one statistic or case a line, so that a saved record diffs well.
+///
+/// `cases` stands in for the snapshot's own, so that they need never all be in memory. They must come in order of path,
+/// with their values by position in this snapshot's catalog.
 #[cfg_attr(not(feature = "_live"), inline)]
 pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
-    out.write_str("{\n")?;
-    for (key, value) in header(snapshot) {
-        writeln!(out, "  {}: {value},", Quoted(key))?;
-    }
-    out.write_str("  \"statistics\": [")?;
-    for (index, line) in lines(snapshot).enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line)?;
-    }
-    for (index, case) in cases.enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "\n  ],\n  \"cases\": [" } else { "," }, case_line(&case))?;
-    }
-    out.write_str("\n  ]\n}\n")
+    let mut json = Writer::new(out);
+    json.object(|json| {
+        header(snapshot).for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
+        json.line("\n  ").key("statistics").array(|json| {
+            statistic_lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
+            json.verbatim("\n  ");
+        });
+        let mut cases = cases.peekable();
+        if cases.peek().is_some() {
+            let mut writer = CaseWriter::new(snapshot);
+            json.line("\n  ").key("cases").array(|json| {
+                // After an error, such as a full disk, the other cases are not worth gathering.
+                let _ = cases.try_for_each(|case| writer.write(case, json.line("\n    ")));
+                json.verbatim("\n  ");
+            });
+        }
+        json.verbatim("\n");
+    });
+    json.verbatim("\n");
+    json.finish()
 }
 
+/// A record may have millions of values in its cases, so what they have in common is worked out once.
+struct CaseWriter {
+    /// For each statistic, what goes before its value: `, "KEY": `.
+    prefixes: Vec<String>,
+    /// For each statistic, its place in order of key, if that is not its position: `a-b.X` comes before `a.X`.
+    ranks: Option<Vec<usize>>,
+    /// The current case's values. Appending to a string is much quicker than a call through `dyn Write`.
+    members: String,
+}
+
+impl CaseWriter {
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn new(snapshot: &Snapshot) -> Self {
+        let mut keys: Vec<_> = snapshot.iter().map(Statistic::key).enumerate().collect();
+        sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
+        let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
+        for (rank, (position, key)) in keys.iter().enumerate() {
+            Writer::new(&mut prefixes[*position]).str(key).colon();
+            ranks[*position] = rank;
+        }
+        Self { prefixes, ranks: (!ranks.is_sorted()).then_some(ranks), members: String::new() }
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
+        if let Some(ranks) = &self.ranks {
+            sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
+        }
+        self.members.clear();
+        let mut has_only_counters = true;
+        for (position, value) in &case.values {
+            let prefix = &self.prefixes[*position];
+            if let Value::Counter(count) = value {
+                self.members.push_str(prefix);
+                write_digits(&mut self.members, *count)?;
+            } else {
+                has_only_counters = false;
+                written(value).iter().try_for_each(|value| write!(self.members, "{prefix}{value}"))?;
+            }
+        }
+        if has_only_counters {
+            // They own nothing, and dropping each to find that out would add a quarter to its cost.
+            case.values.drain(..).for_each(core::mem::forget);
+        }
+        json.object(|json| {
+            // Keys that every case has are spelled out, to save testing them for escapes.
+            json.verbatim(r#""path": "#);
+            json.array(|json| case.path.iter().for_each(|name| _ = json.str(name)));
+            let members = self.members.strip_prefix(", ").unwrap_or_default();
+            [r#", "values": {"#, members, "}"].into_iter().for_each(|text| json.verbatim(text));
+            endings(&case).for_each(|(key, value)| value.write(json.key(key)));
+        });
+        json.finish()
+    }
+}
+
+/// The fields of a case that did not end normally.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn case_line(case: &Case) -> Json<'_> {
-    let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
-    let values = case.values.iter().flat_map(|(key, value)| values(value).into_iter().map(|value| (&**key, value)));
-    let failure = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    Json::object([("path", path), ("values", Json::object(values))].into_iter().chain(failure))
+fn endings(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
+    let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
+    failed.into_iter().chain(case.is_running.then_some(("running", Json::Bool(true))))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
@@ -66,12 +127,14 @@ fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
-fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
-    snapshot.iter().flat_map(|statistic| values(statistic.value()).into_iter().map(move |value| line(statistic, value)))
+fn statistic_lines(snapshot: &Snapshot) -> impl Iterator<Item = Json<'_>> {
+    snapshot
+        .iter()
+        .flat_map(|statistic| written(statistic.value()).into_iter().map(move |value| statistic_line(statistic, value)))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
-fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
+fn statistic_line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     let better = match statistic.declaration().direction {
         Direction::Unstated => Json::Null,
         Direction::Stated(Better::Higher) => Json::text("higher"),
@@ -106,9 +169,9 @@ fn line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
     Json::object(fields.into_iter().chain(origin).chain(has_noisy_total.then_some(("noisy_total", Json::Bool(true)))))
 }
 
-/// One, unless the kind is unknown.
+/// A value as the record has it. The values of an unknown kind cannot be merged, so that kind may have several.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn values(value: &Value) -> Vec<Json<'_>> {
+fn written(value: &Value) -> Vec<Json<'_>> {
     let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
     vec![match value {
         Value::Counter(count) => Json::integer(*count),
