@@ -4,7 +4,6 @@
 //! Here a coroutine moves to the next thread after each update, which is one *turn*. Every thread stays in a scope of
 //! its own throughout, so an update that reaches the wrong thread always shows in the wrong scope: no race is needed.
 
-use std::cell::Cell;
 use std::fmt::Debug;
 use std::hint::black_box;
 use std::sync::{Barrier, Mutex};
@@ -23,11 +22,6 @@ static SIZES: Histogram;
 static LEVEL: Gauge;
 #[statistic]
 static TIME: Timer;
-
-thread_local! {
-    /// A counter with the fault, which the check must find.
-    static PLANTED: Cell<u64> = const { Cell::new(0) };
-}
 
 /// With an odd number, each thread could gain as many updates as it loses, and the fault would cancel out.
 const THREADS: u64 = 4;
@@ -56,7 +50,7 @@ fn take_turns(take_turn: &mut (dyn FnMut(u64) + Send)) -> Vec<Snapshot> {
             }
             end_of_turn.wait();
         }
-        COUNTED.add(PLANTED.get());
+        COUNTED.add(planted::get());
     };
     thread::scope(|scope| {
         let threads: Vec<_> = (0..THREADS).map(|thread| scope.spawn(move || capture(|| work(thread)).1)).collect();
@@ -103,7 +97,7 @@ macro_rules! compare {
 #[unsafe(no_mangle)]
 pub extern "C" fn check_coroutines() {
     let counted = |snapshot: &Snapshot| snapshot.value(&COUNTED);
-    if compare!("planted", |_| PLANTED.set(PLANTED.get() + 1), counted).is_ok() {
+    if compare!("planted", |_| planted::inc(), counted).is_ok() {
         println!("the planted fault did not show, so this build proves nothing");
     }
 
