@@ -29,17 +29,14 @@ for key, all in sorted(moves.items()):
 
 pub fn run() -> Result {
     let (tool, scratch) = (program::build_cargo_stats()?, tempfile::tempdir()?);
-    let built = ["--release", "--package=memory-probe", "--bin=cases", "--message-format=json"];
-    let messages = process::output_of(process::cargo("build").args(built))?;
-    let executable =
-        |line| serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str().map(String::from);
-    let recorder = messages.lines().find_map(executable).ok_or("the probe was not built")?;
+    let options = ["--release", "--package=memory-probe", "--bin=cases"];
+    let recorder = process::build(process::cargo("build").args(options), "cases")?;
 
     let folder = |cases: usize, variant: usize| scratch.path().join(format!("{cases}-{variant}"));
     let record = |cases: usize, variant: usize| {
         let _ = std::fs::remove_dir_all(folder(cases, variant));
         measure(|time| {
-            time.args([&recorder, &cases.to_string(), &variant.to_string()]);
+            time.arg(&recorder).args([cases.to_string(), variant.to_string()]);
             time.env("RUST_STATS_DIR", folder(cases, variant))
         })
     };

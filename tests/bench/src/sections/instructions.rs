@@ -1,7 +1,7 @@
 //! Instructions per update, counted by callgrind. Unlike times, they are the same in every run.
 
+use std::env;
 use std::process::Command;
-use std::{env, fs};
 
 use stats_runtime::Scope;
 
@@ -67,17 +67,8 @@ pub fn run_child(shape: &str, name: &str) -> Result {
 }
 
 fn instructions(shape: &str, name: &str) -> Result<f64> {
-    let profile = tempfile::NamedTempFile::new()?;
-    process::output_of(
-        Command::new("valgrind")
-            .args(["--tool=callgrind", "--quiet"])
-            .arg(format!("--callgrind-out-file={}", profile.path().display()))
-            .arg(env::current_exe()?)
-            .args([CHILD_FLAG, shape, name]),
-    )?;
-    let profile = fs::read_to_string(profile.path())?;
-    let total = profile.lines().find_map(|line| line.strip_prefix("summary: "));
-    Ok(total.ok_or("callgrind wrote no summary")?.trim().parse()?)
+    let (executed, _) = process::instructions(Command::new(env::current_exe()?).args([CHILD_FLAG, shape, name]))?;
+    Ok(executed)
 }
 
 pub fn run() -> Result {

@@ -10,6 +10,7 @@ mod kinds;
 mod lexer;
 mod memory;
 mod merge;
+mod plugin;
 mod remarks;
 mod scale;
 mod scopes;
@@ -17,6 +18,7 @@ mod summary;
 mod timer;
 mod trace;
 mod updates;
+mod visits;
 
 use crate::Result;
 
@@ -29,6 +31,7 @@ pub struct Section {
 
 const ALL: &[Section] = &[
     Section { name: "updates", title: "Counter updates", run: updates::run },
+    Section { name: "plugin", title: "Updates in a shared library", run: plugin::run },
     Section { name: "lexer", title: "The lexer", run: lexer::run },
     Section { name: "example", title: "The lexer as a program", run: example::run },
     Section { name: "instructions", title: "Instructions", run: instructions::run },
@@ -37,6 +40,7 @@ const ALL: &[Section] = &[
     Section { name: "histogram", title: "Histograms", run: histogram::run },
     Section { name: "timer", title: "Timers", run: timer::run },
     Section { name: "scopes", title: "Scopes", run: scopes::run },
+    Section { name: "visits", title: "A scope for each function", run: visits::run },
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "cases", title: "Many cases", run: cases::run },
     Section { name: "scale", title: "Scale", run: scale::run },
