@@ -48,6 +48,9 @@ fn main() {
             wait.recv().unwrap();
             process::exit(3)
         }
+        "never" => loop {
+            thread::park();
+        },
         other => panic!("unknown ending `{other}`"),
     }
 }
