@@ -14,12 +14,3 @@ mod backend {
         pub const KEY_CAPACITY: usize = 2;
     }
 }
-
-/// Stands in for the runtime's module of this name.
-mod data {
-    /// Keeps the first branch, which is the one for `std`.
-    macro_rules! choose {
-        (if $predicate:meta { $($yes:item)* } else $($rest:tt)+) => { $($yes)* };
-    }
-    pub(crate) use choose;
-}

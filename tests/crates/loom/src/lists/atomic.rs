@@ -92,11 +92,6 @@ impl<T: Word> Atomic<T> {
         result.map(T::from_word).map_err(T::from_word)
     }
 
-    pub fn fetch_update(&self, set: Ordering, get: Ordering, mut next: impl FnMut(T) -> Option<T>) -> Result<T, T> {
-        let result = self.loan().fetch_update(set, get, |word| next(T::from_word(word)).map(T::to_word));
-        result.map(T::from_word).map_err(T::from_word)
-    }
-
     fn loan(&self) -> Rc<AtomicUsize> {
         let address = ptr::from_ref(self).addr();
         LOANS.with_borrow_mut(|loans| {

@@ -3,10 +3,13 @@
 //! Loom sees only atomics. That a key's text is written before it is shared is left to `.ci/tsan`.
 
 mod atomic;
-#[path = "../../../../../stats-runtime/src/backend/live/keys.rs"]
+#[path = "../../../../../stats-runtime/src/backend/live/count/keys.rs"]
 mod keys;
-#[path = "../../../../../stats-runtime/src/backend/live/registry.rs"]
+#[allow(dead_code, reason = "only a site asks whether it is claimed")]
+#[path = "../../../../../stats-runtime/src/backend/live/count/registry.rs"]
 mod registry;
+#[path = "../../../../../stats-runtime/src/backend/live/count/static_ref.rs"]
+mod static_ref;
 
 use std::ptr;
 

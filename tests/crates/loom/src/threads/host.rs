@@ -1,23 +1,52 @@
 //! What `engine` takes from outside, in loom's terms and with room for only a few slots.
 
 use std::cell::{Cell, RefCell};
-use std::ops::{Deref, Range};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
-pub use loom::sync::{Mutex, MutexGuard, MutexGuard as Guard};
+use loom::sync::Mutex;
+pub use loom::sync::MutexGuard as Guard;
 
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
 pub const HOT_SLOTS: usize = 6;
 pub const HOT_WIDTH: usize = 1;
 pub const SPARE_SLOTS: usize = 0;
 pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
+pub const DEPTHS: usize = 2;
 
-pub type Calls = ();
+pub type Activity = ();
 pub type SystemVec<T> = Vec<T>;
 
 pub const fn system_vec<T>() -> SystemVec<T> {
     Vec::new()
+}
+
+pub struct PageVec<T>(Vec<T>);
+
+impl<T> PageVec<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn try_push(&mut self, item: T) -> bool {
+        self.0.push(item);
+        true
+    }
+}
+
+impl<T> Deref for PageVec<T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for PageVec<T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.0
+    }
 }
 
 pub fn keep_waiting(_: u32) -> bool {
@@ -163,12 +192,3 @@ pub fn reaches(window: *const AtomicU64, index: usize) -> bool {
 pub fn set_bits(word: &AtomicU64, bits: u64) {
     word.fetch_or(bits, Ordering::Release);
 }
-
-/// The models have none.
-pub enum Case {}
-
-impl Case {
-    pub fn absorb(&self, _: &[super::engine::Entry]) {}
-}
-
-pub fn restart_cases() {}

@@ -1,4 +1,4 @@
-//! A process and its threads, for one run of a model. The methods mirror the runtime's `update.rs` and `scope.rs`.
+//! A process and its threads, for one run of a model. The methods mirror the runtime's `update.rs` and `stay.rs`.
 
 use std::array::from_fn;
 use std::cell::Cell;
@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use loom::thread::JoinHandle;
 
-use super::engine::{Account, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, Sums, Target};
+use super::engine::{Account, Case, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, SpinLock, Sums, Target};
 use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,12 +61,11 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
             numbering: Numbering(AtomicU64::new(0)),
             ledger: Lock::new(Ledger::new()),
             newcomers: AtomicPtr::new(ptr::null_mut()),
+            totals: SpinLock::new(Sums::new(), false),
+            round: AtomicU32::new(1),
         };
         let no_table = from_fn(|_| AtomicU64::new(0));
-        let slots = Statistic::ALL.map(|statistic| {
-            let parking = Slots::parking(usize::from(statistic == Statistic::Peak));
-            Slots { hot: AtomicU32::new(parking), first: AtomicU32::new(0) }
-        });
+        let slots = Statistic::ALL.map(|_| Slots { hot: AtomicU64::new(0), first: AtomicU32::new(0) });
         let process = Rc::new(Process { engine, slots, no_table, threads: Cell::new(0) });
         main(&Thread::new(Rc::clone(&process), 0));
 
@@ -96,26 +95,26 @@ impl Thread {
 
     pub fn inc(&self, statistic: Statistic) {
         let word = statistic.width() - 1;
-        if !self.hot_row(statistic).try_inc(word) {
+        if !self.hot_row(statistic).is_some_and(|hot| hot.try_inc(word)) {
             self.local.add(self.engine(), self.slot(statistic) + word, 1);
         }
     }
 
     pub fn add(&self, statistic: Statistic, amount: u64) {
-        if !self.hot_row(statistic).try_add(0, amount) {
+        if !self.hot_row(statistic).is_some_and(|hot| hot.try_add(0, amount)) {
             self.local.add(self.engine(), self.slot(statistic), amount);
         }
     }
 
     pub fn raise(&self, rank: u64) {
-        if !self.hot_row(Statistic::Peak).try_raise(0, rank) {
+        if !self.hot_row(Statistic::Peak).is_some_and(|hot| hot.try_raise(0, rank)) {
             self.local.raise(self.engine(), self.slot(Statistic::Peak), rank);
         }
     }
 
     /// Gives a statistic its slots, as start-up does. That spares a model the races of first use.
     pub fn place(&self, statistic: Statistic) -> usize {
-        let first = self.engine().numbering.assign(self.slots_of(statistic), statistic.width());
+        let first = self.engine().numbering.assign(self.slots_of(statistic), statistic.width(), 0);
         assert!(first >= HOT_WIDTH, "a statistic has slots of its own");
         first
     }
@@ -139,10 +138,16 @@ impl Thread {
 
     pub fn run(&self, target: Target<&Account>, work: impl FnOnce()) {
         self.provide_tables();
-        let previous = self.local.with_target(|target| target.map(|scope| scope.share::<{ 1 << 32 }>()));
-        self.local.switch(self.engine(), target);
+        let previous = self.local.enter(self.engine(), target);
         work();
-        self.local.switch(self.engine(), previous.map(|hold| &**hold));
+        self.local.restore(self.engine(), &previous);
+    }
+
+    /// What was counted directly in a case.
+    pub fn case(&self, case: &Case) -> Values {
+        let mut sums = Sums::new();
+        self.local.pause(self.engine()).unwrap().add_case(case, &mut sums);
+        self.values(&sums)
     }
 
     /// The thread may still count afterwards, as a late destructor does.
@@ -183,18 +188,18 @@ impl Thread {
         &self.process.slots[statistic as usize]
     }
 
-    fn hot_row(&self, statistic: Statistic) -> HotRow {
-        let (window, hot) = (self.local.window.values.get(), self.slots_of(statistic).hot());
+    fn hot_row(&self, statistic: Statistic) -> Option<HotRow> {
+        let (window, hot) = (self.local.window.values.get(), self.slots_of(statistic).hot().0);
         assert!(window == self.local.window.no_table || host::reaches(window, hot), "a table is too short");
         // SAFETY: that was just checked, and each caller drops it at once.
-        unsafe { HotRow::new(window, hot) }
+        (hot != 0).then(|| unsafe { HotRow::new(window, hot) })
     }
 
     fn values(&self, sums: &Sums) -> Values {
         let mut values = [0; 4];
         for entry in sums.iter() {
             let has = |it: &Statistic| {
-                self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&entry.slot))
+                self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&entry.slot()))
             };
             values[Statistic::ALL.into_iter().find(has).expect("a slot with a value has an owner") as usize] +=
                 entry.value;
@@ -204,7 +209,12 @@ impl Thread {
 }
 
 pub fn open(parent: Target<&Account>) -> Handle {
-    Handle::open(parent, None).unwrap()
+    Handle::open(parent, None, None).unwrap()
+}
+
+pub fn open_case(parent: Target<&Account>) -> (Handle, &'static Case) {
+    let case = &*Box::leak(Box::new(Case::new("", parent.case())));
+    (Handle::open(parent, Some(case), None).unwrap(), case)
 }
 
 impl Drop for Thread {

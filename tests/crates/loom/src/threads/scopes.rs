@@ -1,4 +1,4 @@
-//! Scopes pass between threads, and a thread's table passes between scopes.
+//! Scopes pass between threads, and a thread's layer passes between scopes.
 
 use super::engine::Target::{Nowhere, Scope, Totals};
 use super::process::Statistic::{Count, Peak};
@@ -22,7 +22,7 @@ fn handed_to_a_worker() {
 }
 
 #[test]
-fn one_table_serves_two_scopes_under_a_reader() {
+fn one_layer_serves_two_scopes_under_a_reader() {
     bounded_model(|main| {
         main.place(Count);
         let [first, second] = [(); 2].map(|()| open(Totals));

@@ -16,6 +16,9 @@ pub struct SpinLock<T> {
 // SAFETY: the value is used only under the lock.
 unsafe impl<T: Send> Sync for SpinLock<T> {}
 
+/// Nothing that holds one can panic.
+impl<T> core::panic::RefUnwindSafe for SpinLock<T> {}
+
 pub struct Locked<'a, T>(&'a SpinLock<T>);
 
 impl<T> SpinLock<T> {
