@@ -28,3 +28,21 @@ fn no_floor_imports_from_one_above_or_from_the_root() {
         assert!(!code.contains(&"super::".repeat(depth)) || path == Path::new("backend/mod.rs"), "{}", path.display());
     }
 }
+
+#[test]
+fn no_folder_of_the_live_backend_imports_from_one_above() {
+    const FOLDERS: [&str; 6] = ["sys", "count", "timers", "cases", "bisection", "output"];
+    let live = Path::new(env!("CARGO_MANIFEST_DIR")).join("stats-runtime/src/backend/live");
+    for (floor, folder) in FOLDERS.iter().enumerate() {
+        let files = walkdir::WalkDir::new(live.join(folder)).into_iter().map(Result::unwrap);
+        for entry in files.filter(|entry| entry.file_type().is_file()) {
+            let text = fs::read_to_string(entry.path()).unwrap();
+            let imports: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            for above in FOLDERS[floor + 1..].iter().chain(&["scope", "constructor"]) {
+                let is_named = ["::", "{", ", "].iter().any(|before| imports.contains(&format!("{before}{above}::")))
+                    || imports.contains(&format!("live::{above}"));
+                assert!(!is_named, "{} imports {above}", entry.path().display());
+            }
+        }
+    }
+}

@@ -15,13 +15,13 @@ const SIGNALS: [i32; 4] = [2, 6, 15, 24];
 const ON_SIGNAL: &str = "RUST_STATS_ON_SIGNAL";
 
 /// Returns once it has counted.
-fn start(command: &mut Command) -> Child {
+pub fn start(command: &mut Command) -> Child {
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
     BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
     child
 }
 
-fn kill(mut child: Child, signal: i32) {
+pub fn kill(mut child: Child, signal: i32) {
     unsafe extern "C" {
         safe fn kill(process: u32, signal: i32) -> i32;
     }

@@ -11,6 +11,7 @@ mod libraries;
 mod memory;
 mod places;
 mod processes;
+mod running;
 mod trace;
 
 use std::path::{Path, PathBuf};
@@ -45,7 +46,10 @@ fn record_files(program: &Program) -> Vec<PathBuf> {
 
 /// How many processes began and left no record.
 fn lost(program: &Program) -> usize {
-    files_in(program.file("records")).iter().filter(|file| is_marker(file)).count()
+    let has_record = |marker: &Path| {
+        marker.with_file_name(format!("{}.json", &marker.file_stem().unwrap().to_str().unwrap()[1..])).exists()
+    };
+    files_in(program.file("records")).iter().filter(|file| is_marker(file) && !has_record(file)).count()
 }
 
 fn is_marker(file: &Path) -> bool {

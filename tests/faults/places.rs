@@ -39,6 +39,29 @@ fn an_allocator_counts_the_same_whatever_the_variables_say() {
 }
 
 #[test]
+fn no_output_changes_what_an_allocator_counts() {
+    let counted = |variables: &[(&str, &str)]| {
+        let program = awkward();
+        let mut command = steps(&program, "work-on-request=2000 flush work-on-request stop-counting-allocations");
+        command.env("COUNT_ALLOCATIONS", "1").envs([("RUST_STATS", "json"), ("RUST_STATS_FILE", "report")]);
+        command.envs(variables.iter().copied()).succeeds();
+        let reports = std::fs::read_to_string(program.file("report")).unwrap_or_default();
+        reports.lines().filter(|line| !line.contains("_ns")).map(String::from).collect::<Vec<_>>()
+    };
+    let plain = counted(&[]);
+    assert_eq!(plain.iter().any(|line| line.contains("main.GAUGE")), ENABLED);
+    for variables in [
+        &[("RUST_REMARKS_FILE", "remarks")][..],
+        &[("RUST_REMARKS", "missed=a.*d")],
+        &[("RUST_STATS_TRACE", "trace")],
+        &[("RUST_STATS_DIR", "records"), ("RUST_STATS_INTERVAL", "10ms"), ("RUST_STATS_ON_SIGNAL", "1")],
+        &[("RUST_STATS_ALLOW", "handler.COUNTER=0-2000"), ("__CARGO_STATS_JOURNAL", "journal")],
+    ] {
+        assert_eq!(counted(variables), plain, "{variables:?}");
+    }
+}
+
+#[test]
 fn an_allocator_may_count_through_reports_remarks_and_forks() {
     let program = awkward();
     recorded(&program, "lock-allocator-at-fork remark flush fork-while-busy=3 exit=3")

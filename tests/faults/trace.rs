@@ -63,3 +63,40 @@ fn each_process_needs_a_file_of_its_own() {
         assert_eq!((lengths, said.matches("put %p in the path").count()), when_on((spans, warnings)));
     }
 }
+
+#[test]
+fn spans_that_cross_become_asynchronous() {
+    let program = awkward();
+    steps(&program, "trace=a.trace cross-timers").succeeds();
+    if ENABLED {
+        let trace: Value = serde_json::from_str(&read(program.file("a.trace"))).unwrap();
+        let events = &trace["traceEvents"].as_array().unwrap()[1..];
+        let found: Vec<_> = events.iter().map(|event| [&event["ph"], &event["name"]]).collect();
+        assert_eq!(found, [["b", "main.TIMER"], ["e", "main.TIMER"], ["X", "handler.TIMER"]]);
+        assert!(events[0]["id"].is_string() && events[0]["id"] == events[1]["id"]);
+    }
+}
+
+#[test]
+fn open_spans_are_there_once_however_often_it_is_written() {
+    let program = awkward();
+    steps(&program, "trace=a.trace leave-timers-running flush count flush exit=3").exits_with(3);
+    assert_eq!(traces(&program).len(), when_on(1));
+    for (spans, _) in traces(&program) {
+        let names: Vec<_> = spans.iter().map(|span| &span["name"]).collect();
+        assert_eq!(names, ["main.TIMER", "handler.TIMER", "inner", "main.TIMER", "outer"]);
+        assert!(spans[1..].iter().all(|span| span["dur"].as_f64() >= Some(20_000.0) && span["tid"] != spans[0]["tid"]));
+    }
+}
+
+#[test]
+fn a_file_that_takes_the_number_of_any_of_ours_is_left_alone() {
+    let (program, work) = (awkward(), "count=2000 remark=2000 allow");
+    crate::recorded(&program, &format!("{work} close-all-and-open=theirs {work} allow allow"))
+        .envs([("RUST_STATS_TRACE", "a.trace"), ("RUST_STATS_ALLOW", "*=all"), ("__CARGO_STATS_JOURNAL", "journal")])
+        .succeeds();
+    assert_eq!(read(program.file("theirs")), "");
+    assert_eq!(traces(&program).iter().map(|trace| trace.0.len()).sum::<usize>(), when_on(4000));
+    crate::assert_remarks(&program, 4000);
+    assert_eq!(std::fs::read_to_string(program.file("journal")).unwrap_or_default().lines().count(), when_on(3));
+}

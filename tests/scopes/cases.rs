@@ -82,3 +82,43 @@ fn a_remark_takes_its_function_from_the_innermost_case() {
     let functions: Vec<_> = found.iter().map(|remark| remark.function()).collect();
     assert_eq!(functions, when_on(vec!["main"]));
 }
+
+#[test]
+fn a_stolen_function_goes_beside_the_one_that_waits() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    let function = |name: u32| {
+        case(format_args!("stolen {name:02}"), || {
+            let scope = Scope::current();
+            (0..16).into_par_iter().for_each(|_| {
+                scope.run(|| WORK.inc());
+                std::thread::sleep(std::time::Duration::from_micros(200));
+            });
+        });
+    };
+    set_active(true);
+    pool.install(|| (0..60).into_par_iter().for_each(function));
+    let record = Record::parse(&snapshot().render(Format::Record));
+    let mut cases = record.0["cases"].as_array().cloned().unwrap_or_default();
+    cases.retain(|case| case["path"].to_string().contains("stolen "));
+    let found: Vec<_> = cases
+        .iter()
+        .map(|it| (it["path"].clone(), it["values"].as_object().unwrap().values().next().cloned()))
+        .collect();
+    assert_eq!(
+        found,
+        when_on(Vec::from_iter((0..60).map(|name| (json!([format!("stolen {name:02}")]), Some(json!(16))))))
+    );
+}
+
+#[test]
+fn recursion_nests_unless_it_looks_like_a_stolen_job() {
+    fn descend(depth: u32, step: fn(&dyn Fn())) {
+        case(depth, || if depth < 2 { step(&|| descend(depth + 1, step)) } else { WORK.inc() });
+    }
+    let nested = when_on(vec![(json!([]), 1), (json!(["1"]), 1), (json!(["1", "2"]), 1)]);
+    assert_eq!(cases_of("plain", || descend(1, |next| next())), nested);
+    assert_eq!(cases_of("through run", || descend(1, |next| Scope::current().run(next))), nested);
+    assert_eq!(cases_of("after a join", || descend(1, |next| (drop(Scope::current()), next()).1)), nested);
+    let beside = when_on(vec![(json!([]), 1), (json!(["1"]), 0), (json!(["2"]), 1)]);
+    assert_eq!(cases_of("handed out", || descend(1, |next| (Scope::current(), next()).1)), beside);
+}

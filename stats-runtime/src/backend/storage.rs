@@ -143,6 +143,7 @@ pub struct Shape {
     /// The number of words.
     pub width: usize,
     /// The first this many words, two at most, are extremes, and the rest are sums.
+    #[cfg_attr(feature = "std", allow(dead_code, reason = "a table notes which of its slots are extremes"))]
     pub extremes: usize,
     #[cfg(feature = "alloc")]
     pub value: fn(&dyn Reading) -> Value,

@@ -7,9 +7,11 @@ use std::{mem, ptr, thread};
 
 use crate::stats::{count, main::COUNTER, remark};
 
-/// Counts once and says so, and then spends its time where a signal is least welcome.
+/// Counts once, unless it is `parked`, and says that it is ready. Then it spends its time where a signal is least welcome.
 pub fn work(place: &str) -> ! {
-    count();
+    if place != "parked" {
+        count();
+    }
     if place == "threads" {
         thread::spawn(|| {
             loop {
@@ -30,7 +32,7 @@ pub fn work(place: &str) -> ! {
                 0 => unsafe { libc::_exit(0) },
                 child => _ = unsafe { libc::waitpid(child, ptr::null_mut(), 0) },
             },
-            "idle" => thread::park(),
+            "idle" | "parked" => thread::park(),
             _ => panic!("unknown place `{place}`"),
         }
     }

@@ -10,6 +10,7 @@ mod plugin;
 mod signals;
 mod start;
 mod stats;
+mod timers;
 
 use std::fs::File;
 use std::os::fd::{AsRawFd, IntoRawFd};
@@ -27,6 +28,10 @@ fn main() {
         match step {
             "count" => (0..number()).for_each(|_| count()),
             "remark" => (0..number()).for_each(|_| remark()),
+            "work-on-request" => (0..number()).for_each(|_| stats::work_on_request()),
+            "leave-timers-running" => timers::leave_running(),
+            "cross-timers" => timers::cross(),
+            "cases" => (0..number()).for_each(|name| stats_runtime::case(name, || stats::main::COUNTER.inc())),
             "flush" => stats_runtime::flush(),
             "to-dir" => stats_runtime::report::to_dir(value),
             "allow" => println!("{}", if stats::main::COUNTER.allow() { "allowed" } else { "refused" }),
@@ -75,6 +80,7 @@ fn main() {
             "plugin-until-exit" => plugin::keep(value),
             "stay-busy" => forks::stay_busy(),
 
+            "close-all-and-open" => close_all_and_open(value),
             "lock-streams" => lock_streams(),
             "close-stderr" => assert_eq!(unsafe { libc::close(2) }, 0),
             "open-as-stderr" => assert_eq!(File::create(value).unwrap().into_raw_fd(), 2),
@@ -111,6 +117,12 @@ fn main() {
 /// Kills a process that hangs.
 fn start_watchdog() {
     unsafe { libc::alarm(60) };
+}
+
+/// As a daemon does. The file then has every number that the library may have had.
+fn close_all_and_open(path: &str) {
+    (3..256).for_each(|descriptor| _ = unsafe { libc::close(descriptor) });
+    (3..16).for_each(|descriptor| assert_eq!(File::create(path).unwrap().into_raw_fd(), descriptor));
 }
 
 fn lock_streams() {

@@ -22,7 +22,7 @@ fn install() {
     unsafe { libc::signal(libc::SIGUSR1, handle as *const () as _) };
 }
 
-/// Interrupts a thread that counts, reads, allocates and changes scope. Prints how often each side counted.
+/// Interrupts a thread that counts, reads, allocates, makes remarks and changes scope. Prints how often each side counted.
 pub fn storm() {
     static IS_OVER: AtomicBool = AtomicBool::new(false);
     install();
@@ -40,6 +40,7 @@ pub fn storm() {
     while !IS_OVER.load(SeqCst) {
         count();
         black_box((stats_runtime::capture(count), stats_runtime::snapshot()));
+        stats_runtime::case(counted % 7, crate::stats::remark);
         counted += 2;
     }
     sender.join().unwrap();

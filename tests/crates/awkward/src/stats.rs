@@ -19,7 +19,7 @@ macro_rules! every_kind {
             pub static GAUGE: Gauge;
             static RATIO: Ratio;
             static HISTOGRAM: Histogram;
-            static TIMER: Timer;
+            pub static TIMER: Timer;
             static CLASSES: Keyed<super::Class>;
             static NAMES: Keyed<str>;
 
@@ -44,4 +44,12 @@ pub use main::count;
 
 pub fn remark() {
     remark!(passed, pass: "awkward", name: "Done", function: "main", "done");
+}
+
+/// All of it allocates, but only if someone has asked for what it makes.
+pub fn work_on_request() {
+    let text = || String::from("text");
+    let name = std::fmt::from_fn(|f| f.write_str(&text()));
+    stats_runtime::case(name, || remark!(missed, pass: "awkward", name: "Text", "with {text}", text = text()));
+    let _ = handler::COUNTER.allow_with(text);
 }

@@ -29,6 +29,10 @@ pub mod fatal {
     pub fn note_progress() {}
 }
 
+pub fn blocked_signals() -> u64 {
+    0
+}
+
 pub fn start() {}
 
 pub fn is_last_thread() -> bool {

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 
-pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 use loom::sync::Mutex;
 pub use loom::sync::MutexGuard as Guard;
+pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
 pub const HOT_SLOTS: usize = 6;

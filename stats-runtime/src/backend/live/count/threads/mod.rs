@@ -3,20 +3,21 @@
 mod activity;
 mod engine;
 mod host;
+mod muting;
 mod read;
 mod stay;
 mod update;
 
 use core::cell::{Cell, UnsafeCell};
-use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
 pub use self::activity::{Span, Spans};
-pub use self::engine::{Case, Entry, Rule, Slots, Sums, Target};
-use self::engine::{Engine, Ledger, Local, Muting, Numbering, Paused, SpinLock};
+pub use self::engine::{Case, Entry, Rule, Slots, Sums};
+use self::engine::{Engine, Ledger, Local, Numbering, Paused, SpinLock};
 use self::host::Window;
 pub use self::host::has_dropped_a_count;
+pub use self::muting::{Muted, is_muted};
 pub use self::read::*;
 pub use self::stay::*;
 use self::update::with_local;
@@ -51,46 +52,6 @@ impl Slots {
     pub const fn unassigned() -> Self {
         const { Self { hot: AtomicU64::new(0), first: AtomicU32::new(0) } }
     }
-}
-
-/// While it lives, nothing that this thread does is counted, by a gauge either. It is for the library's own work, so
-/// that an allocator's counts do not depend on what reports were asked for.
-pub struct Muted {
-    before: Muting,
-    this_thread: PhantomData<*const ()>,
-}
-
-impl Muted {
-    pub fn new() -> Self {
-        Self::set(Muting::All)
-    }
-
-    /// For making what the program will own. It frees that where gauges move, so they must move now too.
-    pub fn except_gauges() -> Self {
-        Self::set(if is_muted() { Muting::All } else { Muting::ExceptGauges })
-    }
-
-    /// For the program's own code, called from within the library's work.
-    pub fn lifted() -> Self {
-        Self::set(Muting::None)
-    }
-
-    #[inline(never)]
-    fn set(muting: Muting) -> Self {
-        Self { before: with_local(|local| local.mute(muting)), this_thread: PhantomData }
-    }
-}
-
-impl Drop for Muted {
-    #[inline(never)]
-    fn drop(&mut self) {
-        with_local(|local| local.mute(self.before));
-    }
-}
-
-#[inline(never)]
-pub fn is_muted() -> bool {
-    with_local(|local| local.muting() == Muting::All)
 }
 
 /// Whether a reader would have to wait for this thread.

@@ -6,7 +6,8 @@
 
 #![allow(unsafe_code)]
 
-use super::engine::{HotRow, Local};
+use super::engine::{HotRow, Local, Muting};
+use super::muting::{Muted, is_in_a_handler};
 use super::{ENGINE, LOCAL, provide_tables};
 use crate::backend::live::count::{Site, first_count};
 use crate::backend::live::sys::cpu;
@@ -113,6 +114,7 @@ extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
 #[inline(never)]
 fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &super::Engine, usize, u64)) {
     with_local(|local| {
+        let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
         if local.counts() && word < site.shape.width {
             site.enlist();
             let first = site.slots.first().unwrap_or_else(|| assign_slots(site));

@@ -63,9 +63,14 @@ impl Template {
 
     /// Call it for each use, since the child of a fork has another id.
     pub fn resolve(&self) -> PathBuf {
+        self.folder.join(self.as_given())
+    }
+
+    /// With the process id in it.
+    pub fn as_given(&self) -> PathBuf {
         let id = process_id().to_string();
         let expand = |part: &OsStr| part.to_str().map_or(part.into(), |part| OsString::from(part.replace("%p", &id)));
-        self.folder.join(self.path.iter().map(expand).collect::<PathBuf>())
+        self.path.iter().map(expand).collect()
     }
 }
 

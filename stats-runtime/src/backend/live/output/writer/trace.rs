@@ -140,7 +140,7 @@ fn with_trace(write: impl FnOnce(&mut Trace) -> io::Result<()>) -> bool {
     if let Some((Err(error), trace)) = held.as_mut().map(write).filter(Result::is_err).and_then(|it| Some((it, held.take()?))) {
         drop(held);
         set_on(false);
-        warn(format_args!("cannot write the trace to `{}`: {error}", trace.path.resolve().display()));
+        warn(format_args!("cannot write the trace to `{}`: {error}", trace.path.as_given().display()));
     }
     true
 }

@@ -9,7 +9,7 @@ use core::ffi::CStr;
 use core::ptr;
 
 pub use self::hooks::{Ticker, at_exit, at_fork, at_thread_end};
-pub use self::signals::uninterrupted;
+pub use self::signals::{blocked_signals, uninterrupted};
 pub use self::write::{append, claim, write_file, write_stream};
 
 /// Does before `main` what a first count, which may be in a signal handler, should not have to.

@@ -3,6 +3,8 @@
 use core::ffi::c_int;
 use core::{mem, ptr};
 
+const WRITE_SIGNALS: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+
 /// Runs `work`, which must not wait for another thread, where no handler can interrupt it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: a set is plain integers, and `sigfillset` initializes it.
@@ -19,12 +21,23 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// A digest of the signals that this thread has blocked, other than those which our writes block.
+pub fn blocked_signals() -> u64 {
+    let mut set = set_of(&[]);
+    // SAFETY: the set is initialized, and is plain integers.
+    let bytes = unsafe {
+        libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&[]), &raw mut set);
+        WRITE_SIGNALS.into_iter().for_each(|signal| _ = libc::sigdelset(&raw mut set, signal));
+        core::slice::from_raw_parts((&raw const set).cast::<u8>(), size_of_val(&set).min(16))
+    };
+    bytes.iter().fold(0, |digest, byte| digest.rotate_left(8) ^ u64::from(*byte))
+}
+
 /// Runs `write`, and discards the signals with which its failure would kill the process.
 pub fn without_write_signals<T>(write: impl FnOnce() -> std::io::Result<T>) -> std::io::Result<T> {
-    const SIGNALS: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
-    let blocked = Blocked::new(&set_of(&SIGNALS));
+    let blocked = Blocked::new(&set_of(&WRITE_SIGNALS));
     let result = write();
-    for signal in SIGNALS.into_iter().filter(|_| result.is_err()) {
+    for signal in WRITE_SIGNALS.into_iter().filter(|_| result.is_err()) {
         // SAFETY: the set is initialized.
         if unsafe { libc::sigismember(&raw const blocked.previous_mask, signal) } != 1 {
             discard(signal);

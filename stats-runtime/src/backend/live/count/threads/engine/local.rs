@@ -90,6 +90,7 @@ impl Local {
     #[inline]
     pub fn mute(&self, muting: Muting) -> Muting {
         let before = self.muting.replace(muting);
+        compiler_fence(SeqCst);
         self.aim(self.target.get());
         before
     }
@@ -171,6 +172,7 @@ impl Local {
     }
 
     pub fn add(&self, engine: &Engine, slot: usize, amount: u64) {
+        self.finish_aiming();
         if !self.try_add(slot, amount) {
             self.post(engine, &|| {
                 let overflowing = self.table.get().map_or(0, |table| table.restart(slot));
@@ -180,9 +182,15 @@ impl Local {
     }
 
     pub fn raise(&self, engine: &Engine, slot: usize, rank: u64) {
+        self.finish_aiming();
         if !self.table.get().is_some_and(|table| table.raise(slot, rank)) {
             self.post(engine, &|| Entry::new(slot, Rule::Extreme, i128::from(rank) + 1));
         }
+    }
+
+    /// A signal handler may have interrupted `aim`.
+    fn finish_aiming(&self) {
+        self.aim(self.target.get());
     }
 
     /// Counts outside the tables. `entry` runs while no one reads.

@@ -36,7 +36,7 @@ mod sums;
 mod table;
 mod tables;
 
-pub use self::account::{Account, Handle, Hold, Target};
+pub use self::account::{Account, Handle, Target};
 pub use self::case::Case;
 pub use self::hot::{HotRow, Numbering, Slots};
 pub use self::ledger::{Engine, Ledger, Paused};

@@ -1,0 +1,77 @@
+//! Keeps the library's own work out of the program's statistics.
+
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::engine::Muting;
+use super::with_local;
+use crate::backend::live::sys;
+
+// A signal handler that interrupts our work must still count. The system blocks its signal while it runs, and that is
+// what tells its updates from those of the allocator that we call.
+std::thread_local! {
+    /// The signals that were blocked when this thread was muted.
+    static BLOCKED: Cell<Option<u64>> = const { Cell::new(None) };
+}
+/// Asking for them is a system call. So until a muted thread has made an update, each thread asks only once.
+static HAS_MET_AN_UPDATE: AtomicBool = AtomicBool::new(false);
+
+/// While it lives, nothing that this thread does is counted. So an allocator's counts do not depend on what reports
+/// were asked for.
+pub struct Muted {
+    before: Muting,
+    /// What `BLOCKED` was for the guard around this one.
+    outer: Option<u64>,
+    this_thread: PhantomData<*const ()>,
+}
+
+impl Muted {
+    #[inline]
+    pub fn new() -> Self {
+        Self::set(Muting::All)
+    }
+
+    /// For making what the program will own. It frees that where gauges move, so they must move now too.
+    pub fn except_gauges() -> Self {
+        Self::set(if is_muted() { Muting::All } else { Muting::ExceptGauges })
+    }
+
+    /// For the program's own code, called from within the library's work.
+    pub fn lifted() -> Self {
+        Self::set(Muting::None)
+    }
+
+    #[inline(never)]
+    fn set(muting: Muting) -> Self {
+        let outer = BLOCKED.get();
+        if muting != Muting::None && (outer.is_none() || HAS_MET_AN_UPDATE.load(Relaxed)) {
+            BLOCKED.set(Some(sys::blocked_signals()));
+        }
+        Self { before: with_local(|local| local.mute(muting)), outer, this_thread: PhantomData }
+    }
+}
+
+impl Drop for Muted {
+    #[inline(never)]
+    fn drop(&mut self) {
+        with_local(|local| local.mute(self.before));
+        BLOCKED.set(self.outer.or(BLOCKED.get()));
+    }
+}
+
+/// Whether even gauges and the trace should ignore the caller.
+#[inline(never)]
+pub fn is_muted() -> bool {
+    with_local(|local| local.muting() == Muting::All) && !is_in_a_handler()
+}
+
+/// For an update on a muted thread.
+#[cold]
+pub(super) fn is_in_a_handler() -> bool {
+    if !HAS_MET_AN_UPDATE.load(Relaxed) {
+        HAS_MET_AN_UPDATE.store(true, Relaxed);
+    }
+    BLOCKED.get() != Some(sys::blocked_signals())
+}

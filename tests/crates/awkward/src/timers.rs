@@ -1,0 +1,34 @@
+//! Timers that do not end as they should.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use stats_runtime::case;
+
+use crate::stats::{handler, main};
+
+/// Leaves a thread in `outer > inner` for ever, with a timer running in each, for at least 20 ms so far.
+pub fn leave_running() {
+    let (started, wait) = mpsc::channel();
+    thread::spawn(move || {
+        case("outer", || {
+            let _outer = main::TIMER.start();
+            case("inner", || {
+                let _inner = handler::TIMER.start();
+                thread::sleep(Duration::from_millis(20));
+                started.send(()).unwrap();
+                loop {
+                    thread::park();
+                }
+            })
+        })
+    });
+    wait.recv().unwrap();
+}
+
+pub fn cross() {
+    let (first, second) = (main::TIMER.start(), handler::TIMER.start());
+    drop(first);
+    drop(second);
+}
