@@ -27,11 +27,8 @@ impl Storage for Site {
     ) -> bool {
         use alloc::string::ToString;
 
-        if super::bisection::is_on() {
-            return super::output::attempt(self, place, &mut move || describe.take().map(|it| it().to_string()));
-        }
-        self.row().inc(0);
-        true
+        let is_counted = !super::bisection::is_on() && count::try_inc_inline(self);
+        is_counted || super::output::attempt(self, place, &mut move || describe.take().map(|it| it().to_string()))
     }
 
     #[inline]

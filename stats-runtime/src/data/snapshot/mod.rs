@@ -112,14 +112,14 @@ impl Snapshot {
     /// The values that were updated, as a case lists them.
     #[inline]
     pub(crate) fn touched(&self) -> Vec<(usize, Value)> {
-        self.clone().into_touched()
+        let is_touched = |(position, value): &&(usize, Value)| *value != self.catalog().entries()[*position].blank;
+        self.values.iter().filter(is_touched).cloned().collect()
     }
 
+    /// As `touched`, for a snapshot that was given no blank value.
     #[inline]
-    pub(crate) fn into_touched(mut self) -> Vec<(usize, Value)> {
-        let mut values = core::mem::take(&mut self.values);
-        values.retain(|(position, value)| *value != self.catalog().entries()[*position].blank);
-        values
+    pub(crate) fn into_values(self) -> Vec<(usize, Value)> {
+        self.values
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl I
         let inside = order[index + 1..].iter().take_while(|(_, inner)| *inner > depth).count();
         let (family, mut sums, mut is_running) = (&order[index..=index + inside], Sums::new(), false);
         for some in family.chunks(CASES_IN_A_PAUSE) {
-            count::paused(|paused| some.iter().for_each(|(node, _)| paused.add_case(&node.case, &mut sums)));
+            count::paused(|paused| paused.add_cases(some.iter().map(|(node, _)| &node.case), &mut sums));
         }
         for address in family.iter().map(|(node, _)| address(Some(&node.case))) {
             let from_here = &running[running.partition_point(|(other, _)| *other < address)..];
@@ -37,7 +37,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl I
                 is_running = true;
             }
         }
-        let values = count::assemble(Extent::Case, &sums).into_touched();
+        let values = count::assemble(Extent::Case, &sums).into_values();
         let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
         is_listed.then(|| snapshot::Case { path: path.clone(), values, failure: None, is_running })
     });

@@ -40,7 +40,7 @@ pub fn find(parent: Option<&'static Case>, name: &dyn Display) -> Option<&'stati
         // A name that fails half-way is what it wrote.
         let _ = write!(text, "{name}");
     }
-    let name = text.as_str();
+    let name = text.as_bytes();
     let hash = count::hash(address(parent), name) as u32;
     let (mut place, mut bits, mut ours) = (&ROOTS[hash as usize % ROOTS.len()], hash.rotate_right(ROOT_BITS), None);
     loop {
@@ -48,7 +48,7 @@ pub fn find(parent: Option<&'static Case>, name: &dyn Display) -> Option<&'stati
             ours = ours.or_else(|| Node::new(parent, name, hash));
             ours
         })?;
-        if node.hash == hash && node.case.name == name && address(node.case.parent) == address(parent) {
+        if node.hash == hash && node.case.name.as_bytes() == name && address(node.case.parent) == address(parent) {
             if !node.was_entered() {
                 node.entered.store(count::round(), Relaxed);
             }
@@ -59,11 +59,11 @@ pub fn find(parent: Option<&'static Case>, name: &dyn Display) -> Option<&'stati
 }
 
 impl Node {
-    fn new(parent: Option<&'static Case>, name: &str, hash: u32) -> Option<&'static Self> {
+    fn new(parent: Option<&'static Case>, name: &[u8], hash: u32) -> Option<&'static Self> {
         let allocate = || {
             let mut text = system_vec();
             text.try_reserve_exact(name.len()).ok()?;
-            text.extend_from_slice(name.as_bytes());
+            text.extend_from_slice(name);
             let case = Case::new(core::str::from_utf8(text.leak()).ok()?, parent);
             let node = Self { case, hash, entered: AtomicU32::new(0), branches: [const { StaticRef::empty() }; 4] };
             Some(&*Box::leak(Box::try_new_in(node, System).ok()?))
@@ -102,7 +102,7 @@ pub fn have_overflowed() -> bool {
 }
 
 pub fn name_process(name: &str) {
-    Node::new(None, name, 0).inspect(|node| WHOLE_PROCESS.set(Some(node)));
+    Node::new(None, name.as_bytes(), 0).inspect(|node| WHOLE_PROCESS.set(Some(node)));
 }
 
 pub fn process_name() -> Option<&'static str> {
@@ -121,8 +121,8 @@ struct Text {
 }
 
 impl Text {
-    fn as_str(&self) -> &str {
-        core::str::from_utf8(self.short.get(..self.length).unwrap_or(&self.long)).unwrap_or_default()
+    fn as_bytes(&self) -> &[u8] {
+        self.short.get(..self.length).unwrap_or(&self.long)
     }
 }
 

@@ -36,7 +36,7 @@ impl Keys {
     pub fn word_of(&self, text: &str) -> Option<usize> {
         // SAFETY: zero bytes are an empty table, and the memory is never freed.
         let table = self.0.get_or_fill(|| unsafe { allocate(Layout::new::<Table>())?.cast::<Table>().as_ref() })?;
-        let hash = hash(0, text);
+        let hash = hash(0, text.as_bytes());
         // Read first: if all the hints were there before the search, a miss is final.
         let is_full = usize::from(table.hinted.load(Acquire)) == KEY_CAPACITY;
         let words = table.hints_from(hash).map_while(|hint| usize::from(hint.load(Acquire)).checked_sub(1));
@@ -107,9 +107,9 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
 }
 
 /// Quick rather than strong: the worst that colliding keys can do is a search through all of them.
-pub fn hash(seed: usize, text: &str) -> usize {
+pub fn hash(seed: usize, text: &[u8]) -> usize {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (mut hash, mut rest) = ((seed ^ text.len()) as u64, text.as_bytes());
+    let (mut hash, mut rest) = ((seed ^ text.len()) as u64, text);
     while let Some((word, tail)) = rest.split_first_chunk() {
         (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), tail);
     }

@@ -5,14 +5,19 @@ use alloc::string::{String, ToString};
 use core::panic::{AssertUnwindSafe, Location};
 
 use super::writer;
+use crate::backend::live::bisection;
 use crate::backend::live::count::{self, Muted, Site};
 use crate::backend::storage::Row;
 use crate::format::exchange::{Attempt, JournalLine};
 
 /// Counts the attempt if it is allowed.
-#[cold]
-pub fn attempt(site: &Site, place: &Location<'_>, describe: &mut dyn FnMut() -> Option<String>) -> bool {
-    let is_allowed = judge(site, place, describe).unwrap_or(true);
+///
+/// `extern "C"` promises not to unwind, so callers need no landing pad.
+#[cfg_attr(target_os = "linux", cold)]
+#[inline(never)]
+#[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+pub extern "C" fn attempt(site: &Site, place: &Location<'_>, describe: &mut dyn FnMut() -> Option<String>) -> bool {
+    let is_allowed = !bisection::is_on() || judge(site, place, describe).unwrap_or(true);
     if is_allowed {
         count::row(site).inc(0);
     }

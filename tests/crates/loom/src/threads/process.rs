@@ -146,7 +146,7 @@ impl Thread {
     /// What was counted directly in a case.
     pub fn case(&self, case: &Case) -> Values {
         let mut sums = Sums::new();
-        self.local.pause(self.engine()).unwrap().add_case(case, &mut sums);
+        self.local.pause(self.engine()).unwrap().add_cases([case].into_iter(), &mut sums);
         self.values(&sums)
     }
 

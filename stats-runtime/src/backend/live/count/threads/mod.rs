@@ -21,7 +21,7 @@ pub use self::muting::{Muted, is_muted};
 pub use self::read::*;
 pub use self::stay::*;
 use self::update::with_local;
-pub use self::update::{assign_slots, row};
+pub use self::update::{assign_slots, row, try_inc_inline};
 use super::atomic::AtomicU64;
 use super::registry;
 use crate::backend::live::sys::{self, Lock, Rank};

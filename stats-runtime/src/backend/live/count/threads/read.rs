@@ -10,7 +10,6 @@ use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
 use crate::backend::storage::Reading;
 use crate::data::snapshot::Snapshot;
-use crate::data::value::Value;
 
 /// The entries of one site.
 struct Entries<E> {
@@ -73,17 +72,12 @@ pub fn running() -> host::SystemVec<Running> {
 }
 
 pub fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
-    with_values(extent, entries, |listing, values| listing.snapshot(extent, values))
-}
-
-/// With the values of the sites that have entries, and their positions in the listing.
-pub fn with_values<T>(extent: Extent, entries: &[Entry], finish: impl FnOnce(&Listing, Vec<(usize, Value)>) -> T) -> T {
     /// For a thread that has given a static its slots, and is about to list it.
     const MOST_WAITS: u32 = 1000;
     let mut waits = 0;
     'again: loop {
         let (listing, mut rest) = (Listing::current(extent), entries);
-        let mut values = Vec::with_capacity(entries.len().min(256));
+        let mut values = Vec::with_capacity(entries.len().min(16));
         while let Some(entry) = rest.first() {
             let Some((site, position)) = listing.owner(entry.slot()) else {
                 waits += 1;
@@ -102,6 +96,6 @@ pub fn with_values<T>(extent: Extent, entries: &[Entry], finish: impl FnOnce(&Li
             }
             rest = others;
         }
-        return finish(&listing, values);
+        return listing.snapshot(extent, values);
     }
 }

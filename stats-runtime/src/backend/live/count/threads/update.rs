@@ -33,6 +33,17 @@ struct Update<'a> {
 
 #[inline(always)]
 pub fn row(site: &Site) -> impl Row {
+    update(site)
+}
+
+/// Adds one to the first word, if that takes no call.
+#[inline(always)]
+pub fn try_inc_inline(site: &Site) -> bool {
+    update(site).hot.is_some_and(|hot| hot.try_inc(0))
+}
+
+#[inline(always)]
+fn update(site: &Site) -> Update<'_> {
     let (first, offset) = site.slots.hot();
     // SAFETY: `assign_slots` gave the window's offset, and every window reaches every hot slot. A row lasts for one
     // update, during which this thread does not end.

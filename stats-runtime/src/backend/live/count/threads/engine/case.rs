@@ -19,18 +19,13 @@ impl Case {
         Self { name, parent, sums: SpinLock::new((0, Sums::new()), false) }
     }
 
-    #[inline]
     pub(super) fn absorb(&self, round: u32, entries: &[Entry]) {
         self.sums(round).1.absorb(entries);
     }
 
-    pub(super) fn add_to(&self, round: u32, sums: &mut Sums) {
-        sums.absorb(&self.sums(round).1);
-    }
-
     /// What is from an earlier round is forgotten, so a reset need not visit every case.
     #[inline]
-    fn sums(&self, round: u32) -> Locked<'_, (u32, Sums)> {
+    pub(super) fn sums(&self, round: u32) -> Locked<'_, (u32, Sums)> {
         let mut sums = self.sums.lock();
         if sums.0 != round {
             *sums = (round, Sums::new());

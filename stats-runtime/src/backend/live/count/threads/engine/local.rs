@@ -20,6 +20,8 @@ use super::tables::{Layer, Scoped, Tables};
 /// It has no destructor, so it works all through a thread's life.
 pub struct Local {
     pub window: Window,
+    /// The target's, if it has one.
+    layer: Cell<Option<&'static Layer>>,
     /// The one that the window shows.
     table: Cell<Option<&'static Table>>,
     /// A scope here is kept alive by its layer, or if it has none, by `kept`.
@@ -57,6 +59,7 @@ impl Local {
     pub const fn new(window: Window) -> Self {
         Self {
             window,
+            layer: Cell::new(None),
             table: Cell::new(None),
             target: Cell::new(Target::Totals),
             kept: ManuallyDrop::new(Cell::new(None)),
@@ -90,8 +93,7 @@ impl Local {
     #[inline]
     pub fn mute(&self, muting: Muting) -> Muting {
         let before = self.muting.replace(muting);
-        compiler_fence(SeqCst);
-        self.aim(self.target.get());
+        self.show();
         before
     }
 
@@ -101,7 +103,7 @@ impl Local {
     }
 
     /// Makes this thread count toward `target`.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self, engine: &Engine, target: Target<&Account>) -> Position {
         let before = Position { target: self.with_target(|it| it.map(|scope| scope.share())), depth: self.depth.get() };
         let is_deeper = matches!(target, Target::Scope(scope) if self.layer_of(scope.into()).is_none());
@@ -109,34 +111,40 @@ impl Local {
         before
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn restore(&self, engine: &Engine, position: &Position) {
         self.switch(engine, position.target.map(|hold| &**hold), position.depth);
     }
 
-    #[inline]
+    #[inline(always)]
     fn switch(&self, engine: &Engine, target: Target<&Account>, depth: usize) {
-        // Meanwhile, a signal handler that counts needs a table that stands still.
-        self.aim(Target::Totals);
-        self.depth.set(depth);
-        let kept = match target {
-            Target::Scope(scope) if self.layer_of(scope.into()).is_none() => self.bind(engine, scope),
-            _ => None,
+        let is_deeper = self.depth.replace(depth) < depth;
+        let (layer, kept) = match target {
+            Target::Scope(scope) => {
+                let layer = self.layer_of(scope.into()).or_else(|| self.bind(engine, scope, is_deeper));
+                (layer, layer.is_none().then(|| scope.share()))
+            }
+            Target::Totals => (self.layer_of_totals(), None),
+            Target::Nowhere => (None, None),
         };
-        self.aim(target.map(|scope| NonNull::from(*scope)));
+        self.aim(target.map(|scope| NonNull::from(*scope)), layer);
         self.kept.set(kept);
     }
 
-    /// Gives `scope` the layer at this depth. If there is none to give, returns a hold on the scope.
-    fn bind(&self, engine: &Engine, scope: &Account) -> Option<Hold> {
+    /// Gives `scope` the layer at this depth, if there is one to give.
+    #[inline(never)]
+    fn bind(&self, engine: &Engine, scope: &Account, is_deeper: bool) -> Option<&'static Layer> {
+        if !is_deeper {
+            // The layer in use may be drained, and a signal handler that counts needs one that stands still.
+            self.aim(Target::Totals, self.layer_of_totals());
+        }
         let depth = self.depth.get();
-        let layer = self.with_scoped(engine, |tables, scoped| {
+        self.with_scoped(engine, |tables, scoped| {
             self.release(engine, tables, scoped, depth);
             let layer = scoped.bind(depth, scope, tables)?;
             self.bound[depth].set(Some((scope.into(), layer)));
             Some(layer)
-        });
-        layer.flatten().is_none().then(|| scope.share())
+        })?
     }
 
     #[inline]
@@ -152,16 +160,26 @@ impl Local {
     }
 
     #[inline]
-    fn aim(&self, target: Target<NonNull<Account>>) {
-        let layer = match target {
-            Target::Totals => self.tables.get().map(|tables| &tables.totals),
-            Target::Scope(scope) => self.layer_of(scope),
-            Target::Nowhere => None,
-        };
+    fn layer_of_totals(&self) -> Option<&'static Layer> {
+        self.tables.get().map(|tables| &tables.totals)
+    }
+
+    #[inline(always)]
+    fn aim(&self, target: Target<NonNull<Account>>, layer: Option<&'static Layer>) {
         self.target.set(target);
-        self.table.set(layer.filter(|_| self.muting() == Muting::None).map(|layer| &layer.own));
-        self.window.set(self.table.get().map(Table::window));
-        // What the target was may be freed next, and a signal handler must not find it.
+        self.layer.set(layer);
+        self.show();
+    }
+
+    /// Points the window at the layer, unless the thread is muted.
+    #[inline(always)]
+    fn show(&self) {
+        // A signal handler may come between any two of these steps, and then repeats them.
+        compiler_fence(SeqCst);
+        let table = self.layer.get().filter(|_| self.muting() == Muting::None).map(|layer| &layer.own);
+        self.table.set(table);
+        self.window.set(table.map(Table::window));
+        // What the target was may be freed next, and a handler must not find it.
         compiler_fence(SeqCst);
     }
 
@@ -172,7 +190,7 @@ impl Local {
     }
 
     pub fn add(&self, engine: &Engine, slot: usize, amount: u64) {
-        self.finish_aiming();
+        self.show();
         if !self.try_add(slot, amount) {
             self.post(engine, &|| {
                 let overflowing = self.table.get().map_or(0, |table| table.restart(slot));
@@ -182,15 +200,10 @@ impl Local {
     }
 
     pub fn raise(&self, engine: &Engine, slot: usize, rank: u64) {
-        self.finish_aiming();
+        self.show();
         if !self.table.get().is_some_and(|table| table.raise(slot, rank)) {
             self.post(engine, &|| Entry::new(slot, Rule::Extreme, i128::from(rank) + 1));
         }
-    }
-
-    /// A signal handler may have interrupted `aim`.
-    fn finish_aiming(&self) {
-        self.aim(self.target.get());
     }
 
     /// Counts outside the tables. `entry` runs while no one reads.
@@ -292,7 +305,8 @@ impl Local {
         let map = |is_roomy| Tables::map(engine.numbering.table_length(is_roomy), thread);
         let new = || is_roomy.then(|| map(true)).flatten().or_else(|| map(false)).inspect(|it| engine.announce(it));
         self.tables.set(left.or_else(new));
-        self.aim(self.target.get());
+        // A scope that the thread is in already goes on without a layer.
+        self.aim(self.target.get(), self.layer_of_totals().filter(|_| matches!(self.target.get(), Target::Totals)));
     }
 
     /// Keeps this thread's counts, and frees its tables.
@@ -306,7 +320,7 @@ impl Local {
         self.has_ended.set(true);
         self.tables.set(None);
         self.bound.iter().for_each(|bound| bound.set(None));
-        self.aim(self.target.get());
+        self.aim(self.target.get(), None);
         while let Some(tables) = ledger.find(thread) {
             // SAFETY: only this thread could use them, and it has let go.
             unsafe { ledger.close(tables, engine) };

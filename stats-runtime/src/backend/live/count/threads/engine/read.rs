@@ -18,12 +18,14 @@ impl Paused<'_> {
         sums
     }
 
-    /// Adds what was counted directly in a case.
-    pub fn add_case(&self, case: &Case, sums: &mut Sums) {
-        case.add_to(self.engine.round(), sums);
-        self.each_layer(Target::Totals, &mut |layer, scope| {
-            if scope.and_then(|scope| scope.case).is_some_and(|own| ptr::eq(own, case)) {
-                sums.absorb(&layer.own.entries());
+    /// Adds what was counted directly in some cases.
+    pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone, sums: &mut Sums) {
+        cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.round()).1));
+        self.each_thread(&mut |_, scoped| {
+            for (layer, scope) in scoped.bound().filter(|(_, scope)| scope.reaches_totals) {
+                if scope.case.is_some_and(|own| cases.clone().any(|case| ptr::eq(own, case))) {
+                    sums.absorb(&layer.own.entries());
+                }
             }
         });
     }

@@ -1,5 +1,6 @@
 //! Values by slot, outside any table.
 
+use core::mem;
 use core::ops::Deref;
 
 use super::super::host::{SystemVec, note_dropped_count, system_vec};
@@ -33,6 +34,39 @@ impl Entry {
     }
 }
 
+/// The entries of some sums, from the slot that has been reached.
+#[derive(Default)]
+pub struct Cursor<'a>(&'a mut [Entry]);
+
+impl Cursor<'_> {
+    /// Entries must come in order of slot. False, with nothing changed, if the sums lack this one's.
+    #[inline(always)]
+    pub fn try_fold(&mut self, entry: Entry) -> bool {
+        let mut rest = mem::take(&mut self.0);
+        if rest.first().is_some_and(|next| next.slot != entry.slot) {
+            let skipped = count_below(rest, entry.slot);
+            rest = &mut rest[skipped..];
+        }
+        let Some(ours) = rest.first_mut().filter(|next| next.slot == entry.slot) else {
+            self.0 = rest;
+            return false;
+        };
+        ours.value = match entry.rule {
+            Rule::Sum => ours.value.wrapping_add(entry.value),
+            Rule::Extreme => ours.value.max(entry.value),
+        };
+        self.0 = &mut rest[1..];
+        true
+    }
+}
+
+#[cold]
+fn count_below(entries: &[Entry], slot: u32) -> usize {
+    // Slots differ by at least one, so it is no further off than that difference.
+    let near = &entries[..entries.len().min(slot.saturating_sub(entries[0].slot) as usize)];
+    if near.last().is_none_or(|last| last.slot < slot) { near.len() } else { near.partition_point(|it| it.slot < slot) }
+}
+
 /// Entries in order of slot.
 pub struct Sums(SystemVec<Entry>);
 
@@ -49,28 +83,16 @@ impl Sums {
             }
             return;
         }
-        let (ours, mut at, mut new) = (&mut self.0[..], 0, 0);
-        for entry in entries {
-            if let Some(next) = ours.get(at).filter(|next| next.slot < entry.slot) {
-                // Slots differ by at least one, so it is no further off than that difference.
-                let near = &ours[at..ours.len().min(at + (entry.slot - next.slot) as usize)];
-                let is_dense = near[near.len() - 1].slot < entry.slot;
-                at += if is_dense { near.len() } else { near.partition_point(|it| it.slot < entry.slot) };
-            }
-            match ours.get_mut(at) {
-                Some(same) if same.slot == entry.slot => {
-                    same.value = match entry.rule {
-                        Rule::Sum => same.value.wrapping_add(entry.value),
-                        Rule::Extreme => same.value.max(entry.value),
-                    };
-                    at += 1;
-                }
-                _ => new += 1,
-            }
-        }
+        let mut cursor = self.cursor();
+        let new = entries.iter().filter(|entry| !cursor.try_fold(**entry)).count();
         if new > 0 && self.reserve(new) {
             self.insert(entries, new);
         }
+    }
+
+    #[inline]
+    pub fn cursor(&mut self) -> Cursor<'_> {
+        Cursor(&mut self.0)
     }
 
     /// Adds the `new` entries whose slots are missing. It merges from the back, so that each entry moves once.

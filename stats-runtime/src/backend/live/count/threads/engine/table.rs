@@ -104,25 +104,27 @@ impl Table {
         entries
     }
 
-    /// For the owning thread, while it counts elsewhere and no one reads: visits each value, and forgets it.
+    /// For the owning thread, while it counts elsewhere and no one reads: visits each value in order, and forgets it.
     ///
-    /// With `stays_hot`, a sum that was used is left touched, since the next scope is likely to use it too.
+    /// A sum that was used is left touched, since the next scope is likely to use it too.
     #[inline(always)]
-    pub fn drain(&self, stays_hot: bool, mut visit: impl FnMut(usize, Rule, u64)) {
+    pub fn drain(&self, mut visit: impl FnMut(Entry)) {
+        let values = self.values;
         self.each_block(|block| {
-            let (extremes, mut kept) = (self.extremes(block).load(Relaxed), 0);
-            for index in ones(self.touched(block).load(Relaxed)) {
-                let (slot, cell) = (block * BITS + index, &self.values[block * BITS + index]);
-                let stored = cell.load(Relaxed);
-                cell.store(0, Relaxed);
-                if extremes & bit(index) != 0 {
-                    stored.checked_sub(1).inspect(|_| visit(slot, Rule::Extreme, stored));
-                } else if stored != ROOM {
-                    visit(slot, Rule::Sum, ROOM - room(stored));
-                    if stays_hot {
-                        cell.store(ROOM, Relaxed);
-                        kept |= bit(index);
-                    }
+            let extremes = self.extremes(block).load(Relaxed);
+            let touched = self.touched(block).load(Relaxed);
+            let mut kept = touched & !extremes;
+            for slot in ones(touched).map(|index| block * BITS + index) {
+                let stored = values[slot].load(Relaxed);
+                if extremes & bit(slot) == 0 && stored < ROOM {
+                    values[slot].store(ROOM, Relaxed);
+                    visit(Entry::new(slot, Rule::Sum, (ROOM - stored).into()));
+                } else {
+                    kept &= !bit(slot);
+                    let unusual =
+                        if stored == ROOM && extremes & bit(slot) == 0 { None } else { self.read_coldly(slot) };
+                    values[slot].store(0, Relaxed);
+                    unusual.into_iter().for_each(&mut visit);
                 }
             }
             self.touched(block).store(kept, Relaxed);
@@ -131,6 +133,40 @@ impl Table {
                 summary.store(summary.load(Relaxed) & !bit(block), Relaxed);
             }
         });
+    }
+
+    #[cold]
+    fn read_coldly(&self, slot: usize) -> Option<Entry> {
+        self.read(slot).filter(|entry| entry.value != 0)
+    }
+
+    /// For the owning thread, while no one reads: adds what `drain` gave. False, with nothing changed, if it does not fit.
+    #[inline(always)]
+    pub fn absorb(&self, entry: Entry) -> bool {
+        #[cold]
+        fn absorb_any(table: &Table, slot: usize, rule: Rule, value: u64) -> bool {
+            if rule == Rule::Sum { table.add(slot, value) } else { table.raise(slot, value - 1) }
+        }
+        // As on the hot path, a slot with room must be touched already.
+        let (value, room) = (entry.value as u64, self.values.get(entry.slot()).map(|cell| (cell, cell.load(Relaxed))));
+        match room.filter(|(_, room)| entry.rule == Rule::Sum && *room > value) {
+            Some((cell, room)) => cell.store(room - value, Relaxed),
+            None => return absorb_any(self, entry.slot(), entry.rule, value),
+        }
+        true
+    }
+
+    /// Leaves every slot untouched, under the same conditions as `drain`.
+    pub fn clear(&self) {
+        self.each_block(|block| {
+            ones(self.touched(block).swap(0, Relaxed)).for_each(|at| self.values[block * BITS + at].store(0, Relaxed));
+        });
+        self.summary.iter().take(self.used.swap(0, Relaxed) as usize).for_each(|summary| summary.store(0, Relaxed));
+    }
+
+    #[inline]
+    pub fn was_ever_used(&self) -> bool {
+        self.used.load(Relaxed) != 0
     }
 
     /// Visits the blocks that have a touched slot, in order.

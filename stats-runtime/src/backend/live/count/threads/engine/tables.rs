@@ -4,9 +4,10 @@ use core::ptr;
 
 use super::super::host::{Activity, AtomicPtr, AtomicU64, DEPTHS, PageVec, map, note_dropped_count};
 use super::account::{Account, Hold};
+use super::case::Case;
 use super::ledger::Engine;
 use super::spin_lock::SpinLock;
-use super::sums::{Entry, Rule, Sums};
+use super::sums::{Cursor, Entry, Sums};
 use super::table::Table;
 
 pub struct Tables {
@@ -54,7 +55,8 @@ impl Layer {
 
     /// Leaves every slot untouched.
     pub fn clear(&self) {
-        [&self.own, &self.inner].into_iter().for_each(|table| table.drain(false, |_, _, _| {}));
+        self.own.clear();
+        self.inner.clear();
     }
 }
 
@@ -119,40 +121,59 @@ impl Scoped {
     }
 
     fn drain(&mut self, depth: usize, tables: &Tables, engine: &Engine) {
-        let mut drained = core::mem::replace(&mut self.drained, PageVec::new());
-        if let Some((layer, scope)) = self.at(depth) {
-            // If the parent has the layer above, that passes the counts on. If not, each ancestor gets them now.
-            let above = self.at(depth - 1).filter(|(_, above)| scope.is_child_of(above));
-            let (parent, owes_ancestors) = (above.map(|(_, parent)| parent), above.is_none() && scope.has_parent);
-            let next = above.map(|(layer, _)| layer).or(scope.reaches_totals.then_some(&tables.totals));
-            let (next, is_read) = (next.map(|layer| layer.inner), scope.can_be_read());
-
-            for (table, is_own) in [(layer.own, true), (layer.inner, false)] {
-                let case = scope.case.filter(|_| is_own && scope.reaches_totals);
-                let is_wanted = case.is_some() || is_read || owes_ancestors;
-                table.drain(is_own, |slot, rule, value| {
-                    let fits = |next: &Table| match rule {
-                        Rule::Sum => next.add(slot, value),
-                        Rule::Extreme => next.raise(slot, value - 1),
-                    };
-                    if !next.as_ref().is_none_or(fits) {
-                        engine.post(parent, &[Entry::new(slot, rule, value.into())]);
-                    }
-                    if is_wanted && !drained.try_push(Entry::new(slot, rule, value.into())) {
-                        note_dropped_count();
-                    }
-                });
-                if !drained.is_empty() {
-                    case.inspect(|case| case.absorb(engine.round(), &drained));
-                    if owes_ancestors {
-                        scope.post(&drained);
-                    } else if is_read {
-                        scope.books().sums.absorb(&drained);
-                    }
-                    drained.clear();
+        let Self { layers, scopes, drained, .. } = self;
+        let at = |index: usize| Some(((*layers.get(index)?)?, scopes[index].as_deref()?));
+        let Some((layer, scope)) = at(depth - 1) else { return };
+        // If the parent has the layer above, that passes the counts on. If not, each ancestor gets them now.
+        let above = depth.checked_sub(2).and_then(at).filter(|(_, above)| scope.is_child_of(above));
+        let next = above.map(|(layer, _)| layer).or(scope.reaches_totals.then_some(&tables.totals));
+        let (next, parent) = (next.map(|layer| &layer.inner), above.map(|(_, parent)| parent));
+        let owes_ancestors = above.is_none() && scope.has_parent;
+        let is_read = owes_ancestors || scope.can_be_read();
+        let mut pass_on = |table: &Table, case: Option<&Case>| {
+            let mut case = case.map(|case| case.sums(engine.round()));
+            // If only the case wants them, most entries go straight there.
+            let cursor = case.as_mut().filter(|_| !is_read).map(|case| case.1.cursor());
+            let is_wanted = is_read || cursor.is_some();
+            drained.clear();
+            move_entries(table, next, cursor.unwrap_or_default(), is_wanted.then_some(drained), &|entry| {
+                engine.post(parent, &[entry]);
+            });
+            if !drained.is_empty() {
+                case.iter_mut().for_each(|case| case.1.absorb(drained));
+                if owes_ancestors {
+                    scope.post(drained);
+                } else if is_read {
+                    scope.books().sums.absorb(drained);
                 }
             }
+        };
+        pass_on(&layer.own, scope.case.filter(|_| scope.reaches_totals));
+        if layer.inner.was_ever_used() {
+            pass_on(&layer.inner, None);
         }
-        self.drained = drained;
     }
+}
+
+/// Adds each value of a table to the `next` one, or to `spill` if it does not fit there. Also adds it at the `cursor`,
+/// or to `rest` if that lacks its slot.
+#[inline(never)]
+fn move_entries(
+    table: &Table,
+    next: Option<&Table>,
+    mut cursor: Cursor<'_>,
+    mut rest: Option<&mut PageVec<Entry>>,
+    spill: &dyn Fn(Entry),
+) {
+    table.drain(
+        #[inline(always)]
+        |entry| {
+            if next.is_some_and(|next| !next.absorb(entry)) {
+                spill(entry);
+            }
+            if !cursor.try_fold(entry) && rest.as_mut().is_some_and(|rest| !rest.try_push(entry)) {
+                note_dropped_count();
+            }
+        },
+    );
 }
