@@ -16,11 +16,6 @@ impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
         Self::Counted(Counted::new(value))
     }
-
-    pub fn leak(self) -> Self {
-        let kept: &'static Self = alloc::boxed::Box::leak(alloc::boxed::Box::new(self));
-        Self::Static(kept)
-    }
 }
 
 impl<T> Clone for Shared<T> {

@@ -95,9 +95,9 @@ macro_rules! compare {
 
 /// Prints `exact`, or else each kind of update that reached the wrong thread.
 #[unsafe(no_mangle)]
-pub extern "C" fn check_coroutines() {
+pub extern "C" fn check_coroutines(plants_fault: bool) {
     let counted = |snapshot: &Snapshot| snapshot.value(&COUNTED);
-    if compare!("planted", |_| planted::inc(), counted).is_ok() {
+    if plants_fault && compare!("planted", |_| planted::inc(), counted).is_ok() {
         println!("the planted fault did not show, so this build proves nothing");
     }
 

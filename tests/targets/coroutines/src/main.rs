@@ -7,10 +7,12 @@ use libloading::Library;
 fn main() {
     // SAFETY: the path is that of this package's library.
     let library = env::args().nth(1).map(|path| unsafe { Library::new(path) }.unwrap());
-    let check: extern "C" fn() = match &library {
+    let check: extern "C" fn(bool) = match &library {
         // SAFETY: that is the function's type, and the library outlives the call.
         Some(library) => *unsafe { library.get(b"check_coroutines") }.unwrap(),
         None => coroutines::check_coroutines,
     };
-    check();
+    // There the planted fault adds one thread's offset to another's pointer, and so writes anywhere.
+    let is_wild = cfg!(target_arch = "aarch64") && library.is_some();
+    check(!is_wild);
 }

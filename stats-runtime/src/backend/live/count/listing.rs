@@ -52,14 +52,12 @@ impl Listing {
         use super::static_ref::StaticRef;
 
         static KEPT: [[StaticRef<Listing>; 8]; 2] = [const { [const { StaticRef::empty() }; 8] }; 2];
-        let make = || {
+        let keep = |place: &StaticRef<Self>| {
             let _muted = super::Muted::new();
-            let mut listing = Self::new(extent, length);
-            listing.catalog = listing.catalog.leak();
-            Some(&*alloc::boxed::Box::leak(listing.into()))
+            place.fill_from(Self::new(extent, length).into())
         };
         let places = &KEPT[usize::from(extent == Extent::Scope)];
-        places.iter().find_map(|place| place.get_or_fill(make).filter(|listing| listing.length >= length))
+        places.iter().find_map(|place| place.get().or_else(|| keep(place)).filter(|listing| listing.length >= length))
     }
 
     /// Of the first `length` sites.
@@ -100,14 +98,18 @@ impl Listing {
     pub fn owner(&self, slot: usize) -> Option<(&'static Site, usize)> {
         self.sites.get(*self.owners.get(slot)? as usize).copied()
     }
+}
 
+impl Shared<Listing> {
     /// Lists every declared statistic. `values` are those of the sites whose words were touched, by position.
     pub fn snapshot(&self, extent: Extent, mut values: Vec<(usize, Value)>) -> Snapshot {
         if extent == Extent::Program {
             let gauges = self.sites().filter(|(site, _)| site.level.read().is_some());
             values.extend(gauges.map(|(site, position)| (position, site.value(&Untouched))));
         }
-        let mut snapshot = Snapshot::from_catalog(self.catalog.clone(), values);
+        let catalog =
+            if let Self::Static(kept) = *self { Shared::Static(&*kept.catalog) } else { self.catalog.clone() };
+        let mut snapshot = Snapshot::from_catalog(catalog, values);
         snapshot.coverage.processes = u64::from(extent == Extent::Program);
         snapshot.coverage.is_complete = RUN_AT_START;
         #[cfg(feature = "std")]

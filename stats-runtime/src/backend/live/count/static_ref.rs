@@ -40,6 +40,17 @@ impl<T: Sync> StaticRef<T> {
             self.get()
         })
     }
+
+    /// As `get_or_fill`, but a value that loses the race is freed.
+    #[cfg(feature = "std")]
+    pub fn fill_from(&self, value: std::boxed::Box<T>) -> Option<&'static T> {
+        let value = std::boxed::Box::into_raw(value);
+        if self.0.compare_exchange(ptr::null_mut(), value, AcqRel, Acquire).is_err() {
+            // SAFETY: no one else has seen it.
+            drop(unsafe { std::boxed::Box::from_raw(value) });
+        }
+        self.get()
+    }
 }
 
 #[inline]

@@ -2,6 +2,8 @@
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -14,32 +16,29 @@ pub struct OwnFile {
     identity: Identity,
 }
 
-/// The device, the inode and the time of creation, as far as the system has them. Inodes are reused.
-#[derive(Clone, Copy, PartialEq)]
-struct Identity(u64, u64, Option<SystemTime>);
+/// The device, the inode, and the time of creation, since inodes are reused.
+type Identity = Option<(u64, u64, Option<SystemTime>)>;
 
-impl Identity {
-    fn of(metadata: &Metadata) -> Self {
-        #[cfg(unix)]
-        let (device, inode) = (std::os::unix::fs::MetadataExt::dev(metadata), std::os::unix::fs::MetadataExt::ino(metadata));
-        #[cfg(not(unix))]
-        let (device, inode) = (0, 0);
-        Self(device, inode, metadata.created().ok())
-    }
+/// Elsewhere, a program has no way to close what it has not opened.
+fn identity(_metadata: &Metadata) -> Identity {
+    #[cfg(unix)]
+    return Some((_metadata.dev(), _metadata.ino(), _metadata.created().ok()));
+    #[cfg(not(unix))]
+    return None;
 }
 
 impl OwnFile {
     pub fn open(options: &mut OpenOptions, path: &Path) -> io::Result<Self> {
         // Without the flag, opening a FIFO that has no reader would block.
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_NONBLOCK);
+        options.custom_flags(libc::O_NONBLOCK);
         let file = options.open(path)?;
-        Ok(Self { identity: Identity::of(&file.metadata()?), file: Some(file) })
+        Ok(Self { identity: identity(&file.metadata()?), file: Some(file) })
     }
 
     /// Call it before each use.
     pub fn get(&self) -> io::Result<&File> {
-        let is_ours = |file: &&File| file.metadata().is_ok_and(|metadata| Identity::of(&metadata) == self.identity);
+        let is_ours = |file: &&File| file.metadata().is_ok_and(|metadata| identity(&metadata) == self.identity);
         self.file.as_ref().filter(is_ours).ok_or_else(|| io::Error::other("the program has closed it"))
     }
 

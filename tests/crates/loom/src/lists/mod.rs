@@ -8,6 +8,7 @@ mod keys;
 #[allow(dead_code, reason = "only a site asks whether it is claimed")]
 #[path = "../../../../../stats-runtime/src/backend/live/count/registry.rs"]
 mod registry;
+#[allow(dead_code, reason = "listings are not modelled")]
 #[path = "../../../../../stats-runtime/src/backend/live/count/static_ref.rs"]
 mod static_ref;
 
