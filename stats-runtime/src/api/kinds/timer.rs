@@ -38,7 +38,7 @@ impl<M: Mode> Timer<M> {
         TimerGuard { stopwatch: self.0.start(), this_thread: PhantomData }
     }
 
-    /// The totals of the finished calls, over all threads.
+    /// The totals of the finished calls, over all threads. A report also has those that are still running.
     #[must_use]
     pub fn get(&self) -> Timing {
         self.0.read(Self::interpret)

@@ -40,7 +40,7 @@ struct Series {
     /// The index of the rule that decides them.
     rule: Option<usize>,
     count: u64,
-    /// That of the latest attempt.
+    /// The thread that made the latest attempt.
     thread: usize,
 }
 
@@ -48,7 +48,7 @@ struct Series {
 pub struct Decision {
     pub is_allowed: bool,
     pub count: Option<Count>,
-    /// It lacks its place and description.
+    /// Set if this is the last attempt that its rule allows. The caller fills in the place and the description.
     pub last: Option<Attempt>,
 }
 

@@ -10,9 +10,9 @@ pub enum Viewer {
     Record,
     /// The program reads its own snapshots, as `set_active` says.
     Program,
-    /// They take their function from the case.
+    /// Remarks take their function from the case.
     Remarks,
-    /// It numbers transformations within their case.
+    /// A bisection numbers transformations within their case.
     Bisection,
     Trace,
 }

@@ -17,9 +17,9 @@ use crate::data::value::Value;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Program,
-    /// It has no gauges, and is less than a process.
+    /// A scope has no gauges, and is less than a process.
     Scope,
-    /// It has no gauges either, but its keys are the program's.
+    /// A case has no gauges either, but its keys are the program's.
     Case,
 }
 

@@ -6,7 +6,7 @@ use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
 
 pub struct Activity {
-    /// The innermost that it is in.
+    /// The innermost case that the thread is in.
     pub case: StaticRef<Case>,
     spans: SpinLock<Spans>,
 }
@@ -25,7 +25,7 @@ pub struct Spans {
 pub struct Span {
     /// `None` for a stay.
     pub timer: Option<&'static Site>,
-    /// The one that a call started in, or that a stay is in.
+    /// The case that a call started in, or that a stay is in.
     pub case: Option<&'static Case>,
     pub serial: u64,
     pub start_ns: u64,
@@ -34,11 +34,11 @@ pub struct Span {
     /// The time of the calls directly in it, and of the nearest ones of the same timer.
     pub nested_ns: u64,
     pub recursive_ns: u64,
-    /// It started where updates count.
+    /// The span started where updates count.
     pub counts: bool,
-    /// It belongs to a task that has been suspended.
+    /// The span belongs to a task that has been suspended.
     pub was_suspended: bool,
-    /// It is the outermost of such a task, so the spans before it are not around it.
+    /// The span is the outermost of such a task, so the spans before it are not around it.
     pub is_root: bool,
 }
 

@@ -47,7 +47,7 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 /// A path in which `%p` stands for the process id.
 pub struct Template {
-    /// The one that was current when the path was given.
+    /// The folder that was current when the path was given.
     folder: PathBuf,
     path: PathBuf,
 }

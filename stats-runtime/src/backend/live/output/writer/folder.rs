@@ -16,7 +16,7 @@ const LONGEST_NAME: usize = 48;
 pub struct Folder {
     path: PathBuf,
     name: OwnName,
-    /// It has room for any name, since a count may be what asks for a marker, from inside an allocator.
+    /// The marker's path, with room for any name, since a count may be what asks for a marker, from inside an allocator.
     marker: PathBuf,
     drafts: u64,
 }

@@ -12,7 +12,7 @@ use crate::format::record;
 
 #[derive(Clone)]
 pub struct Moment {
-    /// With the time so far of the timers that are running. It has no cases: they are read as they are written.
+    /// The totals, with the time so far of running timers. Cases are left out, and read as they are written.
     pub totals: Snapshot,
     /// The cases that threads are in, and what running timers add to each.
     running: Vec<(&'static Case, Vec<Entry>)>,

@@ -22,7 +22,7 @@ pub enum Occasion {
 }
 
 pub struct Reporter {
-    /// That of the report which was to be the last, and the process that wrote it.
+    /// Why the final report was written, if it has been, and by which process.
     ending: Option<(Occasion, u32)>,
     has_failed_at_interval: bool,
     pub format: Option<Format>,

@@ -26,7 +26,7 @@ pub const STALE: u8 = 1 << 6;
 pub static ROUTES_BY_KIND: [AtomicU8; 3] = [const { AtomicU8::new(STALE) }; 3];
 
 pub struct Router {
-    /// It narrows the files too.
+    /// Which remarks are printed. If set, only those are saved in a file too.
     pub printed: Option<Filter>,
     pub sink: Option<(Filter, Arc<dyn Sink>)>,
     pub stream: Stream,

@@ -23,7 +23,7 @@ pub struct Stream {
     /// Whole records only, so that each write leaves a file that parses.
     buffer: String,
     is_exiting: bool,
-    /// Those that have been warned about.
+    /// The files that could not be written, and have been warned about.
     failed: Vec<Destination>,
     unprinted: u64,
 }

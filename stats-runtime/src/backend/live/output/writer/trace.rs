@@ -4,13 +4,14 @@
 //! closing brackets, and the next one writes over that. So the file is whole between writes. A timer's span is added
 //! without allocating.
 
-use alloc::string::String;
-use core::fmt::{self, Display, Write as _};
-use core::sync::atomic::AtomicBool;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::fs::OpenOptions;
-use std::io::{self, Seek, SeekFrom};
+use std::io::{self, Cursor, Seek, SeekFrom, Write as _};
 use std::path::Path;
 
 use super::files::Template;
@@ -28,21 +29,25 @@ const BATCH_BYTES: usize = 64 << 10;
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static THRESHOLD_NS: AtomicU64 = AtomicU64::new(0);
 static OMITTED: AtomicU64 = AtomicU64::new(0);
+static PROCESS: AtomicU32 = AtomicU32::new(0);
 static TRACE: Lock<Option<Trace>> = Lock::new(Rank::Trace, None);
 
 pub type Held = Guard<'static, Option<Trace>>;
 
 pub struct Trace {
     path: Template,
-    process: u32,
     /// The child of a fork opens its own, if it has a span to write.
     file: Option<OwnFile>,
     /// Where the tail starts.
     length: u64,
     /// Events, each after a comma.
-    buffer: String,
-    /// How many spans have needed an id.
-    crossing: u64,
+    buffer: Vec<u8>,
+}
+
+/// It displays as the events of one span, each after a comma.
+struct Events<'a> {
+    subject: Subject<'a>,
+    interval: &'a Interval,
 }
 
 /// What a span is of.
@@ -59,8 +64,9 @@ pub fn is_on() -> bool {
 
 pub fn start(path: &Path) {
     flush();
-    let (path, process, buffer) = (Template::new(path), sys::process_id(), String::with_capacity(2 * BATCH_BYTES));
-    TRACE.lock().map(|mut trace| trace.replace(Trace { path, process, file: None, length: 0, buffer, crossing: 0 }));
+    let (path, buffer) = (Template::new(path), Vec::with_capacity(2 * BATCH_BYTES));
+    TRACE.lock().map(|mut trace| trace.replace(Trace { path, file: None, length: 0, buffer }));
+    PROCESS.store(sys::process_id(), Relaxed);
     set_on(true);
     // Now, so that a bad path is reported before the work rather than after it.
     with_trace(|trace| trace.write(0));
@@ -83,7 +89,7 @@ pub fn flush() {
             let ended = trace.buffer.len();
             for (span, _, interval) in open.iter().filter(|(.., it)| it.elapsed_ns >= THRESHOLD_NS.load(Relaxed)) {
                 let case = Subject::Case(span.case.map_or("", |case| case.name), "{}");
-                trace.add(&span.timer.map_or(case, Subject::Timer), interval);
+                write!(trace.buffer, "{}", Events { subject: span.timer.map_or(case, Subject::Timer), interval })?;
             }
             if trace.file.is_some() || !trace.buffer.is_empty() { trace.write(ended) } else { Ok(()) }
         });
@@ -94,7 +100,7 @@ pub fn flush() {
 pub fn timer(site: &Site, interval: &Interval) {
     if is_shown(interval) {
         let _muted = Muted::new();
-        add(&Subject::Timer(site), interval);
+        add(Subject::Timer(site), interval);
     }
 }
 
@@ -111,7 +117,7 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
                 }
             }
         });
-        add(&Subject::Case(case, &arguments), interval);
+        add(Subject::Case(case, &arguments), interval);
     }
 }
 
@@ -123,9 +129,13 @@ fn is_shown(interval: &Interval) -> bool {
     !is_short && !is_ours
 }
 
-fn add(subject: &Subject<'_>, interval: &Interval) {
+fn add(subject: Subject<'_>, interval: &Interval) {
+    // It is formatted outside the lock, and on the stack if it fits.
+    let (events, mut short) = (Events { subject, interval }, Cursor::new([0; 512]));
+    let long = write!(short, "{events}").is_err().then(|| events.to_string());
+    let bytes = long.as_ref().map_or(&short.get_ref()[..short.position() as usize], String::as_bytes);
     let is_added = with_trace(|trace| {
-        trace.add(subject, interval);
+        trace.buffer.extend_from_slice(bytes);
         if trace.buffer.len() < BATCH_BYTES { Ok(()) } else { sys::keeping_errno(|| trace.write(trace.buffer.len())) }
     });
     // It is from a signal handler that has interrupted another span.
@@ -152,41 +162,14 @@ pub fn hold() -> Option<Held> {
 /// For the child of a fork.
 pub fn restart(mut held: Held) {
     if let Some(trace) = held.as_mut() {
-        (trace.file, trace.process) = (None, sys::process_id());
+        trace.file = None;
+        PROCESS.store(sys::process_id(), Relaxed);
         trace.buffer.clear();
         OMITTED.store(0, Relaxed);
     }
 }
 
 impl Trace {
-    /// Viewers drop complete events that cross, so such a span becomes a pair of asynchronous ones.
-    fn add(&mut self, subject: &Subject<'_>, interval: &Interval) {
-        let &Interval { start_ns, elapsed_ns, track, may_cross } = interval;
-        self.crossing += u64::from(may_cross);
-        let phases = [("X", start_ns), ("b", start_ns), ("e", start_ns + elapsed_ns)];
-        for (phase, time_ns) in if may_cross { &phases[1..] } else { &phases[..1] } {
-            self.buffer.push_str(",\n");
-            Writer::new(&mut self.buffer).object(|json| {
-                json.verbatim(r#""ph": "#);
-                json.str(phase);
-                json.key("pid").integer(self.process);
-                json.key("tid").integer(track);
-                json.key("ts").raw(Micros(*time_ns));
-                if may_cross {
-                    json.key("id").text(format_args!("{}.{}", self.process, self.crossing));
-                } else {
-                    json.key("dur").raw(Micros(elapsed_ns));
-                }
-                match subject {
-                    Subject::Timer(Site { meta, .. }) => {
-                        json.key("cat").str("timer").key("name").text(format_args!("{}.{}", meta.group, meta.name));
-                    }
-                    Subject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
-                }
-            });
-        }
-    }
-
     /// The buffer's first `ended` bytes are for good, and the rest is part of the tail.
     fn write(&mut self, ended: usize) -> io::Result<()> {
         let file = match self.file.take() {
@@ -195,9 +178,9 @@ impl Trace {
         };
         let (mut file, brackets) = (self.file.insert(file).get()?, self.buffer.len());
         let _ = write!(self.buffer, "\n], \"otherData\": {{\"omittedSpans\": {}}}}}\n", OMITTED.load(Relaxed));
-        let mut write = |text: &str| {
+        let mut write = |text: &[u8]| {
             file.seek(SeekFrom::Start(self.length))?;
-            sys::write_file(file, text.as_bytes())?;
+            sys::write_file(file, text)?;
             file.set_len(self.length + text.len() as u64)
         };
         // On a full disk, what was written before stays whole.
@@ -225,11 +208,40 @@ impl Trace {
         let mut start = String::from("{\"traceEvents\": [\n");
         Writer::new(&mut start).object(|json| {
             json.key("ph").str("M").key("cat").str("").key("name").str("process_name");
-            [("pid", self.process), ("tid", 0), ("ts", 0)].into_iter().for_each(|(key, it)| json.key(key).integer(it));
+            [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)].into_iter().for_each(|(key, it)| json.key(key).integer(it));
             json.key("args").object(|json| json.key("name").text(sys::command_line()));
         });
         self.length = start.len() as u64;
         sys::write_file(file.get()?, start.as_bytes()).map(|()| file)
+    }
+}
+
+impl Display for Events<'_> {
+    /// Viewers drop complete events that cross, so such a span becomes a pair of asynchronous ones.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        static PAIRS: AtomicU64 = AtomicU64::new(0);
+        let (&Interval { start_ns, elapsed_ns, track, may_cross }, process) = (self.interval, PROCESS.load(Relaxed));
+        let pair = may_cross.then(|| PAIRS.fetch_add(1, Relaxed));
+        let phases = [("X", start_ns), ("b", start_ns), ("e", start_ns + elapsed_ns)];
+        for &(phase, time_ns) in if may_cross { &phases[1..] } else { &phases[..1] } {
+            // Keys and numbers are spelled out, since testing them for escapes would double the cost of a span.
+            write!(f, ",\n{{\"ph\": \"{phase}\", \"pid\": {process}, \"tid\": {track}, \"ts\": {}, ", Micros(time_ns))?;
+            match pair {
+                Some(pair) => write!(f, r#""id": "{process}.{pair}", "#)?,
+                None => write!(f, r#""dur": {}, "#, Micros(elapsed_ns))?,
+            }
+            let mut json = Writer::new(f);
+            match self.subject {
+                Subject::Timer(Site { meta, .. }) => {
+                    json.verbatim(r#""cat": "timer", "name": "#);
+                    json.text(format_args!("{}.{}", meta.group, meta.name));
+                }
+                Subject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
+            }
+            json.verbatim("}");
+            json.finish()?;
+        }
+        Ok(())
     }
 }
 

@@ -43,11 +43,11 @@ impl Target<&Account> {
 }
 
 pub struct Account {
-    /// Of handles in the low half, and of holds in the high half.
+    /// The number of handles in the low half, and of holds in the high half.
     references: AtomicU64,
     /// False for a scope that was made inside `uncounted`, and for its descendants.
     pub reaches_totals: bool,
-    /// The innermost that it is in.
+    /// The innermost case that the scope is in.
     pub case: Option<&'static Case>,
     /// The line that opened it, if it has a name.
     place: Option<&'static Location<'static>>,

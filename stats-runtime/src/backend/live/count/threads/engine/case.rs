@@ -10,7 +10,7 @@ use super::sums::{Entry, Sums};
 pub struct Case {
     pub name: &'static str,
     pub parent: Option<&'static Case>,
-    /// With the round that they are from. Locked only under another of the engine's locks, so never at a fork.
+    /// The round of the totals that the counts are from, and the counts. Locked only under another of the engine's locks, so never at a fork.
     sums: SpinLock<(u32, Sums)>,
 }
 

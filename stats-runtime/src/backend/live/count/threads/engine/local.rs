@@ -17,23 +17,23 @@ use super::sums::{Entry, Rule, Sums};
 use super::table::Table;
 use super::tables::{Layer, Scoped, Tables};
 
-/// It has no destructor, so it works all through a thread's life.
+/// A thread's state. It has no destructor, so it works all through a thread's life.
 pub struct Local {
     pub window: Window,
-    /// The target's, if it has one.
+    /// The target's layer, if it has one.
     layer: Cell<Option<&'static Layer>>,
-    /// The one that the window shows.
+    /// The table that the window shows.
     table: Cell<Option<&'static Table>>,
     /// A scope here is kept alive by its layer, or if it has none, by `kept`.
     target: Cell<Target<NonNull<Account>>>,
     kept: ManuallyDrop<Cell<Option<Hold>>>,
-    /// That of the innermost scope that the thread has entered. Scopes past `DEPTHS` take turns in the last layer.
+    /// How many scopes the thread has entered. Scopes past `DEPTHS` take turns in the last layer.
     depth: Cell<usize>,
     tables: Cell<Option<&'static Tables>>,
     /// Each depth's scope and layer, where the thread can see them without a lock. Depth 0 has none.
     bound: [Cell<Option<Binding>>; DEPTHS + 1],
     muting: Cell<Muting>,
-    /// It holds a lock in its tables, which a signal handler must not wait for.
+    /// The thread holds a lock in its tables, which a signal handler must not wait for.
     is_busy: Cell<bool>,
     /// The thread's tables are gone, but its other destructors may still count.
     has_ended: Cell<bool>,

@@ -32,7 +32,7 @@ pub struct Layer {
 
 /// The layers of scopes. That of depth 1 comes first.
 pub struct Scoped {
-    /// Each is mapped when it is first needed.
+    /// A layer is mapped when it is first needed.
     pub layers: [Option<&'static Layer>; DEPTHS],
     /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
     scopes: [Option<Hold>; DEPTHS],
