@@ -3,7 +3,6 @@
 mod baseline;
 mod collect;
 mod commands;
-mod compare;
 mod console;
 mod dataset;
 mod gate;
@@ -24,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::collect::arguments;
 use self::collect::build::launch;
-use self::commands::Verdict;
+use self::commands::Exit;
 
 /// See what a program counted, and find what made it worse
 #[derive(Parser)]
@@ -64,17 +63,19 @@ fn main() -> ExitCode {
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
     let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();
     let outcome = match &line[..] {
-        [_, flag, rest @ ..] if flag == launch::FLAG => launch::report(rest.iter().cloned()).map(|()| Verdict::Holds),
+        [_, flag, rest @ ..] if flag == launch::FLAG => launch::report(rest.iter().cloned()).map(|()| Exit::Success),
         _ => run(Cli::parse_from(separate(line)).command),
     };
-    match outcome {
-        Ok(Verdict::Holds) => ExitCode::SUCCESS,
-        Ok(Verdict::Fails) => ExitCode::from(1),
+    let code = match outcome {
+        Ok(Exit::Success) => ExitCode::SUCCESS,
+        Ok(Exit::Failure) => ExitCode::from(1),
         Err(error) => {
             console::error(format_args!("{error:#}"));
             ExitCode::from(2)
         }
-    }
+    };
+    collect::die_if_interrupted();
+    code
 }
 
 /// Puts a command line in the order that clap needs, where our flags mix freely with Cargo's.
@@ -88,7 +89,7 @@ fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
     line
 }
 
-fn run(command: Command) -> Result<Verdict> {
+fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Run(args) => commands::run::run("run", &args),
         Command::Test(args) => commands::run::run("test", &args),

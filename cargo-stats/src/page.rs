@@ -107,6 +107,35 @@ pub struct Point {
     pub link: Option<u64>,
 }
 
+/// Rows of data, for CSV. They are made as they are written, since there may be millions.
+pub struct Sheet<'a> {
+    pub headings: Vec<&'static str>,
+    pub rows: Box<dyn Iterator<Item = Vec<Field>> + 'a>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(headings: &[&[&'static str]], rows: impl IntoIterator<Item = Vec<Field>> + 'a) -> Self {
+        Self { headings: headings.concat(), rows: Box::new(rows.into_iter()) }
+    }
+}
+
+#[derive(Clone)]
+pub enum Field {
+    Text(String),
+    /// Written as it is. Empty if there is no data.
+    Number(String),
+}
+
+impl Field {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn number(number: Option<impl ToString>) -> Self {
+        Self::Number(number.map(|number| number.to_string()).unwrap_or_default())
+    }
+}
+
 /// The same for the same words.
 pub fn anchor(words: [&str; 2]) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

@@ -158,3 +158,10 @@ fn a_bad_setting_gives_one_warning_and_the_run_goes_on() {
         assert_eq!((said.lines().count(), said.contains(cause)), (when_on(1), ENABLED), "{said}");
     }
 }
+
+#[test]
+fn our_thread_does_not_keep_a_process_alive() {
+    let program = awkward();
+    recorded(&program, "fork-and-end-thread").env("RUST_STATS_INTERVAL", "1h").succeeds();
+    assert_counted(&merge_folder(&program, 2), 1);
+}

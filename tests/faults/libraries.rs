@@ -38,6 +38,15 @@ fn a_library_takes_its_thread_and_its_handlers_with_it() {
 }
 
 #[test]
+fn a_library_closes_its_trace() {
+    let (host, plugin) = (Package::new("awkward").enable_stats(false).build(), Package::new("plugin").build());
+    let mut command = recorded(&host, "descriptors");
+    command.arg(format!("plugin={}", plugin.path().display())).arg("descriptors").env("RUST_STATS_TRACE", "trace");
+    let [before, after] = crate::numbers(&command.succeeds().stdout);
+    assert_eq!((before, host.file("trace").exists()), (after, ENABLED));
+}
+
+#[test]
 fn a_library_that_stays_loaded_reports_after_the_exit_hooks_of_its_host() {
     let (program, plugin) = (awkward(), Package::new("plugin").build());
     recorded(&program, "").arg(format!("plugin-until-exit={}", plugin.path().display())).args(["fork=2"]).succeeds();

@@ -150,6 +150,13 @@ fn in_a_signal_handler_that_interrupts_a_first_count() {
 }
 
 #[test]
+fn in_a_signal_handler_that_interrupts_the_end_of_a_thread() {
+    let program = awkward();
+    let [handled] = numbers(&recorded(&program, "signal-thread-ends").succeeds().stdout);
+    assert_eq!(merge_folder(&program, 1).get("handler.COUNTER"), if_on(handled));
+}
+
+#[test]
 fn between_a_system_call_and_the_reading_of_its_error() {
     assert_eq!(steps(&awkward(), "errno").succeeds().stdout, "1234\n");
 }

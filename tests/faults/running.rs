@@ -6,7 +6,7 @@ use std::{fs, thread};
 use serde_json::json;
 use stats_runtime::ENABLED;
 
-use crate::support::{Program, Record, files_in, read};
+use crate::support::{Program, Record, Run, files_in, read};
 use crate::{awkward, is_marker, record_files, recorded};
 
 #[track_caller]
@@ -65,4 +65,9 @@ fn the_totals_are_saved_before_the_cases() {
         // The whole record may have replaced it before the kill.
         assert!(record.0["dropped_cases"] == true || record.0["cases"].as_array().unwrap().len() == 200_000);
     }
+}
+
+#[test]
+fn a_child_has_none_of_its_parents_time() {
+    recorded(&awkward(), "fork-while-timing").succeeds();
 }

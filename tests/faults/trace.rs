@@ -100,3 +100,12 @@ fn a_file_that_takes_the_number_of_any_of_ours_is_left_alone() {
     crate::assert_remarks(&program, 4000);
     assert_eq!(std::fs::read_to_string(program.file("journal")).unwrap_or_default().lines().count(), when_on(3));
 }
+
+#[test]
+fn it_is_whole_although_other_threads_are_timing_at_exit() {
+    for _ in 0..40 {
+        let program = awkward();
+        steps(&program, "trace=a.trace keep-timing").succeeds();
+        assert_eq!(traces(&program).len(), when_on(1));
+    }
+}

@@ -13,7 +13,8 @@ fn the_whole_process_can_be_a_case() {
         let mut command = via.command(&program, &[(FORMAT, "record"), (("RUST_STATS_CASE", "case"), "a.ir")]);
         let report = command.args(["count", "count-in-case=main"]).succeeds().stderr;
         let case = |path: &[&str], steps| json!({"path": path, "values": {"app.STEPS": steps, "size.LARGEST": 40}});
-        let cases = json!([case(&["a.ir"], 2), case(&["a.ir", "main"], 1)]);
+        let mut cases = json!([case(&["a.ir"], 2), case(&["a.ir", "main"], 1)]);
+        cases[0]["input"] = json!({"processes": 1, "lost": 0});
         assert_eq!(serde_json::from_str(&report).ok().map(|it: Value| it["cases"].clone()), ENABLED.then_some(cases));
     }
 }

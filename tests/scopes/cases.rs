@@ -119,6 +119,12 @@ fn recursion_nests_unless_it_looks_like_a_stolen_job() {
     assert_eq!(cases_of("plain", || descend(1, |next| next())), nested);
     assert_eq!(cases_of("through run", || descend(1, |next| Scope::current().run(next))), nested);
     assert_eq!(cases_of("after a join", || descend(1, |next| (drop(Scope::current()), next()).1)), nested);
+    let elsewhere: fn(&dyn Fn()) = |next| {
+        let scope = Scope::current();
+        std::thread::spawn(|| drop(scope)).join().unwrap();
+        next();
+    };
+    assert_eq!(cases_of("dropped elsewhere", || descend(1, elsewhere)), nested);
     let beside = when_on(vec![(json!([]), 1), (json!(["1"]), 0), (json!(["2"]), 1)]);
     assert_eq!(cases_of("handed out", || descend(1, |next| (Scope::current(), next()).1)), beside);
 }

@@ -1,9 +1,11 @@
 //! `cargo run` and `cargo test`, with statistics on and in a target folder of their own.
 
 use std::ffi::OsString;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +14,6 @@ use serde::Deserialize;
 use super::Workload;
 use super::arguments::CargoArguments;
 use super::config::Config;
-use super::lock::lock;
 
 /// How to call Cargo on one copy of the sources.
 #[derive(Clone)]
@@ -30,6 +31,8 @@ pub struct Cargo {
     pub workspace: PathBuf,
     /// Where everything that we build or keep goes.
     pub folder: PathBuf,
+    /// Keeps other runs out of the folder.
+    pub _lock: Option<Arc<File>>,
 }
 
 #[derive(Deserialize)]
@@ -49,14 +52,14 @@ impl Cargo {
         };
         let program = Workload::new(format!("cargo {subcommand}"), env::var_os("CARGO").unwrap_or("cargo".into()));
         let (overrides, target) = (arguments.take("--config"), arguments.take("--target-dir").pop());
-        let (workspace, folder) = Default::default();
-        let cargo = Self { subcommand, program, here, overrides, arguments, manifest, workspace, folder };
+        let (workspace, folder, _lock) = Default::default();
+        let cargo = Self { subcommand, program, here, overrides, arguments, manifest, workspace, folder, _lock };
 
         let Metadata { workspace_root: workspace, target_directory } = cargo.metadata()?;
         let target = target.map_or(Ok(target_directory), path::absolute).context("--target-dir")?;
-        let folder = claim_folder(&target, &workspace)
+        let (folder, lock) = claim_folder(&target, &workspace)
             .with_context(|| format!("{}: cannot create the folder", target.join("stats").display()))?;
-        Ok(Self { workspace, folder, ..cargo })
+        Ok(Self { workspace, folder, _lock: Some(lock.into()), ..cargo })
     }
 
     pub fn config(&self) -> Config {
@@ -108,18 +111,34 @@ fn nearest_manifest(here: &Path) -> Result<PathBuf> {
     })
 }
 
-/// `stats`, or `stats/2` and so on if workspaces share the target folder: Cargo would take one's build for another's.
-fn claim_folder(target: &Path, workspace: &Path) -> io::Result<PathBuf> {
+/// `stats`, or else `stats/2` and so on, and the lock that keeps it ours until we exit.
+///
+/// Workspaces that share a target folder get one each, or Cargo would take one's build for another's. So do runs at the
+/// same time, or one's build would replace the other's program while that runs.
+fn claim_folder(target: &Path, workspace: &Path) -> io::Result<(PathBuf, File)> {
     let first = target.join("stats");
-    let _claiming = lock(&first.join("owner.lock"), "another run")?;
+    fs::create_dir_all(&first)?;
     // It stays out of `git status` even where the target folder is not ignored.
     fs::write(first.join(".gitignore"), "*\n")?;
-    let folder = |number: usize| if number == 1 { first.clone() } else { first.join(number.to_string()) };
-    let owners: Vec<_> = (1..).map_while(|number| fs::read_to_string(folder(number).join("owner")).ok()).collect();
-    let ours = workspace.to_string_lossy();
-    let index = owners.iter().position(|owner| *owner == ours);
-    let index = index.or_else(|| owners.iter().position(|owner| !Path::new(owner).exists())).unwrap_or(owners.len());
-    fs::create_dir_all(folder(index + 1))?;
-    fs::write(folder(index + 1).join("owner"), &*ours)?;
-    Ok(folder(index + 1))
+    let folders =
+        || (1..).map(|number: usize| if number == 1 { first.clone() } else { first.join(number.to_string()) });
+    let (ours, owner) = (workspace.to_string_lossy(), |folder: &Path| fs::read_to_string(folder.join("owner")).ok());
+    let is_free = |folder: &PathBuf| owner(folder).is_none_or(|owner| owner == ours || !Path::new(&owner).exists());
+    let built_before =
+        folders().take_while(|folder| folder.exists()).filter(|it| owner(it).is_some_and(|owner| owner == ours));
+    for folder in built_before.chain(folders().filter(is_free)) {
+        fs::create_dir_all(&folder)?;
+        let lock = File::create(folder.join("run.lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => continue,
+            // As Cargo does, on a file system without locks.
+            Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {}
+            other => other?,
+        }
+        if is_free(&folder) {
+            fs::write(folder.join("owner"), &*ours)?;
+            return Ok((folder, lock));
+        }
+    }
+    unreachable!("there is always another number")
 }

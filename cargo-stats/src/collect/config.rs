@@ -44,10 +44,21 @@ impl Config {
             }
         }
         for folder in here.ancestors().map(|folder| folder.join(".cargo")).chain(cargo_home()) {
-            let old_name = folder.join("config");
-            config.read(&if old_name.exists() { old_name } else { folder.join("config.toml") }, false);
+            config.read_folder(&folder);
         }
         config
+    }
+
+    /// That of one `.cargo` folder, with what it includes.
+    pub fn of_folder(folder: &Path) -> Self {
+        let mut config = Self::default();
+        config.read_folder(folder);
+        config
+    }
+
+    fn read_folder(&mut self, folder: &Path) {
+        let old_name = folder.join("config");
+        self.read(&if old_name.exists() { old_name } else { folder.join("config.toml") }, false);
     }
 
     fn read(&mut self, file: &Path, is_override: bool) {

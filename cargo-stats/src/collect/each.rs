@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::input::files::{self, Found};
+use super::pattern::matching;
 
 const HEADING: &str = "Running";
 const PLACEHOLDER: &str = "{}";
@@ -95,25 +95,6 @@ impl Options {
             .map(Into::into)
             .collect()
     }
-}
-
-/// A file's case is named by its path from the last folder before any wildcard.
-fn matching(pattern: &str) -> Result<Vec<Found>> {
-    let path = PathBuf::from(pattern);
-    if path.exists() {
-        return files::walk(&[path], &|path| files::promised_record(path).is_none()).collect();
-    }
-    let depth = path.iter().skip_while(|part| !part.to_string_lossy().contains(['*', '?', '['])).count();
-    let fixed = path.iter().count() - depth;
-    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let paths = glob::glob_with(pattern, options)?.collect::<Result<Vec<_>, _>>()?;
-    // The library drops a leading `./`.
-    let dropped = |found: &Path| usize::from(path.starts_with(".") && !found.starts_with("."));
-    Ok(paths
-        .into_iter()
-        .filter(|it| it.is_file())
-        .map(|it| Found { depth: it.iter().count() + dropped(&it) - fixed, path: it })
-        .collect())
 }
 
 pub fn substitute(arguments: &mut [OsString], input: &Path) {

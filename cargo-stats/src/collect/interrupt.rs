@@ -1,29 +1,29 @@
-//! Ctrl-C and SIGTERM. Outliving them lets us end the workload and remove its records, and stop even if it succeeds.
+//! Ctrl-C and other signals that ask us to stop. Outliving one lets us end the workload and remove its records.
 
+use std::ffi::c_int;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::signal::*;
 use signal_hook::flag;
 
-#[derive(Default)]
-struct Flags {
-    is_fatal: Arc<AtomicBool>,
-    signal: Arc<AtomicUsize>,
-    deferrals: Mutex<usize>,
-}
+#[cfg(unix)]
+const SIGNALS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+#[cfg(not(unix))]
+const SIGNALS: [c_int; 2] = [SIGINT, SIGTERM];
 
-static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
-    let flags = Flags::default();
-    for signal in [SIGINT, SIGTERM] {
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static DEFERRALS: Mutex<usize> = Mutex::new(0);
+static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let is_fatal = Arc::<AtomicBool>::default();
+    // One that is ignored, as under `nohup`, stays so for the workload too.
+    for signal in SIGNALS.into_iter().filter(|signal| !is_ignored(*signal)) {
         // Without a handler the signal ends this process at once, which only leaves a temporary folder behind.
-        let _ = flag::register_conditional_default(signal, flags.is_fatal.clone())
-            .and_then(|_| flag::register_usize(signal, flags.signal.clone(), signal as usize));
+        let _ = flag::register_conditional_default(signal, is_fatal.clone())
+            .and_then(|_| flag::register_usize(signal, SIGNAL.clone(), signal as usize));
     }
-    // A second Ctrl-C is fatal. `timeout` sends SIGTERM twice, so that is not.
-    let _ = flag::register(SIGINT, flags.is_fatal.clone());
-    flags
+    is_fatal
 });
 
 /// While one is alive, a signal is only noted.
@@ -43,16 +43,37 @@ impl Drop for Deferral {
 }
 
 fn count(change: isize) {
-    let mut deferrals = FLAGS.deferrals.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut deferrals = DEFERRALS.lock().unwrap_or_else(PoisonError::into_inner);
     *deferrals = deferrals.saturating_add_signed(change);
-    FLAGS.is_fatal.store(*deferrals == 0 || FLAGS.signal.load(SeqCst) == SIGINT as usize, SeqCst);
+    IS_FATAL.store(*deferrals == 0, SeqCst);
+}
+
+pub fn signal() -> Option<c_int> {
+    Some(SIGNAL.load(SeqCst) as c_int).filter(|signal| *signal != 0)
 }
 
 pub fn has_arrived() -> bool {
-    FLAGS.signal.load(SeqCst) != 0
+    signal().is_some()
 }
 
-/// The terminal sends Ctrl-C to the workload too, but SIGTERM may have come to us alone.
-pub fn must_be_passed_on() -> bool {
-    FLAGS.signal.load(SeqCst) == SIGTERM as usize
+/// Ends this process by a signal from the terminal, if one has come. A shell stops its loop only if it sees that.
+pub fn die_if_interrupted() {
+    if let Some(signal) = signal().filter(|signal| *signal != SIGTERM) {
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zero is valid for every field, and with no new action the call only fills in the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(not(unix))]
+fn is_ignored(_: c_int) -> bool {
+    false
 }

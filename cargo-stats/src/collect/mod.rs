@@ -7,7 +7,7 @@ pub mod config;
 pub mod each;
 mod interrupt;
 mod locations;
-pub mod lock;
+mod pattern;
 mod process;
 mod replay;
 pub mod switch;
@@ -28,11 +28,12 @@ use tempfile::TempDir;
 
 use self::each::Inputs;
 use self::interrupt::Deferral;
-pub use self::interrupt::has_arrived as is_interrupted;
+pub use self::interrupt::{die_if_interrupted, has_arrived as is_interrupted};
+use self::process::Run;
 pub use self::replay::Replay;
 use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
-use crate::dataset::{Dataset, Merger, exchange, printable, running};
+use crate::dataset::{Coverage, Dataset, Merger, exchange, printable, running};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
@@ -52,7 +53,7 @@ pub struct Collector<'a> {
 
 struct Failure {
     why: String,
-    /// What it had counted, if it timed out.
+    /// What it had counted, if a time limit or a signal ended it.
     so_far: Dataset,
 }
 
@@ -153,7 +154,7 @@ impl<'a> Collector<'a> {
         })?;
         let (dataset, _) = merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish();
         let has_failures = dataset.cases.iter().any(|case| case.failure.is_some());
-        Ok((has_failures || dataset.coverage.processes > 0).then_some(dataset))
+        Ok((has_failures || dataset.coverage.processes > 0 || dataset.coverage.lost > Some(0)).then_some(dataset))
     }
 
     fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
@@ -168,12 +169,19 @@ impl<'a> Collector<'a> {
         let time_is_up =
             (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || input::load(&[records.path().to_owned()], self.options);
-        let status = process::run_within(&mut command, name, self.stdin.as_ref(), limit, time_is_up)?;
+        let is_unattended = !self.inputs.is_empty();
+        let status = Run { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }.status(command)?;
         if let Some(why) = self.each.ending.failure(status) {
-            return Ok(Err(Failure { why, so_far: status.map_or_else(|| load().ok(), |_| None).unwrap_or_default() }));
+            let was_stopped = status.and_then(|status| status.code()).is_none();
+            return Ok(Err(Failure { why, so_far: was_stopped.then(load).and_then(Result::ok).unwrap_or_default() }));
         }
         match load() {
             Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
+            // The loss is charged to this input, and the others go on.
+            Err(error) if is_unattended => {
+                let coverage = Coverage { lost: Some(error.downcast::<input::AllLost>()?.0), ..Coverage::default() };
+                Ok(Ok(Some(Dataset { coverage, ..Dataset::default() })))
+            }
             loaded => Ok(Ok(Some(loaded?))),
         }
     }

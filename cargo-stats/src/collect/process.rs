@@ -1,60 +1,74 @@
-//! Runs a program to its end, or ends it with all that it started.
+//! Runs a program to its end, or ends it with all that it started: its process group, or on Windows its job.
 
-use std::collections::HashSet;
-use std::process::{Child, Command, ExitStatus};
+use std::ffi::c_int;
+use std::io::{self, IsTerminal};
+use std::process::{Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System};
+use process_wrap::std::{ChildWrapper, CommandWrap};
+use signal_hook::consts::SIGTERM;
 
 use super::interrupt::{self, Deferral};
 use super::replay::Replay;
 use super::time_is_up::TimeIsUp;
 
 /// Between asking processes to end and killing them.
+#[cfg(unix)]
 const GRACE: Duration = Duration::from_secs(2);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
-/// `name` is what messages call it.
-pub fn run(command: &mut Command, name: &str, stdin: Option<&Replay>) -> Result<ExitStatus> {
-    run_within(command, name, stdin, None, None)?.context("it has no time limit")
+/// How to run a program.
+#[derive(Default)]
+pub struct Run<'a> {
+    /// What messages call it.
+    pub name: &'a str,
+    pub stdin: Option<&'a Replay>,
+    pub limit: Option<Duration>,
+    pub time_is_up: Option<TimeIsUp<'a>>,
+    /// Its output goes to a file, so no one could answer a prompt.
+    pub is_unattended: bool,
 }
 
-/// `None` if it was still running at the limit, however it then ended.
-pub fn run_within(
-    command: &mut Command,
-    name: &str,
-    stdin: Option<&Replay>,
-    limit: Option<Duration>,
-    time_is_up: Option<TimeIsUp<'_>>,
-) -> Result<Option<ExitStatus>> {
-    let _deferral = Deferral::new();
-    check_interrupt(name)?;
-    let mut child = command.spawn().with_context(|| format!("cannot start `{name}`"))?;
-    if let Some((replay, pipe)) = stdin.zip(child.stdin.take()) {
-        replay.feed(pipe);
-    }
-    let start = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break Some(status);
-        } else if interrupt::must_be_passed_on() {
-            end(&mut child)?;
-            break None;
-        } else if limit.is_some_and(|limit| start.elapsed() > limit) {
-            if let Some(time_is_up) = time_is_up {
-                time_is_up.announce(|| interrupt::has_arrived() || !matches!(child.try_wait(), Ok(None)));
-            }
-            // Once a process has been waited for, its id may be another's.
-            if child.try_wait()?.is_none() {
-                end(&mut child)?;
-            }
-            break None;
+impl Run<'_> {
+    /// `None` if it was still running at the limit, however it then ended.
+    pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
+        let _deferral = Deferral::new();
+        check_interrupt(self.name)?;
+        // Only our own group may read the terminal, and there the terminal's signals reach all that it starts.
+        let may_prompt =
+            !self.is_unattended && self.limit.is_none() && (io::stdin().is_terminal() || io::stderr().is_terminal());
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        if !may_prompt {
+            command.wrap(process_wrap::std::ProcessGroup::leader());
         }
-        thread::sleep(LONGEST_NAP.min(start.elapsed() / 32));
-    };
-    check_interrupt(name).map(|()| status)
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let mut family = command.spawn().with_context(|| format!("cannot start `{}`", self.name))?;
+        if let Some((replay, pipe)) = self.stdin.zip(family.stdin().take()) {
+            replay.feed(pipe);
+        }
+        let start = Instant::now();
+        let status = loop {
+            if let Some(signal) = interrupt::signal() {
+                end(&mut *family, !may_prompt, signal)?;
+                break None;
+            } else if let Some(status) = family.inner_mut().try_wait()? {
+                break Some(status);
+            } else if self.limit.is_some_and(|limit| start.elapsed() > limit) {
+                if let Some(time_is_up) = self.time_is_up {
+                    time_is_up
+                        .announce(|| interrupt::has_arrived() || !matches!(family.inner_mut().try_wait(), Ok(None)));
+                }
+                end(&mut *family, !may_prompt, SIGTERM)?;
+                break None;
+            }
+            thread::sleep(LONGEST_NAP.min(start.elapsed() / 32));
+        };
+        check_interrupt(self.name).map(|()| status)
+    }
 }
 
 pub fn check_interrupt(name: &str) -> Result<()> {
@@ -62,34 +76,25 @@ pub fn check_interrupt(name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn check_status(status: ExitStatus, name: &str) -> Result<()> {
-    ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
-    Ok(())
-}
-
-/// A process group of its own would be simpler to end, but could not read the terminal.
-fn end(child: &mut Child) -> Result<ExitStatus> {
-    let (mut system, start) = (System::new(), Instant::now());
-    let (mut family, mut asked) = (HashSet::from([Pid::from_u32(child.id())]), HashSet::new());
-    loop {
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
-        let all = || system.processes().values();
-        while let Some(next) =
-            all().find(|it| !family.contains(&it.pid()) && it.parent().is_some_and(|it| family.contains(&it)))
+/// Passes a signal on, and kills what is left after a moment.
+#[cfg_attr(not(unix), allow(unused_variables, reason = "Windows has no signals, so a job is ended at once"))]
+fn end(family: &mut dyn ChildWrapper, is_group: bool, signal: c_int) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        // In our own group, the program has had what came from the terminal.
+        if is_group || signal == SIGTERM {
+            let _ = family.signal(signal);
+        }
+        let start = Instant::now();
+        // This one does no harm, and lets a process that is stopped see the first.
+        while start.elapsed() < GRACE
+            && (family.inner_mut().try_wait()?.is_none() | (is_group && family.signal(libc::SIGCONT).is_ok()))
         {
-            family.insert(next.pid());
+            thread::sleep(LONGEST_NAP);
         }
-        let alive: Vec<_> =
-            all().filter(|it| family.contains(&it.pid()) && it.status() != ProcessStatus::Zombie).collect();
-        for process in &alive {
-            if start.elapsed() > GRACE || asked.insert(process.pid()) && process.kill_with(Signal::Term).is_none() {
-                process.kill();
-            }
-        }
-        if alive.is_empty() || start.elapsed() > 2 * GRACE {
-            child.kill()?;
-            return Ok(child.wait()?);
-        }
-        thread::sleep(LONGEST_NAP);
     }
+    let _ = family.start_kill();
+    // The program may have left its group.
+    let _ = family.inner_mut().start_kill();
+    family.inner_mut().wait().map(drop)
 }

@@ -6,7 +6,8 @@ use std::process::Stdio;
 use anyhow::Result;
 
 use super::each::Ending;
-use super::{Scratch, Workload, process};
+use super::process::Run;
+use super::{Scratch, Workload};
 use crate::dataset::attempts::Trial;
 use crate::dataset::exchange::{self, JournalLine};
 
@@ -27,13 +28,8 @@ impl Trials {
         let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         command.env(exchange::ALLOW, setting).env(exchange::JOURNAL, journal.path()).env(exchange::UNDER_COMMAND, "1");
-        let failure = self.ending.failure(process::run_within(
-            &mut command,
-            &self.workload.name,
-            None,
-            self.ending.timeout,
-            None,
-        )?);
+        let run = Run { name: &self.workload.name, limit: self.ending.timeout, is_unattended: true, ..Run::default() };
+        let failure = self.ending.failure(run.status(command)?);
         let mut trial = Trial { failure, ..Trial::default() };
         // A process that was killed may have left half a line.
         for line in fs::read(journal.path())?.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use anyhow::{Result, bail};
 use regex::Regex;
 
-use super::Verdict;
+use super::Exit;
 use crate::collect::trial::Trials;
 use crate::collect::{self, arguments, each, switch};
 use crate::search::transformations::{CONFIRMATIONS, Search};
@@ -23,7 +23,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let trials = Trials::new(switch::any_command(&args.command)?, args.ending.clone())?;
     let (progress, mut runs) = (console::bar("Bisecting", 1), 0);
     let mut search = Search::new(|setting: &str| {
@@ -42,5 +42,5 @@ pub fn run(args: &Args) -> Result<Verdict> {
         bail!("interrupted after {}{}", view::spell::counted(runs, "run", "runs"), so_far.unwrap_or_default());
     }
     console::print(&view::culprits::text(&answer?, runs))?;
-    Ok(Verdict::Holds)
+    Ok(Exit::Success)
 }

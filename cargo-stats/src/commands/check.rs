@@ -6,9 +6,9 @@ use anyhow::Result;
 use regex::Regex;
 use stats_runtime::Better;
 
-use super::Verdict;
-use super::diff::Sides;
-use super::verdict::Gate;
+use super::Exit;
+use super::diff::Paths;
+use super::gate::Gate;
 use crate::collect::arguments::quote;
 use crate::gate::rules::{self, Rule};
 use crate::gate::{CaseTolerance, Policy, Tolerance};
@@ -20,7 +20,7 @@ const HEADING: &str = "What counts as worse";
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    sides: Sides,
+    paths: Paths,
     #[command(flatten)]
     options: Options,
     /// How to print
@@ -83,15 +83,16 @@ impl Options {
     }
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy()?;
-    let (base, new) = args.sides.load()?;
-    let (accept, filter) = (accepting(&args.sides), args.filter.as_ref());
-    Gate { policy: &policy, format: args.format, filter, sides: None, accept: &accept, remarks: None }.judge(base, new)
+    let (accept, selection, filter) =
+        (&*accepting(&args.paths), args.paths.selection.case.as_ref(), args.filter.as_ref());
+    Gate { policy: &policy, selection, format: args.format, filter, sides: None, accept, remarks: None }
+        .run(args.paths.load()?)
 }
 
 /// A command that makes the new side the base.
-fn accepting(sides: &Sides) -> String {
+fn accepting(sides: &Paths) -> String {
     let (base, new) = (&sides.base, &sides.new);
     let maxima: String =
         sides.input.max.iter().map(|pattern| format!(" --max {}", quote([pattern.as_str()]))).collect();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Verdict;
+use super::Exit;
 use super::outcome;
 use crate::collect::switch;
 use crate::input;
@@ -23,7 +23,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let plan = args.outcome.plan(args.against.is_some())?;
     let options = &args.outcome.input;
     let base = args.against.as_ref().map(|file| {

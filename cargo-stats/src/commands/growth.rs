@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use super::Verdict;
+use super::Exit;
 use super::cases::Selection;
 use crate::dataset::printable;
 use crate::growth::{self, Curve};
@@ -43,12 +43,12 @@ fn exponent(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|it: &f64| it.is_finite()).ok_or("expected a number, such as 1.3")
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let mut dataset = input::load(&args.paths, &args.input)?;
     if dataset.cases.is_empty() && !args.paths.iter().any(|path| files::is_standard_input(path)) {
         dataset = input::load(&args.paths, &input::Options { by_file: true, ..args.input.clone() })?;
     }
-    args.selection.apply(&mut [&mut dataset])?;
+    args.selection.apply(&mut dataset)?;
     gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
     let growth = growth::measure(&dataset, &args.size, args.filter.as_ref())?;
     ensure!(
@@ -88,10 +88,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
             }));
             render::page(&page, format)
         }
-        None => view::csv(&growth)?,
+        None => render::csv(view::sheet(&growth))?,
     })?;
     if let Some(doubt) = doubt {
         bail!(doubt);
     }
-    Ok(if failed.is_empty() { Verdict::Holds } else { Verdict::Fails })
+    Ok(if failed.is_empty() { Exit::Success } else { Exit::Failure })
 }

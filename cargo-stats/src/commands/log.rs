@@ -7,20 +7,20 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
-use super::verdict::{self, Gate};
-use super::{Verdict, check};
+use super::gate::{Gate, exit};
+use super::{Exit, check};
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Replay, each};
-use crate::compare::cases::{Cases, Unpaired};
 use crate::dataset::{Dataset, printable};
-use crate::gate::{Judgement, Policy};
+use crate::gate::pairing::Sides;
+use crate::gate::{self, Account, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::Revision;
 use crate::search::commits::{Finding, first_failing};
 use crate::view::filter::Filter;
 use crate::view::history::History;
 use crate::view::spell::counted;
-use crate::{compare, console, input, render};
+use crate::{console, input, render};
 
 #[derive(clap::Args)]
 #[command(override_usage = "cargo stats log RANGE [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
@@ -57,7 +57,7 @@ struct Log<'a> {
     commits: Vec<Revision>,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let (policy, cargo) = (args.check.policy()?, Cargo::new("run", &args.cargo)?);
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &cargo.arguments.workload)?;
@@ -68,22 +68,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 impl Log<'_> {
     fn collect(&self, commit: &Revision) -> Result<Dataset> {
-        let mut dataset = commit.collect(self.cargo, &self.collector)?.context("it has no statistics")?;
-        self.args.selection.apply(&mut [&mut dataset])?;
-        Ok(dataset)
+        commit.collect(self.cargo, &self.collector)?.context("it has no statistics")
     }
 
-    /// Judges copies, since each side is needed again. `read` also gets the policy's warnings.
-    fn judge<T>(
-        &self,
-        base: &Dataset,
-        new: &Dataset,
-        read: impl FnOnce(&[Judgement<'_>], &Unpaired, Vec<String>) -> Result<T>,
-    ) -> Result<T> {
-        let (mut base, mut new) = (base.clone(), new.clone());
-        let unpaired = verdict::align(&self.policy, &mut base, &mut new)?;
-        let (judgements, warnings) = self.policy.judge(compare::changes(&base, &new)?.0, &Cases::new(&base, &new));
-        read(&judgements, &unpaired, warnings)
+    /// Judges copies, since each side is needed again.
+    fn judge<T>(&self, base: &Dataset, new: &Dataset, read: impl FnOnce(&Account<'_>) -> Result<T>) -> Result<T> {
+        let mut sides = Sides { base, new }.map(Dataset::clone);
+        read(&gate::judge(&self.policy, sides.as_mut(), self.args.selection.case.as_ref())?)
     }
 
     /// Says why a commit is passed over, unless the user has asked us to stop.
@@ -93,48 +84,48 @@ impl Log<'_> {
         Ok(format!("{error:#}"))
     }
 
-    fn history(&self) -> Result<Verdict> {
-        let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false })?;
-        let (mut previous, mut left_out, mut warned) = (None::<Dataset>, None, BTreeSet::new());
+    fn history(&self) -> Result<Exit> {
+        let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false });
+        let (mut previous, mut failed_at_start, mut warned) = (None::<Dataset>, None, BTreeSet::new());
         for commit in &self.commits {
-            let step = self.collect(commit).and_then(|mut dataset| {
-                // Totals over different inputs would not be comparable.
-                let failed = |it: &Dataset| {
-                    it.cases.iter().filter(|it| it.failure.is_some()).map(|it| it.name().to_owned()).collect()
-                };
-                let left_out: &BTreeSet<_> = left_out.get_or_insert_with(|| failed(&dataset));
-                dataset.leave_out(|name| left_out.contains(name));
-                if let Some(name) = failed(&dataset).first() {
-                    bail!("it fails on `{}`", printable(name));
-                }
-                self.judge(previous.as_ref().unwrap_or(&dataset), &dataset, |judgements, unpaired, warnings| {
-                    let fresh = warnings.into_iter().filter(|it| warned.insert(it.clone()));
-                    fresh.for_each(|it| console::warn(printable(&it)));
-                    history.add(commit, &dataset, judgements, unpaired)
+            let step = self.collect(commit).and_then(|dataset| {
+                self.judge(previous.as_ref().unwrap_or(&dataset), &dataset, |account| {
+                    account.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
+                    let fresh =
+                        account.warnings.iter().chain(&account.idle_rules).filter(|it| warned.insert((*it).clone()));
+                    fresh.for_each(|it| console::warn(printable(it)));
+                    // Totals over different inputs would make no trend.
+                    let failed: &BTreeSet<String> = failed_at_start.get_or_insert_with(|| {
+                        dataset.cases.iter().filter(|it| it.failure.is_some()).map(|it| it.name().into()).collect()
+                    });
+                    let mut shown = dataset.clone();
+                    shown.split_off(|name| failed.contains(name));
+                    self.args.selection.apply(&mut shown)?;
+                    history.add(commit, &shown, account);
+                    Ok(())
                 })?;
                 Ok(dataset)
             });
             match step {
                 Ok(dataset) => previous = Some(dataset),
-                Err(error) => history.skip(commit, Self::skip(commit, &error)?)?,
+                Err(error) => history.skip(commit, Self::skip(commit, &error)?),
             }
         }
         ensure!(previous.is_some(), "no commit of {} could be built and run", self.args.range);
         console::print(&match self.args.format.for_page() {
             Some(format) => render::page(&history.page(format == render::Format::Html), format),
-            None => history.csv()?,
+            None => render::csv(history.sheet())?,
         })?;
-        Ok(Verdict::Holds)
+        Ok(Exit::Success)
     }
 
-    fn bisect(&self) -> Result<Verdict> {
+    fn bisect(&self) -> Result<Exit> {
         let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
         let start = &self.commits[0];
         let base = self.collect(start).with_context(|| format!("the range's start, {}", start.title()))?;
-        let verdict_on =
-            |new: &Dataset| self.judge(&base, new, |judgements, unpaired, _| verdict::verdict(judgements, unpaired));
+        let verdict_on = |new: &Dataset| self.judge(&base, new, |account| exit(&account.verdict));
         ensure!(
-            verdict_on(&base)? == Verdict::Holds,
+            verdict_on(&base)? == Exit::Success,
             "the range's start, {}, already breaks a limit; start earlier",
             start.title()
         );
@@ -143,7 +134,7 @@ impl Log<'_> {
         let mut decisive = None;
         let finding = first_failing(self.commits.len() - 1, |index| {
             let commit = &self.commits[index];
-            match self.collect(commit).and_then(|new| Ok((verdict_on(&new)? == Verdict::Fails, new))) {
+            match self.collect(commit).and_then(|new| Ok((verdict_on(&new)? == Exit::Failure, new))) {
                 Ok((fails, new)) => {
                     decisive = if fails { Some(new) } else { decisive.take().or(Some(new)) };
                     Ok(Some(fails))
@@ -176,12 +167,13 @@ impl Log<'_> {
         let sides = format!("{sides} against {}.", start.title());
         let gate = Gate {
             policy: &self.policy,
+            selection: self.args.selection.case.as_ref(),
             format,
             filter: self.args.filter.as_ref(),
             sides: Some(&sides),
             accept: "",
             remarks: None,
         };
-        gate.judge(base, decisive.ok_or_else(|| anyhow!("no commit was judged"))?)
+        gate.run(Sides { base, new: decisive.ok_or_else(|| anyhow!("no commit was judged"))? })
     }
 }

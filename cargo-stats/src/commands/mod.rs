@@ -5,18 +5,19 @@ mod cases;
 pub mod check;
 pub mod diff;
 pub mod exec;
+mod gate;
 pub mod growth;
 pub mod log;
 mod outcome;
 pub mod remarks;
 pub mod run;
 pub mod show;
-mod verdict;
 mod watch;
 
 /// How a command ended, if it could tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Holds,
-    Fails,
+pub enum Exit {
+    Success,
+    /// Something got worse.
+    Failure,
 }

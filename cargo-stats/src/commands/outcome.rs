@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::Verdict;
-use super::verdict::Gate;
+use super::Exit;
+use super::gate::Gate;
 use super::{check, show};
 use crate::collect::{Collector, arguments, each};
 use crate::dataset::Dataset;
-use crate::gate::Policy;
+use crate::gate::pairing::Sides;
+use crate::gate::{self, Policy, Verdict};
 use crate::input;
 use crate::view::spell::counted;
-use crate::{baseline, render};
+use crate::{baseline, console, render};
 
 /// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
 const LONGEST_COMMAND: usize = 200;
@@ -61,28 +62,24 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub fn show(&self, new: Dataset) -> Result<Verdict> {
-        self.save(|| new.record(|_| true))?;
+    pub fn show(&self, new: Dataset) -> Result<Exit> {
+        self.save(&new)?;
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
         show::present(new, &self.options.show, &Default::default())?;
         ensure!(failed == 0, "{} failed, so the totals lack some work", counted(failed, "input", "inputs"));
-        Ok(Verdict::Holds)
+        Ok(Exit::Success)
     }
 
     /// The gate, with nothing to say of the sides yet.
     pub fn gate<'a>(&'a self, accept: &'a str) -> Gate<'a> {
         let filter = self.options.show.filter.as_ref();
-        Gate { policy: &self.policy, format: self.format, filter, sides: None, accept, remarks: None }
+        let selection = self.options.show.selection.case.as_ref();
+        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, accept, remarks: None }
     }
 
-    pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Verdict> {
-        self.save(|| new.record(|_| true))?;
-        self.judge(gate, base, new)
-    }
-
-    fn judge(&self, gate: &Gate<'_>, mut base: Dataset, mut new: Dataset) -> Result<Verdict> {
-        self.options.show.selection.apply(&mut [&mut base, &mut new])?;
-        gate.judge(base, new)
+    pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Exit> {
+        self.save(&new)?;
+        gate.run(Sides { base, new })
     }
 
     /// `subcommand` and `rest` are the command line without our own flags.
@@ -93,7 +90,7 @@ impl Plan<'_> {
         new: Dataset,
         subcommand: &str,
         rest: &[OsString],
-    ) -> Result<Verdict> {
+    ) -> Result<Exit> {
         let Options { input, each, .. } = self.options;
         let maxima = input.max.iter().flat_map(|pattern| ["--max".into(), pattern.as_str().into()]);
         let ours = maxima
@@ -107,17 +104,30 @@ impl Plan<'_> {
         if !self.options.save.as_ref().is_some_and(|save| is_same_file(save, file)) {
             return self.save_and_judge(&self.gate(&accept), base, new);
         }
-        // Replacing the baseline after a failure would let a second try pass.
-        let record = new.record(|_| true);
-        let verdict = self.judge(&self.gate(&accept), base, new)?;
-        if verdict == Verdict::Holds {
-            self.save(|| record)?;
+        // Saving after a failure would let a second try pass, and saving small losses would let them add up.
+        let (gate, to_save, mut sides) = (self.gate(&accept), new.clone(), Sides { base, new });
+        let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
+        let exit = gate.present(&account);
+        if matches!(account.verdict, Verdict::Passed(_)) {
+            if gate.selection.is_some() {
+                console::note(format_args!(
+                    "{} is kept as it was, since --case judges only a part of it",
+                    file.display()
+                ));
+            } else if account.judgements.iter().any(|judgement| judgement.has_slipped) {
+                console::note(format_args!(
+                    "{} is kept as it was, so that losses within the tolerance cannot add up; to replace it, --save without --against",
+                    file.display()
+                ));
+            } else {
+                self.save(&to_save)?;
+            }
         }
-        Ok(verdict)
+        exit
     }
 
-    fn save(&self, record: impl FnOnce() -> String) -> Result<()> {
-        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(&record(), file))
+    fn save(&self, new: &Dataset) -> Result<()> {
+        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(new, file))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
-use super::Verdict;
+use super::Exit;
 use crate::dataset::remark::{Kind, Remark};
 use crate::input::{files, remarks, text};
 use crate::remarks::symbol;
@@ -44,7 +44,7 @@ pub struct Args {
     format: PageOrCsv,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
     let keep = |remark: &Remark<'_>| {
         kinds.contains(&remark.kind)
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let summary = remarks::accumulate(&new, keep)?;
         match format {
             Some(format) => render::page(&view::summary::page(&summary, new.len(), &kinds, max_reasons), format),
-            None => view::summary::csv(&summary)?,
+            None => render::csv(view::summary::sheet(&summary))?,
         }
     } else {
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
@@ -74,9 +74,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let (base, new) = (remarks::accumulate(&base, keep)?, remarks::accumulate(&new, keep)?);
         match format {
             Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
-            None => view::changes::csv(&base, &new)?,
+            None => render::csv(view::changes::sheet(&base, &new))?,
         }
     };
     console::print(&text)?;
-    Ok(Verdict::Holds)
+    Ok(Exit::Success)
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Verdict;
+use super::Exit;
+use super::gate::Gate;
 use super::outcome;
-use super::verdict::Gate;
 use crate::collect::cargo::Cargo;
 use crate::collect::{Collector, Replay, Scratch, build};
 use crate::dataset::Dataset;
+use crate::gate::pairing::Sides;
 use crate::revision::Revision;
 use crate::{console, input};
 
@@ -33,7 +34,7 @@ pub struct Args {
     cargo: Vec<OsString>,
 }
 
-pub fn run(subcommand: &'static str, args: &Args) -> Result<Verdict> {
+pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     let plan = args.outcome.plan(args.against.is_some())?;
     let cargo = Cargo::new(subcommand, &args.cargo)?;
     ensure!(
@@ -69,12 +70,12 @@ fn compare(
     collector: Collector,
     plan: &outcome::Plan,
     args: &Args,
-) -> Result<Verdict> {
+) -> Result<Exit> {
     let name = &revision.name;
     let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
     let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
-    let remarks = folders.as_ref().map(|(base, new)| [base.path(), new.path()]);
-    let collector = Collector { remarks: remarks.map(|[base, _]| base), ..collector };
+    let remarks = folders.as_ref().map(|(base, new)| Sides { base: base.path(), new: new.path() });
+    let collector = Collector { remarks: remarks.map(|folders| folders.base), ..collector };
     let base = revision.collect(cargo, &collector).with_context(|| format!("the base, {name}"))?;
     ensure!(
         base.is_some() || args.allow_empty_base,
@@ -84,7 +85,7 @@ fn compare(
     if !cargo.arguments.is_quiet() {
         console::note("running the working tree");
     }
-    let new = working_tree(cargo, &Collector { remarks: remarks.map(|[_, new]| new), ..collector })?;
+    let new = working_tree(cargo, &Collector { remarks: remarks.map(|folders| folders.new), ..collector })?;
     match base {
         Some(base) => plan.save_and_judge(
             &Gate { sides: Some(&revision.sides()), remarks, ..plan.gate(&revision.accepting()) },

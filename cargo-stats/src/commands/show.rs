@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use super::Verdict;
-use super::cases::{Selection, require_cases};
+use super::Exit;
+use super::cases::Selection;
 use crate::dataset::Dataset;
 use crate::input;
 use crate::view::filter::Filter;
@@ -74,20 +74,20 @@ impl Format {
     }
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args) -> Result<Exit> {
     if args.watch {
         super::watch::follow(&args.paths, &args.input, |dataset, rates| present(dataset, &args.options, rates))?;
     } else {
         present(input::load(&args.paths, &args.input)?, &args.options, &Rates::new())?;
     }
-    Ok(Verdict::Holds)
+    Ok(Exit::Success)
 }
 
 pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result<()> {
-    options.selection.apply(&mut [&mut dataset])?;
+    options.selection.apply(&mut dataset)?;
     let dataset = &dataset;
     if options.cases {
-        require_cases(dataset, "--cases")?;
+        dataset.require_cases("--cases")?;
         ensure!(
             !matches!(options.format, Format::Text | Format::Json),
             "LLVM's formats have no cases: use --cases with another --format"
@@ -123,8 +123,8 @@ pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result
         Format::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
         Format::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
         Format::Record => dataset.record(|each| filter.keeps_any(each)),
-        Format::Csv if options.cases => view::rows::statistics_by_case(dataset, filter)?,
-        Format::Csv => view::rows::statistics(dataset, filter)?,
+        Format::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
+        Format::Csv => render::csv(view::rows::statistics(dataset, filter))?,
     })
 }
 

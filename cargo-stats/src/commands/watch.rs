@@ -9,10 +9,9 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Result, ensure};
 use stats_runtime::value::Value;
 
-use crate::compare::cases::amount;
 use crate::console;
 use crate::dataset::number::{Number, integer};
-use crate::dataset::{Cell, Dataset};
+use crate::dataset::{CaseValue, Dataset, amount};
 use crate::input::{self, files};
 use crate::view::statistics::Rates;
 
@@ -31,7 +30,9 @@ pub fn follow(paths: &[PathBuf], options: &input::Options, show: impl Fn(Dataset
     let mut changed = Instant::now();
     loop {
         // A file may be renamed between the listing and the look at it.
-        let dates = files::walk(paths, &|_| true).flatten().flat_map(|found| found.path.metadata()?.modified());
+        let dates = files::walk(paths, files::Links::Skip, &|_| true)
+            .flatten()
+            .flat_map(|found| found.path.metadata()?.modified());
         let newest = dates.max();
         if seen.replace(newest) != Some(newest) {
             changed = Instant::now();
@@ -70,8 +71,7 @@ fn sums(dataset: &Dataset) -> Rates {
         .totals
         .iter()
         .filter(|it| matches!(it.value, Value::Counter(_) | Value::Keyed(_) | Value::Histogram(_)));
-    sums.filter_map(|it| Some((it.key.clone(), amount(&Cell::new(it.value.clone()), it.main_suffix())?.number())))
-        .collect()
+    sums.filter_map(|it| Some((it.key.clone(), amount(&CaseValue::new(it.value.clone()), it.main_suffix())?))).collect()
 }
 
 fn rates((then, before): &(SystemTime, Rates), (now, after): &(SystemTime, Rates)) -> Rates {

@@ -1,73 +1,42 @@
 //! Cases: the named pieces of the work, such as inputs and functions, each with the values that it touched.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use anyhow::{Result, ensure};
 use regex::Regex;
 use stats_runtime::__tooling as tooling;
 use stats_runtime::value::Value;
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Coverage, Dataset, Statistic};
+use super::merger::Terms;
+use super::number::{Number, integer};
+use super::{Case, CaseValue, Coverage, Dataset, Decimal, Input, OVERFLOW, Statistic};
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Case {
-    /// The names of the cases around it, and then its own.
-    pub path: Vec<String>,
-    /// By *column*, the index of the statistic among the totals. They include what the cases inside it counted.
-    pub cells: Vec<(usize, Cell)>,
-    /// How the program failed, if this is an input. One that timed out keeps what it had counted.
-    pub failure: Option<String>,
-    /// A thread was in it when its record was written.
-    pub is_running: bool,
-}
-
-/// A value in a fifth of the space, if it is a counter's. There may be millions.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
-    Count(u64),
-    Other(Box<Value>),
-}
-
-impl Cell {
-    pub fn new(value: Value) -> Self {
-        if let Value::Counter(count) = value { Self::Count(count) } else { Self::Other(value.into()) }
-    }
-
-    pub fn value(&self) -> Cow<'_, Value> {
-        match self {
-            Self::Count(count) => Cow::Owned(Value::Counter(*count)),
-            Self::Other(value) => Cow::Borrowed(value),
+/// One number of a value. With no suffix, a ratio is its quotient and a keyed statistic its total. `None` is no data.
+pub fn amount(value: &CaseValue, suffix: Option<&str>) -> Option<Number> {
+    count(value, suffix).map(integer).or_else(|| match (&*value.get(), suffix) {
+        (Value::Ratio(ratio), None) => (ratio.whole != 0).then(|| integer(ratio.part) / integer(ratio.whole)),
+        (Value::Decimal(decimal), _) => Some(integer(decimal.0) / integer(Decimal::ONE)),
+        (value, _) => {
+            tooling::parts(value).iter().find(|part| part.suffix == suffix).map_or(Some(0), |it| it.number).map(integer)
         }
-    }
+    })
+}
 
-    pub fn merge(&mut self, other: &Self) {
-        match (self, other) {
-            (Self::Count(ours), Self::Count(theirs)) => *ours = ours.saturating_add(*theirs),
-            (Self::Other(ours), theirs) => _ = tooling::merge(ours, &theirs.value()),
-            _ => {}
-        }
+/// As `amount`, but only for counters and keys, which is much quicker.
+pub fn count(value: &CaseValue, suffix: Option<&str>) -> Option<u64> {
+    match (&*value.get(), suffix) {
+        (Value::Counter(count), _) => Some(*count),
+        (Value::Keyed(counts), None) => Some(counts.total()),
+        (Value::Keyed(counts), Some(OVERFLOW)) => Some(counts.get(OVERFLOW).saturating_add(counts.overflow())),
+        (Value::Keyed(counts), Some(key)) => Some(counts.get(key)),
+        _ => None,
     }
 }
 
-impl Case {
-    pub fn name(&self) -> &str {
-        self.path.last().map_or("", |name| name)
-    }
-
-    /// Its path, as people read it.
-    pub fn title(&self) -> String {
-        self.path.join(" > ")
-    }
-
-    pub fn cell(&self, column: usize) -> Option<&Cell> {
-        self.cells.binary_search_by_key(&column, |(at, _)| *at).ok().map(|index| &self.cells[index].1)
-    }
-
-    /// Sorts the cells, and merges those of one column.
-    pub(super) fn tidy(&mut self) {
-        self.cells.sort_by_key(|(column, _)| *column);
-        self.cells.dedup_by(|(next, cell), (column, kept)| (next == column).then(|| kept.merge(cell)).is_some());
-    }
+/// File systems differ in whether an accent is a character of its own, so an input's name has one form.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
 }
 
 /// Names the innermost of these cases that were running, each without the first `depth` names of its path.
@@ -91,21 +60,42 @@ impl Dataset {
         self.cases.chunk_by(|a, b| a.path[0] == b.path[0])
     }
 
-    /// Puts all of it in one case.
+    pub fn require_cases(&self, flag: &str) -> Result<()> {
+        ensure!(
+            !self.cases.is_empty(),
+            "{flag} needs cases, and the input has none: use `case` in the program, --each to run it, or --by-file to read it"
+        );
+        Ok(())
+    }
+
+    /// Makes all of it one input.
     pub fn into_case(mut self, name: &str) -> Self {
         self.cases.iter_mut().for_each(|case| case.path.insert(0, name.into()));
         let touched = self.totals.iter().enumerate().filter(|(_, total)| !tooling::is_blank(&total.value));
-        let cells = touched.map(|(column, total)| (column, Cell::new(total.value.clone()))).collect();
-        self.cases.insert(0, Case { path: vec![name.into()], cells, ..Case::default() });
+        let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
+        let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
+        let input =
+            Input { processes: processes.max(scopes.min(1)), lost: lost.unwrap_or(0).saturating_add(unfinished) };
+        self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
+        self.coverage.has_unmarked_cases = false;
         self
     }
 
-    /// The same, for an input on which the program failed. That mark stands for its unfinished processes too.
-    pub fn into_failed_case(self, name: &str, why: String) -> Self {
+    /// The same, for an input on which the program failed. That mark stands for all that its processes lack.
+    pub fn into_failed_case(mut self, name: &str, why: String) -> Self {
+        self.coverage =
+            Coverage { unfinished: 0, lost: self.coverage.lost.map(|_| 0), has_dropped: false, ..self.coverage };
         let mut dataset = self.into_case(name);
         dataset.cases[0].failure = Some(why);
-        (dataset.coverage.unfinished, dataset.coverage.lost) = (0, dataset.coverage.lost.map(|_| 0));
         dataset
+    }
+
+    /// Gives the name of each outermost case its [`composed`] form.
+    pub fn compose_names(&mut self) {
+        let is_odd = |case: &&mut Case| !case.path[0].is_ascii() && !unicode_normalization::is_nfc(&case.path[0]);
+        if self.cases.iter_mut().filter(is_odd).map(|case| case.path[0] = composed(&case.path[0])).count() > 0 {
+            Case::merge_all(&mut self.cases);
+        }
     }
 
     /// Keeps the cases whose own name matches, as the outermost ones, with those inside them. The totals are theirs.
@@ -123,30 +113,60 @@ impl Dataset {
         }
     }
 
-    /// Drops some outermost cases, and takes what they counted out of the totals.
-    pub fn leave_out(&mut self, is_left_out: impl Fn(&str) -> bool) {
-        if !self.cases.iter().any(|case| is_left_out(&case.path[0])) {
-            return;
+    /// Takes some outermost cases out, with what they counted, as a dataset of their own.
+    pub fn split_off(&mut self, is_taken: impl Fn(&str) -> bool) -> Self {
+        if !self.cases.iter().any(|case| is_taken(&case.path[0])) {
+            return Self::default();
         }
         let all = add_up(&self.cases);
-        self.cases.retain(|case| !is_left_out(&case.path[0]));
+        let mut taken = self.of_case(None, 0..self.totals.len());
+        taken.cases = self.cases.extract_if(.., |case| is_taken(&case.path[0])).collect();
+        add_up(&taken.cases).into_iter().for_each(|(column, sum)| taken.totals[column].value = sum);
         let kept = add_up(&self.cases);
         for (column, in_cases) in all {
             let total = &mut self.totals[column].value;
-            // An extreme cannot be subtracted. If it was reached outside every case, it stands.
-            if !matches!(total, Value::Max(_) | Value::Min(_)) || *total == in_cases {
-                *total = tooling::subtract(total, &in_cases);
-                kept.get(&column).inspect(|kept| _ = tooling::merge(total, kept));
-            }
+            *total = outside(total, &in_cases);
+            kept.get(&column).inspect(|kept| _ = tooling::merge(total, kept));
         }
+        let processes = taken.families().filter_map(|family| family[0].input).map(|input| input.processes).sum();
+        self.coverage.processes = self.coverage.processes.saturating_sub(processes);
+        taken
+    }
+
+    /// Its totals, and those of a dataset that was split off it.
+    pub fn with_totals_of(&self, other: &Self) -> Self {
+        let mut totals = self.totals.clone();
+        totals
+            .iter_mut()
+            .zip(&other.totals)
+            .for_each(|(ours, theirs)| _ = tooling::merge(&mut ours.value, &theirs.value));
+        Self { totals, cases: Vec::new(), coverage: self.coverage }
+    }
+
+    /// What one statistic counted in no case.
+    pub fn outside_cases(&self, column: usize) -> Value {
+        let total = &self.totals[column];
+        outside(&total.value, &self.sum_with(column, blank(total)))
+    }
+
+    /// After the values of its cases have changed.
+    pub fn add_up_again(&mut self, column: usize, outside_cases: Value) {
+        self.totals[column].value = self.sum_with(column, outside_cases);
+    }
+
+    fn sum_with(&self, column: usize, first: Value) -> Value {
+        let mut terms = Terms::default();
+        terms.add(first.clone());
+        self.families().filter_map(|family| family[0].value(column)).for_each(|it| terms.add(it.get().into_owned()));
+        terms.finish().map_or(first, |(sum, _)| sum)
     }
 
     /// One case as a dataset of its own, with these columns.
     pub fn of_case(&self, case: Option<&Case>, columns: impl Iterator<Item = usize>) -> Self {
         let statistic = |column: usize| {
             let Statistic { key, declaration, origin, .. } = &self.totals[column];
-            let cell = case.and_then(|case| case.cell(column));
-            let value = cell.map_or_else(|| blank(&self.totals[column]), |cell| cell.value().into_owned());
+            let value = case.and_then(|case| case.value(column));
+            let value = value.map_or_else(|| blank(&self.totals[column]), |it| it.get().into_owned());
             Statistic { key: key.clone(), declaration: declaration.clone(), origin: *origin, value }
         };
         let coverage = Coverage { is_complete: self.coverage.is_complete, ..Coverage::default() };
@@ -161,6 +181,20 @@ impl Dataset {
     }
 }
 
+/// What a total has beyond the sum of its cases.
+fn outside(total: &Value, in_cases: &Value) -> Value {
+    match (total, in_cases) {
+        // An extreme cannot be subtracted. If no case reached it, it is from outside them.
+        (Value::Max(_) | Value::Min(_), _) if total != in_cases => total.clone(),
+        (Value::Gauge(ours), Value::Gauge(theirs)) if ours.peak != theirs.peak => {
+            let mut level = *ours;
+            level.current = ours.current.saturating_sub(theirs.current);
+            Value::Gauge(level)
+        }
+        _ => tooling::subtract(total, in_cases),
+    }
+}
+
 /// Without the run-time keys of other cases, of which there may be very many.
 fn blank(total: &Statistic) -> Value {
     match &total.value {
@@ -171,9 +205,9 @@ fn blank(total: &Statistic) -> Value {
 
 /// Of the outermost ones, by column.
 fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
-    let mut sums = BTreeMap::<_, super::merger::Terms>::new();
-    for (column, cell) in cases.iter().filter(|case| case.path.len() == 1).flat_map(|case| &case.cells) {
-        sums.entry(*column).or_default().add(cell.value().into_owned());
+    let mut sums = BTreeMap::<_, Terms>::new();
+    for (column, value) in cases.iter().filter(|case| case.path.len() == 1).flat_map(|case| &case.values) {
+        sums.entry(*column).or_default().add(value.get().into_owned());
     }
     sums.into_iter().filter_map(|(column, terms)| Some((column, terms.finish()?.0))).collect()
 }

@@ -79,20 +79,14 @@ impl Merger {
     pub fn add_case(&mut self, mut case: Case) {
         match self.cases.entry(std::mem::take(&mut case.path)) {
             Entry::Vacant(entry) => drop(entry.insert(case)),
-            Entry::Occupied(entry) => {
-                let known = entry.into_mut();
-                known.cells.append(&mut case.cells);
-                known.failure = known.failure.take().max(case.failure);
-                known.is_running |= case.is_running;
-                known.tidy();
-            }
+            Entry::Occupied(entry) => entry.into_mut().absorb(&mut case),
         }
     }
 
     pub fn add_dataset(&mut self, dataset: Dataset) {
         self.coverage.merge(dataset.coverage);
         let columns: Vec<_> =
-            dataset.totals.into_iter().map(|total| self.add(&total.declaration, total.value)).collect();
+            dataset.totals.into_iter().map(|total| Some(self.add(&total.declaration, total.value))).collect();
         dataset.cases.into_iter().for_each(|case| self.add_case(moved(case, &columns)));
     }
 
@@ -101,7 +95,7 @@ impl Merger {
         let mut add = |(declaration, terms): (Declaration<'_>, Terms)| {
             let column = terms.values.into_iter().fold(0, |_, term| self.add(&declaration, term));
             self.sums[column].1.has_saturated |= terms.has_saturated;
-            column
+            Some(column)
         };
         let columns: Vec<_> = other.sums.into_iter().map(&mut add).collect();
         other.cases.into_iter().for_each(|(path, case)| self.add_case(moved(Case { path, ..case }, &columns)));
@@ -124,8 +118,8 @@ impl Merger {
         entries.sort_by(|(_, (a, x)), (_, (b, y))| {
             (&a.group, &a.name, tooling::kind(x)).cmp(&(&b.group, &b.name, tooling::kind(y)))
         });
-        let mut columns = vec![0; entries.len()];
-        entries.iter().enumerate().for_each(|(column, (earlier, _))| columns[*earlier] = column);
+        let mut columns = vec![None; entries.len()];
+        entries.iter().enumerate().for_each(|(column, (earlier, _))| columns[*earlier] = Some(column));
 
         let mut dataset = Dataset::new(entries.into_iter().map(|(_, entry)| entry).collect(), self.coverage);
         dataset.cases = self.cases.into_iter().map(|(path, case)| moved(Case { path, ..case }, &columns)).collect();
@@ -134,8 +128,7 @@ impl Merger {
     }
 }
 
-fn moved(mut case: Case, columns: &[usize]) -> Case {
-    case.cells.iter_mut().for_each(|(column, _)| *column = columns[*column]);
-    case.tidy();
+fn moved(mut case: Case, columns: &[Option<usize>]) -> Case {
+    case.move_to(columns);
     case
 }

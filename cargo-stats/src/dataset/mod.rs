@@ -10,11 +10,11 @@ mod statistic;
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
-    CaseKeys, Coverage, Decimal, Declaration, Direction, Json, Origin, Record, exchange, kind, parts as parts_of,
-    printable, read_value,
+    Case, CaseKeys, CaseValue, Coverage, Decimal, Declaration, Direction, Input, Json, OVERFLOW, Origin, Record,
+    exchange, kind, overflowed, printable, read_value,
 };
 
-pub use self::case::{Case, Cell, running};
+pub use self::case::{amount, composed, count, running};
 pub use self::merger::Merger;
 pub use self::statistic::{Part, Statistic};
 
@@ -22,7 +22,7 @@ pub use self::statistic::{Part, Statistic};
 pub struct Dataset {
     /// By group and name.
     pub totals: Vec<Statistic>,
-    /// By path.
+    /// By path. The position of a value is its *column*: the index of its statistic among the totals.
     pub cases: Vec<Case>,
     pub coverage: Coverage,
 }
@@ -54,12 +54,11 @@ impl Dataset {
     /// A record of the statistics that `keep` selects.
     pub fn record(&self, keep: impl Fn(&Statistic) -> bool) -> String {
         let kept: Vec<bool> = self.totals.iter().map(keep).collect();
-        let positions: Vec<usize> =
-            kept.iter().scan(0, |next, is_kept| Some(std::mem::replace(next, *next + usize::from(*is_kept)))).collect();
-        let mut cases = self.cases.iter().map(|Case { path, cells, failure, is_running }| {
-            let cells = cells.iter().filter(|(column, _)| kept[*column]);
-            let values = cells.map(|(column, cell)| (positions[*column], cell.value().into_owned())).collect();
-            tooling::Case { path: path.clone(), values, failure: failure.clone(), is_running: *is_running }
+        let mut next = 0..;
+        let positions: Vec<_> = kept.iter().map(|is_kept| is_kept.then(|| next.next())?).collect();
+        let mut cases = self.cases.iter().cloned().map(|mut case| {
+            case.move_to(&positions);
+            case
         });
         let mut choices = kept.iter();
         tooling::record(&self.snapshot().filter(|_| choices.next() == Some(&true)), &mut cases)

@@ -1,5 +1,7 @@
 //! Exact numbers, and what they measure.
 
+use stats_runtime::__tooling::Scientific;
+
 /// Floats would hide a change of one past 2^53, and cross products of ratios pass 128 bits.
 pub type Number = num_rational::BigRational;
 
@@ -18,10 +20,15 @@ pub fn integer(value: impl Into<i128>) -> Number {
     Number::from_integer(value.into().into())
 }
 
-/// Reads digits with an optional sign and point, so that `0.1` is exactly a tenth.
+/// Reads a number as people write it, so that `0.1` is exactly a tenth.
 pub fn parse(text: &str) -> Option<Number> {
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let mut digits = whole.strip_prefix('-').unwrap_or(whole).chars().chain(fraction.chars());
-    let quotient = format!("{whole}{fraction}/1{}", "0".repeat(fraction.len()));
-    digits.all(|digit| digit.is_ascii_digit()).then(|| quotient.parse().ok())?
+    /// Beyond any float.
+    const LARGEST_EXPONENT: u64 = 400;
+    let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |unsigned| ("-", unsigned));
+    // `.5` and `5.` are not JSON.
+    let padded = format!("{sign}0{}", unsigned.strip_suffix('.').unwrap_or(unsigned));
+    let Scientific { digits, exponent } = Scientific::parse(&padded)?;
+    let is_sound = unsigned.trim_start_matches('.').starts_with(|it: char| it.is_ascii_digit())
+        && exponent.unsigned_abs() <= LARGEST_EXPONENT;
+    is_sound.then(|| integer(digits) * integer(10).pow(exponent as i32))
 }

@@ -1,5 +1,7 @@
 //! One statistic of a dataset, and its separate numbers.
 
+use std::cmp::Ordering;
+
 use stats_runtime::__tooling::{self as tooling, Coverage, Decimal, Declaration, Origin};
 use stats_runtime::{Unit, value::Value};
 
@@ -90,6 +92,22 @@ impl Statistic {
             Value::Timer(_) => Some("total_ns"),
             _ => None,
         }
+    }
+
+    /// How one of its numbers compares with every value while it has no data: a maximum is below, and a minimum above.
+    pub fn order_of_no_data(&self, suffix: Option<&str>) -> Option<Ordering> {
+        match (&self.value, suffix) {
+            (Value::Max(_), None) | (Value::Gauge(_), Some("peak")) | (Value::Histogram(_), Some("max")) => {
+                Some(Ordering::Less)
+            }
+            (Value::Min(_), None) | (Value::Histogram(_), Some("min")) => Some(Ordering::Greater),
+            _ => None,
+        }
+    }
+
+    /// One of its numbers in a case that did not touch it. `None` is no data.
+    pub fn untouched(&self, suffix: Option<&str>) -> Option<Number> {
+        (self.order_of_no_data(suffix).is_none() && self.scale(suffix) != Scale::Quotient).then(|| integer(0))
     }
 
     /// A zero that one of LLVM's reports spells out, as for a timer, is a result.

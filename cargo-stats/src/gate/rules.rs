@@ -9,8 +9,8 @@ use serde::Deserialize;
 use stats_runtime::Better;
 use toml::{Spanned, Value};
 
+use super::pairing::Change;
 use super::{CaseTolerance, Tolerance};
-use crate::compare::Change;
 use crate::dataset::number::{self, Number};
 use crate::input::{files, text};
 
@@ -50,15 +50,15 @@ impl Rule {
     /// Matching a statistic's key selects what `better` judges. Its other numbers must be singled out by flat key.
     pub fn selects(&self, change: &Change<'_>) -> bool {
         if self.pattern.is_match(&change.statistic.key) {
-            change.is_main || self.ignore || self.is_tolerance_alone()
+            change.is_main || !self.tightens()
         } else {
             self.pattern.is_match(&change.key())
         }
     }
 
-    /// Such a rule judges nothing itself, so it may reach every number that `--exact` judges.
-    fn is_tolerance_alone(&self) -> bool {
-        self.better.is_none() && self.min.is_none() && self.max.is_none()
+    /// A rule that does not judges nothing itself, so it may reach every number that `--exact` judges.
+    pub fn tightens(&self) -> bool {
+        self.better.is_some() || self.min.is_some() || self.max.is_some()
     }
 }
 

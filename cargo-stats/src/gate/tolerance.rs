@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use num_traits::Signed;
 
+use super::pairing::Sides;
 use crate::dataset::number::{self, Number};
 
 #[derive(Clone, Default)]
@@ -16,14 +17,11 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// A percentage of a zero base allows nothing.
-    pub fn allowance(&self, base: &Number) -> Number {
-        if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() }
-    }
-
-    /// Whether a case may move from one number to the other.
-    pub fn allows(&self, base: &Number, new: &Number) -> bool {
-        (new - base).abs() <= self.allowance(base)
+    /// Whether a number may move so far. A percentage of a zero base allows nothing.
+    pub fn allows(&self, Sides { base, new }: &Sides<Number>) -> bool {
+        let allowance =
+            if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() };
+        (new - base).abs() <= allowance
     }
 
     pub fn is_zero(&self) -> bool {
@@ -54,14 +52,28 @@ impl fmt::Display for Tolerance {
     }
 }
 
-/// How far one case may move. `None` is `off`: cases are not judged.
+/// How far one case may move.
 #[derive(Clone)]
-pub struct CaseTolerance(pub Option<Tolerance>);
+pub enum CaseTolerance {
+    /// Cases are not judged.
+    Off,
+    On(Tolerance),
+}
+
+impl CaseTolerance {
+    pub fn is_on(&self) -> bool {
+        matches!(self, Self::On(_))
+    }
+}
 
 impl FromStr for CaseTolerance {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        (text.trim() != "off").then(|| text.parse()).transpose().map(Self).map_err(|cause: String| cause + ", or `off`")
+        if text.trim() == "off" {
+            Ok(Self::Off)
+        } else {
+            text.parse().map(Self::On).map_err(|cause| cause + ", or `off`")
+        }
     }
 }

@@ -3,12 +3,12 @@
 pub mod fit;
 
 use anyhow::{Context, Result};
+use num_traits::ToPrimitive;
 use regex::Regex;
 use stats_runtime::value::Value;
 
 use self::fit::{Fit, Sample};
-use crate::compare::cases::{amount, untouched};
-use crate::dataset::{Case, Dataset, Statistic};
+use crate::dataset::{Case, Dataset, Statistic, amount};
 
 pub struct Growth<'a> {
     /// The outermost cases that have a size and did not fail, the smallest first.
@@ -36,7 +36,7 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
             format!("--size {size}: no statistic has that key; `cargo stats show --format csv` lists them")
         })?;
     let outermost = dataset.families().map(|family| &family[0]).filter(|case| case.failure.is_none());
-    let sized = outermost.filter_map(|case| Some((amount(case.cell(size_column)?, suffix)?.float(), case)));
+    let sized = outermost.filter_map(|case| Some((amount(case.value(size_column)?, suffix)?.to_f64()?, case)));
     let mut cases: Vec<_> = sized.filter(|(size, _)| *size > 0.0).collect();
     cases.sort_by(|a, b| a.0.total_cmp(&b.0));
 
@@ -59,8 +59,8 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
         )
     })?;
     let curve = |column: usize, statistic: &'a Statistic, part: Option<&str>| {
-        let value = |case: &Case| case.cell(column).map_or(untouched(statistic, part), |cell| amount(cell, part));
-        let samples = samples(&|case| Some(value(case)?.float()));
+        let value = |case: &Case| case.value(column).map_or(statistic.untouched(part), |it| amount(it, part));
+        let samples = samples(&|case| value(case)?.to_f64());
         let is_news = (column, part) != (size_column, suffix) && samples.iter().any(|it| it.value != 0.0);
         // A maximum may have data in too few cases.
         is_news.then(|| Curve {

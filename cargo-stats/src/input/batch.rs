@@ -1,6 +1,7 @@
 //! Reads many files on every core, holding only the totals.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -64,14 +65,21 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
         batch
     };
     let is_wanted = |path: &Path| promise(path) != Promise::Nothing || files::promised_record(path).is_some();
-    let batch = files::walk(paths, &is_wanted).par_bridge().fold(Batch::default, add).reduce_with(Batch::merge);
+    let batch = files::walk(paths, files::Links::Skip, &is_wanted)
+        .par_bridge()
+        .fold(Batch::default, add)
+        .reduce_with(Batch::merge);
     failure_so_far().take().map_or(Ok(batch.unwrap_or_default()), |(_, error)| Err(error))
 }
 
 impl Batch {
     fn add_file(&mut self, found: &Found, options: &Options) -> Result<()> {
         if let Some(record) = files::promised_record(&found.path) {
-            self.lost += u64::from(!record.exists());
+            if !record.exists() {
+                self.lost += 1;
+                let input = fs::read_to_string(&found.path).ok().filter(|name| !name.is_empty() && !options.by_file);
+                input.into_iter().for_each(|name| self.total.add_loss(name));
+            }
             return Ok(());
         }
         let name = || files::name(&found.path);

@@ -5,35 +5,34 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{self, SeqAccess, Visitor};
 
-use crate::dataset::{Case, CaseKeys, Cell, Json, Merger};
+use crate::dataset::{CaseKeys, Json, Merger};
 
-/// `columns` has the merger's column for each of the record's statistics.
-pub fn read(array: &str, keys: &CaseKeys, columns: &[usize], merger: &mut Merger) -> serde_json::Result<()> {
+/// `columns` has the merger's column for each of the record's statistics. Returns whether there was a case.
+pub fn read(array: &str, keys: &CaseKeys, columns: &[Option<usize>], merger: &mut Merger) -> serde_json::Result<bool> {
     serde_json::Deserializer::from_str(array).deserialize_seq(Cases { keys, columns, merger })
 }
 
 struct Cases<'a> {
     keys: &'a CaseKeys,
-    columns: &'a [usize],
+    columns: &'a [Option<usize>],
     merger: &'a mut Merger,
 }
 
 impl<'de> Visitor<'de> for Cases<'_> {
-    type Value = ();
+    type Value = bool;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array of cases")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut cases: A) -> Result<(), A::Error> {
-        let mut cells = Vec::new();
+    fn visit_seq<A: SeqAccess<'de>>(self, mut cases: A) -> Result<bool, A::Error> {
+        let mut has_any = false;
         while let Some(case) = cases.next_element::<Json<'_>>()? {
-            let read = self.keys.read(&case, |index, value| cells.push((self.columns[index], Cell::new(value))));
-            let read = read.map_err(de::Error::custom)?;
-            // A new list has no room to spare.
-            let cells = Vec::from_iter(cells.drain(..));
-            self.merger.add_case(Case { path: read.path, cells, failure: read.failure, is_running: read.is_running });
+            let mut case = self.keys.read(&case).map_err(de::Error::custom)?;
+            case.move_to(self.columns);
+            self.merger.add_case(case);
+            has_any = true;
         }
-        Ok(())
+        Ok(has_any)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::dataset::exchange;
+use crate::dataset::{composed, exchange};
 
 pub struct Found {
     pub path: PathBuf,
@@ -17,30 +17,48 @@ impl Found {
     /// Its path under the folder, the same on every system.
     pub fn case_name(&self) -> String {
         let parts: Vec<_> = self.path.iter().map(|part| part.to_string_lossy()).collect();
-        parts[parts.len().saturating_sub(self.depth.max(1))..].join("/")
+        composed(&parts[parts.len().saturating_sub(self.depth.max(1))..].join("/"))
     }
 }
 
+/// What to do with a link to a folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Links {
+    /// For files that are added up, which a link would count twice.
+    Skip,
+    Follow,
+}
+
 /// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
-///
-/// Within a folder, what is hidden is passed over. So are links to folders, which would count files twice.
 pub fn walk<'a>(
     paths: &'a [PathBuf],
+    links: Links,
     wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
 ) -> impl Iterator<Item = Result<Found>> + Send + 'a {
     paths.iter().flat_map(move |path| {
         let is_folder = !is_standard_input(path) && path.is_dir();
         let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0 }));
-        let entries = is_folder.then(|| WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_visible));
-        let inside = entries.into_iter().flatten().filter_map(move |entry| match entry {
-            Ok(entry) => (wanted_in_folders(entry.path()) && is_file(&entry))
-                .then(|| Ok(Found { depth: entry.depth(), path: entry.into_path() })),
-            Err(error) => {
-                let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                Some(Err(anyhow!("{}: {cause}", name(error.path().unwrap_or(path)))))
-            }
-        });
-        named.into_iter().chain(inside)
+        let is_wanted = move |entry: &DirEntry| wanted_in_folders(entry.path()) && is_file(entry);
+        let inside = is_folder.then(|| entries(path, links)).into_iter().flatten();
+        let files = inside.filter(move |entry| entry.as_ref().map_or(true, is_wanted));
+        named.into_iter().chain(files.map(|entry| entry.map(|it| Found { depth: it.depth(), path: it.into_path() })))
+    })
+}
+
+/// All that a folder has at any depth, except what is hidden, and links to a folder around them.
+pub fn entries(folder: &Path, links: Links) -> impl Iterator<Item = Result<DirEntry>> + Send {
+    let entries =
+        WalkDir::new(folder).min_depth(1).follow_links(links == Links::Follow).into_iter().filter_entry(is_visible);
+    let is_passed_over = |error: &walkdir::Error| {
+        let is_hidden =
+            error.path().and_then(Path::file_name).is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        error.loop_ancestor().is_some() || error.depth() > 0 && is_hidden
+    };
+    entries.filter(move |entry| !entry.as_ref().is_err_and(is_passed_over)).map(move |entry| {
+        entry.map_err(|error| {
+            let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+            anyhow!("{}: {cause}", name(error.path().unwrap_or(folder)))
+        })
     })
 }
 

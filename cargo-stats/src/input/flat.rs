@@ -25,6 +25,17 @@ static MAXIMUM: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// A number in JSON's syntax, in billionths, to which it is rounded. `None` if it is malformed, or 10^21 or more.
+#[inline]
+pub fn billionths(text: &str) -> Option<i128> {
+    /// Above any sum of 64-bit values that a process makes, and low enough that 10^8 of them add up in an `i128`.
+    const LIMIT: u128 = 10_u128.pow(21) * Decimal::ONE as u128;
+    match text.parse::<u64>() {
+        Ok(count) if !text.starts_with('+') => Some(i128::from(count) * Decimal::ONE),
+        _ => Decimal::parse(text).map(|decimal| decimal.0).filter(|billionths| billionths.unsigned_abs() < LIMIT),
+    }
+}
+
 fn is_named_like_maximum(name: &str) -> bool {
     // Such as `NumMaxBlockCountReached`. After a dot comes a part, as in a histogram's `NumUses.max`.
     let is_count = ["Num", "NUM_"].iter().any(|prefix| name.starts_with(prefix)) && !name.contains(['.', ' ']);
@@ -126,6 +137,35 @@ impl FlatValues {
             let [group, name, description] = [group, name, name].map(Into::into);
             let noisy = is_timer || values.have_fraction;
             merger.add(&Declaration { group, name, description, noisy, origin, ..Declaration::default() }, value);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_exact_to_a_billionth() {
+        for (text, expected) in [
+            ("0", 0),
+            ("-3", -3_000_000_000),
+            ("18446744073709551615", 18_446_744_073_709_551_615_000_000_000),
+            ("9007199254740993.000000001", 9_007_199_254_740_993_000_000_001),
+            ("3.0994415283203125e-06", 3_099),
+            ("2.9999999999995308e-06", 3_000),
+            ("1E+3", 1_000_000_000_000),
+            ("5e-10", 1),
+            ("9e-11", 0),
+        ] {
+            assert_eq!(billionths(text), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn malformed_and_huge_numbers_are_refused() {
+        for text in ["", "-", "+1", "1.", ".5", "1e", "1.2.3", "1-2", "1e21", "1e99999", "nan"] {
+            assert_eq!(billionths(text), None, "{text}");
         }
     }
 }

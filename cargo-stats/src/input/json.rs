@@ -1,16 +1,17 @@
 //! JSON among other lines: whether it is LLVM's report, a record, a damaged one of those, or something else.
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::de::IgnoredAny;
+use serde::de::value::MapDeserializer;
+use serde::de::{self, Deserialize};
 use serde_json::Error;
-use serde_json::value::RawValue;
 
 use super::fault::{Fault, excerpt};
-use super::members::members;
-use super::prefix::first;
+use super::flat::billionths;
+use super::outline::{Member, Outline, outline};
 use super::total::Total;
 use super::window::line_breaks;
 use crate::dataset::Record;
@@ -46,69 +47,122 @@ pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Reading,
     if let Some(length) = total.add_familiar_record(text) {
         return Ok(Some((Reading::Report, length)));
     }
-    let as_report = match members::<u64>(text).or_else(|_| members::<&RawValue>(text)) {
-        // An empty report has a blank line, which tells it from a log's `{}`.
-        Ok((none, length)) if none.is_empty() && line_breaks(&text[..length]) < 2 => {
-            return Ok(Some((Reading::Empty, length)));
-        }
-        Ok((members, length)) => {
-            total.start_report();
-            members.iter().for_each(|(key, billionths)| total.add_member(key, *billionths));
-            return Ok(Some((Reading::Report, length)));
-        }
-        Err(error) => error,
-    };
-    let as_record = match first::<Record<'_, &RawValue>>(text) {
-        Ok((record, length)) => {
-            let cases = record.cases.map_or(0, |cases| cases.get().as_ptr().addr() - text.as_ptr().addr());
-            total.add_record(&text[..length], record).map_err(|error| {
-                let number = line + line_breaks(&text[..cases]) + place(&error, &text[cases..]).0;
-                Fault::at(number, format!("cannot read the record: {}", without_place(&error)))
-            })?;
-            return Ok(Some((Reading::Report, length)));
-        }
-        Err(error) => error,
-    };
-    let damaged = |json: &str| {
-        let is_record = SIGN_OF_RECORD.is_match(json);
-        let error = if is_record { &as_record } else { &as_report };
-        let (cause, (number, row)) = (without_place(error), place(error, text));
-        let cause = match (is_record, error.is_data()) {
-            (true, true) => format!("cannot read the record: {cause}"),
-            (true, false) => format!("malformed record: {cause}"),
-            (false, _) => format!("not a statistic in LLVM's JSON: {cause}, in {}", excerpt(&text[row])),
-        };
-        let fault = Fault::at(line + number, cause);
-        Err(if error.is_data() { fault } else { fault.advise("the report is truncated or was edited") })
-    };
-
-    match first::<IgnoredAny>(text) {
-        Ok((_, length)) => {
-            let json = &text[..length];
-            let members: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-            let has = |key| members.contains_key(key);
-            let alike = members.iter().filter(|(key, value)| is_like_statistic(key, value.get())).count();
-            let is_record = SIGN_OF_RECORD.is_match(json);
-            if is_record && (has("format") || has("statistics")) || alike > 0 && 2 * alike >= members.len() {
-                return damaged(json);
-            }
-            let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(json));
-            let is_lits = has("tests") && json.contains("\"code\"");
-            Ok(Some((Reading::Other(is_lits.then_some(LIT).or(is_nested.then_some(NESTED))), length)))
+    let source = Source { text, line };
+    match outline(text) {
+        Ok((Outline(members), length)) => {
+            let source = Source { text: &text[..length], line };
+            Ok(Some((source.classify(members, total)?, length)))
         }
         Err(error) if error.is_eof() => Ok(None),
         Err(error) => {
-            let (number, row) = place(&error, text);
+            let row = source.row(source.offset(text, &error));
             let (json, last) = (&text[..row.end], text[row.clone()].trim());
-            let is_cut_by_another = number > 0 && last.ends_with('{') && json[1..].trim_ascii_start().starts_with('"');
+            let is_cut_by_another =
+                row.start > 0 && last.ends_with('{') && json[1..].trim_ascii_start().starts_with('"');
             let lost_quotes =
                 last.split_once(": ").is_some_and(|(key, it)| !key.contains(' ') && is_like_statistic(key, it));
-            if json.starts_with('{') && (is_part_of_report(json) || is_cut_by_another || lost_quotes) {
-                return damaged(json);
+            if !json.starts_with('{') || !(is_part_of_report(json) || is_cut_by_another || lost_quotes) {
+                return Ok(Some((Reading::Log, row.start)));
             }
-            Ok(Some((Reading::Log, row.start)))
+            let fault = if SIGN_OF_RECORD.is_match(json) {
+                source.fault(row.start, format!("malformed record: {}", without_place(&error)))
+            } else {
+                source.bad_member(row.start, &without_place(&error))
+            };
+            Err(fault.advise("the report is truncated or was edited"))
         }
     }
+}
+
+/// Some JSON, and the line that it starts on.
+struct Source<'a> {
+    text: &'a str,
+    line: u64,
+}
+
+impl<'a> Source<'a> {
+    /// `members` is `None` if the value is no object.
+    fn classify(&self, members: Option<Vec<Member<'a>>>, total: &mut Total) -> Result<Reading, Fault> {
+        let is_object = members.is_some();
+        let members = members.unwrap_or_default();
+        // An empty report has a blank line, which tells it from a log's `{}`.
+        if is_object && members.is_empty() && line_breaks(self.text) < 2 {
+            return Ok(Reading::Empty);
+        }
+        let numbers: Vec<_> = members.iter().map_while(|member| number(member).ok()).collect();
+        if is_object && numbers.len() == members.len() {
+            total.start_report();
+            members.iter().zip(numbers).for_each(|(member, billionths)| total.add_member(&member.key, billionths));
+            return Ok(Reading::Report);
+        }
+        let has = |key| members.iter().any(|member| member.key == key);
+        let is_record = SIGN_OF_RECORD.is_match(self.text);
+        if is_record && (has("format") || has("statistics")) {
+            return self.add_record(members, total).map(|()| Reading::Report);
+        }
+        let alike = members.iter().filter(|member| is_like_statistic(&member.key, member.value.get())).count();
+        if let Some(bad) = members.get(numbers.len()).filter(|_| alike > 0 && 2 * alike >= members.len()) {
+            return Err(self.bad_member(self.start_of(bad.value.get()), number(bad).err().unwrap_or_default()));
+        }
+        let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(self.text));
+        let is_lits = has("tests") && self.text.contains("\"code\"");
+        Ok(Reading::Other(is_lits.then_some(LIT).or(is_nested.then_some(NESTED))))
+    }
+
+    fn add_record(&self, mut members: Vec<Member<'a>>, total: &mut Total) -> Result<(), Fault> {
+        let refuse = |within: &str, error: Error| {
+            let what = if error.is_data() { "cannot read the record" } else { "malformed record" };
+            self.fault(self.offset(within, &error), format!("{what}: {}", without_place(&error)))
+        };
+        let mut take = |key| Some(members.remove(members.iter().position(|member| member.key == key)?).value.get());
+        // There may be a million cases, so they are read one at a time, afterwards.
+        let (cases, writer) = (take("cases").filter(|cases| *cases != "null"), take("writer"));
+        // A newer version would be the cause of any other error.
+        members.sort_by_key(|member| member.key != "version");
+        let current = Cell::new(self.text);
+        let fields = members.iter().inspect(|it| current.set(it.value.get())).map(|it| (&*it.key, it.value));
+        let record = Record::deserialize(MapDeserializer::new(fields)).map_err(|error| refuse(current.get(), error))?;
+        if !record.cases.is_empty() {
+            return Err(refuse(current.get(), de::Error::duplicate_field("cases")));
+        }
+        total.add_record(self.text, record, cases, writer).map_err(|error| refuse(cases.unwrap_or(self.text), error))
+    }
+
+    fn bad_member(&self, offset: usize, cause: &str) -> Fault {
+        self.fault(
+            offset,
+            format!("not a statistic in LLVM's JSON: {cause}, in {}", excerpt(&self.text[self.row(offset)])),
+        )
+    }
+
+    fn fault(&self, offset: usize, cause: String) -> Fault {
+        Fault::at(self.line + line_breaks(&self.text.as_bytes()[..offset]), cause)
+    }
+
+    fn start_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    /// What an error from parsing a part of the text is about.
+    fn offset(&self, part: &str, error: &Error) -> usize {
+        let start: usize = part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let read = &part.as_bytes()[..part.len().min(start + error.column())];
+        // A bad value is reported after the punctuation that follows it.
+        self.start_of(part) + read.iter().rposition(|byte| !error.is_data() || !b"}], \t\n".contains(byte)).unwrap_or(0)
+    }
+
+    /// The line around an offset.
+    fn row(&self, offset: usize) -> Range<usize> {
+        let start = memchr::memrchr(b'\n', &self.text.as_bytes()[..offset]).map_or(0, |end| end + 1);
+        start..self.text[start..].find('\n').map_or(self.text.len(), |length| start + length)
+    }
+}
+
+/// A member of LLVM's JSON, in billionths.
+#[inline]
+fn number(Member { key, value }: &Member<'_>) -> Result<i128, &'static str> {
+    memchr::memchr(b'.', key.as_bytes()).ok_or("a key must be `group.name`")?;
+    billionths(value.get()).ok_or("expected a number below 10^21")
 }
 
 pub fn is_part_of_report(text: &str) -> bool {
@@ -116,25 +170,11 @@ pub fn is_part_of_report(text: &str) -> bool {
 }
 
 fn is_like_statistic(key: &str, value: &str) -> bool {
-    key.contains('.')
-        && value
-            .trim_start_matches([' ', '"', '-'])
-            .split([',', '"'])
-            .next()
-            .is_some_and(|it| it.parse::<f64>().is_ok())
+    let digits = value.trim_start_matches([' ', '"', '-']).split([',', '"']).next();
+    key.contains('.') && digits.is_some_and(|it| it.parse::<f64>().is_ok())
 }
 
 fn without_place(error: &Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
-}
-
-/// The line that an error is about: how many come before it, and where it is.
-fn place(error: &Error, text: &str) -> (u64, std::ops::Range<usize>) {
-    let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let read = &text.as_bytes()[..text.len().min(start + error.column())];
-    // A bad value is reported after the punctuation that follows it.
-    let at = read.iter().rposition(|byte| !error.is_data() || !b"}], \t\n".contains(byte)).unwrap_or(0);
-    let start = memchr::memrchr(b'\n', &read[..at]).map_or(0, |end| end + 1);
-    (line_breaks(&read[..start]), start..text[start..].find('\n').map_or(text.len(), |length| start + length))
 }

@@ -6,10 +6,9 @@ mod fault;
 pub mod files;
 mod flat;
 mod json;
-mod members;
 #[cfg(test)]
 mod mutations;
-mod number;
+mod outline;
 mod prefix;
 pub mod remarks;
 mod scan;
@@ -54,7 +53,7 @@ impl std::error::Error for NoData {}
 
 /// The error when so many processes began, and none left a record.
 #[derive(Debug)]
-pub struct AllLost(u64);
+pub struct AllLost(pub u64);
 
 impl fmt::Display for AllLost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,6 +2,9 @@
 
 use std::io::BufRead;
 use std::mem;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
 use super::json::{self, Reading};
@@ -11,6 +14,17 @@ use super::window::{Window, line_breaks};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
 const MLIR: &str = "this is MLIR's pass statistics report, which cannot be read; LLVM's -stats and -stats-json can";
+const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";
+
+/// The title of LLVM's text, the first field of a record, or a row of LLVM's JSON, after something else.
+static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let signs = [
+        r"\.\.\. Statistics Collected \.\.\.$",
+        r#""format": ?"stats-record""#,
+        r#"\s"[^"\s]+\.[^"]+": -?[0-9][0-9.e+-]*,?$"#,
+    ];
+    Regex::new(&signs.join("|")).expect("the pattern is valid")
+});
 
 /// What a sound file held.
 #[derive(Debug, Default)]
@@ -146,7 +160,9 @@ impl Scanner {
             self.place = Place::Banner;
         } else {
             self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
-            self.contents.unread = self.contents.unread.or((text == MLIR_TITLE).then_some((self.number, MLIR)));
+            let unread =
+                (text == MLIR_TITLE).then_some(MLIR).or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
+            self.contents.unread = self.contents.unread.or(unread.map(|why| (self.number, why)));
             if is_in_banner {
                 self.place = Place::Log;
             }
@@ -185,6 +201,7 @@ impl Scanner {
     }
 
     fn finish(mut self, total: &mut Total) -> Result<Contents, Fault> {
+        total.end_file();
         match mem::take(&mut self.place) {
             Place::Table(table) => self.end_table(&table)?,
             Place::Banner => return Err(Fault::truncated(self.number, "the file ends within a banner")),

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::fault::{Fault, excerpt};
-use super::number;
+use super::flat::billionths;
 use super::total::Total;
 
 pub const RULE: &str = "===-------------------------------------------------------------------------===";
@@ -37,7 +37,7 @@ struct Row<'a> {
 impl<'a> Row<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (value, rest) = line.trim_start().split_at(line.trim_start().find(char::is_whitespace)?);
-        let value = number::billionths(value)?;
+        let value = billionths(value)?;
         let (group, description) = rest.split_once(" - ").or_else(|| Some((rest.strip_suffix(" -")?, "")))?;
         (!group.is_empty()).then(|| Self {
             value,

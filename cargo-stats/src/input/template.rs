@@ -33,7 +33,7 @@ pub struct Gap {
 }
 
 #[derive(Deserialize)]
-struct Outline<'a> {
+struct Statistics<'a> {
     #[serde(borrow)]
     statistics: Vec<Line<'a>>,
 }
@@ -45,13 +45,13 @@ struct Line<'a> {
 }
 
 impl Templates {
-    /// `record` is what `text` says.
-    pub fn learn(&mut self, text: &str, record: &Record<'_, &RawValue>) {
+    /// `record` is all that `text` says.
+    pub fn learn(&mut self, text: &str, record: &Record<'_>) {
         let has_room = self.known.len() < MAX_TEMPLATES && self.bytes + text.len() <= MAX_BYTES;
-        if !has_room || record.cases.is_some() || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
+        if !has_room || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
             return;
         }
-        let Ok(Outline { statistics }) = serde_json::from_str(text) else { return };
+        let Ok(Statistics { statistics }) = serde_json::from_str(text) else { return };
         let mut start = 0;
         let gaps = statistics.iter().zip(&record.statistics).map(|(line, (declaration, value))| {
             let at = line.value.get().as_ptr().addr() - text.as_ptr().addr();

@@ -1,16 +1,18 @@
 //! What has been read so far. Totals merge to the same result in any order.
 
+use foldhash::HashMap;
 use regex::Regex;
-use serde_json::value::RawValue;
 
 use super::cases;
 use super::flat::{Doubts, FlatValues, SEPARATOR};
 use super::template::Templates;
-use crate::dataset::{CaseKeys, Coverage, Dataset, Merger, Origin, Record};
+use crate::dataset::{Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record};
 
 #[derive(Default)]
 pub struct Total {
     merger: Merger,
+    /// The last record so far, in the current file, of each process that flushed. A later one replaces it.
+    latest: HashMap<String, Merger>,
     templates: Templates,
     doubts: Doubts,
     json: FlatValues,
@@ -18,17 +20,42 @@ pub struct Total {
 }
 
 impl Total {
-    /// `record` is what `text` says.
-    pub fn add_record(&mut self, text: &str, record: Record<'_, &RawValue>) -> serde_json::Result<()> {
-        self.templates.learn(text, &record);
-        self.merger.coverage.merge(with_scope(record.coverage));
-        let keys = record.cases.map(|_| CaseKeys::new(&record.statistics));
-        let statistics = record.statistics.into_iter();
-        let columns: Vec<_> = statistics.map(|(declaration, value)| self.merger.add(&declaration, value)).collect();
-        match keys.zip(record.cases) {
-            Some((keys, text)) => cases::read(text.get(), &keys, &columns, &mut self.merger),
-            None => Ok(()),
+    /// `text` is all of the record. `cases` and `writer` are those fields of it, as they are written.
+    pub fn add_record(
+        &mut self,
+        text: &str,
+        record: Record<'_>,
+        cases: Option<&str>,
+        writer: Option<&str>,
+    ) -> serde_json::Result<()> {
+        if cases.is_none() && writer.is_none() {
+            self.templates.learn(text, &record);
         }
+        let merger = match writer {
+            Some(writer) => self.latest.entry(writer.into()).insert_entry(Merger::default()).into_mut(),
+            None => &mut self.merger,
+        };
+        merger.coverage.merge(with_scope(record.coverage));
+        let keys = cases.map(|_| CaseKeys::new(&record.statistics));
+        let statistics = record.statistics.into_iter();
+        let columns: Vec<_> = statistics.map(|(declaration, value)| Some(merger.add(&declaration, value))).collect();
+        if let Some((keys, cases)) = keys.zip(cases) {
+            merger.coverage.has_unmarked_cases |= cases::read(cases, &keys, &columns, merger)? && !record.marks_inputs;
+        }
+        Ok(())
+    }
+
+    pub fn end_file(&mut self) {
+        self.latest.drain().for_each(|(_, latest)| self.merger.merge(latest));
+    }
+
+    /// Charges a process that left no record to the input that it was started for.
+    pub fn add_loss(&mut self, input: String) {
+        self.merger.add_case(Case {
+            path: vec![input],
+            input: Some(Input { processes: 0, lost: 1 }),
+            ..Case::default()
+        });
     }
 
     /// Adds another total as one case.
@@ -75,7 +102,8 @@ impl Total {
         let (dataset, saturated) = self.merger.finish();
         doubts.saturated.extend(saturated);
         let Coverage { processes, is_complete, .. } = dataset.coverage;
-        (!dataset.totals.is_empty() || processes > 0 && is_complete).then_some((dataset, doubts))
+        let has_failures = dataset.cases.iter().any(|case| case.failure.is_some());
+        (!dataset.totals.is_empty() || has_failures || processes > 0 && is_complete).then_some((dataset, doubts))
     }
 }
 

@@ -4,35 +4,20 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-#[derive(Clone)]
-pub enum Field<'a> {
-    Text(&'a str),
-    /// Written as it is. Empty if there is no data.
-    Number(String),
-}
+use crate::page::{Field, Sheet};
 
-pub struct Writer(csv::Writer<Vec<u8>>);
-
-impl Writer {
-    pub fn new(headings: &[&str]) -> Result<Self> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(headings)?;
-        Ok(Self(writer))
+pub fn csv(Sheet { headings, rows }: Sheet<'_>) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(headings)?;
+    for row in rows {
+        let fields = row.iter().map(|field| match field {
+            Field::Text(text) => inert(text),
+            Field::Number(number) => number.into(),
+        });
+        fields.into_iter().try_for_each(|field| writer.write_field(field.as_bytes()))?;
+        writer.write_record(None::<&[u8]>)?;
     }
-
-    pub fn row(&mut self, fields: &[Field<'_>]) -> Result<()> {
-        for field in fields {
-            match field {
-                Field::Text(text) => self.0.write_field(inert(text).as_bytes())?,
-                Field::Number(number) => self.0.write_field(number)?,
-            }
-        }
-        Ok(self.0.write_record(None::<&[u8]>)?)
-    }
-
-    pub fn finish(self) -> Result<String> {
-        Ok(String::from_utf8(self.0.into_inner()?)?)
-    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
 /// A spreadsheet runs what starts like a formula, quoted or not, unless an apostrophe comes first.

@@ -1,6 +1,6 @@
 //! Pages and rows as text.
 
-pub mod csv;
+mod csv;
 mod glyphs;
 pub mod html;
 mod markdown;
@@ -8,6 +8,7 @@ mod terminal;
 
 use terminal_size::{Width, terminal_size_of};
 
+pub use self::csv::csv;
 use crate::page::Page;
 
 /// A way to write a [`Page`].

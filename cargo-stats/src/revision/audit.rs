@@ -9,7 +9,7 @@ use super::git::Repository;
 use super::mirror::Mirror;
 use crate::collect::build::Unit;
 use crate::collect::cargo::Cargo;
-use crate::collect::config::cargo_home;
+use crate::collect::config::{Config, cargo_home};
 
 pub struct Audit<'a> {
     pub repository: &'a Repository,
@@ -35,7 +35,27 @@ impl Audit<'_> {
                 }
             }
         }
+        self.check_cargo_home()?;
         self.cargo.config().files.iter().try_for_each(|file| self.check_mentions(file))
+    }
+
+    /// Cargo's home may be in the working tree, as in CI, and then both sides read the configuration there.
+    fn check_cargo_home(&self) -> Result<()> {
+        let Some(home) = cargo_home().and_then(|home| self.mirror.relative(&home)) else { return Ok(()) };
+        let read = Config::of_folder(&self.mirror.original.join(&home)).files;
+        // One that the change has deleted is no longer read.
+        let files = read
+            .iter()
+            .filter_map(|file| self.mirror.relative(file))
+            .chain(["config", "config.toml"].map(|it| home.join(it)));
+        match files.into_iter().find(|file| self.differs(file) && !self.repository.ignores(file)) {
+            Some(file) => bail!(
+                "{}: this configuration has changed, and the base reads it too, through CARGO_HOME. Set that to a folder \
+                 outside the repository, or use --save in a checkout of the base and then --against FILE",
+                self.mirror.original.join(file).display()
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Nothing tells whether a build script opened a path that it spells out, so it must not lead to a change.

@@ -1,6 +1,7 @@
 //! Reading a Git repository. Nothing here writes to it.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -8,6 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 /// Git sets these for hooks. They would point our commands at the user's index, or a submodule's at its parent.
 pub const HOOK_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+const WITHOUT_LFS: [&str; 6] =
+    ["-c", "filter.lfs.smudge=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required=false"];
 
 #[derive(Clone)]
 pub struct Repository {
@@ -99,7 +103,8 @@ impl Repository {
         let own = |name| ask(&["--git-path", name]).map(|path| self.root.join(path));
         let format = format!("--object-format={}", ask(&["--show-object-format"])?);
         fs::create_dir_all(tree)?;
-        output(git(tree).args(["init", "--quiet", "--template=", &format]))?;
+        // The tags are written below, as a file.
+        output(git(tree).env("GIT_DEFAULT_REF_FORMAT", "files").args(["init", "--quiet", "--template=", &format]))?;
 
         let theirs = tree.join(".git");
         fs::write(theirs.join("objects/info/alternates"), own("objects")?.as_os_str().as_encoded_bytes())?;
@@ -107,8 +112,25 @@ impl Repository {
         let _ = fs::copy(own("shallow")?, theirs.join("shallow"));
         let tags = output(git(&self.root).args(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]))?;
         fs::write(theirs.join("packed-refs"), tags.lines().flat_map(|line| [line, "\n"]).collect::<String>())?;
-        output(self.apart(tree).args(["read-tree", "--reset", "-u", commit]))?;
+        output(self.apart(tree).args(WITHOUT_LFS).args(["read-tree", "--reset", "-u", commit]))?;
+        self.match_large_files(tree)?;
         output(git(tree).args(["-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", commit])).map(drop)
+    }
+
+    /// Gives the copy the contents of a file in Git LFS only if the working tree has those, rather than a pointer.
+    fn match_large_files(&self, tree: &Path) -> Result<()> {
+        let listing = output(self.apart(tree).args(["ls-files", "-z", "--", ":(attr:filter=lfs)"]))?;
+        let files: Vec<_> = listing.split_terminator('\0').collect();
+        let is_fetched = files.iter().any(|file| is_pointer(&self.root.join(file)) == Some(false));
+        for file in files {
+            let wants_pointer = is_pointer(&self.root.join(file)).unwrap_or(!is_fetched);
+            if is_pointer(&tree.join(file)).is_some_and(|is_pointer| is_pointer != wants_pointer) {
+                fs::remove_file(tree.join(file))?;
+                let options = WITHOUT_LFS.iter().filter(|_| wants_pointer);
+                output(self.apart(tree).args(options).args(["checkout-index", "--index", "--", file]))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn is_copy_pristine(&self, tree: &Path) -> bool {
@@ -126,6 +148,14 @@ impl Repository {
         git.args(["-c", "core.hooksPath=/dev/null"]);
         git
     }
+}
+
+/// `None` if there is no such file.
+fn is_pointer(file: &Path) -> Option<bool> {
+    const START: &[u8] = b"version https://git-lfs.";
+    let mut start = Vec::new();
+    fs::File::open(file).ok()?.take(START.len() as u64).read_to_end(&mut start).ok()?;
+    Some(start == START)
 }
 
 fn git(folder: &Path) -> Command {

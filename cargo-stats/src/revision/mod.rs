@@ -6,7 +6,7 @@ mod git;
 mod mirror;
 mod setting;
 
-use std::fs::File;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -16,7 +16,6 @@ use self::checkout::Checkout;
 use self::git::Repository;
 use self::mirror::Mirror;
 use crate::collect::cargo::Cargo;
-use crate::collect::lock::lock;
 use crate::collect::{Collector, Workload, build};
 use crate::console;
 use crate::dataset::{Dataset, printable};
@@ -64,14 +63,13 @@ impl Revision {
 
     /// `None` if the revision has no statistics.
     pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Dataset>> {
-        self.build(cargo)?.map_or(Ok(None), |(workload, _turn)| collector.collect(&workload))
+        self.build(cargo)?.map_or(Ok(None), |workload| collector.collect(&workload))
     }
 
-    /// Other comparisons wait until the file is dropped.
-    fn build(&self, ours: &Cargo) -> Result<Option<(Workload, File)>> {
+    fn build(&self, ours: &Cargo) -> Result<Option<Workload>> {
         let Self { name, commit, subject, repository } = self;
         let folder = ours.folder.join("base");
-        let turn = lock(&folder.join("lock"), "another comparison to finish with its base")?;
+        fs::create_dir_all(&folder)?;
         let mirror = Mirror::new(&repository.root, &folder)?;
         let mut checkout = Checkout::new(mirror, repository, commit).context("cannot check it out")?;
         let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
@@ -85,7 +83,7 @@ impl Revision {
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
         }
-        Ok(Some((built.workload, turn)))
+        Ok(Some(built.workload))
     }
 
     /// What is compared with what.

@@ -1,40 +1,43 @@
 //! Tables of cases: which are largest, and which moved.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use num_traits::{Signed, Zero};
+use foldhash::HashMap;
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
-use crate::compare::Change;
-use crate::compare::cases::{self, Cases, Move, Spread, Unpaired};
 use crate::dataset::number::{Number, Scale};
-use crate::dataset::{Case, Dataset, running};
+use crate::dataset::{self, Case, Dataset, running};
+use crate::gate::pairing::cases::{Cases, Move, Spread};
+use crate::gate::pairing::{Change, Sides};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
+
+/// How many other numbers are named beside a move.
+const MOST_ALONGSIDE: usize = 3;
 
 /// For each statistic, its largest outermost cases.
 pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table> {
     let mut columns = vec![Vec::new(); dataset.totals.len()];
     for family in dataset.families() {
-        family[0].cells.iter().for_each(|(column, _)| columns[*column].push(family));
+        family[0].values.iter().for_each(|(column, _)| columns[*column].push(family));
     }
     let statistics = dataset.totals.iter().zip(columns).enumerate().filter(|(_, (it, _))| filter.matches_any(it));
     let tables = statistics.filter_map(|(column, (statistic, families))| {
         let suffix = statistic.main_suffix();
-        let size = |case: &Case| cases::amount(case.cell(column)?, suffix);
+        let value = |case: &Case| dataset::amount(case.value(column)?, suffix);
+        let size = |case: &Case| value(case)?.to_f64();
         let mut ranked: Vec<_> = families.into_iter().filter_map(|family| Some((size(&family[0])?, family))).collect();
-        ranked.sort_by(|a, b| b.0.float().total_cmp(&a.0.float()));
-        let largest = ranked.first()?.0.float();
-        let rows = ranked.iter().take(most).map(|(value, family)| {
-            let inner = family
-                .iter()
-                .rev()
-                .filter(|case| case.path.len() == 2)
-                .filter_map(|case| Some((size(case)?.float(), case)));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let largest = ranked.first()?.0;
+        let rows = ranked.iter().take(most).map(|(own_size, family)| {
+            let inner =
+                family.iter().rev().filter(|case| case.path.len() == 2).filter_map(|case| Some((size(case)?, case)));
             let most_in = inner.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, case)| case.name());
-            let chart = (largest > 0.0).then(|| Chart::Bar(value.float().max(0.0) / largest));
-            let value = Cell { chart, ..amount(&value.number(), statistic.scale(suffix)) };
+            let chart = (largest > 0.0).then(|| Chart::Bar(own_size.max(0.0) / largest));
+            let value = Cell { chart, ..amount(&value(&family[0]).unwrap_or_default(), statistic.scale(suffix)) };
             let failure = text(how_unfinished(family, dataset), Tone::Worse);
             Row {
                 group: None,
@@ -62,21 +65,33 @@ fn how_unfinished(family: &[Case], dataset: &Dataset) -> String {
 /// What the tables of one comparison share.
 pub struct Comparison<'a> {
     pub cases: &'a Cases<'a>,
-    /// The numbers that may be named beside another's move.
-    pub companions: Vec<&'a Change<'a>>,
-    /// How many cases to list by size, and as many by percentage, among the worse and among the better.
-    pub most: [usize; 2],
+    /// All of them, each at its index.
+    changes: Vec<&'a Change<'a>>,
+    pub most: Most,
     pub has_plots: bool,
     /// The cases that have a table of remarks, with those that explain it best, by function.
     pub remarks: BTreeMap<&'a str, Vec<(String, String)>>,
+    /// By the path of a case, the steady numbers that moved in it, the largest share first. Many tables may name one case.
+    moved: Mutex<HashMap<&'a [String], Arc<[usize]>>>,
 }
 
-impl Comparison<'_> {
+/// How many cases to list by size, and as many by percentage.
+#[derive(Clone, Copy)]
+pub struct Most {
+    pub worse: usize,
+    pub better: usize,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(cases: &'a Cases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
+        Self { cases, changes, most, has_plots, remarks: BTreeMap::new(), moved: Mutex::default() }
+    }
+
     /// The moves that its table lists: the worse first.
     pub fn listed<'s>(&self, change: &Change<'_>, spread: &'s Spread) -> Vec<&'s Move> {
         let (worse, better): (Vec<_>, Vec<_>) = spread.moves().partition(|it| it.is_worse(change.better()));
-        let most = if change.better().is_some() { self.most } else { [self.most[0]; 2] };
-        [worse, better].into_iter().zip(most).flat_map(|(moves, most)| largest(moves, most)).collect()
+        let most_better = if change.better().is_some() { self.most.better } else { self.most.worse };
+        [largest(worse, self.most.worse), largest(better, most_better)].concat()
     }
 
     pub fn table(&self, change: &Change<'_>, spread: &Spread) -> Option<Table> {
@@ -98,10 +113,7 @@ impl Comparison<'_> {
                 Cell { link: link(name), ..text(name, Tone::Plain) },
                 Cell {
                     order: Some(it.difference()),
-                    ..text(
-                        movement(it.base.map(|it| it.number()), it.new.map(|it| it.number()), change.scale()),
-                        tone(it),
-                    )
+                    ..text(movement(self.cases.numbers(change, it), change.scale()), tone(it))
                 },
                 text(path[1..].join(" > "), Tone::Plain),
                 text(self.alongside(change, it, path), Tone::Faint),
@@ -111,7 +123,7 @@ impl Comparison<'_> {
         });
         let points = spread.touched.iter().filter(|_| self.has_plots).filter_map(|it| {
             let name = self.cases.name(it.pair);
-            Some(Point { name: name.into(), at: [it.base?.float(), it.new?.float()], tone: tone(it), link: link(name) })
+            Some(Point { name: name.into(), at: [it.sizes.base?, it.sizes.new?], tone: tone(it), link: link(name) })
         });
         let plot = Plot { axes: ["base".into(), "new".into()], kind: PlotKind::Comparison, points: points.collect() };
         let columns = ["Verdict", "Case", "Change", "Most in", "With it", "Remark"].map(left);
@@ -131,17 +143,26 @@ impl Comparison<'_> {
     }
 
     /// What else moved there, the largest share first.
-    fn alongside(&self, change: &Change<'_>, it: &Move, path: &[String]) -> String {
-        let mut others = self.cases.alongside(it.pair, path, &self.companions);
-        others.retain(|(other, _)| other.key() != change.key());
-        // A fall to nothing is as striking as a rise from it.
-        let size = |it: &Move| it.share().max(Move { base: it.new, new: it.base, ..*it }.share());
-        others.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
-        let named = others.iter().take(3).map(|(other, it)| {
-            let [base, new] = [it.base, it.new].map(|side| side.map(|it| it.number()).unwrap_or_default());
+    fn alongside(&self, change: &Change<'_>, it: &Move, path: &'a [String]) -> String {
+        let rank = || {
+            let mut moves = self.cases.moves_at(it.pair, path);
+            moves.retain(|(number, _)| self.changes[*number].is_main && !self.changes[*number].is_noisy);
+            // A fall to nothing is as striking as a rise from it.
+            let size = |it: &Move| {
+                it.share().max(Move { sizes: Sides { base: it.sizes.new, new: it.sizes.base }, ..*it }.share())
+            };
+            moves.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
+            moves.into_iter().map(|(number, _)| number).collect()
+        };
+        let moved =
+            Arc::clone(self.moved.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with(rank));
+        let named = moved.iter().filter(|number| **number != change.index).take(MOST_ALONGSIDE).map(|number| {
+            let other = self.changes[*number];
+            let Sides { base, new } = self.cases.numbers_at(other, it.pair, path).map(Option::unwrap_or_default);
             format!("{} {}", other.name(), spell::difference(&(new - base), other.scale()))
         });
-        named.chain((others.len() > 3).then(|| format!("{} more", others.len() - 3))).collect::<Vec<_>>().join(", ")
+        let more = moved.len().saturating_sub(MOST_ALONGSIDE + usize::from(change.is_main && !change.is_noisy));
+        named.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -174,7 +195,7 @@ fn headline(change: &Change<'_>, spread: &Spread) -> String {
     let mut line = format!(
         "{}  {}  {} {better_word}, {} {worse_word}, {} the same",
         change.key(),
-        movement(change.base.number(), change.new.number(), change.scale()),
+        movement(Sides { base: change.base.number(), new: change.new.number() }, change.scale()),
         counted(better, "case", "cases"),
         spell::whole(worse),
         spell::whole(same),
@@ -186,7 +207,7 @@ fn headline(change: &Change<'_>, spread: &Spread) -> String {
     line
 }
 
-fn movement(base: Option<Number>, new: Option<Number>, scale: Scale) -> String {
+fn movement(Sides { base, new }: Sides<Option<Number>>, scale: Scale) -> String {
     let [before, after] = [&base, &new].map(|side| side.as_ref().map_or("n/a".into(), |it| spell::exact(it, scale)));
     match base.zip(new).filter(|(base, new)| !base.is_zero() && base != new) {
         Some((base, new)) => {
@@ -194,21 +215,4 @@ fn movement(base: Option<Number>, new: Option<Number>, scale: Scale) -> String {
         }
         None => format!("{before} -> {after}"),
     }
-}
-
-/// The cases that were left out of both totals.
-pub fn unpaired(unpaired: &Unpaired, most: usize) -> Option<Table> {
-    let failed = unpaired.failed.iter().map(|(name, sides)| match sides {
-        [Some(_), Some(why)] => (name, format!("fails on both sides: {why}"), Tone::Plain),
-        [Some(why), _] => (name, format!("fails in the base: {why}"), Tone::Worse),
-        [_, why] => (name, format!("fails: {}", why.as_deref().unwrap_or_default()), Tone::Worse),
-    });
-    let gone = unpaired.gone.iter().map(|name| (name, "gone".into(), Tone::Worse));
-    let new = unpaired.new.iter().map(|name| (name, "new".into(), Tone::Plain));
-    let rows = failed.take(most).chain(gone.take(most)).chain(new.take(most));
-    let rows = rows.map(|(name, why, tone)| Row { group: None, cells: vec![text(name, Tone::Plain), text(why, tone)] });
-    let counts = [(unpaired.failed.len(), "failed"), (unpaired.gone.len(), "gone"), (unpaired.new.len(), "new")];
-    let counts: Vec<_> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(n, what)| format!("{} {what}", spell::whole(*n))).collect();
-    table(&format!("Cases left out of both totals: {}", counts.join(", ")), ["Case", "Why"].map(left), rows.collect())
 }

@@ -7,7 +7,7 @@ use num_traits::{Signed, ToPrimitive};
 
 use super::spell::{self, counted};
 use super::{amount, description, left, right, row, table, text};
-use crate::compare::{Change, Reading, Status};
+use crate::gate::pairing::{Change, Reading, Status};
 use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
@@ -16,9 +16,8 @@ pub fn page(changes: &[&Change<'_>]) -> Page {
 }
 
 pub(super) fn past_cap(change: &Change<'_>) -> Option<String> {
-    change
-        .is_past_cap
-        .then(|| format!("{} has more keys than fit, so it is judged by its total, which is exact.", change.key()))
+    let (key, total) = (&change.statistic.key, change.is_past_cap().then(|| change.key())?);
+    Some(format!("Where {key} has more keys than fit, it is judged by its total, as {total}."))
 }
 
 /// Noisy statistics have a table of their own, or their jitter would bury the rest.

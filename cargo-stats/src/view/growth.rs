@@ -1,13 +1,10 @@
 //! The result of `growth`.
 
-use anyhow::Result;
-
 use super::spell::counted;
 use super::{description, left, right, table, text};
 use crate::growth::fit::Fit;
 use crate::growth::{Curve, Growth};
-use crate::page::{Cell, Page, Plot, PlotKind, Point, Row, Table, Tone, anchor};
-use crate::render::csv::{Field, Writer};
+use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 
 const MOST_OUTLIERS: usize = 3;
 
@@ -48,28 +45,15 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
     Page { title: "Growth of statistics".into(), summary: vec![summary], tables }
 }
 
-pub fn csv(growth: &Growth<'_>) -> Result<String> {
-    let mut csv = Writer::new(&["key", "exponent", "error", "fit", "noisy", "outliers"])?;
-    for Curve { statistic, key, fit, .. } in &growth.curves {
+pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
+    let rows = growth.curves.iter().map(|Curve { statistic, key, fit, .. }| {
         let number = |number: f64| {
-            Field::Number(if fit.says_something() && !number.is_nan() {
-                format!("{:.2}", rounded(number, 100.0))
-            } else {
-                String::new()
-            })
+            Field::number((fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))))
         };
-        let noisy = Field::Text(if statistic.is_noisy() { "true" } else { "false" });
-        let outliers = outliers(growth, fit);
-        csv.row(&[
-            Field::Text(key),
-            number(fit.exponent),
-            number(fit.error),
-            number(fit.scatter),
-            noisy,
-            Field::Text(&outliers),
-        ])?;
-    }
-    csv.finish()
+        let (noisy, outliers) = (Field::text(statistic.is_noisy().to_string()), Field::text(outliers(growth, fit)));
+        vec![Field::text(key), number(fit.exponent), number(fit.error), number(fit.scatter), noisy, outliers]
+    });
+    Sheet::new(&[&["key", "exponent", "error", "fit", "noisy", "outliers"]], rows)
 }
 
 fn shape(fit: &Fit) -> String {

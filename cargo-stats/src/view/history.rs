@@ -2,23 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
 use num_traits::ToPrimitive;
 
 use super::filter::Filter;
 use super::rows::{self, IDENTITY, VALUES};
 use super::spell::counted;
 use super::{changes, left, table, text, verdict};
-use crate::compare::cases::Unpaired;
 use crate::dataset::Dataset;
-use crate::gate::{Judgement, Outcome};
-use crate::page::{Page, Plot, PlotKind, Point, Row, Table, Tone};
-use crate::render::csv::{Field, Writer};
+use crate::gate::pairing::pieces::Fate;
+use crate::gate::{Account, Judgement, Outcome};
+use crate::page::{Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone};
 use crate::revision::Revision;
 
 pub struct History<'a> {
     filter: Filter<'a>,
-    csv: Writer,
+    rows: Vec<Vec<Field>>,
     moves: Vec<Row>,
     skipped: Vec<Row>,
     /// A point for each commit, by flat key.
@@ -29,23 +27,16 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(filter: Filter<'a>) -> Result<Self> {
-        let csv = Writer::new(&[&IDENTITY[..], &VALUES, &["commit", "subject", "skipped"]].concat())?;
-        let (moves, skipped, lines, moved_keys) = Default::default();
-        Ok(Self { filter, csv, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 })
+    pub fn new(filter: Filter<'a>) -> Self {
+        let (rows, moves, skipped, lines, moved_keys) = Default::default();
+        Self { filter, rows, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 }
     }
 
-    /// The judgements are against the commit before it that could be run.
-    pub fn add(
-        &mut self,
-        commit: &Revision,
-        dataset: &Dataset,
-        judgements: &[Judgement<'_>],
-        unpaired: &Unpaired,
-    ) -> Result<()> {
-        rows::write_statistics(&mut self.csv, dataset, self.filter, &fields(commit, ""))?;
+    /// The account is against the commit before it that could be run.
+    pub fn add(&mut self, commit: &Revision, dataset: &Dataset, account: &Account<'_>) {
+        self.rows.extend(rows::of_statistics(dataset, self.filter, &fields(commit, "")));
         let mut moves = Vec::new();
-        for Judgement { change, outcome, spread } in judgements {
+        for Judgement { change, outcome, spread, .. } in &account.judgements {
             let (key, is_judged) = (change.key(), !matches!(outcome, Outcome::Unjudged));
             // Noise would put every commit in the table.
             if !self.filter.matches(change.statistic, &key)
@@ -72,25 +63,26 @@ impl<'a> History<'a> {
             }));
         }
         moves.sort_by_key(|[_, _, verdict]| [Tone::Worse, Tone::Better].map(|tone| verdict.tone != tone));
-        for (names, what, tone) in [(&unpaired.gone, "gone", Tone::Worse), (&unpaired.new, "new", Tone::Plain)] {
-            let cases = format!("{} {what}", counted(names.len(), "case", "cases"));
-            moves.extend(names.first().map(|_| [text("", tone), text(cases, tone), text("", tone)]));
+        let fates = || account.pieces.iter().map(|piece| &piece.fate);
+        let (gone, new) =
+            (fates().filter(|it| **it == Fate::GoneInput).count(), fates().filter(|it| it.is_newcomer()).count());
+        for (count, what, tone) in [(gone, "gone", Tone::Worse), (new, "new or fixed", Tone::Plain)] {
+            let inputs = format!("{} {what}", counted(count, "input", "inputs"));
+            moves.extend((count > 0).then(|| [text("", tone), text(inputs, tone), text("", tone)]));
         }
         (self.commits, self.moved_commits) = (self.commits + 1, self.moved_commits + usize::from(!moves.is_empty()));
         self.moves.extend(moves.into_iter().map(|cells| Row { group: Some(commit.title()), cells: cells.into() }));
-        Ok(())
     }
 
-    pub fn skip(&mut self, commit: &Revision, why: String) -> Result<()> {
-        let blanks = vec![Field::Text(""); IDENTITY.len() + VALUES.len()];
-        self.csv.row(&[&blanks[..], &fields(commit, &why)].concat())?;
+    pub fn skip(&mut self, commit: &Revision, why: String) {
+        let blanks = vec![Field::text(""); IDENTITY.len() + VALUES.len()];
+        self.rows.push([&blanks[..], &fields(commit, &why)].concat());
         self.skipped.push(Row { group: None, cells: vec![text(commit.title(), Tone::Plain), text(why, Tone::Plain)] });
         self.commits += 1;
-        Ok(())
     }
 
-    pub fn csv(self) -> Result<String> {
-        self.csv.finish()
+    pub fn sheet(self) -> Sheet<'static> {
+        Sheet::new(&[&IDENTITY, &VALUES, &["commit", "subject", "skipped"]], self.rows)
     }
 
     pub fn page(mut self, has_plots: bool) -> Page {
@@ -113,6 +105,6 @@ impl<'a> History<'a> {
     }
 }
 
-fn fields<'a>(commit: &'a Revision, skipped: &'a str) -> [Field<'a>; 3] {
-    [&commit.commit, commit.subject.as_deref().unwrap_or_default(), skipped].map(Field::Text)
+fn fields(commit: &Revision, skipped: &str) -> [Field; 3] {
+    [&commit.commit, commit.subject.as_deref().unwrap_or_default(), skipped].map(Field::text)
 }

@@ -7,6 +7,7 @@ pub mod filter;
 pub mod growth;
 mod histogram;
 pub mod history;
+pub mod pieces;
 pub mod remarks;
 pub mod rows;
 pub mod spell;

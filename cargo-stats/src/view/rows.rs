@@ -1,43 +1,34 @@
 //! CSV, with one row for each number. Columns may be added at the end, but never changed.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use anyhow::Result;
+use std::collections::BTreeSet;
 
 use super::filter::Filter;
 use super::spell::plain;
-use crate::compare::{self, Change, Reading, Status, cases};
 use crate::dataset::number::{Number, Scale, integer};
 use crate::dataset::{Case, Dataset, Declaration, Statistic};
-use crate::render::csv::{Field, Writer};
+use crate::gate::pairing::{self, Change, Reading, Sides, Status};
+use crate::page::{Field, Sheet};
 
 pub(super) const IDENTITY: [&str; 7] = ["key", "group", "name", "part", "kind", "unit", "noisy"];
 pub(super) const VALUES: [&str; 4] = ["value", "description", "file", "line"];
 const CHANGES: [&str; 7] = ["base", "new", "change", "percent", "status", "verdict", "description"];
 const CASE: [&str; 2] = ["case", "depth"];
 
-pub fn statistics(dataset: &Dataset, filter: Filter<'_>) -> Result<String> {
-    let mut csv = Writer::new(&[&IDENTITY[..], &VALUES].concat())?;
-    write_statistics(&mut csv, dataset, filter, &[])?;
-    csv.finish()
+pub fn statistics<'a>(dataset: &Dataset, filter: Filter<'_>) -> Sheet<'a> {
+    Sheet::new(&[&IDENTITY, &VALUES], of_statistics(dataset, filter, &[]))
 }
 
-pub fn statistics_by_case(dataset: &Dataset, filter: Filter<'_>) -> Result<String> {
-    let mut csv = Writer::new(&[&IDENTITY[..], &VALUES, &CASE].concat())?;
-    for case in &dataset.cases {
-        let alone = dataset.of_case(Some(case), case.cells.iter().map(|(column, _)| *column));
-        write_statistics(&mut csv, &alone, filter, &Vec::from_iter(case_fields(Some(case), &case.title())))?;
-    }
-    csv.finish()
+pub fn statistics_by_case<'a>(dataset: &'a Dataset, filter: Filter<'a>) -> Sheet<'a> {
+    let rows = dataset.cases.iter().flat_map(move |case| {
+        let alone = dataset.of_case(Some(case), case.values.iter().map(|(column, _)| *column));
+        of_statistics(&alone, filter, &case_fields(case))
+    });
+    Sheet::new(&[&IDENTITY, &VALUES, &CASE], rows)
 }
 
 /// Each row ends with `more`.
-pub(super) fn write_statistics(
-    csv: &mut Writer,
-    dataset: &Dataset,
-    filter: Filter<'_>,
-    more: &[Field<'_>],
-) -> Result<()> {
+pub(super) fn of_statistics(dataset: &Dataset, filter: Filter<'_>, more: &[Field]) -> Vec<Vec<Field>> {
+    let mut rows = Vec::new();
     for statistic in dataset.totals.iter().filter(|statistic| filter.keeps_any(statistic)) {
         let parts = statistic.parts().filter(|part| filter.keeps(statistic, part));
         let mut parts: Vec<_> = parts.map(|part| (part.key, part.suffix, part.number)).collect();
@@ -46,71 +37,67 @@ pub(super) fn write_statistics(
             parts.push((statistic.key.clone(), None, None));
         }
         for (key, suffix, value) in parts {
-            let line = Some(integer(*line)).filter(|_| !file.is_empty());
             let mut fields = identity(statistic, &key, suffix, statistic.is_noisy());
-            fields.extend([field(value), Field::Text(description), Field::Text(file), field(line)]);
+            fields.extend([
+                field(value),
+                Field::text(&**description),
+                Field::text(&**file),
+                Field::number(Some(line).filter(|_| !file.is_empty())),
+            ]);
             fields.extend_from_slice(more);
-            csv.row(&fields)?;
+            rows.push(fields);
         }
     }
-    Ok(())
+    rows
 }
 
-pub fn changes(changes: &[&Change<'_>]) -> Result<String> {
-    let mut csv = Writer::new(&[IDENTITY, CHANGES].concat())?;
-    write_changes(&mut csv, changes, None)?;
-    csv.finish()
+pub fn changes<'a>(changes: Vec<&'a Change<'_>>) -> Sheet<'a> {
+    Sheet::new(&[&IDENTITY, &CHANGES], changes.into_iter().map(of_change))
 }
 
 /// A case that one side lacks has zeros there.
-pub fn changes_by_case(base: &Dataset, new: &Dataset, filter: Filter<'_>) -> Result<String> {
-    let mut csv = Writer::new(&[&IDENTITY[..], &CHANGES, &CASE].concat())?;
-    let all: BTreeMap<_, _> = base.cases.iter().chain(&new.cases).map(|case| (&case.path, case)).collect();
-    for (path, case) in all {
-        let sides = [base, new].map(|side| (side, cases::find(&side.cases, path)));
-        let touched = || {
-            sides
-                .iter()
-                .flat_map(|(side, case)| case.iter().flat_map(|case| &case.cells).map(|(at, _)| &side.totals[*at]))
-        };
-        let [before, after] = sides.map(|(side, case)| {
-            side.of_case(case, touched().filter_map(|it| side.column_of(it)).collect::<BTreeSet<_>>().into_iter())
+pub fn changes_by_case<'a>(sides: Sides<&'a Dataset>, filter: Filter<'a>) -> Sheet<'a> {
+    let rows =
+        sides.map(|side| side.cases.iter()).in_step(|base, new| base.path.cmp(&new.path)).flat_map(move |cases| {
+            let values = sides.zip(cases).into_iter().filter_map(|(side, case)| Some((side, &case?.values)));
+            let touched: Vec<_> =
+                values.flat_map(|(side, values)| values.iter().map(|(column, _)| &side.totals[*column])).collect();
+            let alone = sides.zip(cases).map(|(side, case)| {
+                side.of_case(
+                    case,
+                    touched.iter().filter_map(|it| side.column_of(it)).collect::<BTreeSet<_>>().into_iter(),
+                )
+            });
+            let (changes, more) = (pairing::line_up(alone.as_ref(), None), cases.either().map(case_fields));
+            let kept = changes.iter().filter(|change| filter.matches(change.statistic, &change.key()));
+            kept.map(|change| of_change(change).into_iter().chain(more.iter().flatten().cloned()).collect())
+                .collect::<Vec<_>>()
         });
-        let changes = compare::line_up(&before, &after);
-        let kept: Vec<_> = changes.iter().filter(|change| filter.matches(change.statistic, &change.key())).collect();
-        write_changes(&mut csv, &kept, Some(case))?;
-    }
-    csv.finish()
+    Sheet::new(&[&IDENTITY, &CHANGES, &CASE], rows)
 }
 
-fn case_fields<'a>(case: Option<&Case>, title: &'a str) -> impl Iterator<Item = Field<'a>> + use<'a> {
-    case.map(|case| [Field::Text(title), Field::Number(case.path.len().to_string())]).into_iter().flatten()
+fn case_fields(case: &Case) -> [Field; 2] {
+    [Field::Text(case.title()), Field::Number(case.path.len().to_string())]
 }
 
-fn write_changes(csv: &mut Writer, changes: &[&Change<'_>], case: Option<&Case>) -> Result<()> {
-    let title = case.map(Case::title).unwrap_or_default();
-    for change in changes {
-        let key = change.key();
-        let mut fields = identity(change.statistic, &key, change.suffix.as_deref(), change.is_noisy);
-        let reported = |reading: &Reading| reading.number().filter(|_| *reading != Reading::Absent);
-        let percent = change.relative().map(|relative| relative * integer(100));
-        fields.extend([reported(&change.base), reported(&change.new), change.difference(), percent].map(field));
-        let status = match change.status() {
-            Status::Same => "same",
-            Status::New => "new",
-            Status::Gone => "gone",
-            Status::Rose | Status::Fell | Status::Differs | Status::GainedData | Status::LostData => "changed",
-        };
-        let is_better = change.better().and_then(|better| change.is_improvement(better));
-        let verdict = is_better.map_or("", |is_better| if is_better { "better" } else { "worse" });
-        fields.extend([status, verdict, &change.statistic.declaration.description].map(Field::Text));
-        fields.extend(case_fields(case, &title));
-        csv.row(&fields)?;
-    }
-    Ok(())
+fn of_change(change: &Change<'_>) -> Vec<Field> {
+    let mut fields = identity(change.statistic, &change.key(), change.suffix.as_deref(), change.is_noisy);
+    let reported = |reading: &Reading| reading.number().filter(|_| *reading != Reading::Absent);
+    let percent = change.relative().map(|relative| relative * integer(100));
+    fields.extend([reported(&change.base), reported(&change.new), change.difference(), percent].map(field));
+    let status = match change.status() {
+        Status::Same => "same",
+        Status::New => "new",
+        Status::Gone => "gone",
+        Status::Rose | Status::Fell | Status::Differs | Status::GainedData | Status::LostData => "changed",
+    };
+    let is_better = change.better().and_then(|better| change.is_improvement(better));
+    let verdict = is_better.map_or("", |is_better| if is_better { "better" } else { "worse" });
+    fields.extend([status, verdict, &change.statistic.declaration.description].map(Field::text));
+    fields
 }
 
-fn identity<'a>(statistic: &'a Statistic, key: &'a str, suffix: Option<&'a str>, is_noisy: bool) -> Vec<Field<'a>> {
+fn identity(statistic: &Statistic, key: &str, suffix: Option<&str>, is_noisy: bool) -> Vec<Field> {
     let unit = match statistic.scale(suffix) {
         Scale::Count => "count",
         Scale::Bytes => "bytes",
@@ -120,10 +107,10 @@ fn identity<'a>(statistic: &'a Statistic, key: &'a str, suffix: Option<&'a str>,
     };
     let noisy = if is_noisy { "true" } else { "false" };
     [key, statistic.group(), statistic.name(), suffix.unwrap_or(""), statistic.kind(), unit, noisy]
-        .map(Field::Text)
+        .map(Field::text)
         .into()
 }
 
-fn field(number: Option<Number>) -> Field<'static> {
-    Field::Number(number.map(|number| plain(&number, 9)).unwrap_or_default())
+fn field(number: Option<Number>) -> Field {
+    Field::number(number.map(|number| plain(&number, 9)))
 }

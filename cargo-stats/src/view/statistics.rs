@@ -109,6 +109,8 @@ fn headline(statistic: &Statistic, rates: &Rates) -> Row {
     let spelled = |value: i128, suffix| spell::rounded(&integer(value), statistic.scale(Some(suffix)));
     let (value, detail): (Option<Number>, String) = match &statistic.value {
         Value::Gauge(level) => match level.peak {
+            // The levels of several processes add up, and their peaks do not.
+            Some(peak) if level.current > peak.into() => (Some(integer(peak)), "peak".into()),
             Some(peak) => (Some(integer(peak)), format!("peak; ends at {}", spelled(level.current, "peak"))),
             None => (Some(integer(level.current)), String::new()),
         },

@@ -1,36 +1,42 @@
 //! The pages of `check`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use anyhow::Result;
 use stats_runtime::Better;
 
-use super::cases::{self, Comparison};
+use super::cases::{Comparison, Most};
 use super::changes::{self, placeholder};
 use super::filter::Filter;
 use super::spell::{self, counted};
-use super::{description, left, location, table, text};
-use crate::compare::cases::Unpaired;
-use crate::compare::{Change, Reading, Status};
-use crate::gate::{Fault, Judgement, Outcome};
+use super::{description, left, location, pieces, remarks, table, text};
+use crate::gate::pairing::pieces::Fate;
+use crate::gate::pairing::{Change, Reading, Sides, Status};
+use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Redeclaration, Verdict, is_failure};
 use crate::page::{Cell, Page, Row, Table, Tone, anchor};
 use crate::render::Format;
 
-/// What the verdict says beside the judgements.
+/// What the pages say beside the account.
 pub struct Report<'a> {
+    pub policy: &'a Policy,
     /// What was compared with what, if that is more than the command line says.
     pub sides: Option<&'a str>,
     /// The command that accepts the change, if there is one.
     pub accept: &'a str,
     pub filter: Filter<'a>,
-    pub comparison: Comparison<'a>,
-    pub unpaired: &'a Unpaired,
-    pub remarks: Vec<Table>,
-    /// Something other than a judgement keeps the gate from passing.
-    pub is_undecided: bool,
+    /// The folders with the base's and the new side's remarks.
+    pub remarks: Option<Sides<&'a Path>>,
 }
 
 /// What matters most goes where it is seen: at the end on a terminal, and at the top of a document.
-pub fn pages(judgements: &[Judgement<'_>], report: Report<'_>, format: Format) -> Vec<Page> {
+pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Result<Vec<Page>> {
+    let (judgements, has_plots) = (&account.judgements, format == Format::Html);
+    let most = if has_plots { Most { worse: 100, better: 100 } } else { Most { worse: 3, better: 1 } };
+    let mut comparison =
+        Comparison::new(&account.cases, judgements.iter().map(|it| &it.change).collect(), most, has_plots);
+    let remarks =
+        report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison)).transpose()?;
     let is_shown = |change: &Change<'_>| report.filter.matches(change.statistic, &change.key());
     let (mut faults, mut others) = (Vec::new(), Vec::new());
     for Judgement { change, outcome, .. } in judgements {
@@ -42,18 +48,18 @@ pub fn pages(judgements: &[Judgement<'_>], report: Report<'_>, format: Format) -
     // A statistic that comes or goes is one fault, however many numbers it has.
     faults.sort_by_key(|(change, _)| (&change.statistic.key, !change.is_main));
     faults.dedup_by(|(next, fault), (kept, _)| {
-        let is_whole = matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData);
+        let is_whole = matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::Redeclared(_));
         is_whole && !next.is_main && next.statistic.key == kept.statistic.key
     });
 
-    let mut summary = summary(judgements, &faults, &report);
+    let mut summary = summary(account, &faults, report);
     let hidden = faults.extract_if(.., |(change, _)| !is_shown(change)).count();
     summary.extend((hidden > 0).then(|| format!("--filter hides {}.", counted(hidden, "failure", "failures"))));
 
     let mut spreads = [Vec::new(), Vec::new()];
-    for Judgement { change, outcome, spread } in judgements.iter().filter(|it| is_shown(&it.change)) {
+    for Judgement { change, outcome, spread, .. } in judgements.iter().filter(|it| is_shown(&it.change)) {
         let holds = matches!(outcome, Outcome::Holds);
-        if let Some(table) = spread.as_ref().and_then(|spread| report.comparison.table(change, spread)) {
+        if let Some(table) = spread.as_ref().and_then(|spread| comparison.table(change, spread)) {
             spreads[usize::from(holds)].push(Table { is_folded: holds, ..table });
         }
     }
@@ -61,45 +67,54 @@ pub fn pages(judgements: &[Judgement<'_>], report: Report<'_>, format: Format) -
     let of = |is_judged| others.iter().filter(|it| it.1 == is_judged).map(|it| it.0).collect::<Vec<_>>();
     let folded = |table| Table { is_folded: true, ..table };
     let mut tables: Vec<_> = (failures(&faults).into_iter())
-        .chain(cases::unpaired(report.unpaired, report.comparison.most[0].max(10)))
+        .chain(pieces::tables(&account.pieces, most.worse.max(10)))
         .chain(failing)
         .chain(changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &of(true)))
-        .chain(report.remarks.into_iter().map(folded))
+        .chain(remarks.into_iter().flatten().map(folded))
         .chain(holding)
         .chain(changes::tables("Not judged", &of(false)).into_iter().map(folded))
         .collect();
     if format == Format::Table {
         tables.reverse();
-        return vec![Page { tables, ..Page::default() }, Page { summary, ..Page::default() }];
+        return Ok(vec![Page { tables, ..Page::default() }, Page { summary, ..Page::default() }]);
     }
-    vec![Page { title: "Statistics check".into(), summary, tables }]
+    Ok(vec![Page { title: "Statistics check".into(), summary, tables }])
 }
 
-fn summary(judgements: &[Judgement<'_>], faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Vec<String> {
+fn summary(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Vec<String> {
+    let judgements = &account.judgements;
     let statistics = |keep: &dyn Fn(&Judgement<'_>) -> bool| {
         let kept = judgements.iter().filter(|judgement| keep(judgement));
         kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
     };
     let judged = statistics(&|each| matches!(each.outcome, Outcome::Holds | Outcome::Fails(_)));
     let failed = statistics(&|each| matches!(each.outcome, Outcome::Fails(_)));
-    let doubtful = statistics(&|each| matches!(each.outcome, Outcome::Doubtful(_)));
     let rest = statistics(&|_| true) - judged;
     let rest =
         if rest == 0 { String::new() } else { format!(" {} not judged.", counted(rest, "other is", "others are")) };
     let all = counted(judged, "judged statistic", "judged statistics");
-    let (gone, cases) = (report.unpaired.gone.len(), report.comparison.cases.pairs.len());
+    let cases = account.cases.pairs.len();
     let all = if cases == 0 { all } else { format!("{all}, over {}", counted(cases, "case", "cases")) };
-    let mut lines = vec![match (failed, doubtful) {
-        (0, _) if report.is_undecided => format!("Undecided: {all}.{rest}"),
-        (0, 0) if gone > 0 => format!("Failed: {} gone.", counted(gone, "case is", "cases are")),
-        (0, 0) if judged > 0 => format!("Passed: {all}.{rest}"),
-        (0, _) => format!("Undecided: {all}.{rest}"),
-        _ => format!("Failed: {failed} of {all}.{rest}"),
+    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let gone = failing.clone().filter(|piece| piece.fate == Fate::GoneInput).count();
+    let new = failing.count() - gone;
+    let causes = [
+        (failed > 0).then(|| format!("{failed} of {all}")),
+        (gone > 0).then(|| format!("{} gone", counted(gone, "input is", "inputs are"))),
+        (new > 0).then(|| format!("{} new or fixed, and nothing may change", counted(new, "input is", "inputs are"))),
+    ];
+    let mut lines = vec![match account.verdict {
+        Verdict::Passed(_) => format!("Passed: {all}.{rest}"),
+        Verdict::Failed => format!("Failed: {}.{rest}", causes.into_iter().flatten().collect::<Vec<_>>().join("; ")),
+        Verdict::Undecided(_) => format!("Undecided: {all}.{rest}"),
     }];
     lines.extend(report.sides.map(Into::into));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
-    if !report.accept.is_empty() && (gone > 0 || !faults.iter().all(is_limit)) {
+    if !report.accept.is_empty()
+        && matches!(account.verdict, Verdict::Failed)
+        && (gone + new > 0 || !faults.iter().all(is_limit))
+    {
         lines.push(format!("To accept the change: {}", report.accept));
     }
     if faults.iter().any(is_limit) {
@@ -162,6 +177,14 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
         },
         Fault::LostData => "no longer has data".to_owned(),
         Fault::Appeared => "new, and nothing may change".to_owned(),
+        Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
+        Fault::Redeclared(Redeclaration::NoDirection) => {
+            "no longer declares `better`, so it would no longer be judged".to_owned()
+        }
+        Fault::Redeclared(Redeclaration::OtherDirection) => "`better` is now the other way".to_owned(),
+        Fault::Redeclared(Redeclaration::OtherUnit(Sides { base, new })) => {
+            format!("its unit was {base:?}, and is now {new:?}").to_lowercase()
+        }
         Fault::Below(min, rule) => format!("{rule} asks for at least {}", limit(min)),
         Fault::Above(max, rule) => format!("{rule} allows at most {}", limit(max)),
     }

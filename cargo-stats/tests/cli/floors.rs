@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// From the bottom. A module imports only from those before it.
 const MODULES: &str =
-    "dataset console baseline input collect revision compare remarks gate growth search page render view commands";
+    "dataset console input collect revision remarks gate baseline growth search page render view commands";
 
 #[test]
 fn no_module_imports_from_above_and_only_the_lowest_uses_hidden_items() {

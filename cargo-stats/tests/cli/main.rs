@@ -2,6 +2,7 @@
 
 mod collect;
 mod floors;
+mod gate;
 mod input;
 mod remarks;
 mod support;

@@ -6,10 +6,14 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 pub use crate::data::json::Json;
-pub use crate::data::snapshot::{Case, Coverage, Declaration, Direction, Origin};
+pub use crate::data::snapshot::{Case, CaseValue, Coverage, Declaration, Direction, Input, Origin};
 use crate::data::snapshot::{Snapshot, Statistic};
-use crate::data::value::Value;
-pub use crate::data::value::{decimal::Decimal, parts::Part, text::printable};
+use crate::data::value::{Counts, Value};
+pub use crate::data::value::{
+    decimal::{Decimal, Scientific},
+    parts::{OVERFLOW, Part},
+    text::printable,
+};
 use crate::format::Format;
 use crate::format::Rendering;
 #[cfg(feature = "std")]
@@ -30,7 +34,7 @@ pub fn render(snapshot: &Snapshot, format: Format, keep: &dyn Fn(&str) -> bool) 
 
 pub fn record(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>) -> String {
     let mut text = String::new();
-    let _ = crate::format::record::write(snapshot, cases, &mut text);
+    let _ = crate::format::record::write(snapshot, None, cases, &mut text);
     text
 }
 
@@ -67,6 +71,11 @@ pub fn length(value: &Value) -> usize {
         Value::Unknown(unknown) => unknown.values.len(),
         _ => 0,
     }
+}
+
+/// A keyed value with no key, in which all this was counted past the cap.
+pub fn overflowed(total: u64) -> Value {
+    Value::Keyed(Counts::new(Vec::new(), total))
 }
 
 /// Whether the value was never updated.

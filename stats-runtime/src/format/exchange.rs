@@ -8,8 +8,8 @@
 //! # Records and markers
 //!
 //! Each process writes one record, `NAME.json`, in the folder that [`DIR`] names, and may replace it as it runs. From its
-//! start until its last record it keeps a *marker* there, the empty file `.NAME.started`. A marker without a record is
-//! a lost process.
+//! start until its last record it keeps a *marker* there, the file `.NAME.started`, which holds the name of its [`CASE`]
+//! if it has one. A marker without a record is a lost process.
 //!
 //! # Timeouts
 //!
@@ -17,6 +17,8 @@
 //! that the command creates when the time is up, and a thread in each process looks for it. That thread writes an
 //! unfinished record with the totals alone, replaces it with one that has the cases too, and removes the marker. The
 //! command ends the workload once no marker is left, or the folder has stopped changing.
+//!
+//! A process whose CPU time is limited also writes an unfinished record just before the system would end it.
 //!
 //! # The journal
 //!

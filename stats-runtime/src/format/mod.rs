@@ -77,7 +77,7 @@ impl fmt::Display for Rendering<'_> {
             Self::Disabled => f.write_str(DISABLED),
             Self::Text(rows) => rows.write_text(f),
             Self::Json(rows) => rows.write_json(f),
-            Self::Record(snapshot) => record::write(snapshot, &mut snapshot.cases.iter().cloned(), f),
+            Self::Record(snapshot) => record::write(snapshot, None, &mut snapshot.cases.iter().cloned(), f),
         }
     }
 }

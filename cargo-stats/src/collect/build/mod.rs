@@ -10,15 +10,15 @@ use std::io::{Read, Seek};
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::launch::Runners;
 use self::receipts::Receipts;
 pub use self::receipts::hash;
 pub use self::units::Unit;
 use super::cargo::{self, Cargo};
-use super::lock::lock;
-use super::{Workload, process, switch};
+use super::process::Run;
+use super::{Workload, switch};
 use crate::console;
 
 pub struct Built {
@@ -35,7 +35,6 @@ pub struct Edition {
 
 /// `edition` is `None` for the working tree.
 pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
-    let _building = lock(&cargo.folder.join("build.lock"), "another build")?;
     // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
     fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
     let mut receipts = Receipts::open(cargo);
@@ -48,7 +47,9 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
     loop {
         let (mut file, mut messages) = (tempfile::tempfile_in(&cargo.folder)?, String::new());
         let start = file.metadata()?.modified()?;
-        let status = process::run(call.command().stdin(Stdio::null()).stdout(file.try_clone()?), name, None)?;
+        let mut command = call.command();
+        command.stdin(Stdio::null()).stdout(file.try_clone()?);
+        let status = Run { name, ..Run::default() }.status(command)?.context("a build has no time limit")?;
         file.rewind()?;
         encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
 
@@ -63,7 +64,7 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
             if !status.success() && units.is_empty() && cargo.config().keeps_host_apart() {
                 console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
             }
-            process::check_status(status, name)?;
+            ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
             let workload = runners.map_or_else(|| Ok(prepare(cargo, false)), |it| it.workload(&messages, name))?;
             return Ok(Built { workload: Workload { arguments: cargo.arguments.workload.clone(), ..workload }, units });
         }

@@ -106,7 +106,8 @@ fn name(package_id: &str) -> String {
 /// By the name of their crate.
 fn dependency_files(folder: &Path) -> BTreeMap<String, Vec<PathBuf>> {
     // Another workspace's folder may be inside ours, and so is the base's.
-    let is_apart = |path: &Path| path.ends_with("incremental") || path.join("build.lock").exists();
+    let is_apart =
+        |path: &Path| path.ends_with("incremental") || path.join("owner").is_file() || path == folder.join("base");
     let walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for entry in walk.filter_entry(|entry| !(entry.file_type().is_dir() && is_apart(entry.path()))).flatten() {

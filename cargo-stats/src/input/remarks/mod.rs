@@ -29,8 +29,8 @@ pub fn find(paths: &[PathBuf], is_wanted_case: impl Fn(&str) -> bool) -> Result<
     };
     let mut all = Vec::new();
     for path in paths {
-        let found =
-            files::walk(std::slice::from_ref(path), &is_remarks).map(|found| found.map(|it| (it.case_name(), it.path)));
+        let found = files::walk(std::slice::from_ref(path), files::Links::Skip, &is_remarks)
+            .map(|found| found.map(|it| (it.case_name(), it.path)));
         let found = found.collect::<Result<BTreeSet<_>>>()?;
         ensure!(!found.is_empty(), "{}: no *.opt.yaml file in this folder: name the files to read", files::name(path));
         all.extend(found.into_iter().filter(|(name, _)| is_wanted_case(name)).map(|(_, path)| path));

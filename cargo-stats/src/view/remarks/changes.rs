@@ -1,14 +1,12 @@
 //! What is newly missed or no longer passed, the reverse, and what analyses find now.
 
-use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::{faint, number, text};
 use crate::dataset::number::{Scale, integer};
 use crate::dataset::remark::Kind;
-use crate::page::{Cell, Page, Row, Table, Tone, anchor, left, right};
+use crate::page::{Cell, Field, Page, Row, Sheet, Table, Tone, anchor, left, right};
 use crate::remarks::changes::{Census, Change, Movement, between};
-use crate::render::csv::{Field, Writer};
 use crate::view::amount;
 use crate::view::spell::{exact, plain};
 
@@ -92,22 +90,20 @@ fn table(movement: Movement, changes: &[Change<'_>]) -> Table {
     Table { title: initial.to_uppercase() + rest, columns, rows: rows.collect(), ..Table::default() }
 }
 
-pub fn csv(base: &Census, new: &Census) -> Result<String> {
-    let mut writer =
-        Writer::new(&["change", "pass", "name", "function", "base", "new", "hotness", "message", "where", "figure"])?;
-    for Change { movement, identity, occurrences, figure, base, new } in between(base, new) {
-        writer.row(&[
-            Field::Text(movement.name()),
-            Field::Text(&identity.pass),
-            Field::Text(&identity.name),
-            Field::Text(&occurrences.example.function),
+pub fn sheet<'a>(base: &'a Census, new: &'a Census) -> Sheet<'a> {
+    let rows = between(base, new).into_iter().map(|Change { movement, identity, occurrences, figure, base, new }| {
+        vec![
+            Field::text(movement.name()),
+            Field::text(&*identity.pass),
+            Field::text(&*identity.name),
+            Field::text(&*occurrences.example.function),
             Field::Number(plain(&base, 9)),
             Field::Number(plain(&new, 9)),
-            Field::Number(occurrences.hotness.map(|hotness| hotness.to_string()).unwrap_or_default()),
-            Field::Text(&occurrences.example.message),
-            Field::Text(&occurrences.places()),
-            Field::Text(figure.unwrap_or_default()),
-        ])?;
-    }
-    writer.finish()
+            Field::number(occurrences.hotness),
+            Field::text(&*occurrences.example.message),
+            Field::text(occurrences.places()),
+            Field::text(figure.unwrap_or_default()),
+        ]
+    });
+    Sheet::new(&[&["change", "pass", "name", "function", "base", "new", "hotness", "message", "where", "figure"]], rows)
 }

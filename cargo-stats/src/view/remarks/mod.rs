@@ -1,6 +1,7 @@
 //! Remarks as pages and as CSV.
 
 pub mod changes;
+pub mod in_cases;
 pub mod source;
 pub mod summary;
 

@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::{faint, number, text};
 use crate::dataset::remark::Kind;
-use crate::page::{Cell, Chart, Page, Row, Table, left, right};
+use crate::page::{Cell, Chart, Field, Page, Row, Sheet, Table, left, right};
 use crate::remarks::summary::{Count, Reason, Summary};
 use crate::remarks::symbol;
-use crate::render::csv::{Field, Writer};
 use crate::view::spell::counted;
 
 type Ranked<'a> = [(&'a Reason, &'a Count)];
@@ -124,18 +122,17 @@ fn example(Count { example, .. }: &Count) -> String {
     example.location.as_ref().map_or_else(|| symbol::readable(&example.function), ToString::to_string)
 }
 
-pub fn csv(summary: &Summary) -> Result<String> {
-    let mut writer = Writer::new(&["kind", "pass", "name", "reason", "count", "hotness", "example"])?;
-    for (reason, count) in summary.ranked() {
-        writer.row(&[
-            Field::Text(reason.kind.name()),
-            Field::Text(&reason.pass),
-            Field::Text(&reason.name),
-            Field::Text(&reason.template),
+pub fn sheet(summary: &Summary) -> Sheet<'_> {
+    let rows = summary.ranked().into_iter().map(|(reason, count)| {
+        vec![
+            Field::text(reason.kind.name()),
+            Field::text(&*reason.pass),
+            Field::text(&*reason.name),
+            Field::text(&*reason.template),
             Field::Number(count.remarks.to_string()),
-            Field::Number(count.hotness.map(|hotness| hotness.to_string()).unwrap_or_default()),
-            Field::Text(&example(count)),
-        ])?;
-    }
-    writer.finish()
+            Field::number(count.hotness),
+            Field::text(example(count)),
+        ]
+    });
+    Sheet::new(&[&["kind", "pass", "name", "reason", "count", "hotness", "example"]], rows)
 }

@@ -149,7 +149,7 @@ fn ctrl_c_leaves_nothing_behind() {
     Outcome::of(std::process::Command::new("sh").arg("-c").arg(format!("kill -INT -{}", child.id()))).exits(0);
 
     assert!(lines.any(|line| line.contains("interrupted")));
-    assert_eq!(child.wait().unwrap().code(), Some(2));
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()), Some(2));
     assert!(files(&project) == before && !records.exists());
     project.run("run --against HEAD").exits(0);
 }

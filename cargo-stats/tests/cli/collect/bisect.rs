@@ -156,10 +156,8 @@ fn what_it_cannot_do_is_said() {
         assert_eq!(project.run(&format!("bisect {line}")).exits(2).says(why).stdout, "");
     }
     project.write("interrupt", "echo >> tries; test $(wc -l < tries) = 5 && kill -INT $PPID; ./app bad=0.9");
-    project
-        .run("bisect -- sh interrupt")
-        .exits(2)
-        .says("interrupted after 4 runs; so far, it fails with RUST_STATS_ALLOW=");
+    let outcome = project.run("bisect -- sh interrupt");
+    assert_eq!(outcome.says("interrupted after 4 runs; so far, it fails with RUST_STATS_ALLOW=").code, None);
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn an_input_that_crashes_or_hangs_is_named_and_the_others_go_on() {
     let outcome = project.run(&format!("run {each} --save bad.json --format json -- {{}}")).exits(2);
     outcome.says("a.in: failed (exit status: 101)").says("| cannot go on").says("b.in: failed (timed out").prints("43");
     project.run("show bad.json --cases").exits(0).prints("stuck    timed out after 2 s");
-    project.run("check good.json bad.json").exits(2).says("`a.in` fails only on the new side (and 1 more)");
+    project.run("check good.json bad.json").exits(2).says("`a.in` fails only on the new side (exit status: 101)");
     project.run("check bad.json bad.json").exits(0).prints("fails on both sides");
     project.run("run --each corpus/a.in --ok-exit 0,101 -- {}").exits(0);
 }
@@ -88,4 +88,52 @@ fn a_case_is_one_across_a_fork() {
     );
     let cases = json!([{"path": ["before"], "values": {"t.HITS": 1}}, {"path": ["both"], "values": {"t.HITS": 110}}]);
     assert_eq!(json(project.run("run --format record"))["cases"], cases);
+}
+
+#[test]
+fn a_flush_is_not_the_end() {
+    let project = Project::new(
+        r#"HITS.add(5);
+        stats_runtime::flush();
+        HITS.add(2);
+        if std::fs::exists("dies").unwrap() { std::process::abort() }"#,
+    );
+    project.run("run --save base.json").exits(0);
+    let app = super::project::shared_target().join("stats/debug/app");
+    project.write(
+        "job",
+        &format!("'{}'; RUST_STATS_DIR= RUST_STATS=record RUST_STATS_FILE=stream '{0}'; true", app.display()),
+    );
+    project.run("exec --against base.json -- sh job").exits(0);
+    assert_eq!(json(project.run("show stream --format json"))["t.HITS"], 7);
+    project.write("dies", "");
+    project.run("exec --against base.json --tolerance 50% -- sh job").exits(2).says("0 in the base, 1 in the new");
+}
+
+#[test]
+fn a_limit_on_cpu_time_keeps_the_counts() {
+    let project = Project::new("HITS.add(7); while std::env::args().len() > 1 {}");
+    project.run("run").exits(0);
+    let app = super::project::shared_target().join("stats/debug/app");
+    project.write("job", &format!("ulimit -c 0; ulimit -St 1; exec '{}' spin", app.display()));
+    project.run("exec --each job --format json -- sh {}").exits(2).says("SIGXCPU").prints("\"t.HITS\": 7");
+}
+
+#[test]
+fn another_run_does_not_replace_the_program_in_the_middle_of_a_corpus() {
+    let program = r#"HITS.add(AMOUNT);
+        if std::env::args().len() > 1 { std::fs::write("started", "").unwrap(); while !std::fs::exists("go").unwrap() {} }"#;
+    let project = Project::new(&program.replace("AMOUNT", "1"));
+    ["c/a", "c/b"].into_iter().for_each(|name| project.write(name, ""));
+    let mut first = project.command("run --each c --parallel 1 --format json -- {}");
+    std::thread::scope(|threads| {
+        let first = threads.spawn(|| crate::support::Outcome::of(&mut first));
+        while !project.path("started").exists() && !first.is_finished() {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        project.main(&program.replace("AMOUNT", "100"));
+        let second = project.run("run --format json");
+        project.write("go", "");
+        assert_eq!([json(first.join().unwrap())["t.HITS"].take(), json(second)["t.HITS"].take()], [2, 100]);
+    });
 }

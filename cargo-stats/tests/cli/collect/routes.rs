@@ -272,3 +272,46 @@ fn random_layouts_and_histories_agree_with_a_fresh_clone() {
     }
     assert!(agreed >= seeds, "only {agreed} bases were built");
 }
+
+#[test]
+fn configuration_does_not_reach_the_base_through_cargos_home() {
+    let project = Project::new("HITS.add(if cfg!(worse) { 1 } else { 2 });");
+    let home = std::env::var("CARGO_HOME").map_or_else(|_| std::env::home_dir().unwrap().join(".cargo"), Into::into);
+    // The new home needs the downloads, and whatever says where they come from.
+    let config = std::fs::read_to_string(home.join("config.toml")).unwrap_or_default();
+    project.write("home/config.toml", &config);
+    project.write("home/.gitignore", "*\n!config.toml");
+    std::os::unix::fs::symlink(home.join("registry"), project.path("home/registry")).unwrap();
+    project.commit();
+    let gate = || Outcome::of(project.command("run --against HEAD").env("CARGO_HOME", project.path("home")));
+    gate().exits(0);
+    project.write("home/config.toml", &format!("{config}\n[target.'cfg(all())']\nrustflags = ['--cfg=worse']"));
+    gate().exits(2).says("through CARGO_HOME");
+}
+
+#[test]
+fn the_base_has_its_tags_whatever_the_default_format_of_references() {
+    let project = Project::new("HITS.inc();");
+    project.write("build.rs", r#"fn main() { assert!(std::process::Command::new("git").args(["describe", "--tags"]).status().unwrap().success()) }"#);
+    project.commit();
+    project.git("tag v1");
+    Outcome::of(project.command("run --against HEAD").env("GIT_DEFAULT_REF_FORMAT", "reftable")).exits(0);
+}
+
+#[test]
+fn the_base_has_large_files_only_where_the_working_tree_does() {
+    const POINTER: &str = "version https://git-lfs.github.com/spec/v1";
+    let project = Project::new(r#"HITS.add(include_str!("../big.bin").len());"#);
+    project.write(".gitattributes", "*.bin filter=lfs");
+    project.write("big.bin", POINTER);
+    project.commit();
+    // It stands in for Git LFS.
+    project.write("fetch", "cat > /dev/null; : > \"$(dirname \"$0\")/fetched\"; printf contents");
+    let mut config = project.read(".git/config");
+    config += &format!("[filter \"lfs\"]\nsmudge = sh {}\n", project.path("fetch").display());
+    project.write(".git/config", &config);
+    project.run("run --against HEAD --exact").exits(0);
+    assert!(!project.path("fetched").exists());
+    project.write("big.bin", "contents");
+    project.run("run --against HEAD --exact").exits(0);
+}

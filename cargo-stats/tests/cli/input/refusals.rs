@@ -43,7 +43,7 @@ fn a_damaged_row_is_not_passed_over() {
 #[test]
 fn a_records_fault_has_its_line_in_the_file() {
     let bad = record(&[("A", "counter", "1"), ("B", "counter", "-1")]);
-    refused(bad.replace("1}", "true}"), "in:2: cannot read the record: in `g.A`");
+    refused(bad.replacen("1}", "true}", 1), "in:2: cannot read the record: in `g.A`");
     refused(bad.replace("1}", "1 2}"), "in:2: malformed record: expected `,` or `}`");
     refused(format!("log\nlog\n{bad}"), "in:5: cannot read the record: in `g.B`, `value` should be an integer");
     refused(

@@ -57,8 +57,9 @@ fn markdown_leads_with_the_verdict_and_folds_what_is_not_judged() {
 #[test]
 fn a_case_on_one_side_is_left_out_of_both_totals_and_fails_if_it_is_gone() {
     let (one, two) = (corpus(&[("a", 5, 0)]), corpus(&[("a", 5, 0), ("b", 9, 0)]));
-    compare(&sides(&one, &two), "check", &["--exact"]).exits(0).prints("1 new");
-    compare(&sides(&two, &one), "check", &[]).exits(1).prints("Failed: 1 case is gone");
+    compare(&sides(&one, &two), "check", &[]).exits(0).prints("1 new");
+    compare(&sides(&one, &two), "check", &["--exact"]).exits(1).prints("1 input is new");
+    compare(&sides(&two, &one), "check", &[]).exits(1).prints("Failed: 1 input is gone");
 }
 
 #[test]

@@ -58,9 +58,9 @@ fn a_flat_key_singles_out_another_number() {
 #[test]
 fn comparisons_are_exact() {
     let most = u64::MAX;
-    check(&[counter("N", most).higher()], &[counter("N", most - 1)], &[]).exits(1).prints("709,551,614");
-    check(&[ratio("N", most - 1, most).higher()], &[ratio("N", most - 2, most - 1)], &[]).exits(1);
-    check(&[ratio("N", 1, 3).higher()], &[ratio("N", most / 3, most)], &[]).exits(0);
+    check(&[counter("N", most).higher()], &[counter("N", most - 1).higher()], &[]).exits(1).prints("709,551,614");
+    check(&[ratio("N", most - 1, most).higher()], &[ratio("N", most - 2, most - 1).higher()], &[]).exits(1);
+    check(&[ratio("N", 1, 3).higher()], &[ratio("N", most / 3, most).higher()], &[]).exits(0);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_tolerance_includes_its_bound() {
         (1, 1, "1,5%", 2),
         (1, 1, "%", 2),
     ] {
-        check(&[counter("N", base).lower()], &[counter("N", new)], &["--tolerance", tolerance]).exits(code);
+        check(&[counter("N", base).lower()], &[counter("N", new).lower()], &["--tolerance", tolerance]).exits(code);
     }
     let max = |value: i64| [statistic("N", "max", json!(value)).lower()];
     check(&max(-100), &max(-90), &["--tolerance", "10%"]).exits(0);
@@ -93,8 +93,10 @@ fn what_is_gone_fails_only_if_it_was_judged() {
     check(&[kept(), counter("N", 5)], &[kept()], &[]).exits(0);
     check(&[kept()], &[kept(), counter("N", 5).lower()], &[]).exits(0);
     check(&[counter("N", 5).lower()], &[statistic("N", "max", json!(5))], &[]).exits(1).prints("is now a max");
-    check(&[ratio("N", 1, 2).higher()], &[ratio("N", 0, 0)], &[]).exits(1).prints("50% -> n/a");
-    check(&[kept(), ratio("N", 0, 0).lower()], &[kept(), ratio("N", 1, 2)], &[]).exits(0).says("no data in the base");
+    check(&[ratio("N", 1, 2).higher()], &[ratio("N", 0, 0).higher()], &[]).exits(1).prints("50% -> n/a");
+    check(&[kept(), ratio("N", 0, 0).lower()], &[kept(), ratio("N", 1, 2).lower()], &[])
+        .exits(0)
+        .says("no data in the base");
 }
 
 #[test]
@@ -123,8 +125,7 @@ fn it_exits_2_when_it_cannot_tell() {
     check(&[one()], &[one()], &[]).exits(2).says("nothing to judge");
     check(&[one()], &[one()], &["--higher", "typo"]).exits(2).says("--higher 'typo' matches no statistic");
     check(&[one()], &[one()], &["--higher", "N", "--lower", "p"]).exits(2).says("conflicting directions");
-    check(&[one().higher()], &[one().lower()], &[]).exits(2).says("conflicting directions");
-    check(&[one().with("better", "conflict")], &[one()], &[]).exits(2).says("conflicting directions");
+    check(&[one()], &[one().with("better", "conflict")], &[]).exits(2).says("conflicting directions");
     check(&[one().higher()], &[one().lower()], &["--lower", "N"]).exits(0);
     Sandbox::new().run(&["check", "-", "-"]).exits(2).says("only one side");
 }

@@ -1,9 +1,10 @@
 //! One named piece of the work, such as an input or a function, and what was counted in it.
 
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::merge_by_position;
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -13,33 +14,107 @@ pub struct Case {
     /// The names of the cases around it, and then its own.
     pub path: Vec<String>,
     /// The values that it touched, inner cases included, by position in the snapshot's catalog, in order.
-    pub values: Vec<(usize, Value)>,
+    pub values: Vec<(usize, CaseValue)>,
+    /// Set if the case came from outside the program.
+    pub input: Option<Input>,
     /// How the program failed, if this case is an input that `cargo stats` ran it on.
     pub failure: Option<String>,
     /// A thread was in this case when the record was written.
     pub is_running: bool,
 }
 
-impl Case {
-    /// Gives each value the position that its statistic has in another catalog, or drops it if there is none.
+/// An input is a case that is one or more whole processes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct Input {
+    /// How many left a record.
+    pub processes: u64,
+    /// How many left no record, or an unfinished one.
+    pub lost: u64,
+}
+
+/// A value in a fifth of the space, if it is a counter's. There may be millions.
+#[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
+pub enum CaseValue {
+    Count(u64),
+    Other(Box<Value>),
+}
+
+#[doc(hidden)]
+impl CaseValue {
     #[inline]
-    pub(crate) fn move_to(&mut self, positions: &[Option<usize>]) {
-        self.values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
+    pub fn new(value: Value) -> Self {
+        if let Value::Counter(count) = value { Self::Count(count) } else { Self::Other(value.into()) }
+    }
+
+    #[inline]
+    pub fn get(&self) -> Cow<'_, Value> {
+        match self {
+            Self::Count(count) => Cow::Owned(Value::Counter(*count)),
+            Self::Other(value) => Cow::Borrowed(value),
+        }
+    }
+
+    #[inline]
+    fn merge(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Count(ours), Self::Count(theirs)) => *ours = ours.saturating_add(*theirs),
+            (Self::Other(ours), theirs) => _ = ours.merge(&theirs.get()),
+            (Self::Count(_), Self::Other(_)) => {}
+        }
     }
 }
 
-/// Sorts the cases by path, and merges those that have the same path.
-#[inline]
-pub fn merge(cases: &mut Vec<Case>) {
-    sort_by(cases, |a, b| a.path.cmp(&b.path));
-    cases.dedup_by(|next, kept| {
-        let is_same = next.path == kept.path;
-        if is_same {
-            kept.values.append(&mut next.values);
-            kept.failure = kept.failure.take().max(next.failure.take());
-            kept.is_running |= next.is_running;
-        }
-        is_same
-    });
-    cases.iter_mut().for_each(|case| merge_by_position(&mut case.values));
+#[doc(hidden)]
+impl Case {
+    #[inline]
+    pub fn name(&self) -> &str {
+        self.path.last().map_or("", |name| name)
+    }
+
+    /// Its path, as people read it.
+    #[inline]
+    pub fn title(&self) -> String {
+        self.path.join(" > ")
+    }
+
+    #[inline]
+    pub fn value(&self, position: usize) -> Option<&CaseValue> {
+        self.values.binary_search_by_key(&position, |(at, _)| *at).ok().map(|index| &self.values[index].1)
+    }
+
+    /// Gives each value the position that its statistic has in another catalog, or drops it if there is none.
+    #[inline]
+    pub fn move_to(&mut self, positions: &[Option<usize>]) {
+        self.values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
+        self.tidy();
+    }
+
+    /// Takes all that another case with the same path has.
+    #[inline]
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.values.append(&mut other.values);
+        self.tidy();
+        self.input = [self.input, other.input].into_iter().flatten().reduce(|ours, theirs| Input {
+            processes: ours.processes.saturating_add(theirs.processes),
+            lost: ours.lost.saturating_add(theirs.lost),
+        });
+        self.failure = self.failure.take().max(other.failure.take());
+        self.is_running |= other.is_running;
+    }
+
+    /// Sorts the values by position, and merges those that have the same.
+    #[inline]
+    pub fn tidy(&mut self) {
+        sort_by(&mut self.values, |a, b| a.0.cmp(&b.0));
+        self.values.dedup_by(|(next, value), (position, kept)| (next == position).then(|| kept.merge(value)).is_some());
+    }
+
+    /// Sorts cases by path, and merges those that have the same.
+    #[inline]
+    pub fn merge_all(cases: &mut Vec<Self>) {
+        sort_by(cases, |a, b| a.path.cmp(&b.path));
+        cases.dedup_by(|next, kept| (next.path == kept.path).then(|| kept.absorb(next)).is_some());
+    }
 }

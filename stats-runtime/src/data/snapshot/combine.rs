@@ -1,10 +1,8 @@
 //! Adding snapshots up, and subtracting them.
 
-use alloc::vec::Vec;
 use core::mem;
 
-use super::{Case, Snapshot, case};
-use crate::data::value::Value;
+use super::{Case, CaseValue, Snapshot};
 
 impl Snapshot {
     /// Folds in another snapshot, each statistic by its kind: sums add up and saturate, and extremes keep the more
@@ -34,7 +32,7 @@ impl Snapshot {
             merged
         };
         cases.append(&mut their_cases);
-        case::merge(&mut cases);
+        Case::merge_all(&mut cases);
         self.coverage.merge(other.coverage);
         let disabled = (self.disabled || other.disabled) && merged.iter().len() == 0;
         *self = Self { coverage: self.coverage, disabled, cases, ..merged };
@@ -48,22 +46,22 @@ impl Snapshot {
     #[must_use]
     pub fn since(&self, earlier: &Self) -> Self {
         let positions = self.positions_in(earlier);
-        let subtract = |ours: &[(usize, Value)], theirs: &[(usize, Value)]| {
-            let differences = ours.iter().map(|(position, value)| {
-                let index = theirs.binary_search_by_key(&positions[*position], |(at, _)| Some(*at));
-                (*position, value.since(index.map_or(&value.blank(), |index| &theirs[index].1)))
-            });
-            differences.collect::<Vec<_>>()
-        };
         let cases = self.cases.iter().filter_map(|ours| {
             let Ok(index) = earlier.cases.binary_search_by(|theirs| theirs.path.cmp(&ours.path)) else {
                 return Some(ours.clone());
             };
-            let mut values = subtract(&ours.values, &earlier.cases[index].values);
-            values.retain(|(_, value)| *value != value.blank());
-            (!values.is_empty()).then(|| Case { values, ..ours.clone() })
+            let differences = ours.values.iter().filter_map(|(position, value)| {
+                let before = positions[*position].and_then(|at| earlier.cases[index].value(at));
+                let difference = value.get().since(&before.map_or(value.get().blank(), |it| it.get().into_owned()));
+                (difference != difference.blank()).then(|| (*position, CaseValue::new(difference)))
+            });
+            Some(Case { values: differences.collect(), ..ours.clone() }).filter(|case| !case.values.is_empty())
         });
-        let values = subtract(&self.values, &earlier.values);
+        let values = self.values.iter().map(|(position, value)| {
+            let index = earlier.values.binary_search_by_key(&positions[*position], |(at, _)| Some(*at));
+            (*position, value.since(index.map_or(&value.blank(), |index| &earlier.values[index].1)))
+        });
+        let values = values.collect();
         Self { catalog: self.catalog.clone(), values, cases: cases.collect(), ..*self }
     }
 }

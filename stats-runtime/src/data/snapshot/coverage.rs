@@ -9,12 +9,14 @@ pub struct Coverage {
     pub scopes: u64,
     /// Processes that began and left no record. `None` if that is unknown: only a folder of records shows it.
     pub lost: Option<u64>,
-    /// Of the processes, those that were still running or about to be killed.
+    /// Of the processes, those whose record is not from their end: they had flushed, or were running or being killed.
     pub unfinished: u64,
     /// Some update could not be kept, for lack of memory.
     pub has_dropped: bool,
     /// A process had more cases than it could keep. Its totals are whole.
     pub has_dropped_cases: bool,
+    /// Some cases are from a record that does not say which of them are inputs.
+    pub has_unmarked_cases: bool,
     /// Whether every declared statistic is listed.
     pub is_complete: bool,
 }
@@ -28,6 +30,7 @@ impl Coverage {
         self.unfinished = self.unfinished.saturating_add(other.unfinished);
         self.has_dropped |= other.has_dropped;
         self.has_dropped_cases |= other.has_dropped_cases;
+        self.has_unmarked_cases |= other.has_unmarked_cases;
         self.is_complete &= other.is_complete;
     }
 }
@@ -43,6 +46,7 @@ impl Default for Coverage {
             unfinished: 0,
             has_dropped: false,
             has_dropped_cases: false,
+            has_unmarked_cases: false,
             is_complete: true,
         }
     }

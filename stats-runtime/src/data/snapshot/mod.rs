@@ -5,7 +5,7 @@
 //! the catalog. A statistic that is not in that list has its *blank* value, the one from before any update. Each case
 //! has a list of the same form.
 
-pub(crate) mod case;
+mod case;
 mod catalog;
 mod combine;
 mod coverage;
@@ -15,7 +15,7 @@ mod statistic;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use case::Case;
+pub use case::{Case, CaseValue, Input};
 pub(crate) use catalog::{Catalog, Entry};
 pub use catalog::{Declaration, Direction, Origin};
 pub use coverage::Coverage;
@@ -111,15 +111,19 @@ impl Snapshot {
 
     /// The values that were updated, as a case lists them.
     #[inline]
-    pub(crate) fn touched(&self) -> Vec<(usize, Value)> {
+    pub(crate) fn touched(&self) -> Vec<(usize, CaseValue)> {
         let is_touched = |(position, value): &&(usize, Value)| *value != self.catalog().entries()[*position].blank;
-        self.values.iter().filter(is_touched).cloned().collect()
+        self.values
+            .iter()
+            .filter(is_touched)
+            .map(|(position, value)| (*position, CaseValue::new(value.clone())))
+            .collect()
     }
 
     /// As `touched`, for a snapshot that was given no blank value.
     #[inline]
-    pub(crate) fn into_values(self) -> Vec<(usize, Value)> {
-        self.values
+    pub(crate) fn into_values(self) -> Vec<(usize, CaseValue)> {
+        self.values.into_iter().map(|(position, value)| (position, CaseValue::new(value))).collect()
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::{Counts, Value};
 
 /// The key under which a `Keyed<str>` shows what did not fit.
-const OVERFLOW: &str = "(other)";
+pub const OVERFLOW: &str = "(other)";
 
 /// One number of a value.
 #[allow(missing_docs)]

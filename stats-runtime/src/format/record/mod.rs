@@ -10,7 +10,7 @@ use core::fmt::{self, Write};
 
 use super::json::{Json, Writer, write_digits};
 use crate::data::declaration::{Better, Unit};
-use crate::data::snapshot::{Case, Coverage, Direction, Origin, Snapshot, Statistic};
+use crate::data::snapshot::{Case, CaseValue, Coverage, Direction, Origin, Snapshot, Statistic};
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -20,17 +20,23 @@ const VERSION: u64 = 1;
 /// Writes one statistic or case a line, so that a saved record diffs well.
 ///
 /// `cases` stands in for the snapshot's own, so that they need never all be in memory. They must come in order of path,
-/// with their values by position in this snapshot's catalog.
+/// with their values by position in this snapshot's catalog. `writer` names the process, if it may write another record.
 #[cfg_attr(not(feature = "_live"), inline)]
-pub fn write(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>, out: &mut dyn Write) -> fmt::Result {
-    let mut json = Writer::new(out);
+pub fn write(
+    snapshot: &Snapshot,
+    writer: Option<&str>,
+    cases: &mut dyn Iterator<Item = Case>,
+    out: &mut dyn Write,
+) -> fmt::Result {
+    let (mut json, mut cases) = (Writer::new(out), cases.peekable());
     json.object(|json| {
-        header(snapshot).for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
+        header(snapshot, cases.peek().is_some())
+            .chain(writer.map(|it| ("writer", Json::text(it))))
+            .for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
         json.line("\n  ").key("statistics").array(|json| {
             statistic_lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
             json.verbatim("\n  ");
         });
-        let mut cases = cases.peekable();
         if cases.peek().is_some() {
             let mut writer = CaseWriter::new(snapshot);
             json.line("\n  ").key("cases").array(|json| {
@@ -74,20 +80,14 @@ impl CaseWriter {
             sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
         }
         self.members.clear();
-        let mut has_only_counters = true;
         for (position, value) in &case.values {
             let prefix = &self.prefixes[*position];
-            if let Value::Counter(count) = value {
+            if let CaseValue::Count(count) = value {
                 self.members.push_str(prefix);
                 write_digits(&mut self.members, *count)?;
             } else {
-                has_only_counters = false;
-                written(value).iter().try_for_each(|value| write!(self.members, "{prefix}{value}"))?;
+                written(&value.get()).iter().try_for_each(|value| write!(self.members, "{prefix}{value}"))?;
             }
-        }
-        if has_only_counters {
-            // They own nothing, and dropping each to find that out would add a quarter to its cost.
-            case.values.drain(..).for_each(core::mem::forget);
         }
         json.object(|json| {
             // Keys that every case has are spelled out, to save testing them for escapes.
@@ -95,23 +95,38 @@ impl CaseWriter {
             json.array(|json| case.path.iter().for_each(|name| _ = json.str(name)));
             let members = self.members.strip_prefix(", ").unwrap_or_default();
             [r#", "values": {"#, members, "}"].into_iter().for_each(|text| json.verbatim(text));
-            endings(&case).for_each(|(key, value)| value.write(json.key(key)));
+            optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
         });
         json.finish()
     }
 }
 
-/// The fields of a case that did not end normally.
+/// The fields that most cases lack.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn endings(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
+fn optional_fields(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
     let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    failed.into_iter().chain(case.is_running.then_some(("running", Json::Bool(true))))
+    let input = case
+        .input
+        .map(|it| Json::object([("processes", Json::integer(it.processes)), ("lost", Json::integer(it.lost))]));
+    input
+        .map(|input| ("input", input))
+        .into_iter()
+        .chain(failed)
+        .chain(case.is_running.then_some(("running", Json::Bool(true))))
 }
 
 #[cfg_attr(not(feature = "_live"), inline)]
-fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
-    let Coverage { processes, scopes, lost, unfinished, has_dropped, has_dropped_cases, is_complete } =
-        snapshot.coverage;
+fn header(snapshot: &Snapshot, has_cases: bool) -> impl Iterator<Item = (&str, Json<'_>)> {
+    let Coverage {
+        processes,
+        scopes,
+        lost,
+        unfinished,
+        has_dropped,
+        has_dropped_cases,
+        has_unmarked_cases,
+        is_complete,
+    } = snapshot.coverage;
     let fields = [
         Some(("format", Json::text(FORMAT))),
         Some(("version", Json::integer(VERSION))),
@@ -121,6 +136,7 @@ fn header(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Json<'_>)> {
         (unfinished != 0).then_some(("unfinished", Json::integer(unfinished))),
         has_dropped.then_some(("dropped", Json::Bool(true))),
         has_dropped_cases.then_some(("dropped_cases", Json::Bool(true))),
+        (has_cases && !has_unmarked_cases).then_some(("marks_inputs", Json::Bool(true))),
         Some(("complete", Json::Bool(is_complete))),
     ];
     fields.into_iter().flatten()

@@ -4,6 +4,7 @@ mod build;
 mod captures;
 mod cases;
 mod example;
+mod gate;
 mod histogram;
 pub mod instructions;
 mod kinds;
@@ -43,6 +44,7 @@ const ALL: &[Section] = &[
     Section { name: "visits", title: "A scope for each function", run: visits::run },
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "cases", title: "Many cases", run: cases::run },
+    Section { name: "gate", title: "The gate", run: gate::run },
     Section { name: "scale", title: "Scale", run: scale::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "build", title: "Building and starting", run: build::run },

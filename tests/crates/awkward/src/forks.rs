@@ -78,3 +78,19 @@ pub fn in_scope() {
     });
     print();
 }
+
+/// The child counts, and ends as its only thread returns.
+pub fn and_end_the_thread() {
+    let work = || match unsafe { libc::fork() } {
+        0 => {
+            crate::start_watchdog();
+            count();
+        }
+        child => {
+            let mut status = -1;
+            unsafe { libc::waitpid(child, &mut status, 0) };
+            assert_eq!(status, 0);
+        }
+    };
+    std::thread::spawn(work).join().unwrap();
+}

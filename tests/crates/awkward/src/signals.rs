@@ -57,3 +57,22 @@ pub fn interrupt_first_counts() {
     });
     println!("{}", HANDLED.load(SeqCst));
 }
+
+/// Keeps signalling each thread until it has ended. Prints how often the handler counted.
+pub fn interrupt_thread_ends() {
+    use std::os::unix::thread::JoinHandleExt;
+    extern "C" fn count_once(_: libc::c_int) {
+        handler::COUNTER.inc();
+        HANDLED.fetch_add(1, SeqCst);
+    }
+    // The first count makes room for the later ones, which may not allocate.
+    thread::spawn(|| (count(), count_once(0))).join().unwrap();
+    unsafe { libc::signal(libc::SIGUSR1, count_once as *const () as _) };
+    for _ in 0..300 {
+        let thread = thread::spawn(count);
+        while !thread.is_finished() {}
+        (0..200).for_each(|_| _ = unsafe { libc::pthread_kill(thread.as_pthread_t(), libc::SIGUSR1) });
+        thread.join().unwrap();
+    }
+    println!("{}", HANDLED.load(SeqCst));
+}

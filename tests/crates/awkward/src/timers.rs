@@ -32,3 +32,24 @@ pub fn cross() {
     drop(first);
     drop(second);
 }
+
+pub fn keep_timing() {
+    (0..3).for_each(|_| {
+        thread::spawn(|| {
+            loop {
+                drop(handler::TIMER.start());
+            }
+        });
+    });
+    thread::sleep(Duration::from_millis(10));
+}
+
+pub fn fork_while_timing() {
+    let mut timer = Some(main::TIMER.start());
+    thread::sleep(Duration::from_millis(20));
+    let forked = std::time::Instant::now();
+    crate::forks::fork(|| {
+        drop(timer.take());
+        assert!(u128::from(main::TIMER.get().total_ns) <= forked.elapsed().as_nanos());
+    });
+}

@@ -15,7 +15,7 @@ use crate::backend::live::sys::{self, warn};
 /// This process's arguments, and a hash of them and its folder. The hash tells the processes of a build apart.
 pub static COMMAND: LazyLock<(String, String)> = LazyLock::new(|| {
     let line = sys::command_line();
-    let id = format!("{:x}", hash(0, &format!("{line}{:?}", std::env::current_dir().ok()).as_bytes()) as u32);
+    let id = format!("{:x}", hash(0, format!("{line}{:?}", std::env::current_dir().ok()).as_bytes()) as u32);
     (line, id)
 });
 

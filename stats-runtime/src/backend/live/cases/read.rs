@@ -14,12 +14,12 @@ const CASES_IN_A_PAUSE: usize = 64;
 
 /// In order of path. `totals` are those of the process, which are the values of its own case if it has one.
 ///
-/// `running` has the cases that some thread is in, each with what its open timers add to it.
+/// `running` has each case that a thread is in, with no entries; and each that an open timer started in, with what that adds.
 pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl Iterator<Item = snapshot::Case> + use<> {
     let mut running: Vec<_> = running.iter().map(|(case, entries)| (address(Some(case)), entries.clone())).collect();
     sort_by(&mut running, |a, b| a.0.cmp(&b.0));
     let outer: Vec<String> = process_name().into_iter().map(Into::into).collect();
-    let whole = whole_process(totals).map(|whole| snapshot::Case { is_running: !running.is_empty(), ..whole });
+    let whole = whole_process(totals).map(|whole| snapshot::Case { is_running: running.iter().any(|(_, entries)| entries.is_empty()), ..whole });
     let (order, mut path) = (in_order(), outer.clone());
     let inner = (0..order.len()).filter_map(move |index| {
         let (node, depth) = order[index];
@@ -34,18 +34,19 @@ pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl I
             let from_here = &running[running.partition_point(|(other, _)| *other < address)..];
             for (_, entries) in from_here.iter().take_while(|(other, _)| *other == address) {
                 sums.absorb(entries);
-                is_running = true;
+                is_running |= entries.is_empty();
             }
         }
         let values = count::assemble(Extent::Case, &sums).into_values();
         let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
-        is_listed.then(|| snapshot::Case { path: path.clone(), values, failure: None, is_running })
+        is_listed.then(|| snapshot::Case { path: path.clone(), values, is_running, ..Default::default() })
     });
     whole.into_iter().chain(inner)
 }
 
 pub fn whole_process(totals: &Snapshot) -> Option<snapshot::Case> {
-    process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(), ..Default::default() })
+    process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(),
+        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished }), ..Default::default() })
 }
 
 /// Each case and its depth, followed by those inside it.

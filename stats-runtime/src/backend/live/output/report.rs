@@ -25,7 +25,10 @@ pub fn filter(pattern: &str) {
 }
 
 pub fn case(name: &str) {
-    configure(|_| cases::name_process(name));
+    configure(|writer| {
+        cases::name_process(name);
+        writer.reporter.mark();
+    });
 }
 
 pub fn allow(setting: &str) {

@@ -33,6 +33,10 @@ pub fn blocked_signals() -> u64 {
     0
 }
 
+pub fn cpu_time_left() -> Option<core::time::Duration> {
+    None
+}
+
 pub fn start() {}
 
 pub fn is_last_thread() -> bool {

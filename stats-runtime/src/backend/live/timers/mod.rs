@@ -4,6 +4,7 @@ mod nesting;
 
 use alloc::vec::Vec;
 
+use self::nesting::Closed;
 use super::count::{self, Case, Entry, Rule, Site, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
@@ -46,12 +47,17 @@ impl Stopwatch {
 
     #[inline(always)]
     pub fn stop(&self) -> (Lap, Interval) {
-        let elapsed_ns = nanoseconds().saturating_sub(self.start_ns);
-        let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, elapsed_ns, counts));
-        let (track, closed) = count::with_spans(close).unwrap_or_default();
-        let (lap, may_cross) = closed.unwrap_or((Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, true));
-        (lap, Interval { start_ns: self.start_ns, elapsed_ns, track, may_cross })
+        let now_ns = nanoseconds();
+        let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
+        let ((track, closed), elapsed_ns) = (count::with_spans(close).unwrap_or_default(), now_ns.saturating_sub(self.start_ns));
+        let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
+        split(closed.unwrap_or(alone), now_ns, track)
     }
+}
+
+#[inline]
+fn split(Closed { lap, elapsed_ns, may_cross }: Closed, now_ns: u64, track: u32) -> (Lap, Interval) {
+    (lap, Interval { start_ns: now_ns - elapsed_ns, elapsed_ns, track, may_cross })
 }
 
 /// What all threads are in the middle of, as if it ended now.
@@ -68,9 +74,9 @@ impl Unfinished {
         for mut thread in threads {
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {
-                let (start_ns, elapsed_ns) = (span.start_ns, now_ns.saturating_sub(span.start_ns));
-                let Some((lap, may_cross)) = nesting::close(&mut thread.spans, span.serial, elapsed_ns, span.counts) else { break };
-                all.spans.push((span, lap, Interval { start_ns, elapsed_ns, track: thread.track, may_cross }));
+                let Some(closed) = nesting::close(&mut thread.spans, span.serial, now_ns, span.counts) else { break };
+                let (lap, interval) = split(closed, now_ns, thread.track);
+                all.spans.push((span, lap, interval));
             }
         }
         all

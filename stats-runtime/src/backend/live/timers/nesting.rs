@@ -10,6 +10,12 @@ use crate::backend::live::count::{Case, Site, Span, Spans};
 use crate::backend::live::sys::memory::PageVec;
 use crate::backend::storage::Lap;
 
+pub struct Closed {
+    pub lap: Lap,
+    pub elapsed_ns: u64,
+    pub may_cross: bool,
+}
+
 /// Returns the span's serial number, which is never 0.
 #[inline(always)]
 pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'static Case>, start_ns: u64, counts: bool) -> u64 {
@@ -18,25 +24,27 @@ pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'stat
     spans.started
 }
 
-/// Also says whether the span may cross another. `None` if it is not here.
+/// `None` if the span is not here.
 ///
 /// A call that counts nowhere leaves its time to the one around it.
 #[inline(always)]
-pub fn close(open: &mut PageVec<Span>, serial: u64, elapsed_ns: u64, counts: bool) -> Option<(Lap, bool)> {
+pub fn close(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -> Option<Closed> {
     // Nearly always, the latest call ends first, directly inside a call of another timer or of none.
     let (span, around) = open.split_last_mut()?;
     let is_plain = span.serial == serial && counts && span.timer.is_some() && !span.was_suspended;
     if !is_plain || around.last().is_some_and(|last| last.timer.is_none() || last.timers_so_far & bit(span) != 0) {
-        return close_any(open, serial, elapsed_ns, counts);
+        return close_any(open, serial, now_ns, counts);
     }
+    let elapsed_ns = now_ns.saturating_sub(span.start_ns);
     around.last_mut().into_iter().for_each(|last| last.nested_ns += elapsed_ns);
-    Some((lap(&open.pop()?, elapsed_ns), false))
+    Some(Closed { lap: lap(&open.pop()?, elapsed_ns), elapsed_ns, may_cross: false })
 }
 
 #[inline(never)]
-fn close_any(open: &mut PageVec<Span>, serial: u64, elapsed_ns: u64, counts: bool) -> Option<(Lap, bool)> {
+fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -> Option<Closed> {
     let index = open.iter().rposition(|span| span.serial == serial)?;
     let span = open.remove(index);
+    let elapsed_ns = now_ns.saturating_sub(span.start_ns);
     let (around, later) = open.split_at_mut(index);
     if span.is_root {
         later.iter_mut().take(1).for_each(|next| next.is_root = true);
@@ -49,7 +57,7 @@ fn close_any(open: &mut PageVec<Span>, serial: u64, elapsed_ns: u64, counts: boo
             same.recursive_ns += if counts { elapsed_ns } else { span.recursive_ns };
         }
     }
-    Some((lap(&span, elapsed_ns), span.was_suspended || !later.is_empty()))
+    Some(Closed { lap: lap(&span, elapsed_ns), elapsed_ns, may_cross: span.was_suspended || !later.is_empty() })
 }
 
 /// It looks no further than the start of a task.

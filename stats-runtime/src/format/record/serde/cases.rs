@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::field::Field;
 use super::statistic;
 use crate::data::json::Json;
-use crate::data::snapshot::{Case, Declaration};
+use crate::data::snapshot::{Case, CaseValue, Declaration, Input};
 use crate::data::value::Value;
 
 /// Finds the statistic that a case's key names.
@@ -29,15 +29,16 @@ impl CaseKeys {
         Self { keys: keys.into_iter().collect() }
     }
 
-    /// Gives `visit` each value, with the index of its statistic. Returns the rest of the case.
+    /// The position of each value is the index of its statistic in the record, and they are in no order.
     #[inline]
-    pub fn read(&self, case: &Json<'_>, mut visit: impl FnMut(usize, Value)) -> Result<Case, String> {
+    pub fn read(&self, case: &Json<'_>) -> Result<Case, String> {
         let case = Field::new("cases", case);
         let text = |field: Field<'_, '_>| field.text().map(Cow::to_string);
         let path: Vec<_> = case.get("path")?.items()?.map(text).collect::<Result<_, _>>()?;
         let name = path.last().ok_or("a case's `path` is empty")?.escape_debug();
-        let mut next = 0;
-        for (key, json) in case.get("values")?.fields()? {
+        let written = case.get("values")?.fields()?;
+        let (mut values, mut next) = (Vec::with_capacity(written.len()), 0);
+        for (key, json) in written {
             // Keys are written in order, so the next is seldom far.
             let near = (next..self.keys.len().min(next + 4)).find(|at| self.keys[*at].0 == **key);
             let found = near.or_else(|| self.keys.binary_search_by(|(known, _)| (**known).cmp(key)).ok());
@@ -45,10 +46,13 @@ impl CaseKeys {
                 .ok_or_else(|| format!("the case `{name}` has `{}`, which is no statistic", key.escape_debug()))?;
             let (index, kind) = &self.keys[next].1;
             let value = statistic::value(kind, Field::new(key, json));
-            visit(*index, value.map_err(|cause| format!("in the case `{name}`, {cause}"))?);
+            values.push((*index, CaseValue::new(value.map_err(|cause| format!("in the case `{name}`, {cause}"))?)));
         }
         let failure = case.get("failed")?.optional(text)?;
         let is_running = case.get("running")?.is_set()?;
-        Ok(Case { path, values: Vec::new(), failure, is_running })
+        let input = |it: Field<'_, '_>| {
+            Ok(Input { processes: it.get("processes")?.integer()?, lost: it.get("lost")?.integer()? })
+        };
+        Ok(Case { path, values, input: case.get("input")?.optional(input)?, failure, is_running })
     }
 }

@@ -21,9 +21,9 @@ pub use self::cases::CaseKeys;
 use self::field::Field;
 use self::json::AnyKey;
 use self::statistic::Line;
-use super::{FORMAT, VERSION, endings, header, statistic_lines, written};
+use super::{FORMAT, VERSION, header, optional_fields, statistic_lines, written};
 use crate::data::json::Json;
-use crate::data::snapshot::{Case, Coverage, Declaration, Snapshot, case};
+use crate::data::snapshot::{Case, CaseValue, Coverage, Declaration, Snapshot};
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -33,38 +33,42 @@ impl Serialize for Snapshot {
         let statistics = ("statistics", Json::Array(statistic_lines(self).collect()));
         let cases = self.cases.iter().map(|case| case_line(self, case));
         let cases = (!self.cases.is_empty()).then(|| ("cases", Json::Array(cases.collect())));
-        Json::object(header(self).chain([statistics]).chain(cases)).serialize(serializer)
+        Json::object(header(self, !self.cases.is_empty()).chain([statistics]).chain(cases)).serialize(serializer)
     }
 }
 
 fn case_line<'a>(snapshot: &Snapshot, case: &'a Case) -> Json<'a> {
     let mut members: Vec<(Cow<'_, str>, _)> = Vec::new();
     for (position, value) in &case.values {
-        members.extend(written(value).into_iter().map(|value| (snapshot.at(*position).key().into(), value)));
+        let values = match value {
+            CaseValue::Count(count) => alloc::vec![Json::integer(*count)],
+            CaseValue::Other(value) => written(value),
+        };
+        members.extend(values.into_iter().map(|value| (snapshot.at(*position).key().into(), value)));
     }
     sort_by(&mut members, |a, b| a.0.cmp(&b.0));
     let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
-    Json::object([("path", path), ("values", Json::Object(members))].into_iter().chain(endings(case)))
+    Json::object([("path", path), ("values", Json::Object(members))].into_iter().chain(optional_fields(case)))
 }
 
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Record { coverage, statistics, cases } = Record::<Vec<Json<'_>>>::deserialize(deserializer)?;
+        let Record { coverage, marks_inputs, statistics, cases } = Record::deserialize(deserializer)?;
         let entries = statistics.iter().map(|(declaration, value)| (declaration.to_static(), value.clone()));
         let mut snapshot = Self::from_entries(entries.collect());
-        snapshot.coverage = coverage;
-        if let Some(cases) = cases {
+        snapshot.coverage = Coverage { has_unmarked_cases: !cases.is_empty() && !marks_inputs, ..coverage };
+        if !cases.is_empty() {
             let keys = CaseKeys::new(&statistics);
             let position =
                 |(it, value): &(Declaration<'_>, Value)| snapshot.position(&it.group, &it.name, value.kind());
             let positions: Vec<_> = statistics.iter().map(position).collect();
             for written in &cases {
-                let mut values = Vec::new();
-                let case = keys.read(written, |index, value| values.extend(positions[index].zip(Some(value))));
-                snapshot.cases.push(Case { values, ..case.map_err(de::Error::custom)? });
+                let mut case = keys.read(written).map_err(de::Error::custom)?;
+                case.move_to(&positions);
+                snapshot.cases.push(case);
             }
-            case::merge(&mut snapshot.cases);
+            Case::merge_all(&mut snapshot.cases);
         }
         Ok(snapshot)
     }
@@ -72,15 +76,17 @@ impl<'de> Deserialize<'de> for Snapshot {
 
 /// A record as it is written: unsorted, and with its text borrowed.
 #[doc(hidden)]
-pub struct Record<'a, Cases> {
+pub struct Record<'a> {
     pub coverage: Coverage,
+    /// Whether its cases say which of them are inputs.
+    pub marks_inputs: bool,
     pub statistics: Vec<(Declaration<'a>, Value)>,
-    pub cases: Option<Cases>,
+    pub cases: Vec<Json<'a>>,
 }
 
-impl<'de, Cases: Deserialize<'de>> Deserialize<'de> for Record<'de, Cases> {
+impl<'de> Deserialize<'de> for Record<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(AnyRecord(None))
+        deserializer.deserialize_map(AnyRecord)
     }
 }
 
@@ -91,20 +97,19 @@ pub fn read_value(kind: &str, value: &Json<'_>) -> Option<Value> {
     statistic::value(kind, Field::new("value", value)).ok()
 }
 
-/// It holds the record's `cases` once they are read.
-struct AnyRecord<Cases>(Option<Cases>);
+struct AnyRecord;
 
-impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
-    type Value = Record<'de, Cases>;
+impl<'de> Visitor<'de> for AnyRecord {
+    type Value = Record<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a statistics record")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut coverage = Coverage::default();
-        let (mut has_format, mut has_version) = (false, false);
-        let (mut processes, mut is_complete, mut lines) = (None, None, None);
+        let (mut has_format, mut has_version, mut marks_inputs) = (false, false, false);
+        let (mut processes, mut is_complete, mut lines, mut cases) = (None, None, None, None);
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
                 "format" => has_format = field(&mut map, &key, check_format)?,
@@ -115,9 +120,10 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
                 "unfinished" => coverage.unfinished = field(&mut map, &key, |field| field.integer())?,
                 "dropped" => coverage.has_dropped = field(&mut map, &key, |field| field.bool())?,
                 "dropped_cases" => coverage.has_dropped_cases = field(&mut map, &key, |field| field.bool())?,
+                "marks_inputs" => marks_inputs = field(&mut map, &key, |field| field.bool())?,
                 "complete" => is_complete = Some(field(&mut map, &key, |field| field.bool())?),
-                "cases" if self.0.is_some() => return Err(de::Error::duplicate_field("cases")),
-                "cases" => self.0 = map.next_value()?,
+                "cases" if cases.is_some() => return Err(de::Error::duplicate_field("cases")),
+                "cases" => cases = map.next_value()?,
                 "statistics" if lines.is_some() => return Err(de::Error::duplicate_field("statistics")),
                 "statistics" => lines = Some(map.next_value_seed(AnyLines { has_version })?),
                 _ => drop(map.next_value::<IgnoredAny>()?),
@@ -129,7 +135,7 @@ impl<'de, Cases: Deserialize<'de>> Visitor<'de> for AnyRecord<Cases> {
         let statistics = lines.ok_or_else(|| missing("statistics"))?.map_err(de::Error::custom)?;
         coverage.processes = processes.ok_or_else(|| missing("processes"))?;
         coverage.is_complete = is_complete.ok_or_else(|| missing("complete"))?;
-        Ok(Record { coverage, statistics, cases: self.0 })
+        Ok(Record { coverage, marks_inputs, statistics, cases: cases.unwrap_or_default() })
     }
 }
 

@@ -115,7 +115,7 @@ pub fn value(kind: &str, value: Field<'_, '_>) -> Result<Value> {
         "histogram" => Value::Histogram(distribution(value)?),
         "timer" => Value::Timer(Timing { calls: sum("calls")?, total_ns: sum("total_ns")?, self_ns: sum("self_ns")? }),
         "keyed" => Value::Keyed(counts(value)?),
-        "decimal" => match Decimal::parse(value.text()?) {
+        "decimal" => match Decimal::parse(value.text()?).filter(|_| value.text().is_ok_and(|it| has_few_places(it))) {
             Some(decimal) => Value::Decimal(decimal),
             None => return value.expected("digits with a point, and up to nine after it"),
         },
@@ -123,6 +123,10 @@ pub fn value(kind: &str, value: Field<'_, '_>) -> Result<Value> {
             Value::Unknown(Unknown { kind: kind.into(), values: vec![value.json.map_or(Json::Null, Json::to_static)] })
         }
     })
+}
+
+fn has_few_places(decimal: &str) -> bool {
+    decimal.split_once('.').is_some_and(|(_, fraction)| fraction.len() <= 9 && !fraction.contains(['e', 'E']))
 }
 
 fn distribution(value: Field<'_, '_>) -> Result<Distribution> {

@@ -153,7 +153,7 @@ impl Thread {
     /// The thread may still count afterwards, as a late destructor does.
     pub fn end(&self) {
         if !self.has_ended.replace(true) {
-            self.local.end(self.engine(), self.name);
+            self.local.end(self.engine(), self.engine().lock().unwrap(), self.name);
         }
     }
 

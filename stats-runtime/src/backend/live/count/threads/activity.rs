@@ -42,6 +42,13 @@ pub struct Span {
     pub is_root: bool,
 }
 
+impl Spans {
+    /// Forgets the time that the open spans have had so far.
+    pub fn restart(&mut self, now_ns: u64) {
+        self.open.iter_mut().for_each(|span| (span.start_ns, span.nested_ns, span.recursive_ns) = (now_ns, 0, 0));
+    }
+}
+
 impl Default for Activity {
     fn default() -> Self {
         static THREADS: AtomicU32 = AtomicU32::new(1);

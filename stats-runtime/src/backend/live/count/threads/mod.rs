@@ -84,7 +84,7 @@ fn provide_tables(local: &Local) {
         sys::keeping_errno(|| {
             sys::uninterrupted(|| {
                 start();
-                sys::at_thread_end(|| with_local(|local| local.end(&ENGINE, sys::thread_name())));
+                sys::at_thread_end(end_thread);
                 if local.lacks_tables() {
                     local.find_tables(&ENGINE, sys::thread_name());
                     stay::publish_case(local);
@@ -94,6 +94,13 @@ fn provide_tables(local: &Local) {
     }
     if local.lacks_tables() {
         find(local);
+    }
+}
+
+fn end_thread() {
+    // A signal handler that counted meanwhile would find no table, and the ledger locked.
+    if let Some(ledger) = ENGINE.lock() {
+        sys::uninterrupted(|| with_local(|local| local.end(&ENGINE, ledger, sys::thread_name())));
     }
 }
 
@@ -117,5 +124,6 @@ extern "C" fn after_fork() {
 extern "C" fn in_child() {
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
+    with_local(|local| local.busy(|| local.activity()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
     registry::sites().for_each(|site| site.level.clear());
 }

@@ -2,24 +2,28 @@
 
 use core::cell::Cell;
 use core::panic::Location;
-use core::ptr;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::engine::{self, Account, Case, Local, Position, Sums, Target};
 use super::host::note_dropped_count;
 use super::{ENGINE, paused, provide_tables, with_local};
 
 std::thread_local! {
-    /// How many handles to its scope this thread has taken during its present stay, and not dropped.
-    static HANDED_OUT: Cell<u32> = const { Cell::new(0) };
+    /// Whether this thread's present job has called `Scope::current`.
+    static HAS_LENT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// A scope, the totals, or nowhere.
-pub struct Scope(Target<engine::Handle>);
+pub struct Scope {
+    target: Target<engine::Handle>,
+    /// It is from `current`.
+    is_lent: bool,
+}
 
 /// What a thread goes back to at the end of a stay.
 pub struct Stay {
     position: Position,
-    handed_out: u32,
+    has_lent: bool,
 }
 
 impl Scope {
@@ -38,7 +42,7 @@ impl Scope {
         find_case: impl FnOnce(Option<&'static Case>) -> Option<&'static Case>,
     ) -> Self {
         with_local(|local| {
-            let beside = (HANDED_OUT.get() > 0).then(|| local.around(&ENGINE, place)).flatten();
+            let beside = HAS_LENT.get().then(|| local.around(&ENGINE, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
@@ -51,24 +55,23 @@ impl Scope {
     fn open(parent: Target<&Account>, case: Option<&'static Case>, place: Option<&'static Location<'static>>) -> Self {
         let Some(handle) = engine::Handle::open(parent, case, place) else {
             note_dropped_count();
-            return Self(parent.map(|scope| scope.share()));
+            return Self::own(parent.map(|scope| scope.share()));
         };
-        Self(Target::Scope(handle))
+        Self::own(Target::Scope(handle))
     }
 
     #[inline(never)]
     pub fn current() -> Self {
-        let current = with_local(|local| local.with_target(|target| target.map(|scope| scope.share())));
-        HANDED_OUT.set(HANDED_OUT.get().saturating_add(matches!(current, Target::Scope(_)).into()));
-        Self(current)
+        HAS_LENT.set(true);
+        Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))))
     }
 
-    pub const fn nowhere() -> Self {
-        Self(Target::Nowhere)
+    pub fn nowhere() -> Self {
+        Self::own(Target::Nowhere)
     }
 
     pub fn is_totals(&self) -> bool {
-        matches!(self.0, Target::Totals)
+        matches!(self.target, Target::Totals)
     }
 
     #[inline]
@@ -76,17 +79,17 @@ impl Scope {
         self.target().case()
     }
 
-    /// A job that enters its scope starts afresh. With `is_same_job`, what was handed out before still counts.
+    /// A job that enters its scope starts afresh. With `is_same_job`, what it has lent still counts.
     #[inline(never)]
     pub fn enter(&self, is_same_job: bool) -> Stay {
         with_local(|local| {
-            if matches!(self.0, Target::Scope(_)) {
+            if matches!(self.target, Target::Scope(_)) {
                 provide_tables(local);
             }
-            let (position, handed_out) = (local.enter(&ENGINE, self.target()), HANDED_OUT.get());
-            HANDED_OUT.set(if is_same_job { handed_out } else { 0 });
+            let (position, has_lent) = (local.enter(&ENGINE, self.target()), HAS_LENT.get());
+            HAS_LENT.set(is_same_job && has_lent);
             publish_case(local);
-            Stay { position, handed_out }
+            Stay { position, has_lent }
         })
     }
 
@@ -101,41 +104,38 @@ impl Scope {
 
     #[inline]
     fn target(&self) -> Target<&Account> {
-        self.0.map(|handle| &**handle)
+        self.target.map(|handle| &**handle)
     }
 
-    /// Keeps `HANDED_OUT` in step with the clones and drops of what `current` returned.
-    #[inline]
-    fn count_handle(&self, change: i32) {
-        let is_current = |target: Target<&Account>| match (target, self.target()) {
-            (Target::Scope(current), Target::Scope(this)) => ptr::eq(current, this),
-            _ => false,
-        };
-        if HANDED_OUT.get() > 0 && with_local(|local| local.with_target(is_current)) {
-            HANDED_OUT.set(HANDED_OUT.get().saturating_add_signed(change));
-        }
+    fn own(target: Target<engine::Handle>) -> Self {
+        Self { target, is_lent: false }
+    }
+
+    fn lent(target: Target<engine::Handle>) -> Self {
+        target.map(|scope| scope.lent.fetch_add(1, Relaxed));
+        Self { target, is_lent: true }
     }
 }
 
 impl Clone for Scope {
-    #[inline(never)]
     fn clone(&self) -> Self {
-        self.count_handle(1);
-        Self(self.0.clone())
+        if self.is_lent { Self::lent(self.target.clone()) } else { Self::own(self.target.clone()) }
     }
 }
 
 impl Drop for Scope {
-    #[inline(never)]
+    #[inline]
     fn drop(&mut self) {
-        self.count_handle(-1);
+        if self.is_lent {
+            self.target.map(|scope| scope.lent.fetch_sub(1, Relaxed));
+        }
     }
 }
 
 impl Stay {
     #[inline(never)]
     pub fn end(&self) {
-        HANDED_OUT.set(self.handed_out);
+        HAS_LENT.set(self.has_lent);
         with_local(|local| {
             local.restore(&ENGINE, &self.position);
             publish_case(local);
@@ -145,7 +145,9 @@ impl Stay {
 
 #[inline]
 pub(super) fn publish_case(local: &Local) {
-    local.activity().inspect(|activity| activity.case.set(local.with_target(|target| target.case())));
+    // Work that counts nowhere is still a part of the case around it.
+    let case = local.with_target(|target| (!matches!(target, Target::Nowhere)).then(|| target.case()));
+    local.activity().zip(case).inspect(|(activity, case)| activity.case.set(*case));
 }
 
 #[inline(never)]

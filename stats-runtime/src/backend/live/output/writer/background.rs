@@ -2,7 +2,7 @@
 //!
 //! A ticker looks for each of these. It is started only on request.
 
-use core::sync::atomic::AtomicU32;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::path::PathBuf;
@@ -16,6 +16,7 @@ use crate::backend::live::sys::{self, TICK, Ticker, warn};
 static INTERVAL_NS: AtomicU64 = AtomicU64::new(0);
 /// The file that appears when time is up.
 static TIME_IS_UP: OnceLock<PathBuf> = OnceLock::new();
+static WATCHES_CPU_TIME: AtomicBool = AtomicBool::new(false);
 
 pub struct Background {
     tick: fn(),
@@ -43,6 +44,14 @@ impl Background {
     pub fn look_for(&mut self, time_is_up: PathBuf) {
         let _ = TIME_IS_UP.set(time_is_up);
         self.request();
+    }
+
+    /// A handler for the limit's signal would change what the program sees, so the ticker looks at the clock instead.
+    pub fn watch_cpu_time(&mut self) {
+        WATCHES_CPU_TIME.store(true, Relaxed);
+        if sys::cpu_time_left().is_some() {
+            self.request();
+        }
     }
 
     pub fn take_signals(&mut self) {
@@ -75,10 +84,20 @@ pub fn is_time_up() -> bool {
     TIME_IS_UP.get().is_some_and(|file| file.exists()) && SEEN_BY.swap(sys::process_id(), Relaxed) != sys::process_id()
 }
 
-/// True once in each interval: a tick early, so that the record is never more than an interval old.
+/// True once in each interval, a tick early so that the record is never older than that; and near a limit on CPU time.
 pub fn is_record_due() -> bool {
     static LAST_NS: AtomicU64 = AtomicU64::new(0);
     let (interval_ns, last_ns, now_ns) = (INTERVAL_NS.load(Relaxed), LAST_NS.load(Relaxed), sys::nanoseconds());
     let is_due = interval_ns != 0 && (last_ns == 0 || now_ns - last_ns + TICK.as_nanos() as u64 >= interval_ns);
-    is_due.then(|| LAST_NS.store(now_ns, Relaxed)).is_some()
+    is_due.then(|| LAST_NS.store(now_ns, Relaxed)).is_some() || is_near_cpu_limit()
+}
+
+fn is_near_cpu_limit() -> bool {
+    /// Several ticks of several threads.
+    const NEAR: Duration = Duration::from_millis(300);
+    static LEFT_AT_RECORD_NS: AtomicU64 = AtomicU64::new(u64::MAX);
+    let left = WATCHES_CPU_TIME.load(Relaxed).then(sys::cpu_time_left).flatten().filter(|left| *left < NEAR);
+    // Each record takes some of what is left, so there is one only each time that has halved.
+    let left_ns = left.map(|left| left.as_nanos() as u64).filter(|left| *left < LEFT_AT_RECORD_NS.load(Relaxed) / 2);
+    left_ns.inspect(|left| LEFT_AT_RECORD_NS.store(*left, Relaxed)).is_some()
 }

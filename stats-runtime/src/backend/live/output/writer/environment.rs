@@ -52,6 +52,9 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
     if let Some(file) = variable(exchange::TIME_IS_UP) {
         background.look_for(file.into());
     }
+    if variable(exchange::UNDER_COMMAND).is_some() && reporter.folder.is_some() {
+        background.watch_cpu_time();
+    }
     match variable(exchange::ON_SIGNAL).filter(|switch| switch != "0") {
         Some(switch) if switch == "1" => background.take_signals(),
         Some(other) => warn(format_args!("RUST_STATS_ON_SIGNAL is {other:?}, but should be 0 or 1; ignoring it")),
@@ -95,10 +98,7 @@ fn duration(name: &str) -> Option<Duration> {
     let value = variable(name)?;
     let text = value.to_string_lossy();
     let nanoseconds = UNITS.iter().find_map(|(unit, size)| {
-        let digits = text.trim().strip_suffix(unit)?.trim_end();
-        let number = digits
-            .parse::<u64>()
-            .map_or_else(|_| Decimal::parse(digits), |it| Some(Decimal(i128::from(it) * Decimal::ONE)))?;
+        let number = Decimal::parse(text.trim().strip_suffix(unit)?.trim_end())?;
         u64::try_from(number.0.checked_mul(*size)? / Decimal::ONE).ok()
     });
     if nanoseconds.is_none() {

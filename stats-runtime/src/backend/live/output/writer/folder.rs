@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::files::OwnName;
+use crate::backend::live::cases;
 use crate::backend::live::sys::{self, OwnFile};
 use crate::format::exchange::MARKER_SUFFIX;
 
@@ -40,7 +41,8 @@ impl Folder {
 
     /// A failure is left for the record to report.
     pub fn mark(&mut self) {
-        let _ = create(self.marker());
+        let case = cases::process_name().unwrap_or_default();
+        let _ = create(self.marker()).and_then(|file| sys::write_file(file.get()?, case.as_bytes()));
     }
 
     pub fn unmark(&mut self) {
@@ -69,7 +71,7 @@ impl Folder {
 
 fn create(path: &Path) -> io::Result<OwnFile> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    OwnFile::open(OpenOptions::new().write(true).create_new(true), path)
+    OwnFile::open(OpenOptions::new().write(true).create(true).truncate(true), path)
 }
 
 impl Draft {

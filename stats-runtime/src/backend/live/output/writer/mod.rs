@@ -143,7 +143,7 @@ pub fn write(occasion: Occasion) {
     if let Some(writer) = writer.as_mut().filter(|_| REMARKS) {
         if occasion == Occasion::Exit { writer.router.stream.stop_buffering() } else { writer.router.stream.flush() }
     }
-    trace::flush();
+    if occasion == Occasion::Flush { trace::flush() } else { trace::finish() }
     if IS_REQUESTED.load(Relaxed) && writer.and_then(|mut writer| writer.reporter.write(occasion)).is_none() {
         // A report of zeros would pass for a true one.
         sys::warn(format_args!("no report, as a thread was stopped inside this library; call flush() sooner"));
@@ -207,7 +207,7 @@ fn start_child() {
     let _muted = Muted::new();
     match WRITER.try_lock() {
         Some(mut writer) => sys::keeping_errno(|| {
-            writer.reporter.folder.iter_mut().for_each(folder::Folder::mark);
+            writer.reporter.mark();
             writer.background.start();
         }),
         None => first_count::wait(start_child),

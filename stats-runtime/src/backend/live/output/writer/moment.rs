@@ -14,13 +14,13 @@ use crate::format::record;
 pub struct Moment {
     /// The totals, with the time so far of running timers. Cases are left out, and read as they are written.
     pub totals: Snapshot,
-    /// The cases that threads are in, and what running timers add to each.
+    /// The cases that threads are in, and what running timers add to cases. See `cases::all`.
     running: Vec<(&'static Case, Vec<Entry>)>,
 }
 
 impl Moment {
     /// `None` if a lock is out of this thread's reach.
-    pub fn now(is_finished: bool) -> Option<Self> {
+    pub fn now() -> Option<Self> {
         // In this order, so that a call which ends in between is not counted twice.
         let (mut sums, unfinished) = (count::totals()?, Unfinished::now());
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
@@ -30,20 +30,25 @@ impl Moment {
         }
         let mut totals = count::assemble(Extent::Program, &sums);
         totals.coverage.has_dropped_cases = cases::have_overflowed();
-        totals.coverage.unfinished = u64::from(!is_finished);
         Some(Self { totals, running })
     }
 
-    pub fn write_record(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+    /// Says that the process had not ended.
+    pub fn unfinished(mut self) -> Self {
+        self.totals.coverage.unfinished = 1;
+        self
+    }
+
+    pub fn write_record(&self, writer: Option<&str>, out: &mut dyn fmt::Write) -> fmt::Result {
         let cases = cases::all(&self.totals, &self.running);
-        record::write(&self.totals, &mut cases.inspect(|_| sys::fatal::note_progress()), out)
+        record::write(&self.totals, writer, &mut cases.inspect(|_| sys::fatal::note_progress()), out)
     }
 
     /// A record that is quick to write however many cases there are, and says that it lacks them.
     pub fn write_totals(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut totals = self.totals.clone();
         totals.coverage.has_dropped_cases = true;
-        record::write(&totals, &mut cases::whole_process(&self.totals).into_iter(), out)
+        record::write(&totals, None, &mut cases::whole_process(&self.totals).into_iter(), out)
     }
 }
 

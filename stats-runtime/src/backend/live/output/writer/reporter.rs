@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use super::files::{self, Destination};
+use super::files::{self, Destination, OwnName};
 use super::folder::{Draft, Folder};
 use super::moment::Moment;
 use crate::backend::live::cases::{self, MAX_CASES};
@@ -25,6 +25,9 @@ pub struct Reporter {
     /// Why the final report was written, if it has been, and by which process.
     ending: Option<(Occasion, u32)>,
     has_failed_at_interval: bool,
+    /// After a flush, printed records carry the name, so that a reader takes only the last.
+    has_flushed: bool,
+    name: OwnName,
     pub format: Option<Format>,
     file: Option<Destination>,
     pub folder: Option<Folder>,
@@ -58,6 +61,8 @@ impl Reporter {
         Self {
             ending: None,
             has_failed_at_interval: false,
+            has_flushed: false,
+            name: OwnName::new(),
             format: None,
             file: None,
             folder: None,
@@ -76,6 +81,12 @@ impl Reporter {
         if self.folder.as_ref().is_none_or(|folder| folder.path() != path) {
             self.folder.iter_mut().for_each(Folder::unmark);
             self.folder.insert(Folder::new(path)).mark();
+        }
+    }
+
+    pub fn mark(&mut self) {
+        if self.ending().is_none() {
+            self.folder.iter_mut().for_each(Folder::mark);
         }
     }
 
@@ -108,23 +119,27 @@ impl Reporter {
         if self.ending().is_some_and(|ending| [ending, occasion].contains(&Occasion::Death)) {
             return Some(());
         }
-        let moment = Moment::now(occasion != Occasion::Death)?;
+        let moment = Moment::now().map(|moment| if occasion == Occasion::Death { moment.unfinished() } else { moment })?;
         if occasion != Occasion::Flush {
             self.ending = Some((occasion, sys::process_id()));
         }
         if moment.totals.coverage.has_dropped {
-            warn(format_args!("some counts are missing, as there was no memory to keep them"));
+            warn(format_args!("some counts are missing, as there was no memory for them, or a signal handler could not wait"));
         }
         if moment.totals.coverage.has_dropped_cases {
             warn(format_args!("only the first {MAX_CASES} cases were kept, or as many as fit; the totals are exact"));
         }
         let format = self.format.unwrap_or_default();
         let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
-        let recorded = self.record(&moment, occasion);
+        // Exit will replace the record in a folder, so one that stays as it is shows that the process died after a flush.
+        let to_record = if occasion == Occasion::Flush { moment.clone().unfinished() } else { moment.clone() };
+        let recorded = self.record(&to_record, occasion);
+        self.has_flushed |= occasion == Occasion::Flush;
+        let writer = self.has_flushed.then(|| self.name.get().to_string());
         if self.prints() && Written::is_news(&mut self.printed, to, &moment) {
-            self.print(&moment, format, self.file.as_ref());
+            self.print(&moment, writer.as_deref(), format, self.file.as_ref());
         } else if !recorded && !self.prints() {
-            self.print(&moment, Format::Record, None);
+            self.print(&moment, writer.as_deref(), Format::Record, None);
         }
         // Last, since the command ends a workload that is out of time as soon as its markers are gone.
         self.folder.iter_mut().filter(|_| occasion != Occasion::Flush && self.recorded.is_some()).for_each(Folder::unmark);
@@ -143,7 +158,7 @@ impl Reporter {
             let _ = draft.write(&mut |out| moment.write_totals(out)).and_then(|()| folder.publish(draft));
         }
         let draft = folder.draft();
-        let written = draft.write(&mut |out| moment.write_record(out));
+        let written = draft.write(&mut |out| moment.write_record(None, out));
         let is_saved = publish(folder, draft, written);
         self.recorded.take_if(|_| !is_saved);
         is_saved
@@ -162,13 +177,13 @@ impl Reporter {
         self.has_failed_at_interval = self.folder.as_mut().is_some_and(|folder| !publish(folder, draft, written));
     }
 
-    fn print(&self, moment: &Moment, format: Format, file: Option<&Destination>) {
+    fn print(&self, moment: &Moment, writer: Option<&str>, format: Format, file: Option<&Destination>) {
         let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
         let report = match Rendering::new(&moment.totals, format, &keep) {
             Rendering::Text(rows) if rows.0.is_empty() => return,
             Rendering::Record(_) => {
                 let mut text = String::new();
-                let _ = moment.write_record(&mut text);
+                let _ = moment.write_record(writer, &mut text);
                 text
             }
             rendering => rendering.to_string(),
@@ -184,8 +199,8 @@ impl Reporter {
 }
 
 pub fn write_interim(draft: &Draft) -> io::Result<()> {
-    let moment = Moment::now(false).ok_or(io::ErrorKind::WouldBlock)?;
-    draft.write(&mut |out| moment.write_record(out))
+    let moment = Moment::now().ok_or(io::ErrorKind::WouldBlock)?.unfinished();
+    draft.write(&mut |out| moment.write_record(None, out))
 }
 
 /// False, with a warning, if it fails.

@@ -69,7 +69,7 @@ pub fn start(path: &Path) {
     PROCESS.store(sys::process_id(), Relaxed);
     set_on(true);
     // Now, so that a bad path is reported before the work rather than after it.
-    with_trace(|trace| trace.write(0));
+    with_trace(false, |trace| trace.write(0));
 }
 
 pub fn set_threshold(threshold: Duration) {
@@ -83,9 +83,18 @@ fn set_on(is_on: bool) {
 
 /// Writes the spans that have ended, and those that are open as far as they have got.
 pub fn flush() {
+    write_all(false);
+}
+
+/// Also closes the file. Another thread's next write would be cut short by the end of the process.
+pub fn finish() {
+    write_all(true);
+}
+
+fn write_all(is_last: bool) {
     if is_on() {
         let open = Unfinished::now().spans;
-        with_trace(|trace| {
+        with_trace(is_last, |trace| {
             let ended = trace.buffer.len();
             for (span, _, interval) in open.iter().filter(|(.., it)| it.elapsed_ns >= THRESHOLD_NS.load(Relaxed)) {
                 let case = Subject::Case(span.case.map_or("", |case| case.name), "{}");
@@ -110,7 +119,7 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
         let (counts, mut arguments) = (counts(), String::new());
         Writer::new(&mut arguments).object(|json| {
             for (position, value) in counts.touched() {
-                let key = counts.at(position).key();
+                let (key, value) = (counts.at(position).key(), value.get());
                 for (part, number) in value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?))) {
                     let (dot, suffix) = part.suffix.map_or(("", ""), |suffix| (".", suffix));
                     json.key(format_args!("{key}{dot}{suffix}")).raw(number);
@@ -134,7 +143,7 @@ fn add(subject: Subject<'_>, interval: &Interval) {
     let (events, mut short) = (Events { subject, interval }, Cursor::new([0; 512]));
     let long = write!(short, "{events}").is_err().then(|| events.to_string());
     let bytes = long.as_ref().map_or(&short.get_ref()[..short.position() as usize], String::as_bytes);
-    let is_added = with_trace(|trace| {
+    let is_added = with_trace(false, |trace| {
         trace.buffer.extend_from_slice(bytes);
         if trace.buffer.len() < BATCH_BYTES { Ok(()) } else { sys::keeping_errno(|| trace.write(trace.buffer.len())) }
     });
@@ -145,12 +154,13 @@ fn add(subject: Subject<'_>, interval: &Interval) {
 }
 
 /// The first failure ends the trace, with one warning. False if this thread has the lock already.
-fn with_trace(write: impl FnOnce(&mut Trace) -> io::Result<()>) -> bool {
+fn with_trace(is_last: bool, write: impl FnOnce(&mut Trace) -> io::Result<()>) -> bool {
     let Some(mut held) = TRACE.lock() else { return false };
-    if let Some((Err(error), trace)) = held.as_mut().map(write).filter(Result::is_err).and_then(|it| Some((it, held.take()?))) {
+    let error = held.as_mut().and_then(|trace| write(trace).err());
+    if let Some(trace) = held.take_if(|_| is_last || error.is_some()) {
         drop(held);
         set_on(false);
-        warn(format_args!("cannot write the trace to `{}`: {error}", trace.path.as_given().display()));
+        error.inspect(|it| warn(format_args!("cannot write the trace to `{}`: {it}", trace.path.as_given().display())));
     }
     true
 }

@@ -6,6 +6,9 @@ use core::ffi::c_void;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use core::{mem, ptr};
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::sync::{Condvar, Mutex, OnceLock};
 
 use super::signals::uninterrupted;
@@ -111,7 +114,7 @@ impl Ticker {
             // SAFETY: `start` passes an alarm that is never freed.
             let Alarm { tick, is_stopping, stop } = unsafe { &*alarm.cast() };
             let wait = || stop.wait_timeout_while(is_stopping.lock().ok()?, TICK, |is_stopping| !*is_stopping).ok();
-            while wait().map(|(is_stopping, _)| *is_stopping) == Some(false) {
+            while wait().map(|(is_stopping, _)| *is_stopping) == Some(false) && !is_alone() {
                 let _ = std::panic::catch_unwind(tick);
             }
             ptr::null_mut()
@@ -144,6 +147,18 @@ impl Ticker {
             unsafe { libc::pthread_join(self.thread as libc::pthread_t, ptr::null_mut()) };
         }
     }
+}
+
+/// A process also ends when its last thread does, and the ticker must not be what keeps it alive.
+fn is_alone() -> bool {
+    // The first thread is still counted after it has ended, but its program is then no longer to be found.
+    let is_first_gone = || fs::metadata("/proc/self/exe").is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    threads() == Some(2) && is_first_gone()
+}
+
+/// On Linux, without opening a file, which would take a descriptor's number from the program.
+fn threads() -> Option<u64> {
+    fs::metadata("/proc/self/task").ok().filter(|_| cfg!(target_os = "linux"))?.nlink().checked_sub(2)
 }
 
 pub fn has_ticker() -> bool {

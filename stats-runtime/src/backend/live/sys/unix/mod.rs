@@ -7,6 +7,7 @@ mod write;
 
 use core::ffi::CStr;
 use core::ptr;
+use core::time::Duration;
 
 pub use self::hooks::{Ticker, at_exit, at_fork, at_thread_end};
 pub use self::signals::{blocked_signals, uninterrupted};
@@ -50,6 +51,19 @@ pub fn is_privileged() -> bool {
         }
         libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid()
     }
+}
+
+/// Until the system sends `SIGXCPU`. `None` if there is no limit, or it has passed.
+pub fn cpu_time_left() -> Option<Duration> {
+    // SAFETY: zero is valid for every field, and both are valid places for the results.
+    let (limit, used) = unsafe {
+        let (mut limit, mut used): (libc::rlimit, libc::timespec) = core::mem::zeroed();
+        libc::getrlimit(libc::RLIMIT_CPU, &raw mut limit);
+        libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut used);
+        (limit.rlim_cur, used)
+    };
+    let limit = Duration::from_secs((limit != libc::RLIM_INFINITY).then_some(limit as _)?);
+    limit.checked_sub(Duration::new(used.tv_sec as u64, used.tv_nsec as u32))
 }
 
 /// The clock behind `Instant`, without its checks and conversions, which would cost a timer more than its counting.

@@ -9,8 +9,8 @@ use core::panic::Location;
 use core::ptr::{self, NonNull};
 use std::alloc::System;
 
-use super::super::host::AtomicU64;
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
+use super::super::host::{AtomicU32, AtomicU64};
 use super::case::Case;
 use super::spin_lock::{Locked, SpinLock};
 use super::sums::{Entry, Sums};
@@ -52,6 +52,8 @@ pub struct Account {
     /// The line that opened it, if it has a name.
     place: Option<&'static Location<'static>>,
     pub has_parent: bool,
+    /// How many of its handles are from `Scope::current`, and so are likely to be with a thread pool.
+    pub lent: AtomicU32,
     /// Locked only under the lock of the ledger or of a thread's tables, so a fork never finds it held.
     books: SpinLock<Books>,
 }
@@ -92,7 +94,8 @@ impl Handle {
         unsafe {
             let account = NonNull::new(System.alloc(Layout::new::<Account>()))?.cast();
             let (has_parent, books) = (parent.is_some(), SpinLock::new(Books { sums: Sums::new(), parent }, false));
-            account.write(Account { references: AtomicU64::new(1), reaches_totals, case, place, has_parent, books });
+            let (references, lent) = (AtomicU64::new(1), AtomicU32::new(0));
+            account.write(Account { references, lent, reaches_totals, case, place, has_parent, books });
             Some(Self(account))
         }
     }
@@ -136,15 +139,17 @@ impl Account {
     }
 
     /// Of this account and its ancestors, finds the nearest that a line opened, and returns what that one is in.
+    /// `None` unless it, or one on the way to it, is lent.
     pub fn around(&self, place: &Location<'_>) -> Option<Target<Hold>> {
-        let mut found = None;
+        let (mut found, mut is_lent) = (None, false);
         self.each_in_lineage(&mut |account, books| {
+            is_lent |= found.is_none() && account.lent.load(Relaxed) > 0;
             if found.is_none() && account.place == Some(place) {
                 let outermost = if account.reaches_totals { Target::Totals } else { Target::Nowhere };
                 found = Some(books.parent.clone().map_or(outermost, Target::Scope));
             }
         });
-        found
+        found.filter(|_| is_lent)
     }
 
     /// Visits this account and its ancestors, except those that no one can read any more.

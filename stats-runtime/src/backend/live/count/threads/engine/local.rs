@@ -10,9 +10,9 @@ use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::compiler_fence;
 
 use super::super::host::Ordering::Relaxed;
-use super::super::host::{Activity, DEPTHS, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
+use super::super::host::{Activity, DEPTHS, Guard, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
 use super::account::{Account, Hold, Target};
-use super::ledger::{Engine, Paused};
+use super::ledger::{Engine, Ledger, Paused};
 use super::sums::{Entry, Rule, Sums};
 use super::table::Table;
 use super::tables::{Layer, Scoped, Tables};
@@ -217,7 +217,7 @@ impl Local {
         self.unread(engine, || self.with_target(post)).unwrap_or_else(note_dropped_count);
     }
 
-    /// What is around the nearest scope, of those that this thread is in, that a line opened.
+    /// See `Account::around`.
     pub fn around(&self, engine: &Engine, place: &Location<'_>) -> Option<Target<Hold>> {
         let around = |target: Target<&Account>| if let Target::Scope(it) = target { it.around(place) } else { None };
         self.unread(engine, || self.with_target(around))?
@@ -312,8 +312,7 @@ impl Local {
     /// Keeps this thread's counts, and frees its tables.
     ///
     /// They are found by the thread's name, since macOS has by now replaced its thread-locals with new ones.
-    pub fn end(&self, engine: &Engine, thread: usize) {
-        let Some(mut ledger) = engine.lock() else { return };
+    pub fn end(&self, engine: &Engine, mut ledger: Guard<'_, Ledger>, thread: usize) {
         if let Target::Scope(scope) = self.with_target(|target| target.map(|scope| scope.share())) {
             self.kept.set(Some(scope));
         }

@@ -9,7 +9,7 @@ use crate::dataset::{Dataset, Origin, Statistic};
 
 type Identity<'a> = (&'a str, &'a str, &'a str);
 
-pub struct Side<'a> {
+pub struct Shelf<'a> {
     /// Those from records.
     declared: BTreeMap<Identity<'a>, &'a Statistic>,
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
@@ -26,7 +26,7 @@ pub struct Found<'a> {
     pub is_undeclared: bool,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Shelf<'a> {
     pub fn new(dataset: &'a Dataset) -> Self {
         let (declared, flat): (Vec<_>, Vec<_>) =
             dataset.totals.iter().partition(|each| each.origin == Origin::Declared);

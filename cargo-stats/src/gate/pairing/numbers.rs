@@ -1,77 +1,78 @@
 //! Lines two sets of statistics up, number by number.
 
-pub mod cases;
-mod change;
-pub mod coverage;
-mod side;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use num_traits::Zero;
 use stats_runtime::value::Value;
 
+use super::shelf::{Found, Shelf};
+use super::{Change, Reading, Sides, Status};
 use crate::dataset::number::Number;
-use crate::dataset::{Dataset, Statistic};
-pub use change::{Change, Reading, Status};
-use side::{Found, Side};
+use crate::dataset::{Dataset, OVERFLOW, Statistic};
 
 const WHY_KEYS_DIFFER: &str = "LLVM's text report has no names, so its keys are `group.description`, while those of \
     JSON and records are `group.name`. Give both sides in one format: `-stats-json` and `RUST_STATS=json` write JSON";
 
-/// Every number of either side, changed or not, by group and key. Also returns warnings, if the sides are not alike.
-pub fn changes<'a>(base: &'a Dataset, new: &'a Dataset) -> Result<(Vec<Change<'a>>, Vec<String>)> {
-    let (changes, mut warnings) = (line_up(base, new), Vec::new());
+/// Refuses sides whose keys cannot match, or returns a warning if some cannot.
+pub fn check_keys(Sides { base, new }: Sides<&Dataset>, changes: &[Change<'_>]) -> Result<Option<String>> {
     let is_shared = |change: &Change<'_>| {
         [&change.base, &change.new].iter().all(|side| matches!(side, Reading::Number(_) | Reading::Opaque(_)))
     };
-    let have_statistics = !base.totals.is_empty() && !new.totals.is_empty();
-    let are_strangers = have_statistics && !changes.iter().any(is_shared);
+    let are_strangers = !changes.iter().any(is_shared);
     let (base_is_text, new_is_text) = (base.is_keyed_by_description(), new.is_keyed_by_description());
     if are_strangers && base_is_text != new_is_text {
         let (text, other) = if base_is_text { ("base", "new side") } else { ("new side", "base") };
         bail!("the {text} comes from a text report and the {other} does not, so no key matches. {WHY_KEYS_DIFFER}");
-    } else if base.mixes_keys() || new.mixes_keys() {
-        warnings.push(format!("one side mixes text reports with others, so some keys cannot match. {WHY_KEYS_DIFFER}"));
-    } else if are_strangers {
-        warnings.push("the two sides have no value in common. Are they from the same program?".into());
     }
-
-    if have_statistics {
-        warnings.extend(coverage::warnings(base.coverage, new.coverage));
-    }
-    Ok((changes, warnings))
+    Ok(if base.mixes_keys() || new.mixes_keys() {
+        Some(format!("one side mixes text reports with others, so some keys cannot match. {WHY_KEYS_DIFFER}"))
+    } else {
+        are_strangers.then(|| "the two sides have no value in common. Are they from the same program?".into())
+    })
 }
 
-pub fn line_up<'a>(base: &'a Dataset, new: &'a Dataset) -> Vec<Change<'a>> {
-    let kinds: BTreeMap<_, _> = new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
-    let (mut base, mut new) = (Side::new(base), Side::new(new));
+/// Every number of either side, by group and key. `whole_new` is the new side with more work, if there is any.
+pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Vec<Change<'a>> {
+    let kinds: BTreeMap<_, _> =
+        sides.new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
+    let (Sides { mut base, mut new }, mut whole) = (sides.map(Shelf::new), whole_new.map(Shelf::new));
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
-        let (before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
+        let (mut before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
         let kind = kinds.get(&(statistic.group(), statistic.name())).copied();
         let successor = kind.filter(|kind| after.is_missing() && *kind != statistic.kind());
         after.is_undeclared |= successor.is_some();
-        let pair = Pair { statistic, before, after, successor };
-        changes.extend(pair.changes());
+        // One of LLVM's formats has no cases, so there the keys past a cap are folded only now.
+        if statistic.is_past_cap() && (before.statistic.is_none() || after.statistic.is_none()) {
+            for found in [&mut before, &mut after].into_iter().filter(|found| !found.is_missing()) {
+                found.numbers = [(Some(OVERFLOW.into()), found.numbers.values().sum())].into();
+            }
+        }
+        let whole = whole.as_mut().map(|whole| whole.take_declared(statistic)).filter(|_| !after.is_undeclared);
+        changes.extend(Pair { statistic, before, after, whole, successor }.changes());
     }
     while let Some(statistic) = new.next_flat().or(base.next_flat()) {
         let (before, after) = (base.take_flat(&statistic.key), new.take_flat(&statistic.key));
-        let pair = Pair { statistic, before, after, successor: None };
-        changes.push(pair.change(None, true, |found| sum(found, None)));
+        let whole = whole.as_mut().map(|whole| whole.take_flat(&statistic.key));
+        changes.push(
+            Pair { statistic, before, after, whole, successor: None }.change(None, true, |found| sum(found, None)),
+        );
     }
     changes.sort_by_cached_key(|change| (change.statistic.group(), change.key()));
+    changes.iter_mut().enumerate().for_each(|(index, change)| change.index = index);
     changes
 }
 
-struct Pair<'a> {
+struct Pair<'a, 'w> {
     statistic: &'a Statistic,
     before: Found<'a>,
     after: Found<'a>,
+    whole: Option<Found<'w>>,
     successor: Option<&'a str>,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> Pair<'a, '_> {
     fn changes(&self) -> Vec<Change<'a>> {
         let summed = |suffix, is_main| self.change(suffix, is_main, |found| sum(found, suffix));
         let extreme = |suffix, is_main| self.change(suffix, is_main, |found| extreme(found, suffix));
@@ -97,17 +98,11 @@ impl<'a> Pair<'a> {
                 changes
             }
             Value::Keyed(_) => {
-                let keys = self.before.numbers.keys().chain(self.after.numbers.keys());
-                let keys: BTreeSet<Option<&str>> = keys.map(Option::as_deref).collect();
+                let all = [&self.before, &self.after].into_iter().chain(&self.whole);
+                let keys: BTreeSet<_> = all.flat_map(|found| found.numbers.keys()).map(Option::as_deref).collect();
                 // With no key on either side, it can still hold or be gone.
                 let keys = if keys.is_empty() { [None].into() } else { keys };
-                let is_past_cap = self.both().any(Statistic::is_past_cap);
-                let total = is_past_cap.then(|| Change {
-                    is_noisy: self.both().any(|statistic| statistic.declaration.noisy),
-                    is_past_cap,
-                    ..self.change(None, true, total)
-                });
-                total.into_iter().chain(keys.into_iter().map(|key| summed(key, !is_past_cap))).collect()
+                keys.into_iter().map(|key| summed(key, true)).collect()
             }
             _ => vec![self.change(None, true, opaque)],
         }
@@ -122,12 +117,15 @@ impl<'a> Pair<'a> {
         self.both().for_each(|statistic| declaration.merge(&statistic.declaration));
         let read = |found: &Found<'_>| if found.is_undeclared { Reading::Undeclared } else { read(found) };
         Change {
+            index: 0,
             statistic: self.statistic,
             suffix: suffix.map(str::to_owned),
             is_main,
             direction: declaration.direction,
-            is_noisy: self.both().any(Statistic::is_noisy),
-            is_past_cap: false,
+            is_noisy: declaration.noisy,
+            declarations: Sides { base: &self.before, new: &self.after }
+                .map(|found| Some(&found.statistic?.declaration)),
+            whole_new: read(self.whole.as_ref().unwrap_or(&self.after)),
             base: read(&self.before),
             new: read(&self.after),
             successor: self.successor,
@@ -142,10 +140,6 @@ fn get(found: &Found<'_>, suffix: Option<&str>) -> Option<Number> {
 /// A run-time key exists only once it is counted, so a missing one is zero while its statistic is there.
 fn sum(found: &Found<'_>, suffix: Option<&str>) -> Reading {
     if found.is_missing() { Reading::Absent } else { Reading::Number(get(found, suffix).unwrap_or_default()) }
-}
-
-fn total(found: &Found<'_>) -> Reading {
-    if found.is_missing() { Reading::Absent } else { Reading::Number(found.numbers.values().sum()) }
 }
 
 fn extreme(found: &Found<'_>, suffix: Option<&str>) -> Reading {

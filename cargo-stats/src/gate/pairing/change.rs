@@ -5,11 +5,14 @@ use std::cmp::Ordering;
 use num_traits::{Signed, Zero};
 use stats_runtime::Better;
 
+use super::Sides;
 use crate::dataset::number::{Number, Scale};
-use crate::dataset::{Direction, Statistic};
+use crate::dataset::{Declaration, Direction, OVERFLOW, Statistic};
 
 #[derive(Clone)]
 pub struct Change<'a> {
+    /// Its place among all the changes.
+    pub index: usize,
     /// From the new side, unless the base says more about it.
     pub statistic: &'a Statistic,
     /// What follows the statistic's key.
@@ -19,10 +22,11 @@ pub struct Change<'a> {
     /// What the declarations of both sides say, together.
     pub direction: Direction,
     pub is_noisy: bool,
-    /// It is the total of a `Keyed<str>` whose keys did not all fit, and stands for them.
-    pub is_past_cap: bool,
+    pub declarations: Sides<Option<&'a Declaration<'static>>>,
     pub base: Reading,
     pub new: Reading,
+    /// The new side with the inputs that the base lacks, which is what limits apply to.
+    pub whole_new: Reading,
     /// The kind that now has the name of a statistic that is gone.
     pub successor: Option<&'a str>,
 }
@@ -112,12 +116,24 @@ impl Change<'_> {
         }
     }
 
-    /// `None` unless it rose or fell.
+    /// `None` unless it rose or fell, which an extreme also does by gaining or losing its data.
     pub fn is_improvement(&self, better: Better) -> Option<bool> {
-        match self.status() {
-            Status::Rose => Some(better == Better::Higher),
-            Status::Fell => Some(better == Better::Lower),
-            _ => None,
-        }
+        let direction = match self.status() {
+            Status::Rose => Ordering::Greater,
+            Status::Fell => Ordering::Less,
+            Status::LostData => self.order_of_no_data()?,
+            Status::GainedData => self.order_of_no_data()?.reverse(),
+            Status::Same | Status::Differs | Status::New | Status::Gone => return None,
+        };
+        Some(direction.is_gt() == (better == Better::Higher))
+    }
+
+    pub fn order_of_no_data(&self) -> Option<Ordering> {
+        self.statistic.order_of_no_data(self.suffix.as_deref())
+    }
+
+    /// Whether it is the total of the work whose keys did not all fit in a `Keyed<str>`.
+    pub fn is_past_cap(&self) -> bool {
+        self.suffix.as_deref() == Some(OVERFLOW)
     }
 }

@@ -1,0 +1,127 @@
+//! The verdict, as an account in which every piece of work and every number is entered once.
+//!
+//! Each match here names every case, so a new kind of piece or outcome does not compile until it has been given an entry.
+
+use super::pairing::Sides;
+use super::pairing::pieces::{Fate, Gap, Piece, Shortfall, losses};
+use super::policy::{Judgement, Outcome, Policy};
+use crate::dataset::printable;
+
+pub enum Verdict {
+    Passed(Passed),
+    Failed,
+    /// Why the gate cannot tell.
+    Undecided(String),
+}
+
+/// Proof that the account is complete, and that nothing in it is a failure. Only [`settle`] can make one.
+pub struct Passed(());
+
+/// What one piece or number means for the verdict.
+enum Entry {
+    /// It was seen, and is as it should be.
+    Holds,
+    /// It is explained, and says nothing either way.
+    Neutral,
+    Fails,
+    Doubt(String),
+}
+
+/// `has_work` says whether any work is left to compare.
+pub fn settle(
+    policy: &Policy,
+    pieces: &[Piece],
+    judgements: &[Judgement<'_>],
+    has_work: bool,
+    idle_rules: &[String],
+) -> Verdict {
+    let (mut holds, mut fails, mut doubts) = (false, false, Vec::new());
+    let of_pieces = pieces.iter().map(|piece| entry_of_piece(policy, piece));
+    let of_rules = idle_rules.iter().cloned().map(Entry::Doubt);
+    for entry in of_pieces.chain(of_rules).chain(judgements.iter().map(entry_of_number)) {
+        match entry {
+            Entry::Holds => holds = true,
+            Entry::Neutral => {}
+            Entry::Fails => fails = true,
+            Entry::Doubt(why) => doubts.push(why),
+        }
+    }
+    doubts.dedup();
+    // Where the base finished nothing, a fix has no numbers to hold against, and is all the news there is.
+    let is_only_fixed = !has_work
+        && pieces.iter().any(|piece| matches!(piece.fate, Fate::Fixed(_)))
+        && pieces.iter().all(|piece| piece.fate.is_newcomer());
+    let is_watching = judgements.iter().any(|judgement| judgement.is_watched);
+    match (&doubts[..], fails) {
+        ([only], _) => Verdict::Undecided(printable(only).into()),
+        ([first, rest @ ..], _) => Verdict::Undecided(format!("{} (and {} more)", printable(first), rest.len())),
+        ([], true) => Verdict::Failed,
+        ([], false) if has_work && holds || is_only_fixed && (holds || is_watching) => Verdict::Passed(Passed(())),
+        ([], false) if !has_work && !is_only_fixed => Verdict::Undecided(NO_WORK.into()),
+        ([], false) => Verdict::Undecided(NO_DIRECTION.into()),
+    }
+}
+
+const NO_WORK: &str = "nothing to judge: no input finished on both sides. Mend those that fail, or raise --timeout";
+const NO_DIRECTION: &str = "nothing to judge: no statistic on both sides has a direction, apart from noisy and ignored \
+    ones. Declare `better = higher` or `better = lower`, or pass --higher, --lower, --exact or --rules";
+
+fn entry_of_number(judgement: &Judgement<'_>) -> Entry {
+    match &judgement.outcome {
+        Outcome::Unjudged => Entry::Neutral,
+        Outcome::Holds => Entry::Holds,
+        Outcome::Fails(_) => Entry::Fails,
+        Outcome::Doubtful(why) => Entry::Doubt(why.clone()),
+    }
+}
+
+/// Whether a piece fails the gate by itself.
+pub fn is_failure(policy: &Policy, piece: &Piece) -> bool {
+    matches!(entry_of_piece(policy, piece), Entry::Fails)
+}
+
+pub fn doubt_about(policy: &Policy, piece: &Piece) -> Option<String> {
+    if let Entry::Doubt(why) = entry_of_piece(policy, piece) { Some(printable(&why).into()) } else { None }
+}
+
+fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
+    match fate {
+        // The numbers speak for these.
+        Fate::Compared | Fate::OnlyIn(_) => Entry::Neutral,
+        Fate::NewInput | Fate::Fixed(_) if policy.is_exact => Entry::Fails,
+        Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) => Entry::Neutral,
+        Fate::GoneInput => Entry::Fails,
+        Fate::Lost(_) if policy.allows_lost => Entry::Neutral,
+        Fate::Lost(lost) => {
+            let place = if name.is_empty() { String::new() } else { format!("in `{name}`, ") };
+            Entry::Doubt(format!(
+                "{place}{}. Let each exit normally, or pass --allow-lost to judge what is left",
+                losses(*lost)
+            ))
+        }
+        Fate::Unexplained(gap) => Entry::Doubt(match gap {
+            Gap::FailsNow(how) => format!("`{name}` fails only on the new side ({how}), so it cannot be judged"),
+            Gap::FailsDifferently(Sides { base, new }) => {
+                format!("`{name}` fails in another way ({new}) than in the base ({base}), so it cannot be judged")
+            }
+            Gap::NoRecord(side) => format!("`{name}` left no record on the {side}, so it cannot be judged"),
+            Gap::FailureInside(input) => {
+                format!("`{name}` is a run in which `{input}` failed; read it without --by-file to judge each input")
+            }
+        }),
+        Fate::Incomplete(shortfall) => Entry::Doubt(match shortfall {
+            Shortfall::DroppedCounts(side) => format!(
+                "the {side} is missing counts, as a process had no memory to keep them; raise its limit and run it again"
+            ),
+            Shortfall::DroppedCases(side) => format!(
+                "a process of the {side} had more cases than it could keep; make fewer, or judge the totals alone \
+                 with --case-tolerance off"
+            ),
+            Shortfall::UnknownInputs => {
+                "the base does not name its inputs, and has another number of processes; save it \
+                again, or judge the totals alone with --case-tolerance off"
+                    .into()
+            }
+        }),
+    }
+}

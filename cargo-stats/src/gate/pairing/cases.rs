@@ -1,0 +1,304 @@
+//! How each number moved in each case.
+//!
+//! A run may have a million cases and thousands of numbers, of which each case touches a few. So nothing here visits
+//! every case for each number: the cases are read once, into a list for each number.
+
+use std::cmp::Ordering;
+use std::num::NonZero;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use num_traits::ToPrimitive;
+use stats_runtime::Better;
+use stats_runtime::value::Value;
+
+use super::pieces::{self, Families};
+use super::{Change, Sides};
+use crate::dataset::number::Number;
+use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count};
+
+/// One number in one case, on both sides.
+#[derive(Clone, Copy)]
+pub struct Move {
+    /// An index into `Cases::pairs`.
+    pub pair: usize,
+    /// Rounded, for ranking and plots. `None` is no data.
+    pub sizes: Sides<Option<f64>>,
+    /// Of the new side against the base, exactly. `None` if a ratio gained or lost its data.
+    pub direction: Option<Ordering>,
+}
+
+impl Move {
+    pub fn has_moved(&self) -> bool {
+        self.direction != Some(Ordering::Equal)
+    }
+
+    /// With no direction, a rise is taken for worse, so that rises come first.
+    pub fn is_worse(&self, better: Option<Better>) -> bool {
+        let wrong = if better == Some(Better::Higher) { Ordering::Less } else { Ordering::Greater };
+        self.direction.map_or(self.sizes.new.is_none(), |direction| direction == wrong)
+    }
+
+    pub fn difference(&self) -> f64 {
+        self.sizes.new.unwrap_or(0.0) - self.sizes.base.unwrap_or(0.0)
+    }
+
+    /// Infinite from a base of zero or of no data.
+    pub fn share(&self) -> f64 {
+        (self.difference() / self.sizes.base.unwrap_or(0.0)).abs()
+    }
+}
+
+/// How one number moved over the outermost cases.
+pub struct Spread {
+    /// Those that touched it on either side, moved or not.
+    pub touched: Vec<Move>,
+    pub cases: usize,
+}
+
+impl Spread {
+    pub fn moves(&self) -> impl Iterator<Item = &Move> {
+        self.touched.iter().filter(|it| it.has_moved())
+    }
+
+    /// The geometric mean of new over base, and how many cases it leaves out, as they are not positive on both sides.
+    pub fn mean(&self) -> (Option<f64>, usize) {
+        let positive = self.touched.iter().filter_map(|it| it.sizes.both()).filter(|it| it.base > 0.0 && it.new > 0.0);
+        let (count, sum) = positive.fold((0, 0.0), |(count, sum), it| (count + 1, sum + (it.new / it.base).ln()));
+        ((count > 0).then(|| (sum / count as f64).exp()), self.cases - count)
+    }
+}
+
+/// The outermost cases that are compared. A *number* here is the index of a [`Change`].
+pub struct Cases<'a> {
+    /// One side may lack a case of the program's own.
+    pub pairs: Vec<Families<'a>>,
+    places: Vec<Place<'a>>,
+    /// For each side and column, the numbers that are read from it.
+    readers: Sides<Vec<Readers>>,
+    /// For each side and number, the pairs that touched it, in order.
+    touched: Sides<Vec<Vec<Touch>>>,
+    /// By pair, made when first asked for.
+    insides: Mutex<HashMap<usize, Arc<Inside>>>,
+}
+
+/// Where the cases keep one number.
+struct Place<'a> {
+    statistic: &'a Statistic,
+    suffix: Option<String>,
+    /// The column, and whether the number is a part there. LLVM's formats give each part a column.
+    columns: Sides<Option<(usize, bool)>>,
+}
+
+#[derive(Clone, Default)]
+struct Readers {
+    always: Vec<usize>,
+    by_key: HashMap<String, usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Touch {
+    pair: u32,
+    /// A copy of the value, if it is a small count above zero. Looking it up in its case would miss the cache.
+    count: Option<NonZero<u32>>,
+}
+
+/// For each number, the inner cases of one pair in which it moved, in order of path, and by how much.
+type Inside = HashMap<usize, Vec<(Member, f64)>>;
+/// The index of a case in the family of each side that has it.
+type Member = Sides<Option<usize>>;
+
+impl<'a> Cases<'a> {
+    pub fn new(sides: Sides<&'a Dataset>, changes: &[Change<'a>]) -> Self {
+        let has_cases = sides.into_iter().all(|side| !side.cases.is_empty());
+        let pairs: Vec<_> = pieces::families(sides).take_while(|_| has_cases).collect();
+        let by_key = sides.map(|side| -> HashMap<_, _> { side.totals.iter().map(|it| &*it.key).zip(0..).collect() });
+        let mut readers = sides.map(|side| vec![Readers::default(); side.totals.len()]);
+        let mut place = |change: &Change<'a>| {
+            let columns = sides.zip(by_key.as_ref()).map(|(side, by_key)| {
+                let flat = || by_key.get(&*change.key()).map(|column| (*column, false));
+                side.column_of(change.statistic).map(|column| (column, true)).or_else(flat)
+            });
+            for (readers, (column, is_part)) in
+                readers.as_mut().zip(columns).into_iter().filter_map(|(a, b)| Some((a, b?)))
+            {
+                match (&change.statistic.value, &change.suffix) {
+                    (Value::Keyed(_), Some(key)) if is_part => {
+                        _ = readers[column].by_key.insert(key.clone(), change.index)
+                    }
+                    _ => readers[column].always.push(change.index),
+                }
+            }
+            Place { statistic: change.statistic, suffix: change.suffix.clone(), columns }
+        };
+        let places: Vec<_> = changes.iter().map(&mut place).collect();
+        let touched_on = |readers: &[Readers], side: fn(Families<'a>) -> Option<&'a [Case]>| {
+            let mut touched = vec![Vec::new(); places.len()];
+            for (family, pair) in pairs.iter().zip(0..).filter_map(|(families, pair)| Some((side(*families)?, pair))) {
+                each_number(readers, &family[0], |number, count| {
+                    let count = count.and_then(|count| NonZero::new(count.try_into().ok()?));
+                    touched[number].push(Touch { pair, count });
+                });
+            }
+            touched
+        };
+        let (base, new) =
+            rayon::join(|| touched_on(&readers.base, |it| it.base), || touched_on(&readers.new, |it| it.new));
+        Self { pairs, places, readers, touched: Sides { base, new }, insides: Mutex::default() }
+    }
+
+    pub fn name(&self, pair: usize) -> &'a str {
+        self.outermost(pair).either().map_or("", Case::name)
+    }
+
+    pub fn is_on_both_sides(&self, pair: usize) -> bool {
+        self.pairs[pair].both().is_some()
+    }
+
+    /// `None` if it is the same in every case.
+    pub fn spread(&self, change: &Change<'_>) -> Option<Spread> {
+        let touches = self.touched.as_ref().map(|side| side[change.index].iter()).in_step(|a, b| a.pair.cmp(&b.pair));
+        let moves = touches.filter_map(|touches| {
+            let pair = touches.either()?.pair as usize;
+            Some(match touches.map(|touch| touch?.count).both() {
+                Some(counts) => Move {
+                    pair,
+                    sizes: counts.map(|count| Some(count.get().into())),
+                    direction: Some(counts.new.cmp(&counts.base)),
+                },
+                None => self.measure(change.index, pair, self.outermost(pair)),
+            })
+        });
+        Some(Spread { touched: moves.collect(), cases: self.pairs.len() }).filter(|it| it.moves().next().is_some())
+    }
+
+    /// The exact numbers of a move in an outermost case. `None` is no data.
+    pub fn numbers(&self, change: &Change<'_>, it: &Move) -> Sides<Option<Number>> {
+        self.read(change.index, self.outermost(it.pair))
+    }
+
+    /// The path of the innermost case in which the most of a move happened.
+    pub fn most_in(&self, change: &Change<'_>, outer: &Move) -> &'a [String] {
+        let inside = self.inside(outer.pair);
+        let mut path = self.outermost(outer.pair).either().map_or(&[][..], |case| &case.path);
+        let path_of = |member: &Member| self.member(outer.pair, *member).either().map_or(&[][..], |case| &case.path);
+        let mut moves = inside.get(&change.index).map_or(&[][..], |moves| moves);
+        loop {
+            let children = moves.iter().enumerate().filter(|(_, (inner, _))| path_of(inner).len() == path.len() + 1);
+            let along = children.map(|(index, (_, difference))| (difference * outer.difference().signum(), index));
+            let largest = along.filter(|(size, _)| *size > 0.0).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
+            let Some((_, index)) = largest else { return path };
+            (path, moves) = (path_of(&moves[index].0), &moves[index + 1..]);
+            moves = &moves[..moves.partition_point(|(inner, _)| path_of(inner).starts_with(path))];
+        }
+    }
+
+    /// The numbers that moved in the case at `path`, which is in this pair.
+    pub fn moves_at(&self, pair: usize, path: &[String]) -> Vec<(usize, Move)> {
+        self.moves_in(pair, self.at(pair, path))
+    }
+
+    /// The exact numbers in the case at `path`, which is in this pair.
+    pub fn numbers_at(&self, change: &Change<'_>, pair: usize, path: &[String]) -> Sides<Option<Number>> {
+        self.read(change.index, self.at(pair, path))
+    }
+
+    fn at(&self, pair: usize, path: &[String]) -> Sides<Option<&'a Case>> {
+        self.pairs[pair].map(|family| Some(&family?[family?.binary_search_by(|case| case.path[..].cmp(path)).ok()?]))
+    }
+
+    fn member(&self, pair: usize, member: Member) -> Sides<Option<&'a Case>> {
+        self.pairs[pair].zip(member).map(|(family, index)| family?.get(index?))
+    }
+
+    fn outermost(&self, pair: usize) -> Sides<Option<&'a Case>> {
+        self.pairs[pair].map(|family| family?.first())
+    }
+
+    fn inside(&self, pair: usize) -> Arc<Inside> {
+        let mut insides = self.insides.lock().unwrap_or_else(PoisonError::into_inner);
+        let make = || {
+            let mut inside = Inside::default();
+            let inner = self.pairs[pair].map(|family| family.unwrap_or_default().iter().enumerate().skip(1));
+            for cases in inner.in_step(|(_, base), (_, new)| base.path.cmp(&new.path)) {
+                let member = cases.map(|case| Some(case?.0));
+                for (number, it) in self.moves_in(pair, self.member(pair, member)) {
+                    inside.entry(number).or_default().push((member, it.difference()));
+                }
+            }
+            Arc::new(inside)
+        };
+        Arc::clone(insides.entry(pair).or_insert_with(make))
+    }
+
+    fn moves_in(&self, pair: usize, cases: Sides<Option<&Case>>) -> Vec<(usize, Move)> {
+        let mut numbers = Vec::new();
+        for (readers, case) in self.readers.as_ref().zip(cases) {
+            case.inspect(|case| each_number(readers, case, |number, _| numbers.push(number)));
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        let moves = numbers.into_iter().map(|number| (number, self.measure(number, pair, cases)));
+        moves.filter(|(_, it)| it.has_moved()).collect()
+    }
+
+    fn measure(&self, number: usize, pair: usize, cases: Sides<Option<&Case>>) -> Move {
+        let Place { statistic, suffix, .. } = &self.places[number];
+        // Most numbers are counts, which need no arithmetic on fractions.
+        let zero = matches!(statistic.value, Value::Counter(_) | Value::Keyed(_)).then_some(0);
+        if let Some(counts) =
+            self.values(number, cases).map(|it| it.map_or(zero, |(value, part)| count(value, part))).both()
+        {
+            let direction = Some(counts.new.cmp(&counts.base));
+            return Move { pair, sizes: counts.map(|count| Some(count as f64)), direction };
+        }
+        let (numbers, no_data) = (self.read(number, cases), statistic.order_of_no_data(suffix.as_deref()));
+        let direction = match (&numbers.base, &numbers.new) {
+            (Some(base), Some(new)) => Some(new.cmp(base)),
+            (None, None) => Some(Ordering::Equal),
+            (Some(_), None) => no_data,
+            (None, Some(_)) => no_data.map(Ordering::reverse),
+        };
+        Move { pair, sizes: numbers.map(|number| number?.to_f64()), direction }
+    }
+
+    fn read(&self, number: usize, cases: Sides<Option<&Case>>) -> Sides<Option<Number>> {
+        let Place { statistic, suffix, .. } = &self.places[number];
+        let untouched = || statistic.untouched(suffix.as_deref());
+        self.values(number, cases).map(|it| it.map_or_else(untouched, |(value, part)| amount(value, part)))
+    }
+
+    /// Each side's value that holds a number, and which part of it that is.
+    fn values<'s>(
+        &'s self,
+        number: usize,
+        cases: Sides<Option<&'s Case>>,
+    ) -> Sides<Option<(&'s CaseValue, Option<&'s str>)>> {
+        let Place { suffix, columns, .. } = &self.places[number];
+        cases.zip(*columns).map(|(case, column)| {
+            let (column, is_part) = column?;
+            Some((case?.value(column)?, suffix.as_deref().filter(|_| is_part)))
+        })
+    }
+}
+
+/// Visits the numbers that a case touched, each with its value if that is a plain count.
+fn each_number(readers: &[Readers], case: &Case, mut visit: impl FnMut(usize, Option<u64>)) {
+    for (column, value) in &case.values {
+        let Readers { always, by_key } = &readers[*column];
+        always
+            .iter()
+            .for_each(|number| visit(*number, if let CaseValue::Count(count) = value { Some(*count) } else { None }));
+        if let CaseValue::Other(other) = value
+            && let Value::Keyed(counts) = &**other
+        {
+            let keys = counts
+                .iter()
+                .filter(|(key, _)| *key != OVERFLOW)
+                .chain(count(value, Some(OVERFLOW)).map(|it| (OVERFLOW, it)));
+            for (key, count) in keys.filter(|(_, count)| *count != 0) {
+                by_key.get(key).inspect(|number| visit(**number, Some(count)));
+            }
+        }
+    }
+}

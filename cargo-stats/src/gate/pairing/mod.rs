@@ -1,0 +1,75 @@
+//! Lines two runs up: first their pieces of work, and then each number over the pieces that can be compared.
+
+mod cap;
+pub mod cases;
+mod change;
+mod numbers;
+pub mod pieces;
+mod shelf;
+mod sides;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use self::cases::Cases;
+pub use self::change::{Change, Reading, Status};
+pub use self::numbers::line_up;
+use self::pieces::{Fate, Piece};
+pub use self::sides::{Side, Sides};
+use crate::dataset::Dataset;
+
+pub struct Pairing<'a> {
+    /// Each piece of work that is not simply compared.
+    pub pieces: Vec<Piece>,
+    /// What is left of each side to compare.
+    pub compared: Sides<&'a Dataset>,
+    /// Every number of either side, changed or not, by group and key.
+    pub changes: Vec<Change<'a>>,
+    pub cases: Cases<'a>,
+    pub warnings: Vec<String>,
+}
+
+/// Takes out of the datasets what cannot be compared.
+///
+/// `selection` narrows the numbers to those of some cases. It comes after the pieces are listed, and so hides none.
+pub fn pair<'a>(
+    mut sides: Sides<&'a mut Dataset>,
+    selection: Option<&Regex>,
+    looks_at_cases: bool,
+) -> Result<Pairing<'a>> {
+    sides.as_mut().into_iter().for_each(|side| side.compose_names());
+    if let Some(pattern) = selection {
+        sides.as_ref().map(|side| side.require_cases("--case")).into_iter().collect::<Result<()>>()?;
+        let mut names = sides.as_ref().into_iter().flat_map(|side| &side.cases).flat_map(|case| &case.path);
+        ensure!(
+            names.any(|name| pattern.is_match(name)),
+            "--case '{pattern}' matches no case; `show --cases` lists them"
+        );
+    }
+    let (pieces, mut warnings) = pieces::list(sides.as_ref().map(|side| &**side), looks_at_cases);
+    let named = |is_wanted: fn(&Fate) -> bool| -> BTreeSet<&str> {
+        pieces.iter().filter(|piece| is_wanted(&piece.fate)).map(|piece| &*piece.name).collect()
+    };
+    let (left_out, newcomers) = (named(Fate::is_left_out), named(Fate::is_newcomer));
+    let mut newcomers = sides.new.split_off(|name| newcomers.contains(name));
+    sides.as_mut().into_iter().for_each(|side| _ = side.split_off(|name| left_out.contains(name)));
+    if let Some(pattern) = selection {
+        [&mut *sides.base, &mut *sides.new, &mut newcomers].into_iter().for_each(|side| side.select_cases(pattern));
+    }
+    cap::fold_keys(sides.as_mut().map(|side| &mut **side));
+    cap::fold_keys(Sides { base: &mut Dataset::default(), new: &mut newcomers });
+
+    let compared = sides.map(|side| &*side);
+    let changes =
+        line_up(compared, (!newcomers.cases.is_empty()).then(|| compared.new.with_totals_of(&newcomers)).as_ref());
+    // The other side's inputs, or a failure, explain why it has no values.
+    if !compared.into_iter().any(|side| side.totals.is_empty()) {
+        let is_all_left_out = !left_out.is_empty() && compared.new.cases.is_empty();
+        warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
+        let is_counted = left_out.is_empty() || !compared.into_iter().any(|side| side.coverage.has_unmarked_cases);
+        warnings.extend(pieces::unequal_sources(compared).filter(|_| is_counted));
+    }
+    Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, warnings })
+}

@@ -1,0 +1,262 @@
+//! Says what became of each piece of work on either side. `docs/cases.md` has the same table.
+
+use super::{Side, Sides};
+use crate::dataset::{Case, Coverage, Dataset};
+
+pub struct Piece {
+    /// Of an outermost case, or the path of an inner one. Empty for what belongs to the run as a whole.
+    pub name: String,
+    pub fate: Fate,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fate {
+    /// It finished on both sides.
+    Compared,
+    /// A case of the program's own, which only this side has. It is zero on the other.
+    OnlyIn(Side),
+    NewInput,
+    GoneInput,
+    /// It failed in the base, in this way, and finishes now.
+    Fixed(String),
+    FailsAlike(String),
+    /// The sides lost different numbers of its processes. `None` is an unknown number.
+    Lost(Sides<Option<u64>>),
+    /// An input that cannot be compared, for a reason that may be the change's fault.
+    Unexplained(Gap),
+    /// The run as a whole is not all there.
+    Incomplete(Shortfall),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Gap {
+    FailsNow(String),
+    FailsDifferently(Sides<String>),
+    NoRecord(Side),
+    /// It is a saved run, read as one case, in which this input failed.
+    FailureInside(String),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Shortfall {
+    DroppedCounts(Side),
+    DroppedCases(Side),
+    /// The base does not name its inputs, and may not have had the same.
+    UnknownInputs,
+}
+
+impl Fate {
+    /// Whether the piece is taken out of both totals.
+    pub fn is_left_out(&self) -> bool {
+        match self {
+            Self::Compared | Self::OnlyIn(_) | Self::Lost(_) | Self::Incomplete(_) => false,
+            Self::NewInput | Self::GoneInput | Self::Fixed(_) | Self::FailsAlike(_) | Self::Unexplained(_) => true,
+        }
+    }
+
+    /// Whether it is an input that only the new side finished. Limits apply to those too.
+    pub fn is_newcomer(&self) -> bool {
+        matches!(self, Self::NewInput | Self::Fixed(_))
+    }
+}
+
+/// An outermost case on each side, followed by those inside it.
+pub type Families<'a> = Sides<Option<&'a [Case]>>;
+
+pub fn families<'a>(sides: Sides<&'a Dataset>) -> impl Iterator<Item = Families<'a>> {
+    sides.map(Dataset::families).in_step(|base, new| base[0].path.cmp(&new[0].path))
+}
+
+/// Leaves out the pieces that are compared. Also returns warnings.
+pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<String>) {
+    let (mut pieces, mut warnings) = (Vec::new(), Vec::new());
+    let mut add = |name: &dyn Fn() -> String, fate| {
+        if fate != Fate::Compared {
+            pieces.push(Piece { name: name(), fate });
+        }
+    };
+    let marks = Marks::new(sides, looks_at_cases);
+    let mut lost_outside = sides.map(|side| Losses::new(side.coverage));
+    // A record from before inputs were marked does not say where it lost a process.
+    let places_losses = !marks.has_totals_only
+        && lost_outside
+            .zip(sides)
+            .into_iter()
+            .all(|(it, side)| !side.coverage.has_unmarked_cases || it.lost.unwrap_or(0) == 0);
+    for families in families(sides) {
+        let cases = families.map(|family| family.map(|family| &family[0]));
+        let name = || cases.either().map_or("", Case::name).to_owned();
+        let fate = if marks.is_input(cases) { fate_of_input(families) } else { fate_of_case(cases) };
+        if fate == Fate::Compared {
+            let inner = families.map(|family| family.unwrap_or_default().iter()).in_step(|a, b| a.path.cmp(&b.path));
+            inner.for_each(|it| add(&|| it.either().map(Case::title).unwrap_or_default(), fate_of_case(it)));
+        }
+        if places_losses {
+            let lost = cases.map(|case| case.and_then(|case| case.input).map_or(0, |input| input.lost));
+            lost_outside
+                .as_mut()
+                .zip(lost)
+                .into_iter()
+                .for_each(|(outside, lost)| outside.lost = outside.lost.map(|it| it.saturating_sub(lost)));
+            if lost.base != lost.new && (fate == Fate::Compared || fate.is_newcomer()) {
+                add(&name, Fate::Lost(lost.map(Some)));
+            }
+        }
+        add(&name, fate);
+    }
+
+    if Losses::differ(lost_outside) {
+        add(&String::new, Fate::Lost(lost_outside.map(|it| it.lost)));
+    }
+    let lost = sides.map(|side| Losses::new(side.coverage).lost);
+    warnings.extend(lost.into_iter().any(|lost| lost > Some(0)).then(|| losses(lost)));
+
+    let shortfalls = [
+        sides.find(|side| side.coverage.has_dropped).map(Shortfall::DroppedCounts),
+        sides.find(|side| looks_at_cases && has_dropped_judged_cases(side)).map(Shortfall::DroppedCases),
+        (looks_at_cases && marks.has_totals_only && has_inputs(sides.new) && unequal_sources(sides).next().is_some())
+            .then_some(Shortfall::UnknownInputs),
+    ];
+    shortfalls.into_iter().flatten().for_each(|shortfall| add(&String::new, Fate::Incomplete(shortfall)));
+    if let Some(side) = sides.find(|side| !side.cases.is_empty()).filter(|_| looks_at_cases && marks.has_totals_only) {
+        warnings.push(format!("only the {side} has cases, so only the totals are judged"));
+    }
+    (pieces, warnings)
+}
+
+fn fate_of_case(cases: Sides<Option<&Case>>) -> Fate {
+    match (cases.base, cases.new) {
+        (Some(_), Some(_)) | (None, None) => Fate::Compared,
+        (Some(_), None) => Fate::OnlyIn(Side::Base),
+        (None, Some(_)) => Fate::OnlyIn(Side::New),
+    }
+}
+
+/// How one side ran an input.
+#[derive(Clone, Copy)]
+enum Run<'a> {
+    Absent,
+    Failed(&'a str),
+    /// It succeeded, but no process of it began to count.
+    Unrecorded,
+    Finished,
+}
+
+fn fate_of_input(families: Families<'_>) -> Fate {
+    use Run::{Absent, Failed, Finished, Unrecorded};
+    let mut inner = families.into_iter().flatten().flat_map(|family| &family[1..]);
+    if let Some(failed) = inner.find(|case| case.failure.is_some()) {
+        return Fate::Unexplained(Gap::FailureInside(failed.name().into()));
+    }
+    let cases = families.map(|family| family.map(|family| &family[0]));
+    let is_unrecorded = |case: &Case| case.input.is_some_and(|input| input.processes == 0 && input.lost == 0);
+    // A record that does not mark its inputs does not count their processes either.
+    let is_like_the_other =
+        |case: &Case| case.input.is_none() && case.values.is_empty() && cases.into_iter().flatten().any(is_unrecorded);
+    let runs = cases.map(|case| match case {
+        None => Absent,
+        Some(Case { failure: Some(how), .. }) => Failed(how),
+        Some(case) if is_unrecorded(case) || is_like_the_other(case) => Unrecorded,
+        Some(_) => Finished,
+    });
+    match (runs.base, runs.new) {
+        (Finished, Finished) | (Unrecorded, Unrecorded) | (Absent, Absent) => Fate::Compared,
+        (Absent, Finished) => Fate::NewInput,
+        (Finished | Unrecorded | Failed(_), Absent) => Fate::GoneInput,
+        (Failed(was), Finished) => Fate::Fixed(was.into()),
+        (Failed(was), Failed(now)) if manner(was) == manner(now) => Fate::FailsAlike(now.into()),
+        (Failed(base), Failed(new)) => Fate::Unexplained(Gap::FailsDifferently(Sides { base, new }.map(Into::into))),
+        (Absent | Unrecorded | Finished, Failed(now)) => Fate::Unexplained(Gap::FailsNow(now.into())),
+        (Absent | Finished | Failed(_), Unrecorded) => Fate::Unexplained(Gap::NoRecord(Side::New)),
+        (Unrecorded, Finished) => Fate::Unexplained(Gap::NoRecord(Side::Base)),
+    }
+}
+
+/// A failure without what depends on the machine or the flags.
+fn manner(failure: &str) -> &str {
+    failure.split(" after ").next().unwrap_or(failure).trim_end_matches(" (core dumped)")
+}
+
+/// Tells inputs from the program's own cases.
+struct Marks<'a> {
+    sides: Sides<&'a Dataset>,
+    /// One side is bare totals, which stand for all that the other has in cases.
+    has_totals_only: bool,
+    /// What an outermost case is if no record says.
+    is_input_by_default: bool,
+}
+
+impl<'a> Marks<'a> {
+    fn new(sides: Sides<&'a Dataset>, looks_at_cases: bool) -> Self {
+        let misses_inputs = looks_at_cases && has_inputs(sides.base);
+        let marking = sides.into_iter().find(|side| !side.coverage.has_unmarked_cases && !side.cases.is_empty());
+        Self {
+            sides,
+            has_totals_only: sides.base.cases.is_empty() || sides.new.cases.is_empty() && !misses_inputs,
+            is_input_by_default: marking.map_or(looks_at_cases, has_inputs),
+        }
+    }
+
+    fn is_input(&self, cases: Sides<Option<&Case>>) -> bool {
+        let mark = |(case, side): (Option<&Case>, &Dataset)| {
+            let is_input = case?.input.is_some();
+            (is_input || !side.coverage.has_unmarked_cases).then_some(is_input)
+        };
+        let marked = cases.zip(self.sides).into_iter().filter_map(mark).max();
+        cases.into_iter().flatten().any(|case| case.failure.is_some())
+            || !self.has_totals_only && marked.unwrap_or(self.is_input_by_default)
+    }
+}
+
+fn has_inputs(side: &Dataset) -> bool {
+    side.families().any(|family| family[0].input.is_some())
+}
+
+/// The cases inside an input only explain, so it does not matter if some are missing.
+fn has_dropped_judged_cases(side: &Dataset) -> bool {
+    let in_inputs: u64 = side.families().filter_map(|family| family[0].input).map(|input| input.processes).sum();
+    side.coverage.has_dropped_cases && (in_inputs == 0 || in_inputs < side.coverage.processes)
+}
+
+#[derive(Clone, Copy)]
+struct Losses {
+    /// With the unfinished, since what those counted depends on when they were stopped. `None` if it is unknown.
+    lost: Option<u64>,
+    finished: u64,
+}
+
+impl Losses {
+    fn new(Coverage { lost, unfinished, processes, .. }: Coverage) -> Self {
+        let lost = if unfinished > 0 { Some(lost.unwrap_or(0).saturating_add(unfinished)) } else { lost };
+        Self { lost, finished: processes.saturating_sub(unfinished) }
+    }
+
+    fn differ(Sides { base, new }: Sides<Self>) -> bool {
+        match (base.lost, new.lost) {
+            (Some(before), Some(after)) => before != after,
+            // The side that does not say may have lost as many, unless it merged more.
+            (None, lost) => lost > Some(0) && new.finished < base.finished,
+            (lost, None) => lost > Some(0) && base.finished < new.finished,
+        }
+    }
+}
+
+pub fn losses(lost: Sides<Option<u64>>) -> String {
+    let Sides { base, new } = lost.map(|lost| lost.map_or("an unknown number".into(), |lost| lost.to_string()));
+    format!(
+        "processes were lost: {base} in the base, {new} in the new. \
+         Each began, and was killed or aborted or had not ended, so what it counted is missing or unfinished"
+    )
+}
+
+/// A warning for each kind of record of which the sides merged different numbers.
+pub fn unequal_sources(sides: Sides<&Dataset>) -> impl Iterator<Item = String> {
+    let processes = sides.map(|side| Losses::new(side.coverage).finished);
+    let merged = [("processes", processes), ("scopes", sides.map(|side| side.coverage.scopes))];
+    merged.into_iter().filter(|(_, it)| it.base != it.new).map(|(what, Sides { base, new })| {
+        format!(
+            "the sides merged different numbers of {what}: {base} in the base, {new} in the new. \
+             Sums may differ for that reason alone"
+        )
+    })
+}

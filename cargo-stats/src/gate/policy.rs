@@ -1,0 +1,323 @@
+//! Decides which numbers are judged, and whether each holds.
+
+use std::cmp::Ordering;
+
+use num_traits::Zero;
+use stats_runtime::{Better, Unit};
+
+use super::pairing::cases::{Cases, Move, Spread};
+use super::pairing::{Change, Reading, Sides, Status};
+use super::rules::Rule;
+use super::{CaseTolerance, Tolerance};
+use crate::dataset::Direction;
+use crate::dataset::number::{Number, Scale};
+
+pub struct Policy {
+    pub rules: Vec<Rule>,
+    /// Where no rule gives one.
+    pub tolerance: Tolerance,
+    /// Where no rule gives one. The default is the total's.
+    pub case_tolerance: Option<CaseTolerance>,
+    pub is_exact: bool,
+    pub allows_lost: bool,
+}
+
+pub enum Outcome {
+    Unjudged,
+    Holds,
+    Fails(Fault),
+    /// Why the gate cannot tell.
+    Doubtful(String),
+}
+
+pub enum Fault {
+    /// It moved against this direction, or at all if there is none.
+    Moved(Option<Better>, Tolerance),
+    /// The total holds, but this many cases moved too far.
+    Cases(usize, Option<Better>, Tolerance),
+    Gone,
+    LostData,
+    /// Under `--exact`.
+    Appeared,
+    Redeclared(Redeclaration),
+    /// A limit, and the rule that sets it.
+    Below(Number, String),
+    Above(Number, String),
+}
+
+/// A change to a declaration, after which its numbers would no longer be judged as they were.
+#[derive(Clone, Copy)]
+pub enum Redeclaration {
+    Noisy,
+    NoDirection,
+    OtherDirection,
+    OtherUnit(Sides<Unit>),
+}
+
+pub struct Judgement<'a> {
+    /// It has the direction that the rules give it, so that it is shown as it was judged.
+    pub change: Change<'a>,
+    pub outcome: Outcome,
+    /// Whether some movement of it would fail.
+    pub is_watched: bool,
+    /// It moved the wrong way somewhere, even if within its tolerance.
+    pub has_slipped: bool,
+    /// If it is judged, and moved in some case.
+    pub spread: Option<Spread>,
+}
+
+/// Which movements fail.
+#[derive(Clone, Copy, PartialEq)]
+enum Watch {
+    Against(Better),
+    BothWays,
+}
+
+impl Watch {
+    fn better(self) -> Option<Better> {
+        match self {
+            Self::Against(better) => Some(better),
+            Self::BothWays => None,
+        }
+    }
+}
+
+impl Policy {
+    pub fn looks_at_cases(&self) -> bool {
+        self.case_tolerance.as_ref().is_none_or(CaseTolerance::is_on)
+            || self.rules.iter().flat_map(|rule| &rule.case_tolerance).any(CaseTolerance::is_on)
+    }
+
+    /// A rule that matches nothing goes in `doubts` if it would have tightened the gate, and otherwise in `warnings`.
+    pub(super) fn judge<'a>(
+        &self,
+        changes: Vec<Change<'a>>,
+        cases: &Cases<'_>,
+        warnings: &mut Vec<String>,
+        doubts: &mut Vec<String>,
+    ) -> Vec<Judgement<'a>> {
+        let (mut matched, mut used) = (vec![false; self.rules.len()], vec![false; self.rules.len()]);
+        let mut judgements = Vec::new();
+        for change in changes {
+            let selected: Vec<usize> = (0..self.rules.len()).filter(|at| self.rules[*at].selects(&change)).collect();
+            let rules: Vec<&Rule> = selected.iter().map(|at| &self.rules[*at]).collect();
+            let judgement = self.judge_number(change, &rules, cases);
+            warnings.extend(self.caveat(&judgement, &rules));
+            for at in selected {
+                matched[at] = true;
+                used[at] |=
+                    self.rules[at].ignore || judgement.is_watched || !matches!(judgement.outcome, Outcome::Unjudged);
+            }
+            judgements.push(judgement);
+        }
+        for (index, rule) in self.rules.iter().enumerate().filter(|(index, _)| !used[*index]) {
+            let what = if matched[index] { "only what is ignored or has no direction" } else { "no statistic" };
+            let list = if rule.tightens() && !matched[index] { &mut *doubts } else { &mut *warnings };
+            list.push(format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin));
+        }
+        judgements
+    }
+
+    fn judge_number<'a>(&self, mut change: Change<'a>, rules: &[&Rule], cases: &Cases<'_>) -> Judgement<'a> {
+        let unwatched =
+            |change, outcome| Judgement { change, outcome, is_watched: false, has_slipped: false, spread: None };
+        if rules.iter().any(|rule| rule.ignore) {
+            return unwatched(change, Outcome::Unjudged);
+        }
+        let (watch, redeclaration) = match self.watch_both_sides(&change, rules) {
+            Ok((Some(watch), redeclaration)) => (watch, redeclaration),
+            Ok((None, _)) => {
+                let outcome = limits(&change, rules);
+                return unwatched(change, outcome);
+            }
+            Err(doubt) => return unwatched(change, Outcome::Doubtful(doubt)),
+        };
+        let better = watch.better();
+        if let Some(better) = better {
+            (change.direction, change.is_main) = (Direction::Stated(better), true);
+        }
+
+        // Each outermost case is judged as the total is, so that a gain in one cannot hide a loss in another.
+        let is_on_both = change.base != Reading::Undeclared && change.new != Reading::Undeclared;
+        let case_tolerance = self.case_tolerance(rules).filter(|_| is_on_both);
+        let spread = case_tolerance.and_then(|_| cases.spread(&change));
+        let is_slip = |it: &&Move| cases.is_on_both_sides(it.pair) && (better.is_none() || it.is_worse(better));
+        let slips = || spread.iter().flat_map(Spread::moves).filter(is_slip);
+        let in_cases = case_tolerance.and_then(|tolerance| {
+            let is_fault = |it: &&Move| {
+                tolerance.is_zero() || !cases.numbers(&change, it).both().is_some_and(|it| tolerance.allows(&it))
+            };
+            Some(slips().filter(is_fault).count())
+                .filter(|count| *count > 0)
+                .map(|count| Fault::Cases(count, better, tolerance.clone()))
+        });
+
+        // Of two faults, the first is named. A new baseline does not lift a limit, so that comes before all.
+        let outcomes = [
+            limits(&change, rules),
+            redeclaration.map_or(Outcome::Unjudged, |it| Outcome::Fails(Fault::Redeclared(it))),
+            movement(&change, watch, self.tolerance(rules)),
+            in_cases.map_or(Outcome::Unjudged, Outcome::Fails),
+        ];
+        let has_slipped =
+            slips().next().is_some() || matches!(movement(&change, watch, &Tolerance::default()), Outcome::Fails(_));
+        Judgement { outcome: gravest(outcomes), is_watched: true, has_slipped, spread, change }
+    }
+
+    /// A warning about a number that passes, if it may not mean what it seems to.
+    fn caveat(&self, Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, rules: &[&Rule]) -> Option<String> {
+        let (has_moved_and_holds, tolerance) =
+            (matches!(outcome, Outcome::Holds) && change.status() != Status::Same, self.tolerance(rules));
+        let key = || change.key();
+        if matches!(outcome, Outcome::Unjudged) && *is_watched && change.status() == Status::GainedData {
+            Some(format!("`{}` has no data in the base, so it is not judged", key()))
+        } else if has_moved_and_holds && change.new == Reading::Absent {
+            Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", key()))
+        } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio()
+        {
+            Some(format!(
+                "a tolerance of {tolerance} lets the ratio `{}` go from 100% to 0%. One percentage point is 0.01",
+                key()
+            ))
+        } else {
+            None
+        }
+    }
+
+    fn tolerance<'a>(&'a self, rules: &[&'a Rule]) -> &'a Tolerance {
+        rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).unwrap_or(&self.tolerance)
+    }
+
+    /// `None` if cases are not judged.
+    fn case_tolerance<'a>(&'a self, rules: &[&'a Rule]) -> Option<&'a Tolerance> {
+        match rules.iter().rev().find_map(|rule| rule.case_tolerance.as_ref()).or(self.case_tolerance.as_ref()) {
+            Some(CaseTolerance::Off) => None,
+            Some(CaseTolerance::On(tolerance)) => Some(tolerance),
+            None => Some(self.tolerance(rules)),
+        }
+    }
+
+    /// A change cannot excuse itself: what the base's declaration watched is watched, and to declare otherwise is a fault.
+    fn watch_both_sides(
+        &self,
+        change: &Change<'_>,
+        rules: &[&Rule],
+    ) -> Result<(Option<Watch>, Option<Redeclaration>), String> {
+        let Some(Sides { base, new }) = change.declarations.both() else {
+            return Ok((self.watch(change, rules, change.direction, change.is_noisy)?, None));
+        };
+        let now = self.watch(change, rules, new.direction, new.noisy)?;
+        // The change may be what mends a conflict in the base.
+        let Ok(Some(before)) = self.watch(change, rules, base.direction, base.noisy) else {
+            return Ok((self.watch(change, rules, new.direction, change.is_noisy)?, None));
+        };
+        let redeclaration = match now {
+            Some(now) if now == before => {
+                (base.unit != new.unit).then_some(Redeclaration::OtherUnit(Sides { base: base.unit, new: new.unit }))
+            }
+            Some(_) | None if new.noisy && !base.noisy => Some(Redeclaration::Noisy),
+            // It is now watched both ways, or its jitter one way.
+            Some(Watch::BothWays) => None,
+            Some(Watch::Against(_)) => Some(Redeclaration::OtherDirection),
+            None => Some(Redeclaration::NoDirection),
+        };
+        Ok((Some(before), redeclaration))
+    }
+
+    /// Flags come before the rules file, and that before what is declared.
+    fn watch(
+        &self,
+        change: &Change<'_>,
+        rules: &[&Rule],
+        declared: Direction,
+        is_noisy: bool,
+    ) -> Result<Option<Watch>, String> {
+        let has_flag = rules.iter().any(|rule| rule.is_flag);
+        let mut stating = rules.iter().filter(|rule| rule.better.is_some() && rule.is_flag == has_flag);
+        let first = stating.next();
+        if let (Some(first), Some(other)) = (first, stating.find(|rule| rule.better != first.and_then(|it| it.better)))
+        {
+            let (key, first, other) = (change.key(), &first.origin, &other.origin);
+            return Err(format!("`{key}` has conflicting directions, from {first} and {other}: narrow one of them"));
+        }
+        if self.is_exact && !is_noisy {
+            return Ok(Some(Watch::BothWays));
+        }
+        if let Some(better) = first.and_then(|rule| rule.better) {
+            return Ok(Some(Watch::Against(better)));
+        }
+        // A limit on a noisy statistic does not ask for its jitter to be judged.
+        let allows_jitter =
+            |rule: &&Rule| rule.tolerance.is_some() || rule.case_tolerance.as_ref().is_some_and(CaseTolerance::is_on);
+        if !change.is_main || is_noisy && !rules.iter().any(allows_jitter) {
+            return Ok(None);
+        }
+        match declared {
+            Direction::Stated(better) => Ok(Some(Watch::Against(better))),
+            Direction::Unstated => Ok(self.is_exact.then_some(Watch::BothWays)),
+            Direction::Conflict => Err(format!(
+                "`{}` has conflicting directions: it is declared both `better = higher` and `better = lower`. \
+                 Choose with --higher or --lower",
+                change.statistic.key
+            )),
+        }
+    }
+}
+
+/// The first of the outcomes that weigh most.
+fn gravest(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
+    let rank = |outcome: &Outcome| match outcome {
+        Outcome::Doubtful(_) => 0,
+        Outcome::Fails(_) => 1,
+        Outcome::Holds => 2,
+        Outcome::Unjudged => 3,
+    };
+    outcomes.into_iter().min_by_key(rank).unwrap_or(Outcome::Unjudged)
+}
+
+fn movement(change: &Change<'_>, watch: Watch, tolerance: &Tolerance) -> Outcome {
+    let (better, is_strict) = (watch.better(), watch == Watch::BothWays && tolerance.is_zero());
+    let moved = || Outcome::Fails(Fault::Moved(better, tolerance.clone()));
+    let is_blank = change.new == Reading::NoData || change.new.number().is_some_and(|it| it.is_zero());
+    let is_allowed = || {
+        Sides { base: change.base.number(), new: change.new.number() }.both().is_some_and(|it| tolerance.allows(&it))
+    };
+    match (change.status(), better.and_then(|better| change.is_improvement(better))) {
+        (Status::Same, _) | (_, Some(true)) => Outcome::Holds,
+        (Status::Gone, _) => Outcome::Fails(Fault::Gone),
+        (Status::Rose | Status::Fell, _) if is_allowed() => Outcome::Holds,
+        (Status::Rose | Status::Fell, _) | (Status::GainedData, Some(false)) => moved(),
+        (Status::LostData, _) => Outcome::Fails(Fault::LostData),
+        (Status::New, _) if better.is_some() || is_blank => Outcome::Unjudged,
+        // A ratio that was of nothing.
+        (Status::GainedData, None) if better.is_some() => Outcome::Unjudged,
+        (Status::New | Status::GainedData, _) => Outcome::Fails(Fault::Appeared),
+        (Status::Differs, _) if is_strict => moved(),
+        (Status::Differs, _) if change.is_main => unknown_kind(change),
+        // Buckets, whose count, sum and extremes are the same.
+        (Status::Differs, _) => Outcome::Unjudged,
+    }
+}
+
+fn limits(change: &Change<'_>, rules: &[&Rule]) -> Outcome {
+    let check = |limit: &Number, beyond: Ordering, fault: fn(Number, String) -> Fault, rule: &Rule| {
+        let order = match &change.whole_new {
+            Reading::Number(value) => value.cmp(limit),
+            Reading::Absent => Number::zero().cmp(limit),
+            Reading::NoData => change.order_of_no_data().unwrap_or(Ordering::Less),
+            Reading::Undeclared => return Outcome::Fails(Fault::Gone),
+            Reading::Opaque(_) if change.is_main => return unknown_kind(change),
+            Reading::Opaque(_) => return Outcome::Unjudged,
+        };
+        if order == beyond { Outcome::Fails(fault(limit.clone(), rule.origin.clone())) } else { Outcome::Holds }
+    };
+    gravest(rules.iter().flat_map(|rule| {
+        let min = rule.min.iter().map(|min| check(min, Ordering::Less, Fault::Below, rule));
+        min.chain(rule.max.iter().map(|max| check(max, Ordering::Greater, Fault::Above, rule)))
+    }))
+}
+
+fn unknown_kind(change: &Change<'_>) -> Outcome {
+    let (key, kind) = (change.key(), change.statistic.kind());
+    Outcome::Doubtful(format!("`{key}` is of the unknown kind `{kind}`: update cargo-stats, or ignore it in a rule"))
+}
