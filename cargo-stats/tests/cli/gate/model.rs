@@ -86,14 +86,14 @@ pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
             is_fixed |= is.is_none() && was.is_some();
         }
     }
-    for kind in 0..KINDS.len() {
+    for (kind, name) in KINDS.into_iter().enumerate() {
         fails |= base.is_judged(kind) && base.declared[kind] != new.declared[kind];
         let Some(worse) = new.declared[kind].worse.filter(|_| new.is_judged(kind) && !base.declared[kind].is_noisy)
         else {
             continue;
         };
         // A process has one gauge, which is in none of its cases.
-        let sees_cases = !flags.ignores_cases && (base.has_inputs || KINDS[kind] != "gauge");
+        let sees_cases = !flags.ignores_cases && (base.has_inputs || name != "gauge");
         let alone = compared.chunks(1).filter(|pair| sees_cases && pair[0].iter().all(Option::is_some));
         for (pairs, key) in alone.chain([&compared[..]]).flat_map(|pairs| (0..=KEYS).map(move |key| (pairs, key))) {
             let [before, after] = [0, 1].map(|side| number(pairs, side, kind, key));
