@@ -21,8 +21,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::collect::arguments;
 use self::collect::build::launch;
+use self::collect::{arguments, tests};
 use self::commands::Exit;
 
 /// See what a program counted, and find what made it worse
@@ -63,17 +63,19 @@ fn main() -> ExitCode {
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
     let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();
     let outcome = match &line[..] {
-        [_, flag, rest @ ..] if flag == launch::FLAG => launch::report(rest.iter().cloned()).map(|()| Exit::Success),
-        _ => run(Cli::parse_from(separate(line)).command),
-    };
-    let code = match outcome {
-        Ok(Exit::Success) => ExitCode::SUCCESS,
-        Ok(Exit::Failure) => ExitCode::from(1),
-        Err(error) => {
-            console::error(format_args!("{error:#}"));
-            ExitCode::from(2)
+        [_, flag, rest @ ..] if flag == launch::FLAG => {
+            launch::report(rest.iter().cloned()).map(|()| ExitCode::SUCCESS)
         }
+        [_, flag, rest @ ..] if flag == tests::FLAG => tests::run(rest),
+        _ => run(Cli::parse_from(separate(line)).command).map(|exit| match exit {
+            Exit::Success => ExitCode::SUCCESS,
+            Exit::Failure => ExitCode::from(1),
+        }),
     };
+    let code = outcome.unwrap_or_else(|error| {
+        console::error(format_args!("{error:#}"));
+        ExitCode::from(2)
+    });
     collect::die_if_interrupted();
     code
 }

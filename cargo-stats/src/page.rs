@@ -5,6 +5,8 @@ pub struct Page {
     pub title: String,
     /// Sentences above the tables.
     pub summary: Vec<String>,
+    /// Lines to be copied as they are, after the summary.
+    pub verbatim: Vec<String>,
     pub tables: Vec<Table>,
 }
 

@@ -71,9 +71,12 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
         match command.get_arguments().find(|known| long.is_some() && known.get_long() == long) {
             Some(known) => {
                 ours.push(word);
-                ours.extend(
-                    words.next_if(|value| known.get_action().takes_values() && !text.contains('=') && value != "--"),
-                );
+                ours.extend(words.next_if(|value| {
+                    known.get_action().takes_values()
+                        && !known.is_require_equals_set()
+                        && !text.contains('=')
+                        && value != "--"
+                }));
             }
             None if text == "-h" || text == "--help" => ours.push(word),
             // A positional argument of ours comes before all of Cargo's, where it cannot be the value of one.

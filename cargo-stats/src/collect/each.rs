@@ -1,6 +1,6 @@
 //! `--each`: the inputs of a workload, and how each run of it must end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
+use crate::dataset::Dataset;
+use crate::input::files::Found;
 
 const HEADING: &str = "Running";
 const PLACEHOLDER: &str = "{}";
@@ -17,7 +19,7 @@ const PLACEHOLDER: &str = "{}";
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inputs")]
 pub struct Options {
-    /// Run once for each file, with {} in the arguments as its path; each is a case (may be repeated)
+    /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
     /// How many to run at once [default: one for each core]
@@ -54,27 +56,53 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0, such as 30 or 0.5")
 }
 
-/// By the name of their case.
-pub type Inputs = BTreeMap<String, PathBuf>;
+#[derive(Default)]
+pub struct Inputs {
+    /// By the name of their case.
+    pub paths: BTreeMap<String, PathBuf>,
+    /// The folders that the names start from.
+    roots: BTreeSet<PathBuf>,
+}
+
+impl Inputs {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    /// Whether the corpus has an input of this name that was not selected.
+    pub fn leaves_out(&self, name: &str) -> bool {
+        !self.paths.contains_key(name) && self.roots.iter().any(|root| root.join(name).exists())
+    }
+}
 
 impl Options {
     /// None without `--each`. `arguments` are the workload's.
-    pub fn inputs(&self, arguments: &[OsString]) -> Result<Inputs> {
+    ///
+    /// A part of a corpus gets the names that it has in `baseline`: they start from the folder in which most of those exist.
+    pub fn inputs(&self, arguments: &[OsString], baseline: Option<&Dataset>) -> Result<Inputs> {
         let has_place = arguments.iter().any(|argument| argument.to_string_lossy().contains(PLACEHOLDER));
         ensure!(
             self.each.is_empty() || has_place,
             "--each needs {{}} among the arguments after `--`, to stand for each file"
         );
-        let mut inputs = Inputs::new();
+        let (mut inputs, mut scores) = (Inputs::default(), BTreeMap::<PathBuf, usize>::new());
+        let known = || baseline.into_iter().flat_map(Dataset::inputs);
+        let mut score = |root: &Path| {
+            *scores.entry(root.into()).or_insert_with(|| known().filter(|it| root.join(it.name()).exists()).count())
+        };
         for pattern in &self.each {
             let found = matching(pattern).with_context(|| format!("--each {pattern}"))?;
             ensure!(
                 !found.is_empty(),
-                "--each {pattern}: no file matches; name a folder, or a pattern in quotes such as 'corpus/*.ir'"
+                "--each {pattern}: no file matches; name a folder, or a pattern in quotes such as 'corpus/*.ir', or 'corpus/*/' for folders"
             );
-            for found in found {
+            let roots: Vec<_> = found[0].path.ancestors().skip(found[0].depth.max(1)).enumerate().collect();
+            let best = roots.into_iter().rev().max_by_key(|(_, root)| score(root));
+            let (above, root) = best.unwrap_or((0, Path::new("")));
+            inputs.roots.insert(root.into());
+            for found in found.into_iter().map(|it| Found { depth: it.depth.max(1) + above, ..it }) {
                 if let Some(other) =
-                    inputs.insert(found.case_name(), found.path.clone()).filter(|other| *other != found.path)
+                    inputs.paths.insert(found.case_name(), found.path.clone()).filter(|other| *other != found.path)
                 {
                     let (name, other, path) = (found.case_name(), other.display(), found.path.display());
                     bail!(

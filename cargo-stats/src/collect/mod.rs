@@ -11,11 +11,11 @@ mod pattern;
 mod process;
 mod replay;
 pub mod switch;
+pub mod tests;
 mod time_is_up;
 pub mod trial;
 mod workload;
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{self, Path, PathBuf};
@@ -45,7 +45,7 @@ pub struct Collector<'a> {
     pub options: &'a input::Options,
     pub each: &'a each::Options,
     /// With none, the workload runs once.
-    pub inputs: Inputs,
+    pub inputs: &'a Inputs,
     pub stdin: Option<Replay>,
     /// Where remarks go, if they are wanted.
     pub remarks: Option<&'a Path>,
@@ -84,13 +84,7 @@ pub fn remarks_of(remarks: &Path, input: &str) -> PathBuf {
 }
 
 impl<'a> Collector<'a> {
-    /// `arguments` are the workload's.
-    pub fn new(
-        scratch: &'a Path,
-        options: &'a input::Options,
-        each: &'a each::Options,
-        arguments: &[OsString],
-    ) -> Result<Self> {
+    pub fn new(scratch: &'a Path, options: &'a input::Options, each: &'a each::Options, inputs: &'a Inputs) -> Self {
         let trace = std::env::var(exchange::TRACE).unwrap_or_default();
         if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
             console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
@@ -98,14 +92,15 @@ impl<'a> Collector<'a> {
         if std::env::var_os(exchange::ALLOW).is_some_and(|setting| !setting.is_empty()) {
             console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");
         }
-        Ok(Self { scratch, options, each, inputs: each.inputs(arguments)?, stdin: None, remarks: None })
+        Self { scratch, options, each, inputs, stdin: None, remarks: None }
     }
 
     /// `None` if the workload succeeded and recorded nothing.
     pub fn collect(&self, workload: &Workload) -> Result<Option<Dataset>> {
         let dataset = if self.inputs.is_empty() { self.once(workload) } else { self.for_each(workload) };
         process::check_interrupt(&workload.name)?;
-        Ok(dataset?.map(locations::make_portable))
+        let dataset = dataset?.filter(|it| it.has_data() || it.coverage.lost > Some(0));
+        Ok(dataset.map(|it| locations::make_portable(tests::with_rest(it, workload))))
     }
 
     fn once(&self, workload: &Workload) -> Result<Option<Dataset>> {
@@ -122,7 +117,7 @@ impl<'a> Collector<'a> {
     }
 
     fn for_each(&self, workload: &Workload) -> Result<Option<Dataset>> {
-        let progress = console::bar("Running", self.inputs.len());
+        let progress = console::bar("Running", self.inputs.paths.len());
         let merger = Mutex::new(Merger::default());
         let run = |(name, path): (&String, &PathBuf)| {
             let mut workload = workload.clone();
@@ -130,7 +125,12 @@ impl<'a> Collector<'a> {
             let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
             command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
             let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
-                Ok(dataset) => dataset.unwrap_or_default().into_case(name),
+                Ok(dataset) => {
+                    let mut dataset = dataset.unwrap_or_default();
+                    // Whatever the workload took for an input is a part of this one.
+                    dataset.cases.iter_mut().for_each(|case| case.input = None);
+                    dataset.into_case(name)
+                }
                 Err(Failure { why, so_far }) => {
                     let output = end_of_output(&mut output)?;
                     let place = running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases)));
@@ -144,17 +144,19 @@ impl<'a> Collector<'a> {
             anyhow::Ok(())
         };
         // Plain threads: one of a pool that waits for `input::load` would start another input meanwhile.
-        let queue = Mutex::new(self.inputs.iter());
+        let queue = Mutex::new(self.inputs.paths.iter());
         let work = || std::iter::from_fn(|| queue.lock().ok()?.next()).try_for_each(run);
-        let threads =
-            self.each.parallel.or(thread::available_parallelism().ok()).map_or(1, Into::into).min(self.inputs.len());
+        let threads = self
+            .each
+            .parallel
+            .or(thread::available_parallelism().ok())
+            .map_or(1, Into::into)
+            .min(self.inputs.paths.len());
         thread::scope(|scope| {
             let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
             workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
         })?;
-        let (dataset, _) = merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish();
-        let has_failures = dataset.cases.iter().any(|case| case.failure.is_some());
-        Ok((has_failures || dataset.coverage.processes > 0 || dataset.coverage.lost > Some(0)).then_some(dataset))
+        Ok(Some(merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish().0))
     }
 
     fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
@@ -168,7 +170,9 @@ impl<'a> Collector<'a> {
         // Without `--each`, a run that fails leaves nothing to keep its counts in.
         let time_is_up =
             (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
-        let load = || input::load(&[records.path().to_owned()], self.options);
+        let load = || {
+            input::load(&[records.path().to_owned()], &input::Options { is_workloads: true, ..self.options.clone() })
+        };
         let is_unattended = !self.inputs.is_empty();
         let status = Run { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }.status(command)?;
         if let Some(why) = self.each.ending.failure(status) {
@@ -176,7 +180,11 @@ impl<'a> Collector<'a> {
             return Ok(Err(Failure { why, so_far: was_stopped.then(load).and_then(Result::ok).unwrap_or_default() }));
         }
         match load() {
-            Err(error) if error.is::<input::NoData>() => Ok(Ok(None)),
+            Err(error) if error.is::<input::NoData>() => {
+                let processes = error.downcast::<input::NoData>()?.reports;
+                let coverage = Coverage { processes, is_complete: false, ..Coverage::default() };
+                Ok(Ok((processes > 0).then(|| Dataset { coverage, ..Dataset::default() })))
+            }
             // The loss is charged to this input, and the others go on.
             Err(error) if is_unattended => {
                 let coverage = Coverage { lost: Some(error.downcast::<input::AllLost>()?.0), ..Coverage::default() };

@@ -9,7 +9,7 @@ use glob::{MatchOptions, Pattern};
 use crate::dataset::composed;
 use crate::input::files::{self, Found, Links};
 
-/// A file's case is named by its path from the last folder before any wildcard.
+/// A case is named by its path from the last folder before any wildcard. A pattern that ends in a slash matches folders.
 pub fn matching(pattern: &str) -> Result<Vec<Found>> {
     let path = PathBuf::from(pattern);
     if path.exists() {
@@ -22,8 +22,9 @@ pub fn matching(pattern: &str) -> Result<Vec<Found>> {
         let step = |folder: &PathBuf| if part == "**" { folders_from(folder) } else { entries_matching(folder, part) };
         paths = paths.iter().map(step).collect::<Result<Vec<_>>>()?.concat();
     }
-    let files = paths.into_iter().filter(|path| path.is_file());
-    Ok(files.map(|path| Found { depth: path.iter().count() - fixed, path }).collect())
+    let wants_folders = pattern.ends_with(std::path::is_separator);
+    let paths = paths.into_iter().filter(|path| if wants_folders { path.is_dir() } else { path.is_file() });
+    Ok(paths.map(|path| Found { depth: path.iter().count() - fixed, path }).filter(|it| it.depth > 0).collect())
 }
 
 /// The `glob` crate's own walk panics at a name that is not UTF-8.

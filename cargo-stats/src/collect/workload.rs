@@ -12,8 +12,16 @@ use crate::dataset::exchange;
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
-const REPORT_VARIABLES: [&str; 6] =
-    [exchange::SWITCH, exchange::CASE, exchange::DIR, exchange::FILE, exchange::FILTER, exchange::TIME_IS_UP];
+const REPORT_VARIABLES: [&str; 8] = [
+    exchange::SWITCH,
+    exchange::CASE,
+    exchange::DIR,
+    exchange::FILE,
+    exchange::FILTER,
+    exchange::TIME_IS_UP,
+    exchange::TEST,
+    exchange::NEXTEST_TEST,
+];
 
 #[derive(Clone)]
 pub struct Workload {

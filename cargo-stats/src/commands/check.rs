@@ -1,8 +1,9 @@
 //! `cargo stats check`: the gate.
 
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use regex::Regex;
 use stats_runtime::Better;
 
@@ -11,9 +12,10 @@ use super::diff::Paths;
 use super::gate::Gate;
 use crate::collect::arguments::quote;
 use crate::gate::rules::{self, Rule};
-use crate::gate::{CaseTolerance, Policy, Tolerance};
-use crate::input::files;
-use crate::render;
+use crate::gate::{Acceptance, CaseTolerance, Policy, Tolerance};
+use crate::input::{files, text};
+use crate::view::verdict::Remedy;
+use crate::{baseline, render};
 
 const HEADING: &str = "What counts as worse";
 
@@ -55,26 +57,46 @@ pub struct Options {
     /// Go on even if one side had more processes that were killed or never reported
     #[arg(long, help_heading = HEADING)]
     pub allow_lost: bool,
+    /// Accept a loss, as a `Stats-Accept:` line in a commit does (may be repeated)
+    #[arg(long, value_name = "KEY[@CASE][=AMOUNT]", help_heading = HEADING)]
+    pub accept: Vec<Acceptance>,
+    /// Accept what the `Stats-Accept:` lines of this message do, as in Git's commit-msg hook
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub accept_from: Option<PathBuf>,
 }
 
 impl Options {
     pub fn asks_to_judge(&self) -> bool {
-        let Self { higher, lower, tolerance, case_tolerance, exact, rules, allow_lost } = self;
-        higher.len() + lower.len() > 0
-            || tolerance.is_some()
-            || case_tolerance.is_some()
-            || *exact
-            || rules.is_some()
-            || *allow_lost
+        !self.words().is_empty() || self.allow_lost || !self.accept.is_empty() || self.accept_from.is_some()
     }
 
-    /// Reads the rules file.
+    /// The flags that decide what a baseline has, to be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let flags = |flag, patterns: &[Regex]| patterns.iter().map(|it| format!("{flag}={it}")).collect::<Vec<_>>();
+        let others = [
+            self.tolerance.as_ref().map(|it| format!("--tolerance={it}")),
+            self.case_tolerance.as_ref().map(|it| format!("--case-tolerance={it}")),
+            self.exact.then(|| "--exact".into()),
+            self.rules.as_ref().map(|file| format!("--rules={}", file.display())),
+        ];
+        [flags("--higher", &self.higher), flags("--lower", &self.lower), others.into_iter().flatten().collect()]
+            .concat()
+    }
+
+    /// Reads the rules file, and the message.
     pub fn policy(&self) -> Result<Policy> {
         let mut rules = self.rules.as_deref().map(rules::read).transpose()?.unwrap_or_default();
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
+        let mut accepted = self.accept.clone();
+        if let Some(file) = &self.accept_from {
+            for line in Acceptance::in_message(&io::read_to_string(text::open(file)?)?) {
+                accepted.push(line.with_context(|| files::name(file))?);
+            }
+        }
         Ok(Policy {
             rules,
+            accepted,
             tolerance: self.tolerance.clone().unwrap_or_default(),
             case_tolerance: self.case_tolerance.clone(),
             is_exact: self.exact,
@@ -85,28 +107,24 @@ impl Options {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy()?;
-    let (accept, selection, filter) =
-        (&*accepting(&args.paths), args.paths.selection.case.as_ref(), args.filter.as_ref());
-    Gate { policy: &policy, selection, format: args.format, filter, sides: None, accept, remarks: None }
+    let (remedy, selection, filter) =
+        (&Remedy::Step(accepting(args)), args.paths.selection.case.as_ref(), args.filter.as_ref());
+    Gate { policy: &policy, selection, format: args.format, filter, sides: None, remedy, remarks: None }
         .run(args.paths.load()?)
 }
 
 /// A command that makes the new side the base.
-fn accepting(sides: &Paths) -> String {
-    let (base, new) = (&sides.base, &sides.new);
-    let maxima: String =
-        sides.input.max.iter().map(|pattern| format!(" --max {}", quote([pattern.as_str()]))).collect();
-    let maxima = maxima + if sides.input.by_file { " --by-file" } else { "" };
-    let path = |path: &Path| quote([path]);
-    let show = format!("cargo stats show {}{maxima} --format record", path(new));
+fn accepting(Args { paths: Paths { base, new, input, .. }, options, .. }: &Args) -> String {
     let is_kept = new.is_file() || new.is_dir();
+    let flags = [input.words(), if baseline::is_baseline(base) { options.words() } else { Vec::new() }].concat();
+    let saving = quote(flags.iter().map(AsRef::as_ref).chain(["--save".as_ref(), base.as_os_str()]));
     if files::is_standard_input(base) || !base.is_file() {
-        format!("use {} as the base from now on", if is_kept { path(new) } else { "this run".into() })
-    } else if new.is_file() {
-        format!("cp {} {}", path(new), path(base))
-    } else if new.is_dir() {
-        format!("{show} > {}", path(base))
+        format!("use {} as the base from now on", if is_kept { quote([new]) } else { "this run".into() })
+    } else if new.is_file() && baseline::is_baseline(base) == baseline::is_baseline(new) {
+        format!("cp {}", quote([new, base]))
+    } else if is_kept {
+        format!("cargo stats show {} {saving}", quote([new]))
     } else {
-        format!("pipe this run to: cargo stats show -{maxima} --format record > {}", path(base))
+        format!("pipe this run to: cargo stats show - {saving}")
     }
 }

@@ -7,13 +7,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Exit;
-use super::outcome;
+use super::outcome::{self, Line};
 use crate::collect::switch;
-use crate::input;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Compare with a saved record, and fail if a statistic got worse
+    /// Compare with a saved baseline or record, and fail if a statistic got worse
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
@@ -24,19 +23,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let plan = args.outcome.plan(args.against.is_some())?;
-    let options = &args.outcome.input;
-    let base = args.against.as_ref().map(|file| {
+    if let Some(file) = &args.against {
         ensure!(file.exists(), "{}: no such file; only `run` and `test` can build a revision", file.display());
-        Ok((file, input::load(std::slice::from_ref(file), &input::Options { by_file: false, ..options.clone() })?))
-    });
-    let base = base.transpose()?;
-
-    let workload = switch::any_command(&args.command)?;
-    let new = args.outcome.collector(&env::temp_dir(), &workload.arguments)?.collect_some(&workload)?;
-
-    match base {
-        Some((file, base)) => plan.gate_on_file(file, base, new, "exec", &[&["--".into()], &*args.command].concat()),
-        None => plan.show(new),
     }
+    let (workload, rest) = (switch::any_command(&args.command)?, [&["--".into()], &*args.command].concat());
+    let line = Line { subcommand: "exec", rest: &rest, arguments: &workload.arguments };
+    let plan = args.outcome.plan(args.against.is_some(), args.against.as_deref(), line)?;
+    let new = plan.collector(&env::temp_dir()).collect_some(&workload)?;
+    plan.finish(new)
 }

@@ -46,7 +46,7 @@ fn exponent(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> Result<Exit> {
     let mut dataset = input::load(&args.paths, &args.input)?;
     if dataset.cases.is_empty() && !args.paths.iter().any(|path| files::is_standard_input(path)) {
-        dataset = input::load(&args.paths, &input::Options { by_file: true, ..args.input.clone() })?;
+        dataset = input::load(&args.paths, &input::Options { by_file: Some(None), ..args.input.clone() })?;
     }
     args.selection.apply(&mut dataset)?;
     gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
-use super::gate::{Gate, exit};
+use super::gate::{Gate, accepted_since, exit};
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Replay, each};
@@ -20,6 +20,7 @@ use crate::search::commits::{Finding, first_failing};
 use crate::view::filter::Filter;
 use crate::view::history::History;
 use crate::view::spell::counted;
+use crate::view::verdict::Remedy;
 use crate::{console, input, render};
 
 #[derive(clap::Args)]
@@ -49,6 +50,9 @@ pub struct Args {
     cargo: Vec<OsString>,
 }
 
+/// A commit, and what it counted.
+type Run<'a> = (&'a Revision, &'a Dataset);
+
 struct Log<'a> {
     args: &'a Args,
     policy: Policy,
@@ -60,7 +64,8 @@ struct Log<'a> {
 pub fn run(args: &Args) -> Result<Exit> {
     let (policy, cargo) = (args.check.policy()?, Cargo::new("run", &args.cargo)?);
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
-    let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &cargo.arguments.workload)?;
+    let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
+    let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
     collector.stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
     let log = Log { args, policy, cargo: &cargo, collector, commits };
     if args.bisect { log.bisect() } else { log.history() }
@@ -71,10 +76,17 @@ impl Log<'_> {
         commit.collect(self.cargo, &self.collector)?.context("it has no statistics")
     }
 
+    /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
+    fn policy(&self, base: &Revision, new: &Revision) -> Result<Policy> {
+        let lines = accepted_since(base, Some(new))?.into_iter();
+        let sound = lines.filter_map(|line| line.inspect_err(|error| console::warn(format_args!("{error:#}"))).ok());
+        Ok(Policy { accepted: sound.chain(self.policy.accepted.iter().cloned()).collect(), ..self.policy.clone() })
+    }
+
     /// Judges copies, since each side is needed again.
-    fn judge<T>(&self, base: &Dataset, new: &Dataset, read: impl FnOnce(&Account<'_>) -> Result<T>) -> Result<T> {
-        let mut sides = Sides { base, new }.map(Dataset::clone);
-        read(&gate::judge(&self.policy, sides.as_mut(), self.args.selection.case.as_ref())?)
+    fn judge<T>(&self, base: Run<'_>, new: Run<'_>, read: impl FnOnce(&Account<'_>) -> Result<T>) -> Result<T> {
+        let mut sides = Sides { base, new }.map(|(_, dataset)| dataset.clone());
+        read(&gate::judge(&self.policy(base.0, new.0)?, sides.as_mut(), self.args.selection.case.as_ref())?)
     }
 
     /// Says why a commit is passed over, unless the user has asked us to stop.
@@ -86,10 +98,11 @@ impl Log<'_> {
 
     fn history(&self) -> Result<Exit> {
         let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false });
-        let (mut previous, mut failed_at_start, mut warned) = (None::<Dataset>, None, BTreeSet::new());
+        let (mut previous, mut failed_at_start, mut warned) = (None::<(&Revision, Dataset)>, None, BTreeSet::new());
         for commit in &self.commits {
             let step = self.collect(commit).and_then(|dataset| {
-                self.judge(previous.as_ref().unwrap_or(&dataset), &dataset, |account| {
+                let new = (commit, &dataset);
+                self.judge(previous.as_ref().map_or(new, |(commit, dataset)| (commit, dataset)), new, |account| {
                     account.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
                     let fresh =
                         account.warnings.iter().chain(&account.idle_rules).filter(|it| warned.insert((*it).clone()));
@@ -107,7 +120,7 @@ impl Log<'_> {
                 Ok(dataset)
             });
             match step {
-                Ok(dataset) => previous = Some(dataset),
+                Ok(dataset) => previous = Some((commit, dataset)),
                 Err(error) => history.skip(commit, Self::skip(commit, &error)?),
             }
         }
@@ -123,9 +136,9 @@ impl Log<'_> {
         let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
         let start = &self.commits[0];
         let base = self.collect(start).with_context(|| format!("the range's start, {}", start.title()))?;
-        let verdict_on = |new: &Dataset| self.judge(&base, new, |account| exit(&account.verdict));
+        let verdict_on = |new: Run<'_>| self.judge((start, &base), new, |account| exit(&account.verdict));
         ensure!(
-            verdict_on(&base)? == Exit::Success,
+            verdict_on((start, &base))? == Exit::Success,
             "the range's start, {}, already breaks a limit; start earlier",
             start.title()
         );
@@ -134,9 +147,9 @@ impl Log<'_> {
         let mut decisive = None;
         let finding = first_failing(self.commits.len() - 1, |index| {
             let commit = &self.commits[index];
-            match self.collect(commit).and_then(|new| Ok((verdict_on(&new)? == Exit::Failure, new))) {
+            match self.collect(commit).and_then(|new| Ok((verdict_on((commit, &new))? == Exit::Failure, new))) {
                 Ok((fails, new)) => {
-                    decisive = if fails { Some(new) } else { decisive.take().or(Some(new)) };
+                    decisive = if fails { Some((commit, new)) } else { decisive.take().or(Some((commit, new))) };
                     Ok(Some(fails))
                 }
                 Err(error) => Self::skip(commit, &error).map(|_| None),
@@ -165,15 +178,16 @@ impl Log<'_> {
             }
         };
         let sides = format!("{sides} against {}.", start.title());
+        let (commit, new) = decisive.context("no commit was judged")?;
         let gate = Gate {
-            policy: &self.policy,
+            policy: &self.policy(start, commit)?,
             selection: self.args.selection.case.as_ref(),
             format,
             filter: self.args.filter.as_ref(),
             sides: Some(&sides),
-            accept: "",
+            remedy: &Remedy::None,
             remarks: None,
         };
-        gate.run(Sides { base, new: decisive.ok_or_else(|| anyhow!("no commit was judged"))? })
+        gate.run(Sides { base, new })
     }
 }

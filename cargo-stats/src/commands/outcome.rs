@@ -2,19 +2,22 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Exit;
 use super::gate::Gate;
 use super::{check, show};
+use crate::baseline::Target;
+use crate::collect::each::Inputs;
 use crate::collect::{Collector, arguments, each};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
 use crate::input;
 use crate::view::spell::counted;
+use crate::view::verdict::Remedy;
 use crate::{baseline, console, render};
 
 /// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
@@ -23,7 +26,7 @@ const LONGEST_COMMAND: usize = 200;
 #[derive(clap::Args)]
 #[group(id = "outcome")]
 pub struct Options {
-    /// Save the merged record, to compare later runs with
+    /// Save the run: what the gate judges as NAME.toml, or a whole record as NAME.json
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -33,36 +36,85 @@ pub struct Options {
     #[command(flatten)]
     show: show::Options,
     #[command(flatten)]
-    check: check::Options,
+    pub check: check::Options,
 }
 
 impl Options {
-    /// `arguments` are the workload's.
-    pub fn collector<'a>(&'a self, scratch: &'a Path, arguments: &[OsString]) -> Result<Collector<'a>> {
-        Collector::new(scratch, &self.input, &self.each, arguments)
-    }
-
     /// Finds mistakes in the flags and rules before the workload takes its time.
-    pub fn plan(&self, has_base: bool) -> Result<Plan<'_>> {
-        ensure!(has_base || !self.check.asks_to_judge(), "the gate's flags need a base to judge by; add --against");
+    ///
+    /// `base` is the file to compare with, if that is no revision.
+    pub fn plan(&self, has_base: bool, base: Option<&Path>, line: Line<'_>) -> Result<Plan<'_>> {
+        ensure!(
+            has_base || self.save.is_some() || !self.check.asks_to_judge(),
+            "the gate's flags need a base to judge by; add --against"
+        );
         let format = self.show.format.for_page();
         ensure!(
             !has_base || format.is_some() && !self.show.unhit,
             "--against prints a verdict, as a table, markdown or html; \
              for another --format or for --unhit, add --save and give the file to `show` or `diff`"
         );
-        Ok(Plan { options: self, policy: self.check.policy()?, format: format.unwrap_or_default() })
+        let policy = self.check.policy()?;
+        let base = base.map(|file| self.load_base(file, line)).transpose()?;
+        let target = self.save.as_deref().map(Target::open).transpose()?;
+        let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
+        let inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
+        Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, target, base })
     }
+
+    fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
+        let judging = if baseline::is_baseline(file) { self.check.words() } else { Vec::new() };
+        let ours = [self.input.words(), judging].concat().into_iter().map(OsString::from).chain(self.each.words());
+        let words = ours.chain(["--save".into(), file.into()]).chain(line.rest.iter().cloned());
+        let saving = match format!("cargo stats {} {}", line.subcommand, arguments::quote(words)) {
+            _ if !file.is_file() => "run the same command with --save and a file, and use that as the base".into(),
+            command if command.len() <= LONGEST_COMMAND => command,
+            _ => format!("run the same command with --save {} in place of --against", arguments::quote([file])),
+        };
+        match input::load(&[file.into()], &input::Options { by_file: None, ..self.input.clone() }) {
+            Err(error) if error.to_string().contains(input::baseline::CONFLICT) => {
+                bail!("{}: {}; to make it anew: {saving}", file.display(), input::baseline::CONFLICT)
+            }
+            dataset => Ok(SavedBase { file: file.into(), dataset: dataset?, saving }),
+        }
+    }
+}
+
+/// The command line without our own flags.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub subcommand: &'a str,
+    pub rest: &'a [OsString],
+    /// The workload's part of the rest.
+    pub arguments: &'a [OsString],
+}
+
+struct SavedBase {
+    file: PathBuf,
+    dataset: Dataset,
+    /// The step that replaces it with this run.
+    saving: String,
 }
 
 pub struct Plan<'a> {
     options: &'a Options,
-    policy: Policy,
+    pub policy: Policy,
     format: render::Format,
+    inputs: Inputs,
+    target: Option<Target<'a>>,
+    base: Option<SavedBase>,
 }
 
 impl Plan<'_> {
-    pub fn show(&self, new: Dataset) -> Result<Exit> {
+    pub fn collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
+        Collector::new(scratch, &self.options.input, &self.options.each, &self.inputs)
+    }
+
+    /// Gates a run if the base is a file, and otherwise shows it.
+    pub fn finish(mut self, new: Dataset) -> Result<Exit> {
+        if let Some(base) = self.base.take() {
+            return self.gate_on_file(base, new);
+        }
         self.save(&new)?;
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
         show::present(new, &self.options.show, &Default::default())?;
@@ -71,10 +123,10 @@ impl Plan<'_> {
     }
 
     /// The gate, with nothing to say of the sides yet.
-    pub fn gate<'a>(&'a self, accept: &'a str) -> Gate<'a> {
+    pub fn gate<'a>(&'a self, remedy: &'a Remedy) -> Gate<'a> {
         let filter = self.options.show.filter.as_ref();
         let selection = self.options.show.selection.case.as_ref();
-        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, accept, remarks: None }
+        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, remedy, remarks: None }
     }
 
     pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Exit> {
@@ -82,30 +134,17 @@ impl Plan<'_> {
         gate.run(Sides { base, new })
     }
 
-    /// `subcommand` and `rest` are the command line without our own flags.
-    pub fn gate_on_file(
-        &self,
-        file: &Path,
-        base: Dataset,
-        new: Dataset,
-        subcommand: &str,
-        rest: &[OsString],
-    ) -> Result<Exit> {
-        let Options { input, each, .. } = self.options;
-        let maxima = input.max.iter().flat_map(|pattern| ["--max".into(), pattern.as_str().into()]);
-        let ours = maxima
-            .chain(input.by_file.then(|| "--by-file".into()))
-            .chain(each.words())
-            .chain(["--save".into(), file.into()]);
-        let mut accept = format!("cargo stats {subcommand} {}", arguments::quote(ours.chain(rest.iter().cloned())));
-        if accept.len() > LONGEST_COMMAND {
-            accept = format!("run the same command with --save {} in place of --against", arguments::quote([file]));
-        }
-        if !self.options.save.as_ref().is_some_and(|save| is_same_file(save, file)) {
-            return self.save_and_judge(&self.gate(&accept), base, new);
+    fn gate_on_file(&self, SavedBase { file, dataset: base, saving }: SavedBase, new: Dataset) -> Result<Exit> {
+        let remedy = match base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
+            0 => Remedy::Step(saving),
+            unselected => Remedy::WholeCorpus(unselected),
+        };
+        let gate = self.gate(&remedy);
+        if !self.target.as_ref().is_some_and(|target| is_within(target.path, &file)) {
+            return self.save_and_judge(&gate, base, new);
         }
         // Saving after a failure would let a second try pass, and saving small losses would let them add up.
-        let (gate, to_save, mut sides) = (self.gate(&accept), new.clone(), Sides { base, new });
+        let (to_save, mut sides) = (new.clone(), Sides { base, new });
         let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
         let exit = gate.present(&account);
         if matches!(account.verdict, Verdict::Passed(_)) {
@@ -127,10 +166,12 @@ impl Plan<'_> {
     }
 
     fn save(&self, new: &Dataset) -> Result<()> {
-        self.options.save.as_ref().map_or(Ok(()), |file| baseline::save(new, file))
+        self.target.as_ref().map_or(Ok(()), |target| target.save(new, &self.policy, &self.inputs))
     }
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    matches!((fs::canonicalize(one), fs::canonicalize(other)), (Ok(one), Ok(other)) if one == other)
+/// Whether a file, which need not exist, is the base or in it.
+fn is_within(file: &Path, base: &Path) -> bool {
+    let nearest = path::absolute(file).ok().and_then(|file| file.ancestors().find_map(|it| fs::canonicalize(it).ok()));
+    nearest.zip(fs::canonicalize(base).ok()).is_some_and(|(file, base)| file.starts_with(base))
 }

@@ -6,20 +6,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Exit;
-use super::gate::Gate;
-use super::outcome;
+use super::gate::{Gate, accepted_since};
+use super::outcome::{self, Line};
 use crate::collect::cargo::Cargo;
 use crate::collect::{Collector, Replay, Scratch, build};
+use crate::console;
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::revision::Revision;
-use crate::{console, input};
+use crate::view::verdict::Remedy;
 
 #[derive(clap::Args)]
 #[command(override_usage = "cargo stats run|test [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
 #[command(after_help = "Any other option goes to Cargo, and whatever follows `--` to the program or the tests.")]
 pub struct Args {
-    /// Compare with a Git revision or a saved record, and fail if a statistic got worse
+    /// Compare with a Git revision or a saved baseline or record, and fail if a statistic got worse
     #[arg(long, value_name = "REV|FILE")]
     against: Option<OsString>,
     /// If the revision has no statistics, show the new ones and pass
@@ -35,28 +36,21 @@ pub struct Args {
 }
 
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
-    let plan = args.outcome.plan(args.against.is_some())?;
-    let cargo = Cargo::new(subcommand, &args.cargo)?;
     ensure!(
         subcommand == "run" || args.outcome.each.each.is_empty(),
-        "--each is for `run` and `exec`: tests take no input"
+        "--each is for `run` and `exec`: under `test`, each test is an input"
     );
-    let collector = args.outcome.collector(&cargo.folder, &cargo.arguments.workload)?;
-    match args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()? {
-        None => plan.show(working_tree(&cargo, &collector)?),
-        Some(Base::File(file)) => {
-            ensure!(!args.remarks, "--remarks needs a revision as the base, since a saved record has none");
-            let base = input::load(
-                std::slice::from_ref(&file),
-                &input::Options { by_file: false, ..collector.options.clone() },
-            )?;
-            plan.gate_on_file(&file, base, working_tree(&cargo, &collector)?, subcommand, &args.cargo)
-        }
-        Some(Base::Revision(revision)) => {
-            let stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
-            compare(&revision, &cargo, Collector { stdin, ..collector }, &plan, args)
-        }
+    let cargo = Cargo::new(subcommand, &args.cargo)?;
+    let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()?;
+    let file = if let Some(Base::File(file)) = &base { Some(&**file) } else { None };
+    ensure!(file.is_none() || !args.remarks, "--remarks needs a revision as the base, since a saved record has none");
+    let line = Line { subcommand, rest: &args.cargo, arguments: &cargo.arguments.workload };
+    let plan = args.outcome.plan(base.is_some(), file, line)?;
+    if let Some(Base::Revision(revision)) = &base {
+        return compare(revision, &cargo, plan, args);
     }
+    let new = working_tree(&cargo, &plan.collector(&cargo.folder))?;
+    plan.finish(new)
 }
 
 fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
@@ -64,14 +58,12 @@ fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
 }
 
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
-fn compare(
-    revision: &Revision,
-    cargo: &Cargo,
-    collector: Collector,
-    plan: &outcome::Plan,
-    args: &Args,
-) -> Result<Exit> {
+fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &Args) -> Result<Exit> {
     let name = &revision.name;
+    let committed = accepted_since(revision, None)?.into_iter().collect::<Result<Vec<_>>>()?;
+    plan.policy.accepted.splice(..0, committed);
+    let collector = plan.collector(&cargo.folder);
+    let collector = Collector { stdin: Replay::of_stdin().filter(|_| collector.inputs.is_empty()), ..collector };
     let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
     let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
     let remarks = folders.as_ref().map(|(base, new)| Sides { base: base.path(), new: new.path() });
@@ -88,14 +80,29 @@ fn compare(
     let new = working_tree(cargo, &Collector { remarks: remarks.map(|folders| folders.new), ..collector })?;
     match base {
         Some(base) => plan.save_and_judge(
-            &Gate { sides: Some(&revision.sides()), remarks, ..plan.gate(&revision.accepting()) },
+            &Gate {
+                sides: Some(&revision.sides()),
+                remarks,
+                ..plan.gate(&Remedy::Lines(where_to_accept(revision, args).into()))
+            },
             base,
             new,
         ),
         None => {
             console::warn(format_args!("{name} has no statistics, so nothing was judged"));
-            plan.show(new)
+            plan.finish(new)
         }
+    }
+}
+
+fn where_to_accept(base: &Revision, args: &Args) -> &'static str {
+    // Git sets this for the hooks of a commit.
+    if std::env::var_os("GIT_INDEX_FILE").is_some() && args.outcome.check.accept_from.is_none() {
+        "the commit's message, and commit with --no-verify, since this hook cannot read it"
+    } else if base.is_cut_off() {
+        "the message of the branch's last commit, which is all that this shallow clone reads"
+    } else {
+        "a commit's message"
     }
 }
 

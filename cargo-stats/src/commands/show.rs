@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use super::Exit;
 use super::cases::Selection;
+use super::{Exit, check};
+use crate::baseline::Target;
 use crate::dataset::Dataset;
 use crate::input;
 use crate::view::filter::Filter;
@@ -25,10 +26,15 @@ pub struct Args {
     /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until they stop changing
     #[arg(long, conflicts_with = "format")]
     watch: bool,
+    /// Save the total too: what the gate judges as NAME.toml, or a whole record as NAME.json
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
     input: input::Options,
+    #[command(flatten)]
+    check: check::Options,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -75,10 +81,15 @@ impl Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    ensure!(args.save.is_some() || !args.check.asks_to_judge(), "the gate's flags are for --save here; `check` judges");
     if args.watch {
         super::watch::follow(&args.paths, &args.input, |dataset, rates| present(dataset, &args.options, rates))?;
     } else {
-        present(input::load(&args.paths, &args.input)?, &args.options, &Rates::new())?;
+        let dataset = input::load(&args.paths, &args.input)?;
+        if let Some(file) = &args.save {
+            Target::open(file)?.save(&dataset, &args.check.policy()?, &Default::default())?;
+        }
+        present(dataset, &args.options, &Rates::new())?;
     }
     Ok(Exit::Success)
 }
@@ -133,5 +144,5 @@ fn flat(dataset: &Dataset, filter: Filter<'_>, format: stats_runtime::Format) ->
     ensure!(!filter.unhit, "LLVM's formats leave out what never fired, so they cannot list it: {advice}");
     let parts = dataset.totals.iter().flat_map(|each| each.parts().filter(|part| filter.matches(each, &part.key)));
     let kept: HashSet<String> = parts.map(|part| part.key).collect();
-    Ok(dataset.report(format, |key| kept.contains(key)))
+    Ok(dataset.report(format, |key| kept.contains(key) || kept.contains(key.trim_start_matches('.'))))
 }

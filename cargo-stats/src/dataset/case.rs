@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
 use super::number::{Number, integer};
-use super::{Case, CaseValue, Coverage, Dataset, Decimal, Input, OVERFLOW, Statistic};
+use super::{Case, CaseValue, Coverage, Dataset, Decimal, Input, OVERFLOW, Origin, Statistic};
 
 /// One number of a value. With no suffix, a ratio is its quotient and a keyed statistic its total. `None` is no data.
 pub fn amount(value: &CaseValue, suffix: Option<&str>) -> Option<Number> {
@@ -60,6 +60,16 @@ impl Dataset {
         self.cases.chunk_by(|a, b| a.path[0] == b.path[0])
     }
 
+    /// The outermost cases that are inputs.
+    pub fn inputs(&self) -> impl Iterator<Item = &Case> {
+        self.families().map(|family| &family[0]).filter(|case| case.input.is_some())
+    }
+
+    pub fn outermost(&self, name: &str) -> Option<&Case> {
+        let found = self.cases.get(self.cases.partition_point(|case| *case.path[0] < *name));
+        found.filter(|case| case.path == [name])
+    }
+
     pub fn require_cases(&self, flag: &str) -> Result<()> {
         ensure!(
             !self.cases.is_empty(),
@@ -71,11 +81,15 @@ impl Dataset {
     /// Makes all of it one input.
     pub fn into_case(mut self, name: &str) -> Self {
         self.cases.iter_mut().for_each(|case| case.path.insert(0, name.into()));
-        let touched = self.totals.iter().enumerate().filter(|(_, total)| !tooling::is_blank(&total.value));
+        let touched = self
+            .totals
+            .iter()
+            .enumerate()
+            .filter(|(_, total)| total.origin == Origin::Plain || !tooling::is_blank(&total.value));
         let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
         let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
-        let input =
-            Input { processes: processes.max(scopes.min(1)), lost: lost.unwrap_or(0).saturating_add(unfinished) };
+        let lost = lost.unwrap_or(0).saturating_add(unfinished);
+        let input = Input { processes: processes.max(scopes.min(1)), lost, is_test: false };
         self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
         self.coverage.has_unmarked_cases = false;
         self
@@ -125,7 +139,7 @@ impl Dataset {
         let kept = add_up(&self.cases);
         for (column, in_cases) in all {
             let total = &mut self.totals[column].value;
-            *total = outside(total, &in_cases);
+            *total = tooling::remainder(total, &in_cases);
             kept.get(&column).inspect(|kept| _ = tooling::merge(total, kept));
         }
         let processes = taken.families().filter_map(|family| family[0].input).map(|input| input.processes).sum();
@@ -143,22 +157,19 @@ impl Dataset {
         Self { totals, cases: Vec::new(), coverage: self.coverage }
     }
 
-    /// What one statistic counted in no case.
-    pub fn outside_cases(&self, column: usize) -> Value {
-        let total = &self.totals[column];
-        outside(&total.value, &self.sum_with(column, blank(total)))
+    /// What each statistic counted in no case, by column.
+    pub fn outside_cases(&self) -> Vec<Value> {
+        let in_cases = add_up(&self.cases);
+        let outside = |(column, Statistic { value, .. }): (usize, &Statistic)| {
+            in_cases.get(&column).map_or_else(|| value.clone(), |in_cases| tooling::remainder(value, in_cases))
+        };
+        self.totals.iter().enumerate().map(outside).collect()
     }
 
-    /// After the values of its cases have changed.
-    pub fn add_up_again(&mut self, column: usize, outside_cases: Value) {
-        self.totals[column].value = self.sum_with(column, outside_cases);
-    }
-
-    fn sum_with(&self, column: usize, first: Value) -> Value {
-        let mut terms = Terms::default();
-        terms.add(first.clone());
-        self.families().filter_map(|family| family[0].value(column)).for_each(|it| terms.add(it.get().into_owned()));
-        terms.finish().map_or(first, |(sum, _)| sum)
+    /// Makes the totals anew, from the cases and from what was counted in none.
+    pub fn add_up_again(&mut self, outside_cases: Vec<Value>) {
+        self.totals.iter_mut().zip(outside_cases).for_each(|(total, outside)| total.value = outside);
+        add_up(&self.cases).iter().for_each(|(column, sum)| _ = tooling::merge(&mut self.totals[*column].value, sum));
     }
 
     /// One case as a dataset of its own, with these columns.
@@ -181,25 +192,11 @@ impl Dataset {
     }
 }
 
-/// What a total has beyond the sum of its cases.
-fn outside(total: &Value, in_cases: &Value) -> Value {
-    match (total, in_cases) {
-        // An extreme cannot be subtracted. If no case reached it, it is from outside them.
-        (Value::Max(_) | Value::Min(_), _) if total != in_cases => total.clone(),
-        (Value::Gauge(ours), Value::Gauge(theirs)) if ours.peak != theirs.peak => {
-            let mut level = *ours;
-            level.current = ours.current.saturating_sub(theirs.current);
-            Value::Gauge(level)
-        }
-        _ => tooling::subtract(total, in_cases),
-    }
-}
-
 /// Without the run-time keys of other cases, of which there may be very many.
 fn blank(total: &Statistic) -> Value {
     match &total.value {
         Value::Keyed(_) => Value::Keyed(Default::default()),
-        value => tooling::subtract(value, value),
+        value => tooling::remainder(value, value),
     }
 }
 

@@ -11,7 +11,7 @@ use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
     Case, CaseKeys, CaseValue, Coverage, Decimal, Declaration, Direction, Input, Json, OVERFLOW, Origin, Record,
-    exchange, kind, overflowed, printable, read_value,
+    exchange, kind, overflowed, printable, read_value, written,
 };
 
 pub use self::case::{amount, composed, count, running};
@@ -36,6 +36,13 @@ impl Dataset {
             cases: Vec::new(),
             coverage,
         }
+    }
+
+    /// Whether a program with statistics wrote it. Only a complete record can tell that if it has none.
+    pub fn has_data(&self) -> bool {
+        !self.totals.is_empty()
+            || self.cases.iter().any(|case| case.failure.is_some())
+            || self.coverage.processes > 0 && self.coverage.is_complete
     }
 
     pub fn has_declarations(&self) -> bool {

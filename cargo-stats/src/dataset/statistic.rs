@@ -37,7 +37,9 @@ impl Statistic {
             Origin::Declared if is_llvms => Origin::LlvmJson,
             recorded => recorded,
         };
-        Self { key: total.key(), declaration, value: total.value().clone(), origin }
+        // A plain number need not have a group.
+        let key = total.key().split_off(usize::from(origin == Origin::Plain && total.group().is_empty()));
+        Self { key, declaration, value: total.value().clone(), origin }
     }
 
     pub fn group(&self) -> &str {
@@ -58,7 +60,8 @@ impl Statistic {
 
     /// One of its keys, without the group.
     pub fn within_group<'a>(&self, key: &'a str) -> &'a str {
-        &key[self.group().len() + 1..]
+        let rest = &key[self.group().len()..];
+        rest.strip_prefix('.').unwrap_or(rest)
     }
 
     pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
@@ -107,7 +110,14 @@ impl Statistic {
 
     /// One of its numbers in a case that did not touch it. `None` is no data.
     pub fn untouched(&self, suffix: Option<&str>) -> Option<Number> {
-        (self.order_of_no_data(suffix).is_none() && self.scale(suffix) != Scale::Quotient).then(|| integer(0))
+        let is_sum = self.order_of_no_data(suffix).is_none() && self.scale(suffix) != Scale::Quotient;
+        (is_sum && self.origin != Origin::Plain).then(|| integer(0))
+    }
+
+    /// Whether a case needs this value of it, as it would mean something else without.
+    pub fn is_touched_by(&self, value: &Value) -> bool {
+        self.origin == Origin::Plain
+            || !tooling::is_blank(value) && !matches!(value, Value::Keyed(it) if it.total() == 0)
     }
 
     /// A zero that one of LLVM's reports spells out, as for a timer, is a result.

@@ -69,7 +69,7 @@ const NO_DIRECTION: &str = "nothing to judge: no statistic on both sides has a d
 fn entry_of_number(judgement: &Judgement<'_>) -> Entry {
     match &judgement.outcome {
         Outcome::Unjudged => Entry::Neutral,
-        Outcome::Holds => Entry::Holds,
+        Outcome::Holds | Outcome::Accepted(_) => Entry::Holds,
         Outcome::Fails(_) => Entry::Fails,
         Outcome::Doubtful(why) => Entry::Doubt(why.clone()),
     }
@@ -88,8 +88,11 @@ fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
     match fate {
         // The numbers speak for these.
         Fate::Compared | Fate::OnlyIn(_) => Entry::Neutral,
+        Fate::NewInput | Fate::Fixed(_) | Fate::GoneInput if policy.accepted.iter().any(|it| it.is_for_input(name)) => {
+            Entry::Neutral
+        }
         Fate::NewInput | Fate::Fixed(_) if policy.is_exact => Entry::Fails,
-        Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) => Entry::Neutral,
+        Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) | Fate::IdleTest => Entry::Neutral,
         Fate::GoneInput => Entry::Fails,
         Fate::Lost(_) if policy.allows_lost => Entry::Neutral,
         Fate::Lost(lost) => {
@@ -105,8 +108,8 @@ fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
                 format!("`{name}` fails in another way ({new}) than in the base ({base}), so it cannot be judged")
             }
             Gap::NoRecord(side) => format!("`{name}` left no record on the {side}, so it cannot be judged"),
-            Gap::FailureInside(input) => {
-                format!("`{name}` is a run in which `{input}` failed; read it without --by-file to judge each input")
+            Gap::InputsInside => {
+                format!("`{name}` is a run with inputs of its own; read it without --by-file to judge each")
             }
         }),
         Fate::Incomplete(shortfall) => Entry::Doubt(match shortfall {

@@ -1,17 +1,20 @@
 //! Decides which numbers are judged, and whether each holds.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use num_traits::Zero;
-use stats_runtime::{Better, Unit};
+use stats_runtime::Better;
 
-use super::pairing::cases::{Cases, Move, Spread};
+use super::excess::{Advice, Excess};
+use super::pairing::cases::{Cases, Spread};
 use super::pairing::{Change, Reading, Sides, Status};
 use super::rules::Rule;
-use super::{CaseTolerance, Tolerance};
-use crate::dataset::Direction;
+use super::{Acceptance, CaseTolerance, Tolerance};
 use crate::dataset::number::{Number, Scale};
+use crate::dataset::{Declaration, Direction, Origin};
 
+#[derive(Clone)]
 pub struct Policy {
     pub rules: Vec<Rule>,
     /// Where no rule gives one.
@@ -20,12 +23,15 @@ pub struct Policy {
     pub case_tolerance: Option<CaseTolerance>,
     pub is_exact: bool,
     pub allows_lost: bool,
+    pub accepted: Vec<Acceptance>,
 }
 
 pub enum Outcome {
     Unjudged,
     Holds,
     Fails(Fault),
+    /// It would fail, but for the lines that accept it.
+    Accepted(Fault),
     /// Why the gate cannot tell.
     Doubtful(String),
 }
@@ -43,6 +49,8 @@ pub enum Fault {
     /// A limit, and the rule that sets it.
     Below(Number, String),
     Above(Number, String),
+    /// It is no longer declared, and this rule limits it.
+    GoneFrom(String),
 }
 
 /// A change to a declaration, after which its numbers would no longer be judged as they were.
@@ -51,7 +59,7 @@ pub enum Redeclaration {
     Noisy,
     NoDirection,
     OtherDirection,
-    OtherUnit(Sides<Unit>),
+    OtherUnit,
 }
 
 pub struct Judgement<'a> {
@@ -60,10 +68,14 @@ pub struct Judgement<'a> {
     pub outcome: Outcome,
     /// Whether some movement of it would fail.
     pub is_watched: bool,
-    /// It moved the wrong way somewhere, even if within its tolerance.
+    /// It moved the wrong way somewhere, even if within its tolerance, and that is not accepted.
     pub has_slipped: bool,
     /// If it is judged, and moved in some case.
     pub spread: Option<Spread>,
+    /// The lines that accept some of what it did.
+    pub accepted_by: BTreeSet<String>,
+    /// If it fails in a way that can be accepted.
+    pub advice: Option<Advice>,
 }
 
 /// Which movements fail.
@@ -119,17 +131,23 @@ impl Policy {
     }
 
     fn judge_number<'a>(&self, mut change: Change<'a>, rules: &[&Rule], cases: &Cases<'_>) -> Judgement<'a> {
-        let unwatched =
-            |change, outcome| Judgement { change, outcome, is_watched: false, has_slipped: false, spread: None };
+        let unwatched = |change, outcome| {
+            let (spread, accepted_by, advice) = Default::default();
+            Judgement { change, outcome, is_watched: false, has_slipped: false, spread, accepted_by, advice }
+        };
         if rules.iter().any(|rule| rule.ignore) {
             return unwatched(change, Outcome::Unjudged);
         }
-        let (watch, redeclaration) = match self.watch_both_sides(&change, rules) {
-            Ok((Some(watch), redeclaration)) => (watch, redeclaration),
+        let watched = blind_spot(&change, rules).map_or_else(|| self.watch_both_sides(&change, rules), Err);
+        let (watch, redeclaration) = match watched {
+            Ok((None, _)) if has_other_unit(&change) && rules.iter().any(|rule| rule.has_limit()) => {
+                (Watch::BothWays, Some(Redeclaration::OtherUnit))
+            }
             Ok((None, _)) => {
                 let outcome = limits(&change, rules);
                 return unwatched(change, outcome);
             }
+            Ok((Some(watch), redeclaration)) => (watch, redeclaration),
             Err(doubt) => return unwatched(change, Outcome::Doubtful(doubt)),
         };
         let better = watch.better();
@@ -138,30 +156,42 @@ impl Policy {
         }
 
         // Each outermost case is judged as the total is, so that a gain in one cannot hide a loss in another.
+        let lines: Vec<_> = self.accepted.iter().filter(|line| line.is_for(&change)).collect();
         let is_on_both = change.base != Reading::Undeclared && change.new != Reading::Undeclared;
-        let case_tolerance = self.case_tolerance(rules).filter(|_| is_on_both);
-        let spread = case_tolerance.and_then(|_| cases.spread(&change));
-        let is_slip = |it: &&Move| cases.is_on_both_sides(it.pair) && (better.is_none() || it.is_worse(better));
-        let slips = || spread.iter().flat_map(Spread::moves).filter(is_slip);
-        let in_cases = case_tolerance.and_then(|tolerance| {
-            let is_fault = |it: &&Move| {
-                tolerance.is_zero() || !cases.numbers(&change, it).both().is_some_and(|it| tolerance.allows(&it))
-            };
-            Some(slips().filter(is_fault).count())
-                .filter(|count| *count > 0)
-                .map(|count| Fault::Cases(count, better, tolerance.clone()))
+        let (tolerance, case_tolerance, zero) =
+            (self.tolerance(rules), self.case_tolerance(rules), &Tolerance::default());
+        let spread =
+            (is_on_both && (case_tolerance.is_some() || !lines.is_empty())).then(|| cases.spread(&change)).flatten();
+        let excess = Excess::new(&change, better, cases, spread.as_ref(), lines);
+        let verdict = |fault, is_accepted| if is_accepted { Outcome::Accepted(fault) } else { Outcome::Fails(fault) };
+        let in_total = |tolerance| match movement(&change, watch, tolerance) {
+            Outcome::Fails(fault) => verdict(fault, excess.accepts_total(tolerance)),
+            outcome => outcome,
+        };
+        let beyond = case_tolerance.map(|it| excess.cases_beyond(it)).unwrap_or_default();
+        let failing: Vec<_> = beyond.iter().copied().filter(|it| !excess.accepts_case(it)).collect();
+        let in_cases = case_tolerance.filter(|_| !beyond.is_empty()).map(|tolerance| {
+            let count = if failing.is_empty() { beyond.len() } else { failing.len() };
+            verdict(Fault::Cases(count, better, tolerance.clone()), failing.is_empty())
         });
+        let declared = redeclaration.map(|it| verdict(Fault::Redeclared(it), excess.accepts_anything()));
 
-        // Of two faults, the first is named. A new baseline does not lift a limit, so that comes before all.
-        let outcomes = [
-            limits(&change, rules),
-            redeclaration.map_or(Outcome::Unjudged, |it| Outcome::Fails(Fault::Redeclared(it))),
-            movement(&change, watch, self.tolerance(rules)),
-            in_cases.map_or(Outcome::Unjudged, Outcome::Fails),
-        ];
-        let has_slipped =
-            slips().next().is_some() || matches!(movement(&change, watch, &Tolerance::default()), Outcome::Fails(_));
-        Judgement { outcome: gravest(outcomes), is_watched: true, has_slipped, spread, change }
+        let (total, strict_total) = (in_total(tolerance), in_total(zero));
+        let fails = |outcome: &Outcome| matches!(outcome, Outcome::Fails(_));
+        let advice = if declared.as_ref().is_some_and(fails) || fails(&total) && !is_on_both {
+            let at_once = Acceptance { key: Some(change.statistic.key.clone()), case: None, amount: None };
+            Some(Advice { by_case: Vec::new(), at_once })
+        } else {
+            (fails(&total) || !failing.is_empty()).then(|| excess.advice(&failing, fails(&total).then_some(tolerance)))
+        };
+        let has_slipped = fails(&strict_total)
+            || case_tolerance.is_some() && excess.cases_beyond(zero).iter().any(|it| !excess.accepts_case(it));
+        let used =
+            excess.lines_in_use(declared.is_some() || matches!(strict_total, Outcome::Fails(_) | Outcome::Accepted(_)));
+        let accepted_by = used.iter().map(ToString::to_string).collect();
+        // Of two faults, the first is named. Nothing lifts a limit, so that comes before all.
+        let outcome = gravest([Some(limits(&change, rules)), declared, Some(total), in_cases].into_iter().flatten());
+        Judgement { outcome, is_watched: true, has_slipped, spread, accepted_by, advice, change }
     }
 
     /// A warning about a number that passes, if it may not mean what it seems to.
@@ -171,6 +201,15 @@ impl Policy {
         let key = || change.key();
         if matches!(outcome, Outcome::Unjudged) && *is_watched && change.status() == Status::GainedData {
             Some(format!("`{}` has no data in the base, so it is not judged", key()))
+        } else if matches!(outcome, Outcome::Unjudged)
+            && *is_watched
+            && change.is_unsaved.base
+            && change.better().is_some()
+        {
+            Some(format!(
+                "`{}` is not in the baseline, so it is not judged until that is saved again",
+                change.statistic.key
+            ))
         } else if has_moved_and_holds && change.new == Reading::Absent {
             Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", key()))
         } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio()
@@ -212,9 +251,7 @@ impl Policy {
             return Ok((self.watch(change, rules, new.direction, change.is_noisy)?, None));
         };
         let redeclaration = match now {
-            Some(now) if now == before => {
-                (base.unit != new.unit).then_some(Redeclaration::OtherUnit(Sides { base: base.unit, new: new.unit }))
-            }
+            Some(now) if now == before => has_other_unit(change).then_some(Redeclaration::OtherUnit),
             Some(_) | None if new.noisy && !base.noisy => Some(Redeclaration::Noisy),
             // It is now watched both ways, or its jitter one way.
             Some(Watch::BothWays) => None,
@@ -264,13 +301,40 @@ impl Policy {
     }
 }
 
+/// Why a rule cannot be applied to this number, if it cannot.
+fn blind_spot(change: &Change<'_>, rules: &[&Rule]) -> Option<String> {
+    let key = &change.statistic.key;
+    rules.iter().find_map(|rule| {
+        let origin = &rule.origin;
+        if change.may_be_short && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
+            Some(format!("`{key}` has more keys than fit, so {origin} cannot tell the count of one. Use fewer keys"))
+        } else if change.is_unsaved.base && rule.better.is_some() && change.is_noisy {
+            Some(format!(
+                "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision or a record"
+            ))
+        } else if change.is_unsaved.base && rule.better.is_some() {
+            Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))
+        } else {
+            None
+        }
+    })
+}
+
+fn has_other_unit(change: &Change<'_>) -> bool {
+    fn unit<'a>(it: &'a Declaration<'_>) -> impl Eq + 'a {
+        (it.unit, Some(&it.description).filter(|unit| it.origin == Origin::Plain && **unit != it.name))
+    }
+    change.declarations.both().is_some_and(|it| unit(it.base) != unit(it.new))
+}
+
 /// The first of the outcomes that weigh most.
 fn gravest(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
     let rank = |outcome: &Outcome| match outcome {
         Outcome::Doubtful(_) => 0,
         Outcome::Fails(_) => 1,
-        Outcome::Holds => 2,
-        Outcome::Unjudged => 3,
+        Outcome::Accepted(_) => 2,
+        Outcome::Holds => 3,
+        Outcome::Unjudged => 4,
     };
     outcomes.into_iter().min_by_key(rank).unwrap_or(Outcome::Unjudged)
 }
@@ -305,7 +369,7 @@ fn limits(change: &Change<'_>, rules: &[&Rule]) -> Outcome {
             Reading::Number(value) => value.cmp(limit),
             Reading::Absent => Number::zero().cmp(limit),
             Reading::NoData => change.order_of_no_data().unwrap_or(Ordering::Less),
-            Reading::Undeclared => return Outcome::Fails(Fault::Gone),
+            Reading::Undeclared => return Outcome::Fails(Fault::GoneFrom(rule.origin.clone())),
             Reading::Opaque(_) if change.is_main => return unknown_kind(change),
             Reading::Opaque(_) => return Outcome::Unjudged,
         };

@@ -17,6 +17,7 @@ use crate::input::{files, text};
 const VERSION: i64 = 1;
 const LARGEST_FILE: u64 = 16 << 20;
 
+#[derive(Clone)]
 pub struct Rule {
     /// The flag or the line that it comes from.
     pub origin: String,
@@ -58,7 +59,11 @@ impl Rule {
 
     /// A rule that does not judges nothing itself, so it may reach every number that `--exact` judges.
     pub fn tightens(&self) -> bool {
-        self.better.is_some() || self.min.is_some() || self.max.is_some()
+        self.better.is_some() || self.has_limit()
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.min.is_some() || self.max.is_some()
     }
 }
 

@@ -17,11 +17,21 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// Whether a number may move so far. A percentage of a zero base allows nothing.
+    /// The least that allows a move of this size, and can be written with nine places.
+    pub fn at_least(size: &Number) -> Self {
+        let billion = number::integer(1_000_000_000);
+        let size = (size * &billion).ceil() / &billion;
+        let text = format!("{}.{:09}", size.to_integer(), (size.fract() * billion).to_integer());
+        Self { size, is_percentage: false, text: text.trim_end_matches('0').trim_end_matches('.').into() }
+    }
+
+    /// How far a number may move from this base. A percentage of zero allows nothing.
+    pub fn of(&self, base: &Number) -> Number {
+        if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() }
+    }
+
     pub fn allows(&self, Sides { base, new }: &Sides<Number>) -> bool {
-        let allowance =
-            if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() };
-        (new - base).abs() <= allowance
+        (new - base).abs() <= self.of(base)
     }
 
     pub fn is_zero(&self) -> bool {
@@ -74,6 +84,15 @@ impl FromStr for CaseTolerance {
             Ok(Self::Off)
         } else {
             text.parse().map(Self::On).map_err(|cause| cause + ", or `off`")
+        }
+    }
+}
+
+impl fmt::Display for CaseTolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Off => f.write_str("off"),
+            Self::On(tolerance) => tolerance.fmt(f),
         }
     }
 }

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
 
+use super::fault::Fault;
 use super::files::{self, Found};
+use super::plain::json::Found as Json;
+use super::scan::Contents;
 use super::total::Total;
 use super::window::Window;
-use super::{Options, scan, text};
+use super::{Options, baseline, foreign, plain, scan, text};
 use crate::console;
 
 const WINDOW_BYTES: usize = 256 << 10;
@@ -36,6 +40,9 @@ enum Promise {
     Report,
     /// It may hold reports.
     Log,
+    /// It may be a baseline.
+    Toml,
+    Csv,
     Nothing,
 }
 
@@ -44,6 +51,8 @@ fn promise(path: &Path) -> Promise {
         _ if path.file_name().is_some_and(|name| name == "compile_commands.json") => Promise::Nothing,
         Some("json" | "stats") => Promise::Report,
         Some("txt" | "log" | "stderr") => Promise::Log,
+        Some("toml") => Promise::Toml,
+        Some("csv" | "tsv") => Promise::Csv,
         _ => Promise::Nothing,
     }
 }
@@ -56,7 +65,8 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
     let add = |mut batch: Batch, found: Result<Found>| {
         let path = found.as_ref().map(|found| found.path.clone()).unwrap_or_default();
         if failure_so_far().as_ref().is_none_or(|(first, _)| path < *first)
-            && let Err(error) = found.and_then(|found| batch.add_file(&found, options))
+            && let Err(error) =
+                found.and_then(|found| batch.add_file(&found, options, paths.len() == 1 && found.depth == 0))
         {
             let mut failure = failure_so_far();
             *failure = failure.take().into_iter().chain([(path, error)]).min_by(|a, b| a.0.cmp(&b.0));
@@ -64,7 +74,11 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
         progress.inc(1);
         batch
     };
-    let is_wanted = |path: &Path| promise(path) != Promise::Nothing || files::promised_record(path).is_some();
+    let is_wanted = |path: &Path| match promise(path) {
+        Promise::Report | Promise::Log | Promise::Toml => true,
+        Promise::Csv => options.is_workloads,
+        Promise::Nothing => files::promised_record(path).is_some(),
+    };
     let batch = files::walk(paths, files::Links::Skip, &is_wanted)
         .par_bridge()
         .fold(Batch::default, add)
@@ -73,11 +87,13 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
 }
 
 impl Batch {
-    fn add_file(&mut self, found: &Found, options: &Options) -> Result<()> {
+    /// `is_alone` says that no other file is read.
+    fn add_file(&mut self, found: &Found, options: &Options, is_alone: bool) -> Result<()> {
         if let Some(record) = files::promised_record(&found.path) {
             if !record.exists() {
                 self.lost += 1;
-                let input = fs::read_to_string(&found.path).ok().filter(|name| !name.is_empty() && !options.by_file);
+                let input =
+                    fs::read_to_string(&found.path).ok().filter(|name| !name.is_empty() && options.by_file.is_none());
                 input.into_iter().for_each(|name| self.total.add_loss(name));
             }
             return Ok(());
@@ -85,15 +101,28 @@ impl Batch {
         let name = || files::name(&found.path);
         let refuse = |fault| anyhow!("{}{fault}", name());
         let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
-        let mut alone = options.by_file.then(Total::default);
-        let contents = scan::file(window, alone.as_mut().unwrap_or(&mut self.total)).map_err(refuse)?;
-        if let Some(alone) = alone {
-            self.total.add_as_case(alone, &found.case_name(), &options.max);
+        let mut apart = options.by_file.as_ref().map(|_| Total::default());
+        let contents = read_file(found, window, options, apart.as_mut().unwrap_or(&mut self.total)).map_err(refuse)?;
+        let Some(contents) = contents else { return Ok(()) };
+        if let Some(apart) = apart.filter(|_| contents.foreign.is_none() && !contents.says_disabled) {
+            let case = found.case_name();
+            let part = match options.by_file.iter().flatten().next() {
+                Some(pattern) => match pattern.captures(&case).and_then(|groups| groups.get(1)) {
+                    Some(group) if !group.is_empty() => group.as_str(),
+                    _ if is_alone => &case,
+                    _ => bail!("{}: --by-file='{pattern}' finds no name in `{case}`; it must match every file", name()),
+                },
+                None => &case,
+            };
+            self.total.add_as_case(apart, part, is_alone, &options.max);
         }
         match contents.foreign {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
             Some(_) if promise(&found.path) == Promise::Log || contents.unread.is_some() => {}
+            Some(fault) if contents.is_json && options.is_workloads => {
+                self.warn(OTHER_JSON, 1, refuse(fault).to_string())
+            }
             Some(_) if contents.is_json => self.warn(OTHER_JSON, 1, name()),
             Some(fault) => {
                 return Err(refuse(fault.advise("move it, or name the files to read instead of the folder")));
@@ -120,4 +149,42 @@ impl Batch {
         other.warnings.into_iter().for_each(|(warning, (count, first))| self.warn(warning, count, first));
         self
     }
+}
+
+/// Adds what a file holds, in whichever format. `None` if it is passed over in silence.
+fn read_file(
+    found: &Found,
+    mut window: Window<impl BufRead>,
+    options: &Options,
+    total: &mut Total,
+) -> Result<Option<Contents>, Fault> {
+    window.extend()?;
+    let (promise, is_named) = (promise(&found.path), found.depth == 0);
+    let may_be_plain = is_named || options.is_workloads && promise != Promise::Log;
+    let mut misfit = None;
+    let dataset = if baseline::is_start_of_one(window.rest()) {
+        Some(baseline::read(window.whole()?)?)
+    } else if promise == Promise::Toml && !is_named {
+        return Ok(None);
+    } else if let Some(why) = foreign::why(&found.path, window.rest()) {
+        return Ok(Some(Contents { foreign: Some(Fault::at(1, why)), unread: Some((1, why)), ..Contents::default() }));
+    } else if promise == Promise::Csv || is_named && plain::csv::is_start_of_one(window.rest()) {
+        Some(plain::csv::read(window.whole()?)?)
+    } else {
+        match may_be_plain.then(|| plain::json::read(&mut window)).transpose()? {
+            Some(Json::Numbers(dataset)) => Some(dataset),
+            Some(Json::Misfit(why)) => misfit.replace(why).and(None),
+            Some(Json::Other) | None => None,
+        }
+    };
+    if let Some(dataset) = dataset {
+        total.add_dataset(dataset);
+        return Ok(Some(Contents::default()));
+    }
+    let mut contents = scan::file(window, total)?;
+    if let Some(why) = misfit.filter(|_| contents.foreign.is_some() && contents.unread.is_none()) {
+        contents.foreign =
+            Some(Fault::at(1, format!("not statistics: it is no report, and not plain numbers, since {why}")));
+    }
+    Ok(Some(contents))
 }

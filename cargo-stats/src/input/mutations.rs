@@ -23,7 +23,7 @@ const TOKENS: [&str; 16] =
 fn read(bytes: &[u8], step: usize) -> Option<(Dataset, bool)> {
     let mut total = Total::default();
     let contents = scan::file(Window::new(String::from_utf8_lossy(bytes).as_bytes(), step), &mut total).ok()?;
-    Some((total.finish(&[])?.0, contents.unclosed.is_some()))
+    Some((Some(total.finish(&[]).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
 }
 
 fn mutate(random: &mut fastrand::Rng) -> Vec<u8> {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
+use super::foreign;
 use super::json::{self, Reading};
 use super::table::{self, RULE, TITLE, Table};
 use super::total::Total;
@@ -160,8 +161,8 @@ impl Scanner {
             self.place = Place::Banner;
         } else {
             self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
-            let unread =
-                (text == MLIR_TITLE).then_some(MLIR).or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
+            let unread = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
+            let unread = unread.or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
             self.contents.unread = self.contents.unread.or(unread.map(|why| (self.number, why)));
             if is_in_banner {
                 self.place = Place::Log;
@@ -212,7 +213,7 @@ impl Scanner {
             total.start_report();
         } else if !self.has_report && !self.contents.says_disabled {
             let unread = self.contents.unread.map(|(line, why)| Fault::at(line, why));
-            self.contents.foreign = Some(unread.unwrap_or_else(|| foreign(self.first_text)));
+            self.contents.foreign = Some(unread.unwrap_or_else(|| describe_foreign(self.first_text)));
         }
         Ok(self.contents)
     }
@@ -222,7 +223,7 @@ fn first_line(text: &str) -> &str {
     text.split_inclusive('\n').next().unwrap_or_default()
 }
 
-fn foreign(first_text: Option<(u64, String)>) -> Fault {
+fn describe_foreign(first_text: Option<(u64, String)>) -> Fault {
     let Some((number, start)) = first_text else {
         return Fault::at(1, "the file is empty: it is truncated, or no statistics were written to it");
     };

@@ -53,17 +53,21 @@ impl Total {
     pub fn add_loss(&mut self, input: String) {
         self.merger.add_case(Case {
             path: vec![input],
-            input: Some(Input { processes: 0, lost: 1 }),
+            input: Some(Input { lost: 1, ..Input::default() }),
             ..Case::default()
         });
     }
 
-    /// Adds another total as one case.
-    pub fn add_as_case(&mut self, other: Self, name: &str, maxima: &[Regex]) {
-        if let Some((dataset, doubts)) = other.finish(maxima) {
-            self.merger.add_dataset(dataset.into_case(name));
-            self.doubts.merge(Doubts { summed_maxima: doubts.named_like_maxima.clone(), ..doubts });
-        }
+    pub fn add_dataset(&mut self, dataset: Dataset) {
+        self.merger.add_dataset(dataset);
+    }
+
+    /// Adds another total as one input. With `keeps_inputs`, one that has inputs of its own is added as it is.
+    pub fn add_as_case(&mut self, other: Self, name: &str, keeps_inputs: bool, maxima: &[Regex]) {
+        let (dataset, doubts) = other.finish(maxima);
+        let is_kept = keeps_inputs && dataset.inputs().next().is_some();
+        self.merger.add_dataset(if is_kept { dataset } else { dataset.into_case(name) });
+        self.doubts.merge(Doubts { summed_maxima: doubts.named_like_maxima.clone(), ..doubts });
     }
 
     /// Adds the record that `text` starts with, if it is like an earlier one, and returns its length.
@@ -94,16 +98,13 @@ impl Total {
         self.text.merge(other.text);
     }
 
-    /// `None` if there is no data. Only a complete record can tell a program without statistics from a build without.
-    pub fn finish(mut self, maxima: &[Regex]) -> Option<(Dataset, Doubts)> {
+    pub fn finish(mut self, maxima: &[Regex]) -> (Dataset, Doubts) {
         let mut doubts = self.doubts;
         self.json.finish(Origin::LlvmJson, maxima, &mut self.merger, &mut doubts);
         self.text.finish(Origin::LlvmText, maxima, &mut self.merger, &mut doubts);
         let (dataset, saturated) = self.merger.finish();
         doubts.saturated.extend(saturated);
-        let Coverage { processes, is_complete, .. } = dataset.coverage;
-        let has_failures = dataset.cases.iter().any(|case| case.failure.is_some());
-        (!dataset.totals.is_empty() || has_failures || processes > 0 && is_complete).then_some((dataset, doubts))
+        (dataset, doubts)
     }
 }
 

@@ -37,6 +37,12 @@ impl<R: BufRead> Window<R> {
         self.start += length;
     }
 
+    /// All that is left of the file.
+    pub fn whole(&mut self) -> Result<&str, Fault> {
+        while self.extend()? {}
+        Ok(self.rest())
+    }
+
     /// At least doubles the rest, so that parsing it anew each time stays linear. False at the end of the file.
     pub fn extend(&mut self) -> Result<bool, Fault> {
         self.text.drain(..std::mem::take(&mut self.start));

@@ -13,6 +13,9 @@ const END_OF_FOLD: &str = "\n</details>\n";
 pub fn page(page: &Page) -> String {
     let title = Some(&page.title).filter(|title| !title.is_empty()).map(|title| format!("### {}\n", escape(title)));
     let sentences = page.summary.iter().map(|sentence| format!("\n{}\n", paragraph(sentence)));
+    // An indented block, since no text can end one.
+    let code = page.verbatim.iter().map(|line| format!("    {}\n", printable(line)));
+    let sentences = sentences.chain(page.verbatim.first().map(|_| "\n".into())).chain(code);
     // Each piece, and whether it is a row. A table's head goes with its first row.
     let rows = page.tables.iter().flat_map(|table| {
         let is_grouped = table.rows.iter().any(|row| row.group.is_some());

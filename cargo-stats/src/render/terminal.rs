@@ -19,7 +19,7 @@ const BOLD: Style = Style::new().bold();
 /// With no `width`, nothing is wrapped.
 pub fn page(page: &Page, width: Option<usize>) -> String {
     let heading = Some(&page.title).filter(|title| !title.is_empty()).map(|title| styled(&printable(title), BOLD));
-    let sentences = page.summary.iter().map(|sentence| printable(sentence).into_owned());
+    let sentences = page.summary.iter().chain(&page.verbatim).map(|sentence| printable(sentence).into_owned());
     let head: String = heading.into_iter().chain(sentences).map(|line| line + "\n").collect();
     let tables = page.tables.iter().filter(|table| !table.rows.is_empty()).map(|each| table(each, width));
     Some(head).filter(|head| !head.is_empty()).into_iter().chain(tables).collect::<Vec<_>>().join("\n")

@@ -45,13 +45,26 @@ impl Repository {
             .collect())
     }
 
-    /// Whether a new commit would move `revision`: it is `HEAD`, or the branch that is checked out.
-    pub fn follows_head(&self, revision: &str) -> bool {
-        let reference = |name| {
-            output(git(&self.root).args(["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]))
-                .ok()
-        };
-        reference(revision).is_some_and(|ours| Some(ours) == reference("HEAD"))
+    /// The name and message of each commit that `end` has and `start` lacks, the oldest first.
+    ///
+    /// Where a shallow clone cuts those off, an old commit cannot be told from a new one. Only the last commit is then
+    /// read, with its parents, which under a pull request's merge include the last of the branch.
+    pub fn messages(&self, start: &str, end: &str) -> Result<Vec<(String, String)>> {
+        let options = ["rev-list", "--reverse", "--no-commit-header", "--encoding=UTF-8", "--format=%H%n%B%x00"];
+        let listing = output(git(&self.root).args(options).args([&format!("{start}..{end}"), "--"]))?;
+        let last =
+            self.is_cut(start, end).then(|| output(git(&self.root).args(["rev-parse", end, &format!("{end}^@")])));
+        let last = last.transpose()?;
+        let commits = listing.split('\0').filter_map(|entry| entry.trim_start().split_once('\n'));
+        let commits = commits.filter(|(commit, _)| last.as_ref().is_none_or(|last| last.contains(commit)));
+        Ok(commits.map(|(commit, message)| (commit.into(), message.into())).collect())
+    }
+
+    /// Whether a shallow clone lacks the parents of some commit in `start..end`.
+    pub fn is_cut(&self, start: &str, end: &str) -> bool {
+        let ask = |question: &[&str]| output(git(&self.root).args(question)).unwrap_or_default();
+        ask(&["rev-parse", "--is-shallow-repository"]) == "true"
+            && !ask(&["rev-list", "--max-parents=0", &format!("{start}..{end}"), "--"]).is_empty()
     }
 
     /// Whether Git is told to leave this file of the working tree alone.

@@ -92,12 +92,14 @@ impl Revision {
         format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
     }
 
-    /// How to make the working tree the base.
-    pub fn accepting(&self) -> String {
-        if self.repository.follows_head(&self.name) {
-            "git commit".into()
-        } else {
-            format!("use a commit that has it as the base, in place of {}", self.name)
-        }
+    /// The name and message of each commit after this one, up to `end` or else `HEAD`.
+    pub fn messages_since(&self, end: Option<&Self>) -> Result<Vec<(String, String)>> {
+        let end = end.map(|end| end.commit.clone()).or_else(|| self.repository.commit("HEAD"));
+        end.map_or(Ok(Vec::new()), |end| self.repository.messages(&self.commit, &end))
+    }
+
+    /// Whether this clone lacks some of the commits since.
+    pub fn is_cut_off(&self) -> bool {
+        self.repository.is_cut(&self.commit, "HEAD")
     }
 }

@@ -12,7 +12,7 @@ use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
     let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| past_cap(change))).collect();
-    Page { title: "Changes in statistics".into(), summary, tables: tables("", changes) }
+    Page { title: "Changes in statistics".into(), summary, tables: tables("", changes), ..Page::default() }
 }
 
 pub(super) fn past_cap(change: &Change<'_>) -> Option<String> {
@@ -28,6 +28,10 @@ pub fn tables(title: &str, changes: &[&Change<'_>]) -> Vec<Table> {
 
 /// A statistic that comes, goes or jitters needs one row, not one for each of its numbers.
 pub(super) fn is_news(change: &Change<'_>) -> bool {
+    // A baseline never has these, so they are neither new nor gone.
+    if change.is_unsaved.into_iter().any(|it| it) && (change.is_noisy || change.better().is_none()) {
+        return false;
+    }
     match change.status() {
         Status::Same => false,
         Status::Rose | Status::Fell | Status::Differs => change.is_main || !change.is_noisy,

@@ -42,7 +42,7 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
         counted(growth.cases.len(), "case", "cases")
     );
     let tables = table("", columns, rows.collect()).into_iter().chain(plots).collect();
-    Page { title: "Growth of statistics".into(), summary: vec![summary], tables }
+    Page { title: "Growth of statistics".into(), summary: vec![summary], tables, ..Page::default() }
 }
 
 pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {

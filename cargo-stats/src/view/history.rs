@@ -46,6 +46,7 @@ impl<'a> History<'a> {
             }
             let (word, tone) = match outcome {
                 Outcome::Fails(fault) => (format!("fails: {}", verdict::reason(change, fault)), Tone::Worse),
+                Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
                 _ => changes::verdict(change),
             };
             let has_moved = changes::is_news(change) || spread.is_some();
@@ -101,7 +102,12 @@ impl<'a> History<'a> {
         let moves = table("", ["Statistic", "Change", "Verdict"].map(left), self.moves);
         let moves = moves.map(|table| Table { group_heading: Some("Commit"), ..table });
         let tables = moves.into_iter().chain(table("Skipped", ["Commit", "Why"].map(left), self.skipped)).chain(plots);
-        Page { title: "History of statistics".into(), summary: vec![summary], tables: tables.collect() }
+        Page {
+            title: "History of statistics".into(),
+            summary: vec![summary],
+            tables: tables.collect(),
+            ..Page::default()
+        }
     }
 }
 

@@ -30,7 +30,7 @@ fn amount(number: &Number, scale: Scale) -> Cell {
 }
 
 fn row(statistic: &Statistic, cells: Vec<Cell>) -> Row {
-    Row { group: Some(statistic.group().to_owned()), cells }
+    Row { group: Some(statistic.group().to_owned()).filter(|group| !group.is_empty()), cells }
 }
 
 /// Drops empty columns, as LLVM's formats have no descriptions or locations. With no rows there is no table.

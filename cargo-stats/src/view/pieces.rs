@@ -62,7 +62,7 @@ fn word(heading: Heading) -> &'static str {
 
 fn describe(fate: &Fate) -> Option<(Heading, String)> {
     Some(match fate {
-        Fate::Compared | Fate::Incomplete(_) => return None,
+        Fate::Compared | Fate::IdleTest | Fate::Incomplete(_) => return None,
         Fate::OnlyIn(Side::Base) => (Heading::OneSided, "gone".into()),
         Fate::OnlyIn(Side::New) => (Heading::OneSided, "new".into()),
         Fate::NewInput => (Heading::New, "new".into()),
@@ -79,7 +79,7 @@ fn describe(fate: &Fate) -> Option<(Heading, String)> {
                 Gap::FailsNow(how) => format!("fails: {how}"),
                 Gap::FailsDifferently(Sides { base, new }) => format!("fails: {new}; in the base: {base}"),
                 Gap::NoRecord(side) => format!("no record on the {side}"),
-                Gap::FailureInside(input) => format!("its input {input} failed"),
+                Gap::InputsInside => "has inputs of its own".into(),
             },
         ),
     })

@@ -30,7 +30,12 @@ pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rat
         table("", [left("Statistic"), right("Value"), right("Per second"), left("Description")], rows.collect());
     let tables =
         values.into_iter().chain(histogram::quantiles(&fired)).chain(timers::by_self_time(dataset, &fired)).collect();
-    Page { title: "Statistics".into(), summary: [summary].into_iter().chain(gaps(dataset)).collect(), tables }
+    Page {
+        title: "Statistics".into(),
+        summary: [summary].into_iter().chain(gaps(dataset)).collect(),
+        tables,
+        ..Page::default()
+    }
 }
 
 pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
@@ -55,7 +60,12 @@ pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
         summary += &format!(" Nor did {} of the others.", counted(rows.len() - whole, "key", "keys"));
     }
     let tables = table("", ["Statistic", "Declared at", "Description"].map(left), rows).into_iter().collect();
-    Page { title: "Unhit statistics".into(), summary: [summary].into_iter().chain(gaps(dataset)).collect(), tables }
+    Page {
+        title: "Unhit statistics".into(),
+        summary: [summary].into_iter().chain(gaps(dataset)).collect(),
+        tables,
+        ..Page::default()
+    }
 }
 
 fn processes(dataset: &Dataset) -> String {

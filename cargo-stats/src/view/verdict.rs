@@ -11,19 +11,30 @@ use super::changes::{self, placeholder};
 use super::filter::Filter;
 use super::spell::{self, counted};
 use super::{description, left, location, pieces, remarks, table, text};
+use crate::dataset::Origin;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::pairing::{Change, Reading, Sides, Status};
 use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Redeclaration, Verdict, is_failure};
 use crate::page::{Cell, Page, Row, Table, Tone, anchor};
 use crate::render::Format;
 
+/// How the reader can accept a failure.
+pub enum Remedy {
+    None,
+    /// With `Stats-Accept:` lines. The text says where they go.
+    Lines(String),
+    /// With a step that replaces the base.
+    Step(String),
+    /// The run lacks this many inputs of the baseline, which still exist.
+    WholeCorpus(usize),
+}
+
 /// What the pages say beside the account.
 pub struct Report<'a> {
     pub policy: &'a Policy,
     /// What was compared with what, if that is more than the command line says.
     pub sides: Option<&'a str>,
-    /// The command that accepts the change, if there is one.
-    pub accept: &'a str,
+    pub remedy: &'a Remedy,
     pub filter: Filter<'a>,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
@@ -38,10 +49,11 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     let remarks =
         report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison)).transpose()?;
     let is_shown = |change: &Change<'_>| report.filter.matches(change.statistic, &change.key());
-    let (mut faults, mut others) = (Vec::new(), Vec::new());
-    for Judgement { change, outcome, .. } in judgements {
+    let (mut faults, mut accepted, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for judgement @ Judgement { change, outcome, .. } in judgements {
         match outcome {
             Outcome::Fails(fault) => faults.push((change, fault)),
+            Outcome::Accepted(fault) => accepted.extend(is_shown(change).then_some((judgement, fault))),
             _ => others.extend(is_shown(change).then_some((change, matches!(outcome, Outcome::Holds)))),
         }
     }
@@ -52,9 +64,10 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
         is_whole && !next.is_main && next.statistic.key == kept.statistic.key
     });
 
-    let mut summary = summary(account, &faults, report);
+    let (mut summary, advice) = (summary(account, report), advice(account, &faults, report));
     let hidden = faults.extract_if(.., |(change, _)| !is_shown(change)).count();
     summary.extend((hidden > 0).then(|| format!("--filter hides {}.", counted(hidden, "failure", "failures"))));
+    summary.extend(advice.sentences);
 
     let mut spreads = [Vec::new(), Vec::new()];
     for Judgement { change, outcome, spread, .. } in judgements.iter().filter(|it| is_shown(&it.change)) {
@@ -67,6 +80,7 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     let of = |is_judged| others.iter().filter(|it| it.1 == is_judged).map(|it| it.0).collect::<Vec<_>>();
     let folded = |table| Table { is_folded: true, ..table };
     let mut tables: Vec<_> = (failures(&faults).into_iter())
+        .chain(acceptances(&accepted))
         .chain(pieces::tables(&account.pieces, most.worse.max(10)))
         .chain(failing)
         .chain(changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &of(true)))
@@ -76,18 +90,21 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
         .collect();
     if format == Format::Table {
         tables.reverse();
-        return Ok(vec![Page { tables, ..Page::default() }, Page { summary, ..Page::default() }]);
+        return Ok(vec![
+            Page { tables, ..Page::default() },
+            Page { summary, verbatim: advice.lines, ..Page::default() },
+        ]);
     }
-    Ok(vec![Page { title: "Statistics check".into(), summary, tables }])
+    Ok(vec![Page { title: "Statistics check".into(), summary, verbatim: advice.lines, tables }])
 }
 
-fn summary(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Vec<String> {
+fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
     let judgements = &account.judgements;
     let statistics = |keep: &dyn Fn(&Judgement<'_>) -> bool| {
         let kept = judgements.iter().filter(|judgement| keep(judgement));
         kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
     };
-    let judged = statistics(&|each| matches!(each.outcome, Outcome::Holds | Outcome::Fails(_)));
+    let judged = statistics(&|each| matches!(each.outcome, Outcome::Holds | Outcome::Accepted(_) | Outcome::Fails(_)));
     let failed = statistics(&|each| matches!(each.outcome, Outcome::Fails(_)));
     let rest = statistics(&|_| true) - judged;
     let rest =
@@ -110,17 +127,66 @@ fn summary(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Rep
     }];
     lines.extend(report.sides.map(Into::into));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
-    let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..));
-    if !report.accept.is_empty()
-        && matches!(account.verdict, Verdict::Failed)
-        && (gone + new > 0 || !faults.iter().all(is_limit))
-    {
-        lines.push(format!("To accept the change: {}", report.accept));
-    }
-    if faults.iter().any(is_limit) {
-        lines.push("A new baseline does not lift a limit. To accept a value beyond one, edit its rule.".into());
-    }
+    let accepted = statistics(&|each| matches!(each.outcome, Outcome::Accepted(_)));
+    let dropped = account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count() - gone;
+    let accepted = [
+        (accepted > 0).then(|| counted(accepted, "statistic got worse", "statistics got worse")),
+        (dropped > 0).then(|| counted(dropped, "input is gone", "inputs are gone")),
+    ];
+    let accepted: Vec<_> = accepted.into_iter().flatten().collect();
+    lines.extend((!accepted.is_empty()).then(|| format!("Accepted: {}.", accepted.join(", and "))));
     lines
+}
+
+#[derive(Default)]
+struct Advice {
+    sentences: Vec<String>,
+    lines: Vec<String>,
+}
+
+fn advice(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Advice {
+    let mut sentences = Vec::new();
+    let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..) | Fault::GoneFrom(_));
+    if faults.iter().any(is_limit) {
+        sentences.push("A new baseline does not lift a limit. To accept a value beyond one, edit its rule.".into());
+    }
+    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let gone = failing.filter(|piece| piece.fate == Fate::GoneInput).count();
+    let dropping = match gone {
+        0 => String::new(),
+        _ => format!(" and drop {}", counted(gone, "input that is gone", "inputs that are gone")),
+    };
+    let these = if account.advice.len() == 1 { "this line" } else { "these lines" };
+    let mut lines: Vec<_> = account.advice.iter().map(ToString::to_string).collect();
+    match report.remedy {
+        Remedy::Lines(place) if !lines.is_empty() => {
+            sentences.push(format!("To accept the change{dropping}, add {these} to {place}:"));
+        }
+        Remedy::Step(step) if !lines.is_empty() => {
+            sentences.push(format!("To accept the change{dropping}: {step}"));
+            sentences.push(format!("Or, for one run, give {these} to --accept:"));
+        }
+        Remedy::WholeCorpus(count) => {
+            let inputs = counted(*count, "input that still exists", "inputs that still exist");
+            sentences.push(format!("The baseline has {inputs}, which --each did not select. Run the whole corpus."));
+            lines.clear();
+        }
+        Remedy::None | Remedy::Lines(_) | Remedy::Step(_) => lines.clear(),
+    }
+    Advice { sentences, lines }
+}
+
+fn acceptances(accepted: &[(&Judgement<'_>, &Fault)]) -> Option<Table> {
+    let rows = accepted.iter().map(|(Judgement { change, accepted_by, .. }, fault)| {
+        let cells = vec![
+            Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) },
+            text(movement(change), Tone::Plain),
+            text(reason(change, fault), Tone::Plain),
+            text(Vec::from_iter(accepted_by.iter().cloned()).join("; "), Tone::Plain),
+        ];
+        Row { group: None, cells }
+    });
+    table("Accepted", ["Statistic", "Change", "Despite", "By"].map(left), rows.collect())
 }
 
 fn failures(faults: &[(&Change<'_>, &Fault)]) -> Option<Table> {
@@ -175,6 +241,7 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
             Some(kind) => format!("was a {}, and is now a {kind}", change.statistic.kind()),
             None => "no longer declared".to_owned(),
         },
+        Fault::GoneFrom(rule) => format!("no longer declared, but {rule} limits it"),
         Fault::LostData => "no longer has data".to_owned(),
         Fault::Appeared => "new, and nothing may change".to_owned(),
         Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
@@ -182,8 +249,12 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
             "no longer declares `better`, so it would no longer be judged".to_owned()
         }
         Fault::Redeclared(Redeclaration::OtherDirection) => "`better` is now the other way".to_owned(),
-        Fault::Redeclared(Redeclaration::OtherUnit(Sides { base, new })) => {
-            format!("its unit was {base:?}, and is now {new:?}").to_lowercase()
+        Fault::Redeclared(Redeclaration::OtherUnit) => {
+            let Sides { base, new } = change.declarations.map(|it| match it {
+                Some(it) if it.origin == Origin::Plain && it.description != it.name => it.description.to_string(),
+                it => format!("{:?}", it.map(|it| it.unit).unwrap_or_default()).to_lowercase(),
+            });
+            format!("its unit was {base}, and is now {new}")
         }
         Fault::Below(min, rule) => format!("{rule} asks for at least {}", limit(min)),
         Fault::Above(max, rule) => format!("{rule} allows at most {}", limit(max)),

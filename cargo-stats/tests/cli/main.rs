@@ -6,4 +6,5 @@ mod gate;
 mod input;
 mod remarks;
 mod support;
+mod team;
 mod views;

@@ -34,6 +34,15 @@ impl Sandbox {
         path
     }
 
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// With `line` split as a shell would.
+    pub fn line(&self, line: &str) -> Outcome {
+        self.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
     /// `cargo stats ARGUMENTS` in this folder, without the variables that would change its output.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-stats"));
@@ -44,6 +53,8 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
+        #[cfg(unix)]
+        restore_ctrl_c(&mut command);
         command
     }
 
@@ -57,6 +68,19 @@ impl Sandbox {
         file.rewind().unwrap();
         Outcome::of(self.command(arguments).stdin(file))
     }
+}
+
+/// Tests that were started as a shell's background job inherit `SIGINT` ignored.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn restore_ctrl_c(command: &mut Command) {
+    // SAFETY: `signal` may be called between `fork` and `exec`.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        })
+    };
 }
 
 impl Outcome {

@@ -19,6 +19,7 @@ use crate::format::Rendering;
 #[cfg(feature = "std")]
 pub use crate::format::exchange;
 pub use crate::format::record::serde::{CaseKeys, Record, read_value};
+pub use crate::format::record::written;
 
 /// Entries with one group, name and kind are merged.
 pub fn snapshot(entries: Vec<(Declaration<'static>, Value)>, coverage: Coverage) -> Snapshot {
@@ -38,9 +39,20 @@ pub fn record(snapshot: &Snapshot, cases: &mut dyn Iterator<Item = Case>) -> Str
     text
 }
 
-/// Extremes cannot be subtracted, so the result has none.
-pub fn subtract(value: &Value, other: &Value) -> Value {
-    value.since(other)
+/// What a total has beyond a part of it. An extreme cannot be subtracted, so it is kept if the part did not reach it.
+pub fn remainder(total: &Value, part: &Value) -> Value {
+    let beyond = |ours: Option<i64>, theirs| ours.filter(|_| ours != theirs);
+    let mut rest = total.since(part);
+    match (&mut rest, total, part) {
+        (Value::Max(rest), Value::Max(ours), Value::Max(theirs))
+        | (Value::Min(rest), Value::Min(ours), Value::Min(theirs)) => *rest = beyond(*ours, *theirs),
+        (Value::Gauge(rest), Value::Gauge(ours), Value::Gauge(theirs)) => rest.peak = beyond(ours.peak, theirs.peak),
+        (Value::Histogram(rest), Value::Histogram(ours), Value::Histogram(theirs)) => {
+            (rest.min, rest.max) = (beyond(ours.min, theirs.min), beyond(ours.max, theirs.max));
+        }
+        _ => {}
+    }
+    rest
 }
 
 pub fn declaration(statistic: Statistic<'_>) -> &Declaration<'static> {

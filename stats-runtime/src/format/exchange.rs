@@ -49,6 +49,10 @@ pub const REMARKS_FILE: &str = "RUST_REMARKS_FILE";
 
 /// The command sets this in every workload.
 pub const UNDER_COMMAND: &str = "__CARGO_STATS";
+/// The name of the test that a process belongs to. Under nextest, its own two variables say that.
+pub const TEST: &str = "__CARGO_STATS_TEST";
+pub const NEXTEST_BINARY: &str = "NEXTEST_BINARY_ID";
+pub const NEXTEST_TEST: &str = "NEXTEST_TEST_NAME";
 pub const JOURNAL: &str = "__CARGO_STATS_JOURNAL";
 pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
 

@@ -35,15 +35,22 @@ pub fn report(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
 }
 
 /// The user's own.
-pub struct Runners(Vec<Vec<OsString>>);
+pub struct Runners {
+    /// The first argument of their stand-in.
+    pub flag: &'static str,
+    pub words: Vec<Vec<OsString>>,
+    /// The variables that named some of them, as they were.
+    pub variables: Vec<(OsString, OsString)>,
+}
 
 impl Runners {
     /// Puts this program in the place of each runner, and where there is none. So Cargo's choice stays as it was.
-    pub fn replace(cargo: &mut Workload, config: &Config) -> Result<Self> {
-        let mut runners = Self(Vec::new());
+    pub fn replace(cargo: &mut Workload, config: &Config, flag: &'static str) -> Result<Self> {
+        let mut runners = Self { flag, words: Vec::new(), variables: Vec::new() };
         let own = env::current_exe().context("cannot find this program's file")?;
         let is_runner = |name: &str| name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER");
-        for (_, value) in cargo.variables.iter_mut().filter(|(name, _)| name.to_str().is_some_and(is_runner)) {
+        for (name, value) in cargo.variables.iter_mut().filter(|(name, _)| name.to_str().is_some_and(is_runner)) {
+            runners.variables.push((name.clone(), value.clone()));
             let original = Value::from(&*value.to_string_lossy());
             *value = runners.stand_in(&own, &original, &env::current_dir()?).as_str().unwrap_or_default().into();
         }
@@ -71,13 +78,13 @@ impl Runners {
         if let Some(program) = words.first_mut().filter(|program| Path::new(program).components().count() > 1) {
             *program = root.join(&program).into();
         }
-        let (number, path) = (self.0.len().to_string(), own.to_string_lossy());
-        self.0.push(words);
+        let (flag, number, path) = (self.flag, self.words.len().to_string(), own.to_string_lossy());
+        self.words.push(words);
         match runner {
             // A string is split at spaces. Cargo found this program by its name once.
-            Value::String(_) if path.contains(char::is_whitespace) => format!("cargo stats {FLAG} {number}").into(),
-            Value::String(_) => format!("{path} {FLAG} {number}").into(),
-            _ => vec![&*path, FLAG, &number].into(),
+            Value::String(_) if path.contains(char::is_whitespace) => format!("cargo stats {flag} {number}").into(),
+            Value::String(_) => format!("{path} {flag} {number}").into(),
+            _ => vec![&*path, flag, &number].into(),
         }
     }
 
@@ -85,15 +92,11 @@ impl Runners {
     pub fn workload(&self, messages: &str, name: &str) -> Result<Workload> {
         let launch = messages.lines().next_back().and_then(|line| serde_json::from_str::<Launch>(line).ok());
         let launch = launch.with_context(|| format!("`{name}` started no program"))?;
-        let restore = |(name, value): (OsString, OsString)| {
-            let original = env::var_os(&name).filter(|_| name.to_string_lossy().ends_with("_RUNNER"));
-            (name, original.unwrap_or(value))
-        };
         Ok(Workload {
             name: name.into(),
-            words: self.0.get(launch.runner).into_iter().flatten().cloned().chain(launch.words).collect(),
+            words: self.words.get(launch.runner).into_iter().flatten().cloned().chain(launch.words).collect(),
             arguments: Vec::new(),
-            variables: launch.variables.into_iter().map(restore).collect(),
+            variables: launch.variables.into_iter().chain(self.variables.iter().cloned()).collect(),
             folder: None,
         })
     }

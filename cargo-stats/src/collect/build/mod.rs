@@ -18,7 +18,7 @@ pub use self::receipts::hash;
 pub use self::units::Unit;
 use super::cargo::{self, Cargo};
 use super::process::Run;
-use super::{Workload, switch};
+use super::{Workload, switch, tests};
 use crate::console;
 
 pub struct Built {
@@ -41,8 +41,9 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
     clean(cargo, &receipts.change_edition(edition.map_or("", |edition| &edition.name)));
     receipts.save()?;
 
-    let (mut call, name) = (prepare(cargo, true), &cargo.program.name);
-    let runners = (cargo.subcommand == "run").then(|| Runners::replace(&mut call, &cargo.config())).transpose()?;
+    let (mut call, name) = (only_building(cargo), &cargo.program.name);
+    let runners =
+        (cargo.subcommand == "run").then(|| Runners::replace(&mut call, &cargo.config(), launch::FLAG)).transpose()?;
     let mut cleaned = BTreeSet::new();
     loop {
         let (mut file, mut messages) = (tempfile::tempfile_in(&cargo.folder)?, String::new());
@@ -65,7 +66,8 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
                 console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
             }
             ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
-            let workload = runners.map_or_else(|| Ok(prepare(cargo, false)), |it| it.workload(&messages, name))?;
+            let workload =
+                runners.map_or_else(|| running_tests(cargo, &messages), |it| it.workload(&messages, name))?;
             return Ok(Built { workload: Workload { arguments: cargo.arguments.workload.clone(), ..workload }, units });
         }
         clean(cargo, &stale);
@@ -73,27 +75,37 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
     }
 }
 
-fn prepare(cargo: &Cargo, only_builds: bool) -> Workload {
-    let (mut call, mut arguments) = (cargo.call(cargo.subcommand), cargo.arguments.clone());
+fn with_statistics(cargo: &Cargo) -> Workload {
+    let mut call = cargo.call(cargo.subcommand);
     switch::for_cargo(&mut call, &cargo.config());
-    let is_test = cargo.subcommand == "test";
-    if only_builds {
-        let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
-        call.push([format!(
-            "--message-format=json-render-diagnostics{}",
-            if is_short { ",json-diagnostic-short" } else { "" }
-        )]);
-        call.push((is_test && !arguments.has("--doc") && !arguments.has("--no-run")).then_some("--no-run"));
-    }
+    call
+}
+
+fn only_building(cargo: &Cargo) -> Workload {
+    let (mut call, mut arguments) = (with_statistics(cargo), cargo.arguments.clone());
+    let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
+    call.push([format!(
+        "--message-format=json-render-diagnostics{}",
+        if is_short { ",json-diagnostic-short" } else { "" }
+    )]);
     call.arguments = arguments.options.clone();
-    if !only_builds {
-        call.words.append(&mut call.arguments);
-        call.push(["--"]);
-    } else if arguments.has("--doc") {
+    if arguments.has("--doc") {
         // Doctests have no `--no-run`.
         call.arguments.extend(["--".into(), "--list".into()]);
+    } else if cargo.subcommand == "test" && !arguments.has("--no-run") {
+        call.push(["--no-run"]);
     }
     call
+}
+
+/// `messages` are those of the build.
+fn running_tests(cargo: &Cargo, messages: &str) -> Result<Workload> {
+    let mut call = with_statistics(cargo);
+    let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::FLAG)?;
+    let plan = tests::Plan { runners, variables, binaries: units::test_binaries(messages) };
+    plan.hand_to(&mut call, cargo.folder.join("tests.json"))?;
+    call.push(cargo.arguments.options.iter().cloned().chain(["--".into()]));
+    Ok(call)
 }
 
 fn clean(cargo: &Cargo, packages: &BTreeSet<String>) {

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use crate::collect::cargo::Cargo;
 use crate::collect::config::cargo_home;
+use crate::collect::tests::Binary;
 
 /// A crate that was compiled, or a build script that was run.
 pub struct Unit {
@@ -34,6 +35,7 @@ enum Message {
         target: Target,
         filenames: Vec<PathBuf>,
         fresh: bool,
+        executable: Option<PathBuf>,
     },
     BuildScriptExecuted {
         package_id: String,
@@ -55,7 +57,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<Vec<Unit
     let (mut units, mut manifests) = (Vec::new(), BTreeMap::new());
     for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
         match message {
-            Message::CompilerArtifact { package_id, manifest_path: manifest, target, filenames, fresh } => {
+            Message::CompilerArtifact { package_id, manifest_path: manifest, target, filenames, fresh, .. } => {
                 manifests.insert(package_id.clone(), manifest.clone());
                 let Some(output) = filenames.first().filter(|_| !is_downloaded(&manifest)) else { continue };
                 let mut lists = lists.get(&target.name.replace('-', "_")).into_iter().flatten();
@@ -94,6 +96,29 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<Vec<Unit
         }
     }
     Ok(units)
+}
+
+/// By the name of their file.
+pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
+    let binary = |message| {
+        let Message::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
+            return None;
+        };
+        let (package, Target { name: own, kind }) = (name(&package_id), target);
+        let (table, name) = match kind.first()?.as_str() {
+            "test" => ("test", format!("{package}::{own}")),
+            kind @ ("bin" | "example" | "bench") => (kind, format!("{package}::{kind}/{own}")),
+            _ => ("lib", package),
+        };
+        let file = executable?.file_name()?.to_str()?.to_owned();
+        // Cargo's messages do not say.
+        let manifest: toml::Table = fs::read_to_string(manifest_path).ok()?.parse().ok()?;
+        let is_own = |entry: &&toml::Value| entry.get("name").and_then(toml::Value::as_str) == Some(&own);
+        let entry = manifest.get(table).and_then(|it| it.as_array().map_or(Some(it), |all| all.iter().find(is_own)));
+        let has_harness = entry.and_then(|entry| entry.get("harness")?.as_bool()).unwrap_or(true);
+        Some((file, Binary { name, has_harness }))
+    };
+    messages.lines().filter_map(|line| binary(serde_json::from_str(line).ok()?)).collect()
 }
 
 /// From `URL#name@version`, or `URL/name#version`.

@@ -3,34 +3,47 @@
 //! Which keys fit may differ from run to run, but their total does not. So where a piece of work went past the cap on
 //! either side, all its keys are folded into the overflow on both. The keys of the other pieces stay exact.
 
-use std::collections::BTreeSet;
-
 use stats_runtime::value::Value;
 
 use super::Sides;
-use crate::dataset::{CaseValue, Dataset, overflowed};
+use crate::dataset::{Case, CaseValue, Dataset, overflowed};
 
 pub fn fold_keys(mut sides: Sides<&mut Dataset>) {
-    let capped = sides.as_ref().into_iter().flat_map(|side| &side.totals).filter(|total| total.is_past_cap());
-    let columns: BTreeSet<_> = capped.map(|total| (sides.base.column_of(total), sides.new.column_of(total))).collect();
-    for (base, new) in columns {
-        let columns = Sides { base, new };
-        let mut rests = sides.as_ref().zip(columns).map(|(side, column)| column.map(|it| side.outside_cases(it)));
-        fold(rests.as_mut().map(Option::as_mut));
-
-        let outermost = sides.as_mut().map(|side| side.cases.iter_mut().filter(|case| case.path.len() == 1));
-        for cases in outermost.in_step(|base, new| base.path.cmp(&new.path)) {
-            fold(cases.zip(columns).map(|(case, column)| {
-                match case?.values.iter_mut().find(|(at, _)| Some(*at) == column)? {
-                    (_, CaseValue::Other(value)) => Some(&mut **value),
-                    (_, CaseValue::Count(_)) => None,
-                }
-            }));
-        }
-        sides.as_mut().zip(columns.zip(rests)).into_iter().for_each(|(side, (column, rest))| {
-            column.zip(rest).into_iter().for_each(|(column, rest)| side.add_up_again(column, rest));
-        });
+    if !sides.as_ref().into_iter().flat_map(|side| &side.totals).any(|total| total.is_past_cap()) {
+        return;
     }
+    // For each side and column, where both sides have that statistic.
+    let twins = sides.as_ref().map(|side| -> Vec<_> {
+        side.totals.iter().map(|total| sides.as_ref().map(|side| side.column_of(total))).collect()
+    });
+    if sides.as_ref().into_iter().any(|side| side.cases.is_empty()) {
+        for columns in twins.into_iter().flatten() {
+            fold(sides.as_mut().zip(columns).map(|(side, column)| Some(&mut side.totals[column?].value)));
+        }
+        return;
+    }
+    let mut rests = sides.as_ref().map(|side| side.outside_cases());
+    for columns in twins.as_ref().into_iter().flatten() {
+        fold(rests.as_mut().zip(*columns).map(|(rests, column)| Some(&mut rests[column?])));
+    }
+    let outermost = sides.as_mut().map(|side| side.cases.iter_mut().filter(|case| case.path.len() == 1));
+    for mut cases in outermost.in_step(|base, new| base.path.cmp(&new.path)) {
+        let touched = cases
+            .as_ref()
+            .zip(twins.as_ref())
+            .into_iter()
+            .flat_map(|(case, twins)| case.iter().flat_map(|case| &case.values).map(|(column, _)| twins[*column]));
+        for columns in touched.collect::<Vec<_>>() {
+            fold(cases.as_mut().zip(columns).map(|(case, column)| value_in(case.as_mut()?, column?)));
+        }
+    }
+    sides.zip(rests).into_iter().for_each(|(side, rests)| side.add_up_again(rests));
+}
+
+/// `None` for a plain count too.
+fn value_in(case: &mut Case, column: usize) -> Option<&mut Value> {
+    let index = case.values.binary_search_by_key(&column, |(at, _)| *at).ok()?;
+    if let CaseValue::Other(value) = &mut case.values[index].1 { Some(value) } else { None }
 }
 
 fn fold(values: Sides<Option<&mut Value>>) {

@@ -29,6 +29,10 @@ pub struct Change<'a> {
     pub whole_new: Reading,
     /// The kind that now has the name of a statistic that is gone.
     pub successor: Option<&'a str>,
+    /// Some of its statistic's keys did not fit, so the count of any one key may be short.
+    pub may_be_short: bool,
+    /// The side is a baseline that lacks this number, though the program may have had it.
+    pub is_unsaved: Sides<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

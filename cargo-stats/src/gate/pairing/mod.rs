@@ -12,13 +12,14 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
+use stats_runtime::value::Value;
 
 use self::cases::Cases;
 pub use self::change::{Change, Reading, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Origin};
 
 pub struct Pairing<'a> {
     /// Each piece of work that is not simply compared.
@@ -61,15 +62,38 @@ pub fn pair<'a>(
     cap::fold_keys(sides.as_mut().map(|side| &mut **side));
     cap::fold_keys(Sides { base: &mut Dataset::default(), new: &mut newcomers });
 
+    let has_plain = sides.new.totals.iter().any(|total| total.origin == Origin::Plain);
+    let whole_new = (has_plain || !newcomers.cases.is_empty()).then(|| sides.new.with_totals_of(&newcomers));
+    if has_plain {
+        leave_out_filled_cells(sides.base, sides.new);
+    }
+
     let compared = sides.map(|side| &*side);
-    let changes =
-        line_up(compared, (!newcomers.cases.is_empty()).then(|| compared.new.with_totals_of(&newcomers)).as_ref());
+    let changes = line_up(compared, whole_new.as_ref());
     // The other side's inputs, or a failure, explain why it has no values.
     if !compared.into_iter().any(|side| side.totals.is_empty()) {
         let is_all_left_out = !left_out.is_empty() && compared.new.cases.is_empty();
         warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
-        let is_counted = left_out.is_empty() || !compared.into_iter().any(|side| side.coverage.has_unmarked_cases);
+        let is_counted = compared
+            .into_iter()
+            .all(|side| !side.coverage.is_baseline && (left_out.is_empty() || !side.coverage.has_unmarked_cases));
         warnings.extend(pieces::unequal_sources(compared).filter(|_| is_counted));
     }
     Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, warnings })
+}
+
+/// A plain number that an input lacked in the base has nothing to be compared with, so it is not in the new total.
+fn leave_out_filled_cells(base: &Dataset, new: &mut Dataset) {
+    for case in new.cases.iter().filter(|case| case.path.len() == 1) {
+        let Some(before) = base.outermost(case.name()) else { continue };
+        for (column, value) in &case.values {
+            let total = &mut new.totals[*column];
+            if total.origin == Origin::Plain
+                && base.column_of(total).is_some_and(|column| before.value(column).is_none())
+                && let (Value::Decimal(total), Value::Decimal(filled)) = (&mut total.value, &*value.get())
+            {
+                total.0 -= filled.0;
+            }
+        }
+    }
 }

@@ -129,6 +129,9 @@ impl<'a> Pair<'a, '_> {
             base: read(&self.before),
             new: read(&self.after),
             successor: self.successor,
+            may_be_short: suffix != Some(OVERFLOW)
+                && self.both().chain(self.whole.iter().filter_map(|it| it.statistic)).any(Statistic::is_past_cap),
+            is_unsaved: Sides { base: &self.before, new: &self.after }.map(|it| it.is_in_baseline && it.is_missing()),
         }
     }
 }

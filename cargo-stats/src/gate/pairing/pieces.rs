@@ -17,6 +17,8 @@ pub enum Fate {
     OnlyIn(Side),
     NewInput,
     GoneInput,
+    /// A test that only one side has, and that counted nothing.
+    IdleTest,
     /// It failed in the base, in this way, and finishes now.
     Fixed(String),
     FailsAlike(String),
@@ -33,8 +35,8 @@ pub enum Gap {
     FailsNow(String),
     FailsDifferently(Sides<String>),
     NoRecord(Side),
-    /// It is a saved run, read as one case, in which this input failed.
-    FailureInside(String),
+    /// It is a saved run, read as one case, whose own inputs would not be judged.
+    InputsInside,
 }
 
 #[derive(Debug, PartialEq)]
@@ -50,7 +52,12 @@ impl Fate {
     pub fn is_left_out(&self) -> bool {
         match self {
             Self::Compared | Self::OnlyIn(_) | Self::Lost(_) | Self::Incomplete(_) => false,
-            Self::NewInput | Self::GoneInput | Self::Fixed(_) | Self::FailsAlike(_) | Self::Unexplained(_) => true,
+            Self::NewInput
+            | Self::GoneInput
+            | Self::IdleTest
+            | Self::Fixed(_)
+            | Self::FailsAlike(_)
+            | Self::Unexplained(_) => true,
         }
     }
 
@@ -87,7 +94,7 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         let cases = families.map(|family| family.map(|family| &family[0]));
         let name = || cases.either().map_or("", Case::name).to_owned();
         let fate = if marks.is_input(cases) { fate_of_input(families) } else { fate_of_case(cases) };
-        if fate == Fate::Compared {
+        if fate == Fate::Compared && sides.into_iter().all(|side| !side.coverage.is_baseline) {
             let inner = families.map(|family| family.unwrap_or_default().iter()).in_step(|a, b| a.path.cmp(&b.path));
             inner.for_each(|it| add(&|| it.either().map(Case::title).unwrap_or_default(), fate_of_case(it)));
         }
@@ -121,8 +128,15 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
     if let Some(side) = sides.find(|side| !side.cases.is_empty()).filter(|_| looks_at_cases && marks.has_totals_only) {
         warnings.push(format!("only the {side} has cases, so only the totals are judged"));
     }
+    let is_paired = |input: &Case| sides.new.outermost(input.name()).is_some();
+    if sides.into_iter().all(has_inputs) && !sides.base.inputs().any(is_paired) {
+        warnings.push(NO_PAIR.into());
+    }
     (pieces, warnings)
 }
+
+const NO_PAIR: &str = "no input has the same name on both sides. If a part of each file's name differs from run to run, \
+    put the part that stays in a group, as in --by-file='^stats-\\d+-(.*)-\\d+\\.json$'";
 
 fn fate_of_case(cases: Sides<Option<&Case>>) -> Fate {
     match (cases.base, cases.new) {
@@ -144,12 +158,16 @@ enum Run<'a> {
 
 fn fate_of_input(families: Families<'_>) -> Fate {
     use Run::{Absent, Failed, Finished, Unrecorded};
-    let mut inner = families.into_iter().flatten().flat_map(|family| &family[1..]);
-    if let Some(failed) = inner.find(|case| case.failure.is_some()) {
-        return Fate::Unexplained(Gap::FailureInside(failed.name().into()));
+    let hides_inputs = |family: &[Case]| {
+        let mut inner = family[1..].iter();
+        inner.clone().filter(|case| case.input.is_some()).count() > 1 || inner.any(|case| case.failure.is_some())
+    };
+    if families.into_iter().flatten().any(hides_inputs) {
+        return Fate::Unexplained(Gap::InputsInside);
     }
     let cases = families.map(|family| family.map(|family| &family[0]));
-    let is_unrecorded = |case: &Case| case.input.is_some_and(|input| input.processes == 0 && input.lost == 0);
+    let is_unrecorded = |case: &Case| case.input.is_some_and(|it| it.processes == 0 && it.lost == 0 && !it.is_test);
+    let is_idle = |case: &Case| case.values.is_empty() && case.input.is_some_and(|it| it.is_test && it.lost == 0);
     // A record that does not mark its inputs does not count their processes either.
     let is_like_the_other =
         |case: &Case| case.input.is_none() && case.values.is_empty() && cases.into_iter().flatten().any(is_unrecorded);
@@ -161,6 +179,7 @@ fn fate_of_input(families: Families<'_>) -> Fate {
     });
     match (runs.base, runs.new) {
         (Finished, Finished) | (Unrecorded, Unrecorded) | (Absent, Absent) => Fate::Compared,
+        (Absent, Finished) | (Finished, Absent) if cases.either().is_some_and(is_idle) => Fate::IdleTest,
         (Absent, Finished) => Fate::NewInput,
         (Finished | Unrecorded | Failed(_), Absent) => Fate::GoneInput,
         (Failed(was), Finished) => Fate::Fixed(was.into()),
@@ -173,7 +192,7 @@ fn fate_of_input(families: Families<'_>) -> Fate {
 }
 
 /// A failure without what depends on the machine or the flags.
-fn manner(failure: &str) -> &str {
+pub fn manner(failure: &str) -> &str {
     failure.split(" after ").next().unwrap_or(failure).trim_end_matches(" (core dumped)")
 }
 
@@ -209,7 +228,7 @@ impl<'a> Marks<'a> {
 }
 
 fn has_inputs(side: &Dataset) -> bool {
-    side.families().any(|family| family[0].input.is_some())
+    side.inputs().next().is_some()
 }
 
 /// The cases inside an input only explain, so it does not matter if some are missing.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use stats_runtime::value::Value;
 
 use crate::dataset::number::Number;
-use crate::dataset::{Dataset, Origin, Statistic};
+use crate::dataset::{Coverage, Dataset, Origin, Statistic};
 
 type Identity<'a> = (&'a str, &'a str, &'a str);
 
@@ -14,7 +14,7 @@ pub struct Shelf<'a> {
     declared: BTreeMap<Identity<'a>, &'a Statistic>,
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
     flat: BTreeMap<String, &'a Statistic>,
-    is_complete: bool,
+    coverage: Coverage,
 }
 
 /// What a side has of one statistic.
@@ -24,6 +24,7 @@ pub struct Found<'a> {
     /// By suffix.
     pub numbers: BTreeMap<Option<String>, Number>,
     pub is_undeclared: bool,
+    pub is_in_baseline: bool,
 }
 
 impl<'a> Shelf<'a> {
@@ -33,7 +34,7 @@ impl<'a> Shelf<'a> {
         Self {
             declared: declared.into_iter().map(|each| (identity(each), each)).collect(),
             flat: flat.into_iter().map(|each| (each.key.clone(), each)).collect(),
-            is_complete: dataset.coverage.is_complete,
+            coverage: dataset.coverage,
         }
     }
 
@@ -68,7 +69,13 @@ impl<'a> Shelf<'a> {
     }
 
     fn found(&self, statistic: Option<&'a Statistic>, numbers: BTreeMap<Option<String>, Number>) -> Found<'a> {
-        Found { statistic, numbers, is_undeclared: self.is_complete && statistic.is_none() }
+        let Coverage { is_complete, is_baseline, .. } = self.coverage;
+        Found {
+            statistic,
+            is_undeclared: is_complete && statistic.is_none() && numbers.is_empty(),
+            numbers,
+            is_in_baseline: is_baseline,
+        }
     }
 }
 

@@ -4,16 +4,17 @@ mod parse;
 mod split;
 
 use std::collections::BTreeSet;
+use std::io::BufRead;
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use self::split::{Record, Records};
 use super::fault::Fault;
-use super::{files, text};
+use super::{files, foreign, text};
 use crate::console;
 use crate::dataset::printable;
 use crate::dataset::remark::{Accumulator, Remark};
@@ -88,7 +89,12 @@ impl Batch<'_> {
 }
 
 fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
-    let mut rest = Some(text::open(path).map(Records::new));
+    let opened = text::open(path).and_then(|mut input| {
+        let start = input.fill_buf().with_context(|| files::name(path))?;
+        foreign::why(path, &String::from_utf8_lossy(start))
+            .map_or(Ok(input), |why| bail!("{}: {why}", files::name(path)))
+    });
+    let mut rest = Some(opened.map(Records::new));
     iter::from_fn(move || {
         let mut batch = Batch { path, records: Vec::new(), error: None };
         let mut records = match rest.take()? {

@@ -50,6 +50,11 @@ impl Display for Html<'_> {
 "#
         )?;
         page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", Text(sentence)))?;
+        if !page.verbatim.is_empty() {
+            f.write_str("<pre>")?;
+            page.verbatim.iter().try_for_each(|line| writeln!(f, "{}", Text(line)))?;
+            f.write_str("</pre>\n")?;
+        }
         let anchors = page.tables.iter().filter_map(|table| table.anchor).collect();
         page.tables.iter().try_for_each(|table| write_table(f, table, &anchors))?;
         let plots = if page.tables.iter().any(|table| table.plot.is_some()) { PLOTS } else { "" };

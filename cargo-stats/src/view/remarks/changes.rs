@@ -26,6 +26,7 @@ pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
         title: "Changes in remarks".into(),
         summary: vec![sentence(tallies.collect()), format!("In all: {}", sentence(totals.collect()))],
         tables: groups().map(|group| table(group[0].movement, group)).collect(),
+        ..Page::default()
     }
 }
 

@@ -54,5 +54,5 @@ pub fn page(places: &Places, read: impl Fn(&str) -> io::Result<String>) -> Page 
             counted(missing, "file is", "files are")
         )
     }));
-    Page { title: "Remarks in the source".into(), summary, tables }
+    Page { title: "Remarks in the source".into(), summary, tables, ..Page::default() }
 }

@@ -37,7 +37,7 @@ pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Pa
         ranking(title, &reasons[..reasons.len().min(limit)]),
     ];
     let tables = tables.into_iter().filter(|table| !table.rows.is_empty()).collect();
-    Page { title: "Remarks".into(), summary, tables }
+    Page { title: "Remarks".into(), summary, tables, ..Page::default() }
 }
 
 fn sum(ranked: &Ranked<'_>, is_wanted: impl Fn(&Reason) -> bool) -> u64 {

@@ -9,7 +9,7 @@ mod each;
 mod exec;
 mod layouts;
 mod log;
-mod project;
+pub mod project;
 #[cfg(unix)]
 mod routes;
 mod run;

@@ -107,7 +107,7 @@ fn a_failure_inside_an_input_is_not_passed_over() {
     run["cases"][0]["failed"] = json!("exit status: 1");
     let sandbox = Sandbox::new();
     ["base", "new"].into_iter().for_each(|side| _ = sandbox.write(&format!("{side}/shard.json"), run.to_string()));
-    sandbox.run(&["check", "base", "new", "--by-file"]).exits(2).says("in which `a` failed");
+    sandbox.run(&["check", "base", "new", "--by-file"]).exits(2).says("inputs of its own");
 }
 
 #[test]
@@ -135,4 +135,16 @@ fn a_log_whose_report_has_an_unknown_prefix_is_named() {
     sandbox.write("logs/json.log", "job 7 | {\njob 7 | \t\"g.A\": 1\njob 7 | }\n");
     sandbox.write("logs/text.log", "job 7 |      ... Statistics Collected ...\njob 7 | 1 g - A\n");
     sandbox.run(&["show", "logs"]).exits(0).says("json.log:2 and 1 more: this report's lines have a prefix");
+}
+
+#[test]
+fn a_rule_for_one_key_cannot_be_applied_past_the_cap() {
+    let sandbox = Sandbox::new();
+    let statistic = r#"{"group": "g", "name": "K", "kind": "keyed", "value": {"keys": {"x": 500}, "overflow": 9}}"#;
+    sandbox.write("a.json", format!(r#"{{"format": "stats-record", "version": 1, "processes": 1, "complete": true, "statistics": [{statistic}]}}"#));
+    sandbox.write("rules.toml", "[[rule]]\npattern = 'K.x$'\nmax = 10");
+    sandbox.line("check a.json a.json --lower K").exits(0);
+    for flag in ["--rules rules.toml", "--lower 'K.x$'"] {
+        sandbox.line(&format!("check a.json a.json --lower K {flag}")).exits(2);
+    }
 }

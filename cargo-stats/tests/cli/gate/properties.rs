@@ -214,3 +214,52 @@ fn the_gate_agrees_with_the_model_on_real_processes() {
         Outcome::of(gate.args(arguments(&sandbox, flags)).args(["--", "sh", "{}"])).exits(verdict(&base, &new, flags));
     });
 }
+
+#[test]
+fn the_lines_that_a_failure_advises_accept_it_and_each_is_needed() {
+    let mut accepted = 0;
+    for_seeds(300, |random| {
+        let (base, flags) = (run(random), Flags { max: None, ..flags(random) });
+        let mut new = base.clone();
+        (0..random.usize(1..6)).for_each(|_| change(random, &mut new));
+        let exact = random.choice([&[][..], &[], &["--exact"]]).unwrap();
+        let first = check(&base, &new, flags, exact);
+        let lines: Vec<_> = first.stdout.lines().filter_map(|line| line.strip_prefix("Stats-Accept: ")).collect();
+        assert_eq!(!lines.is_empty(), first.code == Some(1), "{first:?}");
+        let with = |lines: &[&str]| {
+            let accepting = lines.iter().flat_map(|line| ["--accept", line]);
+            check(&base, &new, flags, &accepting.chain(exact.iter().copied()).collect::<Vec<_>>())
+        };
+        if let [_, rest @ ..] = &lines[..] {
+            assert!(!with(&lines).exits(0).stderr.contains("matches nothing"));
+            // Under --exact, the line for one number of a statistic may cover another.
+            assert!(!exact.is_empty() || with(rest).code == Some(1), "{first:?}");
+            accepted += 1;
+        }
+    });
+    assert!(accepted >= 50, "{accepted}");
+}
+
+#[test]
+fn a_baseline_gives_the_verdict_that_its_record_does_and_saves_as_itself() {
+    for_seeds(300, |random| {
+        let (base, flags, sandbox) = (run(random), flags(random), Sandbox::new());
+        let mut new = base.clone();
+        (0..random.usize(..4)).for_each(|_| change(random, &mut new));
+        sandbox.write("base.json", saved(&base));
+        sandbox.write("new.json", saved(&new));
+        let with_flags = |words: &[&str]| Outcome::of(sandbox.command(words).args(arguments(&sandbox, flags)));
+        let no_limit = arguments(&sandbox, Flags { max: None, ..flags });
+        for (from, to) in [("base.json", "base.toml"), ("base.toml", "again.toml")] {
+            Outcome::of(sandbox.command(&["show", from, "--save", to]).args(&no_limit)).exits(0);
+        }
+        assert_eq!(sandbox.read("base.toml"), sandbox.read("again.toml"));
+        // A statistic that gains its direction is not in the baseline, and a warning says so.
+        let gains_direction = (0..KINDS.len()).any(|kind| !base.is_judged(kind) && new.is_judged(kind));
+        // With bare totals, keys past the cap can only be folded for the whole run.
+        let folds_more = flags.ignores_cases && !base.has_inputs && new.pieces.values().any(Piece::is_capped);
+        if !gains_direction && !folds_more {
+            with_flags(&["check", "base.toml", "new.json"]).exits(verdict(&base, &new, flags));
+        }
+    });
+}

@@ -35,7 +35,7 @@ fn a_damaged_row_is_not_passed_over() {
         refused(format!("{JSON}{}", JSON.replace("20", damage)), "in:7: not a statistic in LLVM's JSON");
     }
     refused(format!("{JSON}{{\"g.A\": \"1\"}}"), "in:5: not a statistic in LLVM's JSON: expected a number");
-    refused(JSON.replace("g.B", "B"), "in:3: not a statistic in LLVM's JSON: a key must be `group.name`");
+    refused(JSON.replace("g.B", "B") + JSON, "in:3: not a statistic in LLVM's JSON: a key must be `group.name`");
     refused(format!("{JSON}{}", JSON.replace('"', "'")), "in:6: not a statistic in LLVM's JSON: key must be a string");
     refused(format!("[\n{},\n{JSON}]", JSON.trim_end()), "in:1: this report is inside other JSON");
 }
@@ -55,8 +55,8 @@ fn a_records_fault_has_its_line_in_the_file() {
 #[test]
 fn foreign_files_are_refused() {
     refused("", "in:1: the file is empty");
-    refused("\nkey,value\na,1\n", "in:2: not statistics: found no record");
-    refused(r#"{"width": 80, "height": 24}"#, "in:1: not statistics");
+    refused("\nkey value\na 1\n", "in:2: not statistics: found no record");
+    refused(r#"{"width": 80, "font": "mono"}"#, "in:1: not statistics");
     refused(b"\x7fELF\x02\x01\0\xff", "in:1: not statistics: it is not text");
     refused(sample("remarks/coro.opt.yaml"), "`cargo stats remarks`");
     Sandbox::new().run(&["show", "missing.json"]).exits(2).says("error: missing.json: ");

@@ -11,8 +11,8 @@ fn a_failure_says_what_moved_where_and_how_to_accept_it() {
     assert_eq!(lines(&outcome)[2], "p.N 2 -> 1 (-50.0%) higher is better src/p.rs:7 About N");
 
     sandbox.write("my runs/1.json", record(&[counter("N", 1).higher()]).to_string());
-    sandbox.run(&["check", "base.json", "my runs"]).exits(1).prints("show 'my runs' --format record > base.json");
-    sandbox.write("base.json", sandbox.run(&["show", "my runs", "--format", "record"]).stdout);
+    sandbox.run(&["check", "base.json", "my runs"]).exits(1).prints("show 'my runs' --save base.json");
+    sandbox.line("show 'my runs' --save base.json").exits(0);
     sandbox.run(&["check", "base.json", "my runs"]).exits(0).prints("Passed: 1 judged statistic.");
 }
 

@@ -31,6 +31,7 @@ pub struct Input {
     pub processes: u64,
     /// How many left no record, or an unfinished one.
     pub lost: u64,
+    pub is_test: bool,
 }
 
 /// A value in a fifth of the space, if it is a counter's. There may be millions.
@@ -99,6 +100,7 @@ impl Case {
         self.input = [self.input, other.input].into_iter().flatten().reduce(|ours, theirs| Input {
             processes: ours.processes.saturating_add(theirs.processes),
             lost: ours.lost.saturating_add(theirs.lost),
+            is_test: ours.is_test || theirs.is_test,
         });
         self.failure = self.failure.take().max(other.failure.take());
         self.is_running |= other.is_running;

@@ -39,6 +39,8 @@ pub enum Origin {
     LlvmJson,
     /// LLVM's `-stats`, which has no names: the description stands in for the name.
     LlvmText,
+    /// JSON or CSV from a program that does not use this library. The description is the unit, if it gave one.
+    Plain,
 }
 
 /// What a statistic's declarations say of which way is better.

@@ -19,6 +19,8 @@ pub struct Coverage {
     pub has_unmarked_cases: bool,
     /// Whether every declared statistic is listed.
     pub is_complete: bool,
+    /// It is from a baseline, which has only what the gate judges.
+    pub is_baseline: bool,
 }
 
 impl Coverage {
@@ -32,6 +34,7 @@ impl Coverage {
         self.has_dropped_cases |= other.has_dropped_cases;
         self.has_unmarked_cases |= other.has_unmarked_cases;
         self.is_complete &= other.is_complete;
+        self.is_baseline |= other.is_baseline;
     }
 }
 
@@ -48,6 +51,7 @@ impl Default for Coverage {
             has_dropped_cases: false,
             has_unmarked_cases: false,
             is_complete: true,
+            is_baseline: false,
         }
     }
 }

@@ -10,7 +10,7 @@ use core::fmt::{self, Write};
 
 use super::json::{Json, Writer, write_digits};
 use crate::data::declaration::{Better, Unit};
-use crate::data::snapshot::{Case, CaseValue, Coverage, Direction, Origin, Snapshot, Statistic};
+use crate::data::snapshot::{Case, CaseValue, Coverage, Direction, Input, Origin, Snapshot, Statistic};
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -105,9 +105,10 @@ impl CaseWriter {
 #[cfg_attr(not(feature = "_live"), inline)]
 fn optional_fields(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
     let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    let input = case
-        .input
-        .map(|it| Json::object([("processes", Json::integer(it.processes)), ("lost", Json::integer(it.lost))]));
+    let input = case.input.map(|Input { processes, lost, is_test }| {
+        let numbers = [("processes", Json::integer(processes)), ("lost", Json::integer(lost))];
+        Json::object(numbers.into_iter().chain(is_test.then_some(("test", Json::Bool(true)))))
+    });
     input
         .map(|input| ("input", input))
         .into_iter()
@@ -126,6 +127,7 @@ fn header(snapshot: &Snapshot, has_cases: bool) -> impl Iterator<Item = (&str, J
         has_dropped_cases,
         has_unmarked_cases,
         is_complete,
+        is_baseline: _,
     } = snapshot.coverage;
     let fields = [
         Some(("format", Json::text(FORMAT))),
@@ -166,6 +168,7 @@ fn statistic_line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
         Origin::Declared => None,
         Origin::LlvmJson => Some(("origin", Json::text("llvm-json"))),
         Origin::LlvmText => Some(("origin", Json::text("llvm-text"))),
+        Origin::Plain => Some(("origin", Json::text("plain"))),
     };
     // Keys that overflow set `noisy` too, and leave the total steady.
     let has_noisy_total = statistic.declaration().noisy && statistic.value().has_overflowed_keys();
@@ -187,7 +190,7 @@ fn statistic_line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
 
 /// A value as the record has it. The values of an unknown kind cannot be merged, so that kind may have several.
 #[cfg_attr(not(feature = "_live"), inline)]
-fn written(value: &Value) -> Vec<Json<'_>> {
+pub fn written(value: &Value) -> Vec<Json<'_>> {
     let parts = || value.parts().into_iter().map(|part| (part.suffix.unwrap_or("level"), Json::optional(part.number)));
     vec![match value {
         Value::Counter(count) => Json::integer(*count),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use crate::Result;
 use crate::harness::Table;
@@ -91,5 +92,33 @@ pub fn run() -> Result {
         program::add_columns(&mut table, &rounds);
         println!("{table}");
     }
+    baselines(&tool, scratch.path())
+}
+
+/// Two baselines in which every number differs.
+fn baselines(tool: &Path, scratch: &Path) -> Result {
+    const SIZES: [usize; 2] = [10_000, 100_000];
+    const COUNTERS: usize = 105;
+    const FIRED: usize = 30;
+    let file = |size: usize, amount: usize| scratch.join(format!("{size}-{amount}.toml"));
+    for (size, amount) in SIZES.into_iter().flat_map(|size| [(size, 1), (size, 2)]) {
+        let mut text = String::from("version = 1\n[statistics]\n");
+        text.extend(
+            (0..COUNTERS).map(|it| format!("\"minify.RULE_{it}\" = {{ kind = \"counter\", better = \"higher\" }}\n")),
+        );
+        for input in 0..size {
+            text += &format!("\n[input.\"{input:06}.js\"]\n");
+            text.extend(
+                (0..FIRED).map(|it| format!("\"minify.RULE_{}\" = {}\n", (input + it) % COUNTERS, amount + it)),
+            );
+        }
+        fs::write(file(size, amount), text)?;
+    }
+    let check = |size| measure(|time| time.arg(tool).arg("check").args([file(size, 1), file(size, 2)]));
+    let rounds = (0..ROUNDS).map(|_| Ok([check(SIZES[0])?, check(SIZES[1])?])).collect::<Result<Vec<_>>>()?;
+    let heading = format!("Number of inputs in a baseline, with {FIRED} of {COUNTERS} counters");
+    let mut table = Table::new(&heading, SIZES.map(|size| size.to_string()));
+    program::add_columns(&mut table, &rounds);
+    println!("{table}");
     Ok(())
 }

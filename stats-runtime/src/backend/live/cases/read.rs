@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::trie::{Node, address, nodes, process_name};
+use super::trie::{Node, address, is_test, nodes, process_name};
 use crate::backend::live::count::listing::Extent;
 use crate::backend::live::count::{self, Case, Entry, Sums};
 use crate::data::snapshot::{self, Snapshot};
@@ -46,7 +46,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl I
 
 pub fn whole_process(totals: &Snapshot) -> Option<snapshot::Case> {
     process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(),
-        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished }), ..Default::default() })
+        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished, is_test: is_test() }), ..Default::default() })
 }
 
 /// Each case and its depth, followed by those inside it.

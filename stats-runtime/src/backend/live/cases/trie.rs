@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 use core::ptr;
+use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU32, AtomicUsize};
 use std::alloc::System;
@@ -22,6 +23,7 @@ static ROOTS: [StaticRef<Node>; 1 << ROOT_BITS] = [const { StaticRef::empty() };
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 /// The case that the whole process is in. It is not in the trie.
 static WHOLE_PROCESS: StaticRef<Node> = StaticRef::empty();
+static IS_TEST: AtomicBool = AtomicBool::new(false);
 
 pub struct Node {
     pub case: Case,
@@ -101,8 +103,13 @@ pub fn have_overflowed() -> bool {
     COUNT.load(Relaxed) > MAX_CASES
 }
 
-pub fn name_process(name: &str) {
+pub fn name_process(name: &str, is_test: bool) {
+    IS_TEST.store(is_test, Relaxed);
     Node::new(None, name.as_bytes(), 0).inspect(|node| WHOLE_PROCESS.set(Some(node)));
+}
+
+pub fn is_test() -> bool {
+    IS_TEST.load(Relaxed)
 }
 
 pub fn process_name() -> Option<&'static str> {

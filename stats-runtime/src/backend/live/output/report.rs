@@ -26,7 +26,7 @@ pub fn filter(pattern: &str) {
 
 pub fn case(name: &str) {
     configure(|writer| {
-        cases::name_process(name);
+        cases::name_process(name, false);
         writer.reporter.mark();
     });
 }

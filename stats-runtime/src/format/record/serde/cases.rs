@@ -51,7 +51,8 @@ impl CaseKeys {
         let failure = case.get("failed")?.optional(text)?;
         let is_running = case.get("running")?.is_set()?;
         let input = |it: Field<'_, '_>| {
-            Ok(Input { processes: it.get("processes")?.integer()?, lost: it.get("lost")?.integer()? })
+            let (processes, lost) = (it.get("processes")?.integer()?, it.get("lost")?.integer()?);
+            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()? })
         };
         Ok(Case { path, values, input: case.get("input")?.optional(input)?, failure, is_running })
     }

@@ -94,6 +94,7 @@ impl<'a> Line<'a> {
             origin: match self.origin().word() {
                 Ok(Some("llvm-json")) => Origin::LlvmJson,
                 Ok(Some("llvm-text")) => Origin::LlvmText,
+                Ok(Some("plain")) => Origin::Plain,
                 _ => Origin::Declared,
             },
         })

@@ -1,6 +1,7 @@
 //! The `RUST_STATS` variables.
 
 use core::time::Duration;
+use std::ffi::OsString;
 use std::path::Path;
 
 use super::background::Background;
@@ -23,7 +24,9 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
         reporter.set_file(Path::new(&path));
     }
     if let Some(name) = variable(exchange::CASE) {
-        cases::name_process(&name.to_string_lossy());
+        cases::name_process(&name.to_string_lossy(), false);
+    } else if let Some(name) = test_name() {
+        cases::name_process(&name.to_string_lossy(), true);
     }
     if let Some(pattern) = variable(exchange::FILTER) {
         match pattern.to_str() {
@@ -61,6 +64,15 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
         None => {}
     }
     variable(exchange::JOURNAL).map(|path| Destination::new(Path::new(&path)))
+}
+
+fn test_name() -> Option<OsString> {
+    variable(exchange::UNDER_COMMAND)?;
+    let Some((mut name, test)) = variable(exchange::NEXTEST_BINARY).zip(variable(exchange::NEXTEST_TEST)) else {
+        return variable(exchange::TEST);
+    };
+    name.extend([" ".into(), test]);
+    Some(name)
 }
 
 /// Under `cargo stats`, what runs as part of a build writes no record, so that cold and warm builds count the same.

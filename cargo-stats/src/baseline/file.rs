@@ -1,0 +1,55 @@
+//! Replaces a file safely.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::{fs, path};
+
+use anyhow::{Context, Result};
+
+/// The file is replaced whole, or left as it was. A link is followed, and missing folders are made.
+pub fn write(text: &str, path: &Path) -> Result<()> {
+    replace(path, text.as_bytes()).with_context(|| format!("{}: cannot save the statistics there", path.display()))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        // Renaming would replace a device or a pipe rather than write to it.
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    // Made as any other file is: a temporary file's own permissions would hide it from other users.
+    let mut file = tempfile::Builder::new().suffix(".partial").make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn saving_keeps_links_and_permissions_and_leaves_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("new/base.json"), folder.path().join("link.json"));
+        write("record", &file).unwrap();
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+
+        write("record", &link).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&file).unwrap(), "record");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+}

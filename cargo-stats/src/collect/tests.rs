@@ -1,0 +1,169 @@
+//! Makes each test an input, by standing in for Cargo's runner and giving each test a process of its own.
+//!
+//! Only a process holds all of a test's work: libtest has no hook, and a thread that a test starts has no name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Workload;
+use crate::dataset::{Case, Dataset, Input, exchange};
+
+/// The first argument that makes this program the runner of tests.
+pub const FLAG: &str = "--each-test";
+/// The variable that names the file with the [`Plan`].
+const PLAN: &str = "__CARGO_STATS_PLAN";
+/// The input that has what no test can be named for, such as doctests.
+const REST: &str = "(outside the tests)";
+/// libtest's options that take a value.
+const VALUED: [&str; 7] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"];
+
+/// What the runner cannot learn from Cargo.
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    /// The user's runners, by number.
+    pub runners: Vec<Vec<OsString>>,
+    /// The variables that named them, as they were.
+    pub variables: Vec<(OsString, OsString)>,
+    /// By the name of their file.
+    pub binaries: BTreeMap<String, Binary>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Binary {
+    /// As nextest has it, such as `app`, `app::parsing` or `app::bin/tool`.
+    pub name: String,
+    pub has_harness: bool,
+}
+
+impl Plan {
+    /// `file` is where to keep it.
+    pub fn hand_to(&self, cargo: &mut Workload, file: PathBuf) -> Result<()> {
+        fs::write(&file, serde_json::to_vec(self)?).with_context(|| file.display().to_string())?;
+        cargo.variables.extend([(PLAN.into(), file.into()), (exchange::TEST.into(), REST.into())]);
+        Ok(())
+    }
+}
+
+/// Both sides of a comparison have the rest, even if it is empty, so that the first doctest is judged too.
+pub(super) fn with_rest(mut dataset: Dataset, workload: &Workload) -> Dataset {
+    if workload.variables.contains_key(OsStr::new(PLAN)) {
+        let input = Some(Input { is_test: true, ..Input::default() });
+        dataset.cases.push(Case { path: vec![REST.into()], input, ..Case::default() });
+        Case::merge_all(&mut dataset.cases);
+    }
+    dataset
+}
+
+/// As the runner. The arguments are those after [`FLAG`].
+pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+    let ([number, program], arguments) = arguments.split_first_chunk().context("this flag is Cargo's")?;
+    let plan: Plan = serde_json::from_slice(&fs::read(env::var_os(PLAN).context("this flag is Cargo's")?)?)?;
+    let runner =
+        number.to_str().and_then(|it| plan.runners.get(it.parse::<usize>().ok()?)).context("no such runner")?;
+    let command = || {
+        let mut words = runner.iter().chain([program]);
+        let mut command = Command::new(words.next().unwrap_or(program));
+        command.args(words).env_remove(PLAN).envs(plan.variables.iter().cloned());
+        command
+    };
+    let binary = Path::new(program).file_name().and_then(|file| plan.binaries.get(file.to_str()?));
+    let options = Options::new(arguments);
+    let has_passed = match binary {
+        Some(binary) if binary.has_harness && !options.has(&["--list", "--help", "-h"]) => {
+            each_test(binary, &command, &options)?
+        }
+        _ => {
+            let mut whole = command();
+            whole.args(arguments).envs(binary.map(|binary| (exchange::TEST, &binary.name)));
+            // rustdoc sets this only where there is no runner. Without it, merged doctests share a process.
+            whole.envs((binary.is_none() && runner.is_empty()).then_some(("RUSTDOC_DOCTEST_BIN_PATH", program)));
+            whole.status().with_context(|| format!("cannot start {}", program.display()))?.success()
+        }
+    };
+    Ok(ExitCode::from(if has_passed { 0 } else { 101 }))
+}
+
+/// libtest's arguments, each with its value.
+struct Options(Vec<(String, Option<String>)>);
+
+impl Options {
+    fn new(arguments: &[OsString]) -> Self {
+        let mut words = arguments.iter().map(|word| word.to_string_lossy().into_owned());
+        let pairs = std::iter::from_fn(|| {
+            let word = words.next()?;
+            Some(match word.split_once('=').filter(|(name, _)| VALUED.contains(name)) {
+                Some((name, value)) => (name.into(), Some(value.into())),
+                None if VALUED.contains(&&*word) => (word, words.next()),
+                None => (word, None),
+            })
+        });
+        Self(pairs.collect())
+    }
+
+    fn has(&self, names: &[&str]) -> bool {
+        self.0.iter().any(|(name, _)| names.contains(&&**name))
+    }
+
+    fn words(&self, keep: fn(&str) -> bool) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(move |(name, _)| keep(name)).flat_map(|(name, value)| [name].into_iter().chain(value))
+    }
+
+    fn threads(&self) -> Option<usize> {
+        let given = self.0.iter().find(|(name, _)| name == "--test-threads").and_then(|(_, value)| value.clone());
+        given.or(env::var("RUST_TEST_THREADS").ok())?.parse().ok()
+    }
+}
+
+/// Returns whether all of them passed.
+fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &Options) -> Result<bool> {
+    let list = |more: &[&str]| -> Result<BTreeSet<String>> {
+        let mut listing = command();
+        listing.args(options.words(|name| name != "--format" && name != "--logfile")).arg("--list").args(more);
+        let output = listing.env_remove(exchange::DIR).stdin(Stdio::null()).stderr(Stdio::inherit()).output()?;
+        ensure!(output.status.success(), "cannot list the tests of {} ({})", binary.name, output.status);
+        let text = String::from_utf8_lossy(&output.stdout);
+        Ok(text
+            .lines()
+            .filter_map(|it| it.strip_suffix(": test").or(it.strip_suffix(": benchmark")))
+            .map(Into::into)
+            .collect())
+    };
+    // An ignored test must leave no record, or it would look as if it had run and counted nothing.
+    let ignored =
+        if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(&["--ignored"])? };
+    let tests = &list(&[])? - &ignored;
+    let shows_all = options.has(&["--nocapture", "--no-capture", "--show-output", "--format"]);
+    let is_quiet = options.has(&["-q", "--quiet"]);
+
+    let run = |test: &String| -> Result<usize> {
+        let (mut command, mut output) = (command(), tempfile::tempfile()?);
+        command.args(options.words(|name| name.starts_with('-') && !["--", "--exact", "--skip"].contains(&name)));
+        command.args(["--exact", test]).env(exchange::TEST, format!("{} {test}", binary.name));
+        let status = command.stdout(output.try_clone()?).stderr(output.try_clone()?).status()?;
+        let mut text = Vec::new();
+        if shows_all || !status.success() {
+            output.rewind()?;
+            output.read_to_end(&mut text)?;
+        }
+        if !status.success() {
+            writeln!(text, "test {test} ... FAILED ({status})")?;
+        } else if !shows_all && !is_quiet {
+            writeln!(text, "test {test} ... ok")?;
+        }
+        io::stdout().write_all(&text)?;
+        Ok((!status.success()).into())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads().unwrap_or(0)).build()?;
+    let failed = pool.install(|| tests.iter().par_bridge().map(run).sum::<Result<usize>>())?;
+    let (result, passed) = (if failed == 0 { "ok" } else { "FAILED" }, tests.len() - failed);
+    writeln!(io::stdout(), "\ntest result: {result}. {passed} passed; {failed} failed; {} ignored\n", ignored.len())?;
+    Ok(failed == 0)
+}

@@ -1,0 +1,97 @@
+//! A loss that someone has agreed to: `KEY[@CASE][=AMOUNT]`, from `--accept` or a commit's message.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+
+use super::Tolerance;
+use super::pairing::Change;
+use crate::dataset::{composed, printable};
+
+const PREFIX: &str = "Stats-Accept:";
+/// Below this, the message that Git gives a hook has the diff of `git commit --verbose`.
+const SCISSORS: &str = "------------------------ >8 ------------------------";
+
+#[derive(Clone)]
+pub struct Acceptance {
+    /// `None`, written `*`, accepts that inputs are gone or new, and no change in a number.
+    pub key: Option<String>,
+    pub case: Option<String>,
+    /// With none, any change is accepted.
+    pub amount: Option<Tolerance>,
+}
+
+impl Acceptance {
+    /// Those among the lines of a message. A squash may have indented them, or made them items of a list.
+    pub fn in_message(message: &str) -> impl Iterator<Item = Result<Self>> {
+        let lines = message.lines().take_while(|line| !line.ends_with(SCISSORS));
+        let lines = lines.map(|line| line.trim().trim_start_matches(['*', '-', ' ']));
+        lines
+            .filter(|line| after_prefix(line).is_some())
+            .map(|line| line.parse().map_err(|cause| anyhow!("the line `{}` is malformed: {cause}", printable(line))))
+    }
+
+    /// A statistic's key stands for all of its numbers.
+    pub(super) fn is_for(&self, change: &Change<'_>) -> bool {
+        self.key.as_ref().is_some_and(|key| *key == change.statistic.key || *key == change.key())
+    }
+
+    pub(super) fn is_for_input(&self, name: &str) -> bool {
+        self.key.is_none() && self.case.as_ref().is_none_or(|case| case == name)
+    }
+}
+
+fn after_prefix(line: &str) -> Option<&str> {
+    line.split_at_checked(PREFIX.len()).filter(|(start, _)| start.eq_ignore_ascii_case(PREFIX)).map(|(_, rest)| rest)
+}
+
+impl FromStr for Acceptance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let advise = |cause: &str| format!("{cause}; write KEY[@CASE][=AMOUNT], such as minify.BYTES@acorn.js=5");
+        let split = |text, mark| str::split_once(text, mark).map_or((text, None), |(start, end)| (start, Some(end)));
+        let (subject, amount) = split(after_prefix(text.trim()).unwrap_or(text), '=');
+        let (key, case) = split(subject, '@');
+        let name = |text: &str, what: &str| match text.trim() {
+            "" => Err(advise(&format!("the {what} is missing"))),
+            text if text.contains([',', '@', '|']) => {
+                Err(advise("a line has one key and one case, with , @ | as %2C %40 %7C"))
+            }
+            text => Ok(percent_decode_str(text).decode_utf8_lossy().into_owned()),
+        };
+        let key = (key.trim() != "*").then(|| name(key, "key")).transpose()?;
+        let case = case.map(|case| name(case, "case")).transpose()?.map(|case| composed(&case));
+        let amount = amount.map(str::parse).transpose();
+        match amount.map_err(|_| advise("the amount is a number or a percentage with no sign, such as 5 or 3%"))? {
+            Some(_) if key.is_none() => Err(advise("`*` accepts inputs that are gone, and takes no amount")),
+            amount => Ok(Self { key, case, amount }),
+        }
+    }
+}
+
+/// As a line of a message.
+impl fmt::Display for Acceptance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{PREFIX} {}", self.key.as_deref().map_or("*".into(), escape))?;
+        self.case.iter().try_for_each(|case| write!(f, "@{}", escape(case)))?;
+        self.amount.iter().try_for_each(|amount| write!(f, "={amount}"))
+    }
+}
+
+fn escape(name: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in name.char_indices() {
+        let text = &name[at..at + character.len_utf8()];
+        // Git and editors trim a line.
+        let is_outer_space = character.is_whitespace() && (at == 0 || at + text.len() == name.len());
+        if "%,=@#|".contains(character) || name == "*" || is_outer_space || printable(text) != text {
+            escaped.extend(text.bytes().map(percent_encode_byte));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}

@@ -1,0 +1,283 @@
+//! Reads a baseline: the TOML file that `--save` makes. One that opens today must open in every later release.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use regex::Regex;
+use serde::Deserialize;
+use stats_runtime::value::Value;
+use stats_runtime::{Better, Unit};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::fault::{Fault, excerpt};
+use super::window::line_breaks;
+use crate::dataset::{
+    Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, overflowed, read_value,
+};
+
+pub const VERSION: i64 = 1;
+pub const CONFLICT: &str = "this baseline has conflict markers";
+/// The parser takes forty times a text's size in memory, so it is given a few cases at a time.
+const CHUNK_BYTES: usize = 64 << 10;
+
+static START: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\A(?:[ \t]*(?:(?:#|<{7}).*)?\n)*[ \t]*version[ \t]*=(?s:.*)\n[ \t]*\[(?:statistics|input\.)")
+        .expect("the pattern is valid")
+});
+
+pub fn is_start_of_one(text: &str) -> bool {
+    START.is_match(text)
+}
+
+/// The group and name that a key stands for, unless its entry says otherwise.
+pub fn split_key(key: &str, origin: Origin) -> (&str, &str) {
+    let parts = if origin == Origin::Declared { key.rsplit_once('.') } else { key.split_once('.') };
+    parts.filter(|(group, _)| !group.is_empty()).unwrap_or(("", key))
+}
+
+#[derive(Deserialize)]
+struct Version {
+    version: i64,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    complete: Option<bool>,
+    #[serde(default)]
+    tests: bool,
+    #[serde(default)]
+    lost: u64,
+    statistics: BTreeMap<String, Spanned<Entry>>,
+    #[serde(default)]
+    gaps: BTreeMap<String, Gap>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    kind: String,
+    better: Option<String>,
+    unit: Option<String>,
+    origin: Option<String>,
+    group: Option<String>,
+    name: Option<String>,
+}
+
+/// How an input fell short.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Gap {
+    failed: Option<String>,
+    #[serde(default)]
+    lost: u64,
+    recorded: Option<bool>,
+}
+
+/// A part of the file that is TOML by itself.
+struct Chunk<'a> {
+    file: &'a str,
+    range: Range<usize>,
+}
+
+pub fn read(file: &str) -> Result<Dataset, Fault> {
+    if let Some(at) = ["\n<<<<<<<", "\n=======", "\n>>>>>>>"].iter().find_map(|marker| file.find(marker)) {
+        let advice = "make it anew, by giving its name to --save in the `cargo stats run` that made it";
+        return Err(Fault::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
+    }
+    let chunks = chunks(file);
+    let first = &chunks[0];
+    match toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version {
+        VERSION => {}
+        other => {
+            return Err(Fault::at(
+                1,
+                format!("this baseline is version {other}, and this reads {VERSION}: update cargo-stats"),
+            ));
+        }
+    }
+    let head: Head = toml::from_str(first.text()).map_err(|error| first.refuse(&error))?;
+    let coverage = Coverage { is_complete: head.complete.unwrap_or(true), is_baseline: true, ..Coverage::default() };
+    let declare = |(key, entry): (&String, &Spanned<Entry>)| {
+        let unknown = || first.fault(entry.span(), "its `kind`, `better`, `unit` or `origin` is unknown");
+        entry.get_ref().declare(key).ok_or_else(unknown)
+    };
+    let entries = head.statistics.iter().map(declare).collect::<Result<Vec<_>, _>>()?;
+    let mut dataset = Dataset::new(entries.clone(), coverage);
+    let column = |entry| dataset.column_of(&Dataset::new(vec![entry], coverage).totals[0]);
+    let columns =
+        head.statistics.keys().zip(entries).filter_map(|(key, entry)| Some((&**key, column(entry)?))).collect();
+
+    let read = chunks.par_iter().map(|chunk| chunk.cases(&dataset, &columns)).collect::<Vec<_>>();
+    let mut cases: Vec<_> = read.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    cases.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+    if let Some([_, (_, at)]) = cases.windows(2).find(|pair| pair[0].0.path == pair[1].0.path) {
+        return Err(Chunk { file, range: 0..file.len() }.fault(*at..*at, "it is there twice"));
+    }
+    dataset.cases = cases.into_iter().map(|(case, _)| case).collect();
+
+    let mut outside: Vec<_> = dataset.totals.iter().map(|total| total.value.clone()).collect();
+    let program = dataset.cases.first().is_some_and(|case| case.path.is_empty()).then(|| dataset.cases.remove(0));
+    let mut processes = u64::from(program.is_some() || dataset.inputs().next().is_none());
+    program.into_iter().flat_map(|it| it.values).for_each(|(column, value)| outside[column] = value.get().into_owned());
+    dataset.add_up_again(outside);
+
+    let mut lost = head.lost;
+    for case in dataset.cases.iter_mut().filter(|case| case.input.is_some()) {
+        let gap = head.gaps.get(case.name());
+        let is_recorded = gap.is_none_or(|gap| gap.failed.is_none() && gap.recorded != Some(false));
+        let input = Input { processes: is_recorded.into(), lost: gap.map_or(0, |gap| gap.lost), is_test: head.tests };
+        (processes, lost) = (processes + input.processes, lost.saturating_add(input.lost));
+        (case.input, case.failure) = (Some(input), gap.and_then(|gap| gap.failed.clone()));
+    }
+    dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };
+    Ok(dataset)
+}
+
+/// The first has all that is not a case.
+fn chunks(file: &str) -> Vec<Chunk<'_>> {
+    let mut starts = vec![0];
+    let head = ["\n[statistics", "\n[gaps"].iter().filter_map(|header| file.rfind(header)).max().unwrap_or(file.len());
+    for (at, _) in file[head..].match_indices("\n[").map(|(at, text)| (head + at + 1, text)).skip(1) {
+        if starts.len() == 1 || at - starts[starts.len() - 1] > CHUNK_BYTES {
+            starts.push(at);
+        }
+    }
+    let ends = starts.iter().skip(1).copied().chain([file.len()]);
+    starts.iter().zip(ends).map(|(start, end)| Chunk { file, range: *start..end }).collect()
+}
+
+impl Chunk<'_> {
+    fn text(&self) -> &str {
+        &self.file[self.range.clone()]
+    }
+
+    /// Each with where it starts in the file. `[program]` is one with an empty path.
+    fn cases(&self, dataset: &Dataset, columns: &HashMap<&str, usize>) -> Result<Vec<(Case, usize)>, Fault> {
+        let case = |path: Vec<String>, input, written: &Spanned<DeValue<'_>>| {
+            let values = self.table(written)?.iter().map(|(key, value)| {
+                let unknown = || self.fault(key.span(), "it is not among the [statistics]");
+                let column = *columns.get(&**key.get_ref()).ok_or_else(unknown)?;
+                let kind = dataset.totals[column].kind();
+                let misfit = || self.fault(key.span(), &format!("that is not the value of a {kind}"));
+                Ok((column, CaseValue::new(value_of(kind, value.get_ref()).ok_or_else(misfit)?)))
+            });
+            let mut case = Case { path, values: values.collect::<Result<_, Fault>>()?, input, ..Case::default() };
+            case.tidy();
+            Ok::<_, Fault>((case, self.range.start + written.span().start))
+        };
+        let mut cases = Vec::new();
+        for (key, written) in DeTable::parse(self.text()).map_err(|error| self.refuse(&error))?.get_ref() {
+            match &**key.get_ref() {
+                "program" => cases.push(case(Vec::new(), None, written)?),
+                sort @ ("input" | "case") => {
+                    for (name, written) in self.table(written)? {
+                        let input = (sort == "input").then(Input::default);
+                        cases.push(case(vec![name.get_ref().to_string()], input, written)?);
+                    }
+                }
+                "version" | "complete" | "tests" | "lost" | "statistics" | "gaps" if self.range.start == 0 => {}
+                _ => return Err(self.fault(key.span(), "a baseline has no such key or table")),
+            }
+        }
+        Ok(cases)
+    }
+
+    fn table<'t, 'i>(&self, written: &'t Spanned<DeValue<'i>>) -> Result<&'t DeTable<'i>, Fault> {
+        written.get_ref().as_table().ok_or_else(|| self.fault(written.span(), "expected a table"))
+    }
+
+    fn refuse(&self, error: &toml::de::Error) -> Fault {
+        self.fault(error.span().unwrap_or_default(), error.message().trim_end())
+    }
+
+    fn fault(&self, span: Range<usize>, cause: &str) -> Fault {
+        let before = self.file.get(..self.range.start + span.start).unwrap_or_default();
+        let line = self.file[before.rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+        let cause = format!("cannot read the baseline at {}: {cause}", excerpt(line));
+        Fault::at(line_breaks(before) + 1, cause).advise("restore the file, or remove it and save it again")
+    }
+}
+
+impl Entry {
+    /// With its value before any update.
+    fn declare(&self, key: &str) -> Option<(Declaration<'static>, Value)> {
+        let origin = match self.origin.as_deref() {
+            None => Origin::Declared,
+            Some("llvm-json") => Origin::LlvmJson,
+            Some("llvm-text") => Origin::LlvmText,
+            Some("plain") => Origin::Plain,
+            Some(_) => return None,
+        };
+        let direction = match self.better.as_deref() {
+            None => Direction::Unstated,
+            Some("higher") => Direction::Stated(Better::Higher),
+            Some("lower") => Direction::Stated(Better::Lower),
+            Some("conflict") => Direction::Conflict,
+            Some(_) => return None,
+        };
+        let (group, name) = split_key(key, origin);
+        let (group, name) = (self.group.as_deref().unwrap_or(group), self.name.as_deref().unwrap_or(name));
+        let (unit, description) = match self.unit.as_deref() {
+            None => (Unit::Count, name),
+            Some(unit) if origin == Origin::Plain => (Unit::Count, unit),
+            Some("bytes") => (Unit::Bytes, name),
+            Some("nanoseconds") => (Unit::Nanoseconds, name),
+            Some(_) => return None,
+        };
+        let blank = match &*self.kind {
+            "counter" => Value::Counter(0),
+            "max" => Value::Max(None),
+            "min" => Value::Min(None),
+            "gauge" => Value::Gauge(Default::default()),
+            "ratio" => Value::Ratio(Default::default()),
+            "histogram" => Value::Histogram(Default::default()),
+            "timer" => Value::Timer(Default::default()),
+            "keyed" => Value::Keyed(Default::default()),
+            "decimal" => Value::Decimal(Decimal(0)),
+            _ => return None,
+        };
+        // With no crate, it would be taken for one of LLVM's in a record from before `origin`.
+        let crate_name = if origin == Origin::Declared { "unknown" } else { "" }.into();
+        let [group, name, description] = [group, name, description].map(|text| text.to_owned().into());
+        Some((
+            Declaration { group, name, description, direction, unit, origin, crate_name, ..Declaration::default() },
+            blank,
+        ))
+    }
+}
+
+fn value_of(kind: &str, written: &DeValue<'_>) -> Option<Value> {
+    match (kind, written) {
+        ("decimal", DeValue::Float(number)) => Decimal::parse(number.as_str()).map(Value::Decimal),
+        ("decimal", _) => integer(written)?.checked_mul(Decimal::ONE).map(|it| Value::Decimal(Decimal(it))),
+        ("keyed", DeValue::Table(_)) => {
+            read_value(kind, &Json::object([("keys", json(written)?), ("overflow", Json::Integer(0))]))
+        }
+        ("keyed", _) => Some(overflowed(integer(written)?.try_into().ok()?)),
+        _ => read_value(kind, &json(written)?),
+    }
+}
+
+/// The other kinds are written as in a record.
+fn json<'a>(written: &'a DeValue<'_>) -> Option<Json<'a>> {
+    Some(match written {
+        DeValue::Array(items) => Json::Array(items.iter().map(|item| json(item.get_ref())).collect::<Option<_>>()?),
+        DeValue::Table(fields) => {
+            let fields = fields.iter().map(|(key, field)| Some((&**key.get_ref(), json(field.get_ref())?)));
+            Json::object(fields.collect::<Option<Vec<_>>>()?)
+        }
+        _ => Json::Integer(integer(written)?),
+    })
+}
+
+/// One that is too large for TOML is a string.
+fn integer(written: &DeValue<'_>) -> Option<i128> {
+    match written {
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok(),
+        _ => written.as_str()?.parse().ok(),
+    }
+}

@@ -1,0 +1,7 @@
+//! A team's workflow: baselines, accepted losses, and more kinds of input.
+
+mod accept;
+#[cfg(unix)]
+mod baseline;
+mod plain;
+mod tests;
