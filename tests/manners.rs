@@ -9,7 +9,8 @@ const STRICT: [&str; 2] = ["strict-2021", "strict-2024"];
 #[track_caller]
 fn assert_reports(package: &Package, rows: &[(&str, u32)]) {
     let rows: Vec<_> = rows.iter().map(|(key, value)| format!("\t{key:?}: {value}")).collect();
-    let output = package.build().command().env("RUST_STATS", "json").succeeds();
+    let output =
+        package.build().command().envs([("RUST_STATS", "json"), ("RUST_STATS_FILTER", "^(strict|renamed)")]).succeeds();
     assert_eq!(output.stderr, when_on(format!("{{\n{}\n}}\n", rows.join(",\n"))));
 }
 

@@ -21,8 +21,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::collect::arguments;
 use self::collect::build::launch;
-use self::collect::{arguments, tests};
+use self::collect::tests::runner;
 use self::commands::Exit;
 
 /// See what a program counted, and find what made it worse
@@ -66,7 +67,7 @@ fn main() -> ExitCode {
         [_, flag, rest @ ..] if flag == launch::FLAG => {
             launch::report(rest.iter().cloned()).map(|()| ExitCode::SUCCESS)
         }
-        [_, flag, rest @ ..] if flag == tests::FLAG => tests::run(rest),
+        [_, flag, rest @ ..] if flag == runner::FLAG => runner::run(rest),
         _ => run(Cli::parse_from(separate(line)).command).map(|exit| match exit {
             Exit::Success => ExitCode::SUCCESS,
             Exit::Failure => ExitCode::from(1),

@@ -11,7 +11,9 @@ mod declaration;
 mod key;
 mod options;
 mod remark;
+mod rewrite;
 mod statistic;
+mod test;
 mod tokens;
 
 use proc_macro::TokenStream;
@@ -19,6 +21,16 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn statistic(options: TokenStream, item: TokenStream) -> TokenStream {
     statistic::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn rewrite(options: TokenStream, item: TokenStream) -> TokenStream {
+    rewrite::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn stats_test(options: TokenStream, item: TokenStream) -> TokenStream {
+    test::expand(options.into(), item.into()).into()
 }
 
 #[proc_macro_derive(Key, attributes(stats))]

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
-use syn::{Result, Token};
+use syn::{Attribute, Result, Token};
 
 /// The tokens up to the next comma that is not inside `::<…>`.
 pub fn expression(input: ParseStream) -> Result<TokenStream> {
@@ -16,4 +16,9 @@ pub fn expression(input: ParseStream) -> Result<TokenStream> {
         }
     }
     Ok(tokens)
+}
+
+/// By the last word of its path.
+pub fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
 }

@@ -21,9 +21,10 @@
 //! | Declare a statistic | [`#[statistic]`](statistic) |
 //! | Count | [`Counter`], [`Max`], [`Min`], [`Gauge`], [`Ratio`], [`Histogram`], [`Timer`], [`Keyed`] |
 //! | Read the totals | [`snapshot()`], [`reset`] |
-//! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`] |
+//! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`], [`#[stats_test]`](stats_test) |
 //! | Find the input or function that got worse | [`case`] |
-//! | Find the one transformation that breaks a program | [`Counter::allow`] |
+//! | Count a rewrite, and find the one that breaks a program | [`#[rewrite]`](rewrite), [`Counter::allow`] |
+//! | Count allocations | [`count_allocations!`] |
 //! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
 //! | Say why an optimization did not fire | [`remark!`] |
 //! | Give a program its own `--stats` flag | [`report`], [`remarks`] |
@@ -92,6 +93,7 @@ pub use api::analysis::{Statistics, Tally};
 pub use api::cases::{case, uncounted};
 pub use api::kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use api::remarks::remarks_enabled;
+pub use api::rewrite::fired;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub use api::tooling as __tooling;
@@ -102,7 +104,7 @@ pub use api::totals::{is_active, reset, set_active};
 pub use api::{
     remarks::{capture_remarks, destinations as remarks},
     report::{self, flush},
-    scope::{Scope, ScopeGuard, Scoped, capture},
+    scope::{EnteredScope, Scope, ScopeGuard, Scoped, capture},
 };
 pub use backend::ENABLED;
 pub use data::amount::Amount;
@@ -162,6 +164,44 @@ pub use format::Format;
 /// Statics with one key and one kind are reported as one statistic. If kinds differ, each key gets `.<kind>` appended.
 pub use stats_macros::statistic;
 
+/// Counts how often a function fires, and lets `cargo stats bisect` and `worth` refuse its calls.
+///
+/// ```
+/// /// `x + 0` becomes `x`
+/// #[stats_runtime::rewrite(group = "fold", describe = sum)]
+/// fn fold_add_zero(sum: &str) -> Option<&str> {
+///     sum.strip_suffix(" + 0")
+/// }
+///
+/// assert_eq!([fold_add_zero("x + 0"), fold_add_zero("x + 1")], [Some("x"), None]);
+/// assert_eq!(stats_runtime::snapshot().get("fold.fold_add_zero"), stats_runtime::ENABLED.then_some(1));
+/// ```
+///
+/// | It returns, alone or inside `Ok` | It fires if | A refused call returns |
+/// | --- | --- | --- |
+/// | `bool` | That is `true` | `false` |
+/// | An `Option` | That is `Some` | `None` |
+/// | `()` | It called [`fired`], and no rewrite inside it was the one that did | `()` |
+///
+/// The counter is named after the function, and takes the options of [`statistic`]. Functions of one name and group
+/// are told apart as `Type::name`, unless `name` is given. `describe = …` is any `Display` of the arguments, and is
+/// evaluated only if a bisection may show it.
+///
+/// In a `#[track_caller]` function, a `return` inside a macro's own definition is not seen, so it must not fire.
+pub use stats_macros::rewrite;
+
+/// Marks a test that needs statistics. It is ignored when they are off, and runs when they are on by any switch.
+///
+/// ```
+/// #[stats_runtime::stats_test]
+/// fn folds_both_additions() {
+///     assert!(stats_runtime::ENABLED);
+/// }
+/// ```
+///
+/// It stands in place of `#[test]`, or above another framework's attribute, such as `#[tokio::test]`.
+pub use stats_macros::stats_test;
+
 /// Lets an enum without fields be the key of a [`Keyed`]. Each variant is reported under its name.
 ///
 /// For a renamed or re-exported dependency, add `#[stats(crate = path)]`.
@@ -205,19 +245,25 @@ pub use stats_macros::Statistics;
 /// What the macros expand to. Not part of the API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::api::allocations::{AllocationCounts, Counting};
     pub use crate::api::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
     pub use crate::api::assertion::Assertions;
+    pub use crate::api::rewrite::Rewrite;
     pub use crate::backend::blueprint::{Blueprint, Declare};
     pub use crate::backend::statistics::support::*;
+    pub use crate::backend::storage::Description;
     pub use crate::backend::{
         REMARKS, initializer,
         remarks::{CallSite, case_name},
     };
     pub use crate::data::declaration::checked_name;
     pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
+    pub use core::ops::ControlFlow::{Break, Continue};
     pub use core::option::Option::{None, Some};
     pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
+    #[cfg(feature = "std")]
+    pub use std::alloc::System;
 
     /// Every module of statistics imports this, as a glob that its own imports may shadow.
     pub mod attribute {

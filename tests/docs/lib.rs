@@ -11,6 +11,7 @@ pages! {
     readme: "README.md",
     tour: "docs/tour.md",
     bisecting: "docs/bisecting.md",
+    rewrites: "docs/rewrites.md",
     growth: "docs/growth.md",
     counting: "docs/counting.md",
     kinds: "docs/kinds.md",

@@ -37,3 +37,16 @@ fn an_unknown_key_or_a_bad_range_gives_one_warning() {
         assert_eq!(output.stdout, "111\n");
     }
 }
+
+#[test]
+fn a_rule_that_meets_no_attempt_gives_one_warning() {
+    let program = reporter();
+    for (setting, step, culprit) in [
+        ("app.STEPS=none", "attempts=0", "nothing asked"),
+        ("size.LARGEST=none", "attempts=3", "`size.LARGEST` never asked"),
+        ("app.STEPS@main=none", "attempts=3", "the case `main`"),
+    ] {
+        let output = program.command().env(ALLOW.0, setting).arg(step).succeeds();
+        assert_eq!(if ENABLED { after_one_warning(&output, culprit) } else { output.stderr }, "");
+    }
+}

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::collect::each::Inputs;
-use crate::dataset::{Case, Dataset, printable};
+use crate::dataset::{Case, Dataset, Statistic, printable};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Gap, Piece};
 use crate::gate::pairing::{Side, Sides};
@@ -41,21 +41,32 @@ impl<'a> Target<'a> {
     /// Saves a run, but beside the file if that has work which the run lacks.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<()> {
         let text = if is_baseline(self.path) { self.baseline(run, policy, inputs)? } else { run.record(|_| true) };
-        let Some(loss) = what_would_be_lost(run, self.path) else { return file::write(&text, self.path) };
+        let Some(loss) = what_would_be_lost(run, self.path, policy) else { return file::write(&text, self.path) };
         let beside = PathBuf::from([self.path.as_os_str(), ".new".as_ref()].join(OsStr::new("")));
         let (path, new) = (self.path.display(), beside.display());
-        console::warn(format_args!("{path} is kept as it was, since {loss}; this run is saved as {new}"));
+        console::warn(format_args!(
+            "{path} is kept as it was, since {loss}; this run is saved as {new}, which you may move over it"
+        ));
         file::write(&text, &beside)
     }
 
     fn baseline(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<String> {
         let (path, judged) = (self.path.display(), text::judged(run, policy).context("cannot save a baseline")?);
         let Some(saved) = &self.saved else { return Ok(text::write(run, &judged, policy, None)) };
-        let (kept, dropped): (Vec<&Case>, Vec<_>) =
-            saved.inputs().filter(|it| run.outermost(it.name()).is_none()).partition(|it| inputs.leaves_out(it.name()));
+        let (kept, dropped): (Vec<&Case>, Vec<_>) = saved
+            .inputs()
+            .filter(|it| run.outermost(it.name()).is_none() || inputs.leaves_out(it.name()))
+            .partition(|it| inputs.leaves_out(it.name()));
         let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
         if let Some(new) = declared.find(|it| !kept.is_empty() && saved.column_of(it).is_none()) {
             bail!("{path}: its other inputs lack `{}`, so it was not saved; run the whole corpus", printable(&new.key));
+        }
+        let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
+        if let Some(old) = saved.totals.iter().find(|it| !kept.is_empty() && is_unjudged(it)) {
+            bail!(
+                "{path}: its other inputs would lose `{}`, so it was not saved; give the flags that made it",
+                printable(&old.key)
+            );
         }
         if let [first, others @ ..] = &dropped[..] {
             let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
@@ -86,7 +97,7 @@ fn load(path: &Path) -> Result<Dataset> {
     Ok(saved)
 }
 
-fn what_would_be_lost(run: &Dataset, path: &Path) -> Option<String> {
+fn what_would_be_lost(run: &Dataset, path: &Path, policy: &Policy) -> Option<String> {
     let has_gaps = run.coverage.lost > Some(0)
         || run.coverage.unfinished > 0
         || run
@@ -101,7 +112,7 @@ fn what_would_be_lost(run: &Dataset, path: &Path) -> Option<String> {
         Fate::Unexplained(Gap::NoRecord(Side::New)) if had_finished(&name) => {
             Some(format!("`{}` now leaves no record", printable(&name)))
         }
-        Fate::Lost(lost) if lost.new > lost.base && had_finished(&name) | name.is_empty() => {
+        Fate::Lost(lost) if !policy.allows_lost && lost.new > lost.base && had_finished(&name) | name.is_empty() => {
             Some("more processes are now lost".into())
         }
         _ => None,

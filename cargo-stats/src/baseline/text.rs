@@ -7,7 +7,8 @@ use stats_runtime::value::Value;
 use stats_runtime::{Better, Unit};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
-use crate::dataset::{Case, Dataset, Direction, Json, Origin, Statistic, written};
+use crate::console;
+use crate::dataset::{Case, Dataset, Direction, Json, Origin, Statistic, printable, written};
 use crate::gate::pairing::Sides;
 use crate::gate::pairing::pieces::{self, Fate};
 use crate::gate::{self, Policy};
@@ -27,7 +28,12 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
         let statistic = judgement.change.statistic;
         if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
-        } else if judgement.is_watched && !judgement.change.is_noisy {
+        } else if judgement.is_watched && judgement.change.is_noisy {
+            console::warn(format_args!(
+                "`{}` is noisy, so a baseline leaves it out",
+                printable(&judgement.change.key())
+            ));
+        } else if judgement.is_watched {
             ensure!(
                 !matches!(statistic.value, Value::Unknown(_)),
                 "`{}` is of an unknown kind: update cargo-stats",

@@ -1,5 +1,6 @@
 //! `cargo run` and `cargo test`, with statistics on and in a target folder of their own.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io;
@@ -39,6 +40,29 @@ pub struct Cargo {
 pub struct Metadata {
     pub workspace_root: PathBuf,
     target_directory: PathBuf,
+    pub packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+pub struct Package {
+    pub name: String,
+    manifest_path: PathBuf,
+    pub targets: Vec<Target>,
+    dependencies: Vec<Dependency>,
+    features: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub kind: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    rename: Option<String>,
+    optional: bool,
 }
 
 impl Cargo {
@@ -55,7 +79,7 @@ impl Cargo {
         let (workspace, folder, _lock) = Default::default();
         let cargo = Self { subcommand, program, here, overrides, arguments, manifest, workspace, folder, _lock };
 
-        let Metadata { workspace_root: workspace, target_directory } = cargo.metadata()?;
+        let Metadata { workspace_root: workspace, target_directory, .. } = cargo.metadata()?;
         let target = target.map_or(Ok(target_directory), path::absolute).context("--target-dir")?;
         let (folder, lock) = claim_folder(&target, &workspace)
             .with_context(|| format!("{}: cannot create the folder", target.join("stats").display()))?;
@@ -85,9 +109,35 @@ impl Cargo {
         cargo
     }
 
+    /// If the runtime is an optional dependency, a sentence with the features that turn it on.
+    pub fn advice_on_features(&self) -> Option<String> {
+        // Resolving must not change the lock file, and may need crates that are not downloaded.
+        let packages = self.metadata_with(&["--locked", "--offline"]).or_else(|_| self.metadata()).ok()?.packages;
+        let feature = |package: &Package| {
+            let runtime = package.dependencies.iter().find(|it| it.optional && it.name == "stats-runtime")?;
+            let name = runtime.rename.as_ref().unwrap_or(&runtime.name);
+            let enables = |entry: &String| *entry == format!("dep:{name}") || entry.starts_with(&format!("{name}/"));
+            let features = package.features.iter().filter(|(_, entries)| entries.iter().any(enables));
+            let (feature, _) = features.min_by_key(|(_, entries)| entries.len())?;
+            Some(if package.manifest_path == self.manifest {
+                feature.clone()
+            } else {
+                format!("{}/{feature}", package.name)
+            })
+        };
+        let features: Vec<_> = packages.iter().filter_map(feature).collect();
+        (!features.is_empty())
+            .then(|| format!("stats-runtime is optional: turn it on with `--features {}`", features.join(",")))
+    }
+
+    /// Of the workspace's own packages.
     pub fn metadata(&self) -> Result<Metadata> {
+        self.metadata_with(&["--no-deps"])
+    }
+
+    fn metadata_with(&self, flags: &[&str]) -> Result<Metadata> {
         let mut cargo = self.call_anywhere("metadata");
-        cargo.push(["--no-deps", "--format-version=1"]);
+        cargo.push(flags.iter().chain(&["--format-version=1"]));
         cargo.push(self.arguments.clone().take("-Z").into_iter().flat_map(|flag| ["-Z".into(), flag]));
         serde_json::from_slice(&output(&cargo)?).context("cannot read the output of `cargo metadata`")
     }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
+use super::tests::Unselected;
 use crate::dataset::Dataset;
 use crate::input::files::Found;
 
@@ -62,6 +63,7 @@ pub struct Inputs {
     pub paths: BTreeMap<String, PathBuf>,
     /// The folders that the names start from.
     roots: BTreeSet<PathBuf>,
+    pub unselected_tests: Unselected,
 }
 
 impl Inputs {
@@ -71,7 +73,10 @@ impl Inputs {
 
     /// Whether the corpus has an input of this name that was not selected.
     pub fn leaves_out(&self, name: &str) -> bool {
-        !self.paths.contains_key(name) && self.roots.iter().any(|root| root.join(name).exists())
+        // The rows of a table follow their file's name.
+        let file = name.split(" > ").next().unwrap_or(name);
+        self.unselected_tests.has(name)
+            || !self.paths.contains_key(file) && self.roots.iter().any(|root| root.join(file).exists())
     }
 }
 

@@ -100,7 +100,7 @@ impl<'a> Collector<'a> {
         let dataset = if self.inputs.is_empty() { self.once(workload) } else { self.for_each(workload) };
         process::check_interrupt(&workload.name)?;
         let dataset = dataset?.filter(|it| it.has_data() || it.coverage.lost > Some(0));
-        Ok(dataset.map(|it| locations::make_portable(tests::with_rest(it, workload))))
+        Ok(dataset.map(locations::make_portable))
     }
 
     fn once(&self, workload: &Workload) -> Result<Option<Dataset>> {
@@ -125,12 +125,7 @@ impl<'a> Collector<'a> {
             let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
             command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
             let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
-                Ok(dataset) => {
-                    let mut dataset = dataset.unwrap_or_default();
-                    // Whatever the workload took for an input is a part of this one.
-                    dataset.cases.iter_mut().for_each(|case| case.input = None);
-                    dataset.into_case(name)
-                }
+                Ok(dataset) => dataset.unwrap_or_default().into_corpus_case(name),
                 Err(Failure { why, so_far }) => {
                     let output = end_of_output(&mut output)?;
                     let place = running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases)));
@@ -194,9 +189,12 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// As `collect`, where no records is an error.
-    pub fn collect_some(&self, workload: &Workload) -> Result<Dataset> {
+    /// As `collect`, where no records is an error. `advice` may know the cause.
+    pub fn collect_some(&self, workload: &Workload, advice: impl FnOnce() -> Option<String>) -> Result<Dataset> {
         self.collect(workload)?.with_context(|| {
+            if let Some(advice) = advice() {
+                return format!("`{}` recorded no statistics; {advice}", workload.name);
+            }
             format!(
                 "`{}` recorded no statistics: a program must declare one with stats-runtime, be built with \
                  statistics on, inherit RUST_STATS_DIR and exit normally; if stats-runtime comes only through \

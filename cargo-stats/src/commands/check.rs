@@ -67,7 +67,7 @@ pub struct Options {
 
 impl Options {
     pub fn asks_to_judge(&self) -> bool {
-        !self.words().is_empty() || self.allow_lost || !self.accept.is_empty() || self.accept_from.is_some()
+        !self.words().is_empty() || !self.accept.is_empty() || self.accept_from.is_some()
     }
 
     /// The flags that decide what a baseline has, to be typed again.
@@ -76,6 +76,7 @@ impl Options {
         let others = [
             self.tolerance.as_ref().map(|it| format!("--tolerance={it}")),
             self.case_tolerance.as_ref().map(|it| format!("--case-tolerance={it}")),
+            self.allow_lost.then(|| "--allow-lost".into()),
             self.exact.then(|| "--exact".into()),
             self.rules.as_ref().map(|file| format!("--rules={}", file.display())),
         ];

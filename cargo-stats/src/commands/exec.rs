@@ -29,6 +29,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (workload, rest) = (switch::any_command(&args.command)?, [&["--".into()], &*args.command].concat());
     let line = Line { subcommand: "exec", rest: &rest, arguments: &workload.arguments };
     let plan = args.outcome.plan(args.against.is_some(), args.against.as_deref(), line)?;
-    let new = plan.collector(&env::temp_dir()).collect_some(&workload)?;
+    let new = plan.collector(&env::temp_dir()).collect_some(&workload, || None)?;
     plan.finish(new)
 }

@@ -35,8 +35,14 @@ impl Gate<'_> {
     pub fn present(&self, account: &Account<'_>) -> Result<Exit> {
         account.warnings.iter().for_each(|warning| console::warn(printable(warning)));
         let filter = Filter { pattern: self.filter, unhit: false };
-        let report =
-            Report { policy: self.policy, sides: self.sides, remedy: self.remedy, filter, remarks: self.remarks };
+        let report = Report {
+            policy: self.policy,
+            sides: self.sides,
+            remedy: self.remedy,
+            filter,
+            has_selection: self.selection.is_some(),
+            remarks: self.remarks,
+        };
         let pages = view::verdict::pages(account, &report, self.format)?;
         let pages = pages.iter().map(|page| render::page(page, self.format)).filter(|text| !text.is_empty());
         console::print(&pages.collect::<Vec<_>>().join("\n"))?;

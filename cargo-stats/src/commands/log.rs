@@ -73,7 +73,9 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 impl Log<'_> {
     fn collect(&self, commit: &Revision) -> Result<Dataset> {
-        commit.collect(self.cargo, &self.collector)?.context("it has no statistics")
+        let why =
+            || self.cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default();
+        commit.collect(self.cargo, &self.collector)?.with_context(|| format!("it has no statistics{}", why()))
     }
 
     /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.

@@ -18,7 +18,7 @@ use crate::gate::{self, Policy, Verdict};
 use crate::input;
 use crate::view::spell::counted;
 use crate::view::verdict::Remedy;
-use crate::{baseline, console, render};
+use crate::{console, render};
 
 /// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
 const LONGEST_COMMAND: usize = 200;
@@ -63,7 +63,7 @@ impl Options {
     }
 
     fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
-        let judging = if baseline::is_baseline(file) { self.check.words() } else { Vec::new() };
+        let judging = self.check.words();
         let ours = [self.input.words(), judging].concat().into_iter().map(OsString::from).chain(self.each.words());
         let words = ours.chain(["--save".into(), file.into()]).chain(line.rest.iter().cloned());
         let saving = match format!("cargo stats {} {}", line.subcommand, arguments::quote(words)) {
@@ -100,7 +100,7 @@ pub struct Plan<'a> {
     options: &'a Options,
     pub policy: Policy,
     format: render::Format,
-    inputs: Inputs,
+    pub inputs: Inputs,
     target: Option<Target<'a>>,
     base: Option<SavedBase>,
 }

@@ -9,6 +9,7 @@ use super::Exit;
 use super::gate::{Gate, accepted_since};
 use super::outcome::{self, Line};
 use crate::collect::cargo::Cargo;
+use crate::collect::tests::Unselected;
 use crate::collect::{Collector, Replay, Scratch, build};
 use crate::console;
 use crate::dataset::Dataset;
@@ -45,16 +46,19 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     let file = if let Some(Base::File(file)) = &base { Some(&**file) } else { None };
     ensure!(file.is_none() || !args.remarks, "--remarks needs a revision as the base, since a saved record has none");
     let line = Line { subcommand, rest: &args.cargo, arguments: &cargo.arguments.workload };
-    let plan = args.outcome.plan(base.is_some(), file, line)?;
+    let mut plan = args.outcome.plan(base.is_some(), file, line)?;
     if let Some(Base::Revision(revision)) = &base {
         return compare(revision, &cargo, plan, args);
     }
     let new = working_tree(&cargo, &plan.collector(&cargo.folder))?;
+    if subcommand == "test" {
+        plan.inputs.unselected_tests = Unselected::find(&cargo)?;
+    }
     plan.finish(new)
 }
 
 fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
-    collector.collect_some(&build::build(cargo, None)?.workload)
+    collector.collect_some(&build::build(cargo, None)?.workload, || cargo.advice_on_features())
 }
 
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
@@ -72,7 +76,8 @@ fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &A
     ensure!(
         base.is_some() || args.allow_empty_base,
         "{name} has no statistics, so it may be from before stats-runtime was adopted; \
-         choose a later base, or pass --allow-empty-base"
+         choose a later base, or pass --allow-empty-base{}",
+        cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
     );
     if !cargo.arguments.is_quiet() {
         console::note("running the working tree");

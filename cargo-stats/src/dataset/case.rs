@@ -95,6 +95,18 @@ impl Dataset {
         self
     }
 
+    /// The same, for the run of one file of a corpus. If it wrote a table, each row stays an input, under that name.
+    pub fn into_corpus_case(mut self, name: &str) -> Self {
+        if self.inputs().count() > 1 && self.totals.iter().all(|total| total.origin == Origin::Plain) {
+            self.cases.iter_mut().for_each(|case| case.path[0] = format!("{name} > {}", case.path[0]));
+            let input = Some(Input { processes: 1, ..Input::default() });
+            self.cases.insert(0, Case { path: vec![name.into()], input, ..Case::default() });
+            return self;
+        }
+        self.cases.iter_mut().for_each(|case| case.input = None);
+        self.into_case(name)
+    }
+
     /// The same, for an input on which the program failed. That mark stands for all that its processes lack.
     pub fn into_failed_case(mut self, name: &str, why: String) -> Self {
         self.coverage =

@@ -58,17 +58,28 @@ impl Dataset {
         self.totals.iter().all(|total| total.origin == Origin::LlvmText)
     }
 
+    /// Removes the other statistics.
+    pub fn retain(&mut self, keep: impl Fn(&Statistic) -> bool) {
+        let positions = self.positions(&keep);
+        self.cases.iter_mut().for_each(|case| case.move_to(&positions));
+        self.totals.retain(keep);
+    }
+
+    /// For each column, its place among those that `keep` selects.
+    fn positions(&self, keep: impl Fn(&Statistic) -> bool) -> Vec<Option<usize>> {
+        let mut next = 0..;
+        self.totals.iter().map(|total| keep(total).then(|| next.next())?).collect()
+    }
+
     /// A record of the statistics that `keep` selects.
     pub fn record(&self, keep: impl Fn(&Statistic) -> bool) -> String {
-        let kept: Vec<bool> = self.totals.iter().map(keep).collect();
-        let mut next = 0..;
-        let positions: Vec<_> = kept.iter().map(|is_kept| is_kept.then(|| next.next())?).collect();
+        let positions = self.positions(keep);
         let mut cases = self.cases.iter().cloned().map(|mut case| {
             case.move_to(&positions);
             case
         });
-        let mut choices = kept.iter();
-        tooling::record(&self.snapshot().filter(|_| choices.next() == Some(&true)), &mut cases)
+        let mut choices = positions.iter();
+        tooling::record(&self.snapshot().filter(|_| choices.next().is_some_and(Option::is_some)), &mut cases)
     }
 
     /// One of LLVM's reports, with the flat keys that `keep` selects.

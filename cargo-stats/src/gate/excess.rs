@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use num_traits::{Signed, Zero};
 use stats_runtime::Better;
 
@@ -101,7 +101,11 @@ impl<'a> Excess<'a> {
     pub fn lines_in_use(&self, has_total: bool) -> Vec<&'a Acceptance> {
         let mut moves = self.wrong_moves().take_while(|_| !self.lines.is_empty()).peekable();
         let is_general_used = has_total || moves.peek().is_some();
-        self.general_lines().filter(|_| is_general_used).chain(moves.flat_map(|it| self.lines_of(it))).collect()
+        let general = self.general_lines().filter(|_| is_general_used);
+        let mut lines: Vec<_> = general.chain(moves.flat_map(|it| self.lines_of(it))).collect();
+        let mut seen = HashSet::default();
+        lines.retain(|line| seen.insert(std::ptr::from_ref(*line)));
+        lines
     }
 
     /// `failing` are the cases that are not accepted. `tolerance` is the total's, if that is not accepted either.

@@ -1,7 +1,6 @@
 //! Decides which numbers are judged, and whether each holds.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 use num_traits::Zero;
 use stats_runtime::Better;
@@ -73,7 +72,7 @@ pub struct Judgement<'a> {
     /// If it is judged, and moved in some case.
     pub spread: Option<Spread>,
     /// The lines that accept some of what it did.
-    pub accepted_by: BTreeSet<String>,
+    pub accepted_by: Vec<String>,
     /// If it fails in a way that can be accepted.
     pub advice: Option<Advice>,
 }

@@ -120,9 +120,7 @@ impl Batch {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
             Some(_) if promise(&found.path) == Promise::Log || contents.unread.is_some() => {}
-            Some(fault) if contents.is_json && options.is_workloads => {
-                self.warn(OTHER_JSON, 1, refuse(fault).to_string())
-            }
+
             Some(_) if contents.is_json => self.warn(OTHER_JSON, 1, name()),
             Some(fault) => {
                 return Err(refuse(fault.advise("move it, or name the files to read instead of the folder")));
@@ -172,7 +170,10 @@ fn read_file(
         Some(plain::csv::read(window.whole()?)?)
     } else {
         match may_be_plain.then(|| plain::json::read(&mut window)).transpose()? {
-            Some(Json::Numbers(dataset)) => Some(dataset),
+            Some(Json::Numbers(dataset, nulls)) => {
+                total.nulls.extend(nulls);
+                Some(dataset)
+            }
             Some(Json::Misfit(why)) => misfit.replace(why).and(None),
             Some(Json::Other) | None => None,
         }
@@ -181,10 +182,9 @@ fn read_file(
         total.add_dataset(dataset);
         return Ok(Some(Contents::default()));
     }
-    let mut contents = scan::file(window, total)?;
+    let contents = scan::file(window, total)?;
     if let Some(why) = misfit.filter(|_| contents.foreign.is_some() && contents.unread.is_none()) {
-        contents.foreign =
-            Some(Fault::at(1, format!("not statistics: it is no report, and not plain numbers, since {why}")));
+        return Err(Fault::at(1, format!("not statistics: it is no report, and not plain numbers, since {why}")));
     }
     Ok(Some(contents))
 }

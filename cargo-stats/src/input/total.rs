@@ -1,5 +1,7 @@
 //! What has been read so far. Totals merge to the same result in any order.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use regex::Regex;
 
@@ -15,6 +17,8 @@ pub struct Total {
     latest: HashMap<String, Merger>,
     templates: Templates,
     doubts: Doubts,
+    /// The plain numbers that are `null` in some file. A sum that lacks a term has no data either.
+    pub nulls: BTreeSet<String>,
     json: FlatValues,
     text: FlatValues,
 }
@@ -94,6 +98,7 @@ impl Total {
     pub fn merge(&mut self, other: Self) {
         self.merger.merge(other.merger);
         self.doubts.merge(other.doubts);
+        self.nulls.extend(other.nulls);
         self.json.merge(other.json);
         self.text.merge(other.text);
     }
@@ -102,7 +107,10 @@ impl Total {
         let mut doubts = self.doubts;
         self.json.finish(Origin::LlvmJson, maxima, &mut self.merger, &mut doubts);
         self.text.finish(Origin::LlvmText, maxima, &mut self.merger, &mut doubts);
-        let (dataset, saturated) = self.merger.finish();
+        let (mut dataset, saturated) = self.merger.finish();
+        if !self.nulls.is_empty() {
+            dataset.retain(|it| it.origin != Origin::Plain || !self.nulls.contains(&it.key));
+        }
         doubts.saturated.extend(saturated);
         (dataset, doubts)
     }

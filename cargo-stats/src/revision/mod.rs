@@ -92,10 +92,16 @@ impl Revision {
         format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
     }
 
-    /// The name and message of each commit after this one, up to `end` or else `HEAD`.
+    /// The name and message of each commit after this one, up to `end`; or else up to `HEAD` and what is being merged.
     pub fn messages_since(&self, end: Option<&Self>) -> Result<Vec<(String, String)>> {
-        let end = end.map(|end| end.commit.clone()).or_else(|| self.repository.commit("HEAD"));
-        end.map_or(Ok(Vec::new()), |end| self.repository.messages(&self.commit, &end))
+        let current = || ["HEAD", "MERGE_HEAD"].iter().filter_map(|name| self.repository.commit(name)).collect();
+        let mut messages = Vec::new();
+        for end in end.map_or_else(current, |end| vec![end.commit.clone()]) {
+            let mut more = self.repository.messages(&self.commit, &end)?;
+            more.retain(|commit| !messages.contains(commit));
+            messages.extend(more);
+        }
+        Ok(messages)
     }
 
     /// Whether this clone lacks some of the commits since.

@@ -36,6 +36,7 @@ pub struct Report<'a> {
     pub sides: Option<&'a str>,
     pub remedy: &'a Remedy,
     pub filter: Filter<'a>,
+    pub has_selection: bool,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
 }
@@ -164,11 +165,12 @@ fn advice(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Repo
         }
         Remedy::Step(step) if !lines.is_empty() => {
             sentences.push(format!("To accept the change{dropping}: {step}"));
+            sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
             sentences.push(format!("Or, for one run, give {these} to --accept:"));
         }
         Remedy::WholeCorpus(count) => {
             let inputs = counted(*count, "input that still exists", "inputs that still exist");
-            sentences.push(format!("The baseline has {inputs}, which --each did not select. Run the whole corpus."));
+            sentences.push(format!("The baseline has {inputs}, which this run did not select. Run the whole corpus."));
             lines.clear();
         }
         Remedy::None | Remedy::Lines(_) | Remedy::Step(_) => lines.clear(),
@@ -182,7 +184,7 @@ fn acceptances(accepted: &[(&Judgement<'_>, &Fault)]) -> Option<Table> {
             Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) },
             text(movement(change), Tone::Plain),
             text(reason(change, fault), Tone::Plain),
-            text(Vec::from_iter(accepted_by.iter().cloned()).join("; "), Tone::Plain),
+            text(accepted_by.join("; "), Tone::Plain),
         ];
         Row { group: None, cells }
     });

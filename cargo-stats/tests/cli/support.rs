@@ -54,7 +54,7 @@ impl Sandbox {
             }
         }
         #[cfg(unix)]
-        restore_ctrl_c(&mut command);
+        restore_signals(&mut command);
         command
     }
 
@@ -70,14 +70,16 @@ impl Sandbox {
     }
 }
 
-/// Tests that were started as a shell's background job inherit `SIGINT` ignored.
+/// Tests that were started in the background, or under `nohup`, inherit some signals ignored.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn restore_ctrl_c(command: &mut Command) {
+fn restore_signals(command: &mut Command) {
     // SAFETY: `signal` may be called between `fork` and `exec`.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(command, || {
-            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            for signal in [libc::SIGINT, libc::SIGQUIT, libc::SIGHUP] {
+                libc::signal(signal, libc::SIG_DFL);
+            }
             Ok(())
         })
     };

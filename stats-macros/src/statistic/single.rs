@@ -8,6 +8,7 @@ use super::parse::Static;
 use super::{INHERITED, OPTIONS};
 use crate::declaration::Declaration;
 use crate::options::Options;
+use crate::tokens::is_named;
 
 pub fn expand(options: TokenStream, mut item: Static) -> TokenStream {
     let (ours, attributes): (Vec<_>, Vec<_>) = std::mem::take(&mut item.attributes)
@@ -56,8 +57,4 @@ fn all_options(own: TokenStream, others: &[Attribute]) -> Result<Options> {
         options.inherit(defaults);
     }
     Ok(options)
-}
-
-fn is_named(attribute: &Attribute, name: &str) -> bool {
-    attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
 }

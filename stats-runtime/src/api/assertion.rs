@@ -23,7 +23,7 @@ use crate::format::DISABLED;
 /// # Panics
 ///
 /// If a comparison is false, if its number has no data, or if statistics are off. So that a test cannot pass without
-/// checking anything, mark it `#[cfg_attr(not(feature = "enable-stats"), ignore)]`.
+/// checking anything, mark it [`#[stats_test]`](crate::stats_test).
 ///
 /// ```
 /// use stats_runtime::{Counter, assert_stats, capture, statistic};

@@ -1,5 +1,6 @@
 //! The top floor: what users call. Each item is written once, over whichever backend is on.
 
+pub mod allocations;
 #[cfg(feature = "always")]
 pub mod always;
 pub mod analysis;
@@ -12,6 +13,7 @@ mod lookup;
 pub mod remarks;
 #[cfg(feature = "std")]
 pub mod report;
+pub mod rewrite;
 #[cfg(feature = "std")]
 pub mod scope;
 #[cfg(feature = "serde")]

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
+use core::ops::Deref;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
@@ -93,6 +94,22 @@ impl Scope {
         ScopeGuard::new(self.0.enter())
     }
 
+    /// The same as [`enter`](Self::enter), with a guard that owns the scope, for a visitor that enters and leaves in
+    /// separate calls.
+    ///
+    /// Dropping such a guard also leaves the scopes that were entered in this way after it, so a stack of them may be
+    /// dropped in any order.
+    ///
+    /// ```
+    /// let mut functions = Vec::new();
+    /// functions.push(stats_runtime::Scope::named("main").entered()); // on entering a function
+    /// functions.pop(); // on leaving it
+    /// ```
+    #[inline]
+    pub fn entered(self) -> EnteredScope {
+        EnteredScope { nesting: backend::Nesting::new(self.0.enter()), scope: self, this_thread: PhantomData }
+    }
+
     /// A future that is in this scope while it is being polled or dropped, on whichever thread.
     ///
     /// Its [timers](crate::Timer) are its own: those of other futures on the thread are not taken to be nested in them.
@@ -145,6 +162,36 @@ impl Drop for ScopeGuard<'_> {
     #[inline]
     fn drop(&mut self) {
         self.previous.restore();
+    }
+}
+
+/// A scope that this thread is in, until this is dropped. See [`Scope::entered`].
+#[must_use = "the thread leaves the scope when this is dropped: keep it"]
+pub struct EnteredScope {
+    nesting: backend::Nesting,
+    scope: Scope,
+    this_thread: PhantomData<*const ()>,
+}
+
+impl Deref for EnteredScope {
+    type Target = Scope;
+
+    #[inline]
+    fn deref(&self) -> &Scope {
+        &self.scope
+    }
+}
+
+impl Drop for EnteredScope {
+    #[inline]
+    fn drop(&mut self) {
+        self.nesting.end();
+    }
+}
+
+impl fmt::Debug for EnteredScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EnteredScope").finish_non_exhaustive()
     }
 }
 

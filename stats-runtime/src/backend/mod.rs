@@ -22,7 +22,19 @@ if_statistics!({
         pub use super::live::*;
     }
     pub use live::initializer;
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __stats_ignored_when_off {
+        ($($test:tt)*) => { $($test)* };
+    }
 } else {
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __stats_ignored_when_off {
+        ($($test:tt)*) => { #[ignore = "needs statistics"] $($test)* };
+    }
+
     type SwitchedStorage = off::Nothing;
     pub(crate) mod statistics {
         #[cfg(feature = "always")]

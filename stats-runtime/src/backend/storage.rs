@@ -24,16 +24,20 @@ pub trait Storage: Sync + 'static {
     const LIVE: bool;
 
     type Stopwatch: 'static;
+    type Marks: Marks;
 
     /// The words that this thread updates now. It must not be kept beyond one update.
     fn row(&self) -> impl Row;
 
-    /// Adds one to the first word, unless a bisection refuses.
+    /// Adds one to a word, unless a bisection refuses.
     #[inline(always)]
-    fn attempt<D: Display>(&self, _place: &Location<'_>, _describe: Option<impl FnOnce() -> D>) -> bool {
-        self.row().inc(0);
+    fn attempt(&self, word: usize, _: Question<'_>, _describe: impl FnOnce(&mut Description<'_>)) -> bool {
+        self.row().inc(word);
         true
     }
+
+    /// Starts a call of a rewrite, unless a bisection refuses.
+    fn open_rewrite(&self, question: Question<'_>, describe: impl FnOnce(&mut Description<'_>)) -> Option<Self::Marks>;
 
     /// Changes the level that all threads share.
     fn move_level(&self, change: impl Fn(i64) -> i64);
@@ -52,6 +56,36 @@ pub trait Storage: Sync + 'static {
     fn register(&self);
 
     fn meta(&self) -> Option<&Meta>;
+}
+
+/// What a bisection is told of an attempt.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub place: &'static Location<'static>,
+    /// Of a keyed statistic.
+    pub key: Option<&'a str>,
+}
+
+/// Takes the description of an attempt, which may be a temporary.
+#[doc(hidden)]
+pub struct Description<'a>(pub(crate) &'a mut dyn FnMut(&dyn Display));
+
+impl Description<'_> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn set(&mut self, text: &(impl Display + ?Sized)) {
+        self.0(&text);
+    }
+}
+
+/// Each thread has one *mark*, which `fired` sets. A rewrite holds this for its call: dropping it puts back the mark of
+/// the rewrite around it.
+pub trait Marks {
+    fn set();
+
+    fn clear(&mut self);
+
+    fn is_set(&self) -> bool;
 }
 
 pub trait Row {
@@ -147,4 +181,7 @@ pub struct Shape {
     pub extremes: usize,
     #[cfg(feature = "alloc")]
     pub value: fn(&dyn Reading) -> Value,
+    /// For a rewrite: the path of a type that is declared in its function.
+    #[cfg(feature = "alloc")]
+    pub path: Option<fn() -> &'static str>,
 }

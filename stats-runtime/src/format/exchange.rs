@@ -23,7 +23,7 @@
 //! # The journal
 //!
 //! During a bisection, each process appends [`JournalLine`]s to the file that [`JOURNAL`] names. It writes each at once,
-//! since a failing run may abort or be killed. An *attempt* is one call of `Counter::allow`. Keys and cases are spelled
+//! since a failing run may abort or be killed. An *attempt* is one call of `allow`, or of a rewrite. Keys and cases are spelled
 //! as [`ALLOW`] needs them.
 
 #![allow(missing_docs)]

@@ -101,9 +101,14 @@ fn only_building(cargo: &Cargo) -> Workload {
 /// `messages` are those of the build.
 fn running_tests(cargo: &Cargo, messages: &str) -> Result<Workload> {
     let mut call = with_statistics(cargo);
-    let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::FLAG)?;
-    let plan = tests::Plan { runners, variables, binaries: units::test_binaries(messages) };
-    plan.hand_to(&mut call, cargo.folder.join("tests.json"))?;
+    let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::runner::FLAG)?;
+    let plan = tests::Plan {
+        runners,
+        variables,
+        binaries: units::test_binaries(messages),
+        unselected: cargo.folder.join("tests-unselected"),
+    };
+    plan.hand_to(&mut call, cargo)?;
     call.push(cargo.arguments.options.iter().cloned().chain(["--".into()]));
     Ok(call)
 }

@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::collect::cargo::Cargo;
+use crate::collect::cargo::{Cargo, Target};
 use crate::collect::config::cargo_home;
-use crate::collect::tests::Binary;
+use crate::collect::tests::{Binary, binary_name};
 
 /// A crate that was compiled, or a build script that was run.
 pub struct Unit {
@@ -41,12 +41,6 @@ enum Message {
         package_id: String,
         out_dir: PathBuf,
     },
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
 }
 
 /// The build began at `start`.
@@ -104,16 +98,11 @@ pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
         let Message::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
             return None;
         };
-        let (package, Target { name: own, kind }) = (name(&package_id), target);
-        let (table, name) = match kind.first()?.as_str() {
-            "test" => ("test", format!("{package}::{own}")),
-            kind @ ("bin" | "example" | "bench") => (kind, format!("{package}::{kind}/{own}")),
-            _ => ("lib", package),
-        };
+        let (own, (table, name)) = (&target.name, binary_name(&name(&package_id), &target));
         let file = executable?.file_name()?.to_str()?.to_owned();
         // Cargo's messages do not say.
         let manifest: toml::Table = fs::read_to_string(manifest_path).ok()?.parse().ok()?;
-        let is_own = |entry: &&toml::Value| entry.get("name").and_then(toml::Value::as_str) == Some(&own);
+        let is_own = |entry: &&toml::Value| entry.get("name").and_then(toml::Value::as_str) == Some(own);
         let entry = manifest.get(table).and_then(|it| it.as_array().map_or(Some(it), |all| all.iter().find(is_own)));
         let has_harness = entry.and_then(|entry| entry.get("harness")?.as_bool()).unwrap_or(true);
         Some((file, Binary { name, has_harness }))

@@ -19,7 +19,7 @@ pub use self::change::{Change, Reading, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
-use crate::dataset::{Dataset, Origin};
+use crate::dataset::{Case, Dataset, Origin};
 
 pub struct Pairing<'a> {
     /// Each piece of work that is not simply compared.
@@ -43,6 +43,12 @@ pub fn pair<'a>(
     sides.as_mut().into_iter().for_each(|side| side.compose_names());
     if let Some(pattern) = selection {
         sides.as_ref().map(|side| side.require_cases("--case")).into_iter().collect::<Result<()>>()?;
+        let is_inner = |case: &Case| case.path.iter().position(|name| pattern.is_match(name)) > Some(0);
+        ensure!(
+            sides.as_ref().into_iter().all(|side| !side.coverage.is_baseline)
+                || !sides.as_ref().into_iter().flat_map(|side| &side.cases).any(is_inner),
+            "--case '{pattern}' selects inner cases, which a baseline does not have; compare with a revision or a record"
+        );
         let mut names = sides.as_ref().into_iter().flat_map(|side| &side.cases).flat_map(|case| &case.path);
         ensure!(
             names.any(|name| pattern.is_match(name)),

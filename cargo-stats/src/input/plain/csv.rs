@@ -11,6 +11,9 @@ use crate::input::flat::billionths;
 /// Spreadsheets choose by their language.
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
+/// A first column with one of these has names, even if they are numbers.
+const NAME_HEADINGS: [&str; 7] = ["", "input", "name", "file", "case", "test", "id"];
+
 /// For text that has no name to go by: whether it starts with headings, and then a row that ends in a number.
 pub fn is_start_of_one(text: &str) -> bool {
     let start: Vec<_> = rows(text, delimiter(text)).take(2).collect();
@@ -25,16 +28,22 @@ pub fn read(text: &str) -> Result<Dataset, Fault> {
     let mut rows = rows(text, delimiter).peekable();
     let headings = rows.next().ok_or_else(|| Fault::at(1, "the file is empty: expected a row of headings"))??;
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
-    let number = |cell: &str| if delimiter == b';' { billionths(&cell.replace(',', ".")) } else { billionths(cell) };
+    let number = |cell: &str| match cell.split_once('.') {
+        Some((whole, rest)) if delimiter == b';' && rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
+            Err("ambiguous among semicolons, where a dot may separate thousands")
+        }
+        _ => super::number(&if delimiter == b';' { cell.replace(',', ".") } else { cell.into() }),
+    };
     // The numbers of one run need no name.
-    let first = usize::from(!matches!(&rows[..], [only] if number(&only[0]).is_some()));
+    let is_named = NAME_HEADINGS.iter().any(|word| headings[0].eq_ignore_ascii_case(word));
+    let first = usize::from(is_named || !matches!(&rows[..], [only] if number(&only[0]).is_ok()));
     let mut seen = BTreeSet::new();
     for heading in headings.iter().skip(first).filter(|heading| !heading.is_empty()) {
         if !seen.insert(heading) {
             return Err(refuse(&headings, format!("the column {} is there twice", excerpt(heading))));
         }
     }
-    if rows.is_empty() || headings.iter().skip(first).all(|heading| heading.is_empty() || number(heading).is_some()) {
+    if rows.is_empty() || headings.iter().skip(first).all(|heading| heading.is_empty() || number(heading).is_ok()) {
         return Err(refuse(&headings, "expected a row of headings, and then a row for each input".into()));
     }
 
@@ -52,8 +61,8 @@ pub fn read(text: &str) -> Result<Dataset, Fault> {
             let heading = headings.get(index).filter(|heading| !heading.is_empty());
             let heading = heading
                 .ok_or_else(|| refuse(row, format!("{} has no heading", place(format!("column {}", index + 1)))))?;
-            let misfit = || refuse(row, format!("{} is no number", place(format!("the column {}", excerpt(heading)))));
-            let (declaration, value) = super::entry(heading, None, number(cell).ok_or_else(misfit)?);
+            let misfit = |why| refuse(row, format!("{} is {why}", place(format!("the column {}", excerpt(heading)))));
+            let (declaration, value) = super::entry(heading, None, number(cell).map_err(misfit)?);
             values.push((merger.add(&declaration, value.clone()), CaseValue::new(value)));
         }
         if first > 0 {

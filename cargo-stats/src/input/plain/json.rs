@@ -8,14 +8,14 @@ use serde_json::value::RawValue;
 
 use crate::dataset::{Coverage, Dataset, printable};
 use crate::input::fault::{Fault, MAX_BYTES, excerpt};
-use crate::input::flat::billionths;
 use crate::input::outline::{Member, Outline, outline};
 use crate::input::window::Window;
 
 const DEEPEST: usize = 32;
 
 pub enum Found {
-    Numbers(Dataset),
+    /// With the keys that are `null`.
+    Numbers(Dataset, Vec<String>),
     /// It is one value with some numbers, and this is why it is not read.
     Misfit(String),
     /// It may be a report, or a log.
@@ -30,9 +30,9 @@ struct Item<'a> {
     unit: Option<String>,
 }
 
-/// By key: its value in billionths, and its unit.
+/// By key: its value in billionths, if it has data, and its unit.
 #[derive(Default)]
-struct Numbers(BTreeMap<String, (i128, Option<String>)>);
+struct Numbers(BTreeMap<String, (Option<i128>, Option<String>)>);
 
 /// Looks at the window without advancing it.
 pub fn read(window: &mut Window<impl BufRead>) -> Result<Found, Fault> {
@@ -59,10 +59,15 @@ pub fn read(window: &mut Window<impl BufRead>) -> Result<Found, Fault> {
             .map_err(|_| "each item of a list needs a `name` and a `value`".into())
             .and_then(|items| items.into_iter().try_for_each(|it| numbers.add(&it.name, it.value.get(), it.unit, 1))),
     };
-    let entries = numbers.0.iter().map(|(key, (value, unit))| super::entry(key, unit.as_deref(), *value));
+    let entries =
+        numbers.0.iter().filter_map(|(key, (value, unit))| Some(super::entry(key, unit.as_deref(), (*value)?)));
+    let nulls = numbers.0.iter().filter(|(_, (value, _))| value.is_none()).map(|(key, _)| key.clone());
     Ok(match outcome {
         Ok(()) if numbers.0.is_empty() => Found::Other,
-        Ok(()) => Found::Numbers(Dataset::new(entries.collect(), Coverage { processes: 1, ..Coverage::default() })),
+        Ok(()) => Found::Numbers(
+            Dataset::new(entries.collect(), Coverage { processes: 1, ..Coverage::default() }),
+            nulls.collect(),
+        ),
         Err(why) => Found::Misfit(why),
     })
 }
@@ -83,12 +88,8 @@ impl Numbers {
                 .try_for_each(|it| self.add(&format!("{key}{dot}{}", it.key), it.value.get(), None, depth + 1));
         }
         let name = printable(key);
-        match billionths(value) {
-            None if value == "null" => Ok(()),
-            None => Err(format!("`{name}` is {}, which is no number", excerpt(value))),
-            Some(number) => {
-                self.0.insert(key.into(), (number, unit)).map_or(Ok(()), |_| Err(format!("`{name}` is there twice")))
-            }
-        }
+        let number = (value != "null").then(|| super::number(value)).transpose();
+        let number = number.map_err(|why| format!("`{name}` is {}, which is {why}", excerpt(value)))?;
+        self.0.insert(key.into(), (number, unit)).map_or(Ok(()), |_| Err(format!("`{name}` is there twice")))
     }
 }

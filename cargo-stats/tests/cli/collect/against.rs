@@ -48,20 +48,6 @@ fn each_revision_gets_its_own_numbers_even_at_once() {
 }
 
 #[test]
-fn a_commit_is_advised_only_if_it_would_move_the_base() {
-    let project = Project::new("HITS.add(2);");
-    project.commit();
-    project.git("branch other");
-    project.git("checkout -b current");
-    project.main("HITS.add(1);");
-    for (base, advice) in [("HEAD", "git commit"), ("current", "git commit"), ("other", "in place of other")] {
-        project.run(&format!("run --against {base}")).exits(1).prints(advice);
-    }
-    project.commit();
-    project.run("run --against HEAD~").exits(1).prints("in place of HEAD~");
-}
-
-#[test]
 fn both_sides_read_the_current_files_and_standard_input() {
     let project = Project::new(
         "HITS.add(std::fs::read(\"input\").unwrap().len() + std::io::read_to_string(std::io::stdin()).unwrap().len());

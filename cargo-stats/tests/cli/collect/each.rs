@@ -76,7 +76,7 @@ fn mistakes_are_named_before_anything_is_built() {
     let project = project();
     project.run("run --each corpus").exits(2).says("--each needs {}");
     project.run("run --each corpus/*.ir -- {}").exits(2).says("no file matches");
-    project.run("test --each corpus -- {}").exits(2).says("tests take no input");
+    project.run("test --each corpus -- {}").exits(2).says("each test is an input");
 }
 
 #[test]

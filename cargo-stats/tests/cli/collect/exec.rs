@@ -19,11 +19,14 @@ fn reports_from_llvm_are_collected_and_gated() {
     let project = Project::empty();
     project
         .write("tool", r#"for n; do echo "{\"a.NumHits\": $n, \"a.MaxSize\": $n}" > "$RUST_STATS_DIR/$n.stats"; done"#);
-    let outcome = project.run("exec --max Max --save base.json --format json -- sh tool 2 3");
+    let outcome = project.run("exec --max Max '--higher=Hits' --save base.json --format json -- sh tool 2 3");
     assert_eq!(json(outcome), json!({"a.NumHits": 5, "a.MaxSize": 3}));
     let gate = "exec --max Max --against base.json --higher Hits -- sh tool";
     project.run(&format!("{gate} 1 4")).exits(0);
-    project.run(&format!("{gate} 1 3")).exits(1).prints("cargo stats exec --max Max --save base.json -- sh tool 1 3");
+    project
+        .run(&format!("{gate} 1 3"))
+        .exits(1)
+        .prints("cargo stats exec --max Max '--higher=Hits' --save base.json -- sh tool 1 3");
 }
 
 #[test]
@@ -33,8 +36,11 @@ fn mistakes_are_named() {
     project.run("exec --save a.json -- cargo --version").exits(2).says("recorded no statistics");
     assert!(!project.path("a.json").exists());
     project.run("exec --against HEAD -- cargo --version").exits(2).says("only `run` and `test`");
+    project.run("run").exits(2).says("no Cargo.toml");
+    project.package("", "app", "");
+    project.write("src/main.rs", "");
+    project.commit();
     project.run("run --exact").exits(2).says("add --against");
     project.run("run --against HEAD --format json").exits(2).says("add --save");
     project.run("run --against HEAD --rules missing.toml").exits(2).says("missing.toml");
-    project.run("run").exits(2).says("no Cargo.toml");
 }

@@ -9,6 +9,7 @@ mod each;
 mod exec;
 mod layouts;
 mod log;
+mod optional;
 pub mod project;
 #[cfg(unix)]
 mod routes;

@@ -95,7 +95,9 @@ fn commits_carry_lines_through_a_merge_a_shallow_clone_and_a_squash() {
     project.run("run --against HEAD^").exits(0);
 
     project.git("switch --create merged main");
-    project.git("merge --no-ff --no-edit work");
+    project.git("merge --no-ff --no-commit work");
+    project.run("run --against HEAD").exits(0);
+    project.git("commit --no-edit");
     let cut = project.git("rev-parse HEAD^1 HEAD^2");
     project.write(".git/shallow", &cut);
     project.run("run --against HEAD^").exits(1).prints("branch's last commit").prints("Stats-Accept: t.HITS=2\n");

@@ -129,3 +129,40 @@ fn a_failing_gate_does_not_save_into_the_folder_that_is_its_base() {
     sandbox.write("corpus/a", r#"{"bytes": 9}"#);
     (0..2).for_each(|_| _ = exec(&sandbox, "--each corpus --lower bytes --against base --save base/s.json").exits(1));
 }
+
+#[test]
+fn a_baseline_does_not_pretend_to_have_what_it_lacks() {
+    let sandbox = corpus();
+    exec(&sandbox, "--each corpus --exact --save s.toml").exits(0);
+    exec(&sandbox, "--each corpus/a --lower bytes --save s.toml").exits(2).says("would lose `other`");
+    sandbox.write(
+        "r.json",
+        r#"{"format": "stats-record", "version": 1, "processes": 1, "complete": true,
+        "statistics": [{"group": "g", "name": "N", "kind": "counter", "value": 1}],
+        "cases": [{"path": ["a"], "values": {"g.N": 1}}, {"path": ["a", "main"], "values": {"g.N": 1}}]}"#,
+    );
+    sandbox.line("show r.json --exact --save r.toml").exits(0);
+    sandbox.line("check r.toml r.json --exact --case main").exits(2).says("inner cases");
+}
+
+#[test]
+fn no_plain_number_of_a_workload_goes_missing_as_a_gain() {
+    let sandbox = Sandbox::new();
+    let exec = |flags: &str| {
+        sandbox.line(&format!("exec --each 'in/*/' --lower n {flags} -- sh -c 'cp $0/* $RUST_STATS_DIR' {{}}"))
+    };
+    let files =
+        [("in/a/x.json", r#"{"n": 10}"#), ("in/a/y.json", r#"{"n": 10}"#), ("in/b/t.csv", "input,n\nf,10\ng,10")];
+    for (name, text, code) in [
+        (files[0].0, r#"{"n": "9"}"#, 2),
+        (files[0].0, r#"{"n": null}"#, 1),
+        (files[2].0, "input,n\nf,10\ng,", 1),
+        (files[2].0, "input,n\nf,10", 1),
+        (files[2].0, "input,n\nf,9\ng,10", 0),
+    ] {
+        files.iter().for_each(|(name, text)| _ = sandbox.write(name, text));
+        exec("--save s.toml").exits(0);
+        sandbox.write(name, text);
+        exec("--against s.toml").exits(code);
+    }
+}

@@ -64,6 +64,8 @@ fn what_is_no_number_is_named() {
         ("csv", "input,size\na,1\na,2\n", ":3: the row `a` needs a name of its own"),
         ("csv", "input,size,size\na,1,2\n", "the column `size` is there twice"),
         ("csv", "input,size,n\na,1,2\nb,1\n", "has 2 cells"),
+        ("csv", "input;size\na;1.200\n", "a dot may separate thousands"),
+        ("json", r#"{"error": 1e-12}"#, "below a billionth"),
         ("csv", "a,1\nb,2\n", "expected a row of headings"),
         ("json", r#"{"size": 1, "out": {"name": "a"}}"#, "`out.name` is `\"a\"`, which is no number"),
         ("json", r#"[{"name": "a", "value": 1}, {"name": "a", "value": 2}]"#, "`a` is there twice"),

@@ -37,14 +37,8 @@ fn hits(outcome: Outcome) -> Vec<String> {
 #[test]
 fn tests_are_named_by_their_binary_with_any_number_of_threads() {
     let project = project();
-    let all = [
-        "(outside the tests)=100",
-        "app panics=2",
-        "app plain=2",
-        "app threaded=2",
-        "app::outer plain=2",
-        "app::own=7",
-    ];
+    let all =
+        ["app panics=2", "app plain=2", "app threaded=2", "app::(doctests)=100", "app::outer plain=2", "app::own=7"];
     for arguments in ["", "-- --test-threads 1"] {
         assert_eq!(hits(project.run(&format!("test --cases --format=csv {arguments}"))), all);
     }
@@ -64,7 +58,7 @@ fn no_test_hides_what_another_lost() {
         (2, 100, "#[test] fn renamed_idle() {}", None),
         (2, 100, "#[test] fn idle() {} #[test] fn added() { fold() }", None),
         (1, 100, "#[test] fn added() { HITS.add(50) }", Some("t.HITS@app plain=1")),
-        (9, 99, "", Some("t.HITS@(outside the tests)=1")),
+        (9, 99, "", Some("t.HITS@app::(doctests)=1")),
     ] {
         suite(&project, folds, doctest, more);
         project.run("test --against s.toml").exits(expected.is_some().into()).prints(expected.unwrap_or("Passed"));
@@ -75,6 +69,20 @@ fn no_test_hides_what_another_lost() {
     suite(&project, 2, 100, "");
     project.write("tests/outer.rs", "#[test] #[ignore] fn plain() { app::fold() }");
     project.run("test --against s.toml --lower HITS").exits(1).prints("*@app::outer plain");
+}
+
+#[test]
+fn saving_some_tests_keeps_the_others_that_still_exist() {
+    let project = project();
+    project.run("test --save s.toml").exits(0);
+    let saved = project.read("s.toml");
+    for part in ["--lib", "--test outer", "-- plain", "--doc"] {
+        project.run(&format!("test --save s.toml {part}")).exits(0);
+        assert_eq!(project.read("s.toml"), saved, "{part}");
+    }
+    project.run("test --against s.toml --tests").exits(1).prints("Run the whole corpus");
+    std::fs::remove_file(project.path("tests/outer.rs")).unwrap();
+    project.run("test --save s.toml --lib").exits(0).says("gone: app::outer plain");
 }
 
 #[test]

@@ -2,7 +2,7 @@ use core::fmt::Display;
 use core::panic::Location;
 
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::backend::storage::{Mode, Question, Reading, Row, Storage};
 use crate::data::amount::Amount;
 
 /// How often something happened: a `u64` that only grows, and saturates.
@@ -67,7 +67,7 @@ impl<M: Mode> Counter<M> {
     #[must_use = "skip the transformation if this is false"]
     #[track_caller]
     pub fn allow(&self) -> bool {
-        self.0.attempt(Location::caller(), None::<fn() -> u8>)
+        self.0.attempt(0, Question { place: Location::caller(), key: None }, |_| {})
     }
 
     /// The same as [`allow`](Self::allow), with a description that is made only if a bisection may show it.
@@ -75,7 +75,7 @@ impl<M: Mode> Counter<M> {
     #[must_use = "skip the transformation if this is false"]
     #[track_caller]
     pub fn allow_with<D: Display>(&self, describe: impl FnOnce() -> D) -> bool {
-        self.0.attempt(Location::caller(), Some(describe))
+        self.0.attempt(0, Question { place: Location::caller(), key: None }, |text| text.set(&describe()))
     }
 
     /// The total over all threads, or 0 when off. It takes a lock, so keep it out of hot loops.

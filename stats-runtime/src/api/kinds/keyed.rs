@@ -1,7 +1,9 @@
+use core::fmt::Display;
 use core::marker::PhantomData;
+use core::panic::Location;
 
 use crate::backend::Switched;
-use crate::backend::storage::{KEY_CAPACITY, Mode, Row, Storage, saturate};
+use crate::backend::storage::{KEY_CAPACITY, Mode, Question, Row, Storage, saturate};
 use crate::data::amount::Amount;
 #[cfg(feature = "alloc")]
 use crate::{backend::storage::Reading, data::value::Counts};
@@ -68,6 +70,27 @@ impl<K: Key, M: Mode> Keyed<K, M> {
         self.0.row().add(Self::word(&key), amount.to_u64());
     }
 
+    /// Asks whether to apply the rule with this key, and counts it if so, as [`Counter::allow`](crate::Counter::allow) does.
+    ///
+    /// A bisection names it as `group.name.key`.
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow(&self, key: K) -> bool {
+        self.allow_with(key, || "")
+    }
+
+    /// The same as [`allow`](Self::allow), with a description that is made only if a bisection may show it.
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow_with<D: Display>(&self, key: K, describe: impl FnOnce() -> D) -> bool {
+        let word = Self::word(&key);
+        self.0.attempt(word, Question { place: Location::caller(), key: K::__NAMES.get(word).copied() }, |text| {
+            text.set(&describe())
+        })
+    }
+
     /// A key's total over all threads, or 0 when off.
     #[must_use]
     pub fn get(&self, key: K) -> u64 {
@@ -112,6 +135,25 @@ impl<M: Mode> Keyed<str, M> {
             0 if (0..ZEROS).contains(&word) => self.0.row().inc(FIRST_ZERO + word),
             amount => self.0.row().add(word, amount),
         }
+    }
+
+    /// Asks whether to apply the rule with this key, and counts it if so, as [`Counter::allow`](crate::Counter::allow) does.
+    ///
+    /// A bisection names it as `group.name.key`.
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow(&self, key: &str) -> bool {
+        self.allow_with(key, || "")
+    }
+
+    /// The same as [`allow`](Self::allow), with a description that is made only if a bisection may show it.
+    #[inline]
+    #[must_use = "skip the transformation if this is false"]
+    #[track_caller]
+    pub fn allow_with<D: Display>(&self, key: &str, describe: impl FnOnce() -> D) -> bool {
+        let word = self.0.word_of(key);
+        self.0.attempt(word, Question { place: Location::caller(), key: Some(key) }, |text| text.set(&describe()))
     }
 
     /// A key's total over all threads: 0 when off, and for a key that did not fit.

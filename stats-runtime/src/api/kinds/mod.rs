@@ -40,6 +40,8 @@ macro_rules! kind {
                 extremes: $extremes,
                 #[cfg(feature = "alloc")]
                 value: |words| crate::data::value::Value::$variant(Self::interpret(words)),
+                #[cfg(feature = "alloc")]
+                path: None,
             });
 
             #[inline(never)]

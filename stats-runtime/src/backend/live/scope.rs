@@ -1,5 +1,6 @@
 //! Live scopes: those of `count`, with cases for names and a span in the trace for each stay.
 
+use core::cell::Cell;
 use core::fmt::Display;
 use core::panic::Location;
 use core::ptr;
@@ -86,9 +87,42 @@ impl Previous {
     #[inline]
     pub fn restore(&self) {
         self.stay.end();
+        self.end_span();
+    }
+
+    #[inline]
+    fn end_span(&self) {
         if let Some((scope, stopwatch)) = &self.traced {
             end_span(scope, stopwatch);
         }
+    }
+}
+
+std::thread_local! {
+    /// How many [`Nesting`]s this thread is in.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A stay that ends with any such stay around it. A `Vec` drops its first guard first, and the last would otherwise
+/// put the thread back in a scope that it had left.
+pub struct Nesting {
+    previous: Previous,
+    outer_depth: usize,
+}
+
+impl Nesting {
+    #[inline(never)]
+    pub fn new(previous: Previous) -> Self {
+        Self { previous, outer_depth: DEPTH.replace(DEPTH.get() + 1) }
+    }
+
+    #[inline(never)]
+    pub fn end(&self) {
+        if self.outer_depth < DEPTH.get() {
+            DEPTH.set(self.outer_depth);
+            self.previous.stay.end();
+        }
+        self.previous.end_span();
     }
 }
 

@@ -1,12 +1,13 @@
 //! What the kinds ask of a live static.
 
-use super::count::{self, Site};
-use crate::backend::storage::{KEY_CAPACITY, Lap, Reading, Row, Storage};
+use super::count::{self, OuterMark, Site};
+use crate::backend::storage::{Description, KEY_CAPACITY, Lap, Question, Reading, Row, Storage};
 use crate::data::declaration::Meta;
 
 impl Storage for Site {
     const LIVE: bool = true;
 
+    type Marks = OuterMark;
     #[cfg(feature = "std")]
     type Stopwatch = (&'static Site, super::timers::Stopwatch);
     /// Without `std` there is no clock.
@@ -20,15 +21,20 @@ impl Storage for Site {
 
     #[cfg(feature = "std")]
     #[inline(always)]
-    fn attempt<D: core::fmt::Display>(
-        &self,
-        place: &core::panic::Location<'_>,
-        mut describe: Option<impl FnOnce() -> D>,
-    ) -> bool {
-        use alloc::string::ToString;
+    fn attempt(&self, word: usize, question: Question<'_>, describe: impl FnOnce(&mut Description<'_>)) -> bool {
+        let is_counted = !super::bisection::is_on() && count::try_inc_inline(self, word);
+        is_counted || super::output::attempt(self, word, question, describe)
+    }
 
-        let is_counted = !super::bisection::is_on() && count::try_inc_inline(self);
-        is_counted || super::output::attempt(self, place, &mut move || describe.take().map(|it| it().to_string()))
+    #[inline(always)]
+    fn open_rewrite(&self, _question: Question<'_>, _describe: impl FnOnce(&mut Description<'_>)) -> Option<OuterMark> {
+        #[cfg(feature = "std")]
+        return match OuterMark::save_inline() {
+            None => super::output::ask(self, _question, _describe).then(OuterMark::save),
+            saved => saved,
+        };
+        #[cfg(not(feature = "std"))]
+        return Some(OuterMark::save());
     }
 
     #[inline]

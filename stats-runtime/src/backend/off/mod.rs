@@ -9,7 +9,7 @@ pub mod scope;
 use core::sync::atomic::AtomicU8;
 
 use crate::backend::blueprint::Blueprint;
-use crate::backend::storage::{Lap, Reading, Row, Storage, Untouched};
+use crate::backend::storage::{Description, Lap, Marks, Question, Reading, Row, Storage, Untouched};
 use crate::data::declaration::Meta;
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
@@ -21,9 +21,15 @@ impl Storage for Nothing {
     const LIVE: bool = false;
 
     type Stopwatch = ();
+    type Marks = ();
 
     #[inline(always)]
     fn row(&self) -> impl Row {}
+
+    #[inline(always)]
+    fn open_rewrite(&self, _: Question<'_>, _: impl FnOnce(&mut Description<'_>)) -> Option<()> {
+        Some(())
+    }
 
     #[inline(always)]
     fn move_level(&self, _: impl Fn(i64) -> i64) {}
@@ -50,6 +56,19 @@ impl Storage for Nothing {
     #[inline]
     fn meta(&self) -> Option<&Meta> {
         None
+    }
+}
+
+impl Marks for () {
+    #[inline(always)]
+    fn set() {}
+
+    #[inline(always)]
+    fn clear(&mut self) {}
+
+    #[inline(always)]
+    fn is_set(&self) -> bool {
+        false
     }
 }
 

@@ -50,6 +50,18 @@ impl Previous {
     pub fn restore(&self) {}
 }
 
+pub struct Nesting;
+
+impl Nesting {
+    #[inline]
+    pub fn new(_: Previous) -> Self {
+        Self
+    }
+
+    #[inline]
+    pub fn end(&self) {}
+}
+
 #[inline]
 pub fn leave() -> Previous {
     Previous

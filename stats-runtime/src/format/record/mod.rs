@@ -95,7 +95,9 @@ impl CaseWriter {
             json.array(|json| case.path.iter().for_each(|name| _ = json.str(name)));
             let members = self.members.strip_prefix(", ").unwrap_or_default();
             [r#", "values": {"#, members, "}"].into_iter().for_each(|text| json.verbatim(text));
-            optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
+            if case.input.is_some() || case.failure.is_some() || case.is_running {
+                optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
+            }
         });
         json.finish()
     }

@@ -1,5 +1,6 @@
 //! The benchmark's sections, a file each.
 
+mod allocations;
 mod build;
 mod captures;
 mod cases;
@@ -40,6 +41,7 @@ const ALL: &[Section] = &[
     Section { name: "kinds", title: "Other kinds", run: kinds::run },
     Section { name: "histogram", title: "Histograms", run: histogram::run },
     Section { name: "timer", title: "Timers", run: timer::run },
+    Section { name: "allocations", title: "Allocations", run: allocations::run },
     Section { name: "scopes", title: "Scopes", run: scopes::run },
     Section { name: "visits", title: "A scope for each function", run: visits::run },
     Section { name: "captures", title: "Captures", run: captures::run },

@@ -62,6 +62,37 @@ fn go_on(first: u32, second: u64, third: u64, fourth: u64) -> u64 {
     std::hint::black_box(u64::from(first) + second * third + fourth)
 }
 
+/// Functions that look at their input, with a call, and find nothing to do. Each has a twin that is not marked.
+macro_rules! rewrites {
+    ($module:ident, $(#[$attribute:meta])?) => {
+        mod $module {
+            $(#[$attribute])?
+            #[inline(never)]
+            pub fn optional(first: u32, second: u64, third: u64, fourth: u64) -> Option<u64> {
+                let found = super::go_on(first, second, third, fourth);
+                (found == second).then(|| super::go_on(first, second, third, fourth))
+            }
+
+            $(#[$attribute])?
+            #[inline(never)]
+            pub fn in_leaf(first: u32, second: u64, third: u64, fourth: u64) -> bool {
+                u64::from(first) + second * third == fourth
+            }
+
+            $(#[$attribute])?
+            #[inline(never)]
+            pub fn unit(first: u32, second: u64, third: u64, fourth: u64) {
+                if super::go_on(first, second, third, fourth) == second {
+                    super::go_on(first, second, third, fourth);
+                    stats_runtime::fired();
+                }
+            }
+        }
+    };
+}
+rewrites!(plain,);
+rewrites!(marked, #[stats_runtime::rewrite]);
+
 #[inline(never)]
 pub fn case(name: &str) -> fn(u32, u64, u64, u64) -> u64 {
     match name {
@@ -79,6 +110,12 @@ pub fn case(name: &str) -> fn(u32, u64, u64, u64) -> u64 {
         "nothing-in-caller" => caller!(_ => nothing()),
         "inc-in-caller" => caller!(_ => stats::COUNTER.inc()),
         "allow-with-in-caller" => caller!(amount => if !stats::COUNTER.allow_with(|| format!("{amount}")) { return 0 }),
+        "plain-optional" => |a, b, c, d| plain::optional(a, b, c, d).unwrap_or(0),
+        "rewrite-optional" => |a, b, c, d| marked::optional(a, b, c, d).unwrap_or(0),
+        "plain-in-leaf" => |a, b, c, d| plain::in_leaf(a, b, c, d).into(),
+        "rewrite-in-leaf" => |a, b, c, d| marked::in_leaf(a, b, c, d).into(),
+        "plain-unit" => |a, b, c, d| (plain::unit(a, b, c, d), 0).1,
+        "rewrite-unit" => |a, b, c, d| (marked::unit(a, b, c, d), 0).1,
         _ => panic!("no case `{name}`"),
     }
 }

@@ -79,7 +79,25 @@ macro_rules! counter {
     };
 }
 
+stats_runtime::count_allocations!(std::alloc::System = std::alloc::System);
+
+#[stats_runtime::rewrite(describe = word)]
+fn stem(word: &str) -> Option<&str> {
+    word.strip_suffix('s')
+}
+
+#[stats_runtime::rewrite]
+#[track_caller]
+fn clear(word: &mut String) {
+    if word.is_empty() {
+        return;
+    }
+    word.clear();
+    stats_runtime::fired();
+}
+
 fn main() {
+    clear(&mut stem("a").unwrap_or_default().into());
     #[statistic(group = DEBUG_TYPE, desc = "Declared in a function")]
     static LOCAL: Counter;
     counter!(FROM_MACRO);

@@ -13,6 +13,23 @@ macro_rules! marked {
     };
 }
 
+#[cfg_attr(feature = "marked", stats_runtime::rewrite(group = stats::SPELLING, describe = word))]
+fn stem(word: &str) -> Option<&str> {
+    word.strip_suffix('s')?.get(1..)
+}
+
+#[cfg_attr(feature = "marked", stats_runtime::rewrite(group = stats::SPELLING))]
+fn mix(checksum: &mut u32, byte: u8) {
+    *checksum = checksum.rotate_left(5) ^ u32::from(byte);
+    marked!(stats_runtime::fired());
+}
+
+#[cfg(not(feature = "marked"))]
+#[global_allocator]
+static ALLOCATOR: std::alloc::System = std::alloc::System;
+#[cfg(feature = "marked")]
+stats_runtime::count_allocations!();
+
 fn main() {
     let mut checksum = 0_u32;
     for word in std::env::args().skip(1) {
@@ -36,11 +53,12 @@ fn main() {
             stats::kinds::SHAPES.inc(stats::Shape::canary_variant);
             stats::kinds::SHAPES.add(stats::Shape::Other, word.len());
             stats::kinds::SPELLINGS.inc(&word);
+            assert!(stats::kinds::SPELLINGS.allow(&word) && stats::kinds::SHAPES.allow(stats::Shape::Other));
             stats::kinds::SPELLINGS.add(stats::SPELLING, word.len());
         }
         marked! {
             let scope = stats_runtime::Scope::new();
-            let _entered = scope.enter();
+            let _entered = (scope.enter(), stats_runtime::Scope::new().entered());
             stats_runtime::Scope::current().run(|| stats_runtime::uncounted(|| stats::WORDS.inc()));
             stats_runtime::case(format_args!("{}{word}", stats::SPELLING), || stats::WORDS.inc());
             stats_runtime::Scope::named(stats::SPELLING).run(|| stats::WORDS.inc());
@@ -54,8 +72,8 @@ fn main() {
             analysis.publish();
             let _ = stats_runtime::capture_remarks(|| stats::explain(&word));
         }
-        for byte in word.bytes() {
-            checksum = checksum.rotate_left(5) ^ u32::from(byte);
+        for byte in stem(&word).unwrap_or(&word).bytes() {
+            mix(&mut checksum, byte);
         }
     }
     marked! {

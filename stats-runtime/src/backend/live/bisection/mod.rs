@@ -1,4 +1,4 @@
-//! Decides which transformations are made during a bisection. An *attempt* is one call of `Counter::allow`.
+//! Decides which transformations are made during a bisection. An *attempt* is one call of `allow`, or of a rewrite.
 //!
 //! The setting is a list of [`Rule`]s. The last that fits an attempt's key and case decides it, and numbers the
 //! attempts that it decides. A number within a case stays the same whatever other threads and processes do.
@@ -30,8 +30,10 @@ pub fn is_on() -> bool {
 pub struct Judge {
     unparsed: Option<String>,
     rules: Vec<Rule>,
-    /// By the addresses of the case and of the counter.
-    series: BTreeMap<[usize; 2], Series>,
+    /// It is set at the first attempt, unless that gave a warning.
+    find_idle_rule: Option<fn(&Self) -> Option<String>>,
+    /// By the addresses of the case and of the statistic, and a hash of the key if that is keyed.
+    series: BTreeMap<[usize; 3], Series>,
 }
 
 /// The attempts of one counter in one case.
@@ -54,7 +56,7 @@ pub struct Decision {
 
 impl Judge {
     pub const fn new() -> Self {
-        Self { unparsed: None, rules: Vec::new(), series: BTreeMap::new() }
+        Self { unparsed: None, rules: Vec::new(), find_idle_rule: None, series: BTreeMap::new() }
     }
 
     pub fn set(&mut self, setting: &str) {
@@ -62,18 +64,20 @@ impl Judge {
             self.unparsed = Some(setting.into());
             cases::set_viewer(Viewer::Bisection, true);
             IS_ON.store(true, Relaxed);
+            count::open_rewrites_by_call();
         }
     }
 
-    pub fn decide(&mut self, site: &Site, has_journal: bool) -> Decision {
+    pub fn decide(&mut self, site: &Site, key: Option<&str>, has_journal: bool) -> Decision {
         if let Some(setting) = self.unparsed.take() {
             // The command gives one setting to every program of a build, whose keys differ.
-            *self = Self { rules: rule::parse(&setting, !has_journal), ..Self::new() };
+            let (rules, is_sound) = rule::parse(&setting, !has_journal);
+            *self = Self { rules, find_idle_rule: is_sound.then_some(Self::idle_rule), ..Self::new() };
         }
         let (case, thread) = (count::current_case(), sys::thread_name());
-        let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr()];
+        let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr(), key.map_or(0, |key| count::hash(0, key.as_bytes()))];
         let series = self.series.entry(addresses).or_insert_with(|| {
-            let origin = Origin::new(site, case);
+            let origin = Origin::new(site, key, case);
             Series { rule: self.rules.iter().rposition(|rule| rule.fits(&origin)), origin, count: 0, thread }
         });
         series.count += 1;
@@ -89,6 +93,17 @@ impl Judge {
         });
         let (is_allowed, is_last) = series.rule.map_or((true, false), |index| self.rules[index].next());
         Decision { is_allowed, count, last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])) }
+    }
+
+    /// At exit, warns if a part of the setting had no effect.
+    pub fn finish(&self) {
+        let unasked = self.unparsed.as_ref().map(|_| "nothing asked; a counter must call `allow`, not `inc`".into());
+        let fault = unasked.or_else(|| self.find_idle_rule?(self));
+        fault.inspect(|fault| sys::warn(format_args!("RUST_STATS_ALLOW: {fault}")));
+    }
+
+    fn idle_rule(&self) -> Option<String> {
+        self.rules.iter().find_map(|rule| rule.why_idle(self.series.values().map(|series| &series.origin)))
     }
 
     fn last(&self, Series { origin, rule, .. }: &Series) -> Attempt {

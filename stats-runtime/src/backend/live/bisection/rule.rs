@@ -9,7 +9,7 @@ use core::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crate::backend::live::cases;
-use crate::backend::live::count::{Case, Site, hash, registry};
+use crate::backend::live::count::{Case, Site, hash, namesakes, registry};
 use crate::backend::live::sys::{self, warn};
 
 /// This process's arguments, and a hash of them and its folder. The hash tells the processes of a build apart.
@@ -23,23 +23,32 @@ pub static COMMAND: LazyLock<(String, String)> = LazyLock::new(|| {
 pub struct Origin {
     /// As a setting spells it, like `case`.
     pub key: String,
+    /// The part of `key` that names the statistic.
+    statistic: String,
     pub case: String,
     /// The case as people read it.
     pub title: String,
 }
 
 impl Origin {
-    pub fn new(site: &Site, case: Option<&Case>) -> Self {
+    pub fn new(site: &Site, part: Option<&str>, case: Option<&Case>) -> Self {
         let names = core::iter::successors(case, |case| case.parent).map(|case| case.name);
         let mut path: Vec<_> = names.chain(cases::process_name()).collect();
         path.reverse();
         let title = path.join(" > ");
-        Self { key: key(site), case: escape(&title), title }
+        let statistic = key(site);
+        let key = part.map_or_else(|| statistic.clone(), |part| format!("{statistic}.{}", escape(part)));
+        Self { key, statistic, case: escape(&title), title }
+    }
+
+    /// A keyed statistic's own key stands for all of its keys.
+    fn has(&self, key: &str) -> bool {
+        self.key == key || self.statistic == key
     }
 }
 
 fn key(site: &Site) -> String {
-    escape(&format!("{}.{}", site.meta.group, site.meta.name))
+    escape(&format!("{}.{}", site.meta.group, namesakes::name(site, registry::sites())))
 }
 
 fn escape(text: &str) -> String {
@@ -70,12 +79,16 @@ struct Place {
     command: Option<String>,
 }
 
-/// Leaves out what is malformed, with one warning for the first fault.
-pub fn parse(setting: &str, checks_keys: bool) -> Vec<Rule> {
+/// Leaves out what is malformed, with one warning for the first fault. Also returns whether there was none.
+pub fn parse(setting: &str, checks_keys: bool) -> (Vec<Rule>, bool) {
     let (mut rules, mut fault) = (Vec::new(), None);
     for text in setting.split(',').map(str::trim).filter(|text| !text.is_empty()) {
         let rule = Rule::parse(text);
-        let is_unknown = |name: &&String| checks_keys && registry::sites().all(|site| key(site) != **name);
+        let is_of = |name: &str, site: &Site| {
+            let rest = name.strip_prefix(&key(site));
+            rest.is_some_and(|rest| rest.is_empty() || site.shape.width > 1 && rest.starts_with('.'))
+        };
+        let is_unknown = |name: &&String| checks_keys && !registry::sites().any(|site| is_of(name, site));
         fault = fault.or_else(|| match &rule {
             Some(rule) => {
                 Some(format!("no statistic has the key `{}`; write group.name", rule.keys.iter().find(is_unknown)?))
@@ -84,8 +97,7 @@ pub fn parse(setting: &str, checks_keys: bool) -> Vec<Rule> {
         });
         rules.extend(rule);
     }
-    fault.inspect(|fault| warn(format_args!("RUST_STATS_ALLOW: {fault}")));
-    rules
+    (rules, fault.inspect(|fault| warn(format_args!("RUST_STATS_ALLOW: {fault}"))).is_none())
 }
 
 impl Rule {
@@ -110,12 +122,25 @@ impl Rule {
     }
 
     pub fn fits(&self, origin: &Origin) -> bool {
+        (self.keys.is_empty() || self.keys.iter().any(|key| origin.has(key))) && self.fits_place(origin)
+    }
+
+    /// What it names that none of these attempts had.
+    pub fn why_idle<'a>(&self, origins: impl Iterator<Item = &'a Origin> + Clone) -> Option<String> {
+        if let Some(key) = self.keys.iter().find(|key| !origins.clone().any(|origin| origin.has(key))) {
+            return Some(format!("`{key}` never asked; a counter must call `allow`, not `inc`"));
+        }
+        let place = self.place.as_ref().filter(|place| !place.is_bound && !origins.clone().any(|it| self.fits(it)))?;
+        Some(format!("the rule for the case `{}` met no attempt; write its whole path, as `a.ir > main`", place.case))
+    }
+
+    fn fits_place(&self, origin: &Origin) -> bool {
         let is_in = |Place { is_bound, case, command }: &Place| {
             let order =
                 origin.case.cmp(case).then_with(|| command.as_ref().map_or(Ordering::Equal, |id| COMMAND.1.cmp(id)));
             order.is_eq() || *is_bound && order.is_lt()
         };
-        (self.keys.is_empty() || self.keys.contains(&origin.key)) && self.place.as_ref().is_none_or(is_in)
+        self.place.as_ref().is_none_or(is_in)
     }
 
     /// Whether the next attempt is allowed, and whether it is the last one that is.

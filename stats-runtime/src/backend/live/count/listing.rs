@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 use core::ptr;
 
 use super::section::RUN_AT_START;
-use super::{Site, registry};
+use super::{Site, namesakes, registry};
 use crate::backend::storage::Untouched;
 use crate::data::declaration::{Better, Flag, Unit};
 use crate::data::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
@@ -66,17 +66,24 @@ impl Listing {
         let is_wanted = |site: &&Site| extent != Extent::Scope || !matches!(blank(site), Value::Gauge(_));
         let listed = registry::sites().filter(|site| site.link.ordinal() < length).filter(is_wanted);
         // References are much quicker to sort than declarations, and their order gives each site its position.
-        let mut sites: Vec<_> = listed.map(|site| (site, 0)).collect();
-        sort_by(&mut sites, |a, b| by_identity(a.0, b.0));
+        let mut named: Vec<Named> = listed.map(|site| (site, site.meta.name.into())).collect();
+        sort_by(&mut named, by_identity);
+        for same in named.chunk_by_mut(|a, b| by_identity(a, b).is_eq()).filter(|same| same.len() > 1) {
+            let sites: Vec<_> = same.iter().map(|(site, _)| *site).collect();
+            same.iter_mut().for_each(|(site, name)| *name = namesakes::name(site, sites.iter().copied()));
+        }
+        if named.iter().any(|(_, name)| matches!(name, Cow::Owned(_))) {
+            sort_by(&mut named, by_identity);
+        }
 
-        let mut distinct = Vec::with_capacity(sites.len());
-        for same in sites.chunk_by_mut(|a, b| by_identity(a.0, b.0).is_eq()) {
-            let (mut declaration, mut blank) = untouched(same[0].0);
-            for (other_declaration, other_blank) in same[1..].iter().map(|(site, _)| untouched(site)) {
+        let (mut sites, mut distinct) = (Vec::with_capacity(named.len()), Vec::with_capacity(named.len()));
+        for same in named.chunk_by(|a, b| by_identity(a, b).is_eq()) {
+            let (mut declaration, mut blank) = untouched(&same[0]);
+            for (other_declaration, other_blank) in same[1..].iter().map(untouched) {
                 declaration.merge(&other_declaration);
                 blank.merge(&other_blank);
             }
-            same.iter_mut().for_each(|(_, position)| *position = distinct.len());
+            sites.extend(same.iter().map(|(site, _)| (*site, distinct.len())));
             distinct.push(Entry { declaration, blank, qualified: false });
         }
         Self {
@@ -128,30 +135,33 @@ fn owners(sites: &[(&Site, usize)]) -> Vec<u32> {
     owners
 }
 
+/// A site, and its name in reports.
+type Named = (&'static Site, Cow<'static, str>);
+
 /// The order of a catalog.
-fn by_identity(a: &Site, b: &Site) -> Ordering {
+fn by_identity((a, ours): &Named, (b, theirs): &Named) -> Ordering {
     // The statistics of one module usually share their group's text.
     let groups = if ptr::eq(a.meta.group, b.meta.group) { Ordering::Equal } else { a.meta.group.cmp(b.meta.group) };
-    groups.then_with(|| a.meta.name.cmp(b.meta.name)).then_with(|| blank(a).kind().cmp(blank(b).kind()))
+    groups.then_with(|| ours.cmp(theirs)).then_with(|| blank(a).kind().cmp(blank(b).kind()))
 }
 
 fn blank(site: &Site) -> Value {
     (site.shape.value)(&Untouched)
 }
 
-fn untouched(site: &Site) -> (Declaration<'static>, Value) {
-    (declaration(site), blank(site))
+fn untouched(named: &Named) -> (Declaration<'static>, Value) {
+    (declaration(named), blank(named.0))
 }
 
-fn declaration(site: &Site) -> Declaration<'static> {
+fn declaration((site, name): &Named) -> Declaration<'static> {
     let (meta, packed) = (&site.meta, site.meta.unpack());
     Declaration {
         group: meta.group.into(),
-        name: meta.name.into(),
+        name: name.clone(),
         description: if packed.has(Flag::Described) {
             meta.description.into()
         } else {
-            first_paragraph(meta.description).unwrap_or(meta.name.into())
+            first_paragraph(meta.description).unwrap_or_else(|| name.clone())
         },
         direction: match (packed.has(Flag::Higher), packed.has(Flag::Lower)) {
             (true, _) => Direction::Stated(Better::Higher),

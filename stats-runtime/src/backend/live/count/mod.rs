@@ -9,6 +9,8 @@ mod keys;
 mod level;
 #[cfg(feature = "alloc")]
 pub mod listing;
+#[cfg(feature = "alloc")]
+pub mod namesakes;
 pub mod registry;
 #[cfg(not(feature = "std"))]
 mod shared;

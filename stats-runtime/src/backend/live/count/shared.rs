@@ -1,11 +1,11 @@
 //! Counting without `std`: each word is one atomic that all threads and interrupt handlers share.
 
 use super::atomic::Ordering::Relaxed;
-use super::atomic::{AtomicU8, AtomicU64};
+use super::atomic::{AtomicBool, AtomicU8, AtomicU64};
 #[cfg(feature = "alloc")]
 use super::listing::{Extent, Listing};
 use super::{Site, registry};
-use crate::backend::storage::{Reading, Row};
+use crate::backend::storage::{Marks, Reading, Row};
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
 
@@ -47,6 +47,43 @@ impl Reading for &Site {
                 visit(index, value.into());
             }
         }
+    }
+}
+
+/// There are no thread-locals, so there is one mark. That suits one thread and its interrupt handlers, which nest.
+static MARK: AtomicBool = AtomicBool::new(false);
+
+/// What the mark was when a rewrite began.
+pub struct OuterMark(bool);
+
+impl OuterMark {
+    #[inline]
+    pub fn save() -> Self {
+        Self(MARK.load(Relaxed))
+    }
+}
+
+impl Marks for OuterMark {
+    #[inline]
+    fn set() {
+        MARK.store(true, Relaxed);
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        MARK.store(false, Relaxed);
+    }
+
+    #[inline]
+    fn is_set(&self) -> bool {
+        MARK.load(Relaxed)
+    }
+}
+
+impl Drop for OuterMark {
+    #[inline]
+    fn drop(&mut self) {
+        MARK.store(self.0, Relaxed);
     }
 }
 

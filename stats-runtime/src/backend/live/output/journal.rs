@@ -2,38 +2,53 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
+use core::fmt::Display;
 use core::panic::{AssertUnwindSafe, Location};
 
 use super::writer;
 use crate::backend::live::bisection;
 use crate::backend::live::count::{self, Muted, Site};
-use crate::backend::storage::Row;
+use crate::backend::storage::{Description, Question, Row};
 use crate::format::exchange::{Attempt, JournalLine};
 
-/// Counts the attempt if it is allowed.
-///
+/// Counts the attempt in a word, if it is allowed.
+#[inline(always)]
+pub fn attempt(site: &Site, word: usize, question: Question<'_>, describe: impl FnOnce(&mut Description<'_>)) -> bool {
+    let mut describe = Some(describe);
+    decide(site, Some(word), question.place, question.key, &mut |text| describe.take().map_or((), |it| it(text)))
+}
+
+/// Whether the attempt is allowed.
+#[inline(always)]
+pub fn ask(site: &Site, question: Question<'_>, describe: impl FnOnce(&mut Description<'_>)) -> bool {
+    let mut describe = Some(describe);
+    decide(site, None, question.place, question.key, &mut |text| describe.take().map_or((), |it| it(text)))
+}
+
+type Describe<'a> = &'a mut dyn FnMut(&mut Description<'_>);
+
 /// `extern "C"` promises not to unwind, so callers need no landing pad.
 #[cfg_attr(target_os = "linux", cold)]
 #[inline(never)]
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-pub extern "C" fn attempt(site: &Site, place: &Location<'_>, describe: &mut dyn FnMut() -> Option<String>) -> bool {
-    let is_allowed = !bisection::is_on() || judge(site, place, describe).unwrap_or(true);
-    if is_allowed {
-        count::row(site).inc(0);
-    }
+extern "C" fn decide(site: &Site, word: Option<usize>, place: &Location<'_>, key: Option<&str>, describe: Describe<'_>) -> bool {
+    let is_allowed = !bisection::is_on() || judge(site, place, key, describe).unwrap_or(true);
+    word.filter(|_| is_allowed).inspect(|word| count::row(site).inc(*word));
     is_allowed
 }
 
-fn judge(site: &Site, place: &Location<'_>, describe: &mut dyn FnMut() -> Option<String>) -> Option<bool> {
+fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describe<'_>) -> Option<bool> {
     let _muted = Muted::new();
     let decision = writer::lock().map(|mut writer| {
         let has_journal = writer.journal.is_some();
-        writer.judge.decide(site, has_journal)
+        writer.judge.decide(site, key, has_journal)
     })?;
     decision.count.map(JournalLine::Count).inspect(write);
     if let Some(last) = decision.last {
+        let mut description = String::new();
+        let mut keep = |text: &dyn Display| description = text.to_string();
         // A description is made only in some runs, so a panic in it would mislead the search.
-        let description = std::panic::catch_unwind(AssertUnwindSafe(describe)).ok().flatten().unwrap_or_default();
+        let _ = std::panic::catch_unwind(AssertUnwindSafe(|| describe(&mut Description(&mut keep))));
         write(&JournalLine::Last(Attempt { place: place.to_string(), description, ..last }));
     }
     Some(decision.is_allowed)

@@ -7,5 +7,5 @@ pub mod remarks;
 pub mod report;
 mod writer;
 
-pub use self::journal::attempt;
+pub use self::journal::{ask, attempt};
 pub use self::writer::{start, trace};

@@ -85,8 +85,7 @@ crate::data::choose! {
         ///
         /// `offset` must come from `fixed_offset`, for a thread-local pointer to a `T` that is always initialized.
         #[inline(always)]
-        pub unsafe fn read_thread_local<T>(offset: i32) -> *const T {
-            let offset = offset as isize;
+        pub unsafe fn read_thread_local<T>(offset: isize) -> *const T {
             let pointer;
             // SAFETY: as the caller promises.
             unsafe {
@@ -103,6 +102,27 @@ crate::data::choose! {
             }
             pointer
         }
+
+        /// # Safety
+        ///
+        /// As for `read_thread_local`, and the pointer must be in a `Cell`.
+        #[inline(always)]
+        pub unsafe fn write_thread_local<T>(offset: isize, pointer: *const T) {
+            // SAFETY: as the caller promises.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                asm!("mov fs:[{}], {}", in(reg) offset, in(reg) pointer, options(nostack, preserves_flags));
+                #[cfg(target_arch = "aarch64")]
+                asm!(
+                    "mrs {0}, tpidr_el0",
+                    "str {2}, [{0}, {1}]",
+                    out(reg) _,
+                    in(reg) offset,
+                    in(reg) pointer,
+                    options(nostack, preserves_flags),
+                );
+            }
+        }
     } else {
         pub const HAS_FIXED_OFFSETS: bool = false;
 
@@ -113,8 +133,13 @@ crate::data::choose! {
         /// # Safety
         ///
         /// It must not be called, since `fixed_offset` gives no offset.
-        pub unsafe fn read_thread_local<T>(_: i32) -> *const T {
+        pub unsafe fn read_thread_local<T>(_: isize) -> *const T {
             core::ptr::null()
         }
+
+        /// # Safety
+        ///
+        /// As for `read_thread_local`.
+        pub unsafe fn write_thread_local<T>(_: isize, _: *const T) {}
     }
 }

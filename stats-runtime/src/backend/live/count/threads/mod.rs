@@ -3,6 +3,7 @@
 mod activity;
 mod engine;
 mod host;
+mod mark;
 mod muting;
 mod read;
 mod stay;
@@ -17,6 +18,7 @@ pub use self::engine::{Case, Entry, Rule, Slots, Sums};
 use self::engine::{Engine, Ledger, Local, Numbering, Paused, SpinLock};
 use self::host::Window;
 pub use self::host::has_dropped_a_count;
+pub use self::mark::{OuterMark, open_rewrites_by_call};
 pub use self::muting::{Muted, is_muted};
 pub use self::read::*;
 pub use self::stay::*;
@@ -108,6 +110,7 @@ pub fn start() {
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);
     if sys::is_first_time(&HAS_STARTED) {
         sys::start();
+        mark::find_offset();
         sys::at_fork(before_fork, after_fork, in_child);
     }
 }

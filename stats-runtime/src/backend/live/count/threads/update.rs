@@ -36,10 +36,10 @@ pub fn row(site: &Site) -> impl Row {
     update(site)
 }
 
-/// Adds one to the first word, if that takes no call.
+/// Adds one to a word, if that takes no call.
 #[inline(always)]
-pub fn try_inc_inline(site: &Site) -> bool {
-    update(site).hot.is_some_and(|hot| hot.try_inc(0))
+pub fn try_inc_inline(site: &Site, word: usize) -> bool {
+    update(site).hot.is_some_and(|hot| hot.try_inc(word))
 }
 
 #[inline(always)]
@@ -47,7 +47,7 @@ fn update(site: &Site) -> Update<'_> {
     let (first, offset) = site.slots.hot();
     // SAFETY: `assign_slots` gave the window's offset, and every window reaches every hot slot. A row lasts for one
     // update, during which this thread does not end.
-    let hot = || unsafe { HotRow::new(cpu::read_thread_local(offset), first) };
+    let hot = || unsafe { HotRow::new(cpu::read_thread_local(offset as isize), first) };
     Update { site, hot: (cpu::HAS_FIXED_OFFSETS && offset != 0).then(hot) }
 }
 

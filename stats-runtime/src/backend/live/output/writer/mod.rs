@@ -171,7 +171,13 @@ fn at_exit() {
     // Unwinding out of here would abort, and so change the exit status.
     let _ = std::panic::catch_unwind(|| write(Occasion::Exit));
     let _muted = Muted::new();
-    let ticker = WRITER.lock().and_then(|mut writer| writer.background.ticker.take());
+    let ticker = WRITER.lock().and_then(|mut writer| {
+        // The command gives one setting to every process of a workload.
+        if writer.journal.is_none() {
+            writer.judge.finish();
+        }
+        writer.background.ticker.take()
+    });
     sys::fatal::give_back();
     ticker.into_iter().for_each(sys::Ticker::stop);
 }

@@ -1,66 +1,22 @@
-//! Makes each test an input, by standing in for Cargo's runner and giving each test a process of its own.
-//!
-//! Only a process holds all of a test's work: libtest has no hook, and a thread that a test starts has no name.
+//! Stands in for Cargo's runner, and runs each test of a binary in a process of its own.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::Workload;
-use crate::dataset::{Case, Dataset, Input, exchange};
+use super::{Binary, PLAN, Plan, doctests_of};
+use crate::dataset::exchange;
 
 /// The first argument that makes this program the runner of tests.
 pub const FLAG: &str = "--each-test";
-/// The variable that names the file with the [`Plan`].
-const PLAN: &str = "__CARGO_STATS_PLAN";
-/// The input that has what no test can be named for, such as doctests.
-const REST: &str = "(outside the tests)";
 /// libtest's options that take a value.
 const VALUED: [&str; 7] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"];
-
-/// What the runner cannot learn from Cargo.
-#[derive(Serialize, Deserialize)]
-pub struct Plan {
-    /// The user's runners, by number.
-    pub runners: Vec<Vec<OsString>>,
-    /// The variables that named them, as they were.
-    pub variables: Vec<(OsString, OsString)>,
-    /// By the name of their file.
-    pub binaries: BTreeMap<String, Binary>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Binary {
-    /// As nextest has it, such as `app`, `app::parsing` or `app::bin/tool`.
-    pub name: String,
-    pub has_harness: bool,
-}
-
-impl Plan {
-    /// `file` is where to keep it.
-    pub fn hand_to(&self, cargo: &mut Workload, file: PathBuf) -> Result<()> {
-        fs::write(&file, serde_json::to_vec(self)?).with_context(|| file.display().to_string())?;
-        cargo.variables.extend([(PLAN.into(), file.into()), (exchange::TEST.into(), REST.into())]);
-        Ok(())
-    }
-}
-
-/// Both sides of a comparison have the rest, even if it is empty, so that the first doctest is judged too.
-pub(super) fn with_rest(mut dataset: Dataset, workload: &Workload) -> Dataset {
-    if workload.variables.contains_key(OsStr::new(PLAN)) {
-        let input = Some(Input { is_test: true, ..Input::default() });
-        dataset.cases.push(Case { path: vec![REST.into()], input, ..Case::default() });
-        Case::merge_all(&mut dataset.cases);
-    }
-    dataset
-}
 
 /// As the runner. The arguments are those after [`FLAG`].
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
@@ -78,11 +34,13 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let options = Options::new(arguments);
     let has_passed = match binary {
         Some(binary) if binary.has_harness && !options.has(&["--list", "--help", "-h"]) => {
-            each_test(binary, &command, &options)?
+            each_test(binary, &command, &options, &plan)?
         }
         _ => {
             let mut whole = command();
-            whole.args(arguments).envs(binary.map(|binary| (exchange::TEST, &binary.name)));
+            let doctests = || env::var("CARGO_PKG_NAME").ok().map(|package| doctests_of(&package));
+            let name = binary.map(|binary| binary.name.clone()).or_else(doctests);
+            whole.args(arguments).envs(name.map(|name| (exchange::TEST, name)));
             // rustdoc sets this only where there is no runner. Without it, merged doctests share a process.
             whole.envs((binary.is_none() && runner.is_empty()).then_some(("RUSTDOC_DOCTEST_BIN_PATH", program)));
             whole.status().with_context(|| format!("cannot start {}", program.display()))?.success()
@@ -123,8 +81,8 @@ impl Options {
 }
 
 /// Returns whether all of them passed.
-fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &Options) -> Result<bool> {
-    let list = |more: &[&str]| -> Result<BTreeSet<String>> {
+fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &Options, plan: &Plan) -> Result<bool> {
+    let list = |options: &Options, more: &[&str]| -> Result<BTreeSet<String>> {
         let mut listing = command();
         listing.args(options.words(|name| name != "--format" && name != "--logfile")).arg("--list").args(more);
         let output = listing.env_remove(exchange::DIR).stdin(Stdio::null()).stderr(Stdio::inherit()).output()?;
@@ -138,8 +96,14 @@ fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &
     };
     // An ignored test must leave no record, or it would look as if it had run and counted nothing.
     let ignored =
-        if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(&["--ignored"])? };
-    let tests = &list(&[])? - &ignored;
+        if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(options, &["--ignored"])? };
+    let tests = &list(options, &[])? - &ignored;
+    if !options.0.is_empty() {
+        let all = Options(Vec::new());
+        let unselected = &(&list(&all, &[])? - &list(&all, &["--ignored"])?) - &tests;
+        let lines: String = unselected.iter().map(|test| format!("{} {test}\n", binary.name)).collect();
+        fs::File::options().append(true).open(&plan.unselected)?.write_all(lines.as_bytes())?;
+    }
     let shows_all = options.has(&["--nocapture", "--no-capture", "--show-output", "--format"]);
     let is_quiet = options.has(&["-q", "--quiet"]);
 

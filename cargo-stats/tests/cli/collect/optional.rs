@@ -1,0 +1,54 @@
+//! A library whose dependency on the runtime is optional, and `count_allocations!`.
+
+use super::project::{Project, RUNTIME, json};
+use crate::support::Outcome;
+
+#[test]
+fn its_consumers_lock_none_of_ours_until_they_ask() {
+    let project = Project::empty();
+    let optional = RUNTIME.replace(" }", ", optional = true }");
+    project.package("library", "library", &format!("{optional}\n[features]\nstats = ['dep:stats-runtime']"));
+    let fold = "#[cfg_attr(feature = \"stats\", stats_runtime::rewrite)] pub fn fold() -> bool { true }";
+    project.write("library/src/lib.rs", fold);
+    project.package("app", "app", "library = { path = '../library' }");
+    project.write("app/src/main.rs", "fn main() { library::fold(); }");
+    project.write("app/Cargo.lock", include_str!("../../../../Cargo.lock"));
+    Outcome::of(&mut project.cargo("run --manifest-path app/Cargo.toml")).exits(0);
+    assert_eq!(project.read("app/Cargo.lock").matches("[[package]]").count(), 2);
+
+    project.run("run --manifest-path app/Cargo.toml").exits(2).says("`--features library/stats`");
+    assert_eq!(
+        json(project.run("run --manifest-path app/Cargo.toml --format=json --features library/stats"))["library.fold"],
+        1
+    );
+    project.run("test --manifest-path library/Cargo.toml").exits(2).says("`--features stats`");
+}
+
+#[cfg(unix)]
+#[test]
+fn bisection_names_a_rewrite_or_the_key_of_a_rule() {
+    let project = Project::new(
+        r#"
+        #[stats_runtime::statistic(group = "t")] static RULES: stats_runtime::Keyed<str>;
+        #[stats_runtime::rewrite(group = "t", describe = number)]
+        fn halve(number: &mut u32) { if *number % 2 == 0 { *number /= 2; stats_runtime::fired() } }
+        let mut numbers = [1, 4, 6, 8];
+        numbers.iter_mut().for_each(halve);
+        let applied: Vec<_> = ["a", "x, y", "b", "x, y"].iter().map(|rule| RULES.allow_with(rule, || "here")).collect();
+        assert!(if std::env::args().len() > 1 { !applied[3] } else { numbers[2] == 6 });
+        "#,
+    );
+    project.run("bisect -- cargo run").exits(0).prints("t.halve\n").prints("description  6\n");
+    project.run("bisect -- cargo run -- rules").exits(0).prints("t.RULES.x%2C y\n").prints("number       1\n");
+    let refused =
+        Outcome::of(project.command("run --format=json -- rules").env("RUST_STATS_ALLOW", "t.RULES=none,t.halve=0-1"));
+    assert_eq!(json(refused), serde_json::json!({"t.halve": 1}));
+}
+
+#[test]
+fn a_marked_test_runs_under_the_command() {
+    let project = Project::new("");
+    project.write("tests/marked.rs", "#[stats_runtime::stats_test] fn fails() { panic!(\"it ran\") }");
+    Outcome::of(&mut project.cargo("test --test marked")).exits(0).prints("ignored, needs statistics");
+    project.run("test --test marked").exits(2).says("it ran");
+}

@@ -1,0 +1,90 @@
+//! A function, with its signature and its statements as plain tokens: syn's `full` feature would slow every build.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Error, Result, Token, Visibility};
+
+use crate::tokens::is_named;
+
+pub struct Function {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    /// From its qualifiers up to its body.
+    pub signature: TokenStream,
+    pub ident: Ident,
+    /// Of the first token of its return type, or of its name if it has none.
+    pub output: Span,
+    pub inner_attributes: Vec<Attribute>,
+    /// With the span of the body's braces.
+    pub body: Group,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        if let Some(again) = attributes.iter().find(|attribute| is_named(attribute, "rewrite")) {
+            return Err(Error::new_spanned(again, "`#[rewrite]` is given twice: put all the options in one"));
+        }
+        let (start, mut signature) = (input.span(), flatten(input.parse()?));
+        let keyword = signature.iter().position(|token| is_word(token, "fn"));
+        let Some((at, TokenTree::Ident(ident))) = keyword.and_then(|at| Some((at, signature.get(at + 1)?.clone())))
+        else {
+            return Err(Error::new(start, "`#[rewrite]` goes on a function; for a static, use `#[statistic]`"));
+        };
+        for (word, fix) in [
+            ("async", "a rewrite cannot be `async`: move the change to a plain function, and mark that"),
+            ("const", "a rewrite cannot be `const`, since it counts: remove `const`"),
+        ] {
+            if let Some(token) = signature[..at].iter().find(|token| is_word(token, word)) {
+                return Err(Error::new(token.span(), fix));
+            }
+        }
+        let body = match signature.pop() {
+            Some(TokenTree::Group(body)) if body.delimiter() == Delimiter::Brace => body,
+            _ => {
+                return Err(Error::new(
+                    ident.span(),
+                    "this method has no body: put `#[rewrite]` on each implementation",
+                ));
+            }
+        };
+        let inner = |input: ParseStream| Ok((input.call(Attribute::parse_inner)?, input.parse::<TokenStream>()?));
+        let (inner_attributes, statements) = inner.parse2(body.stream())?;
+        let output = return_type(&signature[at..]).unwrap_or(ident.span());
+        let (signature, body) = (signature.into_iter().collect(), with_stream(&body, statements));
+        Ok(Self { attributes, visibility, signature, ident, output, inner_attributes, body })
+    }
+}
+
+/// A body that comes from a macro's `$body:block` is in a group with no delimiter.
+fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    while let Some(TokenTree::Group(last)) = tokens.last().cloned() {
+        if last.delimiter() != Delimiter::None {
+            break;
+        }
+        tokens.splice(tokens.len() - 1.., last.stream());
+    }
+    tokens
+}
+
+/// `signature` starts at `fn`.
+fn return_type(signature: &[TokenTree]) -> Option<Span> {
+    let parse = |input: ParseStream| {
+        let _: (Token![fn], Ident, syn::Generics, Group) =
+            (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
+        let span = input.parse::<Token![->]>().map(|_| input.span());
+        input.parse::<TokenStream>().and(span)
+    };
+    parse.parse2(signature.iter().cloned().collect()).ok()
+}
+
+pub fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+pub fn with_stream(group: &Group, stream: TokenStream) -> Group {
+    let mut new = Group::new(group.delimiter(), stream);
+    new.set_span(group.span());
+    new
+}

@@ -1,0 +1,102 @@
+//! The mark that `fired` sets. It is reached as the window is in `update`: inline at a fixed offset, or else by a call.
+
+#![allow(unsafe_code)]
+
+use core::cell::Cell;
+use core::ptr;
+use core::sync::atomic::AtomicIsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::backend::live::sys::cpu;
+use crate::backend::storage::Marks;
+
+std::thread_local! {
+    /// Null if it is set, as it also is where no rewrite has cleared it.
+    static MARK: Cell<*const u8> = const { Cell::new(ptr::null()) };
+}
+const CLEAR: *const u8 = ptr::dangling();
+
+/// The mark's offset. It is 0 if it has none, and during a bisection, when each rewrite must make a call anyway.
+static OFFSET: AtomicIsize = AtomicIsize::new(0);
+
+pub(super) fn find_offset() {
+    OFFSET.store(cpu::fixed_offset(MARK.with(Cell::as_ptr).addr()).unwrap_or(0) as isize, Relaxed);
+}
+
+/// Makes `save_inline` fail from now on.
+pub fn open_rewrites_by_call() {
+    super::start();
+    OFFSET.store(0, Relaxed);
+}
+
+/// What the mark was when a rewrite began.
+pub struct OuterMark {
+    offset: isize,
+    mark: *const u8,
+    has_cleared: bool,
+}
+
+impl OuterMark {
+    #[inline(always)]
+    pub fn save_inline() -> Option<Self> {
+        let offset = OFFSET.load(Relaxed);
+        (cpu::HAS_FIXED_OFFSETS && offset != 0).then(|| Self { offset, mark: read(offset), has_cleared: false })
+    }
+
+    #[inline(always)]
+    pub fn save() -> Self {
+        Self { offset: 0, mark: read(0), has_cleared: false }
+    }
+}
+
+impl Marks for OuterMark {
+    #[inline(always)]
+    fn set() {
+        write(OFFSET.load(Relaxed), ptr::null());
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.has_cleared = true;
+        write(self.offset, CLEAR);
+    }
+
+    #[inline(always)]
+    fn is_set(&self) -> bool {
+        read(self.offset).is_null()
+    }
+}
+
+impl Drop for OuterMark {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.has_cleared {
+            write(self.offset, self.mark);
+        } else if !self.mark.is_null() {
+            // Most calls skip this, so they need not keep the offset in a register.
+            write(OFFSET.load(Relaxed), self.mark);
+        }
+    }
+}
+
+#[inline(always)]
+fn read(offset: isize) -> *const u8 {
+    #[cfg_attr(target_os = "linux", cold)]
+    #[inline(never)]
+    extern "C" fn by_call() -> *const u8 {
+        MARK.get()
+    }
+    // SAFETY: an offset that is not 0 is the mark's.
+    if cpu::HAS_FIXED_OFFSETS && offset != 0 { unsafe { cpu::read_thread_local(offset) } } else { by_call() }
+}
+
+#[inline(always)]
+fn write(offset: isize, mark: *const u8) {
+    #[cfg_attr(target_os = "linux", cold)]
+    #[inline(never)]
+    extern "C" fn by_call(mark: *const u8) {
+        MARK.set(mark);
+    }
+    // SAFETY: as in `read`.
+    if cpu::HAS_FIXED_OFFSETS && offset != 0 { unsafe { cpu::write_thread_local(offset, mark) } } else { by_call(mark) }
+}

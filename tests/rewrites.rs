@@ -1,0 +1,233 @@
+//! `#[rewrite]`, `fired` and `#[stats_test]`.
+#![deny(warnings)]
+
+mod support;
+
+use std::fmt::{Debug, Display};
+use std::num::ParseIntError;
+use std::panic::{Location, catch_unwind};
+
+use stats_runtime::*;
+use support::when_on;
+
+/// What fired during some work, as `name=count`.
+fn firings(work: impl FnOnce()) -> String {
+    let ((), stats) = capture(work);
+    let fired = stats.iter().filter_map(|it| Some((it.name(), stats.get(&it.key()).filter(|count| *count > 0)?)));
+    fired.map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn it_fires_by_what_it_returns_on_every_way_out() {
+    macro_rules! done {
+        () => {
+            return true
+        };
+    }
+    #[rewrite]
+    fn flag(number: u8) -> bool {
+        #![allow(clippy::needless_return)]
+        if number == 0 {
+            done!();
+        }
+        return number == 1;
+    }
+    #[rewrite(better = higher, describe = text)]
+    fn half(text: &str) -> Result<Option<u8>, ParseIntError> {
+        let number: u8 = text.parse()?;
+        Ok((number & 1 == 0).then_some(number / 2))
+    }
+    #[rewrite]
+    fn unit(text: &str) -> Result<(), Box<dyn std::error::Error>> {
+        fired();
+        text.parse::<u8>()?;
+        Ok(())
+    }
+    let seen = firings(|| {
+        assert_eq!([0, 1, 2].map(flag), [true, true, false]);
+        assert_eq!(["4", "3", "x"].map(|text| half(text).ok()), [Some(Some(2)), Some(None), None]);
+        assert!(unit("1").is_ok() && unit("x").is_err());
+    });
+    assert_eq!(seen, when_on("flag=2 half=1 unit=1"));
+}
+
+#[test]
+fn any_signature_will_do() {
+    struct Stack<T>(Vec<T>);
+    impl<T: Debug> Stack<T> {
+        #[rewrite(describe = format_args!("{:?}", self.0))]
+        #[must_use]
+        fn top(&mut self) -> Option<&mut T> {
+            self.0.last_mut()
+        }
+        #[rewrite]
+        fn into_items<const N: usize, F: Fn(&T) -> bool>(self, keep: F) -> Option<impl Iterator<Item = T>>
+        where
+            T: Sized,
+        {
+            Some(self.0.into_iter().filter(move |item| keep(item)).take(N))
+        }
+    }
+    #[rewrite]
+    fn boxed((first, _): (u8, u8), _: impl Sized) -> Option<Box<dyn Display>> {
+        Some(Box::new(first))
+    }
+    #[rewrite]
+    unsafe extern "C" fn r#raw(flag: *const bool) -> bool {
+        // SAFETY: as the caller promises.
+        unsafe { *flag }
+    }
+    macro_rules! generate {
+        ($name:ident($argument:ident) -> $output:ty $body:block) => {
+            #[rewrite]
+            fn $name($argument: bool) -> $output $body
+        };
+    }
+    generate!(generated(flag) -> bool { flag });
+
+    let seen = firings(|| {
+        let mut stack = Stack(vec![1, 2]);
+        *stack.top().unwrap() += 1;
+        assert_eq!(stack.into_items::<5, _>(|item| *item > 1).unwrap().collect::<Vec<_>>(), [3]);
+        assert!(Stack(vec!["a"]).top().is_some() && boxed((1, 2), ()).is_some() && generated(true));
+        // SAFETY: the pointer is to a `bool`.
+        assert!(unsafe { raw(&true) });
+    });
+    assert_eq!(seen, when_on("boxed=1 generated=1 into_items=1 raw=1 top=2"));
+}
+
+#[test]
+fn fired_marks_only_the_innermost() {
+    #[rewrite]
+    fn outer(work: fn()) {
+        work();
+    }
+    #[rewrite]
+    fn inner(work: fn()) {
+        work();
+    }
+    #[rewrite]
+    fn answering(answer: bool) -> bool {
+        fired();
+        answer
+    }
+    #[rewrite]
+    fn countdown(number: u8) {
+        if number & 1 == 1 {
+            fired();
+        }
+        number.checked_sub(1).map(countdown);
+    }
+    fn fire_and_panic() {
+        fired();
+        std::panic::resume_unwind(Box::new(()));
+    }
+    let cases: [(fn(), &str); 7] = [
+        (|| (fired(), outer(|| ())).1, ""),
+        (|| outer(|| (fired(), fired()).1), "outer=1"),
+        (|| outer(|| inner(fired)), "inner=1"),
+        (|| outer(|| (fired(), inner(|| ())).1), "outer=1"),
+        (|| outer(|| _ = (answering(true), answering(false))), "answering=1"),
+        (|| outer(|| _ = catch_unwind(|| inner(fire_and_panic))), ""),
+        (|| countdown(6), "countdown=3"),
+    ];
+    for (work, expected) in cases {
+        assert_eq!(firings(work), when_on(expected));
+    }
+    assert_eq!(firings(|| outer(|| std::thread::spawn(fired).join().unwrap())), "");
+}
+
+#[test]
+fn the_caller_is_still_tracked() {
+    #[rewrite]
+    #[track_caller]
+    fn line(choice: u8) -> Option<u32> {
+        fn helper() -> u8 {
+            #![allow(clippy::needless_return)]
+            return 1;
+        }
+        let is_two = |number: u8| {
+            if number == 2 {
+                return true;
+            }
+            false
+        };
+        match choice.checked_sub(helper())? | (choice & 0) {
+            0 => return Some(Location::caller().line()),
+            1 if is_two(choice) || choice == 9 => return None,
+            _ => {}
+        }
+        Some(Location::caller().line())
+    }
+    let seen = firings(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
+    assert_eq!(seen, when_on("line=2"));
+}
+
+#[test]
+fn namesakes_are_told_apart_unless_they_are_given_one_name() {
+    trait Pass {
+        fn apply(&self) -> bool;
+    }
+    struct Fold;
+    struct Sink<T>(T);
+    macro_rules! passes {
+        ($($pass:ty),*) => {$(
+            impl Pass for $pass {
+                #[rewrite]
+                fn apply(&self) -> bool {
+                    true
+                }
+            }
+            impl $pass {
+                #[rewrite(name = "shared")]
+                fn run(&self) -> bool {
+                    self.apply()
+                }
+            }
+        )*};
+    }
+    passes!(Fold, Sink<u8>, Sink<u16>);
+    let seen = firings(|| assert!(Fold.run() && Sink(0_u8).run() && Sink(0_u16).run()));
+    assert_eq!(seen.matches("::apply=1").count(), when_on(3), "{seen}");
+    assert_eq!(seen.ends_with(" Fold::apply=1 shared=3"), ENABLED, "{seen}");
+}
+
+#[test]
+fn a_programs_own_names_come_before_the_globs() {
+    macro_rules! rewrite {
+        () => {
+            1
+        };
+    }
+    fn fired() -> u8 {
+        1
+    }
+    assert_eq!(rewrite!(), fired());
+}
+
+#[stats_test]
+fn this_runs_only_when_on() {
+    assert!(std::hint::black_box(ENABLED));
+}
+
+#[test]
+#[cfg(not(in_process_only))]
+fn a_marked_test_is_ignored_only_when_off() {
+    let listing = std::process::Command::new(std::env::current_exe().unwrap()).args(["--list", "--ignored"]).output();
+    assert_eq!(String::from_utf8(listing.unwrap().stdout).unwrap().contains("this_runs_only_when_on"), !ENABLED);
+}
+
+#[test]
+fn entered_scopes_may_be_dropped_in_any_order() {
+    #[statistic]
+    static STEPS: Counter;
+    let (outer, inner) = (Scope::new(), Scope::new());
+    let seen = firings(|| {
+        let stack = vec![outer.clone().entered(), inner.clone().entered()];
+        STEPS.add(10);
+        assert_eq!(stack[1].snapshot().value(&STEPS), when_on(10));
+        drop(stack);
+        STEPS.inc();
+    });
+    assert_eq!((seen, outer.snapshot().value(&STEPS)), (when_on("STEPS=1".into()), 0));
+}

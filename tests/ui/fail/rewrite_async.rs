@@ -1,0 +1,8 @@
+#[stats_runtime::rewrite]
+async fn fold() -> bool {
+    true
+}
+
+fn main() {
+    let _ = fold();
+}

@@ -1,0 +1,8 @@
+#[stats_runtime::rewrite]
+const fn fold() -> bool {
+    true
+}
+
+fn main() {
+    let _ = const { fold() };
+}

@@ -1,0 +1,9 @@
+#[stats_runtime::rewrite]
+fn fold(number: u32) -> bool {
+    let half = number / 2;
+    half
+}
+
+fn main() {
+    fold(2);
+}

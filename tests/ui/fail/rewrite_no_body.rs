@@ -1,0 +1,6 @@
+trait Pass {
+    #[stats_runtime::rewrite]
+    fn apply(&self) -> bool;
+}
+
+fn main() {}
