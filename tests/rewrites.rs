@@ -68,7 +68,7 @@ fn any_signature_will_do() {
             Some(self.0.into_iter().filter(move |item| keep(item)).take(N))
         }
     }
-    #[rewrite]
+    #[rewrite(describe = std::convert::identity::<Result<u8, u8>>(Ok(first + 1)).is_ok())]
     fn boxed((first, _): (u8, u8), _: impl Sized) -> Option<Box<dyn Display>> {
         Some(Box::new(first))
     }
@@ -138,6 +138,41 @@ fn fired_marks_only_the_innermost() {
 }
 
 #[test]
+fn arguments_and_temporaries_are_dropped_in_the_same_order() {
+    struct Noted<'a>(&'a std::cell::RefCell<String>, char);
+    impl Drop for Noted<'_> {
+        fn drop(&mut self) {
+            self.0.borrow_mut().push(self.1);
+        }
+    }
+    macro_rules! twins {
+        ($($name:ident: $(#[$attribute:meta])*;)*) => {
+            impl Noted<'_> {$(
+                $(#[$attribute])*
+                fn $name(self, a: Self, _: Self, (c, d): (Self, Self), mut e: Self, _unused: Self, moves: bool) -> bool {
+                    let local = Noted(a.0, 'l');
+                    e.1 = d.1.max(e.1);
+                    if moves {
+                        drop((a, c));
+                    }
+                    Noted(self.0, 't').1 == local.1
+                }
+            )*}
+            for moves in [false, true] {
+                let orders: [String; 3] = [$({
+                    let log = Default::default();
+                    let [this, a, b, c, d, e, f] = ['s', 'a', 'b', 'c', 'd', 'e', 'f'].map(|name| Noted(&log, name));
+                    this.$name(a, b, (c, d), e, f, moves);
+                    log.take()
+                }),*];
+                assert_eq!([&orders[0]; 2], [&orders[1], &orders[2]]);
+            }
+        };
+    }
+    twins!(plain: ; marked: #[rewrite]; tracked: #[rewrite] #[track_caller];);
+}
+
+#[test]
 fn the_caller_is_still_tracked() {
     #[rewrite]
     #[track_caller]
@@ -154,6 +189,7 @@ fn the_caller_is_still_tracked() {
         };
         match choice.checked_sub(helper())? | (choice & 0) {
             0 => return Some(Location::caller().line()),
+            _ if None::<u8> == None::<u8> && choice == 200 || choice == 201 => return None,
             1 if is_two(choice) || choice == 9 => return None,
             _ => {}
         }

@@ -57,6 +57,8 @@ enum Command {
     Log(commands::log::Args),
     /// Find the one transformation that makes a command fail
     Bisect(commands::bisect::Args),
+    /// Rank the rewrites by how far a statistic moves without each
+    Worth(commands::worth::Args),
 }
 
 fn main() -> ExitCode {
@@ -104,5 +106,6 @@ fn run(command: Command) -> Result<Exit> {
         Command::Growth(args) => commands::growth::run(&args),
         Command::Log(args) => commands::log::run(&args),
         Command::Bisect(args) => commands::bisect::run(&args),
+        Command::Worth(args) => commands::worth::run(&args),
     }
 }

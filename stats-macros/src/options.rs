@@ -1,10 +1,12 @@
 //! The grammar that every attribute shares: `flag, key = value, …`.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Lit, LitStr, Path, Result, Token};
+
+use crate::tokens;
 
 /// An option that an attribute accepts.
 pub struct Known {
@@ -118,7 +120,7 @@ fn until_comma(input: ParseStream) -> Result<TokenStream> {
         if input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
             return Err(input.error("expected `,` before this option"));
         }
-        input.parse::<TokenTree>()?.to_tokens(&mut tokens);
+        tokens::advance(input, &mut tokens)?;
     }
     Ok(tokens)
 }

@@ -17,9 +17,6 @@ pub fn expand(tokens: TokenStream, item: TokenStream) -> TokenStream {
     // Another framework's attribute, such as `#[tokio::test]`, makes it a test already.
     let test = (!has("test")).then(|| quote!(#[::core::prelude::v1::test]));
     let runtime = options.runtime();
-    if has("ignore") {
-        quote!(#error #test #item)
-    } else {
-        quote!(#error #runtime::__stats_ignored_when_off! { #test #item })
-    }
+    let ignore = (!has("ignore")).then(|| quote!(#[ignore = "needs statistics"]));
+    quote!(#error #runtime::__stats_switch! { { #test #item } else { #test #ignore #item } })
 }

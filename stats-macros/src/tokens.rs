@@ -9,13 +9,19 @@ use syn::{Attribute, Result, Token};
 pub fn expression(input: ParseStream) -> Result<TokenStream> {
     let mut tokens = TokenStream::new();
     while !input.is_empty() && !input.peek(Token![,]) {
-        if input.peek(Token![::]) && input.peek3(Token![<]) {
-            input.parse::<syn::AngleBracketedGenericArguments>()?.to_tokens(&mut tokens);
-        } else {
-            input.parse::<TokenTree>()?.to_tokens(&mut tokens);
-        }
+        advance(input, &mut tokens)?;
     }
     Ok(tokens)
+}
+
+/// Moves one token, or all of `::<…>`.
+pub fn advance(input: ParseStream, tokens: &mut TokenStream) -> Result<()> {
+    if input.peek(Token![::]) && input.peek3(Token![<]) {
+        input.parse::<syn::AngleBracketedGenericArguments>()?.to_tokens(tokens);
+    } else {
+        input.parse::<TokenTree>()?.to_tokens(tokens);
+    }
+    Ok(())
 }
 
 /// By the last word of its path.

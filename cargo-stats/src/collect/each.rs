@@ -11,8 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
 use super::tests::Unselected;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, composed, printable};
 use crate::input::files::Found;
+use crate::input::text;
 
 const HEADING: &str = "Running";
 const PLACEHOLDER: &str = "{}";
@@ -23,6 +24,9 @@ pub struct Options {
     /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
+    /// Of those inputs, run only the ones in this CSV's column `case`, as `show --cover` writes it
+    #[arg(long, value_name = "FILE", requires = "each", help_heading = HEADING)]
+    pick: Option<PathBuf>,
     /// How many to run at once [default: one for each core]
     #[arg(long, value_name = "N", requires = "each", help_heading = HEADING)]
     pub parallel: Option<NonZero<usize>>,
@@ -111,10 +115,13 @@ impl Options {
                 {
                     let (name, other, path) = (found.case_name(), other.display(), found.path.display());
                     bail!(
-                        "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both"
+                        "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both, and choose with --pick"
                     );
                 }
             }
+        }
+        if let Some(file) = &self.pick {
+            inputs.paths = picked(file, inputs.paths).with_context(|| format!("--pick {}", file.display()))?;
         }
         Ok(inputs)
     }
@@ -123,11 +130,28 @@ impl Options {
     pub fn words(&self) -> Vec<OsString> {
         let each = self.each.iter().map(|pattern| format!("--each={pattern}"));
         let timeout = self.ending.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
-        each.chain(timeout)
+        each.chain(self.pick.as_ref().map(|file| format!("--pick={}", file.display())))
+            .chain(timeout)
             .chain(self.ending.ok_exit.iter().map(|code| format!("--ok-exit={code}")))
             .map(Into::into)
             .collect()
     }
+}
+
+fn picked(file: &Path, all: BTreeMap<String, PathBuf>) -> Result<BTreeMap<String, PathBuf>> {
+    let mut reader = csv::Reader::from_reader(text::open(file)?);
+    let column = reader.headers()?.iter().position(|heading| heading == "case").context("it has no column `case`")?;
+    let mut picked = BTreeMap::new();
+    for row in reader.records() {
+        let name = composed(&row?[column]);
+        // Our CSV puts an apostrophe before what a spreadsheet would run.
+        let found = all.get_key_value(&name).or_else(|| all.get_key_value(name.strip_prefix('\'')?));
+        let (name, path) =
+            found.with_context(|| format!("`{}` is not among the inputs; make the file anew", printable(&name)))?;
+        picked.insert(name.clone(), path.clone());
+    }
+    ensure!(!picked.is_empty(), "it names no input");
+    Ok(picked)
 }
 
 pub fn substitute(arguments: &mut [OsString], input: &Path) {

@@ -24,6 +24,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
+use indicatif::ProgressBar;
 use tempfile::TempDir;
 
 use self::each::Inputs;
@@ -117,41 +118,51 @@ impl<'a> Collector<'a> {
     }
 
     fn for_each(&self, workload: &Workload) -> Result<Option<Dataset>> {
-        let progress = console::bar("Running", self.inputs.paths.len());
         let merger = Mutex::new(Merger::default());
-        let run = |(name, path): (&String, &PathBuf)| {
-            let mut workload = workload.clone();
-            each::substitute(&mut workload.arguments, path);
-            let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
-            command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-            let dataset = match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
-                Ok(dataset) => dataset.unwrap_or_default().into_corpus_case(name),
-                Err(Failure { why, so_far }) => {
-                    let output = end_of_output(&mut output)?;
-                    let place = running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases)));
-                    let (path, place) = (path.display(), place.unwrap_or_default());
-                    progress.suspend(|| console::warn(format_args!("{path}: failed ({why}){place}{output}")));
-                    so_far.into_failed_case(name, why)
-                }
-            };
+        self.in_parallel("Running", self.inputs.paths.iter(), |(name, path), progress| {
+            let (dataset, complaint) = self.run_on(workload, name, path)?;
+            complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
             merger.lock().unwrap_or_else(PoisonError::into_inner).add_dataset(dataset);
-            progress.inc(1);
-            anyhow::Ok(())
+            Ok(())
+        })?;
+        Ok(Some(merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish().0))
+    }
+
+    /// Starts the jobs in order, as many at once as `--parallel` says, under a progress bar.
+    pub fn in_parallel<T>(
+        &self,
+        title: &'static str,
+        jobs: impl ExactSizeIterator<Item = T> + Send,
+        run: impl Fn(T, &ProgressBar) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let threads = self.each.parallel.or(thread::available_parallelism().ok()).map_or(1, Into::into).min(jobs.len());
+        let (progress, queue) = (console::bar(title, jobs.len()), Mutex::new(jobs));
+        let work = || {
+            std::iter::from_fn(|| queue.lock().ok()?.next())
+                .try_for_each(|job| run(job, &progress).map(|()| progress.inc(1)))
         };
-        // Plain threads: one of a pool that waits for `input::load` would start another input meanwhile.
-        let queue = Mutex::new(self.inputs.paths.iter());
-        let work = || std::iter::from_fn(|| queue.lock().ok()?.next()).try_for_each(run);
-        let threads = self
-            .each
-            .parallel
-            .or(thread::available_parallelism().ok())
-            .map_or(1, Into::into)
-            .min(self.inputs.paths.len());
+        // Plain threads: one of a pool that waits for `input::load` would start another job meanwhile.
         thread::scope(|scope| {
             let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
             workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
-        })?;
-        Ok(Some(merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish().0))
+        })
+    }
+
+    /// One run on one input, as a case. If it fails, also returns a message with the end of its output.
+    pub fn run_on(&self, workload: &Workload, name: &str, path: &Path) -> Result<(Dataset, Option<String>)> {
+        let mut workload = workload.clone();
+        each::substitute(&mut workload.arguments, path);
+        let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        Ok(match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
+            Ok(dataset) => (dataset.unwrap_or_default().into_corpus_case(name), None),
+            Err(Failure { why, so_far }) => {
+                let place =
+                    running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases))).unwrap_or_default();
+                let complaint = format!("{}: failed ({why}){place}{}", path.display(), end_of_output(&mut output)?);
+                (so_far.into_failed_case(name, why), Some(complaint))
+            }
+        })
     }
 
     fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {

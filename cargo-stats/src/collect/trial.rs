@@ -9,7 +9,7 @@ use super::each::Ending;
 use super::process::Run;
 use super::{Scratch, Workload};
 use crate::dataset::attempts::Trial;
-use crate::dataset::exchange::{self, JournalLine};
+use crate::dataset::exchange;
 
 pub struct Trials {
     workload: Workload,
@@ -30,15 +30,7 @@ impl Trials {
         command.env(exchange::ALLOW, setting).env(exchange::JOURNAL, journal.path()).env(exchange::UNDER_COMMAND, "1");
         let run = Run { name: &self.workload.name, limit: self.ending.timeout, is_unattended: true, ..Run::default() };
         let failure = self.ending.failure(run.status(command)?);
-        let mut trial = Trial { failure, ..Trial::default() };
-        // A process that was killed may have left half a line.
-        for line in fs::read(journal.path())?.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
-            match line {
-                JournalLine::Count(count) => trial.counts.push(count),
-                JournalLine::Last(attempt) => trial.lasts.push(attempt),
-            }
-        }
-        Ok(trial)
+        Ok(Trial::new(failure, &fs::read(journal.path())?))
     }
 
     /// The end of what the latest run printed.

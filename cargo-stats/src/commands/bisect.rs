@@ -30,12 +30,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         let trial = trials.run(setting)?;
         runs += 1;
         let attempts: u64 = trial.counts.iter().map(|it| it.count).sum();
-        let expected = u64::from(attempts.max(1).ilog2()) + 4 + 2 * CONFIRMATIONS as u64;
+        let expected = u64::from(attempts.max(1).ilog2()) + 8 + 2 * CONFIRMATIONS as u64;
         progress.set_length(expected.max(runs + 1).max(progress.length().unwrap_or(0)));
         progress.set_position(runs);
         Ok(trial)
     });
-    let (answer, failing) = (search.find(args.only.as_ref(), || trials.output()), search.failing);
+    let (answer, failing) = (search.find(args.only.as_ref(), || trials.output()), search.into_failing());
     progress.finish_and_clear();
     if collect::is_interrupted() {
         let so_far = failing.map(|it| format!("; so far, it fails with RUST_STATS_ALLOW={}", arguments::quote([it])));

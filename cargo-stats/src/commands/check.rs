@@ -98,6 +98,7 @@ impl Options {
         Ok(Policy {
             rules,
             accepted,
+            is_for_history: false,
             tolerance: self.tolerance.clone().unwrap_or_default(),
             case_tolerance: self.case_tolerance.clone(),
             is_exact: self.exact,

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::Exit;
 use super::cases::Selection;
 use crate::dataset::printable;
+use crate::growth::bounds::Standing;
 use crate::growth::{self, Curve};
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
@@ -59,12 +60,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let limit_of =
         |curve: &Curve<'_>| args.max_exponent.filter(|_| args.filter.is_some() || !curve.statistic.is_noisy());
-    let exceeds = |curve: &Curve<'_>, bound: usize| {
-        limit_of(curve).is_some_and(|limit| view::rounded(curve.fit.bounds()[bound], 100.0) > limit)
-    };
-    let fails = |curve: &Curve<'_>| exceeds(curve, 0);
+    let standing = |curve: &Curve<'_>| limit_of(curve).map(|limit| curve.fit.bounds.against(limit));
+    let fails = |curve: &Curve<'_>| standing(curve) == Some(Standing::Over);
     let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
-    let doubtful = growth.curves.iter().find(|curve| exceeds(curve, 1));
+    let doubtful = growth.curves.iter().find(|curve| standing(curve) == Some(Standing::Unclear));
     let judged = growth.curves.iter().filter_map(limit_of).count();
     let doubt = match (args.max_exponent, doubtful) {
         (None, _) => None,
@@ -72,7 +71,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
         (_, curve) => curve.map(|it| {
-            format!("`{}` is too scattered to judge; add inputs, or choose with --filter", printable(&it.key))
+            format!("`{}` may grow faster than the limit, or not; add inputs, larger ones above all, or choose with --filter", printable(&it.key))
         }),
     };
 

@@ -1,9 +1,12 @@
 //! `cargo stats log`: runs the commits of a range, and shows where statistics moved, or finds the first that fails.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
@@ -16,7 +19,8 @@ use crate::gate::pairing::Sides;
 use crate::gate::{self, Account, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::Revision;
-use crate::search::commits::{Finding, first_failing};
+use crate::search::first::{Finding, first_failing};
+use crate::search::history;
 use crate::view::filter::Filter;
 use crate::view::history::History;
 use crate::view::spell::counted;
@@ -50,8 +54,8 @@ pub struct Args {
     cargo: Vec<OsString>,
 }
 
-/// A commit, and what it counted.
-type Run<'a> = (&'a Revision, &'a Dataset);
+/// The index of a commit, and what it counted.
+type Run<'a> = (usize, &'a Dataset);
 
 struct Log<'a> {
     args: &'a Args,
@@ -59,6 +63,10 @@ struct Log<'a> {
     cargo: &'a Cargo,
     collector: Collector<'a>,
     commits: Vec<Revision>,
+    /// By commit, since a search may ask again. The text is why it is passed over.
+    runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
+    /// What the last commit that can be run counted.
+    end: Dataset,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -67,47 +75,72 @@ pub fn run(args: &Args) -> Result<Exit> {
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
     collector.stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
-    let log = Log { args, policy, cargo: &cargo, collector, commits };
+    let (runs, end) = Default::default();
+    let mut log = Log { args, policy, cargo: &cargo, collector, commits, runs, end };
+    log.end = log.find_end()?;
     if args.bisect { log.bisect() } else { log.history() }
 }
 
 impl Log<'_> {
-    fn collect(&self, commit: &Revision) -> Result<Dataset> {
-        let why =
-            || self.cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default();
-        commit.collect(self.cargo, &self.collector)?.with_context(|| format!("it has no statistics{}", why()))
+    /// The inner error is why the commit is passed over, of which it warns once.
+    fn collect(&self, index: usize) -> Result<Result<Dataset, String>> {
+        if let Entry::Vacant(entry) = self.runs.borrow_mut().entry(index) {
+            let why = || {
+                self.cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default()
+            };
+            let dataset = self.commits[index].collect(self.cargo, &self.collector);
+            entry.insert(match dataset.and_then(|it| it.with_context(|| format!("it has no statistics{}", why()))) {
+                Ok(dataset) => Ok(dataset),
+                Err(error) => Err(self.skip(index, &error)?),
+            });
+        }
+        Ok(self.runs.borrow()[&index].clone().map(|dataset| history::with_directions_of(&self.end, dataset)))
+    }
+
+    fn find_end(&self) -> Result<Dataset> {
+        let mut runs =
+            (0..self.commits.len()).rev().filter_map(|index| self.collect(index).map(Result::ok).transpose());
+        runs.next().with_context(|| format!("no commit of {} could be built and run", self.args.range))?
     }
 
     /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
-    fn policy(&self, base: &Revision, new: &Revision) -> Result<Policy> {
-        let lines = accepted_since(base, Some(new))?.into_iter();
+    fn policy(&self, base: usize, new: usize) -> Result<Policy> {
+        let lines = accepted_since(&self.commits[base], Some(&self.commits[new]))?.into_iter();
         let sound = lines.filter_map(|line| line.inspect_err(|error| console::warn(format_args!("{error:#}"))).ok());
-        Ok(Policy { accepted: sound.chain(self.policy.accepted.iter().cloned()).collect(), ..self.policy.clone() })
+        let accepted = sound.chain(self.policy.accepted.iter().cloned()).collect();
+        Ok(Policy { accepted, is_for_history: true, ..self.policy.clone() })
     }
 
     /// Judges copies, since each side is needed again.
-    fn judge<T>(&self, base: Run<'_>, new: Run<'_>, read: impl FnOnce(&Account<'_>) -> Result<T>) -> Result<T> {
-        let mut sides = Sides { base, new }.map(|(_, dataset)| dataset.clone());
-        read(&gate::judge(&self.policy(base.0, new.0)?, sides.as_mut(), self.args.selection.case.as_ref())?)
+    fn judge<T>(
+        &self,
+        policy: &Policy,
+        base: &Dataset,
+        new: &Dataset,
+        read: impl FnOnce(&Account<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut sides = Sides { base, new }.map(Dataset::clone);
+        read(&gate::judge(policy, sides.as_mut(), self.args.selection.case.as_ref())?)
     }
 
     /// Says why a commit is passed over, unless the user has asked us to stop.
-    fn skip(commit: &Revision, error: &anyhow::Error) -> Result<String> {
-        ensure!(!collect::is_interrupted(), "interrupted at {}", commit.title());
-        console::warn(format_args!("skipping {}: {error:#}", commit.title()));
+    fn skip(&self, index: usize, error: &anyhow::Error) -> Result<String> {
+        let title = self.commits[index].title();
+        ensure!(!collect::is_interrupted(), "interrupted at {title}");
+        console::warn(format_args!("skipping {title}: {error:#}"));
         Ok(format!("{error:#}"))
     }
 
     fn history(&self) -> Result<Exit> {
+        let idle_rules = self.judge(&self.policy, &self.end, &self.end, |account| Ok(account.idle_rules.clone()))?;
+        idle_rules.iter().for_each(|it| console::warn(printable(it)));
         let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false });
-        let (mut previous, mut failed_at_start, mut warned) = (None::<(&Revision, Dataset)>, None, BTreeSet::new());
-        for commit in &self.commits {
-            let step = self.collect(commit).and_then(|dataset| {
-                let new = (commit, &dataset);
-                self.judge(previous.as_ref().map_or(new, |(commit, dataset)| (commit, dataset)), new, |account| {
+        let (mut previous, mut failed_at_start, mut warned) = (None::<(usize, Dataset)>, None, BTreeSet::new());
+        for (index, commit) in self.commits.iter().enumerate() {
+            let mut add = |(before, base): Run<'_>, dataset: &Dataset| {
+                self.judge(&self.policy(before, index)?, base, dataset, |account| {
                     account.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
-                    let fresh =
-                        account.warnings.iter().chain(&account.idle_rules).filter(|it| warned.insert((*it).clone()));
+                    let fresh = account.warnings.iter().filter(|it| warned.insert((*it).clone()));
                     fresh.for_each(|it| console::warn(printable(it)));
                     // Totals over different inputs would make no trend.
                     let failed: &BTreeSet<String> = failed_at_start.get_or_insert_with(|| {
@@ -118,15 +151,18 @@ impl Log<'_> {
                     self.args.selection.apply(&mut shown)?;
                     history.add(commit, &shown, account);
                     Ok(())
-                })?;
-                Ok(dataset)
-            });
-            match step {
-                Ok(dataset) => previous = Some((commit, dataset)),
-                Err(error) => history.skip(commit, Self::skip(commit, &error)?),
+                })
+            };
+            match self.collect(index)? {
+                Ok(dataset) => match add(previous.as_ref().map_or((index, &dataset), |(at, it)| (*at, it)), &dataset) {
+                    Ok(()) => previous = Some((index, dataset)),
+                    Err(error) => history.skip(commit, self.skip(index, &error)?),
+                },
+                Err(why) => history.skip(commit, why),
             }
+            self.runs.borrow_mut().remove(&index);
         }
-        ensure!(previous.is_some(), "no commit of {} could be built and run", self.args.range);
+        ensure!(previous.is_some(), "no commit of {} could be judged", self.args.range);
         console::print(&match self.args.format.for_page() {
             Some(format) => render::page(&history.page(format == render::Format::Html), format),
             None => render::csv(history.sheet())?,
@@ -134,62 +170,71 @@ impl Log<'_> {
         Ok(Exit::Success)
     }
 
+    /// What to compare with, from each commit on: the start, and each later statistic as it first was.
+    fn bases(&self) -> Result<BTreeMap<usize, Dataset>> {
+        let start = &self.commits[0];
+        let mut base = self.collect(0)?.map_err(|why| anyhow!("the range's start, {}: {why}", start.title()))?;
+        let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |account| {
+            account.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
+            Ok(account.judgements.iter().filter(|it| it.is_watched).map(|it| it.change.statistic.key.clone()).collect())
+        })?;
+        let mut bases = BTreeMap::from([(0, base.clone())]);
+        loop {
+            let missing = &history::missing_from(&base, &self.end) & &watched;
+            let declares = |dataset: Dataset| dataset.totals.iter().any(|total| missing.contains(&total.key));
+            let search = || first_failing(self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
+            let Some(Finding::Among(found)) = (!missing.is_empty()).then(search).transpose()? else { return Ok(bases) };
+            base = history::graft(base, self.collect(*found.end())?.map_err(anyhow::Error::msg)?, &missing);
+            bases.insert(*found.end(), base.clone());
+        }
+    }
+
     fn bisect(&self) -> Result<Exit> {
         let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
-        let start = &self.commits[0];
-        let base = self.collect(start).with_context(|| format!("the range's start, {}", start.title()))?;
-        let verdict_on = |new: Run<'_>| self.judge((start, &base), new, |account| exit(&account.verdict));
-        ensure!(
-            verdict_on((start, &base))? == Exit::Success,
-            "the range's start, {}, already breaks a limit; start earlier",
-            start.title()
-        );
+        let (bases, start, last) = (self.bases()?, &self.commits[0], self.commits.len() - 1);
+        let base_of = |index: usize| bases.range(..=index).next_back().map_or(&self.end, |(_, base)| base);
+        let fails = |index: usize, new: &Dataset| {
+            self.judge(&self.policy(0, index)?, base_of(index), new, |account| {
+                let is_too_early = bases.range(index + 1..).next().is_some() && account.has_nothing_to_judge();
+                Ok(!is_too_early && exit(&account.verdict)? == Exit::Failure)
+            })
+        };
+        ensure!(!fails(0, base_of(0))?, "the range's start, {}, already breaks a limit; start earlier", start.title());
 
-        // That of the earliest commit that fails, or else of the last.
-        let mut decisive = None;
-        let finding = first_failing(self.commits.len() - 1, |index| {
-            let commit = &self.commits[index];
-            match self.collect(commit).and_then(|new| Ok((verdict_on((commit, &new))? == Exit::Failure, new))) {
-                Ok((fails, new)) => {
-                    decisive = if fails { Some((commit, new)) } else { decisive.take().or(Some((commit, new))) };
-                    Ok(Some(fails))
-                }
-                Err(error) => Self::skip(commit, &error).map(|_| None),
-            }
+        let finding = first_failing(last, |index| {
+            let Ok(new) = self.collect(index)? else { return Ok(None) };
+            fails(index, &new).map(Some).or_else(|error| self.skip(index, &error).map(|_| None))
         })?;
-        let stretch = |commits: &[Revision]| match commits {
-            [first, .., last] => format!(
-                "the {} from {} to {}",
-                counted(commits.len(), "commit", "commits"),
-                first.title(),
-                last.title()
-            ),
-            _ => commits[0].title(),
+        let stretch = |range: &RangeInclusive<usize>| match &self.commits[range.clone()] {
+            all @ [first, .., last] => {
+                format!("the {} from {} to {}", counted(all.len(), "commit", "commits"), first.title(), last.title())
+            }
+            only => only[0].title(),
         };
-        let sides = match finding {
-            Finding::Nothing => format!("The last commit, {}, holds", self.commits[self.commits.len() - 1].title()),
+        let (decisive, sides) = match finding {
+            Finding::Nothing => (last, format!("The last commit, {}, holds", self.commits[last].title())),
             Finding::Among(found) if found.start() == found.end() => {
-                format!("The first commit that fails is {},", stretch(&self.commits[found]))
+                (*found.end(), format!("The first commit that fails is {},", stretch(&found)))
             }
-            Finding::Among(found) => format!(
-                "The first commit that fails is one of {}, of which only the last could be judged,",
-                stretch(&self.commits[found])
+            Finding::Among(found) => (
+                *found.end(),
+                format!(
+                    "The first commit that fails is one of {}, of which only the last could be judged,",
+                    stretch(&found)
+                ),
             ),
-            Finding::Unknown(last) => {
-                bail!("{} could not be judged; all before that holds", stretch(&self.commits[last]))
-            }
+            Finding::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
         };
-        let sides = format!("{sides} against {}.", start.title());
-        let (commit, new) = decisive.context("no commit was judged")?;
+        let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
         let gate = Gate {
-            policy: &self.policy(start, commit)?,
+            policy: &self.policy(0, decisive)?,
             selection: self.args.selection.case.as_ref(),
             format,
             filter: self.args.filter.as_ref(),
-            sides: Some(&sides),
+            sides: Some(&format!("{sides} against {}{later}.", start.title())),
             remedy: &Remedy::None,
             remarks: None,
         };
-        gate.run(Sides { base, new })
+        gate.run(Sides { base: base_of(decisive).clone(), new: self.collect(decisive)?.map_err(anyhow::Error::msg)? })
     }
 }

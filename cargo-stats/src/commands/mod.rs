@@ -13,6 +13,7 @@ pub mod remarks;
 pub mod run;
 pub mod show;
 mod watch;
+pub mod worth;
 
 /// How a command ended, if it could tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

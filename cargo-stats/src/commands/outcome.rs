@@ -50,9 +50,9 @@ impl Options {
         );
         let format = self.show.format.for_page();
         ensure!(
-            !has_base || format.is_some() && !self.show.unhit,
+            !has_base || format.is_some() && !self.show.unhit && !self.show.cover,
             "--against prints a verdict, as a table, markdown or html; \
-             for another --format or for --unhit, add --save and give the file to `show` or `diff`"
+             for another --format or for --unhit or --cover, add --save and give the file to `show` or `diff`"
         );
         let policy = self.check.policy()?;
         let base = base.map(|file| self.load_base(file, line)).transpose()?;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
@@ -11,6 +11,7 @@ use super::{Exit, check};
 use crate::baseline::Target;
 use crate::dataset::Dataset;
 use crate::input;
+use crate::search::cover;
 use crate::view::filter::Filter;
 use crate::view::statistics::Rates;
 use crate::{console, render, view};
@@ -52,6 +53,9 @@ pub struct Options {
     /// Rank the cases (inputs or functions) under each statistic
     #[arg(long, conflicts_with = "unhit")]
     pub cases: bool,
+    /// List a few inputs that together fire all that the corpus does
+    #[arg(long, conflicts_with_all = ["unhit", "cases"])]
+    pub cover: bool,
     #[command(flatten)]
     pub selection: Selection,
 }
@@ -116,6 +120,15 @@ pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result
     }
     if options.format.for_page().is_none() {
         view::statistics::gaps(dataset).for_each(console::warn);
+    }
+    if options.cover {
+        dataset.require_cases("--cover")?;
+        let cover = cover::find(dataset, |statistic, key| filter.matches(statistic, &statistic.flat_key(key)));
+        return console::print(&match options.format.for_page() {
+            Some(format) => render::page(&view::cover::page(&cover), format),
+            None if options.format == Format::Csv => render::csv(view::cover::sheet(&cover))?,
+            None => bail!("--cover prints a table, markdown, html or csv"),
+        });
     }
     let page = |format| {
         let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };

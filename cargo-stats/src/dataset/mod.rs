@@ -7,6 +7,7 @@ pub mod number;
 pub mod remark;
 mod statistic;
 
+use anyhow::{Context, Result};
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
@@ -43,6 +44,15 @@ impl Dataset {
         !self.totals.is_empty()
             || self.cases.iter().any(|case| case.failure.is_some())
             || self.coverage.processes > 0 && self.coverage.is_complete
+    }
+
+    /// The column and suffix of a flat key. A statistic's own key stands for its main number.
+    pub fn find_number(&self, key: &str) -> Result<(usize, Option<&str>)> {
+        let found = self.totals.iter().enumerate().find_map(|(column, statistic)| match statistic.key == key {
+            true => Some((column, statistic.main_suffix())),
+            false => Some((column, statistic.parts().find(|part| part.key == key)?.suffix)),
+        });
+        found.context("no statistic has that key; `cargo stats show --format csv` lists them")
     }
 
     pub fn has_declarations(&self) -> bool {

@@ -43,6 +43,15 @@ pub struct Account<'a> {
     pub advice: Vec<Acceptance>,
 }
 
+impl Account<'_> {
+    /// Whether all the work is there, and no number has a direction or a limit.
+    pub fn has_nothing_to_judge(&self) -> bool {
+        self.missing_work.is_none()
+            && matches!(self.verdict, Verdict::Undecided(_))
+            && self.judgements.iter().all(|it| matches!(it.outcome, Outcome::Unjudged))
+    }
+}
+
 /// It takes out of the datasets what cannot be compared. `selection` narrows the numbers to those of some cases.
 pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Account<'a>> {
     let Pairing { pieces, compared, changes, cases, mut warnings } =

@@ -23,6 +23,8 @@ pub struct Policy {
     pub is_exact: bool,
     pub allows_lost: bool,
     pub accepted: Vec<Acceptance>,
+    /// The sides are from before the last commit of a range, so a rule may be for a statistic that is yet to come.
+    pub is_for_history: bool,
 }
 
 pub enum Outcome {
@@ -121,7 +123,7 @@ impl Policy {
             }
             judgements.push(judgement);
         }
-        for (index, rule) in self.rules.iter().enumerate().filter(|(index, _)| !used[*index]) {
+        for (index, rule) in self.rules.iter().enumerate().filter(|(index, _)| !used[*index] && !self.is_for_history) {
             let what = if matched[index] { "only what is ignored or has no direction" } else { "no statistic" };
             let list = if rule.tightens() && !matched[index] { &mut *doubts } else { &mut *warnings };
             list.push(format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin));

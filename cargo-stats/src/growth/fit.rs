@@ -6,11 +6,16 @@
 
 use std::ops::Range;
 
+pub use super::bounds::Bounds;
+use super::bounds::Evidence;
+
 /// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
 pub const FEWEST_SIZES: usize = 4;
 pub const LEAST_SPAN: f64 = 4.0;
-/// With a larger standard error, an exponent is a guess.
+/// With a larger standard error, a median may be misleading.
 const MOST_ERROR: f64 = 0.25;
+/// Bounds that are further apart are shown as a range.
+const WIDEST_CLEAR: f64 = 0.5;
 const HIGHEST_EXPONENT: f64 = 30.0;
 
 #[derive(Clone, Copy)]
@@ -24,9 +29,9 @@ pub struct Sample {
 pub struct Fit {
     /// Infinite for an exponential.
     pub exponent: f64,
-    /// The exponent's standard error.
-    pub error: f64,
-    /// Half of the larger cases are within this share of the curve.
+    /// The least and the greatest exponent that the cases allow.
+    pub bounds: Bounds,
+    /// Nine in ten of the larger cases are within this share of the curve.
     pub scatter: f64,
     /// The cases far above the curve, and how many times its height they are. The farthest comes first.
     pub outliers: Vec<(usize, f64)>,
@@ -34,31 +39,30 @@ pub struct Fit {
 
 impl Fit {
     /// For values from which nothing can be told.
-    pub const UNKNOWN: Self = Self { exponent: 0.0, error: f64::INFINITY, scatter: f64::NAN, outliers: Vec::new() };
+    pub const UNKNOWN: Self = Self {
+        exponent: 0.0,
+        bounds: Bounds { least: f64::NEG_INFINITY, most: f64::INFINITY },
+        scatter: f64::NAN,
+        outliers: Vec::new(),
+    };
 
     pub fn is_clear(&self) -> bool {
-        self.error <= MOST_ERROR
-    }
-
-    /// The least and the greatest exponent that the cases allow.
-    pub fn bounds(&self) -> [f64; 2] {
-        [-2.0, 2.0].map(|errors| self.exponent + if self.is_clear() { 0.0 } else { errors * self.error })
+        self.bounds.most - self.bounds.least <= WIDEST_CLEAR
     }
 
     /// False if it might as well be constant as steep.
     pub fn says_something(&self) -> bool {
-        self.is_clear() || self.bounds()[0] > 0.0
+        self.is_clear() || self.bounds.least > 0.0
     }
 }
 
 /// Sizes and values. The median of a bin is one too.
-type Point = (f64, f64);
+pub(super) type Point = (f64, f64);
 
 /// `samples` are in order of size. `None` if their sizes are too few or too alike.
 pub fn fit(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
-    let middle = |bin: &Range<usize>, of: fn(&Sample) -> f64| median(samples[bin.clone()].iter().map(of));
-    let points: Vec<Point> = bins.iter().map(|bin| (middle(bin, |it| it.size), middle(bin, |it| it.value))).collect();
+    let points: Vec<Point> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
     let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
 
@@ -72,9 +76,13 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     let wobble = if larger.len() < 2 * upper.len() { 0.0 } else { median(larger.windows(3).map(kink)) };
     let chance = 6.0 * wobble * (upper.len() as f64 / larger.len() as f64).sqrt() / (upper[1].0 / upper[0].0).ln();
     let steepens = is_exponential(upper, &slopes) && slopes[slopes.len() - 1] - slopes[0] >= chance;
+    let evidence = Evidence::new(samples, &bins[first_upper..], anchor);
     // A limit of 63 bits has been reached only if the values exploded.
-    if points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18 || steepens {
-        return Some(Fit { exponent: f64::INFINITY, error: 0.0, scatter: 0.0, outliers: Vec::new() });
+    let has_saturated = points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18;
+    if has_saturated || steepens {
+        let least = if has_saturated { f64::INFINITY } else { evidence.certain(0.0) };
+        let bounds = Bounds { least, most: f64::INFINITY };
+        return Some(Fit { exponent: f64::INFINITY, bounds, ..Fit::UNKNOWN });
     }
 
     let curve_of = |exponent: f64| {
@@ -126,7 +134,11 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     let error = 1.9 * scatter / spread;
     // Wide scatter often has two heaps, as solved and unsolved inputs make, and a median jumps between them.
     let (exponent, error) = if error > MOST_ERROR && !is_rare { least_squares(larger) } else { (exponent, error) };
-    Some(Fit { exponent, error, scatter: if is_rare { f64::NAN } else { scatter.exp_m1() }, outliers })
+    let bounds = if is_rare { Bounds { least: 0.0, most: 0.0 } } else { evidence.bounds(exponent, error, has_step) };
+    let mut distances: Vec<_> = larger.iter().map(|it| distance(it.value, curve(it.size)).abs()).collect();
+    distances.sort_by(f64::total_cmp);
+    let scatter = if is_rare { f64::NAN } else { distances[(distances.len() * 9).div_ceil(10) - 1].exp_m1() };
+    Some(Fit { exponent, bounds, scatter, outliers })
 }
 
 /// The slope of a plain line through the logarithms, and its standard error.
@@ -147,7 +159,13 @@ fn kink(three: &[Sample]) -> f64 {
 /// About an octave each, or less if the sizes span few.
 fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
     let span = samples.last()?.size / samples.first()?.size;
-    let (width, fewest) = (span.powf(0.125).min(1.9), if samples.len() < 30 { 1 } else { 3 });
+    let bins = bins_of(samples, span.powf(0.125).min(1.9));
+    (span >= LEAST_SPAN && bins.len() >= FEWEST_SIZES).then_some(bins)
+}
+
+/// `width` is the ratio of a bin's largest size to its least.
+pub(super) fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
+    let fewest = if samples.len() < 30 { 1 } else { 3 };
     let (mut bins, mut end) = (Vec::new(), samples.len());
     while end > 0 {
         let least = (samples[end - 1].size / width).min(samples[end.saturating_sub(fewest)].size);
@@ -155,7 +173,11 @@ fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
         bins.insert(0, start..end);
         end = start;
     }
-    (span >= LEAST_SPAN && bins.len() >= FEWEST_SIZES).then_some(bins)
+    bins
+}
+
+pub(super) fn middle(bin: &[Sample]) -> Point {
+    (median(bin.iter().map(|it| it.size)), median(bin.iter().map(|it| it.value)))
 }
 
 /// `size^k` above `from^k`. It is divided by `k`, so that it becomes a logarithm as `k` nears zero.
@@ -165,7 +187,7 @@ fn rise(from: f64, size: f64, k: f64) -> f64 {
 }
 
 /// That of the curve through the anchor and two points.
-fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
+pub(super) fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
     if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
         return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
     }
@@ -190,17 +212,17 @@ fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
 }
 
 /// The logarithm of their ratio. Counts are whole, so one more keeps a zero from being infinitely far.
-fn distance(value: f64, expected: f64) -> f64 {
+pub(super) fn distance(value: f64, expected: f64) -> f64 {
     ((value.max(0.0) + 1.0) / (expected.max(0.0) + 1.0)).ln()
 }
 
 /// Along a straight line on logarithmic axes.
-fn interpolate(a: Point, b: Point, size: f64) -> f64 {
+pub(super) fn interpolate(a: Point, b: Point, size: f64) -> f64 {
     a.1.max(1.0) * (b.1.max(1.0) / a.1.max(1.0)).powf((size / a.0).ln() / (b.0 / a.0).ln())
 }
 
 /// The lower one of an even number.
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     let middle = (values.len() - 1) / 2;
     *values.select_nth_unstable_by(middle, f64::total_cmp).1

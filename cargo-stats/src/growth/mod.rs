@@ -1,5 +1,6 @@
 //! How each statistic grows with the size of its case.
 
+pub mod bounds;
 pub mod fit;
 
 use anyhow::{Context, Result};
@@ -26,15 +27,7 @@ pub struct Curve<'a> {
 
 /// `size` is a flat key, or a statistic's own.
 pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) -> Result<Growth<'a>> {
-    let as_size = |statistic: &'a Statistic| match statistic.key == size {
-        true => Some(statistic.main_suffix()),
-        false => Some(statistic.parts().find(|part| part.key == size)?.suffix),
-    };
-    let (size_column, suffix) = (dataset.totals.iter().enumerate())
-        .find_map(|(column, statistic)| Some((column, as_size(statistic)?)))
-        .with_context(|| {
-            format!("--size {size}: no statistic has that key; `cargo stats show --format csv` lists them")
-        })?;
+    let (size_column, suffix) = dataset.find_number(size).with_context(|| format!("--size {size}"))?;
     let outermost = dataset.families().map(|family| &family[0]).filter(|case| case.failure.is_none());
     let sized = outermost.filter_map(|case| Some((amount(case.value(size_column)?, suffix)?.to_f64()?, case)));
     let mut cases: Vec<_> = sized.filter(|(size, _)| *size > 0.0).collect();

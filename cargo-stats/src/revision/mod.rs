@@ -39,7 +39,7 @@ impl Revision {
         Ok(Self { name: name.to_owned(), commit, subject: None, repository })
     }
 
-    /// The start of `START..END`, and then the first parents up to its end. Either may be left out, for `HEAD`.
+    /// The first parents in `START..END`, after the parent of the oldest. Either name may be left out, for `HEAD`.
     pub fn range(range: &str, folder: &Path) -> Result<Vec<Self>> {
         let (start, end) = range.split_once("..").unwrap_or((range, ""));
         ensure!(!end.starts_with('.'), "write two dots, as in {start}.{end}");
@@ -53,7 +53,9 @@ impl Revision {
             subject: Some(subject),
             repository: repository.clone(),
         };
-        Ok(repository.log(&["-1", &start])?.into_iter().chain(later).map(revision).collect())
+        // `START` may have moved on since the range branched off it.
+        let parent = repository.commit(&format!("{}^", later[0].0)).map(|parent| repository.log(&["-1", &parent]));
+        Ok(parent.transpose()?.into_iter().flatten().chain(later).map(revision).collect())
     }
 
     /// Its name, and its subject if it has one.

@@ -1,4 +1,7 @@
-//! Bisections. Each is given a function that makes one trial, and knows nothing of processes.
+//! Searches for what is to blame, and for what matters. Each is given a way to make a trial, and knows nothing of processes.
 
-pub mod commits;
+pub mod cover;
+pub mod first;
+pub mod history;
 pub mod transformations;
+pub mod worth;

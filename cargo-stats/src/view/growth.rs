@@ -38,7 +38,7 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
     });
     let (least, most) = (growth.cases[0].0, growth.cases[growth.cases.len() - 1].0);
     let summary = format!(
-        "n is {size}, from {least} to {most} over {}. Half of the larger cases are as near the curve as Fit says.",
+        "n is {size}, from {least} to {most} over {}. Nine in ten of the larger cases are as near the curve as Fit says.",
         counted(growth.cases.len(), "case", "cases")
     );
     let tables = table("", columns, rows.collect()).into_iter().chain(plots).collect();
@@ -51,7 +51,14 @@ pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
             Field::number((fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))))
         };
         let (noisy, outliers) = (Field::text(statistic.is_noisy().to_string()), Field::text(outliers(growth, fit)));
-        vec![Field::text(key), number(fit.exponent), number(fit.error), number(fit.scatter), noisy, outliers]
+        vec![
+            Field::text(key),
+            number(fit.exponent),
+            number((fit.bounds.most - fit.bounds.least) / 4.0),
+            number(fit.scatter),
+            noisy,
+            outliers,
+        ]
     });
     Sheet::new(&[&["key", "exponent", "error", "fit", "noisy", "outliers"]], rows)
 }
@@ -59,14 +66,14 @@ pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
 fn shape(fit: &Fit) -> String {
     match fit.exponent {
         _ if !fit.says_something() => "no clear curve".into(),
-        _ if !fit.is_clear() => fit.bounds().map(|bound| format!("n^{bound:.1}")).join(" to "),
         f64::INFINITY => "exponential".into(),
+        _ if !fit.is_clear() => format!("n^{:.1} to n^{:.1}", fit.bounds.least, fit.bounds.most),
         exponent => format!("n^{:.1}", rounded(exponent, 10.0)),
     }
 }
 
 /// Adding zero turns -0 into 0.
-pub fn rounded(number: f64, steps: f64) -> f64 {
+fn rounded(number: f64, steps: f64) -> f64 {
     (number * steps).round() / steps + 0.0
 }
 

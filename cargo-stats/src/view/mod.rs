@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod changes;
+pub mod cover;
 pub mod culprits;
 pub mod filter;
 pub mod growth;
@@ -14,6 +15,7 @@ pub mod spell;
 pub mod statistics;
 mod timers;
 pub mod verdict;
+pub mod worth;
 
 use num_traits::ToPrimitive;
 

@@ -1,61 +1,86 @@
 //! Wraps a function's body in an attempt of its own counter.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Lifetime;
 use syn::spanned::Spanned;
+use syn::{Lifetime, Result};
 
+use super::arguments::{self, Arguments};
 use super::parse::{Function, with_stream};
 use super::returns;
 use crate::declaration::Declaration;
 use crate::options::Options;
 use crate::tokens::is_named;
 
-pub fn function(options: &Options, function: Function) -> TokenStream {
-    let Function { attributes, visibility, signature, ident, output, inner_attributes, body } = &function;
-    let runtime = options.runtime();
-    let [counter, here] = ["__STATS_REWRITE", "__StatsHere"].map(|name| Ident::new(name, Span::call_site()));
-    let [attempt, result, text] = ["attempt", "result", "text"].map(|name| Ident::new(name, Span::mixed_site()));
-    // The path of a type that is declared in the function tells it from its namesakes, unless it is given a name.
-    let marker = options.get("name").is_none().then_some(&here).into_iter();
-    let kind = options
-        .get("name")
-        .map_or(quote!(#runtime::__private::Rewrite<#here>), |_| quote!(#runtime::__private::Rewrite<()>));
-    let initializer = Declaration { ident, attributes, options }.initializer(&counter, &kind);
-    let describe = match options.get("describe") {
-        Some(value) => {
-            let set = Ident::new("set", value.span());
-            let borrowed = quote_spanned!(value.span()=> &(#value));
-            quote!(|#text: &mut #runtime::__private::Description<'_>| #text.#set(#borrowed))
-        }
-        None => quote!(|_: &mut #runtime::__private::Description<'_>| {}),
-    };
-    // An error about the return type is shown at that.
-    let method = Ident::new("attempt", *output);
-    let begin = quote_spanned!(*output=> #counter.#method(#describe));
+/// The runtime keeps one of two versions. Off, that has the body as it was, after an attempt that does nothing.
+pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
+    let Function { attributes, parameters, body, .. } = function;
+    let (runtime, attempt) = (options.runtime(), Ident::new("__stats_attempt", Span::mixed_site()));
+    let start = |destructured: &[_]| start(options, function, destructured, &attempt);
+    let (checks, statements) = (start(&[]), body.stream());
+    let off = assemble(function, parameters, &quote!({ #checks } #statements));
 
     // A closure catches every way out of the body, even a macro's. But it has no caller to track.
-    let run = if attributes.iter().any(|attribute| is_named(attribute, "track_caller")) {
-        let label = Lifetime::new("'__stats_body", Span::mixed_site());
-        let body = with_stream(body, returns::into_breaks(body.stream(), &label));
-        quote! {
-            #[allow(unused_labels, unreachable_code)]
+    let on = if attributes.iter().any(|attribute| is_named(attribute, "track_caller")) {
+        let label = Lifetime::new("'__stats_body", body.span());
+        let body = with_stream(body, returns::into_breaks(statements, &label));
+        let run = quote! {
+            #[allow(unused_labels, unreachable_code, clippy::diverging_sub_expression)]
             return #attempt.finish(#label: #body);
-        }
+        };
+        assemble(function, parameters, &quote!(#checks #run))
     } else {
-        quote!(#attempt.run(|| #body))
+        let Arguments { parameters, values, patterns, destructured } = arguments::hand_on(parameters)?;
+        let (start, values) = (start(&destructured), values.iter().map(generated));
+        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), |(#(#patterns,)*)| #body)))
     };
-    // The `return` comes first, so that the body is checked against the function's own return type.
-    let statements = quote! {
-        #(#inner_attributes)*
-        #(enum #marker {})*
+    Ok(quote!(#runtime::__stats_switch! { { #on } else { #off } }))
+}
+
+/// The same variable, where lints take its use for ours.
+fn generated(name: &Ident) -> TokenStream {
+    quote!(#[allow(clippy::used_underscore_binding)] #name)
+}
+
+fn assemble(function: &Function, parameters: &Group, statements: &TokenStream) -> TokenStream {
+    let Function { attributes, visibility, head, tail, inner_attributes, body, .. } = function;
+    let body = with_stream(body, quote!(#(#inner_attributes)* #statements));
+    quote!(#(#attributes)* #visibility #head #parameters #tail #body)
+}
+
+/// Declares the counter, and binds `attempt` unless that is refused.
+fn start(
+    options: &Options,
+    function: &Function,
+    destructured: &[(TokenStream, Ident)],
+    attempt: &Ident,
+) -> TokenStream {
+    let (runtime, Function { attributes, ident, output, .. }) = (options.runtime(), function);
+    let [counter, here] = ["__STATS_REWRITE", "__StatsHere"].map(|name| Ident::new(name, Span::call_site()));
+    let [result, text] = ["__stats_result", "__stats_text"].map(|name| Ident::new(name, Span::mixed_site()));
+    // The path of a type that is declared in the function tells it from its namesakes, unless it is given a name.
+    let (marker, kind) = match options.get("name") {
+        Some(_) => (None, quote!(#runtime::__private::Rewrite<()>)),
+        None => (Some(quote!(enum #here {})), quote!(#runtime::__private::Rewrite<#here>)),
+    };
+    let initializer = Declaration { ident, attributes, options }.initializer(&counter, &kind);
+    let describe = options.get("describe").map(|value| {
+        let (set, borrowed) = (Ident::new("set", value.span()), quote_spanned!(value.span()=> &(#value)));
+        let parts =
+            destructured.iter().map(|(pattern, whole)| quote!(#[allow(unused_variables)] let #pattern = &#whole;));
+        quote!(#(#parts)* #text.#set(#borrowed);)
+    });
+    // An error about the return type is shown at that.
+    let method = Ident::new("attempt", *output);
+    let describe = quote!(|#text: &mut #runtime::__private::Description<'_>| { #describe });
+    let ask = quote_spanned!(*output=> #counter.#method(#describe));
+    // The `return` comes before the body, so that a closure's type is the function's own.
+    quote! {
+        #marker
         static #counter: #kind = #initializer;
-        let #attempt = match #begin {
+        let #attempt = match #ask {
             #runtime::__private::Break(#result) => return #result,
             #runtime::__private::Continue(#attempt) => #attempt,
         };
-        #run
-    };
-    let body = with_stream(body, statements);
-    quote!(#(#attributes)* #visibility #signature #body)
+    }
 }

@@ -1,5 +1,6 @@
 //! `#[rewrite]`.
 
+mod arguments;
 mod expand;
 mod parse;
 mod returns;
@@ -14,8 +15,9 @@ const OPTIONS: &[Known] = &[GROUP, NAME, DESC, DESCRIBE, BETTER, NOISY, UNIT, CR
 
 pub fn expand(tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut options = Options::default();
-    match options.parse(tokens, OPTIONS).and_then(|()| syn::parse2(item.clone())) {
-        Ok(function) => expand::function(&options, function),
+    let function = options.parse(tokens, OPTIONS).and_then(|()| syn::parse2(item.clone()));
+    match function.and_then(|function| expand::function(&options, &function)) {
+        Ok(expanded) => expanded,
         // The function stays, so that its calls do not fail too.
         Err(error) => {
             let error = error.into_compile_error();

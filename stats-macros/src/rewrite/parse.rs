@@ -2,15 +2,18 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, Result, Token, Visibility};
+use syn::{Attribute, Error, Result, Visibility};
 
 use crate::tokens::is_named;
 
 pub struct Function {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
-    /// From its qualifiers up to its body.
-    pub signature: TokenStream,
+    /// From its qualifiers up to its parameters.
+    pub head: TokenStream,
+    pub parameters: Group,
+    /// Its return type and `where` clause.
+    pub tail: TokenStream,
     pub ident: Ident,
     /// Of the first token of its return type, or of its name if it has none.
     pub output: Span,
@@ -50,9 +53,11 @@ impl Parse for Function {
         };
         let inner = |input: ParseStream| Ok((input.call(Attribute::parse_inner)?, input.parse::<TokenStream>()?));
         let (inner_attributes, statements) = inner.parse2(body.stream())?;
-        let output = return_type(&signature[at..]).unwrap_or(ident.span());
-        let (signature, body) = (signature.into_iter().collect(), with_stream(&body, statements));
-        Ok(Self { attributes, visibility, signature, ident, output, inner_attributes, body })
+        let (parameters, tail) = after_generics.parse2(signature[at + 2..].iter().cloned().collect())?;
+        let output = tail.get(2).filter(|_| !is_word(&tail[0], "where")).map_or(ident.span(), TokenTree::span);
+        let head = signature[..signature.len() - tail.len() - 1].iter().cloned().collect();
+        let (tail, body) = (tail.into_iter().collect(), with_stream(&body, statements));
+        Ok(Self { attributes, visibility, head, parameters, tail, ident, output, inner_attributes, body })
     }
 }
 
@@ -68,15 +73,10 @@ fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
     tokens
 }
 
-/// `signature` starts at `fn`.
-fn return_type(signature: &[TokenTree]) -> Option<Span> {
-    let parse = |input: ParseStream| {
-        let _: (Token![fn], Ident, syn::Generics, Group) =
-            (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
-        let span = input.parse::<Token![->]>().map(|_| input.span());
-        input.parse::<TokenStream>().and(span)
-    };
-    parse.parse2(signature.iter().cloned().collect()).ok()
+/// The parameters, and what follows them.
+fn after_generics(input: ParseStream) -> Result<(Group, Vec<TokenTree>)> {
+    input.parse::<syn::Generics>()?;
+    Ok((input.parse()?, input.parse::<TokenStream>()?.into_iter().collect()))
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {

@@ -11,7 +11,7 @@ pub fn into_breaks(tokens: TokenStream, label: &Lifetime) -> TokenStream {
     let (tokens, mut output) = (Vec::from_iter(tokens), TokenStream::new());
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
-        let foreign = foreign_length(at.checked_sub(1).map(|before| &tokens[before]), &tokens[at..]);
+        let foreign = foreign_length(&tokens[..at], &tokens[at..]);
         match token {
             _ if foreign > 0 => output.extend(tokens[at..at + foreign].iter().cloned()),
             TokenTree::Group(group) => with_stream(group, into_breaks(group.stream(), label)).to_tokens(&mut output),
@@ -27,18 +27,22 @@ pub fn into_breaks(tokens: TokenStream, label: &Lifetime) -> TokenStream {
 }
 
 /// How many of the tokens are a piece of code with a `return` of its own.
-fn foreign_length(before: Option<&TokenTree>, tokens: &[TokenTree]) -> usize {
+fn foreign_length(before: &[TokenTree], tokens: &[TokenTree]) -> usize {
     let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
     let through = |from: usize, is_last: &dyn Fn(&TokenTree) -> bool| {
         tokens.iter().skip(from).position(is_last).map_or(tokens.len(), |last| from + last + 1)
     };
     let is_item = is_word(&tokens[0], "fn") && matches!(tokens.get(1), Some(TokenTree::Ident(_)));
     // After an operand, `|` is an operator.
-    let starts_expression = before.is_none_or(|before| {
-        is_mark(before, "=,;&:>") || ["move", "return", "mut"].iter().any(|word| is_word(before, word))
-    });
+    let starts_expression = match before {
+        [] => true,
+        [.., first, last] if is_mark(last, ">") => is_mark(first, "="),
+        [.., last] => is_mark(last, "=,;&:") || ["move", "return", "mut"].iter().any(|word| is_word(last, word)),
+    };
     if is_item || is_word(&tokens[0], "async") || is_word(&tokens[0], "macro_rules") {
         through(0, &|token| is_block(token) || is_mark(token, ";"))
+    } else if is_word(&tokens[0], "stringify") {
+        tokens.len().min(3)
     } else if is_mark(&tokens[0], "|") && starts_expression {
         let parameters = through(1, &|token| is_mark(token, "|"));
         let has_type = tokens.get(parameters).is_some_and(|token| is_mark(token, "-"));

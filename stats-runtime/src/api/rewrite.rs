@@ -116,7 +116,7 @@ impl<Here> Rewrite<Here> {
         describe: impl FnOnce(&mut Description<'_>),
     ) -> ControlFlow<R, Attempt<R>> {
         match self.0.open_rewrite(Question { place: Location::caller(), key: None }, describe) {
-            Some(mut marks) => {
+            Some(marks) => {
                 if R::NEEDS_MARK {
                     marks.clear();
                 }
@@ -130,15 +130,22 @@ impl<Here> Rewrite<Here> {
 
 #[doc(hidden)]
 impl<R> Attempt<R> {
+    /// The body takes the function's arguments, so that it drops them in the order that the function would.
     #[inline(always)]
-    pub fn run(self, body: impl FnOnce() -> R) -> R {
-        self.finish(body())
+    pub fn run<A>(self, arguments: A, body: impl FnOnce(A) -> R) -> R {
+        // Apart, so that a panic needs only the marks, and the rest can stay constants.
+        let Self { site, marks, needs_mark, may_have_fired } = self;
+        let result = body(arguments);
+        Self { site, marks, needs_mark, may_have_fired }.finish(result)
     }
 
     #[inline(always)]
     pub fn finish(self, result: R) -> R {
-        if Site::LIVE && (self.may_have_fired)(&result) && (!self.needs_mark || self.marks.is_set()) {
-            self.site.row().inc(0);
+        let Self { site, marks, needs_mark, may_have_fired } = self;
+        let has_fired = may_have_fired(&result) && (!needs_mark || marks.is_set());
+        marks.close(needs_mark);
+        if has_fired {
+            site.row().inc(0);
         }
         result
     }

@@ -98,7 +98,7 @@ impl Scope {
     /// separate calls.
     ///
     /// Dropping such a guard also leaves the scopes that were entered in this way after it, so a stack of them may be
-    /// dropped in any order.
+    /// dropped in any order. Drop each in the `capture` or `run` that it was made in.
     ///
     /// ```
     /// let mut functions = Vec::new();

@@ -25,14 +25,14 @@ if_statistics!({
 
     #[doc(hidden)]
     #[macro_export]
-    macro_rules! __stats_ignored_when_off {
-        ($($test:tt)*) => { $($test)* };
+    macro_rules! __stats_switch {
+        ({ $($on:tt)* } else $off:tt) => { $($on)* };
     }
 } else {
     #[doc(hidden)]
     #[macro_export]
-    macro_rules! __stats_ignored_when_off {
-        ($($test:tt)*) => { #[ignore = "needs statistics"] $($test)* };
+    macro_rules! __stats_switch {
+        ($on:tt else { $($off:tt)* }) => { $($off)* };
     }
 
     type SwitchedStorage = off::Nothing;

@@ -80,12 +80,16 @@ impl Description<'_> {
 
 /// Each thread has one *mark*, which `fired` sets. A rewrite holds this for its call: dropping it puts back the mark of
 /// the rewrite around it.
-pub trait Marks {
+pub trait Marks: Sized {
     fn set();
 
-    fn clear(&mut self);
+    fn clear(&self);
 
     fn is_set(&self) -> bool;
+
+    /// As dropping it, but quicker.
+    #[inline(always)]
+    fn close(self, _has_cleared: bool) {}
 }
 
 pub trait Row {

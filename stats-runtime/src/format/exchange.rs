@@ -29,8 +29,10 @@
 #![allow(missing_docs)]
 
 use alloc::collections::BTreeMap;
+use alloc::format;
 use alloc::string::String;
-use core::fmt;
+use alloc::vec::Vec;
+use core::fmt::{self, Write};
 
 use super::json::Writer;
 
@@ -58,8 +60,34 @@ pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
 
 pub const MARKER_SUFFIX: &str = ".started";
 
+/// A key or a case, as [`ALLOW`] spells it.
+#[cfg_attr(not(feature = "_live"), inline)]
+#[must_use]
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in text.char_indices() {
+        if character.is_ascii_control() || "%,=@#|".contains(character) || at == 0 && text.starts_with("..") {
+            let _ = write!(escaped, "%{:02X}", character as u8);
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+/// What follows `#` in [`ALLOW`]: a hash of a process's words, and a bit for each that is left out as it varies.
+#[cfg_attr(not(feature = "_live"), inline)]
+#[must_use]
+pub fn process_name(words: &[u32], varying: u128) -> String {
+    let kept = words.iter().zip(0..).filter(|(_, at)| varying.checked_shr(*at).unwrap_or(0) & 1 == 0);
+    let hash = kept.fold(0_u32, |hash, (word, _)| (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9));
+    if varying == 0 { format!("{hash:x}") } else { format!("{hash:x}-{varying:x}") }
+}
+
 /// It displays as one line of JSON, without the line break.
 pub enum JournalLine {
+    /// A hash of each word of a process's folder and arguments, where a path is several words. It comes first.
+    Process(Vec<u32>),
     Count(Count),
     /// The last attempt that a range of [`ALLOW`] allowed.
     Last(Attempt),
@@ -70,7 +98,7 @@ pub enum JournalLine {
 pub struct Count {
     pub key: String,
     pub case: String,
-    /// A name that processes share if they have the same arguments and working folder.
+    /// The [`process_name`] of its words, with none left out.
     pub command: String,
     pub process: u32,
     /// The thread that made the latest attempt.
@@ -98,6 +126,7 @@ impl fmt::Display for JournalLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut json = Writer::new(f);
         json.object(|json| match self {
+            Self::Process(words) => json.key("process").array(|json| words.iter().for_each(|word| json.integer(*word))),
             Self::Count(Count { key, case, command, process, thread, count }) => json.key("count").array(|json| {
                 [key, case, command].into_iter().for_each(|text| json.text(text));
                 [u64::from(*process), *thread, *count].into_iter().for_each(|number| json.integer(number));
@@ -132,7 +161,10 @@ impl<'de> serde::de::Visitor<'de> for AnyLine {
     }
 
     fn visit_map<A: serde::de::MapAccess<'de>>(self, mut line: A) -> Result<JournalLine, A::Error> {
-        if line.next_key()? == Some("count") {
+        let sort = line.next_key()?;
+        if sort == Some("process") {
+            return line.next_value().map(JournalLine::Process);
+        } else if sort == Some("count") {
             let (key, case, command, process, thread, count) = line.next_value()?;
             return Ok(JournalLine::Count(Count { key, case, command, process, thread, count }));
         }

@@ -25,7 +25,7 @@ fn main() {
     let (next, made) = (AtomicUsize::new(number("first", 0)), AtomicUsize::new(0));
     let (end, size) = (number("first", 0) + number("functions", 1), number("size", 100));
     let optimize = |function| {
-        let mut at = 0;
+        let (mut at, mut was_made) = (0, false);
         while at < size {
             let is_made = [&FOLD, &DCE][at % 2].allow_with(|| format!("{function}.{at}"));
             if is_made && bad.contains(&(function, at)) && made.fetch_add(1, Relaxed) + 1 == bad.len() {
@@ -35,6 +35,11 @@ fn main() {
                     _ => {}
                 }
             }
+            // It must be made, always or once the one before it has been.
+            if get("needs") == Some(format!("{function}.{at}")) && !is_made && (was_made || how == "always") {
+                std::process::abort();
+            }
+            was_made = is_made;
             // A rewrite may make the next needless.
             at += if how == "cascade" && is_made && at % 10 == 0 { 2 } else { 1 };
         }
@@ -88,7 +93,7 @@ fn culprits_in_random_places_are_found_alone_and_in_pairs() {
         let bad = bad.join("+");
         let (found, runs) =
             find(&project, &format!("-- ./app functions={functions} size={size} threads={threads} bad={bad}"));
-        assert!(found == bad && (runs <= 40 || seed >= 8), "seed {seed}: {found} for {bad}, in {runs} runs");
+        assert!(found == bad && (runs <= 44 || seed >= 8), "seed {seed}: {found} for {bad}, in {runs} runs");
     }
 }
 
@@ -135,6 +140,35 @@ fn any_kind_of_failure_and_of_build_will_do() {
     let many =
         project.run("bisect -- ./app functions=7 bad=0.1+1.1+2.1+3.1+4.1+5.1").exits(0).prints("joins many others");
     assert_eq!(culprits(&many)[0]["description"], "5.1");
+}
+
+#[test]
+fn it_keeps_to_the_failure_that_it_began_with() {
+    let project = project();
+    for needs in ["0.63", "0.31", "0.15", "0.50 how=always"] {
+        assert_eq!(find(&project, &format!("-- ./app bad=0.41 needs={needs}")).0, "0.41", "{needs}");
+    }
+    project.run("bisect -- ./app bad=0.41 needs=0.91 how=always").exits(2).says("fail in another way (signal: 6");
+}
+
+#[test]
+fn a_process_is_named_by_what_stays_the_same() {
+    let project = project();
+    project.write("one", "./app bad=0.7 $(mktemp -p .)");
+    project.write("many", "cd $(mktemp -d -p .); for first in 0 1 2; do ../app cases=none first=$first bad=1.7 $$ || failed=1; done; exit $failed");
+    assert_eq!(find(&project, "-- sh one").0, "0.7");
+    assert_eq!(find(&project, "-- sh many").0, "1.7");
+}
+
+#[test]
+fn the_setting_has_only_the_rules_that_the_failure_needs() {
+    let project = project();
+    for (bad, rules) in
+        [("0.41", "*=none,t.DCE@%2E.f0%2C é%3D%23=20'"), ("0.6+0.41", "=0-20,t.DCE@%2E.f0%2C é%3D%23=20'")]
+    {
+        let outcome = project.run(&format!("bisect -- ./app bad={bad}")).exits(0);
+        assert!(culprits(&outcome)[0]["fails with"].ends_with(rules), "{outcome:?}");
+    }
 }
 
 #[test]

@@ -58,3 +58,52 @@ fn a_commit_that_hurts_one_input_is_found_although_the_total_holds() {
     project.run("log HEAD~3 --bisect --each corpus -- {}").exits(1).prints("(step2), against").prints("5 -> 4");
     project.run("log HEAD~3 --each corpus -- {}").exits(0).prints("fails: 1 case worse");
 }
+
+/// `EARLY` and `LATE` are declared once they have a value, and `EARLY` gets its direction when `has_direction` is set.
+fn program(early: u32, has_direction: bool, late: Option<u32>) -> String {
+    let declare = |name: &str, options: &str, count: u32| {
+        format!(
+            "#[stats_runtime::statistic(group = \"t\" {options})] static {name}: stats_runtime::Counter; {name}.add({count});"
+        )
+    };
+    let late = late.map(|count| declare("LATE", ", better = higher", count)).unwrap_or_default();
+    declare("EARLY", if has_direction { ", better = higher" } else { "" }, early) + &late
+}
+
+#[test]
+fn bisecting_agrees_with_the_plain_log_on_random_histories() {
+    for seed in 0..5 {
+        let (mut random, project) = (fastrand::Rng::with_seed(seed), history(&[&program(9, false, None)]));
+        project.git("branch --move main");
+        let (guilty, declares, appears) = (random.usize(2..7), random.usize(1..8), random.usize(1..3));
+        let (hurts_late, broken) =
+            (seed % 2 == 1 && guilty > appears, (1..7).find(|it| *it > guilty || *it + 2 < guilty));
+        project.git("switch --create work");
+        for step in 1..8 {
+            let count = |is_hurt: bool| if is_hurt && step >= guilty { 5 } else { 9 };
+            let body = program(count(!hurts_late), step >= declares, (step >= appears).then(|| count(hurts_late)));
+            let is_merge = random.bool();
+            if is_merge {
+                project.git(&format!("switch --create side{step}"));
+            }
+            project.main(if Some(step) == broken { "broken" } else { &body });
+            project
+                .git(&format!("commit --all --allow-empty --message={}{step}", if is_merge { "side" } else { "step" }));
+            if is_merge {
+                project.git("switch work");
+                project.git(&format!("merge --no-ff --message=step{step} side{step}"));
+            }
+        }
+        project.git("switch main");
+        project.main(&program(100, true, None));
+        project.git("commit --all --message=ahead");
+
+        let table = project.run("log main..work").exits(0).stdout;
+        let before_failure = table.split_once("fails: ").unwrap().0;
+        assert!(
+            before_failure.rsplit("(step").next().unwrap().starts_with(&guilty.to_string()),
+            "seed {seed}: {table}"
+        );
+        project.run("log main..work --bisect").exits(1).prints(&format!("(step{guilty}), against"));
+    }
+}

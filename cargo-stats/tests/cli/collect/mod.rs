@@ -19,3 +19,4 @@ mod rustflags;
 mod signals;
 #[cfg(unix)]
 mod timeouts;
+mod worth;

@@ -45,6 +45,19 @@ fn bisection_names_a_rewrite_or_the_key_of_a_rule() {
     assert_eq!(json(refused), serde_json::json!({"t.halve": 1}));
 }
 
+#[cfg(unix)]
+#[test]
+fn thousands_of_rules_do_not_make_a_setting_too_long() {
+    let project = Project::new(
+        r#"
+        #[stats_runtime::statistic(group = "t")] static RULES: stats_runtime::Keyed<str>;
+        let made: Vec<_> = (0..4000).map(|rule| RULES.allow(&format!("rule-with-a-long-name-{rule}"))).collect();
+        assert!(!(made[7] && made[3900]));
+        "#,
+    );
+    project.run("bisect -- cargo run").exits(0).prints("name-3900\n");
+}
+
 #[test]
 fn a_marked_test_runs_under_the_command() {
     let project = Project::new("");

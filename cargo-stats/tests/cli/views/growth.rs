@@ -57,8 +57,9 @@ fn a_series_of_doubling_sizes_gives_the_exponent() {
 }
 
 #[test]
-fn a_step_is_no_alarm_wherever_it_is() {
-    for (edge, low) in doubling().into_iter().flat_map(|edge| [(edge, 0.0), (edge, 5.0)]) {
+fn a_step_is_no_alarm_unless_it_may_be_the_start_of_a_bend() {
+    growth(&doubling(), &[("X", &|n| if n < 8192.0 { n } else { 9.0 * n })], &["--max-exponent", "1.3"]).exits(2);
+    for (edge, low) in doubling().into_iter().take(9).flat_map(|edge| [(edge, 0.0), (edge, 5.0)]) {
         let step = |n| if n < edge { low } else { 900.0 };
         assert_eq!(fit(&doubling(), &step), (0.0, String::new()), "at {edge}");
         growth(&doubling(), &[("X", &|n| n + step(n) * 100.0)], &["--max-exponent", "1.3"]).exits(0);
@@ -135,4 +136,15 @@ fn the_keys_of_a_keyed_statistic_are_fitted_when_they_are_named() {
     let outcome =
         Sandbox::new().run_with_input(&["growth", "-", "--size", "p.N", "--filter", r"RULES\."], record.to_string());
     outcome.exits(0).prints("p.RULES.assoc  n^2.0").prints("p.RULES.fold   n^1.0");
+}
+
+#[test]
+fn a_fit_claims_no_more_than_its_points_show() {
+    let gate = |sizes: &[f64], shape: &dyn Fn(f64) -> f64| growth(sizes, &[("X", shape)], &["--max-exponent", "1.3"]);
+    let dented = gate(&[100.0, 200.0, 400.0, 800.0, 1600.0], &|n| if n == 800.0 { 3800.0 } else { n * n / 100.0 });
+    assert!(dented.code != Some(0) && !dented.stdout.contains("±0%"), "{dented:?}");
+    assert_ne!(gate(&doubling()[..9], &|n| if n <= 1024.0 { n } else { n * n / 2.0 }).code, Some(0));
+    let up_to_16: Vec<_> = (1..=16).map(f64::from).collect();
+    assert_ne!(gate(&up_to_16, &|n| 1000.0 * n + n.exp2()).code, Some(0));
+    assert_ne!(gate(&[10.0, 20.0, 30.0, 40.0, 50.0], &|n| (20.0 * n).max(380.0)).code, Some(1));
 }

@@ -64,7 +64,7 @@ impl Marks for () {
     fn set() {}
 
     #[inline(always)]
-    fn clear(&mut self) {}
+    fn clear(&self) {}
 
     #[inline(always)]
     fn is_set(&self) -> bool {

@@ -14,11 +14,11 @@ use core::ptr;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 
-use self::rule::{COMMAND, Origin, Rule};
+use self::rule::{Origin, PROCESS, Rule};
 use super::cases::{self, Viewer};
 use super::count::{self, Site};
 use super::sys;
-use crate::format::exchange::{Attempt, Count};
+use crate::format::exchange::{Attempt, Count, process_name};
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 
@@ -49,6 +49,8 @@ struct Series {
 /// The answer to an attempt, and what a journal should say of it.
 pub struct Decision {
     pub is_allowed: bool,
+    /// The process's words, at its first attempt.
+    pub words: Option<Vec<u32>>,
     pub count: Option<Count>,
     /// Set if this is the last attempt that its rule allows. The caller fills in the place and the description.
     pub last: Option<Attempt>,
@@ -76,6 +78,7 @@ impl Judge {
         }
         let (case, thread) = (count::current_case(), sys::thread_name());
         let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr(), key.map_or(0, |key| count::hash(0, key.as_bytes()))];
+        let words = (has_journal && self.series.is_empty()).then(|| PROCESS.words.clone());
         let series = self.series.entry(addresses).or_insert_with(|| {
             let origin = Origin::new(site, key, case);
             Series { rule: self.rules.iter().rposition(|rule| rule.fits(&origin)), origin, count: 0, thread }
@@ -86,13 +89,13 @@ impl Judge {
         let count = (has_journal && is_news).then(|| Count {
             key: series.origin.key.clone(),
             case: series.origin.case.clone(),
-            command: COMMAND.1.clone(),
+            command: process_name(&PROCESS.words, 0),
             process: sys::process_id(),
             thread: thread as u64,
             count: series.count,
         });
         let (is_allowed, is_last) = series.rule.map_or((true, false), |index| self.rules[index].next());
-        Decision { is_allowed, count, last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])) }
+        Decision { is_allowed, words, count, last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])) }
     }
 
     /// At exit, warns if a part of the setting had no effect.
@@ -112,7 +115,7 @@ impl Judge {
         for series in self.series.values().filter(|series| series.rule == *rule) {
             *counts.entry(series.origin.key.clone()).or_default() += series.count;
         }
-        let [key, case, title, process] = [&origin.key, &origin.case, &origin.title, &COMMAND.0].map(String::clone);
+        let [key, case, title, process] = [&origin.key, &origin.case, &origin.title, &PROCESS.line].map(String::clone);
         Attempt { key, case, title, process, counts, place: String::new(), description: String::new() }
     }
 }

@@ -4,20 +4,27 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::fmt::Write;
 use core::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crate::backend::live::cases;
 use crate::backend::live::count::{Case, Site, hash, namesakes, registry};
 use crate::backend::live::sys::{self, warn};
+use crate::format::exchange::{escape, process_name};
 
-/// This process's arguments, and a hash of them and its folder. The hash tells the processes of a build apart.
-pub static COMMAND: LazyLock<(String, String)> = LazyLock::new(|| {
-    let line = sys::command_line();
-    let id = format!("{:x}", hash(0, format!("{line}{:?}", std::env::current_dir().ok()).as_bytes()) as u32);
-    (line, id)
+pub static PROCESS: LazyLock<Process> = LazyLock::new(|| {
+    let (line, folder) = (sys::command_line(), std::env::current_dir().unwrap_or_default());
+    let text = format!("{} {line}", folder.display());
+    let words = text.split([' ', '/', '\\']).map(|word| hash(0, word.as_bytes()) as u32).collect();
+    Process { line, words }
 });
+
+/// What tells the processes of a build apart.
+pub struct Process {
+    pub line: String,
+    /// As in the journal.
+    pub words: Vec<u32>,
+}
 
 /// Where attempts come from.
 pub struct Origin {
@@ -51,19 +58,7 @@ fn key(site: &Site) -> String {
     escape(&format!("{}.{}", site.meta.group, namesakes::name(site, registry::sites())))
 }
 
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for (at, character) in text.char_indices() {
-        if character.is_ascii_control() || "%,=@#|".contains(character) || at == 0 && text.starts_with("..") {
-            let _ = write!(escaped, "%{:02X}", character as u8);
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
-}
-
-/// `KEYS[@[..]CASE[#COMMAND]]=RANGES`.
+/// `KEYS[@[..]CASE[#PROCESS]]=RANGES`.
 pub struct Rule {
     /// Empty for `*`.
     keys: Vec<String>,
@@ -76,7 +71,8 @@ struct Place {
     /// It also takes the cases that sort before this one.
     is_bound: bool,
     case: String,
-    command: Option<String>,
+    /// How this process's name sorts against the one in the rule.
+    process: Ordering,
 }
 
 /// Leaves out what is malformed, with one warning for the first fault. Also returns whether there was none.
@@ -105,8 +101,11 @@ impl Rule {
         let (subject, ranges) = text.split_once('=')?;
         let (keys, place) = subject.split_once('@').map_or((subject, None), |(keys, place)| (keys, Some(place)));
         let place = place.map(|place| {
-            let (case, command) = place.split_once('#').map_or((place, None), |(case, id)| (case, Some(id.into())));
-            Place { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), command }
+            let (case, process) = place.split_once('#').map_or((place, Ordering::Equal), |(case, name)| {
+                let varying = name.split_once('-').and_then(|(_, bits)| u128::from_str_radix(bits, 16).ok());
+                (case, process_name(&PROCESS.words, varying.unwrap_or(0)).as_str().cmp(name))
+            });
+            Place { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), process }
         });
         let range = |text: &str| {
             let (first, last) = text.split_once('-').unwrap_or((text, text));
@@ -135,9 +134,9 @@ impl Rule {
     }
 
     fn fits_place(&self, origin: &Origin) -> bool {
-        let is_in = |Place { is_bound, case, command }: &Place| {
+        let is_in = |Place { is_bound, case, process }: &Place| {
             let order =
-                origin.case.cmp(case).then_with(|| command.as_ref().map_or(Ordering::Equal, |id| COMMAND.1.cmp(id)));
+                origin.case.cmp(case).then(*process);
             order.is_eq() || *is_bound && order.is_lt()
         };
         self.place.as_ref().is_none_or(is_in)

@@ -70,7 +70,7 @@ impl Marks for OuterMark {
     }
 
     #[inline]
-    fn clear(&mut self) {
+    fn clear(&self) {
         MARK.store(false, Relaxed);
     }
 

@@ -43,6 +43,7 @@ fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describ
         let has_journal = writer.journal.is_some();
         writer.judge.decide(site, key, has_journal)
     })?;
+    decision.words.map(JournalLine::Process).inspect(write);
     decision.count.map(JournalLine::Count).inspect(write);
     if let Some(last) = decision.last {
         let mut description = String::new();

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use core::cell::Cell;
+use core::mem::ManuallyDrop;
 use core::ptr;
 use core::sync::atomic::AtomicIsize;
 use core::sync::atomic::Ordering::Relaxed;
@@ -33,19 +34,18 @@ pub fn open_rewrites_by_call() {
 pub struct OuterMark {
     offset: isize,
     mark: *const u8,
-    has_cleared: bool,
 }
 
 impl OuterMark {
     #[inline(always)]
     pub fn save_inline() -> Option<Self> {
         let offset = OFFSET.load(Relaxed);
-        (cpu::HAS_FIXED_OFFSETS && offset != 0).then(|| Self { offset, mark: read(offset), has_cleared: false })
+        (cpu::HAS_FIXED_OFFSETS && offset != 0).then(|| Self { offset, mark: read(offset) })
     }
 
     #[inline(always)]
     pub fn save() -> Self {
-        Self { offset: 0, mark: read(0), has_cleared: false }
+        Self { offset: 0, mark: read(0) }
     }
 }
 
@@ -56,8 +56,7 @@ impl Marks for OuterMark {
     }
 
     #[inline(always)]
-    fn clear(&mut self) {
-        self.has_cleared = true;
+    fn clear(&self) {
         write(self.offset, CLEAR);
     }
 
@@ -65,17 +64,24 @@ impl Marks for OuterMark {
     fn is_set(&self) -> bool {
         read(self.offset).is_null()
     }
+
+    #[inline(always)]
+    fn close(self, has_cleared: bool) {
+        let this = ManuallyDrop::new(self);
+        if has_cleared {
+            write(this.offset, this.mark);
+        } else if !this.mark.is_null() {
+            // Most calls skip this, so they need not keep the offset in a register.
+            write(OFFSET.load(Relaxed), this.mark);
+        }
+    }
 }
 
+/// For a rewrite that panics.
 impl Drop for OuterMark {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.has_cleared {
-            write(self.offset, self.mark);
-        } else if !self.mark.is_null() {
-            // Most calls skip this, so they need not keep the offset in a register.
-            write(OFFSET.load(Relaxed), self.mark);
-        }
+        write(0, self.mark);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the first commit that fails, among commits of which some cannot be judged.
+//! Finds the first step that fails, such as a commit, among steps of which some cannot be judged.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 pub enum Finding {
-    /// The last commit holds.
+    /// The last step holds.
     Nothing,
     /// The last of these fails, the one before them holds, and the rest cannot be judged.
     Among(RangeInclusive<usize>),
@@ -14,17 +14,17 @@ pub enum Finding {
     Unknown(RangeInclusive<usize>),
 }
 
-/// Commit 0 holds. `fails` gives `None` for one that cannot be judged.
+/// Step 0 holds. `fails` gives `None` for one that cannot be judged.
 pub fn first_failing(last: usize, mut fails: impl FnMut(usize) -> Result<Option<bool>>) -> Result<Finding> {
     let (mut holding, mut failing, mut skipped) = (0, last + 1, BTreeSet::new());
     let mut next = Some(last);
-    while let Some(commit) = next {
-        match fails(commit)? {
-            Some(true) => failing = commit,
-            Some(false) => holding = commit,
-            None => _ = skipped.insert(commit),
+    while let Some(step) = next {
+        match fails(step)? {
+            Some(true) => failing = step,
+            Some(false) => holding = step,
+            None => _ = skipped.insert(step),
         }
-        // Broken commits come in stretches, so the middle of the widest gap is the likeliest to tell something.
+        // Such steps come in stretches, so the middle of the widest gap is the likeliest to tell something.
         let known: Vec<_> =
             [holding].into_iter().chain(skipped.range(holding..failing).copied()).chain([failing]).collect();
         next = known

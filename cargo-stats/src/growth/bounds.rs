@@ -1,0 +1,182 @@
+//! How sure an exponent is.
+//!
+//! A fit's medians pass over what is odd, and so over a curve that bends late. Its bounds do not: they hold the *slope*
+//! of each step from one of the larger bins to the next, less what the noise of that step explains.
+
+use std::ops::Range;
+
+use super::fit::{Point, Sample, bins_of, distance, exponent, interpolate, median, middle};
+
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub least: f64,
+    pub most: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Within,
+    Over,
+    Unclear,
+}
+
+impl Bounds {
+    /// To two places, so that a square is within 2.
+    pub fn against(self, limit: f64) -> Standing {
+        let is_over = |bound: f64| (bound * 100.0).round() / 100.0 > limit;
+        match (is_over(self.least), is_over(self.most)) {
+            (true, _) => Standing::Over,
+            (false, true) => Standing::Unclear,
+            (false, false) => Standing::Within,
+        }
+    }
+}
+
+/// A bin's median, and how many cases it has.
+type Bin = (Point, usize);
+
+/// The ratio of sizes in each of the narrow bins that look at the very largest cases.
+const NARROW: f64 = 1.2;
+
+pub(super) struct Evidence {
+    /// The larger bins.
+    upper: Vec<Bin>,
+    /// The last three narrow ones.
+    top: Vec<Bin>,
+    /// What stands for the constant.
+    anchor: Point,
+    /// The standard deviation of a value's logarithm.
+    noise: f64,
+}
+
+impl Evidence {
+    pub fn new(samples: &[Sample], upper: &[Range<usize>], anchor: Point) -> Self {
+        let summarise = |bins: &[Range<usize>]| -> Vec<Bin> {
+            bins.iter().map(|bin| (middle(&samples[bin.clone()]), bin.len())).collect()
+        };
+        let narrow = bins_of(samples, NARROW);
+        let top = summarise(if narrow.len() < 4 { upper } else { &narrow });
+        // How far a case is from the line between its neighbours. A clean curve is nearly straight there.
+        let gaps = samples[samples.len() / 4..].windows(3).map(|it| {
+            let [before, case, after] = [0, 1, 2].map(|at| (it[at].size, it[at].value));
+            distance(case.1, if after.0 > before.0 { interpolate(before, after, case.0) } else { before.1 }).abs()
+        });
+        // A median of a few may be too low by chance.
+        let noise = 1.2 * median(gaps) * (1.0 + 6.0 / samples.len() as f64);
+        Self { upper: summarise(upper), top: top[top.len() - 3..].into(), anchor, noise }
+    }
+
+    /// `error` is the standard error of `estimate`. With `has_step`, the steepest step is taken for a threshold.
+    pub fn bounds(&self, estimate: f64, error: f64, has_step: bool) -> Bounds {
+        let toward_estimate = |step: &[Bin], errors: f64| {
+            let (slope, chance) = (self.slope(step), errors * self.error(step));
+            slope - (slope - estimate).clamp(-chance, chance)
+        };
+        let last = self.upper.len() - 2;
+        let mut slopes: Vec<_> = self.upper[..=last].windows(2).map(|step| toward_estimate(step, 2.0)).collect();
+        // A threshold is told from a bend only by several steps that agree.
+        if has_step && slopes.len() >= 3 {
+            slopes.sort_by(f64::total_cmp);
+            slopes.pop();
+        }
+        slopes.extend([toward_estimate(&self.upper[last..], 1.0), toward_estimate(&self.top[1..], 2.5).max(estimate)]);
+        let margin = 2.0 * error.max(self.error(&[self.upper[0], self.upper[last + 1]]));
+        let least = slopes.iter().fold(estimate, |a, b| a.min(*b)) - margin;
+        Bounds { least: self.certain(least), most: slopes.iter().fold(estimate, |a, b| a.max(*b)) + margin }
+    }
+
+    /// A lower bound, given what the fit says of that.
+    pub fn certain(&self, least: f64) -> f64 {
+        // One steep step may be a threshold or an odd case. Two in a row, at the end, are a bend.
+        let bend = |bins: &[Bin]| {
+            let steps = bins.windows(2).rev().take(2);
+            steps.map(|step| self.slope(step) - 3.0 * self.error(step)).fold(f64::INFINITY, f64::min)
+        };
+        // The smallest bin may be a poor guide to the constant. Three bins in a row need none.
+        let threes = self.upper.windows(3).chain([&*self.top]);
+        let unanchored = threes.map(|it| exponent(it[0].0, it[1].0, it[2].0) - 2.0 * self.error(&it[1..]));
+        least.max(bend(&self.upper)).max(bend(&self.top)).min(unanchored.fold(f64::NEG_INFINITY, f64::max))
+    }
+
+    fn slope(&self, step: &[Bin]) -> f64 {
+        exponent(self.anchor, step[0].0, step[1].0)
+    }
+
+    /// The standard error of a step's slope. A median of several is a quarter less sure than their mean.
+    fn error(&self, step: &[Bin]) -> f64 {
+        let variance = |(_, cases): &Bin| (1.57 / *cases as f64).min(1.0);
+        self.noise * (variance(&step[0]) + variance(&step[1])).sqrt() / (step[1].0.0 / step[0].0.0).ln()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::fit::fit;
+    use super::*;
+
+    const LIMIT: f64 = 1.3;
+
+    /// Each is given the size as a share of the largest too.
+    const UNDER: [fn(f64, f64) -> f64; 6] = [
+        |n, _| 5.0 * n,
+        |n, _| 3.0 * n + 1000.0,
+        |_, _| 700.0,
+        |n, _| 90.0 * n.sqrt(),
+        |n, _| 200.0 * n.ln(),
+        |n, _| 20.0 * (n - 9.0),
+    ];
+    const OVER: [fn(f64, f64) -> f64; 6] = [
+        |n, _| n * n,
+        |n, _| n * n * n + 1000.0,
+        |n, _| n * n + 5.0 * n,
+        |n, share| 9.0 * n * (4.0 * share).max(1.0),
+        |n, share| 9.0 * n * (2.0 * share).max(1.0).powi(2),
+        |n, share| n * (9.0 + (16.0 * share).exp2() / 1000.0),
+    ];
+
+    fn sizes(random: &mut fastrand::Rng) -> Vec<f64> {
+        let mut sizes: Vec<_> = match random.u8(..4) {
+            0 => (0..random.i32(5..11)).map(|step| 50.0 * 2_f64.powi(step)).collect(),
+            1 => (1..random.u32(9..40)).map(|step| f64::from(step * 50)).collect(),
+            2 => (0..random.usize(12..30)).map(|step| (50.0 * 1.3_f64.powi(step as i32)).round()).collect(),
+            _ => (0..random.usize(100..400)).map(|_| (6.0 + 7.0 * random.f64()).exp2().round()).collect(),
+        };
+        sizes.sort_by(f64::total_cmp);
+        sizes
+    }
+
+    /// How many are within the limit, over it, and unclear.
+    fn standings(curves: &[fn(f64, f64) -> f64], noise: f64, has_outlier: bool) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for seed in 0..1200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
+            // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
+            let odd =
+                has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));
+            let sample = |(case, size): (usize, &f64)| {
+                let factor =
+                    (1.0 + noise * (2.0 * random.f64() - 1.0)) * odd.filter(|it| it.0 == case).map_or(1.0, |it| it.1);
+                Sample { size: *size, value: (curve(*size, size / sizes[sizes.len() - 1]) * factor).round(), case }
+            };
+            let samples: Vec<_> = sizes.iter().enumerate().map(sample).collect();
+            counts[fit(&samples).unwrap().bounds.against(LIMIT) as usize] += 1;
+        }
+        counts
+    }
+
+    #[test]
+    fn nothing_clearly_over_passes_and_nothing_clearly_under_fails() {
+        let families = [(0.0, false), (0.05, false), (0.2, false), (0.0, true), (0.1, true)];
+        let results = families.map(|(noise, has_outlier)| {
+            let [under, over] = [&UNDER, &OVER].map(|curves| standings(curves, noise, has_outlier));
+            println!("noise {noise}, outlier {has_outlier}: under {under:?}, over {over:?}");
+            (under, over)
+        });
+        assert!(
+            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
+        );
+        let (under, over) = results[0];
+        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
+    }
+}

@@ -1,0 +1,32 @@
+//! Lets each commit of a range be judged by the same statistics and directions: those of its last.
+
+use std::collections::BTreeSet;
+
+use crate::dataset::{Case, Coverage, Dataset, Direction, Merger};
+
+/// Gives each statistic that has no direction the one that it has at the end.
+pub fn with_directions_of(end: &Dataset, mut dataset: Dataset) -> Dataset {
+    for total in dataset.totals.iter_mut().filter(|total| total.declaration.direction == Direction::Unstated) {
+        end.column_of(total).inspect(|column| total.declaration.direction = end.totals[*column].declaration.direction);
+    }
+    dataset
+}
+
+/// The keys of the end's statistics that a base does not declare.
+pub fn missing_from(base: &Dataset, end: &Dataset) -> BTreeSet<String> {
+    let keys: BTreeSet<_> = base.totals.iter().map(|total| &total.key).collect();
+    let missing = end.totals.iter().filter(|total| base.coverage.is_complete && !keys.contains(&total.key));
+    missing.map(|total| total.key.clone()).collect()
+}
+
+/// The base, with these statistics as a later commit has them.
+pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Dataset {
+    later.retain(|total| keys.contains(&total.key));
+    later.coverage = Coverage::default();
+    let has_case = |case: &Case| case.input.is_none() || base.outermost(case.name()).is_some();
+    later.cases.retain(|case| !case.values.is_empty() && has_case(case));
+    later.cases.iter_mut().for_each(|case| (case.input, case.failure) = (None, None));
+    let mut merger = Merger::default();
+    [base, later].into_iter().for_each(|dataset| merger.add_dataset(dataset));
+    merger.finish().0
+}

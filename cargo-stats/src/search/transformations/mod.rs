@@ -1,0 +1,338 @@
+//! Finds the transformations that make a command fail.
+//!
+//! One number over the whole program would name a different transformation each time that threads ran in another
+//! order. So the search first finds the cases that the failure needs, by allowing all cases up to some name. In each it
+//! then finds the shortest failing prefix of attempts. A prefix keeps its meaning when refusing one attempt changes
+//! those after it.
+//!
+//! A trial that fails in another way than the first is passed over, as a commit that does not build is.
+
+mod trials;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use anyhow::{Result, bail, ensure};
+use regex::Regex;
+
+use self::trials::{Place, Trials};
+use super::first::{Finding, first_failing};
+use crate::dataset::attempts::{Attempt, Count, Trial};
+
+/// How often each side of an answer is tried again. A flaky command gets through at most once in 4,096 times.
+pub const CONFIRMATIONS: usize = 6;
+/// A failure that needs more cases is explained by the last of them alone.
+const MOST_CASES: usize = 4;
+/// After so many trials that fail in another way, one step of the search gives up.
+const MOST_SKIPS: usize = 24;
+/// Systems limit the length of a variable, so past this, the other keys share one rule.
+const LONGEST_SETTING: usize = 20_000;
+
+pub struct Culprit {
+    pub attempt: Attempt,
+    /// Whether other processes have a case of the same name.
+    pub is_case_shared: bool,
+    /// Settings of `RUST_STATS_ALLOW` that differ in this attempt alone.
+    pub passing: String,
+    pub failing: String,
+}
+
+pub struct Answer {
+    pub culprits: Vec<Culprit>,
+    /// The failure also needs transformations in many other cases.
+    pub needs_many: bool,
+}
+
+/// The error when failures of another kind stand in the way.
+#[derive(Debug)]
+struct Obscured;
+
+impl fmt::Display for Obscured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("that hides which one is to blame. Let only the transformations that may be left out ask, or choose them with --only")
+    }
+}
+
+impl std::error::Error for Obscured {}
+
+pub struct Search<F> {
+    trials: Trials<F>,
+    /// Whether any attempt was seen inside a case.
+    has_cases: bool,
+}
+
+impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
+    pub fn new(run: F) -> Self {
+        Self { trials: Trials::new(run), has_cases: false }
+    }
+
+    /// About the narrowest setting that fails.
+    pub fn into_failing(self) -> Option<String> {
+        self.trials.failing
+    }
+
+    /// `output` gives what the latest trial printed.
+    pub fn find(&mut self, only: Option<&Regex>, output: impl Fn() -> Result<String>) -> Result<Answer> {
+        let all = self.allow_all(&output)?;
+        let mut keys: BTreeSet<_> = all.counts.iter().map(|it| it.key.clone()).collect();
+        if let Some(pattern) = only {
+            let others: Vec<_> = keys.iter().cloned().collect();
+            keys.retain(|key| pattern.is_match(key));
+            ensure!(!keys.is_empty(), "--only '{pattern}' matches none of: {}", others.join(", "));
+            self.trials.only = Some(keys.clone());
+        }
+        let mut answer = self.among_keys(&all, &output);
+        if answer.as_ref().is_err_and(|error| error.is::<Obscured>()) {
+            let mut optional = BTreeSet::new();
+            for key in &keys {
+                optional.extend(self.trials.run(&[format!("{key}=none")])?.0.map(|_| key.clone()));
+            }
+            if !optional.is_empty() && optional != keys {
+                self.trials.only = Some(optional);
+                answer = self.among_keys(&all, &output).or(answer);
+            }
+        }
+        answer.map_err(|error| match self.trials.other_failure.as_ref().filter(|_| error.is::<Obscured>()) {
+            Some(other) => {
+                error.context(format!("refusing some transformations makes the command fail in another way ({other})"))
+            }
+            None => error,
+        })
+    }
+
+    /// The trial whose failure is sought.
+    fn allow_all(&mut self, output: impl Fn() -> Result<String>) -> Result<Trial> {
+        let rules = ["*=all".into()];
+        let (_, mut all) = self.trials.run(&rules)?;
+        let Some(failure) = &all.failure else {
+            bail!(
+                "the command passes with every transformation allowed; give one that exits non-zero when the result is wrong"
+            )
+        };
+        ensure!(
+            !all.counts.is_empty(),
+            "the command failed ({failure}) and never called `allow`. Guard each transformation with `#[rewrite]` or \
+             `Counter::allow`, and let the command build the program, so that statistics are on{}",
+            output()?
+        );
+        if all.processes.len() > 1 {
+            let (_, again) = self.trials.run(&rules)?;
+            if self.trials.note_varying_words(&all, &again) {
+                all = self.trials.run(&rules)?.1;
+            }
+        }
+        Ok(all)
+    }
+
+    fn among_keys(&mut self, all: &Trial, output: impl Fn() -> Result<String>) -> Result<Answer> {
+        let (fails, none) = self.trials.run(&[self.trials.rule("=none")])?;
+        ensure!(
+            !none.counts.is_empty(),
+            "the second run never called `allow`, so the command seems to keep its results; make it start afresh, as `make -B` does"
+        );
+        if let Some(failure) = none.failure.as_ref().filter(|_| fails.is_some()) {
+            let which = if self.trials.only.is_some() { "none of those transformations" } else { "no transformation" };
+            bail!(
+                "the command fails ({failure}) with {which} allowed, so the fault is elsewhere, or that code needs --ok-exit{}",
+                output()?
+            );
+        }
+        for trial in [all, &none] {
+            self.has_cases |= trial.counts.iter().any(|count| !count.case.is_empty());
+            self.trials.note_shared_cases(trial);
+        }
+
+        let (places, counts, needs_many) = self.guilty_places(all.counts.clone())?;
+        let mut culprits = Vec::new();
+        for place in &places {
+            let rule = |rest: String| self.trials.rule(&rest);
+            let others = places.iter().filter(|other| *other != place).map(|other| rule(format!("@{other}=all")));
+            let before = needs_many.then(|| rule(format!("@..{place}=all")));
+            let context: Vec<_> = [rule("=none".into())].into_iter().chain(others).chain(before).collect();
+            culprits.push(self.guilty_attempt(place, &context, &counts)?);
+        }
+        Ok(Answer { culprits, needs_many })
+    }
+
+    /// The cases that fail together, and the counts of a trial in which they did. If there are too many, only the last.
+    fn guilty_places(&mut self, mut failed: Vec<Count>) -> Result<(Vec<Place>, Vec<Count>, bool)> {
+        let (mut found, mut first, mut fails_up_to) = (Vec::<Place>::new(), None, None);
+        while found.len() < MOST_CASES {
+            let whole = found.iter().map(|place| self.trials.rule(&format!("@{place}=all")));
+            let mut rules: Vec<_> = [self.trials.rule("=none")].into_iter().chain(whole).collect();
+            let (mut passes_up_to, mut skipped) = (None, BTreeSet::new());
+            let place = loop {
+                let mut suspects = self.trials.sizes(&failed);
+                suspects.retain(|it, _| {
+                    !found.contains(it)
+                        && passes_up_to.as_ref() < Some(it)
+                        && fails_up_to.as_ref().is_none_or(|end| it <= end)
+                });
+                let Some(middle) = middle(&suspects, &skipped).filter(|_| skipped.len() < MOST_SKIPS) else {
+                    ensure!(suspects.len() < 2, Obscured);
+                    break suspects.pop_first().ok_or_else(|| self.flaky(&failed))?.0;
+                };
+                match self.trials.run(&[&rules[..], &[self.trials.rule(&format!("@..{middle}=all"))]].concat())? {
+                    (Some(true), trial) => (fails_up_to, failed) = (Some(middle), trial.counts),
+                    (Some(false), _) => passes_up_to = Some(middle),
+                    (None, _) => _ = skipped.insert(middle),
+                }
+            };
+            rules.push(self.trials.rule(&format!("@{place}=all")));
+            first.get_or_insert_with(|| (place.clone(), self.trials.counts_in(&place, &failed)));
+            found.insert(0, place);
+            match self.trials.run(&rules)? {
+                (Some(true), alone) => return Ok((found, alone.counts, false)),
+                (Some(false), _) => {}
+                // It needs the cases before it just to run.
+                (None, _) => break,
+            }
+        }
+        let (place, counts) = first.expect("the loop has run");
+        Ok((vec![place], counts, true))
+    }
+
+    fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &[Count]) -> Result<Culprit> {
+        let here = self.trials.counts_in(place, failed);
+        ensure!(
+            !place.case.is_empty() || case_with_threads(&here).is_none(),
+            "the failure comes from transformations on several threads outside any case, whose order changes from run to run. \
+             Put each unit of work in one, as in `stats_runtime::case(name, || optimize(function))`"
+        );
+        let at = if self.has_cases || place.process.is_some() { format!("@{place}") } else { String::new() };
+        let (mut last, mut skips) = (None, 0);
+        let finding = first_failing(self.trials.sizes(&here).into_values().sum::<u64>() as usize, |allowed| {
+            let (fails, trial) =
+                self.trials.run(&[context, &[self.trials.rule(&format!("{at}=0-{}", allowed - 1))]].concat())?;
+            skips += usize::from(fails.is_none());
+            ensure!(skips <= MOST_SKIPS, Obscured);
+            if fails == Some(true) {
+                last = trial.lasts.into_iter().next();
+            }
+            Ok(fails)
+        })?;
+        let attempt = match finding {
+            Finding::Among(found) if found.start() == found.end() => last.ok_or_else(|| self.flaky(&here))?,
+            Finding::Among(_) | Finding::Unknown(_) => bail!(Obscured),
+            Finding::Nothing => return Err(self.flaky(&here)),
+        };
+
+        let refusal = context.iter().any(|rule| rule.contains("@..")).then(|| self.trials.rule(&format!("{at}=none")));
+        let others = attempt.counts.iter().filter(|(key, _)| **key != attempt.key);
+        let mut pair = Pair {
+            context: context.iter().cloned().chain(refusal).collect(),
+            others: others.map(|(key, count)| format!("{key}{at}=0-{}", count - 1)).collect(),
+            subject: format!("{}{at}", attempt.key),
+            first: 0,
+            attempt,
+        };
+        if pair.others.iter().map(String::len).sum::<usize>() > LONGEST_SETTING {
+            let count = pair.attempt.counts.values().sum::<u64>() - pair.number() - 1;
+            pair.others = vec![self.trials.rule(&format!("{at}=0-{}", count - 1))];
+        }
+        self.shrink(&mut pair)?;
+        for _ in 0..CONFIRMATIONS {
+            match self.flips(&pair)? {
+                Some(true) => {}
+                Some(false) => return Err(self.flaky(&here)),
+                None => bail!(Obscured),
+            }
+        }
+        let [passing, failing] = [false, true].map(|has_culprit| pair.rules(has_culprit).join(","));
+        Ok(Culprit { attempt: pair.attempt, is_case_shared: place.process.is_some(), passing, failing })
+    }
+
+    /// Drops the rules that the failure does not need, in halves, and then the culprit's earlier attempts.
+    fn shrink(&mut self, pair: &mut Pair) -> Result<()> {
+        let mut pending = vec![pair.others.clone()];
+        while let Some(mut some) = pending.pop().filter(|some| !some.is_empty()) {
+            let others = pair.others.iter().filter(|rule| !some.contains(rule)).cloned().collect();
+            let smaller = Pair { others, ..pair.clone() };
+            if self.flips(&smaller)? == Some(true) {
+                *pair = smaller;
+            } else if some.len() > 1 {
+                pending.extend([some.split_off(some.len() / 2), some]);
+            }
+        }
+        let alone = Pair { first: pair.number(), ..pair.clone() };
+        if alone.first > 0 && self.flips(&alone)? == Some(true) {
+            *pair = alone;
+        }
+        Ok(())
+    }
+
+    /// Whether the command fails with the culprit, which is the same attempt as ever, and passes without it.
+    fn flips(&mut self, pair: &Pair) -> Result<Option<bool>> {
+        let (fails, with) = self.trials.run(&pair.rules(true))?;
+        let seen: Vec<_> = with.lasts.iter().filter(|it| it.key == pair.attempt.key).collect();
+        let is_same = |it: &&Attempt| (&it.place, &it.description) == (&pair.attempt.place, &pair.attempt.description);
+        if fails != Some(true) || seen.is_empty() || !seen.iter().all(is_same) {
+            return Ok(fails.map(|_| false));
+        }
+        Ok(self.trials.run(&pair.rules(false))?.0.map(|fails| !fails))
+    }
+
+    fn flaky(&self, counts: &[Count]) -> anyhow::Error {
+        let advice = if let Some(case) = case_with_threads(counts) {
+            &format!(
+                "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
+            )
+        } else if !self.trials.shared_cases.is_empty() {
+            "If nothing that stays the same tells its processes apart, name each with RUST_STATS_CASE"
+        } else {
+            "Make it repeatable, or give a command that tries several times and fails if any try does"
+        };
+        anyhow::anyhow!("the command is flaky: the same transformations do not always give the same result. {advice}")
+    }
+}
+
+/// Two settings that differ in one attempt.
+#[derive(Clone)]
+struct Pair {
+    attempt: Attempt,
+    context: Vec<String>,
+    /// A range for each other key that had attempts before it.
+    others: Vec<String>,
+    /// Its key and case, as a rule starts.
+    subject: String,
+    /// The first attempt of its key that is allowed.
+    first: u64,
+}
+
+impl Pair {
+    fn number(&self) -> u64 {
+        self.attempt.counts[&self.attempt.key] - 1
+    }
+
+    fn rules(&self, has_culprit: bool) -> Vec<String> {
+        let last = self.number().checked_sub((!has_culprit).into()).filter(|last| *last >= self.first);
+        let range =
+            last.map(|last| if last == self.first { last.to_string() } else { format!("{}-{last}", self.first) });
+        // A rule for all the other keys would fit this one too.
+        let range = range.or(self.others.iter().any(|rule| rule.starts_with('*')).then(|| "none".into()));
+        [&self.context[..], &self.others]
+            .concat()
+            .into_iter()
+            .chain(range.map(|range| format!("{}={range}", self.subject)))
+            .collect()
+    }
+}
+
+/// A case in which one process made attempts on several threads.
+fn case_with_threads(counts: &[Count]) -> Option<&str> {
+    let mut threads = BTreeMap::new();
+    Some(&counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
+}
+
+/// The case after which to split the attempts: farthest from both ends, and from the splits that said nothing.
+fn middle(sizes: &BTreeMap<Place, u64>, skipped: &BTreeSet<Place>) -> Option<Place> {
+    let ends = sizes.iter().scan(0, |so_far, (place, size)| {
+        *so_far += size;
+        Some((place, *so_far))
+    });
+    let mut splits: Vec<_> = ends.collect();
+    let (_, total) = splits.pop()?;
+    let known: Vec<_> = splits.iter().filter(|it| skipped.contains(it.0)).map(|it| it.1).chain([0, total]).collect();
+    let open = splits.into_iter().rev().filter(|(place, _)| !skipped.contains(place));
+    Some(open.max_by_key(|(_, end)| known.iter().map(|known| known.abs_diff(*end)).min())?.0.clone())
+}

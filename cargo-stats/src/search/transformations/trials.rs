@@ -1,0 +1,114 @@
+//! The trials of one search: what each says of the failure that is sought, and where its attempts were made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use anyhow::Result;
+
+use crate::dataset::attempts::{Count, Trial};
+use crate::dataset::exchange::process_name;
+use crate::gate::pairing::pieces::manner;
+
+/// A case, and a process if several have that case.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub case: String,
+    pub process: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.case)?;
+        self.process.iter().try_for_each(|process| write!(f, "#{process}"))
+    }
+}
+
+pub struct Trials<F> {
+    run: F,
+    /// How the first trial failed.
+    sought: Option<String>,
+    /// The latest failure of another kind.
+    pub other_failure: Option<String>,
+    /// The latest setting that failed as is sought, which is about the narrowest.
+    pub failing: Option<String>,
+    /// The keys to search among. Others are always allowed.
+    pub only: Option<BTreeSet<String>>,
+    /// The cases that several processes of one run have.
+    pub shared_cases: BTreeSet<String>,
+    /// A bit for each word of a process's folder and arguments that differs from run to run.
+    varying: u128,
+}
+
+impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
+    pub fn new(run: F) -> Self {
+        let (sought, other_failure, failing, only, shared_cases, varying) = Default::default();
+        Self { run, sought, other_failure, failing, only, shared_cases, varying }
+    }
+
+    /// Also returns whether it fails as is sought. That is `None` if it fails in another way, which says nothing.
+    pub fn run(&mut self, rules: &[String]) -> Result<(Option<bool>, Trial)> {
+        let setting = rules.join(",");
+        let mut trial = (self.run)(&setting)?;
+        let names: BTreeMap<_, _> =
+            trial.processes.iter().map(|words| (process_name(words, 0), process_name(words, self.varying))).collect();
+        for count in &mut trial.counts {
+            names.get(&count.command).inspect(|name| count.command.clone_from(name));
+        }
+        let Some(failure) = &trial.failure else { return Ok((Some(false), trial)) };
+        if manner(self.sought.get_or_insert_with(|| failure.clone())) == manner(failure) {
+            self.failing = Some(setting);
+            return Ok((Some(true), trial));
+        }
+        self.other_failure = Some(failure.clone());
+        Ok((None, trial))
+    }
+
+    pub fn note_shared_cases(&mut self, trial: &Trial) {
+        let mut commands = BTreeMap::new();
+        for Count { case, command, .. } in &trial.counts {
+            if *commands.entry(case).or_insert(command) != command {
+                self.shared_cases.insert(case.clone());
+            }
+        }
+    }
+
+    /// From two trials with one setting. Returns whether anything varies.
+    pub fn note_varying_words(&mut self, one: &Trial, other: &Trial) -> bool {
+        let words_at = |trial: &Trial, at: usize| -> BTreeSet<u32> {
+            trial.processes.iter().filter_map(|words| words.get(at).copied()).collect()
+        };
+        // A failure may stop a run before all its processes have started.
+        let varies = |at: &usize| {
+            let (one, other) = (words_at(one, *at), words_at(other, *at));
+            !one.is_subset(&other) && !other.is_subset(&one)
+        };
+        self.varying = (0..u128::BITS as usize).filter(varies).map(|at| 1 << at).sum();
+        self.varying != 0
+    }
+
+    /// A rule for all the keys that are searched.
+    pub fn rule(&self, rest: &str) -> String {
+        self.only.as_ref().map_or("*".into(), |keys| Vec::from_iter(keys.iter().cloned()).join("|")) + rest
+    }
+
+    fn place(&self, count: &Count) -> Option<Place> {
+        let process = self.shared_cases.contains(&count.case).then(|| count.command.clone());
+        let is_searched = self.only.as_ref().is_none_or(|keys| keys.contains(&count.key));
+        is_searched.then(|| Place { case: count.case.clone(), process })
+    }
+
+    pub fn counts_in(&self, place: &Place, counts: &[Count]) -> Vec<Count> {
+        counts.iter().filter(|count| self.place(count).as_ref() == Some(place)).cloned().collect()
+    }
+
+    /// At least as many attempts as each case had.
+    pub fn sizes(&self, counts: &[Count]) -> BTreeMap<Place, u64> {
+        let mut sizes = BTreeMap::new();
+        // 1 + 2 + … + n is one less than the next power of two, which was not reached.
+        let powers = counts.iter().filter(|it| it.count.is_power_of_two());
+        powers
+            .filter_map(|it| Some((self.place(it)?, it.count)))
+            .for_each(|(place, n)| *sizes.entry(place).or_default() += n);
+        sizes
+    }
+}

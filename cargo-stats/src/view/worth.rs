@@ -1,0 +1,125 @@
+//! The result of `worth`.
+
+use num_traits::{Signed, ToPrimitive, Zero};
+use stats_runtime::Better;
+
+use super::spell::{self, counted};
+use super::{amount, left, right, table, text};
+use crate::dataset::number::{Number, Scale, integer};
+use crate::page::{Cell, Chart, Field, Page, Row, Sheet, Tone};
+use crate::search::worth::{Rewrite, Standing, Survey};
+
+const MOST_NAMED: usize = 20;
+
+pub fn page(survey: &Survey) -> Page {
+    let (ranking, total) = (survey.ranking(), survey.values.values().sum::<Number>());
+    let largest = ranking.iter().map(|(_, rewrite)| rewrite.change().abs()).max().filter(|it| !it.is_zero());
+    let rows = ranking.iter().map(|(key, rewrite)| {
+        let (change, standing) = (rewrite.change(), survey.standing(rewrite));
+        let tone = match standing {
+            Standing::Helps => Tone::Better,
+            Standing::Harms => Tone::Worse,
+            Standing::Needed => Tone::Plain,
+            Standing::Nothing | Standing::Unfinished => Tone::Faint,
+        };
+        let chart = largest.as_ref().and_then(|largest| (survey.gain(&change) / largest).to_f64()).map(Chart::Bar);
+        let spelled =
+            |change: &Number| if change.is_zero() { "0".into() } else { spell::difference(change, survey.scale) };
+        let best = survey.best_input(rewrite).map(|(input, change)| format!("{input} ({})", spelled(change)));
+        let has_result = rewrite.changes.values().any(Result::is_ok);
+        let cells = vec![
+            text(*key, Tone::Plain),
+            Cell {
+                order: change.to_f64(),
+                chart,
+                ..text(if has_result { spelled(&change) } else { "n/a".into() }, tone)
+            },
+            amount(&integer(rewrite.firings), Scale::Count),
+            amount(&integer(rewrite.inputs.len() as u64), Scale::Count),
+            text(best.unwrap_or_default(), Tone::Plain),
+            text(note(standing, rewrite), tone),
+            text(&rewrite.description, Tone::Faint),
+        ];
+        Row { group: None, cells }
+    });
+    let columns = [
+        left("Rewrite"),
+        right("Without it"),
+        right("Fired"),
+        right("Inputs"),
+        left("Helps most"),
+        left("Note"),
+        left("Description"),
+    ];
+    let direction = match survey.better {
+        Some(Better::Higher) => "higher is better",
+        Some(_) => "lower is better",
+        None => "it declares no `better`, so lower is taken to be",
+    };
+    let inputs = counted(survey.values.len(), "input", "inputs");
+    let summary = [
+        format!(
+            "{} is {} over {inputs} with every rewrite; {direction}.",
+            survey.key,
+            spell::exact(&total, survey.scale)
+        ),
+        "Worths do not add up, since one rewrite can stand in for another.".into(),
+    ];
+    let tables = table("", columns, rows.collect()).into_iter().collect();
+    Page {
+        title: "What each rewrite is worth".into(),
+        summary: summary.into_iter().chain(unasking(survey)).collect(),
+        tables,
+        ..Page::default()
+    }
+}
+
+/// A sentence that names the counters which could not be measured.
+pub fn unasking(Survey { unasking, .. }: &Survey) -> Option<String> {
+    let named: Vec<_> = unasking.iter().take(MOST_NAMED).cloned().collect();
+    let more = if unasking.len() > named.len() {
+        format!(" and {} more", unasking.len() - named.len())
+    } else {
+        String::new()
+    };
+    (!named.is_empty()).then(|| format!("Not measured, as they count without asking: {}{more}.", named.join(", ")))
+}
+
+fn note(standing: Standing, rewrite: &Rewrite) -> String {
+    match (standing, rewrite.failures().next(), rewrite.failures().count()) {
+        (_, Some((input, how)), 1) => format!("without it, {input} fails ({how})"),
+        (_, Some((input, how)), count) => format!("without it, {input} ({how}) and {} more fail", count - 1),
+        (Standing::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.changes.len()),
+        (Standing::Nothing, ..) if rewrite.changes.values().flatten().any(|it| !it.is_zero()) => {
+            "its gains and losses cancel".into()
+        }
+        (Standing::Nothing, ..) => "worth nothing".into(),
+        (Standing::Harms, ..) => "does harm".into(),
+        (Standing::Helps | Standing::Needed, ..) => String::new(),
+    }
+}
+
+pub fn sheet(survey: &Survey) -> Sheet<'_> {
+    let rows = survey.ranking().into_iter().map(|(key, rewrite)| {
+        let verdict = match survey.standing(rewrite) {
+            Standing::Needed => "needed",
+            Standing::Helps => "helps",
+            Standing::Nothing => "nothing",
+            Standing::Harms => "harms",
+            Standing::Unfinished => "unfinished",
+        };
+        let (best, number) =
+            (survey.best_input(rewrite), |it: Option<&Number>| Field::number(it.map(|it| spell::plain(it, 9))));
+        vec![
+            Field::text(key),
+            number(rewrite.changes.values().any(Result::is_ok).then_some(&rewrite.change())),
+            Field::text(verdict),
+            Field::number(Some(rewrite.firings)),
+            Field::number(Some(rewrite.inputs.len())),
+            Field::number(Some(rewrite.failures().count())),
+            Field::text(best.map_or("", |(input, _)| input)),
+            number(best.map(|(_, change)| change)),
+        ]
+    });
+    Sheet::new(&[&["rewrite", "change", "verdict", "fired", "inputs", "failed", "best_input", "best_change"]], rows)
+}

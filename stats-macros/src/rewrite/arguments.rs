@@ -1,0 +1,72 @@
+//! Hands a function's arguments on to the closure that has its body. If that captured them, it would drop them in
+//! another order.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Result, Token, Type};
+
+use super::parse::{is_word, with_stream};
+use crate::tokens;
+
+pub struct Arguments {
+    /// The function's parameters, where each that is handed on is a plain name.
+    pub parameters: Group,
+    /// Those names.
+    pub values: Vec<Ident>,
+    /// The closure's pattern for each.
+    pub patterns: Vec<TokenStream>,
+    /// The patterns that take an argument apart, each with its name.
+    pub destructured: Vec<(TokenStream, Ident)>,
+}
+
+pub fn hand_on(written: &Group) -> Result<Arguments> {
+    let (mut parameters, mut values, mut patterns, mut destructured) =
+        (TokenStream::new(), Vec::new(), Vec::new(), Vec::new());
+    for (index, (pattern, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
+        let words = Vec::from_iter(pattern.clone());
+        let hidden = Ident::new(&format!("__stats_argument_{index}"), Span::mixed_site());
+        // `self` is dropped last either way, what follows `&` is not dropped, and `#[cfg]` may remove a parameter.
+        let stays = kind.is_empty()
+            || words.last().is_some_and(|last| is_word(last, "self"))
+            || matches!(words.first(), Some(TokenTree::Punct(first)) if "&#".contains(first.as_char()));
+        let (name, inner) = match &words[..] {
+            _ if stays => {
+                parameters.extend(quote!(#pattern #kind,));
+                continue;
+            }
+            [only] if is_word(only, "_") => (hidden.clone(), hidden.to_token_stream()),
+            [TokenTree::Ident(name)] => (name.clone(), pattern),
+            [first, TokenTree::Ident(name)] if is_word(first, "mut") => (name.clone(), pattern),
+            _ => {
+                destructured.push((pattern.clone(), hidden.clone()));
+                (hidden, pattern)
+            }
+        };
+        parameters.extend(quote!(#name #kind,));
+        values.push(name);
+        patterns.push(inner);
+    }
+    Ok(Arguments { parameters: with_stream(written, parameters), values, patterns, destructured })
+}
+
+/// Each parameter's pattern, and its `: Type` if it has that.
+fn split(input: ParseStream) -> Result<Vec<(TokenStream, TokenStream)>> {
+    let mut parameters = Vec::new();
+    while !input.is_empty() {
+        let (mut pattern, mut kind) = (TokenStream::new(), TokenStream::new());
+        while !input.is_empty() && !input.peek(Token![,]) {
+            if input.peek(Token![::]) && !input.peek3(Token![<]) {
+                input.parse::<Token![::]>()?.to_tokens(&mut pattern);
+            } else if input.peek(Token![:]) && !input.peek(Token![::]) {
+                input.parse::<Token![:]>()?.to_tokens(&mut kind);
+                input.parse::<Type>()?.to_tokens(&mut kind);
+            } else {
+                tokens::advance(input, &mut pattern)?;
+            }
+        }
+        input.parse::<Option<Token![,]>>()?;
+        parameters.push((pattern, kind));
+    }
+    Ok(parameters)
+}
