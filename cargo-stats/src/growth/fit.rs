@@ -133,8 +133,14 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
     let error = 1.9 * scatter / spread;
     // Wide scatter often has two heaps, as solved and unsolved inputs make, and a median jumps between them.
-    let (exponent, error) = if error > MOST_ERROR && !is_rare { least_squares(larger) } else { (exponent, error) };
-    let bounds = if is_rare { Bounds { least: 0.0, most: 0.0 } } else { evidence.bounds(exponent, error, has_step) };
+    let is_wide = error > MOST_ERROR && !is_rare;
+    let (exponent, error) = if is_wide { least_squares(larger) } else { (exponent, error) };
+    let mut bounds =
+        if is_rare { Bounds { least: 0.0, most: 0.0 } } else { evidence.bounds(exponent, error, has_step) };
+    // No single step then says much, but many cases together do.
+    if is_wide && larger.len() >= 30 {
+        bounds.least = bounds.least.max(exponent - 3.0 * error);
+    }
     let mut distances: Vec<_> = larger.iter().map(|it| distance(it.value, curve(it.size)).abs()).collect();
     distances.sort_by(f64::total_cmp);
     let scatter = if is_rare { f64::NAN } else { distances[(distances.len() * 9).div_ceil(10) - 1].exp_m1() };
@@ -218,7 +224,7 @@ pub(super) fn distance(value: f64, expected: f64) -> f64 {
 
 /// Along a straight line on logarithmic axes.
 pub(super) fn interpolate(a: Point, b: Point, size: f64) -> f64 {
-    a.1.max(1.0) * (b.1.max(1.0) / a.1.max(1.0)).powf((size / a.0).ln() / (b.0 / a.0).ln())
+    (a.1.max(0.0) + 1.0) * (distance(b.1, a.1) * (size / a.0).ln() / (b.0 / a.0).ln()).exp() - 1.0
 }
 
 /// The lower one of an even number.

@@ -5,7 +5,7 @@
 //! | [`coro_elide`] | One counter, with a direction that a gate can judge, and remarks that explain it |
 //! | [`sroa`] | A module of counters and maxima, and a walk that runs only when statistics are on |
 //! | [`inline_cost`] | A struct of statistics for each call, printed on request in any build |
-//! | [`coro_annotation_elide`] | Remarks that say why |
+//! | [`coro_annotation_elide`] | `#[rewrite]`, and remarks that say why |
 //! | [`objc_arc`] | Counters picked by reference, and gathered only when someone is looking |
 
 mod coro_annotation_elide;

@@ -6,7 +6,7 @@ use core::alloc::{GlobalAlloc, Layout};
 
 use crate::api::kinds::{Counter, Gauge};
 
-/// Installs a global allocator that counts. When statistics are off, it is the plain allocator.
+/// Installs a global allocator that counts. When statistics are off, it installs only the one that it wraps, if any.
 ///
 /// ```
 /// stats_runtime::count_allocations!();
@@ -26,7 +26,7 @@ use crate::api::kinds::{Counter, Gauge};
 #[macro_export]
 macro_rules! count_allocations {
     () => {
-        $crate::count_allocations!($crate::__private::System);
+        $crate::__stats_switch! { { $crate::count_allocations!($crate::__private::System); } else {} }
     };
     ($allocator:ty = $value:expr) => {
         const _: () = {

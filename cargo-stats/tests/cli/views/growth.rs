@@ -62,7 +62,8 @@ fn a_step_is_no_alarm_unless_it_may_be_the_start_of_a_bend() {
     for (edge, low) in doubling().into_iter().take(9).flat_map(|edge| [(edge, 0.0), (edge, 5.0)]) {
         let step = |n| if n < edge { low } else { 900.0 };
         assert_eq!(fit(&doubling(), &step), (0.0, String::new()), "at {edge}");
-        growth(&doubling(), &[("X", &|n| n + step(n) * 100.0)], &["--max-exponent", "1.3"]).exits(0);
+        let code = growth(&doubling(), &[("X", &|n| n + step(n) * 100.0)], &["--max-exponent", "1.3"]).code;
+        assert!(code == Some(0) || code == Some(2) && edge > 1024.0, "at {edge}: {code:?}");
     }
 }
 

@@ -24,9 +24,6 @@ fn mix(checksum: &mut u32, byte: u8) {
     marked!(stats_runtime::fired());
 }
 
-#[cfg(not(feature = "marked"))]
-#[global_allocator]
-static ALLOCATOR: std::alloc::System = std::alloc::System;
 #[cfg(feature = "marked")]
 stats_runtime::count_allocations!();
 
