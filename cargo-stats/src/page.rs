@@ -3,6 +3,8 @@
 #[derive(Default)]
 pub struct Page {
     pub title: String,
+    /// Of its verdict, if it has one. `Faint` is undecided.
+    pub tone: Tone,
     /// Sentences above the tables.
     pub summary: Vec<String>,
     /// Lines to be copied as they are, after the summary.

@@ -8,6 +8,7 @@ mod acceptance;
 mod account;
 mod advice;
 mod excess;
+pub mod harm;
 pub mod pairing;
 mod policy;
 pub mod rules;

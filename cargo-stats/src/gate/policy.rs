@@ -6,7 +6,7 @@ use num_traits::Zero;
 use stats_runtime::Better;
 
 use super::excess::{Advice, Excess};
-use super::pairing::cases::{Cases, Spread};
+use super::pairing::cases::{Cases, Move, Spread};
 use super::pairing::{Change, Reading, Sides, Status};
 use super::rules::Rule;
 use super::{Acceptance, CaseTolerance, Tolerance};
@@ -73,6 +73,8 @@ pub struct Judgement<'a> {
     pub has_slipped: bool,
     /// If it is judged, and moved in some case.
     pub spread: Option<Spread>,
+    /// The cases that moved too far, and are not accepted.
+    pub failing: Vec<Move>,
     /// The lines that accept some of what it did.
     pub accepted_by: Vec<String>,
     /// If it fails in a way that can be accepted.
@@ -133,8 +135,8 @@ impl Policy {
 
     fn judge_number<'a>(&self, mut change: Change<'a>, rules: &[&Rule], cases: &Cases<'_>) -> Judgement<'a> {
         let unwatched = |change, outcome| {
-            let (spread, accepted_by, advice) = Default::default();
-            Judgement { change, outcome, is_watched: false, has_slipped: false, spread, accepted_by, advice }
+            let (spread, failing, accepted_by, advice) = Default::default();
+            Judgement { change, outcome, is_watched: false, has_slipped: false, spread, failing, accepted_by, advice }
         };
         if rules.iter().any(|rule| rule.ignore) {
             return unwatched(change, Outcome::Unjudged);
@@ -192,7 +194,8 @@ impl Policy {
         let accepted_by = used.iter().map(ToString::to_string).collect();
         // Of two faults, the first is named. Nothing lifts a limit, so that comes before all.
         let outcome = gravest([Some(limits(&change, rules)), declared, Some(total), in_cases].into_iter().flatten());
-        Judgement { outcome, is_watched: true, has_slipped, spread, accepted_by, advice, change }
+        let failing = failing.into_iter().copied().collect();
+        Judgement { outcome, is_watched: true, has_slipped, spread, failing, accepted_by, advice, change }
     }
 
     /// A warning about a number that passes, if it may not mean what it seems to.

@@ -159,7 +159,7 @@ impl<'a> Comparison<'a> {
         let named = moved.iter().filter(|number| **number != change.index).take(MOST_ALONGSIDE).map(|number| {
             let other = self.changes[*number];
             let Sides { base, new } = self.cases.numbers_at(other, it.pair, path).map(Option::unwrap_or_default);
-            format!("{} {}", other.name(), spell::difference(&(new - base), other.scale()))
+            format!("{} {}", other.key(), spell::difference(&(new - base), other.scale()))
         });
         let more = moved.len().saturating_sub(MOST_ALONGSIDE + usize::from(change.is_main && !change.is_noisy));
         named.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(", ")
@@ -207,7 +207,7 @@ fn headline(change: &Change<'_>, spread: &Spread) -> String {
     line
 }
 
-fn movement(Sides { base, new }: Sides<Option<Number>>, scale: Scale) -> String {
+pub(super) fn movement(Sides { base, new }: Sides<Option<Number>>, scale: Scale) -> String {
     let [before, after] = [&base, &new].map(|side| side.as_ref().map_or("n/a".into(), |it| spell::exact(it, scale)));
     match base.zip(new).filter(|(base, new)| !base.is_zero() && base != new) {
         Some((base, new)) => {

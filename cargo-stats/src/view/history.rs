@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 use super::filter::Filter;
 use super::rows::{self, IDENTITY, VALUES};
 use super::spell::counted;
-use super::{changes, left, table, text, verdict};
+use super::{changes, failures, left, table, text};
 use crate::dataset::Dataset;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::{Account, Judgement, Outcome};
@@ -45,13 +45,13 @@ impl<'a> History<'a> {
                 continue;
             }
             let (word, tone) = match outcome {
-                Outcome::Fails(fault) => (format!("fails: {}", verdict::reason(change, fault)), Tone::Worse),
+                Outcome::Fails(fault) => (format!("fails: {}", failures::reason(change, fault)), Tone::Worse),
                 Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
                 _ => changes::verdict(change),
             };
             let has_moved = changes::is_news(change) || spread.is_some();
             if has_moved {
-                moves.push([text(&key, Tone::Plain), text(verdict::movement(change), tone), text(word, tone)]);
+                moves.push([text(&key, Tone::Plain), text(failures::movement(change), tone), text(word, tone)]);
                 self.moved_keys.insert(key.clone());
             }
             let tone = if has_moved { tone } else { Tone::Plain };

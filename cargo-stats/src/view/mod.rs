@@ -4,6 +4,7 @@ pub mod cases;
 pub mod changes;
 pub mod cover;
 pub mod culprits;
+mod failures;
 pub mod filter;
 pub mod growth;
 mod histogram;

@@ -1,21 +1,21 @@
 //! The pages of `check`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use stats_runtime::Better;
 
 use super::cases::{Comparison, Most};
-use super::changes::{self, placeholder};
+use super::changes;
+use super::failures::{Faults, acceptances, failures, worst_cases};
 use super::filter::Filter;
-use super::spell::{self, counted};
-use super::{description, left, location, pieces, remarks, table, text};
-use crate::dataset::Origin;
+use super::spell::counted;
+use super::{pieces, remarks};
 use crate::gate::pairing::pieces::Fate;
-use crate::gate::pairing::{Change, Reading, Sides, Status};
-use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Redeclaration, Verdict, is_failure};
-use crate::page::{Cell, Page, Row, Table, Tone, anchor};
+use crate::gate::pairing::{Change, Sides};
+use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Verdict, is_failure};
+use crate::page::{Page, Table, Tone};
 use crate::render::Format;
 
 /// How the reader can accept a failure.
@@ -53,41 +53,52 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     let (mut faults, mut accepted, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for judgement @ Judgement { change, outcome, .. } in judgements {
         match outcome {
-            Outcome::Fails(fault) => faults.push((change, fault)),
+            Outcome::Fails(fault) => faults.push((judgement, fault)),
             Outcome::Accepted(fault) => accepted.extend(is_shown(change).then_some((judgement, fault))),
             _ => others.extend(is_shown(change).then_some((change, matches!(outcome, Outcome::Holds)))),
         }
     }
     // A statistic that comes or goes is one fault, however many numbers it has.
-    faults.sort_by_key(|(change, _)| (&change.statistic.key, !change.is_main));
+    faults.sort_by_key(|(it, _)| (&it.change.statistic.key, !it.change.is_main));
     faults.dedup_by(|(next, fault), (kept, _)| {
         let is_whole = matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::Redeclared(_));
-        is_whole && !next.is_main && next.statistic.key == kept.statistic.key
+        is_whole && !next.change.is_main && next.change.statistic.key == kept.change.statistic.key
     });
+    // The bits of floats that are not negative are in their order.
+    faults.sort_by_cached_key(|(it, _)| Reverse(it.gravity().to_bits()));
 
     let (mut summary, advice) = (summary(account, report), advice(account, &faults, report));
-    let hidden = faults.extract_if(.., |(change, _)| !is_shown(change)).count();
+    let hidden = faults.extract_if(.., |(it, _)| !is_shown(&it.change)).count();
     summary.extend((hidden > 0).then(|| format!("--filter hides {}.", counted(hidden, "failure", "failures"))));
+
+    let folded = |table| Table { is_folded: true, ..table };
+    let of = |is_judged| others.iter().filter(|it| it.1 == is_judged).map(|it| it.0).collect::<Vec<_>>();
+    let mut unjudged = changes::tables("Not judged", &of(false));
+    // A terminal cannot fold them.
+    if format == Format::Table && report.filter.pattern.is_none() {
+        let count: usize = unjudged.drain(..).map(|table| table.rows.len()).sum();
+        let moved = counted(count, "number that is not judged", "numbers that are not judged");
+        summary.extend((count > 0).then(|| format!("{moved} changed; `--filter .` shows all.")));
+    }
     summary.extend(advice.sentences);
 
-    let mut spreads = [Vec::new(), Vec::new()];
-    for Judgement { change, outcome, spread, .. } in judgements.iter().filter(|it| is_shown(&it.change)) {
-        let holds = matches!(outcome, Outcome::Holds);
-        if let Some(table) = spread.as_ref().and_then(|spread| comparison.table(change, spread)) {
-            spreads[usize::from(holds)].push(Table { is_folded: holds, ..table });
-        }
-    }
-    let [failing, holding] = spreads;
-    let of = |is_judged| others.iter().filter(|it| it.1 == is_judged).map(|it| it.0).collect::<Vec<_>>();
-    let folded = |table| Table { is_folded: true, ..table };
-    let mut tables: Vec<_> = (failures(&faults).into_iter())
+    let by_case = |it: &Judgement<'_>| comparison.table(&it.change, it.spread.as_ref()?);
+    let rest = judgements.iter().filter(|it| is_shown(&it.change) && !matches!(it.outcome, Outcome::Fails(_)));
+    let (holding, unsettled): (Vec<_>, Vec<_>) = rest.partition(|it| matches!(it.outcome, Outcome::Holds));
+    let mut failing: Vec<_> = faults.iter().filter_map(|(it, _)| by_case(it)).collect();
+    // With one number, its own table is the list of the worst cases.
+    let worst =
+        worst_cases(&faults, &account.cases).map(|all| if failing.len() == 1 { failing.remove(0) } else { all });
+    let mut tables: Vec<_> = (worst.into_iter())
+        .chain(failures(&faults, &account.cases))
         .chain(acceptances(&accepted))
         .chain(pieces::tables(&account.pieces, most.worse.max(10)))
         .chain(failing)
+        .chain(unsettled.into_iter().filter_map(by_case))
         .chain(changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &of(true)))
         .chain(remarks.into_iter().flatten().map(folded))
-        .chain(holding)
-        .chain(changes::tables("Not judged", &of(false)).into_iter().map(folded))
+        .chain(holding.into_iter().filter_map(by_case).map(folded))
+        .chain(unjudged.into_iter().map(folded))
         .collect();
     if format == Format::Table {
         tables.reverse();
@@ -96,7 +107,12 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
             Page { summary, verbatim: advice.lines, ..Page::default() },
         ]);
     }
-    Ok(vec![Page { title: "Statistics check".into(), summary, verbatim: advice.lines, tables }])
+    let (word, tone) = match account.verdict {
+        Verdict::Passed(_) => ("passed", Tone::Better),
+        Verdict::Failed => ("failed", Tone::Worse),
+        Verdict::Undecided(_) => ("undecided", Tone::Faint),
+    };
+    Ok(vec![Page { title: format!("Statistics check: {word}"), tone, summary, verbatim: advice.lines, tables }])
 }
 
 fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
@@ -145,7 +161,7 @@ struct Advice {
     lines: Vec<String>,
 }
 
-fn advice(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Report<'_>) -> Advice {
+fn advice(account: &Account<'_>, faults: &Faults<'_>, report: &Report<'_>) -> Advice {
     let mut sentences = Vec::new();
     let is_limit = |(_, fault): &(_, &Fault)| matches!(fault, Fault::Below(..) | Fault::Above(..) | Fault::GoneFrom(_));
     if faults.iter().any(is_limit) {
@@ -176,89 +192,4 @@ fn advice(account: &Account<'_>, faults: &[(&Change<'_>, &Fault)], report: &Repo
         Remedy::None | Remedy::Lines(_) | Remedy::Step(_) => lines.clear(),
     }
     Advice { sentences, lines }
-}
-
-fn acceptances(accepted: &[(&Judgement<'_>, &Fault)]) -> Option<Table> {
-    let rows = accepted.iter().map(|(Judgement { change, accepted_by, .. }, fault)| {
-        let cells = vec![
-            Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) },
-            text(movement(change), Tone::Plain),
-            text(reason(change, fault), Tone::Plain),
-            text(accepted_by.join("; "), Tone::Plain),
-        ];
-        Row { group: None, cells }
-    });
-    table("Accepted", ["Statistic", "Change", "Despite", "By"].map(left), rows.collect())
-}
-
-fn failures(faults: &[(&Change<'_>, &Fault)]) -> Option<Table> {
-    let rows = faults.iter().map(|(change, fault)| {
-        let cells = vec![
-            Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) },
-            text(movement(change), Tone::Worse),
-            text(reason(change, fault), Tone::Plain),
-            text(location(change.statistic), Tone::Plain),
-            text(description(change.statistic), Tone::Faint),
-        ];
-        Row { group: None, cells }
-    });
-    table("Failures", ["Statistic", "Change", "Why", "Declared at", "Description"].map(left), rows.collect())
-}
-
-pub(super) fn movement(change: &Change<'_>) -> String {
-    let spelled = |reading: &Reading, undeclared: &str| match reading {
-        Reading::Number(number) => spell::exact(number, change.scale()),
-        Reading::Undeclared => undeclared.to_owned(),
-        other => placeholder(other).to_owned(),
-    };
-    let (base, new) = (spelled(&change.base, "undeclared"), spelled(&change.new, "gone"));
-    match (change.status(), change.relative()) {
-        (Status::Same, _) => format!("still {new}"),
-        (Status::Differs, _) => "differs".to_owned(),
-        (_, Some(relative)) => format!("{base} -> {new} ({})", spell::percentage_change(&relative)),
-        (_, None) => format!("{base} -> {new}"),
-    }
-}
-
-pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
-    let limit = |limit| spell::exact(limit, change.scale());
-    match fault {
-        Fault::Moved(better, tolerance) => {
-            let rule = match better {
-                Some(Better::Higher) => "higher is better",
-                Some(_) => "lower is better",
-                None => "must not change",
-            };
-            if tolerance.is_zero() { rule.to_owned() } else { format!("{rule}; tolerance {tolerance}") }
-        }
-        Fault::Cases(count, better, tolerance) => {
-            let moved = if better.is_some() { "worse" } else { "changed" };
-            format!(
-                "{} {moved}; {}",
-                counted(*count, "case", "cases"),
-                reason(change, &Fault::Moved(*better, tolerance.clone()))
-            )
-        }
-        Fault::Gone => match change.successor {
-            Some(kind) => format!("was a {}, and is now a {kind}", change.statistic.kind()),
-            None => "no longer declared".to_owned(),
-        },
-        Fault::GoneFrom(rule) => format!("no longer declared, but {rule} limits it"),
-        Fault::LostData => "no longer has data".to_owned(),
-        Fault::Appeared => "new, and nothing may change".to_owned(),
-        Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
-        Fault::Redeclared(Redeclaration::NoDirection) => {
-            "no longer declares `better`, so it would no longer be judged".to_owned()
-        }
-        Fault::Redeclared(Redeclaration::OtherDirection) => "`better` is now the other way".to_owned(),
-        Fault::Redeclared(Redeclaration::OtherUnit) => {
-            let Sides { base, new } = change.declarations.map(|it| match it {
-                Some(it) if it.origin == Origin::Plain && it.description != it.name => it.description.to_string(),
-                it => format!("{:?}", it.map(|it| it.unit).unwrap_or_default()).to_lowercase(),
-            });
-            format!("its unit was {base}, and is now {new}")
-        }
-        Fault::Below(min, rule) => format!("{rule} asks for at least {}", limit(min)),
-        Fault::Above(max, rule) => format!("{rule} allows at most {}", limit(max)),
-    }
 }

@@ -62,10 +62,14 @@ impl Spread {
     }
 
     /// The geometric mean of new over base, and how many cases it leaves out, as they are not positive on both sides.
+    ///
+    /// There is none if it would leave out over a tenth of the moves, and so tell of something else.
     pub fn mean(&self) -> (Option<f64>, usize) {
-        let positive = self.touched.iter().filter_map(|it| it.sizes.both()).filter(|it| it.base > 0.0 && it.new > 0.0);
-        let (count, sum) = positive.fold((0, 0.0), |(count, sum), it| (count + 1, sum + (it.new / it.base).ln()));
-        ((count > 0).then(|| (sum / count as f64).exp()), self.cases - count)
+        let ratio = |it: &Move| it.sizes.both().filter(|it| it.base > 0.0 && it.new > 0.0).map(|it| it.new / it.base);
+        let ratios = self.touched.iter().filter_map(ratio);
+        let (count, sum) = ratios.fold((0, 0.0), |(count, sum), ratio| (count + 1, sum + ratio.ln()));
+        let is_telling = 10 * self.moves().filter(|it| ratio(it).is_none()).count() <= self.moves().count();
+        ((count > 0 && is_telling).then(|| (sum / count as f64).exp()), self.cases - count)
     }
 }
 

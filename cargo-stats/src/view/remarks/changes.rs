@@ -37,7 +37,8 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
         let [base, new] = [&change.base, &change.new].map(|it| exact(it, Scale::Count));
         match change.figure {
             Some(figure) => format!("{figure} {base} -> {new}"),
-            None if [&*base, &*new].contains(&"0") => change.movement.name().into(),
+            None if [&*base, &*new] == ["0", "1"] || [&*base, &*new] == ["1", "0"] => change.movement.name().into(),
+            None if [&*base, &*new].contains(&"0") => format!("{}, {base} -> {new} times", change.movement.name()),
             None => format!("{} {base} -> {new} times", change.identity.kind.name()),
         }
     };
