@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
 use super::tests::Unselected;
-use crate::dataset::{Dataset, composed, printable};
+use crate::dataset::{Dataset, MOST_RUNS, composed, printable};
 use crate::input::files::Found;
 use crate::input::text;
 
@@ -30,6 +30,9 @@ pub struct Options {
     /// How many to run at once [default: one for each core]
     #[arg(long, value_name = "N", requires = "each", help_heading = HEADING)]
     pub parallel: Option<NonZero<usize>>,
+    /// Run each input this many times, to judge what varies, such as time
+    #[arg(long, value_name = "N", requires = "each", value_parser = runs, help_heading = HEADING)]
+    pub repeat: Option<usize>,
     #[command(flatten)]
     pub ending: Ending,
 }
@@ -54,6 +57,11 @@ impl Ending {
             None => Some(format!("timed out after {} s", self.timeout.unwrap_or_default().as_secs_f64())),
         }
     }
+}
+
+fn runs(text: &str) -> Result<usize, String> {
+    let runs = text.parse().ok().filter(|runs| (2..=MOST_RUNS).contains(runs));
+    runs.ok_or_else(|| format!("expected a number of runs from 2 to {MOST_RUNS}"))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -131,6 +139,7 @@ impl Options {
         let each = self.each.iter().map(|pattern| format!("--each={pattern}"));
         let timeout = self.ending.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
         each.chain(self.pick.as_ref().map(|file| format!("--pick={}", file.display())))
+            .chain(self.repeat.map(|runs| format!("--repeat={runs}")))
             .chain(timeout)
             .chain(self.ending.ok_exit.iter().map(|code| format!("--ok-exit={code}")))
             .map(Into::into)

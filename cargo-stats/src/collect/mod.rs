@@ -9,6 +9,7 @@ mod interrupt;
 mod locations;
 mod pattern;
 mod process;
+mod repeat;
 mod replay;
 pub mod switch;
 pub mod tests;
@@ -20,7 +21,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
@@ -34,12 +35,13 @@ use self::process::Run;
 pub use self::replay::Replay;
 use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
-use crate::dataset::{Coverage, Dataset, Merger, exchange, printable, running};
+use crate::dataset::{Coverage, Dataset, exchange, printable, running};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
 const LAST_BYTES: u64 = 4000;
 
+#[derive(Clone)]
 pub struct Collector<'a> {
     /// Where the folders of records are made.
     pub scratch: &'a Path,
@@ -98,10 +100,12 @@ impl<'a> Collector<'a> {
 
     /// `None` if the workload succeeded and recorded nothing.
     pub fn collect(&self, workload: &Workload) -> Result<Option<Dataset>> {
-        let dataset = if self.inputs.is_empty() { self.once(workload) } else { self.for_each(workload) };
+        if !self.inputs.is_empty() {
+            return self.in_turns([(workload, self.remarks)]).map(|[dataset]| dataset);
+        }
+        let dataset = self.once(workload);
         process::check_interrupt(&workload.name)?;
-        let dataset = dataset?.filter(|it| it.has_data() || it.coverage.lost > Some(0));
-        Ok(dataset.map(locations::make_portable))
+        Ok(dataset?.and_then(finished))
     }
 
     fn once(&self, workload: &Workload) -> Result<Option<Dataset>> {
@@ -115,17 +119,6 @@ impl<'a> Collector<'a> {
         outcome.map_err(|Failure { why, .. }| {
             anyhow!("`{}` failed ({why}), so nothing was saved or judged", workload.name)
         })
-    }
-
-    fn for_each(&self, workload: &Workload) -> Result<Option<Dataset>> {
-        let merger = Mutex::new(Merger::default());
-        self.in_parallel("Running", self.inputs.paths.iter(), |(name, path), progress| {
-            let (dataset, complaint) = self.run_on(workload, name, path)?;
-            complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
-            merger.lock().unwrap_or_else(PoisonError::into_inner).add_dataset(dataset);
-            Ok(())
-        })?;
-        Ok(Some(merger.into_inner().unwrap_or_else(PoisonError::into_inner).finish().0))
     }
 
     /// Starts the jobs in order, as many at once as `--parallel` says, under a progress bar.
@@ -202,7 +195,15 @@ impl<'a> Collector<'a> {
 
     /// As `collect`, where no records is an error. `advice` may know the cause.
     pub fn collect_some(&self, workload: &Workload, advice: impl FnOnce() -> Option<String>) -> Result<Dataset> {
-        self.collect(workload)?.with_context(|| {
+        Self::require(self.collect(workload)?, workload, advice)
+    }
+
+    pub fn require(
+        dataset: Option<Dataset>,
+        workload: &Workload,
+        advice: impl FnOnce() -> Option<String>,
+    ) -> Result<Dataset> {
+        dataset.with_context(|| {
             if let Some(advice) = advice() {
                 return format!("`{}` recorded no statistics; {advice}", workload.name);
             }
@@ -214,6 +215,11 @@ impl<'a> Collector<'a> {
             )
         })
     }
+}
+
+/// `None` if no program with statistics ran.
+fn finished(dataset: Dataset) -> Option<Dataset> {
+    (dataset.has_data() || dataset.coverage.lost > Some(0)).then(|| locations::make_portable(dataset))
 }
 
 /// Indented lines, each after a line break.

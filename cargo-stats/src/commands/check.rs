@@ -111,7 +111,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy()?;
     let (remedy, selection, filter) =
         (&Remedy::Step(accepting(args)), args.paths.selection.case.as_ref(), args.filter.as_ref());
-    Gate { policy: &policy, selection, format: args.format, filter, sides: None, remedy, remarks: None }
+    Gate { policy: &policy, selection, format: args.format, filter, sides: None, remedy, remarks: None, again: None }
         .run(args.paths.load()?)
 }
 

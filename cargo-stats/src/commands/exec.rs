@@ -30,5 +30,5 @@ pub fn run(args: &Args) -> Result<Exit> {
     let line = Line { subcommand: "exec", rest: &rest, arguments: &workload.arguments };
     let plan = args.outcome.plan(args.against.is_some(), args.against.as_deref(), line)?;
     let new = plan.collector(&env::temp_dir()).collect_some(&workload, || None)?;
-    plan.finish(new)
+    plan.finish(new, (&env::temp_dir(), &workload))
 }

@@ -6,15 +6,16 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::Exit;
-use crate::dataset::{Dataset, printable};
+use crate::collect::{Collector, Workload};
+use crate::dataset::{Dataset, amount, printable};
+use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Acceptance, Account, Passed, Policy, Verdict};
+use crate::gate::{self, Acceptance, Account, Judgement, Passed, Policy, Verdict};
 use crate::revision::Revision;
 use crate::view::filter::Filter;
 use crate::view::verdict::{Remedy, Report};
 use crate::{console, render, view};
 
-#[derive(Clone, Copy)]
 pub struct Gate<'a> {
     pub policy: &'a Policy,
     pub selection: Option<&'a Regex>,
@@ -25,6 +26,8 @@ pub struct Gate<'a> {
     pub remedy: &'a Remedy,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
+    /// What can run an input of the new side once more.
+    pub again: Option<(Collector<'a>, &'a Workload)>,
 }
 
 impl Gate<'_> {
@@ -34,11 +37,13 @@ impl Gate<'_> {
 
     pub fn present(&self, account: &Account<'_>) -> Result<Exit> {
         account.warnings.iter().for_each(|warning| console::warn(printable(warning)));
+        let jitter = self.jitter(account);
         let filter = Filter { pattern: self.filter, unhit: false };
         let report = Report {
             policy: self.policy,
             sides: self.sides,
             remedy: self.remedy,
+            jitter: jitter.as_deref(),
             filter,
             has_selection: self.selection.is_some(),
             remarks: self.remarks,
@@ -47,6 +52,26 @@ impl Gate<'_> {
         let pages = pages.iter().map(|page| render::page(page, self.format)).filter(|text| !text.is_empty());
         console::print(&pages.collect::<Vec<_>>().join("\n"))?;
         exit(&account.verdict)
+    }
+
+    /// Runs the worst input once more, and says so if its number is then another.
+    fn jitter(&self, account: &Account<'_>) -> Option<String> {
+        let (collector, workload) = self.again.as_ref().filter(|_| matches!(account.verdict, Verdict::Failed))?;
+        let Harm { judgement: Judgement { change, .. }, of, .. } =
+            *harm::by_case(&account.judgements).first()?.first()?;
+        let name = account.cases.name(of.pair);
+        // The rows of a table follow their file's name.
+        let paths = &collector.inputs.paths;
+        let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(name.split(" > ").next()?))?;
+        let (run, complaint) = collector.run_on(workload, file, path).ok()?;
+        if complaint.is_some() {
+            return Some(format!("Run once more, {name} failed, so the program may not be deterministic."));
+        }
+        let suffix = change.suffix.as_deref().filter(|_| !change.is_past_cap());
+        let value = run.outermost(name)?.value(run.column_of(change.statistic)?);
+        let second = value.map_or_else(|| change.statistic.untouched(suffix), |value| amount(value, suffix));
+        let first = account.cases.numbers(change, of).new;
+        (first != second).then(|| view::repeats::jitter(change, name, [first, second]))
     }
 }
 

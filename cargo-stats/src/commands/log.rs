@@ -227,6 +227,7 @@ impl Log<'_> {
         };
         let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
         let gate = Gate {
+            again: None,
             policy: &self.policy(0, decisive)?,
             selection: self.args.selection.case.as_ref(),
             format,

@@ -11,7 +11,7 @@ use super::gate::Gate;
 use super::{check, show};
 use crate::baseline::Target;
 use crate::collect::each::Inputs;
-use crate::collect::{Collector, arguments, each};
+use crate::collect::{Collector, Workload, arguments, each};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
@@ -89,6 +89,9 @@ pub struct Line<'a> {
     pub arguments: &'a [OsString],
 }
 
+/// The scratch folder and the workload with which a run was collected.
+type Source<'a> = (&'a Path, &'a Workload);
+
 struct SavedBase {
     file: PathBuf,
     dataset: Dataset,
@@ -111,9 +114,9 @@ impl Plan<'_> {
     }
 
     /// Gates a run if the base is a file, and otherwise shows it.
-    pub fn finish(mut self, new: Dataset) -> Result<Exit> {
+    pub fn finish(mut self, new: Dataset, source: Source<'_>) -> Result<Exit> {
         if let Some(base) = self.base.take() {
-            return self.gate_on_file(base, new);
+            return self.gate_on_file(base, new, source);
         }
         self.save(&new)?;
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
@@ -123,10 +126,13 @@ impl Plan<'_> {
     }
 
     /// The gate, with nothing to say of the sides yet.
-    pub fn gate<'a>(&'a self, remedy: &'a Remedy) -> Gate<'a> {
+    pub fn gate<'a>(&'a self, remedy: &'a Remedy, (scratch, workload): Source<'a>) -> Gate<'a> {
         let filter = self.options.show.filter.as_ref();
         let selection = self.options.show.selection.case.as_ref();
-        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, remedy, remarks: None }
+        let (options, each, inputs) = (&self.options.input, &self.options.each, &self.inputs);
+        let collector = Collector { scratch, options, each, inputs, stdin: None, remarks: None };
+        let again = each.repeat.is_none().then_some((collector, workload));
+        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, remedy, remarks: None, again }
     }
 
     pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Exit> {
@@ -134,12 +140,17 @@ impl Plan<'_> {
         gate.run(Sides { base, new })
     }
 
-    fn gate_on_file(&self, SavedBase { file, dataset: base, saving }: SavedBase, new: Dataset) -> Result<Exit> {
+    fn gate_on_file(
+        &self,
+        SavedBase { file, dataset: base, saving }: SavedBase,
+        new: Dataset,
+        source: Source<'_>,
+    ) -> Result<Exit> {
         let remedy = match base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
             0 => Remedy::Step(saving),
             unselected => Remedy::WholeCorpus(unselected),
         };
-        let gate = self.gate(&remedy);
+        let gate = self.gate(&remedy, source);
         if !self.target.as_ref().is_some_and(|target| is_within(target.path, &file)) {
             return self.save_and_judge(&gate, base, new);
         }

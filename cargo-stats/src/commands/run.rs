@@ -50,15 +50,12 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     if let Some(Base::Revision(revision)) = &base {
         return compare(revision, &cargo, plan, args);
     }
-    let new = working_tree(&cargo, &plan.collector(&cargo.folder))?;
+    let workload = build::build(&cargo, None)?.workload;
+    let new = plan.collector(&cargo.folder).collect_some(&workload, || cargo.advice_on_features())?;
     if subcommand == "test" {
         plan.inputs.unselected_tests = Unselected::find(&cargo)?;
     }
-    plan.finish(new)
-}
-
-fn working_tree(cargo: &Cargo, collector: &Collector) -> Result<Dataset> {
-    collector.collect_some(&build::build(cargo, None)?.workload, || cargo.advice_on_features())
+    plan.finish(new, (&cargo.folder, &workload))
 }
 
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
@@ -71,33 +68,49 @@ fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &A
     let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
     let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
     let remarks = folders.as_ref().map(|(base, new)| Sides { base: base.path(), new: new.path() });
-    let collector = Collector { remarks: remarks.map(|folders| folders.base), ..collector };
-    let base = revision.collect(cargo, &collector).with_context(|| format!("the base, {name}"))?;
-    ensure!(
-        base.is_some() || args.allow_empty_base,
-        "{name} has no statistics, so it may be from before stats-runtime was adopted; \
-         choose a later base, or pass --allow-empty-base{}",
-        cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
-    );
-    if !cargo.arguments.is_quiet() {
-        console::note("running the working tree");
-    }
-    let new = working_tree(cargo, &Collector { remarks: remarks.map(|folders| folders.new), ..collector })?;
-    match base {
-        Some(base) => plan.save_and_judge(
-            &Gate {
-                sides: Some(&revision.sides()),
-                remarks,
-                ..plan.gate(&Remedy::Lines(where_to_accept(revision, args).into()))
-            },
-            base,
-            new,
-        ),
-        None => {
-            console::warn(format_args!("{name} has no statistics, so nothing was judged"));
-            plan.finish(new)
+    let (base_remarks, new_remarks) = (remarks.map(|it| it.base), remarks.map(|it| it.new));
+    let collect = |workload, remarks| Collector { remarks, ..collector.clone() }.collect(workload);
+    let of_base = || format!("the base, {name}");
+    let check_base = |base: Option<Dataset>| {
+        ensure!(
+            base.is_some() || args.allow_empty_base,
+            "{name} has no statistics, so it may be from before stats-runtime was adopted; \
+             choose a later base, or pass --allow-empty-base{}",
+            cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
+        );
+        Ok(base)
+    };
+    let working_tree = || {
+        if !cargo.arguments.is_quiet() {
+            console::note("running the working tree");
         }
-    }
+        build::build(cargo, None).map(|built| built.workload)
+    };
+
+    let (earlier, workload) = (revision.build(cargo).with_context(of_base)?, &mut None);
+    let (base, new, workload) = match &earlier {
+        Some(earlier) if collector.each.repeat.is_some() => {
+            let workload = &*workload.insert(working_tree()?);
+            let [base, new] = collector.in_turns([(earlier, base_remarks), (workload, new_remarks)])?;
+            (check_base(base)?, new, workload)
+        }
+        _ => {
+            let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, base_remarks)).with_context(of_base)?;
+            let (base, workload) = (check_base(base)?, &*workload.insert(working_tree()?));
+            (base, collect(workload, new_remarks)?, workload)
+        }
+    };
+    let new = Collector::require(new, workload, || cargo.advice_on_features())?;
+    let Some(base) = base else {
+        console::warn(format_args!("{name} has no statistics, so nothing was judged"));
+        return plan.finish(new, (&cargo.folder, workload));
+    };
+    let (sides, remedy) = (revision.sides(), Remedy::Lines(where_to_accept(revision, args).into()));
+    plan.save_and_judge(
+        &Gate { sides: Some(&sides), remarks, ..plan.gate(&remedy, (&cargo.folder, workload)) },
+        base,
+        new,
+    )
 }
 
 fn where_to_accept(base: &Revision, args: &Args) -> &'static str {

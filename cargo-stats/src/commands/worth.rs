@@ -37,6 +37,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let cargo = Cargo::new("run", &args.cargo)?;
+    ensure!(
+        args.each.repeat.is_none(),
+        "`worth` needs a number that is the same in every run, so it takes no --repeat"
+    );
     let (inputs, options) = (args.each.inputs(&cargo.arguments.workload, None)?, input::Options::default());
     let (collector, workload) =
         (Collector::new(&cargo.folder, &options, &args.each, &inputs), build::build(&cargo, None)?.workload);

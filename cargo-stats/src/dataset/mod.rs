@@ -5,6 +5,7 @@ mod case;
 mod merger;
 pub mod number;
 pub mod remark;
+mod runs;
 mod statistic;
 
 use anyhow::{Context, Result};
@@ -16,7 +17,8 @@ pub use tooling::{
 };
 
 pub use self::case::{amount, composed, count, running};
-pub use self::merger::Merger;
+pub use self::merger::{Merger, Terms};
+pub use self::runs::MOST_RUNS;
 pub use self::statistic::{Part, Statistic};
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,8 +9,10 @@ mod account;
 mod advice;
 mod excess;
 pub mod harm;
+mod interval;
 pub mod pairing;
 mod policy;
+mod repeats;
 pub mod rules;
 mod tolerance;
 
@@ -25,6 +27,7 @@ use self::pairing::cases::Cases;
 use self::pairing::pieces::{Fate, Piece};
 use self::pairing::{Pairing, Sides};
 pub use self::policy::{Fault, Judgement, Outcome, Policy, Redeclaration};
+pub use self::repeats::Estimate;
 pub use self::tolerance::{CaseTolerance, Tolerance};
 use crate::dataset::Dataset;
 

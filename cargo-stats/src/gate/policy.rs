@@ -8,6 +8,7 @@ use stats_runtime::Better;
 use super::excess::{Advice, Excess};
 use super::pairing::cases::{Cases, Move, Spread};
 use super::pairing::{Change, Reading, Sides, Status};
+use super::repeats::{self, Demand, Estimate, Repeats};
 use super::rules::Rule;
 use super::{Acceptance, CaseTolerance, Tolerance};
 use crate::dataset::number::{Number, Scale};
@@ -79,6 +80,15 @@ pub struct Judgement<'a> {
     pub accepted_by: Vec<String>,
     /// If it fails in a way that can be accepted.
     pub advice: Option<Advice>,
+    /// If it was judged by the runs of `--repeat`.
+    pub estimate: Option<Estimate>,
+}
+
+impl<'a> Judgement<'a> {
+    pub(super) fn unwatched(change: Change<'a>, outcome: Outcome) -> Self {
+        let (spread, failing, accepted_by, advice, estimate) = Default::default();
+        Self { change, outcome, is_watched: false, has_slipped: false, spread, failing, accepted_by, advice, estimate }
+    }
 }
 
 /// Which movements fail.
@@ -113,10 +123,12 @@ impl Policy {
     ) -> Vec<Judgement<'a>> {
         let (mut matched, mut used) = (vec![false; self.rules.len()], vec![false; self.rules.len()]);
         let mut judgements = Vec::new();
+        let mut repeats =
+            cases.is_repeated().then(|| Repeats::new(changes.iter().map(|it| self.intervals(it, cases)).sum()));
         for change in changes {
             let selected: Vec<usize> = (0..self.rules.len()).filter(|at| self.rules[*at].selects(&change)).collect();
             let rules: Vec<&Rule> = selected.iter().map(|at| &self.rules[*at]).collect();
-            let judgement = self.judge_number(change, &rules, cases);
+            let judgement = self.judge_number(change, &rules, cases, repeats.as_mut());
             warnings.extend(self.caveat(&judgement, &rules));
             for at in selected {
                 matched[at] = true;
@@ -133,15 +145,36 @@ impl Policy {
         judgements
     }
 
-    fn judge_number<'a>(&self, mut change: Change<'a>, rules: &[&Rule], cases: &Cases<'_>) -> Judgement<'a> {
-        let unwatched = |change, outcome| {
-            let (spread, failing, accepted_by, advice) = Default::default();
-            Judgement { change, outcome, is_watched: false, has_slipped: false, spread, failing, accepted_by, advice }
-        };
+    /// How many confidence intervals this number is judged by.
+    fn intervals(&self, change: &Change<'_>, cases: &Cases<'_>) -> usize {
+        let rules: Vec<_> = self.rules.iter().filter(|rule| rule.selects(change)).collect();
+        let is_watched = !rules.iter().any(|rule| rule.ignore)
+            && matches!(self.watch_both_sides(change, &rules), Ok((Some(_), None)));
+        // A lone input is the total.
+        let inputs = self.case_tolerance(&rules).map(|_| cases.pairs.len()).filter(|count| *count > 1);
+        if is_watched && is_sampled(change, cases) { 1 + inputs.unwrap_or(0) } else { 0 }
+    }
+
+    fn judge_number<'a>(
+        &self,
+        mut change: Change<'a>,
+        rules: &[&Rule],
+        cases: &Cases<'_>,
+        repeats: Option<&mut Repeats>,
+    ) -> Judgement<'a> {
+        let unwatched = Judgement::unwatched;
         if rules.iter().any(|rule| rule.ignore) {
             return unwatched(change, Outcome::Unjudged);
         }
         let watched = blind_spot(&change, rules).map_or_else(|| self.watch_both_sides(&change, rules), Err);
+        // To declare it noisy is a fault of its own, which can be accepted.
+        let is_judged = matches!(watched, Ok((Some(_), None))) || rules.iter().any(|rule| rule.has_limit());
+        if is_judged
+            && !may_vary(&change)
+            && let Some(doubt) = repeats::unsteady(&change, cases)
+        {
+            return unwatched(change, Outcome::Doubtful(doubt));
+        }
         let (watch, redeclaration) = match watched {
             Ok((None, _)) if has_other_unit(&change) && rules.iter().any(|rule| rule.has_limit()) => {
                 (Watch::BothWays, Some(Redeclaration::OtherUnit))
@@ -163,6 +196,12 @@ impl Policy {
         let is_on_both = change.base != Reading::Undeclared && change.new != Reading::Undeclared;
         let (tolerance, case_tolerance, zero) =
             (self.tolerance(rules), self.case_tolerance(rules), &Tolerance::default());
+        if let Some(repeats) = repeats.filter(|_| redeclaration.is_none() && is_sampled(&change, cases)) {
+            return match repeats.judge(&change, &Demand { better, tolerance, case_tolerance, lines }, cases) {
+                Ok(it) => Judgement { outcome: gravest([limits(&change, rules), it.outcome]), ..it },
+                Err(doubt) => unwatched(change, Outcome::Doubtful(doubt)),
+            };
+        }
         let spread =
             (is_on_both && (case_tolerance.is_some() || !lines.is_empty())).then(|| cases.spread(&change)).flatten();
         let excess = Excess::new(&change, better, cases, spread.as_ref(), lines);
@@ -195,7 +234,17 @@ impl Policy {
         // Of two faults, the first is named. Nothing lifts a limit, so that comes before all.
         let outcome = gravest([Some(limits(&change, rules)), declared, Some(total), in_cases].into_iter().flatten());
         let failing = failing.into_iter().copied().collect();
-        Judgement { outcome, is_watched: true, has_slipped, spread, failing, accepted_by, advice, change }
+        Judgement {
+            outcome,
+            is_watched: true,
+            has_slipped,
+            spread,
+            failing,
+            accepted_by,
+            advice,
+            estimate: None,
+            change,
+        }
     }
 
     /// A warning about a number that passes, if it may not mean what it seems to.
@@ -303,6 +352,16 @@ impl Policy {
             )),
         }
     }
+}
+
+fn may_vary(change: &Change<'_>) -> bool {
+    change.is_noisy || change.statistic.origin != Origin::Declared
+}
+
+/// Whether the runs of `--repeat` are samples of this number. If it has no declaration, only they can tell.
+fn is_sampled(change: &Change<'_>, cases: &Cases<'_>) -> bool {
+    let is_declared_noisy = change.declarations.into_iter().flatten().any(|it| it.noisy) && !change.is_past_cap();
+    change.difference().is_some() && may_vary(change) && (is_declared_noisy || cases.varying(change).next().is_some())
 }
 
 /// Why a rule cannot be applied to this number, if it cannot.

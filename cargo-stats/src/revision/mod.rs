@@ -68,7 +68,7 @@ impl Revision {
         self.build(cargo)?.map_or(Ok(None), |workload| collector.collect(&workload))
     }
 
-    fn build(&self, ours: &Cargo) -> Result<Option<Workload>> {
+    pub fn build(&self, ours: &Cargo) -> Result<Option<Workload>> {
         let Self { name, commit, subject, repository } = self;
         let folder = ours.folder.join("base");
         fs::create_dir_all(&folder)?;

@@ -11,6 +11,7 @@ mod histogram;
 pub mod history;
 pub mod pieces;
 pub mod remarks;
+pub mod repeats;
 pub mod rows;
 pub mod spell;
 pub mod statistics;

@@ -11,7 +11,7 @@ use super::changes;
 use super::failures::{Faults, acceptances, failures, worst_cases};
 use super::filter::Filter;
 use super::spell::counted;
-use super::{pieces, remarks};
+use super::{pieces, remarks, repeats};
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::pairing::{Change, Sides};
 use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Verdict, is_failure};
@@ -35,6 +35,8 @@ pub struct Report<'a> {
     /// What was compared with what, if that is more than the command line says.
     pub sides: Option<&'a str>,
     pub remedy: &'a Remedy,
+    /// What running the worst input again has shown.
+    pub jitter: Option<&'a str>,
     pub filter: Filter<'a>,
     pub has_selection: bool,
     /// The folders with the base's and the new side's remarks.
@@ -55,6 +57,8 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
         match outcome {
             Outcome::Fails(fault) => faults.push((judgement, fault)),
             Outcome::Accepted(fault) => accepted.extend(is_shown(change).then_some((judgement, fault))),
+            // Its interval is in the summary, and says more than its medians.
+            _ if judgement.estimate.is_some() => {}
             _ => others.extend(is_shown(change).then_some((change, matches!(outcome, Outcome::Holds)))),
         }
     }
@@ -142,7 +146,9 @@ fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
         Verdict::Failed => format!("Failed: {}.{rest}", causes.into_iter().flatten().collect::<Vec<_>>().join("; ")),
         Verdict::Undecided(_) => format!("Undecided: {all}.{rest}"),
     }];
-    lines.extend(report.sides.map(Into::into));
+    lines.extend(report.sides.into_iter().chain(report.jitter).map(Into::into));
+    let shown = judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
+    lines.extend(shown.filter_map(|judgement| repeats::estimate(judgement, &account.cases)));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
     let accepted = statistics(&|each| matches!(each.outcome, Outcome::Accepted(_)));
     let dropped = account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count() - gone;

@@ -4,6 +4,7 @@
 //! every case for each number: the cases are read once, into a list for each number.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -13,7 +14,7 @@ use stats_runtime::Better;
 use stats_runtime::value::Value;
 
 use super::pieces::{self, Families};
-use super::{Change, Sides};
+use super::{Change, Sides, runs};
 use crate::dataset::number::Number;
 use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count};
 
@@ -82,6 +83,8 @@ pub struct Cases<'a> {
     readers: Sides<Vec<Readers>>,
     /// For each side and number, the pairs that touched it, in order.
     touched: Sides<Vec<Vec<Touch>>>,
+    /// For each side and column, the pairs whose runs differ in it.
+    pub(super) varied: Sides<HashMap<usize, BTreeSet<usize>>>,
     /// By pair, made when first asked for.
     insides: Mutex<HashMap<usize, Arc<Inside>>>,
 }
@@ -148,11 +151,28 @@ impl<'a> Cases<'a> {
         };
         let (base, new) =
             rayon::join(|| touched_on(&readers.base, |it| it.base), || touched_on(&readers.new, |it| it.new));
-        Self { pairs, places, readers, touched: Sides { base, new }, insides: Mutex::default() }
+        Self {
+            varied: runs::index(&pairs),
+            pairs,
+            places,
+            readers,
+            touched: Sides { base, new },
+            insides: Mutex::default(),
+        }
     }
 
     pub fn name(&self, pair: usize) -> &'a str {
         self.outermost(pair).either().map_or("", Case::name)
+    }
+
+    /// Whether some input was run more than once.
+    pub fn is_repeated(&self) -> bool {
+        self.pairs.iter().flat_map(|families| families.into_iter().flatten()).any(|family| !family[0].runs.is_empty())
+    }
+
+    /// Each side's column for a number, and whether it is a part there.
+    pub(super) fn columns(&self, change: &Change<'_>) -> Sides<Option<(usize, bool)>> {
+        self.places[change.index].columns
     }
 
     pub fn is_on_both_sides(&self, pair: usize) -> bool {

@@ -5,6 +5,7 @@ pub mod cases;
 mod change;
 mod numbers;
 pub mod pieces;
+pub mod runs;
 mod shelf;
 mod sides;
 
@@ -41,6 +42,7 @@ pub fn pair<'a>(
     looks_at_cases: bool,
 ) -> Result<Pairing<'a>> {
     sides.as_mut().into_iter().for_each(|side| side.compose_names());
+    let is_repeated = sides.as_ref().into_iter().flat_map(|side| &side.cases).any(|case| !case.runs.is_empty());
     if let Some(pattern) = selection {
         sides.as_ref().map(|side| side.require_cases("--case")).into_iter().collect::<Result<()>>()?;
         let is_inner = |case: &Case| case.path.iter().position(|name| pattern.is_match(name)) > Some(0);
@@ -48,6 +50,10 @@ pub fn pair<'a>(
             sides.as_ref().into_iter().all(|side| !side.coverage.is_baseline)
                 || !sides.as_ref().into_iter().flat_map(|side| &side.cases).any(is_inner),
             "--case '{pattern}' selects inner cases, which a baseline does not have; compare with a revision or a record"
+        );
+        ensure!(
+            !is_repeated || !sides.as_ref().into_iter().flat_map(|side| &side.cases).any(is_inner),
+            "--case '{pattern}' selects inner cases, and --repeat keeps the runs of whole inputs only; select inputs"
         );
         let mut names = sides.as_ref().into_iter().flat_map(|side| &side.cases).flat_map(|case| &case.path);
         ensure!(

@@ -15,6 +15,8 @@ pub struct Case {
     pub path: Vec<String>,
     /// The values that it touched, inner cases included, by position in the snapshot's catalog, in order.
     pub values: Vec<(usize, CaseValue)>,
+    /// If it was run several times, each run's values of the statistics that differ between them.
+    pub runs: Box<[Vec<(usize, CaseValue)>]>,
     /// Set if the case came from outside the program.
     pub input: Option<Input>,
     /// How the program failed, if this case is an input that `cargo stats` ran it on.
@@ -88,13 +90,17 @@ impl Case {
     /// Gives each value the position that its statistic has in another catalog, or drops it if there is none.
     #[inline]
     pub fn move_to(&mut self, positions: &[Option<usize>]) {
-        self.values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
+        for values in self.runs.iter_mut().chain([&mut self.values]) {
+            values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
+        }
         self.tidy();
     }
 
     /// Takes all that another case with the same path has.
     #[inline]
     pub fn absorb(&mut self, other: &mut Self) {
+        // The runs of a part say nothing of the sum.
+        self.runs = Box::default();
         self.values.append(&mut other.values);
         self.tidy();
         self.input = [self.input, other.input].into_iter().flatten().reduce(|ours, theirs| Input {

@@ -76,30 +76,42 @@ impl CaseWriter {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
-        if let Some(ranks) = &self.ranks {
-            sort_by(&mut case.values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
-        }
-        self.members.clear();
-        for (position, value) in &case.values {
-            let prefix = &self.prefixes[*position];
-            if let CaseValue::Count(count) = value {
-                self.members.push_str(prefix);
-                write_digits(&mut self.members, *count)?;
-            } else {
-                written(&value.get()).iter().try_for_each(|value| write!(self.members, "{prefix}{value}"))?;
-            }
-        }
+        let runs = core::mem::take(&mut case.runs);
+        let end_of_runs = if runs.is_empty() { "" } else { "]" };
         json.object(|json| {
             // Keys that every case has are spelled out, to save testing them for escapes.
             json.verbatim(r#""path": "#);
             json.array(|json| case.path.iter().for_each(|name| _ = json.str(name)));
-            let members = self.members.strip_prefix(", ").unwrap_or_default();
-            [r#", "values": {"#, members, "}"].into_iter().for_each(|text| json.verbatim(text));
+            self.write_values(r#", "values": {"#, &mut case.values, json);
+            for (index, mut values) in runs.into_vec().into_iter().enumerate() {
+                self.write_values(if index == 0 { r#", "runs": [{"# } else { ", {" }, &mut values, json);
+            }
+            json.verbatim(end_of_runs);
             if case.input.is_some() || case.failure.is_some() || case.is_running {
                 optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
             }
         });
         json.finish()
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn write_values(&mut self, start: &str, values: &mut [(usize, CaseValue)], json: &mut Writer<'_>) {
+        if let Some(ranks) = &self.ranks {
+            sort_by(values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
+        }
+        self.members.clear();
+        // Writing to a string cannot fail.
+        for (position, value) in values {
+            let prefix = &self.prefixes[*position];
+            if let CaseValue::Count(count) = value {
+                self.members.push_str(prefix);
+                _ = write_digits(&mut self.members, *count);
+            } else {
+                written(&value.get()).iter().for_each(|value| _ = write!(self.members, "{prefix}{value}"));
+            }
+        }
+        let members = self.members.strip_prefix(", ").unwrap_or_default();
+        [start, members, "}"].into_iter().for_each(|text| json.verbatim(text));
     }
 }
 

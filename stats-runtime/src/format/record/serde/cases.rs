@@ -5,6 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::fmt::Display;
 
 use super::field::Field;
 use super::statistic;
@@ -36,7 +37,27 @@ impl CaseKeys {
         let text = |field: Field<'_, '_>| field.text().map(Cow::to_string);
         let path: Vec<_> = case.get("path")?.items()?.map(text).collect::<Result<_, _>>()?;
         let name = path.last().ok_or("a case's `path` is empty")?.escape_debug();
-        let written = case.get("values")?.fields()?;
+        let values = self.values(case.get("values")?, &name)?;
+        let runs = case.get("runs")?.optional(|runs| runs.items()?.map(|run| self.values(run, &name)).collect())?;
+        let failure = case.get("failed")?.optional(text)?;
+        let is_running = case.get("running")?.is_set()?;
+        let input = |it: Field<'_, '_>| {
+            let (processes, lost) = (it.get("processes")?.integer()?, it.get("lost")?.integer()?);
+            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()? })
+        };
+        Ok(Case {
+            path,
+            values,
+            runs: runs.unwrap_or_default(),
+            input: case.get("input")?.optional(input)?,
+            failure,
+            is_running,
+        })
+    }
+
+    #[inline]
+    fn values(&self, written: Field<'_, '_>, name: &impl Display) -> Result<Vec<(usize, CaseValue)>, String> {
+        let written = written.fields()?;
         let (mut values, mut next) = (Vec::with_capacity(written.len()), 0);
         for (key, json) in written {
             // Keys are written in order, so the next is seldom far.
@@ -48,12 +69,6 @@ impl CaseKeys {
             let value = statistic::value(kind, Field::new(key, json));
             values.push((*index, CaseValue::new(value.map_err(|cause| format!("in the case `{name}`, {cause}"))?)));
         }
-        let failure = case.get("failed")?.optional(text)?;
-        let is_running = case.get("running")?.is_set()?;
-        let input = |it: Field<'_, '_>| {
-            let (processes, lost) = (it.get("processes")?.integer()?, it.get("lost")?.integer()?);
-            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()? })
-        };
-        Ok(Case { path, values, input: case.get("input")?.optional(input)?, failure, is_running })
+        Ok(values)
     }
 }

@@ -1,0 +1,78 @@
+//! The Hodges–Lehmann interval for a shift between two samples, which is the Wilcoxon–Mann–Whitney test turned round.
+//!
+//! It assumes only that the runs are independent. Of all the differences between a new run and a base run, it leaves out
+//! as many at each end as chance could have put there.
+
+use num_bigint::BigInt;
+
+use super::pairing::Sides;
+
+/// One in this many: the chance that some interval of a comparison is wholly above the truth, and as much for below.
+const ODDS: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub least: f64,
+    pub most: f64,
+}
+
+/// How many differences are left out at each end, when `intervals` share the chance (Bonferroni's correction).
+///
+/// `None` if even the widest interval is not sure enough.
+pub fn trim(runs: Sides<usize>, intervals: usize) -> Option<usize> {
+    // For each count, the orders of the runs in which that many differences are negative: a Gaussian binomial.
+    let mut orders = vec![BigInt::ZERO; runs.base * runs.new / 2 + 1];
+    orders[0] = 1.into();
+    for step in 1..=runs.new {
+        for at in (runs.base + step..orders.len()).rev() {
+            orders[at] = &orders[at] - &orders[at - runs.base - step];
+        }
+        for at in step..orders.len() {
+            orders[at] = &orders[at] + &orders[at - step];
+        }
+    }
+    let (all, mut so_far) = (all_orders(runs), BigInt::ZERO);
+    let is_rare = |count: &&BigInt| {
+        so_far += *count;
+        &so_far * ODDS * intervals <= all
+    };
+    orders.iter().take_while(is_rare).count().checked_sub(1)
+}
+
+/// The fewest runs on each side that give an interval.
+pub fn runs_needed(intervals: usize) -> usize {
+    (1..).take_while(|runs| all_orders(Sides { base: *runs, new: *runs }) < BigInt::from(intervals) * ODDS).count() + 1
+}
+
+fn all_orders(runs: Sides<usize>) -> BigInt {
+    (1..=runs.new).fold(1.into(), |orders: BigInt, step| orders * (runs.base + step) / step)
+}
+
+/// Of the new side less the base.
+pub fn of_shift(samples: &Sides<Vec<f64>>, trim: usize) -> Interval {
+    let mut differences: Vec<_> =
+        samples.new.iter().flat_map(|new| samples.base.iter().map(move |base| new - base)).collect();
+    differences.sort_unstable_by(f64::total_cmp);
+    Interval { least: differences[trim], most: differences[differences.len() - 1 - trim] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trims_are_the_critical_values_of_mann_and_whitney() {
+        let trim = |base, new, intervals| trim(Sides { base, new }, intervals);
+        // Two-sided, at 5% and at 1%.
+        assert_eq!([trim(3, 3, 1), trim(4, 4, 1), trim(5, 8, 1), trim(8, 5, 1)], [None, Some(0), Some(6), Some(6)]);
+        assert_eq!([trim(10, 10, 1), trim(20, 20, 1), trim(10, 10, 5)], [Some(23), Some(127), Some(16)]);
+    }
+
+    #[test]
+    fn the_runs_needed_are_just_enough() {
+        for intervals in [1, 2, 6, 7, 116, 4618, 4619, 1_000_000] {
+            let has_interval = |runs| trim(Sides { base: runs, new: runs }, intervals).is_some();
+            assert!(has_interval(runs_needed(intervals)) && !has_interval(runs_needed(intervals) - 1), "{intervals}");
+        }
+    }
+}
