@@ -150,14 +150,17 @@ impl Options {
 fn picked(file: &Path, all: BTreeMap<String, PathBuf>) -> Result<BTreeMap<String, PathBuf>> {
     let mut reader = csv::Reader::from_reader(text::open(file)?);
     let column = reader.headers()?.iter().position(|heading| heading == "case").context("it has no column `case`")?;
+    // Our CSV escapes control characters, and puts an apostrophe before what a spreadsheet would run.
+    let mut spellings = BTreeMap::<_, Vec<_>>::new();
+    for input in &all {
+        spellings.entry(printable(input.0).trim_start_matches('\'').to_owned()).or_default().push(input);
+    }
     let mut picked = BTreeMap::new();
     for row in reader.records() {
-        let name = composed(&row?[column]);
-        // Our CSV puts an apostrophe before what a spreadsheet would run.
-        let found = all.get_key_value(&name).or_else(|| all.get_key_value(name.strip_prefix('\'')?));
-        let (name, path) =
-            found.with_context(|| format!("`{}` is not among the inputs; make the file anew", printable(&name)))?;
-        picked.insert(name.clone(), path.clone());
+        let name = printable(&composed(&row?[column])).into_owned();
+        let found = spellings.get(name.trim_start_matches('\''));
+        let found = found.with_context(|| format!("`{name}` is not among the inputs; make the file anew"))?;
+        picked.extend(found.iter().map(|(name, path)| ((*name).clone(), (*path).clone())));
     }
     ensure!(!picked.is_empty(), "it names no input");
     Ok(picked)

@@ -171,40 +171,64 @@ impl Log<'_> {
     }
 
     /// What to compare with, from each commit on: the start, and each later statistic as it first was.
-    fn bases(&self) -> Result<BTreeMap<usize, Dataset>> {
-        let start = &self.commits[0];
-        let mut base = self.collect(0)?.map_err(|why| anyhow!("the range's start, {}: {why}", start.title()))?;
+    fn bases(&self, start: usize) -> Result<BTreeMap<usize, Dataset>> {
+        let title = self.commits[start].title();
+        let mut base = self.collect(start)?.map_err(|why| anyhow!("the range's start, {title}: {why}"))?;
         let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |account| {
             account.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
             Ok(account.judgements.iter().filter(|it| it.is_watched).map(|it| it.change.statistic.key.clone()).collect())
         })?;
-        let mut bases = BTreeMap::from([(0, base.clone())]);
+        let mut bases = BTreeMap::from([(start, base.clone())]);
         loop {
             let missing = &history::missing_from(&base, &self.end) & &watched;
             let declares = |dataset: Dataset| dataset.totals.iter().any(|total| missing.contains(&total.key));
-            let search = || first_failing(self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
+            let search =
+                || first_failing(start..=self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
             let Some(Finding::Among(found)) = (!missing.is_empty()).then(search).transpose()? else { return Ok(bases) };
             base = history::graft(base, self.collect(*found.end())?.map_err(anyhow::Error::msg)?, &missing);
             bases.insert(*found.end(), base.clone());
         }
     }
 
-    fn bisect(&self) -> Result<Exit> {
-        let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
-        let (bases, start, last) = (self.bases()?, &self.commits[0], self.commits.len() - 1);
-        let base_of = |index: usize| bases.range(..=index).next_back().map_or(&self.end, |(_, base)| base);
+    /// Where the search starts anew: around each commit that accepts a loss of any size, or that would excuse the others.
+    fn stops(&self) -> Result<BTreeSet<usize>> {
+        let mut stops = BTreeSet::from([self.commits.len() - 1]);
+        for index in 1..self.commits.len() {
+            let lines = accepted_since(&self.commits[index - 1], Some(&self.commits[index]))?;
+            if lines.iter().flatten().any(|line| line.key.is_some() && line.amount.is_none()) {
+                stops.extend([index - 1, index].into_iter().filter(|stop| *stop > 0));
+            }
+        }
+        Ok(stops)
+    }
+
+    fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<Finding> {
+        let start = *steps.start();
         let fails = |index: usize, new: &Dataset| {
-            self.judge(&self.policy(0, index)?, base_of(index), new, |account| {
+            self.judge(&self.policy(start, index)?, base_of(bases, index), new, |account| {
                 let is_too_early = bases.range(index + 1..).next().is_some() && account.has_nothing_to_judge();
                 Ok(!is_too_early && exit(&account.verdict)? == Exit::Failure)
             })
         };
-        ensure!(!fails(0, base_of(0))?, "the range's start, {}, already breaks a limit; start earlier", start.title());
-
-        let finding = first_failing(last, |index| {
+        let title = self.commits[start].title();
+        ensure!(!fails(start, &bases[&start])?, "the range's start, {title}, already breaks a limit; start earlier");
+        first_failing(steps, |index| {
             let Ok(new) = self.collect(index)? else { return Ok(None) };
             fails(index, &new).map(Some).or_else(|error| self.skip(index, &error).map(|_| None))
-        })?;
+        })
+    }
+
+    fn bisect(&self) -> Result<Exit> {
+        let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
+        let (mut stops, last, mut start) = (self.stops()?.into_iter(), self.commits.len() - 1, 0);
+        let (finding, bases) = loop {
+            let (bases, stop) = (self.bases(start)?, stops.next().unwrap_or(last));
+            start = match self.search(start..=stop, &bases)? {
+                Finding::Nothing if stop < last => stop,
+                Finding::Unknown(skipped) if stop < last => skipped.start() - 1,
+                finding => break (finding, bases),
+            };
+        };
         let stretch = |range: &RangeInclusive<usize>| match &self.commits[range.clone()] {
             all @ [first, .., last] => {
                 format!("the {} from {} to {}", counted(all.len(), "commit", "commits"), first.title(), last.title())
@@ -228,14 +252,21 @@ impl Log<'_> {
         let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
         let gate = Gate {
             again: None,
-            policy: &self.policy(0, decisive)?,
+            policy: &self.policy(start, decisive)?,
             selection: self.args.selection.case.as_ref(),
             format,
             filter: self.args.filter.as_ref(),
-            sides: Some(&format!("{sides} against {}{later}.", start.title())),
+            sides: Some(&format!("{sides} against {}{later}.", self.commits[start].title())),
             remedy: &Remedy::None,
             remarks: None,
         };
-        gate.run(Sides { base: base_of(decisive).clone(), new: self.collect(decisive)?.map_err(anyhow::Error::msg)? })
+        gate.run(Sides {
+            base: base_of(&bases, decisive).clone(),
+            new: self.collect(decisive)?.map_err(anyhow::Error::msg)?,
+        })
     }
+}
+
+fn base_of(bases: &BTreeMap<usize, Dataset>, commit: usize) -> &Dataset {
+    bases.range(..=commit).next_back().expect("no commit is before the start").1
 }

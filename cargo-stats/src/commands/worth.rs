@@ -99,6 +99,9 @@ fn jobs(survey: &Survey, inputs: usize, cargo: &Cargo) -> Result<Vec<(String, St
             survey.key
         ));
     }
+    if !survey.has_seen_key {
+        console::warn(format_args!("no input counts `{}` with every rewrite; is the key misspelled?", survey.key));
+    }
     ensure!(
         !survey.rewrites.is_empty(),
         "no rewrite fired{}. Mark one with `#[rewrite]`, or let its counter call `allow`; --only must match its key",

@@ -152,7 +152,7 @@ impl Repeats {
         let trim = trim.ok_or_else(|| {
             format!(
                 "`{}` varies, and with {} of an input on the base and {} on the new side, chance could explain any \
-                 change; give --repeat {} or more on both",
+                 change; give --repeat {} or more on both, and save a base as NAME.json",
                 number.key(),
                 if runs.base == 1 { "1 run".into() } else { format!("{} runs", runs.base) },
                 runs.new,

@@ -61,6 +61,18 @@ pub(super) type Point = (f64, f64);
 
 /// `samples` are in order of size. `None` if their sizes are too few or too alike.
 pub fn fit(samples: &[Sample]) -> Option<Fit> {
+    let mut of_all = fit_every(samples)?;
+    let fired: Vec<_> = samples.iter().copied().filter(|it| it.value != 0.0).collect();
+    if samples.iter().skip_while(|it| it.value == 0.0).count() == fired.len() {
+        return Some(of_all);
+    }
+    // A case in which it never fired, after one in which it did, says nothing of how it grows where it does.
+    let overall = exponent((0.0, 0.0), middle(&fired[..1]), middle(&fired[fired.len() - 1..]));
+    of_all.bounds.most = of_all.bounds.most.max(overall);
+    fit_every(&fired).or(Some(of_all))
+}
+
+fn fit_every(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
     let points: Vec<Point> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
@@ -81,7 +93,8 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     let has_saturated = points[points.len() - 1].1 >= i64::MAX as f64 && least_value < 1e18;
     if has_saturated || steepens {
         let least = if has_saturated { f64::INFINITY } else { evidence.certain(0.0) };
-        let bounds = Bounds { least, most: f64::INFINITY };
+        let (slope, error) = least_squares(larger);
+        let bounds = Bounds { least: least.max(slope - 3.0 * error), most: f64::INFINITY };
         return Some(Fit { exponent: f64::INFINITY, bounds, ..Fit::UNKNOWN });
     }
 
@@ -140,6 +153,10 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     // No single step then says much, but many cases together do.
     if is_wide && larger.len() >= 30 {
         bounds.least = bounds.least.max(exponent - 3.0 * error);
+    }
+    // Where the larger cases show no curve, the trend of all of them must not be passed over.
+    if bounds.most - bounds.least > WIDEST_CLEAR {
+        bounds.most = bounds.most.max(least_squares(samples).0);
     }
     let mut distances: Vec<_> = larger.iter().map(|it| distance(it.value, curve(it.size)).abs()).collect();
     distances.sort_by(f64::total_cmp);

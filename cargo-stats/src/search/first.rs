@@ -14,9 +14,13 @@ pub enum Finding {
     Unknown(RangeInclusive<usize>),
 }
 
-/// Step 0 holds. `fails` gives `None` for one that cannot be judged.
-pub fn first_failing(last: usize, mut fails: impl FnMut(usize) -> Result<Option<bool>>) -> Result<Finding> {
-    let (mut holding, mut failing, mut skipped) = (0, last + 1, BTreeSet::new());
+/// The first step holds. `fails` gives `None` for one that cannot be judged.
+pub fn first_failing(
+    steps: RangeInclusive<usize>,
+    mut fails: impl FnMut(usize) -> Result<Option<bool>>,
+) -> Result<Finding> {
+    let (mut holding, last) = steps.into_inner();
+    let (mut failing, mut skipped) = (last + 1, BTreeSet::new());
     let mut next = Some(last);
     while let Some(step) = next {
         match fails(step)? {
@@ -51,7 +55,7 @@ mod tests {
         for guilty in 1..=100 {
             for broken in [0..0, 40..43, 98..101] {
                 let mut trials = 0;
-                let finding = first_failing(100, |commit| {
+                let finding = first_failing(0..=100, |commit| {
                     trials += 1;
                     Ok((!broken.contains(&commit)).then_some(commit >= guilty))
                 });

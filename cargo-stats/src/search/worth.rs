@@ -16,6 +16,8 @@ use crate::dataset::{CaseValue, Dataset, Direction, Origin, Statistic, amount, p
 /// The number that is watched, and what each input did with every rewrite allowed.
 pub struct Survey {
     pub key: String,
+    /// False if it is a run-time key that no input counted.
+    pub has_seen_key: bool,
     pub scale: Scale,
     /// `None` if it declares none, and then lower is taken to be better.
     pub better: Option<Better>,
@@ -53,7 +55,7 @@ pub enum Standing {
 impl Survey {
     pub fn new(key: &str) -> Self {
         let (values, rewrites, unasking) = Default::default();
-        Self { key: key.into(), scale: Scale::Count, better: None, values, rewrites, unasking }
+        Self { key: key.into(), has_seen_key: false, scale: Scale::Count, better: None, values, rewrites, unasking }
     }
 
     /// The number in one run of one input, or how that run fell short.
@@ -99,7 +101,12 @@ impl Survey {
         let Ok(value) = value else { return Ok(()) };
         self.values.insert(input.into(), value);
         if let Ok((column, suffix)) = run.find_number(&self.key) {
-            self.scale = run.totals[column].scale(suffix);
+            (self.scale, self.has_seen_key) = (run.totals[column].scale(suffix), true);
+            ensure!(
+                self.scale != Scale::Quotient,
+                "--of {0}: the ratios of inputs do not add up; choose {0}.part or {0}.whole",
+                self.key
+            );
             if let Direction::Stated(better) = run.totals[column].declaration.direction {
                 self.better = Some(better);
             }
@@ -112,6 +119,14 @@ impl Survey {
                 _ => continue,
             };
             let own = escape(&format!("{}.{}", statistic.group(), statistic.name()));
+            let is_wanted = only.is_none_or(|only| only.is_match(&statistic.key));
+            ensure!(
+                !(statistic.is_past_cap() && is_wanted && asked.iter().any(|key| key.starts_with(&format!("{own}.")))),
+                "`{}` has more keys than fit in {}, so some of its rules would be left out; spread them over several \
+                 statistics, or choose others with --only",
+                statistic.key,
+                printable(input)
+            );
             for (suffix, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
                 let (key, spelled) =
                     (statistic.flat_key(suffix), suffix.map_or(own.clone(), |it| format!("{own}.{}", escape(it))));

@@ -59,7 +59,7 @@ pub fn page(survey: &Survey) -> Page {
     let inputs = counted(survey.values.len(), "input", "inputs");
     let summary = [
         format!(
-            "{} is {} over {inputs} with every rewrite; {direction}.",
+            "{} adds up to {} over {inputs} with every rewrite; {direction}.",
             survey.key,
             spell::exact(&total, survey.scale)
         ),

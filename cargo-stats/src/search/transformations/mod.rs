@@ -169,8 +169,11 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                         && fails_up_to.as_ref().is_none_or(|end| it <= end)
                 });
                 let Some(middle) = middle(&suspects, &skipped).filter(|_| skipped.len() < MOST_SKIPS) else {
-                    ensure!(suspects.len() < 2, Obscured);
-                    break suspects.pop_first().ok_or_else(|| self.flaky(&failed))?.0;
+                    let last = suspects.pop_last().ok_or_else(|| self.flaky(&failed))?.0;
+                    // Another fault may hide the cases before it. It is to blame if it fails without them.
+                    let alone = [&rules[..], &[self.trials.rule(&format!("@{last}=all"))]].concat();
+                    ensure!(suspects.is_empty() || self.trials.run(&alone)?.0 == Some(true), Obscured);
+                    break last;
                 };
                 match self.trials.run(&[&rules[..], &[self.trials.rule(&format!("@..{middle}=all"))]].concat())? {
                     (Some(true), trial) => (fails_up_to, failed) = (Some(middle), trial.counts),
@@ -201,7 +204,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         );
         let at = if self.has_cases || place.process.is_some() { format!("@{place}") } else { String::new() };
         let (mut last, mut skips) = (None, 0);
-        let finding = first_failing(self.trials.sizes(&here).into_values().sum::<u64>() as usize, |allowed| {
+        let finding = first_failing(0..=self.trials.sizes(&here).into_values().sum::<u64>() as usize, |allowed| {
             let (fails, trial) =
                 self.trials.run(&[context, &[self.trials.rule(&format!("{at}=0-{}", allowed - 1))]].concat())?;
             skips += usize::from(fails.is_none());
@@ -212,8 +215,9 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             Ok(fails)
         })?;
         let attempt = match finding {
-            Finding::Among(found) if found.start() == found.end() => last.ok_or_else(|| self.flaky(&here))?,
-            Finding::Among(_) | Finding::Unknown(_) => bail!(Obscured),
+            // If another fault hides the attempts before it, it is confirmed only once shrinking has dropped that.
+            Finding::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
+            Finding::Unknown(_) => bail!(Obscured),
             Finding::Nothing => return Err(self.flaky(&here)),
         };
 
@@ -277,7 +281,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             &format!(
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
             )
-        } else if !self.trials.shared_cases.is_empty() {
+        } else if !self.trials.shared_cases.is_empty() || counts.iter().any(|it| it.process != counts[0].process) {
             "If nothing that stays the same tells its processes apart, name each with RUST_STATS_CASE"
         } else {
             "Make it repeatable, or give a command that tries several times and fails if any try does"

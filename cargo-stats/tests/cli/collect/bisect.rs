@@ -152,6 +152,15 @@ fn it_keeps_to_the_failure_that_it_began_with() {
 }
 
 #[test]
+fn another_fault_does_not_hide_the_one_that_is_sought() {
+    let project = project();
+    for (other, second) in [("bad=0.3 size=9", "bad=0.41"), ("bad=0.3 size=9", "first=1 bad=1.41")] {
+        project.write("both", &format!("export RUST_STATS_CASE=a; ./app {other}; first=$?; export RUST_STATS_CASE=b; ./app how=abort {second} || exit 9; exit $first"));
+        assert_eq!(find(&project, "-- sh both").0, second[second.len() - 4..]);
+    }
+}
+
+#[test]
 fn a_process_is_named_by_what_stays_the_same() {
     let project = project();
     project.write("one", "./app bad=0.7 $(mktemp -p .)");

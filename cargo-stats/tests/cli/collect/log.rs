@@ -107,3 +107,14 @@ fn bisecting_agrees_with_the_plain_log_on_random_histories() {
         project.run("log main..work --bisect").exits(1).prints(&format!("(step{guilty}), against"));
     }
 }
+
+#[test]
+fn a_line_that_accepts_any_loss_excuses_no_other_commit() {
+    let project = history(&["HITS.add(5)", "HITS.add(4)"]);
+    project.write("message", "Trade it\n\nStats-Accept: t.HITS");
+    project.git("commit --amend --file=message");
+    project.run("log HEAD~1 --bisect").exits(0);
+    project.main("HITS.add(1)");
+    project.commit();
+    project.run("log HEAD~2 --bisect").exits(1).prints("4 -> 1");
+}

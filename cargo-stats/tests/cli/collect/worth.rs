@@ -61,6 +61,14 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
     project.run("worth --of t.SIZE --only HITS --each corpus -- {}").exits(2).says("no rewrite fired");
 }
 
+#[test]
+fn rules_that_do_not_fit_are_refused_and_a_key_that_is_never_counted_is_named() {
+    let many: String = (0..1030).map(|rule| format!("k{rule} ")).collect();
+    let project = project(&[("a", "big"), ("b", &many)]);
+    project.run("worth --of t.SIZE --each corpus -- {}").exits(2).says("`t.RULES` has more keys than fit in b");
+    project.run("worth --of t.RULES.bug --each corpus/a -- {}").exits(0).says("is the key misspelled?");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn an_interruption_keeps_what_was_found() {
@@ -74,6 +82,8 @@ fn a_cover_can_be_run_again() {
     project.write("cover.csv", &project.run("run --cover --format csv --each corpus -- {}").exits(0).stdout);
     assert_eq!(project.read("cover.csv"), "case,adds\n'=c,6\na/x,1\n");
     project.run("run --each corpus --pick cover.csv --cases -- {}").exits(0).prints("with 2 cases").prints("a/x");
+    project.write("corpus/'=c", "other");
+    project.run("run --each corpus --pick cover.csv --cases -- {}").exits(0).prints("with 3 cases");
     project.write("cover.csv", "case\nmissing\n");
     project.run("run --each corpus --pick cover.csv -- {}").exits(2).says("`missing` is not among the inputs");
 }

@@ -6,3 +6,4 @@ mod corpus;
 mod model;
 mod properties;
 mod records;
+mod repeats;

@@ -149,3 +149,17 @@ fn a_fit_claims_no_more_than_its_points_show() {
     assert_ne!(gate(&up_to_16, &|n| 1000.0 * n + n.exp2()).code, Some(0));
     assert_ne!(gate(&[10.0, 20.0, 30.0, 40.0, 50.0], &|n| (20.0 * n).max(380.0)).code, Some(1));
 }
+
+#[test]
+fn cases_that_count_nothing_or_scatter_widely_hide_no_steep_curve() {
+    let gate = |sizes: &[f64], shape: &dyn Fn(f64) -> f64| growth(sizes, &[("X", shape)], &["--max-exponent", "1.3"]);
+    gate(&[10.0, 20.0, 40.0, 80.0], &|n| if n < 80.0 { n * n } else { 0.0 }).exits(2);
+    gate(&doubling(), &|n| if n < 8192.0 { n * n } else { 0.0 }).exits(1);
+    let many: Vec<_> = (1..=60).map(|step| f64::from(step * 10)).collect();
+    gate(&many, &|n| if n % 20.0 == 0.0 { 0.0 } else { n * n }).exits(1);
+    gate(&many, &|n| if n % 20.0 == 0.0 { 0.0 } else { n }).exits(0);
+    gate(&[5.0, 10.0, 15.0, 20.0, 25.0, 30.0, 35.0], &f64::exp2).exits(1);
+    let sizes = [17.0, 19.0, 74.0, 100.0, 115.0, 148.0, 194.0, 325.0];
+    let values = [5256, 3510, 33_905, 91_324, 107_958, 98_299, 1_971_387, 154_326];
+    gate(&sizes, &|n| values[sizes.partition_point(|size| *size < n)].into()).exits(2);
+}
