@@ -25,12 +25,34 @@ fn hidden_regression() -> Sandbox {
 }
 
 #[test]
+fn the_worst_cases_lead_a_document_and_end_a_terminal() {
+    let sandbox = sides(
+        corpus(&[("a", 1000, 50), ("b", 100, 50), ("c", 1, 50)]),
+        corpus(&[("a", 500, 1), ("b", 224, 112), ("c", 3, 50)]),
+    );
+    let table = compare(&sandbox, "check", &["--lower", "SPILLS"]).exits(1);
+    let rows: Vec<_> = lines(&table).into_iter().skip_while(|line| line != "Worst cases").skip(2).take(4).collect();
+    assert_eq!(rows[..3], ["b p.SPILLS 50 -> 112 (+124.0%) 1 number", "c p.COST 1 -> 3 (+200.0%)", ""], "{table:?}");
+    assert!(rows[3].starts_with("Failed") && !table.stdout.contains("Not judged"), "{table:?}");
+    let page = compare(&sandbox, "check", &["--lower", "SPILLS", "--format=markdown"]).exits(1).stdout;
+    let order = ["check: failed", "#### Worst cases", "#### Failures", "(+124.0%) in b", "224 (+124.0%) in b"];
+    assert!(order.map(|text| page.find(text).unwrap()).is_sorted(), "{page}");
+    compare(&sandbox, "check", &["--filter", "."]).exits(1).prints("Not judged");
+}
+
+#[test]
+fn a_mean_is_left_out_if_it_would_not_tell_of_the_cases_that_moved() {
+    let sandbox = sides(corpus(&[("a", 1, 0), ("b", 2, 0)]), corpus(&[("a", 0, 0), ("b", 2, 0)]));
+    assert!(!compare(&sandbox, "diff", &["--cases"]).exits(0).prints("3 -> 2").stdout.contains("geometric"));
+}
+
+#[test]
 fn a_case_that_is_worse_fails_although_the_total_is_better() {
     let sandbox = hidden_regression();
     let outcome = compare(&sandbox, "check", &[]).exits(1).prints("1 case worse; lower is better");
     let headline = "p.COST 1,105 -> 655 (-40.7%) 1 case better, 1 worse, 2 the same; \
                     geometric mean -9.1%, leaving out 1 with a zero";
-    for line in [headline, "worse b 100 -> 150 (+50.0%) g SPILLS +2"] {
+    for line in [headline, "worse b 100 -> 150 (+50.0%) g p.SPILLS +2"] {
         assert!(lines(&outcome).contains(&line.into()), "{line}\n{}", outcome.stdout);
     }
     for (flags, code) in [
