@@ -1,6 +1,6 @@
 //! Each line is a mistake whose error lists what the macro accepts in that place.
 
-use stats_runtime::{Key, Statistics, remark, statistic};
+use stats_runtime::{Key, Statistics, remark, rewrite, statistic};
 
 #[statistic(on_a_static)]
 static STATIC: stats_runtime::Counter;
@@ -13,6 +13,9 @@ static BETTER: stats_runtime::Counter;
 
 #[statistic(unit = other)]
 static UNIT: stats_runtime::Counter;
+
+#[rewrite(on_a_rewrite)]
+fn rewrite() {}
 
 #[derive(Key)]
 #[stats(on_a_key)]

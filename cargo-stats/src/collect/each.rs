@@ -53,7 +53,11 @@ impl Ending {
     pub fn failure(&self, status: Option<ExitStatus>) -> Option<String> {
         let is_ok = |code| if self.ok_exit.is_empty() { code == 0 } else { self.ok_exit.contains(&code) };
         match status {
-            Some(status) => (!status.code().is_some_and(is_ok)).then(|| status.to_string()),
+            // In the same words on Windows, since a baseline may come from another system.
+            Some(status) => match status.code() {
+                Some(code) => (!is_ok(code)).then(|| format!("exit status: {code}")),
+                None => Some(status.to_string()),
+            },
             None => Some(format!("timed out after {} s", self.timeout.unwrap_or_default().as_secs_f64())),
         }
     }

@@ -27,13 +27,24 @@ pub fn read(text: &str) -> Result<Dataset, Fault> {
     let delimiter = delimiter(text);
     let mut rows = rows(text, delimiter).peekable();
     let headings = rows.next().ok_or_else(|| Fault::at(1, "the file is empty: expected a row of headings"))??;
-    let rows = rows.collect::<Result<Vec<_>, _>>()?;
+    let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
     let number = |cell: &str| match cell.split_once('.') {
         Some((whole, rest)) if delimiter == b';' && rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
             Err("ambiguous among semicolons, where a dot may separate thousands")
         }
         _ => super::number(&if delimiter == b';' { cell.replace(',', ".") } else { cell.into() }),
     };
+    // A spreadsheet's row of sums would count everything twice.
+    if let [above @ .., last] = &rows[..]
+        && ["total", "totals", "sum"].iter().any(|word| last[0].eq_ignore_ascii_case(word))
+        && !above.is_empty()
+    {
+        let cell = |row: &StringRecord, index| row.get(index).and_then(|cell| number(cell).ok());
+        let sum = |index| above.iter().filter_map(|row| cell(row, index)).fold(0, i128::saturating_add);
+        if (1..last.len()).all(|index| cell(last, index).is_none_or(|total| total == sum(index))) {
+            rows.pop();
+        }
+    }
     // The numbers of one run need no name.
     let is_named = NAME_HEADINGS.iter().any(|word| headings[0].eq_ignore_ascii_case(word));
     let first = usize::from(is_named || !matches!(&rows[..], [only] if number(&only[0]).is_ok()));

@@ -51,6 +51,7 @@ fn csv_reads_as_people_save_it() {
         "\u{feff}input,size,n\r\n\"a, b\",1.5,2\r\n\r\nc,3,\r\n,,\r\n",
         "input\tsize\tn\na, b\t1.5\t2\nc\t3\t",
         "Sizes;;\n\ninput;size;n\na, b;1,5;2\nc; 3 ;\n",
+        "input,size,n\n\"a, b\",1.5,2\nc,3,\nTotal,4.5,2\n",
         "input,size,n,\n\"a, b\",1.5,2,\nc,3,,\n",
     ] {
         assert_eq!(show(saved).exits(0).stdout, clean, "{saved}");

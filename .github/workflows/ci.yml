@@ -1,0 +1,43 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  tests:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      # The macros' expected errors are in this version's words.
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+        shell: bash
+      - run: cargo test --workspace && cargo test --workspace --features enable-stats
+        shell: bash
+
+  everything:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    # The checks install their tools from Debian 12 and conda-forge. Sanitizers need to turn address randomisation off.
+    container:
+      image: rust:1.95-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: git config --global --add safe.directory '*'
+      - run: rustup component add rustfmt clippy
+      - run: .ci/run
