@@ -18,11 +18,15 @@ pub struct Table {
     pub title: String,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// The rows past a cap. Only HTML holds them, as data for its filter and its sort. They have no groups or charts.
+    pub more: Vec<Row>,
+    /// How many rows are in neither `rows` nor `more`, so that the filter can say what it did not search.
+    pub left_out: usize,
     /// What the rows are grouped by, if not by pass.
     pub group_heading: Option<&'static str>,
     /// What a cell's `link` calls it, if anything.
     pub anchor: Option<u64>,
-    /// It is background, which Markdown hides until it is asked for.
+    /// It is background, which Markdown and HTML hide until it is asked for.
     pub is_folded: bool,
     /// Only HTML draws it.
     pub plot: Option<Plot>,
@@ -60,6 +64,8 @@ pub struct Cell {
     pub chart: Option<Chart>,
     /// The anchor of a table that has more on it.
     pub link: Option<u64>,
+    /// It is empty because the cell above says the same. HTML fills it in, since a filter or a sort may part the two.
+    pub is_ditto: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -92,13 +98,15 @@ pub struct Plot {
     pub axes: [String; 2],
     pub kind: PlotKind,
     pub points: Vec<Point>,
+    /// The corners of a line that was fitted to the points, if there is one.
+    pub curve: Vec<[f64; 2]>,
 }
 
 #[derive(Clone, Copy)]
 pub enum PlotKind {
     /// Both axes have one scale, so a point on the diagonal has not moved.
     Comparison,
-    /// The points are joined in order.
+    /// The points are commits, joined in order. The first word of a name labels the axis.
     Line,
     /// Both axes are logarithmic, so a power is a straight line.
     Growth,

@@ -25,6 +25,29 @@ pub struct Curve<'a> {
     pub fit: Fit,
 }
 
+impl Curve<'_> {
+    /// Sizes and values along `constant + factor × size^exponent`, to be drawn. Empty if no power was fitted.
+    pub fn line(&self) -> Vec<[f64; 2]> {
+        const STEPS: u8 = 48;
+        let Self { samples, fit, .. } = self;
+        if !fit.says_something() || !fit.exponent.is_finite() {
+            return Vec::new();
+        }
+        // As in the fit, the smallest cases give the constant, and the larger ones the factor.
+        let (least, span) = (samples[0].size, samples[samples.len() - 1].size / samples[0].size);
+        let bins = fit::bins_of(samples, span.powf(0.125).min(1.9));
+        let (start, constant) = fit::middle(&samples[bins[0].clone()]);
+        let larger = || bins[bins.len() / 2..].iter().map(|bin| fit::middle(&samples[bin.clone()]));
+        let rise = |size: f64| size.powf(fit.exponent) - start.powf(fit.exponent);
+        let (constant, factor) = match fit.exponent {
+            0.0 => (fit::median(larger().map(|(_, value)| value)), 0.0),
+            _ => (constant, fit::median(larger().map(|(size, value)| (value - constant) / rise(size)))),
+        };
+        let sizes = (0..=STEPS).map(|step| least * span.powf(f64::from(step) / f64::from(STEPS)));
+        sizes.map(|size| [size, constant + factor * rise(size)]).filter(|[_, value]| *value > 0.0).collect()
+    }
+}
+
 /// `size` is a flat key, or a statistic's own.
 pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) -> Result<Growth<'a>> {
     let (size_column, suffix) = dataset.find_number(size).with_context(|| format!("--size {size}"))?;

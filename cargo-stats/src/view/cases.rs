@@ -1,9 +1,10 @@
 //! Tables of cases: which are largest, and which moved.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::filter::Filter;
@@ -17,6 +18,8 @@ use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 
 /// How many other numbers are named beside a move.
 const MOST_ALONGSIDE: usize = 3;
+/// How many rows of a table name them. In every row of a large corpus, they would double the size of the page.
+const MOST_ROWS_ALONGSIDE: usize = 5000;
 
 /// For each statistic, its largest outermost cases.
 pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table> {
@@ -46,7 +49,8 @@ pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table>
         });
         let shown = if ranked.len() > most { format!(", the largest {most}") } else { String::new() };
         let title = format!("{}: {}{shown}", statistic.flat_key(suffix), counted(ranked.len(), "case", "cases"));
-        table(&title, [left("Case"), right("Value"), left("Most in"), left("Unfinished")], rows.collect())
+        let table = table(&title, [left("Case"), right("Value"), left("Most in"), left("Unfinished")], rows.collect())?;
+        Some(Table { left_out: ranked.len() - table.rows.len(), ..table })
     });
     tables.collect()
 }
@@ -68,6 +72,7 @@ pub struct Comparison<'a> {
     /// All of them, each at its index.
     changes: Vec<&'a Change<'a>>,
     pub most: Most,
+    /// The page is HTML, whose tables also hold the moves that they do not list.
     pub has_plots: bool,
     /// The cases that have a table of remarks, with those that explain it best, by function.
     pub remarks: BTreeMap<&'a str, Vec<(String, String)>>,
@@ -102,21 +107,27 @@ impl<'a> Comparison<'a> {
         };
         let link = |name| self.remarks.contains_key(name).then(|| anchor(["remarks", name]));
         let listed = self.listed(change, spread);
-        let rows = listed.iter().map(|it| {
+        let unlisted = if self.has_plots { unlisted(change, spread, &listed) } else { Vec::new() };
+        let rows = listed.iter().chain(&unlisted).enumerate().map(|(index, it)| {
             let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
             let remarks = self.remarks.get(name).into_iter().flatten();
             let why =
                 remarks.min_by_key(|(function, _)| Some(function) != path.last()).map_or("", |(_, remark)| remark);
+            let numbers = self.cases.numbers(change, it);
+            // A percentage that has a column of its own can be sorted by.
+            let (moved, percent) = match self.has_plots {
+                true => (both_sides(&numbers, change.scale()), percent(&numbers, it)),
+                false => (movement(numbers, change.scale()), Cell::default()),
+            };
+            let alongside = if index < MOST_ROWS_ALONGSIDE { self.alongside(change, it, path) } else { "…".into() };
             let cells = vec![
                 text(word, tone(it)),
                 Cell { link: link(name), ..text(name, Tone::Plain) },
-                Cell {
-                    order: Some(it.difference()),
-                    ..text(movement(self.cases.numbers(change, it), change.scale()), tone(it))
-                },
+                Cell { order: Some(it.difference()), ..text(moved, tone(it)) },
+                Cell { tone: tone(it), ..percent },
                 text(path[1..].join(" > "), Tone::Plain),
-                text(self.alongside(change, it, path), Tone::Faint),
+                text(alongside, Tone::Faint),
                 text(why, Tone::Plain),
             ];
             Row { group: None, cells }
@@ -125,17 +136,29 @@ impl<'a> Comparison<'a> {
             let name = self.cases.name(it.pair);
             Some(Point { name: name.into(), at: [it.sizes.base?, it.sizes.new?], tone: tone(it), link: link(name) })
         });
-        let plot = Plot { axes: ["base".into(), "new".into()], kind: PlotKind::Comparison, points: points.collect() };
-        let columns = ["Verdict", "Case", "Change", "Most in", "With it", "Remark"].map(left);
+        let axes = ["base".into(), "new".into()];
+        let plot = Plot { axes, kind: PlotKind::Comparison, points: points.collect(), curve: Vec::new() };
+        let columns = [
+            left("Verdict"),
+            left("Case"),
+            left("Change"),
+            right("Percent"),
+            left("Most in"),
+            left("With it"),
+            left("Remark"),
+        ];
         let mut rows: Vec<_> = rows.collect();
         let is_worse = |it: &&Move| it.is_worse(change.better());
         let shown = listed.iter().copied().filter(is_worse).count();
-        if let more @ 1.. = spread.moves().filter(is_worse).count() - shown {
-            let cells = [words(change)[0], &format!("and {} more", spell::whole(more)), "", "", "", ""];
+        if let more @ 1.. = spread.moves().filter(is_worse).count() - shown
+            && !self.has_plots
+        {
+            let cells = [words(change)[0], &format!("and {} more", spell::whole(more)), "", "", "", "", ""];
             rows.insert(shown, Row { group: None, cells: cells.map(|cell| text(cell, Tone::Faint)).into() });
         }
-        let table = table(&headline(change, spread), columns, rows)?;
+        let mut table = table(&headline(change, spread), columns, rows)?;
         Some(Table {
+            more: table.rows.split_off(table.rows.len() - unlisted.len()),
             anchor: Some(anchor(["cases", &change.key()])),
             plot: Some(plot).filter(|it| !it.points.is_empty()),
             ..table
@@ -183,6 +206,15 @@ fn largest(mut moves: Vec<&Move>, most: usize) -> Vec<&Move> {
     chosen
 }
 
+/// The moves that are not in `listed`: the worse first, in order of size.
+fn unlisted<'s>(change: &Change<'_>, spread: &'s Spread, listed: &[&Move]) -> Vec<&'s Move> {
+    let listed: HashSet<_> = listed.iter().map(|it| it.pair).collect();
+    let mut moves: Vec<_> = spread.moves().filter(|it| !listed.contains(&it.pair)).collect();
+    // The bits of floats that are not negative are in their order.
+    moves.sort_by_cached_key(|it| Reverse((it.is_worse(change.better()), it.difference().abs().to_bits())));
+    moves
+}
+
 /// For the worse and the better.
 fn words(change: &Change<'_>) -> [&'static str; 2] {
     if change.better().is_some() { ["worse", "better"] } else { ["higher", "lower"] }
@@ -207,12 +239,29 @@ fn headline(change: &Change<'_>, spread: &Spread) -> String {
     line
 }
 
-pub(super) fn movement(Sides { base, new }: Sides<Option<Number>>, scale: Scale) -> String {
-    let [before, after] = [&base, &new].map(|side| side.as_ref().map_or("n/a".into(), |it| spell::exact(it, scale)));
-    match base.zip(new).filter(|(base, new)| !base.is_zero() && base != new) {
-        Some((base, new)) => {
-            format!("{before} -> {after} ({})", spell::percentage_change(&((new - &base) / base.abs())))
-        }
-        None => format!("{before} -> {after}"),
+pub(super) fn movement(numbers: Sides<Option<Number>>, scale: Scale) -> String {
+    let sides = both_sides(&numbers, scale);
+    match percentage(&numbers) {
+        Some(percentage) => format!("{sides} ({percentage})"),
+        None => sides,
     }
+}
+
+fn both_sides(Sides { base, new }: &Sides<Option<Number>>, scale: Scale) -> String {
+    let [before, after] = [base, new].map(|side| side.as_ref().map_or("n/a".into(), |it| spell::exact(it, scale)));
+    format!("{before} -> {after}")
+}
+
+fn percentage(Sides { base, new }: &Sides<Option<Number>>) -> Option<String> {
+    let (base, new) = base.as_ref().zip(new.as_ref()).filter(|(base, new)| !base.is_zero() && base != new)?;
+    Some(spell::percentage_change(&((new - base) / base.abs())))
+}
+
+/// A move from zero sorts beyond every percentage.
+fn percent(numbers: &Sides<Option<Number>>, it: &Move) -> Cell {
+    if it.sizes.both().is_none() {
+        return Cell::default();
+    }
+    let spelled = percentage(numbers).unwrap_or_else(|| "from 0".into());
+    Cell { order: Some(it.share().copysign(it.difference())), ..text(spelled, Tone::Plain) }
 }

@@ -26,13 +26,14 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
     });
     let columns =
         [left("Statistic"), left("Growth"), right("Fit"), left(""), left("Far above the curve"), left("Description")];
-    let plots = growth.curves.iter().filter(|_| has_plots).map(|Curve { key, samples, fit, .. }| {
+    let plots = growth.curves.iter().filter(|_| has_plots).map(|curve @ Curve { key, samples, fit, .. }| {
         let odd: std::collections::BTreeSet<_> = fit.outliers.iter().map(|(case, _)| *case).collect();
         let points = samples.iter().filter(|it| it.value > 0.0).map(|it| {
             let tone = if odd.contains(&it.case) { Tone::Worse } else { Tone::Plain };
             Point { name: growth.cases[it.case].1.name().into(), at: [it.size, it.value], tone, link: None }
         });
-        let plot = Plot { axes: [size.into(), key.clone()], kind: PlotKind::Growth, points: points.collect() };
+        let axes = [size.into(), key.clone()];
+        let plot = Plot { axes, kind: PlotKind::Growth, points: points.collect(), curve: curve.line() };
         let (title, plot) = (format!("{key}: {}", shape(fit)), Some(plot).filter(|it| !it.points.is_empty()));
         Table { title, plot, anchor: Some(anchor(["growth", key])), ..Table::default() }
     });
@@ -42,7 +43,8 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
         counted(growth.cases.len(), "case", "cases")
     );
     let tables = table("", columns, rows.collect()).into_iter().chain(plots).collect();
-    Page { title: "Growth of statistics".into(), summary: vec![summary], tables, ..Page::default() }
+    let tone = if growth.curves.iter().any(is_too_steep) { Tone::Worse } else { Tone::Plain };
+    Page { title: "Growth of statistics".into(), tone, summary: vec![summary], tables, ..Page::default() }
 }
 
 pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {

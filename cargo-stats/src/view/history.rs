@@ -9,9 +9,10 @@ use super::rows::{self, IDENTITY, VALUES};
 use super::spell::counted;
 use super::{changes, failures, left, table, text};
 use crate::dataset::Dataset;
+use crate::gate::pairing::Change;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::{Account, Judgement, Outcome};
-use crate::page::{Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone};
+use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 use crate::revision::Revision;
 
 pub struct History<'a> {
@@ -51,7 +52,11 @@ impl<'a> History<'a> {
             };
             let has_moved = changes::is_news(change) || spread.is_some();
             if has_moved {
-                moves.push([text(&key, Tone::Plain), text(failures::movement(change), tone), text(word, tone)]);
+                moves.push([
+                    Cell { link: Some(anchor(["history", &key])), ..text(&key, Tone::Plain) },
+                    Cell { order: share(change), ..text(failures::movement(change), tone) },
+                    text(word, tone),
+                ]);
                 self.moved_keys.insert(key.clone());
             }
             let tone = if has_moved { tone } else { Tone::Plain };
@@ -96,8 +101,9 @@ impl<'a> History<'a> {
             .extend(self.skipped.first().map(|_| format!(" {} skipped.", counted(self.skipped.len(), "was", "were"))));
         self.lines.retain(|key, points| has_plots && !points.is_empty() && self.moved_keys.contains(key));
         let plots = self.lines.into_iter().map(|(key, points)| {
-            let plot = Some(Plot { axes: ["commit".into(), "value".into()], kind: PlotKind::Line, points });
-            Table { title: key, plot, ..Table::default() }
+            let axes = ["commit".into(), "value".into()];
+            let plot = Some(Plot { axes, kind: PlotKind::Line, points, curve: Vec::new() });
+            Table { anchor: Some(anchor(["history", &key])), title: key, plot, ..Table::default() }
         });
         let moves = table("", ["Statistic", "Change", "Verdict"].map(left), self.moves);
         let moves = moves.map(|table| Table { group_heading: Some("Commit"), ..table });
@@ -109,6 +115,12 @@ impl<'a> History<'a> {
             ..Page::default()
         }
     }
+}
+
+/// Statistics differ in their units, so their changes sort by percentage. That of a change from zero is infinite.
+fn share(change: &Change<'_>) -> Option<f64> {
+    let difference = change.difference()?.to_f64()?;
+    Some(if difference == 0.0 { 0.0 } else { difference / change.base.number()?.to_f64()?.abs() })
 }
 
 fn fields(commit: &Revision, skipped: &str) -> [Field; 3] {

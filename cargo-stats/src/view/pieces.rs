@@ -32,7 +32,8 @@ pub fn tables(pieces: &[Piece], most: usize) -> Vec<Table> {
     let tables = tables.into_iter().filter_map(|(title, groups)| {
         let counts = groups.iter().map(|(heading, pieces)| format!("{}{}", spell::whole(pieces.len()), word(*heading)));
         let title = format!("{title}: {}", counts.collect::<Vec<_>>().join(", "));
-        let rows = groups.into_iter().flat_map(|(heading, pieces)| {
+        let (mut rows, mut more) = (Vec::new(), Vec::new());
+        for (heading, pieces) in groups {
             let tone = match heading {
                 Heading::Unexplained | Heading::Gone => Tone::Worse,
                 Heading::Fixed => Tone::Better,
@@ -42,9 +43,11 @@ pub fn tables(pieces: &[Piece], most: usize) -> Vec<Table> {
                 group: None,
                 cells: vec![text(&piece.name, Tone::Plain), text(why, tone)],
             };
-            pieces.into_iter().take(most).map(row)
-        });
-        table(&title, ["Case", "Why"].map(left), rows.collect())
+            let mut all = pieces.into_iter().map(row);
+            rows.extend(all.by_ref().take(most));
+            more.extend(all);
+        }
+        Some(Table { more, ..table(&title, ["Case", "Why"].map(left), rows)? })
     });
     tables.collect()
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::write_data;
 use crate::dataset::printable;
 use crate::page::{Bin, Plot, PlotKind, Tone};
 
@@ -32,7 +33,7 @@ pub fn histogram(f: &mut fmt::Formatter<'_>, bins: &[Bin]) -> fmt::Result {
 }
 
 /// The script draws it on a canvas, which stays quick with 100,000 points.
-pub fn plot(f: &mut fmt::Formatter<'_>, Plot { axes, kind, points }: &Plot) -> fmt::Result {
+pub fn plot(f: &mut fmt::Formatter<'_>, Plot { axes, kind, points, curve }: &Plot) -> fmt::Result {
     let kind = match kind {
         PlotKind::Comparison => "comparison",
         PlotKind::Line => "line",
@@ -40,10 +41,9 @@ pub fn plot(f: &mut fmt::Formatter<'_>, Plot { axes, kind, points }: &Plot) -> f
     };
     let points = points.iter().map(|point| {
         let tone = [Tone::Better, Tone::Worse].iter().position(|tone| *tone == point.tone).map_or(0, |at| at + 1);
-        (point.at[0], point.at[1], tone, printable(&point.name), point.link.map(|anchor| format!("s{anchor:x}")))
+        (point.at[0], point.at[1], tone, printable(&point.name), point.link.map(|anchor| format!("#s{anchor:x}")))
     });
-    let data = serde_json::to_string(&(kind, axes.each_ref().map(|axis| printable(axis)), points.collect::<Vec<_>>()));
-    // With no `<`, no name can end the element.
-    let data = data.map_err(|_| fmt::Error)?.replace('<', "\\u003c");
-    writeln!(f, r#"<figure class="plot" hidden><script type="application/json">{data}</script></figure>"#)
+    f.write_str(r#"<figure class="plot" hidden>"#)?;
+    write_data(f, &(kind, axes.each_ref().map(|axis| printable(axis)), points.collect::<Vec<_>>(), curve))?;
+    f.write_str("</figure>\n")
 }

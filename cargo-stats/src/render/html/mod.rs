@@ -1,16 +1,26 @@
 //! A page as one HTML file that needs nothing else. Its tables can be read without its script.
 
 mod chart;
+mod table;
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 
+use serde::Serialize;
+
 use crate::dataset::printable;
-use crate::page::{Cell, Chart, Page, Table, Tone, left};
+use crate::page::{Page, Tone};
 
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
-const PLOTS: &str = include_str!("plot.js");
+/// The files share one scope. The last one starts the others.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("tip.js"),
+    include_str!("axis.js"),
+    include_str!("plot.js"),
+    include_str!("table.js"),
+    include_str!("filter.js"),
+    include_str!("page.js"),
+);
 /// Forbids every request.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
@@ -23,7 +33,14 @@ struct Html<'a>(&'a Page);
 impl Display for Html<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(page) = self;
-        let title = Text(&page.title);
+        let (title, tone) = (Text(&page.title), class(page.tone));
+        // A mark tells verdicts apart where there is no colour, as in a tab.
+        let mark = match page.tone {
+            Tone::Better => "✓ ",
+            Tone::Worse => "✗ ",
+            Tone::Faint => "? ",
+            Tone::Plain | Tone::Code => "",
+        };
         write!(
             f,
             r#"<!DOCTYPE html>
@@ -33,13 +50,13 @@ impl Display for Html<'_> {
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{title}</title>
+<title>{mark}{title}</title>
 <style>
 {STYLE}</style>
 </head>
 <body>
-<header>
-<h1>{title}</h1>
+<header data-tone="{tone}">
+<h1>{mark}{title}</h1>
 <div id="controls" hidden>
 <span id="matches" role="status"></span>
 <input id="filter" type="search" placeholder="Filter rows  ( / )" aria-label="Filter rows" autocomplete="off">
@@ -47,107 +64,39 @@ impl Display for Html<'_> {
 </div>
 </header>
 <main>
+<p id="scope" hidden>The summary and the numbers in headings describe everything, not only what matches.</p>
+<div id="summary">
 "#
         )?;
         page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", Text(sentence)))?;
+        f.write_str("</div>\n")?;
         if !page.verbatim.is_empty() {
             f.write_str("<pre>")?;
             page.verbatim.iter().try_for_each(|line| writeln!(f, "{}", Text(line)))?;
             f.write_str("</pre>\n")?;
         }
         let anchors = page.tables.iter().filter_map(|table| table.anchor).collect();
-        page.tables.iter().try_for_each(|table| write_table(f, table, &anchors))?;
-        let plots = if page.tables.iter().any(|table| table.plot.is_some()) { PLOTS } else { "" };
-        write!(f, "</main>\n<script>\n{SCRIPT}{plots}</script>\n</body>\n</html>\n")
+        page.tables.iter().try_for_each(|table| table::section(f, table, &anchors))?;
+        write!(f, "</main>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n")
     }
 }
 
-fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64>) -> fmt::Result {
-    match table.anchor {
-        Some(anchor) => writeln!(f, r#"<section id="s{anchor:x}">"#)?,
-        None => f.write_str("<section>\n")?,
-    }
-    if !table.title.is_empty() {
-        writeln!(f, "<h2>{}</h2>", Text(&table.title))?;
-    }
-    table.plot.iter().try_for_each(|plot| chart::plot(f, plot))?;
-    if table.rows.is_empty() {
-        return f.write_str("</section>\n");
-    }
-    f.write_str("<div class=\"frame\"><table>\n<thead><tr>")?;
-    // A column rather than headings, so that a sort can cross groups.
-    let group = table.rows.iter().any(|row| row.group.is_some()).then_some(left(table.group_heading.unwrap_or("Pass")));
-    for column in group.iter().chain(&table.columns) {
-        let class = if column.is_numeric { r#" class="number""# } else { "" };
-        match column.heading {
-            "" => f.write_str("<td></td>")?,
-            heading => write!(f, r#"<th scope="col"{class}><button type="button">{}</button></th>"#, Text(heading))?,
-        }
-    }
-    f.write_str("</tr></thead>\n<tbody>\n")?;
-
-    let layouts: Vec<_> = (0..table.columns.len()).map(|index| Layout::of(table, index)).collect();
-    for row in &table.rows {
-        f.write_str("<tr>")?;
-        if group.is_some() {
-            write!(f, r#"<td class="group">{}</td>"#, Text(row.group.as_deref().unwrap_or_default()))?;
-        }
-        row.cells.iter().zip(&layouts).try_for_each(|(cell, layout)| write_cell(f, cell, layout, anchors))?;
-        f.write_str("</tr>\n")?;
-    }
-    f.write_str("</tbody>\n</table></div>\n</section>\n")
-}
-
-/// What the cells of a column share, so that they line up.
-struct Layout {
-    is_numeric: bool,
-    has_bars: bool,
-    has_negative_bars: bool,
-}
-
-impl Layout {
-    fn of(table: &Table, column: usize) -> Self {
-        let mut shares = table.rows.iter().filter_map(|row| match row.cells.get(column)?.chart {
-            Some(Chart::Bar(share)) => Some(share),
-            _ => None,
-        });
-        Self {
-            is_numeric: table.columns[column].is_numeric,
-            has_bars: shares.clone().next().is_some(),
-            has_negative_bars: shares.any(|share| share < 0.0),
-        }
-    }
-}
-
-fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout, anchors: &BTreeSet<u64>) -> fmt::Result {
-    const LONG: usize = 32;
-    let tone = match cell.tone {
+/// The class that gives a tone its colour.
+fn class(tone: Tone) -> &'static str {
+    match tone {
         Tone::Plain => "",
-        Tone::Faint => " faint",
-        Tone::Better => " better",
-        Tone::Worse => " worse",
-        Tone::Code => " code",
-    };
-    let shape = match layout.is_numeric {
-        true => "number",
-        false if cell.text.len() > LONG => "long",
-        false => "short",
-    };
-    write!(f, r#"<td class="{shape}{tone}""#)?;
-    if let Some(order) = cell.order.filter(|order| !order.is_nan()) {
-        write!(f, r#" data-order="{:e}""#, order.clamp(f64::MIN, f64::MAX))?;
+        Tone::Faint => "faint",
+        Tone::Better => "better",
+        Tone::Worse => "worse",
+        Tone::Code => "code",
     }
-    match cell.link.filter(|link| anchors.contains(link)) {
-        Some(anchor) => write!(f, r##"><a href="#s{anchor:x}">{}</a>"##, Text(&cell.text))?,
-        None => write!(f, "><span>{}</span>", Text(&cell.text))?,
-    }
-    match &cell.chart {
-        Some(Chart::Bar(share)) => chart::bar(f, *share, layout.has_negative_bars)?,
-        Some(Chart::Histogram(bins)) => chart::histogram(f, bins)?,
-        None if layout.has_bars => chart::bar(f, 0.0, layout.has_negative_bars)?,
-        None => {}
-    }
-    f.write_str("</td>")
+}
+
+/// Data for the script, which costs the browser little until it is read.
+fn write_data(f: &mut fmt::Formatter<'_>, data: &impl Serialize) -> fmt::Result {
+    // With no `<`, no name can end the element.
+    let data = serde_json::to_string(data).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
+    write!(f, r#"<script type="application/json">{data}</script>"#)
 }
 
 /// Text that stays text.

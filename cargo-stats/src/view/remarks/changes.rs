@@ -1,6 +1,7 @@
 //! What is newly missed or no longer passed, the reverse, and what analyses find now.
 
 use indicatif::HumanCount;
+use num_traits::ToPrimitive;
 
 use super::{faint, number, text};
 use crate::dataset::number::{Scale, integer};
@@ -44,21 +45,21 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
     };
     let line = |change: &Change<'_>| format!("{}: {}", what(change), message(change));
     let lines = changes.iter().map(|change| (change.identity.function.clone(), line(change))).collect();
-    let rows = changes.iter().take(most).map(|change| {
-        let Change { movement, identity, occurrences, .. } = change;
+    let rows = changes.iter().map(|change| {
+        let Change { movement, identity, occurrences, base, new, .. } = change;
         let cells =
             [faint(occurrences.places()), text(&identity.function), text(&identity.pass), text(message(change))];
-        Row {
-            group: None,
-            cells: [Cell { tone: tone(*movement), ..text(what(change)) }].into_iter().chain(cells).collect(),
-        }
+        let moved = Cell { order: (new - base).to_f64(), tone: tone(*movement), ..text(what(change)) };
+        Row { group: None, cells: [moved].into_iter().chain(cells).collect() }
     });
+    let mut rows: Vec<_> = rows.collect();
+    let more = rows.split_off(most.min(rows.len()));
     let shown = if changes.len() > most { format!(": the first {most} of {}", changes.len()) } else { String::new() };
     let (title, columns) = (
         format!("Remarks that changed in {name}{shown}"),
         ["Change", "Where", "Function", "Pass", "Remark"].map(left).into(),
     );
-    (Table { title, columns, rows: rows.collect(), anchor: Some(anchor(["remarks", name])), ..Table::default() }, lines)
+    (Table { title, columns, rows, more, anchor: Some(anchor(["remarks", name])), ..Table::default() }, lines)
 }
 
 fn message<'a>(change: &Change<'a>) -> &'a str {

@@ -20,7 +20,7 @@ pub fn page(places: &Places, read: impl Fn(&str) -> io::Result<String>) -> Page 
             let code = match usize::try_from(note.line).ok().and_then(|line| lines.get(line.checked_sub(1)?)) {
                 Some(code) if is_first => Cell { tone: Tone::Code, ..text(code.trim_end().replace('\t', "    ")) },
                 None if is_first && source.is_ok() && note.line > 0 => faint("(past the end of the file)"),
-                _ => Cell::default(),
+                _ => Cell { is_ditto: !is_first, ..Cell::default() },
             };
             let tone = match note.kind {
                 Kind::Passed => Tone::Better,
