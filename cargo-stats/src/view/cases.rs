@@ -108,6 +108,7 @@ impl<'a> Comparison<'a> {
         let link = |name| self.remarks.contains_key(name).then(|| anchor(["remarks", name]));
         let listed = self.listed(change, spread);
         let unlisted = if self.has_plots { unlisted(change, spread, &listed) } else { Vec::new() };
+        let mut has_alongside = false;
         let rows = listed.iter().chain(&unlisted).enumerate().map(|(index, it)| {
             let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
@@ -120,7 +121,13 @@ impl<'a> Comparison<'a> {
                 true => (both_sides(&numbers, change.scale()), percent(&numbers, it)),
                 false => (movement(numbers, change.scale()), Cell::default()),
             };
-            let alongside = if index < MOST_ROWS_ALONGSIDE { self.alongside(change, it, path) } else { "…".into() };
+            let alongside = match index {
+                ..MOST_ROWS_ALONGSIDE => self.alongside(change, it, path),
+                // Marks of omission alone would keep an empty column.
+                _ if has_alongside => "…".into(),
+                _ => String::new(),
+            };
+            has_alongside |= !alongside.is_empty();
             let cells = vec![
                 text(word, tone(it)),
                 Cell { link: link(name), ..text(name, Tone::Plain) },

@@ -5,7 +5,7 @@ const filterInput = document.getElementById("filter");
 // What a heading is about, without the tally after it: "3 better, 0 worse" must not make every row match "worse".
 function subjectOf(heading) {
   const text = heading?.textContent.toLowerCase() ?? "";
-  return (text.match(/^(.*)  /) ?? text.match(/^(.*): /))?.[1] ?? text;
+  return (text.match(/^(.*?)  /) ?? text.match(/^(.*): /))?.[1] ?? text;
 }
 
 // Returns how many of its rows match.

@@ -36,7 +36,7 @@ function follow(hash) {
 
 function setUpLinks() {
   // A second click on a link does not change the address.
-  document.addEventListener("click", ({ target }) => target.matches("a") && follow(target.hash));
+  document.addEventListener("click", ({ target }) => target.hash === location.hash && reveal(target.hash));
   addEventListener("hashchange", () => reveal(location.hash));
   reveal(location.hash);
 }

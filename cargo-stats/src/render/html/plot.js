@@ -30,7 +30,8 @@ const KINDS = {
   },
   growth(points, curve) {
     const [first, last] = [points[0], points.at(-1)];
-    const start = curve.find(([, y]) => y >= first.y) ?? [first.x, first.y];
+    const least = points.reduce((least, { y }) => Math.min(least, y), Infinity);
+    const start = curve.find(([, y]) => y >= least) ?? [first.x, first.y];
     const slope = (name, power, dashes) => {
       const end = [last.x, start[1] * (last.x / start[0]) ** power];
       return { name, colour: "faint", dashes, through: [start, end] };

@@ -41,7 +41,9 @@ function explore(element, { items, nearest, describe }) {
   element.addEventListener("pointermove", byMouse((event) => choose(nearest(event))));
   element.addEventListener("pointerleave", byMouse(() => choose()));
   element.addEventListener("blur", () => choose());
-  element.addEventListener("focus", () => element.matches(":focus-visible") && choose(items()[0]));
+  // By the next frame, the browser has scrolled it into view.
+  const start = () => element.matches(":focus-visible") && choose(chosen ?? items()[0]);
+  element.addEventListener("focus", () => requestAnimationFrame(start));
   // A finger cannot point, so its first tap names an item, and its second follows the link.
   element.addEventListener("click", (event) => (nearest(event) === chosen ? followLink() : choose(nearest(event))));
   element.addEventListener("keydown", (event) => {
