@@ -1,6 +1,7 @@
 // The pages under test, as the command writes them.
 
-const { execFileSync, execSync, spawnSync } = require("node:child_process");
+const assert = require("node:assert/strict");
+const { execSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -44,26 +45,55 @@ function hostileRemark(text) {
   return `--- !Missed\n${fields}DebugLoc: { File: ${quoted}, Line: 1, Column: 1 }\nArgs:\n  - String: ${quoted}\n...\n`;
 }
 
-// The verdict on a change to a small program, which costs one input an optimization, with a remark that says why.
-function gate(folder) {
+// The pages that take a program. Each of its commits moves a limit. A last change, which is not committed,
+// costs an input an optimization, with a remark that says why.
+function ofProject(folder) {
   const project = path.join(folder, "project");
   const write = (name, text) => fs.writeFileSync(path.join(project, name), text);
   const program = (limit) => `#[stats_runtime::statistic(better = higher)] static FOLDED: stats_runtime::Counter;
+    #[stats_runtime::statistic] static RULES: stats_runtime::Keyed<str>;
     fn main() {
         let size = std::fs::read(std::env::args().nth(1).unwrap()).unwrap().len();
-        if size < ${limit} { FOLDED.add(size) } else { stats_runtime::remark!(missed, pass: "p", name: "N", "too large") }
+        if size >= ${limit} { stats_runtime::remark!(missed, pass: "p", name: "N", "too large") }
+        else if RULES.allow(if size > 1 { "wide" } else { "narrow" }) { FOLDED.add(size) }
     }`;
   ["src", "corpus"].forEach((name) => fs.mkdirSync(path.join(project, name), { recursive: true }));
   const runtime = JSON.stringify(path.join(__dirname, "../../../stats-runtime"));
   write("Cargo.toml", `[package]\nname = "app"\nedition = "2024"\n[dependencies]\nstats-runtime.path = ${runtime}`);
-  Object.entries({ "src/main.rs": program(9), "corpus/small": "x", "corpus/large": "xxxxx" }).forEach((it) => write(...it));
+  Object.entries({ ".gitignore": "target", "corpus/small": "x", "corpus/large": "xxxxx" }).forEach((it) => write(...it));
   const git = "git -c user.name=test -c user.email=test@example.com";
-  execSync(`git init -q && git add . && ${git} commit -qm base`, { cwd: project });
-  write("src/main.rs", program(3));
-  const line = "run -q --against HEAD --remarks --format html --each corpus -- {}".split(" ");
+  for (const limit of [2, 1, 9]) {
+    write("src/main.rs", program(limit));
+    execSync(`git init -q && git add . && ${git} commit -qm "Stop at ${limit}"`, { cwd: project });
+  }
   const env = { ...process.env, XDG_CACHE_HOME: folder };
-  return spawnSync(process.env.CARGO_STATS, line, { cwd: project, env, stdio: ["ignore", "pipe", "inherit"] }).stdout;
+  const run = (line) => {
+    const words = `${line} -q --format html --each corpus -- {}`.split(" ");
+    return spawnSync(process.env.CARGO_STATS, words, { cwd: project, env, stdio: ["ignore", "pipe", "inherit"] }).stdout;
+  };
+  const pages = { log: run("log HEAD~2"), worth: run("worth --of app.FOLDED") };
+  write("src/main.rs", program(3));
+  return { ...pages, gate: run("run --against HEAD --remarks") };
 }
+
+// Of 3,000 inputs, a third get worse in each of two statistics. NEEDLE does in both, by too little to be listed.
+const NEEDLE = "needle.ir";
+function inputs(isNew) {
+  return Array.from({ length: 3000 }, (_, at) => {
+    const [base, by] = [1000 + 7 * at, isNew ? 20 + ((at * 37) % 400) : 0];
+    const [hoisted, spills] = at === 1500 ? [-Math.sign(by), Math.sign(by)] : [[-by, by, 0], [0, -by, by]].map((it) => it[at % 3]);
+    const values = { "licm.NumHoisted": base + hoisted, "regalloc.NumSpills": base + spills, "isel.NumNodes": base + by };
+    return { path: [at === 1500 ? NEEDLE : `f${at}.ir`], values };
+  });
+}
+
+const sized = () =>
+  Array.from({ length: 60 }, (_, at) => {
+    const n = Math.round(10 * 1.09 ** at);
+    const wobble = (value) => Math.round(value * (1 + Math.sin(at) / 10));
+    const values = { "ir.Size": n, "gvn.Pairs": wobble(n * n), "dce.Visits": wobble(at === 30 ? 90 * n : 3 * n + 100), "ir.Passes": 12 };
+    return { path: [`f${at}.ir`], values };
+  });
 
 // Returns the path of each page, by name.
 function writePages(folder) {
@@ -79,8 +109,20 @@ function writePages(folder) {
       [statistic("regalloc", "COST", "counter", costs.reduce((sum, cost) => sum + cost), "Cost", { better: "lower" })],
       costs.map((cost, at) => ({ path: [names[at] ?? `f${at}.ir`], values: { "regalloc.COST": cost } })),
     );
+  const summed = (name, cases) => {
+    const directions = { "licm.NumHoisted": "higher", "regalloc.NumSpills": "lower" };
+    const total = (key) => cases.reduce((sum, it) => sum + it.values[key], 0);
+    const declare = (key) => statistic(...key.split("."), "counter", total(key), "", { better: directions[key] ?? null });
+    return record(name, Object.keys(cases[0].values).map(declare), cases);
+  };
+  const remarkAt = (line, pass) =>
+    `--- !Missed\nPass: ${pass}\nName: N\nFunction: f\nDebugLoc: { File: a.c, Line: ${line}, Column: 1 }\nArgs:\n  - String: not done\n...\n`;
+  write("a.c", "int f(int n) {\n  return g(n) * 2;\n}\n");
+  const placed = write("a.opt.yaml", remarkAt(1, "sroa") + remarkAt(2, "gvn") + remarkAt(2, "inline"));
   const costs = Array.from({ length: 100_000 }, (_, at) => Math.round(1.0001 ** at + (at % 50)));
   const moved = costs.map((cost, at) => Math.round(cost * (at % 3 ? 1 : 1 + Math.sin(at) ** 9 / 2)));
+  // The hostile names move least, so they are past the cap.
+  const many = (name, by) => corpus(name, Array.from({ length: 300 }, (_, at) => 1000 + by * (at + 1)), ATTACKS);
   const llvms = (...names) => names.map((name) => path.join(REMARKS, `${name}.opt.yaml`));
   const hostile = write("hostile.opt.yaml", ATTACKS.map(hostileRemark).join(""));
   const commands = {
@@ -89,16 +131,27 @@ function writePages(folder) {
     remarks: ["remarks", ...llvms("coro", "forced", "hot")],
     changes: ["remarks", ...llvms("forced"), "--base", ...llvms("hot")],
     cases: ["diff", corpus("before.json", costs), corpus("after.json", moved), "--cases"],
+    failed: ["check", summed("old-inputs.json", inputs(false)), summed("inputs.json", inputs(true))],
+    passed: ["check", "old-inputs.json", "inputs.json", "--tolerance", "50%"],
+    ranking: ["show", "inputs.json", "--cases"],
+    growth: ["growth", summed("sized.json", sized()), "--size", "ir.Size", "--max-exponent", "1.5"],
+    source: ["remarks", placed, "--source=."],
+    millions: ["diff", corpus("m.json", [1_000_001, 1_000_004]), corpus("n.json", [1_000_002, 1_000_009]), "--cases"],
+    "hostile rest": ["diff", many("c.json", 0), many("d.json", 1), "--cases"],
     "hostile cases": ["diff", corpus("a.json", [1, 2, 3], ATTACKS), corpus("b.json", [2, 3, 4], ATTACKS), "--cases"],
     "hostile show": ["show", record("<img src=x>.json", hostileStatistics(1))],
     "hostile diff": ["diff", "<img src=x>.json", record("hostile.json", hostileStatistics(2))],
     "hostile remarks": ["remarks", hostile],
     "hostile changes": ["remarks", hostile, "--base", ...llvms("hot")],
   };
-  const run = (command) => execFileSync(process.env.CARGO_STATS, [...command, "--format", "html"], { cwd: folder, maxBuffer: Infinity });
-  const pages = Object.entries(commands).map(([name, command]) => [name, write(`${name}.html`, run(command))]);
-  pages.push(["gate", write("gate.html", gate(folder))]);
+  function run(command) {
+    const options = { cwd: folder, maxBuffer: Infinity, stdio: ["ignore", "pipe", "inherit"] };
+    return spawnSync(process.env.CARGO_STATS, [...command, "--format", "html"], options).stdout;
+  }
+  const texts = [...Object.entries(commands).map(([name, command]) => [name, run(command)]), ...Object.entries(ofProject(folder))];
+  texts.forEach(([name, text]) => assert.ok(text.length > 0, `no page for ${name}`));
+  const pages = texts.map(([name, text]) => [name, write(`${name}.html`, text)]);
   return Object.fromEntries(pages.map(([name, file]) => [name, path.join(folder, file)]));
 }
 
-module.exports = { ATTACKS, writePages };
+module.exports = { ATTACKS, NEEDLE, writePages };

@@ -1,43 +1,9 @@
 // The HTML pages in a real browser. `.ci/html` runs this.
 
 const assert = require("node:assert/strict");
-const fs = require("node:fs");
-const os = require("node:os");
-const path = require("node:path");
 const { after, before, describe, it } = require("node:test");
-const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
-const { ATTACKS, writePages } = require("./pages.js");
-
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "cargo-stats-"));
-const files = writePages(folder);
-let browser;
-
-// Also checks that the page asks for nothing but itself, and reports no error.
-async function visit(name, options, use) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 400 }, offline: true, ...options });
-  const [url, requests, errors] = [pathToFileURL(files[name]).href, [], []];
-  page.on("request", (request) => requests.push(request.url()));
-  page.on("console", (message) => errors.push(message.text()));
-  page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(url);
-  await use(page);
-  await page.close();
-  assert.deepEqual({ requests, errors }, { requests: [url], errors: [] });
-}
-
-async function screenshot(page, name) {
-  const folder = process.env.SCREENSHOTS;
-  if (folder) await page.screenshot({ path: path.join(folder, `${name}.png`), fullPage: name !== "cases" });
-}
-
-// The visible cells under a heading of the first table.
-async function column(page, heading) {
-  const table = page.locator("table").first();
-  const index = (await table.locator("th").allTextContents()).indexOf(heading);
-  assert.notEqual(index, -1, heading);
-  return table.locator(`tbody tr:visible > :nth-child(${index + 1})`).allTextContents();
-}
+const { PHONE, column, screenshot, section, start, stop, visit } = require("./browser.js");
+const { ATTACKS } = require("./pages.js");
 
 // The theme that shows, and the least contrast of any text.
 function measureColours(page) {
@@ -55,18 +21,11 @@ function measureColours(page) {
 }
 
 describe("the pages", () => {
-  before(async () => {
-    browser = await chromium.launch({
-      executablePath: process.env.CHROMIUM,
-      // Chromium will not start as root with its sandbox on.
-      chromiumSandbox: process.getuid?.() !== 0,
-      args: ["--disable-gpu", "--disable-quic"],
-    });
-  });
-  after(async () => {
-    await browser?.close();
-    fs.rmSync(folder, { recursive: true });
-  });
+  before(start);
+  after(stop);
+
+  describe("filter", () => require("./filter.js"));
+  describe("charts", () => require("./charts.js"));
 
   it("sort by value, one way, the other, then as written", () =>
     visit("diff", {}, async (page) => {
@@ -82,13 +41,106 @@ describe("the pages", () => {
       assert.deepEqual(await column(page, "Base"), written);
     }));
 
-  it("filter by every word, in any case", () =>
-    visit("show", {}, async (page) => {
-      await page.getByRole("searchbox").fill("CORO heap");
-      assert.deepEqual(await column(page, "Statistic"), ["FrameBytes"]);
-      assert.equal(await page.getByRole("status").textContent(), "1 of 7 rows");
-      assert.equal(await page.locator("table:visible").count(), 1);
+  it("sort all cases by change and by percentage, past the cap too", () =>
+    visit("failed", {}, async (page) => {
+      const cases = section(page, "regalloc.NumSpills");
+      const numbers = async () => (await column(cases, "Percent")).map(parseFloat);
+      await cases.getByRole("button", { name: "Percent" }).click();
+      const falling = await numbers();
+      assert.deepEqual(falling, falling.toSorted((a, b) => b - a));
+      assert.ok(falling.length > 200 && falling.at(-1) > 0, "the listed rows alone would end with falls");
+      await cases.getByRole("button", { name: "Change" }).click();
+      const sides = (await column(cases, "Change")).map((text) => text.replaceAll(",", "").split(" -> "));
+      const changes = sides.map(([base, changed]) => changed - base);
+      assert.deepEqual(changes, changes.toSorted((a, b) => b - a));
     }));
+
+  it("sort a history's changes as numbers", () =>
+    visit("log", {}, async (page) => {
+      await page.getByRole("searchbox").fill("FOLDED");
+      await page.getByRole("button", { name: "Change" }).click();
+      assert.equal(await page.locator("th[aria-sort]").getAttribute("aria-sort"), "descending");
+      assert.deepEqual(await column(page, "Change"), ["0 -> 6", "1 -> 0 (-100.0%)"]);
+    }));
+
+  it("show more rows when asked", () =>
+    visit("failed", {}, async (page) => {
+      const cases = section(page, "licm.NumHoisted");
+      const listed = await cases.locator("tbody tr").count();
+      await cases.getByRole("button", { name: "Show more" }).click();
+      assert.equal(new Set(await column(cases, "Case")).size, listed + 200);
+      assert.equal(await cases.locator("footer span").textContent(), `Showing ${listed + 200} of 2,000 rows.`);
+    }));
+
+  it("tell passed from failed by title and by colour", async () => {
+    const [red, green] = [0, 1];
+    const verdicts = [
+      ["passed", "✓ Statistics check: passed", green],
+      ["failed", "✗ Statistics check: failed", red],
+      ["growth", "✗ Growth of statistics", red],
+    ];
+    for (const [name, title, strongest] of verdicts) {
+      await visit(name, {}, async (page) => {
+        assert.equal(await page.title(), title);
+        const colour = await page.locator("h1").evaluate((it) => getComputedStyle(it).color.match(/\d+/g).map(Number));
+        assert.equal(colour.indexOf(Math.max(...colour)), strongest);
+      });
+    }
+  });
+
+  it("fold background to one line, until the filter or a link opens it", () =>
+    visit("passed", PHONE, async (page) => {
+      const cases = section(page, "licm.NumHoisted");
+      const isFolded = async () => (await cases.boundingBox()).height < 30;
+      assert.ok(await isFolded());
+      await page.getByRole("searchbox").fill("f3.ir");
+      assert.ok(await cases.getByText("f3.ir").isVisible());
+      await page.keyboard.press("Escape");
+      assert.ok(await isFolded());
+      // The second time, the address does not change.
+      for (const _ of [1, 2]) {
+        await page.getByRole("link", { name: "NumHoisted" }).click();
+        await cases.locator("canvas").waitFor();
+        await cases.locator("summary").click();
+        assert.ok(await isFolded());
+      }
+    }));
+
+  it("print every plot and every folded table, on white", async () => {
+    for (const [name, plots] of [["growth", 3], ["passed", 2]]) {
+      await visit(name, { colorScheme: "dark" }, async (page) => {
+        const folded = await page.locator("details:not([open])").count();
+        await page.evaluate(() => {
+          const count = (selector) => document.querySelectorAll(selector).length;
+          const paper = () => getComputedStyle(document.body).backgroundColor;
+          addEventListener("beforeprint", () => (window.printed = [count("canvas"), count("details:not([open])"), paper()]));
+        });
+        await page.pdf();
+        assert.deepEqual(await page.evaluate(() => window.printed), [plots, 0, "rgb(246, 247, 249)"]);
+        assert.equal(await page.locator("details:not([open])").count(), folded);
+      });
+    }
+  });
+
+  for (const width of [390, 901]) {
+    const options = { viewport: { width, height: 700 } };
+    it(`keep a link's heading in sight at ${width} px`, () =>
+      visit("failed", options, async (page) => {
+        await page.getByRole("searchbox").fill("licm");
+        await page.getByRole("link", { name: "licm.NumHoisted" }).first().click();
+        const [header, heading] = [await page.locator("header").boundingBox(), await page.locator(":target h2").boundingBox()];
+        assert.ok(heading.y >= Math.max(0, header.y + header.height) && heading.y < 100, `at ${heading.y}`);
+      }));
+
+    it(`do not outgrow a window of ${width} px when filtered`, async () => {
+      for (const name of ["failed", "ranking"]) {
+        await visit(name, options, async (page) => {
+          await page.getByRole("searchbox").fill("ir");
+          assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+        });
+      }
+    });
+  }
 
   it("work from the keyboard", () =>
     visit("remarks", {}, async (page) => {
@@ -104,24 +156,18 @@ describe("the pages", () => {
       assert.equal(await page.locator("tbody tr:not(:visible)").count(), 0);
     }));
 
-  it("draw a fall to the left and a rise to the right", () =>
-    visit("diff", {}, async (page) => {
-      const bar = (name) => page.locator("tr", { hasText: name }).locator(".bar i").boundingBox();
-      const [fall, rise] = [await bar("NumElided"), await bar("NumInlined")];
-      assert.ok(Math.abs(fall.x + fall.width - rise.x) < 0.5);
-      assert.ok(Math.abs(fall.width / rise.width - 30 / 8) < 0.1);
-    }));
-
-  it("plot a histogram to scale", () =>
-    visit("show", {}, async (page) => {
-      const height = async (title) => (await page.getByTitle(title, { exact: true }).locator("i").boundingBox()).height;
-      assert.ok(Math.abs((await height("4: 260")) / (await height("3: 400")) - 0.65) < 0.02);
-    }));
-
   it("can be read with scripts off", () =>
     visit("remarks", { javaScriptEnabled: false }, async (page) => {
       assert.ok((await column(page, "Pass")).includes("coro-elide"));
       assert.equal(await page.locator("#filter").isVisible(), false);
+    }));
+
+  it("unfold with scripts off, and say which rows need them", () =>
+    visit("passed", { javaScriptEnabled: false }, async (page) => {
+      const cases = section(page, "licm.NumHoisted");
+      await cases.locator("summary").click();
+      const listed = (await column(cases, "Case")).length;
+      assert.equal(await cases.locator("footer").innerText(), `Turn scripts on to see ${(2000 - listed).toLocaleString("en")} more rows.`);
     }));
 
   it("lead from a statistic to its cases to their remarks", () =>
@@ -135,22 +181,7 @@ describe("the pages", () => {
       assert.match(await follow("large"), /newly missed.*too large/);
     }));
 
-  it("plot each of 100,000 cases, and name the one that is pointed at", () =>
-    visit("cases", { viewport: { width: 1200, height: 900 } }, async (page) => {
-      const plot = page.getByRole("img", { name: "new against base: 100000 points" });
-      await plot.hover({ position: { x: 242, y: 190 } });
-      assert.match(await page.locator(".plot figcaption").textContent(), /^f\d+\.ir: base \d+, new \d+$/);
-      assert.ok((await page.locator("tr").count()) < 1000);
-      await screenshot(page, "cases");
-    }));
-
-  it("keep the name of a case as text in a plot", () =>
-    visit("hostile cases", { bypassCSP: true, viewport: { width: 1200, height: 900 } }, async (page) => {
-      await page.getByRole("img", { name: "3 points" }).waitFor();
-      assert.equal(await page.evaluate(() => window.injected), undefined);
-    }));
-
-  for (const name of ["show", "diff", "remarks", "changes"]) {
+  for (const name of ["show", "diff", "passed", "failed", "growth", "log", "remarks", "changes", "source", "worth"]) {
     for (const [theme, other] of [["light", "dark"], ["dark", "light"]]) {
       it(`${name}: follows a ${theme} system, legibly, until the button is pressed`, () =>
         visit(name, { colorScheme: theme }, async (page) => {
@@ -162,7 +193,9 @@ describe("the pages", () => {
           assert.equal((await measureColours(page)).theme, other);
         }));
     }
+  }
 
+  for (const name of ["show", "diff", "remarks", "changes"]) {
     it(`${name}: markup in any text stays text`, () =>
       visit(`hostile ${name}`, { bypassCSP: true }, async (page) => {
         await page.locator("th").first().click();
