@@ -116,7 +116,7 @@ fn fired_marks_only_the_innermost() {
         if number & 1 == 1 {
             fired();
         }
-        number.checked_sub(1).map(countdown);
+        number.checked_sub(1).into_iter().for_each(countdown);
     }
     fn fire_and_panic() {
         fired();
@@ -187,7 +187,7 @@ fn the_caller_is_still_tracked() {
             }
             false
         };
-        match choice.checked_sub(helper())? | (choice & 0) {
+        match choice.checked_sub(helper())? {
             0 => return Some(Location::caller().line()),
             _ if None::<u8> == None::<u8> && choice == 200 || choice == 201 => return None,
             1 if is_two(choice) || choice == 9 => return None,

@@ -98,7 +98,7 @@ fn a_file_that_takes_the_number_of_any_of_ours_is_left_alone() {
     assert_eq!(read(program.file("theirs")), "");
     assert_eq!(traces(&program).iter().map(|trace| trace.0.len()).sum::<usize>(), when_on(4000));
     crate::assert_remarks(&program, 4000);
-    assert_eq!(std::fs::read_to_string(program.file("journal")).unwrap_or_default().lines().count(), when_on(3));
+    assert_eq!(std::fs::read_to_string(program.file("journal")).unwrap_or_default().lines().count(), when_on(4));
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn ranges_choose_attempts_and_only_those_are_counted() {
     let program = reporter();
     for (setting, answers) in [
         ("app.STEPS=0-1:3", "11010 00 00"),
-        ("app.STEPS=4-5, size.LARGEST=0", "00001 10 00"),
+        ("app.STEPS=9, app.STEPS=4-5", "00001 10 00"),
         ("*=none,app.STEPS@g=1", "00000 00 01"),
         ("*=none,*@..f%2C=all", "11111 11 00"),
         ("*@=1", "01000 11 11"),

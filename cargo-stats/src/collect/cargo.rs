@@ -137,6 +137,8 @@ impl Cargo {
 
     fn metadata_with(&self, flags: &[&str]) -> Result<Metadata> {
         let mut cargo = self.call_anywhere("metadata");
+        // Or Cargo would write to the user's target folder.
+        cargo.variables.insert("CARGO_CACHE_RUSTC_INFO".into(), "0".into());
         cargo.push(flags.iter().chain(&["--format-version=1"]));
         cargo.push(self.arguments.clone().take("-Z").into_iter().flat_map(|flag| ["-Z".into(), flag]));
         serde_json::from_slice(&output(&cargo)?).context("cannot read the output of `cargo metadata`")

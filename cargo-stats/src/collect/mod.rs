@@ -24,7 +24,7 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::thread;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use tempfile::TempDir;
 
@@ -203,10 +203,12 @@ impl<'a> Collector<'a> {
         workload: &Workload,
         advice: impl FnOnce() -> Option<String>,
     ) -> Result<Dataset> {
+        // Tests are inputs even if they have no statistics.
+        let is_empty = |it: &Dataset| it.totals.is_empty() && it.cases.iter().all(|case| case.failure.is_none());
+        if let Some(advice) = dataset.as_ref().is_none_or(is_empty).then(advice).flatten() {
+            bail!("`{}` recorded no statistics; {advice}", workload.name);
+        }
         dataset.with_context(|| {
-            if let Some(advice) = advice() {
-                return format!("`{}` recorded no statistics; {advice}", workload.name);
-            }
             format!(
                 "`{}` recorded no statistics: a program must declare one with stats-runtime, be built with \
                  statistics on, inherit RUST_STATS_DIR and exit normally; if stats-runtime comes only through \

@@ -11,6 +11,7 @@ use crate::dataset::printable;
 use crate::growth::bounds::Standing;
 use crate::growth::{self, Curve};
 use crate::input::{self, files};
+use crate::page::Tone;
 use crate::render::PageOrCsv;
 use crate::view::growth as view;
 use crate::view::spell::counted;
@@ -85,6 +86,9 @@ pub fn run(args: &Args) -> Result<Exit> {
                 ),
                 _ => format!("Failed: faster than n^{limit}: {}.", failed.join(", ")),
             }));
+            if args.max_exponent.is_some() && doubt.is_none() && failed.is_empty() {
+                page.tone = Tone::Better;
+            }
             render::page(&page, format)
         }
         None => render::csv(view::sheet(&growth))?,

@@ -14,7 +14,7 @@ use super::{Acceptance, Tolerance};
 use crate::dataset::number::Number;
 
 /// Past this many, advice is one line for all the cases.
-const MOST_CASES: usize = 5;
+pub const MOST_CASES: usize = 5;
 
 /// How far a number moved, or may move.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,14 +6,17 @@ use foldhash::HashMap;
 use num_traits::ToPrimitive;
 use stats_runtime::Better;
 
-use super::excess::Advice;
+use super::excess::{Advice, MOST_CASES};
 use super::interval::{self, Interval};
 use super::pairing::cases::{Cases, Spread};
 use super::pairing::runs::Runs;
 use super::pairing::{Change, Sides};
 use super::{Acceptance, Fault, Judgement, Outcome, Tolerance};
 use crate::dataset::number::Number;
-use crate::dataset::printable;
+use crate::dataset::{MOST_RUNS, printable};
+
+/// A loss of this share is not passed over just because one run hides it.
+const LARGE: f64 = 0.25;
 
 /// What is known of a change, as shares of the base.
 pub struct Estimate {
@@ -48,6 +51,8 @@ struct Shift {
     change: Interval,
     /// The same, turned so that a loss is positive.
     loss: Interval,
+    /// The least loss, if the oddest run is left out.
+    loss_but_for_one: f64,
 }
 
 impl Shift {
@@ -57,6 +62,13 @@ impl Shift {
 
     fn allowed_by<'a>(&self, lines: impl IntoIterator<Item = &'a Acceptance>) -> f64 {
         lines.into_iter().map(|line| line.amount.as_ref().map_or(f64::INFINITY, |it| self.size_of(it))).sum()
+    }
+
+    /// The far end of its interval, so that a line with this amount holds on the next run too.
+    fn amount(&self) -> Option<Tolerance> {
+        let (size, unit) =
+            if self.base == 0.0 { (self.loss.most, "") } else { (self.share(self.loss.most) * 100.0, "%") };
+        format!("{}{unit}", size.ceil()).parse().ok()
     }
 
     fn share(&self, size: f64) -> f64 {
@@ -94,8 +106,22 @@ impl Repeats {
         let is_accepted = |it: &Shift| it.loss.least <= it.allowed_by(lines_of(it).chain(lines_of(&total)));
         let failing: Vec<_> = beyond.iter().copied().filter(|it| !is_accepted(it)).collect();
         let in_inputs: f64 = inputs.iter().map(|it| it.allowed_by(lines_of(it)).min(it.loss.most.max(0.0))).sum();
-        let total_fails =
-            total.loss.least - in_inputs > total.size_of(demand.tolerance).max(total.allowed_by(lines_of(&total)));
+        let allowed_in_total = total.size_of(demand.tolerance).max(total.allowed_by(lines_of(&total)));
+        let total_fails = total.loss.least - in_inputs > allowed_in_total;
+        let is_hidden = |it: &&Shift| {
+            let allowed = it.size_of(demand.case_tolerance.unwrap_or(demand.tolerance));
+            it.loss_but_for_one
+                > (allowed + it.allowed_by(lines_of(it).chain(lines_of(&total)))).max(LARGE * it.base.abs())
+        };
+        let mut suspects =
+            judged().chain((in_inputs == 0.0).then_some(&total)).filter(|_| !total_fails && failing.is_empty());
+        if let Some(hidden) = suspects.find(is_hidden) {
+            let (key, place) = (change.key(), hidden.pair.map_or("all", |pair| cases.name(pair)));
+            return Err(format!(
+                "`{key}` seems much worse in {place}, but an odd run leaves that unsure; give --repeat {}",
+                (2 * runs).min(MOST_RUNS)
+            ));
+        }
 
         let moved = || Fault::Moved(demand.better, demand.tolerance.clone());
         let in_cases = |count| Fault::Cases(count, demand.better, demand.case_tolerance.cloned().unwrap_or_default());
@@ -111,11 +137,16 @@ impl Repeats {
             Outcome::Holds
         };
 
-        // The far end of each interval, so that the line holds on the next run too.
-        let far_ends = failing.iter().copied().chain(total_fails.then_some(&total)).map(|it| it.share(it.loss.most));
-        let advice = far_ends.reduce(f64::max).map(|share| {
-            let amount = format!("{}%", (share * 100.0).ceil()).parse().ok();
-            Advice { by_case: Vec::new(), at_once: Acceptance { key: Some(change.key()), case: None, amount } }
+        let line =
+            |case: Option<&str>, amount| Acceptance { key: Some(change.key()), case: case.map(Into::into), amount };
+        let widest = (failing.iter().copied().chain(total_fails.then_some(&total)))
+            .max_by(|a, b| a.share(a.loss.most).total_cmp(&b.share(b.loss.most)));
+        let advice = widest.map(|widest| {
+            let in_failing: f64 = failing.iter().map(|it| it.loss.most).sum();
+            let explains = failing.len() <= MOST_CASES && total.loss.least - in_inputs - in_failing <= allowed_in_total;
+            let by_case =
+                failing.iter().filter(|_| explains).map(|it| line(it.pair.map(|it| cases.name(it)), it.amount()));
+            Advice { by_case: by_case.collect(), at_once: line(None, widest.amount()) }
         });
         let spread = cases.spread(change).filter(|_| demand.case_tolerance.is_some()).map(|it| sure(it, &inputs));
         let is_failing = |pair| failing.binary_search_by_key(&Some(pair), |it| it.pair).is_ok();
@@ -159,15 +190,17 @@ impl Repeats {
                 interval::runs_needed(self.intervals)
             )
         })?;
-        let change @ Interval { least, most } = interval::of_shift(samples, trim);
-        let loss = match better {
+        let change = interval::of_shift(samples, trim);
+        let narrower =
+            interval::of_shift(samples, (trim + runs.base.max(runs.new)).min((runs.base * runs.new - 1) / 2));
+        let [loss, narrower] = [change, narrower].map(|change @ Interval { least, most }| match better {
             Some(Better::Higher) => Interval { least: -most, most: -least },
             Some(_) => change,
             None => Interval { least: least.max(-most), most: most.max(-least) },
-        };
+        });
         let mut base = samples.base.clone();
         base.sort_unstable_by(f64::total_cmp);
-        Ok(Shift { pair, base: base[(base.len() - 1) / 2], change, loss })
+        Ok(Shift { pair, base: base[(base.len() - 1) / 2], change, loss, loss_but_for_one: narrower.least })
     }
 }
 

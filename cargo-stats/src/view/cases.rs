@@ -176,7 +176,8 @@ impl<'a> Comparison<'a> {
     fn alongside(&self, change: &Change<'_>, it: &Move, path: &'a [String]) -> String {
         let rank = || {
             let mut moves = self.cases.moves_at(it.pair, path);
-            moves.retain(|(number, _)| self.changes[*number].is_main && !self.changes[*number].is_noisy);
+            let is_telling = |it: &Change<'_>| it.is_main && !it.is_noisy && !it.is_unsaved.base && !it.is_unsaved.new;
+            moves.retain(|(number, _)| is_telling(self.changes[*number]));
             // A fall to nothing is as striking as a rise from it.
             let size = |it: &Move| {
                 it.share().max(Move { sizes: Sides { base: it.sizes.new, new: it.sizes.base }, ..*it }.share())

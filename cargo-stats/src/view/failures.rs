@@ -1,5 +1,6 @@
 //! The tables that say what failed the gate, the gravest first, and what was accepted.
 
+use num_traits::ToPrimitive;
 use stats_runtime::Better;
 
 use super::changes::placeholder;
@@ -60,7 +61,7 @@ pub fn acceptances(accepted: &Faults<'_>) -> Option<Table> {
     let rows = accepted.iter().map(|(Judgement { change, accepted_by, .. }, fault)| {
         let cells = vec![
             key(change),
-            text(movement(change), Tone::Plain),
+            Cell { order: change.relative().and_then(|it| it.to_f64()), ..text(movement(change), Tone::Plain) },
             text(reason(change, fault), Tone::Plain),
             text(accepted_by.join("; "), Tone::Plain),
         ];

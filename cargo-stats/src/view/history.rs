@@ -37,7 +37,7 @@ impl<'a> History<'a> {
     pub fn add(&mut self, commit: &Revision, dataset: &Dataset, account: &Account<'_>) {
         self.rows.extend(rows::of_statistics(dataset, self.filter, &fields(commit, "")));
         let mut moves = Vec::new();
-        for Judgement { change, outcome, spread, .. } in &account.judgements {
+        for Judgement { change, outcome, spread, estimate, .. } in &account.judgements {
             let (key, is_judged) = (change.key(), !matches!(outcome, Outcome::Unjudged));
             // Noise would put every commit in the table.
             if !self.filter.matches(change.statistic, &key)
@@ -50,7 +50,8 @@ impl<'a> History<'a> {
                 Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
                 _ => changes::verdict(change),
             };
-            let has_moved = changes::is_news(change) || spread.is_some();
+            let is_sure = estimate.as_ref().is_none_or(|it| it.total.least > 0.0 || it.total.most < 0.0);
+            let has_moved = changes::is_news(change) && is_sure || spread.is_some();
             if has_moved {
                 moves.push([
                     Cell { link: Some(anchor(["history", &key])), ..text(&key, Tone::Plain) },

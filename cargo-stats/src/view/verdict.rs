@@ -147,6 +147,7 @@ fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
         Verdict::Undecided(_) => format!("Undecided: {all}.{rest}"),
     }];
     lines.extend(report.sides.into_iter().chain(report.jitter).map(Into::into));
+    lines.extend(judgements.iter().find_map(repeats::unrepeated).filter(|_| report.jitter.is_none()));
     let shown = judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
     lines.extend(shown.filter_map(|judgement| repeats::estimate(judgement, &account.cases)));
     lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));

@@ -5,6 +5,7 @@
 use core::alloc::{GlobalAlloc, Layout};
 
 use crate::api::kinds::{Counter, Gauge};
+use crate::backend::ENABLED;
 
 /// Installs a global allocator that counts. When statistics are off, it installs only the one that it wraps, if any.
 ///
@@ -72,7 +73,7 @@ impl<A, C: AllocationCounts> Counting<A, C> {
     /// Of a block that has `size` bytes now, and had `before`.
     #[inline(always)]
     fn count(block: *mut u8, size: usize, before: usize) -> *mut u8 {
-        if crate::ENABLED && !block.is_null() {
+        if ENABLED && !block.is_null() {
             let (calls, bytes, held) = C::statics();
             calls.inc();
             bytes.add(size);

@@ -85,6 +85,8 @@ pub struct Cases<'a> {
     touched: Sides<Vec<Vec<Touch>>>,
     /// For each side and column, the pairs whose runs differ in it.
     pub(super) varied: Sides<HashMap<usize, BTreeSet<usize>>>,
+    /// False if a side is a baseline, which leaves inner cases out.
+    has_insides: bool,
     /// By pair, made when first asked for.
     insides: Mutex<HashMap<usize, Arc<Inside>>>,
 }
@@ -152,6 +154,7 @@ impl<'a> Cases<'a> {
         let (base, new) =
             rayon::join(|| touched_on(&readers.base, |it| it.base), || touched_on(&readers.new, |it| it.new));
         Self {
+            has_insides: sides.into_iter().all(|side| !side.coverage.is_baseline),
             varied: runs::index(&pairs),
             pairs,
             places,
@@ -244,7 +247,8 @@ impl<'a> Cases<'a> {
         let make = || {
             let mut inside = Inside::default();
             let inner = self.pairs[pair].map(|family| family.unwrap_or_default().iter().enumerate().skip(1));
-            for cases in inner.in_step(|(_, base), (_, new)| base.path.cmp(&new.path)) {
+            for cases in inner.in_step(|(_, base), (_, new)| base.path.cmp(&new.path)).take_while(|_| self.has_insides)
+            {
                 let member = cases.map(|case| Some(case?.0));
                 for (number, it) in self.moves_in(pair, self.member(pair, member)) {
                     inside.entry(number).or_default().push((member, it.difference()));

@@ -19,7 +19,7 @@ fn reports_from_llvm_are_collected_and_gated() {
     let project = Project::empty();
     project
         .write("tool", r#"for n; do echo "{\"a.NumHits\": $n, \"a.MaxSize\": $n}" > "$RUST_STATS_DIR/$n.stats"; done"#);
-    let outcome = project.run("exec --max Max '--higher=Hits' --save base.json --format json -- sh tool 2 3");
+    let outcome = project.run("exec --max Max --save base.json --format json -- sh tool 2 3");
     assert_eq!(json(outcome), json!({"a.NumHits": 5, "a.MaxSize": 3}));
     let gate = "exec --max Max --against base.json --higher Hits -- sh tool";
     project.run(&format!("{gate} 1 4")).exits(0);

@@ -31,6 +31,8 @@ impl Project {
     pub fn empty() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        // A run of the tests that was killed has left its last project behind, which would still own the folder.
+        _ = std::fs::remove_file(shared_target().join("stats/owner"));
         Self { sandbox: Sandbox::new(), folder: "", _turn }
     }
 

@@ -64,10 +64,18 @@ fn a_sure_loss_fails_in_the_total_or_in_one_input_and_can_be_accepted() {
     let hidden = times(3, 20, &[1500, 8000, 8000]);
     let advice = check(&base, &hidden, true, flags).exits(1).prints("in in0").stdout;
     let line = advice.lines().find_map(|line| line.strip_prefix("Stats-Accept: ")).unwrap();
+    assert!(line.starts_with("t.TIME@in0=") && line.ends_with('%'), "{line}");
     for (accepted, code) in [(line, 0), ("t.TIME@in0=60%", 0), ("t.TIME@in0=20%", 1), ("t.TIME@in1", 1)] {
         check(&base, &hidden, true, &format!("{flags} --accept {accepted}")).exits(code);
     }
     check(&base, &hidden, true, &format!("{flags} --case-tolerance off")).exits(0);
+}
+
+#[test]
+fn one_odd_run_does_not_let_a_large_loss_pass() {
+    let (mut base, mut new) = (vec![vec![1000; 10]; 40], vec![vec![1000; 10]; 40]);
+    (base[7][3], new[7]) = (4000, vec![3000; 10]);
+    check(&base, &new, true, "--lower TIME").exits(2).says("seems much worse in in7").says("--repeat 20");
 }
 
 #[test]

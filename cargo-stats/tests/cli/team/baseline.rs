@@ -166,3 +166,18 @@ fn no_plain_number_of_a_workload_goes_missing_as_a_gain() {
         exec("--against s.toml").exits(code);
     }
 }
+
+#[test]
+fn what_a_baseline_leaves_out_explains_nothing() {
+    let program = |hits| {
+        format!(
+            r#"stats_runtime::case("f", || {{ HITS.add({hits}); DEPTH.update(3) }}); stats_runtime::case("g", || HITS.add(9));"#
+        )
+    };
+    let project = crate::collect::project::Project::new(&program(2));
+    project.write("corpus/a", "");
+    project.run("run --each corpus --save stats.toml -- {}").exits(0);
+    project.main(&program(1));
+    let table = project.run("run --each corpus --against stats.toml -- {}").exits(1).prints("11 -> 10").stdout;
+    assert!(!table.contains("With it") && !table.contains("Most in"), "{table}");
+}

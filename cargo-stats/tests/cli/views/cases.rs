@@ -35,7 +35,7 @@ fn the_worst_cases_lead_a_document_and_end_a_terminal() {
     assert_eq!(rows[..3], ["b p.SPILLS 50 -> 112 (+124.0%) 1 number", "c p.COST 1 -> 3 (+200.0%)", ""], "{table:?}");
     assert!(rows[3].starts_with("Failed") && !table.stdout.contains("Not judged"), "{table:?}");
     let page = compare(&sandbox, "check", &["--lower", "SPILLS", "--format=markdown"]).exits(1).stdout;
-    let order = ["check: failed", "#### Worst cases", "#### Failures", "(+124.0%) in b", "224 (+124.0%) in b"];
+    let order = ["check: failed", "#### Worst cases", "112 (+124.0%)", "#### Failures", "#### p.COST"];
     assert!(order.map(|text| page.find(text).unwrap()).is_sorted(), "{page}");
     compare(&sandbox, "check", &["--filter", "."]).exits(1).prints("Not judged");
 }
