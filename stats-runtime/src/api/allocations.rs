@@ -6,6 +6,7 @@ use core::alloc::{GlobalAlloc, Layout};
 
 use crate::api::kinds::{Counter, Gauge};
 use crate::backend::ENABLED;
+use crate::backend::statistics::is_in_own_work;
 
 /// Installs a global allocator that counts. When statistics are off, it installs only the one that it wraps, if any.
 ///
@@ -73,7 +74,7 @@ impl<A, C: AllocationCounts> Counting<A, C> {
     /// Of a block that has `size` bytes now, and had `before`.
     #[inline(always)]
     fn count(block: *mut u8, size: usize, before: usize) -> *mut u8 {
-        if ENABLED && !block.is_null() {
+        if !block.is_null() && is_counted() {
             let (calls, bytes, held) = C::statics();
             calls.inc();
             bytes.add(size);
@@ -81,6 +82,13 @@ impl<A, C: AllocationCounts> Counting<A, C> {
         }
         block
     }
+}
+
+/// An update would leave out the library's own work anyway, but only after a system call to rule out a signal handler,
+/// and no handler allocates.
+#[inline(always)]
+fn is_counted() -> bool {
+    ENABLED && !is_in_own_work()
 }
 
 // SAFETY: each method passes its arguments to the inner allocator, and returns what that does. Counting does not unwind.
@@ -105,7 +113,9 @@ unsafe impl<A: GlobalAlloc, C: AllocationCounts> GlobalAlloc for Counting<A, C> 
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        C::statics().2.sub(layout.size());
+        if is_counted() {
+            C::statics().2.sub(layout.size());
+        }
         // SAFETY: as the caller promises.
         unsafe { self.0.dealloc(block, layout) }
     }

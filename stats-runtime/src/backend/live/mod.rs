@@ -22,7 +22,7 @@ use portable_atomic as atomic;
 
 #[allow(unused_imports, reason = "the switch picks one initializer")]
 pub use self::constructor::{mixed_initializer, support};
-pub use self::count::{Site, reset};
+pub use self::count::{Site, is_in_own_work, reset};
 
 crate::data::choose! {
     if feature = "std" {

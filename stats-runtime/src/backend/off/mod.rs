@@ -115,6 +115,11 @@ pub fn snapshot() -> Snapshot {
 pub fn reset() {}
 
 #[inline]
+pub fn is_in_own_work() -> bool {
+    false
+}
+
+#[inline]
 pub fn is_active() -> bool {
     false
 }

@@ -95,6 +95,8 @@ pub fn is_muted() -> bool {
     false
 }
 
+pub use self::is_muted as is_in_own_work;
+
 /// Its words are in the static already.
 pub fn assign_slots(_: &Site) {}
 

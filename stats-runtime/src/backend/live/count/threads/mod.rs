@@ -19,7 +19,7 @@ use self::engine::{Engine, Ledger, Local, Numbering, Paused, SpinLock};
 use self::host::Window;
 pub use self::host::has_dropped_a_count;
 pub use self::mark::{OuterMark, open_rewrites_by_call};
-pub use self::muting::{Muted, is_muted};
+pub use self::muting::{Muted, is_in_own_work, is_muted};
 pub use self::read::*;
 pub use self::stay::*;
 use self::update::with_local;

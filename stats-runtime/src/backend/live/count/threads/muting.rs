@@ -64,7 +64,13 @@ impl Drop for Muted {
 /// Whether even gauges and the trace should ignore the caller.
 #[inline(never)]
 pub fn is_muted() -> bool {
-    with_local(|local| local.muting() == Muting::All) && !is_in_a_handler()
+    is_in_own_work() && !is_in_a_handler()
+}
+
+/// As [`is_muted`], without the system call, for a caller that cannot be a signal handler.
+#[inline(never)]
+pub fn is_in_own_work() -> bool {
+    with_local(|local| local.muting() == Muting::All)
 }
 
 /// For an update on a muted thread.

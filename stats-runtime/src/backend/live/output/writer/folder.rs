@@ -104,4 +104,10 @@ impl fmt::Write for Buffered {
         }
         self.result.as_ref().copied().map_err(|_| fmt::Error)
     }
+
+    /// Punctuation is half of all writes. The next string checks the size.
+    fn write_char(&mut self, character: char) -> fmt::Result {
+        self.text.push(character);
+        Ok(())
+    }
 }
