@@ -89,9 +89,12 @@ impl Runners {
     }
 
     /// What Cargo would have run.
-    pub fn workload(&self, messages: &str, name: &str) -> Result<Workload> {
+    pub fn workload(&self, messages: &str, name: &str, folder: &Path) -> Result<Workload> {
         let launch = messages.lines().next_back().and_then(|line| serde_json::from_str::<Launch>(line).ok());
-        let launch = launch.with_context(|| format!("`{name}` started no program"))?;
+        let mut launch = launch.with_context(|| format!("`{name}` started no program"))?;
+        if let Some(path) = of_steady_length(launch.words[0].as_ref(), folder) {
+            launch.words[0] = path;
+        }
         Ok(Workload {
             name: name.into(),
             words: self.words.get(launch.runner).into_iter().flatten().cloned().chain(launch.words).collect(),
@@ -100,4 +103,20 @@ impl Runners {
             folder: None,
         })
     }
+}
+
+/// Another spelling of the path of a program that was built in `folder`.
+///
+/// `env::args()` allocates it, and the program may count allocations. So it is relative where Cargo would make it so, to be
+/// the same in every checkout, and has extra slashes, to be as long in `stats` as in `stats/2/base`.
+fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
+    let [program, folder, here] = [program, folder, Path::new(".")].map(|path| dunce::canonicalize(path).ok());
+    let (program, folder) = (program?, folder?);
+    let stats = folder.ancestors().find(|it| it.ends_with("stats"))?;
+    let (side, rest) = (folder.strip_prefix(stats).ok()?.to_str()?, program.strip_prefix(&folder).ok()?);
+    let mut path =
+        stats.strip_prefix(here?).map_or(stats.into(), |relative| Path::new(".").join(relative)).into_os_string();
+    path.push(format!("/{side:/<width$}/", width = "2/base".len()));
+    path.push(rest);
+    Some(path)
 }

@@ -66,8 +66,8 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
                 console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
             }
             ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
-            let workload =
-                runners.map_or_else(|| running_tests(cargo, &messages), |it| it.workload(&messages, name))?;
+            let workload = runners
+                .map_or_else(|| running_tests(cargo, &messages), |it| it.workload(&messages, name, &cargo.folder))?;
             return Ok(Built { workload: Workload { arguments: cargo.arguments.workload.clone(), ..workload }, units });
         }
         clean(cargo, &stale);

@@ -65,3 +65,19 @@ fn a_marked_test_runs_under_the_command() {
     Outcome::of(&mut project.cargo("test --test marked")).exits(0).prints("ignored, needs statistics");
     project.run("test --test marked").exits(2).says("it ran");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_path_of_the_program_adds_the_same_bytes_on_both_sides_and_in_any_checkout() {
+    let project = Project::new("stats_runtime::count_allocations!(); assert_eq!(std::env::args().count(), 1);");
+    project.commit();
+    project.run("run --against HEAD --exact").exits(0);
+
+    let bytes_from = |folder: &std::path::Path| {
+        let mut command = project.command("run --format=json --manifest-path");
+        json(Outcome::of(command.arg(project.path("Cargo.toml")).current_dir(folder)))["alloc.BYTES"].as_u64().unwrap()
+    };
+    let target = dunce::canonicalize(super::project::shared_target()).unwrap();
+    let saved = bytes_from(&project.path("")) - bytes_from(&target);
+    assert_eq!(saved as usize, target.as_os_str().len() - ".".len());
+}
