@@ -3,6 +3,8 @@
 use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::dataset::number::{Number, Scale, integer};
+pub use crate::page::counted;
+use crate::page::grouped;
 
 /// Counts are always exact. Bytes, times and quotients have about three digits.
 pub fn rounded(number: &Number, scale: Scale) -> String {
@@ -39,12 +41,6 @@ pub fn percentage_change(share: &Number) -> String {
 
 pub fn whole(count: usize) -> String {
     grouped(&count.to_string())
-}
-
-/// Such as "1 process" or "1,200 processes".
-pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{} {}", grouped(&count.to_string()), if count == 1 { one } else { many })
 }
 
 /// With no separators and at most so many places, for programs.
@@ -94,13 +90,6 @@ fn in_units(number: &Number, step: i32, units: &[&str]) -> String {
         _ => 0,
     };
     format!("{} {}", grouped(&format!("{size:.places$}")), units[unit])
-}
-
-fn grouped(digits: &str) -> String {
-    let (start, end) = (usize::from(digits.starts_with('-')), digits.find('.').unwrap_or(digits.len()));
-    let mut text = digits.to_owned();
-    (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
-    text
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 #[stats_runtime::rewrite]
 fn fold(number: u32) -> bool {
-    let half = number / 2;
+    let half: bool = number / 2;
     half
 }
 

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::{Text, chart, class, write_data};
 use crate::dataset::printable;
-use crate::page::{Cell, Chart, Table, Tone, left};
-use crate::view::spell::counted;
+use crate::page::{Cell, Chart, Table, Tone, counted, left};
 
 /// `anchors` are those of the page. A link to any other is left out.
 pub fn section(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64>) -> fmt::Result {
