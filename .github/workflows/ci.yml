@@ -21,7 +21,7 @@ jobs:
       # The macros' expected errors are in this version's words.
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
         shell: bash
-      - run: cargo test --workspace && cargo test --workspace --features enable-stats
+      - run: cargo test --workspace && cargo test --workspace --exclude cargo-stats --features enable-stats
         shell: bash
 
   everything:
