@@ -97,7 +97,6 @@ fn clear(word: &mut String) {
 }
 
 fn main() {
-    clear(&mut stem("a").unwrap_or_default().into());
     #[statistic(group = DEBUG_TYPE, desc = "Declared in a function")]
     static LOCAL: Counter;
     counter!(FROM_MACRO);
@@ -110,6 +109,7 @@ fn main() {
     sizes::LARGEST.update(9_u8);
     sizes::SMALLEST.update_with(|| text.len());
     remarks::explain("main", 3, 0.5, 6);
+    clear(&mut stem("a").unwrap_or_default().into());
 
     let ((), stats) = capture(update_the_other_kinds);
     if ENABLED {
