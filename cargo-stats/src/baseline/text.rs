@@ -23,12 +23,14 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     );
     let mut totals = Sides::<()>::default().map(|()| run.with_totals_of(&Dataset::default()));
     let account = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
+    let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
+    let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
     let mut columns = BTreeSet::new();
     for judgement in &account.judgements {
         let statistic = judgement.change.statistic;
         if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
-        } else if judgement.is_watched && judgement.change.is_noisy {
+        } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic) && !statistic.is_past_cap()) {
             console::warn(format_args!(
                 "`{}` is noisy, so a baseline leaves it out",
                 printable(&judgement.change.key())

@@ -143,6 +143,7 @@ impl Options {
         let each = self.each.iter().map(|pattern| format!("--each={pattern}"));
         let timeout = self.ending.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()));
         each.chain(self.pick.as_ref().map(|file| format!("--pick={}", file.display())))
+            .chain(self.parallel.map(|count| format!("--parallel={count}")))
             .chain(self.repeat.map(|runs| format!("--repeat={runs}")))
             .chain(timeout)
             .chain(self.ending.ok_exit.iter().map(|code| format!("--ok-exit={code}")))

@@ -75,6 +75,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
     collector.stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
+    if args.each.repeat.is_some() {
+        console::warn(
+            "commits do not take turns, so a busy spell can look like a slower one; confirm with `run --against`",
+        );
+    }
     let (runs, end) = Default::default();
     let mut log = Log { args, policy, cargo: &cargo, collector, commits, runs, end };
     log.end = log.find_end()?;

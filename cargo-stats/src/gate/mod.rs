@@ -79,10 +79,12 @@ pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Opti
 fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> BTreeSet<String> {
     let used: BTreeSet<_> = judgements.iter().flat_map(|judgement| &judgement.accepted_by).collect();
     let one_sided = || pieces.iter().filter(|piece| piece.fate == Fate::GoneInput || piece.fate.is_newcomer());
-    let idle = policy
-        .accepted
-        .iter()
-        .filter(|line| !used.contains(&line.to_string()) && !one_sided().any(|piece| line.is_for_input(&piece.name)));
+    let doubtful: Vec<_> = judgements.iter().filter(|it| matches!(it.outcome, Outcome::Doubtful(_))).collect();
+    let idle = policy.accepted.iter().filter(|line| {
+        !used.contains(&line.to_string())
+            && !one_sided().any(|piece| line.is_for_input(&piece.name))
+            && !doubtful.iter().any(|it| line.is_for(&it.change))
+    });
     let warning = |line: &Acceptance| match line.key {
         Some(_) => format!("`{line}` matches nothing that got worse. It takes a whole key, and an outermost case"),
         None => format!("`{line}` matches nothing: `*` is for an input that is gone"),

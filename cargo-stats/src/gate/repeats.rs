@@ -15,7 +15,7 @@ use super::{Acceptance, Fault, Judgement, Outcome, Tolerance};
 use crate::dataset::number::Number;
 use crate::dataset::{MOST_RUNS, printable};
 
-/// A loss of this share is not passed over just because one run hides it.
+/// A loss of this share is not passed over just because odd runs hide it.
 const LARGE: f64 = 0.25;
 
 /// What is known of a change, as shares of the base.
@@ -51,8 +51,8 @@ struct Shift {
     change: Interval,
     /// The same, turned so that a loss is positive.
     loss: Interval,
-    /// The least loss, if the oddest run is left out.
-    loss_but_for_one: f64,
+    /// The least loss, if odd runs are left out: one for an input, and for the total all but the middle.
+    plain_loss: f64,
 }
 
 impl Shift {
@@ -110,15 +110,14 @@ impl Repeats {
         let total_fails = total.loss.least - in_inputs > allowed_in_total;
         let is_hidden = |it: &&Shift| {
             let allowed = it.size_of(demand.case_tolerance.unwrap_or(demand.tolerance));
-            it.loss_but_for_one
-                > (allowed + it.allowed_by(lines_of(it).chain(lines_of(&total)))).max(LARGE * it.base.abs())
+            it.plain_loss > (allowed + it.allowed_by(lines_of(it).chain(lines_of(&total)))).max(LARGE * it.base.abs())
         };
         let mut suspects =
             judged().chain((in_inputs == 0.0).then_some(&total)).filter(|_| !total_fails && failing.is_empty());
         if let Some(hidden) = suspects.find(is_hidden) {
             let (key, place) = (change.key(), hidden.pair.map_or("all", |pair| cases.name(pair)));
             return Err(format!(
-                "`{key}` seems much worse in {place}, but an odd run leaves that unsure; give --repeat {}",
+                "`{key}` seems much worse in {place}, but odd runs leave that unsure; give --repeat {}",
                 (2 * runs).min(MOST_RUNS)
             ));
         }
@@ -190,17 +189,23 @@ impl Repeats {
                 interval::runs_needed(self.intervals)
             )
         })?;
-        let change = interval::of_shift(samples, trim);
-        let narrower =
-            interval::of_shift(samples, (trim + runs.base.max(runs.new)).min((runs.base * runs.new - 1) / 2));
+        let mut bases = samples.base.clone();
+        bases.sort_unstable_by(f64::total_cmp);
+        let base = bases[(bases.len() - 1) / 2];
+        // One slow run of the base must not make a fall of over 100%.
+        let floor = if samples.new.iter().all(|new| *new >= 0.0) { -base } else { f64::NEG_INFINITY };
+        let middle = (runs.base * runs.new - 1) / 2;
+        let [change, narrower] =
+            [trim, pair.map_or(middle, |_| middle.min(trim + runs.base.max(runs.new)))].map(|trim| {
+                let Interval { least, most } = interval::of_shift(samples, trim);
+                Interval { least: least.max(floor), most: most.max(floor) }
+            });
         let [loss, narrower] = [change, narrower].map(|change @ Interval { least, most }| match better {
             Some(Better::Higher) => Interval { least: -most, most: -least },
             Some(_) => change,
             None => Interval { least: least.max(-most), most: most.max(-least) },
         });
-        let mut base = samples.base.clone();
-        base.sort_unstable_by(f64::total_cmp);
-        Ok(Shift { pair, base: base[(base.len() - 1) / 2], change, loss, loss_but_for_one: narrower.least })
+        Ok(Shift { pair, base, change, loss, plain_loss: narrower.least })
     }
 }
 

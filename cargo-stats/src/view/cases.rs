@@ -76,6 +76,8 @@ pub struct Comparison<'a> {
     pub has_plots: bool,
     /// The cases that have a table of remarks, with those that explain it best, by function.
     pub remarks: BTreeMap<&'a str, Vec<(String, String)>>,
+    /// By the index of a change that fails, the pairs in which it does, the gravest first.
+    pub gravest: HashMap<usize, Vec<usize>>,
     /// By the path of a case, the steady numbers that moved in it, the largest share first. Many tables may name one case.
     moved: Mutex<HashMap<&'a [String], Arc<[usize]>>>,
 }
@@ -89,14 +91,27 @@ pub struct Most {
 
 impl<'a> Comparison<'a> {
     pub fn new(cases: &'a Cases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
-        Self { cases, changes, most, has_plots, remarks: BTreeMap::new(), moved: Mutex::default() }
+        Self {
+            cases,
+            changes,
+            most,
+            has_plots,
+            remarks: BTreeMap::new(),
+            gravest: HashMap::default(),
+            moved: Mutex::default(),
+        }
     }
 
-    /// The moves that its table lists: the worse first.
+    /// The moves that its table lists: the gravest failures first, and then the rest of the worse.
     pub fn listed<'s>(&self, change: &Change<'_>, spread: &'s Spread) -> Vec<&'s Move> {
         let (worse, better): (Vec<_>, Vec<_>) = spread.moves().partition(|it| it.is_worse(change.better()));
         let most_better = if change.better().is_some() { self.most.better } else { self.most.worse };
-        [largest(worse, self.most.worse), largest(better, most_better)].concat()
+        let gravest = self.gravest.get(&change.index).into_iter().flatten().take(self.most.worse);
+        let mut listed: Vec<_> = gravest.filter_map(|pair| spread.moves().find(|it| it.pair == *pair)).collect();
+        listed.extend(largest(worse, self.most.worse).into_iter().chain(largest(better, most_better)));
+        let mut seen = HashSet::default();
+        listed.retain(|it| seen.insert(it.pair));
+        listed
     }
 
     pub fn table(&self, change: &Change<'_>, spread: &Spread) -> Option<Table> {

@@ -15,7 +15,7 @@ pub fn text(Answer { culprits, needs_many }: &Answer, runs: u64) -> String {
     format!("{what} (found and confirmed in {}):\n\n{}", counted(runs, "run", "runs"), blocks.join("\n"))
 }
 
-fn block(Culprit { attempt, is_case_shared, passing, failing }: &Culprit) -> String {
+fn block(Culprit { attempt, is_case_shared, partners, passing, failing }: &Culprit) -> String {
     let variable = |setting| format!("RUST_STATS_ALLOW={}", quote([setting]));
     let lines = [
         ("key", attempt.key.clone()),
@@ -24,6 +24,7 @@ fn block(Culprit { attempt, is_case_shared, passing, failing }: &Culprit) -> Str
         ("number", (attempt.counts[&attempt.key] - 1).to_string()),
         ("place", attempt.place.clone()),
         ("description", attempt.description.clone()),
+        ("needs too", partners.join(", ")),
         ("passes with", variable(passing)),
         ("fails with", variable(failing)),
     ];

@@ -49,6 +49,8 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     let most = if has_plots { Most { worse: 100, better: 100 } } else { Most { worse: 3, better: 1 } };
     let mut comparison =
         Comparison::new(&account.cases, judgements.iter().map(|it| &it.change).collect(), most, has_plots);
+    let gravest = |it: &Judgement<'_>| (it.change.index, it.harms().iter().map(|harm| harm.of.pair).collect());
+    comparison.gravest = judgements.iter().map(gravest).collect();
     let remarks =
         report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison)).transpose()?;
     let is_shown = |change: &Change<'_>| report.filter.matches(change.statistic, &change.key());
@@ -110,6 +112,10 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
             Page { tables, ..Page::default() },
             Page { summary, verbatim: advice.lines, ..Page::default() },
         ]);
+    }
+    // The error goes to stderr, which the reader of a document does not see.
+    if let Verdict::Undecided(why) = &account.verdict {
+        summary.insert(1, format!("Why: {why}."));
     }
     let (word, tone) = match account.verdict {
         Verdict::Passed(_) => ("passed", Tone::Better),

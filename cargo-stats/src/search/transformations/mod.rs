@@ -23,6 +23,8 @@ use crate::dataset::attempts::{Attempt, Count, Trial};
 pub const CONFIRMATIONS: usize = 6;
 /// A failure that needs more cases is explained by the last of them alone.
 const MOST_CASES: usize = 4;
+/// How many of a culprit's partners are tried in its place.
+const MOST_PARTNERS: usize = 16;
 /// After so many trials that fail in another way, one step of the search gives up.
 const MOST_SKIPS: usize = 24;
 /// Systems limit the length of a variable, so past this, the other keys share one rule.
@@ -32,6 +34,8 @@ pub struct Culprit {
     pub attempt: Attempt,
     /// Whether other processes have a case of the same name.
     pub is_case_shared: bool,
+    /// The other keys whose earlier attempts in its case the failure needs.
+    pub partners: Vec<String>,
     /// Settings of `RUST_STATS_ALLOW` that differ in this attempt alone.
     pub passing: String,
     pub failing: String,
@@ -92,12 +96,34 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                 answer = self.among_keys(&all, &output).or(answer);
             }
         }
+        if let Ok(found) = &answer
+            && let Some(key) = self.likelier_partner(found)?
+        {
+            self.trials.only = Some([key].into());
+            answer = self.among_keys(&all, &output).or(answer);
+        }
         answer.map_err(|error| match self.trials.other_failure.as_ref().filter(|_| error.is::<Obscured>()) {
             Some(other) => {
                 error.context(format!("refusing some transformations makes the command fail in another way ({other})"))
             }
             None => error,
         })
+    }
+
+    /// A wrong change may do no harm until a sound one follows it. The wrong one is that without which the whole run passes.
+    fn likelier_partner(&mut self, answer: &Answer) -> Result<Option<String>> {
+        let [Culprit { attempt, partners, .. }] = &answer.culprits[..] else { return Ok(None) };
+        let mut is_needed =
+            |key: &str| anyhow::Ok(self.trials.run(&["*=all".into(), format!("{key}=none")])?.0 == Some(false));
+        if partners.is_empty() || is_needed(&attempt.key)? {
+            return Ok(None);
+        }
+        for key in partners.iter().take(MOST_PARTNERS) {
+            if is_needed(key)? {
+                return Ok(Some(key.clone()));
+            }
+        }
+        Ok(None)
     }
 
     /// The trial whose failure is sought.
@@ -243,7 +269,9 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             }
         }
         let [passing, failing] = [false, true].map(|has_culprit| pair.rules(has_culprit).join(","));
-        Ok(Culprit { attempt: pair.attempt, is_case_shared: place.process.is_some(), passing, failing })
+        let is_partner = |key: &&String| pair.others.iter().any(|rule| rule.starts_with(&format!("{key}{at}=")));
+        let partners = pair.attempt.counts.keys().filter(is_partner).cloned().collect();
+        Ok(Culprit { attempt: pair.attempt, is_case_shared: place.process.is_some(), partners, passing, failing })
     }
 
     /// Drops the rules that the failure does not need, in halves, and then the culprit's earlier attempts.

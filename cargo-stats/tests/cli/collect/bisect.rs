@@ -181,6 +181,22 @@ fn the_setting_has_only_the_rules_that_the_failure_needs() {
 }
 
 #[test]
+fn a_wrong_change_is_named_before_the_sound_one_that_shows_it() {
+    let project = Project::new(
+        r#"#[stats_runtime::statistic(group = "t")] static RULES: stats_runtime::Keyed<str>;
+        let [wrong, one, other] = ["wrong", "one", "other"].map(|rule| RULES.allow(rule));
+        HITS.inc();
+        assert!(!(wrong && (one || other && std::env::args().len() > 1)));"#,
+    );
+    project.run("run").exits(2);
+    fs::copy(shared_target().join("stats/debug/app"), project.path("app")).unwrap();
+    let either = project.run("bisect -- ./app either").exits(0);
+    assert_eq!(culprits(&either)[0]["key"], "t.RULES.wrong");
+    let both = project.run("bisect -- ./app").exits(0);
+    assert_eq!(["key", "needs too"].map(|it| culprits(&both)[0][it]), ["t.RULES.one", "t.RULES.wrong"]);
+}
+
+#[test]
 fn what_it_cannot_do_is_said() {
     let project = project();
     project.write("always", "./app; echo cannot link; exit 1");

@@ -79,6 +79,28 @@ fn one_odd_run_does_not_let_a_large_loss_pass() {
 }
 
 #[test]
+fn odd_runs_neither_hide_a_doubled_total_nor_make_a_fall_of_over_all() {
+    let (base, new) = (vec![100, 100, 100, 100, 900, 900], vec![200; 6]);
+    let outcome = check(&[base], &[new], true, "--lower TIME --format markdown --accept t.TIME=5%").exits(2);
+    let outcome = outcome.says("seems much worse").prints("seems much worse");
+    assert!(!outcome.stderr.contains("matches nothing"), "{outcome:?}");
+    check(&[vec![100, 100, 100, 900]], &[vec![100; 4]], true, "--lower TIME").exits(0).prints("by -100.0% to");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_baseline_leaves_out_a_plain_number_that_varies() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus/a", "");
+    sandbox
+        .write("tool", r#"echo >> runs; echo "{\"size\": 7, \"time\": $(wc -l < runs)}" > "$RUST_STATS_DIR/n.json""#);
+    let line = "exec --each corpus --repeat 2 --lower . --save stats.toml -- sh tool {}";
+    sandbox.line(line).exits(0).says("`time` is noisy, so a baseline leaves it out");
+    let saved = sandbox.read("stats.toml");
+    assert!(saved.contains("\"size\" = 7") && !saved.contains("time"), "{saved}");
+}
+
+#[test]
 fn a_pass_says_what_it_could_have_missed() {
     let outcome = check(&[vec![100, 101, 102, 110]], &[vec![99, 103, 104, 120]], true, "--lower TIME").exits(0);
     outcome.prints("changed by -10.9% to +19.8% (95% confidence). It could be worse by up to 19.8% in all.");

@@ -25,6 +25,16 @@ fn hidden_regression() -> Sandbox {
 }
 
 #[test]
+fn the_cases_of_one_failing_statistic_are_in_order_of_harm() {
+    let sandbox = sides(
+        corpus(&[("a", 9000, 0), ("b", 3000, 0), ("c", 1, 0)]),
+        corpus(&[("a", 9900, 0), ("b", 3800, 0), ("c", 3, 0)]),
+    );
+    let page = compare(&sandbox, "check", &["--format=markdown"]).exits(1).stdout;
+    assert!(["(+26.7%)", "(+10.0%)", "(+200.0%)"].map(|text| page.find(text).unwrap()).is_sorted(), "{page}");
+}
+
+#[test]
 fn the_worst_cases_lead_a_document_and_end_a_terminal() {
     let sandbox = sides(
         corpus(&[("a", 1000, 50), ("b", 100, 50), ("c", 1, 50)]),
