@@ -58,8 +58,9 @@ fn main() {
 fn project() -> Project {
     let project = Project::new("");
     project.write("src/main.rs", PROGRAM);
-    project.run("run").exits(0);
-    fs::copy(shared_target().join("stats/debug/app"), project.path("app")).unwrap();
+    // The searches run it hundreds of times.
+    project.run("run --release").exits(0);
+    fs::copy(shared_target().join("stats/release/app"), project.path("app")).unwrap();
     project
 }
 
