@@ -58,7 +58,8 @@ fn main() {
 fn project() -> Project {
     let project = Project::new("");
     project.write("src/main.rs", PROGRAM);
-    // The searches run it hundreds of times.
+    // The searches run it hundreds of times, so it is optimized, but keeps the checks of a debug build.
+    project.write(".cargo/config.toml", "[profile.release]\ndebug-assertions = true\noverflow-checks = true");
     project.run("run --release").exits(0);
     fs::copy(shared_target().join("stats/release/app"), project.path("app")).unwrap();
     project
