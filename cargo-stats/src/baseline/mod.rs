@@ -1,13 +1,17 @@
 //! Saving a run to compare later ones with: as a whole record, or as a *baseline*, which has only what the gate judges.
 
 mod file;
+mod left_over;
 mod text;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Statistic, printable};
 use crate::gate::Policy;
@@ -18,65 +22,114 @@ use crate::{console, input};
 /// The file that `--save` names.
 pub struct Target<'a> {
     pub path: &'a Path,
-    /// What it has now, if it is a baseline.
+    /// What it has now, if it is a baseline. Of one with conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
+    has_conflicts: bool,
 }
 
 impl<'a> Target<'a> {
     /// Refuses to replace TOML that is no baseline, such as a manifest.
     pub fn open(path: &'a Path) -> Result<Self> {
-        let saved = match (is_baseline(path) && has_contents(path)).then(|| load(path)) {
+        let (saved, has_conflicts) = match (is_baseline(path) && has_contents(path)).then(|| load(path)) {
             Some(Err(error)) if error.to_string().contains(input::baseline::CONFLICT) => {
-                console::note(format_args!(
-                    "{} has conflict markers, so it will have only this run's inputs",
-                    path.display()
-                ));
-                None
+                (Some(input::baseline::salvage(&io::read_to_string(input::text::open(path)?)?)), true)
             }
-            loaded => loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?,
+            loaded => (loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?, false),
         };
-        Ok(Self { path, saved })
+        Ok(Self { path, saved, has_conflicts })
     }
 
     /// Saves a run, but beside the file if that has work which the run lacks.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<()> {
-        let text = if is_baseline(self.path) { self.baseline(run, policy, inputs)? } else { run.record(|_| true) };
-        let Some(loss) = what_would_be_lost(run, self.path, policy) else { return file::write(&text, self.path) };
-        let beside = PathBuf::from([self.path.as_os_str(), ".new".as_ref()].join(OsStr::new("")));
-        let (path, new) = (self.path.display(), beside.display());
-        console::warn(format_args!(
-            "{path} is kept as it was, since {loss}; this run is saved as {new}, which you may move over it"
-        ));
-        file::write(&text, &beside)
-    }
-
-    fn baseline(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<String> {
-        let (path, judged) = (self.path.display(), text::judged(run, policy).context("cannot save a baseline")?);
-        let Some(saved) = &self.saved else { return Ok(text::write(run, &judged, policy, None)) };
-        let (kept, dropped): (Vec<&Case>, Vec<_>) = saved
-            .inputs()
-            .filter(|it| run.outermost(it.name()).is_none() || inputs.leaves_out(it.name()))
-            .partition(|it| inputs.leaves_out(it.name()));
-        let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
-        if let Some(new) = declared.find(|it| !kept.is_empty() && saved.column_of(it).is_none()) {
-            bail!("{path}: its other inputs lack `{}`, so it was not saved; run the whole corpus", printable(&new.key));
+        let path = self.path.display();
+        if let Some(repetition) = run.notes.repetition() {
+            bail!("{path} was not saved: {repetition}");
         }
-        let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
-        if let Some(old) = saved.totals.iter().find(|it| !kept.is_empty() && is_unjudged(it)) {
+        let record = (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten();
+        let nothing = Dataset::default();
+        let saved = self.saved.as_ref().or(record.as_ref()).unwrap_or(&nothing);
+        let overwrite = Overwrite { path: self.path, saved, run, inputs };
+        let left_over = overwrite.left_over(policy);
+        let can_keep = is_baseline(self.path) && !self.has_conflicts;
+        let text = if is_baseline(self.path) {
+            baseline(&overwrite, if can_keep { &left_over.kept } else { &[] }, policy)?
+        } else if let Some(guess) = run.notes.guess() {
+            bail!("{path} was not saved: {guess}");
+        } else {
+            run.record(|_| true)
+        };
+
+        let beside = PathBuf::from([self.path.as_os_str(), ".new".as_ref()].join(OsStr::new("")));
+        let kept_since = |why: &str| {
+            format!(
+                "{path} is kept as it was, since {why}; this run is saved as {}, which you may move over it",
+                beside.display()
+            )
+        };
+        if !can_keep && !left_over.kept.is_empty() {
+            file::write(&text, &beside)?;
+            let dropping = if left_over.unsure.is_empty() { "" } else { ". If they are gone, pass --accept '*'" };
             bail!(
-                "{path}: its other inputs would lose `{}`, so it was not saved; give the flags that made it",
-                printable(&old.key)
+                "{}{dropping}",
+                kept_since(&format!("it has inputs that this run lacks: {}", names(&left_over.kept)))
             );
         }
-        if let [first, others @ ..] = &dropped[..] {
-            let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        if let Some(loss) = what_would_be_lost(run, self.path, policy) {
+            console::warn(kept_since(&loss));
+            return file::write(&text, &beside);
+        }
+        self.tell_of(&left_over);
+        file::write(&text, self.path)
+    }
+
+    fn tell_of(&self, LeftOver { unsure, dropped, .. }: &LeftOver<'_>) {
+        let path = self.path.display();
+        if !dropped.is_empty() {
+            console::note(format_args!("{path}: dropping the inputs that are gone: {}", names(dropped)));
+        }
+        if !unsure.is_empty() {
             console::note(format_args!(
-                "{path}: dropping the inputs that are gone: {}{others}",
-                printable(first.name())
+                "{path}: keeping the inputs that this run lacks, as they may still exist: {}. To drop them, pass \
+                 --accept '*'",
+                names(unsure)
             ));
         }
-        Ok(text::write(run, &judged, policy, Some((saved, &kept))))
     }
+}
+
+/// The text of a baseline that has the run, and these inputs of the earlier one.
+fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Result<String> {
+    let Overwrite { saved, run, .. } = *overwrite;
+    let judged = text::judged(run, policy).context("cannot save a baseline")?;
+    overwrite.check_names()?;
+    if !kept.is_empty() {
+        check_statistics(overwrite, &judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
+    }
+    Ok(text::write(&text::Contents { run, judged, saved, kept, provenance: overwrite.provenance(kept) }, policy))
+}
+
+/// The inputs that are kept must have the same statistics as those that are saved, or a missing one would pass for zero.
+fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
+    let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
+    if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {
+        bail!(
+            "the inputs that this run does not have lack `{}`; run the whole corpus, with --accept '*' if some are gone",
+            printable(&new.key)
+        );
+    }
+    let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
+    if let Some(old) = saved.totals.iter().find(is_unjudged) {
+        bail!(
+            "the inputs that this run does not have would lose `{}`; give the flags that made it",
+            printable(&old.key)
+        );
+    }
+    Ok(())
+}
+
+fn names(inputs: &[&Case]) -> String {
+    let more = if inputs.len() > 1 { format!(" and {} more", inputs.len() - 1) } else { String::new() };
+    inputs.first().map(|first| format!("{}{more}", printable(first.name()))).unwrap_or_default()
 }
 
 pub fn is_baseline(path: &Path) -> bool {

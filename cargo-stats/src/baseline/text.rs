@@ -8,7 +8,7 @@ use stats_runtime::{Better, Unit};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use crate::console;
-use crate::dataset::{Case, Dataset, Direction, Json, Origin, Statistic, printable, written};
+use crate::dataset::{Case, Dataset, Direction, Json, Origin, Provenance, Statistic, is_blank, printable, written};
 use crate::gate::pairing::Sides;
 use crate::gate::pairing::pieces::{self, Fate};
 use crate::gate::{self, Policy};
@@ -21,7 +21,8 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
         !pieces.iter().any(|piece| matches!(piece.fate, Fate::Incomplete(_))),
         "a process had more counts or cases than it could keep, so no gate could pass against this run"
     );
-    let mut totals = Sides::<()>::default().map(|()| run.with_totals_of(&Dataset::default()));
+    // The inner cases are most of a large run, and decide nothing here.
+    let mut totals = Sides::<()>::default().map(|()| run.without_case_values());
     let account = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
     let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
@@ -30,7 +31,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
         let statistic = judgement.change.statistic;
         if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
-        } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic) && !statistic.is_past_cap()) {
+        } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic)) {
             console::warn(format_args!(
                 "`{}` is noisy, so a baseline leaves it out",
                 printable(&judgement.change.key())
@@ -53,63 +54,87 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     Ok(columns)
 }
 
-/// `kept` are inputs of an earlier baseline.
-pub fn write(run: &Dataset, judged: &BTreeSet<usize>, policy: &Policy, kept: Option<(&Dataset, &[&Case])>) -> String {
-    let mut statistics: BTreeMap<_, _> =
-        judged.iter().map(|column| &run.totals[*column]).map(|it| (&it.key, it)).collect();
+/// What goes into a baseline.
+pub struct Contents<'a> {
+    pub run: &'a Dataset,
+    /// Columns of the run.
+    pub judged: BTreeSet<usize>,
+    /// The earlier baseline, and those of its inputs that stay.
+    pub saved: &'a Dataset,
+    pub kept: &'a [&'a Case],
+    pub provenance: Provenance,
+}
+
+/// By key.
+type Statistics<'a> = BTreeMap<&'a str, &'a Statistic>;
+
+pub fn write(contents: &Contents<'_>, policy: &Policy) -> String {
+    let Contents { run, saved, kept, .. } = *contents;
+    let mut statistics: Statistics<'_> =
+        contents.judged.iter().map(|at| &run.totals[*at]).map(|it| (&*it.key, it)).collect();
+    let in_kept = kept.iter().flat_map(|case| &case.values).map(|(column, _)| &saved.totals[*column]);
+    statistics.extend(in_kept.filter(|it| run.column_of(it).is_none()).map(|it| (&*it.key, it)));
+
     let outermost = run.families().map(|family| &family[0]);
-    // Keys past the cap are folded case by case.
     let needs_cases = policy.looks_at_cases() || statistics.values().any(|it| it.is_past_cap());
     let is_saved = |case: &&Case| case.input.is_some() || needs_cases;
     let mut cases: BTreeMap<_, _> = outermost.filter(is_saved).map(|case| (case.name(), (run, case))).collect();
-    if let Some((saved, kept)) = kept {
-        cases.extend(kept.iter().map(|case| (case.name(), (saved, *case))));
-        let touched = kept.iter().flat_map(|case| &case.values).map(|(column, _)| &saved.totals[*column]);
-        statistics.extend(touched.filter(|it| run.column_of(it).is_none()).map(|it| (&it.key, it)));
-    }
+    let program = program(run, !cases.is_empty(), &statistics);
     // A record that does not mark its inputs has nothing else at the top.
     let is_input = |case: &Case| case.input.is_some() || case.failure.is_some() || run.coverage.has_unmarked_cases;
+    cases.extend(kept.iter().map(|case| (case.name(), (saved, *case))));
 
-    let in_inputs: u64 = run.inputs().filter_map(|case| case.input).map(|input| input.lost).sum();
-    let lost = (run.coverage.lost.unwrap_or(0).saturating_add(run.coverage.unfinished)).saturating_sub(in_inputs);
-    let has_tests = run.inputs().any(|case| case.input.is_some_and(|input| input.is_test));
-    let mut text = format!("version = {VERSION}\n");
-    text.extend((!run.coverage.is_complete).then_some("complete = false\n"));
-    text.extend(has_tests.then_some("tests = true\n"));
-    text.extend((lost > 0).then(|| format!("lost = {lost}\n")));
-    text += "\n[statistics]\n";
-    text.extend(
-        statistics.values().map(|statistic| format!("{} = {}\n", quoted(&statistic.key), declaration(statistic))),
-    );
-
-    let lines = |values: &mut dyn Iterator<Item = (&Statistic, &Value)>| -> String {
-        let saved = values.filter(|(it, value)| statistics.contains_key(&it.key) && it.is_touched_by(value));
-        let sorted: BTreeMap<_, _> = saved.map(|(it, value)| (&it.key, value)).collect();
-        sorted.into_iter().map(|(key, value)| value_lines(&quoted(key), value)).collect()
+    let has_own_work = !program.is_empty() || cases.is_empty() || cases.values().any(|(_, case)| !is_input(case));
+    let mut text = head(contents, has_own_work) + "\n[statistics]\n";
+    text.extend(statistics.iter().map(|(key, statistic)| format!("{} = {}\n", quoted(key), declaration(statistic))));
+    let gap_line = |(name, (dataset, case)): (&&str, &(&Dataset, &Case))| {
+        Some(format!("{} = {}\n", quoted(name), gap(case, dataset, &statistics)?))
     };
-    let gaps: String =
-        cases.iter().filter_map(|(name, (_, case))| Some(format!("{} = {}\n", quoted(name), gap(case)?))).collect();
-    let outside =
-        if cases.is_empty() { run.totals.iter().map(|it| it.value.clone()).collect() } else { run.outside_cases() };
-    let has_news = |(it, value): &(&Statistic, &Value)| {
-        cases.is_empty() || it.origin != Origin::Plain || **value != Value::Decimal(Default::default())
-    };
-    let program = lines(&mut run.totals.iter().zip(&outside).filter(has_news));
+    let gaps: String = cases.iter().filter_map(gap_line).collect();
     for (header, body) in [("gaps", gaps), ("program", program)].into_iter().filter(|(_, body)| !body.is_empty()) {
         text += &format!("\n[{header}]\n{body}");
     }
     for (name, (dataset, case)) in &cases {
         // What a failed input had counted depends on when it was stopped.
-        let values: Vec<_> = case
-            .values
-            .iter()
-            .filter(|_| case.failure.is_none())
-            .map(|(at, it)| (&dataset.totals[*at], it.get()))
-            .collect();
-        let body = lines(&mut values.iter().map(|(statistic, value)| (*statistic, &**value)));
+        let finished = case.values.iter().filter(|_| case.failure.is_none());
+        let values: Vec<_> = finished.map(|(at, it)| (&dataset.totals[*at], it.get())).collect();
+        let body = lines(values.iter().map(|(statistic, value)| (*statistic, &**value)), &statistics);
         text += &format!("\n[{}.{}]\n{body}", if is_input(case) { "input" } else { "case" }, quoted(name));
     }
     text
+}
+
+/// `has_own_work` says that a reader will assume one process outside any input.
+fn head(Contents { run, saved, kept, provenance, .. }: &Contents<'_>, has_own_work: bool) -> String {
+    let in_inputs: u64 = run.inputs().filter_map(|case| case.input).map(|input| input.lost).sum();
+    let lost = (run.coverage.lost.unwrap_or(0).saturating_add(run.coverage.unfinished)).saturating_sub(in_inputs);
+    let has_tests = run.inputs().chain(kept.iter().copied()).any(|case| case.input.is_some_and(|input| input.is_test));
+    let is_complete = run.coverage.is_complete && (kept.is_empty() || saved.coverage.is_complete);
+    let processes = if run.coverage.has_unmarked_cases { 0 } else { run.processes_outside_inputs() };
+    let folders: Vec<_> = provenance.folders.iter().map(|folder| string(folder)).collect();
+    let fields = [
+        Some(("version", VERSION.to_string())),
+        (!is_complete).then(|| ("complete", "false".into())),
+        has_tests.then(|| ("tests", "true".into())),
+        (lost > 0).then(|| ("lost", lost.to_string())),
+        (processes != u64::from(has_own_work)).then(|| ("processes", processes.to_string())),
+        (!folders.is_empty()).then(|| ("folders", format!("[{}]", folders.join(", ")))),
+        provenance.build.as_ref().filter(|_| has_tests).map(|build| ("build", string(build))),
+    ];
+    fields.into_iter().flatten().map(|(key, value)| format!("{key} = {value}\n")).collect()
+}
+
+/// The lines for what was counted in no case that is saved.
+fn program(run: &Dataset, has_cases: bool, statistics: &Statistics<'_>) -> String {
+    let outside = if has_cases { run.outside_cases() } else { run.totals.iter().map(|it| it.value.clone()).collect() };
+    // Once the cases are taken out of a sum, a zero is no number of the program's own.
+    lines(run.totals.iter().zip(&outside).filter(|(_, value)| !has_cases || !is_blank(value)), statistics)
+}
+
+fn lines<'a>(values: impl Iterator<Item = (&'a Statistic, &'a Value)>, statistics: &Statistics<'_>) -> String {
+    let saved = values.filter(|(it, value)| statistics.contains_key(&*it.key) && it.is_touched_by(value));
+    let sorted: BTreeMap<_, _> = saved.map(|(it, value)| (&it.key, value)).collect();
+    sorted.into_iter().map(|(key, value)| value_lines(&quoted(key), value)).collect()
 }
 
 fn declaration(statistic: &Statistic) -> String {
@@ -131,6 +156,7 @@ fn declaration(statistic: &Statistic) -> String {
         Origin::LlvmJson => Some("llvm-json"),
         Origin::LlvmText => Some("llvm-text"),
         Origin::Plain => Some("plain"),
+        Origin::DottedJson => Some("dotted-json"),
     };
     let [group, name] = [statistic.group(), statistic.name()].map(|text| is_ambiguous.then_some(text));
     let fields = [
@@ -144,20 +170,26 @@ fn declaration(statistic: &Statistic) -> String {
     table(fields.into_iter().filter_map(|(key, text)| Some((key, string(text?)))))
 }
 
-fn gap(case: &Case) -> Option<String> {
+/// How an input differs from one process that finished, and declared every statistic.
+fn gap(case: &Case, dataset: &Dataset, statistics: &Statistics<'_>) -> Option<String> {
     let input = case.input.unwrap_or_default();
-    let is_unrecorded = case.input.is_some() && input.processes == 0 && !input.is_test && case.failure.is_none();
+    let has_finished = case.input.is_some() && case.failure.is_none();
+    let undeclared = case.undeclared.iter().map(|column| &*dataset.totals[*column].key);
+    let undeclared: Vec<_> = undeclared.filter(|key| statistics.contains_key(key)).map(string).collect();
     let fields = [
         case.failure.as_deref().map(|how| ("failed", string(pieces::manner(how)))),
         (input.lost > 0).then(|| ("lost", input.lost.to_string())),
-        is_unrecorded.then(|| ("recorded", "false".into())),
+        (has_finished && input.processes == 0 && !input.is_test).then(|| ("recorded", "false".into())),
+        (has_finished && input.processes > 1).then(|| ("processes", input.processes.to_string())),
+        input.is_summary.then(|| ("summary", "true".into())),
+        (!undeclared.is_empty()).then(|| ("undeclared", format!("[{}]", undeclared.join(", ")))),
     ];
     fields.iter().any(Option::is_some).then(|| table(fields.into_iter().flatten()))
 }
 
 fn value_lines(key: &str, value: &Value) -> String {
     let text = match value {
-        // Which keys fit differs from run to run.
+        // It came from an earlier baseline that had only the total.
         Value::Keyed(counts) if counts.overflow() != 0 => integer(counts.total().into()),
         Value::Keyed(counts) => {
             let fired = counts.iter().filter(|(_, count)| *count != 0);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
-use super::tests::Unselected;
+use super::tests::TestRun;
 use crate::dataset::{Dataset, MOST_RUNS, composed, printable};
 use crate::input::files::Found;
 use crate::input::text;
@@ -78,8 +78,8 @@ pub struct Inputs {
     /// By the name of their case.
     pub paths: BTreeMap<String, PathBuf>,
     /// The folders that the names start from.
-    roots: BTreeSet<PathBuf>,
-    pub unselected_tests: Unselected,
+    pub roots: BTreeSet<PathBuf>,
+    pub tests: TestRun,
 }
 
 impl Inputs {
@@ -89,11 +89,15 @@ impl Inputs {
 
     /// Whether the corpus has an input of this name that was not selected.
     pub fn leaves_out(&self, name: &str) -> bool {
-        // The rows of a table follow their file's name.
-        let file = name.split(" > ").next().unwrap_or(name);
-        self.unselected_tests.has(name)
+        let file = file_of(name);
+        self.tests.has_passed_over(name)
             || !self.paths.contains_key(file) && self.roots.iter().any(|root| root.join(file).exists())
     }
+}
+
+/// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.
+pub fn file_of(input: &str) -> &str {
+    input.split(" > ").next().unwrap_or(input)
 }
 
 impl Options {

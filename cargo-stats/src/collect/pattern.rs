@@ -24,7 +24,8 @@ pub fn matching(pattern: &str) -> Result<Vec<Found>> {
     }
     let wants_folders = pattern.ends_with(std::path::is_separator);
     let paths = paths.into_iter().filter(|path| if wants_folders { path.is_dir() } else { path.is_file() });
-    Ok(paths.map(|path| Found { depth: path.iter().count() - fixed, path }).filter(|it| it.depth > 0).collect())
+    let found = |path: PathBuf| Found { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
+    Ok(paths.map(found).filter(|it| it.depth > 0).collect())
 }
 
 /// The `glob` crate's own walk panics at a name that is not UTF-8.

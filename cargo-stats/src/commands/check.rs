@@ -13,7 +13,7 @@ use super::gate::Gate;
 use crate::collect::arguments::quote;
 use crate::gate::rules::{self, Rule};
 use crate::gate::{Acceptance, CaseTolerance, Policy, Tolerance};
-use crate::input::{files, text};
+use crate::input::{self, files, text};
 use crate::view::verdict::Remedy;
 use crate::{baseline, render};
 
@@ -85,7 +85,7 @@ impl Options {
     }
 
     /// Reads the rules file, and the message.
-    pub fn policy(&self) -> Result<Policy> {
+    pub fn policy(&self, input: &input::Options) -> Result<Policy> {
         let mut rules = self.rules.as_deref().map(rules::read).transpose()?.unwrap_or_default();
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
@@ -98,6 +98,7 @@ impl Options {
         Ok(Policy {
             rules,
             accepted,
+            merges: input.merges.clone(),
             is_for_history: false,
             tolerance: self.tolerance.clone().unwrap_or_default(),
             case_tolerance: self.case_tolerance.clone(),
@@ -108,18 +109,24 @@ impl Options {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let policy = args.options.policy()?;
+    let policy = args.options.policy(&args.paths.input)?;
     let (remedy, selection, filter) =
-        (&Remedy::Step(accepting(args)), args.paths.selection.case.as_ref(), args.filter.as_ref());
+        (&Remedy::step(|more| accepting(args, more)), args.paths.selection.case.as_ref(), args.filter.as_ref());
     Gate { policy: &policy, selection, format: args.format, filter, sides: None, remedy, remarks: None, again: None }
         .run(args.paths.load()?)
 }
 
-/// A command that makes the new side the base.
-fn accepting(Args { paths: Paths { base, new, input, .. }, options, .. }: &Args) -> String {
+/// A command that makes the new side the base. `more` are more flags for the save.
+fn accepting(Args { paths: Paths { base, new, input, .. }, options, .. }: &Args, more: &[&str]) -> String {
     let is_kept = new.is_file() || new.is_dir();
     let flags = [input.words(), if baseline::is_baseline(base) { options.words() } else { Vec::new() }].concat();
-    let saving = quote(flags.iter().map(AsRef::as_ref).chain(["--save".as_ref(), base.as_os_str()]));
+    let saving = quote(
+        flags
+            .iter()
+            .map(AsRef::as_ref)
+            .chain(more.iter().map(AsRef::as_ref))
+            .chain(["--save".as_ref(), base.as_os_str()]),
+    );
     if files::is_standard_input(base) || !base.is_file() {
         format!("use {} as the base from now on", if is_kept { quote([new]) } else { "this run".into() })
     } else if new.is_file() && baseline::is_baseline(base) == baseline::is_baseline(new) {

@@ -57,11 +57,14 @@ impl Paths {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let mut sides = args.paths.load()?;
+    for side in sides.as_ref() {
+        input::warn_of_guesses(side, &args.paths.input);
+    }
     let filter = Filter { pattern: args.filter.as_ref(), ..Filter::default() };
     if args.cases {
         sides.as_ref().into_iter().try_for_each(|side| side.require_cases("--cases"))?;
     }
-    let Pairing { pieces, compared, changes, cases, warnings } =
+    let Pairing { pieces, compared, changes, cases, warnings, .. } =
         pairing::pair(sides.as_mut(), args.paths.selection.case.as_ref(), true)?;
     warnings.iter().for_each(console::warn);
     let shown: Vec<_> = changes.iter().filter(|change| filter.matches(change.statistic, &change.key())).collect();

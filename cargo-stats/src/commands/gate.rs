@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::Exit;
-use crate::collect::{Collector, Workload};
+use crate::collect::{Collector, Workload, each};
 use crate::dataset::{Dataset, amount, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
@@ -60,14 +60,13 @@ impl Gate<'_> {
         let Harm { judgement: Judgement { change, .. }, of, .. } =
             *harm::by_case(&account.judgements).first()?.first()?;
         let name = account.cases.name(of.pair);
-        // The rows of a table follow their file's name.
         let paths = &collector.inputs.paths;
-        let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(name.split(" > ").next()?))?;
+        let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(each::file_of(name)))?;
         let (run, complaint) = collector.run_on(workload, file, path).ok()?;
         if complaint.is_some() {
             return Some(format!("Run once more, {name} failed, so the program may not be deterministic."));
         }
-        let suffix = change.suffix.as_deref().filter(|_| !change.is_past_cap());
+        let suffix = change.suffix.as_deref().filter(|_| !change.is_overflow());
         let value = run.outermost(name)?.value(run.column_of(change.statistic)?);
         let second = value.map_or_else(|| change.statistic.untouched(suffix), |value| amount(value, suffix));
         let first = account.cases.numbers(change, of).new;

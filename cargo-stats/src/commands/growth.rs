@@ -52,6 +52,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     args.selection.apply(&mut dataset)?;
     gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
+    input::warn_of_guesses(&dataset, &args.input);
     let growth = growth::measure(&dataset, &args.size, args.filter.as_ref())?;
     ensure!(
         !growth.curves.is_empty(),
@@ -68,6 +69,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let judged = growth.curves.iter().filter_map(limit_of).count();
     let doubt = match (args.max_exponent, doubtful) {
         (None, _) => None,
+        _ if dataset.notes.repetition().is_some() => dataset.notes.repetition(),
         _ if !failed.is_empty() => None,
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),

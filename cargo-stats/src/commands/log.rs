@@ -70,7 +70,7 @@ struct Log<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (policy, cargo) = (args.check.policy()?, Cargo::new("run", &args.cargo)?);
+    let (policy, cargo) = (args.check.policy(&args.input)?, Cargo::new("run", &args.cargo)?);
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);

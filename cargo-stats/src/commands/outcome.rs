@@ -54,7 +54,7 @@ impl Options {
             "--against prints a verdict, as a table, markdown or html; \
              for another --format or for --unhit or --cover, add --save and give the file to `show` or `diff`"
         );
-        let policy = self.check.policy()?;
+        let policy = self.check.policy(&self.input)?;
         let base = base.map(|file| self.load_base(file, line)).transpose()?;
         let target = self.save.as_deref().map(Target::open).transpose()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
@@ -63,19 +63,21 @@ impl Options {
     }
 
     fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
-        let judging = self.check.words();
-        let ours = [self.input.words(), judging].concat().into_iter().map(OsString::from).chain(self.each.words());
-        let words = ours.chain(["--save".into(), file.into()]).chain(line.rest.iter().cloned());
-        let saving = match format!("cargo stats {} {}", line.subcommand, arguments::quote(words)) {
-            _ if !file.is_file() => "run the same command with --save and a file, and use that as the base".into(),
-            command if command.len() <= LONGEST_COMMAND => command,
-            _ => format!("run the same command with --save {} in place of --against", arguments::quote([file])),
+        let saving = |more: &[&str]| {
+            let ours = [self.input.words(), self.check.words()].concat().into_iter().map(OsString::from);
+            let saving: Vec<_> = more.iter().map(OsString::from).chain(["--save".into(), file.into()]).collect();
+            let words = ours.chain(self.each.words()).chain(saving.clone()).chain(line.rest.iter().cloned());
+            match format!("cargo stats {} {}", line.subcommand, arguments::quote(words)) {
+                _ if !file.is_file() => "run the same command with --save and a file, and use that as the base".into(),
+                command if command.len() <= LONGEST_COMMAND => command,
+                _ => format!("run the same command with {} in place of --against", arguments::quote(saving)),
+            }
         };
         match input::load(&[file.into()], &input::Options { by_file: None, ..self.input.clone() }) {
             Err(error) if error.to_string().contains(input::baseline::CONFLICT) => {
-                bail!("{}: {}; to make it anew: {saving}", file.display(), input::baseline::CONFLICT)
+                bail!("{}: {}; to make it anew: {}", file.display(), input::baseline::CONFLICT, saving(&[]))
             }
-            dataset => Ok(SavedBase { file: file.into(), dataset: dataset?, saving }),
+            dataset => Ok(SavedBase { file: file.into(), dataset: dataset?, saving: Remedy::step(saving) }),
         }
     }
 }
@@ -96,7 +98,7 @@ struct SavedBase {
     file: PathBuf,
     dataset: Dataset,
     /// The step that replaces it with this run.
-    saving: String,
+    saving: Remedy,
 }
 
 pub struct Plan<'a> {
@@ -119,6 +121,7 @@ impl Plan<'_> {
             return self.gate_on_file(base, new, source);
         }
         self.save(&new)?;
+        input::warn_of_guesses(&new, &self.options.input);
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
         show::present(new, &self.options.show, &Default::default())?;
         ensure!(failed == 0, "{} failed, so the totals lack some work", counted(failed, "input", "inputs"));
@@ -146,16 +149,19 @@ impl Plan<'_> {
         new: Dataset,
         source: Source<'_>,
     ) -> Result<Exit> {
-        let remedy = match base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
-            0 => Remedy::Step(saving),
+        let is_saved_over_base = self.target.as_ref().is_some_and(|target| is_within(target.path, &file));
+        if !is_saved_over_base {
+            self.save(&new)?;
+        }
+        let (to_save, mut sides) = (is_saved_over_base.then(|| new.clone()), Sides { base, new });
+        let unselected = self.leave_out_unselected_tests(&mut sides)?;
+        let remedy = match sides.base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
+            0 => saving,
             unselected => Remedy::WholeCorpus(unselected),
         };
-        let gate = self.gate(&remedy, source);
-        if !self.target.as_ref().is_some_and(|target| is_within(target.path, &file)) {
-            return self.save_and_judge(&gate, base, new);
-        }
+        let gate = Gate { sides: unselected.as_deref(), ..self.gate(&remedy, source) };
+        let Some(to_save) = to_save else { return gate.run(sides) };
         // Saving after a failure would let a second try pass, and saving small losses would let them add up.
-        let (to_save, mut sides) = (new.clone(), Sides { base, new });
         let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
         let exit = gate.present(&account);
         if matches!(account.verdict, Verdict::Passed(_)) {
@@ -174,6 +180,20 @@ impl Plan<'_> {
             }
         }
         exit
+    }
+
+    /// A filter on the command line narrows the base too. Returns a sentence that says so, if it did.
+    fn leave_out_unselected_tests(&self, Sides { base, new }: &mut Sides<Dataset>) -> Result<Option<String>> {
+        let is_unselected = |name: &str| self.inputs.tests.is_unselected(name);
+        let count = base.split_off(is_unselected).inputs().count();
+        if count == 0 {
+            return Ok(None);
+        }
+        new.split_off(is_unselected);
+        ensure!(base.inputs().next().is_some(), "nothing to judge: the base has none of the tests that were selected");
+        // Only the tests that were left out may link the crate that declares a statistic.
+        base.retain(|total| !total.never_fired() || new.column_of(total).is_some());
+        Ok(Some(format!("Not judged, as they were not selected: {} of the base.", counted(count, "test", "tests"))))
     }
 
     fn save(&self, new: &Dataset) -> Result<()> {

@@ -9,7 +9,7 @@ use super::Exit;
 use super::gate::{Gate, accepted_since};
 use super::outcome::{self, Line};
 use crate::collect::cargo::Cargo;
-use crate::collect::tests::Unselected;
+use crate::collect::tests::TestRun;
 use crate::collect::{Collector, Replay, Scratch, build};
 use crate::console;
 use crate::dataset::Dataset;
@@ -53,7 +53,7 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     let workload = build::build(&cargo, None)?.workload;
     let new = plan.collector(&cargo.folder).collect_some(&workload, || cargo.advice_on_features())?;
     if subcommand == "test" {
-        plan.inputs.unselected_tests = Unselected::find(&cargo)?;
+        plan.inputs.tests = TestRun::find(&cargo)?;
     }
     plan.finish(new, (&cargo.folder, &workload))
 }
@@ -101,6 +101,9 @@ fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &A
         }
     };
     let new = Collector::require(new, workload, || cargo.advice_on_features())?;
+    if cargo.subcommand == "test" {
+        plan.inputs.tests = TestRun::find(cargo)?;
+    }
     let Some(base) = base else {
         console::warn(format_args!("{name} has no statistics, so nothing was judged"));
         return plan.finish(new, (&cargo.folder, workload));

@@ -91,8 +91,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            Target::open(file)?.save(&dataset, &args.check.policy()?, &Default::default())?;
+            Target::open(file)?.save(&dataset, &args.check.policy(&args.input)?, &Default::default())?;
         }
+        input::warn_of_guesses(&dataset, &args.input);
         present(dataset, &args.options, &Rates::new())?;
     }
     Ok(Exit::Success)
@@ -111,6 +112,11 @@ pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result
     let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
     if let Some(pattern) = filter.pattern.filter(|_| !dataset.totals.iter().any(|each| filter.matches_any(each))) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
+    }
+    let overflowing =
+        dataset.totals.iter().filter(|each| filter.matches_any(each)).find_map(|each| each.missing_keys());
+    if let Some(why) = overflowing.filter(|_| options.unhit || options.cover) {
+        bail!("{why}");
     }
     if options.unhit && !dataset.coverage.is_complete {
         console::warn(

@@ -1,6 +1,6 @@
 //! Cases: the named pieces of the work, such as inputs and functions, each with the values that it touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use regex::Regex;
@@ -34,6 +34,11 @@ pub fn count(value: &CaseValue, suffix: Option<&str>) -> Option<u64> {
     }
 }
 
+/// Whether it is a table's last row, with a name such as `Total`. It is judged as an input, but is in no total.
+pub fn is_summary(case: &Case) -> bool {
+    case.input.is_some_and(|input| input.is_summary)
+}
+
 /// File systems differ in whether an accent is a character of its own, so an input's name has one form.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()
@@ -65,6 +70,12 @@ impl Dataset {
         self.families().map(|family| &family[0]).filter(|case| case.input.is_some())
     }
 
+    /// How many of its processes, or of the reports that stand for them, are in no input.
+    pub fn processes_outside_inputs(&self) -> u64 {
+        let in_inputs = self.inputs().filter_map(|case| case.input).map(|input| input.processes);
+        self.coverage.processes.saturating_sub(in_inputs.fold(0, u64::saturating_add))
+    }
+
     pub fn outermost(&self, name: &str) -> Option<&Case> {
         let found = self.cases.get(self.cases.partition_point(|case| *case.path[0] < *name));
         found.filter(|case| case.path == [name])
@@ -85,11 +96,11 @@ impl Dataset {
             .totals
             .iter()
             .enumerate()
-            .filter(|(_, total)| total.origin == Origin::Plain || !tooling::is_blank(&total.value));
+            .filter(|(_, total)| total.spells_out_zeros() || !tooling::is_blank(&total.value));
         let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
         let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
         let lost = lost.unwrap_or(0).saturating_add(unfinished);
-        let input = Input { processes: processes.max(scopes.min(1)), lost, is_test: false };
+        let input = Input { processes: processes.max(scopes.min(1)), lost, ..Input::default() };
         self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
         self.coverage.has_unmarked_cases = false;
         self
@@ -97,14 +108,30 @@ impl Dataset {
 
     /// The same, for the run of one file of a corpus. If it wrote a table, each row stays an input, under that name.
     pub fn into_corpus_case(mut self, name: &str) -> Self {
-        if self.inputs().count() > 1 && self.totals.iter().all(|total| total.origin == Origin::Plain) {
-            self.cases.iter_mut().for_each(|case| case.path[0] = format!("{name} > {}", case.path[0]));
-            let input = Some(Input { processes: 1, ..Input::default() });
-            self.cases.insert(0, Case { path: vec![name.into()], input, ..Case::default() });
-            return self;
+        let is_plain = |column: usize| self.totals[column].origin == Origin::Plain;
+        let is_row = |case: &&Case| case.values.iter().all(|(column, _)| is_plain(*column));
+        let names: BTreeSet<_> = self.inputs().filter(is_row).map(|case| case.name().to_owned()).collect();
+        // A single row is the file's own numbers.
+        let has_table = names.len() > 1 && (0..self.totals.len()).any(is_plain);
+        let mut rows = self.split_off(|name| has_table && names.contains(name));
+        for case in &mut self.cases {
+            (case.input, case.undeclared) = Default::default();
         }
-        self.cases.iter_mut().for_each(|case| case.input = None);
-        self.into_case(name)
+        let mut whole = self.into_case(name);
+        if has_table {
+            let in_rows: BTreeSet<_> = rows.cases.iter().flat_map(|row| &row.values).map(|it| it.0).collect();
+            let own = &mut whole.cases[0];
+            // What is left of a column, once its rows are taken out, is no number of the file's.
+            own.values.retain(|(column, value)| !in_rows.contains(column) || !tooling::is_blank(&value.get()));
+            own.input.get_or_insert_default().processes += 1;
+            whole.coverage.processes += names.len() as u64 + 1;
+            whole.totals = whole.with_totals_of(&rows).totals;
+            for row in &mut rows.cases {
+                row.path[0] = format!("{name} > {}", row.path[0]);
+            }
+            whole.cases.append(&mut rows.cases);
+        }
+        whole
     }
 
     /// The same, for an input on which the program failed. That mark stands for all that its processes lack.
@@ -135,7 +162,7 @@ impl Dataset {
         self.cases.sort_by(|a, b| a.path.cmp(&b.path));
         let mut sums = add_up(&self.cases);
         for (column, total) in self.totals.iter_mut().enumerate() {
-            total.value = sums.remove(&column).unwrap_or_else(|| blank(total));
+            total.value = sums.remove(&column).unwrap_or_else(|| blank(&total.value));
         }
     }
 
@@ -159,6 +186,36 @@ impl Dataset {
         taken
     }
 
+    /// Takes some values out of the cases and the totals. `is_removed` is given an outermost case's name, and a column.
+    pub fn remove_values(&mut self, is_removed: impl Fn(&str, usize) -> bool) {
+        let outside = self.outside_cases();
+        for case in &mut self.cases {
+            for values in case.runs.iter_mut().chain([&mut case.values]) {
+                values.retain(|(column, _)| !is_removed(&case.path[0], *column));
+            }
+        }
+        self.add_up_again(outside);
+    }
+
+    /// Says anew, by name, which inputs are a table's row of sums, and so are in no total.
+    pub fn mark_summaries(&mut self, is_summary: impl Fn(&str) -> bool) {
+        let outside = self.outside_cases();
+        for case in &mut self.cases {
+            if let Some(input) = &mut case.input {
+                input.is_summary = is_summary(&case.path[0]);
+            }
+        }
+        self.add_up_again(outside);
+    }
+
+    /// Whether a row has the sums of the other rows of its table. Under `--each`, their names start with the same file's.
+    pub fn holds_sums(&self, row: &Case) -> bool {
+        let start = row.name().rfind(" > ").map_or("", |end| &row.name()[..end + 3]);
+        let cases = &self.cases[self.cases.partition_point(|case| *case.path[0] < *start)..];
+        let sums = add_up(&cases[..cases.partition_point(|case| case.path[0].starts_with(start))]);
+        row.values.iter().all(|(column, value)| sums.get(column) == Some(&*value.get()))
+    }
+
     /// Its totals, and those of a dataset that was split off it.
     pub fn with_totals_of(&self, other: &Self) -> Self {
         let mut totals = self.totals.clone();
@@ -166,7 +223,14 @@ impl Dataset {
             .iter_mut()
             .zip(&other.totals)
             .for_each(|(ours, theirs)| _ = tooling::merge(&mut ours.value, &theirs.value));
-        Self { totals, cases: Vec::new(), coverage: self.coverage }
+        Self { totals, coverage: self.coverage, ..Self::default() }
+    }
+
+    /// A copy whose cases are its inputs, with none of their values.
+    pub fn without_case_values(&self) -> Self {
+        let bare = |case: &Case| Case { path: case.path.clone(), input: case.input, ..Case::default() };
+        let cases = self.inputs().map(bare).collect();
+        Self { totals: self.totals.clone(), cases, coverage: self.coverage, notes: self.notes.clone() }
     }
 
     /// What each statistic counted in no case, by column.
@@ -189,11 +253,11 @@ impl Dataset {
         let statistic = |column: usize| {
             let Statistic { key, declaration, origin, .. } = &self.totals[column];
             let value = case.and_then(|case| case.value(column));
-            let value = value.map_or_else(|| blank(&self.totals[column]), |it| it.get().into_owned());
+            let value = value.map_or_else(|| blank(&self.totals[column].value), |it| it.get().into_owned());
             Statistic { key: key.clone(), declaration: declaration.clone(), origin: *origin, value }
         };
         let coverage = Coverage { is_complete: self.coverage.is_complete, ..Coverage::default() };
-        Self { totals: columns.map(statistic).collect(), cases: Vec::new(), coverage }
+        Self { totals: columns.map(statistic).collect(), coverage, ..Self::default() }
     }
 
     pub fn column_of(&self, wanted: &Statistic) -> Option<usize> {
@@ -204,18 +268,19 @@ impl Dataset {
     }
 }
 
-/// Without the run-time keys of other cases, of which there may be very many.
-fn blank(total: &Statistic) -> Value {
-    match &total.value {
+/// A value of the same kind that was never updated. It has no run-time keys, of which there may be very many.
+pub fn blank(value: &Value) -> Value {
+    match value {
         Value::Keyed(_) => Value::Keyed(Default::default()),
         value => tooling::remainder(value, value),
     }
 }
 
-/// Of the outermost ones, by column.
+/// Of the outermost ones, by column. A row that may hold a table's sums is in no total.
 fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
     let mut sums = BTreeMap::<_, Terms>::new();
-    for (column, value) in cases.iter().filter(|case| case.path.len() == 1).flat_map(|case| &case.values) {
+    let is_counted = |case: &&Case| case.path.len() == 1 && !is_summary(case);
+    for (column, value) in cases.iter().filter(is_counted).flat_map(|case| &case.values) {
         sums.entry(*column).or_default().add(value.get().into_owned());
     }
     sums.into_iter().filter_map(|(column, terms)| Some((column, terms.finish()?.0))).collect()

@@ -7,11 +7,13 @@ use foldhash::HashMap;
 use stats_runtime::__tooling::{self as tooling, Coverage, Declaration};
 use stats_runtime::value::Value;
 
-use super::{Case, Dataset};
+use super::rosters::Rosters;
+use super::{Case, Dataset, Notes, Origin};
 
 #[derive(Default)]
 pub struct Merger {
     pub coverage: Coverage,
+    pub notes: Notes,
     /// Until `finish`, a statistic's column is its index here.
     sums: Vec<(Declaration<'static>, Terms)>,
     /// By group, name and kind.
@@ -20,6 +22,7 @@ pub struct Merger {
     identity: Vec<u8>,
     /// The cases by path. Until `finish`, each one's own `path` is empty, as the key has taken it.
     cases: HashMap<Vec<String>, Case>,
+    rosters: Rosters,
 }
 
 /// A sum in the making.
@@ -55,7 +58,7 @@ impl Terms {
 }
 
 impl Merger {
-    /// Returns its column, for `add_case`.
+    /// Returns its column, for `add_cases`.
     pub fn add(&mut self, declaration: &Declaration<'_>, value: Value) -> usize {
         self.identity.clear();
         for text in [&declaration.group, &declaration.name, tooling::kind(&value)] {
@@ -76,7 +79,26 @@ impl Merger {
         column
     }
 
-    pub fn add_case(&mut self, mut case: Case) {
+    /// Adds the cases of one report. `columns` has our column for each of that report's statistics.
+    ///
+    /// `is_complete` says that a statistic which the report does not list is absent from it, rather than zero.
+    pub fn add_cases(&mut self, mut cases: Vec<Case>, columns: &[Option<usize>], is_complete: bool) {
+        for case in &mut cases {
+            case.move_to(columns);
+        }
+        let listed: Vec<_> = columns.iter().flatten().copied().collect();
+        // A table of plain numbers is no program's report, so it lacks none of a program's statistics.
+        let is_table = !listed.is_empty() && listed.iter().all(|column| self.sums[*column].0.origin == Origin::Plain);
+        if !is_table {
+            self.rosters.add(is_complete.then(|| listed.clone()), &listed, &mut cases);
+        }
+        self.cases.reserve(cases.len().saturating_sub(self.cases.len()));
+        for case in cases {
+            self.add_case(case);
+        }
+    }
+
+    fn add_case(&mut self, mut case: Case) {
         match self.cases.entry(std::mem::take(&mut case.path)) {
             Entry::Vacant(entry) => drop(entry.insert(case)),
             Entry::Occupied(entry) => entry.into_mut().absorb(&mut case),
@@ -85,19 +107,22 @@ impl Merger {
 
     pub fn add_dataset(&mut self, dataset: Dataset) {
         self.coverage.merge(dataset.coverage);
+        self.notes.merge(dataset.notes);
         let columns: Vec<_> =
             dataset.totals.into_iter().map(|total| Some(self.add(&total.declaration, total.value))).collect();
-        dataset.cases.into_iter().for_each(|case| self.add_case(moved(case, &columns)));
+        self.add_cases(dataset.cases, &columns, dataset.coverage.is_complete);
     }
 
     pub fn merge(&mut self, other: Self) {
         self.coverage.merge(other.coverage);
+        self.notes.merge(other.notes);
         let mut add = |(declaration, terms): (Declaration<'_>, Terms)| {
             let column = terms.values.into_iter().fold(0, |_, term| self.add(&declaration, term));
             self.sums[column].1.has_saturated |= terms.has_saturated;
             Some(column)
         };
         let columns: Vec<_> = other.sums.into_iter().map(&mut add).collect();
+        self.rosters.merge(other.rosters, &columns);
         other.cases.into_iter().for_each(|(path, case)| self.add_case(moved(Case { path, ..case }, &columns)));
     }
 
@@ -124,6 +149,8 @@ impl Merger {
         let mut dataset = Dataset::new(entries.into_iter().map(|(_, entry)| entry).collect(), self.coverage);
         dataset.cases = self.cases.into_iter().map(|(path, case)| moved(Case { path, ..case }, &columns)).collect();
         dataset.cases.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        dataset.notes = self.notes;
+        self.rosters.mark_undeclared(&mut dataset, &columns);
         (dataset, saturated)
     }
 }

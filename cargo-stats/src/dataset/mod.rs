@@ -3,8 +3,10 @@
 pub mod attempts;
 mod case;
 mod merger;
+mod notes;
 pub mod number;
 pub mod remark;
+mod rosters;
 mod runs;
 mod statistic;
 
@@ -13,13 +15,14 @@ use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
 pub use tooling::{
     Case, CaseKeys, CaseValue, Coverage, Decimal, Declaration, Direction, Input, Json, OVERFLOW, Origin, Record,
-    exchange, kind, overflowed, printable, read_value, written,
+    exchange, is_blank, kind, overflowed, printable, read_value, written,
 };
 
-pub use self::case::{amount, composed, count, running};
+pub use self::case::{amount, blank, composed, count, is_summary, running};
 pub use self::merger::{Merger, Terms};
+pub use self::notes::{Notes, Provenance};
 pub use self::runs::MOST_RUNS;
-pub use self::statistic::{Part, Statistic};
+pub use self::statistic::{Part, Statistic, key_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {
@@ -28,6 +31,7 @@ pub struct Dataset {
     /// By path. The position of a value is its *column*: the index of its statistic among the totals.
     pub cases: Vec<Case>,
     pub coverage: Coverage,
+    pub notes: Notes,
 }
 
 impl Dataset {
@@ -36,8 +40,8 @@ impl Dataset {
         let snapshot = tooling::snapshot(entries, coverage);
         Self {
             totals: snapshot.iter().map(|total| Statistic::new(total, coverage)).collect(),
-            cases: Vec::new(),
             coverage,
+            ..Self::default()
         }
     }
 
@@ -59,6 +63,11 @@ impl Dataset {
 
     pub fn has_declarations(&self) -> bool {
         self.totals.iter().any(|total| total.origin == Origin::Declared)
+    }
+
+    /// Whether some of it is from another format than a record.
+    pub fn has_foreign_numbers(&self) -> bool {
+        self.totals.iter().any(|total| total.origin != Origin::Declared)
     }
 
     /// Whether some keys end in a description and others in a name, so that one statistic may have two.

@@ -29,7 +29,9 @@ impl Dataset {
             part.retain(|total| median(&total.key) == index);
             if index > 0 {
                 part.coverage = Coverage { processes: 0, scopes: 0, ..part.coverage };
-                part.cases.iter_mut().for_each(|case| case.input = None);
+                for input in part.cases.iter_mut().flat_map(|case| &mut case.input) {
+                    (input.processes, input.lost) = (0, 0);
+                }
             }
             merger.add_dataset(part);
         }

@@ -16,6 +16,17 @@ pub struct Statistic {
     pub origin: Origin,
 }
 
+/// The key that a statistic has, unless that clashes with another's.
+pub fn key_of(declaration: &Declaration<'_>) -> String {
+    let Declaration { group, name, .. } = declaration;
+    if has_no_group(declaration) { name.to_string() } else { format!("{group}.{name}") }
+}
+
+/// Only a plain number need not have one.
+fn has_no_group(declaration: &Declaration<'_>) -> bool {
+    declaration.origin == Origin::Plain && declaration.group.is_empty()
+}
+
 /// One number of a statistic.
 pub struct Part<'a> {
     /// Its flat key: the statistic's, and the suffix.
@@ -37,8 +48,7 @@ impl Statistic {
             Origin::Declared if is_llvms => Origin::LlvmJson,
             recorded => recorded,
         };
-        // A plain number need not have a group.
-        let key = total.key().split_off(usize::from(origin == Origin::Plain && total.group().is_empty()));
+        let key = total.key().split_off(usize::from(has_no_group(&declaration)));
         Self { key, declaration, value: total.value().clone(), origin }
     }
 
@@ -114,10 +124,14 @@ impl Statistic {
         (is_sum && self.origin != Origin::Plain).then(|| integer(0))
     }
 
+    /// Whether its format may write a zero, so that a zero and no value are not the same.
+    pub fn spells_out_zeros(&self) -> bool {
+        matches!(self.origin, Origin::Plain | Origin::DottedJson)
+    }
+
     /// Whether a case needs this value of it, as it would mean something else without.
     pub fn is_touched_by(&self, value: &Value) -> bool {
-        self.origin == Origin::Plain
-            || !tooling::is_blank(value) && !matches!(value, Value::Keyed(it) if it.total() == 0)
+        self.spells_out_zeros() || !tooling::is_blank(value) && !matches!(value, Value::Keyed(it) if it.total() == 0)
     }
 
     /// A zero that one of LLVM's reports spells out, as for a timer, is a result.
@@ -125,9 +139,24 @@ impl Statistic {
         self.origin == Origin::Declared && tooling::is_blank(&self.value)
     }
 
-    /// Which keys of a `Keyed<str>` fit may differ from run to run. Their total does not.
+    /// Whether some of its keys did not fit in a `Keyed<str>`. Which ones did may differ from run to run.
     pub fn is_past_cap(&self) -> bool {
-        matches!(&self.value, Value::Keyed(counts) if counts.overflow() != 0)
+        match &self.value {
+            Value::Keyed(counts) => counts.overflow() != 0,
+            // LLVM's formats give the keys that did not fit one row.
+            _ => self.origin != Origin::Declared && self.name().ends_with(&format!(".{}", tooling::OVERFLOW)),
+        }
+    }
+
+    /// Why its keys cannot be used, if they cannot.
+    pub fn missing_keys(&self) -> Option<String> {
+        let key = tooling::printable(&self.key);
+        self.is_past_cap().then(|| {
+            format!(
+                "`{key}` had more keys than fit, so some were not counted apart. A `Keyed<str>` holds 65,536: spread \
+                 them over several statistics. If this is from a saved file, save it again"
+            )
+        })
     }
 
     pub fn is_noisy(&self) -> bool {

@@ -2,9 +2,10 @@
 //!
 //! Each match here names every case, so a new kind of piece or outcome does not compile until it has been given an entry.
 
+use super::judgement::{Judgement, Outcome};
 use super::pairing::Sides;
 use super::pairing::pieces::{Fate, Gap, Piece, Shortfall, losses};
-use super::policy::{Judgement, Outcome, Policy};
+use super::policy::Policy;
 use crate::dataset::printable;
 
 pub enum Verdict {
@@ -24,6 +25,9 @@ enum Entry {
     /// It is explained, and says nothing either way.
     Neutral,
     Fails,
+    /// It stands in the way of a pass, but not of a failure.
+    Inconclusive(String),
+    /// It stands in the way of any verdict.
     Doubt(String),
 }
 
@@ -35,7 +39,7 @@ pub fn settle(
     has_work: bool,
     idle_rules: &[String],
 ) -> Verdict {
-    let (mut holds, mut fails, mut doubts) = (false, false, Vec::new());
+    let (mut holds, mut fails, mut doubts, mut inconclusive) = (false, false, Vec::new(), Vec::new());
     let of_pieces = pieces.iter().map(|piece| entry_of_piece(policy, piece));
     let of_rules = idle_rules.iter().cloned().map(Entry::Doubt);
     for entry in of_pieces.chain(of_rules).chain(judgements.iter().map(entry_of_number)) {
@@ -43,8 +47,12 @@ pub fn settle(
             Entry::Holds => holds = true,
             Entry::Neutral => {}
             Entry::Fails => fails = true,
+            Entry::Inconclusive(why) => inconclusive.push(why),
             Entry::Doubt(why) => doubts.push(why),
         }
+    }
+    if !fails {
+        doubts.append(&mut inconclusive);
     }
     doubts.dedup();
     // Where the base finished nothing, a fix has no numbers to hold against, and is all the news there is.
@@ -71,6 +79,7 @@ fn entry_of_number(judgement: &Judgement<'_>) -> Entry {
         Outcome::Unjudged => Entry::Neutral,
         Outcome::Holds | Outcome::Accepted(_) => Entry::Holds,
         Outcome::Fails(_) => Entry::Fails,
+        Outcome::Inconclusive(why) => Entry::Inconclusive(why.clone()),
         Outcome::Doubtful(why) => Entry::Doubt(why.clone()),
     }
 }
@@ -81,10 +90,14 @@ pub fn is_failure(policy: &Policy, piece: &Piece) -> bool {
 }
 
 pub fn doubt_about(policy: &Policy, piece: &Piece) -> Option<String> {
-    if let Entry::Doubt(why) = entry_of_piece(policy, piece) { Some(printable(&why).into()) } else { None }
+    match entry_of_piece(policy, piece) {
+        Entry::Doubt(why) | Entry::Inconclusive(why) => Some(printable(&why).into()),
+        Entry::Holds | Entry::Neutral | Entry::Fails => None,
+    }
 }
 
 fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
+    let place = || if name.is_empty() { String::new() } else { format!("in `{name}`, ") };
     match fate {
         // The numbers speak for these.
         Fate::Compared | Fate::OnlyIn(_) => Entry::Neutral,
@@ -94,14 +107,17 @@ fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
         Fate::NewInput | Fate::Fixed(_) if policy.is_exact => Entry::Fails,
         Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) | Fate::IdleTest => Entry::Neutral,
         Fate::GoneInput => Entry::Fails,
-        Fate::Lost(_) if policy.allows_lost => Entry::Neutral,
-        Fate::Lost(lost) => {
-            let place = if name.is_empty() { String::new() } else { format!("in `{name}`, ") };
-            Entry::Doubt(format!(
-                "{place}{}. Let each exit normally, or pass --allow-lost to judge what is left",
-                losses(*lost)
-            ))
-        }
+        Fate::Lost(_) | Fate::Uneven(_) if policy.allows_lost => Entry::Neutral,
+        Fate::Lost(lost) => Entry::Doubt(format!(
+            "{}{}. Let each exit normally, or pass --allow-lost to judge what is left",
+            place(),
+            losses(*lost)
+        )),
+        Fate::Uneven(Sides { base, new }) => Entry::Inconclusive(format!(
+            "{}the sides have different numbers of reports: {base} in the base, {new} in the new. One may be missing, \
+             or be there twice. Pass --by-file to pair them by name, or --allow-lost to compare the sums all the same",
+            place()
+        )),
         Fate::Unexplained(gap) => Entry::Doubt(match gap {
             Gap::FailsNow(how) => format!("`{name}` fails only on the new side ({how}), so it cannot be judged"),
             Gap::FailsDifferently(Sides { base, new }) => {

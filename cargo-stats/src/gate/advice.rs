@@ -1,24 +1,79 @@
-//! The lines that would accept all that a gate found, kept few.
+//! The lines that would accept what failed: for each number, and then for the whole run, kept few.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::acceptance::Acceptance;
 use super::account::is_failure;
+use super::allowance::{Allowance, Remainder, Size};
+use super::judgement::{Advice, Judgement};
+use super::pairing::Change;
+use super::pairing::cases::Move;
 use super::pairing::pieces::Piece;
-use super::{Acceptance, Judgement, Policy};
+use super::policy::Policy;
 use crate::dataset::number::Number;
 
 /// Past this many, lines are joined: first those of one number, and then those of one statistic.
 const MOST_LINES: usize = 10;
 
-pub fn lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> Vec<Acceptance> {
+/// `None` if nothing is left to accept.
+pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Advice> {
+    let (change, does_total_fail) = (allowance.change, remainder.total.fails());
+    if does_total_fail && !change.is_on_both_sides() {
+        return Some(Advice::sizeless(change, &[], None));
+    } else if !does_total_fail && remainder.failing.is_empty() {
+        return None;
+    }
+    let line = |case: Option<&str>, size: Size| Acceptance {
+        key: Some(change.key()),
+        case: case.map(Into::into),
+        amount: size.amount(),
+    };
+    let left_in_total = |listed: &[&Move]| match does_total_fail {
+        true => allowance.left_in_total(allowance.demand.tolerance, listed),
+        false => Size::zero(),
+    };
+    let rank = |it: &Move| if it.sizes.both().is_some() { it.difference().abs() } else { f64::INFINITY };
+    let largest = remainder.failing.iter().max_by(|a, b| rank(a).total_cmp(&rank(b)));
+    let at_once = largest.map_or(Size::zero(), |it| allowance.size_of(it)).max(left_in_total(&[]));
+
+    // A case that holds by itself, such as a new function, may be why the total does not.
+    let unaccepted = allowance.movement.wrong.iter().filter(|it| allowance.left_in(it, false) != Size::zero());
+    let candidates: [Vec<_>; 2] =
+        [remainder.failing.iter().collect(), unaccepted.take(Advice::MOST_CASES + 1).collect()];
+    let listed = candidates.into_iter().find(|it| it.len() <= Advice::MOST_CASES && left_in_total(it) == Size::zero());
+    let of_case = |it: &Move| line(Some(allowance.cases.name(it.pair)), allowance.left_in(it, !does_total_fail));
+    Some(Advice { by_case: listed.into_iter().flatten().map(of_case).collect(), at_once: line(None, at_once) })
+}
+
+impl Advice {
+    /// For a fault with no size, in these inputs or else in the whole statistic. `others` is for its other faults.
+    pub(super) fn sizeless(change: &Change<'_>, inputs: &[&String], others: Option<Self>) -> Self {
+        let line = |case: Option<&String>| Acceptance {
+            key: Some(change.statistic.key.clone()),
+            case: case.cloned(),
+            amount: None,
+        };
+        let mut by_case = Vec::new();
+        if (1..=Self::MOST_CASES).contains(&inputs.len()) {
+            by_case.extend(inputs.iter().map(|input| line(Some(input))));
+            by_case.extend(others.iter().flat_map(Self::most_exact));
+        }
+        Self { by_case, at_once: line(None) }
+    }
+
+    fn most_exact(&self) -> Vec<Acceptance> {
+        if self.by_case.is_empty() { vec![self.at_once.clone()] } else { self.by_case.clone() }
+    }
+}
+
+pub fn for_run(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> Vec<Acceptance> {
     let input = |case| Acceptance { key: None, case, amount: None };
     let failing = pieces.iter().filter(|piece| is_failure(policy, piece));
     let inputs: Vec<_> = failing.map(|piece| input(Some(piece.name.clone()))).collect();
     let inputs = if inputs.len() > MOST_LINES / 2 { vec![input(None)] } else { inputs };
 
     let advised = || judgements.iter().filter_map(|it| Some((&it.change.statistic.key, it.advice.as_ref()?)));
-    let by_case =
-        advised().flat_map(|(_, it)| if it.by_case.is_empty() { vec![it.at_once.clone()] } else { it.by_case.clone() });
+    let by_case = advised().flat_map(|(_, advice)| advice.most_exact());
     let by_number = advised().map(|(_, advice)| advice.at_once.clone());
     let mut by_statistic = BTreeMap::new();
     for (key, advice) in advised() {
@@ -31,7 +86,8 @@ pub fn lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) ->
         by_statistic.into_iter().map(|(key, line)| Acceptance { key: Some(key.clone()), ..line.clone() });
 
     let distinct = |mut lines: Vec<Acceptance>| {
-        lines.dedup_by_key(|line| line.to_string());
+        let mut seen = BTreeSet::new();
+        lines.retain(|line| seen.insert(line.to_string()));
         lines
     };
     let mut choices = [by_case.collect(), by_number.collect()].map(distinct).into_iter();

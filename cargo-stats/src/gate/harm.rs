@@ -2,8 +2,8 @@
 
 use num_traits::{Signed, ToPrimitive};
 
+use super::judgement::{Judgement, Outcome};
 use super::pairing::cases::Move;
-use super::{Judgement, Outcome};
 
 /// One number that fails in one case.
 #[derive(Clone, Copy)]

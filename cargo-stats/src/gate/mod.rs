@@ -1,33 +1,51 @@
 //! The one way from two datasets to a verdict.
 //!
-//! `pairing` says what became of each piece of work, and lines the numbers up. `policy` judges each number, less
-//! what is accepted. `account` enters them all,
-//! and only it can say that the gate passed.
+//! Each stage has a file, and hands plain data to the next:
+//!
+//! | Stage | Question | Answer |
+//! | --- | --- | --- |
+//! | `pairing` | Which work do both sides have, and what did each number do over it? | `Piece`, `Change` |
+//! | `demand` | What do the flags, rules and declarations ask of this number? | `Demand` |
+//! | `doubts` | Is there a reason not to trust the number? | A sentence |
+//! | `movement`, `limits` | Did it move too far, or pass a limit? | `Movement`, `Outcome` |
+//! | `allowance` | How much of that has someone accepted? | `Remainder` |
+//! | `advice` | Which lines would accept the rest? | `Advice` |
+//! | `account` | What do all the pieces and numbers come to? | `Verdict` |
+//!
+//! `stages` takes one number through these. `repeats` stands in for `movement` and `allowance` if the number varies from
+//! run to run. `readings` finds the files that can be read in a second way, which must then give the same verdict.
 
 mod acceptance;
 mod account;
 mod advice;
-mod excess;
+mod allowance;
+mod demand;
+mod doubts;
 pub mod harm;
-mod interval;
+mod judgement;
+mod limits;
+mod movement;
 pub mod pairing;
 mod policy;
+mod readings;
 mod repeats;
 pub mod rules;
+mod stages;
 mod tolerance;
+mod warnings;
 
-use std::collections::BTreeSet;
+use std::mem::discriminant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use regex::Regex;
 
 pub use self::acceptance::Acceptance;
 pub use self::account::{Passed, Verdict, is_failure};
+pub use self::judgement::{Estimate, Fault, Judgement, Outcome, Redeclaration};
 use self::pairing::cases::Cases;
-use self::pairing::pieces::{Fate, Piece};
+use self::pairing::pieces::Piece;
 use self::pairing::{Pairing, Sides};
-pub use self::policy::{Fault, Judgement, Outcome, Policy, Redeclaration};
-pub use self::repeats::Estimate;
+pub use self::policy::Policy;
 pub use self::tolerance::{CaseTolerance, Tolerance};
 use crate::dataset::Dataset;
 
@@ -58,36 +76,40 @@ impl Account<'_> {
 
 /// It takes out of the datasets what cannot be compared. `selection` narrows the numbers to those of some cases.
 pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Account<'a>> {
-    let Pairing { pieces, compared, changes, cases, mut warnings } =
-        pairing::pair(sides, selection, policy.looks_at_cases())?;
-    let mut idle_rules = Vec::new();
-    let judgements = policy.judge(changes, &cases, &mut warnings, &mut idle_rules);
+    if let Some(repetition) = sides.as_ref().into_iter().find_map(|side| side.notes.repetition()) {
+        bail!("{repetition}");
+    }
+    let other_readings = readings::others(sides.as_ref().map(|side| &**side));
+    let mut account = judge_as_read(policy, sides, selection)?;
+    for mut reading in other_readings {
+        let other = judge_as_read(policy, reading.sides.as_mut(), selection)?.verdict;
+        if !matches!(account.verdict, Verdict::Undecided(_)) && discriminant(&other) != discriminant(&account.verdict) {
+            account.verdict = Verdict::Undecided(reading.doubt);
+            account.advice.clear();
+        }
+    }
+    Ok(account)
+}
+
+fn judge_as_read<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Account<'a>> {
+    let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
+    let judgements = stages::judge_all(policy, &pairing);
+    let Pairing { pieces, compared, cases, mut warnings, .. } = pairing;
+
+    let idle = warnings::idle_rules(policy, &judgements);
+    warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
+    warnings.extend(idle.harmless);
     warnings.dedup();
-    warnings.extend(idle_lines(policy, &pieces, &judgements));
+    warnings.extend(warnings::idle_lines(policy, &pieces, &judgements));
+
     let has_work = !pieces.iter().any(|piece| piece.fate.is_left_out())
         || compared.into_iter().any(|side| !side.cases.is_empty())
         || selection.is_none()
             && compared.into_iter().all(|side| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases);
-    let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle_rules);
+    let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle.tightening);
     let missing_work = pieces.iter().find_map(|piece| account::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);
-    let advice = if can_accept { advice::lines(policy, &pieces, &judgements) } else { Vec::new() };
-    Ok(Account { verdict, pieces, judgements, cases, warnings, missing_work, idle_rules, advice })
-}
-
-fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> BTreeSet<String> {
-    let used: BTreeSet<_> = judgements.iter().flat_map(|judgement| &judgement.accepted_by).collect();
-    let one_sided = || pieces.iter().filter(|piece| piece.fate == Fate::GoneInput || piece.fate.is_newcomer());
-    let doubtful: Vec<_> = judgements.iter().filter(|it| matches!(it.outcome, Outcome::Doubtful(_))).collect();
-    let idle = policy.accepted.iter().filter(|line| {
-        !used.contains(&line.to_string())
-            && !one_sided().any(|piece| line.is_for_input(&piece.name))
-            && !doubtful.iter().any(|it| line.is_for(&it.change))
-    });
-    let warning = |line: &Acceptance| match line.key {
-        Some(_) => format!("`{line}` matches nothing that got worse. It takes a whole key, and an outermost case"),
-        None => format!("`{line}` matches nothing: `*` is for an input that is gone"),
-    };
-    idle.map(warning).collect()
+    let advice = if can_accept { advice::for_run(policy, &pieces, &judgements) } else { Vec::new() };
+    Ok(Account { verdict, pieces, judgements, cases, warnings, missing_work, idle_rules: idle.tightening, advice })
 }

@@ -3,7 +3,7 @@
 pub mod bounds;
 pub mod fit;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use num_traits::ToPrimitive;
 use regex::Regex;
 use stats_runtime::value::Value;
@@ -91,6 +91,11 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
         let (main, is_named) = (statistic.main_suffix(), |key: &str| pattern.is_some_and(|it| it.is_match(key)));
         let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_));
         let is_wanted = is_amount && (pattern.is_none() || is_named(&statistic.key));
+        if let Some(why) =
+            statistic.missing_keys().filter(|_| !is_wanted && statistic.parts().any(|it| is_named(&it.key)))
+        {
+            bail!("{why}");
+        }
         // Its other numbers, such as the keys of a keyed statistic, are fitted when only they match.
         let others = statistic.parts().filter(|part| !is_wanted && is_named(&part.key)).map(|part| part.suffix);
         curves.extend(

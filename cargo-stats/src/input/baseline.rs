@@ -1,6 +1,6 @@
 //! Reads a baseline: the TOML file that `--save` makes. One that opens today must open in every later release.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use regex::Regex;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use stats_runtime::value::Value;
 use stats_runtime::{Better, Unit};
 use toml::Spanned;
@@ -16,21 +17,33 @@ use toml::de::{DeTable, DeValue};
 use super::fault::{Fault, excerpt};
 use super::window::line_breaks;
 use crate::dataset::{
-    Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, overflowed, read_value,
+    Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, Provenance, overflowed,
+    read_value,
 };
 
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 pub const CONFLICT: &str = "this baseline has conflict markers";
 /// The parser takes forty times a text's size in memory, so it is given a few cases at a time.
 const CHUNK_BYTES: usize = 64 << 10;
 
-static START: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\A(?:[ \t]*(?:(?:#|<{7}).*)?\n)*[ \t]*version[ \t]*=(?s:.*)\n[ \t]*\[(?:statistics|input\.)")
-        .expect("the pattern is valid")
+/// A top-level `version`, and one of our tables, in whichever order and quotes a formatter has left them.
+static VERSION_LINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\A(?:[ \t]*(?:[^\[{ \t\n].*)?\n)*?[ \t]*["']?version["']?[ \t]*="#));
+static OUR_TABLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?m)^[ \t]*(?:\[[ \t]*["']?(?:statistics|input|case|gaps|program)["']?[ \t]*[.\]]|["']?statistics["']?[ \t]*[.=])"#,
+    )
 });
+/// The header of a case, as we write it.
+static CASE_HEADER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\A\[(?:input|case)\."(?:[^"\\\n]|\\.)*"\](?:\n|\z)"#));
+
+fn pattern(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
 
 pub fn is_start_of_one(text: &str) -> bool {
-    START.is_match(text)
+    VERSION_LINE.is_match(text) && OUR_TABLE.is_match(text)
 }
 
 /// The group and name that a key stands for, unless its entry says otherwise.
@@ -44,6 +57,9 @@ struct Version {
     version: i64,
 }
 
+const HEAD_KEYS: [&str; 9] =
+    ["version", "complete", "tests", "lost", "processes", "folders", "build", "statistics", "gaps"];
+
 #[derive(Deserialize)]
 struct Head {
     complete: Option<bool>,
@@ -51,6 +67,10 @@ struct Head {
     tests: bool,
     #[serde(default)]
     lost: u64,
+    processes: Option<u64>,
+    #[serde(default)]
+    folders: BTreeSet<String>,
+    build: Option<String>,
     statistics: BTreeMap<String, Spanned<Entry>>,
     #[serde(default)]
     gaps: BTreeMap<String, Gap>,
@@ -67,14 +87,16 @@ struct Entry {
     name: Option<String>,
 }
 
-/// How an input fell short.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// How an input differs from one process that finished.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Gap {
     failed: Option<String>,
-    #[serde(default)]
     lost: u64,
     recorded: Option<bool>,
+    processes: Option<u64>,
+    summary: bool,
+    undeclared: Vec<String>,
 }
 
 /// A part of the file that is TOML by itself.
@@ -90,14 +112,10 @@ pub fn read(file: &str) -> Result<Dataset, Fault> {
     }
     let chunks = chunks(file);
     let first = &chunks[0];
-    match toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version {
-        VERSION => {}
-        other => {
-            return Err(Fault::at(
-                1,
-                format!("this baseline is version {other}, and this reads {VERSION}: update cargo-stats"),
-            ));
-        }
+    let version = toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version;
+    if !(1..=VERSION).contains(&version) {
+        let cause = format!("this baseline is version {version}, and this reads up to {VERSION}: update cargo-stats");
+        return Err(Fault::at(1, cause));
     }
     let head: Head = toml::from_str(first.text()).map_err(|error| first.refuse(&error))?;
     let coverage = Coverage { is_complete: head.complete.unwrap_or(true), is_baseline: true, ..Coverage::default() };
@@ -108,7 +126,7 @@ pub fn read(file: &str) -> Result<Dataset, Fault> {
     let entries = head.statistics.iter().map(declare).collect::<Result<Vec<_>, _>>()?;
     let mut dataset = Dataset::new(entries.clone(), coverage);
     let column = |entry| dataset.column_of(&Dataset::new(vec![entry], coverage).totals[0]);
-    let columns =
+    let columns: HashMap<_, _> =
         head.statistics.keys().zip(entries).filter_map(|(key, entry)| Some((&**key, column(entry)?))).collect();
 
     let read = chunks.par_iter().map(|chunk| chunk.cases(&dataset, &columns)).collect::<Vec<_>>();
@@ -121,29 +139,64 @@ pub fn read(file: &str) -> Result<Dataset, Fault> {
 
     let mut outside: Vec<_> = dataset.totals.iter().map(|total| total.value.clone()).collect();
     let program = dataset.cases.first().is_some_and(|case| case.path.is_empty()).then(|| dataset.cases.remove(0));
-    let mut processes = u64::from(program.is_some() || dataset.inputs().next().is_none());
-    program.into_iter().flat_map(|it| it.values).for_each(|(column, value)| outside[column] = value.get().into_owned());
-    dataset.add_up_again(outside);
+    let has_own_work = dataset.cases.is_empty() || dataset.cases.iter().any(|case| case.input.is_none());
+    let mut processes = head.processes.unwrap_or((program.is_some() || has_own_work).into());
+    for (column, value) in program.into_iter().flat_map(|it| it.values) {
+        outside[column] = value.get().into_owned();
+    }
 
     let mut lost = head.lost;
     for case in dataset.cases.iter_mut().filter(|case| case.input.is_some()) {
-        let gap = head.gaps.get(case.name());
-        let is_recorded = gap.is_none_or(|gap| gap.failed.is_none() && gap.recorded != Some(false));
-        let input = Input { processes: is_recorded.into(), lost: gap.map_or(0, |gap| gap.lost), is_test: head.tests };
-        (processes, lost) = (processes + input.processes, lost.saturating_add(input.lost));
-        (case.input, case.failure) = (Some(input), gap.and_then(|gap| gap.failed.clone()));
+        let gap = head.gaps.get(case.name()).cloned().unwrap_or_default();
+        let is_recorded = gap.failed.is_none() && gap.recorded != Some(false);
+        let input = Input {
+            processes: gap.processes.unwrap_or(is_recorded.into()),
+            lost: gap.lost,
+            is_test: head.tests,
+            is_summary: gap.summary,
+        };
+        (processes, lost) = (processes.saturating_add(input.processes), lost.saturating_add(input.lost));
+        case.undeclared = gap.undeclared.iter().filter_map(|key| columns.get(&**key).copied()).collect();
+        (case.input, case.failure) = (Some(input), gap.failed);
     }
+    dataset.add_up_again(outside);
     dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };
+    dataset.notes.is_early_baseline = version == 1;
+    dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)
 }
 
-/// The first has all that is not a case.
+/// The inputs and the folders of a baseline that has conflict markers, from the lines that are TOML by themselves.
+pub fn salvage(file: &str) -> Dataset {
+    #[derive(Deserialize)]
+    struct Line {
+        #[serde(default)]
+        input: BTreeMap<String, IgnoredAny>,
+        #[serde(default)]
+        folders: BTreeSet<String>,
+    }
+    let (mut names, mut dataset) = (BTreeSet::new(), Dataset::default());
+    for line in file.lines().filter_map(|line| toml::from_str::<Line>(line).ok()) {
+        names.extend(line.input.into_keys());
+        dataset.notes.provenance.folders.extend(line.folders);
+    }
+    let input = |name| Case { path: vec![name], input: Some(Input::default()), ..Case::default() };
+    Dataset { cases: names.into_iter().map(input).collect(), ..dataset }
+}
+
+/// The first has all that is not a case. A file that is not laid out as we write it is one chunk.
 fn chunks(file: &str) -> Vec<Chunk<'_>> {
+    let headers = || memchr::memmem::find_iter(file.as_bytes(), "\n[").map(|at| at + 1);
+    let is_case = |at: &usize| CASE_HEADER.is_match(&file[*at..]);
+    let cases: Vec<_> = headers().skip_while(|at| !is_case(at)).collect();
+    let has_indented_header = file.contains("\n [") || file.contains("\n  [") || file.contains("\n\t[");
+    let head = &file[..cases.first().copied().unwrap_or(0)];
     let mut starts = vec![0];
-    let head = ["\n[statistics", "\n[gaps"].iter().filter_map(|header| file.rfind(header)).max().unwrap_or(file.len());
-    for (at, _) in file[head..].match_indices("\n[").map(|(at, text)| (head + at + 1, text)).skip(1) {
-        if starts.len() == 1 || at - starts[starts.len() - 1] > CHUNK_BYTES {
-            starts.push(at);
+    if head.contains("\n[statistics]") && !has_indented_header && cases.iter().all(is_case) {
+        for at in cases {
+            if starts.len() == 1 || at - starts[starts.len() - 1] > CHUNK_BYTES {
+                starts.push(at);
+            }
         }
     }
     let ends = starts.iter().skip(1).copied().chain([file.len()]);
@@ -179,7 +232,7 @@ impl Chunk<'_> {
                         cases.push(case(vec![name.get_ref().to_string()], input, written)?);
                     }
                 }
-                "version" | "complete" | "tests" | "lost" | "statistics" | "gaps" if self.range.start == 0 => {}
+                key if self.range.start == 0 && HEAD_KEYS.contains(&key) => {}
                 _ => return Err(self.fault(key.span(), "a baseline has no such key or table")),
             }
         }
@@ -210,6 +263,7 @@ impl Entry {
             Some("llvm-json") => Origin::LlvmJson,
             Some("llvm-text") => Origin::LlvmText,
             Some("plain") => Origin::Plain,
+            Some("dotted-json") => Origin::DottedJson,
             Some(_) => return None,
         };
         let direction = match self.better.as_deref() {

@@ -11,11 +11,14 @@ use rayon::prelude::*;
 
 use super::fault::Fault;
 use super::files::{self, Found};
-use super::plain::json::Found as Json;
+use super::json::Setting;
+use super::options::{Dialect, Options};
+use super::place::Place;
+use super::plain::csv;
 use super::scan::Contents;
 use super::total::Total;
 use super::window::Window;
-use super::{Options, baseline, foreign, plain, scan, text};
+use super::{baseline, foreign, scan, text};
 use crate::console;
 
 const WINDOW_BYTES: usize = 256 << 10;
@@ -49,7 +52,7 @@ enum Promise {
 fn promise(path: &Path) -> Promise {
     match path.extension().map(|extension| extension.to_ascii_lowercase()).as_deref().and_then(|it| it.to_str()) {
         _ if path.file_name().is_some_and(|name| name == "compile_commands.json") => Promise::Nothing,
-        Some("json" | "stats") => Promise::Report,
+        Some("json" | "jsonl" | "ndjson" | "stats") => Promise::Report,
         Some("txt" | "log" | "stderr") => Promise::Log,
         Some("toml") => Promise::Toml,
         Some("csv" | "tsv") => Promise::Csv,
@@ -59,6 +62,23 @@ fn promise(path: &Path) -> Promise {
 
 /// If several files are refused, the error is for the first by name.
 pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
+    // Of two sources that hold one input the first counts, so then the order matters. Standard input is read only once.
+    if !paths.iter().any(|path| files::is_standard_input(path)) {
+        let batch = read_in_parallel(paths, options)?;
+        if !batch.total.claims.has_repeated_input() {
+            return Ok(batch);
+        }
+    }
+    let mut found = reports_in(paths).collect::<Result<Vec<_>>>()?;
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut batch = Batch::default();
+    for found in &found {
+        batch.add_file(found, options, paths.len() == 1 && found.depth == 0)?;
+    }
+    Ok(batch)
+}
+
+fn read_in_parallel(paths: &[PathBuf], options: &Options) -> Result<Batch> {
     let failure = Mutex::new(None::<(PathBuf, anyhow::Error)>);
     let failure_so_far = || failure.lock().expect("no reader panics");
     let progress = console::progress("Reading files");
@@ -74,16 +94,12 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
         progress.inc(1);
         batch
     };
-    let is_wanted = |path: &Path| match promise(path) {
-        Promise::Report | Promise::Log | Promise::Toml => true,
-        Promise::Csv => options.is_workloads,
-        Promise::Nothing => files::promised_record(path).is_some(),
-    };
-    let batch = files::walk(paths, files::Links::Skip, &is_wanted)
-        .par_bridge()
-        .fold(Batch::default, add)
-        .reduce_with(Batch::merge);
+    let batch = reports_in(paths).par_bridge().fold(Batch::default, add).reduce_with(Batch::merge);
     failure_so_far().take().map_or(Ok(batch.unwrap_or_default()), |(_, error)| Err(error))
+}
+
+fn reports_in(paths: &[PathBuf]) -> impl Iterator<Item = Result<Found>> + Send {
+    files::walk_once(paths, &|path| promise(path) != Promise::Nothing || files::promised_record(path).is_some())
 }
 
 impl Batch {
@@ -100,10 +116,11 @@ impl Batch {
         }
         let name = || files::name(&found.path);
         let refuse = |fault| anyhow!("{}{fault}", name());
+        let place = Place { file: &name(), line: 1, folder: &folder_of_run(found, options) };
         let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
         let mut apart = options.by_file.as_ref().map(|_| Total::default());
-        let contents = read_file(found, window, options, apart.as_mut().unwrap_or(&mut self.total)).map_err(refuse)?;
-        let Some(contents) = contents else { return Ok(()) };
+        let total = apart.as_mut().unwrap_or(&mut self.total);
+        let Some(contents) = read_file(found, place, window, options, total).map_err(refuse)? else { return Ok(()) };
         if let Some(apart) = apart.filter(|_| contents.foreign.is_none() && !contents.says_disabled) {
             let case = found.case_name();
             let part = match options.by_file.iter().flatten().next() {
@@ -114,14 +131,13 @@ impl Batch {
                 },
                 None => &case,
             };
-            self.total.add_as_case(apart, part, is_alone, &options.max);
+            self.total.add_as_case(place, apart, part, is_alone, options);
         }
         match contents.foreign {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
             Some(_) if promise(&found.path) == Promise::Log || contents.unread.is_some() => {}
-
-            Some(_) if contents.is_json => self.warn(OTHER_JSON, 1, name()),
+            Some(_) if contents.is_unrelated_json && !options.is_workloads => self.warn(OTHER_JSON, 1, name()),
             Some(fault) => {
                 return Err(refuse(fault.advise("move it, or name the files to read instead of the folder")));
             }
@@ -149,42 +165,39 @@ impl Batch {
     }
 }
 
+/// The folder whose processes add up. Under `--by-file`, a pattern may gather an input's files from any depth.
+fn folder_of_run(found: &Found, options: &Options) -> String {
+    let levels = if options.is_workloads || options.by_file.is_some() { found.depth.max(1) } else { 1 };
+    let folder = found.path.ancestors().nth(levels).filter(|folder| !folder.as_os_str().is_empty());
+    format!("the folder {}", folder.unwrap_or(Path::new(".")).display())
+}
+
 /// Adds what a file holds, in whichever format. `None` if it is passed over in silence.
 fn read_file(
     found: &Found,
+    place: Place<'_>,
     mut window: Window<impl BufRead>,
     options: &Options,
     total: &mut Total,
 ) -> Result<Option<Contents>, Fault> {
     window.extend()?;
     let (promise, is_named) = (promise(&found.path), found.depth == 0);
-    let may_be_plain = is_named || options.is_workloads && promise != Promise::Log;
-    let mut misfit = None;
-    let dataset = if baseline::is_start_of_one(window.rest()) {
-        Some(baseline::read(window.whole()?)?)
+    if baseline::is_start_of_one(window.rest()) {
+        total.add_finished(place, baseline::read(window.whole()?)?);
     } else if promise == Promise::Toml && !is_named {
         return Ok(None);
     } else if let Some(why) = foreign::why(&found.path, window.rest()) {
         return Ok(Some(Contents { foreign: Some(Fault::at(1, why)), unread: Some((1, why)), ..Contents::default() }));
-    } else if promise == Promise::Csv || is_named && plain::csv::is_start_of_one(window.rest()) {
-        Some(plain::csv::read(window.whole()?)?)
-    } else {
-        match may_be_plain.then(|| plain::json::read(&mut window)).transpose()? {
-            Some(Json::Numbers(dataset, nulls)) => {
-                total.nulls.extend(nulls);
-                Some(dataset)
-            }
-            Some(Json::Misfit(why)) => misfit.replace(why).and(None),
-            Some(Json::Other) | None => None,
+    } else if promise == Promise::Csv || is_named && csv::is_start_of_one(window.rest()) {
+        match csv::read(window.whole()?, &options.merges)? {
+            csv::Contents::Inputs(table) => total.add_finished(place, table),
+            csv::Contents::Numbers(numbers) => total.add_numbers(place, numbers),
         }
-    };
-    if let Some(dataset) = dataset {
-        total.add_dataset(dataset);
-        return Ok(Some(Contents::default()));
+    } else {
+        let is_llvms = found.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("stats"));
+        let dialect = if is_llvms { Some(Dialect::Llvm) } else { options.read_as };
+        let plain = (is_named || promise == Promise::Report).then_some(&options.merges);
+        return scan::file(window, Setting { place, dialect, plain }, total).map(Some);
     }
-    let contents = scan::file(window, total)?;
-    if let Some(why) = misfit.filter(|_| contents.foreign.is_some() && contents.unread.is_none()) {
-        return Err(Fault::at(1, format!("not statistics: it is no report, and not plain numbers, since {why}")));
-    }
-    Ok(Some(contents))
+    Ok(Some(Contents::default()))
 }

@@ -1,41 +1,35 @@
-//! The `cases` of a record, one at a time: there may be a million.
+//! The `cases` of a record, parsed one at a time: there may be a million.
 
 use std::fmt;
 
 use serde::Deserializer;
 use serde::de::{self, SeqAccess, Visitor};
 
-use crate::dataset::{CaseKeys, Json, MOST_RUNS, Merger};
+use crate::dataset::{Case, CaseKeys, Json, MOST_RUNS};
 
-/// `columns` has the merger's column for each of the record's statistics. Returns whether there was a case.
-pub fn read(array: &str, keys: &CaseKeys, columns: &[Option<usize>], merger: &mut Merger) -> serde_json::Result<bool> {
-    serde_json::Deserializer::from_str(array).deserialize_seq(Cases { keys, columns, merger })
+/// The position of each value is the index of its statistic in the record.
+pub fn read(array: &str, keys: &CaseKeys) -> serde_json::Result<Vec<Case>> {
+    serde_json::Deserializer::from_str(array).deserialize_seq(Cases(keys))
 }
 
-struct Cases<'a> {
-    keys: &'a CaseKeys,
-    columns: &'a [Option<usize>],
-    merger: &'a mut Merger,
-}
+struct Cases<'a>(&'a CaseKeys);
 
 impl<'de> Visitor<'de> for Cases<'_> {
-    type Value = bool;
+    type Value = Vec<Case>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array of cases")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut cases: A) -> Result<bool, A::Error> {
-        let mut has_any = false;
-        while let Some(case) = cases.next_element::<Json<'_>>()? {
-            let mut case = self.keys.read(&case).map_err(de::Error::custom)?;
+    fn visit_seq<A: SeqAccess<'de>>(self, mut written: A) -> Result<Self::Value, A::Error> {
+        let mut cases = Vec::new();
+        while let Some(case) = written.next_element::<Json<'_>>()? {
+            let case = self.0.read(&case).map_err(de::Error::custom)?;
             if case.runs.len() > MOST_RUNS {
                 return Err(de::Error::custom(format_args!("a case has more than {MOST_RUNS} `runs`")));
             }
-            case.move_to(self.columns);
-            self.merger.add_case(case);
-            has_any = true;
+            cases.push(case);
         }
-        Ok(has_any)
+        Ok(cases)
     }
 }

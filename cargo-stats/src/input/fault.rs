@@ -44,9 +44,11 @@ impl fmt::Display for Fault {
     }
 }
 
-/// The start of a line, safe to print.
+/// The start of some text, on one line and safe to print.
 pub fn excerpt(line: &str) -> String {
-    let mut characters = line.trim().chars();
+    // Only the start matters, and the text may be long.
+    let words = line.split_whitespace().take(40).collect::<Vec<_>>().join(" ");
+    let mut characters = if line.contains('\n') { words.chars() } else { line.trim().chars() };
     let start: String = characters.by_ref().take(60).collect();
     let more = if characters.next().is_some() { "…" } else { "" };
     format!("`{}{more}`", printable(&start))

@@ -1,5 +1,6 @@
 //! The files that paths stand for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -11,6 +12,8 @@ pub struct Found {
     pub path: PathBuf,
     /// How many folders it is below the one that the user named. 0 if the user named the file itself.
     pub depth: usize,
+    /// It is a link inside that folder.
+    pub is_link: bool,
 }
 
 impl Found {
@@ -37,12 +40,36 @@ pub fn walk<'a>(
 ) -> impl Iterator<Item = Result<Found>> + Send + 'a {
     paths.iter().flat_map(move |path| {
         let is_folder = !is_standard_input(path) && path.is_dir();
-        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0 }));
+        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0, is_link: false }));
         let is_wanted = move |entry: &DirEntry| wanted_in_folders(entry.path()) && is_file(entry);
         let inside = is_folder.then(|| entries(path, links)).into_iter().flatten();
         let files = inside.filter(move |entry| entry.as_ref().map_or(true, is_wanted));
-        named.into_iter().chain(files.map(|entry| entry.map(|it| Found { depth: it.depth(), path: it.into_path() })))
+        let found = |it: DirEntry| Found { depth: it.depth(), is_link: it.path_is_symlink(), path: it.into_path() };
+        named.into_iter().chain(files.map(move |entry| entry.map(found)))
     })
+}
+
+/// As `walk`, for files that are added up: one that is named twice, or that links lead to, comes once.
+pub fn walk_once<'a>(
+    paths: &'a [PathBuf],
+    wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
+) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+    let mut seen = HashSet::new();
+    walk(paths, Links::Skip, wanted_in_folders).filter(move |found| {
+        let Ok(Found { path, is_link, .. }) = found else { return true };
+        // One folder lists each of its own files once, and there may be too many to remember.
+        if paths.len() == 1 && !is_link {
+            return true;
+        }
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let is_listed_itself = paths.len() == 1 && is_listed_in(&paths[0], &real) && wanted_in_folders(&real);
+        !is_listed_itself && seen.insert(real)
+    })
+}
+
+fn is_listed_in(folder: &Path, file: &Path) -> bool {
+    let within = folder.canonicalize().ok().and_then(|folder| file.strip_prefix(folder).ok());
+    within.is_some_and(|path| path.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")))
 }
 
 /// All that a folder has at any depth, except what is hidden, and links to a folder around them.

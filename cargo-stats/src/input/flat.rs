@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use regex::Regex;
 use stats_runtime::value::Value;
 
-use crate::dataset::{Decimal, Declaration, Merger, Origin};
+use super::merges::{Merge, Merges};
+use crate::dataset::{Coverage, Decimal, Declaration, Merger, Origin, printable};
 
 /// Stands between a text row's group and description, either of which may have dots.
 pub const SEPARATOR: char = '\n';
@@ -17,13 +18,6 @@ static SECONDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^time\..*\.(wall|us
 /// All that LLVM's timers measure, and our timers' nanoseconds.
 static TIMER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^time\..*\.(wall|user|sys|mem|instr)$|\.(total|self)_ns$| \((total|self)_ns\)$"));
-/// The word, in prose or in any style of name.
-static MAXIMUM: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(Max|Maximum|Peak|Largest|Longest)([^a-z]|$)",
-        r"|(^|[^A-Za-z])((max|maximum|peak|largest|longest)([^a-z]|$)|(MAX|MAXIMUM|PEAK|LARGEST|LONGEST)([^A-Z]|$))"
-    ))
-});
 
 /// A number in JSON's syntax, in billionths, to which it is rounded. `None` if it is malformed, or 10^21 or more.
 #[inline]
@@ -36,107 +30,161 @@ pub fn billionths(text: &str) -> Option<i128> {
     }
 }
 
-fn is_named_like_maximum(name: &str) -> bool {
-    // Such as `NumMaxBlockCountReached`. After a dot comes a part, as in a histogram's `NumUses.max`.
-    let is_count = ["Num", "NUM_"].iter().any(|prefix| name.starts_with(prefix)) && !name.contains(['.', ' ']);
-    !is_count && MAXIMUM.is_match(name)
-}
-
 fn pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-/// The keys whose totals may mislead.
+/// The sums of LLVM's reports, and of the JSON that is shaped like them.
 #[derive(Default)]
-pub struct Doubts {
-    pub saturated: BTreeSet<String>,
-    pub summed_maxima: BTreeSet<String>,
-    /// Those that would be, with a second value.
-    pub named_like_maxima: BTreeSet<String>,
+pub struct FlatReports {
+    json: FlatValues,
+    text: FlatValues,
+    reports: u64,
+    /// The JSON of the current file that is LLVM's only if a log turns out to be around it.
+    unsure: FlatValues,
+    unsure_in_file: u64,
+    /// How many reports nothing showed to be LLVM's.
+    unsure_reports: u64,
 }
 
-impl Doubts {
+impl FlatReports {
+    /// For a text report, whose rows follow, or an empty one.
+    pub fn start_report(&mut self) {
+        self.reports += 1;
+    }
+
+    pub fn add_row(&mut self, group: &str, description: &str, billionths: i128) {
+        self.text.add(&format!("{group}{SEPARATOR}{description}"), Values::of(billionths, true));
+    }
+
+    /// `is_llvms` says that its layout, its file or a flag shows it to be LLVM's.
+    pub fn add_json<'a>(&mut self, members: impl Iterator<Item = (&'a str, i128)>, is_llvms: bool) {
+        self.reports += 1;
+        self.unsure_in_file += u64::from(!is_llvms);
+        let values = if is_llvms { &mut self.json } else { &mut self.unsure };
+        for (key, billionths) in members {
+            values.add(key, Values::of(billionths, is_llvms));
+        }
+    }
+
+    pub fn end_file(&mut self, is_log: bool) {
+        let unsure = std::mem::take(&mut self.unsure_in_file);
+        self.unsure_reports += if is_log { 0 } else { unsure };
+        for (key, values) in self.unsure.0.drain() {
+            self.json.add(&key, Values { is_llvms: is_log, ..values });
+        }
+    }
+
     pub fn merge(&mut self, other: Self) {
-        self.saturated.extend(other.saturated);
-        self.summed_maxima.extend(other.summed_maxima);
+        self.reports += other.reports;
+        self.unsure_reports += other.unsure_reports;
+        for (ours, theirs) in [(&mut self.json, other.json), (&mut self.text, other.text)] {
+            for (key, values) in theirs.0 {
+                ours.add(&key, values);
+            }
+        }
+    }
+
+    /// `saturated` gets the keys whose totals do not fit in their kind.
+    pub fn finish(self, merges: &Merges, merger: &mut Merger, saturated: &mut BTreeSet<String>) {
+        merger.coverage.merge(Coverage {
+            processes: self.reports,
+            is_complete: self.reports == 0,
+            ..Coverage::default()
+        });
+        let json = self.json.0.into_iter().map(|(key, values)| {
+            (key, '.', if values.is_llvms { Origin::LlvmJson } else { Origin::DottedJson }, values)
+        });
+        let text = self.text.0.into_iter().map(|(key, values)| (key, SEPARATOR, Origin::LlvmText, values));
+        for (key, separator, origin, values) in json.chain(text) {
+            let (group, name) = key.split_once(separator).unwrap_or(("", &key));
+            let key = format!("{group}.{name}");
+            let merge = merges.stated(&key);
+            if origin == Origin::DottedJson && values.count < self.unsure_reports && merge.is_none() {
+                let why = format!(
+                    "`{}` is in only {} of {} JSON files with dotted keys. In LLVM's reports it would be zero in the \
+                     others, and in plain numbers missing; pass --read-as llvm or --read-as plain",
+                    printable(&key),
+                    values.count,
+                    self.unsure_reports
+                );
+                merger.notes.guessed_sums.insert(key.clone(), why);
+            }
+            let (value, fits) = values.total(merge.unwrap_or(Merge::Sum), SECONDS.is_match(&key));
+            let noisy = TIMER.is_match(&key) || values.have_fraction && origin != Origin::DottedJson;
+            saturated.extend((!fits).then_some(key));
+            let [group, name, description] = [group, name, name].map(Into::into);
+            merger.add(&Declaration { group, name, description, noisy, origin, ..Declaration::default() }, value);
+        }
     }
 }
 
 #[derive(Default)]
-pub struct FlatValues(HashMap<Box<str>, Values>);
+struct FlatValues(HashMap<Box<str>, Values>);
+
+impl FlatValues {
+    #[inline]
+    fn add(&mut self, key: &str, values: Values) {
+        match self.0.get_mut(key) {
+            Some(ours) => ours.merge(values),
+            None => drop(self.0.insert(key.into(), values)),
+        }
+    }
+}
 
 /// In billionths.
 #[derive(Clone, Copy)]
 struct Values {
     sum: i128,
     max: i128,
-    are_several: bool,
+    min: i128,
+    count: u64,
     have_fraction: bool,
+    /// Some are from a report that is known to be LLVM's.
+    is_llvms: bool,
+}
+
+#[inline]
+pub fn has_fraction(billionths: i128) -> bool {
+    // Dividing 128 bits is a call, and most values fit in 64.
+    u64::try_from(billionths).map_or_else(|_| billionths % Decimal::ONE != 0, |it| it % Decimal::ONE as u64 != 0)
 }
 
 impl Values {
     #[inline]
-    fn of(value: i128) -> Self {
-        // Dividing 128 bits is a call, and most values fit in 64.
-        let fraction = u64::try_from(value).map_or_else(|_| value % Decimal::ONE, |v| (v % Decimal::ONE as u64).into());
-        Self { sum: value, max: value, are_several: false, have_fraction: fraction != 0 }
+    fn of(value: i128, is_llvms: bool) -> Self {
+        Self { sum: value, max: value, min: value, count: 1, have_fraction: has_fraction(value), is_llvms }
     }
 
     #[inline]
     fn merge(&mut self, other: Self) {
         self.sum = self.sum.saturating_add(other.sum);
         self.max = self.max.max(other.max);
-        self.are_several = true;
+        self.min = self.min.min(other.min);
+        self.count += other.count;
         self.have_fraction |= other.have_fraction;
+        self.is_llvms |= other.is_llvms;
     }
 
     /// The total, and whether it fits in its kind.
-    fn total(self, is_maximum: bool, is_seconds: bool) -> (Value, bool) {
-        let billionths = if is_maximum { self.max } else { self.sum };
+    fn total(self, merge: Merge, is_seconds: bool) -> (Value, bool) {
+        let billionths = match merge {
+            Merge::Max => self.max,
+            Merge::Min => self.min,
+            Merge::Sum => self.sum,
+        };
         let whole = billionths / Decimal::ONE;
         // Of the kinds that merge by sum, only a decimal is one signed number.
-        if is_seconds || self.have_fraction || whole < 0 && !is_maximum {
-            (Value::Decimal(Decimal(billionths)), billionths != i128::MAX && billionths != i128::MIN)
-        } else if is_maximum {
-            let fitted = whole.clamp(i64::MIN.into(), i64::MAX.into());
-            (Value::Max(Some(fitted as i64)), fitted == whole)
-        } else {
-            u64::try_from(whole).map_or((Value::Counter(u64::MAX), false), |count| (Value::Counter(count), true))
+        if is_seconds || self.have_fraction || whole < 0 && merge == Merge::Sum {
+            return (Value::Decimal(Decimal(billionths)), billionths != i128::MAX && billionths != i128::MIN);
         }
-    }
-}
-
-impl FlatValues {
-    #[inline]
-    pub fn add(&mut self, key: &str, billionths: i128) {
-        match self.0.get_mut(key) {
-            Some(values) => values.merge(Values::of(billionths)),
-            None => drop(self.0.insert(key.into(), Values::of(billionths))),
-        }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        for (key, values) in other.0 {
-            self.0.entry(key).and_modify(|ours| ours.merge(values)).or_insert(values);
-        }
-    }
-
-    pub fn finish(self, origin: Origin, maxima: &[Regex], merger: &mut Merger, doubts: &mut Doubts) {
-        for (key, values) in self.0 {
-            let separator = if origin == Origin::LlvmText { SEPARATOR } else { '.' };
-            let (group, name) = key.split_once(separator).unwrap_or(("", &key));
-            let key = format!("{group}.{name}");
-            let is_maximum = maxima.iter().any(|pattern| pattern.is_match(&key));
-            let (value, fits) = values.total(is_maximum, SECONDS.is_match(&key));
-            let is_timer = TIMER.is_match(&key);
-            if !is_maximum && !is_timer && is_named_like_maximum(name) {
-                doubts.summed_maxima.extend(values.are_several.then(|| key.clone()));
-                doubts.named_like_maxima.insert(key.clone());
+        let extreme = whole.clamp(i64::MIN.into(), i64::MAX.into());
+        match merge {
+            Merge::Max => (Value::Max(Some(extreme as i64)), extreme == whole),
+            Merge::Min => (Value::Min(Some(extreme as i64)), extreme == whole),
+            Merge::Sum => {
+                u64::try_from(whole).map_or((Value::Counter(u64::MAX), false), |it| (Value::Counter(it), true))
             }
-            doubts.saturated.extend((!fits).then_some(key));
-            let [group, name, description] = [group, name, name].map(Into::into);
-            let noisy = is_timer || values.have_fraction;
-            merger.add(&Declaration { group, name, description, noisy, origin, ..Declaration::default() }, value);
         }
     }
 }

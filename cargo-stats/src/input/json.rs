@@ -10,8 +10,12 @@ use serde::de::{self, Deserialize};
 use serde_json::Error;
 
 use super::fault::{Fault, excerpt};
-use super::flat::billionths;
+use super::flat::{billionths, has_fraction};
+use super::merges::Merges;
+use super::options::Dialect;
 use super::outline::{Member, Outline, outline};
+use super::place::Place;
+use super::plain::{self, number::Numbers};
 use super::total::Total;
 use super::window::line_breaks;
 use crate::dataset::Record;
@@ -31,56 +35,84 @@ static SIGN_OF_RECORD: LazyLock<Regex> = LazyLock::new(|| {
 pub const NESTED: &str = "this report is inside other JSON; put each report at the top level, as `jq '.[]'` does";
 const LIT: &str = "these are lit's test results, which cannot be read; give the build's *.stats files instead";
 
+/// What is known of the file that some JSON is in.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub place: Place<'a>,
+    /// What flat JSON with dotted keys is, if the file's name, a flag or a log says.
+    pub dialect: Option<Dialect>,
+    /// How plain numbers merge, if the file may hold those.
+    pub plain: Option<&'a Merges>,
+}
+
 pub enum Reading {
     /// It has been added to the total.
     Report,
     /// `{}`, which is a report only if the file holds nothing else.
     Empty,
-    /// Well-formed, and no report. If it seems to hold statistics, this says why they are not read.
-    Other(Option<&'static str>),
-    /// Not JSON after all. Logs have braces too.
-    Log,
+    /// Well-formed, and no report.
+    Other(Other),
+    /// Not JSON after all. Logs have braces too. If the file holds nothing else, this is what is wrong with it.
+    Log(Fault),
 }
 
-/// Reads the value that `text`, at `line`, starts with. Returns its length too, or `None` if the text ends within it.
-pub fn read(text: &str, line: u64, total: &mut Total) -> Result<Option<(Reading, usize)>, Fault> {
+pub struct Other {
+    /// Its plain numbers, or why it has none. `None` if the file may not hold those.
+    pub plain: Option<Result<Numbers, Misfit>>,
+    /// Why it is not read, if it holds statistics in a form that is known.
+    pub unread: Option<&'static str>,
+    /// It is much like one of LLVM's reports, so unless it is plain numbers it is a damaged one.
+    pub damage: Option<Fault>,
+}
+
+pub struct Misfit {
+    pub fault: Fault,
+    /// It was probably meant to be read.
+    pub is_near: bool,
+}
+
+/// Reads the value that `text` starts with. Returns its length too, or `None` if the text ends within it.
+pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Option<(Reading, usize)>, Fault> {
     if let Some(length) = total.add_familiar_record(text) {
         return Ok(Some((Reading::Report, length)));
     }
-    let source = Source { text, line };
+    let source = Text { text, setting };
     match outline(text) {
         Ok((Outline(members), length)) => {
-            let source = Source { text: &text[..length], line };
+            let source = Text { text: &text[..length], setting };
             Ok(Some((source.classify(members, total)?, length)))
         }
         Err(error) if error.is_eof() => Ok(None),
         Err(error) => {
-            let row = source.row(source.offset(text, &error));
+            let offset = source.offset(text, &error);
+            let row = source.row(offset);
             let (json, last) = (&text[..row.end], text[row.clone()].trim());
             let is_cut_by_another =
                 row.start > 0 && last.ends_with('{') && json[1..].trim_ascii_start().starts_with('"');
             let lost_quotes =
                 last.split_once(": ").is_some_and(|(key, it)| !key.contains(' ') && is_like_statistic(key, it));
             if !json.starts_with('{') || !(is_part_of_report(json) || is_cut_by_another || lost_quotes) {
-                return Ok(Some((Reading::Log, row.start)));
+                let cause = format!("malformed JSON: {}, at {}", without_place(&error), source.around(offset));
+                let fault = source.fault(offset, cause).advise("write each value as a number, or as null for none");
+                return Ok(Some((Reading::Log(fault), row.start)));
             }
             let fault = if SIGN_OF_RECORD.is_match(json) {
                 source.fault(row.start, format!("malformed record: {}", without_place(&error)))
             } else {
-                source.bad_member(row.start, &without_place(&error))
+                source.bad_member(offset, &without_place(&error))
             };
             Err(fault.advise("the report is truncated or was edited"))
         }
     }
 }
 
-/// Some JSON, and the line that it starts on.
-struct Source<'a> {
+/// Some JSON, and where it starts.
+struct Text<'a> {
     text: &'a str,
-    line: u64,
+    setting: Setting<'a>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Text<'a> {
     /// `members` is `None` if the value is no object.
     fn classify(&self, members: Option<Vec<Member<'a>>>, total: &mut Total) -> Result<Reading, Fault> {
         let is_object = members.is_some();
@@ -90,9 +122,11 @@ impl<'a> Source<'a> {
             return Ok(Reading::Empty);
         }
         let numbers: Vec<_> = members.iter().map_while(|member| number(member).ok()).collect();
-        if is_object && numbers.len() == members.len() {
-            total.start_report();
-            members.iter().zip(numbers).for_each(|(member, billionths)| total.add_member(&member.key, billionths));
+        let Setting { dialect, plain, .. } = self.setting;
+        let is_said_plain = dialect == Some(Dialect::Plain) && plain.is_some() && !members.is_empty();
+        if is_object && numbers.len() == members.len() && !is_said_plain {
+            let values = || members.iter().map(|member| &*member.key).zip(numbers.iter().copied());
+            total.flat.add_json(values(), dialect == Some(Dialect::Llvm) || self.has_llvms_layout(values()));
             return Ok(Reading::Report);
         }
         let has = |key| members.iter().any(|member| member.key == key);
@@ -101,12 +135,31 @@ impl<'a> Source<'a> {
             return self.add_record(members, total).map(|()| Reading::Report);
         }
         let alike = members.iter().filter(|member| is_like_statistic(&member.key, member.value.get())).count();
-        if let Some(bad) = members.get(numbers.len()).filter(|_| alike > 0 && 2 * alike >= members.len()) {
-            return Err(self.bad_member(self.start_of(bad.value.get()), number(bad).err().unwrap_or_default()));
-        }
+        let bad = members.get(numbers.len()).or(members.first()).filter(|_| alike > 0 && 2 * alike >= members.len());
+        let cause = |bad| number(bad).err().unwrap_or("--read-as plain is for a file with nothing else");
         let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(self.text));
         let is_lits = has("tests") && self.text.contains("\"code\"");
-        Ok(Reading::Other(is_lits.then_some(LIT).or(is_nested.then_some(NESTED))))
+        Ok(Reading::Other(Other {
+            plain: plain.map(|merges| self.plain_numbers(merges)),
+            unread: is_lits.then_some(LIT).or(is_nested.then_some(NESTED)),
+            damage: bad.map(|bad| self.bad_member(self.start_of(bad.value.get()), cause(bad))),
+        }))
+    }
+
+    /// LLVM puts each member on a line that starts with a tab, and only its timers have fractions.
+    fn has_llvms_layout<'k>(&self, mut members: impl Iterator<Item = (&'k str, i128)>) -> bool {
+        let Some((indent, _)) = self.text.split_once('"') else { return true };
+        indent.contains('\n')
+            && indent.ends_with('\t')
+            && members.all(|(key, billionths)| !has_fraction(billionths) || key.starts_with("time."))
+    }
+
+    fn plain_numbers(&self, merges: &Merges) -> Result<Numbers, Misfit> {
+        plain::json::read(self.text, merges).map_err(|misfit| {
+            let cause = format!("not statistics: it is no report, and not plain numbers, since {}", misfit.cause);
+            let fault = self.fault(self.start_of(misfit.value), cause).advise("keep only the numbers, as `jq` can");
+            Misfit { fault, is_near: misfit.is_near }
+        })
     }
 
     fn add_record(&self, mut members: Vec<Member<'a>>, total: &mut Total) -> Result<(), Fault> {
@@ -125,18 +178,24 @@ impl<'a> Source<'a> {
         if !record.cases.is_empty() {
             return Err(refuse(current.get(), de::Error::duplicate_field("cases")));
         }
-        total.add_record(self.text, record, cases, writer).map_err(|error| refuse(cases.unwrap_or(self.text), error))
+        total
+            .add_record(self.setting.place, self.text, record, cases, writer)
+            .map_err(|error| refuse(cases.unwrap_or(self.text), error))
     }
 
     fn bad_member(&self, offset: usize, cause: &str) -> Fault {
-        self.fault(
-            offset,
-            format!("not a statistic in LLVM's JSON: {cause}, in {}", excerpt(&self.text[self.row(offset)])),
-        )
+        self.fault(offset, format!("not a statistic in LLVM's JSON: {cause}, at {}", self.around(offset)))
+    }
+
+    /// An excerpt from the key before an offset on, since a line may have many members.
+    fn around(&self, offset: usize) -> String {
+        let before = &self.text.as_bytes()[..offset];
+        let key = memchr::memrchr(b':', before).and_then(|colon| memchr::memrchr_iter(b'"', &before[..colon]).nth(1));
+        excerpt(&self.text[key.filter(|key| offset - key < 50).unwrap_or(self.row(offset).start)..self.row(offset).end])
     }
 
     fn fault(&self, offset: usize, cause: String) -> Fault {
-        Fault::at(self.line + line_breaks(&self.text.as_bytes()[..offset]), cause)
+        Fault::at(self.setting.place.line + line_breaks(&self.text.as_bytes()[..offset]), cause)
     }
 
     fn start_of(&self, part: &str) -> usize {

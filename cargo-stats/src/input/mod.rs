@@ -3,14 +3,18 @@
 pub mod baseline;
 mod batch;
 mod cases;
+mod claims;
 mod fault;
 pub mod files;
 mod flat;
 mod foreign;
 mod json;
+pub mod merges;
 #[cfg(test)]
 mod mutations;
+mod options;
 mod outline;
+mod place;
 mod plain;
 mod prefix;
 pub mod remarks;
@@ -26,39 +30,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use regex::Regex;
 
+pub use self::options::Options;
 use crate::console;
-use crate::dataset::{Coverage, Dataset, printable};
-
-#[derive(clap::Args, Clone, Default)]
-#[group(id = "input")]
-pub struct Options {
-    /// In LLVM's formats, merge the keys that match by maximum, not by sum
-    #[arg(long, value_name = "REGEX")]
-    pub max: Vec<Regex>,
-    /// Make each file a case, named by its path under the folder, or by the first group of REGEX in that
-    #[arg(long, value_name = "REGEX", require_equals = true, value_parser = with_group)]
-    pub by_file: Option<Option<Regex>>,
-    /// The folder is the one that a workload was given, so plain numbers there are meant for us.
-    #[arg(skip)]
-    pub is_workloads: bool,
-}
-
-impl Options {
-    /// The flags, to be typed again.
-    pub fn words(&self) -> Vec<String> {
-        let by_file =
-            self.by_file.iter().map(|it| it.as_ref().map_or("--by-file".into(), |it| format!("--by-file={it}")));
-        self.max.iter().flat_map(|pattern| ["--max".into(), pattern.to_string()]).chain(by_file).collect()
-    }
-}
-
-fn with_group(text: &str) -> Result<Regex> {
-    let pattern = Regex::new(text)?;
-    ensure!(pattern.captures_len() > 1, "put the part that names the input in parentheses");
-    Ok(pattern)
-}
+use crate::dataset::{Coverage, Dataset, Origin, Statistic, printable};
 
 /// The error when the input is sound but holds no statistics. Test for it with `error.is::<NoData>()`.
 #[derive(Debug)]
@@ -92,7 +67,7 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
     for (warning, (count, first)) in &batch.warnings {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
     }
-    let (mut dataset, doubts) = batch.total.finish(&options.max);
+    let (mut dataset, saturated) = batch.total.finish(options);
     if !dataset.has_data() {
         ensure!(batch.lost == 0, AllLost(batch.lost));
         let message = no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED));
@@ -109,26 +84,43 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
              keys; read one format at a time",
         );
     }
-    if !doubts.summed_maxima.is_empty() {
-        console::warn(format_args!(
-            "summed what is named like a maximum, as LLVM's formats carry no kind: {}; to keep the largest value \
-             instead, pass --max REGEX",
-            list(&doubts.summed_maxima)
-        ));
-    }
-    if !doubts.saturated.is_empty() {
+    if !saturated.is_empty() {
         console::warn(format_args!(
             "overflow in the merge: these totals stop at the limit of their kind, and are not exact: {}",
-            list(&doubts.saturated)
+            list(&saturated)
         ));
     }
     Ok(dataset)
 }
 
+/// Warns of what the gate would refuse to judge. For the commands that only show.
+pub fn warn_of_guesses(dataset: &Dataset, options: &Options) {
+    if let Some(repetition) = dataset.notes.repetition() {
+        console::warn(format_args!("{repetition}. Only the first is counted here"));
+    }
+    if let Some(guess) = dataset.notes.guess() {
+        console::warn(guess);
+    }
+    let is_summed_extreme = |total: &&Statistic| {
+        total.origin != Origin::Declared
+            && total.order_of_no_data(None).is_none()
+            && options.merges.stated(&total.key).is_none()
+            && merges::suggested_by(total.name()).is_some()
+    };
+    let keys: BTreeSet<_> = dataset.totals.iter().filter(is_summed_extreme).map(|total| total.key.clone()).collect();
+    if dataset.coverage.processes > 1 && !keys.is_empty() {
+        console::warn(format_args!(
+            "summed what is named like a maximum or minimum, as these formats carry no kind: {}; to keep the extreme \
+             instead, pass --max REGEX or --min REGEX",
+            list(&keys)
+        ));
+    }
+}
+
 fn no_data(paths: &[PathBuf], files: u64, is_disabled: bool) -> String {
     let turn_on = "use `cargo stats run`, or an LLVM built with assertions or LLVM_FORCE_ENABLE_STATS";
     let cause = match (files, is_disabled) {
-        (0, _) => "found no report in any *.json, *.stats, *.txt, *.log or *.stderr file".into(),
+        (0, _) => "found no report in any *.json, *.stats, *.csv, *.toml, *.txt, *.log or *.stderr file".into(),
         (_, false) => format!("every report is empty, as from a build without statistics; {turn_on}"),
         _ => format!("statistics are disabled in the build that wrote this; {turn_on}"),
     };

@@ -1,5 +1,7 @@
 //! Seeded damage to real reports: none may panic the reader, or give a partial total in silence.
 
+use super::json::Setting;
+use super::options::Options;
 use super::scan;
 use super::total::Total;
 use super::window::Window;
@@ -22,8 +24,10 @@ const TOKENS: [&str; 16] =
 /// The statistics, and whether they came with a warning. `None` if the file is refused.
 fn read(bytes: &[u8], step: usize) -> Option<(Dataset, bool)> {
     let mut total = Total::default();
-    let contents = scan::file(Window::new(String::from_utf8_lossy(bytes).as_bytes(), step), &mut total).ok()?;
-    Some((Some(total.finish(&[]).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
+    let setting = Setting { place: Default::default(), dialect: None, plain: None };
+    let contents =
+        scan::file(Window::new(String::from_utf8_lossy(bytes).as_bytes(), step), setting, &mut total).ok()?;
+    Some((Some(total.finish(&Options::default()).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
 }
 
 fn mutate(random: &mut fastrand::Rng) -> Vec<u8> {

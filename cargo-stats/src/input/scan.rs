@@ -8,13 +8,18 @@ use regex::Regex;
 
 use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
 use super::foreign;
-use super::json::{self, Reading};
+use super::json::{self, Misfit, Other, Reading, Setting};
+use super::options::Dialect;
+use super::place::Place;
+use super::plain::number::Numbers;
 use super::table::{self, RULE, TITLE, Table};
 use super::total::Total;
 use super::window::{Window, line_breaks};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
 const MLIR: &str = "this is MLIR's pass statistics report, which cannot be read; LLVM's -stats and -stats-json can";
+const AMONG_TEXT: &str =
+    "these plain numbers have other text after them, so they are not read; give them a file of their own";
 const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";
 
 /// The title of LLVM's text, the first field of a record, or a row of LLVM's JSON, after something else.
@@ -32,8 +37,8 @@ static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Contents {
     /// Why it is foreign, if it holds no report and does not say that statistics are disabled.
     pub foreign: Option<Fault>,
-    /// It is well-formed JSON from end to end.
-    pub is_json: bool,
+    /// It is well-formed JSON from end to end, and nothing suggests that it was meant to be read.
+    pub is_unrelated_json: bool,
     pub says_disabled: bool,
     /// The last line of a text report that may have lost rows.
     pub unclosed: Option<u64>,
@@ -42,18 +47,18 @@ pub struct Contents {
 }
 
 /// Adds a file's reports to `total`, which is worthless after an error.
-pub fn file(mut window: Window<impl BufRead>, total: &mut Total) -> Result<Contents, Fault> {
+pub fn file(mut window: Window<impl BufRead>, setting: Setting<'_>, total: &mut Total) -> Result<Contents, Fault> {
     let mut scanner = Scanner::default();
     while !window.rest().is_empty() || window.extend()? {
         scanner.number = window.line;
-        let length = scanner.step(&mut window, total)?;
+        let length = scanner.step(&mut window, setting, total)?;
         window.advance(length);
     }
-    scanner.finish(total)
+    scanner.finish(setting.place, total)
 }
 
 #[derive(Default)]
-enum Place {
+enum State {
     #[default]
     Log,
     /// After what may be the start of a banner.
@@ -66,21 +71,32 @@ enum Place {
 #[derive(Default)]
 struct Scanner {
     number: u64,
-    place: Place,
+    state: State,
     contents: Contents,
     has_report: bool,
     has_log: bool,
     has_other_json: bool,
+    /// Plain numbers, each with its line. They count only if the file has nothing but JSON.
+    numbers: Vec<(u64, Numbers)>,
+    /// The first JSON that is not plain numbers.
+    misfit: Option<Misfit>,
+    /// Why the first of the `numbers` that looks like one of LLVM's reports is not one.
+    damage: Option<Fault>,
     first_text: Option<(u64, String)>,
 }
 
 impl Scanner {
     /// Reads a line or a JSON value, and returns its length.
-    fn step(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
-        if matches!(self.place, Place::Table(_) | Place::AfterTable(_)) {
+    fn step(
+        &mut self,
+        window: &mut Window<impl BufRead>,
+        setting: Setting<'_>,
+        total: &mut Total,
+    ) -> Result<usize, Fault> {
+        if matches!(self.state, State::Table(_) | State::AfterTable(_)) {
             let line = first_line(window.rest());
             self.continue_table(line.trim_end_matches('\n'), line.ends_with('\n'), total)?;
-            if matches!(self.place, Place::Table(_)) {
+            if matches!(self.state, State::Table(_)) {
                 return Ok(line.len());
             }
         }
@@ -95,20 +111,30 @@ impl Scanner {
         let may_be_json = self.first_text.is_none() || text.starts_with('{');
         self.first_text.get_or_insert_with(|| (self.number, excerpt(first_line(text))));
         window.advance(indent);
-        match may_be_json.then(|| self.json(window, total)).transpose()? {
+        match may_be_json.then(|| self.json(window, setting, total)).transpose()? {
             Some(length @ 1..) => Ok(length),
             _ => self.log(window, total),
         }
     }
 
     /// Returns 0 if this line is not JSON.
-    fn json(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
+    fn json(
+        &mut self,
+        window: &mut Window<impl BufRead>,
+        file: Setting<'_>,
+        total: &mut Total,
+    ) -> Result<usize, Fault> {
         let start = self.number;
+        let setting = Setting {
+            place: Place { line: start, ..file.place },
+            dialect: if self.has_log { Some(Dialect::Llvm) } else { file.dialect },
+            plain: file.plain.filter(|_| !self.has_log),
+        };
         // A large record would be parsed again each time that the window grows. As we write it, its end is plain.
         let is_ours = window.rest().starts_with("{\n  \"format\": \"stats-record\",\n");
         while is_ours && memchr::memmem::find(window.rest().as_bytes(), b"\n}").is_none() && window.extend()? {}
         let (json, length) = loop {
-            if let Some(found) = json::read(window.rest(), start, total)? {
+            if let Some(found) = json::read(window.rest(), setting, total)? {
                 break found;
             } else if window.rest().len() > window.limit {
                 return Err(Fault::at(start, format!("this JSON is over the limit of {MAX_MEBIBYTES} MiB")));
@@ -125,17 +151,36 @@ impl Scanner {
             }
             Reading::Report => self.has_report = true,
             Reading::Empty => {}
-            Reading::Other(why) => {
-                self.has_other_json = true;
-                self.contents.unread = self.contents.unread.or(why.map(|why| (start, why)));
-            }
-            Reading::Log => {
+            Reading::Other(other) => self.other_json(start, other)?,
+            Reading::Log(fault) => {
+                if !self.has_log
+                    && window.rest().starts_with(['{', '['])
+                    && window.rest()[1..].trim_start().starts_with(['"', '{'])
+                {
+                    self.misfit.get_or_insert(Misfit { fault, is_near: false });
+                }
                 self.has_log = true;
                 return Ok(length);
             }
         }
-        self.place = Place::Log;
+        self.state = State::Log;
         Ok(length)
+    }
+
+    fn other_json(&mut self, line: u64, Other { plain, unread, damage }: Other) -> Result<(), Fault> {
+        self.has_other_json = true;
+        match (plain, damage) {
+            (Some(Ok(numbers)), damage) => {
+                self.damage = self.damage.take().or(damage);
+                self.numbers.extend((!numbers.is_empty()).then_some((line, numbers)));
+                return Ok(());
+            }
+            (_, Some(damage)) => return Err(damage),
+            (Some(Err(misfit)), None) => _ = self.misfit.get_or_insert(misfit),
+            (None, None) => {}
+        }
+        self.contents.unread = self.contents.unread.or(unread.map(|why| (line, why)));
+        Ok(())
     }
 
     fn log(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
@@ -153,43 +198,43 @@ impl Scanner {
             }
         }
         let text = window.rest()[..length].trim();
-        let is_in_banner = matches!(self.place, Place::Banner);
+        let is_in_banner = matches!(self.state, State::Banner);
         if table::is_title(text) {
-            total.start_report();
-            (self.place, self.has_report) = (Place::Table(Table::default()), true);
+            total.flat.start_report();
+            (self.state, self.has_report) = (State::Table(Table::default()), true);
         } else if text.starts_with("===-") && RULE.starts_with(text) || is_in_banner && TITLE.starts_with(text) {
-            self.place = Place::Banner;
+            self.state = State::Banner;
         } else {
             self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
             let unread = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
             let unread = unread.or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
             self.contents.unread = self.contents.unread.or(unread.map(|why| (self.number, why)));
             if is_in_banner {
-                self.place = Place::Log;
+                self.state = State::Log;
             }
         }
         Ok(length)
     }
 
     fn continue_table(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), Fault> {
-        self.place = match mem::take(&mut self.place) {
-            Place::Table(mut table) => {
+        self.state = match mem::take(&mut self.state) {
+            State::Table(mut table) => {
                 if table.push(self.number, line, is_whole, total)? {
-                    Place::Table(table)
+                    State::Table(table)
                 } else if table.is_closed() {
-                    Place::Log
+                    State::Log
                 } else {
                     self.end_table(&table)?;
-                    Place::AfterTable(table)
+                    State::AfterTable(table)
                 }
             }
-            Place::AfterTable(table) if table.lines_up_with(line) => {
+            State::AfterTable(table) if table.lines_up_with(line) => {
                 let cause = "other output interrupts the report before this row";
                 let advice = "give it a file of its own, with RUST_STATS_FILE or LLVM's -info-output-file";
                 return Err(Fault::at(self.number, cause).advise(advice));
             }
-            Place::AfterTable(_) if line.trim().is_empty() => Place::Log,
-            place => place,
+            State::AfterTable(_) if line.trim().is_empty() => State::Log,
+            state => state,
         };
         Ok(())
     }
@@ -201,19 +246,33 @@ impl Scanner {
         table.check_end(self.number)
     }
 
-    fn finish(mut self, total: &mut Total) -> Result<Contents, Fault> {
-        total.end_file();
-        match mem::take(&mut self.place) {
-            Place::Table(table) => self.end_table(&table)?,
-            Place::Banner => return Err(Fault::truncated(self.number, "the file ends within a banner")),
+    fn finish(mut self, place: Place<'_>, total: &mut Total) -> Result<Contents, Fault> {
+        total.end_file(self.has_log);
+        match mem::take(&mut self.state) {
+            State::Table(table) => self.end_table(&table)?,
+            State::Banner => return Err(Fault::truncated(self.number, "the file ends within a banner")),
             _ => {}
         }
-        self.contents.is_json = self.first_text.is_some() && !self.has_log;
-        if self.contents.is_json && !self.has_report && !self.has_other_json {
-            total.start_report();
+        if let Some(damage) = self.damage.filter(|_| self.has_report || self.has_log) {
+            return Err(damage);
+        }
+        let is_json = self.first_text.is_some() && !self.has_log;
+        let is_meant = !self.numbers.is_empty() || self.misfit.as_ref().is_some_and(|misfit| misfit.is_near);
+        if let Some(misfit) = self.misfit.take_if(|_| is_json && is_meant && self.contents.unread.is_none()) {
+            return Err(misfit.fault);
+        }
+        if is_json && !self.numbers.is_empty() {
+            for (line, numbers) in self.numbers {
+                total.add_numbers(Place { line, ..place }, numbers);
+            }
+        } else if is_json && !self.has_report && !self.has_other_json {
+            total.flat.start_report();
         } else if !self.has_report && !self.contents.says_disabled {
             let unread = self.contents.unread.map(|(line, why)| Fault::at(line, why));
-            self.contents.foreign = Some(unread.unwrap_or_else(|| describe_foreign(self.first_text)));
+            let among_text = self.numbers.first().map(|(line, _)| Fault::at(*line, AMONG_TEXT));
+            let fault = unread.or(self.misfit.map(|misfit| misfit.fault)).or(among_text);
+            self.contents.foreign = Some(fault.unwrap_or_else(|| describe_foreign(self.first_text)));
+            self.contents.is_unrelated_json = is_json;
         }
         Ok(self.contents)
     }

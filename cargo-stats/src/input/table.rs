@@ -81,7 +81,7 @@ impl Table {
         if row.description.ends_with(RULE) {
             return Err(Fault::truncated(number, "another starts within this row"));
         }
-        total.add_row(row.group, row.description, row.value);
+        total.flat.add_row(row.group, row.description, row.value);
         (self.dash, self.blank_lines) = (Some(row.dash), 0);
         self.fills_values |= row.indent <= banner_indent;
         self.fills_groups |= !row.is_padded;

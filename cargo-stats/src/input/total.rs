@@ -1,14 +1,19 @@
-//! What has been read so far. Totals merge to the same result in any order.
+//! What has been read so far. Totals merge to the same result in any order, unless an input is repeated.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::cases;
-use super::flat::{Doubts, FlatValues, SEPARATOR};
+use super::claims::{Claims, Source, SourceKind};
+use super::flat::FlatReports;
+use super::options::Options;
+use super::place::Place;
+use super::plain::number::Numbers;
+use super::plain::terms::TermCounts;
 use super::template::Templates;
-use crate::dataset::{Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record};
+use crate::dataset::{Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, key_of};
 
 #[derive(Default)]
 pub struct Total {
@@ -16,104 +21,170 @@ pub struct Total {
     /// The last record so far, in the current file, of each process that flushed. A later one replaces it.
     latest: HashMap<String, Merger>,
     templates: Templates,
-    doubts: Doubts,
-    /// The plain numbers that are `null` in some file. A sum that lacks a term has no data either.
-    pub nulls: BTreeSet<String>,
-    json: FlatValues,
-    text: FlatValues,
+    pub claims: Claims,
+    pub flat: FlatReports,
+    term_counts: TermCounts,
+    /// Some files add up to an input or to the total, as processes do.
+    has_processes: bool,
+    saturated: BTreeSet<String>,
 }
 
 impl Total {
     /// `text` is all of the record. `cases` and `writer` are those fields of it, as they are written.
     pub fn add_record(
         &mut self,
+        place: Place<'_>,
         text: &str,
         record: Record<'_>,
         cases: Option<&str>,
         writer: Option<&str>,
     ) -> serde_json::Result<()> {
-        if cases.is_none() && writer.is_none() {
+        let is_saved = is_saved_run(&record);
+        if cases.is_none() && writer.is_none() && !is_saved {
             self.templates.learn(text, &record);
         }
+        let cases = cases.map(|cases| cases::read(cases, &CaseKeys::new(&record.statistics))).transpose()?;
+        let cases = cases.unwrap_or_default();
+        let has_unmarked_cases = !cases.is_empty() && !record.marks_inputs;
+        let coverage = Coverage { has_unmarked_cases, ..with_scope(record.coverage) };
+        let source = Arc::new(place.source(if is_saved { SourceKind::SavedRun } else { SourceKind::Processes }));
+        let repeated = self.claim_inputs(&cases, &source);
+        if !is_saved {
+            self.has_processes = true;
+        } else if has_work_outside_inputs(coverage, &cases) {
+            for (declaration, _) in record.statistics.iter().filter(|(_, value)| !is_blank(value)) {
+                self.claims.claim_key(key_of(declaration), &source.name);
+            }
+        }
+
+        let mut apart = Merger::default();
         let merger = match writer {
             Some(writer) => self.latest.entry(writer.into()).insert_entry(Merger::default()).into_mut(),
-            None => &mut self.merger,
+            None if repeated.is_empty() => &mut self.merger,
+            None => &mut apart,
         };
-        merger.coverage.merge(with_scope(record.coverage));
-        let keys = cases.map(|_| CaseKeys::new(&record.statistics));
+        merger.coverage.merge(coverage);
         let statistics = record.statistics.into_iter();
         let columns: Vec<_> = statistics.map(|(declaration, value)| Some(merger.add(&declaration, value))).collect();
-        if let Some((keys, cases)) = keys.zip(cases) {
-            merger.coverage.has_unmarked_cases |= cases::read(cases, &keys, &columns, merger)? && !record.marks_inputs;
+        merger.add_cases(cases, &columns, coverage.is_complete);
+        if !repeated.is_empty() {
+            self.add_without(apart.finish().0, &repeated);
         }
         Ok(())
     }
 
-    pub fn end_file(&mut self) {
-        self.latest.drain().for_each(|(_, latest)| self.merger.merge(latest));
+    /// Adds the record that `text` starts with, if it is like an earlier one of a process, and returns its length.
+    pub fn add_familiar_record(&mut self, text: &str) -> Option<usize> {
+        let (template, values, length) = self.templates.read(text)?;
+        self.merger.coverage.merge(with_scope(template.coverage));
+        for (gap, value) in template.gaps.iter().zip(values) {
+            self.merger.add(&gap.declaration, value);
+        }
+        Some(length)
+    }
+
+    /// `is_log` says that the file had other text around its reports.
+    pub fn end_file(&mut self, is_log: bool) {
+        self.flat.end_file(is_log);
+        for (_, latest) in self.latest.drain() {
+            self.merger.merge(latest);
+        }
     }
 
     /// Charges a process that left no record to the input that it was started for.
     pub fn add_loss(&mut self, input: String) {
-        self.merger.add_case(Case {
-            path: vec![input],
-            input: Some(Input { lost: 1, ..Input::default() }),
-            ..Case::default()
-        });
+        let case = Case { path: vec![input], input: Some(Input { lost: 1, ..Input::default() }), ..Case::default() };
+        self.merger.add_dataset(Dataset { cases: vec![case], ..Dataset::default() });
     }
 
-    pub fn add_dataset(&mut self, dataset: Dataset) {
-        self.merger.add_dataset(dataset);
+    /// Adds a baseline, or a table.
+    pub fn add_finished(&mut self, place: Place<'_>, dataset: Dataset) {
+        let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain);
+        let columns = || dataset.totals.iter().map(|total| total.key.clone()).collect();
+        let source = Arc::new(place.source(if is_table { SourceKind::Table(columns()) } else { SourceKind::SavedRun }));
+        if dataset.processes_outside_inputs() > 0 {
+            let outside = dataset.totals.iter().zip(dataset.outside_cases());
+            let has_inputs = dataset.inputs().next().is_some();
+            for (total, _) in outside.filter(|(_, outside)| !has_inputs || !is_blank(outside)) {
+                self.claims.claim_key(total.key.clone(), &source.name);
+            }
+        } else if is_table {
+            for total in &dataset.totals {
+                self.claims.claim_column(&total.key);
+            }
+        }
+        let repeated = self.claim_inputs(&dataset.cases, &source);
+        self.add_without(dataset, &repeated);
     }
 
-    /// Adds another total as one input. With `keeps_inputs`, one that has inputs of its own is added as it is.
-    pub fn add_as_case(&mut self, other: Self, name: &str, keeps_inputs: bool, maxima: &[Regex]) {
-        let (dataset, doubts) = other.finish(maxima);
+    /// Adds plain numbers that name no input.
+    pub fn add_numbers(&mut self, place: Place<'_>, numbers: Numbers) {
+        for (declaration, value) in numbers {
+            self.claims.claim_key(key_of(&declaration), &place.name());
+            self.term_counts.add(key_of(&declaration), value.is_some());
+            if let Some(value) = value {
+                self.merger.add(&declaration, value);
+            }
+        }
+    }
+
+    /// Adds one file's total as the input `name`. With `keeps_inputs`, one that has inputs of its own is added as it is.
+    pub fn add_as_case(&mut self, place: Place<'_>, other: Self, name: &str, keeps_inputs: bool, options: &Options) {
+        let (dataset, saturated) = other.finish(options);
+        self.saturated.extend(saturated);
         let is_kept = keeps_inputs && dataset.inputs().next().is_some();
-        self.merger.add_dataset(if is_kept { dataset } else { dataset.into_case(name) });
-        self.doubts.merge(Doubts { summed_maxima: doubts.named_like_maxima.clone(), ..doubts });
+        let dataset = if is_kept { dataset } else { dataset.into_case(name) };
+        let repeated = self.claim_inputs(&dataset.cases, &Arc::new(place.source(SourceKind::Processes)));
+        self.has_processes |= matches!(options.by_file, Some(Some(_)));
+        self.add_without(dataset, &repeated);
     }
 
-    /// Adds the record that `text` starts with, if it is like an earlier one, and returns its length.
-    pub fn add_familiar_record(&mut self, text: &str) -> Option<usize> {
-        let (template, values, length) = self.templates.read(text)?;
-        self.merger.coverage.merge(with_scope(template.coverage));
-        template.gaps.iter().zip(values).for_each(|(gap, value)| _ = self.merger.add(&gap.declaration, value));
-        Some(length)
+    /// Returns those that another source holds already.
+    fn claim_inputs(&mut self, cases: &[Case], source: &Arc<Source>) -> BTreeSet<String> {
+        let names = cases.iter().filter(|case| is_input(case)).map(Case::name);
+        names.filter(|name| !self.claims.claim_input(composed(name), source)).map(Into::into).collect()
     }
 
-    /// Of either of LLVM's formats.
-    pub fn start_report(&mut self) {
-        self.merger.coverage.merge(Coverage { processes: 1, is_complete: false, ..Coverage::default() });
-    }
-
-    pub fn add_member(&mut self, key: &str, billionths: i128) {
-        self.json.add(key, billionths);
-    }
-
-    pub fn add_row(&mut self, group: &str, description: &str, billionths: i128) {
-        self.text.add(&format!("{group}{SEPARATOR}{description}"), billionths);
+    fn add_without(&mut self, mut dataset: Dataset, repeated: &BTreeSet<String>) {
+        dataset.split_off(|name| repeated.contains(name));
+        self.merger.add_dataset(dataset);
     }
 
     pub fn merge(&mut self, other: Self) {
         self.merger.merge(other.merger);
-        self.doubts.merge(other.doubts);
-        self.nulls.extend(other.nulls);
-        self.json.merge(other.json);
-        self.text.merge(other.text);
+        self.claims.merge(other.claims);
+        self.flat.merge(other.flat);
+        self.term_counts.merge(other.term_counts);
+        self.has_processes |= other.has_processes;
+        self.saturated.extend(other.saturated);
     }
 
-    pub fn finish(mut self, maxima: &[Regex]) -> (Dataset, Doubts) {
-        let mut doubts = self.doubts;
-        self.json.finish(Origin::LlvmJson, maxima, &mut self.merger, &mut doubts);
-        self.text.finish(Origin::LlvmText, maxima, &mut self.merger, &mut doubts);
+    /// Also returns the keys whose sums stop at the limit of their kind.
+    pub fn finish(mut self, options: &Options) -> (Dataset, BTreeSet<String>) {
+        self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
         let (mut dataset, saturated) = self.merger.finish();
-        if !self.nulls.is_empty() {
-            dataset.retain(|it| it.origin != Origin::Plain || !self.nulls.contains(&it.key));
-        }
-        doubts.saturated.extend(saturated);
-        (dataset, doubts)
+        self.saturated.extend(saturated);
+        dataset.notes.merge(self.claims.into_notes(options.is_workloads, &options.merges));
+        dataset.notes.has_loose_processes |= self.has_processes && !options.is_workloads;
+        self.term_counts.apply(&mut dataset, &options.merges);
+        (dataset, self.saturated)
     }
+}
+
+/// A process's own record is of that one process, and cannot know whether others were lost.
+fn is_saved_run(record: &Record<'_>) -> bool {
+    record.coverage.processes > 1
+        || record.coverage.lost.is_some()
+        || record.statistics.iter().any(|(declaration, _)| declaration.origin != Origin::Declared)
+}
+
+fn is_input(case: &Case) -> bool {
+    case.path.len() == 1 && (case.input.is_some() || case.failure.is_some())
+}
+
+fn has_work_outside_inputs(coverage: Coverage, cases: &[Case]) -> bool {
+    let in_inputs = cases.iter().filter(|case| is_input(case)).filter_map(|case| case.input);
+    coverage.processes > in_inputs.map(|input| input.processes).fold(0, u64::saturating_add)
 }
 
 /// A scope's record says only that it is of no process.

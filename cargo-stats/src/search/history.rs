@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::dataset::{Case, Coverage, Dataset, Direction, Merger};
+use crate::dataset::{Case, Coverage, Dataset, Direction, Input, Merger};
 
 /// Gives each statistic that has no direction the one that it has at the end.
 pub fn with_directions_of(end: &Dataset, mut dataset: Dataset) -> Dataset {
@@ -24,8 +24,11 @@ pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Data
     later.retain(|total| keys.contains(&total.key));
     later.coverage = Coverage::default();
     let has_case = |case: &Case| case.input.is_none() || base.outermost(case.name()).is_some();
-    later.cases.retain(|case| !case.values.is_empty() && has_case(case));
-    later.cases.iter_mut().for_each(|case| (case.input, case.failure) = (None, None));
+    later.cases.retain(|case| (case.input.is_some() || !case.values.is_empty()) && has_case(case));
+    for case in &mut later.cases {
+        // The base counts the input's processes already.
+        (case.input, case.failure) = (case.input.map(|input| Input { processes: 0, lost: 0, ..input }), None);
+    }
     let mut merger = Merger::default();
     [base, later].into_iter().for_each(|dataset| merger.add_dataset(dataset));
     merger.finish().0

@@ -1,8 +1,9 @@
 //! What each rewrite is worth: how far one number moves when the inputs are run without it.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use num_traits::{Signed, Zero};
 use regex::Regex;
 use stats_runtime::Better;
@@ -21,6 +22,8 @@ pub struct Survey {
     pub scale: Scale,
     /// `None` if it declares none, and then lower is taken to be better.
     pub better: Option<Better>,
+    /// How it compares with every value while it has no data, if it is a maximum or a minimum.
+    order_of_no_data: Option<Ordering>,
     /// By input.
     pub values: BTreeMap<String, Number>,
     /// By flat key.
@@ -55,7 +58,17 @@ pub enum Standing {
 impl Survey {
     pub fn new(key: &str) -> Self {
         let (values, rewrites, unasking) = Default::default();
-        Self { key: key.into(), has_seen_key: false, scale: Scale::Count, better: None, values, rewrites, unasking }
+        let (has_seen_key, better, order_of_no_data) = Default::default();
+        Self {
+            key: key.into(),
+            has_seen_key,
+            scale: Scale::Count,
+            better,
+            order_of_no_data,
+            values,
+            rewrites,
+            unasking,
+        }
     }
 
     /// The number in one run of one input, or how that run fell short.
@@ -69,6 +82,10 @@ impl Survey {
         // A key of a keyed statistic exists only where it was counted.
         let is_key =
             |it: &Statistic| matches!(it.value, Value::Keyed(_)) && self.key.starts_with(&it.flat_key(Some("")));
+        let overflowing = run.totals.iter().filter(|it| is_key(it)).find_map(Statistic::missing_keys);
+        if let Some(why) = overflowing.or_else(|| run.notes.guessed_sums.get(&self.key).cloned()) {
+            bail!("--of {}: {why}", self.key);
+        }
         match run.find_number(&self.key) {
             Ok((column, suffix)) => {
                 Ok(amount(&CaseValue::new(run.totals[column].value.clone()), suffix).ok_or("no data".into()))
@@ -102,6 +119,7 @@ impl Survey {
         self.values.insert(input.into(), value);
         if let Ok((column, suffix)) = run.find_number(&self.key) {
             (self.scale, self.has_seen_key) = (run.totals[column].scale(suffix), true);
+            self.order_of_no_data = run.totals[column].order_of_no_data(suffix);
             ensure!(
                 self.scale != Scale::Quotient,
                 "--of {0}: the ratios of inputs do not add up; choose {0}.part or {0}.whole",
@@ -119,14 +137,11 @@ impl Survey {
                 _ => continue,
             };
             let own = escape(&format!("{}.{}", statistic.group(), statistic.name()));
-            let is_wanted = only.is_none_or(|only| only.is_match(&statistic.key));
-            ensure!(
-                !(statistic.is_past_cap() && is_wanted && asked.iter().any(|key| key.starts_with(&format!("{own}.")))),
-                "`{}` has more keys than fit in {}, so some of its rules would be left out; spread them over several \
-                 statistics, or choose others with --only",
-                statistic.key,
-                printable(input)
-            );
+            // The keys that did not fit have no names, so even --only cannot tell that it does not match one.
+            let has_rewrites = || asked.iter().any(|key| key.starts_with(&format!("{own}.")));
+            if let Some(why) = statistic.missing_keys().filter(|_| has_rewrites()) {
+                bail!("in {}, {why}", printable(input));
+            }
             for (suffix, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
                 let (key, spelled) =
                     (statistic.flat_key(suffix), suffix.map_or(own.clone(), |it| format!("{own}.{}", escape(it))));
@@ -148,13 +163,43 @@ impl Survey {
         Ok(())
     }
 
+    /// The number for the whole corpus, with every rewrite.
+    pub fn total(&self) -> Number {
+        self.merge(self.values.values().cloned())
+    }
+
+    /// "largest" or "smallest", if the corpus has the extreme of its inputs' numbers rather than their sum.
+    pub fn extreme(&self) -> Option<&'static str> {
+        self.order_of_no_data.map(|order| if order.is_lt() { "largest" } else { "smallest" })
+    }
+
+    /// How far the number for the whole corpus moves without a rewrite. An input that then fails keeps its number.
+    pub fn change(&self, rewrite: &Rewrite) -> Number {
+        if self.order_of_no_data.is_none() {
+            return rewrite.changes.values().flatten().sum();
+        }
+        let without = self.values.iter().map(|(input, value)| match rewrite.changes.get(input) {
+            Some(Ok(change)) => value + change,
+            Some(Err(_)) | None => value.clone(),
+        });
+        self.merge(without) - self.total()
+    }
+
+    fn merge(&self, numbers: impl Iterator<Item = Number>) -> Number {
+        match self.order_of_no_data {
+            None => numbers.sum(),
+            Some(Ordering::Less) => numbers.max().unwrap_or_default(),
+            Some(_) => numbers.min().unwrap_or_default(),
+        }
+    }
+
     /// A change as a gain that the rewrite brings.
     pub fn gain(&self, change: &Number) -> Number {
         if self.better == Some(Better::Higher) { -change } else { change.clone() }
     }
 
     pub fn standing(&self, rewrite: &Rewrite) -> Standing {
-        match self.gain(&rewrite.change()) {
+        match self.gain(&self.change(rewrite)) {
             _ if rewrite.failures().next().is_some() => Standing::Needed,
             _ if rewrite.changes.len() < rewrite.inputs.len() => Standing::Unfinished,
             gain if gain.is_positive() => Standing::Helps,
@@ -173,17 +218,12 @@ impl Survey {
     /// The most valuable first.
     pub fn ranking(&self) -> Vec<(&String, &Rewrite)> {
         let mut ranking: Vec<_> = self.rewrites.iter().collect();
-        ranking.sort_by_cached_key(|(_, rewrite)| (self.standing(rewrite), -self.gain(&rewrite.change())));
+        ranking.sort_by_cached_key(|(_, rewrite)| (self.standing(rewrite), -self.gain(&self.change(rewrite))));
         ranking
     }
 }
 
 impl Rewrite {
-    /// Over the inputs that finished without it.
-    pub fn change(&self) -> Number {
-        self.changes.values().flatten().sum()
-    }
-
     /// Each input, and how it failed.
     pub fn failures(&self) -> impl Iterator<Item = (&String, &String)> {
         self.changes.iter().filter_map(|(input, change)| Some((input, change.as_ref().err()?)))

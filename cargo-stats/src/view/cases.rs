@@ -246,14 +246,20 @@ fn words(change: &Change<'_>) -> [&'static str; 2] {
 fn headline(change: &Change<'_>, spread: &Spread) -> String {
     let worse = spread.moves().filter(|it| it.is_worse(change.better())).count();
     let (moved, [worse_word, better_word]) = (spread.moves().count(), words(change));
-    let [better, worse, same] = [moved - worse, worse, spread.cases - moved];
+    let (better, unmoved) = (moved - worse, spread.cases - moved);
+    let rest = match spread.undecided {
+        None => format!("{} the same", spell::whole(unmoved)),
+        Some(0) => format!("{} within the tolerance", spell::whole(unmoved)),
+        Some(undecided) => {
+            format!("{} undecided, {} within the tolerance", spell::whole(undecided), spell::whole(unmoved - undecided))
+        }
+    };
     let mut line = format!(
-        "{}  {}  {} {better_word}, {} {worse_word}, {} the same",
+        "{}  {}  {} {better_word}, {} {worse_word}, {rest}",
         change.key(),
         movement(Sides { base: change.base.number(), new: change.new.number() }, change.scale()),
         counted(better, "case", "cases"),
         spell::whole(worse),
-        spell::whole(same),
     );
     if let (Some(mean), left_out) = spread.mean() {
         line += &format!("; geometric mean {:+.1}%", (mean - 1.0) * 100.0);

@@ -11,13 +11,13 @@ use crate::gate::pairing::{Change, Reading, Status};
 use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
-    let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| past_cap(change))).collect();
+    let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| overflow(change))).collect();
     Page { title: "Changes in statistics".into(), summary, tables: tables("", changes), ..Page::default() }
 }
 
-pub(super) fn past_cap(change: &Change<'_>) -> Option<String> {
-    let (key, total) = (&change.statistic.key, change.is_past_cap().then(|| change.key())?);
-    Some(format!("Where {key} has more keys than fit, it is judged by its total, as {total}."))
+pub(super) fn overflow(change: &Change<'_>) -> Option<String> {
+    let (key, total) = (&change.statistic.key, change.is_overflow().then(|| change.key())?);
+    Some(format!("Where one side does not have the keys of {key} apart, they are added up as {total}."))
 }
 
 /// Noisy statistics have a table of their own, or their jitter would bury the rest.

@@ -43,6 +43,7 @@ pub fn failures(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
         // The total holds, and may even be better, so it is not what to show.
         let moved = match judgement.harms().first().filter(|_| matches!(fault, Fault::Cases(..))) {
             Some(harm) => format!("{} in {}", in_case(harm, cases), cases.name(harm.of.pair)),
+            None if matches!(fault, Fault::LostIn(_)) => "absent".into(),
             None => movement(change),
         };
         let cells = vec![
@@ -118,6 +119,10 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
         },
         Fault::GoneFrom(rule) => format!("no longer declared, but {rule} limits it"),
         Fault::LostData => "no longer has data".to_owned(),
+        Fault::LostIn(inputs) => {
+            let more = if inputs.len() > 1 { format!(" and {} more", inputs.len() - 1) } else { String::new() };
+            format!("no longer has a value in {}{more}", inputs[0])
+        }
         Fault::Appeared => "new, and nothing may change".to_owned(),
         Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
         Fault::Redeclared(Redeclaration::NoDirection) => {

@@ -50,7 +50,7 @@ impl<'a> History<'a> {
                 Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
                 _ => changes::verdict(change),
             };
-            let is_sure = estimate.as_ref().is_none_or(|it| it.total.least > 0.0 || it.total.most < 0.0);
+            let is_sure = estimate.as_ref().is_none_or(|it| it.least > 0.0 || it.most < 0.0);
             let has_moved = changes::is_news(change) && is_sure || spread.is_some();
             if has_moved {
                 moves.push([

@@ -76,6 +76,7 @@ fn describe(fate: &Fate) -> Option<(Heading, String)> {
             let Sides { base, new } = lost.map(Option::unwrap_or_default);
             (Heading::Unexplained, format!("lost processes: {base} in the base, {new} now"))
         }
+        Fate::Uneven(Sides { base, new }) => (Heading::Unexplained, format!("reports: {base} in the base, {new} now")),
         Fate::Unexplained(gap) => (
             Heading::Unexplained,
             match gap {

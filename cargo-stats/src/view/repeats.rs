@@ -8,12 +8,12 @@ use crate::gate::{Estimate, Fault, Judgement, Outcome};
 
 /// The interval of a number that was repeated, and if it holds, how large a loss could have been missed.
 pub fn estimate(judgement: &Judgement<'_>, cases: &Cases<'_>) -> Option<String> {
-    let Estimate { runs, total, unseen, unseen_in } = judgement.estimate.as_ref()?;
+    let Estimate { runs, least, most, unseen, unseen_in } = judgement.estimate.as_ref()?;
     if !unseen.is_finite() {
         return Some(format!("Over {runs} runs, {} was mostly zero in the base.", judgement.change.key()));
     }
-    let [least, most] = [total.least, total.most].map(|share| format!("{:+.1}%", share * 100.0));
-    let line = format!("Over {runs} runs, {} changed by {least} to {most} (95% confidence).", judgement.change.key());
+    let [least, most] = [least, most].map(|share| format!("{:+.1}%", share * 100.0));
+    let line = format!("Over {runs} runs, {} changed by {least} to {most} (99% confidence).", judgement.change.key());
     let in_input = unseen_in.filter(|(_, share)| *share > unseen.max(0.0));
     let losses = [
         (*unseen > 0.0).then(|| format!("{:.1}% in all", unseen * 100.0)),
@@ -26,7 +26,7 @@ pub fn estimate(judgement: &Judgement<'_>, cases: &Cases<'_>) -> Option<String> 
 /// For a noisy number that fails on one run.
 pub fn unrepeated(Judgement { change, outcome, estimate, .. }: &Judgement<'_>) -> Option<String> {
     let has_moved = matches!(outcome, Outcome::Fails(Fault::Moved(..) | Fault::Cases(..)));
-    let is_noisy = change.declarations.new.is_some_and(|it| it.noisy) && !change.is_past_cap();
+    let is_noisy = change.declarations.new.is_some_and(|it| it.noisy);
     (has_moved && is_noisy && estimate.is_none()).then(|| {
         format!("{} is noisy, so this failure may be chance: judge it with --each and --repeat 10.", change.key())
     })

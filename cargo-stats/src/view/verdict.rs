@@ -23,10 +23,20 @@ pub enum Remedy {
     None,
     /// With `Stats-Accept:` lines. The text says where they go.
     Lines(String),
-    /// With a step that replaces the base.
-    Step(String),
+    /// With a step that replaces the base. The second also drops the inputs that are gone.
+    Step {
+        keeping: String,
+        dropping: String,
+    },
     /// The run lacks this many inputs of the baseline, which still exist.
     WholeCorpus(usize),
+}
+
+impl Remedy {
+    /// `step` is given the flags to add to a save.
+    pub fn step(step: impl Fn(&[&str]) -> String) -> Self {
+        Self::Step { keeping: step(&[]), dropping: step(&["--accept", "*"]) }
+    }
 }
 
 /// What the pages say beside the account.
@@ -67,7 +77,8 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     // A statistic that comes or goes is one fault, however many numbers it has.
     faults.sort_by_key(|(it, _)| (&it.change.statistic.key, !it.change.is_main));
     faults.dedup_by(|(next, fault), (kept, _)| {
-        let is_whole = matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::Redeclared(_));
+        let is_whole =
+            matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::LostIn(_) | Fault::Redeclared(_));
         is_whole && !next.change.is_main && next.change.statistic.key == kept.change.statistic.key
     });
     // The bits of floats that are not negative are in their order.
@@ -156,7 +167,7 @@ fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
     lines.extend(judgements.iter().find_map(repeats::unrepeated).filter(|_| report.jitter.is_none()));
     let shown = judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
     lines.extend(shown.filter_map(|judgement| repeats::estimate(judgement, &account.cases)));
-    lines.extend(judgements.iter().filter_map(|judgement| changes::past_cap(&judgement.change)));
+    lines.extend(judgements.iter().filter_map(|judgement| changes::overflow(&judgement.change)));
     let accepted = statistics(&|each| matches!(each.outcome, Outcome::Accepted(_)));
     let dropped = account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count() - gone;
     let accepted = [
@@ -192,7 +203,8 @@ fn advice(account: &Account<'_>, faults: &Faults<'_>, report: &Report<'_>) -> Ad
         Remedy::Lines(place) if !lines.is_empty() => {
             sentences.push(format!("To accept the change{dropping}, add {these} to {place}:"));
         }
-        Remedy::Step(step) if !lines.is_empty() => {
+        Remedy::Step { keeping, dropping: with_drop } if !lines.is_empty() => {
+            let step = if gone == 0 { keeping } else { with_drop };
             sentences.push(format!("To accept the change{dropping}: {step}"));
             sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
             sentences.push(format!("Or, for one run, give {these} to --accept:"));
@@ -202,7 +214,7 @@ fn advice(account: &Account<'_>, faults: &Faults<'_>, report: &Report<'_>) -> Ad
             sentences.push(format!("The baseline has {inputs}, which this run did not select. Run the whole corpus."));
             lines.clear();
         }
-        Remedy::None | Remedy::Lines(_) | Remedy::Step(_) => lines.clear(),
+        Remedy::None | Remedy::Lines(_) | Remedy::Step { .. } => lines.clear(),
     }
     Advice { sentences, lines }
 }

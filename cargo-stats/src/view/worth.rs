@@ -12,10 +12,10 @@ use crate::search::worth::{Rewrite, Standing, Survey};
 const MOST_NAMED: usize = 20;
 
 pub fn page(survey: &Survey) -> Page {
-    let (ranking, total) = (survey.ranking(), survey.values.values().sum::<Number>());
-    let largest = ranking.iter().map(|(_, rewrite)| rewrite.change().abs()).max().filter(|it| !it.is_zero());
+    let (ranking, total) = (survey.ranking(), survey.total());
+    let largest = ranking.iter().map(|(_, rewrite)| survey.change(rewrite).abs()).max().filter(|it| !it.is_zero());
     let rows = ranking.iter().map(|(key, rewrite)| {
-        let (change, standing) = (rewrite.change(), survey.standing(rewrite));
+        let (change, standing) = (survey.change(rewrite), survey.standing(rewrite));
         let tone = match standing {
             Standing::Helps => Tone::Better,
             Standing::Harms => Tone::Worse,
@@ -37,7 +37,7 @@ pub fn page(survey: &Survey) -> Page {
             amount(&integer(rewrite.firings), Scale::Count),
             amount(&integer(rewrite.inputs.len() as u64), Scale::Count),
             text(best.unwrap_or_default(), Tone::Plain),
-            text(note(standing, rewrite), tone),
+            text(note(survey, standing, rewrite), tone),
             text(&rewrite.description, Tone::Faint),
         ];
         Row { group: None, cells }
@@ -57,12 +57,12 @@ pub fn page(survey: &Survey) -> Page {
         None => "it declares no `better`, so lower is taken to be",
     };
     let inputs = counted(survey.values.len(), "input", "inputs");
+    let (key, total) = (&survey.key, spell::exact(&total, survey.scale));
     let summary = [
-        format!(
-            "{} adds up to {} over {inputs} with every rewrite; {direction}.",
-            survey.key,
-            spell::exact(&total, survey.scale)
-        ),
+        match survey.extreme() {
+            None => format!("{key} adds up to {total} over {inputs} with every rewrite; {direction}."),
+            Some(extreme) => format!("The {extreme} {key} is {total} over {inputs} with every rewrite; {direction}."),
+        },
         "Worths do not add up, since one rewrite can stand in for another.".into(),
     ];
     let tables = table("", columns, rows.collect()).into_iter().collect();
@@ -85,13 +85,13 @@ pub fn unasking(Survey { unasking, .. }: &Survey) -> Option<String> {
     (!named.is_empty()).then(|| format!("Not measured, as they count without asking: {}{more}.", named.join(", ")))
 }
 
-fn note(standing: Standing, rewrite: &Rewrite) -> String {
+fn note(survey: &Survey, standing: Standing, rewrite: &Rewrite) -> String {
     match (standing, rewrite.failures().next(), rewrite.failures().count()) {
         (_, Some((input, how)), 1) => format!("without it, {input} fails ({how})"),
         (_, Some((input, how)), count) => format!("without it, {input} ({how}) and {} more fail", count - 1),
         (Standing::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.changes.len()),
         (Standing::Nothing, ..) if rewrite.changes.values().flatten().any(|it| !it.is_zero()) => {
-            "its gains and losses cancel".into()
+            survey.extreme().map_or("its gains and losses cancel".into(), |it| format!("does not move the {it}"))
         }
         (Standing::Nothing, ..) => "worth nothing".into(),
         (Standing::Harms, ..) => "does harm".into(),
@@ -112,7 +112,7 @@ pub fn sheet(survey: &Survey) -> Sheet<'_> {
             (survey.best_input(rewrite), |it: Option<&Number>| Field::number(it.map(|it| spell::plain(it, 9))));
         vec![
             Field::text(key),
-            number(rewrite.changes.values().any(Result::is_ok).then_some(&rewrite.change())),
+            number(rewrite.changes.values().any(Result::is_ok).then_some(&survey.change(rewrite))),
             Field::text(verdict),
             Field::number(Some(rewrite.firings)),
             Field::number(Some(rewrite.inputs.len())),

@@ -3,8 +3,9 @@
 //! Only a process holds all of a test's work: libtest has no hook, and a thread that a test starts has no name.
 
 pub mod runner;
+mod selection;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+pub use self::selection::TestRun;
 use super::Workload;
 use super::cargo::{Cargo, Target};
 
@@ -28,8 +30,16 @@ pub struct Plan {
     pub variables: Vec<(OsString, OsString)>,
     /// By the name of their file.
     pub binaries: BTreeMap<String, Binary>,
-    /// The file in which the runner lists the tests that a filter left out.
+    /// The file in which the runner lists the tests that it did not run, each as a line of JSON.
     pub unselected: PathBuf,
+}
+
+/// A test that exists and was not run, by its name as an input.
+#[derive(Serialize, Deserialize)]
+enum NotRun {
+    /// A filter on the command line left it out.
+    Unselected(String),
+    Ignored(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,36 +71,4 @@ pub fn binary_name<'a>(package: &str, Target { name, kind }: &'a Target) -> (&'a
 /// They are one input, since each one's name has its line number.
 fn doctests_of(package: &str) -> String {
     format!("{package}::(doctests)")
-}
-
-/// The tests that exist, and that the run did not select.
-#[derive(Default)]
-pub struct Unselected {
-    binaries: BTreeSet<String>,
-    tests: BTreeSet<String>,
-}
-
-impl Unselected {
-    /// After the working tree's tests have run.
-    pub fn find(cargo: &Cargo) -> Result<Self> {
-        let plan: Plan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
-        let tests: BTreeSet<String> = fs::read_to_string(&plan.unselected)?.lines().map(Into::into).collect();
-        let built: BTreeSet<_> = plan.binaries.into_values().map(|binary| binary.name).collect();
-        let flags = ["--lib", "--bin", "--test", "--example", "--bench", "--all-targets"];
-        let is_target = |word: &OsString| flags.iter().any(|flag| word.to_string_lossy().starts_with(flag));
-        let skips_doctests = !tests.is_empty() || cargo.arguments.options.iter().any(is_target);
-        let mut binaries = BTreeSet::new();
-        for package in cargo.metadata()?.packages {
-            let names: BTreeSet<_> =
-                package.targets.iter().map(|target| binary_name(&package.name, target).1).collect();
-            let is_skipped = skips_doctests || names.is_disjoint(&built) && !cargo.arguments.has("--doc");
-            binaries.extend(is_skipped.then(|| doctests_of(&package.name)));
-            binaries.extend(&names - &built);
-        }
-        Ok(Self { binaries, tests })
-    }
-
-    pub fn has(&self, input: &str) -> bool {
-        self.tests.contains(input) || input.split(' ').next().is_some_and(|binary| self.binaries.contains(binary))
-    }
 }

@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{Binary, PLAN, Plan, doctests_of};
+use super::{Binary, NotRun, PLAN, Plan, doctests_of};
 use crate::dataset::exchange;
 
 /// The first argument that makes this program the runner of tests.
@@ -97,13 +97,15 @@ fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &
     // An ignored test must leave no record, or it would look as if it had run and counted nothing.
     let ignored =
         if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(options, &["--ignored"])? };
-    let tests = &list(options, &[])? - &ignored;
-    if !options.0.is_empty() {
-        let all = Options(Vec::new());
-        let unselected = &(&list(&all, &[])? - &list(&all, &["--ignored"])?) - &tests;
-        let lines: String = unselected.iter().map(|test| format!("{} {test}\n", binary.name)).collect();
-        fs::File::options().append(true).open(&plan.unselected)?.write_all(lines.as_bytes())?;
+    let selected = list(options, &[])?;
+    let tests = &selected - &ignored;
+    let all = if options.0.is_empty() { selected.clone() } else { list(&Options(Vec::new()), &[])? };
+    let mut lines = String::new();
+    for test in &all - &tests {
+        let why = if selected.contains(&test) { NotRun::Ignored } else { NotRun::Unselected };
+        lines += &(serde_json::to_string(&why(format!("{} {test}", binary.name)))? + "\n");
     }
+    fs::File::options().append(true).open(&plan.unselected)?.write_all(lines.as_bytes())?;
     let shows_all = options.has(&["--nocapture", "--no-capture", "--show-output", "--format"]);
     let is_quiet = options.has(&["-q", "--quiet"]);
 

@@ -13,10 +13,11 @@ use num_traits::ToPrimitive;
 use stats_runtime::Better;
 use stats_runtime::value::Value;
 
+use super::change::Change;
 use super::pieces::{self, Families};
-use super::{Change, Sides, runs};
+use super::sides::Sides;
 use crate::dataset::number::Number;
-use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count};
+use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count, is_summary};
 
 /// One number in one case, on both sides.
 #[derive(Clone, Copy)]
@@ -55,6 +56,8 @@ pub struct Spread {
     /// Those that touched it on either side, moved or not.
     pub touched: Vec<Move>,
     pub cases: usize,
+    /// If it was judged by repeated runs, how many of the cases that did not surely move may still be too far.
+    pub undecided: Option<usize>,
 }
 
 impl Spread {
@@ -84,7 +87,9 @@ pub struct Cases<'a> {
     /// For each side and number, the pairs that touched it, in order.
     touched: Sides<Vec<Vec<Touch>>>,
     /// For each side and column, the pairs whose runs differ in it.
-    pub(super) varied: Sides<HashMap<usize, BTreeSet<usize>>>,
+    varied: Sides<HashMap<usize, BTreeSet<usize>>>,
+    is_repeated: bool,
+    has_summaries: bool,
     /// False if a side is a baseline, which leaves inner cases out.
     has_insides: bool,
     /// By pair, made when first asked for.
@@ -153,9 +158,12 @@ impl<'a> Cases<'a> {
         };
         let (base, new) =
             rayon::join(|| touched_on(&readers.base, |it| it.base), || touched_on(&readers.new, |it| it.new));
+        let outermost = || pairs.iter().flat_map(|families| families.into_iter().flatten()).map(|family| &family[0]);
         Self {
             has_insides: sides.into_iter().all(|side| !side.coverage.is_baseline),
-            varied: runs::index(&pairs),
+            varied: varied(&pairs),
+            is_repeated: outermost().any(|case| !case.runs.is_empty()),
+            has_summaries: outermost().any(is_summary),
             pairs,
             places,
             readers,
@@ -170,7 +178,22 @@ impl<'a> Cases<'a> {
 
     /// Whether some input was run more than once.
     pub fn is_repeated(&self) -> bool {
-        self.pairs.iter().flat_map(|families| families.into_iter().flatten()).any(|family| !family[0].runs.is_empty())
+        self.is_repeated
+    }
+
+    /// Whether some pair is a table's row of sums.
+    pub fn has_summaries(&self) -> bool {
+        self.has_summaries
+    }
+
+    pub fn is_summary(&self, pair: usize) -> bool {
+        self.has_summaries && self.outermost(pair).either().is_some_and(is_summary)
+    }
+
+    /// The pairs whose runs differ in these columns, on either side.
+    pub(super) fn pairs_with_varying(&self, columns: Sides<Option<(usize, bool)>>) -> BTreeSet<usize> {
+        let sides = self.varied.as_ref().zip(columns).into_iter();
+        sides.filter_map(|(varied, column)| varied.get(&column?.0)).flatten().copied().collect()
     }
 
     /// Each side's column for a number, and whether it is a part there.
@@ -196,7 +219,8 @@ impl<'a> Cases<'a> {
                 None => self.measure(change.index, pair, self.outermost(pair)),
             })
         });
-        Some(Spread { touched: moves.collect(), cases: self.pairs.len() }).filter(|it| it.moves().next().is_some())
+        let spread = Spread { touched: moves.collect(), cases: self.pairs.len(), undecided: None };
+        Some(spread).filter(|it| it.moves().next().is_some())
     }
 
     /// The exact numbers of a move in an outermost case. `None` is no data.
@@ -308,6 +332,19 @@ impl<'a> Cases<'a> {
             Some((case?.value(column)?, suffix.as_deref().filter(|_| is_part)))
         })
     }
+}
+
+/// For each side and column, the pairs whose runs differ in it.
+fn varied(pairs: &[Families<'_>]) -> Sides<HashMap<usize, BTreeSet<usize>>> {
+    let mut varied = Sides::<HashMap<_, BTreeSet<_>>>::default();
+    for (pair, families) in pairs.iter().enumerate() {
+        for (varied, family) in varied.as_mut().zip(*families) {
+            for (column, _) in family.iter().flat_map(|family| &family[0].runs).flatten() {
+                varied.entry(*column).or_default().insert(pair);
+            }
+        }
+    }
+    varied
 }
 
 /// Visits the numbers that a case touched, each with its value if that is a plain count.

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use num_traits::{Signed, Zero};
 use stats_runtime::Better;
 
-use super::Sides;
+use super::sides::Sides;
 use crate::dataset::number::{Number, Scale};
-use crate::dataset::{Declaration, Direction, OVERFLOW, Statistic};
+use crate::dataset::{Declaration, Direction, OVERFLOW, Origin, Statistic};
 
 #[derive(Clone)]
 pub struct Change<'a> {
@@ -29,8 +29,8 @@ pub struct Change<'a> {
     pub whole_new: Reading,
     /// The kind that now has the name of a statistic that is gone.
     pub successor: Option<&'a str>,
-    /// Some of its statistic's keys did not fit, so the count of any one key may be short.
-    pub may_be_short: bool,
+    /// For some of the work, a baseline has only the total of its statistic's keys.
+    pub lacks_keys: bool,
     /// The side is a baseline that lacks this number, though the program may have had it.
     pub is_unsaved: Sides<bool>,
 }
@@ -136,8 +136,17 @@ impl Change<'_> {
         self.statistic.order_of_no_data(self.suffix.as_deref())
     }
 
-    /// Whether it is the total of the work whose keys did not all fit in a `Keyed<str>`.
-    pub fn is_past_cap(&self) -> bool {
+    pub fn is_on_both_sides(&self) -> bool {
+        self.base != Reading::Undeclared && self.new != Reading::Undeclared
+    }
+
+    /// Only a declaration can say that a number is steady, so the numbers of other formats are free to vary.
+    pub fn may_vary(&self) -> bool {
+        self.is_noisy || self.statistic.origin != Origin::Declared
+    }
+
+    /// Whether it is `(other)`: the sum of the keys that a side does not have apart.
+    pub fn is_overflow(&self) -> bool {
         self.suffix.as_deref() == Some(OVERFLOW)
     }
 }

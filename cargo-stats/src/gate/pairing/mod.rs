@@ -1,6 +1,7 @@
 //! Lines two runs up: first their pieces of work, and then each number over the pieces that can be compared.
 
-mod cap;
+pub mod absence;
+mod blind_spots;
 pub mod cases;
 mod change;
 mod numbers;
@@ -8,19 +9,21 @@ pub mod pieces;
 pub mod runs;
 mod shelf;
 mod sides;
+mod total_only;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
-use stats_runtime::value::Value;
 
+use self::absence::Absences;
+use self::blind_spots::BlindSpots;
 use self::cases::Cases;
 pub use self::change::{Change, Reading, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
-use crate::dataset::{Case, Dataset, Origin};
+use crate::dataset::{Case, Dataset, Statistic, is_summary};
 
 pub struct Pairing<'a> {
     /// Each piece of work that is not simply compared.
@@ -30,7 +33,16 @@ pub struct Pairing<'a> {
     /// Every number of either side, changed or not, by group and key.
     pub changes: Vec<Change<'a>>,
     pub cases: Cases<'a>,
+    pub absences: Absences,
+    pub blind_spots: BlindSpots,
     pub warnings: Vec<String>,
+}
+
+impl<'a> Pairing<'a> {
+    /// The statistic that holds a number on each side. LLVM's formats give each part of a statistic one of its own.
+    pub fn sources(&self, change: &Change<'_>) -> Sides<Option<&'a Statistic>> {
+        self.compared.zip(self.cases.columns(change)).map(|(side, column)| Some(&side.totals[column?.0]))
+    }
 }
 
 /// Takes out of the datasets what cannot be compared.
@@ -41,71 +53,95 @@ pub fn pair<'a>(
     selection: Option<&Regex>,
     looks_at_cases: bool,
 ) -> Result<Pairing<'a>> {
-    sides.as_mut().into_iter().for_each(|side| side.compose_names());
-    let is_repeated = sides.as_ref().into_iter().flat_map(|side| &side.cases).any(|case| !case.runs.is_empty());
-    if let Some(pattern) = selection {
-        sides.as_ref().map(|side| side.require_cases("--case")).into_iter().collect::<Result<()>>()?;
-        let is_inner = |case: &Case| case.path.iter().position(|name| pattern.is_match(name)) > Some(0);
-        ensure!(
-            sides.as_ref().into_iter().all(|side| !side.coverage.is_baseline)
-                || !sides.as_ref().into_iter().flat_map(|side| &side.cases).any(is_inner),
-            "--case '{pattern}' selects inner cases, which a baseline does not have; compare with a revision or a record"
-        );
-        ensure!(
-            !is_repeated || !sides.as_ref().into_iter().flat_map(|side| &side.cases).any(is_inner),
-            "--case '{pattern}' selects inner cases, and --repeat keeps the runs of whole inputs only; select inputs"
-        );
-        let mut names = sides.as_ref().into_iter().flat_map(|side| &side.cases).flat_map(|case| &case.path);
-        ensure!(
-            names.any(|name| pattern.is_match(name)),
-            "--case '{pattern}' matches no case; `show --cases` lists them"
-        );
+    for side in sides.as_mut() {
+        side.compose_names();
     }
-    let (pieces, mut warnings) = pieces::list(sides.as_ref().map(|side| &**side), looks_at_cases);
+    if let Some(pattern) = selection {
+        check_selection(shared(&sides), pattern)?;
+    }
+    share_summaries(&mut sides);
+    let (mut pieces, mut warnings) = pieces::list(shared(&sides), looks_at_cases);
+    let has_left_out = pieces.iter().any(|piece| piece.fate.is_left_out());
+    let has_work_outside_inputs = |side: &Dataset| selection.is_none() && side.processes_outside_inputs() > 0;
+    let at_first =
+        shared(&sides).map(|side| if has_work_outside_inputs(side) { side.totals.clone() } else { Vec::new() });
+
+    let mut newcomers = leave_out(&mut sides, &pieces);
+    let uneven = pieces::uneven(shared(&sides));
+    if let Some(pattern) = selection {
+        for side in [&mut *sides.base, &mut *sides.new, &mut newcomers] {
+            side.select_cases(pattern);
+        }
+    }
+    // Limits apply to all that the new side has, so this comes before absent numbers are taken out.
+    let whole_new = sides.new.with_totals_of(&newcomers);
+    let absences = absence::leave_out(sides.as_mut().map(|side| &mut **side));
+    warnings.extend(absences.warnings());
+
+    let mut blind_spots = BlindSpots::default();
+    blind_spots.add_overflows(&whole_new);
+    blind_spots.add_overflows(sides.base);
+    for (side, at_first) in shared(&sides).zip(at_first) {
+        blind_spots.add_split_keys(side);
+        blind_spots.add_hidden_extremes(&at_first, side);
+    }
+    total_only::fold_keys(sides.as_mut().map(|side| &mut **side));
+
+    let compared = sides.map(|side| &*side);
+    let changes = line_up(compared, Some(&whole_new).filter(|whole| whole.totals != compared.new.totals));
+    // The other side's inputs, or a failure, explain why it has no values.
+    if !compared.into_iter().any(|side| side.totals.is_empty()) {
+        let is_all_left_out = has_left_out && compared.new.cases.is_empty();
+        warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
+        let counts_sources =
+            |side: &Dataset| !side.coverage.is_baseline && !(has_left_out && side.coverage.has_unmarked_cases);
+        warnings.extend(pieces::unequal_sources(compared).filter(|_| compared.into_iter().all(counts_sources)));
+        pieces.extend(uneven);
+    }
+    Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, absences, blind_spots, warnings })
+}
+
+fn shared<'s>(sides: &'s Sides<&mut Dataset>) -> Sides<&'s Dataset> {
+    sides.as_ref().map(|side| &**side)
+}
+
+fn check_selection(sides: Sides<&Dataset>, pattern: &Regex) -> Result<()> {
+    for side in sides {
+        side.require_cases("--case")?;
+    }
+    let cases = || sides.into_iter().flat_map(|side| &side.cases);
+    let depth = |case: &Case| case.path.iter().position(|name| pattern.is_match(name));
+    let selects_inner = cases().any(|case| depth(case) > Some(0));
+    ensure!(
+        !(selects_inner && sides.into_iter().any(|side| side.coverage.is_baseline)),
+        "--case '{pattern}' selects inner cases, which a baseline does not have; compare with a revision or a record"
+    );
+    ensure!(
+        !(selects_inner && cases().any(|case| !case.runs.is_empty())),
+        "--case '{pattern}' selects inner cases, and --repeat keeps the runs of whole inputs only; select inputs"
+    );
+    ensure!(cases().any(|case| depth(case).is_some()), "--case '{pattern}' matches no case; `show --cases` lists them");
+    Ok(())
+}
+
+/// A row that is last on one side only must be out of both totals, or of neither.
+fn share_summaries(sides: &mut Sides<&mut Dataset>) {
+    let rows = shared(sides).into_iter().flat_map(|side| &side.cases).filter(|case| is_summary(case));
+    let names: BTreeSet<_> = rows.map(|row| row.name().to_owned()).collect();
+    for side in sides.as_mut().into_iter().filter(|_| !names.is_empty()) {
+        side.mark_summaries(|name| names.contains(name));
+    }
+}
+
+/// Takes out of both sides the inputs that are not compared, and returns those that only the new side finished.
+fn leave_out(sides: &mut Sides<&mut Dataset>, pieces: &[Piece]) -> Dataset {
     let named = |is_wanted: fn(&Fate) -> bool| -> BTreeSet<&str> {
         pieces.iter().filter(|piece| is_wanted(&piece.fate)).map(|piece| &*piece.name).collect()
     };
     let (left_out, newcomers) = (named(Fate::is_left_out), named(Fate::is_newcomer));
-    let mut newcomers = sides.new.split_off(|name| newcomers.contains(name));
-    sides.as_mut().into_iter().for_each(|side| _ = side.split_off(|name| left_out.contains(name)));
-    if let Some(pattern) = selection {
-        [&mut *sides.base, &mut *sides.new, &mut newcomers].into_iter().for_each(|side| side.select_cases(pattern));
+    let newcomers = sides.new.split_off(|name| newcomers.contains(name));
+    for side in sides.as_mut() {
+        side.split_off(|name| left_out.contains(name));
     }
-    cap::fold_keys(sides.as_mut().map(|side| &mut **side));
-    cap::fold_keys(Sides { base: &mut Dataset::default(), new: &mut newcomers });
-
-    let has_plain = sides.new.totals.iter().any(|total| total.origin == Origin::Plain);
-    let whole_new = (has_plain || !newcomers.cases.is_empty()).then(|| sides.new.with_totals_of(&newcomers));
-    if has_plain {
-        leave_out_filled_cells(sides.base, sides.new);
-    }
-
-    let compared = sides.map(|side| &*side);
-    let changes = line_up(compared, whole_new.as_ref());
-    // The other side's inputs, or a failure, explain why it has no values.
-    if !compared.into_iter().any(|side| side.totals.is_empty()) {
-        let is_all_left_out = !left_out.is_empty() && compared.new.cases.is_empty();
-        warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
-        let is_counted = compared
-            .into_iter()
-            .all(|side| !side.coverage.is_baseline && (left_out.is_empty() || !side.coverage.has_unmarked_cases));
-        warnings.extend(pieces::unequal_sources(compared).filter(|_| is_counted));
-    }
-    Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, warnings })
-}
-
-/// A plain number that an input lacked in the base has nothing to be compared with, so it is not in the new total.
-fn leave_out_filled_cells(base: &Dataset, new: &mut Dataset) {
-    for case in new.cases.iter().filter(|case| case.path.len() == 1) {
-        let Some(before) = base.outermost(case.name()) else { continue };
-        for (column, value) in &case.values {
-            let total = &mut new.totals[*column];
-            if total.origin == Origin::Plain
-                && base.column_of(total).is_some_and(|column| before.value(column).is_none())
-                && let (Value::Decimal(total), Value::Decimal(filled)) = (&mut total.value, &*value.get())
-            {
-                total.0 -= filled.0;
-            }
-        }
-    }
+    newcomers
 }

@@ -39,22 +39,16 @@ pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Ve
     let (Sides { mut base, mut new }, mut whole) = (sides.map(Shelf::new), whole_new.map(Shelf::new));
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
-        let (mut before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
+        let (before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
         let kind = kinds.get(&(statistic.group(), statistic.name())).copied();
         let successor = kind.filter(|kind| after.is_missing() && *kind != statistic.kind());
         after.is_undeclared |= successor.is_some();
-        // One of LLVM's formats has no cases, so there the keys past a cap are folded only now.
-        if statistic.is_past_cap() && (before.statistic.is_none() || after.statistic.is_none()) {
-            for found in [&mut before, &mut after].into_iter().filter(|found| !found.is_missing()) {
-                found.numbers = [(Some(OVERFLOW.into()), found.numbers.values().sum())].into();
-            }
-        }
         let whole = whole.as_mut().map(|whole| whole.take_declared(statistic)).filter(|_| !after.is_undeclared);
         changes.extend(Pair { statistic, before, after, whole, successor }.changes());
     }
     while let Some(statistic) = new.next_flat().or(base.next_flat()) {
-        let (before, after) = (base.take_flat(&statistic.key), new.take_flat(&statistic.key));
-        let whole = whole.as_mut().map(|whole| whole.take_flat(&statistic.key));
+        let (before, after) = (base.take_flat(statistic), new.take_flat(statistic));
+        let whole = whole.as_mut().map(|whole| whole.take_flat(statistic));
         changes.push(
             Pair { statistic, before, after, whole, successor: None }.change(None, true, |found| sum(found, None)),
         );
@@ -129,8 +123,10 @@ impl<'a> Pair<'a, '_> {
             base: read(&self.before),
             new: read(&self.after),
             successor: self.successor,
-            may_be_short: suffix != Some(OVERFLOW)
-                && self.both().chain(self.whole.iter().filter_map(|it| it.statistic)).any(Statistic::is_past_cap),
+            lacks_keys: suffix != Some(OVERFLOW)
+                && [&self.before, &self.after]
+                    .iter()
+                    .any(|it| it.is_in_baseline && it.statistic.is_some_and(Statistic::is_past_cap)),
             is_unsaved: Sides { base: &self.before, new: &self.after }.map(|it| it.is_in_baseline && it.is_missing()),
         }
     }

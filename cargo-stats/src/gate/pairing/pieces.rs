@@ -24,6 +24,8 @@ pub enum Fate {
     FailsAlike(String),
     /// The sides lost different numbers of its processes. `None` is an unknown number.
     Lost(Sides<Option<u64>>),
+    /// The sides have these numbers of reports for it, from files that cannot show whether one is missing or repeated.
+    Uneven(Sides<u64>),
     /// An input that cannot be compared, for a reason that may be the change's fault.
     Unexplained(Gap),
     /// The run as a whole is not all there.
@@ -51,7 +53,7 @@ impl Fate {
     /// Whether the piece is taken out of both totals.
     pub fn is_left_out(&self) -> bool {
         match self {
-            Self::Compared | Self::OnlyIn(_) | Self::Lost(_) | Self::Incomplete(_) => false,
+            Self::Compared | Self::OnlyIn(_) | Self::Lost(_) | Self::Uneven(_) | Self::Incomplete(_) => false,
             Self::NewInput
             | Self::GoneInput
             | Self::IdleTest
@@ -266,6 +268,27 @@ pub fn losses(lost: Sides<Option<u64>>) -> String {
         "processes were lost: {base} in the base, {new} in the new. \
          Each began, and was killed or aborted or had not ended, so what it counted is missing or unfinished"
     )
+}
+
+/// The pieces that the sides made from different numbers of reports, among the work that is compared.
+///
+/// A workload's own records are exempt: markers show that none is missing, and a change may start more processes.
+pub fn uneven(sides: Sides<&Dataset>) -> Vec<Piece> {
+    let is_unchecked = |side: &Dataset| side.notes.has_loose_processes || side.has_foreign_numbers();
+    let does_not_count = |side: &Dataset| side.notes.is_early_baseline || side.coverage.has_unmarked_cases;
+    if sides.find(is_unchecked).is_none() || sides.find(does_not_count).is_some() {
+        return Vec::new();
+    }
+    let mut counts = Vec::new();
+    if sides.into_iter().all(has_inputs) {
+        let inputs = sides.map(Dataset::inputs).in_step(|base, new| base.path.cmp(&new.path)).filter_map(Sides::both);
+        counts.extend(inputs.map(|it| (it.base.name(), it.map(|case| case.input.map_or(0, |input| input.processes)))));
+        counts.push(("", sides.map(Dataset::processes_outside_inputs)));
+    } else {
+        counts.push(("", sides.map(|side| side.coverage.processes)));
+    }
+    let uneven = counts.into_iter().filter(|(_, counts)| counts.base != counts.new);
+    uneven.map(|(name, counts)| Piece { name: name.into(), fate: Fate::Uneven(counts) }).collect()
 }
 
 /// A warning for each kind of record of which the sides merged different numbers.

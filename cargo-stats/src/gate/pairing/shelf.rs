@@ -15,6 +15,8 @@ pub struct Shelf<'a> {
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
     flat: BTreeMap<String, &'a Statistic>,
     coverage: Coverage,
+    /// It has both records and other formats, so only the latter make it incomplete.
+    is_mixed: bool,
 }
 
 /// What a side has of one statistic.
@@ -35,6 +37,7 @@ impl<'a> Shelf<'a> {
             declared: declared.into_iter().map(|each| (identity(each), each)).collect(),
             flat: flat.into_iter().map(|each| (each.key.clone(), each)).collect(),
             coverage: dataset.coverage,
+            is_mixed: dataset.has_declarations() && dataset.has_foreign_numbers(),
         }
     }
 
@@ -49,7 +52,7 @@ impl<'a> Shelf<'a> {
     pub fn take_declared(&mut self, wanted: &'a Statistic) -> Found<'a> {
         if let Some(statistic) = self.declared.remove(&identity(wanted)) {
             let numbers = statistic.parts().filter_map(|part| Some((part.suffix.map(str::to_owned), part.number?)));
-            return self.found(Some(statistic), numbers.collect());
+            return self.found(wanted, Some(statistic), numbers.collect());
         }
         let keys: Vec<(String, Option<String>)> = if matches!(wanted.value, Value::Keyed(_)) {
             let prefix = wanted.flat_key(Some(""));
@@ -60,19 +63,30 @@ impl<'a> Shelf<'a> {
         };
         let numbers = keys.into_iter().filter_map(|(key, suffix)| Some((suffix, only(self.flat.remove(&key)?)?)));
         let numbers = numbers.collect();
-        self.found(None, numbers)
+        self.found(wanted, None, numbers)
     }
 
-    pub fn take_flat(&mut self, key: &str) -> Found<'a> {
-        let statistic = self.flat.remove(key);
-        self.found(statistic, statistic.and_then(only).map(|number| (None, number)).into_iter().collect())
+    pub fn take_flat(&mut self, wanted: &Statistic) -> Found<'a> {
+        let statistic = self.flat.remove(&wanted.key);
+        self.found(wanted, statistic, statistic.and_then(only).map(|number| (None, number)).into_iter().collect())
     }
 
-    fn found(&self, statistic: Option<&'a Statistic>, numbers: BTreeMap<Option<String>, Number>) -> Found<'a> {
+    fn found(
+        &self,
+        wanted: &Statistic,
+        statistic: Option<&'a Statistic>,
+        numbers: BTreeMap<Option<String>, Number>,
+    ) -> Found<'a> {
         let Coverage { is_complete, is_baseline, .. } = self.coverage;
+        // Only LLVM's formats, and a record that says it is incomplete, leave out what is zero.
+        let would_be_listed = match wanted.origin {
+            Origin::Plain => true,
+            Origin::Declared => is_complete || self.is_mixed,
+            Origin::LlvmJson | Origin::LlvmText | Origin::DottedJson => is_complete,
+        };
         Found {
             statistic,
-            is_undeclared: is_complete && statistic.is_none() && numbers.is_empty(),
+            is_undeclared: would_be_listed && statistic.is_none() && numbers.is_empty(),
             numbers,
             is_in_baseline: is_baseline,
         }

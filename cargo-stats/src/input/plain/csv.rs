@@ -1,12 +1,15 @@
-//! A row for each input, with its name first, and a column for each number.
+//! A table: a row for each input, with its name first, and a column for each number.
 
 use std::collections::BTreeSet;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
+use stats_runtime::value::Value;
 
-use crate::dataset::{Case, CaseValue, Coverage, Dataset, Input, Merger, composed};
+use super::number::{self, Numbers};
+use crate::dataset::{Case, CaseValue, Dataset, Input, Merger, blank, composed};
 use crate::input::fault::{Fault, excerpt};
 use crate::input::flat::billionths;
+use crate::input::merges::Merges;
 
 /// Spreadsheets choose by their language.
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -14,106 +17,205 @@ const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// A first column with one of these has names, even if they are numbers.
 const NAME_HEADINGS: [&str; 7] = ["", "input", "name", "file", "case", "test", "id"];
 
-/// For text that has no name to go by: whether it starts with headings, and then a row that ends in a number.
-pub fn is_start_of_one(text: &str) -> bool {
-    let start: Vec<_> = rows(text, delimiter(text)).take(2).collect();
-    let has_number = |row: &StringRecord| row.iter().skip(1).any(|cell| billionths(cell).is_some());
-    !text.contains(['{', '}'])
-        && !text.contains("Statistics Collected")
-        && matches!(&start[..], [Ok(headings), Ok(row)] if headings.len() == row.len() && has_number(row))
+/// A last row with one of these names may hold the sums of the others.
+const SUMMARY_NAMES: [&str; 4] = ["total", "totals", "sum", "grand total"];
+
+pub enum Contents {
+    Inputs(Dataset),
+    /// A single row that has no name.
+    Numbers(Numbers),
 }
 
-pub fn read(text: &str) -> Result<Dataset, Fault> {
+/// For text that has no name to go by: whether it starts as a table with some numbers does.
+pub fn is_start_of_one(text: &str) -> bool {
+    if text.contains(['{', '}']) || text.contains("Statistics Collected") {
+        return false;
+    }
+    let start: Vec<_> = rows(text, delimiter(text)).take(3).map_while(Result::ok).collect();
+    let has_number = |row: &StringRecord| row.iter().skip(1).any(is_number);
+    match &start[..] {
+        [heading, row] if heading.len() == 1 => row.len() == 1 && is_number(&row[0]),
+        [headings, row, ..] => headings.len() == row.len() && has_number(row),
+        [only] => only.len() > 2 && has_number(only),
+        [] => false,
+    }
+}
+
+pub fn read(text: &str, merges: &Merges) -> Result<Contents, Fault> {
     let delimiter = delimiter(text);
-    let mut rows = rows(text, delimiter).peekable();
+    let mut rows = rows(text, delimiter);
     let headings = rows.next().ok_or_else(|| Fault::at(1, "the file is empty: expected a row of headings"))??;
-    let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
-    let number = |cell: &str| match cell.split_once('.') {
-        Some((whole, rest)) if delimiter == b';' && rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
-            Err("ambiguous among semicolons, where a dot may separate thousands")
-        }
-        _ => super::number(&if delimiter == b';' { cell.replace(',', ".") } else { cell.into() }),
-    };
-    // A spreadsheet's row of sums would count everything twice.
-    if let [above @ .., last] = &rows[..]
-        && ["total", "totals", "sum"].iter().any(|word| last[0].eq_ignore_ascii_case(word))
-        && !above.is_empty()
-    {
-        let cell = |row: &StringRecord, index| row.get(index).and_then(|cell| number(cell).ok());
-        let sum = |index| above.iter().filter_map(|row| cell(row, index)).fold(0, i128::saturating_add);
-        if (1..last.len()).all(|index| cell(last, index).is_none_or(|total| total == sum(index))) {
-            rows.pop();
-        }
+    let rows = rows.collect::<Result<Vec<_>, _>>()?;
+    let table = Table { name_columns: name_columns(&headings, &rows), headings, rows, delimiter, merges };
+    table.check_headings()?;
+    match &table.rows[..] {
+        [only] if table.name_columns == 0 => table.numbers(only).map(Contents::Numbers),
+        _ => table.inputs().map(Contents::Inputs),
     }
-    // The numbers of one run need no name.
+}
+
+struct Table<'a> {
+    headings: StringRecord,
+    rows: Vec<StringRecord>,
+    /// How many of the first columns name the input.
+    name_columns: usize,
+    delimiter: u8,
+    merges: &'a Merges,
+}
+
+/// The first column, and those after it that hold only words. The last column never does.
+fn name_columns(headings: &StringRecord, rows: &[StringRecord]) -> usize {
     let is_named = NAME_HEADINGS.iter().any(|word| headings[0].eq_ignore_ascii_case(word));
-    let first = usize::from(is_named || !matches!(&rows[..], [only] if number(&only[0]).is_ok()));
-    let mut seen = BTreeSet::new();
-    for heading in headings.iter().skip(first).filter(|heading| !heading.is_empty()) {
-        if !seen.insert(heading) {
-            return Err(refuse(&headings, format!("the column {} is there twice", excerpt(heading))));
-        }
+    // The numbers of one run need no name.
+    if headings.len() == 1 || !is_named && matches!(rows, [only] if is_number(&only[0])) {
+        return 0;
     }
-    if rows.is_empty() || headings.iter().skip(first).all(|heading| heading.is_empty() || number(heading).is_ok()) {
-        return Err(refuse(&headings, "expected a row of headings, and then a row for each input".into()));
+    let has_words = |column: &usize| {
+        let mut cells = rows.iter().filter_map(|row| row.get(*column)).filter(|cell| !cell.is_empty()).peekable();
+        cells.peek().is_some() && cells.all(is_word)
+    };
+    let last = (0..headings.len()).rfind(|column| !headings[*column].is_empty()).unwrap_or(0);
+    1 + (1..last).take_while(has_words).count()
+}
+
+fn is_number(cell: &str) -> bool {
+    billionths(&cell.replace(',', ".")).is_some()
+}
+
+/// Text that cannot be a number gone wrong, as `12 kB`, `$5` and `NaN` are. To take those for names would hide them.
+fn is_word(cell: &str) -> bool {
+    const NO_NUMBER: [&str; 8] = ["nan", "inf", "infinity", "n/a", "na", "null", "none", "error"];
+    let start = cell.trim_start_matches('-');
+    let is_flag = cell.starts_with('-') && start.starts_with(char::is_alphabetic);
+    (is_flag || cell.starts_with(char::is_alphabetic)) && !NO_NUMBER.iter().any(|it| start.eq_ignore_ascii_case(it))
+}
+
+impl Table<'_> {
+    fn check_headings(&self) -> Result<(), Fault> {
+        let Self { headings, rows, .. } = self;
+        let named: Vec<_> = headings.iter().skip(self.name_columns).filter(|heading| !heading.is_empty()).collect();
+        let are_numbers = is_number(&headings[0]) || 2 * named.iter().filter(|it| is_number(it)).count() > named.len();
+        if let Some(number) = headings.iter().find(|heading| is_number(heading)).filter(|_| are_numbers) {
+            let cause = format!("expected a row of headings, but {} is a number; add that row", excerpt(number));
+            return Err(refuse(headings, cause));
+        }
+        if rows.is_empty() || named.is_empty() {
+            return Err(refuse(headings, "expected a row of headings, and then a row for each input".into()));
+        }
+        let mut seen = BTreeSet::new();
+        match named.iter().find(|heading| !seen.insert(**heading)) {
+            Some(twice) => Err(refuse(headings, format!("the column {} is there twice", excerpt(twice)))),
+            None => Ok(()),
+        }
     }
 
-    let (mut merger, mut names) = (Merger::default(), BTreeSet::new());
-    for row in &rows {
-        let (name, mut values) = (composed(&row[0]), Vec::new());
-        if headings.iter().skip(row.len()).any(|heading| !heading.is_empty()) {
-            return Err(refuse(
-                row,
-                format!("the row {} has {} cells, and the headings {}", excerpt(&name), row.len(), headings.len()),
-            ));
-        }
-        for (index, cell) in row.iter().enumerate().skip(first).filter(|(_, cell)| !cell.is_empty()) {
-            let place = |column: String| format!("in the row {} and {column}, {}", excerpt(&name), excerpt(cell));
-            let heading = headings.get(index).filter(|heading| !heading.is_empty());
-            let heading = heading
-                .ok_or_else(|| refuse(row, format!("{} has no heading", place(format!("column {}", index + 1)))))?;
-            let misfit = |why| refuse(row, format!("{} is {why}", place(format!("the column {}", excerpt(heading)))));
-            let (declaration, value) = super::entry(heading, None, number(cell).map_err(misfit)?);
-            values.push((merger.add(&declaration, value.clone()), CaseValue::new(value)));
-        }
-        if first > 0 {
-            if name.is_empty() || !names.insert(name.clone()) {
-                return Err(refuse(
-                    row,
-                    format!("the row {} needs a name of its own in the first column", excerpt(&name)),
-                ));
+    fn inputs(&self) -> Result<Dataset, Fault> {
+        let (mut merger, mut names, mut cases) = (Merger::default(), BTreeSet::new(), Vec::new());
+        let mut columns = Vec::new();
+        for (index, row) in self.rows.iter().enumerate() {
+            let name = self.name(row);
+            let is_last = index > 0 && index + 1 == self.rows.len();
+            let is_summary = is_last && SUMMARY_NAMES.iter().any(|word| name.eq_ignore_ascii_case(word));
+            let mut values = Vec::new();
+            for (declaration, value) in self.numbers(row)? {
+                let Some(value) = value else { continue };
+                let column = merger.add(&declaration, if is_summary { blank(&value) } else { value.clone() });
+                columns.extend((column == columns.len()).then_some(Some(column)));
+                values.push((column, CaseValue::new(value)));
             }
-            let input = Some(Input { processes: 1, ..Input::default() });
-            merger.add_case(Case { path: vec![name], values, input, ..Case::default() });
+            if name.is_empty() || !names.insert(name.clone()) {
+                let cause = format!("the row {} needs a name of its own in the first column", excerpt(&row[0]));
+                return Err(refuse(row, cause));
+            }
+            let input = Some(Input { processes: 1, is_summary, ..Input::default() });
+            cases.push(Case { path: vec![name], values, input, ..Case::default() });
+        }
+        merger.coverage.processes = cases.len() as u64;
+        merger.add_cases(cases, &columns, true);
+        Ok(merger.finish().0)
+    }
+
+    fn name(&self, row: &StringRecord) -> String {
+        composed(row.iter().take(self.name_columns).collect::<Vec<_>>().join("/").trim_end_matches('/'))
+    }
+
+    fn numbers(&self, row: &StringRecord) -> Result<Numbers, Fault> {
+        let name = || excerpt(&row[0]);
+        if self.headings.iter().skip(row.len()).any(|heading| !heading.is_empty()) {
+            let cause = format!("the row {} has {} cells, and the headings {}", name(), row.len(), self.headings.len());
+            return Err(refuse(row, cause));
+        }
+        let mut numbers = Numbers::new();
+        for (index, cell) in row.iter().enumerate().skip(self.name_columns) {
+            let misfit = |column: String, why: &str| {
+                refuse(row, format!("in the row {} and {column}, {} {why}", name(), excerpt(cell)))
+            };
+            match self.headings.get(index).unwrap_or_default() {
+                "" if cell.is_empty() => {}
+                "" => return Err(misfit(format!("column {}", index + 1), "has no heading")),
+                heading => {
+                    let value = (!cell.is_empty()).then(|| self.value(heading, cell)).transpose();
+                    let value =
+                        value.map_err(|why| misfit(format!("the column {}", excerpt(heading)), &format!("is {why}")));
+                    numbers.push((number::declaration(heading, None), value?));
+                }
+            }
+        }
+        Ok(numbers)
+    }
+
+    fn value(&self, heading: &str, cell: &str) -> Result<Value, &'static str> {
+        match cell.split_once('.') {
+            _ if self.delimiter != b';' => number::value(heading, cell, self.merges),
+            Some((whole, rest)) if rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
+                Err("ambiguous among semicolons, where a dot may separate thousands")
+            }
+            _ => number::value(heading, &cell.replace(',', "."), self.merges),
         }
     }
-    merger.coverage = Coverage { processes: rows.len() as u64, ..Coverage::default() };
-    Ok(merger.finish().0)
 }
 
 /// The one that gives the first two rows the same number of cells, and the most.
 fn delimiter(text: &str) -> u8 {
     let fit = |delimiter: &u8| {
-        let widths: Vec<_> = rows(text, *delimiter).take(2).flatten().map(|row| row.len()).collect();
+        let widths: Vec<_> = wide_rows(text, *delimiter).take(2).flatten().map(|row| row.len()).collect();
         (matches!(widths[..], [headings, row] if headings == row), widths.first().copied())
     };
     DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }
 
-/// Without empty ones, or what stands above the headings in a cell of its own, such as a title or Excel's `sep=;`.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, Fault>> {
+/// From the headings on. In a table of one column, those are the last row before a number.
+fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecord, Fault>> + '_> {
+    let mut wide = wide_rows(text, delimiter).peekable();
+    if wide.peek().is_some() {
+        return Box::new(wide);
+    }
+    let first_number = all_rows(text, delimiter).position(|row| row.is_ok_and(|row| is_number(&row[0])));
+    let first_cell = |row: StringRecord| {
+        let mut cut = row;
+        cut.truncate(1);
+        cut
+    };
+    let rows = all_rows(text, delimiter).skip(first_number.unwrap_or(0).saturating_sub(1));
+    Box::new(rows.map(move |row| row.map(first_cell)))
+}
+
+/// Without what stands above the headings in a cell of its own, such as a title or Excel's `sep=;`.
+fn wide_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, Fault>> {
+    all_rows(text, delimiter).skip_while(|row| row.as_ref().is_ok_and(|row| row.iter().skip(1).all(str::is_empty)))
+}
+
+/// Without the empty ones.
+fn all_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, Fault>> {
     let mut reader = ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-    let filled = |row: &csv::Result<StringRecord>| {
-        row.as_ref().map_or(usize::MAX, |it| it.iter().skip(1).filter(|it| !it.is_empty()).count())
-    };
-    let is_empty = |row: &csv::Result<StringRecord>| row.as_ref().is_ok_and(|row| row.iter().all(str::is_empty));
-    let rows = reader.from_reader(text.as_bytes()).into_records().skip_while(move |row| filled(row) == 0);
-    rows.filter(move |row| !is_empty(row)).map(|row| row.map_err(|error| std::io::Error::from(error).into()))
+    let rows = reader.from_reader(text.as_bytes()).into_records();
+    let rows = rows.filter(|row| !row.as_ref().is_ok_and(|row| row.iter().all(str::is_empty)));
+    rows.map(|row| row.map_err(|error| std::io::Error::from(error).into()))
 }
 
 fn refuse(row: &StringRecord, cause: String) -> Fault {
     let advice =
-        "a CSV has each input's name in its first column, and in the others plain numbers such as 1234.5, or nothing";
+        "a CSV has each input's name in its first columns, and in the others plain numbers such as 1234.5, or nothing";
     Fault::at(row.position().map_or(1, csv::Position::line), cause).advise(advice)
 }

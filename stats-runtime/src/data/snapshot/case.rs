@@ -17,6 +17,8 @@ pub struct Case {
     pub values: Vec<(usize, CaseValue)>,
     /// If it was run several times, each run's values of the statistics that differ between them.
     pub runs: Box<[Vec<(usize, CaseValue)>]>,
+    /// The positions of the statistics that other inputs declare and this one does not. They are absent here, not zero.
+    pub undeclared: Box<[usize]>,
     /// Set if the case came from outside the program.
     pub input: Option<Input>,
     /// How the program failed, if this case is an input that `cargo stats` ran it on.
@@ -34,6 +36,8 @@ pub struct Input {
     /// How many left no record, or an unfinished one.
     pub lost: u64,
     pub is_test: bool,
+    /// It is a table's last row, named as a row of sums is, and so is kept out of the totals.
+    pub is_summary: bool,
 }
 
 /// A value in a fifth of the space, if it is a counter's. There may be millions.
@@ -93,6 +97,9 @@ impl Case {
         for values in self.runs.iter_mut().chain([&mut self.values]) {
             values.retain_mut(|(position, _)| positions[*position].map(|new| *position = new).is_some());
         }
+        if !self.undeclared.is_empty() {
+            self.undeclared = self.undeclared.iter().filter_map(|position| positions[*position]).collect();
+        }
         self.tidy();
     }
 
@@ -107,6 +114,7 @@ impl Case {
             processes: ours.processes.saturating_add(theirs.processes),
             lost: ours.lost.saturating_add(theirs.lost),
             is_test: ours.is_test || theirs.is_test,
+            is_summary: ours.is_summary || theirs.is_summary,
         });
         self.failure = self.failure.take().max(other.failure.take());
         self.is_running |= other.is_running;

@@ -41,6 +41,8 @@ pub enum Origin {
     LlvmText,
     /// JSON or CSV from a program that does not use this library. The description is the unit, if it gave one.
     Plain,
+    /// A flat JSON object with a dot in every key, which may be LLVM's or plain numbers.
+    DottedJson,
 }
 
 /// What a statistic's declarations say of which way is better.

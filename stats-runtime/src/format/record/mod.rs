@@ -87,11 +87,26 @@ impl CaseWriter {
                 self.write_values(if index == 0 { r#", "runs": [{"# } else { ", {" }, &mut values, json);
             }
             json.verbatim(end_of_runs);
+            if !case.undeclared.is_empty() {
+                self.write_undeclared(&case.undeclared, json);
+            }
             if case.input.is_some() || case.failure.is_some() || case.is_running {
                 optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
             }
         });
         json.finish()
+    }
+
+    #[cfg_attr(not(feature = "_live"), inline)]
+    fn write_undeclared(&self, positions: &[usize], json: &mut Writer<'_>) {
+        let mut separator = r#", "undeclared": ["#;
+        for position in positions {
+            let prefix = &self.prefixes[*position];
+            json.verbatim(separator);
+            json.verbatim(&prefix[", ".len()..prefix.len() - ": ".len()]);
+            separator = ", ";
+        }
+        json.verbatim("]");
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
@@ -119,9 +134,10 @@ impl CaseWriter {
 #[cfg_attr(not(feature = "_live"), inline)]
 fn optional_fields(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
     let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    let input = case.input.map(|Input { processes, lost, is_test }| {
+    let input = case.input.map(|Input { processes, lost, is_test, is_summary }| {
         let numbers = [("processes", Json::integer(processes)), ("lost", Json::integer(lost))];
-        Json::object(numbers.into_iter().chain(is_test.then_some(("test", Json::Bool(true)))))
+        let marks = [is_test.then_some("test"), is_summary.then_some("summary")].into_iter().flatten();
+        Json::object(numbers.into_iter().chain(marks.map(|mark| (mark, Json::Bool(true)))))
     });
     input
         .map(|input| ("input", input))
@@ -183,6 +199,7 @@ fn statistic_line<'a>(statistic: Statistic<'a>, value: Json<'a>) -> Json<'a> {
         Origin::LlvmJson => Some(("origin", Json::text("llvm-json"))),
         Origin::LlvmText => Some(("origin", Json::text("llvm-text"))),
         Origin::Plain => Some(("origin", Json::text("plain"))),
+        Origin::DottedJson => Some(("origin", Json::text("dotted-json"))),
     };
     // Keys that overflow set `noisy` too, and leave the total steady.
     let has_noisy_total = statistic.declaration().noisy && statistic.value().has_overflowed_keys();

@@ -43,12 +43,15 @@ impl CaseKeys {
         let is_running = case.get("running")?.is_set()?;
         let input = |it: Field<'_, '_>| {
             let (processes, lost) = (it.get("processes")?.integer()?, it.get("lost")?.integer()?);
-            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()? })
+            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()?, is_summary: it.get("summary")?.is_set()? })
         };
+        let index = |key: Field<'_, '_>| Ok(self.keys[self.find(key.text()?, &name)?].1.0);
+        let undeclared = case.get("undeclared")?.optional(|keys| keys.items()?.map(index).collect())?;
         Ok(Case {
             path,
             values,
             runs: runs.unwrap_or_default(),
+            undeclared: undeclared.unwrap_or_default(),
             input: case.get("input")?.optional(input)?,
             failure,
             is_running,
@@ -62,13 +65,17 @@ impl CaseKeys {
         for (key, json) in written {
             // Keys are written in order, so the next is seldom far.
             let near = (next..self.keys.len().min(next + 4)).find(|at| self.keys[*at].0 == **key);
-            let found = near.or_else(|| self.keys.binary_search_by(|(known, _)| (**known).cmp(key)).ok());
-            next = found
-                .ok_or_else(|| format!("the case `{name}` has `{}`, which is no statistic", key.escape_debug()))?;
+            next = near.map_or_else(|| self.find(key, name), Ok)?;
             let (index, kind) = &self.keys[next].1;
             let value = statistic::value(kind, Field::new(key, json));
             values.push((*index, CaseValue::new(value.map_err(|cause| format!("in the case `{name}`, {cause}"))?)));
         }
         Ok(values)
+    }
+
+    #[inline]
+    fn find(&self, key: &str, name: &impl Display) -> Result<usize, String> {
+        let found = self.keys.binary_search_by(|(known, _)| (**known).cmp(key));
+        found.map_err(|_| format!("the case `{name}` has `{}`, which is no statistic", key.escape_debug()))
     }
 }

@@ -48,7 +48,10 @@ fn case_line<'a>(snapshot: &Snapshot, case: &'a Case) -> Json<'a> {
     }
     sort_by(&mut members, |a, b| a.0.cmp(&b.0));
     let path = Json::Array(case.path.iter().map(|name| Json::text(name)).collect());
-    Json::object([("path", path), ("values", Json::Object(members))].into_iter().chain(optional_fields(case)))
+    let undeclared = case.undeclared.iter().map(|position| Json::Text(snapshot.at(*position).key().into()));
+    let undeclared = (!case.undeclared.is_empty()).then(|| ("undeclared", Json::Array(undeclared.collect())));
+    let fields = [("path", path), ("values", Json::Object(members))];
+    Json::object(fields.into_iter().chain(undeclared).chain(optional_fields(case)))
 }
 
 /// From the schema of [`Format::Record`](crate::Format::Record), in a format that describes itself, as JSON does.

@@ -95,6 +95,7 @@ impl<'a> Line<'a> {
                 Ok(Some("llvm-json")) => Origin::LlvmJson,
                 Ok(Some("llvm-text")) => Origin::LlvmText,
                 Ok(Some("plain")) => Origin::Plain,
+                Ok(Some("dotted-json")) => Origin::DottedJson,
                 _ => Origin::Declared,
             },
         })

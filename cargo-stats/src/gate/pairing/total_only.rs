@@ -1,7 +1,7 @@
-//! Keyed statistics that have more keys than fit.
+//! Keyed statistics of which a baseline holds only the total.
 //!
-//! Which keys fit may differ from run to run, but their total does not. So where a piece of work went past the cap on
-//! either side, all its keys are folded into the overflow on both. The keys of the other pieces stay exact.
+//! A baseline of version 1 has no keys for an input that had more than 1,024. So the other side's keys in that input are
+//! folded into one total too, which is judged as `(other)`. The keys of the other inputs stay exact.
 
 use stats_runtime::value::Value;
 
@@ -9,7 +9,8 @@ use super::Sides;
 use crate::dataset::{Case, CaseValue, Dataset, overflowed};
 
 pub fn fold_keys(mut sides: Sides<&mut Dataset>) {
-    if !sides.as_ref().into_iter().flat_map(|side| &side.totals).any(|total| total.is_past_cap()) {
+    let baselines = sides.as_ref().into_iter().filter(|side| side.coverage.is_baseline);
+    if !baselines.flat_map(|side| &side.totals).any(|total| total.is_past_cap()) {
         return;
     }
     // For each side and column, where both sides have that statistic.

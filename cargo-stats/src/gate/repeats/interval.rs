@@ -5,15 +5,22 @@
 
 use num_bigint::BigInt;
 
-use super::pairing::Sides;
+use crate::gate::pairing::Sides;
 
 /// One in this many: the chance that some interval of a comparison is wholly above the truth, and as much for below.
-const ODDS: usize = 40;
+const ODDS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     pub least: f64,
     pub most: f64,
+}
+
+impl Interval {
+    /// `differences` are in order.
+    pub fn trimmed(differences: &[f64], trim: usize) -> Self {
+        Self { least: differences[trim], most: differences[differences.len() - 1 - trim] }
+    }
 }
 
 /// How many differences are left out at each end, when `intervals` share the chance (Bonferroni's correction).
@@ -48,12 +55,12 @@ fn all_orders(runs: Sides<usize>) -> BigInt {
     (1..=runs.new).fold(1.into(), |orders: BigInt, step| orders * (runs.base + step) / step)
 }
 
-/// Of the new side less the base.
-pub fn of_shift(samples: &Sides<Vec<f64>>, trim: usize) -> Interval {
+/// Each new run less each base run, in order.
+pub fn differences(samples: &Sides<Vec<f64>>) -> Vec<f64> {
     let mut differences: Vec<_> =
         samples.new.iter().flat_map(|new| samples.base.iter().map(move |base| new - base)).collect();
     differences.sort_unstable_by(f64::total_cmp);
-    Interval { least: differences[trim], most: differences[differences.len() - 1 - trim] }
+    differences
 }
 
 #[cfg(test)]
@@ -63,9 +70,9 @@ mod tests {
     #[test]
     fn trims_are_the_critical_values_of_mann_and_whitney() {
         let trim = |base, new, intervals| trim(Sides { base, new }, intervals);
-        // Two-sided, at 5% and at 1%.
-        assert_eq!([trim(3, 3, 1), trim(4, 4, 1), trim(5, 8, 1), trim(8, 5, 1)], [None, Some(0), Some(6), Some(6)]);
-        assert_eq!([trim(10, 10, 1), trim(20, 20, 1), trim(10, 10, 5)], [Some(23), Some(127), Some(16)]);
+        // Two-sided, at 1% and at 0.2%.
+        assert_eq!([trim(4, 4, 1), trim(5, 5, 1), trim(5, 8, 1), trim(8, 5, 1)], [None, Some(0), Some(2), Some(2)]);
+        assert_eq!([trim(10, 10, 1), trim(20, 20, 1), trim(10, 10, 5)], [Some(16), Some(105), Some(10)]);
     }
 
     #[test]

@@ -1,0 +1,155 @@
+//! The inputs that a saved file has and a run lacks. A save drops one only if it is known to be gone, or is told to.
+
+use std::collections::BTreeSet;
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::collect::each::{Inputs, file_of};
+use crate::dataset::{Case, Dataset, Provenance, printable};
+use crate::gate::Policy;
+
+/// One save of a run over a file.
+pub struct Overwrite<'a> {
+    pub path: &'a Path,
+    /// What the file has now.
+    pub saved: &'a Dataset,
+    pub run: &'a Dataset,
+    pub inputs: &'a Inputs,
+}
+
+#[derive(Default)]
+pub struct LeftOver<'a> {
+    pub kept: Vec<&'a Case>,
+    /// Those of the kept ones that may be gone.
+    pub unsure: Vec<&'a Case>,
+    pub dropped: Vec<&'a Case>,
+}
+
+#[derive(PartialEq)]
+enum Existence {
+    Exists,
+    Gone,
+    Unknown,
+}
+
+impl<'a> Overwrite<'a> {
+    /// `--accept '*'` drops the inputs that may be gone, and `--accept '*@NAME'` one that the run lacks for any reason.
+    pub fn left_over(&self, policy: &Policy) -> LeftOver<'a> {
+        let lines = || policy.accepted.iter().filter(|line| line.key.is_none());
+        let named: BTreeSet<_> = lines().filter_map(|line| line.case.as_deref()).collect();
+        let accepts_any = lines().any(|line| line.case.is_none());
+        let (mut left_over, folders) = (LeftOver::default(), self.saved_folders());
+        // An empty folder may be a submodule that was not checked out.
+        let are_all_there =
+            !folders.is_empty() && folders.iter().all(|it| it.read_dir().is_ok_and(|mut it| it.next().is_some()));
+        for input in self.saved.inputs() {
+            let name = input.name();
+            if self.run.outermost(name).is_some() && !self.inputs.tests.is_unselected(name) {
+                continue;
+            }
+            match self.existence(input, &folders, are_all_there) {
+                _ if named.contains(name) => left_over.dropped.push(input),
+                Existence::Exists => left_over.kept.push(input),
+                Existence::Unknown if !accepts_any => {
+                    left_over.kept.push(input);
+                    left_over.unsure.push(input);
+                }
+                Existence::Unknown | Existence::Gone => left_over.dropped.push(input),
+            }
+        }
+        left_over
+    }
+
+    fn existence(&self, input: &Case, folders: &[PathBuf], are_all_there: bool) -> Existence {
+        let (name, tests) = (input.name(), &self.inputs.tests);
+        let is_row_of_this_run = file_of(name) != name && self.inputs.paths.contains_key(file_of(name));
+        if self.inputs.leaves_out(name) {
+            Existence::Exists
+        } else if input.input.is_some_and(|input| input.is_test) {
+            let is_same_build = tests.build.is_some() && tests.build == self.saved.notes.provenance.build;
+            if is_same_build && tests.has_package_of(name) { Existence::Gone } else { Existence::Unknown }
+        } else if is_row_of_this_run {
+            Existence::Gone
+        } else if folders.iter().any(|folder| has(folder, name)) {
+            Existence::Exists
+        } else if are_all_there {
+            Existence::Gone
+        } else {
+            Existence::Unknown
+        }
+    }
+
+    /// Refuses to put a file in the place of another one that has the same name in a different folder.
+    pub fn check_names(&self) -> Result<()> {
+        let folders = self.saved_folders();
+        for (name, path) in self.inputs.paths.iter().filter(|(name, _)| self.saved.outermost(name).is_some()) {
+            let earlier: Vec<_> = folders.iter().filter_map(|folder| folder.join(name).canonicalize().ok()).collect();
+            if let Some(other) = earlier.first().filter(|_| !path.canonicalize().is_ok_and(|it| earlier.contains(&it)))
+            {
+                bail!(
+                    "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above \
+                     both, or remove the file first",
+                    self.path.display(),
+                    printable(name),
+                    other.display(),
+                    path.display()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// What to write of where the inputs came from. It says nothing unless it accounts for all of them.
+    pub fn provenance(&self, kept: &[&Case]) -> Provenance {
+        Provenance { folders: self.folders(kept), build: self.build(kept) }
+    }
+
+    fn folders(&self, kept: &[&Case]) -> BTreeSet<String> {
+        let relative = |root: &PathBuf| relative_to(root, &self.home());
+        let earlier = &self.saved.notes.provenance.folders;
+        let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
+        let (home, mut in_use, mut has_strays) = (self.home(), BTreeSet::new(), false);
+        for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
+            match folders.iter().find(|folder| has(&home.join(folder), input.name())) {
+                Some(folder) => _ = in_use.insert(folder.clone()),
+                // It came from one of the earlier folders, which this machine lacks.
+                None if !earlier.is_empty() && self.saved.outermost(input.name()).is_some() => has_strays = true,
+                None => return BTreeSet::new(),
+            }
+        }
+        folders.retain(|folder| in_use.contains(folder) || has_strays && earlier.contains(folder));
+        folders
+    }
+
+    fn build(&self, kept: &[&Case]) -> Option<String> {
+        let (earlier, ours) = (&self.saved.notes.provenance.build, &self.inputs.tests.build);
+        if earlier.is_some() && self.run.inputs().all(|input| self.saved.outermost(input.name()).is_some()) {
+            earlier.clone()
+        } else {
+            ours.clone().filter(|_| earlier == ours || kept.iter().all(|input| self.inputs.leaves_out(input.name())))
+        }
+    }
+
+    /// The folder that the file is in.
+    fn home(&self) -> PathBuf {
+        let file = self.path.canonicalize().or_else(|_| path::absolute(self.path)).unwrap_or_default();
+        let home = file.parent().unwrap_or(&file);
+        home.canonicalize().unwrap_or_else(|_| home.into())
+    }
+
+    fn saved_folders(&self) -> Vec<PathBuf> {
+        self.saved.notes.provenance.folders.iter().map(|folder| self.home().join(folder)).collect()
+    }
+}
+
+fn has(folder: &Path, input: &str) -> bool {
+    folder.join(input).exists() || folder.join(file_of(input)).exists()
+}
+
+/// With slashes, so that it is the same on every system.
+fn relative_to(folder: &Path, home: &Path) -> Option<String> {
+    let path = pathdiff::diff_paths(Path::new(".").join(folder).canonicalize().ok()?, home)?;
+    let parts: Vec<_> = path.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+    Some(if parts.is_empty() { ".".into() } else { parts.join("/") })
+}

@@ -1,0 +1,54 @@
+//! What reading a dataset has shown about its sources, beyond the numbers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    /// For each input that two sources held, a sentence that names them. Only the first is counted.
+    pub repeated_inputs: BTreeMap<String, String>,
+    /// By key, why its sum is only a guess, and the flag that settles it.
+    pub guessed_sums: BTreeMap<String, String>,
+    /// Some records of single processes were found in files, so they may come from more than one run.
+    pub has_loose_processes: bool,
+    /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
+    pub is_early_baseline: bool,
+    pub provenance: Provenance,
+}
+
+/// Where all the inputs of a baseline came from. Without this, a save cannot tell that one no longer exists.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Provenance {
+    /// The folders that the names of its files start from, relative to the baseline's own.
+    pub folders: BTreeSet<String>,
+    /// How its tests were built.
+    pub build: Option<String>,
+}
+
+impl Notes {
+    pub fn merge(&mut self, other: Self) {
+        self.repeated_inputs.extend(other.repeated_inputs);
+        self.guessed_sums.extend(other.guessed_sums);
+        self.has_loose_processes |= other.has_loose_processes;
+        self.is_early_baseline |= other.is_early_baseline;
+        self.provenance.folders.extend(other.provenance.folders);
+        self.provenance.build = self.provenance.build.take().max(other.provenance.build);
+    }
+
+    /// Why some work would be counted twice, if it would.
+    pub fn repetition(&self) -> Option<String> {
+        first_of(&self.repeated_inputs, "inputs")
+    }
+
+    /// Why some sum is only a guess, if one is.
+    pub fn guess(&self) -> Option<String> {
+        first_of(&self.guessed_sums, "numbers")
+    }
+}
+
+fn first_of(sentences: &BTreeMap<String, String>, what: &str) -> Option<String> {
+    let first = sentences.values().next()?;
+    Some(match sentences.len() {
+        1 => first.clone(),
+        all => format!("{first} (the first of {all} such {what})"),
+    })
+}

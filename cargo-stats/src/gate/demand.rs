@@ -1,0 +1,173 @@
+//! Decides what is asked of one number: which way it may not move, how far, and within which limits.
+
+use stats_runtime::Better;
+
+use super::acceptance::Acceptance;
+use super::judgement::Redeclaration;
+use super::pairing::cases::Cases;
+use super::pairing::{Change, Reading, Sides, runs};
+use super::policy::Policy;
+use super::rules::Rule;
+use super::tolerance::{CaseTolerance, Tolerance};
+use crate::dataset::{Declaration, Direction, Origin};
+
+pub struct Demand<'a> {
+    /// The rules that select the number. None if one of them ignores it.
+    pub rules: Vec<&'a Rule>,
+    /// `None` if it may move freely.
+    pub watch: Option<Watch>,
+    pub redeclaration: Option<Redeclaration>,
+    pub tolerance: &'a Tolerance,
+    /// `None` if cases are not judged.
+    pub case_tolerance: Option<&'a Tolerance>,
+    /// The lines that accept a loss in it.
+    pub lines: Vec<&'a Acceptance>,
+}
+
+/// Which movements fail.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Watch {
+    Against(Better),
+    BothWays,
+}
+
+impl<'a> Demand<'a> {
+    /// `rules` are those that select the number. The error says which directions conflict.
+    pub fn new(
+        policy: &'a Policy,
+        rules: Vec<&'a Rule>,
+        change: &Change<'_>,
+        cases: &Cases<'_>,
+    ) -> Result<Self, String> {
+        let tolerance = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).unwrap_or(&policy.tolerance);
+        let of_rules = rules.iter().rev().find_map(|rule| rule.case_tolerance.as_ref());
+        let case_tolerance = match of_rules.or(policy.case_tolerance.as_ref()) {
+            Some(CaseTolerance::Off) => None,
+            Some(CaseTolerance::On(tolerance)) => Some(tolerance),
+            None => Some(tolerance),
+        };
+        let mut demand = Self { rules, watch: None, redeclaration: None, tolerance, case_tolerance, lines: Vec::new() };
+        if demand.rules.iter().any(|rule| rule.ignore) {
+            demand.rules.clear();
+            return Ok(demand);
+        }
+        let watcher =
+            Watcher { is_exact: policy.is_exact, rules: &demand.rules, change, jitters: jitters(change, cases) };
+        (demand.watch, demand.redeclaration) = watcher.on_both_sides()?;
+        // A limit is written in the old unit.
+        if demand.watch.is_none() && demand.has_limit() && has_other_unit(change) {
+            (demand.watch, demand.redeclaration) = (Some(Watch::BothWays), Some(Redeclaration::OtherUnit));
+        }
+        demand.lines = policy.accepted.iter().filter(|line| line.is_for(change)).collect();
+        Ok(demand)
+    }
+
+    /// `None` if both ways are wrong, or neither is.
+    pub fn better(&self) -> Option<Better> {
+        match self.watch? {
+            Watch::Against(better) => Some(better),
+            Watch::BothWays => None,
+        }
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.rules.iter().any(|rule| rule.has_limit())
+    }
+
+    /// Whether its value decides anything. A redeclared number fails whatever its value is.
+    pub fn needs_value(&self) -> bool {
+        self.watch.is_some() && self.redeclaration.is_none() || self.has_limit()
+    }
+
+    /// `None` if that case is not judged alone. A row of sums always is, since it is in no total.
+    pub fn tolerance_in(&self, pair: usize, cases: &Cases<'_>) -> Option<&'a Tolerance> {
+        self.case_tolerance.or_else(|| cases.is_summary(pair).then_some(self.tolerance))
+    }
+}
+
+/// A number with no declaration is noisy if its runs differ. Only the base can say so, or a change could excuse itself.
+fn jitters(change: &Change<'_>, cases: &Cases<'_>) -> bool {
+    let varies = runs::varies(change, cases);
+    change.statistic.origin != Origin::Declared && (varies.base || varies.new && change.base == Reading::Undeclared)
+}
+
+struct Watcher<'a> {
+    is_exact: bool,
+    rules: &'a [&'a Rule],
+    change: &'a Change<'a>,
+    jitters: bool,
+}
+
+impl Watcher<'_> {
+    /// A change cannot excuse itself. What the base's declaration watched is watched, and to declare otherwise is a fault.
+    fn on_both_sides(&self) -> Result<(Option<Watch>, Option<Redeclaration>), String> {
+        let change = self.change;
+        let Some(Sides { base, new }) = change.declarations.both() else {
+            return Ok((self.watch(change.direction, change.is_noisy)?, None));
+        };
+        let now = self.watch(new.direction, new.noisy)?;
+        // The change may be what mends a conflict in the base.
+        let Ok(Some(before)) = self.watch(base.direction, base.noisy) else {
+            return Ok((self.watch(new.direction, change.is_noisy)?, None));
+        };
+        let redeclaration = match now {
+            Some(now) if now == before => has_other_unit(change).then_some(Redeclaration::OtherUnit),
+            Some(_) | None if new.noisy && !base.noisy => Some(Redeclaration::Noisy),
+            // To watch both ways is stricter than before.
+            Some(Watch::BothWays) => None,
+            Some(Watch::Against(_)) => Some(Redeclaration::OtherDirection),
+            None => Some(Redeclaration::NoDirection),
+        };
+        Ok((Some(before), redeclaration))
+    }
+
+    /// What is watched under one declaration. Flags come before the rules file, and that before what is declared.
+    fn watch(&self, declared: Direction, is_declared_noisy: bool) -> Result<Option<Watch>, String> {
+        let (stated, is_noisy) = (self.stated_direction()?, is_declared_noisy || self.jitters);
+        if self.is_exact && !is_noisy {
+            return Ok(Some(Watch::BothWays));
+        }
+        if let Some(better) = stated {
+            return Ok(Some(Watch::Against(better)));
+        }
+        // A limit on a noisy statistic does not ask for its jitter to be judged.
+        let allows_jitter =
+            |rule: &&Rule| rule.tolerance.is_some() || rule.case_tolerance.as_ref().is_some_and(CaseTolerance::is_on);
+        if !self.change.is_main || is_noisy && !self.rules.iter().any(allows_jitter) {
+            return Ok(None);
+        }
+        match declared {
+            Direction::Stated(better) => Ok(Some(Watch::Against(better))),
+            Direction::Unstated => Ok(self.is_exact.then_some(Watch::BothWays)),
+            Direction::Conflict => Err(format!(
+                "`{}` has conflicting directions: it is declared both `better = higher` and `better = lower`. \
+                 Choose with --higher or --lower",
+                self.change.statistic.key
+            )),
+        }
+    }
+
+    /// The direction that the flags give, or else the rules file.
+    fn stated_direction(&self) -> Result<Option<Better>, String> {
+        let has_flag = self.rules.iter().any(|rule| rule.is_flag);
+        let mut stating = self.rules.iter().filter(|rule| rule.better.is_some() && rule.is_flag == has_flag);
+        let Some(first) = stating.next() else { return Ok(None) };
+        match stating.find(|rule| rule.better != first.better) {
+            None => Ok(first.better),
+            Some(other) => Err(format!(
+                "`{}` has conflicting directions, from {} and {}: narrow one of them",
+                self.change.key(),
+                first.origin,
+                other.origin
+            )),
+        }
+    }
+}
+
+fn has_other_unit(change: &Change<'_>) -> bool {
+    // A plain number keeps its unit where the others have a description.
+    fn unit<'a>(it: &'a Declaration<'_>) -> impl Eq + 'a {
+        (it.unit, Some(&it.description).filter(|unit| it.origin == Origin::Plain && **unit != it.name))
+    }
+    change.declarations.both().is_some_and(|it| unit(it.base) != unit(it.new))
+}

@@ -1,0 +1,106 @@
+//! No guess decides a verdict. These are the reasons not to trust a number that would be judged.
+
+use super::demand::Demand;
+use super::pairing::{Change, Pairing, Sides, runs};
+use super::policy::Policy;
+use crate::dataset::{Dataset, Origin, Statistic, key_of};
+use crate::input::merges::{Merge, suggested_by};
+
+/// Each reason names the step that settles it.
+pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
+    let of_rules = rule_it_cannot_meet(change, demand);
+    if of_rules.is_some() || !demand.needs_value() {
+        return of_rules;
+    }
+    let sides = pairing.compared.zip(pairing.sources(change));
+    let is_extreme = pairing.sources(change).into_iter().flatten().any(|it| it.order_of_no_data(None).is_some())
+        || change.order_of_no_data().is_some();
+    (pairing.blind_spots.about(change).cloned())
+        .or_else(|| pairing.compared.into_iter().find_map(|side| guessed_sum(side, change)))
+        .or_else(|| sides.into_iter().find_map(|(side, it)| summed_extreme(policy, demand, side, it?, is_extreme)))
+        .or_else(|| unsteady(pairing, change))
+}
+
+/// A rule may name a number that the base does not keep.
+fn rule_it_cannot_meet(change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
+    let key = &change.statistic.key;
+    demand.rules.iter().find_map(|rule| {
+        let origin = &rule.origin;
+        if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
+            Some(format!("{origin} needs the keys of `{key}`, and the baseline has only their total. Save that again"))
+        } else if change.is_unsaved.base && rule.better.is_some() && change.is_noisy {
+            Some(format!(
+                "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision or a record"
+            ))
+        } else if change.is_unsaved.base && rule.better.is_some() {
+            Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))
+        } else {
+            None
+        }
+    })
+}
+
+fn guessed_sum(side: &Dataset, change: &Change<'_>) -> Option<String> {
+    let guesses = &side.notes.guessed_sums;
+    if guesses.is_empty() {
+        return None;
+    }
+    guesses.get(&key_of(&change.statistic.declaration)).or_else(|| guesses.get(&change.key())).cloned()
+}
+
+/// A sum of maxima can fall while the maximum rises. `is_extreme` says that one side knows the number to be one.
+fn summed_extreme(
+    policy: &Policy,
+    demand: &Demand<'_>,
+    side: &Dataset,
+    statistic: &Statistic,
+    is_extreme: bool,
+) -> Option<String> {
+    let is_sum = statistic.origin != Origin::Declared && matches!(statistic.kind(), "counter" | "decimal");
+    // A decimal that `--max` merged has no kind to show for it.
+    let is_known_sum = is_sum && (statistic.kind() == "counter" || statistic.origin == Origin::Plain);
+    if !is_sum || side.coverage.processes < 2 {
+        return None;
+    }
+    let key = &statistic.key;
+    let flag = match policy.merges.stated(key) {
+        Some(Merge::Max | Merge::Min) if is_known_sum => {
+            return Some(format!(
+                "`{key}` was saved as a sum. Save it again, with the --max or --min that is given now"
+            ));
+        }
+        Some(Merge::Max | Merge::Min) => return None,
+        _ if is_extreme => {
+            return Some(format!(
+                "`{key}` is a maximum or minimum on one side, and a sum of several reports on the other. Give the same \
+                 --max or --min to both"
+            ));
+        }
+        Some(Merge::Sum) => return None,
+        None if suggested_by(statistic.name())? == Merge::Min => "--min",
+        None => "--max",
+    };
+    // A table's column of peaks is ordinary. Each row is judged alone, so its sum can hide nothing.
+    let is_each_judged = statistic.origin == Origin::Plain
+        && demand.case_tolerance.is_some()
+        && !demand.has_limit()
+        && side.inputs().count() as u64 >= side.coverage.processes;
+    (!is_each_judged).then(|| {
+        format!(
+            "`{key}` is named like a maximum or minimum, and several reports have it. Pass {flag} REGEX to keep the \
+             extreme, or --sum REGEX to add them up"
+        )
+    })
+}
+
+/// A declared number that differs between runs of one input should have been declared noisy.
+fn unsteady(pairing: &Pairing<'_>, change: &Change<'_>) -> Option<String> {
+    if change.may_vary() {
+        return None;
+    }
+    let Sides { base, new } = runs::varying_pairs(change, &pairing.cases);
+    let pairs = &base | &new;
+    let first = pairing.cases.name(*pairs.first()?);
+    let more = if pairs.len() > 1 { format!(" and {} more", pairs.len() - 1) } else { String::new() };
+    Some(format!("`{}` differs between runs of `{first}`{more}; make it steady, or declare it `noisy`", change.key()))
+}

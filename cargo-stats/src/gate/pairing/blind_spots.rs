@@ -1,0 +1,67 @@
+//! The numbers whose values pairing could not make out. To judge one of them is exit 2.
+
+use std::collections::BTreeMap;
+
+use super::change::Change;
+use crate::dataset::{Dataset, OVERFLOW, Origin, Statistic, key_of};
+
+/// Each has a sentence that says why, and what to do.
+#[derive(Default)]
+pub struct BlindSpots {
+    /// By flat key.
+    numbers: BTreeMap<String, String>,
+    /// By key. They include every number whose key goes on from there with a dot.
+    statistics: BTreeMap<String, String>,
+}
+
+impl BlindSpots {
+    pub fn about(&self, change: &Change<'_>) -> Option<&String> {
+        if self.numbers.is_empty() && self.statistics.is_empty() {
+            return None;
+        }
+        let key = change.key();
+        let mut starts = key.match_indices('.').map(|(end, _)| &key[..end]).chain([&*key]);
+        self.numbers.get(&key).or_else(|| starts.find_map(|start| self.statistics.get(start)))
+    }
+
+    /// Adds the keyed statistics whose keys did not all fit. A baseline has their total, which is judged instead.
+    pub fn add_overflows(&mut self, side: &Dataset) {
+        for total in side.totals.iter().filter(|_| !side.coverage.is_baseline) {
+            if let Some(why) = total.missing_keys() {
+                let key = total.key.strip_suffix(OVERFLOW).map_or(&*total.key, |start| start.trim_end_matches('.'));
+                self.statistics.insert(key.into(), why);
+            }
+        }
+    }
+
+    /// Adds the keys that are of one kind in some files, and of another in the rest. No total has all their values.
+    pub fn add_split_keys(&mut self, side: &Dataset) {
+        let foreign: Vec<_> = side.totals.iter().filter(|total| total.origin != Origin::Declared).collect();
+        for pair in foreign.windows(2).filter(|it| (it[0].group(), it[0].name()) == (it[1].group(), it[1].name())) {
+            let (key, first, second) = (key_of(&pair[0].declaration), pair[0].kind(), pair[1].kind());
+            let why = format!(
+                "`{key}` was read as a {first} in some files and as a {second} in others. Give each the same --max or \
+                 --min, or pass --read-as plain"
+            );
+            self.statistics.insert(key, why);
+        }
+    }
+
+    /// Adds the maxima and minima that an input held before it was left out.
+    ///
+    /// A total does not keep the lesser values, so what was counted outside any input may be anything up to that.
+    pub fn add_hidden_extremes(&mut self, before: &[Statistic], side: &Dataset) {
+        for (before, after) in before.iter().zip(&side.totals).filter(|(before, after)| before.value != after.value) {
+            let extremes = before.parts().filter(|part| before.order_of_no_data(part.suffix).is_some());
+            for extreme in extremes.filter(|it| !after.parts().any(|now| now.key == it.key && now.number == it.number))
+            {
+                let why = format!(
+                    "`{}` has its extreme in an input that is not compared, which hides what was counted outside any \
+                     input. Give both sides the same inputs, or make that other work an input with RUST_STATS_CASE",
+                    extreme.key
+                );
+                self.numbers.insert(extreme.key, why);
+            }
+        }
+    }
+}

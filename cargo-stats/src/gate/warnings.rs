@@ -1,0 +1,74 @@
+//! What the gate warns of: rules and lines that had no effect, and numbers that pass for an odd reason.
+
+use std::collections::BTreeSet;
+
+use super::acceptance::Acceptance;
+use super::judgement::{Judgement, Outcome};
+use super::pairing::pieces::{Fate, Piece};
+use super::pairing::{Reading, Status};
+use super::policy::Policy;
+use super::tolerance::Tolerance;
+use crate::dataset::number::Scale;
+
+/// A sentence for each rule that had no effect.
+#[derive(Default)]
+pub struct IdleRules {
+    /// These would have tightened the gate, and match nothing, so the verdict is undecided.
+    pub tightening: Vec<String>,
+    pub harmless: Vec<String>,
+}
+
+pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
+    let (mut has_matched, mut is_used) = (vec![false; policy.rules.len()], vec![false; policy.rules.len()]);
+    for judgement in judgements {
+        let is_judged = judgement.is_watched || !matches!(judgement.outcome, Outcome::Unjudged);
+        for at in &judgement.rules {
+            has_matched[*at] = true;
+            is_used[*at] |= is_judged || policy.rules[*at].ignore;
+        }
+    }
+    let mut idle = IdleRules::default();
+    for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
+        let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
+        let list = if rule.tightens() && !has_matched[at] { &mut idle.tightening } else { &mut idle.harmless };
+        list.push(format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin));
+    }
+    idle
+}
+
+pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> BTreeSet<String> {
+    let used: BTreeSet<_> = judgements.iter().flat_map(|judgement| &judgement.accepted_by).collect();
+    let one_sided = || pieces.iter().filter(|piece| piece.fate == Fate::GoneInput || piece.fate.is_newcomer());
+    let doubtful: Vec<_> = judgements.iter().filter(|it| matches!(it.outcome, Outcome::Doubtful(_))).collect();
+    let idle = policy.accepted.iter().filter(|line| {
+        !used.contains(&line.to_string())
+            && !one_sided().any(|piece| line.is_for_input(&piece.name))
+            && !doubtful.iter().any(|it| line.is_for(&it.change))
+    });
+    let warning = |line: &Acceptance| match line.key {
+        Some(_) => format!("`{line}` matches nothing that got worse. It takes a whole key, and an outermost case"),
+        None => format!("`{line}` matches nothing: `*` is for an input that is gone"),
+    };
+    idle.map(warning).collect()
+}
+
+/// A warning about a number that passes, if it may not mean what it seems to.
+pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tolerance: &Tolerance) -> Option<String> {
+    let is_passed_over = matches!(outcome, Outcome::Unjudged) && *is_watched;
+    let has_moved_and_holds = matches!(outcome, Outcome::Holds) && change.status() != Status::Same;
+    if is_passed_over && change.status() == Status::GainedData {
+        Some(format!("`{}` has no data in the base, so it is not judged", change.key()))
+    } else if is_passed_over && change.is_unsaved.base && change.better().is_some() {
+        let key = &change.statistic.key;
+        Some(format!("`{key}` is not in the baseline, so it is not judged until that is saved again"))
+    } else if has_moved_and_holds && change.new == Reading::Absent {
+        Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", change.key()))
+    } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio() {
+        Some(format!(
+            "a tolerance of {tolerance} lets the ratio `{}` go from 100% to 0%. One percentage point is 0.01",
+            change.key()
+        ))
+    } else {
+        None
+    }
+}

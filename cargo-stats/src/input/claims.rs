@@ -1,0 +1,138 @@
+//! Work is counted once. This finds the work that more than one source holds.
+//!
+//! The processes of one run add up to an input. What a saved run or a table says of an input is finished, and is never
+//! added to what another source says.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::merges::Merges;
+use crate::dataset::{Notes, printable};
+
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub kind: SourceKind,
+}
+
+pub enum SourceKind {
+    /// A folder with a record for each process. Those with the same name are one source.
+    Processes,
+    SavedRun,
+    /// With its columns. Tables that share none may describe the same input.
+    Table(BTreeSet<String>),
+}
+
+impl Source {
+    fn is(self: &Arc<Self>, other: &Arc<Self>) -> bool {
+        let are_folders = matches!((&self.kind, &other.kind), (SourceKind::Processes, SourceKind::Processes));
+        Arc::ptr_eq(self, other) || are_folders && self.name == other.name
+    }
+
+    fn may_share_a_number_with(&self, other: &Self) -> bool {
+        match (&self.kind, &other.kind) {
+            (SourceKind::Table(ours), SourceKind::Table(theirs)) => !ours.is_disjoint(theirs),
+            (SourceKind::Table(_), _) | (_, SourceKind::Table(_)) => false,
+            _ => true,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Claims {
+    inputs: HashMap<String, Vec<Arc<Source>>>,
+    /// By input, the names of two sources that hold it.
+    repeated: HashMap<String, [String; 2]>,
+    /// By key, the first two sources, in order of name, that give it a value outside any input.
+    keys: HashMap<String, Vec<String>>,
+    /// The keys that are columns of a table.
+    columns: BTreeSet<String>,
+}
+
+impl Claims {
+    /// False if an earlier source holds this input.
+    pub fn claim_input(&mut self, input: String, source: &Arc<Source>) -> bool {
+        let Some(holders) = self.inputs.get_mut(&input) else {
+            self.inputs.insert(input, vec![Arc::clone(source)]);
+            return true;
+        };
+        if holders.iter().any(|holder| holder.is(source)) {
+            return true;
+        }
+        match holders.iter().find(|holder| holder.may_share_a_number_with(source)) {
+            Some(earlier) => {
+                self.repeated.entry(input).or_insert_with(|| [earlier.name.clone(), source.name.clone()]);
+                false
+            }
+            None => {
+                holders.push(Arc::clone(source));
+                true
+            }
+        }
+    }
+
+    /// For a number that a saved run or a file of plain numbers has outside any input.
+    pub fn claim_key(&mut self, key: String, source: &str) {
+        let sources = self.keys.entry(key).or_default();
+        sources.push(source.into());
+        sources.sort();
+        sources.truncate(2);
+    }
+
+    /// For a number that a table has in its rows.
+    pub fn claim_column(&mut self, key: &str) {
+        self.columns.insert(key.into());
+    }
+
+    pub fn has_repeated_input(&self) -> bool {
+        !self.repeated.is_empty()
+    }
+
+    pub fn merge(&mut self, mut other: Self) {
+        if self.inputs.len() < other.inputs.len() {
+            std::mem::swap(self, &mut other);
+        }
+        self.repeated.extend(other.repeated);
+        self.columns.extend(other.columns);
+        for (input, holders) in other.inputs {
+            for holder in &holders {
+                self.claim_input(input.clone(), holder);
+            }
+        }
+        for (key, sources) in other.keys {
+            for source in &sources {
+                self.claim_key(key.clone(), source);
+            }
+        }
+    }
+
+    /// `is_one_run` says that all the files are from one run of a workload, so that none can repeat another.
+    pub fn into_notes(self, is_one_run: bool, merges: &Merges) -> Notes {
+        let mut notes = Notes::default();
+        for (input, [first, second]) in self.repeated {
+            let sentence = format!(
+                "the input `{}` is in both {first} and {second}, as after a job that was retried; remove one",
+                printable(&input)
+            );
+            notes.repeated_inputs.insert(input, sentence);
+        }
+        for (key, sources) in self.keys.into_iter().filter(|(key, _)| merges.stated(key).is_none()) {
+            let name = printable(&key);
+            let why = match &sources[..] {
+                [file, ..] if self.columns.contains(&key) => format!(
+                    "`{name}` is a column of a table, and is also in {file}, which may hold its total; remove one, or \
+                     pass --sum REGEX to add them"
+                ),
+                [first, second] if !is_one_run => format!(
+                    "`{name}` is in both {first} and {second}, outside any input, so one may repeat the other; remove \
+                     one, pass --by-file to judge each file alone, or pass --sum REGEX to add them"
+                ),
+                _ => continue,
+            };
+            notes.guessed_sums.insert(key, why);
+        }
+        notes
+    }
+}
