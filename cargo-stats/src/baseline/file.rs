@@ -8,7 +8,16 @@ use anyhow::{Context, Result};
 
 /// The file is replaced whole, or left as it was. A link is followed, and missing folders are made.
 pub fn write(text: &str, path: &Path) -> Result<()> {
-    replace(path, text.as_bytes()).with_context(|| format!("{}: cannot save the statistics there", path.display()))
+    make_folder_for(path)?;
+    replace(path, text.as_bytes()).with_context(|| refusal(path))
+}
+
+pub fn make_folder_for(path: &Path) -> Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| refusal(path))
+}
+
+fn refusal(path: &Path) -> String {
+    format!("{}: cannot save the statistics there", path.display())
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -19,7 +28,6 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
     // Made as any other file is: a temporary file's own permissions would hide it from other users.
     let mut file = tempfile::Builder::new().suffix(".partial").make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;

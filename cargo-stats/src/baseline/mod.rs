@@ -105,6 +105,8 @@ fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Resul
     if !kept.is_empty() {
         check_statistics(overwrite, &judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
     }
+    // The folders of the corpus are written as paths from this one.
+    file::make_folder_for(overwrite.path)?;
     Ok(text::write(&text::Contents { run, judged, saved, kept, provenance: overwrite.provenance(kept) }, policy))
 }
 

@@ -90,10 +90,7 @@ pub fn is_failure(policy: &Policy, piece: &Piece) -> bool {
 }
 
 pub fn doubt_about(policy: &Policy, piece: &Piece) -> Option<String> {
-    match entry_of_piece(policy, piece) {
-        Entry::Doubt(why) | Entry::Inconclusive(why) => Some(printable(&why).into()),
-        Entry::Holds | Entry::Neutral | Entry::Fails => None,
-    }
+    if let Entry::Doubt(why) = entry_of_piece(policy, piece) { Some(printable(&why).into()) } else { None }
 }
 
 fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
@@ -113,7 +110,7 @@ fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
             place(),
             losses(*lost)
         )),
-        Fate::Uneven(Sides { base, new }) => Entry::Inconclusive(format!(
+        Fate::Uneven(Sides { base, new }) => Entry::Doubt(format!(
             "{}the sides have different numbers of reports: {base} in the base, {new} in the new. One may be missing, \
              or be there twice. Pass --by-file to pair them by name, or --allow-lost to compare the sums all the same",
             place()

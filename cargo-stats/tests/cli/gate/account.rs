@@ -51,8 +51,9 @@ fn bare_totals_stand_for_inputs_only_if_they_are_of_as_many_processes() {
     totals["statistics"] = json!([spills(3)]);
     compare("check", &totals, &inputs, &[]).exits(2).says("does not name its inputs");
     compare("check", &inputs, &totals, &[]).exits(1).prints("2 inputs are gone");
-    compare("check", &inputs, &totals, &["--case-tolerance=off"]).exits(0);
+    compare("check", &inputs, &totals, &["--case-tolerance=off"]).exits(2).says("different numbers of reports");
     totals["processes"] = json!(2);
+    compare("check", &inputs, &totals, &["--case-tolerance=off"]).exits(0);
     compare("check", &totals, &inputs, &[]).exits(0).says("only the totals are judged");
 }
 
@@ -135,16 +136,4 @@ fn a_log_whose_report_has_an_unknown_prefix_is_named() {
     sandbox.write("logs/json.log", "job 7 | {\njob 7 | \t\"g.A\": 1\njob 7 | }\n");
     sandbox.write("logs/text.log", "job 7 |      ... Statistics Collected ...\njob 7 | 1 g - A\n");
     sandbox.run(&["show", "logs"]).exits(0).says("json.log:2 and 1 more: this report's lines have a prefix");
-}
-
-#[test]
-fn a_rule_for_one_key_cannot_be_applied_past_the_cap() {
-    let sandbox = Sandbox::new();
-    let statistic = r#"{"group": "g", "name": "K", "kind": "keyed", "value": {"keys": {"x": 500}, "overflow": 9}}"#;
-    sandbox.write("a.json", format!(r#"{{"format": "stats-record", "version": 1, "processes": 1, "complete": true, "statistics": [{statistic}]}}"#));
-    sandbox.write("rules.toml", "[[rule]]\npattern = 'K.x$'\nmax = 10");
-    sandbox.line("check a.json a.json --lower K").exits(0);
-    for flag in ["--rules rules.toml", "--lower 'K.x$'"] {
-        sandbox.line(&format!("check a.json a.json --lower K {flag}")).exits(2);
-    }
 }

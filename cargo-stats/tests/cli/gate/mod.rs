@@ -1,9 +1,16 @@
 //! The gate's account: by properties of random runs, and by the cases in which a gate could be fooled.
 
+mod absent;
 mod account;
 #[cfg(unix)]
 mod corpus;
+pub mod files;
+mod guesses;
 mod model;
+mod once;
 mod properties;
 mod records;
 mod repeats;
+#[cfg(unix)]
+mod saving;
+mod splits;

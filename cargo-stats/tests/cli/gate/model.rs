@@ -31,8 +31,6 @@ pub struct Piece {
     pub failure: Option<&'static str>,
     pub has_no_record: bool,
     pub lost: u64,
-    /// The key that did not fit, if one did not.
-    pub overflowing: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,12 +54,6 @@ pub struct Flags {
 impl Run {
     pub fn is_judged(&self, kind: usize) -> bool {
         self.declared[kind].worse.is_some() && !self.declared[kind].is_noisy
-    }
-}
-
-impl Piece {
-    pub fn is_capped(&self) -> bool {
-        self.updates.iter().any(|it| it.kind == KEYED && Some(it.key) == self.overflowing)
     }
 }
 
@@ -95,7 +87,7 @@ pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
         // A process has one gauge, which is in none of its cases.
         let sees_cases = !flags.ignores_cases && (base.has_inputs || name != "gauge");
         let alone = compared.chunks(1).filter(|pair| sees_cases && pair[0].iter().all(Option::is_some));
-        for (pairs, key) in alone.chain([&compared[..]]).flat_map(|pairs| (0..=KEYS).map(move |key| (pairs, key))) {
+        for (pairs, key) in alone.chain([&compared[..]]).flat_map(|pairs| (0..KEYS).map(move |key| (pairs, key))) {
             let [before, after] = [0, 1].map(|side| number(pairs, side, kind, key));
             fails |= match (before, after) {
                 (Some(before), Some(after)) => (after - before) * f64::from(worse as i8) > flags.tolerance as f64,
@@ -113,13 +105,12 @@ pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
     }
 }
 
-/// The judged number of one side of some pairs. The last key is the total of the pairs in which keys did not fit.
+/// The judged number of one side of some pairs.
 fn number(pairs: &[[Option<&Piece>; 2]], side: usize, kind: usize, key: usize) -> Option<f64> {
     /// An extreme with no data, which is beyond any tolerance.
     const FAR: i64 = 1 << 40;
     let amounts = pairs.iter().flat_map(|pair| {
-        let is_capped = pair.iter().flatten().any(|piece| piece.is_capped());
-        let has_key = move |it: &&Update| kind != KEYED || key == if is_capped { KEYS } else { it.key };
+        let has_key = move |it: &&Update| kind != KEYED || key == it.key;
         pair[side]
             .into_iter()
             .flat_map(|piece| &piece.updates)

@@ -1,9 +1,10 @@
-//! Seeded random runs, over every kind, nesting, failure, cap and flag.
+//! Seeded random runs, over every kind, nesting, failure and flag.
 
 use std::cmp::Ordering::{Greater, Less};
 
 use fastrand::Rng;
 
+use super::files::for_seeds;
 use super::model::{Declared, Flags, KEYS, KINDS, Piece, Run, Update, verdict};
 use super::records::saved;
 use crate::support::{Outcome, Sandbox};
@@ -19,7 +20,7 @@ fn update(random: &mut Rng, kind: usize) -> Update {
 fn piece(random: &mut Rng, is_input: bool) -> Piece {
     let updates = (0..random.usize(..14)).map(|_| random.usize(..KINDS.len())).collect::<Vec<_>>();
     let updates = updates.into_iter().map(|kind| update(random, kind)).collect();
-    let piece = Piece { updates, overflowing: (random.u8(..3) == 0).then(|| random.usize(..KEYS)), ..Piece::default() };
+    let piece = Piece { updates, ..Piece::default() };
     match random.u8(..if is_input { 12 } else { 1 }) {
         1 | 2 => Piece { failure: random.choice(FAILURES), ..piece },
         3 => Piece { lost: 1, ..piece },
@@ -52,7 +53,6 @@ fn change(random: &mut Rng, run: &mut Run) {
         (0, _) => run.declared[kind].is_noisy = true,
         (1, _) => run.declared[kind].worse = random.choice([Some(Greater), Some(Less), None]).unwrap(),
         (2, Some(_)) if name != "a" => _ = run.pieces.remove(name),
-        (3, Some(piece)) => piece.overflowing = Some(random.usize(..KEYS)),
         (4, Some(piece)) => piece.failure = None,
         (5, Some(piece)) => _ = piece.updates.pop(),
         (6, Some(piece)) if !piece.has_no_record => piece.updates.push(Update { amount: 80, ..update(random, kind) }),
@@ -83,14 +83,6 @@ fn check(base: &Run, new: &Run, flags: Flags, more: &[&str]) -> Outcome {
         Outcome::of(sandbox.command(&["check", "base.json", "new.json"]).args(arguments(&sandbox, flags)).args(more));
     assert_eq!(outcome.stdout.contains("Passed"), outcome.code == Some(0), "{outcome:?}");
     outcome
-}
-
-fn for_seeds(seeds: u64, mut property: impl FnMut(&mut Rng)) {
-    for seed in 0..seeds {
-        // It is shown only if the test fails.
-        println!("seed {seed}");
-        property(&mut Rng::with_seed(seed));
-    }
 }
 
 /// The pieces that both runs finished, with a record.
@@ -256,9 +248,7 @@ fn a_baseline_gives_the_verdict_that_its_record_does_and_saves_as_itself() {
         assert_eq!(sandbox.read("base.toml"), sandbox.read("again.toml"));
         // A statistic that gains its direction is not in the baseline, and a warning says so.
         let gains_direction = (0..KINDS.len()).any(|kind| !base.is_judged(kind) && new.is_judged(kind));
-        // With bare totals, keys past the cap can only be folded for the whole run.
-        let folds_more = flags.ignores_cases && !base.has_inputs && new.pieces.values().any(Piece::is_capped);
-        if !gains_direction && !folds_more {
+        if !gains_direction {
             with_flags(&["check", "base.toml", "new.json"]).exits(verdict(&base, &new, flags));
         }
     });

@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 
 use super::model::{KINDS, Piece, Run, Update, WHOLE};
 
-type Counted<'a> = Vec<(&'a Piece, &'a Update)>;
+type Counted<'a> = Vec<&'a Update>;
 
 fn counted(piece: &Piece) -> Counted<'_> {
-    piece.updates.iter().map(|update| (piece, update)).collect()
+    piece.updates.iter().collect()
 }
 
 fn value(kind: usize, counted: &Counted<'_>) -> Value {
-    let of_kind = || counted.iter().filter(|(_, update)| update.kind == kind);
-    let amounts = || of_kind().map(|(_, update)| update.amount);
+    let of_kind = || counted.iter().filter(|update| update.kind == kind);
+    let amounts = || of_kind().map(|update| update.amount);
     let (count, sum, min, max) = (amounts().count() as i64, amounts().sum::<i64>(), amounts().min(), amounts().max());
     let mut sums = BTreeMap::<_, i64>::new();
     match KINDS[kind] {
@@ -26,22 +26,20 @@ fn value(kind: usize, counted: &Counted<'_>) -> Value {
         "ratio" => json!({"part": sum, "whole": WHOLE * count}),
         "timer" => json!({"calls": count, "total_ns": sum, "self_ns": sum}),
         "histogram" => {
-            amounts().for_each(|amount| *sums.entry(Some(amount)).or_default() += 1);
+            amounts().for_each(|amount| *sums.entry(amount).or_default() += 1);
             let buckets: Vec<_> = sums.iter().map(|(amount, count)| json!([amount, amount, count])).collect();
             json!({"count": count, "sum": sum, "min": min, "max": max, "buckets": buckets})
         }
         _ => {
-            let key = |piece: &Piece, key| (Some(key) != piece.overflowing).then_some(key as i64);
-            of_kind().for_each(|(piece, it)| *sums.entry(key(piece, it.key)).or_default() += it.amount);
-            let keys: BTreeMap<_, _> =
-                sums.iter().filter_map(|(key, sum)| Some((format!("k{}", (*key)?), sum))).collect();
-            json!({"keys": keys, "overflow": sums.get(&None).unwrap_or(&0)})
+            of_kind().for_each(|it| *sums.entry(it.key as i64).or_default() += it.amount);
+            let keys: BTreeMap<_, _> = sums.iter().map(|(key, sum)| (format!("k{key}"), sum)).collect();
+            json!({"keys": keys, "overflow": 0})
         }
     }
 }
 
 fn case(path: Vec<&str>, counted: &Counted<'_>, has_gauges: bool) -> Value {
-    let kinds = counted.iter().map(|(_, update)| update.kind).filter(|kind| has_gauges || KINDS[*kind] != "gauge");
+    let kinds = counted.iter().map(|update| update.kind).filter(|kind| has_gauges || KINDS[*kind] != "gauge");
     let values: BTreeMap<_, _> = kinds.map(|kind| (format!("p.{}", KINDS[kind]), value(kind, counted))).collect();
     json!({"path": path, "values": values})
 }
@@ -49,7 +47,7 @@ fn case(path: Vec<&str>, counted: &Counted<'_>, has_gauges: bool) -> Value {
 fn inner_cases(outer: &[&str], piece: &Piece) -> Vec<Value> {
     let paths: BTreeSet<_> =
         piece.updates.iter().flat_map(|it| (1..=it.path.len()).map(|depth| &it.path[..depth])).collect();
-    let within = |path| counted(piece).into_iter().filter(|(_, update)| update.path.starts_with(path)).collect();
+    let within = |path| counted(piece).into_iter().filter(|update| update.path.starts_with(path)).collect();
     paths.into_iter().map(|path| case([outer, path].concat(), &within(path), false)).collect()
 }
 
@@ -59,7 +57,7 @@ fn record(run: &Run, counted: &Counted<'_>, cases: Vec<Value>) -> Value {
         let better = declared.worse.map(|worse| if worse == Ordering::Less { "higher" } else { "lower" });
         json!({
             "group": "p", "name": KINDS[kind], "kind": KINDS[kind], "better": better, "file": "p.rs",
-            "noisy": declared.is_noisy || value["overflow"].as_i64() > Some(0), "noisy_total": declared.is_noisy, "value": value,
+            "noisy": declared.is_noisy, "value": value,
         })
     });
     json!({

@@ -47,9 +47,9 @@ fn check(base: &[Vec<u64>], new: &[Vec<u64>], is_noisy: bool, flags: &str) -> Ou
 fn chance_seldom_fails_however_many_inputs_there_are() {
     let fails = |seed: &u64| {
         let [base, new] = [*seed, seed + 1000].map(|seed| times(seed, 10, &[1000; 40]));
-        check(&base, &new, true, "--lower TIME").code != Some(0)
+        check(&base, &new, true, "--lower TIME").code == Some(1)
     };
-    assert!((0..60).filter(fails).count() <= 3);
+    assert!((0..60).filter(fails).count() <= 1);
 }
 
 #[test]
@@ -75,16 +75,16 @@ fn a_sure_loss_fails_in_the_total_or_in_one_input_and_can_be_accepted() {
 fn one_odd_run_does_not_let_a_large_loss_pass() {
     let (mut base, mut new) = (vec![vec![1000; 10]; 40], vec![vec![1000; 10]; 40]);
     (base[7][3], new[7]) = (4000, vec![3000; 10]);
-    check(&base, &new, true, "--lower TIME").exits(2).says("seems much worse in in7").says("--repeat 20");
+    check(&base, &new, true, "--lower TIME").exits(2).says("may be worse in `in7`").says("--repeat 20");
 }
 
 #[test]
 fn odd_runs_neither_hide_a_doubled_total_nor_make_a_fall_of_over_all() {
     let (base, new) = (vec![100, 100, 100, 100, 900, 900], vec![200; 6]);
     let outcome = check(&[base], &[new], true, "--lower TIME --format markdown --accept t.TIME=5%").exits(2);
-    let outcome = outcome.says("seems much worse").prints("seems much worse");
+    let outcome = outcome.says("a tolerance of 100%").prints("a tolerance of 100%");
     assert!(!outcome.stderr.contains("matches nothing"), "{outcome:?}");
-    check(&[vec![100, 100, 100, 900]], &[vec![100; 4]], true, "--lower TIME").exits(0).prints("by -100.0% to");
+    check(&[vec![100, 100, 100, 100, 900]], &[vec![100; 5]], true, "--lower TIME").exits(0).prints("by -100.0% to");
 }
 
 #[test]
@@ -98,20 +98,69 @@ fn a_baseline_leaves_out_a_plain_number_that_varies() {
     sandbox.line(line).exits(0).says("`time` is noisy, so a baseline leaves it out");
     let saved = sandbox.read("stats.toml");
     assert!(saved.contains("\"size\" = 7") && !saved.contains("time"), "{saved}");
+
+    for file in ["exact.toml", "exact.json"] {
+        for step in ["--save", "--against"] {
+            sandbox.line(&format!("exec --each corpus --repeat 5 --exact {step} {file} -- sh tool {{}}")).exits(0);
+        }
+    }
+    // A number cannot excuse itself by starting to vary.
+    sandbox.write("tool", sandbox.read("tool").replace("7,", "$(wc -l < runs),"));
+    for (file, code) in [("exact.toml", 2), ("exact.json", 1)] {
+        sandbox.line(&format!("exec --each corpus --repeat 5 --exact --against {file} -- sh tool {{}}")).exits(code);
+    }
 }
 
 #[test]
 fn a_pass_says_what_it_could_have_missed() {
-    let outcome = check(&[vec![100, 101, 102, 110]], &[vec![99, 103, 104, 120]], true, "--lower TIME").exits(0);
-    outcome.prints("changed by -10.9% to +19.8% (95% confidence). It could be worse by up to 19.8% in all.");
+    let (base, new) = ([vec![100, 101, 101, 102, 110]], [vec![99, 103, 103, 104, 120]]);
+    check(&base, &new, true, "--lower TIME --tolerance 2%").exits(2).says("could have decided a tolerance of 19.9%");
+    let outcome = check(&base, &new, true, "--lower TIME --tolerance 19.9%").exits(0);
+    outcome.prints("changed by -10.9% to +19.8% (99% confidence). It could be worse by up to 19.8% in all.");
+}
+
+#[test]
+fn a_loss_that_noise_could_hide_is_undecided() {
+    for seed in 0..10 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [base, new] = [20_000, 21_000].map(|least| [(0..12).map(|_| least + random.u64(..4000)).collect()]);
+        assert_ne!(check(&base, &new, true, "--lower TIME --tolerance 2%").code, Some(0));
+    }
+}
+
+#[test]
+fn new_runs_that_are_far_slower_than_every_base_run_are_no_pass() {
+    let runs = |every: u64| [(1..=40).map(|run| (1000 + run % 7) * if run % every == 0 { 10 } else { 1 }).collect()];
+    let gate = |every| check(&runs(99), &runs(every), true, "--lower TIME --tolerance 2%");
+    gate(4).exits(2).says("10 of 40 new runs are far worse");
+    gate(39).exits(0);
+    check(&runs(4), &runs(4), true, "--lower TIME --tolerance 2%").exits(0);
+}
+
+#[test]
+fn an_undecided_input_is_not_called_the_same_and_does_not_hide_a_failure() {
+    let (steady, wild) = (vec![1000; 10], vec![1000, 1000, 1000, 1000, 1000, 1000, 1000, 1500, 1500, 1500]);
+    let (base, new) = ([steady.clone(), steady.clone(), steady.clone()], [vec![2000; 10], wild, steady]);
+    let outcome = check(&base, &new, true, "--lower TIME --tolerance 2%").exits(1);
+    outcome.prints("1 worse, 1 undecided, 1 within the tolerance");
+}
+
+#[test]
+fn two_records_of_the_same_inputs_are_not_added() {
+    let sandbox = Sandbox::new();
+    for (name, seed) in [("base.json", 1), ("new/1.json", 2), ("new/2.json", 3)] {
+        sandbox.write(name, record(&times(seed, 8, &[1000; 2]), true));
+    }
+    sandbox.line("check base.json new --lower TIME").exits(2).says("the input `in0` is in both");
 }
 
 #[test]
 fn too_few_runs_say_how_many_are_needed() {
     let with = |base, new| check(&times(1, base, &[1000; 6]), &times(2, new, &[2000; 6]), true, "--lower TIME");
-    with(5, 5).exits(2).says("give --repeat 6 or more");
+    with(4, 4).exits(2).says("give --repeat 7 or more");
+    with(6, 6).exits(2).says("6 runs cannot tell");
     with(1, 10).exits(2).says("1 run of an input on the base");
-    with(6, 6).exits(1);
+    with(7, 7).exits(1);
     with(101, 6).exits(2).says("more than 100 `runs`");
 }
 
@@ -148,15 +197,15 @@ fn the_sides_take_turns_and_a_record_keeps_each_run_of_what_varies() {
         let mut command = project.command(&format!("run --each corpus {flags} -- {{}}"));
         Outcome::of(command.arg(project.path("runs")))
     };
-    let outcome = run("", "--against HEAD --repeat 4 --lower TIME --save new.json").exits(1);
-    outcome.prints("Over 4 runs").says("`t.ORDER` is not declared noisy, but differs between runs of a");
-    assert_eq!(project.read("runs"), "nbbnnbbn");
+    let outcome = run("", "--against HEAD --repeat 5 --lower TIME --save new.json").exits(1);
+    outcome.prints("Over 5 runs").says("`t.ORDER` is not declared noisy, but differs between runs of a");
+    assert_eq!(project.read("runs"), "bnnbbnnbbn");
 
     let saved: Value = serde_json::from_str(&project.read("new.json")).unwrap();
-    let runs = json!([{"t.TIME": 150}, {"t.ORDER": 3, "t.TIME": 153}, {"t.ORDER": 4, "t.TIME": 154}, {"t.ORDER": 7, "t.TIME": 157}]);
-    assert_eq!(saved["cases"][0]["values"], json!({"t.HITS": 1, "t.ORDER": 3, "t.TIME": 153}));
+    let runs = json!([1, 2, 5, 6, 9].map(|order| json!({"t.ORDER": order, "t.TIME": 150 + order})));
+    assert_eq!(saved["cases"][0]["values"], json!({"t.HITS": 1, "t.ORDER": 5, "t.TIME": 155}));
     assert_eq!((&saved["cases"][0]["runs"], &saved["processes"]), (&runs, &json!(1)));
-    assert_eq!(saved["cases"][1], json!({"path": ["a", "f"], "values": {"t.TIME": 153}}));
+    assert_eq!(saved["cases"][1], json!({"path": ["a", "f"], "values": {"t.TIME": 155}}));
     assert_eq!(project.run("show new.json --format record").exits(0).stdout, project.read("new.json"));
     project.run("check new.json new.json --case ^f$").exits(2).says("runs of whole inputs only");
 

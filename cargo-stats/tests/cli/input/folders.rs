@@ -65,6 +65,6 @@ fn json_of_other_kinds_gives_one_warning() {
     assert_eq!(outcome.stderr.lines().count(), 1);
     assert_eq!(json(outcome), json!({"g.N": 1}));
 
-    sandbox.write("dir/c.json", r#"{"g.N": 1, "g.M": null}"#);
+    sandbox.write("dir/c.json", r#"{"g.N": 1, "g.M": "many"}"#);
     sandbox.run(&["show", "dir"]).exits(2).says("c.json:1: ");
 }

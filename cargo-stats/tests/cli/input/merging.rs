@@ -44,7 +44,7 @@ fn our_own_negatives_parts_and_escapes_are_read() {
 fn timers_and_fractions_are_exact_and_noisy() {
     let reports = r#"{"time.p.wall": 1e-1, "time.p.wall": 0.2, "time.p.user": 0.0e+00, "time.p.mem": 8,
         "g.T.total_ns": 5, "g.Half": 0.5, "g.Whole": 7.0}"#;
-    let merged = json(show(reports, "record"));
+    let merged = json(Sandbox::new().run_with_input(&["show", "-", "--read-as=llvm", "--format=record"], reports));
     let found = merged["statistics"].as_array().unwrap().iter();
     let found: Vec<_> = found.map(|it| json!([it["name"], it["kind"], it["value"], it["noisy"]])).collect();
     let expected = json!([
@@ -70,10 +70,10 @@ fn a_summed_maximum_is_pointed_out_until_it_is_named() {
     );
     sandbox.write("b", r#"{"g.MaxSize": 5, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 1, "g.NumMinMax": 1}"#);
     let summed = sandbox.run(&["show", "a", "b", "--format=json"]);
-    let summed = summed.says(": `g.H.max`, `g.MAX_DEPTH`, `g.MaxSize`;").says("--max");
+    let summed = summed.says(": `g.H.max`, `g.MAX_DEPTH`, `g.MaxOnce`, `g.MaxSize`;").says("--max");
     assert_eq!(json(summed)["g.MaxSize"], 12);
 
-    let named = sandbox.run(&["show", "a", "b", "--format=json", "--max=MaxSize", "--max=MAX|max"]);
+    let named = sandbox.run(&["show", "a", "b", "--format=json", "--max=MaxSize", "--max=MAX|max", "--sum=Once"]);
     assert_eq!(named.stderr, "");
     let expected =
         json!({"g.MaxSize": 7, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 2, "g.NumMinMax": 2, "g.MaxOnce": 1});

@@ -17,7 +17,8 @@ fn exec(sandbox: &Sandbox, flags: &str) -> Outcome {
     sandbox.line(&format!("exec {flags} -- sh -c 'cp $0 $RUST_STATS_DIR/out.json' {{}}"))
 }
 
-const SAVED: &str = r#"version = 1
+const SAVED: &str = r#"version = 2
+folders = ["corpus"]
 
 [statistics]
 "bytes" = { kind = "decimal", origin = "plain" }
@@ -73,7 +74,7 @@ fn conflicts_are_refused_with_the_command_that_mends_them() {
         "s.toml",
         SAVED.replace("\"bytes\" = 2\n", "<<<<<<< HEAD\n\"bytes\" = 5\n=======\n\"bytes\" = 6\n>>>>>>> b\n"),
     );
-    sandbox.line("show s.toml").exits(2).says("s.toml:10: this baseline has conflict markers");
+    sandbox.line("show s.toml").exits(2).says("s.toml:11: this baseline has conflict markers");
     let refusal = exec(&sandbox, "--each corpus --lower bytes --against s.toml").exits(2).stderr;
     sandbox.line(refusal.split_once("anew: cargo stats ").unwrap().1).exits(0);
     assert_eq!(sandbox.read("s.toml"), SAVED);
@@ -82,7 +83,7 @@ fn conflicts_are_refused_with_the_command_that_mends_them() {
 #[test]
 fn other_toml_and_later_versions_are_not_replaced() {
     let sandbox = corpus();
-    for (text, why) in [("[package]\nname = 'a'\n", "would replace"), (&SAVED.replace("n = 1", "n = 2"), "version 2")] {
+    for (text, why) in [("[package]\nname = 'a'\n", "would replace"), (&SAVED.replace("n = 2", "n = 3"), "version 3")] {
         sandbox.write("s.toml", text);
         exec(&sandbox, "--each corpus --lower bytes --save s.toml").exits(2).says(why);
         assert_eq!(sandbox.read("s.toml"), text);
@@ -92,11 +93,11 @@ fn other_toml_and_later_versions_are_not_replaced() {
 #[test]
 fn damage_is_refused_by_line() {
     for (text, why) in [
-        (format!("{SAVED}\n[input.\"a\"]\n"), ":15: "),
-        (SAVED.replace("= 2", "= \"two\""), ":10: "),
+        (format!("{SAVED}\n[input.\"a\"]\n"), ":16: "),
+        (SAVED.replace("\" = 2", "\" = \"two\""), ":11: "),
         (SAVED.replace("\"bytes\" = 2", "\"bites\" = 2"), "not among the [statistics]"),
         (SAVED.replace("[input.\"sub/c", "[inputs.\"sub/c"), "no such key or table"),
-        (SAVED.replace("decimal", "novel"), ":4: "),
+        (SAVED.replace("decimal", "novel"), ":5: "),
     ] {
         Sandbox::new().run_with_input(&["show", "-"], text).exits(2).says(why);
     }
@@ -112,7 +113,33 @@ fn version_1_opens_whole() {
         .prints("\"kinds.KEYED.x + 0\": 5,")
         .prints("\"kinds.HISTOGRAM.max\": 9,")
         .says("1 input failed: crash.ir");
-    assert_eq!(sandbox.read("again.toml"), fs::read_to_string(path).unwrap());
+    assert_eq!(sandbox.read("again.toml"), fs::read_to_string(path).unwrap().replace("version = 1", "version = 2"));
+}
+
+#[test]
+fn version_2_opens_whole() {
+    let (sandbox, text) = (Sandbox::new(), fs::read_to_string(fixture("baselines/version-2.toml")).unwrap());
+    sandbox.write("s.toml", &text);
+    sandbox.line("show s.toml --exact --save s.toml --format json").exits(0).prints("\"opt.FOLDS\": 17,");
+    assert_eq!(sandbox.read("s.toml"), text);
+}
+
+#[test]
+fn a_formatter_changes_nothing() {
+    let sandbox = corpus();
+    let (head, inputs) = SAVED.split_at(SAVED.find("[input").unwrap());
+    let (keys, statistics) = head.split_at(head.find("[statistics]").unwrap());
+    for formatted in [
+        format!("folders = ['corpus']\nversion = 2\n\n{inputs}\n{statistics}"),
+        SAVED.replace("[statistics]", "[\"statistics\"]").replace("[input.", "[\"input\"."),
+        SAVED.replace('"', "'").replace("'bytes'", "  bytes").replace("version", "'version'"),
+        format!("# Saved by CI\n{keys}statistics.bytes = {{ origin = 'plain', kind = 'decimal' }}\n\n{inputs}"),
+    ] {
+        sandbox.write("s.toml", &formatted);
+        exec(&sandbox, "--each corpus --lower bytes --against s.toml").exits(0).prints("over 3 cases");
+        exec(&sandbox, "--each corpus/a --lower bytes --save s.toml").exits(0);
+        assert_eq!(sandbox.read("s.toml"), SAVED, "{formatted}");
+    }
 }
 
 #[test]
@@ -154,7 +181,7 @@ fn no_plain_number_of_a_workload_goes_missing_as_a_gain() {
     let files =
         [("in/a/x.json", r#"{"n": 10}"#), ("in/a/y.json", r#"{"n": 10}"#), ("in/b/t.csv", "input,n\nf,10\ng,10")];
     for (name, text, code) in [
-        (files[0].0, r#"{"n": "9"}"#, 2),
+        (files[0].0, r#"{"n": "nine"}"#, 2),
         (files[0].0, r#"{"n": null}"#, 1),
         (files[2].0, "input,n\nf,10\ng,", 1),
         (files[2].0, "input,n\nf,10", 1),

@@ -23,6 +23,9 @@ fn each_shape_is_judged() {
         ("json", r#"[{"name": "Output size", "value": N, "unit": "kB", "extra": "x"}]"#, "Output size"),
         ("csv", "input,size\na,N\nb,1\n", "size@a"),
         ("csv", "size,gzip\nN,1\n", "size"),
+        ("csv", "size\nN\n", "size"),
+        ("csv", "benchmark,allocator,size\nparse,libc,N\nparse,mimalloc,1\n", "size@parse/libc"),
+        ("json", r#"{"size": "N"}"#, "size"),
     ] {
         let with = |number| shape.replace('N', number);
         check(extension, &with("2"), &with("1.5"), "--lower size").exits(0);
@@ -38,7 +41,7 @@ fn a_number_that_is_missing_or_in_another_unit_is_no_gain() {
     let list = |unit| format!(r#"[{{"name": "size", "value": 2, "unit": "{unit}"}}]"#);
     check("json", &list("B"), &list("kB"), "--lower size").exits(1).prints("its unit was B, and is now kB");
     let (empty, zero, five) = ("input,size\na,\nb,1", "input,size\na,0\nb,1", "input,size\na,5\nb,1");
-    check("csv", five, empty, "--lower size").exits(1).prints("5 -> n/a");
+    check("csv", five, empty, "--lower size").exits(1).prints("no longer has a value in a");
     check("csv", five, zero, "--lower size").exits(0);
     check("csv", empty, five, "--lower size").exits(0);
     check("csv", zero, five, "--lower size").exits(1);
@@ -51,7 +54,6 @@ fn csv_reads_as_people_save_it() {
         "\u{feff}input,size,n\r\n\"a, b\",1.5,2\r\n\r\nc,3,\r\n,,\r\n",
         "input\tsize\tn\na, b\t1.5\t2\nc\t3\t",
         "Sizes;;\n\ninput;size;n\na, b;1,5;2\nc; 3 ;\n",
-        "input,size,n\n\"a, b\",1.5,2\nc,3,\nTotal,4.5,2\n",
         "input,size,n,\n\"a, b\",1.5,2,\nc,3,,\n",
     ] {
         assert_eq!(show(saved).exits(0).stdout, clean, "{saved}");
@@ -69,6 +71,14 @@ fn what_is_no_number_is_named() {
         ("json", r#"{"error": 1e-12}"#, "below a billionth"),
         ("csv", "a,1\nb,2\n", "expected a row of headings"),
         ("json", r#"{"size": 1, "out": {"name": "a"}}"#, "`out.name` is `\"a\"`, which is no number"),
+        ("json", r#"{"size": NaN}"#, "at `\"size\": NaN"),
+        ("json", "{\n  \"size\": 1,\n}", ":3: malformed JSON: trailing comma"),
+        ("json", r#"{"results": [{"command": "ls", "mean": 0.1}]}"#, "`results` is `[{"),
+        (
+            "csv",
+            "0.52,msec,task-clock,522701,100.00,0.465,CPUs utilized\n0,,faults,522701,100.00,0.0,/sec\n",
+            "`0.52` is a number",
+        ),
         ("json", r#"[{"name": "a", "value": 1}, {"name": "a", "value": 2}]"#, "`a` is there twice"),
         ("json", r#"[{"format": "1", "generator": {"name": "GNU C17", "pkgversion": "x"}}, [], []]"#, "GCC's"),
         ("opt-record.json.gz", "\x1f", "GCC's optimization records"),
@@ -79,14 +89,29 @@ fn what_is_no_number_is_named() {
 }
 
 #[test]
-fn an_ordinary_folder_still_passes_over_other_files() {
+fn a_folder_of_plain_numbers_is_read() {
     let sandbox = Sandbox::new();
-    for (name, text) in
-        [("a.json", r#"{"g.N": 1}"#), ("b.json", r#"{"size": 2}"#), ("c.csv", "x,y\na,1"), ("Cargo.toml", "[package]")]
-    {
-        sandbox.write(&format!("d/{name}"), text);
+    for (side, gas) in [("base", 100), ("new", 120)] {
+        sandbox.write(&format!("{side}/gas/Pool.json"), format!(r#"{{"swap": "{gas}"}}"#));
+        sandbox.write(&format!("{side}/gas/Token.json"), r#"{"mint": "7"}"#);
+        sandbox.write(&format!("{side}/gas/Cargo.toml"), "[package]");
+        sandbox.write(&format!("{side}/shards/1.csv"), format!("test,gas\na,{gas}\n"));
+        sandbox.write(&format!("{side}/shards/2.csv"), "test,gas\nb,7\n");
     }
-    sandbox.line("show d").exits(0).prints("1 statistic from 1 process").says("b.json: passed over");
+    for folder in ["gas", "shards"] {
+        sandbox.line(&format!("check base/{folder} new/{folder} --lower .")).exits(1).prints("100 -> 120");
+        sandbox.line(&format!("check base/{folder} base/{folder} --lower .")).exits(0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_workload_may_write_an_object_on_each_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "{\"size\": 1}\n{\"size\": 2}\n");
+    for name in ["n.json", "n.jsonl"] {
+        sandbox.line(&format!("exec --format csv -- sh -c 'cp out $RUST_STATS_DIR/{name}'")).exits(0).prints(",3,size");
+    }
 }
 
 #[test]

@@ -80,9 +80,36 @@ fn saving_some_tests_keeps_the_others_that_still_exist() {
         project.run(&format!("test --save s.toml {part}")).exits(0);
         assert_eq!(project.read("s.toml"), saved, "{part}");
     }
-    project.run("test --against s.toml --tests").exits(1).prints("Run the whole corpus");
+    project.run("test --against s.toml --tests").exits(0).prints("not selected: 1 test of the base");
     std::fs::remove_file(project.path("tests/outer.rs")).unwrap();
     project.run("test --save s.toml --lib").exits(0).says("gone: app::outer plain");
+}
+
+#[test]
+fn a_filter_judges_the_tests_that_it_selects_and_says_how_many_it_did_not() {
+    let project = project();
+    project.run("test --save s.toml").exits(0);
+    project.run("test --against s.toml -- plain").exits(0).prints("not selected: 4 tests of the base");
+    suite(&project, 1, 100, "#[test] fn idle() {}");
+    project.run("test --against s.toml -- plain").exits(1).prints("t.HITS@app%20plain=1");
+    // The manifest is a part of the change, so what it leaves out is gone.
+    suite(&project, 2, 100, "#[test] fn idle() {}");
+    project.package("", "app", &format!("{RUNTIME}\n[[test]]\nname = 'own'\nharness = false\ntest = false"));
+    project.run("test --against s.toml").exits(1).prints("1 input is gone");
+}
+
+#[test]
+fn saving_without_a_feature_or_the_ignored_tests_keeps_them() {
+    let project = Project::empty();
+    project.package("", "app", &format!("{RUNTIME}\n[features]\nslow = []"));
+    suite(&project, 2, 100, "#[cfg(feature = \"slow\")] #[test] fn slow() { fold() }");
+    project.run("test --lib --features slow --save s.toml -- --include-ignored").exits(0);
+    let saved = project.read("s.toml");
+    assert!(saved.contains("app slow") && saved.contains("app ignored"), "{saved}");
+    for flags in ["--features slow", ""] {
+        project.run(&format!("test --lib {flags} --save s.toml")).exits(0);
+        assert_eq!(project.read("s.toml"), saved, "{flags}");
+    }
 }
 
 #[test]

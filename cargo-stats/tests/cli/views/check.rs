@@ -140,7 +140,7 @@ fn an_unknown_kind_can_only_be_told_equal() {
 
 #[test]
 fn a_key_that_llvm_leaves_out_counts_as_zero() {
-    let (with, without) = (r#"{"p.A": 1, "p.N": 4}"#, r#"{"p.A": 1}"#);
+    let (with, without) = ("{\n\t\"p.A\": 1,\n\t\"p.N\": 4\n}\n", "{\n\t\"p.A\": 1\n}\n");
     compare(&sides(with, without), "check", &["--higher", "N"]).exits(1).prints("4 -> absent");
     compare(&sides(with, without), "check", &["--lower", "N"]).exits(0).says("may have been renamed");
     compare(&sides(without, with), "check", &["--lower", "N"]).exits(1).prints("absent -> 4");
@@ -170,6 +170,7 @@ fn a_record_is_compared_with_flat_json_by_flat_keys() {
 #[test]
 fn it_warns_of_different_numbers_of_processes() {
     let one = record(&[counter("N", 1).higher()]);
-    compare(&sides(&one, one.clone().with("processes", 3)), "check", &[]).exits(0).says("1 in the base, 3 in the new");
+    let [two, three] = [2, 3].map(|processes| one.clone().with("processes", processes));
+    compare(&sides(two, three), "check", &[]).exits(0).says("2 in the base, 3 in the new");
     assert_eq!(compare(&sides(&one, &one), "check", &[]).stderr, "");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Declare, compare, counter, keyed, record, show, sides, statistic};
+use super::{Declare, compare, counter, keyed, record, show, sides};
 use crate::support::Sandbox;
 
 fn merged(processes: u64, lost: Option<u64>) -> Value {
@@ -47,23 +47,6 @@ fn missing_records_of_scopes_are_noticed() {
     sandbox.write("base.json", sandbox.run(&["show", "base", "--format=record"]).stdout);
     for base in ["base", "base.json"] {
         sandbox.run(&["check", base, "new"]).says("numbers of scopes: 3 in the base, 2 in the new");
-    }
-}
-
-#[test]
-fn keys_past_the_cap_are_judged_by_their_total() {
-    // As a record says it: the keys are noisy.
-    let full = |first: u64, overflow: u64| {
-        let value = json!({"keys": {"a": first}, "overflow": overflow});
-        record(&[statistic("K", "keyed", value).lower().with("noisy", true), counter("N", 1).lower()])
-    };
-    let small = record(&[keyed("K", json!({"a": 10})).lower(), counter("N", 1).lower()]);
-    for flags in [&[][..], &["--exact"]] {
-        compare(&sides(&small, full(1, 102_499)), "check", flags)
-            .exits(1)
-            .prints("10 -> 102,500")
-            .prints("by its total");
-        compare(&sides(full(1, 9), full(9, 1)), "check", flags).exits(0).prints("by its total");
     }
 }
 

@@ -1,0 +1,97 @@
+//! Absent is not zero, and never a gain.
+
+use super::files::{check, llvm, process, sandbox, saved};
+
+#[test]
+fn an_empty_cell_fails_whatever_the_case_tolerance_and_is_in_neither_total() {
+    let (base, new) = ("test,size / a,100 / b,50", "test,size / a,130 / b,");
+    for flags in ["", "--case-tolerance off", "--case-tolerance 1000", "--tolerance 1000%"] {
+        let outcome = check("csv", base, new, &format!("--lower size {flags}")).exits(1);
+        assert!(!outcome.prints("no longer has a value in b").stdout.contains("better  "));
+    }
+    let accepting = |lines| check("csv", base, new, &format!("--lower size --case-tolerance off {lines}"));
+    accepting("--accept size@b").exits(1).prints("100 -> 130");
+    accepting("--accept size@b=50 --accept size=30").exits(1);
+    accepting("--accept size@b --accept size=30").exits(0);
+}
+
+#[test]
+fn a_cell_that_is_filled_hides_no_loss() {
+    let (base, new) = ("test,folds / a,10 / b,", "test,folds / a,6 / b,50");
+    check("csv", base, new, "--higher folds --case-tolerance off").exits(1).prints("10 -> 6");
+    check("csv", base, "test,folds / a,10 / b,50", "--higher folds").exits(0).says("left out of both totals");
+    check("csv", base, "test,folds / a,10 / b,50", "--exact").exits(1).prints("Stats-Accept: folds@b\n");
+}
+
+#[test]
+fn an_empty_cell_is_no_gain_against_bare_totals() {
+    let files =
+        [("base/1.json", r#"{"size": 100}"#), ("base/2.json", r#"{"size": 50}"#), ("new.csv", "t,size\na,130\nb,\n")];
+    sandbox(&files).line("check base new.csv --lower size --sum size").exits(2).says("`b` has no `size`");
+}
+
+#[test]
+fn a_number_that_a_merged_baseline_lacks_for_one_input_asks_for_a_save() {
+    let sandbox =
+        sandbox(&[("old.csv", "test,size,folds\na,1,7\nb,2,\n"), ("new.csv", "test,size,folds\na,1,7\nb,2,7\n")]);
+    sandbox.line("show old.csv --higher folds --lower size --save stats.toml").exits(0);
+    sandbox.line("check stats.toml new.csv --higher folds --lower size").exits(2).says("for `b`").says("save it again");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_statistic_that_one_input_no_longer_declares_is_not_zero_there() {
+    use super::files::exec;
+    for spills in [50, 0] {
+        let both = process(&[("SPILLS", spills), ("FOLDS", 1)]);
+        let sandbox = sandbox(&[("c/a", &both), ("c/b", &both)]);
+        for file in ["stats.toml", "base.json"] {
+            exec(&sandbox, &format!("--each c --save {file}")).exits(0);
+        }
+        sandbox.write("c/b", process(&[("FOLDS", 1)]));
+        exec(&sandbox, "--each c --save new.json").exits(0);
+        for file in ["stats.toml", "base.json"] {
+            exec(&sandbox, &format!("--each c --against {file}")).exits(1).prints("no longer has a value in b");
+            sandbox.line(&format!("check {file} new.json --case-tolerance off")).exits(1);
+        }
+        exec(&sandbox, "--each c --save stats.toml").exits(0);
+        exec(&sandbox, "--each c --against stats.toml").exits(0);
+    }
+}
+
+#[test]
+fn one_of_llvms_reports_beside_a_number_does_not_make_it_optional() {
+    let report = llvm(&[("N", 1)]);
+    for (name, with, without) in [
+        ("n.json", r#"{"size": 5, "other": 1}"#.into(), r#"{"other": 1}"#.into()),
+        ("record.json", process(&[("size", 5), ("FOLDS", 1)]), process(&[("FOLDS", 1)])),
+    ] {
+        let sandbox = sandbox(&[("base/a.stats", &report), ("new/a.stats", &report)]);
+        sandbox.write(&format!("base/{name}"), with);
+        sandbox.write(&format!("new/{name}"), without);
+        sandbox.line("check base new --lower size").exits(1).prints("no longer declared");
+    }
+}
+
+#[test]
+fn a_new_input_does_not_hide_a_maximum_outside_any_input() {
+    let base = saved(&[("", &[("DEPTH", 5)]), ("a", &[("DEPTH", 1)])]);
+    let new =
+        |in_new_input| saved(&[("", &[("DEPTH", 50)]), ("a", &[("DEPTH", 1)]), ("b", &[("DEPTH", in_new_input)])]);
+    check("json", &base, &new(100), "").exits(2).says("hides what was counted outside any input");
+    check("json", &base, &new(7), "").exits(1).prints("5 -> 50");
+    let only_inputs = saved(&[("a", &[("DEPTH", 1)]), ("b", &[("DEPTH", 100)])]);
+    check("json", &saved(&[("a", &[("DEPTH", 1)])]), &only_inputs, "").exits(0);
+}
+
+#[test]
+fn a_table_beside_a_record_is_read_too() {
+    let record = process(&[("FOLDS", 1)]);
+    for table in ["bytes\nN\n", "file,bytes\nout.js,N\n"] {
+        let [before, after] = ["100", "900"].map(|bytes| table.replace('N', bytes));
+        let files =
+            [("base/r.json", &*record), ("new/r.json", &record), ("base/size.csv", &before), ("new/size.csv", &after)];
+        sandbox(&files).line("check base new --exact").exits(1).prints("100 -> 900");
+        sandbox(&files).line("check base base --exact").exits(0);
+    }
+}

@@ -1,0 +1,78 @@
+//! A save drops an input only when it knows that the input no longer exists.
+
+use std::fs;
+
+use super::files::{exec, inputs_of, process, sandbox, saved};
+use crate::support::Sandbox;
+
+fn two_folders() -> Sandbox {
+    let folds = process(&[("FOLDS", 10)]);
+    let sandbox = sandbox(&[("c/a", &folds), ("c/b", &folds), ("d/x", &folds)]);
+    exec(&sandbox, "--each c --each d --save ci/stats.toml").exits(0);
+    sandbox
+}
+
+#[test]
+fn saving_one_folder_keeps_the_other_until_its_files_are_gone() {
+    let sandbox = two_folders();
+    let whole = sandbox.read("ci/stats.toml");
+    assert!(whole.contains("folders = [\"../c\", \"../d\"]\n"), "{whole}");
+    exec(&sandbox, "--each d --save ci/stats.toml").exits(0);
+    assert_eq!(sandbox.read("ci/stats.toml"), whole);
+    sandbox.write("c/a", process(&[("FOLDS", 6)]));
+    exec(&sandbox, "--each c --each d --against ci/stats.toml").exits(1).prints("10 -> 6");
+
+    fs::remove_file(sandbox.path().join("c/a")).unwrap();
+    exec(&sandbox, "--each d --save ci/stats.toml").exits(0).says("gone: a");
+    assert_eq!(inputs_of(&sandbox.read("ci/stats.toml")), ["b", "x"]);
+}
+
+#[test]
+fn a_folder_that_is_missing_or_empty_may_just_not_be_checked_out() {
+    let sandbox = two_folders();
+    fs::remove_dir_all(sandbox.path().join("c")).unwrap();
+    for _ in ["missing", "empty"] {
+        exec(&sandbox, "--each d --save ci/stats.toml").exits(0).says("keeping the inputs").says("--accept '*'");
+        assert_eq!(inputs_of(&sandbox.read("ci/stats.toml")), ["a", "b", "x"]);
+        fs::create_dir_all(sandbox.path().join("c")).unwrap();
+    }
+    let failure = exec(&sandbox, "--each d --against ci/stats.toml").exits(1).stdout;
+    sandbox.line(failure.lines().find_map(|line| line.split_once("are gone: cargo stats ")).unwrap().1).exits(0);
+    assert_eq!(inputs_of(&sandbox.read("ci/stats.toml")), ["x"]);
+}
+
+#[test]
+fn a_file_does_not_replace_another_that_has_its_name() {
+    let sandbox = two_folders();
+    let before = sandbox.read("ci/stats.toml");
+    sandbox.write("e/a", process(&[("FOLDS", 1)]));
+    exec(&sandbox, "--each e --save ci/stats.toml").exits(2).says("its input `a` is");
+    assert_eq!(sandbox.read("ci/stats.toml"), before);
+}
+
+#[test]
+fn saving_one_shard_keeps_the_others() {
+    let [first, second] = ["a", "b"].map(|name| saved(&[(name, &[("FOLDS", 10)])]));
+    let sandbox = sandbox(&[("shards/1.json", &first), ("shards/2.json", &second)]);
+    sandbox.line("show shards --save stats.toml").exits(0);
+    let whole = sandbox.read("stats.toml");
+    sandbox.line("show shards/1.json --save stats.toml").exits(0).says("keeping the inputs that this run lacks");
+    assert_eq!(sandbox.read("stats.toml"), whole);
+    sandbox.line("show shards/1.json --save stats.toml --accept '*@b'").exits(0).says("gone: b");
+    assert_eq!(inputs_of(&sandbox.read("stats.toml")), ["a"]);
+}
+
+#[test]
+fn a_file_that_cannot_keep_a_part_is_left_as_it_was() {
+    let sandbox = two_folders();
+    exec(&sandbox, "--each c --each d --save run.json").exits(0);
+    let conflict = "<<<<<<< HEAD\n[input.\"b\"]\n=======\n[input.\"b\"]\n>>>>>>> other\n";
+    sandbox.write("ci/stats.toml", sandbox.read("ci/stats.toml").replace("[input.\"b\"]\n", conflict));
+    for file in ["run.json", "ci/stats.toml"] {
+        let before = sandbox.read(file);
+        exec(&sandbox, &format!("--each d --save {file}")).exits(2).says("this run lacks: a and 1 more").says(".new");
+        assert_eq!(sandbox.read(file), before);
+        exec(&sandbox, &format!("--each c --each d --save {file}")).exits(0);
+    }
+    exec(&sandbox, "--each d --save run.json --accept '*'").exits(0);
+}
