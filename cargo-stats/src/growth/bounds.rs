@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::fit::{Point, Sample, bins_of, distance, exponent, interpolate, median, middle};
+use super::points::{Point, Sample, bins_of, distance, exponent, interpolate, median, middle};
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -106,77 +106,5 @@ impl Evidence {
     fn error(&self, step: &[Bin]) -> f64 {
         let variance = |(_, cases): &Bin| (1.57 / *cases as f64).min(1.0);
         self.noise * (variance(&step[0]) + variance(&step[1])).sqrt() / (step[1].0.0 / step[0].0.0).ln()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::fit::fit;
-    use super::*;
-
-    const LIMIT: f64 = 1.3;
-
-    /// Each is given the size as a share of the largest too.
-    const UNDER: [fn(f64, f64) -> f64; 6] = [
-        |n, _| 5.0 * n,
-        |n, _| 3.0 * n + 1000.0,
-        |_, _| 700.0,
-        |n, _| 90.0 * n.sqrt(),
-        |n, _| 200.0 * n.ln(),
-        |n, _| 20.0 * (n - 9.0),
-    ];
-    const OVER: [fn(f64, f64) -> f64; 6] = [
-        |n, _| n * n,
-        |n, _| n * n * n + 1000.0,
-        |n, _| n * n + 5.0 * n,
-        |n, share| 9.0 * n * (4.0 * share).max(1.0),
-        |n, share| 9.0 * n * (2.0 * share).max(1.0).powi(2),
-        |n, share| n * (9.0 + (16.0 * share).exp2() / 1000.0),
-    ];
-
-    fn sizes(random: &mut fastrand::Rng) -> Vec<f64> {
-        let mut sizes: Vec<_> = match random.u8(..4) {
-            0 => (0..random.i32(5..11)).map(|step| 50.0 * 2_f64.powi(step)).collect(),
-            1 => (1..random.u32(9..40)).map(|step| f64::from(step * 50)).collect(),
-            2 => (0..random.usize(12..30)).map(|step| (50.0 * 1.3_f64.powi(step as i32)).round()).collect(),
-            _ => (0..random.usize(100..400)).map(|_| (6.0 + 7.0 * random.f64()).exp2().round()).collect(),
-        };
-        sizes.sort_by(f64::total_cmp);
-        sizes
-    }
-
-    /// How many are within the limit, over it, and unclear.
-    fn standings(curves: &[fn(f64, f64) -> f64], noise: f64, has_outlier: bool) -> [usize; 3] {
-        let mut counts = [0; 3];
-        for seed in 0..1200 {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
-            // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
-            let odd =
-                has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));
-            let sample = |(case, size): (usize, &f64)| {
-                let factor =
-                    (1.0 + noise * (2.0 * random.f64() - 1.0)) * odd.filter(|it| it.0 == case).map_or(1.0, |it| it.1);
-                Sample { size: *size, value: (curve(*size, size / sizes[sizes.len() - 1]) * factor).round(), case }
-            };
-            let samples: Vec<_> = sizes.iter().enumerate().map(sample).collect();
-            counts[fit(&samples).unwrap().bounds.against(LIMIT) as usize] += 1;
-        }
-        counts
-    }
-
-    #[test]
-    fn nothing_clearly_over_passes_and_nothing_clearly_under_fails() {
-        let families = [(0.0, false), (0.05, false), (0.2, false), (0.0, true), (0.1, true)];
-        let results = families.map(|(noise, has_outlier)| {
-            let [under, over] = [&UNDER, &OVER].map(|curves| standings(curves, noise, has_outlier));
-            println!("noise {noise}, outlier {has_outlier}: under {under:?}, over {over:?}");
-            (under, over)
-        });
-        assert!(
-            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
-        );
-        let (under, over) = results[0];
-        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
     }
 }

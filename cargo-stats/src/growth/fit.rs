@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-pub use super::bounds::Bounds;
-use super::bounds::Evidence;
+use super::bounds::{Bounds, Evidence};
+use super::points::{HIGHEST_EXPONENT, Point, Sample, bins_of, distance, exponent, interpolate, median, middle, rise};
 
 /// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
 pub const FEWEST_SIZES: usize = 4;
@@ -16,15 +16,6 @@ pub const LEAST_SPAN: f64 = 4.0;
 const MOST_ERROR: f64 = 0.25;
 /// Bounds that are further apart are shown as a range.
 const WIDEST_CLEAR: f64 = 0.5;
-const HIGHEST_EXPONENT: f64 = 30.0;
-
-#[derive(Clone, Copy)]
-pub struct Sample {
-    pub size: f64,
-    pub value: f64,
-    /// The index of its case.
-    pub case: usize,
-}
 
 pub struct Fit {
     /// Infinite for an exponential.
@@ -55,9 +46,6 @@ impl Fit {
         self.is_clear() || self.bounds.least > 0.0
     }
 }
-
-/// Sizes and values. The median of a bin is one too.
-pub(super) type Point = (f64, f64);
 
 /// `samples` are in order of size. `None` if their sizes are too few or too alike.
 pub fn fit(samples: &[Sample]) -> Option<Fit> {
@@ -186,43 +174,6 @@ fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
     (span >= LEAST_SPAN && bins.len() >= FEWEST_SIZES).then_some(bins)
 }
 
-/// `width` is the ratio of a bin's largest size to its least.
-pub(super) fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
-    let fewest = if samples.len() < 30 { 1 } else { 3 };
-    let (mut bins, mut end) = (Vec::new(), samples.len());
-    while end > 0 {
-        let least = (samples[end - 1].size / width).min(samples[end.saturating_sub(fewest)].size);
-        let start = samples.partition_point(|it| it.size < least);
-        bins.insert(0, start..end);
-        end = start;
-    }
-    bins
-}
-
-pub(super) fn middle(bin: &[Sample]) -> Point {
-    (median(bin.iter().map(|it| it.size)), median(bin.iter().map(|it| it.value)))
-}
-
-/// `size^k` above `from^k`. It is divided by `k`, so that it becomes a logarithm as `k` nears zero.
-fn rise(from: f64, size: f64, k: f64) -> f64 {
-    let k = if k.abs() < 1e-6 { 1e-6 } else { k };
-    if from == 0.0 { size.powf(k) } else { (size.powf(k) - from.powf(k)) / k }
-}
-
-/// That of the curve through the anchor and two points.
-pub(super) fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
-    if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
-        return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
-    }
-    let (mut low, mut high) = (0.0, HIGHEST_EXPONENT);
-    while high - low > 1e-4 {
-        let k = (low + high) / 2.0;
-        let is_too_flat = rise(anchor.0, b.0, k) / rise(anchor.0, a.0, k) < (b.1 - anchor.1) / (a.1 - anchor.1);
-        *(if is_too_flat { &mut low } else { &mut high }) = k;
-    }
-    high
-}
-
 /// A power's exponent is the same at every size. An exponential's grows in proportion to the size.
 fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
     let keeps_rising = |at: usize| {
@@ -234,19 +185,74 @@ fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
         && (1..slopes.len()).rev().take(2).all(keeps_rising)
 }
 
-/// The logarithm of their ratio. Counts are whole, so one more keeps a zero from being infinitely far.
-pub(super) fn distance(value: f64, expected: f64) -> f64 {
-    ((value.max(0.0) + 1.0) / (expected.max(0.0) + 1.0)).ln()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::growth::bounds::Standing;
 
-/// Along a straight line on logarithmic axes.
-pub(super) fn interpolate(a: Point, b: Point, size: f64) -> f64 {
-    (a.1.max(0.0) + 1.0) * (distance(b.1, a.1) * (size / a.0).ln() / (b.0 / a.0).ln()).exp() - 1.0
-}
+    const LIMIT: f64 = 1.3;
 
-/// The lower one of an even number.
-pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    let middle = (values.len() - 1) / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+    /// Each is given the size as a share of the largest too.
+    const UNDER: [fn(f64, f64) -> f64; 6] = [
+        |n, _| 5.0 * n,
+        |n, _| 3.0 * n + 1000.0,
+        |_, _| 700.0,
+        |n, _| 90.0 * n.sqrt(),
+        |n, _| 200.0 * n.ln(),
+        |n, _| 20.0 * (n - 9.0),
+    ];
+    const OVER: [fn(f64, f64) -> f64; 6] = [
+        |n, _| n * n,
+        |n, _| n * n * n + 1000.0,
+        |n, _| n * n + 5.0 * n,
+        |n, share| 9.0 * n * (4.0 * share).max(1.0),
+        |n, share| 9.0 * n * (2.0 * share).max(1.0).powi(2),
+        |n, share| n * (9.0 + (16.0 * share).exp2() / 1000.0),
+    ];
+
+    fn sizes(random: &mut fastrand::Rng) -> Vec<f64> {
+        let mut sizes: Vec<_> = match random.u8(..4) {
+            0 => (0..random.i32(5..11)).map(|step| 50.0 * 2_f64.powi(step)).collect(),
+            1 => (1..random.u32(9..40)).map(|step| f64::from(step * 50)).collect(),
+            2 => (0..random.usize(12..30)).map(|step| (50.0 * 1.3_f64.powi(step as i32)).round()).collect(),
+            _ => (0..random.usize(100..400)).map(|_| (6.0 + 7.0 * random.f64()).exp2().round()).collect(),
+        };
+        sizes.sort_by(f64::total_cmp);
+        sizes
+    }
+
+    /// How many are within the limit, over it, and unclear.
+    fn standings(curves: &[fn(f64, f64) -> f64], noise: f64, has_outlier: bool) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for seed in 0..1200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
+            // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
+            let odd =
+                has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));
+            let sample = |(case, size): (usize, &f64)| {
+                let factor =
+                    (1.0 + noise * (2.0 * random.f64() - 1.0)) * odd.filter(|it| it.0 == case).map_or(1.0, |it| it.1);
+                Sample { size: *size, value: (curve(*size, size / sizes[sizes.len() - 1]) * factor).round(), case }
+            };
+            let samples: Vec<_> = sizes.iter().enumerate().map(sample).collect();
+            counts[fit(&samples).unwrap().bounds.against(LIMIT) as usize] += 1;
+        }
+        counts
+    }
+
+    #[test]
+    fn nothing_clearly_over_passes_and_nothing_clearly_under_fails() {
+        let families = [(0.0, false), (0.05, false), (0.2, false), (0.0, true), (0.1, true)];
+        let results = families.map(|(noise, has_outlier)| {
+            let [under, over] = [&UNDER, &OVER].map(|curves| standings(curves, noise, has_outlier));
+            println!("noise {noise}, outlier {has_outlier}: under {under:?}, over {over:?}");
+            (under, over)
+        });
+        assert!(
+            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
+        );
+        let (under, over) = results[0];
+        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
+    }
 }

@@ -1,14 +1,18 @@
 //! How each statistic grows with the size of its case.
+//!
+//! Imports run one way: this file → `fit` → `bounds` → `points`.
 
 pub mod bounds;
 pub mod fit;
+mod points;
 
 use anyhow::{Context, Result};
 use num_traits::ToPrimitive;
 use regex::Regex;
 use stats_runtime::value::Value;
 
-use self::fit::{Fit, Sample};
+use self::fit::Fit;
+use self::points::{Sample, bins_of, median, middle};
 use crate::dataset::{Case, Dataset, Statistic, amount};
 
 pub struct Growth<'a> {
@@ -35,13 +39,13 @@ impl Curve<'_> {
         }
         // As in the fit, the smallest cases give the constant, and the larger ones the factor.
         let (least, span) = (samples[0].size, samples[samples.len() - 1].size / samples[0].size);
-        let bins = fit::bins_of(samples, span.powf(0.125).min(1.9));
-        let (start, constant) = fit::middle(&samples[bins[0].clone()]);
-        let larger = || bins[bins.len() / 2..].iter().map(|bin| fit::middle(&samples[bin.clone()]));
+        let bins = bins_of(samples, span.powf(0.125).min(1.9));
+        let (start, constant) = middle(&samples[bins[0].clone()]);
+        let larger = || bins[bins.len() / 2..].iter().map(|bin| middle(&samples[bin.clone()]));
         let rise = |size: f64| size.powf(fit.exponent) - start.powf(fit.exponent);
         let (constant, factor) = match fit.exponent {
-            0.0 => (fit::median(larger().map(|(_, value)| value)), 0.0),
-            _ => (constant, fit::median(larger().map(|(size, value)| (value - constant) / rise(size)))),
+            0.0 => (median(larger().map(|(_, value)| value)), 0.0),
+            _ => (constant, median(larger().map(|(size, value)| (value - constant) / rise(size)))),
         };
         let sizes = (0..=STEPS).map(|step| least * span.powf(f64::from(step) / f64::from(STEPS)));
         sizes.map(|size| [size, constant + factor * rise(size)]).filter(|[_, value]| *value > 0.0).collect()
