@@ -2,6 +2,7 @@
 
 mod changes;
 mod faults;
+mod headers;
 mod reading;
 mod summary;
 

@@ -1,9 +1,12 @@
 //! One record as a remark.
 
+mod path;
 mod regular;
 #[cfg(test)]
 mod tests;
 mod yaml;
+
+use std::mem;
 
 use super::split::Record;
 use crate::dataset::remark::Remark;
@@ -14,6 +17,9 @@ pub fn remark(record: &Record) -> Result<Remark<'_>, Fault> {
     // Clang names no pass in a remark that is to be printed whatever the filter.
     if remark.pass.is_empty() {
         remark.pass = "<unknown>".into();
+    }
+    if let Some(location) = &mut remark.location {
+        location.file = path::normalize(mem::take(&mut location.file));
     }
     Ok(remark)
 }
