@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use foldhash::HashMap;
 use num_traits::Signed;
@@ -10,8 +11,9 @@ use num_traits::Signed;
 use super::symbol::Symbols;
 use crate::dataset::number::{self, Number, integer};
 use crate::dataset::remark::{Accumulator, Kind, Location, Remark, Role};
+use crate::input::remarks::AcrossFiles;
 
-/// How many places are kept of remarks that cannot be told apart.
+/// How many places are shown of remarks that cannot be told apart.
 const MAX_PLACES: usize = 3;
 
 /// The arguments that say where, not how much.
@@ -54,15 +56,36 @@ impl Identity {
 }
 
 pub struct Occurrences {
-    count: u64,
-    /// Of an analysis: the sums.
-    figures: Figures,
     /// The highest.
     pub hotness: Option<u64>,
     /// The first in the source.
     pub example: Example,
-    /// The first few, in order, and one more if there are more.
-    places: Vec<Location>,
+    /// In order. Most remarks have one place, for which a map would take far more memory.
+    by_place: Vec<(Option<Location>, Tally)>,
+}
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Tally {
+    count: u64,
+    /// Of an analysis: the sums.
+    figures: Figures,
+}
+
+impl Tally {
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        for (key, value) in &other.figures {
+            *self.figures.entry(key.clone()).or_default() += value;
+        }
+    }
+}
+
+/// Where two sets of remarks come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Sources {
+    OneFile,
+    /// Each file that includes a header repeats the header's remarks, so a place counts only for the file with the most.
+    DifferentFiles,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -74,41 +97,63 @@ pub struct Example {
 
 impl Occurrences {
     pub fn places(&self) -> String {
+        let places: Vec<_> = self.by_place.iter().flat_map(|(place, _)| place).take(MAX_PLACES + 1).collect();
         let mut parts = Vec::new();
-        for (index, place) in self.places.iter().enumerate() {
+        for (index, place) in places.iter().enumerate() {
             parts.push(match index {
                 MAX_PLACES => "…".into(),
-                1.. if place.file == self.places[index - 1].file => format!("{}:{}", place.line, place.column),
+                1.. if place.file == places[index - 1].file => format!("{}:{}", place.line, place.column),
                 _ => place.to_string(),
             });
         }
         parts.join(", ")
     }
 
-    fn merge(&mut self, other: Self) {
-        self.count += other.count;
-        other.figures.into_iter().for_each(|(key, value)| *self.figures.entry(key).or_default() += value);
+    fn total(&self) -> Tally {
+        let mut total = Tally::default();
+        for (_, tally) in &self.by_place {
+            total.add(tally);
+        }
+        total
+    }
+
+    fn merge(&mut self, other: Self, sources: Sources) {
         self.hotness = self.hotness.max(other.hotness);
         if other.example < self.example {
             self.example = other.example;
         }
-        self.places.extend(other.places);
-        self.places.sort_unstable();
-        self.places.dedup();
-        self.places.truncate(MAX_PLACES + 1);
+        for (place, tally) in other.by_place {
+            match self.by_place.binary_search_by(|(known, _)| known.cmp(&place)) {
+                Err(index) => self.by_place.insert(index, (place, tally)),
+                Ok(index) if sources == Sources::OneFile || place.is_none() => self.by_place[index].1.add(&tally),
+                Ok(index) if tally > self.by_place[index].1 => self.by_place[index].1 = tally,
+                Ok(_) => {}
+            }
+        }
     }
 }
 
 impl Census {
     pub fn count(&self, kind: Kind) -> u64 {
-        self.found.iter().filter(|(identity, _)| identity.kind == kind).map(|(_, found)| found.count).sum()
+        self.found.iter().filter(|(identity, _)| identity.kind == kind).map(|(_, found)| found.total().count).sum()
     }
 
-    fn insert(&mut self, identity: Identity, occurrences: Occurrences) {
+    fn insert(&mut self, identity: Identity, occurrences: Occurrences, sources: Sources) {
         match self.found.entry(identity) {
             Entry::Vacant(entry) => drop(entry.insert(occurrences)),
-            Entry::Occupied(entry) => entry.into_mut().merge(occurrences),
+            Entry::Occupied(entry) => entry.into_mut().merge(occurrences, sources),
         }
+    }
+
+    fn join(mut self, mut other: Self, sources: Sources) -> Self {
+        // Moving the smaller one is less work.
+        if self.found.len() < other.found.len() {
+            mem::swap(&mut self, &mut other);
+        }
+        for (identity, occurrences) in other.found {
+            self.insert(identity, occurrences, sources);
+        }
+        self
     }
 }
 
@@ -124,14 +169,19 @@ impl Accumulator for Census {
         }
         let (identity, message) = (Identity::of(&remark), remark.message());
         let Remark { function, location, hotness, .. } = remark;
-        let places = location.iter().cloned().collect();
+        let by_place = vec![(location.clone(), Tally { count: 1, figures })];
         let example = Example { location, function: function.into(), message };
-        self.insert(identity, Occurrences { count: 1, figures, hotness, example, places });
+        self.insert(identity, Occurrences { hotness, example, by_place }, Sources::OneFile);
     }
 
-    fn merge(mut self, other: Self) -> Self {
-        other.found.into_iter().for_each(|(identity, occurrences)| self.insert(identity, occurrences));
-        self
+    fn merge(self, other: Self) -> Self {
+        self.join(other, Sources::OneFile)
+    }
+}
+
+impl AcrossFiles for Census {
+    fn merge_files(self, other: Self) -> Self {
+        self.join(other, Sources::DifferentFiles)
     }
 }
 
@@ -171,7 +221,7 @@ pub struct Change<'a> {
     /// Those of the side that has more.
     pub occurrences: &'a Occurrences,
     /// The key of the figure that `base` and `new` are. With none, they count the remarks.
-    pub figure: Option<&'a str>,
+    pub figure: Option<String>,
     pub base: Number,
     pub new: Number,
 }
@@ -182,21 +232,22 @@ pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
     let gone = base.found.iter().filter(|(identity, _)| !new.found.contains_key(identity));
     for (identity, latest) in new.found.iter().chain(gone) {
         let sides = [base, new].map(|side| side.found.get(identity));
-        let [before, after] = sides.map(|side| side.map_or(0, |found| found.count));
+        let totals = sides.map(|side| side.map(Occurrences::total));
+        let [before, after] = totals.each_ref().map(|side| side.as_ref().map_or(0, |total| total.count));
         let mut add = |movement, figure, [base, new]: [Number; 2]| {
             let occurrences = sides[0].filter(|_| before > after).unwrap_or(latest);
             changes.extend((base != new).then_some(Change { movement, identity, occurrences, figure, base, new }));
         };
         let counts = [before, after].map(integer);
-        match (identity.kind, after > before, sides) {
+        match (identity.kind, after > before, &totals) {
             (Kind::Passed, true, _) => add(Movement::NewlyPassed, None, counts),
             (Kind::Passed, false, _) => add(Movement::NoLongerPassed, None, counts),
             (Kind::Missed, true, _) => add(Movement::NewlyMissed, None, counts),
             (Kind::Missed, false, _) => add(Movement::NoLongerMissed, None, counts),
-            (Kind::Analysis, _, [Some(base), Some(new)]) if !latest.figures.is_empty() => {
+            (Kind::Analysis, _, [Some(base), Some(new)]) if !new.figures.is_empty() => {
                 for key in base.figures.keys().chain(new.figures.keys()).collect::<BTreeSet<_>>() {
                     let values = [base, new].map(|side| side.figures.get(key).cloned().unwrap_or_default());
-                    add(Movement::Remeasured, Some(key.as_str()), values);
+                    add(Movement::Remeasured, Some(key.clone()), values);
                 }
             }
             (Kind::Analysis, true, _) => add(Movement::NewlyFound, None, counts),
@@ -204,8 +255,8 @@ pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
         }
     }
     changes.sort_by_cached_key(|change| {
-        let Change { movement, identity, occurrences, figure, .. } = *change;
-        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, figure)
+        let Change { movement, identity, occurrences, .. } = *change;
+        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, change.figure.clone())
     });
     changes
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::symbol::Symbols;
 use crate::dataset::remark::{Accumulator, Kind, Remark};
+use crate::input::remarks::AcrossFiles;
 
 /// A remark at one place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,8 @@ pub struct Places {
     pub nowhere: u64,
     symbols: Symbols,
 }
+
+impl AcrossFiles for Places {}
 
 impl Accumulator for Places {
     fn add(&mut self, mut remark: Remark<'_>) {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::symbol::readable;
 use crate::dataset::remark::{Accumulator, Kind, Location, Remark};
+use crate::input::remarks::AcrossFiles;
 
 #[derive(Default)]
 pub struct Summary {
@@ -69,6 +70,8 @@ impl Summary {
         }
     }
 }
+
+impl AcrossFiles for Summary {}
 
 impl Accumulator for Summary {
     fn add(&mut self, remark: Remark<'_>) {

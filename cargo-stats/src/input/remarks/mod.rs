@@ -3,7 +3,7 @@
 mod parse;
 mod split;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 use std::iter;
 use std::path::{Path, PathBuf};
@@ -42,22 +42,33 @@ pub fn find(paths: &[PathBuf], is_wanted_case: impl Fn(&str) -> bool) -> Result<
     Ok(all)
 }
 
+/// How what is kept of one file of remarks joins what is kept of others. It must not depend on their order.
+pub trait AcrossFiles: Accumulator {
+    fn merge_files(self, other: Self) -> Self {
+        self.merge(other)
+    }
+}
+
 /// Fails with the first fault in the files' order, whichever thread meets it.
-pub fn accumulate<T: Accumulator>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
+pub fn accumulate<T: AcrossFiles>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
     let progress = console::progress("Reading remarks");
-    let failures = Mutex::new(Vec::new());
+    // By the number of the file, and of the batch in it.
+    let failures = Mutex::new(BTreeMap::<(usize, usize), Error>::new());
     let failures_so_far = || failures.lock().expect("no holder panics");
-    let add = |mut kept: T, (index, batch): (usize, Batch<'_>)| {
-        progress.inc(batch.records.len() as u64);
-        if let Err(error) = batch.add_to(&mut kept, &keep) {
-            failures_so_far().push((index, error));
-        }
-        kept
+    let read_file = |(file, path): (usize, &PathBuf)| {
+        let add = |mut kept: T, (index, batch): (usize, Batch<'_>)| {
+            progress.inc(batch.records.len() as u64);
+            if let Err(error) = batch.add_to(&mut kept, &keep) {
+                failures_so_far().insert((file, index), error);
+            }
+            kept
+        };
+        let is_needed = || failures_so_far().keys().all(|(failed_file, _)| *failed_file > file);
+        let batches = batches(path).enumerate().take_while(|_| is_needed());
+        batches.par_bridge().fold(T::default, add).reduce_with(T::merge)
     };
-    let batches = files.iter().flat_map(|path| batches(path)).enumerate().take_while(|_| failures_so_far().is_empty());
-    let kept = batches.par_bridge().fold(T::default, add).reduce_with(T::merge);
-    let first = failures_so_far().drain(..).min_by_key(|(index, _)| *index);
-    if let Some((_, error)) = first {
+    let kept = files.par_iter().enumerate().filter_map(read_file).reduce_with(T::merge_files);
+    if let Some((_, error)) = failures_so_far().pop_first() {
         return Err(error);
     }
     let is_empty = progress.position() == 0;
