@@ -11,6 +11,7 @@ mod pattern;
 mod process;
 mod repeat;
 mod replay;
+mod retries;
 pub mod switch;
 pub mod tests;
 mod time_is_up;
@@ -170,6 +171,7 @@ impl<'a> Collector<'a> {
         let time_is_up =
             (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || {
+            retries::keep_last_tries(records.path())?;
             input::load(&[records.path().to_owned()], &input::Options { is_workloads: true, ..self.options.clone() })
         };
         let is_unattended = !self.inputs.is_empty();

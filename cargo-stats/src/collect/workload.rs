@@ -12,7 +12,7 @@ use crate::dataset::exchange;
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
-const REPORT_VARIABLES: [&str; 8] = [
+const REPORT_VARIABLES: [&str; 9] = [
     exchange::SWITCH,
     exchange::CASE,
     exchange::DIR,
@@ -21,6 +21,7 @@ const REPORT_VARIABLES: [&str; 8] = [
     exchange::TIME_IS_UP,
     exchange::TEST,
     exchange::NEXTEST_TEST,
+    exchange::NEXTEST_TRY,
 ];
 
 #[derive(Clone)]

@@ -11,6 +11,12 @@
 //! start until its last record it keeps a *marker* there, the file `.NAME.started`, which holds the name of its [`CASE`]
 //! if it has one. A marker without a record is a lost process.
 //!
+//! # Retries
+//!
+//! nextest may run a test again after it fails, and only its last try should count. So under the command, `NAME` ends in
+//! `.TEST-tryN`. `TEST` is 16 hexadecimal digits that all tries of one test share, and `N` counts from 1. A process that
+//! belongs to no test of nextest's is a first try. The command removes the files of earlier tries before it reads any.
+//!
 //! # Timeouts
 //!
 //! A signal handler would change how the workload behaves, and Windows has no signals. So [`TIME_IS_UP`] names a file
@@ -55,10 +61,15 @@ pub const UNDER_COMMAND: &str = "__CARGO_STATS";
 pub const TEST: &str = "__CARGO_STATS_TEST";
 pub const NEXTEST_BINARY: &str = "NEXTEST_BINARY_ID";
 pub const NEXTEST_TEST: &str = "NEXTEST_TEST_NAME";
+/// With the two above, these tell a test from the same one in another run, or in another round of a stress run.
+pub const NEXTEST_RUN: &str = "NEXTEST_RUN_ID";
+pub const NEXTEST_STRESS_ROUND: &str = "NEXTEST_STRESS_CURRENT";
+pub const NEXTEST_TRY: &str = "NEXTEST_ATTEMPT";
 pub const JOURNAL: &str = "__CARGO_STATS_JOURNAL";
 pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
 
 pub const MARKER_SUFFIX: &str = ".started";
+pub const BEFORE_TRY_NUMBER: &str = "-try";
 
 /// A key or a case, as [`ALLOW`] spells it.
 #[cfg_attr(not(feature = "_live"), inline)]

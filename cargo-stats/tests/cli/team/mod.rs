@@ -4,4 +4,5 @@ mod accept;
 #[cfg(unix)]
 mod baseline;
 mod plain;
+mod retries;
 mod tests;

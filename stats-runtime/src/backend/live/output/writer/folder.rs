@@ -9,14 +9,16 @@ use std::path::{Path, PathBuf};
 
 use super::files::OwnName;
 use crate::backend::live::cases;
-use crate::backend::live::sys::{self, OwnFile};
-use crate::format::exchange::MARKER_SUFFIX;
+use crate::backend::live::sys::{self, OwnFile, variable};
+use crate::format::exchange::{self, BEFORE_TRY_NUMBER, MARKER_SUFFIX};
 
-const LONGEST_NAME: usize = 48;
+const LONGEST_NAME: usize = 80;
 
 pub struct Folder {
     path: PathBuf,
     name: OwnName,
+    /// What follows the name, under the command.
+    try_suffix: String,
     /// The marker's path, with room for any name, since a count may be what asks for a marker, from inside an allocator.
     marker: PathBuf,
     drafts: u64,
@@ -32,7 +34,7 @@ impl Folder {
     pub fn new(path: PathBuf) -> Self {
         let mut marker = path.join("marker");
         marker.reserve(LONGEST_NAME);
-        Self { path, name: OwnName::new(), marker, drafts: 0 }
+        Self { path, name: OwnName::new(), try_suffix: try_suffix().unwrap_or_default(), marker, drafts: 0 }
     }
 
     pub fn path(&self) -> &Path {
@@ -57,16 +59,31 @@ impl Folder {
     /// Makes the draft this process's record, unless a later one has been started.
     pub fn publish(&mut self, draft: Draft) -> io::Result<()> {
         let is_latest = draft.number == self.drafts && draft.path.parent() == Some(&self.path);
-        if is_latest { fs::rename(&draft.path, self.path.join(format!("{}.json", self.name.get()))) } else { Ok(()) }
+        let record = format!("{}{}.json", self.name.get(), self.try_suffix);
+        if is_latest { fs::rename(&draft.path, self.path.join(record)) } else { Ok(()) }
     }
 
     fn marker(&mut self) -> &Path {
         let mut name = io::Cursor::new([0; LONGEST_NAME]);
-        let _ = write!(name, ".{}{MARKER_SUFFIX}", self.name.get());
+        let _ = write!(name, ".{}{}{MARKER_SUFFIX}", self.name.get(), self.try_suffix);
         let name = core::str::from_utf8(&name.get_ref()[..name.position() as usize]);
         self.marker.set_file_name(name.unwrap_or_default());
         &self.marker
     }
+}
+
+/// Which try of which test this process belongs to. Its children inherit the variables, and so get the same.
+fn try_suffix() -> Option<String> {
+    variable(exchange::UNDER_COMMAND)?;
+    // FNV-1a, since std's hash may differ in a child that another compiler built.
+    let mut test = 0xcbf2_9ce4_8422_2325_u64;
+    for name in [exchange::NEXTEST_RUN, exchange::NEXTEST_STRESS_ROUND, exchange::NEXTEST_BINARY, exchange::NEXTEST_TEST] {
+        for byte in variable(name).unwrap_or_default().as_encoded_bytes().iter().chain(&[0]) {
+            test = (test ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+    let number: u32 = variable(exchange::NEXTEST_TRY).and_then(|text| text.to_str()?.parse().ok()).unwrap_or(1);
+    Some(format!(".{test:016x}{BEFORE_TRY_NUMBER}{number}"))
 }
 
 fn create(path: &Path) -> io::Result<OwnFile> {
