@@ -221,7 +221,7 @@ pub struct Change<'a> {
     /// Those of the side that has more.
     pub occurrences: &'a Occurrences,
     /// The key of the figure that `base` and `new` are. With none, they count the remarks.
-    pub figure: Option<String>,
+    pub figure: Option<&'a str>,
     pub base: Number,
     pub new: Number,
 }
@@ -245,9 +245,10 @@ pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
             (Kind::Missed, true, _) => add(Movement::NewlyMissed, None, counts),
             (Kind::Missed, false, _) => add(Movement::NoLongerMissed, None, counts),
             (Kind::Analysis, _, [Some(base), Some(new)]) if !new.figures.is_empty() => {
-                for key in base.figures.keys().chain(new.figures.keys()).collect::<BTreeSet<_>>() {
+                let tallies = sides.into_iter().flatten().flat_map(|side| &side.by_place);
+                for key in tallies.flat_map(|(_, tally)| tally.figures.keys()).collect::<BTreeSet<_>>() {
                     let values = [base, new].map(|side| side.figures.get(key).cloned().unwrap_or_default());
-                    add(Movement::Remeasured, Some(key.clone()), values);
+                    add(Movement::Remeasured, Some(key.as_str()), values);
                 }
             }
             (Kind::Analysis, true, _) => add(Movement::NewlyFound, None, counts),
@@ -255,8 +256,8 @@ pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
         }
     }
     changes.sort_by_cached_key(|change| {
-        let Change { movement, identity, occurrences, .. } = *change;
-        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, change.figure.clone())
+        let Change { movement, identity, occurrences, figure, .. } = *change;
+        (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, figure)
     });
     changes
 }
