@@ -23,6 +23,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::collect::arguments;
 use self::collect::build::launch;
+#[cfg(unix)]
+use self::collect::groups::warden;
 use self::collect::tests::runner;
 use self::commands::Exit;
 
@@ -70,6 +72,11 @@ fn main() -> ExitCode {
             launch::report(rest.iter().cloned()).map(|()| ExitCode::SUCCESS)
         }
         [_, flag, rest @ ..] if flag == runner::FLAG => runner::run(rest),
+        #[cfg(unix)]
+        [_, flag] if flag == warden::FLAG => {
+            warden::run();
+            Ok(ExitCode::SUCCESS)
+        }
         _ => run(Cli::parse_from(separate(line)).command).map(|exit| match exit {
             Exit::Success => ExitCode::SUCCESS,
             Exit::Failure => ExitCode::from(1),

@@ -65,7 +65,7 @@ pub fn die_if_interrupted() {
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn is_ignored(signal: c_int) -> bool {
+pub fn is_ignored(signal: c_int) -> bool {
     // SAFETY: zero is valid for every field, and with no new action the call only fills in the present one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();

@@ -3,8 +3,11 @@
 pub mod arguments;
 pub mod build;
 pub mod cargo;
+mod clock;
 pub mod config;
 pub mod each;
+#[cfg(unix)]
+pub mod groups;
 mod interrupt;
 mod locations;
 mod pattern;

@@ -4,12 +4,15 @@ use std::ffi::c_int;
 use std::io::{self, IsTerminal};
 use std::process::{Command, ExitStatus};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
+use super::clock::Moment;
+#[cfg(unix)]
+use super::groups;
 use super::interrupt::{self, Deferral};
 use super::replay::Replay;
 use super::time_is_up::TimeIsUp;
@@ -39,18 +42,12 @@ impl Run<'_> {
         // Only our own group may read the terminal, and there the terminal's signals reach all that it starts.
         let may_prompt =
             !self.is_unattended && self.limit.is_none() && (io::stdin().is_terminal() || io::stderr().is_terminal());
-        let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        if !may_prompt {
-            command.wrap(process_wrap::std::ProcessGroup::leader());
-        }
-        #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject);
-        let mut family = command.spawn().with_context(|| format!("cannot start `{}`", self.name))?;
+        let (mut family, _tether) =
+            spawn(command.into(), !may_prompt).with_context(|| format!("cannot start `{}`", self.name))?;
         if let Some((replay, pipe)) = self.stdin.zip(family.stdin().take()) {
             replay.feed(pipe);
         }
-        let start = Instant::now();
+        let start = Moment::now();
         let status = loop {
             if let Some(signal) = interrupt::signal() {
                 end(&mut *family, !may_prompt, signal)?;
@@ -71,6 +68,21 @@ impl Run<'_> {
     }
 }
 
+#[cfg(unix)]
+fn spawn(mut command: CommandWrap, is_group: bool) -> io::Result<(Box<dyn ChildWrapper>, Option<groups::Tether>)> {
+    if is_group {
+        groups::spawn(command).map(|(leader, tether)| (leader, Some(tether)))
+    } else {
+        Ok((command.spawn()?, None))
+    }
+}
+
+/// A job may read the console, so every program gets one.
+#[cfg(windows)]
+fn spawn(mut command: CommandWrap, _is_group: bool) -> io::Result<(Box<dyn ChildWrapper>, ())> {
+    Ok((command.wrap(process_wrap::std::JobObject).spawn()?, ()))
+}
+
 pub fn check_interrupt(name: &str) -> Result<()> {
     ensure!(!interrupt::has_arrived(), "`{name}` was interrupted, so nothing was saved or judged");
     Ok(())
@@ -85,8 +97,8 @@ fn end(family: &mut dyn ChildWrapper, is_group: bool, signal: c_int) -> io::Resu
         if is_group || signal == SIGTERM {
             let _ = family.signal(signal);
         }
-        let start = Instant::now();
-        // This one does no harm, and lets a process that is stopped see the first.
+        let start = Moment::now();
+        // SIGCONT wakes a stopped process, so that it receives the signal that we just sent.
         while start.elapsed() < GRACE
             && (family.inner_mut().try_wait()?.is_none() | (is_group && family.signal(libc::SIGCONT).is_ok()))
         {

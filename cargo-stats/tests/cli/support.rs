@@ -77,7 +77,7 @@ fn restore_signals(command: &mut Command) {
     // SAFETY: `signal` may be called between `fork` and `exec`.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(command, || {
-            for signal in [libc::SIGINT, libc::SIGQUIT, libc::SIGHUP] {
+            for signal in [libc::SIGINT, libc::SIGQUIT, libc::SIGHUP, libc::SIGTSTP] {
                 libc::signal(signal, libc::SIG_DFL);
             }
             Ok(())

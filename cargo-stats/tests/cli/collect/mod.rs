@@ -7,6 +7,8 @@ mod cargo_features;
 #[cfg(unix)]
 mod each;
 mod exec;
+#[cfg(unix)]
+mod job_control;
 mod layouts;
 mod log;
 mod optional;
