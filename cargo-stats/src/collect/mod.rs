@@ -3,14 +3,18 @@
 pub mod arguments;
 pub mod build;
 pub mod cargo;
+mod clock;
 pub mod config;
 pub mod each;
+#[cfg(unix)]
+pub mod groups;
 mod interrupt;
 mod locations;
 mod pattern;
 mod process;
 mod repeat;
 mod replay;
+mod retries;
 pub mod switch;
 pub mod tests;
 mod time_is_up;
@@ -170,6 +174,7 @@ impl<'a> Collector<'a> {
         let time_is_up =
             (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || {
+            retries::keep_last_tries(records.path())?;
             input::load(&[records.path().to_owned()], &input::Options { is_workloads: true, ..self.options.clone() })
         };
         let is_unattended = !self.inputs.is_empty();
