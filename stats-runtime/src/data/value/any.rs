@@ -87,7 +87,9 @@ impl Arithmetic {
                 Err(_) => ours.push(item),
             }
         }
-        sort_by(ours, order);
+        if ours.len() > known {
+            sort_by(ours, order);
+        }
     }
 }
 

@@ -22,7 +22,14 @@ impl Counts {
     #[inline]
     #[must_use]
     pub fn get(&self, key: &str) -> u64 {
-        self.keys.binary_search_by(|(known, _)| (**known).cmp(key)).map_or(0, |index| self.keys[index].1)
+        self.find(key).map_or(0, |(_, count)| count)
+    }
+
+    #[inline]
+    pub(super) fn find(&self, key: &str) -> Option<(&str, u64)> {
+        let index = self.keys.binary_search_by(|(known, _)| (**known).cmp(key)).ok()?;
+        let (key, count) = &self.keys[index];
+        Some((key, *count))
     }
 
     /// Each key and its count, sorted by key. An enum has all its variants, those at 0 too.

@@ -53,6 +53,10 @@ impl Value {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub(crate) fn part(&self, suffix: Option<&str>) -> Option<Part<'_>> {
+        // Listing every key to find one would make a look-up of each of them quadratic.
+        if let (Self::Keyed(counts), Some(key)) = (self, suffix.filter(|key| *key != OVERFLOW)) {
+            return counts.find(key).map(key_part);
+        }
         self.parts().into_iter().find(|part| part.suffix == suffix)
     }
 
@@ -68,5 +72,10 @@ fn keys(counts: &Counts) -> Vec<Part<'_>> {
     let overflow = Some(counts.overflow()).filter(|overflow| *overflow != 0);
     let overflow = overflow.map(|overflow| (OVERFLOW, overflow.saturating_add(counts.get(OVERFLOW))));
     let keys = counts.iter().filter(|(key, _)| overflow.is_none() || *key != OVERFLOW).chain(overflow);
-    keys.map(|(key, count)| Part { suffix: Some(key), number: Some(count.into()), has_data: count != 0 }).collect()
+    keys.map(key_part).collect()
+}
+
+#[inline]
+fn key_part((key, count): (&str, u64)) -> Part<'_> {
+    Part { suffix: Some(key), number: Some(count.into()), has_data: count != 0 }
 }
