@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use crate::backend::live::cases;
 use crate::backend::live::count::{Case, Site, hash, namesakes, registry};
 use crate::backend::live::sys::{self, warn};
+use crate::data::sort_by;
 use crate::format::exchange::{escape, process_name};
 
 pub static PROCESS: LazyLock<Process> = LazyLock::new(|| {
@@ -47,11 +48,6 @@ impl Origin {
         let key = part.map_or_else(|| statistic.clone(), |part| format!("{statistic}.{}", escape(part)));
         Self { key, statistic, case: escape(&title), title }
     }
-
-    /// A keyed statistic's own key stands for all of its keys.
-    fn has(&self, key: &str) -> bool {
-        self.key == key || self.statistic == key
-    }
 }
 
 fn key(site: &Site) -> String {
@@ -60,7 +56,7 @@ fn key(site: &Site) -> String {
 
 /// `KEYS[@[..]CASE[#PROCESS]]=RANGES`.
 pub struct Rule {
-    /// Empty for `*`.
+    /// Empty for `*`. They are sorted, since a rule may name thousands and is tried on each key that asks.
     keys: Vec<String>,
     place: Option<Place>,
     ranges: Vec<RangeInclusive<u64>>,
@@ -116,17 +112,28 @@ impl Rule {
             "all" => [0..=u64::MAX].into(),
             _ => ranges.split(':').map(range).collect::<Option<_>>()?,
         };
-        let keys = keys.split('|').filter(|_| keys != "*").map(Into::into).collect();
+        let mut keys: Vec<String> = keys.split('|').filter(|_| keys != "*").map(Into::into).collect();
+        sort_by(&mut keys, Ord::cmp);
+        keys.dedup();
         Some(Self { keys, place, ranges, decided: 0 })
     }
 
     pub fn fits(&self, origin: &Origin) -> bool {
-        (self.keys.is_empty() || self.keys.iter().any(|key| origin.has(key))) && self.fits_place(origin)
+        (self.keys.is_empty() || self.keys_of(origin).next().is_some()) && self.fits_place(origin)
+    }
+
+    /// The indices of its keys that name these attempts. A keyed statistic's own key stands for all of its keys.
+    fn keys_of(&self, origin: &Origin) -> impl Iterator<Item = usize> {
+        [&origin.key, &origin.statistic].into_iter().filter_map(|key| self.keys.binary_search(key).ok())
     }
 
     /// What it names that none of these attempts had.
     pub fn why_idle<'a>(&self, origins: impl Iterator<Item = &'a Origin> + Clone) -> Option<String> {
-        if let Some(key) = self.keys.iter().find(|key| !origins.clone().any(|origin| origin.has(key))) {
+        let mut has_asked = alloc::vec![false; self.keys.len()];
+        for index in origins.clone().flat_map(|origin| self.keys_of(origin)) {
+            has_asked[index] = true;
+        }
+        if let Some((key, _)) = self.keys.iter().zip(has_asked).find(|(_, has_asked)| !has_asked) {
             return Some(format!("`{key}` never asked; a counter must call `allow`, not `inc`"));
         }
         let place = self.place.as_ref().filter(|place| !place.is_bound && !origins.clone().any(|it| self.fits(it)))?;
