@@ -58,7 +58,7 @@ fn a_kind_bound_brings_no_methods() {
 
 #[test]
 fn the_cap_on_keys_needs_no_mode() {
-    assert_eq!(Keyed::<str>::CAPACITY, 1024);
+    assert_eq!(Keyed::<str>::CAPACITY, 65_536);
     #[cfg(feature = "always")]
-    assert_eq!(stats_runtime::always::Keyed::<str>::CAPACITY, 1024);
+    assert_eq!(stats_runtime::always::Keyed::<str>::CAPACITY, 65_536);
 }

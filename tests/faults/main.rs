@@ -6,6 +6,7 @@
 mod support;
 
 mod ends;
+mod keys;
 mod killed;
 mod libraries;
 mod memory;

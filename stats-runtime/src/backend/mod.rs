@@ -7,6 +7,7 @@
 mod on;
 
 pub mod blueprint;
+pub mod key_words;
 #[cfg(any(enable_stats, feature = "_live"))]
 #[allow(missing_docs, reason = "what it exports is for macros alone")]
 mod live;

@@ -10,8 +10,11 @@ use crate::data::declaration::Meta;
 #[cfg(feature = "alloc")]
 use crate::data::value::Value;
 
-/// How many keys a `Keyed<str>` holds. The word after them counts all others.
-pub const KEY_CAPACITY: usize = 1024;
+/// How many keys a `Keyed<str>` holds: 65,536, unless that is more than a `usize` holds.
+pub const KEY_CAPACITY: usize = 1 << if usize::BITS > 16 { 16 } else { 10 };
+/// How many its table of keys has room for before it first grows.
+#[allow(dead_code, reason = "only a live build has the table")]
+pub const STARTING_KEY_CAPACITY: usize = 256;
 
 /// Selects the storage of a kind.
 pub trait Mode: 'static {
@@ -42,14 +45,17 @@ pub trait Storage: Sync + 'static {
     /// Changes the level that all threads share.
     fn move_level(&self, change: impl Fn(i64) -> i64);
 
-    /// The word that counts a run-time key.
+    /// The word that counts a run-time key, as `key_words` lays them out.
     fn word_of(&self, key: &str) -> usize;
+
+    /// The program's total for a run-time key. It does not add the key.
+    fn total_of(&self, key: &str) -> u64;
 
     fn start(&self) -> Self::Stopwatch;
 
     fn stop(stopwatch: &Self::Stopwatch, record: impl FnOnce(&Self, Lap));
 
-    /// Gives `interpret` the program's totals for this static.
+    /// Gives `interpret` the program's totals for this static. They may lack the words past its width.
     fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T;
 
     /// Lists it at start-up.
@@ -138,8 +144,8 @@ pub trait Reading {
         None
     }
 
-    /// The run-time key that a word counts.
-    fn key(&self, _word: usize) -> Option<&'static str> {
+    /// The run-time key with this number.
+    fn key(&self, _number: usize) -> Option<&'static str> {
         None
     }
 
@@ -178,7 +184,7 @@ impl Reading for Untouched {
 
 /// What a backend needs to know about a kind.
 pub struct Shape {
-    /// The number of words.
+    /// The number of words that are set aside at the start. Only a `Keyed<str>` uses more.
     pub width: usize,
     /// The first this many words, two at most, are extremes, and the rest are sums.
     #[cfg_attr(feature = "std", allow(dead_code, reason = "a table notes which of its slots are extremes"))]

@@ -63,7 +63,7 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
 
 #[test]
 fn rules_that_do_not_fit_are_refused_and_a_key_that_is_never_counted_is_named() {
-    let many: String = (0..1030).map(|rule| format!("k{rule} ")).collect();
+    let many: String = (0..65_540).map(|rule| format!("k{rule} ")).collect();
     let project = project(&[("a", "big"), ("b", &many)]);
     project.run("worth --of t.SIZE --each corpus -- {}").exits(2).says("`t.RULES` has more keys than fit in b");
     project.run("worth --of t.RULES.bug --each corpus/a -- {}").exits(0).says("is the key misspelled?");

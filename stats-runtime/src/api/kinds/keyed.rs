@@ -2,11 +2,11 @@ use core::fmt::Display;
 use core::marker::PhantomData;
 use core::panic::Location;
 
-use crate::backend::Switched;
-use crate::backend::storage::{KEY_CAPACITY, Mode, Question, Row, Storage, saturate};
+use crate::backend::storage::{KEY_CAPACITY, Mode, Question, Row, Storage};
+use crate::backend::{Switched, key_words};
 use crate::data::amount::Amount;
 #[cfg(feature = "alloc")]
-use crate::{backend::storage::Reading, data::value::Counts};
+use crate::{backend::storage::Reading, backend::storage::saturate, data::value::Counts};
 
 /// An enum without fields, by whose variants a [`Keyed`] counts. Derive it: its items are not part of the API.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a key", label = "add `#[derive(Key)]` to the enum")]
@@ -49,13 +49,7 @@ pub trait Key: 'static {
 pub struct Keyed<K: ?Sized, M: Mode = Switched>(M::Storage, PhantomData<fn(&K)>);
 
 kind!([K: Key,] Keyed<K, M> => Keyed(Counts), width: K::__NAMES.len(), extremes: 0);
-kind!([] Keyed<str, M> => Keyed(Counts), width: FIRST_ZERO + ZEROS, extremes: 0);
-
-/// After the words of the keys and the overflow, each key has one that counts how often it was given 0. A sum of 0
-/// cannot tell that from never being given anything.
-const FIRST_ZERO: usize = KEY_CAPACITY + 1;
-/// Without `std` every word takes memory from the start, and no record is written for `--unhit` to read.
-const ZEROS: usize = if cfg!(feature = "std") { KEY_CAPACITY } else { 0 };
+kind!([] Keyed<str, M> => Keyed(Counts), width: key_words::WIDTH, extremes: 0);
 
 impl<K: Key, M: Mode> Keyed<K, M> {
     /// Adds one to a key.
@@ -114,6 +108,8 @@ impl<K: Key, M: Mode> Keyed<K, M> {
 impl<M: Mode> Keyed<str, M> {
     /// How many different keys one static holds, over the life of the process.
     ///
+    /// Memory grows with the keys in use, so a program with a few keys does not pay for the rest.
+    ///
     /// Later keys count together under `(other)`. Which keys fit depends on their order, so they are then noisy, and
     /// the gate judges the total. Without `alloc`, no key fits.
     pub const CAPACITY: usize = KEY_CAPACITY;
@@ -131,9 +127,10 @@ impl<M: Mode> Keyed<str, M> {
     #[inline]
     pub fn add(&self, key: &str, amount: impl Amount) {
         let word = self.0.word_of(key);
-        match amount.to_u64() {
-            0 if (0..ZEROS).contains(&word) => self.0.row().inc(FIRST_ZERO + word),
-            amount => self.0.row().add(word, amount),
+        let amount = amount.to_u64();
+        match key_words::zeros_of(word) {
+            Some(zeros) if amount == 0 => self.0.row().inc(zeros),
+            _ => self.0.row().add(word, amount),
         }
     }
 
@@ -159,30 +156,32 @@ impl<M: Mode> Keyed<str, M> {
     /// A key's total over all threads: 0 when off, and for a key that did not fit.
     #[must_use]
     pub fn get(&self, key: &str) -> u64 {
-        let mut found = 0;
-        self.0.read(|words| {
-            words.each(&mut |word, count| {
-                if words.key(word) == Some(key) {
-                    found = saturate(count);
-                }
-            });
-        });
-        found
+        self.0.total_of(key)
     }
 
     #[cfg(feature = "alloc")]
     fn interpret(words: &dyn Reading) -> Counts {
-        let (mut counts, mut overflow) = (alloc::vec::Vec::new(), 0);
-        let mut counted = [false; KEY_CAPACITY];
-        words.each(&mut |word, count| match word {
-            ..KEY_CAPACITY => {
-                counted[word] = true;
-                counts.push((word, saturate(count)));
+        use alloc::vec::Vec;
+        use key_words::Meaning;
+
+        // Words come in order, so `counted` is sorted, and a key's count comes before its zeros.
+        let (mut counted, mut only_zero, mut overflow) = (Vec::new(), Vec::new(), 0);
+        words.each(&mut |word, count| match key_words::meaning(word) {
+            Meaning::Key(number) => counted.push((number, saturate(count))),
+            Meaning::Zeros(number) => {
+                if counted.binary_search_by_key(&number, |(counted, _)| *counted).is_err() {
+                    only_zero.push((number, 0));
+                }
             }
-            KEY_CAPACITY => overflow = saturate(count),
-            _ => counts.extend((!counted[word - FIRST_ZERO]).then_some((word - FIRST_ZERO, 0))),
+            Meaning::Overflow => overflow = saturate(count),
         });
-        let keys = counts.into_iter().filter_map(|(word, count)| Some((words.key(word)?.into(), count)));
-        Counts::new(keys.collect(), overflow)
+        counted.append(&mut only_zero);
+        let mut keys = Vec::with_capacity(counted.len());
+        for (number, count) in counted {
+            if let Some(key) = words.key(number) {
+                keys.push((key.into(), count));
+            }
+        }
+        Counts::new(keys, overflow)
     }
 }

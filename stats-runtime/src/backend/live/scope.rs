@@ -39,14 +39,14 @@ impl Handle {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        if self.0.is_totals() { snapshot() } else { assemble(Extent::Scope, &self.0.read()) }
+        if self.0.is_totals() { snapshot() } else { assemble(Extent::Scope, self.0.read()) }
     }
 
     pub fn take(&self) -> Snapshot {
         if !self.0.is_totals() {
-            return assemble(Extent::Scope, &self.0.take());
+            return assemble(Extent::Scope, self.0.take());
         }
-        let snapshot = assemble(Extent::Program, &self.0.take());
+        let snapshot = assemble(Extent::Program, self.0.take());
         count::restart_peaks();
         snapshot
     }
@@ -59,13 +59,13 @@ fn named(name: &dyn Display, place: &'static Location<'static>) -> Scope {
 /// The totals, with their cases.
 pub fn snapshot() -> Snapshot {
     let _uncounted = count::Muted::except_gauges();
-    let mut snapshot = count::assemble(Extent::Program, &count::totals().unwrap_or(Sums::new()));
+    let mut snapshot = count::assemble(Extent::Program, count::totals().unwrap_or(Sums::new()));
     snapshot.coverage.has_dropped_cases = cases::have_overflowed();
     snapshot.cases = cases::all(&snapshot, &[]).collect();
     snapshot
 }
 
-fn assemble(extent: Extent, sums: &Sums) -> Snapshot {
+fn assemble(extent: Extent, sums: Sums) -> Snapshot {
     let _uncounted = count::Muted::except_gauges();
     count::assemble(extent, sums)
 }
@@ -135,7 +135,7 @@ fn start_span(scope: &Scope) -> Option<(Scope, Stopwatch)> {
 #[cold]
 fn end_span(scope: &Scope, stopwatch: &Stopwatch) {
     let name = scope.case().map_or("", |case| case.name);
-    trace::stay(name, &stopwatch.stop().1, || count::assemble(Extent::Case, &scope.read()));
+    trace::stay(name, &stopwatch.stop().1, || count::assemble(Extent::Case, scope.read()));
 }
 
 #[inline]

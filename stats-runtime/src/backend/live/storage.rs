@@ -1,7 +1,8 @@
 //! What the kinds ask of a live static.
 
 use super::count::{self, OuterMark, Site};
-use crate::backend::storage::{Description, KEY_CAPACITY, Lap, Question, Reading, Row, Storage};
+use crate::backend::key_words;
+use crate::backend::storage::{Description, Lap, Question, Reading, Row, Storage};
 use crate::data::declaration::Meta;
 
 impl Storage for Site {
@@ -46,7 +47,14 @@ impl Storage for Site {
     }
 
     fn word_of(&self, key: &str) -> usize {
-        self.keys.word_of(key).unwrap_or(KEY_CAPACITY)
+        match self.keys.find(key) {
+            Some(number) => key_words::of_key(number),
+            None => word_of_new_key(self, key),
+        }
+    }
+
+    fn total_of(&self, key: &str) -> u64 {
+        self.keys.find(key).map_or(0, |number| count::read_sum(self, key_words::of_key(number)))
     }
 
     #[inline]
@@ -77,6 +85,12 @@ impl Storage for Site {
     fn meta(&self) -> Option<&Meta> {
         Some(&self.meta)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn word_of_new_key(site: &Site, key: &str) -> usize {
+    site.keys.insert(key).map_or(key_words::OVERFLOW, key_words::of_key)
 }
 
 /// It is not inlined, so that it finds the thread that it runs on.

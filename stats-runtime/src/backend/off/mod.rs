@@ -40,6 +40,11 @@ impl Storage for Nothing {
     }
 
     #[inline(always)]
+    fn total_of(&self, _: &str) -> u64 {
+        0
+    }
+
+    #[inline(always)]
     fn start(&self) {}
 
     #[inline(always)]

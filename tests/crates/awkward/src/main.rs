@@ -5,6 +5,7 @@ mod destructors;
 mod doomed;
 mod forks;
 mod interposed;
+mod keys;
 mod memory;
 mod plugin;
 mod signals;
@@ -60,6 +61,11 @@ fn main() {
             "count-without-pages" => memory::count_without_any(number(), false),
             "count-without-memory" => memory::count_without_any(number(), true),
             "crowd" => memory::crowd(number()),
+
+            "keys" => keys::count(number()),
+            "fork-and-count-keys" => forks::fork(|| keys::count(number())),
+            "signal-mapping-of-keys" => keys::interrupt_mapping(),
+            "count-key-without-pages" => keys::count_without_pages(number()),
 
             "fork-in-new-thread" => thread::spawn({
                 let times = number();

@@ -12,5 +12,7 @@ mod threads;
 mod backend {
     pub mod storage {
         pub const KEY_CAPACITY: usize = 2;
+        /// So the second key makes the table grow.
+        pub const STARTING_KEY_CAPACITY: usize = 1;
     }
 }

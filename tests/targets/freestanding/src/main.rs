@@ -9,6 +9,8 @@ extern crate alloc;
 
 #[cfg(all(feature = "alloc", not(any(unix, feature = "std"))))]
 mod heap;
+#[cfg(all(feature = "alloc", unix))]
+mod many_keys;
 mod workload;
 
 #[cfg(unix)]
@@ -19,6 +21,8 @@ fn main() {
         }
     });
     workload::check(400);
+    #[cfg(feature = "alloc")]
+    many_keys::check();
     println!("{}", if stats_runtime::ENABLED { "on" } else { "off" });
 }
 

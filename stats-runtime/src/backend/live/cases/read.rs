@@ -37,7 +37,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl I
                 is_running |= entries.is_empty();
             }
         }
-        let values = count::assemble(Extent::Case, &sums).into_values();
+        let values = count::assemble(Extent::Case, sums).into_values();
         let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
         is_listed.then(|| snapshot::Case { path: path.clone(), values, is_running, ..Default::default() })
     });

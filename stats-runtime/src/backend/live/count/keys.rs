@@ -1,30 +1,41 @@
-//! The run-time keys of one static, each with the word that counts it. Nothing here takes a lock or is ever freed.
+//! The run-time keys of one static, each with its number. Nothing here takes a lock, or is freed once it is shared.
+//!
+//! A new key takes the first empty place in a list, and then gets a *hint* in a hash table. A thread that finds a key in
+//! that place gives it the hint itself, and looks again. So a key gets one number however threads race, and no one waits
+//! for a thread that was interrupted, or that a fork left behind.
+//!
+//! A table that is full never changes again, so it can be copied into a larger one while others still read it.
 
 #![allow(unsafe_code)]
 
 use core::alloc::Layout;
-use core::{ptr, slice, str};
+use core::{slice, str};
 
-use super::atomic::AtomicU16;
-use super::atomic::Ordering::{Acquire, Release};
+use super::atomic::AtomicU32;
+use super::atomic::Ordering::{AcqRel, Acquire};
 use super::static_ref::StaticRef;
-use crate::backend::storage::KEY_CAPACITY;
+use crate::backend::storage::{KEY_CAPACITY, STARTING_KEY_CAPACITY};
 
-const HINTS: usize = 2 * KEY_CAPACITY;
+/// How many times as large each table is as the one before.
+const GROWTH: usize = 4;
 
 pub struct Keys(StaticRef<Table>);
 
 struct Table {
-    /// By word. Threads claim the first empty place, so a key gets one word however they race.
-    keys: [StaticRef<Key>; KEY_CAPACITY],
-    /// A hash table of words plus one, with linear probing. It may lag behind `keys`.
-    hints: [AtomicU16; HINTS],
-    hinted: AtomicU16,
+    /// By number.
+    keys: &'static [StaticRef<Key>],
+    /// A hash table of numbers plus one, with linear probing. Its length is a power of two, and half of it stays empty.
+    hints: &'static [AtomicU32],
+    /// Every key with a lower number has its hint.
+    hinted: AtomicU32,
 }
 
 struct Key {
     hash: usize,
     text: &'static str,
+    /// Without `std`, a key whose word is not in the static counts here.
+    #[cfg(all(feature = "alloc", not(feature = "std")))]
+    count: super::atomic::AtomicU64,
 }
 
 impl Keys {
@@ -32,50 +43,118 @@ impl Keys {
         Self(StaticRef::empty())
     }
 
-    /// `None` if there is no room for it.
-    pub fn word_of(&self, text: &str) -> Option<usize> {
-        // SAFETY: zero bytes are an empty table, and the memory is never freed.
-        let table = self.0.get_or_fill(|| unsafe { allocate(Layout::new::<Table>())?.cast::<Table>().as_ref() })?;
+    /// `None` if the key is new.
+    #[inline]
+    pub fn find(&self, text: &str) -> Option<usize> {
+        self.0.get()?.find(hash(0, text.as_bytes()), text)
+    }
+
+    pub fn text(&self, number: usize) -> Option<&'static str> {
+        Some(self.0.get()?.key(number)?.text)
+    }
+
+    #[cfg(all(feature = "alloc", not(feature = "std")))]
+    pub fn count(&self, number: usize) -> Option<&'static super::atomic::AtomicU64> {
+        Some(&self.0.get()?.key(number)?.count)
+    }
+
+    /// As `find`, but it adds a key that is new. `None` if there is no room for it.
+    pub fn insert(&self, text: &str) -> Option<usize> {
         let hash = hash(0, text.as_bytes());
-        // Read first: if all the hints were there before the search, a miss is final.
-        let is_full = usize::from(table.hinted.load(Acquire)) == KEY_CAPACITY;
-        let words = table.hints_from(hash).map_while(|hint| usize::from(hint.load(Acquire)).checked_sub(1));
-        let mut found = words.filter(|word| table.keys[*word].get().is_some_and(|key| key.is(hash, text)));
-        found.next().or_else(|| if is_full { None } else { table.insert(hash, text) })
-    }
-
-    pub fn key(&self, word: usize) -> Option<&'static str> {
-        Some(self.0.get()?.keys.get(word)?.get()?.text)
-    }
-}
-
-impl Table {
-    fn hints_from(&self, hash: usize) -> impl Iterator<Item = &AtomicU16> {
-        (0..HINTS).map(move |step| &self.hints[hash.wrapping_add(step) % HINTS])
-    }
-
-    #[cold]
-    fn insert(&self, hash: usize, text: &str) -> Option<usize> {
         let mut ours = None;
-        for (word, place) in self.keys.iter().enumerate() {
+        loop {
+            let Some(table) = self.0.get() else {
+                self.grow(None)?;
+                continue;
+            };
+            // Read first: a miss then proves that no key before this place is the same.
+            let next = table.hinted.load(Acquire) as usize;
+            if let Some(number) = table.find(hash, text) {
+                return Some(number);
+            }
+            let Some(place) = table.keys.get(next) else {
+                self.grow(Some(table))?;
+                continue;
+            };
             let key = place.get_or_fill(|| {
                 ours = ours.or_else(|| Key::copy(hash, text));
                 ours
             })?;
-            if ours.is_some_and(|ours| ptr::eq(key, ours)) {
-                let claim = |hint: &AtomicU16| hint.compare_exchange(0, word as u16 + 1, Release, Acquire).is_ok();
-                self.hints_from(hash).any(claim);
-                self.hinted.fetch_add(1, Release);
-            }
+            table.hint(next, key);
             if key.is(hash, text) {
-                return Some(word);
+                return Some(next);
             }
         }
-        None
+    }
+
+    /// Replaces a full table, or the lack of one, unless another thread does so first. `None` at the limit, and if
+    /// there is no memory.
+    #[inline(never)]
+    fn grow(&self, full: Option<&'static Table>) -> Option<()> {
+        let known = full.map_or(&[][..], |full| full.keys);
+        if known.len() == KEY_CAPACITY {
+            return None;
+        }
+        let capacity = (known.len() * GROWTH).clamp(STARTING_KEY_CAPACITY, KEY_CAPACITY);
+        let (layout, keys_at) = Layout::new::<Table>().extend(Layout::array::<StaticRef<Key>>(capacity).ok()?).ok()?;
+        let (layout, hints_at) = layout.extend(Layout::array::<AtomicU32>(2 * capacity).ok()?).ok()?;
+        let memory = allocate(layout)?;
+        // SAFETY: the memory is new, with room for all three parts, and zero bytes are empty places and hints. It is
+        // freed only below, if no one else has seen it.
+        let table = unsafe {
+            let keys = slice::from_raw_parts(memory.add(keys_at).cast(), capacity);
+            let hints = slice::from_raw_parts(memory.add(hints_at).cast(), 2 * capacity);
+            memory.cast::<Table>().write(Table { keys, hints, hinted: AtomicU32::new(0) });
+            &*memory.cast::<Table>()
+        };
+        for (number, key) in known.iter().filter_map(StaticRef::get).enumerate() {
+            table.keys[number].set(Some(key));
+            table.hint(number, key);
+        }
+        if !self.0.replace(full, table) {
+            // SAFETY: it was allocated above with this layout, and was never shared.
+            unsafe { free(memory, layout) };
+        }
+        Some(())
+    }
+}
+
+impl Table {
+    #[inline]
+    fn key(&self, number: usize) -> Option<&'static Key> {
+        self.keys.get(number)?.get()
+    }
+
+    #[inline]
+    fn find(&self, hash: usize, text: &str) -> Option<usize> {
+        let (hints, mut position) = (self.hints, hash);
+        loop {
+            let hint = hints.get(position & hints.len().wrapping_sub(1))?.load(Acquire);
+            // An empty hint wraps around to a number that no key has, which ends the search.
+            let number = (hint as usize).wrapping_sub(1);
+            if self.key(number)?.is(hash, text) {
+                return Some(number);
+            }
+            position = position.wrapping_add(1);
+        }
+    }
+
+    /// Gives the next key its hint. Several threads may do so for the same key, and it still gets only one.
+    fn hint(&self, number: usize, key: &Key) {
+        let hint = number as u32 + 1;
+        let claim =
+            |position: usize| self.hints[position & (self.hints.len() - 1)].compare_exchange(0, hint, AcqRel, Acquire);
+        let mut position = key.hash;
+        while claim(position).is_err_and(|taken| taken != hint) {
+            position = position.wrapping_add(1);
+        }
+        // This fails only if another thread has done it.
+        let _ = self.hinted.compare_exchange(number as u32, hint, AcqRel, Acquire);
     }
 }
 
 impl Key {
+    #[inline]
     fn is(&self, hash: usize, text: &str) -> bool {
         self.hash == hash && self.text == text
     }
@@ -87,7 +166,12 @@ impl Key {
         unsafe {
             let bytes = slice::from_raw_parts_mut(memory.add(offset), text.len());
             bytes.copy_from_slice(text.as_bytes());
-            memory.cast::<Key>().write(Key { hash, text: str::from_utf8_unchecked(bytes) });
+            memory.cast::<Key>().write(Key {
+                hash,
+                text: str::from_utf8_unchecked(bytes),
+                #[cfg(all(feature = "alloc", not(feature = "std")))]
+                count: super::atomic::AtomicU64::new(0),
+            });
             memory.cast::<Key>().as_ref()
         }
     }
@@ -102,8 +186,24 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
-    let (memory, _) = (ptr::null_mut::<u8>(), layout);
+    let (memory, _) = (core::ptr::null_mut::<u8>(), layout);
     Some(memory).filter(|memory| !memory.is_null())
+}
+
+/// # Safety
+///
+/// The memory must come from `allocate` with this layout, and nothing may use it afterwards.
+unsafe fn free(_memory: *mut u8, _layout: Layout) {
+    // SAFETY: as the caller promises.
+    #[cfg(feature = "std")]
+    unsafe {
+        core::alloc::GlobalAlloc::dealloc(&std::alloc::System, _memory, _layout);
+    }
+    // SAFETY: as above.
+    #[cfg(all(feature = "alloc", not(feature = "std")))]
+    unsafe {
+        alloc::alloc::dealloc(_memory, _layout);
+    }
 }
 
 /// Quick rather than strong: the worst that colliding keys can do is a search through all of them.
@@ -113,7 +213,19 @@ pub fn hash(seed: usize, text: &[u8]) -> usize {
     while let Some((word, tail)) = rest.split_first_chunk() {
         (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), tail);
     }
-    let tail = rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
     // The high bits of a product are the well-mixed ones.
-    mix(hash, tail).swap_bytes() as usize
+    mix(hash, big_endian(rest)).swap_bytes() as usize
+}
+
+/// Up to seven bytes as one number. Reads that overlap are quicker than a loop, and put a shared byte in the same place.
+#[inline]
+fn big_endian(bytes: &[u8]) -> u64 {
+    let length = bytes.len();
+    if let (Some(front), Some(back)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return u64::from(u32::from_be_bytes(*front)) << (8 * (length - 4)) | u64::from(u32::from_be_bytes(*back));
+    }
+    if let (Some(front), Some(back)) = (bytes.first_chunk(), bytes.last()) {
+        return u64::from(u16::from_be_bytes(*front)) << (8 * (length - 2)) | u64::from(*back);
+    }
+    bytes.first().map_or(0, |only| u64::from(*only))
 }

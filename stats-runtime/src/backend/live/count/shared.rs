@@ -5,6 +5,7 @@ use super::atomic::{AtomicBool, AtomicU8, AtomicU64};
 #[cfg(feature = "alloc")]
 use super::listing::{Extent, Listing};
 use super::{Site, registry};
+use crate::backend::key_words;
 use crate::backend::storage::{Marks, Reading, Row};
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
@@ -44,6 +45,11 @@ impl Reading for &Site {
             if index < self.shape.extremes && topped >> index & 1 == 1 {
                 visit(index, 1 << 64);
             } else if let value @ 1.. = word.load(Relaxed) {
+                visit(index, value.into());
+            }
+        }
+        for (index, word) in annex(self) {
+            if let value @ 1.. = word.load(Relaxed) {
                 visit(index, value.into());
             }
         }
@@ -103,13 +109,33 @@ pub fn assign_slots(_: &Site) {}
 #[inline]
 pub fn row(site: &Site) -> impl Row {
     site.enlist();
-    &site.slots
+    site
 }
 
-impl Row for &Slots {
+#[inline]
+fn word_at(site: &Site, word: usize) -> Option<&'static Word> {
+    site.slots.words.get(word).or_else(|| annex_word(site, word))
+}
+
+/// A word past the width of a `Keyed<str>` is kept with its key. Without `alloc` there are no keys.
+#[inline]
+fn annex_word(_site: &Site, word: usize) -> Option<&'static Word> {
+    match key_words::meaning(word) {
+        #[cfg(feature = "alloc")]
+        key_words::Meaning::Key(number) if word >= key_words::WIDTH => _site.keys.count(number),
+        _ => None,
+    }
+}
+
+/// Each word past the width that has a key, with its index.
+fn annex(site: &Site) -> impl Iterator<Item = (usize, &'static Word)> {
+    (key_words::WIDTH..).map_while(|word| Some((word, annex_word(site, word)?)))
+}
+
+impl Row for &Site {
     #[inline]
     fn add(&self, word: usize, amount: u64) {
-        if let Some(word) = self.words.get(word) {
+        if let Some(word) = word_at(self, word) {
             let _ = word.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
         }
     }
@@ -122,8 +148,8 @@ impl Row for &Slots {
     #[inline]
     fn raise(&self, word: usize, rank: u64) {
         if rank == u64::MAX {
-            self.topped.fetch_or(1 << word, Relaxed);
-        } else if let Some(word) = self.words.get(word) {
+            self.slots.topped.fetch_or(1 << word, Relaxed);
+        } else if let Some(word) = self.slots.words.get(word) {
             word.fetch_max(rank + 1, Relaxed);
         }
     }
@@ -131,6 +157,10 @@ impl Row for &Slots {
 
 pub fn read(site: &Site) -> impl Reading {
     site
+}
+
+pub fn read_sum(site: &Site, word: usize) -> u64 {
+    word_at(site, word).map_or(0, |word| word.load(Relaxed))
 }
 
 #[cfg(feature = "alloc")]
@@ -144,5 +174,8 @@ pub fn reset_words() {
     for site in registry::sites() {
         site.slots.topped.store(0, Relaxed);
         site.slots.words.iter().for_each(|word| word.store(0, Relaxed));
+        for (_, word) in annex(site) {
+            word.store(0, Relaxed);
+        }
     }
 }

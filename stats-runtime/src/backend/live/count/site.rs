@@ -69,7 +69,7 @@ impl Reading for State<'_> {
         self.site.level.read()
     }
 
-    fn key(&self, word: usize) -> Option<&'static str> {
-        self.site.keys.key(word)
+    fn key(&self, number: usize) -> Option<&'static str> {
+        self.site.keys.text(number)
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use loom::sync::atomic::AtomicUsize;
 pub use loom::sync::atomic::Ordering;
 
-const PER_RUN: usize = 16;
+const PER_RUN: usize = 32;
 
 /// One of loom's atomics, and the address that it stands for.
 type Loan = (Option<usize>, Rc<AtomicUsize>);
@@ -44,7 +44,7 @@ macro_rules! words {
         }
     )*};
 }
-words!(bool: |word| word != 0, u16: |word| word as u16, u32: |word| word as u32);
+words!(bool: |word| word != 0, u32: |word| word as u32);
 
 impl<T> Word for *mut T {
     fn to_word(self) -> usize {
@@ -57,7 +57,6 @@ impl<T> Word for *mut T {
 }
 
 pub type AtomicBool = Atomic<bool>;
-pub type AtomicU16 = Atomic<u16>;
 pub type AtomicU32 = Atomic<u32>;
 pub type AtomicPtr<T> = Atomic<*mut T>;
 
@@ -81,10 +80,6 @@ impl<T: Word> Atomic<T> {
 
     pub fn swap(&self, value: T, order: Ordering) -> T {
         T::from_word(self.loan().swap(value.to_word(), order))
-    }
-
-    pub fn fetch_add(&self, amount: T, order: Ordering) -> T {
-        T::from_word(self.loan().fetch_add(amount.to_word(), order))
     }
 
     pub fn compare_exchange(&self, old: T, new: T, success: Ordering, failure: Ordering) -> Result<T, T> {

@@ -57,41 +57,51 @@ fn a_reader_misses_no_older_site() {
 }
 
 #[test]
-fn one_key_gets_one_word() {
+fn one_key_gets_one_number() {
     model(|| {
-        let worker = thread::spawn(|| KEYS.word_of("a"));
-        assert_eq!([KEYS.word_of("a"), worker.join().unwrap()], [Some(0); 2]);
-        assert_eq!([KEYS.key(0), KEYS.key(1)], [Some("a"), None]);
+        let worker = thread::spawn(|| KEYS.insert("a"));
+        assert_eq!([KEYS.insert("a"), worker.join().unwrap()], [Some(0); 2]);
+        assert_eq!([KEYS.text(0), KEYS.text(1)], [Some("a"), None]);
     });
 }
 
 #[test]
-fn two_keys_get_two_words() {
+fn two_keys_get_two_numbers() {
     model(|| {
-        let worker = thread::spawn(|| KEYS.word_of("a").unwrap());
-        let words = [KEYS.word_of("b").unwrap(), worker.join().unwrap()];
-        assert_eq!(words.map(|word| KEYS.key(word)), [Some("b"), Some("a")]);
-        assert_eq!(["b", "a"].map(|key| KEYS.word_of(key)), words.map(Some));
+        let worker = thread::spawn(|| KEYS.insert("a").unwrap());
+        let numbers = [KEYS.insert("b").unwrap(), worker.join().unwrap()];
+        assert_eq!(numbers.map(|number| KEYS.text(number)), [Some("b"), Some("a")]);
+        assert_eq!(["b", "a"].map(|key| KEYS.insert(key)), numbers.map(Some));
     });
 }
 
 #[test]
 fn the_last_key_to_fit_never_overflows() {
     model(|| {
-        KEYS.word_of("a");
-        let worker = thread::spawn(|| KEYS.word_of("b"));
-        assert_eq!([KEYS.word_of("b"), worker.join().unwrap()], [Some(1); 2]);
-        assert_eq!(KEYS.word_of("c"), None);
+        KEYS.insert("a");
+        let worker = thread::spawn(|| KEYS.insert("b"));
+        assert_eq!([KEYS.insert("b"), worker.join().unwrap()], [Some(1); 2]);
+        assert_eq!(KEYS.insert("c"), None);
     });
 }
 
 #[test]
-fn one_of_two_keys_gets_the_last_word() {
+fn one_of_two_keys_gets_the_last_number() {
     model(|| {
-        KEYS.word_of("a");
-        let worker = thread::spawn(|| KEYS.word_of("b"));
-        let words = [KEYS.word_of("c"), worker.join().unwrap()];
-        assert_eq!(words[0].xor(words[1]), Some(1));
-        assert_eq!(["c", "b"].map(|key| KEYS.word_of(key)), words);
+        KEYS.insert("a");
+        let worker = thread::spawn(|| KEYS.insert("b"));
+        let numbers = [KEYS.insert("c"), worker.join().unwrap()];
+        assert_eq!(numbers[0].xor(numbers[1]), Some(1));
+        assert_eq!(["c", "b"].map(|key| KEYS.insert(key)), numbers);
+    });
+}
+
+#[test]
+fn a_key_is_found_while_the_table_grows() {
+    model(|| {
+        KEYS.insert("a");
+        let worker = thread::spawn(|| KEYS.insert("b"));
+        assert_eq!((KEYS.find("a"), KEYS.text(0)), (Some(0), Some("a")));
+        assert_eq!([worker.join().unwrap(), KEYS.find("b"), KEYS.find("c")], [Some(1), Some(1), None]);
     });
 }

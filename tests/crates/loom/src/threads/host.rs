@@ -12,6 +12,7 @@ pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 pub const HOT_SLOTS: usize = 6;
 pub const HOT_WIDTH: usize = 1;
 pub const SPARE_SLOTS: usize = 0;
+pub const WING_SLOTS: usize = 2;
 pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 pub const DEPTHS: usize = 2;
 

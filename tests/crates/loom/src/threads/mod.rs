@@ -1,5 +1,6 @@
 //! The runtime's `engine`, bound to one run of a model as the runtime binds it to a process.
 
+mod annexes;
 #[allow(dead_code, unused_imports, reason = "timers and muting are not modelled")]
 #[path = "../../../../../stats-runtime/src/backend/live/count/threads/engine/mod.rs"]
 mod engine;

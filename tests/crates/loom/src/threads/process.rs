@@ -8,6 +8,7 @@ use std::rc::Rc;
 use loom::thread::JoinHandle;
 
 use super::engine::{Account, Case, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, SpinLock, Sums, Target};
+use super::engine::{annex_of, ordinary_slot};
 use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +107,17 @@ impl Thread {
         }
     }
 
+    /// Adds to a word of the annex of `Count`.
+    pub fn add_in_annex(&self, word: usize, amount: u64) {
+        self.local.add(self.engine(), annex_of(self.slot(Statistic::Count), 1).unwrap() + word, amount);
+    }
+
+    /// As `Keyed::<str>::get`.
+    pub fn get_in_annex(&self, word: usize) -> i128 {
+        let slot = annex_of(self.place(Statistic::Count), 1).unwrap() + word;
+        self.local.pause(self.engine()).unwrap().read_sum(slot)
+    }
+
     pub fn raise(&self, rank: u64) {
         if !self.hot_row(Statistic::Peak).is_some_and(|hot| hot.try_raise(0, rank)) {
             self.local.raise(self.engine(), self.slot(Statistic::Peak), rank);
@@ -123,17 +135,17 @@ impl Thread {
     pub fn get(&self, statistic: Statistic) -> i128 {
         let Some(first) = self.slots_of(statistic).first() else { return 0 };
         let sums = self.local.pause(self.engine()).unwrap().read_slots(first..first + statistic.width());
-        self.values(&sums).of(statistic)
+        self.values(sums).of(statistic)
     }
 
     pub fn snapshot(&self, target: Target<&Account>) -> Values {
-        self.values(&self.local.read(self.engine(), target))
+        self.values(self.local.read(self.engine(), target))
     }
 
     /// For the totals, this is `reset`.
     pub fn take(&self, target: Target<&Account>) -> Values {
         let sums = self.local.pause(self.engine()).unwrap().take(target);
-        self.values(&sums)
+        self.values(sums)
     }
 
     pub fn run(&self, target: Target<&Account>, work: impl FnOnce()) {
@@ -147,7 +159,7 @@ impl Thread {
     pub fn case(&self, case: &Case) -> Values {
         let mut sums = Sums::new();
         self.local.pause(self.engine()).unwrap().add_cases([case].into_iter(), &mut sums);
-        self.values(&sums)
+        self.values(sums)
     }
 
     /// The thread may still count afterwards, as a late destructor does.
@@ -195,16 +207,21 @@ impl Thread {
         (hot != 0).then(|| unsafe { HotRow::new(window, hot) })
     }
 
-    fn values(&self, sums: &Sums) -> Values {
-        let mut values = [0; 4];
+    fn values(&self, mut sums: Sums) -> Values {
+        sums.settle();
+        let (mut values, mut in_annex) = ([0; 4], 0);
         for entry in sums.iter() {
+            if ordinary_slot(entry.slot()).is_some() {
+                in_annex += entry.value;
+                continue;
+            }
             let has = |it: &Statistic| {
                 self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&entry.slot()))
             };
             values[Statistic::ALL.into_iter().find(has).expect("a slot with a value has an owner") as usize] +=
                 entry.value;
         }
-        Values(values)
+        Values { values, in_annex }
     }
 }
 
@@ -226,11 +243,19 @@ impl Drop for Thread {
     }
 }
 
-pub struct Values([i128; 4]);
+pub struct Values {
+    values: [i128; 4],
+    in_annex: i128,
+}
 
 impl Values {
     pub fn of(&self, statistic: Statistic) -> i128 {
-        self.0[statistic as usize]
+        self.values[statistic as usize]
+    }
+
+    /// The sum of all the words of the annex of `Count`.
+    pub fn in_annex(&self) -> i128 {
+        self.in_annex
     }
 
     pub fn peak(&self) -> Option<i128> {

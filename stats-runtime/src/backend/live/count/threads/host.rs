@@ -18,6 +18,8 @@ pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(
 pub const HOT_WIDTH: usize = 1024;
 /// In each table, for the statistics of a library that is loaded later and shares this copy of the runtime.
 pub const SPARE_SLOTS: usize = 1024;
+/// How many slots of annexes a table maps at a time.
+pub const WING_SLOTS: usize = 1 << 14;
 /// How many nested scopes have a layer each.
 pub const DEPTHS: usize = 16;
 

@@ -2,17 +2,19 @@
 
 use alloc::vec::Vec;
 
-use super::engine::{Case, Entry, Paused, Sums, Target};
+use super::engine::{ANNEX_SCALE, Case, Entry, Paused, Sums, Target, annex_of, ordinary_slot};
 use super::host::{self, PageVec};
+use super::update::slot_of;
 use super::{ENGINE, Span, with_local};
 use crate::backend::live::count::Site;
 use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
-use crate::backend::storage::Reading;
+use crate::backend::storage::{Reading, saturate};
 use crate::data::snapshot::Snapshot;
 
-/// The entries of one site.
+/// The entries of one site, or of its annex.
 struct Entries<E> {
+    /// A word is its slot less this.
     first: usize,
     entries: E,
 }
@@ -35,6 +37,12 @@ pub fn read(site: &Site) -> impl Reading + use<> {
     let first = site.slots.first();
     let read = |first| paused(|paused| paused.read_slots(first..first + site.shape.width));
     Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
+}
+
+pub fn read_sum(site: &Site, word: usize) -> u64 {
+    let slot = site.slots.first().and_then(|first| slot_of(site, first, word));
+    let sum = slot.and_then(|slot| paused(|paused| paused.read_sum(slot)));
+    saturate(sum.unwrap_or(0).max(0).unsigned_abs())
 }
 
 pub fn totals() -> Option<Sums> {
@@ -71,15 +79,17 @@ pub fn running() -> host::SystemVec<Running> {
     threads
 }
 
-pub fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
+pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
     /// For a thread that has given a static its slots, and is about to list it.
     const MOST_WAITS: u32 = 1000;
+    entries.settle();
     let mut waits = 0;
     'again: loop {
-        let (listing, mut rest) = (Listing::current(extent), entries);
+        let (listing, mut rest) = (Listing::current(extent), &*entries);
         let mut values = Vec::with_capacity(entries.len().min(16));
         while let Some(entry) = rest.first() {
-            let Some((site, position)) = listing.owner(entry.slot()) else {
+            let annex_owner = ordinary_slot(entry.slot());
+            let Some((site, position)) = listing.owner(annex_owner.unwrap_or(entry.slot())) else {
                 waits += 1;
                 if waits < MOST_WAITS && host::keep_waiting(waits) {
                     continue 'again;
@@ -88,9 +98,13 @@ pub fn assemble(extent: Extent, entries: &[Entry]) -> Snapshot {
                 rest = &rest[1..];
                 continue;
             };
-            let first = site.slots.first().unwrap_or(0);
-            let (own, others) =
-                rest.split_at(rest.iter().take_while(|it| it.slot() < first + site.shape.width).count());
+            let (mut first, width) = (site.slots.first().unwrap_or(0), site.shape.width);
+            let mut end = first + width;
+            // An annex gives the site a second value, and the snapshot merges the two.
+            if let Some(annex) = annex_owner.and_then(|_| annex_of(first, width)) {
+                (first, end) = (annex - width, annex + width * ANNEX_SCALE);
+            }
+            let (own, others) = rest.split_at(rest.iter().take_while(|it| it.slot() < end).count());
             if own.iter().any(|entry| entry.value > 0) {
                 values.push((position, site.value(&Entries { first, entries: own })));
             }

@@ -6,9 +6,10 @@
 
 #![allow(unsafe_code)]
 
-use super::engine::{HotRow, Local, Muting};
+use super::engine::{ANNEX_SCALE, HotRow, Local, Muting, annex_of};
 use super::muting::{Muted, is_in_a_handler};
 use super::{ENGINE, LOCAL, provide_tables};
+use crate::backend::key_words::{self, Meaning};
 use crate::backend::live::count::{Site, first_count};
 use crate::backend::live::sys::cpu;
 use crate::backend::storage::Row;
@@ -24,6 +25,23 @@ pub fn with_local<T>(work: impl FnOnce(&Local) -> T) -> T {
 pub fn assign_slots(site: &Site) -> usize {
     let offset = with_local(|local| cpu::fixed_offset(local.window.0.as_ptr().addr()));
     ENGINE.numbering.assign(&site.slots, site.shape.width, offset.unwrap_or(0))
+}
+
+const _: () = assert!(key_words::ANNEX_WIDTH <= key_words::WIDTH * ANNEX_SCALE);
+
+/// The slot of a word, given the site's first. `None` if the word is in an annex that the site cannot have.
+#[inline]
+pub fn slot_of(site: &Site, first: usize, word: usize) -> Option<usize> {
+    match word.checked_sub(site.shape.width) {
+        None => Some(first + word),
+        Some(beyond) => Some(annex_of(first, site.shape.width)? + beyond),
+    }
+}
+
+/// Whether a word is in the site's row or in its annex.
+#[inline]
+fn has_word(site: &Site, word: usize) -> bool {
+    word < site.shape.width * (1 + ANNEX_SCALE)
 }
 
 struct Update<'a> {
@@ -117,6 +135,16 @@ fn try_hot(site: &Site, update: impl FnOnce(HotRow) -> bool) -> bool {
 extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
     let first = site.slots.first().filter(|_| word < site.shape.width && !first_count::is_awaited());
     if !first.is_some_and(|first| with_local(|local| local.try_add(first + word, amount))) {
+        add_beyond_table(site, word, amount);
+    }
+}
+
+/// Every update of an annex comes this way.
+#[inline(never)]
+extern "C" fn add_beyond_table(site: &Site, word: usize, amount: u64) {
+    let first = site.slots.first().filter(|_| has_word(site, word) && !first_count::is_awaited());
+    let slot = first.and_then(|first| slot_of(site, first, word));
+    if !slot.is_some_and(|slot| with_local(|local| local.try_add_in_annex(slot, amount))) {
         update_slowly(site, word, amount, Local::add);
     }
 }
@@ -126,11 +154,15 @@ extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
 fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &super::Engine, usize, u64)) {
     with_local(|local| {
         let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
-        if local.counts() && word < site.shape.width {
+        if local.counts() && has_word(site, word) {
             site.enlist();
             let first = site.slots.first().unwrap_or_else(|| assign_slots(site));
             provide_tables(local);
-            update(local, &ENGINE, first + word, value);
+            // If the site can have no annex, its later keys count as keys that did not fit.
+            let overflow = matches!(key_words::meaning(word), Meaning::Key(_)).then_some(first + key_words::OVERFLOW);
+            if let Some(slot) = slot_of(site, first, word).or(overflow) {
+                update(local, &ENGINE, slot, value);
+            }
             first_count::note();
         }
     });

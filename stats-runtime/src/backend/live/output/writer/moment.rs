@@ -28,7 +28,7 @@ impl Moment {
             sums.absorb(&entries);
             running.extend(case.map(|case| (case, entries.into())));
         }
-        let mut totals = count::assemble(Extent::Program, &sums);
+        let mut totals = count::assemble(Extent::Program, sums);
         totals.coverage.has_dropped_cases = cases::have_overflowed();
         Some(Self { totals, running })
     }

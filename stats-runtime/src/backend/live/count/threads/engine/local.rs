@@ -189,11 +189,17 @@ impl Local {
         self.table.get().is_some_and(|table| table.add(slot, amount))
     }
 
+    /// As `try_add`, for a slot of an annex.
+    #[inline]
+    pub fn try_add_in_annex(&self, slot: usize, amount: u64) -> bool {
+        self.table.get().is_some_and(|table| table.wings.add(slot, amount))
+    }
+
     pub fn add(&self, engine: &Engine, slot: usize, amount: u64) {
         self.show();
-        if !self.try_add(slot, amount) {
+        if !self.try_add(slot, amount) && !self.try_add_in_annex(slot, amount) {
             self.post(engine, &|| {
-                let overflowing = self.table.get().map_or(0, |table| table.restart(slot));
+                let overflowing = self.table.get().map_or(0, |table| table.restart(slot) + table.wings.restart(slot));
                 Entry::new(slot, Rule::Sum, i128::from(overflowing) + i128::from(amount))
             });
         }

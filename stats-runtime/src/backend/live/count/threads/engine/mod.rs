@@ -22,10 +22,13 @@
 //! A value of zero means that the slot is untouched, and the window of a thread with no table shows only zeros. So the
 //! hot path has one test, of the slot's own value, which catches a new thread, a first touch and an overflow alike.
 //!
+//! The later keys of a `Keyed<str>` have slots beyond every table, which `annex` finds memory for when they are used.
+//!
 //! An update takes no lock, unless its value does not fit in a table. Nothing here uses the global allocator, which
 //! may itself be counting. All that comes from outside is in `host`, so that loom can stand in for it.
 
 mod account;
+mod annex;
 mod case;
 mod hot;
 mod ledger;
@@ -37,6 +40,7 @@ mod table;
 mod tables;
 
 pub use self::account::{Account, Handle, Target};
+pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
 pub use self::case::Case;
 pub use self::hot::{HotRow, Numbering, Slots};
 pub use self::ledger::{Engine, Ledger, Paused};

@@ -7,7 +7,7 @@ use super::super::host::Ordering::Relaxed;
 use super::account::{Account, Target};
 use super::case::Case;
 use super::ledger::Paused;
-use super::sums::Sums;
+use super::sums::{Entry, Sums};
 use super::tables::Layer;
 
 impl Paused<'_> {
@@ -30,10 +30,11 @@ impl Paused<'_> {
         });
     }
 
-    /// Part of the totals.
+    /// Part of the totals, outside the annexes.
     pub fn read_slots(&self, slots: Range<usize>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(Target::Totals, |totals| {
+            totals.settle();
             let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|entry| entry.slot() < slot));
             sums.absorb(&totals[start..end]);
         });
@@ -42,6 +43,25 @@ impl Paused<'_> {
             entries.flatten().for_each(|entry| sums.absorb(&[entry]));
         });
         sums
+    }
+
+    /// The total of one slot that is a sum, which may be in an annex.
+    pub fn read_sum(&self, slot: usize) -> i128 {
+        let mut sum = 0;
+        self.with_sums(Target::Totals, |totals| {
+            totals.settle();
+            if let Ok(index) = totals.binary_search_by_key(&slot, Entry::slot) {
+                sum = totals[index].value;
+            }
+        });
+        self.each_layer(Target::Totals, &mut |layer, _| {
+            for table in [&layer.own, &layer.inner] {
+                if let Some(entry) = table.read(slot).or_else(|| table.wings.read(slot)) {
+                    sum += entry.value;
+                }
+            }
+        });
+        sum
     }
 
     /// Reads a target and starts it again from nothing. Its ancestors and descendants keep their values.

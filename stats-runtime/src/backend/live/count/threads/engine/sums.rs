@@ -1,9 +1,14 @@
 //! Values by slot, outside any table.
 
 use core::mem;
-use core::ops::Deref;
+use core::ops::{Deref, Range};
 
 use super::super::host::{SystemVec, note_dropped_count, system_vec};
+
+/// The slots of annexes. Ordinary slots are below them.
+pub const ANNEX_SLOTS: Range<usize> = 1 << 30..1 << 31;
+/// Set in the slot of an entry that is in a backlog, which thus sorts after all others.
+const IN_BACKLOG: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)] // An entry with no padding is copied faster.
@@ -31,6 +36,17 @@ impl Entry {
     #[inline]
     pub fn slot(&self) -> usize {
         self.slot as usize
+    }
+
+    /// The same entry, marked so that it may follow any other. See `Sums`.
+    #[inline]
+    pub fn for_backlog(self) -> Self {
+        Self { slot: self.slot | IN_BACKLOG, ..self }
+    }
+
+    #[inline]
+    fn is_in_backlog(&self) -> bool {
+        self.slot >= IN_BACKLOG
     }
 }
 
@@ -67,7 +83,10 @@ fn count_below(entries: &[Entry], slot: u32) -> usize {
     if near.last().is_none_or(|last| last.slot < slot) { near.len() } else { near.partition_point(|it| it.slot < slot) }
 }
 
-/// Entries in order of slot.
+/// Entries in order of slot, followed by a *backlog* in any order. Call `settle` before looking at their slots.
+///
+/// With an annex there may be a hundred thousand entries, and to make room among them for a few at a time would take
+/// quadratic time. So new ones wait in the backlog until it is as long as the rest. Without an annex there is none.
 pub struct Sums(SystemVec<Entry>);
 
 impl Sums {
@@ -75,8 +94,71 @@ impl Sums {
         Self(system_vec())
     }
 
-    /// Folds in entries that are in order of slot.
+    /// Folds in entries that are in order of slot, which a backlog may follow.
     pub fn absorb(&mut self, entries: &[Entry]) {
+        let has_annex = |entries: &[Entry]| entries.last().is_some_and(|last| last.slot() >= ANNEX_SLOTS.start);
+        if !self.0.is_empty() && (has_annex(self) || has_annex(entries)) {
+            self.absorb_with_backlog(entries);
+        } else {
+            self.merge(entries);
+        }
+    }
+
+    #[cold]
+    fn absorb_with_backlog(&mut self, entries: &[Entry]) {
+        let ordered = self.ordered_length();
+        for entry in entries {
+            let slot = entry.slot & !IN_BACKLOG;
+            let below = self.0[..ordered].partition_point(|ours| ours.slot < slot);
+            if !Cursor(&mut self.0[below..ordered]).try_fold(Entry { slot, ..*entry }) {
+                self.push(entry.for_backlog());
+            }
+        }
+        if self.0.len() > 2 * ordered {
+            self.merge_backlog();
+        }
+    }
+
+    /// Leaves one entry for each slot, in order.
+    #[inline]
+    pub fn settle(&mut self) {
+        if self.0.last().is_some_and(Entry::is_in_backlog) {
+            self.merge_backlog();
+        }
+    }
+
+    #[cold]
+    fn merge_backlog(&mut self) {
+        let ordered = self.ordered_length();
+        for entry in &mut self.0[ordered..] {
+            entry.slot &= !IN_BACKLOG;
+        }
+        let backlog = Self::sorted(&self.0[ordered..]);
+        self.0.truncate(ordered);
+        self.merge(&backlog);
+    }
+
+    fn ordered_length(&self) -> usize {
+        self.0.partition_point(|entry| !entry.is_in_backlog())
+    }
+
+    /// A merge sort, which also folds the entries of each slot into one. The standard library's would use the global
+    /// allocator, or add kilobytes to every program.
+    fn sorted(entries: &[Entry]) -> Self {
+        let mut sorted = Self::new();
+        if entries.is_sorted_by(|a, b| a.slot < b.slot) {
+            sorted.merge(entries);
+        } else {
+            let (front, back) = entries.split_at(entries.len() / 2);
+            sorted = Self::sorted(front);
+            sorted.merge(&Self::sorted(back));
+        }
+        sorted
+    }
+
+    /// Unless these sums are empty, neither side may have a backlog.
+    #[inline(never)]
+    fn merge(&mut self, entries: &[Entry]) {
         if self.0.is_empty() {
             if self.reserve(entries.len()) {
                 self.0.extend_from_slice(entries);
@@ -111,7 +193,7 @@ impl Sums {
         }
     }
 
-    /// Adds an entry whose slot is above all the others.
+    /// Adds an entry whose slot is above all the others, or that is marked for the backlog.
     #[inline]
     pub fn push(&mut self, entry: Entry) {
         if entry.value != 0 && (self.0.len() < self.0.capacity() || self.reserve(self.0.len().max(8))) {

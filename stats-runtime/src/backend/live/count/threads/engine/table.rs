@@ -6,13 +6,13 @@
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
 use super::super::host::{AtomicU64, set_bits};
+use super::annex::Wings;
 use super::sums::{Entry, Rule, Sums};
 
 const ROOM: u64 = i64::MAX as u64;
 const BITS: usize = u64::BITS as usize;
 
 /// Beside the values are bitmaps, so that reading takes time in proportion to what was touched.
-#[derive(Clone, Copy)]
 pub struct Table {
     /// How many words of `summary` were ever used.
     used: &'static AtomicU64,
@@ -21,6 +21,8 @@ pub struct Table {
     /// Two words for each block of 64 slots: which are touched, and which are extremes.
     marks: &'static [AtomicU64],
     values: &'static [AtomicU64],
+    /// The slots of annexes. `add`, `read`, `each`, `restart` and `drain` leave them to the caller.
+    pub wings: Wings,
 }
 
 impl Table {
@@ -33,7 +35,7 @@ impl Table {
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         let (summary, rest) = words[1..].split_at(length.div_ceil(BITS * BITS));
         let (marks, values) = rest.split_at(2 * length.div_ceil(BITS));
-        Self { used: &words[0], summary, marks, values }
+        Self { used: &words[0], summary, marks, values, wings: Wings::new() }
     }
 
     #[inline]
@@ -81,11 +83,19 @@ impl Table {
     }
 
     pub fn entries(&self) -> Sums {
-        self.collect(Some)
+        self.with_wings(self.collect(Some))
     }
 
     pub fn sums(&self) -> Sums {
-        self.collect(|entry| (entry.rule == Rule::Sum).then_some(entry))
+        self.with_wings(self.collect(|entry| (entry.rule == Rule::Sum).then_some(entry)))
+    }
+
+    #[inline]
+    fn with_wings(&self, mut entries: Sums) -> Sums {
+        if !self.wings.is_empty() {
+            self.wings.each(&mut |entry| entries.push(entry.for_backlog()));
+        }
+        entries
     }
 
     /// Empties the extremes, from any thread. A sum cannot be emptied so: its owner may be about to store the old
@@ -97,11 +107,21 @@ impl Table {
 
     fn collect(&self, pick: impl Fn(Entry) -> Option<Entry>) -> Sums {
         let mut entries = Sums::new();
-        self.each_block(|block| {
-            let touched = ones(self.touched(block).load(Acquire)).filter_map(|bit| self.read(block * BITS + bit));
-            touched.filter_map(&pick).for_each(|entry| entries.push(entry));
+        self.each(|entry| {
+            if let Some(picked) = pick(entry) {
+                entries.push(picked);
+            }
         });
         entries
+    }
+
+    /// Visits the touched slots, in order.
+    #[inline]
+    pub fn each(&self, mut visit: impl FnMut(Entry)) {
+        self.each_block(|block| {
+            let touched = ones(self.touched(block).load(Acquire));
+            touched.filter_map(|bit| self.read(block * BITS + bit)).for_each(&mut visit);
+        });
     }
 
     /// For the owning thread, while it counts elsewhere and no one reads: visits each value in order, and forgets it.
@@ -145,7 +165,10 @@ impl Table {
     pub fn absorb(&self, entry: Entry) -> bool {
         #[cold]
         fn absorb_any(table: &Table, slot: usize, rule: Rule, value: u64) -> bool {
-            if rule == Rule::Sum { table.add(slot, value) } else { table.raise(slot, value - 1) }
+            match rule {
+                Rule::Sum => table.add(slot, value) || table.wings.add(slot, value),
+                Rule::Extreme => table.raise(slot, value - 1),
+            }
         }
         // As on the hot path, a slot with room must be touched already.
         let (value, room) = (entry.value as u64, self.values.get(entry.slot()).map(|cell| (cell, cell.load(Relaxed))));
@@ -162,11 +185,14 @@ impl Table {
             ones(self.touched(block).swap(0, Relaxed)).for_each(|at| self.values[block * BITS + at].store(0, Relaxed));
         });
         self.summary.iter().take(self.used.swap(0, Relaxed) as usize).for_each(|summary| summary.store(0, Relaxed));
+        if !self.wings.is_empty() {
+            self.wings.clear();
+        }
     }
 
     #[inline]
     pub fn was_ever_used(&self) -> bool {
-        self.used.load(Relaxed) != 0
+        self.used.load(Relaxed) != 0 || !self.wings.is_empty()
     }
 
     /// Visits the blocks that have a touched slot, in order.

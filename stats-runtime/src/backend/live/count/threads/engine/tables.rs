@@ -176,4 +176,26 @@ fn move_entries(
             }
         },
     );
+    if !table.wings.is_empty() {
+        move_annex_entries(table, next, rest, spill);
+    }
+}
+
+/// As `move_entries`, for the table's wings. Their entries are in no order, so in `rest` they form a backlog.
+#[cold]
+fn move_annex_entries(
+    table: &Table,
+    next: Option<&Table>,
+    mut rest: Option<&mut PageVec<Entry>>,
+    spill: &dyn Fn(Entry),
+) {
+    table.wings.each(&mut |entry| {
+        if next.is_some_and(|next| !next.absorb(entry)) {
+            spill(entry);
+        }
+        if rest.as_mut().is_some_and(|rest| !rest.try_push(entry.for_backlog())) {
+            note_dropped_count();
+        }
+    });
+    table.wings.clear();
 }

@@ -1,0 +1,152 @@
+//! Slots that no table has room for until they are used.
+//!
+//! A row may go on past its width: those words are its *annex*, and are all sums. A `Keyed<str>` counts its later keys
+//! there. Their slots are numbered far above all others, and a table maps a *wing* for each stretch of them when its
+//! thread first counts in that stretch. A wing is a small table of its own.
+//!
+//! ```text
+//!   slot 0    first                   ANNEX_SLOTS.start   + first * ANNEX_SCALE
+//!   | ...     | a row | ...           | ...               | that row's annex            | ...
+//!   '-- in the table --'                               '- wing -'- wing -'  (not mapped)
+//! ```
+
+#![allow(unsafe_code)]
+
+use core::ptr;
+
+use super::super::host::Ordering::{AcqRel, Acquire};
+use super::super::host::{AtomicPtr, WING_SLOTS, map, unmap};
+use super::sums::{ANNEX_SLOTS, Entry};
+use super::table::Table;
+
+/// Each ordinary slot stands for this many in the annexes. So an annex needs no numbering of its own, and is at most
+/// this many times as wide as its row.
+pub const ANNEX_SCALE: usize = 64;
+
+/// The first slot of the annex of a row. `None` if the row's own slots are too high for it to have one.
+#[inline]
+pub fn annex_of(first: usize, width: usize) -> Option<usize> {
+    (first + width <= ANNEX_SLOTS.len() / ANNEX_SCALE).then(|| ANNEX_SLOTS.start + first * ANNEX_SCALE)
+}
+
+/// For a slot of an annex, an ordinary slot of the same row.
+#[inline]
+pub fn ordinary_slot(slot: usize) -> Option<usize> {
+    Some(slot.checked_sub(ANNEX_SLOTS.start)? / ANNEX_SCALE)
+}
+
+/// The wings of one table, as a tree in which each bit of a wing's number chooses a branch. It grows without a lock.
+pub struct Wings(AtomicPtr<Wing>);
+
+struct Wing {
+    /// Its first slot, divided by `WING_SLOTS`.
+    number: usize,
+    table: Table,
+    branches: [Wings; 2],
+}
+
+impl Wings {
+    pub fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.root().is_none()
+    }
+
+    /// As `Table::add`. Also false if the slot is in no annex, or if the system is out of memory.
+    #[inline(never)]
+    pub fn add(&self, slot: usize, amount: u64) -> bool {
+        if !ANNEX_SLOTS.contains(&slot) {
+            return false;
+        }
+        loop {
+            match self.find(slot) {
+                Ok(table) => return table.add(slot % WING_SLOTS, amount),
+                Err(branch) if branch.grow(slot / WING_SLOTS) => {}
+                Err(_) => return false,
+            }
+        }
+    }
+
+    /// As `Table::restart`.
+    pub fn restart(&self, slot: usize) -> u64 {
+        self.find(slot).map_or(0, |table| table.restart(slot % WING_SLOTS))
+    }
+
+    /// As `Table::read`.
+    pub fn read(&self, slot: usize) -> Option<Entry> {
+        let entry = self.find(slot).ok()?.read(slot % WING_SLOTS)?;
+        Some(Entry::new(slot, entry.rule, entry.value))
+    }
+
+    /// Visits each value. The wings come in no particular order.
+    #[cold]
+    pub fn each(&self, visit: &mut dyn FnMut(Entry)) {
+        self.each_wing(&mut |wing| {
+            let first = wing.number * WING_SLOTS;
+            wing.table.each(|entry| visit(Entry::new(first + entry.slot(), entry.rule, entry.value)));
+        });
+    }
+
+    /// As `Table::clear`. The wings stay mapped.
+    #[cold]
+    pub fn clear(&self) {
+        self.each_wing(&mut |wing| wing.table.clear());
+    }
+
+    fn each_wing(&self, visit: &mut dyn FnMut(&Wing)) {
+        if let Some(wing) = self.root() {
+            visit(wing);
+            for branch in &wing.branches {
+                branch.each_wing(visit);
+            }
+        }
+    }
+
+    /// The table of the wing that has a slot, or else the empty branch where that wing belongs.
+    fn find(&self, slot: usize) -> Result<&Table, &Self> {
+        let number = slot / WING_SLOTS;
+        let (mut branch, mut bits) = (self, number);
+        while let Some(wing) = branch.root() {
+            if wing.number == number {
+                return Ok(&wing.table);
+            }
+            branch = &wing.branches[bits % 2];
+            bits /= 2;
+        }
+        Err(branch)
+    }
+
+    /// Fills an empty branch. False if the system is out of memory.
+    #[cold]
+    fn grow(&self, number: usize) -> bool {
+        let new = |words| Wing { number, table: Table::new(words, WING_SLOTS), branches: [Self::new(), Self::new()] };
+        let Some(wing) = map(Table::words(WING_SLOTS), new) else { return false };
+        let wing = ptr::from_ref(wing).cast_mut();
+        // A signal handler may have filled the branch meanwhile.
+        if self.0.compare_exchange(ptr::null_mut(), wing, AcqRel, Acquire).is_err() {
+            // SAFETY: it was just mapped with this many words, and no one else has seen it.
+            unsafe { unmap(wing, Table::words(WING_SLOTS)) };
+        }
+        true
+    }
+
+    #[inline]
+    fn root(&self) -> Option<&Wing> {
+        // SAFETY: it is null or is from `grow`, and only dropping `self` unmaps it.
+        unsafe { self.0.load(Acquire).as_ref() }
+    }
+}
+
+impl Drop for Wings {
+    #[inline(never)]
+    fn drop(&mut self) {
+        let wing = self.0.load(Acquire);
+        if !wing.is_null() {
+            // SAFETY: `grow` mapped it with this many words, and nothing else points to it.
+            unsafe { unmap(wing, Table::words(WING_SLOTS)) };
+        }
+    }
+}
