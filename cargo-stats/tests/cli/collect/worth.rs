@@ -109,3 +109,61 @@ fn a_cover_fires_everything_and_has_no_needless_input() {
         assert!((0..chosen.len()).all(|at| union(&chosen, Some(at)) != union(&masks, None)), "seed {seed}");
     }
 }
+
+#[test]
+fn the_worth_of_a_maximum_is_the_change_in_the_largest() {
+    let project = Project::new(
+        r#"#[stats_runtime::statistic(group = "t")] static RULES: stats_runtime::Keyed<str>;
+        let text = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
+        let (rule, depth) = text.split_once(' ').unwrap();
+        DEPTH.update(depth.parse::<i64>().unwrap() + if RULES.allow(rule) { 0 } else { 10 });"#,
+    );
+    for (name, text) in [("a", "small 5"), ("b", "small 5"), ("c", "small 5"), ("d", "large 100")] {
+        project.write(&format!("corpus/{name}"), text);
+    }
+    let csv = project.run("worth --of t.DEPTH --format csv --each corpus -- {}").exits(0).stdout;
+    assert_eq!(
+        csv.lines().skip(1).collect::<Vec<_>>(),
+        ["t.RULES.large,10,helps,1,1,0,d,10", "t.RULES.small,0,nothing,3,3,0,a,10"]
+    );
+    project.run("worth --of t.DEPTH --each corpus -- {}").exits(0).prints("The largest t.DEPTH is 100 over 4 inputs");
+}
+
+#[test]
+fn every_command_sees_each_of_many_keys_and_exits_2_past_the_limit() {
+    // An input has how many rules there are, and the rule that gives ten of its firings to the last.
+    let project = Project::new(
+        r#"#[stats_runtime::statistic(group = "t", better = higher)] static RULES: stats_runtime::Keyed<str>;
+        let text = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
+        let [rules, loser] = [0, 1].map(|at| text.split(' ').nth(at).unwrap().parse::<u32>().unwrap());
+        for rule in 1..=rules {
+            HITS.add(u8::from(RULES.allow(&format!("r{rule}"))));
+            RULES.add(&format!("r{rule}"), if rule == loser { 0 } else { 10 });
+        }
+        RULES.add(&format!("r{rules}"), if loser > 0 { 10 } else { 0 });
+        RULES.add("idle", 0);"#,
+    );
+    let run = |line: &str| project.run(&format!("{line} --each corpus -- {{}}"));
+    project.write("corpus/a", "5000 0");
+    project.write("corpus/b", "2000 0");
+    run("run --save stats.toml").exits(0);
+    run("run --unhit").exits(0).prints("RULES.idle");
+    run("run --cover --filter RULES").exits(0).prints("5,000");
+    run("worth --of t.HITS --only r4000$ --format csv").exits(0).prints("t.RULES.r4000,-1,helps");
+
+    project.write("corpus/a", "5000 4000");
+    run("run --against stats.toml").exits(1).prints("t.RULES.r4000@a=10");
+    project.write("rules.toml", "[[rule]]\npattern = 'r4000$'\nignore = true");
+    run("run --against stats.toml --rules rules.toml").exits(0);
+
+    project.write("corpus/a", "65536 0");
+    for line in [
+        "run --against stats.toml",
+        "run --save stats.toml",
+        "run --unhit",
+        "run --cover",
+        "worth --of t.HITS --only r1$",
+    ] {
+        run(line).exits(2).says("more keys than fit");
+    }
+}

@@ -14,6 +14,7 @@ mod memory;
 mod merge;
 mod plugin;
 mod remarks;
+mod repeats;
 mod scale;
 mod scopes;
 mod summary;
@@ -47,6 +48,7 @@ const ALL: &[Section] = &[
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "cases", title: "Many cases", run: cases::run },
     Section { name: "gate", title: "The gate", run: gate::run },
+    Section { name: "repeats", title: "How often repeated runs err", run: repeats::run },
     Section { name: "scale", title: "Scale", run: scale::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "build", title: "Building and starting", run: build::run },
