@@ -68,7 +68,7 @@ impl<'a> Overwrite<'a> {
             Existence::Exists
         } else if input.input.is_some_and(|input| input.is_test) {
             let is_same_build = tests.build.is_some() && tests.build == self.saved.notes.provenance.build;
-            if is_same_build && tests.has_package_of(name) { Existence::Gone } else { Existence::Unknown }
+            if is_same_build && tests.lacks(name) { Existence::Gone } else { Existence::Unknown }
         } else if is_row_of_this_run {
             Existence::Gone
         } else if folders.iter().any(|folder| has(folder, name)) {

@@ -90,7 +90,7 @@ impl Inputs {
     /// Whether the corpus has an input of this name that was not selected.
     pub fn leaves_out(&self, name: &str) -> bool {
         let file = file_of(name);
-        self.tests.has_passed_over(name)
+        self.tests.is_unselected(name)
             || !self.paths.contains_key(file) && self.roots.iter().any(|root| root.join(file).exists())
     }
 }

@@ -69,13 +69,10 @@ impl TestRun {
         has(&self.unselected, input)
     }
 
-    /// Whether the test may exist, and did not run.
-    pub fn has_passed_over(&self, input: &str) -> bool {
-        self.is_unselected(input) || has(&self.skipped, input)
-    }
-
-    pub fn has_package_of(&self, input: &str) -> bool {
-        input.split([' ', ':']).next().is_some_and(|package| self.packages.contains(package))
+    /// Whether this build shows that a test which did not run does not exist.
+    pub fn lacks(&self, input: &str) -> bool {
+        let is_ours = input.split([' ', ':']).next().is_some_and(|package| self.packages.contains(package));
+        is_ours && !self.is_unselected(input) && !has(&self.skipped, input)
     }
 }
 

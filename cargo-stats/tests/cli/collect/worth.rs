@@ -65,7 +65,7 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
 fn rules_that_do_not_fit_are_refused_and_a_key_that_is_never_counted_is_named() {
     let many: String = (0..65_540).map(|rule| format!("k{rule} ")).collect();
     let project = project(&[("a", "big"), ("b", &many)]);
-    project.run("worth --of t.SIZE --each corpus -- {}").exits(2).says("`t.RULES` has more keys than fit in b");
+    project.run("worth --of t.SIZE --each corpus -- {}").exits(2).says("in b, `t.RULES` had more keys than fit");
     project.run("worth --of t.RULES.bug --each corpus/a -- {}").exits(0).says("is the key misspelled?");
 }
 
@@ -156,7 +156,7 @@ fn every_command_sees_each_of_many_keys_and_exits_2_past_the_limit() {
     project.write("rules.toml", "[[rule]]\npattern = 'r4000$'\nignore = true");
     run("run --against stats.toml --rules rules.toml").exits(0);
 
-    project.write("corpus/a", "65536 0");
+    project.write("corpus/a", "65537 0");
     for line in [
         "run --against stats.toml",
         "run --save stats.toml",
