@@ -67,7 +67,7 @@ struct Table<'a> {
 fn name_columns(headings: &StringRecord, rows: &[StringRecord]) -> usize {
     let is_named = NAME_HEADINGS.iter().any(|word| headings[0].eq_ignore_ascii_case(word));
     // The numbers of one run need no name.
-    if headings.len() == 1 || !is_named && matches!(rows, [only] if is_number(&only[0])) {
+    if headings.len() == 1 || !is_named && matches!(rows, [only] if is_meant_as_number(&only[0])) {
         return 0;
     }
     let has_words = |column: &usize| {
@@ -82,12 +82,20 @@ fn is_number(cell: &str) -> bool {
     billionths(&cell.replace(',', ".")).is_some()
 }
 
+/// A number, or what a program writes in the place of one. No input is likely to have such a name.
+fn is_meant_as_number(cell: &str) -> bool {
+    is_number(cell) || stands_for_no_number(cell) || cell.starts_with('#') || !cell.contains(char::is_alphabetic)
+}
+
+fn stands_for_no_number(cell: &str) -> bool {
+    const WORDS: [&str; 8] = ["nan", "inf", "infinity", "n/a", "na", "null", "none", "error"];
+    WORDS.iter().any(|word| cell.trim_start_matches('-').eq_ignore_ascii_case(word))
+}
+
 /// Text that cannot be a number gone wrong, as `12 kB`, `$5` and `NaN` are. To take those for names would hide them.
 fn is_word(cell: &str) -> bool {
-    const NO_NUMBER: [&str; 8] = ["nan", "inf", "infinity", "n/a", "na", "null", "none", "error"];
-    let start = cell.trim_start_matches('-');
-    let is_flag = cell.starts_with('-') && start.starts_with(char::is_alphabetic);
-    (is_flag || cell.starts_with(char::is_alphabetic)) && !NO_NUMBER.iter().any(|it| start.eq_ignore_ascii_case(it))
+    // A flag such as `-O2` is a word too.
+    cell.trim_start_matches('-').starts_with(char::is_alphabetic) && !stands_for_no_number(cell)
 }
 
 impl Table<'_> {
@@ -184,20 +192,18 @@ fn delimiter(text: &str) -> u8 {
     DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }
 
-/// From the headings on. In a table of one column, those are the last row before a number.
+/// From the headings on.
 fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecord, Fault>> + '_> {
     let mut wide = wide_rows(text, delimiter).peekable();
     if wide.peek().is_some() {
         return Box::new(wide);
     }
-    let first_number = all_rows(text, delimiter).position(|row| row.is_ok_and(|row| is_number(&row[0])));
-    let first_cell = |row: StringRecord| {
-        let mut cut = row;
-        cut.truncate(1);
-        cut
+    // In a table of one column, nothing tells a title from the heading.
+    let first_cell = |mut row: StringRecord| {
+        row.truncate(1);
+        row
     };
-    let rows = all_rows(text, delimiter).skip(first_number.unwrap_or(0).saturating_sub(1));
-    Box::new(rows.map(move |row| row.map(first_cell)))
+    Box::new(all_rows(text, delimiter).map(move |row| row.map(first_cell)))
 }
 
 /// Without what stands above the headings in a cell of its own, such as a title or Excel's `sep=;`.

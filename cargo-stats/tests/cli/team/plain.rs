@@ -64,6 +64,8 @@ fn csv_reads_as_people_save_it() {
 fn what_is_no_number_is_named() {
     for (extension, text, why) in [
         ("csv", "input,size\na,1\nb,12 kB\n", ":3: in the row `b` and the column `size`, `12 kB` is no number"),
+        ("csv", "size,gzip\nNaN,4\n", "the column `size`, `NaN` is no number"),
+        ("csv", "size\n-\n900\n", "the column `size`, `-` is no number"),
         ("csv", "input,size\na,1\na,2\n", ":3: the row `a` needs a name of its own"),
         ("csv", "input,size,size\na,1,2\n", "the column `size` is there twice"),
         ("csv", "input,size,n\na,1,2\nb,1\n", "has 2 cells"),
