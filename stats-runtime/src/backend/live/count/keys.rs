@@ -220,12 +220,11 @@ pub fn hash(seed: usize, text: &[u8]) -> usize {
 /// Up to seven bytes as one number. Reads that overlap are quicker than a loop, and put a shared byte in the same place.
 #[inline]
 fn big_endian(bytes: &[u8]) -> u64 {
+    let Some(&last) = bytes.last() else { return 0 };
     let length = bytes.len();
     if let (Some(front), Some(back)) = (bytes.first_chunk(), bytes.last_chunk()) {
         return u64::from(u32::from_be_bytes(*front)) << (8 * (length - 4)) | u64::from(u32::from_be_bytes(*back));
     }
-    if let (Some(front), Some(back)) = (bytes.first_chunk(), bytes.last()) {
-        return u64::from(u16::from_be_bytes(*front)) << (8 * (length - 2)) | u64::from(*back);
-    }
-    bytes.first().map_or(0, |only| u64::from(*only))
+    let front = bytes.first_chunk().map_or(0, |front| u64::from(u16::from_be_bytes(*front)) << (8 * (length - 2)));
+    front | u64::from(last)
 }
