@@ -151,7 +151,9 @@ impl Statistic {
     /// Why its keys cannot be used, if they cannot.
     pub fn missing_keys(&self) -> Option<String> {
         let key = tooling::printable(&self.key);
-        self.is_past_cap().then(|| {
+        // The runtime lists this key with 0 if the keys that did not fit were only ever given 0.
+        let has_unlisted = matches!(&self.value, Value::Keyed(it) if it.iter().any(|it| it == (tooling::OVERFLOW, 0)));
+        (self.is_past_cap() || has_unlisted).then(|| {
             format!(
                 "`{key}` had more keys than fit, so some were not counted apart. A `Keyed<str>` holds 65,536: spread \
                  them over several statistics. If this is from a saved file, save it again"

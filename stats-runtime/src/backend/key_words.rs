@@ -1,8 +1,8 @@
 //! Which word of a `Keyed<str>` counts what. Keys are *numbered* from 0, in the order in which they first came.
 //!
 //! ```text
-//!   | first keys | overflow | zeros of first keys | later keys | zeros of later keys |
-//!   0                                           WIDTH
+//!   | first keys | overflow | zeros of first keys | zeros of overflow | later keys | zeros of later keys |
+//!   0                                                               WIDTH
 //! ```
 //!
 //! A key's *zeros* are how often it was given 0, since a sum of 0 cannot tell that from never being given anything.
@@ -20,7 +20,8 @@ const KEEPS_ZEROS: bool = cfg!(feature = "std");
 /// Counts all the keys that did not fit.
 pub const OVERFLOW: usize = FIRST_KEYS;
 const FIRST_ZEROS: usize = OVERFLOW + 1;
-pub const WIDTH: usize = FIRST_ZEROS + if KEEPS_ZEROS { FIRST_KEYS } else { 0 };
+const OVERFLOW_ZEROS: usize = FIRST_ZEROS + OVERFLOW;
+pub const WIDTH: usize = if KEEPS_ZEROS { OVERFLOW_ZEROS + 1 } else { FIRST_ZEROS };
 const LATER_ZEROS: usize = WIDTH + LATER_KEYS;
 #[cfg(feature = "std")]
 #[allow(dead_code, reason = "only a live build has an annex")]
@@ -31,6 +32,7 @@ pub enum Meaning {
     Key(usize),
     Zeros(usize),
     Overflow,
+    OverflowZeros,
 }
 
 #[inline]
@@ -39,6 +41,8 @@ pub fn meaning(word: usize) -> Meaning {
         Meaning::Key(word)
     } else if word == OVERFLOW {
         Meaning::Overflow
+    } else if KEEPS_ZEROS && word == OVERFLOW_ZEROS {
+        Meaning::OverflowZeros
     } else if word < WIDTH {
         Meaning::Zeros(word - FIRST_ZEROS)
     } else if word < LATER_ZEROS {
@@ -58,8 +62,5 @@ pub fn of_key(number: usize) -> usize {
 /// The word for the zeros of the key that `word` counts, if they are kept.
 #[inline]
 pub fn zeros_of(word: usize) -> Option<usize> {
-    if !KEEPS_ZEROS || word == OVERFLOW {
-        return None;
-    }
-    Some(word + if word < FIRST_KEYS { FIRST_ZEROS } else { LATER_KEYS })
+    KEEPS_ZEROS.then_some(word + if word <= OVERFLOW { FIRST_ZEROS } else { LATER_KEYS })
 }

@@ -156,6 +156,9 @@ fn every_command_sees_each_of_many_keys_and_exits_2_past_the_limit() {
     project.write("rules.toml", "[[rule]]\npattern = 'r4000$'\nignore = true");
     run("run --against stats.toml --rules rules.toml").exits(0);
 
+    // Only `idle` does not fit.
+    project.write("corpus/a", "65536 0");
+    run("run --unhit").exits(2).says("more keys than fit");
     project.write("corpus/a", "65537 0");
     for line in [
         "run --against stats.toml",

@@ -110,8 +110,8 @@ impl<M: Mode> Keyed<str, M> {
     ///
     /// Memory grows with the keys in use, so a program with a few keys does not pay for the rest.
     ///
-    /// Later keys count together under `(other)`. Which keys fit depends on their order, so they are then noisy, and
-    /// the gate judges the total. Without `alloc`, no key fits.
+    /// Later keys count together under `(other)`. Which keys fit depends on their order, so the gate then exits with 2
+    /// rather than judge them. Without `alloc`, no key fits.
     pub const CAPACITY: usize = KEY_CAPACITY;
 
     /// Adds one to a key.
@@ -164,8 +164,11 @@ impl<M: Mode> Keyed<str, M> {
         use alloc::vec::Vec;
         use key_words::Meaning;
 
+        use crate::data::value::parts::OVERFLOW;
+
         // Words come in order, so `counted` is sorted, and a key's count comes before its zeros.
         let (mut counted, mut only_zero, mut overflow) = (Vec::new(), Vec::new(), 0);
+        let mut has_unlisted_keys = false;
         words.each(&mut |word, count| match key_words::meaning(word) {
             Meaning::Key(number) => counted.push((number, saturate(count))),
             Meaning::Zeros(number) => {
@@ -174,6 +177,7 @@ impl<M: Mode> Keyed<str, M> {
                 }
             }
             Meaning::Overflow => overflow = saturate(count),
+            Meaning::OverflowZeros => has_unlisted_keys = true,
         });
         counted.append(&mut only_zero);
         let mut keys = Vec::with_capacity(counted.len());
@@ -181,6 +185,10 @@ impl<M: Mode> Keyed<str, M> {
             if let Some(key) = words.key(number) {
                 keys.push((key.into(), count));
             }
+        }
+        // It tells `--unhit` that the list of keys which never fired is not whole.
+        if has_unlisted_keys && overflow == 0 && keys.iter().all(|(key, _)| key != OVERFLOW) {
+            keys.push((OVERFLOW.into(), 0));
         }
         Counts::new(keys, overflow)
     }
