@@ -11,7 +11,7 @@ use crate::dataset::{Dataset, amount, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Acceptance, Account, Judgement, Passed, Policy, Verdict};
-use crate::revision::Revision;
+use crate::revision::{Ledger, Line};
 use crate::view::filter::Filter;
 use crate::view::verdict::{Remedy, Report};
 use crate::{console, render, view};
@@ -75,14 +75,12 @@ impl Gate<'_> {
     }
 }
 
-/// The `Stats-Accept:` lines of the commits after `start`, up to `end` or else `HEAD`.
-pub fn accepted_since(start: &Revision, end: Option<&Revision>) -> Result<Vec<Result<Acceptance>>> {
-    let mut lines = Vec::new();
-    for (commit, message) in start.messages_since(end)? {
-        let place = || format!("in the message of commit {commit:.10}");
-        lines.extend(Acceptance::in_message(&message).map(|line| line.with_context(place)));
-    }
-    Ok(lines)
+/// What the lines in force accept.
+pub fn accepted_in(ledger: &Ledger) -> impl Iterator<Item = Result<Acceptance>> {
+    let parse = |Line { value, place }: &Line| {
+        Acceptance::from_trailer(value).with_context(|| format!("in the message of {place}"))
+    };
+    ledger.in_force.iter().map(parse)
 }
 
 pub fn exit(verdict: &Verdict) -> Result<Exit> {

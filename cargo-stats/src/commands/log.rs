@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
-use super::gate::{Gate, accepted_since, exit};
+use super::gate::{Gate, accepted_in, exit};
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Replay, each};
@@ -110,7 +110,8 @@ impl Log<'_> {
 
     /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
     fn policy(&self, base: usize, new: usize) -> Result<Policy> {
-        let lines = accepted_since(&self.commits[base], Some(&self.commits[new]))?.into_iter();
+        let ledger = self.commits[base].ledger_until(&self.commits[new])?;
+        let lines = accepted_in(&ledger);
         let sound = lines.filter_map(|line| line.inspect_err(|error| console::warn(format_args!("{error:#}"))).ok());
         let accepted = sound.chain(self.policy.accepted.iter().cloned()).collect();
         Ok(Policy { accepted, is_for_history: true, ..self.policy.clone() })
@@ -199,8 +200,8 @@ impl Log<'_> {
     fn stops(&self) -> Result<BTreeSet<usize>> {
         let mut stops = BTreeSet::from([self.commits.len() - 1]);
         for index in 1..self.commits.len() {
-            let lines = accepted_since(&self.commits[index - 1], Some(&self.commits[index]))?;
-            if lines.iter().flatten().any(|line| line.key.is_some() && line.amount.is_none()) {
+            let ledger = self.commits[index - 1].ledger_until(&self.commits[index])?;
+            if accepted_in(&ledger).flatten().any(|line| line.key.is_some() && line.amount.is_none()) {
                 stops.extend([index - 1, index].into_iter().filter(|stop| *stop > 0));
             }
         }

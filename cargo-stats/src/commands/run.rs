@@ -1,21 +1,23 @@
 //! `cargo stats run` and `cargo stats test`: build with statistics on, collect, and compare with a revision or file.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Exit;
-use super::gate::{Gate, accepted_since};
+use super::gate::{Gate, accepted_in};
 use super::outcome::{self, Line};
 use crate::collect::cargo::Cargo;
 use crate::collect::tests::Unselected;
 use crate::collect::{Collector, Replay, Scratch, build};
-use crate::console;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, printable};
+use crate::gate::Acceptance;
 use crate::gate::pairing::Sides;
 use crate::revision::Revision;
 use crate::view::verdict::Remedy;
+use crate::{console, input};
 
 #[derive(clap::Args)]
 #[command(override_usage = "cargo stats run|test [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
@@ -42,12 +44,13 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
         "--each is for `run` and `exec`: under `test`, each test is an input"
     );
     let cargo = Cargo::new(subcommand, &args.cargo)?;
-    let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo)).transpose()?;
+    let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo, args)).transpose()?;
     let file = if let Some(Base::File(file)) = &base { Some(&**file) } else { None };
     ensure!(file.is_none() || !args.remarks, "--remarks needs a revision as the base, since a saved record has none");
     let line = Line { subcommand, rest: &args.cargo, arguments: &cargo.arguments.workload };
     let mut plan = args.outcome.plan(base.is_some(), file, line)?;
-    if let Some(Base::Revision(revision)) = &base {
+    if let Some(Base::Revision { revision, message }) = &base {
+        plan.policy.accepted = accepted(revision, message.as_deref(), args)?;
         return compare(revision, &cargo, plan, args);
     }
     let workload = build::build(&cargo, None)?.workload;
@@ -58,11 +61,19 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     plan.finish(new, (&cargo.folder, &workload))
 }
 
+/// What the commits since the base, the message of the next one, and `--accept` accept together.
+fn accepted(base: &Revision, message: Option<&str>, args: &Args) -> Result<Vec<Acceptance>> {
+    let ledger = base.ledger_until_now(message)?;
+    for (line, why) in &ledger.void {
+        let (value, place) = (printable(&line.value), &line.place);
+        console::note(format_args!("`Stats-Accept: {value}` in {place} does not count, since {why}"));
+    }
+    accepted_in(&ledger).chain(args.outcome.check.accept.iter().cloned().map(Ok)).collect()
+}
+
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
-fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &Args) -> Result<Exit> {
+fn compare(revision: &Revision, cargo: &Cargo, plan: outcome::Plan, args: &Args) -> Result<Exit> {
     let name = &revision.name;
-    let committed = accepted_since(revision, None)?.into_iter().collect::<Result<Vec<_>>>()?;
-    plan.policy.accepted.splice(..0, committed);
     let collector = plan.collector(&cargo.folder);
     let collector = Collector { stdin: Replay::of_stdin().filter(|_| collector.inputs.is_empty()), ..collector };
     let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
@@ -126,11 +137,15 @@ fn where_to_accept(base: &Revision, args: &Args) -> &'static str {
 
 enum Base {
     File(PathBuf),
-    Revision(Revision),
+    /// `message` is that of `--accept-from`, which is read with those of the commits, since it may repeat their lines.
+    Revision {
+        revision: Revision,
+        message: Option<String>,
+    },
 }
 
 impl Base {
-    fn find(file: &Path, cargo: &Cargo) -> Result<Self> {
+    fn find(file: &Path, cargo: &Cargo, args: &Args) -> Result<Self> {
         let name = file.to_string_lossy();
         match (file.exists(), Revision::find(&name, cargo.package_folder())) {
             (true, Ok(_)) => bail!(
@@ -138,7 +153,12 @@ impl Base {
             ),
             (true, Err(_)) => Ok(Self::File(file.to_owned())),
             (false, revision) => {
-                revision.map(Self::Revision).with_context(|| format!("--against {name}: neither a file nor a revision"))
+                let revision = revision.with_context(|| format!("--against {name}: neither a file nor a revision"))?;
+                let Some(file) = &args.outcome.check.accept_from else {
+                    return Ok(Self::Revision { revision, message: None });
+                };
+                let message = Some(io::read_to_string(input::text::open(file)?)?);
+                Ok(Self::Revision { revision: revision.or_parent_if_amended()?, message })
             }
         }
     }

@@ -9,10 +9,7 @@ use percent_encoding::{percent_decode_str, percent_encode_byte};
 use super::Tolerance;
 use super::pairing::Change;
 use crate::dataset::{composed, printable};
-
-const PREFIX: &str = "Stats-Accept:";
-/// Below this, the message that Git gives a hook has the diff of `git commit --verbose`.
-const SCISSORS: &str = "------------------------ >8 ------------------------";
+use crate::revision::trailers::{self, TOKEN};
 
 #[derive(Clone)]
 pub struct Acceptance {
@@ -26,11 +23,16 @@ pub struct Acceptance {
 impl Acceptance {
     /// Those among the lines of a message. A squash may have indented them, or made them items of a list.
     pub fn in_message(message: &str) -> impl Iterator<Item = Result<Self>> {
-        let lines = message.lines().take_while(|line| !line.ends_with(SCISSORS));
-        let lines = lines.map(|line| line.trim().trim_start_matches(['*', '-', ' ']));
-        lines
-            .filter(|line| after_prefix(line).is_some())
-            .map(|line| line.parse().map_err(|cause| anyhow!("the line `{}` is malformed: {cause}", printable(line))))
+        match trailers::values(message) {
+            Ok(values) => values.iter().map(|value| Self::from_trailer(value)).collect(),
+            Err(error) => vec![Err(error)],
+        }
+        .into_iter()
+    }
+
+    /// From what follows `Stats-Accept:`.
+    pub fn from_trailer(value: &str) -> Result<Self> {
+        value.parse().map_err(|cause| anyhow!("the line `{TOKEN}: {}` is malformed: {cause}", printable(value)))
     }
 
     /// A statistic's key stands for all of its numbers.
@@ -43,17 +45,13 @@ impl Acceptance {
     }
 }
 
-fn after_prefix(line: &str) -> Option<&str> {
-    line.split_at_checked(PREFIX.len()).filter(|(start, _)| start.eq_ignore_ascii_case(PREFIX)).map(|(_, rest)| rest)
-}
-
 impl FromStr for Acceptance {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let advise = |cause: &str| format!("{cause}; write KEY[@CASE][=AMOUNT], such as minify.BYTES@acorn.js=5");
         let split = |text, mark| str::split_once(text, mark).map_or((text, None), |(start, end)| (start, Some(end)));
-        let (subject, amount) = split(after_prefix(text.trim()).unwrap_or(text), '=');
+        let (subject, amount) = split(trailers::value_of(text).unwrap_or(text), '=');
         let (key, case) = split(subject, '@');
         let name = |text: &str, what: &str| match text.trim() {
             "" => Err(advise(&format!("the {what} is missing"))),
@@ -75,7 +73,7 @@ impl FromStr for Acceptance {
 /// As a line of a message.
 impl fmt::Display for Acceptance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{PREFIX} {}", self.key.as_deref().map_or("*".into(), escape))?;
+        write!(f, "{TOKEN}: {}", self.key.as_deref().map_or("*".into(), escape))?;
         self.case.iter().try_for_each(|case| write!(f, "@{}", escape(case)))?;
         self.amount.iter().try_for_each(|amount| write!(f, "={amount}"))
     }
@@ -85,9 +83,8 @@ fn escape(name: &str) -> String {
     let mut escaped = String::new();
     for (at, character) in name.char_indices() {
         let text = &name[at..at + character.len_utf8()];
-        // Git and editors trim a line.
-        let is_outer_space = character.is_whitespace() && (at == 0 || at + text.len() == name.len());
-        if "%,=@#|".contains(character) || name == "*" || is_outer_space || printable(text) != text {
+        // Editors and forges wrap a long line at a space, and trim its ends.
+        if "%,=@#|".contains(character) || name == "*" || character.is_whitespace() || printable(text) != text {
             escaped.extend(text.bytes().map(percent_encode_byte));
         } else {
             escaped.push(character);

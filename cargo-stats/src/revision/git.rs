@@ -1,7 +1,7 @@
 //! Reading a Git repository. Nothing here writes to it.
 
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -45,19 +45,10 @@ impl Repository {
             .collect())
     }
 
-    /// The name and message of each commit that `end` has and `start` lacks, the oldest first.
-    ///
-    /// Where a shallow clone cuts those off, an old commit cannot be told from a new one. Only the last commit is then
-    /// read, with its parents, which under a pull request's merge include the last of the branch.
-    pub fn messages(&self, start: &str, end: &str) -> Result<Vec<(String, String)>> {
-        let options = ["rev-list", "--reverse", "--no-commit-header", "--encoding=UTF-8", "--format=%H%n%B%x00"];
-        let listing = output(git(&self.root).args(options).args([&format!("{start}..{end}"), "--"]))?;
-        let last =
-            self.is_cut(start, end).then(|| output(git(&self.root).args(["rev-parse", end, &format!("{end}^@")])));
-        let last = last.transpose()?;
-        let commits = listing.split('\0').filter_map(|entry| entry.trim_start().split_once('\n'));
-        let commits = commits.filter(|(commit, _)| last.as_ref().is_none_or(|last| last.contains(commit)));
-        Ok(commits.map(|(commit, message)| (commit.into(), message.into())).collect())
+    /// Those that this clone has.
+    pub fn parents(&self, commit: &str) -> Vec<String> {
+        let listing = output(git(&self.root).args(["rev-parse", &format!("{commit}^@")])).unwrap_or_default();
+        listing.lines().map(Into::into).collect()
     }
 
     /// Whether a shallow clone lacks the parents of some commit in `start..end`.
@@ -171,7 +162,7 @@ fn is_pointer(file: &Path) -> Option<bool> {
     Some(start == START)
 }
 
-fn git(folder: &Path) -> Command {
+pub fn git(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.current_dir(folder).stdin(Stdio::null());
     for variable in HOOK_VARIABLES {
@@ -180,7 +171,15 @@ fn git(folder: &Path) -> Command {
     git
 }
 
-fn output(git: &mut Command) -> Result<String> {
+/// The input goes through a file, since a pipe could fill up while Git waits for us to read its output.
+pub fn with_input<'a>(git: &'a mut Command, input: &str) -> Result<&'a mut Command> {
+    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    Ok(git.stdin(file))
+}
+
+pub fn output(git: &mut Command) -> Result<String> {
     let output = git.output().context("cannot start git")?;
     ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())

@@ -3,8 +3,10 @@
 mod audit;
 mod checkout;
 mod git;
+mod ledger;
 mod mirror;
 mod setting;
+pub mod trailers;
 
 use std::fs;
 use std::path::Path;
@@ -14,6 +16,8 @@ use anyhow::{Context, Result, ensure};
 use self::audit::Audit;
 use self::checkout::Checkout;
 use self::git::Repository;
+use self::ledger::End;
+pub use self::ledger::{Ledger, Line};
 use self::mirror::Mirror;
 use crate::collect::cargo::Cargo;
 use crate::collect::{Collector, Workload, build};
@@ -94,16 +98,38 @@ impl Revision {
         format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
     }
 
-    /// The name and message of each commit after this one, up to `end`; or else up to `HEAD` and what is being merged.
-    pub fn messages_since(&self, end: Option<&Self>) -> Result<Vec<(String, String)>> {
+    /// The `Stats-Accept` lines from this commit to a later one.
+    pub fn ledger_until(&self, end: &Self) -> Result<Ledger> {
+        Ledger::read(&self.repository, &self.commit, &End::Commit(&end.commit))
+    }
+
+    /// The `Stats-Accept` lines from this commit to the working tree, which a hook may have the `message` for.
+    pub fn ledger_until_now(&self, message: Option<&str>) -> Result<Ledger> {
+        let amended = if message.is_some() { self.parents_of_amended()? } else { None };
         let current = || ["HEAD", "MERGE_HEAD"].iter().filter_map(|name| self.repository.commit(name)).collect();
-        let mut messages = Vec::new();
-        for end in end.map_or_else(current, |end| vec![end.commit.clone()]) {
-            let mut more = self.repository.messages(&self.commit, &end)?;
-            more.retain(|commit| !messages.contains(commit));
-            messages.extend(more);
-        }
-        Ok(messages)
+        let end = End::WorkingTree { parents: amended.unwrap_or_else(current), message: message.unwrap_or_default() };
+        Ledger::read(&self.repository, &self.commit, &end)
+    }
+
+    /// For a hook that has the message. `git commit --amend` replaces `HEAD`, so its parent is then the base instead.
+    pub fn or_parent_if_amended(self) -> Result<Self> {
+        let is_head = self.repository.commit("HEAD").as_ref() == Some(&self.commit);
+        Ok(match self.parents_of_amended()?.as_deref() {
+            Some([parent, ..]) if is_head => Self { name: format!("{}^", self.name), commit: parent.clone(), ..self },
+            _ => self,
+        })
+    }
+
+    /// The parents of `HEAD`, if it has any and a hook is running for its replacement.
+    fn parents_of_amended(&self) -> Result<Option<Vec<String>>> {
+        let repository = &self.repository;
+        let head = repository.commit("HEAD").filter(|_| repository.commit("MERGE_HEAD").is_none());
+        Ok(match head {
+            Some(head) if ledger::is_being_amended(repository, &head)? => {
+                Some(repository.parents(&head)).filter(|parents| !parents.is_empty())
+            }
+            _ => None,
+        })
     }
 
     /// Whether this clone lacks some of the commits since.

@@ -94,10 +94,14 @@ impl Project {
 
     /// The output of a Git command that must succeed.
     pub fn git(&self, line: &str) -> String {
+        Outcome::of(&mut self.git_command(line)).exits(0).stdout
+    }
+
+    pub fn git_command(&self, line: &str) -> Command {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]);
         self.isolate(git.args(line.split_whitespace()));
-        Outcome::of(&mut git).exits(0).stdout
+        git
     }
 
     /// Commits everything, with a lock file that is up to date.

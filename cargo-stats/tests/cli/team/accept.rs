@@ -60,6 +60,49 @@ fn names_are_escaped_and_stay_text() {
 }
 
 #[test]
+fn a_printed_line_has_no_space_to_wrap_at() {
+    let (base, new) = ("my big\u{a0}file,1", "my big\u{a0}file,2");
+    let line = "Stats-Accept: m.BYTES@my%20big%C2%A0file=1";
+    check(base, new, "").exits(1).prints(&format!("\n{line}\n"));
+    check(base, new, &format!("--accept '{line}'")).exits(0);
+    check("my file,1", "my file,2", "--accept 'm.BYTES@my file=1'").exits(0);
+}
+
+#[test]
+fn a_trailer_is_read_as_git_reads_it_in_any_paragraph() {
+    let sandbox = Sandbox::new();
+    sandbox.write("base.csv", "input,m.BYTES\nmy file,100");
+    sandbox.write("new.csv", "input,m.BYTES\nmy file,110");
+    for (body, code) in [
+        ("Stats-Accept: m.BYTES\n  =1", 1),
+        ("Stats-Accept: m.BYTES\n\t=10", 0),
+        ("Stats-Accept: m.BYTES\r\n =1\r\n", 1),
+        ("Stats-Accept: m.BYTES\n# A comment\n =1", 1),
+        ("Stats-Accept: m.BYTES\n=1", 1),
+        ("Stats-Accept: m.BYTES\n @other", 1),
+        ("Stats-Accept: m.BYTES@my\n file=10", 0),
+        ("Stats-Accept:\n m.BYTES=10", 0),
+        ("Stats-Accept : m.BYTES=10", 0),
+        ("STATS-ACCEPT\t:m.BYTES=10\nSigned-off-by: A <a@example.com>", 0),
+        ("Stats-Accept: m.BYTES=1\n 0", 2),
+        ("Stats-Accept: m.BYTES=5\n Stats-Accept: m.BYTES=5", 2),
+        ("Note: do not write\n Stats-Accept: m.BYTES", 1),
+        ("Stats-Accept lines are for losses.", 1),
+        // As squashes leave them.
+        ("Stats-Accept: m.BYTES=10\nProse follows.\n\n---\n\nAnd more.", 0),
+        ("    Stats-Accept: m.BYTES=5\n    Stats-Accept : m.BYTES=5\n\n    Next", 0),
+        ("    Stats-Accept: m.BYTES\n      =1\n\n    Next", 1),
+        ("* Stats-Accept: m.BYTES=5\n  Stats-Accept: m.BYTES=5\n* Next", 0),
+        ("Losses:\n  - Stats-Accept: m.BYTES=10", 0),
+        ("- Stats-Accept: m.BYTES\n  =1", 1),
+    ] {
+        sandbox.write("message", format!("Subject\n\n{body}\n"));
+        let outcome = sandbox.line("check base.csv new.csv --lower BYTES --accept-from message");
+        assert_eq!(outcome.code, Some(code), "{body:?}: {outcome:?}");
+    }
+}
+
+#[test]
 fn hundreds_of_inputs_take_a_few_lines_and_dropping_them_is_said() {
     let rows = |count, value| (0..count).map(|index| format!("i{index},{value}\n")).collect::<String>();
     let outcome = check(&rows(600, 10), &rows(300, 12), "").exits(1).prints("and drop 300 inputs that are gone");

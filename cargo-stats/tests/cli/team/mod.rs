@@ -3,6 +3,7 @@
 mod accept;
 #[cfg(unix)]
 mod baseline;
+mod ledger;
 mod plain;
 mod retries;
 mod tests;

@@ -1,0 +1,113 @@
+//! Which `Stats-Accept` lines are in force between a base and a new side.
+//!
+//! A line pays for one change, once. It is in force if the new side has that change and the base does not. `graph`
+//! reads the commits, `claims` replays them, and `copies` says which lines are the same one. Git records neither
+//! reverts nor cherry-picks, so they are recognized from each commit's `message` and `patch`. Weak evidence is enough
+//! to take a line back, and only strong evidence restores one, since to pass a loss is worse than to ask again.
+
+mod claims;
+mod copies;
+mod graph;
+mod message;
+mod patch;
+
+use anyhow::Result;
+
+use self::claims::{Claim, Replay};
+pub use self::graph::End;
+use self::graph::{Commit, Graph};
+use self::patch::Patch;
+use super::git::Repository;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub in_force: Vec<Line>,
+    /// The other lines of the commits since the base, each with why it does not count.
+    pub void: Vec<(Line, String)>,
+}
+
+pub struct Line {
+    /// What follows `Stats-Accept:`.
+    pub value: String,
+    /// Where it is written, such as `commit 2cd5903a9d`.
+    pub place: String,
+}
+
+impl Ledger {
+    pub(super) fn read(repository: &Repository, base: &str, end: &End<'_>) -> Result<Self> {
+        let mut ledger = Self::default();
+        let Some(graph) = Graph::load(repository, base, end)? else { return Ok(ledger) };
+        let replay = Replay::of(&graph)?;
+        let id = if let End::Commit(id) = end { Some(*id) } else { None };
+        let [in_base, in_end] = [graph.find(base), graph.find(id.unwrap_or_default())].map(|tip| graph.ancestry(tip));
+        let difference = Patch::between(repository, base, id)?;
+        let is_read = readable(repository, base, end);
+        let place = |commit: usize| match &*graph.commits[commit].id {
+            "" => "the commit being made".into(),
+            id => format!("commit {id:.10}"),
+        };
+        let line = |(commit, value): &(usize, String)| Line { value: value.clone(), place: place(*commit) };
+        let is_new = |(commit, _): &&(usize, String)| graph.commits[*commit].is_new && is_read(&graph.commits[*commit]);
+
+        for claim in &replay.claims {
+            let copies = claim.copies.iter().filter(|(it, _)| in_end.has(*it) && is_read(&graph.commits[*it]));
+            let least = copies.clone().min_by(|a, b| copies::breadth(&a.1).total_cmp(&copies::breadth(&b.1)));
+            let Some(least) = least else { continue };
+            let objection = match claim.undone_by(&in_end) {
+                Some(commit) if graph.commits[commit].id.is_empty() => Some("the working tree undoes it".into()),
+                Some(commit) => Some(format!("{} undoes it", place(commit))),
+                None if claim.may_be_in(&in_base) || has_made_too(repository, base, claim, &graph)? => {
+                    Some("the base already has its change".into())
+                }
+                None if !claim.is_touched_by(&difference, &graph) => Some("its files are as in the base".into()),
+                None => None,
+            };
+            if objection.is_none() {
+                ledger.in_force.push(line(least));
+            }
+            for copy in copies.filter(is_new).filter(|copy| objection.is_some() || *copy != least) {
+                let why = objection.clone().unwrap_or_else(|| format!("it is a copy of one in {}", place(least.0)));
+                ledger.void.push((line(copy), why));
+            }
+        }
+        let quoted = replay.quoted.iter().filter(is_new);
+        ledger.void.extend(quoted.map(|it| (line(it), "it seems to be quoted from a reverted commit".into())));
+        Ok(ledger)
+    }
+}
+
+/// Whether the base has made a claim's change on its own branch, such as by a cherry-pick that lost the line.
+fn has_made_too(repository: &Repository, base: &str, claim: &Claim, graph: &Graph) -> Result<bool> {
+    // If the graph starts after the base, no commit is on another branch.
+    let Some(base_index) = graph.find(base) else { return Ok(false) };
+    for (index, _) in &claim.copies {
+        let commit = &graph.commits[*index];
+        if commit.is_new
+            && !graph.ancestry(Some(*index)).has(base_index)
+            && let Some(parent) = commit.parents.first()
+            && Patch::between(repository, parent, Some(base))?.includes(&commit.patch)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Says whose lines count.
+///
+/// Where a shallow clone cuts off the commits since the base, an old commit cannot be told from a new one. Only the
+/// last commit is then read, with its parents, which under a pull request's merge include the last of the branch.
+fn readable(repository: &Repository, base: &str, end: &End<'_>) -> impl Fn(&Commit) -> bool {
+    let tips = end.tips();
+    let is_cut = tips.iter().any(|tip| repository.is_cut(base, tip));
+    let parents: Vec<_> = tips.iter().filter(|_| is_cut).flat_map(|tip| repository.parents(tip)).collect();
+    move |commit| !is_cut || commit.id.is_empty() || tips.contains(&commit.id) || parents.contains(&commit.id)
+}
+
+/// In a hook of `git commit`: whether the commit being made replaces this one.
+///
+/// Git does not tell its hooks about `--amend`. It does tell them the author and the date, which `--amend` keeps.
+pub(super) fn is_being_amended(repository: &Repository, id: &str) -> Result<bool> {
+    let Some(authorship) = graph::pending_authorship() else { return Ok(false) };
+    Ok(Commit::read(repository, id)?.is_some_and(|commit| commit.authorship == authorship))
+}

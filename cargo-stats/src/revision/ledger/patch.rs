@@ -1,0 +1,153 @@
+//! What a commit changes, in a form that recognizes the same change, or its reverse, in another commit.
+//!
+//! `git patch-id` only tells whether two whole patches are equal. A squash, or a revert that also changes something
+//! else, holds one patch among others, so we compare file by file.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+
+use crate::revision::git::{Repository, git, with_input};
+
+/// With renames off, a file has the same heading in every patch.
+const OPTIONS: [&str; 5] = ["--patch", "--unified=3", "--full-index", "--no-renames", "--ignore-submodules=dirty"];
+
+/// The edit of each file, by its heading in the diff.
+#[derive(Default)]
+pub struct Patch(HashMap<Vec<u8>, Edit>);
+
+#[derive(Default)]
+struct Edit {
+    /// The names of the file's contents, before and after.
+    blobs: Option<[String; 2]>,
+    /// By the hash of its trimmed text, how often a line is added, less how often it is removed.
+    lines: HashMap<u64, i64>,
+    /// The hash of the hunks with their context, but not their line numbers.
+    hunks: Option<DefaultHasher>,
+}
+
+impl Patch {
+    /// The patch of each commit against the given parent, by the commit's name. Empty ones are left out.
+    pub fn of_commits(repository: &Repository, pairs: &[[&str; 2]]) -> Result<HashMap<String, Self>> {
+        let input: String = pairs.iter().map(|[commit, parent]| format!("{commit} {parent}\n")).collect();
+        read(with_input(git(&repository.root).args(["diff-tree", "--stdin"]).args(OPTIONS), &input)?)
+    }
+
+    /// From one commit to another, or else to the working tree.
+    pub fn between(repository: &Repository, from: &str, to: Option<&str>) -> Result<Self> {
+        let subcommand = if to.is_some() { "diff-tree" } else { "diff-index" };
+        let mut patches = read(git(&repository.root).arg(subcommand).args(OPTIONS).arg(from).args(to).arg("--"))?;
+        Ok(patches.remove("").unwrap_or_default())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn shares_a_file_with(&self, other: &Self) -> bool {
+        other.0.keys().any(|file| self.0.contains_key(file))
+    }
+
+    /// Whether both add, or both remove, some line of a file. Two copies of a change do, even after a conflict.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        other.0.iter().any(|(file, theirs)| self.0.get(file).is_some_and(|ours| ours.overlaps(theirs)))
+    }
+
+    /// Whether this makes all of the other's change. That can put a line in force, so the context must match too.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.covers(other, Edit::repeats)
+    }
+
+    /// Whether this takes back all of the other's change. That can only accept less, so the context may differ.
+    pub fn undoes(&self, other: &Self) -> bool {
+        self.covers(other, Edit::undoes)
+    }
+
+    /// Whether this has all the lines of the other's change, in whatever context.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.covers(other, Edit::includes)
+    }
+
+    fn covers(&self, other: &Self, test: impl Fn(&Edit, &Edit) -> bool) -> bool {
+        !other.is_empty() && other.0.iter().all(|(file, theirs)| self.0.get(file).is_some_and(|it| test(it, theirs)))
+    }
+}
+
+impl Edit {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.repeats(other) || other.net_lines().any(|(line, count)| self.count(line) * count > 0)
+    }
+
+    fn repeats(&self, other: &Self) -> bool {
+        let hunks = |edit: &Self| edit.hunks.as_ref().map(Hasher::finish);
+        self.blobs == other.blobs || hunks(self).is_some() && hunks(self) == hunks(other)
+    }
+
+    fn includes(&self, other: &Self) -> bool {
+        let has_lines = other.net_lines().next().is_some();
+        self.repeats(other) || has_lines && other.net_lines().all(|(line, count)| self.count(line) * count > 0)
+    }
+
+    fn undoes(&self, other: &Self) -> bool {
+        if other.net_lines().next().is_some() {
+            other.net_lines().all(|(line, count)| self.count(line) * count < 0)
+        } else {
+            // The file is binary, or its lines were only moved.
+            self.blobs == other.blobs.clone().map(|[before, after]| [after, before])
+        }
+    }
+
+    fn net_lines(&self) -> impl Iterator<Item = (u64, i64)> {
+        self.lines.iter().map(|(line, count)| (*line, *count)).filter(|(_, count)| *count != 0)
+    }
+
+    fn count(&self, line: u64) -> i64 {
+        self.lines.get(&line).copied().unwrap_or(0)
+    }
+
+    /// Takes in one line of the file's diff, after its heading.
+    fn read(&mut self, line: &[u8]) {
+        if line.starts_with(b"@@") {
+            self.hunks.get_or_insert_default();
+        } else if let Some(hunks) = &mut self.hunks {
+            line.hash(hunks);
+            // A line such as `}` says nothing about which change this is.
+            if let [sign @ (b'+' | b'-'), text @ ..] = line
+                && text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+            {
+                let mut hasher = DefaultHasher::new();
+                text.trim_ascii().hash(&mut hasher);
+                *self.lines.entry(hasher.finish()).or_default() += if *sign == b'+' { 1 } else { -1 };
+            }
+        } else if let Some(names) = line.strip_prefix(b"index ") {
+            let names = String::from_utf8_lossy(names);
+            let blobs = names.split(' ').next().and_then(|blobs| blobs.split_once(".."));
+            self.blobs = blobs.map(|(before, after)| [before.into(), after.into()]);
+        }
+    }
+}
+
+/// Runs a diff, and keeps only hashes of it, since a range may add whole libraries. A patch with no commit is under "".
+fn read(diff: &mut Command) -> Result<HashMap<String, Patch>> {
+    let mut child = diff.stdout(Stdio::piped()).spawn().context("cannot start git")?;
+    let mut lines = BufReader::new(child.stdout.take().expect("it is piped")).split(b'\n');
+    let (mut patches, mut commit, mut heading) = (HashMap::<String, Patch>::default(), String::new(), Vec::new());
+    let reading = lines.try_for_each(|line| {
+        let line = line?;
+        if line.len() >= 40 && line.iter().all(u8::is_ascii_hexdigit) {
+            commit = String::from_utf8_lossy(&line).into_owned();
+        } else if line.starts_with(b"diff --git ") {
+            heading = line;
+            patches.entry(commit.clone()).or_default().0.entry(heading.clone()).or_default();
+        } else if let Some(edit) = patches.get_mut(&commit).and_then(|patch| patch.0.get_mut(&heading)) {
+            edit.read(&line);
+        }
+        anyhow::Ok(())
+    });
+    drop(lines);
+    ensure!(child.wait()?.success(), "git cannot tell what the commits change");
+    reading.map(|()| patches)
+}

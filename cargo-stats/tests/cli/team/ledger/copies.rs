@@ -1,0 +1,119 @@
+//! A copy of a commit adds nothing to its line.
+
+use super::History;
+
+const LINE: &str = "Stats-Accept: t.HITS=10";
+
+/// `side` accepts a loss of 10. `main`, which is checked out, accepts a loss of 1 in its context.
+fn two_branches() -> History {
+    let history = History::new();
+    history.git("switch --create side");
+    history.accept(0, 10);
+    history.git("switch main");
+    history.accept(1, 1);
+    history
+}
+
+#[test]
+fn a_change_that_is_picked_and_also_merged_counts_once() {
+    let history = two_branches();
+    history.git("tag fork");
+    for pick in [
+        "cherry-pick side",
+        "cherry-pick -x side",
+        "merge --squash side; commit --no-edit",
+        "switch --detach side; rebase main; switch --force-create main",
+    ] {
+        history.git(&format!("reset --hard fork; {pick}; merge --no-edit side"));
+        history.gate("base", 21).exits(1).says("it is a copy of one in commit").prints(&format!("\n{LINE}\n"));
+    }
+    history.gate("base", 11).exits(0);
+    history.accepts("HEAD^", 0).says("the base already has its change");
+    history.git("revert --no-edit HEAD^");
+    history.accepts("base", 1);
+}
+
+#[test]
+fn a_copy_is_known_after_a_conflict_or_with_another_author_or_message() {
+    let history = two_branches();
+    history.git("tag fork");
+    let side = history.git("rev-parse side");
+    let merge = || history.git("merge --no-edit --strategy-option=ours side");
+
+    // Nothing but its change is the same.
+    history.set(0, 10);
+    history.commit(&format!("Port it\n\n{LINE}"));
+    merge();
+    history.accepts("base", 11);
+
+    // Nothing but its message ties it to the original.
+    for message in
+        [format!("Weaken pass 0\n\n{LINE}"), format!("Port\n\n{LINE}\n(cherry picked from commit {})", side.trim())]
+    {
+        history.git("reset --hard fork");
+        history.set(5, 10);
+        history.commit(&message);
+        merge();
+        history.accepts("base", 11);
+    }
+
+    // Its line was edited, so the smaller one counts.
+    history.git("reset --hard fork; cherry-pick side");
+    history.reword("Weaken pass 0\n\nStats-Accept: t.HITS=12");
+    merge();
+    history.accepts("base", 11);
+}
+
+#[test]
+fn a_change_that_reached_the_base_without_its_line_is_not_accepted_again() {
+    let history = two_branches();
+    history.set(0, 10);
+    history.commit("Port it");
+    history.git("switch side");
+    history.accept(5, 2);
+    history.git("switch main; merge --no-edit side");
+    history.accepts("HEAD^", 2).says("the base already has its change");
+    history.accepts("base", 13);
+}
+
+#[test]
+fn a_pick_that_changes_nothing_adds_nothing() {
+    let history = two_branches();
+    history.git("merge --no-edit side; cherry-pick --keep-redundant-commits side");
+    history.accepts("base", 11);
+    history.accepts("HEAD^", 0);
+}
+
+#[test]
+fn a_pick_after_a_revert_counts_again() {
+    let history = two_branches();
+    history.git("merge --no-edit side; revert --no-edit side; cherry-pick side");
+    history.accepts("base", 11);
+    history.accepts("HEAD^", 10);
+}
+
+#[test]
+fn a_merge_may_repeat_a_line_of_its_branch() {
+    let history = two_branches();
+    history.git("merge --no-commit side");
+    history.project.write(".git/message", &format!("Merge\n\n{LINE}"));
+    history.set(5, 10);
+    history.project.run("run --against HEAD --accept-from .git/message").exits(1);
+    history.set(5, 0);
+    history.commit(&format!("Merge\n\n{LINE}"));
+    history.accepts("HEAD^", 10);
+}
+
+#[test]
+fn equal_lines_for_different_changes_add_up() {
+    let history = two_branches();
+    history.accept(2, 10);
+    // As by a script, within one second and with one subject.
+    history.set(3, 10);
+    history.git("commit --all --file=.git/message");
+    history.set(4, 10);
+    history.git("commit --all --file=.git/message; merge --no-edit side");
+    history.accepts("base", 41);
+    history.git("switch --create squashed base; merge --squash main; commit --no-edit");
+    history.accepts("base", 41);
+}
