@@ -16,11 +16,12 @@ use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Replay, each};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Account, Policy};
+use crate::gate::{self, Acceptance, Account, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::Revision;
 use crate::search::first::{Finding, first_failing};
 use crate::search::history;
+use crate::search::symptoms::Symptoms;
 use crate::view::filter::Filter;
 use crate::view::history::History;
 use crate::view::spell::counted;
@@ -67,6 +68,8 @@ struct Log<'a> {
     runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
     /// What the last commit that can be run counted.
     end: Dataset,
+    /// The index of that commit.
+    end_index: usize,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -81,8 +84,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         );
     }
     let (runs, end) = Default::default();
-    let mut log = Log { args, policy, cargo: &cargo, collector, commits, runs, end };
-    log.end = log.find_end()?;
+    let mut log = Log { args, policy, cargo: &cargo, collector, commits, runs, end, end_index: 0 };
+    (log.end_index, log.end) = log.find_end()?;
     if args.bisect { log.bisect() } else { log.history() }
 }
 
@@ -102,10 +105,13 @@ impl Log<'_> {
         Ok(self.runs.borrow()[&index].clone().map(|dataset| history::with_directions_of(&self.end, dataset)))
     }
 
-    fn find_end(&self) -> Result<Dataset> {
-        let mut runs =
-            (0..self.commits.len()).rev().filter_map(|index| self.collect(index).map(Result::ok).transpose());
-        runs.next().with_context(|| format!("no commit of {} could be built and run", self.args.range))?
+    fn find_end(&self) -> Result<(usize, Dataset)> {
+        for index in (0..self.commits.len()).rev() {
+            if let Ok(dataset) = self.collect(index)? {
+                return Ok((index, dataset));
+            }
+        }
+        bail!("no commit of {} could be built and run", self.args.range)
     }
 
     /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
@@ -198,29 +204,53 @@ impl Log<'_> {
 
     /// Where the search starts anew: around each commit that accepts a loss of any size, or that would excuse the others.
     fn stops(&self) -> Result<BTreeSet<usize>> {
-        let mut stops = BTreeSet::from([self.commits.len() - 1]);
-        for index in 1..self.commits.len() {
-            let ledger = self.commits[index - 1].ledger_until(&self.commits[index])?;
-            if accepted_in(&ledger).flatten().any(|line| line.key.is_some() && line.amount.is_none()) {
+        let last = self.commits.len() - 1;
+        let unbounded = |start: usize, end: usize| -> Result<BTreeSet<String>> {
+            let ledger = self.commits[start].ledger_until(&self.commits[end])?;
+            Ok(accepted_in(&ledger).flatten().filter(is_unbounded).map(|line| line.to_string()).collect())
+        };
+        // A line that was later reverted excuses nothing.
+        let (lasting, mut stops) = (unbounded(0, last)?, BTreeSet::from([last]));
+        for index in (1..=last).filter(|_| !lasting.is_empty()) {
+            if !unbounded(index - 1, index)?.is_disjoint(&lasting) {
                 stops.extend([index - 1, index].into_iter().filter(|stop| *stop > 0));
             }
         }
         Ok(stops)
     }
 
+    /// What fails at the end of the range against the first of `steps`. `None` if the end cannot be judged.
+    fn sought(&self, steps: &RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<Option<Symptoms>> {
+        let mut policy = self.policy(*steps.start(), self.end_index)?;
+        // A line for a loss of any size does not excuse the steps before it.
+        let until_stop = self.policy(*steps.start(), self.end_index.min(*steps.end()))?.accepted;
+        policy.accepted.retain(|line| !is_unbounded(line));
+        policy.accepted.extend(until_stop.into_iter().filter(is_unbounded));
+        let sought = self.judge(&policy, base_of(bases, self.end_index), &self.end, |account| {
+            exit(&account.verdict).map(|_| Symptoms::of(account, &policy))
+        });
+        Ok(sought.ok())
+    }
+
     fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<Finding> {
-        let start = *steps.start();
-        let fails = |index: usize, new: &Dataset| {
-            self.judge(&self.policy(start, index)?, base_of(bases, index), new, |account| {
+        let (start, sought) = (*steps.start(), self.sought(&steps, bases)?);
+        let fails = |index: usize, new: &Dataset, sought: Option<&Symptoms>| {
+            let policy = self.policy(start, index)?;
+            self.judge(&policy, base_of(bases, index), new, |account| {
                 let is_too_early = bases.range(index + 1..).next().is_some() && account.has_nothing_to_judge();
-                Ok(!is_too_early && exit(&account.verdict)? == Exit::Failure)
+                Ok(!is_too_early
+                    && exit(&account.verdict)? == Exit::Failure
+                    && sought.is_none_or(|sought| sought.are_among(&Symptoms::of(account, &policy))))
             })
         };
         let title = self.commits[start].title();
-        ensure!(!fails(start, &bases[&start])?, "the range's start, {title}, already breaks a limit; start earlier");
+        ensure!(
+            !fails(start, &bases[&start], None)?,
+            "the range's start, {title}, already breaks a limit; start earlier"
+        );
         first_failing(steps, |index| {
             let Ok(new) = self.collect(index)? else { return Ok(None) };
-            fails(index, &new).map(Some).or_else(|error| self.skip(index, &error).map(|_| None))
+            fails(index, &new, sought.as_ref()).map(Some).or_else(|error| self.skip(index, &error).map(|_| None))
         })
     }
 
@@ -271,6 +301,11 @@ impl Log<'_> {
             new: self.collect(decisive)?.map_err(anyhow::Error::msg)?,
         })
     }
+}
+
+/// Whether a line accepts a loss of any size.
+fn is_unbounded(line: &Acceptance) -> bool {
+    line.key.is_some() && line.amount.is_none()
 }
 
 fn base_of(bases: &BTreeMap<usize, Dataset>, commit: usize) -> &Dataset {

@@ -3,5 +3,6 @@
 pub mod cover;
 pub mod first;
 pub mod history;
+pub mod symptoms;
 pub mod transformations;
 pub mod worth;

@@ -118,3 +118,36 @@ fn a_line_that_accepts_any_loss_excuses_no_other_commit() {
     project.commit();
     project.run("log HEAD~2 --bisect").exits(1).prints("4 -> 1");
 }
+
+#[test]
+fn bisecting_passes_over_a_loss_that_was_undone() {
+    let step = |step| program(if step == 4 { 5 } else { 9 }, true, Some(if step < 7 { 9 } else { 5 }));
+    let project = history(&(0..9).map(step).collect::<Vec<_>>().iter().map(|it| &**it).collect::<Vec<_>>());
+    project.run("log HEAD~8 --bisect").exits(1).prints("(step7), against").prints("LATE");
+    drop(project);
+
+    // The same statistic, but in another input.
+    let body = |a, b| format!("HITS.add(if std::env::args().any(|it| it.ends_with('a')) {{ {a} }} else {{ {b} }})");
+    let project = history(&[&body(5, 5), &body(5, 5), &body(4, 5), &body(5, 5), &body(5, 4)]);
+    ["corpus/a", "corpus/b"].iter().for_each(|input| project.write(input, ""));
+    project.run("log HEAD~4 --bisect --each corpus -- {}").exits(1).prints("(step4), against");
+}
+
+#[test]
+fn a_line_for_any_loss_neither_outlives_its_revert_nor_revives_an_undone_loss() {
+    let project = history(&[&program(9, true, Some(9)), &program(9, true, Some(5)), &program(5, true, Some(5))]);
+    project.write(".git/message", "step2\n\nStats-Accept: t.EARLY");
+    project.git("commit --amend --file=.git/message");
+    let commit = |step: u32, early| {
+        project.main(&program(early, true, Some(9)));
+        project.git(&format!("commit --all --message=step{step}"));
+    };
+    commit(3, 5);
+    project.run("log HEAD~3 --bisect").exits(0);
+
+    project.git("reset --hard HEAD^");
+    project.git("revert --no-edit HEAD");
+    commit(4, 9);
+    commit(5, 6);
+    project.run("log HEAD~5 --bisect").exits(1).prints("(step5), against");
+}
