@@ -1,9 +1,9 @@
 //! The inputs that a saved file has and a run lacks. A save drops one only if it is known to be gone, or is told to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::collect::each::{Inputs, file_of};
 use crate::dataset::{Case, Dataset, Provenance, printable};
@@ -98,6 +98,32 @@ impl<'a> Overwrite<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Refuses to keep inputs whose work the run may have too, under no name or under other names.
+    pub fn check_overlap(&self, kept: &[&Case]) -> Result<()> {
+        let path = self.path.display();
+        let has_unnamed_work = self.run.processes_outside_inputs() > 0 && self.saved.processes_outside_inputs() == 0;
+        ensure!(
+            self.run.inputs().next().is_some() && !has_unnamed_work,
+            "{path} has its work as inputs, and this run has work in no input, which may be the same. Give the --each or \
+             --by-file that it was saved with, or remove the file first"
+        );
+        // With --each, the files themselves show which folder their names start from.
+        let mut matches = BTreeMap::<&str, usize>::new();
+        for name in kept.iter().map(|input| input.name()).filter(|_| self.inputs.is_empty()) {
+            for (slash, _) in name.match_indices('/').filter(|(at, _)| self.run.outermost(&name[at + 1..]).is_some()) {
+                *matches.entry(&name[..slash]).or_default() += 1;
+            }
+        }
+        match matches.into_iter().find(|(_, count)| 2 * count > self.run.inputs().count()) {
+            None => Ok(()),
+            Some((folder, _)) => bail!(
+                "{path}: this run's inputs look like those that it has under `{}/`. Name them from the same folder as \
+                 when it was saved, or save the whole corpus",
+                printable(folder)
+            ),
+        }
     }
 
     /// What to write of where the inputs came from. It says nothing unless it accounts for all of them.

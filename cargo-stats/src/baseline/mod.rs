@@ -4,7 +4,7 @@ mod file;
 mod left_over;
 mod text;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
-use crate::dataset::{Case, Dataset, Statistic, printable};
+use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Gap, Piece};
 use crate::gate::pairing::{Side, Sides};
@@ -39,8 +39,8 @@ impl<'a> Target<'a> {
         Ok(Self { path, saved, has_conflicts })
     }
 
-    /// Saves a run, but beside the file if that has work which the run lacks.
-    pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<()> {
+    /// Saves a run. If the file has work which the run failed at, the run is saved beside it, and this returns false.
+    pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
         if let Some(repetition) = run.notes.repetition() {
             bail!("{path} was not saved: {repetition}");
@@ -76,10 +76,23 @@ impl<'a> Target<'a> {
         }
         if let Some(loss) = what_would_be_lost(run, self.path, policy) {
             console::warn(kept_since(&loss));
-            return file::write(&text, &beside);
+            return file::write(&text, &beside).map(|()| false);
         }
         self.tell_of(&left_over);
-        file::write(&text, self.path)
+        self.tell_of_statistics(&overwrite);
+        file::write(&text, self.path).map(|()| true)
+    }
+
+    fn tell_of_statistics(&self, Overwrite { saved, run, .. }: &Overwrite<'_>) {
+        let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
+        // LLVM's formats leave out a key that has fallen to zero.
+        let is_listed = |total: &&Statistic| matches!(total.origin, Origin::Declared | Origin::Plain);
+        let gone = saved.totals.iter().filter(is_listed).map(|total| &total.key).filter(|key| !keys.contains(key));
+        let gone: BTreeSet<_> = gone.cloned().collect();
+        if !gone.is_empty() {
+            let (path, gone) = (self.path.display(), input::list(&gone));
+            console::warn(format_args!("{path}: the inputs that are saved now no longer have {gone}"));
+        }
     }
 
     fn tell_of(&self, LeftOver { unsure, dropped, .. }: &LeftOver<'_>) {
@@ -103,6 +116,7 @@ fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Resul
     let judged = text::judged(run, policy).context("cannot save a baseline")?;
     overwrite.check_names()?;
     if !kept.is_empty() {
+        overwrite.check_overlap(kept)?;
         check_statistics(overwrite, &judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
     }
     // The folders of the corpus are written as paths from this one.
@@ -117,6 +131,16 @@ fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTree
         bail!(
             "the inputs that this run does not have lack `{}`; run the whole corpus, with --accept '*' if some are gone",
             printable(&new.key)
+        );
+    }
+    let shapes: BTreeMap<_, _> =
+        saved.totals.iter().map(|it| (&it.key, (it.kind(), unit_of(&it.declaration)))).collect();
+    let has_other_shape =
+        |it: &&Statistic| shapes.get(&it.key).is_some_and(|old| *old != (it.kind(), unit_of(&it.declaration)));
+    if let Some(changed) = run.totals.iter().find(has_other_shape) {
+        bail!(
+            "the inputs that this run does not have hold `{}` in another kind or unit; run the whole corpus",
+            printable(&changed.key)
         );
     }
     let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));

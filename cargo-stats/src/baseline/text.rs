@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
+use stats_runtime::Better;
 use stats_runtime::value::Value;
-use stats_runtime::{Better, Unit};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use crate::console;
-use crate::dataset::{Case, Dataset, Direction, Json, Origin, Provenance, Statistic, is_blank, printable, written};
+use crate::dataset::{
+    Case, Dataset, Direction, Json, Origin, Provenance, Statistic, is_blank, printable, unit_of, written,
+};
 use crate::gate::pairing::Sides;
 use crate::gate::pairing::pieces::{self, Fate};
 use crate::gate::{self, Policy};
@@ -144,12 +146,7 @@ fn declaration(statistic: &Statistic) -> String {
         Direction::Stated(_) => Some("lower"),
         Direction::Conflict => Some("conflict"),
     };
-    let (origin, description) = (statistic.origin, &*statistic.declaration.description);
-    let unit = match statistic.declaration.unit {
-        Unit::Bytes => Some("bytes"),
-        Unit::Nanoseconds => Some("nanoseconds"),
-        _ => Some(description).filter(|unit| origin == Origin::Plain && *unit != statistic.name()),
-    };
+    let (origin, unit) = (statistic.origin, Some(unit_of(&statistic.declaration)).filter(|unit| *unit != "count"));
     let is_ambiguous = split_key(&statistic.key, origin) != (statistic.group(), statistic.name());
     let origin = match origin {
         Origin::Declared => None,

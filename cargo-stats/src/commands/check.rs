@@ -112,8 +112,17 @@ pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy(&args.paths.input)?;
     let (remedy, selection, filter) =
         (&Remedy::step(|more| accepting(args, more)), args.paths.selection.case.as_ref(), args.filter.as_ref());
-    Gate { policy: &policy, selection, format: args.format, filter, sides: None, remedy, remarks: None, again: None }
-        .run(args.paths.load()?)
+    Gate {
+        policy: &policy,
+        selection,
+        format: args.format,
+        filter,
+        notes: Vec::new(),
+        remedy,
+        remarks: None,
+        again: None,
+    }
+    .run(args.paths.load()?)
 }
 
 /// A command that makes the new side the base. `more` are more flags for the save.

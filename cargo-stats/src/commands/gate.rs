@@ -21,8 +21,8 @@ pub struct Gate<'a> {
     pub selection: Option<&'a Regex>,
     pub format: render::Format,
     pub filter: Option<&'a Regex>,
-    /// What is compared with what.
-    pub sides: Option<&'a str>,
+    /// Sentences for the summary, such as what is compared with what.
+    pub notes: Vec<String>,
     pub remedy: &'a Remedy,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
@@ -41,7 +41,7 @@ impl Gate<'_> {
         let filter = Filter { pattern: self.filter, unhit: false };
         let report = Report {
             policy: self.policy,
-            sides: self.sides,
+            notes: &self.notes,
             remedy: self.remedy,
             jitter: jitter.as_deref(),
             filter,

@@ -292,7 +292,7 @@ impl Log<'_> {
             selection: self.args.selection.case.as_ref(),
             format,
             filter: self.args.filter.as_ref(),
-            sides: Some(&format!("{sides} against {}{later}.", self.commits[start].title())),
+            notes: vec![format!("{sides} against {}{later}.", self.commits[start].title())],
             remedy: &Remedy::None,
             remarks: None,
         };

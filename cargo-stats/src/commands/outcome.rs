@@ -120,11 +120,12 @@ impl Plan<'_> {
         if let Some(base) = self.base.take() {
             return self.gate_on_file(base, new, source);
         }
-        self.save(&new)?;
+        let is_saved = self.save(&new)?;
         input::warn_of_guesses(&new, &self.options.input);
         let failed = new.cases.iter().filter(|case| case.failure.is_some()).count();
         show::present(new, &self.options.show, &Default::default())?;
         ensure!(failed == 0, "{} failed, so the totals lack some work", counted(failed, "input", "inputs"));
+        ensure!(is_saved, "the run was not saved under the name that --save gives");
         Ok(Exit::Success)
     }
 
@@ -135,7 +136,16 @@ impl Plan<'_> {
         let (options, each, inputs) = (&self.options.input, &self.options.each, &self.inputs);
         let collector = Collector { scratch, options, each, inputs, stdin: None, remarks: None };
         let again = each.repeat.is_none().then_some((collector, workload));
-        Gate { policy: &self.policy, selection, format: self.format, filter, sides: None, remedy, remarks: None, again }
+        Gate {
+            policy: &self.policy,
+            selection,
+            format: self.format,
+            filter,
+            notes: Vec::new(),
+            remedy,
+            remarks: None,
+            again,
+        }
     }
 
     pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Exit> {
@@ -159,7 +169,10 @@ impl Plan<'_> {
             0 => saving,
             unselected => Remedy::WholeCorpus(unselected),
         };
-        let gate = Gate { sides: unselected.as_deref(), ..self.gate(&remedy, source) };
+        let gate = Gate {
+            notes: unselected.into_iter().chain(self.hint_on_missing_tests(&sides)).collect(),
+            ..self.gate(&remedy, source)
+        };
         let Some(to_save) = to_save else { return gate.run(sides) };
         // Saving after a failure would let a second try pass, and saving small losses would let them add up.
         let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
@@ -196,8 +209,25 @@ impl Plan<'_> {
         Ok(Some(format!("Not judged, as they were not selected: {} of the base.", counted(count, "test", "tests"))))
     }
 
-    fn save(&self, new: &Dataset) -> Result<()> {
-        self.target.as_ref().map_or(Ok(()), |target| target.save(new, &self.policy, &self.inputs))
+    /// A test may be missing only because the base was saved with other flags.
+    fn hint_on_missing_tests(&self, Sides { base, new }: &Sides<Dataset>) -> Option<String> {
+        let (tests, build) = (&self.inputs.tests, &base.notes.provenance.build);
+        let mut missing =
+            base.inputs().filter(|it| tests.build.is_some() && new.outermost(it.name()).is_none()).peekable();
+        missing.peek()?;
+        match build.as_ref().filter(|_| *build != tests.build) {
+            Some(build) => {
+                Some(format!("The base's tests were built in another way, and some may need that: {build}."))
+            }
+            None => missing.any(|test| !tests.lacks(test.name())).then(|| {
+                "Some tests of the base did not run. If it was saved with --include-ignored, give that here too.".into()
+            }),
+        }
+    }
+
+    /// False if the run was saved beside the file.
+    fn save(&self, new: &Dataset) -> Result<bool> {
+        self.target.as_ref().map_or(Ok(true), |target| target.save(new, &self.policy, &self.inputs))
     }
 }
 

@@ -72,7 +72,7 @@ fn accepted(base: &Revision, message: Option<&str>, args: &Args) -> Result<Vec<A
 }
 
 /// The base runs first, so that the files that a workload leaves behind are the working tree's.
-fn compare(revision: &Revision, cargo: &Cargo, plan: outcome::Plan, args: &Args) -> Result<Exit> {
+fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &Args) -> Result<Exit> {
     let name = &revision.name;
     let collector = plan.collector(&cargo.folder);
     let collector = Collector { stdin: Replay::of_stdin().filter(|_| collector.inputs.is_empty()), ..collector };
@@ -121,7 +121,7 @@ fn compare(revision: &Revision, cargo: &Cargo, plan: outcome::Plan, args: &Args)
     };
     let (sides, remedy) = (revision.sides(), Remedy::Lines(where_to_accept(revision, args).into()));
     plan.save_and_judge(
-        &Gate { sides: Some(&sides), remarks, ..plan.gate(&remedy, (&cargo.folder, workload)) },
+        &Gate { notes: vec![sides], remarks, ..plan.gate(&remedy, (&cargo.folder, workload)) },
         base,
         new,
     )

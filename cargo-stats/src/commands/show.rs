@@ -91,7 +91,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            Target::open(file)?.save(&dataset, &args.check.policy(&args.input)?, &Default::default())?;
+            let is_saved = Target::open(file)?.save(&dataset, &args.check.policy(&args.input)?, &Default::default())?;
+            ensure!(is_saved, "{} was not saved", file.display());
         }
         input::warn_of_guesses(&dataset, &args.input);
         present(dataset, &args.options, &Rates::new())?;

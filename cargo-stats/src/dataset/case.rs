@@ -34,7 +34,7 @@ pub fn count(value: &CaseValue, suffix: Option<&str>) -> Option<u64> {
     }
 }
 
-/// Whether it is a table's last row, with a name such as `Total`. It is judged as an input, but is in no total.
+/// Whether it is a row of a table with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
     case.input.is_some_and(|input| input.is_summary)
 }

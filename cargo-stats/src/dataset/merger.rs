@@ -8,7 +8,7 @@ use stats_runtime::__tooling::{self as tooling, Coverage, Declaration};
 use stats_runtime::value::Value;
 
 use super::rosters::Rosters;
-use super::{Case, Dataset, Notes, Origin};
+use super::{Case, Dataset, Notes, Origin, key_of, printable, unit_of};
 
 #[derive(Default)]
 pub struct Merger {
@@ -73,6 +73,14 @@ impl Merger {
         });
         let (known, terms) = &mut self.sums[column];
         if &*known != declaration {
+            let (ours, theirs) = (unit_of(known), unit_of(declaration));
+            if ours != theirs {
+                let (key, [first, second]) =
+                    (key_of(declaration), if ours < theirs { [ours, theirs] } else { [theirs, ours] });
+                let why =
+                    format!("`{key}` is in {first} in some files and in {second} in others; write it in one unit");
+                self.notes.guessed_sums.insert(key, printable(&why).into());
+            }
             known.merge(&declaration.to_static());
         }
         terms.add(value);

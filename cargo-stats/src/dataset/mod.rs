@@ -22,7 +22,7 @@ pub use self::case::{amount, blank, composed, count, is_summary, running};
 pub use self::merger::{Merger, Terms};
 pub use self::notes::{Notes, Provenance};
 pub use self::runs::MOST_RUNS;
-pub use self::statistic::{Part, Statistic, key_of};
+pub use self::statistic::{Part, Statistic, key_of, unit_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {

@@ -22,6 +22,18 @@ pub fn key_of(declaration: &Declaration<'_>) -> String {
     if has_no_group(declaration) { name.to_string() } else { format!("{group}.{name}") }
 }
 
+/// A plain number keeps its unit where the others have a description, which is otherwise its name.
+pub fn unit_of<'a>(declaration: &'a Declaration<'_>) -> &'a str {
+    match declaration.unit {
+        _ if declaration.origin == Origin::Plain && declaration.description != declaration.name => {
+            &declaration.description
+        }
+        Unit::Bytes => "bytes",
+        Unit::Nanoseconds => "nanoseconds",
+        _ => "count",
+    }
+}
+
 /// Only a plain number need not have one.
 fn has_no_group(declaration: &Declaration<'_>) -> bool {
     declaration.origin == Origin::Plain && declaration.group.is_empty()

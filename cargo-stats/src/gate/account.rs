@@ -112,7 +112,8 @@ fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
         )),
         Fate::Uneven(Sides { base, new }) => Entry::Doubt(format!(
             "{}the sides have different numbers of reports: {base} in the base, {new} in the new. One may be missing, \
-             or be there twice. Pass --by-file to pair them by name, or --allow-lost to compare the sums all the same",
+             or be there twice. If the work has changed, save the base again. Or pass --by-file to pair them by name, or \
+             --allow-lost to compare the sums all the same",
             place()
         )),
         Fate::Unexplained(gap) => Entry::Doubt(match gap {

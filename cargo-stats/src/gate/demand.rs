@@ -9,7 +9,7 @@ use super::pairing::{Change, Reading, Sides, runs};
 use super::policy::Policy;
 use super::rules::Rule;
 use super::tolerance::{CaseTolerance, Tolerance};
-use crate::dataset::{Declaration, Direction, Origin};
+use crate::dataset::{Direction, Origin, unit_of};
 
 pub struct Demand<'a> {
     /// The rules that select the number. None if one of them ignores it.
@@ -165,9 +165,5 @@ impl Watcher<'_> {
 }
 
 fn has_other_unit(change: &Change<'_>) -> bool {
-    // A plain number keeps its unit where the others have a description.
-    fn unit<'a>(it: &'a Declaration<'_>) -> impl Eq + 'a {
-        (it.unit, Some(&it.description).filter(|unit| it.origin == Origin::Plain && **unit != it.name))
-    }
-    change.declarations.both().is_some_and(|it| unit(it.base) != unit(it.new))
+    change.declarations.both().is_some_and(|it| unit_of(it.base) != unit_of(it.new))
 }

@@ -8,7 +8,7 @@ use crate::input::merges::{Merge, suggested_by};
 
 /// Each reason names the step that settles it.
 pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
-    let of_rules = rule_it_cannot_meet(change, demand);
+    let of_rules = rule_it_cannot_meet(pairing, change, demand);
     if of_rules.is_some() || !demand.needs_value() {
         return of_rules;
     }
@@ -22,15 +22,16 @@ pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand:
 }
 
 /// A rule may name a number that the base does not keep.
-fn rule_it_cannot_meet(change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
+fn rule_it_cannot_meet(pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
     let key = &change.statistic.key;
+    let is_noisy = || change.is_noisy || runs::varies(change, &pairing.cases).new;
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
         if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
             Some(format!("{origin} needs the keys of `{key}`, and the baseline has only their total. Save that again"))
-        } else if change.is_unsaved.base && rule.better.is_some() && change.is_noisy {
+        } else if change.is_unsaved.base && rule.better.is_some() && is_noisy() {
             Some(format!(
-                "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision or a record"
+                "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
             ))
         } else if change.is_unsaved.base && rule.better.is_some() {
             Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))

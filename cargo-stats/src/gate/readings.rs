@@ -36,7 +36,7 @@ fn dotted_json_as_plain(sides: Sides<&Dataset>) -> Option<OtherReading> {
     Some(OtherReading { sides: sides.map(as_plain), doubt })
 }
 
-/// A last row called `Total` is kept out of the totals. If it is not the sum of the others, it may belong in them.
+/// A row called `Total` is kept out of the totals. If it is not the sum of the others, it may belong in them.
 fn summary_as_input(sides: Sides<&Dataset>) -> Option<OtherReading> {
     let odd_row =
         sides.into_iter().find_map(|side| side.inputs().find(|row| is_summary(row) && !side.holds_sums(row)))?;
@@ -46,7 +46,7 @@ fn summary_as_input(sides: Sides<&Dataset>) -> Option<OtherReading> {
         side
     };
     let doubt = format!(
-        "the row `{}` is named like a table's total but is not the sum of the other rows, and the verdict depends on \
+        "the row `{}` is named like a table's summary but is not the sum of the other rows, and the verdict depends on \
          whether it is added to them. Rename that row, or leave it out",
         printable(odd_row.name())
     );

@@ -43,6 +43,9 @@ impl Merges {
 
 static MAXIMUM: LazyLock<Regex> = LazyLock::new(|| word(&["Max", "Maximum", "Peak", "Largest", "Longest"]));
 static MINIMUM: LazyLock<Regex> = LazyLock::new(|| word(&["Min", "Minimum", "Smallest", "Shortest"]));
+/// As in `maxrss`. A name that merely starts with `min` is too often another word, such as `minified`.
+static RUN_TOGETHER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i)(^|[^a-z])(max|peak)").expect("the pattern is valid"));
 
 /// Matches one of these capitalized words, in prose or in any style of name.
 fn word(words: &[&str]) -> Regex {
@@ -58,7 +61,7 @@ pub fn suggested_by(name: &str) -> Option<Merge> {
     let is_count = ["Num", "NUM_"].iter().any(|prefix| name.starts_with(prefix)) && !name.contains(['.', ' ']);
     if is_count {
         None
-    } else if MAXIMUM.is_match(name) {
+    } else if MAXIMUM.is_match(name) || RUN_TOGETHER.is_match(name) && !name.to_lowercase().contains("maximi") {
         Some(Merge::Max)
     } else {
         MINIMUM.is_match(name).then_some(Merge::Min)

@@ -128,7 +128,7 @@ fn no_data(paths: &[PathBuf], files: u64, is_disabled: bool) -> String {
     format!("{first}{}: no data: {cause}", and_more(paths.len().saturating_sub(1) as u64))
 }
 
-fn list(keys: &BTreeSet<String>) -> String {
+pub fn list(keys: &BTreeSet<String>) -> String {
     let shown: Vec<_> = keys.iter().take(10).map(|key| format!("`{}`", printable(key))).collect();
     shown.join(", ") + &and_more((keys.len() - shown.len()) as u64)
 }

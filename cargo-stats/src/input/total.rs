@@ -13,7 +13,9 @@ use super::place::Place;
 use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
-use crate::dataset::{Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, key_of};
+use crate::dataset::{
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, is_summary, key_of,
+};
 
 #[derive(Default)]
 pub struct Total {
@@ -141,7 +143,8 @@ impl Total {
 
     /// Returns those that another source holds already.
     fn claim_inputs(&mut self, cases: &[Case], source: &Arc<Source>) -> BTreeSet<String> {
-        let names = cases.iter().filter(|case| is_input(case)).map(Case::name);
+        // Each shard of a table may end in a total of its own, and those add up.
+        let names = cases.iter().filter(|case| is_input(case) && !is_summary(case)).map(Case::name);
         names.filter(|name| !self.claims.claim_input(composed(name), source)).map(Into::into).collect()
     }
 

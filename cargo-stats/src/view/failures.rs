@@ -6,7 +6,7 @@ use stats_runtime::Better;
 use super::changes::placeholder;
 use super::spell::{self, counted};
 use super::{cases, description, left, location, table, text};
-use crate::dataset::Origin;
+use crate::dataset::unit_of;
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::cases::Cases;
 use crate::gate::pairing::{Change, Reading, Sides, Status};
@@ -130,10 +130,7 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
         }
         Fault::Redeclared(Redeclaration::OtherDirection) => "`better` is now the other way".to_owned(),
         Fault::Redeclared(Redeclaration::OtherUnit) => {
-            let Sides { base, new } = change.declarations.map(|it| match it {
-                Some(it) if it.origin == Origin::Plain && it.description != it.name => it.description.to_string(),
-                it => format!("{:?}", it.map(|it| it.unit).unwrap_or_default()).to_lowercase(),
-            });
+            let Sides { base, new } = change.declarations.map(|it| it.map_or("count", unit_of));
             format!("its unit was {base}, and is now {new}")
         }
         Fault::Below(min, rule) => format!("{rule} asks for at least {}", limit(min)),

@@ -42,8 +42,8 @@ impl Remedy {
 /// What the pages say beside the account.
 pub struct Report<'a> {
     pub policy: &'a Policy,
-    /// What was compared with what, if that is more than the command line says.
-    pub sides: Option<&'a str>,
+    /// Sentences for the summary, such as what was compared with what.
+    pub notes: &'a [String],
     pub remedy: &'a Remedy,
     /// What running the worst input again has shown.
     pub jitter: Option<&'a str>,
@@ -163,7 +163,7 @@ fn summary(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
         Verdict::Failed => format!("Failed: {}.{rest}", causes.into_iter().flatten().collect::<Vec<_>>().join("; ")),
         Verdict::Undecided(_) => format!("Undecided: {all}.{rest}"),
     }];
-    lines.extend(report.sides.into_iter().chain(report.jitter).map(Into::into));
+    lines.extend(report.notes.iter().cloned().chain(report.jitter.map(Into::into)));
     lines.extend(judgements.iter().find_map(repeats::unrepeated).filter(|_| report.jitter.is_none()));
     let shown = judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
     lines.extend(shown.filter_map(|judgement| repeats::estimate(judgement, &account.cases)));

@@ -1,7 +1,7 @@
 //! Says what became of each piece of work on either side. `docs/cases.md` has the same table.
 
 use super::{Side, Sides};
-use crate::dataset::{Case, Coverage, Dataset};
+use crate::dataset::{Case, Coverage, Dataset, is_summary};
 
 pub struct Piece {
     /// Of an outermost case, or the path of an inner one. Empty for what belongs to the run as a whole.
@@ -282,6 +282,8 @@ pub fn uneven(sides: Sides<&Dataset>) -> Vec<Piece> {
     let mut counts = Vec::new();
     if sides.into_iter().all(has_inputs) {
         let inputs = sides.map(Dataset::inputs).in_step(|base, new| base.path.cmp(&new.path)).filter_map(Sides::both);
+        // A row of sums is there once for each shard of its table.
+        let inputs = inputs.filter(|it| !is_summary(it.new));
         counts.extend(inputs.map(|it| (it.base.name(), it.map(|case| case.input.map_or(0, |input| input.processes)))));
         counts.push(("", sides.map(Dataset::processes_outside_inputs)));
     } else {

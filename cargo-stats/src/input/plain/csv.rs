@@ -17,8 +17,10 @@ const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// A first column with one of these has names, even if they are numbers.
 const NAME_HEADINGS: [&str; 7] = ["", "input", "name", "file", "case", "test", "id"];
 
-/// A last row with one of these names may hold the sums of the others.
-const SUMMARY_NAMES: [&str; 4] = ["total", "totals", "sum", "grand total"];
+/// A row with one of these names may sum up the others, wherever it stands.
+const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
+/// So may one with these, but they are common names of inputs too. They count only in the last rows.
+const SUMMARIES: [&str; 4] = ["sum", "mean", "average", "geomean"];
 
 pub enum Contents {
     Inputs(Dataset),
@@ -120,10 +122,12 @@ impl Table<'_> {
     fn inputs(&self) -> Result<Dataset, Fault> {
         let (mut merger, mut names, mut cases) = (Merger::default(), BTreeSet::new(), Vec::new());
         let mut columns = Vec::new();
+        let is_one_of = |words: &[&str], row| words.contains(&&*self.name(row).trim_end_matches(':').to_lowercase());
+        let is_ordinary = |row| !is_one_of(&TOTALS, row) && !is_one_of(&SUMMARIES, row);
+        let first_summary = self.rows.iter().rposition(is_ordinary).unwrap_or(0) + 1;
         for (index, row) in self.rows.iter().enumerate() {
             let name = self.name(row);
-            let is_last = index > 0 && index + 1 == self.rows.len();
-            let is_summary = is_last && SUMMARY_NAMES.iter().any(|word| name.eq_ignore_ascii_case(word));
+            let is_summary = self.rows.len() > 1 && (index >= first_summary || is_one_of(&TOTALS, row));
             let mut values = Vec::new();
             for (declaration, value) in self.numbers(row)? {
                 let Some(value) = value else { continue };

@@ -45,9 +45,11 @@ fn the_doubt_holds_for_one_input_and_through_a_baseline() {
 
 #[test]
 fn a_key_that_is_named_like_an_extreme_is_judged_only_once_its_merge_is_said() {
-    for (key, flag, direction, new) in
-        [("MaxPartitions", "--max", "--lower", [10, 1]), ("MinWidth", "--min", "--higher", [2, 11])]
-    {
+    for (key, flag, direction, new) in [
+        ("MaxPartitions", "--max", "--lower", [10, 1]),
+        ("maxrss", "--max", "--lower", [10, 1]),
+        ("MinWidth", "--min", "--higher", [2, 11]),
+    ] {
         let sandbox = sandbox(&[]);
         for (side, values) in [("base", [6, 6]), ("new", new)] {
             for (file, value) in values.into_iter().enumerate() {
@@ -93,6 +95,18 @@ fn a_last_row_named_like_a_total_is_judged_alone_and_is_in_no_total() {
     // If it is an input, the total moved by 4.
     let (base, new) = ("name,size / add,1 / sum,9", "name,size / add,3 / sum,11");
     check("csv", base, new, "--lower size --tolerance 2").exits(2).says("is not the sum of the other rows");
+}
+
+#[test]
+fn summaries_may_be_several_rows_and_may_end_each_shard() {
+    let files = [
+        ("one.csv", "name,hits\nTotal:,60\nfib,30\nsum,10\nzip,20\nMean,20\n"),
+        ("shards/1.csv", "name,hits\na,100\nTotal,100\n"),
+        ("shards/2.csv", "name,hits\nb,200\nTotal,200\n"),
+        ("whole.csv", "name,hits\na,100\nb,200\nTotal,300\n"),
+    ];
+    sandbox(&files).line("show one.csv --format csv").exits(0).prints(",60,hits");
+    sandbox(&files).line("check whole.csv shards --exact").exits(0);
 }
 
 fn keyed(keys: impl Iterator<Item = (usize, u64)>, overflow: u64) -> String {

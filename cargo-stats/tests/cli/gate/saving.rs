@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::files::{exec, inputs_of, process, sandbox, saved};
+use super::files::{exec, inputs_of, llvm, process, sandbox, saved};
 use crate::support::Sandbox;
 
 fn two_folders() -> Sandbox {
@@ -75,4 +75,40 @@ fn a_file_that_cannot_keep_a_part_is_left_as_it_was() {
         exec(&sandbox, &format!("--each c --each d --save {file}")).exits(0);
     }
     exec(&sandbox, "--each d --save run.json --accept '*'").exits(0);
+}
+
+#[test]
+fn a_save_that_would_hold_some_work_twice_is_refused() {
+    let [small, large] = [5, 50].map(|spills| llvm(&[("SPILLS", spills)]));
+    let sandbox = sandbox(&[("b/main.stats", &small), ("b/lib/main.stats", &large)]);
+    sandbox.line("show b --by-file --lower SPILLS --save stats.toml").exits(0);
+    let before = sandbox.read("stats.toml");
+    sandbox.line("show b/lib --by-file --lower SPILLS --save stats.toml").exits(2).says("under `lib/`");
+    sandbox.line("show b --lower SPILLS --save stats.toml").exits(2).says("--by-file that it was saved with");
+    assert_eq!(sandbox.read("stats.toml"), before);
+}
+
+#[test]
+fn a_unit_that_changes_in_one_input_is_neither_judged_nor_saved() {
+    let time = |value, unit| format!(r#"[{{"name": "time", "value": {value}, "unit": "{unit}"}}]"#);
+    let sandbox = sandbox(&[("c/a", &time(900, "ms")), ("c/b", &time(900, "ms"))]);
+    exec(&sandbox, "--each c --lower time --save stats.toml").exits(0);
+    sandbox.write("c/b", time(2, "s"));
+    exec(&sandbox, "--each c --lower time --against stats.toml")
+        .exits(2)
+        .says("in ms in some files and in s in others");
+    exec(&sandbox, "--each c/b --lower time --save stats.toml").exits(2).says("another kind or unit");
+}
+
+#[test]
+fn a_save_says_what_it_did_not_keep_or_did_not_do() {
+    let sandbox = sandbox(&[("s.csv", "name,size\na,1\n"), ("t.csv", "name,cycles\na,1\n")]);
+    sandbox.line("show s.csv t.csv --lower . --save stats.toml").exits(0);
+    sandbox.line("show s.csv --lower . --save stats.toml").exits(0).says("no longer have `cycles`");
+
+    let run = saved(&[("a", &[("FOLDS", 1)])]);
+    sandbox.write("good.json", &run);
+    sandbox.write("bad.json", run.replace(r#""path""#, r#""failed": "exit status: 1", "path""#));
+    sandbox.line("show good.json --save run.toml").exits(0);
+    sandbox.line("show bad.json --save run.toml").exits(2).says("run.toml.new");
 }

@@ -36,7 +36,7 @@ pub struct Input {
     /// How many left no record, or an unfinished one.
     pub lost: u64,
     pub is_test: bool,
-    /// It is a table's last row, named as a row of sums is, and so is kept out of the totals.
+    /// It is a row of a table that is named like a summary of the others, and so is kept out of the totals.
     pub is_summary: bool,
 }
 
