@@ -20,7 +20,7 @@ fn each_shape_is_judged() {
         ("json", r#"{"size": N}"#, "size"),
         ("json", r#"{"all.files": 3, "size": N}"#, "size"),
         ("json", r#"{"out": {"js": {"size": N}}, "other": null}"#, "out.js.size"),
-        ("json", r#"[{"name": "Output size", "value": N, "unit": "kB", "extra": "x"}]"#, "Output size"),
+        ("json", r#"[{"name": "Output size", "value": N, "unit": "kB", "extra": "x"}]"#, "Output%20size"),
         ("csv", "input,size\na,N\nb,1\n", "size@a"),
         ("csv", "size,gzip\nN,1\n", "size"),
     ] {

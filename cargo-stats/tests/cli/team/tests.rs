@@ -57,7 +57,7 @@ fn no_test_hides_what_another_lost() {
     for (folds, doctest, more, expected) in [
         (2, 100, "#[test] fn renamed_idle() {}", None),
         (2, 100, "#[test] fn idle() {} #[test] fn added() { fold() }", None),
-        (1, 100, "#[test] fn added() { HITS.add(50) }", Some("t.HITS@app plain=1")),
+        (1, 100, "#[test] fn added() { HITS.add(50) }", Some("t.HITS@app%20plain=1")),
         (9, 99, "", Some("t.HITS@app::(doctests)=1")),
     ] {
         suite(&project, folds, doctest, more);
@@ -65,10 +65,10 @@ fn no_test_hides_what_another_lost() {
     }
     // One that counted nothing was still seen.
     suite(&project, 2, 100, "#[test] fn idle() { fold() }");
-    project.run("test --against s.toml --lower HITS").exits(1).prints("t.HITS@app idle=2");
+    project.run("test --against s.toml --lower HITS").exits(1).prints("t.HITS@app%20idle=2");
     suite(&project, 2, 100, "");
     project.write("tests/outer.rs", "#[test] #[ignore] fn plain() { app::fold() }");
-    project.run("test --against s.toml --lower HITS").exits(1).prints("*@app::outer plain");
+    project.run("test --against s.toml --lower HITS").exits(1).prints("*@app::outer%20plain");
 }
 
 #[test]
