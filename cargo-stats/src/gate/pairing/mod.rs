@@ -96,7 +96,7 @@ pub fn pair<'a>(
         let counts_sources =
             |side: &Dataset| !side.coverage.is_baseline && !(has_left_out && side.coverage.has_unmarked_cases);
         warnings.extend(pieces::unequal_sources(compared).filter(|_| compared.into_iter().all(counts_sources)));
-        pieces.extend(uneven);
+        pieces.extend(uneven.into_iter().filter(|_| !(has_left_out && compared.base.coverage.processes == 0)));
     }
     Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, absences, blind_spots, warnings })
 }
