@@ -31,7 +31,11 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     let mut columns = BTreeSet::new();
     for judgement in &account.judgements {
         let statistic = judgement.change.statistic;
-        if let gate::Outcome::Doubtful(why) = &judgement.outcome {
+        if statistic.is_instructions() {
+            console::note("a baseline holds no instructions, as they depend on the machine: judge them --against REV");
+        } else if statistic.is_measured() {
+            continue;
+        } else if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
         } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic)) {
             console::warn(format_args!(

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 /// Cargo's options, and the workload's arguments, which follow `--`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct CargoArguments {
     pub options: Vec<OsString>,
     pub workload: Vec<OsString>,
@@ -51,6 +51,12 @@ impl CargoArguments {
             options.extend(rest.take(name).into_iter().flat_map(|value| [name.into(), value]));
         }
         options
+    }
+
+    /// The profile that `cargo run` builds with.
+    pub fn profile(&self) -> String {
+        let default = if self.has("--release") || self.has("-r") { "release" } else { "dev" };
+        self.clone().take("--profile").pop().map_or(default.into(), |name| name.to_string_lossy().into())
     }
 
     /// Lets Cargo change the lock file.

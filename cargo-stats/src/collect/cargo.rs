@@ -1,7 +1,7 @@
 //! `cargo run` and `cargo test`, with statistics on and in a target folder of their own.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{self, Path, PathBuf};
@@ -15,9 +15,13 @@ use serde::Deserialize;
 use super::Workload;
 use super::arguments::CargoArguments;
 use super::config::Config;
+use crate::console;
+
+/// The folder, within ours, for the builds without statistics.
+pub const SHIPPED: &str = "shipped";
 
 /// How to call Cargo on one copy of the sources.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Cargo {
     pub subcommand: &'static str,
     /// Cargo itself, with its variables.
@@ -32,6 +36,12 @@ pub struct Cargo {
     pub workspace: PathBuf,
     /// Where everything that we build or keep goes.
     pub folder: PathBuf,
+    /// The same, for the other side of a comparison with a revision.
+    pub other_side: PathBuf,
+    /// False for the build that users ship.
+    pub has_statistics: bool,
+    /// Some variable names a file of this side's own, which a dependency's build script may read.
+    pub has_own_variables: bool,
     /// Keeps other runs out of the folder.
     pub _lock: Option<Arc<File>>,
 }
@@ -76,14 +86,52 @@ impl Cargo {
         };
         let program = Workload::new(format!("cargo {subcommand}"), env::var_os("CARGO").unwrap_or("cargo".into()));
         let (overrides, target) = (arguments.take("--config"), arguments.take("--target-dir").pop());
-        let (workspace, folder, _lock) = Default::default();
-        let cargo = Self { subcommand, program, here, overrides, arguments, manifest, workspace, folder, _lock };
+        let cargo =
+            Self { subcommand, program, here, overrides, arguments, manifest, has_statistics: true, ..Self::default() };
 
         let Metadata { workspace_root: workspace, target_directory, .. } = cargo.metadata()?;
         let target = target.map_or(Ok(target_directory), path::absolute).context("--target-dir")?;
         let (folder, lock) = claim_folder(&target, &workspace)
             .with_context(|| format!("{}: cannot create the folder", target.join("stats").display()))?;
-        Ok(Self { workspace, folder, _lock: Some(lock.into()), ..cargo })
+        Ok(Self { workspace, other_side: folder.join("base"), folder, _lock: Some(lock.into()), ..cargo })
+    }
+
+    /// The same sources as users ship them, but with the names of their functions, which change no instruction.
+    pub fn without_statistics(&self) -> Result<Self> {
+        // A longer path would take more instructions, so these two are equally long.
+        let [folder, other_side] = ["work", "base"].map(|side| self.folder.join(SHIPPED).join(side));
+        fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+        let mut shipped = Self { folder, other_side, has_statistics: false, ..self.clone() };
+        shipped.overrides.push(format!("profile.{}.strip='debuginfo'", self.arguments.profile()).into());
+        Ok(shipped)
+    }
+
+    /// After a build: false if the lock file shows that nothing depends on the runtime.
+    pub fn may_have_runtime(&self) -> bool {
+        let lock = self.config().path("resolver", "lockfile-path").unwrap_or_else(|| self.workspace.join("Cargo.lock"));
+        fs::read_to_string(lock).map_or(true, |lock| names_runtime(&lock))
+    }
+
+    /// The version of the rustc that it builds with.
+    pub fn compiler(&self) -> Result<String> {
+        let is_path = |path: &PathBuf| path.is_file();
+        let configured = || Some(self.config().path("build", "rustc").filter(is_path)?.into());
+        let rustc = self.program.variables.get(OsStr::new("RUSTC")).cloned().or_else(configured);
+        compiler(Workload {
+            words: vec![rustc.unwrap_or("rustc".into())],
+            folder: Some(self.here.clone()),
+            ..self.program.clone()
+        })
+    }
+
+    /// Says which side is next, unless Cargo is told to be quiet.
+    pub fn announce(&self, side: &str) {
+        if !self.arguments.is_quiet() {
+            console::note(format_args!(
+                "running {side}{}",
+                if self.has_statistics { "" } else { ", with statistics off" }
+            ));
+        }
     }
 
     pub fn config(&self) -> Config {
@@ -149,9 +197,23 @@ impl Cargo {
     }
 }
 
+pub fn names_runtime(lock_file: &str) -> bool {
+    lock_file.contains("name = \"stats-runtime\"")
+}
+
+/// The version of a rustc.
+pub fn compiler(mut rustc: Workload) -> Result<String> {
+    rustc.push(["--version"]);
+    Ok(String::from_utf8_lossy(&output(&rustc).context("cannot ask rustc for its version")?).trim().into())
+}
+
 /// Of a call that has nothing to tell the user unless it fails.
 pub fn output(cargo: &Workload) -> Result<Vec<u8>> {
-    let output = cargo.command().stdin(Stdio::null()).output().context("cannot start Cargo")?;
+    let output = cargo
+        .command()
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot start {}", cargo.words[0].display()))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{}", complaint.trim().trim_start_matches("error: "));
     Ok(output.stdout)

@@ -15,7 +15,7 @@ use crate::dataset::{Dataset, MOST_RUNS, composed, printable};
 use crate::input::files::Found;
 use crate::input::text;
 
-const HEADING: &str = "Running";
+pub const HEADING: &str = "Running";
 const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args, Clone, Default)]

@@ -8,13 +8,16 @@ pub mod config;
 pub mod each;
 #[cfg(unix)]
 pub mod groups;
+pub mod instructions;
 mod interrupt;
 mod locations;
 mod pattern;
 mod process;
+mod program;
 mod repeat;
 mod replay;
 mod retries;
+mod scratch;
 pub mod switch;
 pub mod tests;
 mod time_is_up;
@@ -23,20 +26,20 @@ mod workload;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
-use tempfile::TempDir;
 
 use self::each::Inputs;
-use self::interrupt::Deferral;
 pub use self::interrupt::{die_if_interrupted, has_arrived as is_interrupted};
 use self::process::Run;
+pub use self::program::Program;
 pub use self::replay::Replay;
+pub use self::scratch::Scratch;
 use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
 use crate::dataset::{Coverage, Dataset, exchange, printable, running};
@@ -62,27 +65,6 @@ struct Failure {
     why: String,
     /// What it had counted, if a time limit or a signal ended it.
     so_far: Dataset,
-}
-
-/// A folder that is removed even if a signal comes.
-pub struct Scratch {
-    folder: TempDir,
-    _deferral: Deferral,
-}
-
-impl Scratch {
-    pub fn new(within: &Path, prefix: &str) -> Result<Self> {
-        let _deferral = Deferral::new();
-        let folder = path::absolute(within).and_then(|it| tempfile::Builder::new().prefix(prefix).tempdir_in(it));
-        Ok(Self {
-            folder: folder.with_context(|| format!("{}: cannot make a folder there", within.display()))?,
-            _deferral,
-        })
-    }
-
-    pub fn path(&self) -> &Path {
-        self.folder.path()
-    }
 }
 
 /// The folder for the remarks of one input, or with no name, of the one run.
@@ -135,8 +117,11 @@ impl<'a> Collector<'a> {
         let threads = self.each.parallel.or(thread::available_parallelism().ok()).map_or(1, Into::into).min(jobs.len());
         let (progress, queue) = (console::bar(title, jobs.len()), Mutex::new(jobs));
         let work = || {
-            std::iter::from_fn(|| queue.lock().ok()?.next())
-                .try_for_each(|job| run(job, &progress).map(|()| progress.inc(1)))
+            let mut jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
+            let outcome = jobs.try_for_each(|job| run(job, &progress).map(|()| progress.inc(1)));
+            // After an error, no other worker starts a job either.
+            jobs.for_each(drop);
+            outcome
         };
         // Plain threads: one of a pool that waits for `input::load` would start another job meanwhile.
         thread::scope(|scope| {
@@ -198,11 +183,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// As `collect`, where no records is an error. `advice` may know the cause.
-    pub fn collect_some(&self, workload: &Workload, advice: impl FnOnce() -> Option<String>) -> Result<Dataset> {
-        Self::require(self.collect(workload)?, workload, advice)
-    }
-
+    /// No records is an error. `advice` may know the cause.
     pub fn require(
         dataset: Option<Dataset>,
         workload: &Workload,

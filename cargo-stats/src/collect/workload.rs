@@ -24,7 +24,7 @@ const REPORT_VARIABLES: [&str; 9] = [
     exchange::NEXTEST_TRY,
 ];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Workload {
     /// What messages call it.
     pub name: String,

@@ -100,7 +100,7 @@ impl Options {
             accepted,
             merges: input.merges.clone(),
             is_for_history: false,
-            tolerance: self.tolerance.clone().unwrap_or_default(),
+            tolerance: self.tolerance.clone(),
             case_tolerance: self.case_tolerance.clone(),
             is_exact: self.exact,
             allows_lost: self.allow_lost,

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::slice;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 use regex::Regex;
 
 use super::Exit;
 use super::cases::Selection;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::{self, Pairing, Sides};
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
@@ -61,6 +61,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         input::warn_of_guesses(side, &args.paths.input);
     }
     let filter = Filter { pattern: args.filter.as_ref(), ..Filter::default() };
+    let shows_instructions =
+        sides.new.instructions_column().is_some_and(|at| filter.matches_any(&sides.new.totals[at]));
+    if let Some(why) = sides.base.notes.other_conditions(&sides.new.notes).filter(|_| shows_instructions) {
+        bail!("{}; or leave them out with --filter", printable(&why));
+    }
     if args.cases {
         sides.as_ref().into_iter().try_for_each(|side| side.require_cases("--cases"))?;
     }

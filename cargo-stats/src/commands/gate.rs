@@ -57,8 +57,10 @@ impl Gate<'_> {
     /// Runs the worst input once more, and says so if its number is then another.
     fn jitter(&self, account: &Account<'_>) -> Option<String> {
         let (collector, workload) = self.again.as_ref().filter(|_| matches!(account.verdict, Verdict::Failed))?;
-        let Harm { judgement: Judgement { change, .. }, of, .. } =
-            *harm::by_case(&account.judgements).first()?.first()?;
+        let Harm { judgement: Judgement { change, .. }, of, .. } = *harm::by_case(&account.judgements)
+            .first()?
+            .iter()
+            .find(|it| !it.judgement.change.statistic.is_measured())?;
         let name = account.cases.name(of.pair);
         let paths = &collector.inputs.paths;
         let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(each::file_of(name)))?;

@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use regex::Regex;
@@ -13,7 +14,7 @@ use super::cases::Selection;
 use super::gate::{Gate, accepted_in, exit};
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
-use crate::collect::{self, Collector, Replay, each};
+use crate::collect::{self, Collector, Replay, each, instructions};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Acceptance, Account, Policy};
@@ -48,6 +49,8 @@ pub struct Args {
     #[command(flatten)]
     each: each::Options,
     #[command(flatten)]
+    measuring: instructions::Options,
+    #[command(flatten)]
     input: input::Options,
     #[command(flatten)]
     check: check::Options,
@@ -63,6 +66,7 @@ struct Log<'a> {
     policy: Policy,
     cargo: &'a Cargo,
     collector: Collector<'a>,
+    cachegrind: Option<Arc<instructions::Cachegrind>>,
     commits: Vec<Revision>,
     /// By commit, since a search may ask again. The text is why it is passed over.
     runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
@@ -73,6 +77,7 @@ struct Log<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    let cachegrind = args.measuring.cachegrind()?;
     let (policy, cargo) = (args.check.policy(&args.input)?, Cargo::new("run", &args.cargo)?);
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
@@ -84,7 +89,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         );
     }
     let (runs, end) = Default::default();
-    let mut log = Log { args, policy, cargo: &cargo, collector, commits, runs, end, end_index: 0 };
+    let mut log = Log { args, policy, cargo: &cargo, collector, cachegrind, commits, runs, end, end_index: 0 };
     (log.end_index, log.end) = log.find_end()?;
     if args.bisect { log.bisect() } else { log.history() }
 }
@@ -96,7 +101,9 @@ impl Log<'_> {
             let why = || {
                 self.cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default()
             };
-            let dataset = self.commits[index].collect(self.cargo, &self.collector);
+            let program = self.commits[index].program(self.cargo, self.cachegrind.as_ref());
+            let dataset =
+                program.and_then(|it| it.map_or(Ok(None), |program| self.collector.collect_program(&program)));
             entry.insert(match dataset.and_then(|it| it.with_context(|| format!("it has no statistics{}", why()))) {
                 Ok(dataset) => Ok(dataset),
                 Err(error) => Err(self.skip(index, &error)?),

@@ -12,6 +12,7 @@ mod outcome;
 pub mod remarks;
 pub mod run;
 pub mod show;
+mod variation;
 mod watch;
 pub mod worth;
 

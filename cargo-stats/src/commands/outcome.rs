@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
 use super::Exit;
 use super::gate::Gate;
+use super::variation::Remeasuring;
 use super::{check, show};
 use crate::baseline::Target;
 use crate::collect::each::Inputs;
-use crate::collect::{Collector, Workload, arguments, each};
+use crate::collect::{Collector, Program, Replay, arguments, each, instructions};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
@@ -31,6 +33,8 @@ pub struct Options {
     save: Option<PathBuf>,
     #[command(flatten)]
     pub each: each::Options,
+    #[command(flatten)]
+    pub measuring: instructions::Options,
     #[command(flatten)]
     pub input: input::Options,
     #[command(flatten)]
@@ -56,16 +60,30 @@ impl Options {
         );
         let policy = self.check.policy(&self.input)?;
         let base = base.map(|file| self.load_base(file, line)).transpose()?;
+        if let Some(base) =
+            base.as_ref().filter(|it| self.measuring.instructions && it.dataset.instructions_column().is_none())
+        {
+            bail!(
+                "{} has no instructions, and a baseline never does. Judge them --against a revision, or a record that \
+                 was saved with --instructions as NAME.json",
+                base.file.display()
+            );
+        }
+        let cachegrind = self.measuring.cachegrind()?;
         let target = self.save.as_deref().map(Target::open).transpose()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
         let inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
-        Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, target, base })
+        // With no inputs, a workload that runs more than once gets the same standard input each time.
+        let runs_again = cachegrind.is_some() || has_base && base.is_none();
+        let stdin = Replay::of_stdin().filter(|_| runs_again && inputs.is_empty());
+        Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, cachegrind, stdin, target, base })
     }
 
     fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
         let saving = |more: &[&str]| {
             let ours = [self.input.words(), self.check.words()].concat().into_iter().map(OsString::from);
             let saving: Vec<_> = more.iter().map(OsString::from).chain(["--save".into(), file.into()]).collect();
+            let ours = ours.chain(self.measuring.instructions.then(|| "--instructions".into()));
             let words = ours.chain(self.each.words()).chain(saving.clone()).chain(line.rest.iter().cloned());
             match format!("cargo stats {} {}", line.subcommand, arguments::quote(words)) {
                 _ if !file.is_file() => "run the same command with --save and a file, and use that as the base".into(),
@@ -91,8 +109,8 @@ pub struct Line<'a> {
     pub arguments: &'a [OsString],
 }
 
-/// The scratch folder and the workload with which a run was collected.
-type Source<'a> = (&'a Path, &'a Workload);
+/// The scratch folder and the program with which a run was collected.
+type Source<'a> = (&'a Path, &'a Program);
 
 struct SavedBase {
     file: PathBuf,
@@ -106,13 +124,35 @@ pub struct Plan<'a> {
     pub policy: Policy,
     format: render::Format,
     pub inputs: Inputs,
+    pub cachegrind: Option<Arc<instructions::Cachegrind>>,
+    stdin: Option<Replay>,
     target: Option<Target<'a>>,
     base: Option<SavedBase>,
 }
 
 impl Plan<'_> {
     pub fn collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
-        Collector::new(scratch, &self.options.input, &self.options.each, &self.inputs)
+        let stdin = self.stdin.clone();
+        Collector { stdin, ..Collector::new(scratch, &self.options.input, &self.options.each, &self.inputs) }
+    }
+
+    /// As `collector`, with no warnings, for running some inputs once more.
+    fn second_collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
+        let (options, each, inputs) = (&self.options.input, &self.options.each, &self.inputs);
+        Collector { scratch, options, each, inputs, stdin: self.stdin.clone(), remarks: None }
+    }
+
+    /// Measures again the inputs whose instructions would fail. Returns a sentence if some of them varied.
+    pub fn remeasure(
+        &self,
+        base: Option<&Program>,
+        (scratch, new): Source<'_>,
+        sides: &mut Sides<Dataset>,
+    ) -> Result<Option<String>> {
+        let Some(new) = &new.shipped else { return Ok(None) };
+        let (base, collector) = (base.and_then(|base| base.shipped.as_ref()), &self.second_collector(scratch));
+        let selection = self.options.show.selection.case.as_ref();
+        Remeasuring { policy: &self.policy, selection, collector, base, new }.settle(sides)
     }
 
     /// Gates a run if the base is a file, and otherwise shows it.
@@ -130,12 +170,10 @@ impl Plan<'_> {
     }
 
     /// The gate, with nothing to say of the sides yet.
-    pub fn gate<'a>(&'a self, remedy: &'a Remedy, (scratch, workload): Source<'a>) -> Gate<'a> {
+    pub fn gate<'a>(&'a self, remedy: &'a Remedy, (scratch, program): Source<'a>) -> Gate<'a> {
         let filter = self.options.show.filter.as_ref();
         let selection = self.options.show.selection.case.as_ref();
-        let (options, each, inputs) = (&self.options.input, &self.options.each, &self.inputs);
-        let collector = Collector { scratch, options, each, inputs, stdin: None, remarks: None };
-        let again = each.repeat.is_none().then_some((collector, workload));
+        let again = self.options.each.repeat.is_none().then(|| (self.second_collector(scratch), &program.workload));
         Gate {
             policy: &self.policy,
             selection,
@@ -148,9 +186,9 @@ impl Plan<'_> {
         }
     }
 
-    pub fn save_and_judge(&self, gate: &Gate<'_>, base: Dataset, new: Dataset) -> Result<Exit> {
-        self.save(&new)?;
-        gate.run(Sides { base, new })
+    pub fn save_and_judge(&self, gate: &Gate<'_>, sides: Sides<Dataset>) -> Result<Exit> {
+        self.save(&sides.new)?;
+        gate.run(sides)
     }
 
     fn gate_on_file(
@@ -165,12 +203,13 @@ impl Plan<'_> {
         }
         let (to_save, mut sides) = (is_saved_over_base.then(|| new.clone()), Sides { base, new });
         let unselected = self.leave_out_unselected_tests(&mut sides)?;
+        let variation = self.remeasure(None, source, &mut sides)?;
         let remedy = match sides.base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
             0 => saving,
             unselected => Remedy::WholeCorpus(unselected),
         };
         let gate = Gate {
-            notes: unselected.into_iter().chain(self.hint_on_missing_tests(&sides)).collect(),
+            notes: unselected.into_iter().chain(self.hint_on_missing_tests(&sides)).chain(variation).collect(),
             ..self.gate(&remedy, source)
         };
         let Some(to_save) = to_save else { return gate.run(sides) };

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::Exit;
 use crate::dataset::remark::{Kind, Remark};
+use crate::dataset::symbol;
 use crate::input::{files, remarks, text};
-use crate::remarks::symbol;
 use crate::render::PageOrCsv;
 use crate::view::remarks as view;
 use crate::{console, render};

@@ -11,7 +11,7 @@ use super::gate::{Gate, accepted_in};
 use super::outcome::{self, Line};
 use crate::collect::cargo::Cargo;
 use crate::collect::tests::TestRun;
-use crate::collect::{Collector, Replay, Scratch, build};
+use crate::collect::{Collector, Program, Scratch};
 use crate::dataset::{Dataset, printable};
 use crate::gate::Acceptance;
 use crate::gate::pairing::Sides;
@@ -43,6 +43,11 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
         subcommand == "run" || args.outcome.each.each.is_empty(),
         "--each is for `run` and `exec`: under `test`, each test is an input"
     );
+    ensure!(
+        subcommand == "run" || !args.outcome.measuring.instructions,
+        "--instructions is for `run`, `exec` and `log`, since a test's count would be mostly its harness's. Give the \
+         program a corpus with `run --each`"
+    );
     let cargo = Cargo::new(subcommand, &args.cargo)?;
     let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), &cargo, args)).transpose()?;
     let file = if let Some(Base::File(file)) = &base { Some(&**file) } else { None };
@@ -53,12 +58,13 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
         plan.policy.accepted = accepted(revision, message.as_deref(), args)?;
         return compare(revision, &cargo, plan, args);
     }
-    let workload = build::build(&cargo, None)?.workload;
-    let new = plan.collector(&cargo.folder).collect_some(&workload, || cargo.advice_on_features())?;
+    let program = Program::of_working_tree(&cargo, plan.cachegrind.as_ref(), |_| ())?;
+    let new = plan.collector(&cargo.folder).collect_program(&program)?;
+    let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
     if subcommand == "test" {
         plan.inputs.tests = TestRun::find(&cargo)?;
     }
-    plan.finish(new, (&cargo.folder, &workload))
+    plan.finish(new, (&cargo.folder, &program))
 }
 
 /// What the commits since the base, the message of the next one, and `--accept` accept together.
@@ -75,12 +81,11 @@ fn accepted(base: &Revision, message: Option<&str>, args: &Args) -> Result<Vec<A
 fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &Args) -> Result<Exit> {
     let name = &revision.name;
     let collector = plan.collector(&cargo.folder);
-    let collector = Collector { stdin: Replay::of_stdin().filter(|_| collector.inputs.is_empty()), ..collector };
     let scratch = |prefix| args.remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
     let folders = scratch("remarks-base-")?.zip(scratch("remarks-new-")?);
     let remarks = folders.as_ref().map(|(base, new)| Sides { base: base.path(), new: new.path() });
     let (base_remarks, new_remarks) = (remarks.map(|it| it.base), remarks.map(|it| it.new));
-    let collect = |workload, remarks| Collector { remarks, ..collector.clone() }.collect(workload);
+    let collect = |program, remarks| Collector { remarks, ..collector.clone() }.collect_program(program);
     let of_base = || format!("the base, {name}");
     let check_base = |base: Option<Dataset>| {
         ensure!(
@@ -91,40 +96,40 @@ fn compare(revision: &Revision, cargo: &Cargo, mut plan: outcome::Plan, args: &A
         );
         Ok(base)
     };
-    let working_tree = || {
-        if !cargo.arguments.is_quiet() {
-            console::note("running the working tree");
-        }
-        build::build(cargo, None).map(|built| built.workload)
-    };
+    let cachegrind = plan.cachegrind.as_ref();
+    let working_tree = || Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree"));
 
-    let (earlier, workload) = (revision.build(cargo).with_context(of_base)?, &mut None);
-    let (base, new, workload) = match &earlier {
+    let (earlier, program) = (revision.program(cargo, cachegrind).with_context(of_base)?, &mut None);
+    let (base, new, program) = match &earlier {
         Some(earlier) if collector.each.repeat.is_some() => {
-            let workload = &*workload.insert(working_tree()?);
-            let [base, new] = collector.in_turns([(earlier, base_remarks), (workload, new_remarks)])?;
-            (check_base(base)?, new, workload)
+            let program = &*program.insert(working_tree()?);
+            let [base, new] =
+                collector.in_turns([(&earlier.workload, base_remarks), (&program.workload, new_remarks)])?;
+            let base = collector.finish_program(earlier, base).with_context(of_base)?;
+            (check_base(base)?, collector.finish_program(program, new)?, program)
         }
         _ => {
             let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, base_remarks)).with_context(of_base)?;
-            let (base, workload) = (check_base(base)?, &*workload.insert(working_tree()?));
-            (base, collect(workload, new_remarks)?, workload)
+            let (base, program) = (check_base(base)?, &*program.insert(working_tree()?));
+            (base, collect(program, new_remarks)?, program)
         }
     };
-    let new = Collector::require(new, workload, || cargo.advice_on_features())?;
+    let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
     if cargo.subcommand == "test" {
         plan.inputs.tests = TestRun::find(cargo)?;
     }
+    let source = (&*cargo.folder, program);
     let Some(base) = base else {
         console::warn(format_args!("{name} has no statistics, so nothing was judged"));
-        return plan.finish(new, (&cargo.folder, workload));
+        return plan.finish(new, source);
     };
-    let (sides, remedy) = (revision.sides(), Remedy::Lines(where_to_accept(revision, args).into()));
-    plan.save_and_judge(
-        &Gate { notes: vec![sides], remarks, ..plan.gate(&remedy, (&cargo.folder, workload)) },
-        base,
-        new,
-    )
+    let mut sides = Sides { base, new };
+    let variation = plan.remeasure(earlier.as_ref(), source, &mut sides)?;
+    let (notes, remedy) = (
+        [revision.sides()].into_iter().chain(variation).collect(),
+        Remedy::Lines(where_to_accept(revision, args).into()),
+    );
+    plan.save_and_judge(&Gate { notes, remarks, ..plan.gate(&remedy, source) }, sides)
 }
 
 fn where_to_accept(base: &Revision, args: &Args) -> &'static str {

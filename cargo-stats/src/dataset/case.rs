@@ -151,10 +151,19 @@ impl Dataset {
         }
     }
 
+    /// For each case, the first name of its path that `--case` selects. The functions that cachegrind saw only explain.
+    pub fn depth_of_match<'a>(&self, pattern: &'a Regex) -> impl Fn(&Case) -> Option<usize> + use<'a> {
+        let is_function = self.is_function();
+        move |case| {
+            case.path[..case.path.len() - usize::from(is_function(case))].iter().position(|it| pattern.is_match(it))
+        }
+    }
+
     /// Keeps the cases whose own name matches, as the outermost ones, with those inside them. The totals are theirs.
     pub fn select_cases(&mut self, pattern: &Regex) {
+        let depth_of = self.depth_of_match(pattern);
         self.cases.retain_mut(|case| {
-            let Some(depth) = case.path.iter().position(|name| pattern.is_match(name)) else { return false };
+            let Some(depth) = depth_of(case) else { return false };
             let outermost = case.path[..=depth].join(" > ");
             case.path.splice(..=depth, [outermost]);
             true
@@ -230,6 +239,11 @@ impl Dataset {
     pub fn without_case_values(&self) -> Self {
         let bare = |case: &Case| Case { path: case.path.clone(), input: case.input, ..Case::default() };
         let cases = self.inputs().map(bare).collect();
+        Self { totals: self.totals.clone(), cases, coverage: self.coverage, notes: self.notes.clone() }
+    }
+
+    pub fn without_inner_cases(&self) -> Self {
+        let cases = self.families().map(|family| family[0].clone()).collect();
         Self { totals: self.totals.clone(), cases, coverage: self.coverage, notes: self.notes.clone() }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod attempts;
 mod case;
+mod instructions;
 mod merger;
 mod notes;
 pub mod number;
@@ -9,6 +10,7 @@ pub mod remark;
 mod rosters;
 mod runs;
 mod statistic;
+pub mod symbol;
 
 use anyhow::{Context, Result};
 use stats_runtime::value::Value;
@@ -19,6 +21,7 @@ pub use tooling::{
 };
 
 pub use self::case::{amount, blank, composed, count, is_summary, running};
+pub use self::instructions::{Profile, WHOLE_RUN, is_measured};
 pub use self::merger::{Merger, Terms};
 pub use self::notes::{Notes, Provenance};
 pub use self::runs::MOST_RUNS;
@@ -100,7 +103,13 @@ impl Dataset {
             case
         });
         let mut choices = positions.iter();
-        tooling::record(&self.snapshot().filter(|_| choices.next().is_some_and(Option::is_some)), &mut cases)
+        let mut record =
+            tooling::record(&self.snapshot().filter(|_| choices.next().is_some_and(Option::is_some)), &mut cases);
+        // The runtime writes the fields that it knows of, each on a line, and this one is the command's alone.
+        if let Some(at) = record.find("\n  \"statistics\":").filter(|_| !self.notes.conditions.is_empty()) {
+            record.insert_str(at, &format!("\n  \"conditions\": {},", serde_json::json!(self.notes.conditions)));
+        }
+        record
     }
 
     /// One of LLVM's reports, with the flat keys that `keep` selects.

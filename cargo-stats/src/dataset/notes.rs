@@ -13,6 +13,8 @@ pub struct Notes {
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
     pub is_early_baseline: bool,
     pub provenance: Provenance,
+    /// What its counts of instructions depend on. Each is `NAME: VALUE`.
+    pub conditions: BTreeSet<String>,
 }
 
 /// Where all the inputs of a baseline came from. Without this, a save cannot tell that one no longer exists.
@@ -30,6 +32,7 @@ impl Notes {
         self.guessed_sums.extend(other.guessed_sums);
         self.has_loose_processes |= other.has_loose_processes;
         self.is_early_baseline |= other.is_early_baseline;
+        self.conditions.extend(other.conditions);
         self.provenance.folders.extend(other.provenance.folders);
         self.provenance.build = self.provenance.build.take().max(other.provenance.build);
     }
@@ -37,6 +40,16 @@ impl Notes {
     /// Why some work would be counted twice, if it would.
     pub fn repetition(&self) -> Option<String> {
         first_of(&self.repeated_inputs, "inputs")
+    }
+
+    /// Why the instructions of two runs cannot be compared, if they cannot.
+    pub fn other_conditions(&self, other: &Self) -> Option<String> {
+        let all: Vec<_> = self.conditions.union(&other.conditions).filter_map(|it| it.split_once(": ")).collect();
+        let [(name, first), (_, second)] = all.windows(2).find(|pair| pair[0].0 == pair[1].0)? else { return None };
+        Some(format!(
+            "the instructions were counted under different conditions, which changes them: the {name} is `{first}` for \
+             some and `{second}` for others. Measure both sides alike, as --against REV does if the toolchain stays"
+        ))
     }
 
     /// Why some sum is only a guess, if one is.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use num_traits::Signed;
+
 use super::acceptance::Acceptance;
 use super::account::is_failure;
 use super::allowance::{Allowance, Remainder, Size};
@@ -10,7 +12,8 @@ use super::pairing::Change;
 use super::pairing::cases::Move;
 use super::pairing::pieces::Piece;
 use super::policy::Policy;
-use crate::dataset::number::Number;
+use super::tolerance::Tolerance;
+use crate::dataset::number::{Number, integer};
 
 /// Past this many, lines are joined: first those of one number, and then those of one statistic.
 const MOST_LINES: usize = 10;
@@ -23,26 +26,48 @@ pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Ad
     } else if !does_total_fail && remainder.failing.is_empty() {
         return None;
     }
-    let line = |case: Option<&str>, size: Size| Acceptance {
+    let is_by_share = change.statistic.is_instructions();
+    let line = |case: Option<&str>, (size, base): (Size, Option<Number>)| Acceptance {
         key: Some(change.key()),
         case: case.map(Into::into),
-        amount: size.amount(),
+        amount: share(&size, base.as_ref()).filter(|_| is_by_share).map_or_else(|| size.amount(), |it| with_room(&it)),
     };
+    let base_of = |it: &Move| allowance.cases.numbers(change, it).base;
     let left_in_total = |listed: &[&Move]| match does_total_fail {
         true => allowance.left_in_total(allowance.demand.tolerance, listed),
         false => Size::zero(),
     };
-    let rank = |it: &Move| if it.sizes.both().is_some() { it.difference().abs() } else { f64::INFINITY };
+    let rank = |it: &Move| match it.sizes.both() {
+        None => f64::INFINITY,
+        Some(_) if is_by_share => it.share(),
+        Some(_) => it.difference().abs(),
+    };
     let largest = remainder.failing.iter().max_by(|a, b| rank(a).total_cmp(&rank(b)));
-    let at_once = largest.map_or(Size::zero(), |it| allowance.size_of(it)).max(left_in_total(&[]));
+    let moves = largest
+        .map(|it| (allowance.size_of(it), base_of(it)))
+        .into_iter()
+        .chain([(left_in_total(&[]), change.base.number())]);
+    let at_once =
+        moves.max_by_key(|(size, base)| (share(size, base.as_ref()).filter(|_| is_by_share), size.clone()))?;
 
     // A case that holds by itself, such as a new function, may be why the total does not.
     let unaccepted = allowance.movement.wrong.iter().filter(|it| allowance.left_in(it, false) != Size::zero());
     let candidates: [Vec<_>; 2] =
         [remainder.failing.iter().collect(), unaccepted.take(Advice::MOST_CASES + 1).collect()];
     let listed = candidates.into_iter().find(|it| it.len() <= Advice::MOST_CASES && left_in_total(it) == Size::zero());
-    let of_case = |it: &Move| line(Some(allowance.cases.name(it.pair)), allowance.left_in(it, !does_total_fail));
+    let of_case =
+        |it: &Move| line(Some(allowance.cases.name(it.pair)), (allowance.left_in(it, !does_total_fail), base_of(it)));
     Some(Advice { by_case: listed.into_iter().flatten().map(of_case).collect(), at_once: line(None, at_once) })
+}
+
+fn share(size: &Size, base: Option<&Number>) -> Option<Number> {
+    let Size::Of(size) = size else { return None };
+    Some(size / base.filter(|base| base.is_positive())?)
+}
+
+/// Instructions differ a little from machine to machine, and the line must hold on all of them.
+fn with_room(share: &Number) -> Option<Tolerance> {
+    format!("{}%", (share * integer(100) + integer(1) / integer(2)).ceil()).parse().ok()
 }
 
 impl Advice {

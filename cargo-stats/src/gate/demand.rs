@@ -1,5 +1,7 @@
 //! Decides what is asked of one number: which way it may not move, how far, and within which limits.
 
+use std::sync::LazyLock;
+
 use stats_runtime::Better;
 
 use super::acceptance::Acceptance;
@@ -10,6 +12,10 @@ use super::policy::Policy;
 use super::rules::Rule;
 use super::tolerance::{CaseTolerance, Tolerance};
 use crate::dataset::{Direction, Origin, unit_of};
+
+static NONE: LazyLock<Tolerance> = LazyLock::new(Tolerance::default);
+/// Almost any edit moves a count of instructions a little, through the layout of the code and of its data.
+static ONE_PERCENT: LazyLock<Tolerance> = LazyLock::new(|| "1%".parse().expect("it is a tolerance"));
 
 pub struct Demand<'a> {
     /// The rules that select the number. None if one of them ignores it.
@@ -39,7 +45,8 @@ impl<'a> Demand<'a> {
         change: &Change<'_>,
         cases: &Cases<'_>,
     ) -> Result<Self, String> {
-        let tolerance = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).unwrap_or(&policy.tolerance);
+        let given = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).or(policy.tolerance.as_ref());
+        let tolerance = given.unwrap_or(if change.statistic.is_instructions() { &ONE_PERCENT } else { &NONE });
         let of_rules = rules.iter().rev().find_map(|rule| rule.case_tolerance.as_ref());
         let case_tolerance = match of_rules.or(policy.case_tolerance.as_ref()) {
             Some(CaseTolerance::Off) => None,
@@ -47,7 +54,9 @@ impl<'a> Demand<'a> {
             None => Some(tolerance),
         };
         let mut demand = Self { rules, watch: None, redeclaration: None, tolerance, case_tolerance, lines: Vec::new() };
-        if demand.rules.iter().any(|rule| rule.ignore) {
+        // A baseline holds nothing that `--instructions` measures, so those numbers are neither new nor gone.
+        let is_beside_baseline = change.statistic.is_measured() && change.is_unsaved.into_iter().any(|it| it);
+        if demand.rules.iter().any(|rule| rule.ignore) || is_beside_baseline && !demand.has_limit() {
             demand.rules.clear();
             return Ok(demand);
         }

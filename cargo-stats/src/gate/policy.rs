@@ -8,8 +8,8 @@ use crate::input::merges::Merges;
 #[derive(Clone)]
 pub struct Policy {
     pub rules: Vec<Rule>,
-    /// Where no rule gives one.
-    pub tolerance: Tolerance,
+    /// Where no rule gives one. The default is 0, but 1% for instructions.
+    pub tolerance: Option<Tolerance>,
     /// Where no rule gives one. The default is the total's.
     pub case_tolerance: Option<CaseTolerance>,
     pub is_exact: bool,

@@ -56,7 +56,9 @@ pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>
 pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tolerance: &Tolerance) -> Option<String> {
     let is_passed_over = matches!(outcome, Outcome::Unjudged) && *is_watched;
     let has_moved_and_holds = matches!(outcome, Outcome::Holds) && change.status() != Status::Same;
-    if is_passed_over && change.status() == Status::GainedData {
+    if change.statistic.is_instructions() && change.base == Reading::Undeclared {
+        Some("the base has no instructions, so they are not judged; a baseline never has any".into())
+    } else if is_passed_over && change.status() == Status::GainedData {
         Some(format!("`{}` has no data in the base, so it is not judged", change.key()))
     } else if is_passed_over && change.is_unsaved.base && change.better().is_some() {
         let key = &change.statistic.key;

@@ -170,6 +170,9 @@ impl<'a> Text<'a> {
         let mut take = |key| Some(members.remove(members.iter().position(|member| member.key == key)?).value.get());
         // There may be a million cases, so they are read one at a time, afterwards.
         let (cases, writer) = (take("cases").filter(|cases| *cases != "null"), take("writer"));
+        if let Some(conditions) = take("conditions") {
+            total.add_conditions(serde_json::from_str(conditions).map_err(|error| refuse(conditions, error))?);
+        }
         // A newer version would be the cause of any other error.
         members.sort_by_key(|member| member.key != "version");
         let current = Cell::new(self.text);

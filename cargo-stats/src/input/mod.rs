@@ -101,6 +101,9 @@ pub fn warn_of_guesses(dataset: &Dataset, options: &Options) {
     if let Some(guess) = dataset.notes.guess() {
         console::warn(guess);
     }
+    if let Some(why) = dataset.notes.other_conditions(&dataset.notes) {
+        console::warn(printable(&why));
+    }
     let is_summed_extreme = |total: &&Statistic| {
         total.origin != Origin::Declared
             && total.order_of_no_data(None).is_none()

@@ -14,7 +14,8 @@ use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
 use crate::dataset::{
-    Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, is_summary, key_of,
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, is_measured, is_summary,
+    key_of,
 };
 
 #[derive(Default)]
@@ -83,6 +84,11 @@ impl Total {
             self.merger.add(&gap.declaration, value);
         }
         Some(length)
+    }
+
+    /// Adds what a record says that its instructions depend on.
+    pub fn add_conditions(&mut self, conditions: BTreeSet<String>) {
+        self.merger.notes.conditions.extend(conditions);
     }
 
     /// `is_log` says that the file had other text around its reports.
@@ -177,6 +183,7 @@ impl Total {
 /// A process's own record is of that one process, and cannot know whether others were lost.
 fn is_saved_run(record: &Record<'_>) -> bool {
     record.coverage.processes > 1
+        || record.marks_inputs && record.statistics.iter().any(|(declaration, _)| is_measured(declaration))
         || record.coverage.lost.is_some()
         || record.statistics.iter().any(|(declaration, _)| declaration.origin != Origin::Declared)
 }

@@ -8,9 +8,9 @@ use std::mem;
 use foldhash::HashMap;
 use num_traits::Signed;
 
-use super::symbol::Symbols;
 use crate::dataset::number::{self, Number, integer};
 use crate::dataset::remark::{Accumulator, Kind, Location, Remark, Role};
+use crate::dataset::symbol::Symbols;
 use crate::input::remarks::AcrossFiles;
 
 /// How many places are shown of remarks that cannot be told apart.

@@ -3,4 +3,3 @@
 pub mod changes;
 pub mod places;
 pub mod summary;
-pub mod symbol;

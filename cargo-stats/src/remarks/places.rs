@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::symbol::Symbols;
 use crate::dataset::remark::{Accumulator, Kind, Remark};
+use crate::dataset::symbol::Symbols;
 use crate::input::remarks::AcrossFiles;
 
 /// A remark at one place.

@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::symbol::readable;
 use crate::dataset::remark::{Accumulator, Kind, Location, Remark};
+use crate::dataset::symbol::readable;
 use crate::input::remarks::AcrossFiles;
 
 #[derive(Default)]

@@ -10,6 +10,7 @@ pub mod trailers;
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
@@ -19,10 +20,11 @@ use self::git::Repository;
 use self::ledger::End;
 pub use self::ledger::{Ledger, Line};
 use self::mirror::Mirror;
+use crate::collect::Program;
+use crate::collect::build::{self, Built};
 use crate::collect::cargo::Cargo;
-use crate::collect::{Collector, Workload, build};
-use crate::console;
-use crate::dataset::{Dataset, printable};
+use crate::collect::instructions::Cachegrind;
+use crate::dataset::printable;
 
 pub struct Revision {
     /// As the user wrote it.
@@ -67,29 +69,27 @@ impl Revision {
         self.subject.as_ref().map_or(self.name.clone(), |subject| format!("{} ({})", self.name, printable(subject)))
     }
 
-    /// `None` if the revision has no statistics.
-    pub fn collect(&self, cargo: &Cargo, collector: &Collector) -> Result<Option<Dataset>> {
-        self.build(cargo)?.map_or(Ok(None), |workload| collector.collect(&workload))
+    /// `None` if the revision lacks the package, or has no statistics and nothing else is measured.
+    pub fn program(&self, cargo: &Cargo, cachegrind: Option<&Arc<Cachegrind>>) -> Result<Option<Program>> {
+        Program::build(cargo, cachegrind, |cargo| self.build(cargo))
     }
 
-    pub fn build(&self, ours: &Cargo) -> Result<Option<Workload>> {
+    fn build(&self, ours: &Cargo) -> Result<Option<Built>> {
         let Self { name, commit, subject, repository } = self;
-        let folder = ours.folder.join("base");
+        let folder = ours.other_side.clone();
         fs::create_dir_all(&folder)?;
         let mirror = Mirror::new(&repository.root, &folder)?;
         let mut checkout = Checkout::new(mirror, repository, commit).context("cannot check it out")?;
         let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
 
-        if !cargo.arguments.is_quiet() {
-            let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
-            console::note(format_args!("running {title}"));
-        }
+        let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
+        cargo.announce(&title);
         let mut built = build::build(&cargo, Some(&checkout.edition()))?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
         }
-        Ok(Some(built.workload))
+        Ok(Some(built))
     }
 
     /// What is compared with what.

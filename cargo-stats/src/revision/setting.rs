@@ -10,7 +10,7 @@ use super::checkout::Checkout;
 use super::git::{HOOK_VARIABLES, Repository};
 use super::mirror::Mirror;
 use crate::collect::Workload;
-use crate::collect::cargo::Cargo;
+use crate::collect::cargo::{Cargo, names_runtime};
 
 /// They say where tools keep their own files, even if that is in the working tree.
 const HOMES: [&str; 4] = ["HOME", "CARGO_HOME", "RUSTUP_HOME", "CARGO_TARGET_DIR"];
@@ -34,15 +34,27 @@ pub fn for_base(
     if !manifest.exists() {
         return Ok(None);
     }
-    let mut base = Cargo { here: mirror.reflect(&ours.here), manifest, folder: folder.into(), ..ours.clone() };
+    let mut base = Cargo {
+        here: mirror.reflect(&ours.here),
+        manifest,
+        folder: folder.into(),
+        other_side: ours.folder.clone(),
+        ..ours.clone()
+    };
     fs::create_dir_all(&base.here)?;
     for value in base.overrides.iter_mut().filter(|value| Path::new(value).is_file()) {
         let file = ours.here.join(&value);
         *value = counterpart(mirror, &file).unwrap_or(file).into();
     }
     base.program.variables.retain(|name, _| !HOOK_VARIABLES.iter().any(|hook| name == hook));
-    for (_, value) in base.program.variables.iter_mut().filter(|(name, _)| !HOMES.iter().any(|home| *name == home)) {
-        *value = map_paths(value, |path| counterpart(mirror, path));
+    for (name, value) in base.program.variables.iter_mut().filter(|(name, _)| !HOMES.iter().any(|home| *name == home)) {
+        let mapped = map_paths(value, |path| counterpart(mirror, path));
+        // Shells and CI systems say where the checkout is, and no dependency reads that.
+        let is_only_a_place = *name == "OLDPWD"
+            || *name == "_"
+            || [&mirror.original, &ours.here].iter().any(|it| *it == Path::new(value));
+        base.has_own_variables |= mapped != *value && !is_only_a_place;
+        *value = mapped;
     }
     choose_toolchain(ours, &mut base);
 
@@ -75,6 +87,7 @@ pub fn restore_inputs(workload: &mut Workload, base: &Cargo, mirror: &Mirror) {
             *value = map_paths(value, |path| Some(mirror.original.join(path.strip_prefix(&mirror.tree).ok()?)));
         }
     }
+    workload.variables.extend(HOOK_VARIABLES.iter().filter_map(|name| Some((name.into(), env::var_os(name)?))));
 }
 
 /// The revision's copy of something in the working tree, if it has one.
@@ -119,10 +132,9 @@ fn choose_lock(ours: &Cargo, base: &mut Cargo, checkout: &mut Checkout) -> Resul
     if moved.is_some() {
         base.overrides.push(format!("resolver.lockfile-path={}", toml::Value::from(&*lock.to_string_lossy())).into());
     }
-    let names_runtime = |lock: &str| lock.contains("name = \"stats-runtime\"");
     match fs::read_to_string(&lock) {
         // It may lack the very target or feature that was asked for, so building it would only mislead.
-        Ok(text) => Ok(names_runtime(&text) || !names_runtime(&our_lock)),
+        Ok(text) => Ok(names_runtime(&text) || !names_runtime(&our_lock) || !base.has_statistics),
         Err(_) => {
             // The same versions of dependencies, as far as the base's manifests allow.
             checkout.add_file(&lock, our_lock.as_bytes())?;

@@ -136,8 +136,10 @@ impl<'a> Comparison<'a> {
                 true => (both_sides(&numbers, change.scale()), percent(&numbers, it)),
                 false => (movement(numbers, change.scale()), Cell::default()),
             };
+            // A function that cachegrind saw has no counters, so those of its input explain it.
+            let counted_in = if change.statistic.is_instructions() { &path[..1] } else { path };
             let alongside = match index {
-                ..MOST_ROWS_ALONGSIDE => self.alongside(change, it, path),
+                ..MOST_ROWS_ALONGSIDE => self.alongside(change, it, counted_in),
                 // Marks of omission alone would keep an empty column.
                 _ if has_alongside => "…".into(),
                 _ => String::new(),

@@ -48,10 +48,16 @@ impl<'a> History<'a> {
             let (word, tone) = match outcome {
                 Outcome::Fails(fault) => (format!("fails: {}", failures::reason(change, fault)), Tone::Worse),
                 Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
+                Outcome::Doubtful(why) => (format!("cannot be judged: {why}"), Tone::Faint),
                 _ => changes::verdict(change),
             };
             let is_sure = estimate.as_ref().is_none_or(|it| it.least > 0.0 || it.most < 0.0);
-            let has_moved = changes::is_news(change) && is_sure || spread.is_some();
+            // Almost every commit moves the instructions a little.
+            let is_slight = change.statistic.is_instructions()
+                && matches!(outcome, Outcome::Holds)
+                && spread.iter().flat_map(|it| it.moves()).all(|it| it.share() < 0.001)
+                && share(change).is_some_and(|share| share.abs() < 0.001);
+            let has_moved = (changes::is_news(change) && is_sure || spread.is_some()) && !is_slight;
             if has_moved {
                 moves.push([
                     Cell { link: Some(anchor(["history", &key])), ..text(&key, Tone::Plain) },

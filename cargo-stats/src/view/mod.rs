@@ -6,6 +6,7 @@ pub mod cover;
 pub mod culprits;
 mod failures;
 pub mod filter;
+mod functions;
 pub mod growth;
 mod histogram;
 pub mod history;

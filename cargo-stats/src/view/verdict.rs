@@ -11,7 +11,7 @@ use super::changes;
 use super::failures::{Faults, acceptances, failures, worst_cases};
 use super::filter::Filter;
 use super::spell::counted;
-use super::{pieces, remarks, repeats};
+use super::{functions, pieces, remarks, repeats};
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::pairing::{Change, Sides};
 use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Verdict, is_failure};
@@ -107,6 +107,7 @@ pub fn pages(account: &Account<'_>, report: &Report<'_>, format: Format) -> Resu
     let worst =
         worst_cases(&faults, &account.cases).map(|all| if failing.len() == 1 { failing.remove(0) } else { all });
     let mut tables: Vec<_> = (worst.into_iter())
+        .chain(functions::of_failures(judgements, &account.cases))
         .chain(failures(&faults, &account.cases))
         .chain(acceptances(&accepted))
         .chain(pieces::tables(&account.pieces, most.worse.max(10)))

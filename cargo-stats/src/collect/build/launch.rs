@@ -120,3 +120,28 @@ fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
     path.push(rest);
     Some(path)
 }
+
+/// Spells the paths that Cargo gives a program by way of its target folder, where they are as long on both sides.
+///
+/// The loader and `env::vars()` take instructions for each byte of the environment.
+pub fn even_out_variables(workload: &mut Workload, folder: &Path) -> Result<()> {
+    let real = dunce::canonicalize(folder)?;
+    let mut renamed = vec![(folder.to_owned(), real.clone())];
+    #[cfg(unix)]
+    if let Some(package) = workload.variables.get(std::ffi::OsStr::new("CARGO_MANIFEST_DIR")) {
+        let link = real.join("package");
+        let _ = std::fs::remove_file(&link);
+        std::os::unix::fs::symlink(package, &link).with_context(|| link.display().to_string())?;
+        renamed.push((package.into(), link));
+    }
+    let rename = |path: path::PathBuf| {
+        let new = renamed.iter().find_map(|(old, new)| Some(new.join(path.strip_prefix(old).ok()?)));
+        new.unwrap_or(path).components().collect::<path::PathBuf>()
+    };
+    for name in ["LD_LIBRARY_PATH", "OUT_DIR", "CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
+        if let Some(value) = workload.variables.get_mut(std::ffi::OsStr::new(name)) {
+            *value = env::join_paths(env::split_paths(value).map(rename))?;
+        }
+    }
+    Ok(())
+}

@@ -1,7 +1,8 @@
-//! Builds with statistics on, from the sources as they are now, and says what the build read.
+//! Builds from the sources as they are now, and says what the build read.
 
 pub mod launch;
 mod receipts;
+mod sharing;
 mod units;
 
 use std::collections::BTreeSet;
@@ -25,6 +26,8 @@ pub struct Built {
     pub workload: Workload,
     /// All but those that Cargo downloaded.
     pub units: Vec<Unit>,
+    /// How it was built.
+    pub cargo: Cargo,
 }
 
 /// A revision's copy. When its name changes, the build scripts and macros in it run again.
@@ -37,6 +40,7 @@ pub struct Edition {
 pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
     // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
     fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+    sharing::receive(cargo)?;
     let mut receipts = Receipts::open(cargo);
     clean(cargo, &receipts.change_edition(edition.map_or("", |edition| &edition.name)));
     receipts.save()?;
@@ -55,7 +59,8 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
         encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
 
         // Even after a failure, which something stale may have caused.
-        let units = units::read(&messages, cargo, start)?;
+        let (units, downloads) = units::read(&messages, cargo, start)?;
+        sharing::offer(cargo, &downloads)?;
         let stale = receipts.check(&units, edition);
         receipts.save()?;
         if let Some(package) = stale.intersection(&cleaned).next() {
@@ -66,23 +71,29 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
                 console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
             }
             ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
-            let workload = runners
+            let mut workload = runners
                 .map_or_else(|| running_tests(cargo, &messages), |it| it.workload(&messages, name, &cargo.folder))?;
-            return Ok(Built { workload: Workload { arguments: cargo.arguments.workload.clone(), ..workload }, units });
+            workload.arguments = cargo.arguments.workload.clone();
+            if !cargo.has_statistics {
+                launch::even_out_variables(&mut workload, &cargo.folder)?;
+            }
+            return Ok(Built { workload, units, cargo: cargo.clone() });
         }
         clean(cargo, &stale);
         cleaned.extend(stale);
     }
 }
 
-fn with_statistics(cargo: &Cargo) -> Workload {
+fn call(cargo: &Cargo) -> Workload {
     let mut call = cargo.call(cargo.subcommand);
-    switch::for_cargo(&mut call, &cargo.config());
+    if cargo.has_statistics {
+        switch::for_cargo(&mut call, &cargo.config());
+    }
     call
 }
 
 fn only_building(cargo: &Cargo) -> Workload {
-    let (mut call, mut arguments) = (with_statistics(cargo), cargo.arguments.clone());
+    let (mut call, mut arguments) = (call(cargo), cargo.arguments.clone());
     let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
     call.push([format!(
         "--message-format=json-render-diagnostics{}",
@@ -100,7 +111,7 @@ fn only_building(cargo: &Cargo) -> Workload {
 
 /// `messages` are those of the build.
 fn running_tests(cargo: &Cargo, messages: &str) -> Result<Workload> {
-    let mut call = with_statistics(cargo);
+    let mut call = call(cargo);
     let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::runner::FLAG)?;
     let plan = tests::Plan {
         runners,

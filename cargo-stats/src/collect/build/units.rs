@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::collect::cargo::{Cargo, Target};
+use crate::collect::cargo::{Cargo, SHIPPED, Target};
 use crate::collect::config::cargo_home;
 use crate::collect::tests::{Binary, binary_name};
 
@@ -24,6 +24,15 @@ pub struct Unit {
     pub is_reused: bool,
     /// It is a build script or macro of a path dependency, which may read files without saying so.
     pub is_opaque: bool,
+}
+
+/// The same, for a package that Cargo downloaded.
+pub struct Download {
+    /// A file that it made.
+    pub output: PathBuf,
+    pub is_reused: bool,
+    /// It is a run of a build script, which watches a file outside its package.
+    pub reads_elsewhere: bool,
 }
 
 #[derive(Deserialize)]
@@ -44,16 +53,20 @@ enum Message {
 }
 
 /// The build began at `start`.
-pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<Vec<Unit>> {
-    let downloads = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
-    let is_downloaded = |manifest: &Path| downloads.iter().flatten().any(|folder| manifest.starts_with(folder));
+pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Unit>, Vec<Download>)> {
+    let caches = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
+    let is_downloaded = |manifest: &Path| caches.iter().flatten().any(|folder| manifest.starts_with(folder));
     let lists = dependency_files(&cargo.folder);
-    let (mut units, mut manifests) = (Vec::new(), BTreeMap::new());
+    let (mut units, mut downloads, mut manifests) = (Vec::new(), Vec::new(), BTreeMap::new());
     for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
         match message {
             Message::CompilerArtifact { package_id, manifest_path: manifest, target, filenames, fresh, .. } => {
                 manifests.insert(package_id.clone(), manifest.clone());
-                let Some(output) = filenames.first().filter(|_| !is_downloaded(&manifest)) else { continue };
+                let Some(output) = filenames.first() else { continue };
+                if is_downloaded(&manifest) {
+                    downloads.push(Download { output: output.clone(), is_reused: fresh, reads_elsewhere: false });
+                    continue;
+                }
                 let mut lists = lists.get(&target.name.replace('-', "_")).into_iter().flatten();
                 let (list, inputs) =
                     lists.find_map(|list| Some((list, sources(list, &filenames)?))).with_context(|| {
@@ -78,18 +91,22 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<Vec<Unit
                 // Cargo has two layouts.
                 let mut logs = ["output", "run/stdout"].into_iter().map(|name| out_dir.with_file_name(name));
                 let Some(output) = logs.find(|log| log.is_file()) else { continue };
-                units.push(Unit {
-                    package: name(&package_id),
-                    inputs: watched(&String::from_utf8_lossy(&fs::read(&output)?), &manifest, &cargo.folder),
-                    is_reused: output.metadata()?.modified()? < start,
-                    is_opaque: false,
-                    manifest,
-                    output,
-                });
+                let inputs = watched(&String::from_utf8_lossy(&fs::read(&output)?), &manifest, &cargo.folder);
+                let is_reused = output.metadata()?.modified()? < start;
+                if is_downloaded(&manifest) {
+                    let reads_elsewhere = inputs.iter().any(|input| !input.starts_with(manifest.with_file_name("")));
+                    downloads.push(Download { output: output.clone(), is_reused, reads_elsewhere });
+                    // The files of a download never change.
+                    if !reads_elsewhere {
+                        continue;
+                    }
+                }
+                let is_opaque = false;
+                units.push(Unit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
             }
         }
     }
-    Ok(units)
+    Ok((units, downloads))
 }
 
 /// By the name of their file.
@@ -117,14 +134,17 @@ fn name(package_id: &str) -> String {
     rest.split_once('@').map(|(name, _)| name).or_else(last_segment).unwrap_or_default().into()
 }
 
+/// Whether a folder within ours has none of our units. Those of other builds and other workspaces are there too.
+pub fn is_apart(ours: &Path, path: &Path) -> bool {
+    let is_other_build = path.join("owner").is_file() || ["base", SHIPPED].iter().any(|name| path == ours.join(name));
+    path.ends_with("incremental") || is_other_build
+}
+
 /// By the name of their crate.
 fn dependency_files(folder: &Path) -> BTreeMap<String, Vec<PathBuf>> {
-    // Another workspace's folder may be inside ours, and so is the base's.
-    let is_apart =
-        |path: &Path| path.ends_with("incremental") || path.join("owner").is_file() || path == folder.join("base");
     let walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut files = BTreeMap::<_, Vec<_>>::new();
-    for entry in walk.filter_entry(|entry| !(entry.file_type().is_dir() && is_apart(entry.path()))).flatten() {
+    for entry in walk.filter_entry(|entry| !(entry.file_type().is_dir() && is_apart(folder, entry.path()))).flatten() {
         if let Some(stem) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".d")) {
             files.entry(stem.split('-').next().unwrap_or(stem).into()).or_default().push(entry.into_path());
         }

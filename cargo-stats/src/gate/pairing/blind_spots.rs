@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change::Change;
+use super::sides::Sides;
 use crate::dataset::{Dataset, OVERFLOW, Origin, Statistic, key_of};
 
 /// Each has a sentence that says why, and what to do.
@@ -31,6 +32,13 @@ impl BlindSpots {
                 let key = total.key.strip_suffix(OVERFLOW).map_or(&*total.key, |start| start.trim_end_matches('.'));
                 self.statistics.insert(key.into(), why);
             }
+        }
+    }
+
+    /// Adds the instructions, if they were not all counted alike.
+    pub fn add_other_conditions(&mut self, Sides { base, new }: Sides<&Dataset>) {
+        if let Some((column, why)) = new.instructions_column().zip(base.notes.other_conditions(&new.notes)) {
+            self.numbers.insert(new.totals[column].key.clone(), why);
         }
     }
 

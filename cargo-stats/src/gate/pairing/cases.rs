@@ -244,6 +244,13 @@ impl<'a> Cases<'a> {
         }
     }
 
+    /// The inner cases of a pair in which a number moved, and by how much.
+    pub fn moves_inside(&self, change: &Change<'_>, pair: usize) -> Vec<(&'a [String], f64)> {
+        let inside = self.inside(pair);
+        let moves = inside.get(&change.index).into_iter().flatten();
+        moves.filter_map(|(member, by)| Some((&self.member(pair, *member).either()?.path[..], *by))).collect()
+    }
+
     /// The numbers that moved in the case at `path`, which is in this pair.
     pub fn moves_at(&self, pair: usize, path: &[String]) -> Vec<(usize, Move)> {
         self.moves_in(pair, self.at(pair, path))

@@ -23,7 +23,7 @@ pub use self::change::{Change, Reading, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
-use crate::dataset::{Case, Dataset, Statistic, is_summary};
+use crate::dataset::{Dataset, Statistic, is_summary};
 
 pub struct Pairing<'a> {
     /// Each piece of work that is not simply compared.
@@ -81,6 +81,7 @@ pub fn pair<'a>(
     let mut blind_spots = BlindSpots::default();
     blind_spots.add_overflows(&whole_new);
     blind_spots.add_overflows(sides.base);
+    blind_spots.add_other_conditions(shared(&sides));
     for (side, at_first) in shared(&sides).zip(at_first) {
         blind_spots.add_split_keys(side);
         blind_spots.add_hidden_extremes(&at_first, side);
@@ -110,8 +111,8 @@ fn check_selection(sides: Sides<&Dataset>, pattern: &Regex) -> Result<()> {
         side.require_cases("--case")?;
     }
     let cases = || sides.into_iter().flat_map(|side| &side.cases);
-    let depth = |case: &Case| case.path.iter().position(|name| pattern.is_match(name));
-    let selects_inner = cases().any(|case| depth(case) > Some(0));
+    let depths = || sides.into_iter().flat_map(|side| side.cases.iter().filter_map(side.depth_of_match(pattern)));
+    let selects_inner = depths().any(|depth| depth > 0);
     ensure!(
         !(selects_inner && sides.into_iter().any(|side| side.coverage.is_baseline)),
         "--case '{pattern}' selects inner cases, which a baseline does not have; compare with a revision or a record"
@@ -120,7 +121,7 @@ fn check_selection(sides: Sides<&Dataset>, pattern: &Regex) -> Result<()> {
         !(selects_inner && cases().any(|case| !case.runs.is_empty())),
         "--case '{pattern}' selects inner cases, and --repeat keeps the runs of whole inputs only; select inputs"
     );
-    ensure!(cases().any(|case| depth(case).is_some()), "--case '{pattern}' matches no case; `show --cases` lists them");
+    ensure!(depths().next().is_some(), "--case '{pattern}' matches no case; `show --cases` lists them");
     Ok(())
 }
 

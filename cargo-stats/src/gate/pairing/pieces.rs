@@ -85,6 +85,8 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         }
     };
     let marks = Marks::new(sides, looks_at_cases);
+    // A function that is renamed or inlined is no news.
+    let is_function = sides.map(Dataset::is_function);
     let mut lost_outside = sides.map(|side| Losses::new(side.coverage));
     // A record from before inputs were marked does not say where it lost a process.
     let places_losses = !marks.has_totals_only
@@ -97,7 +99,9 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         let name = || cases.either().map_or("", Case::name).to_owned();
         let fate = if marks.is_input(cases) { fate_of_input(families) } else { fate_of_case(cases) };
         if fate == Fate::Compared && sides.into_iter().all(|side| !side.coverage.is_baseline) {
-            let inner = families.map(|family| family.unwrap_or_default().iter()).in_step(|a, b| a.path.cmp(&b.path));
+            let own = families.zip(is_function.as_ref());
+            let own = own.map(|(family, is_function)| family.unwrap_or_default().iter().filter(|it| !is_function(it)));
+            let inner = own.in_step(|a, b| a.path.cmp(&b.path));
             inner.for_each(|it| add(&|| it.either().map(Case::title).unwrap_or_default(), fate_of_case(it)));
         }
         if places_losses {

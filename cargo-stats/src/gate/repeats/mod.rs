@@ -210,7 +210,8 @@ impl<'a> Trial<'a> {
         let more = if shift.sure_change.is_none() { interval::runs_needed(intervals) } else { 0 };
         format!(
             "`{key}` may be worse {place} by more than the tolerance, and {runs} runs cannot tell. They could have \
-             decided a tolerance of {decidable}. To decide a smaller one, try --repeat {} with --parallel 1",
+             decided a tolerance of {decidable}. To decide a smaller one, try --repeat {} with --parallel 1, or count --instructions \
+             in place of time",
             more.max(2 * runs).min(MOST_RUNS)
         )
     }

@@ -7,9 +7,9 @@ use indicatif::HumanCount;
 
 use super::{faint, number, text};
 use crate::dataset::remark::Kind;
+use crate::dataset::symbol;
 use crate::page::{Cell, Chart, Field, Page, Row, Sheet, Table, left, right};
 use crate::remarks::summary::{Count, Reason, Summary};
-use crate::remarks::symbol;
 use crate::view::spell::counted;
 
 type Ranked<'a> = [(&'a Reason, &'a Count)];

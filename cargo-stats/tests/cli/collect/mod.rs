@@ -7,6 +7,8 @@ mod cargo_features;
 #[cfg(unix)]
 mod each;
 mod exec;
+#[cfg(target_os = "linux")]
+mod instructions;
 #[cfg(unix)]
 mod job_control;
 mod layouts;
@@ -17,6 +19,7 @@ pub mod project;
 mod routes;
 mod run;
 mod rustflags;
+mod sharing;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]

@@ -1,0 +1,128 @@
+//! `--instructions`: runs each input once more under cachegrind, in the build that users ship.
+
+mod cachegrind;
+mod output;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+pub use self::cachegrind::Cachegrind;
+use super::process::{self, Run};
+use super::scratch::Scratch;
+use super::{Collector, Workload, each, end_of_output};
+use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
+use crate::input::files::{self, Links};
+
+#[derive(clap::Args, Clone, Default)]
+#[group(id = "measuring")]
+pub struct Options {
+    /// Also count the instructions of each input and function, under Valgrind and with statistics off
+    #[arg(long, help_heading = each::HEADING)]
+    pub instructions: bool,
+}
+
+impl Options {
+    /// `None` without the flag.
+    pub fn cachegrind(&self) -> Result<Option<Arc<Cachegrind>>> {
+        self.instructions.then(|| Cachegrind::find().map(Arc::new)).transpose()
+    }
+}
+
+/// The program as its users run it: with statistics off, and no report asked for.
+pub struct Shipped {
+    pub workload: Workload,
+    /// The version of the rustc that built it.
+    pub compiler: String,
+    pub cachegrind: Arc<Cachegrind>,
+}
+
+impl Collector<'_> {
+    /// Adds the instructions of each input that finished in `counted`, which is `None` if the program wrote nothing.
+    pub fn add_instructions(&self, shipped: &Shipped, counted: Option<Dataset>) -> Result<Dataset> {
+        let mut dataset = counted.unwrap_or_default();
+        let has_finished = |name: &&String| dataset.outermost(name).is_none_or(|input| input.failure.is_none());
+        let inputs: Vec<_> = self.inputs.paths.keys().filter(has_finished).collect();
+        if dataset.totals.is_empty() && dataset.coverage.processes == 0 {
+            dataset.add_silent_inputs(inputs.iter().copied());
+        }
+        dataset.declare_instructions(!self.inputs.is_empty())?;
+
+        let names = if self.inputs.is_empty() { vec![WHOLE_RUN] } else { inputs.into_iter().map(|it| &**it).collect() };
+        dataset.set_profiles(self.for_each_input(names, |name| {
+            let profile = self.profile(shipped, name)?;
+            Ok(profile.fold(profile.is_small()))
+        })?);
+        dataset.notes.conditions.extend(shipped.cachegrind.conditions.iter().cloned());
+        dataset.notes.conditions.insert(format!("toolchain: {}", shipped.compiler));
+        Ok(dataset)
+    }
+
+    /// Measures in parallel, and starts no more after an error.
+    pub fn for_each_input<T: Send>(
+        &self,
+        names: Vec<&str>,
+        measure: impl Fn(&str) -> Result<T> + Sync,
+    ) -> Result<BTreeMap<String, T>> {
+        let results = Mutex::new(BTreeMap::new());
+        let outcome = self.in_parallel("Counting instructions", names.into_iter(), |name, _| {
+            let result = measure(name)?;
+            results.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), result);
+            Ok(())
+        });
+        process::check_interrupt("valgrind").and(outcome)?;
+        Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// One run of one input, or of the whole workload if it has no inputs.
+    pub fn profile(&self, shipped: &Shipped, name: &str) -> Result<Profile> {
+        let path = self.inputs.paths.get(name);
+        let functions = self.functions(shipped, path.map(|path| &**path)).with_context(|| {
+            let place = path.map(|path| format!("{}: ", path.display())).unwrap_or_default();
+            format!("{place}cannot count the instructions of `{}`", shipped.workload.name)
+        })?;
+        Ok(Profile { functions, input_bytes: path.map(|path| size_of_input(path)).transpose()? })
+    }
+
+    fn functions(&self, shipped: &Shipped, input: Option<&Path>) -> Result<BTreeMap<String, u64>> {
+        let mut workload = shipped.workload.clone();
+        // Whatever would steer statistics or remarks is for the other run.
+        workload.variables.retain(|name, _| {
+            ![exchange::SWITCH, exchange::REMARKS].iter().any(|it| name.to_string_lossy().starts_with(it))
+        });
+        if let Some(input) = input {
+            each::substitute(&mut workload.arguments, input);
+        }
+        // Its path is in the program's environment, so it must be as long on both sides.
+        let folder = Scratch::new(&env::temp_dir(), "instructions-")?;
+        let (mut command, mut printed) = (shipped.cachegrind.command(&workload, folder.path())?, tempfile::tempfile()?);
+        command.stdout(printed.try_clone()?).stderr(printed.try_clone()?);
+        command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+
+        let (stdin, limit) = (self.stdin.as_ref(), self.each.ending.timeout);
+        let status = Run { name: "valgrind", stdin, limit, is_unattended: true, ..Run::default() }.status(command)?;
+        if let Some(complaint) = output::complaint(folder.path()) {
+            bail!("{complaint}");
+        }
+        match self.each.ending.failure(status) {
+            None => output::read(folder.path()),
+            Some(how) if status.is_none() => {
+                bail!("it {how} under Valgrind, which is many times slower; raise --timeout")
+            }
+            Some(how) => bail!(
+                "it failed ({how}) under Valgrind, where statistics are off and RUST_STATS_DIR is not set{}",
+                end_of_output(&mut printed)?
+            ),
+        }
+    }
+}
+
+fn size_of_input(path: &Path) -> Result<u64> {
+    let paths = [path.to_owned()];
+    let sizes = files::walk(&paths, Links::Follow, &|_| true).map(|file| Ok(fs::metadata(file?.path)?.len()));
+    sizes.sum::<Result<u64>>().with_context(|| path.display().to_string())
+}

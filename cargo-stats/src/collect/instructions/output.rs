@@ -1,0 +1,171 @@
+//! Reads what cachegrind left for one run: a log and a file of counts for each process, and the list of snapshots.
+//!
+//! Whatever is missing or cut short is an error, never a smaller count.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
+
+use crate::dataset::{printable, symbol};
+
+/// The names of the files, before the id of their process.
+pub const COUNTS: &str = "counts.";
+pub const LOG: &str = "log.";
+pub const SNAPSHOTS: &str = "snapshots";
+
+/// Why a snapshot was taken. `preload.rs` has the same numbers.
+const AFTER_FORK: i32 = 1;
+const BEFORE_EXEC: i32 = 2;
+const EXEC_FAILED: i32 = 3;
+
+/// A snapshot executes a few instructions of its own as it ends.
+const SNAPSHOTS_OWN: u64 = 1000;
+
+/// Own instructions, by symbol.
+type Counts = HashMap<String, u64>;
+
+/// The own instructions of each function, by its readable name, over all the processes.
+pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
+    let processes = processes(folder)?;
+    ensure!(!processes.is_empty(), "Valgrind left no log, so it did not start the program");
+    let snapshots = Snapshots::read(folder, &processes)?;
+    let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
+    let mut sums = Counts::default();
+    for process in processes.difference(&snapshots.all) {
+        // A process has one file for each program that it ran. Only the first can have its parent's counts.
+        let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
+        for file in snapshots.before_exec.get(process).into_iter().flatten().chain([process]) {
+            let mut own = counts_of(file)?;
+            if let Some(inherited) = inherited.take() {
+                subtract(&mut own, &inherited);
+            }
+            for (symbol, count) in own {
+                *sums.entry(symbol).or_default() += count;
+            }
+        }
+    }
+    let mut functions = BTreeMap::new();
+    for (symbol, count) in sums.into_iter().filter(|(_, count)| *count > 0) {
+        *functions.entry(readable(&symbol)).or_default() += count;
+    }
+    Ok(functions)
+}
+
+/// Why Valgrind could not follow the program, if a log says. The program may have caught the signal, and gone on.
+pub fn complaint(folder: &Path) -> Option<String> {
+    processes(folder).ok()?.iter().find_map(|process| {
+        let log = fs::read(folder.join(format!("{LOG}{process}"))).ok()?;
+        let log = String::from_utf8_lossy(&log);
+        let line_with = |sign: &str| log.lines().find(|line| line.contains(sign)).map(|line| printable(line.trim()));
+        if let Some(line) = line_with("unhandled instruction").or_else(|| line_with("Unrecognised instruction")) {
+            return Some(format!(
+                "it has an instruction that Valgrind does not know ({line}). Build it without `-C target-cpu=native` or \
+                 AVX-512, or install a later Valgrind"
+            ));
+        }
+        line_with("valgrind: ").map(|line| format!("Valgrind gave up ({line})"))
+    })
+}
+
+/// Each process opens its log as it starts.
+fn processes(folder: &Path) -> Result<BTreeSet<i32>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>>>()?;
+    Ok(names.iter().filter_map(|name| name.to_str()?.strip_prefix(LOG)?.parse().ok()).collect())
+}
+
+/// The ids of the copies that `preload.rs` made, by the process that they are of.
+#[derive(Default)]
+struct Snapshots {
+    all: BTreeSet<i32>,
+    after_fork: HashMap<i32, i32>,
+    before_exec: HashMap<i32, Vec<i32>>,
+}
+
+impl Snapshots {
+    fn read(folder: &Path, processes: &BTreeSet<i32>) -> Result<Self> {
+        let mut snapshots = Self::default();
+        for entry in fs::read(folder.join(SNAPSHOTS))?.as_chunks::<4>().0.as_chunks::<3>().0 {
+            let [why, process, copy] = entry.map(i32::from_ne_bytes);
+            ensure!(copy > 0, "there were too many processes to take a snapshot of one; raise `ulimit -u`");
+            // Valgrind's own launcher loads the library too, and has no log.
+            if !processes.contains(&copy) {
+                continue;
+            }
+            snapshots.all.insert(copy);
+            match why {
+                AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
+                BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
+                EXEC_FAILED => snapshots.before_exec.entry(process).or_default().retain(|earlier| *earlier != copy),
+                _ => bail!("the list of snapshots is damaged"),
+            }
+        }
+        Ok(snapshots)
+    }
+}
+
+/// If the counts do not include the inherited ones, an `exec` that the library did not see has thrown those away.
+fn subtract(counts: &mut Counts, inherited: &Counts) {
+    let lacking =
+        inherited.iter().map(|(symbol, count)| count.saturating_sub(counts.get(symbol).copied().unwrap_or(0)));
+    if lacking.sum::<u64>() <= SNAPSHOTS_OWN {
+        for (symbol, count) in counts {
+            *count = count.saturating_sub(inherited.get(symbol).copied().unwrap_or(0));
+        }
+    }
+}
+
+fn counts(file: &Path) -> Result<Counts> {
+    let bytes =
+        fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
+    parse(&String::from_utf8_lossy(&bytes))
+        .context("the counts of a process are cut short or damaged; is the disk full?")
+}
+
+/// "Cachegrind Output File Format" in Valgrind's manual. The first event is the instructions.
+fn parse(text: &str) -> Option<Counts> {
+    // The command line comes before this, and may have line breaks of its own.
+    let (_, data) = text.rsplit_once("\nevents: Ir")?;
+    let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
+    let first_count =
+        |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
+    let (mut counts, mut function) = (Counts::default(), None);
+    for line in data.lines().skip(1).filter(|line| !line.starts_with("fl=")) {
+        match line.strip_prefix("fn=") {
+            Some(symbol) => function = Some(counts.entry(symbol.into()).or_default()),
+            None => **function.as_mut()? += first_count(line.trim_start_matches(|it: char| it.is_ascii_digit()))?,
+        }
+    }
+    (Some(counts.values().sum()) == first_count(summary)).then_some(counts)
+}
+
+/// Without hashes or the version of a shared library, so that it is the same in every build.
+fn readable(name: &str) -> String {
+    match name {
+        "???" => "(no name)".into(),
+        name => symbol::readable(name.split('@').next().unwrap_or(name)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = "desc: I1 cache: 32768 B\ncmd: sh -c a\nfn=b\nevents: Ir\nfl=a.rs\nfn=main\n1 20\n2 .\n3 22\n\
+        fl=???\nfn=???\n0 7\nfn=main\n9 1\nsummary: 50\n";
+
+    #[test]
+    fn the_lines_of_a_function_add_up() {
+        assert_eq!(parse(FILE), Some([("main".into(), 43), ("???".into(), 7)].into_iter().collect()));
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_or_lacks_a_line_is_refused() {
+        for length in 0..FILE.len() {
+            assert_eq!(parse(&FILE[..length]), None, "{length}");
+        }
+        assert_eq!(parse(&FILE.replace("3 22\n", "")), None);
+    }
+}

@@ -1,0 +1,165 @@
+//! A library that is loaded into each process under cachegrind. It is no part of the command: `cachegrind.rs` has rustc
+//! build it on the user's machine, so it uses only what old compilers have.
+//!
+//! It has two jobs:
+//!
+//! - std asks for the keys of a `HashMap` with `GRND_INSECURE`, and the keys change a count by about 1%. That request
+//!   gets fixed bytes. Any other may be for a secret, and is left alone.
+//! - Cachegrind writes a process's counts only when it ends. The child of a `fork` starts with its parent's counts, and
+//!   `exec` throws them away. So at both moments, this library makes a copy of the process that ends at once. The copy's
+//!   file is a *snapshot*, which `output.rs` subtracts or adds.
+
+#![no_std]
+
+use core::ffi::{c_char, c_int, c_uint, c_void};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicI32, AtomicPtr};
+use core::{mem, ptr};
+
+const GRND_INSECURE: c_uint = 4;
+const RTLD_NEXT: *mut c_void = -1_isize as *mut c_void;
+const WRITE_AND_APPEND: c_int = 0o2001;
+/// `__WALL`, for a child that sends no signal when it ends.
+const WAIT_FOR_ANY_KIND: c_int = 0x4000_0000;
+const EINTR: c_int = 4;
+
+/// Why a snapshot was taken. `output.rs` has the same numbers.
+const AFTER_FORK: c_int = 1;
+const BEFORE_EXEC: c_int = 2;
+const EXEC_FAILED: c_int = 3;
+
+/// The file that lists the snapshots.
+static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
+/// The process whose counts are accounted for. The child of a `vfork` is not, and does nothing before its `exec`.
+static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
+
+#[link(name = "c")]
+extern "C" {
+    fn __errno_location() -> *mut c_int;
+    fn abort() -> !;
+    fn clone(
+        start: extern "C" fn(*mut c_void) -> c_int,
+        stack: *mut c_void,
+        flags: c_int,
+        data: *mut c_void,
+        ...
+    ) -> c_int;
+    fn close(file: c_int) -> c_int;
+    fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn getenv(name: *const c_char) -> *mut c_char;
+    fn getpid() -> c_int;
+    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
+    fn pthread_atfork(
+        before: Option<extern "C" fn()>,
+        parent: Option<extern "C" fn()>,
+        child: Option<extern "C" fn()>,
+    ) -> c_int;
+    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
+    fn write(file: c_int, bytes: *const c_void, length: usize) -> isize;
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    // SAFETY: `abort` has no preconditions.
+    unsafe { abort() }
+}
+
+/// # Safety
+///
+/// As the C library's: `buffer` has room for `length` bytes.
+#[no_mangle]
+pub unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, flags: c_uint) -> isize {
+    if flags & GRND_INSECURE == 0 {
+        let real: unsafe extern "C" fn(*mut u8, usize, c_uint) -> isize =
+            mem::transmute(dlsym(RTLD_NEXT, b"getrandom\0".as_ptr().cast()));
+        return real(buffer, length, flags);
+    }
+    for at in 0..length {
+        buffer.add(at).write((at as u8).wrapping_mul(167).wrapping_add(13));
+    }
+    length as isize
+}
+
+#[used]
+#[link_section = ".init_array"]
+static AT_LOAD: extern "C" fn() = at_load;
+
+extern "C" fn at_load() {
+    // SAFETY: the name ends in a NUL, and the handler lives as long as the process.
+    unsafe {
+        LIST.store(getenv(b"__CARGO_STATS_SNAPSHOTS\0".as_ptr().cast()), Relaxed);
+        ACCOUNTED.store(getpid(), Relaxed);
+        pthread_atfork(None, None, Some(in_forked_child));
+    }
+}
+
+extern "C" fn in_forked_child() {
+    // SAFETY: `getpid` has no preconditions.
+    ACCOUNTED.store(unsafe { getpid() }, Relaxed);
+    snapshot(AFTER_FORK);
+}
+
+/// Defines functions of the C library that take a snapshot, and then call the real one.
+macro_rules! with_snapshot {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+        /// # Safety
+        ///
+        /// As the C library's.
+        #[no_mangle]
+        pub unsafe extern "C" fn $name($($argument: $type),*) -> c_int {
+            let real: unsafe extern "C" fn($($type),*) -> c_int =
+                mem::transmute(dlsym(RTLD_NEXT, concat!(stringify!($name), "\0").as_ptr().cast()));
+            let copy = snapshot(BEFORE_EXEC);
+            let result = real($($argument),*);
+            // The process goes on, and its own file will have these counts.
+            note(EXEC_FAILED, copy);
+            result
+        }
+    )*};
+}
+
+type Text = *const c_char;
+
+with_snapshot! {
+    execv(path: Text, arguments: *const Text);
+    execvp(name: Text, arguments: *const Text);
+    execve(path: Text, arguments: *const Text, variables: *const Text);
+    execvpe(name: Text, arguments: *const Text, variables: *const Text);
+    fexecve(file: c_int, arguments: *const Text, variables: *const Text);
+}
+
+/// Returns the id of the copy, or 0 if none is needed.
+fn snapshot(why: c_int) -> c_int {
+    extern "C" fn end_at_once(_: *mut c_void) -> c_int {
+        0
+    }
+    let mut stack = [0_u128; 32];
+    // SAFETY: with no flags, `clone` copies the process, so the copy has a stack of its own at this address. It runs no
+    // handler of the program's, and sends it no signal.
+    unsafe {
+        if LIST.load(Relaxed).is_null() || ACCOUNTED.load(Relaxed) != getpid() {
+            return 0;
+        }
+        let errno = *__errno_location();
+        let copy = clone(end_at_once, stack.as_mut_ptr_range().end.cast(), 0, ptr::null_mut());
+        while copy > 0 && waitpid(copy, ptr::null_mut(), WAIT_FOR_ANY_KIND) < 0 && *__errno_location() == EINTR {}
+        *__errno_location() = errno;
+        note(why, copy);
+        copy
+    }
+}
+
+/// Appends three integers to the list. As text, a longer process id would take more instructions.
+fn note(why: c_int, copy: c_int) {
+    if copy == 0 {
+        return;
+    }
+    // SAFETY: a copy is made only if the list has a path, which is a string of the environment.
+    unsafe {
+        let (errno, entry) = (*__errno_location(), [why, getpid(), copy]);
+        let file = open(LIST.load(Relaxed), WRITE_AND_APPEND);
+        write(file, entry.as_ptr().cast(), mem::size_of_val(&entry));
+        close(file);
+        *__errno_location() = errno;
+    }
+}

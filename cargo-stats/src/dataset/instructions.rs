@@ -1,0 +1,149 @@
+//! What `--instructions` adds to a dataset: two ordinary statistics in each input, and its functions as inner cases.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use stats_runtime::value::Value;
+use stats_runtime::{Better, Unit};
+
+use super::{Case, CaseValue, Coverage, Dataset, Declaration, Direction, Input, Merger, Statistic, count};
+
+/// The case that holds the functions of a workload which has no inputs.
+pub const WHOLE_RUN: &str = "(the run)";
+/// It stands for the crate that declares the two statistics, and so tells them from a program's own of the same name.
+const MEASURER: &str = "cargo-stats";
+
+/// One run of one input under cachegrind.
+#[derive(Clone, Default)]
+pub struct Profile {
+    /// Each function's own instructions.
+    pub functions: BTreeMap<String, u64>,
+    /// The size of the input's file or folder.
+    pub input_bytes: Option<u64>,
+}
+
+impl Profile {
+    pub fn instructions(&self) -> u64 {
+        self.functions.values().sum()
+    }
+
+    /// Whether a function is too small to be worth keeping for every input of a corpus.
+    pub fn is_small(&self) -> impl Fn(&str) -> bool + use<'_> {
+        let least = self.instructions() / 2000;
+        move |function| self.functions.get(function).is_none_or(|own| *own < least)
+    }
+
+    /// Adds these functions up under one name.
+    pub fn fold(&self, is_folded: impl Fn(&str) -> bool) -> Self {
+        let mut functions = BTreeMap::new();
+        for (name, own) in &self.functions {
+            *functions.entry(if is_folded(name) { "(smaller functions)".into() } else { name.clone() }).or_default() +=
+                own;
+        }
+        Self { functions, input_bytes: self.input_bytes }
+    }
+}
+
+/// Whether the command measured it, rather than the program.
+pub fn is_measured(declaration: &Declaration<'_>) -> bool {
+    declaration.crate_name == MEASURER
+}
+
+impl Statistic {
+    pub fn is_measured(&self) -> bool {
+        is_measured(&self.declaration)
+    }
+
+    pub fn is_instructions(&self) -> bool {
+        self.is_measured() && self.name() == "INSTRUCTIONS"
+    }
+}
+
+impl Dataset {
+    pub fn instructions_column(&self) -> Option<usize> {
+        self.totals.iter().position(Statistic::is_instructions)
+    }
+
+    /// Tells the functions that cachegrind saw from the cases that the program opened.
+    pub fn is_function(&self) -> impl Fn(&Case) -> bool + use<> {
+        let column = self.instructions_column();
+        move |case| case.path.len() > 1 && matches!(case.values[..], [(only, _)] if Some(only) == column)
+    }
+
+    /// Adds the two statistics, with no values yet. A program's own `input.BYTES` is left as it is.
+    pub fn declare_instructions(&mut self, has_inputs: bool) -> Result<()> {
+        let has = |key: &str| self.totals.iter().any(|total| total.key == key);
+        ensure!(
+            !has("cpu.INSTRUCTIONS"),
+            "the program has a `cpu.INSTRUCTIONS` of its own; rename it, to use --instructions"
+        );
+        let declare = |group: &'static str, name: &'static str, description: &'static str| Declaration {
+            group: group.into(),
+            name: name.into(),
+            description: description.into(),
+            crate_name: MEASURER.into(),
+            ..Declaration::default()
+        };
+        let direction = Direction::Stated(Better::Lower);
+        let mut ours = vec![Declaration { direction, ..declare("cpu", "INSTRUCTIONS", "Instructions executed") }];
+        if has_inputs && !has("input.BYTES") {
+            ours.push(Declaration { unit: Unit::Bytes, ..declare("input", "BYTES", "Size of the input") });
+        }
+        // Only the totals go through the merger, which would mark the two as undeclared in every input.
+        let mut merger = Merger::default();
+        merger.add_dataset(self.with_totals_of(&Self::default()));
+        for declaration in &ours {
+            merger.add(declaration, Value::Counter(0));
+        }
+        let widened = merger.finish().0;
+        let columns: Vec<_> = self.totals.iter().map(|total| widened.column_of(total)).collect();
+        for case in &mut self.cases {
+            case.move_to(&columns);
+        }
+        self.totals = widened.totals;
+        Ok(())
+    }
+
+    /// Makes each of these an input of one process, for a program that wrote nothing of its own.
+    pub fn add_silent_inputs<'a>(&mut self, names: impl Iterator<Item = &'a String>) {
+        let input = Some(Input { processes: 1, ..Input::default() });
+        let cases: Vec<_> = names.map(|name| Case { path: vec![name.clone()], input, ..Case::default() }).collect();
+        self.coverage.merge(Coverage { processes: cases.len().max(1) as u64, ..Coverage::default() });
+        self.cases.extend(cases);
+        Case::merge_all(&mut self.cases);
+    }
+
+    /// Gives these outermost cases their instructions and functions, in place of any that they had.
+    pub fn set_profiles(&mut self, profiles: BTreeMap<String, Profile>) {
+        let Some(instructions) = self.instructions_column() else { return };
+        let bytes = self.totals.iter().position(|total| total.is_measured() && !total.is_instructions());
+        let is_function = self.is_function();
+        self.cases.retain(|case| !(is_function(case) && profiles.contains_key(&case.path[0])));
+        for case in self.cases.iter_mut().filter(|case| profiles.contains_key(&case.path[0])) {
+            case.values.retain(|(column, _)| *column != instructions && Some(*column) != bytes);
+        }
+        for (name, profile) in profiles {
+            let own = [Some((instructions, profile.instructions())), bytes.zip(profile.input_bytes)];
+            let mut input = Case { path: vec![name.clone()], ..Case::default() };
+            input.values.extend(own.into_iter().flatten().map(|(column, count)| (column, CaseValue::Count(count))));
+            self.cases.push(input);
+            self.cases.extend(profile.functions.into_iter().map(|(function, own)| Case {
+                path: vec![name.clone(), function],
+                values: vec![(instructions, CaseValue::Count(own))],
+                ..Case::default()
+            }));
+        }
+        // The sort is stable, so a case that was there comes first, and keeps the runs of `--repeat`.
+        self.cases.sort_by(|a, b| a.path.cmp(&b.path));
+        self.cases.dedup_by(|ours, earlier| {
+            (ours.path == earlier.path).then(|| earlier.values.append(&mut ours.values)).is_some()
+        });
+        for case in &mut self.cases {
+            case.tidy();
+        }
+        for column in [instructions].into_iter().chain(bytes) {
+            let of_inputs = self.families().filter_map(|family| count(family[0].value(column)?, None));
+            self.totals[column].value = Value::Counter(of_inputs.sum());
+        }
+    }
+}
