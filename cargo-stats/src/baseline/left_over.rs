@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::collect::each::{Inputs, file_of};
-use crate::dataset::{Case, Dataset, Provenance, printable};
+use crate::dataset::{Case, Dataset, Provenance, is_summary, printable};
 use crate::gate::Policy;
 
 /// One save of a run over a file.
@@ -109,6 +109,12 @@ impl<'a> Overwrite<'a> {
             "{path} has its work as inputs, and this run has work in no input, which may be the same. Give the --each or \
              --by-file that it was saved with, or remove the file first"
         );
+        if let Some(row) = self.run.inputs().find(|it| is_summary(it) && file_of(it.name()) == it.name()) {
+            bail!(
+                "{path}: the row `{}` sums up only this part of its inputs. Save all of them at once, or leave that row out",
+                printable(row.name())
+            );
+        }
         // With --each, the files themselves show which folder their names start from.
         let mut matches = BTreeMap::<&str, usize>::new();
         for name in kept.iter().map(|input| input.name()).filter(|_| self.inputs.is_empty()) {

@@ -79,20 +79,21 @@ impl<'a> Target<'a> {
             return file::write(&text, &beside).map(|()| false);
         }
         self.tell_of(&left_over);
-        self.tell_of_statistics(&overwrite);
         file::write(&text, self.path).map(|()| true)
     }
 
-    fn tell_of_statistics(&self, Overwrite { saved, run, .. }: &Overwrite<'_>) {
+    /// For a run that was read from files, of which some may have been left out. A workload writes all that it has.
+    pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
-        // LLVM's formats leave out a key that has fallen to zero.
-        let is_listed = |total: &&Statistic| matches!(total.origin, Origin::Declared | Origin::Plain);
-        let gone = saved.totals.iter().filter(is_listed).map(|total| &total.key).filter(|key| !keys.contains(key));
-        let gone: BTreeSet<_> = gone.cloned().collect();
-        if !gone.is_empty() {
-            let (path, gone) = (self.path.display(), input::list(&gone));
-            console::warn(format_args!("{path}: the inputs that are saved now no longer have {gone}"));
-        }
+        let plain = self.saved.iter().flat_map(|saved| &saved.totals).filter(|total| total.origin == Origin::Plain);
+        let lacking: BTreeSet<_> = plain.map(|total| total.key.clone()).filter(|key| !keys.contains(key)).collect();
+        ensure!(
+            lacking.is_empty() || policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
+            "{} has {}, which these files lack; give all the files, or pass --accept '*' to drop what is gone",
+            self.path.display(),
+            input::list(&lacking)
+        );
+        Ok(())
     }
 
     fn tell_of(&self, LeftOver { unsure, dropped, .. }: &LeftOver<'_>) {

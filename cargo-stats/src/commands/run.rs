@@ -74,6 +74,12 @@ fn accepted(base: &Revision, message: Option<&str>, args: &Args) -> Result<Vec<A
         let (value, place) = (printable(&line.value), &line.place);
         console::note(format_args!("`Stats-Accept: {value}` in {place} does not count, since {why}"));
     }
+    if !ledger.in_force.is_empty() && base.is_cut_off() {
+        console::warn(
+            "this shallow clone cannot show whether the base has already spent a `Stats-Accept` line; fetch the whole \
+             history, as `fetch-depth: 0` does",
+        );
+    }
     accepted_in(&ledger).chain(args.outcome.check.accept.iter().cloned().map(Ok)).collect()
 }
 

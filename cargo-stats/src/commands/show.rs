@@ -91,7 +91,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            let is_saved = Target::open(file)?.save(&dataset, &args.check.policy(&args.input)?, &Default::default())?;
+            let (target, policy) = (Target::open(file)?, args.check.policy(&args.input)?);
+            target.check_columns(&dataset, &policy)?;
+            let is_saved = target.save(&dataset, &policy, &Default::default())?;
             ensure!(is_saved, "{} was not saved", file.display());
         }
         input::warn_of_guesses(&dataset, &args.input);

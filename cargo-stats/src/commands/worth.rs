@@ -68,8 +68,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let outcome = collector.in_parallel("Leaving each out", jobs.into_iter(), |(key, refusal, input), _| {
         let (without, _) = run(&input, &[(exchange::ALLOW, refusal.into())])?;
         let mut survey = lock();
-        let change = survey.value_in(&without)?.map(|value| value - &survey.values[&input]);
-        survey.rewrites.entry(key).or_default().changes.insert(input, change);
+        let value = survey.value_in(&without)?;
+        survey.rewrites.entry(key).or_default().without.insert(input, value);
         Ok(())
     });
     if !collect::is_interrupted() {
@@ -94,10 +94,7 @@ fn jobs(survey: &Survey, inputs: usize, cargo: &Cargo) -> Result<Vec<(String, St
         let advice = cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}"));
         bail!("no input finished with a value of `{}`{}", survey.key, advice.unwrap_or_default());
     } else if let left_out @ 1.. = inputs - survey.values.len() {
-        console::warn(format_args!(
-            "leaving out {left_out} of the inputs, which fail or have no `{}` with every rewrite",
-            survey.key
-        ));
+        console::warn(format_args!("leaving out {left_out} of the inputs, which fail with every rewrite"));
     }
     if !survey.has_seen_key {
         console::warn(format_args!("no input counts `{}` with every rewrite; is the key misspelled?", survey.key));

@@ -100,7 +100,7 @@ impl FlatReports {
             let (group, name) = key.split_once(separator).unwrap_or(("", &key));
             let key = format!("{group}.{name}");
             let merge = merges.stated(&key);
-            if origin == Origin::DottedJson && values.count < self.unsure_reports && merge.is_none() {
+            if origin == Origin::DottedJson && values.count < self.unsure_reports {
                 let why = format!(
                     "`{}` is in only {} of {} JSON files with dotted keys. In LLVM's reports it would be zero in the \
                      others, and in plain numbers missing; pass --read-as llvm or --read-as plain",

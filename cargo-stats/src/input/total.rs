@@ -175,7 +175,7 @@ impl Total {
         self.saturated.extend(saturated);
         dataset.notes.merge(self.claims.into_notes(options.is_workloads, &options.merges));
         dataset.notes.has_loose_processes |= self.has_processes && !options.is_workloads;
-        self.term_counts.apply(&mut dataset, &options.merges);
+        self.term_counts.apply(&mut dataset);
         (dataset, self.saturated)
     }
 }

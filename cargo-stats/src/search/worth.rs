@@ -14,6 +14,9 @@ use crate::dataset::exchange::escape;
 use crate::dataset::number::{Number, Scale};
 use crate::dataset::{CaseValue, Dataset, Direction, Origin, Statistic, amount, printable};
 
+/// The number in one run of one input, which may have no data; or how that run fell short.
+pub type Measurement = Result<Option<Number>, String>;
+
 /// The number that is watched, and what each input did with every rewrite allowed.
 pub struct Survey {
     pub key: String,
@@ -24,8 +27,8 @@ pub struct Survey {
     pub better: Option<Better>,
     /// How it compares with every value while it has no data, if it is a maximum or a minimum.
     order_of_no_data: Option<Ordering>,
-    /// By input.
-    pub values: BTreeMap<String, Number>,
+    /// By input. `None` for a maximum or minimum that the input did not update.
+    pub values: BTreeMap<String, Option<Number>>,
     /// By flat key.
     pub rewrites: BTreeMap<String, Rewrite>,
     /// The counters that fired without asking.
@@ -40,8 +43,8 @@ pub struct Rewrite {
     pub firings: u64,
     /// Those on which it fired.
     pub inputs: Vec<String>,
-    /// By input, once it has been run without: the value then less the value with it, or how the run failed.
-    pub changes: BTreeMap<String, Result<Number, String>>,
+    /// By input, once it has been run without the rewrite.
+    pub without: BTreeMap<String, Measurement>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,8 +74,7 @@ impl Survey {
         }
     }
 
-    /// The number in one run of one input, or how that run fell short.
-    pub fn value_in(&self, run: &Dataset) -> Result<Result<Number, String>> {
+    pub fn value_in(&self, run: &Dataset) -> Result<Measurement> {
         let input = &run.cases[0];
         if let Some(failure) = &input.failure {
             return Ok(Err(failure.clone()));
@@ -87,10 +89,8 @@ impl Survey {
             bail!("--of {}: {why}", self.key);
         }
         match run.find_number(&self.key) {
-            Ok((column, suffix)) => {
-                Ok(amount(&CaseValue::new(run.totals[column].value.clone()), suffix).ok_or("no data".into()))
-            }
-            Err(_) if run.totals.iter().any(is_key) => Ok(Ok(Number::zero())),
+            Ok((column, suffix)) => Ok(Ok(amount(&CaseValue::new(run.totals[column].value.clone()), suffix))),
+            Err(_) if run.totals.iter().any(is_key) => Ok(Ok(Some(Number::zero()))),
             Err(error) => Err(error).with_context(|| format!("--of {}", self.key)),
         }
     }
@@ -101,11 +101,14 @@ impl Survey {
         input: &str,
         run: &Dataset,
         trial: &Trial,
-        again: Result<Number, String>,
+        again: Measurement,
         only: Option<&Regex>,
     ) -> Result<()> {
         let value = self.value_in(run)?;
-        let spell = |value: &Result<Number, String>| value.as_ref().map_or_else(Clone::clone, ToString::to_string);
+        let spell = |value: &Measurement| match value {
+            Ok(number) => number.as_ref().map_or("no data".into(), ToString::to_string),
+            Err(how) => how.clone(),
+        };
         ensure!(
             value.as_ref().ok() == again.as_ref().ok(),
             "`{}` differs between two identical runs of {} ({}, then {}), so no change could be laid to a rewrite; \
@@ -165,7 +168,7 @@ impl Survey {
 
     /// The number for the whole corpus, with every rewrite.
     pub fn total(&self) -> Number {
-        self.merge(self.values.values().cloned())
+        self.merge(self.values.values().flatten().cloned())
     }
 
     /// "largest" or "smallest", if the corpus has the extreme of its inputs' numbers rather than their sum.
@@ -176,13 +179,20 @@ impl Survey {
     /// How far the number for the whole corpus moves without a rewrite. An input that then fails keeps its number.
     pub fn change(&self, rewrite: &Rewrite) -> Number {
         if self.order_of_no_data.is_none() {
-            return rewrite.changes.values().flatten().sum();
+            return self.changes(rewrite).map(|(_, change)| change).sum();
         }
-        let without = self.values.iter().map(|(input, value)| match rewrite.changes.get(input) {
-            Some(Ok(change)) => value + change,
+        let without = self.values.iter().filter_map(|(input, value)| match rewrite.without.get(input) {
+            Some(Ok(without)) => without.clone(),
             Some(Err(_)) | None => value.clone(),
         });
         self.merge(without) - self.total()
+    }
+
+    /// How far each input's own number moves without a rewrite, where it has data both ways.
+    pub fn changes<'a>(&self, rewrite: &'a Rewrite) -> impl DoubleEndedIterator<Item = (&'a str, Number)> {
+        let change =
+            |input: &String, without: &Measurement| Some(without.clone().ok()?? - self.values.get(input)?.as_ref()?);
+        rewrite.without.iter().filter_map(move |(input, without)| Some((&**input, change(input, without)?)))
     }
 
     fn merge(&self, numbers: impl Iterator<Item = Number>) -> Number {
@@ -201,7 +211,7 @@ impl Survey {
     pub fn standing(&self, rewrite: &Rewrite) -> Standing {
         match self.gain(&self.change(rewrite)) {
             _ if rewrite.failures().next().is_some() => Standing::Needed,
-            _ if rewrite.changes.len() < rewrite.inputs.len() => Standing::Unfinished,
+            _ if rewrite.without.len() < rewrite.inputs.len() => Standing::Unfinished,
             gain if gain.is_positive() => Standing::Helps,
             gain if gain.is_negative() => Standing::Harms,
             _ => Standing::Nothing,
@@ -209,9 +219,8 @@ impl Survey {
     }
 
     /// The input that a rewrite helps most, and the change there.
-    pub fn best_input<'a>(&self, rewrite: &'a Rewrite) -> Option<(&'a str, &'a Number)> {
-        let changes =
-            rewrite.changes.iter().rev().filter_map(|(input, change)| Some((&**input, change.as_ref().ok()?)));
+    pub fn best_input<'a>(&self, rewrite: &'a Rewrite) -> Option<(&'a str, Number)> {
+        let changes = self.changes(rewrite).rev();
         changes.filter(|(_, change)| self.gain(change).is_positive()).max_by_key(|(_, change)| self.gain(change))
     }
 
@@ -226,6 +235,6 @@ impl Survey {
 impl Rewrite {
     /// Each input, and how it failed.
     pub fn failures(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.changes.iter().filter_map(|(input, change)| Some((input, change.as_ref().err()?)))
+        self.without.iter().filter_map(|(input, change)| Some((input, change.as_ref().err()?)))
     }
 }

@@ -44,6 +44,11 @@ pub fn failures(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
         let moved = match judgement.harms().first().filter(|_| matches!(fault, Fault::Cases(..))) {
             Some(harm) => format!("{} in {}", in_case(harm, cases), cases.name(harm.of.pair)),
             None if matches!(fault, Fault::LostIn(_)) => "absent".into(),
+            // A limit is on the whole new side, with the inputs that are not compared.
+            None if matches!(fault, Fault::Below(..) | Fault::Above(..)) && change.whole_new != change.new => {
+                let whole = change.whole_new.number().map(|it| spell::exact(&it, change.scale()));
+                format!("{}, and {} in all", movement(change), whole.unwrap_or("n/a".into()))
+            }
             None => movement(change),
         };
         let cells = vec![

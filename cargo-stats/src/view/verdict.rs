@@ -12,6 +12,7 @@ use super::failures::{Faults, acceptances, failures, worst_cases};
 use super::filter::Filter;
 use super::spell::counted;
 use super::{functions, pieces, remarks, repeats};
+use crate::dataset::Origin;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::pairing::{Change, Sides};
 use crate::gate::{Account, Fault, Judgement, Outcome, Policy, Verdict, is_failure};
@@ -205,7 +206,9 @@ fn advice(account: &Account<'_>, faults: &Faults<'_>, report: &Report<'_>) -> Ad
             sentences.push(format!("To accept the change{dropping}, add {these} to {place}:"));
         }
         Remedy::Step { keeping, dropping: with_drop } if !lines.is_empty() => {
-            let step = if gone == 0 { keeping } else { with_drop };
+            let is_plain = |it: &Judgement<'_>| it.change.statistic.origin == Origin::Plain;
+            let has_lost_column = faults.iter().any(|(it, fault)| matches!(fault, Fault::Gone) && is_plain(it));
+            let step = if gone == 0 && !has_lost_column { keeping } else { with_drop };
             sentences.push(format!("To accept the change{dropping}: {step}"));
             sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
             sentences.push(format!("Or, for one run, give {these} to --accept:"));

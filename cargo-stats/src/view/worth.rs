@@ -25,8 +25,8 @@ pub fn page(survey: &Survey) -> Page {
         let chart = largest.as_ref().and_then(|largest| (survey.gain(&change) / largest).to_f64()).map(Chart::Bar);
         let spelled =
             |change: &Number| if change.is_zero() { "0".into() } else { spell::difference(change, survey.scale) };
-        let best = survey.best_input(rewrite).map(|(input, change)| format!("{input} ({})", spelled(change)));
-        let has_result = rewrite.changes.values().any(Result::is_ok);
+        let best = survey.best_input(rewrite).map(|(input, change)| format!("{input} ({})", spelled(&change)));
+        let has_result = rewrite.without.values().any(Result::is_ok);
         let cells = vec![
             text(*key, Tone::Plain),
             Cell {
@@ -89,8 +89,8 @@ fn note(survey: &Survey, standing: Standing, rewrite: &Rewrite) -> String {
     match (standing, rewrite.failures().next(), rewrite.failures().count()) {
         (_, Some((input, how)), 1) => format!("without it, {input} fails ({how})"),
         (_, Some((input, how)), count) => format!("without it, {input} ({how}) and {} more fail", count - 1),
-        (Standing::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.changes.len()),
-        (Standing::Nothing, ..) if rewrite.changes.values().flatten().any(|it| !it.is_zero()) => {
+        (Standing::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.without.len()),
+        (Standing::Nothing, ..) if survey.changes(rewrite).any(|(_, change)| !change.is_zero()) => {
             survey.extreme().map_or("its gains and losses cancel".into(), |it| format!("does not move the {it}"))
         }
         (Standing::Nothing, ..) => "worth nothing".into(),
@@ -112,13 +112,13 @@ pub fn sheet(survey: &Survey) -> Sheet<'_> {
             (survey.best_input(rewrite), |it: Option<&Number>| Field::number(it.map(|it| spell::plain(it, 9))));
         vec![
             Field::text(key),
-            number(rewrite.changes.values().any(Result::is_ok).then_some(&survey.change(rewrite))),
+            number(rewrite.without.values().any(Result::is_ok).then_some(&survey.change(rewrite))),
             Field::text(verdict),
             Field::number(Some(rewrite.firings)),
             Field::number(Some(rewrite.inputs.len())),
             Field::number(Some(rewrite.failures().count())),
-            Field::text(best.map_or("", |(input, _)| input)),
-            number(best.map(|(_, change)| change)),
+            Field::text(best.as_ref().map_or("", |(input, _)| input)),
+            number(best.as_ref().map(|(_, change)| change)),
         ]
     });
     Sheet::new(&[&["rewrite", "change", "verdict", "fired", "inputs", "failed", "best_input", "best_change"]], rows)

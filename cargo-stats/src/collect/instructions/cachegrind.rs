@@ -16,10 +16,11 @@ const PRELOAD: &str = include_str!("preload.rs");
 const INSTALL: &str = "install it with the system's packages, as in `sudo apt-get install valgrind`";
 
 /// Every option is spelled out, since the defaults differ between versions, and a `.valgrindrc` may change them.
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
     "--command-line-only=yes",
     "--tool=cachegrind",
     "--quiet",
+    "--sigill-diagnostics=yes",
     // On by default before 3.21, and several times slower. The manual of 3.19 says that one of these two must be on,
     // but with neither it counts instructions, as later versions do.
     "--cache-sim=no",

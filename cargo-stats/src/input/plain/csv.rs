@@ -18,9 +18,9 @@ const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 const NAME_HEADINGS: [&str; 7] = ["", "input", "name", "file", "case", "test", "id"];
 
 /// A row with one of these names may sum up the others, wherever it stands.
-const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
+const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
 /// So may one with these, but they are common names of inputs too. They count only in the last rows.
-const SUMMARIES: [&str; 4] = ["sum", "mean", "average", "geomean"];
+const SUMMARIES: [&str; 6] = ["sum", "all", "mean", "median", "average", "geomean"];
 
 pub enum Contents {
     Inputs(Dataset),
@@ -80,6 +80,11 @@ fn name_columns(headings: &StringRecord, rows: &[StringRecord]) -> usize {
     1 + (1..last).take_while(has_words).count()
 }
 
+/// `Total`, `(TOTAL)`, `Total:` and `Total (2 files)` are all `total`.
+fn bare_word(cell: &str) -> String {
+    cell.split(" (").next().unwrap_or(cell).trim_matches(|it: char| it.is_ascii_punctuation()).to_lowercase()
+}
+
 fn is_number(cell: &str) -> bool {
     billionths(&cell.replace(',', ".")).is_some()
 }
@@ -96,8 +101,8 @@ fn stands_for_no_number(cell: &str) -> bool {
 
 /// Text that cannot be a number gone wrong, as `12 kB`, `$5` and `NaN` are. To take those for names would hide them.
 fn is_word(cell: &str) -> bool {
-    // A flag such as `-O2` is a word too.
-    cell.trim_start_matches('-').starts_with(char::is_alphabetic) && !stands_for_no_number(cell)
+    // So are `-O2` and `(total)`.
+    cell.trim_start_matches(['-', '(']).starts_with(char::is_alphabetic) && !stands_for_no_number(cell)
 }
 
 impl Table<'_> {
@@ -122,7 +127,9 @@ impl Table<'_> {
     fn inputs(&self) -> Result<Dataset, Fault> {
         let (mut merger, mut names, mut cases) = (Merger::default(), BTreeSet::new(), Vec::new());
         let mut columns = Vec::new();
-        let is_one_of = |words: &[&str], row| words.contains(&&*self.name(row).trim_end_matches(':').to_lowercase());
+        let is_one_of = |words: &[&str], row: &StringRecord| {
+            row.iter().take(self.name_columns).any(|cell| words.contains(&&*bare_word(cell)))
+        };
         let is_ordinary = |row| !is_one_of(&TOTALS, row) && !is_one_of(&SUMMARIES, row);
         let first_summary = self.rows.iter().rposition(is_ordinary).unwrap_or(0) + 1;
         for (index, row) in self.rows.iter().enumerate() {

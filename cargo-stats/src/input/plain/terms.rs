@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::dataset::{Dataset, Origin, printable};
-use crate::input::merges::Merges;
 
 #[derive(Default)]
 pub struct TermCounts {
@@ -28,15 +27,15 @@ impl TermCounts {
     }
 
     /// Counts the processes behind the files, and marks the sums to which some of those gave nothing.
-    pub fn apply(self, dataset: &mut Dataset, merges: &Merges) {
+    pub fn apply(self, dataset: &mut Dataset) {
         // Files with different keys are parts of one report. Only those that share a key stand for several processes.
         let processes = self.by_key.values().copied().max().unwrap_or(0);
         dataset.coverage.processes += processes;
         for (key, count) in self.by_key {
-            if count < processes && merges.stated(&key).is_none() {
+            if count < processes {
                 let why = format!(
                     "`{}` is in only {count} of {processes} files of plain numbers, so its sum may lack a term; write it \
-                     in each, or pass --sum REGEX",
+                     in each, as 0 if need be, or pass --by-file",
                     printable(&key)
                 );
                 dataset.notes.guessed_sums.entry(key).or_insert(why);

@@ -6,7 +6,7 @@ use std::iter::successors;
 use anyhow::Result;
 
 use super::copies::{Kinship, are_equal, have_same_key, kinship};
-use super::graph::{Ancestry, Graph};
+use super::graph::{Ancestry, Commit, Graph};
 use super::patch::Patch;
 use crate::revision::trailers;
 
@@ -58,9 +58,20 @@ impl Claim {
     }
 
     /// Whether a patch touches some file of a commit with the line. Any patch does if those commits are empty.
-    pub fn is_touched_by(&self, patch: &Patch, graph: &Graph) -> bool {
+    fn is_touched_by(&self, patch: &Patch, graph: &Graph) -> bool {
         let patches = || self.copies.iter().map(|(copy, _)| &graph.commits[*copy].patch);
         patches().all(Patch::is_empty) || patches().any(|ours| patch.shares_a_file_with(ours))
+    }
+
+    /// Whether the difference between the sides still has something of the change, in each file that it made.
+    pub fn is_still_in(&self, difference: &Patch, graph: &Graph) -> bool {
+        let mut changes =
+            self.copies.iter().map(|(copy, _)| *copy).filter(|it| !graph.commits[*it].patch.is_empty()).peekable();
+        changes.peek().is_none()
+            || changes.any(|commit| {
+                let later = graph.commits[commit + 1..].iter().filter(|it| it.is_new).map(|it| &it.patch);
+                graph.commits[commit].patch.lives_on_in(difference, later)
+            })
     }
 
     /// The last event on each branch.
@@ -101,8 +112,15 @@ impl<'a> Replay<'a> {
         let mut effects = self.effects_by_message(commit, &targets);
         effects.extend(self.effects_by_patch(commit, &ancestry));
 
-        let is_all_doubtful = !knows_all_targets && self.graph.commits[commit].message.may_quote_what_it_reverts();
-        for line in self.lines[commit].clone() {
+        // Where a shallow clone has cut off a commit's parents, it lacks what the commit reverts too.
+        let Commit { message, parents, .. } = &self.graph.commits[commit];
+        let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty());
+        let mut lines = self.lines[commit].clone();
+        if self.graph.commits[commit].message.may_repeat_itself() {
+            lines.sort();
+            lines.dedup_by(|a, b| are_equal(a, b));
+        }
+        for line in lines {
             let is_undone = effects.iter().any(|(at, it)| *it == Effect::Undoes && self.claims[*at].has_line(&line));
             let is_targets = targets.iter().flat_map(|it| &self.lines[it.commit]).any(|it| are_equal(it, &line));
             if is_all_doubtful || is_undone || is_targets {

@@ -28,7 +28,7 @@ pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry)
         let is_picked_again = has_same_author && has_same_subject && (b.is_rewritten || b.patch.is_empty());
         // A forge copies the description of a pull request into its merge.
         let is_merged = b.parents.len() > 1 && !graph.ancestry(graph.first_parent(later)).has(earlier);
-        (is_picked_again, is_merged)
+        (is_picked_again || b.message.amends(&a.message), is_merged)
     } else {
         let is_listed = a.message.lists(&b.message.subject()) || b.message.lists(&a.message.subject());
         let is_reworded = has_same_author && a.patch.shares_a_file_with(&b.patch);
@@ -36,7 +36,7 @@ pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry)
     };
     if are_twins || is_named && has_same_author {
         Kinship::Twins
-    } else if overlap || is_named {
+    } else if overlap || is_named || b.message.quotes(&a.message) {
         Kinship::Overlapping
     } else {
         Kinship::None

@@ -167,15 +167,20 @@ fn list(repository: &Repository, options: &[&str], tips: &[String], excluded: &[
     Ok(output(with_input(&mut command, &input)?)?.split('\0').filter_map(Commit::parse).collect())
 }
 
-/// The base's commits with lines that one of the new commits may be a cherry-pick of.
+/// The base's commits with lines that one of the new commits may be a cherry-pick or a squash of.
 fn originals(repository: &Repository, base: &str, new: &[&Commit]) -> Result<Vec<Commit>> {
-    let holders = new.iter().filter(|commit| commit.message.may_have_lines());
-    let authorships: HashSet<_> = holders.map(|commit| &commit.authorship).collect();
+    /// In seconds. A squash is dated when it is made, and may hold a line that the base has had for so long.
+    const HALF_A_YEAR: u64 = 183 * 24 * 3600;
+    let holders = || new.iter().filter(|commit| commit.message.may_have_lines());
+    let authorships: HashSet<_> = holders().map(|commit| &commit.authorship).collect();
     let dates = authorships.iter().filter_map(|it| it.rsplit_once('@')?.1.parse::<u64>().ok());
-    let Some(earliest) = dates.min() else { return Ok(Vec::new()) };
+    let Some(earliest) = dates.min().map(|date| date.saturating_sub(HALF_A_YEAR)) else { return Ok(Vec::new()) };
     let options = [&*format!("--max-age={earliest}"), &*format!("--grep={TOKEN}"), "--regexp-ignore-case"];
     let mut found = list(repository, &options, &[base.to_owned()], &[])?;
-    found.retain(|commit| authorships.contains(&commit.authorship));
+    let is_quoted = |old: &Commit| {
+        holders().any(|new| new.message.quotes(&old.message) || new.message.sources().any(|id| id == old.id))
+    };
+    found.retain(|commit| authorships.contains(&commit.authorship) || is_quoted(commit));
     Ok(found)
 }
 

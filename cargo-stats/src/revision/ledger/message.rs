@@ -49,6 +49,26 @@ impl Message {
         !subject.is_empty() && self.0.lines().any(|line| line.contains(subject) && plain(line) == subject)
     }
 
+    /// Whether this holds the other's message, or both hold a third, as squashes of stacked branches do.
+    pub fn quotes(&self, other: &Self) -> bool {
+        let (subject, body) = (other.subject(), || self.0.lines().skip(1));
+        let is_item = |line: &&str| line.starts_with("* ") && !trailers::may_be_in(line);
+        !subject.is_empty() && body().any(|line| line.contains(&subject) && plain(line) == subject)
+            || body().filter(is_item).any(|item| other.0.lines().any(|line| line == item))
+            || self.sources().any(|id| other.sources().any(|theirs| theirs == id))
+    }
+
+    /// Whether `git commit --fixup=amend:` made this to replace the other's message.
+    pub fn amends(&self, other: &Self) -> bool {
+        self.subject().starts_with("amend! ")
+            && self.subject().trim_start_matches("amend! ") == other.subject().trim_start_matches("amend! ")
+    }
+
+    /// Whether it may hold both a commit's message and that of its cherry-pick, as a squash can.
+    pub fn may_repeat_itself(&self) -> bool {
+        self.0.contains("(cherry picked from commit ")
+    }
+
     pub fn may_have_lines(&self) -> bool {
         trailers::may_be_in(&self.0)
     }

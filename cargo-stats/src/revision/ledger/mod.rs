@@ -59,7 +59,7 @@ impl Ledger {
                 None if claim.may_be_in(&in_base) || has_made_too(repository, base, claim, &graph)? => {
                     Some("the base already has its change".into())
                 }
-                None if !claim.is_touched_by(&difference, &graph) => Some("its files are as in the base".into()),
+                None if !claim.is_still_in(&difference, &graph) => Some("some of its change is no longer there".into()),
                 None => None,
             };
             if objection.is_none() {
@@ -85,7 +85,7 @@ fn has_made_too(repository: &Repository, base: &str, claim: &Claim, graph: &Grap
         if commit.is_new
             && !graph.ancestry(Some(*index)).has(base_index)
             && let Some(parent) = commit.parents.first()
-            && Patch::between(repository, parent, Some(base))?.includes(&commit.patch)
+            && Patch::between(repository, parent, Some(base))?.includes_a_file_of(&commit.patch)
         {
             return Ok(true);
         }

@@ -66,9 +66,24 @@ impl Patch {
         self.covers(other, Edit::undoes)
     }
 
-    /// Whether this has all the lines of the other's change, in whatever context.
-    pub fn includes(&self, other: &Self) -> bool {
-        self.covers(other, Edit::includes)
+    /// Whether this has all the lines that the other changes in some file, in whatever context.
+    pub fn includes_a_file_of(&self, other: &Self) -> bool {
+        other.0.iter().any(|(file, theirs)| self.0.get(file).is_some_and(|ours| ours.includes(theirs)))
+    }
+
+    /// Whether each file's edit shows in `difference`: itself, or through the `later` patches that edit its lines again.
+    pub fn lives_on_in<'a>(&self, difference: &Self, later: impl Iterator<Item = &'a Self> + Clone) -> bool {
+        self.0.iter().all(|(file, edit)| {
+            let Some(left) = difference.0.get(file) else { return false };
+            let mut heirs = vec![edit];
+            for next in later.clone().filter_map(|patch| patch.0.get(file)) {
+                if heirs.iter().any(|heir| heir.net_lines().any(|(line, count)| next.count(line) * count < 0)) {
+                    heirs.push(next);
+                }
+            }
+            // The file is binary, or its lines were only moved.
+            edit.net_lines().next().is_none() || heirs.iter().any(|heir| left.overlaps(heir))
+        })
     }
 
     fn covers(&self, other: &Self, test: impl Fn(&Edit, &Edit) -> bool) -> bool {

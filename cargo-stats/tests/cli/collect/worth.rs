@@ -116,7 +116,10 @@ fn the_worth_of_a_maximum_is_the_change_in_the_largest() {
         r#"#[stats_runtime::statistic(group = "t")] static RULES: stats_runtime::Keyed<str>;
         let text = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
         let (rule, depth) = text.split_once(' ').unwrap();
-        DEPTH.update(depth.parse::<i64>().unwrap() + if RULES.allow(rule) { 0 } else { 10 });"#,
+        match (rule, RULES.allow(rule)) {
+            ("avoids", true) => {}
+            (_, is_allowed) => DEPTH.update(depth.parse::<i64>().unwrap() + if is_allowed { 0 } else { 10 }),
+        }"#,
     );
     for (name, text) in [("a", "small 5"), ("b", "small 5"), ("c", "small 5"), ("d", "large 100")] {
         project.write(&format!("corpus/{name}"), text);
@@ -127,6 +130,9 @@ fn the_worth_of_a_maximum_is_the_change_in_the_largest() {
         ["t.RULES.large,10,helps,1,1,0,d,10", "t.RULES.small,0,nothing,3,3,0,a,10"]
     );
     project.run("worth --of t.DEPTH --each corpus -- {}").exits(0).prints("The largest t.DEPTH is 100 over 4 inputs");
+    // With this rewrite, the input has no depth at all.
+    project.write("corpus/e", "avoids 490");
+    project.run("worth --of t.DEPTH --format csv --each corpus -- {}").exits(0).prints("t.RULES.avoids,400,helps");
 }
 
 #[test]

@@ -101,11 +101,17 @@ fn a_last_row_named_like_a_total_is_judged_alone_and_is_in_no_total() {
 fn summaries_may_be_several_rows_and_may_end_each_shard() {
     let files = [
         ("one.csv", "name,hits\nTotal:,60\nfib,30\nsum,10\nzip,20\nMean,20\n"),
+        ("two.csv", "suite,name,hits\ns,a,40\ns,(TOTALS),40\nt,b,20\nt,Total (1 file),20\n"),
         ("shards/1.csv", "name,hits\na,100\nTotal,100\n"),
         ("shards/2.csv", "name,hits\nb,200\nTotal,200\n"),
         ("whole.csv", "name,hits\na,100\nb,200\nTotal,300\n"),
     ];
-    sandbox(&files).line("show one.csv --format csv").exits(0).prints(",60,hits");
+    for file in ["one.csv", "two.csv"] {
+        sandbox(&files).line(&format!("show {file} --format csv")).exits(0).prints(",60,hits");
+    }
+    let saving = sandbox(&files);
+    saving.line("show shards --exact --save s.toml").exits(0);
+    saving.line("show shards/1.csv --exact --save s.toml").exits(2).says("`Total`");
     sandbox(&files).line("check whole.csv shards --exact").exits(0);
 }
 

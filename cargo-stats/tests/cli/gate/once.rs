@@ -63,4 +63,11 @@ fn two_files_of_plain_numbers_are_added_only_when_asked() {
     sandbox.line("check base new --higher folds").exits(2).says("--by-file").says("--sum");
     sandbox.line("check base new --higher folds --sum folds").exits(0);
     sandbox.line("check base new --higher folds --by-file").exits(1);
+
+    for (name, text) in
+        [("base/a", r#", "size": 9"#), ("base/b", r#", "size": 9"#), ("new/a", r#", "size": 12"#), ("new/b", "")]
+    {
+        sandbox.write(&format!("{name}.json"), format!(r#"{{"folds": 1{text}}}"#));
+    }
+    sandbox.line("check base new --lower size --sum size").exits(2).says("may lack a term");
 }

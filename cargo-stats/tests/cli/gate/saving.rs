@@ -104,7 +104,9 @@ fn a_unit_that_changes_in_one_input_is_neither_judged_nor_saved() {
 fn a_save_says_what_it_did_not_keep_or_did_not_do() {
     let sandbox = sandbox(&[("s.csv", "name,size\na,1\n"), ("t.csv", "name,cycles\na,1\n")]);
     sandbox.line("show s.csv t.csv --lower . --save stats.toml").exits(0);
-    sandbox.line("show s.csv --lower . --save stats.toml").exits(0).says("no longer have `cycles`");
+    sandbox.line("show s.csv --lower . --save stats.toml").exits(2).says("has `cycles`, which these files lack");
+    let failure = sandbox.line("check stats.toml s.csv --lower size --exact --allow-lost").exits(1).stdout;
+    sandbox.line(failure.lines().find_map(|line| line.split_once("change: cargo stats ")).unwrap().1).exits(0);
 
     let run = saved(&[("a", &[("FOLDS", 1)])]);
     sandbox.write("good.json", &run);

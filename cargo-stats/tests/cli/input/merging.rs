@@ -73,7 +73,16 @@ fn a_summed_maximum_is_pointed_out_until_it_is_named() {
     let summed = summed.says(": `g.H.max`, `g.MAX_DEPTH`, `g.MaxOnce`, `g.MaxSize`;").says("--max");
     assert_eq!(json(summed)["g.MaxSize"], 12);
 
-    let named = sandbox.run(&["show", "a", "b", "--format=json", "--max=MaxSize", "--max=MAX|max", "--sum=Once"]);
+    let named = sandbox.run(&[
+        "show",
+        "a",
+        "b",
+        "--format=json",
+        "--max=MaxSize",
+        "--max=MAX|max",
+        "--sum=Once",
+        "--read-as=llvm",
+    ]);
     assert_eq!(named.stderr, "");
     let expected =
         json!({"g.MaxSize": 7, "g.MAX_DEPTH": 2, "g.H.max": 1, "g.Maximized": 2, "g.NumMinMax": 2, "g.MaxOnce": 1});

@@ -117,3 +117,72 @@ fn equal_lines_for_different_changes_add_up() {
     history.git("switch --create squashed base; merge --squash main; commit --no-edit");
     history.accepts("base", 41);
 }
+
+#[test]
+fn a_message_that_quotes_another_adds_nothing_to_its_line() {
+    let history = History::new();
+    let first = history.accept(0, 10);
+    for (message, accepted) in [
+        (format!("Stack (#2)\n\n* Weaken pass 0\n\n{LINE}\n\n* Other"), 10),
+        (format!("Squashed commit of the following:\n\ncommit {first}\n\n    Reworded\n\n    {LINE}"), 10),
+        ("amend! Weaken pass 0\n\nWeaken pass 0\n\nStats-Accept: t.HITS=5".into(), 5),
+    ] {
+        history.git(&format!("reset --hard {first}"));
+        history.set(5, 1);
+        history.commit(&message);
+        history.accepts("base", accepted);
+        history.accepts(&first, 0);
+    }
+    history.start_over();
+    history.set(0, 10);
+    history.commit(&format!("Squash\n\n* A\n\n{LINE}\n\n* A\n\n{LINE}\n(cherry picked from commit {first})"));
+    history.accepts("base", 10);
+}
+
+#[test]
+fn a_squash_in_the_base_spends_a_line_even_if_it_has_lost_it() {
+    let history = History::new();
+    history.git("switch --create side");
+    for notes in ["first", "second"] {
+        history.project.write("notes", notes);
+        history.git("add notes");
+        if notes == "first" {
+            history.accept(0, 10)
+        } else {
+            history.commit("More notes")
+        };
+    }
+    history.git("switch main; merge --squash side");
+    history.commit("Only a title (#1)");
+    history.git("tag squashed; switch side");
+    history.set(9, 1);
+    history.commit("Child");
+    history.git("switch main; merge --no-edit --strategy-option=theirs side");
+    history.accepts("squashed", 0);
+}
+
+#[test]
+fn a_line_counts_only_while_its_change_is_there() {
+    let history = History::new();
+    history.project.write("changelog", "faster");
+    history.git("add changelog");
+    history.accept(0, 10);
+    history.git("tag accepted");
+    // Later commits edit the same line again.
+    for loss in [11, 12] {
+        history.set(0, loss);
+        history.commit(&format!("Down to {loss}\n\nStats-Accept: t.HITS=1"));
+    }
+    history.accepts("base", 12);
+
+    history.git("reset --hard accepted");
+    history.set(0, 0);
+    history.commit("Put it back");
+    history.accepts("base", 0).says("some of its change is no longer there");
+
+    history.git("switch --create side accepted; switch --force-create main base");
+    history.set(0, 1);
+    history.commit("A conflict");
+    history.git("switch side; merge --no-edit --strategy-option=theirs main");
+    history.accepts("main", 0);
+}

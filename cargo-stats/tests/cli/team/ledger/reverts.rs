@@ -112,7 +112,7 @@ fn a_change_that_is_undone_bit_by_bit_loses_its_line() {
         history.commit("Tune it");
     }
     history.project.main("HITS.add(990);");
-    history.project.run("run --against base").exits(1).says("its files are as in the base");
+    history.project.run("run --against base").exits(1).says("some of its change is no longer there");
     history.commit("Start again");
     history.commit(&format!("Accept\n\n{LINE}"));
     history.project.run("run --against base").exits(0);
