@@ -17,6 +17,7 @@ mod remarks;
 mod repeats;
 mod scale;
 mod scopes;
+mod slowdowns;
 mod summary;
 mod timer;
 mod trace;
@@ -49,6 +50,8 @@ const ALL: &[Section] = &[
     Section { name: "cases", title: "Many cases", run: cases::run },
     Section { name: "gate", title: "The gate", run: gate::run },
     Section { name: "repeats", title: "How often repeated runs err", run: repeats::run },
+    Section { name: "slowdowns", title: "How often a gate on instructions errs", run: slowdowns::errors },
+    Section { name: "overhead", title: "The cost of counting instructions", run: slowdowns::overhead },
     Section { name: "scale", title: "Scale", run: scale::run },
     Section { name: "remarks", title: "Remarks", run: remarks::run },
     Section { name: "build", title: "Building and starting", run: build::run },
