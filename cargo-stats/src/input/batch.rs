@@ -118,20 +118,18 @@ impl Batch {
         let refuse = |fault| anyhow!("{}{fault}", name());
         let place = Place { file: &name(), line: 1, folder: &folder_of_run(found, options) };
         let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
-        let mut apart = options.by_file.as_ref().map(|_| Total::default());
+        let (test, found_by_test) = options.is_workloads.then(|| found.in_test()).flatten().unzip();
+        let mut apart = (options.by_file.is_some() || test.is_some()).then(Total::default);
         let total = apart.as_mut().unwrap_or(&mut self.total);
         let Some(contents) = read_file(found, place, window, options, total).map_err(refuse)? else { return Ok(()) };
         if let Some(apart) = apart.filter(|_| contents.foreign.is_none() && !contents.says_disabled) {
-            let case = found.case_name();
-            let part = match options.by_file.iter().flatten().next() {
-                Some(pattern) => match pattern.captures(&case).and_then(|groups| groups.get(1)) {
-                    Some(group) if !group.is_empty() => group.as_str(),
-                    _ if is_alone => &case,
-                    _ => bail!("{}: --by-file='{pattern}' finds no name in `{case}`; it must match every file", name()),
-                },
-                None => &case,
-            };
-            self.total.add_as_case(place, apart, part, is_alone, options);
+            match test.filter(|_| options.by_file.is_none()) {
+                Some(test) => self.total.add_to_test(apart, &test, options),
+                None => {
+                    let input = input_of(found_by_test.as_ref().unwrap_or(found), options, is_alone)?;
+                    self.total.add_as_case(place, apart, &input, is_alone, options);
+                }
+            }
         }
         match contents.foreign {
             None => self.files += 1,
@@ -162,6 +160,20 @@ impl Batch {
         self.lost += other.lost;
         other.warnings.into_iter().for_each(|(warning, (count, first))| self.warn(warning, count, first));
         self
+    }
+}
+
+/// The name that `--by-file` gives a file.
+fn input_of(found: &Found, options: &Options, is_alone: bool) -> Result<String> {
+    let case = found.case_name();
+    let Some(Some(pattern)) = &options.by_file else { return Ok(case) };
+    match pattern.captures(&case).and_then(|groups| groups.get(1)) {
+        Some(group) if !group.is_empty() => Ok(group.as_str().into()),
+        _ if is_alone => Ok(case),
+        _ => bail!(
+            "{}: --by-file='{pattern}' finds no name in `{case}`; it must match every file",
+            files::name(&found.path)
+        ),
     }
 }
 

@@ -1,12 +1,16 @@
 //! The files that paths stand for.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::dataset::{composed, exchange};
+
+/// In a workload's folder, a subfolder with this file holds the reports of one test. The file has the test's name.
+pub const NAME_OF_TEST: &str = ".test";
 
 pub struct Found {
     pub path: PathBuf,
@@ -21,6 +25,13 @@ impl Found {
     pub fn case_name(&self) -> String {
         let parts: Vec<_> = self.path.iter().map(|part| part.to_string_lossy()).collect();
         composed(&parts[parts.len().saturating_sub(self.depth.max(1))..].join("/"))
+    }
+
+    /// Of a file in a workload's folder: the test that wrote it, and the file as that test knows it.
+    pub fn in_test(&self) -> Option<(String, Self)> {
+        let depth = self.depth.checked_sub(1).filter(|depth| *depth > 0)?;
+        let test = fs::read_to_string(self.path.ancestors().nth(depth)?.join(NAME_OF_TEST)).ok()?;
+        Some((test, Self { path: self.path.clone(), depth, ..*self }))
     }
 }
 

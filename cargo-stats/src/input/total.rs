@@ -147,6 +147,14 @@ impl Total {
         self.add_without(dataset, &repeated);
     }
 
+    /// Adds one file that a test wrote. The runtime's own records name their test already.
+    pub fn add_to_test(&mut self, other: Self, test: &str, options: &Options) {
+        let (dataset, saturated) = other.finish(options);
+        self.saturated.extend(saturated);
+        let names_itself = !dataset.has_foreign_numbers() && dataset.inputs().next().is_some();
+        self.merger.add_dataset(if names_itself { dataset } else { dataset.into_corpus_case(test) });
+    }
+
     /// Returns those that another source holds already.
     fn claim_inputs(&mut self, cases: &[Case], source: &Arc<Source>) -> BTreeSet<String> {
         // Each shard of a table may end in a total of its own, and those add up.

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::{Binary, NotRun, PLAN, Plan, doctests_of};
 use crate::dataset::exchange;
+use crate::input::files;
 
 /// The first argument that makes this program the runner of tests.
 pub const FLAG: &str = "--each-test";
@@ -40,13 +41,29 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
             let mut whole = command();
             let doctests = || env::var("CARGO_PKG_NAME").ok().map(|package| doctests_of(&package));
             let name = binary.map(|binary| binary.name.clone()).or_else(doctests);
-            whole.args(arguments).envs(name.map(|name| (exchange::TEST, name)));
+            whole.args(arguments);
+            if let Some(name) = name {
+                make_input(&mut whole, &name)?;
+            }
             // rustdoc sets this only where there is no runner. Without it, merged doctests share a process.
             whole.envs((binary.is_none() && runner.is_empty()).then_some(("RUSTDOC_DOCTEST_BIN_PATH", program)));
             whole.status().with_context(|| format!("cannot start {}", program.display()))?.success()
         }
     };
     Ok(ExitCode::from(if has_passed { 0 } else { 101 }))
+}
+
+/// Makes all that a command reports the input `name`.
+///
+/// The runtime reads the name from a variable. Other reports cannot say whose they are, so each test gets a folder.
+fn make_input(command: &mut Command, name: &str) -> Result<()> {
+    command.env(exchange::TEST, name);
+    if let Some(records) = env::var_os(exchange::DIR) {
+        let folder = tempfile::Builder::new().prefix("test-").tempdir_in(records)?.keep();
+        fs::write(folder.join(files::NAME_OF_TEST), name)?;
+        command.env(exchange::DIR, folder);
+    }
+    Ok(())
 }
 
 /// libtest's arguments, each with its value.
@@ -112,7 +129,7 @@ fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &
     let run = |test: &String| -> Result<usize> {
         let (mut command, mut output) = (command(), tempfile::tempfile()?);
         command.args(options.words(|name| name.starts_with('-') && !["--", "--exact", "--skip"].contains(&name)));
-        command.args(["--exact", test]).env(exchange::TEST, format!("{} {test}", binary.name));
+        make_input(command.args(["--exact", test]), &format!("{} {test}", binary.name))?;
         let status = command.stdout(output.try_clone()?).stderr(output.try_clone()?).status()?;
         let mut text = Vec::new();
         if shows_all || !status.success() {

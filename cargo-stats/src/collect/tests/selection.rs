@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::{NotRun, PLAN_FILE, Plan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
+use crate::collect::each::file_of;
 
 /// The default is for a run that is not of tests.
 #[derive(Default)]
@@ -77,7 +78,7 @@ impl TestRun {
 }
 
 fn has(names: &BTreeSet<String>, input: &str) -> bool {
-    names.contains(input) || input.split(' ').next().is_some_and(|binary| names.contains(binary))
+    names.contains(file_of(input)) || input.split(' ').next().is_some_and(|binary| names.contains(binary))
 }
 
 fn build(arguments: &CargoArguments) -> String {

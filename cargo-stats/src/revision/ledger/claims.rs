@@ -63,17 +63,6 @@ impl Claim {
         patches().all(Patch::is_empty) || patches().any(|ours| patch.shares_a_file_with(ours))
     }
 
-    /// Whether the difference between the sides still has something of the change, in each file that it made.
-    pub fn is_still_in(&self, difference: &Patch, graph: &Graph) -> bool {
-        let mut changes =
-            self.copies.iter().map(|(copy, _)| *copy).filter(|it| !graph.commits[*it].patch.is_empty()).peekable();
-        changes.peek().is_none()
-            || changes.any(|commit| {
-                let later = graph.commits[commit + 1..].iter().filter(|it| it.is_new).map(|it| &it.patch);
-                graph.commits[commit].patch.lives_on_in(difference, later)
-            })
-    }
-
     /// The last event on each branch.
     fn latest(&self, ancestry: &Ancestry) -> impl Iterator<Item = &Event> {
         let reached = || self.events.iter().filter(|event| ancestry.has(event.commit));
@@ -90,13 +79,13 @@ pub struct Replay<'a> {
     /// Those of each commit that has been replayed.
     lines: Vec<Vec<String>>,
     pub claims: Vec<Claim>,
-    /// The lines that a revert only quotes, with its commit.
-    pub quoted: Vec<(usize, String)>,
+    /// The lines that make no claim, each with its commit and the reason.
+    pub passed_over: Vec<(usize, String, &'static str)>,
 }
 
 impl<'a> Replay<'a> {
     pub fn of(graph: &'a Graph) -> Result<Self> {
-        let mut replay = Self { graph, lines: Vec::new(), claims: Vec::new(), quoted: Vec::new() };
+        let mut replay = Self { graph, lines: Vec::new(), claims: Vec::new(), passed_over: Vec::new() };
         for (index, commit) in graph.commits.iter().enumerate() {
             replay.lines.push(trailers::values(commit.message.text())?);
             if commit.is_new || !replay.lines[index].is_empty() || commit.message.speaks_of_a_revert() {
@@ -116,15 +105,17 @@ impl<'a> Replay<'a> {
         let Commit { message, parents, .. } = &self.graph.commits[commit];
         let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty());
         let mut lines = self.lines[commit].clone();
-        if self.graph.commits[commit].message.may_repeat_itself() {
-            lines.sort();
-            lines.dedup_by(|a, b| are_equal(a, b));
+        // A squash may hold a line and its copy, or a line that had lapsed and the one that replaced it.
+        lines.sort();
+        for repeated in lines.windows(2).filter(|pair| are_equal(&pair[0], &pair[1])) {
+            self.passed_over.push((commit, repeated[1].clone(), "an equal line is in the same message"));
         }
+        lines.dedup_by(|a, b| are_equal(a, b));
         for line in lines {
             let is_undone = effects.iter().any(|(at, it)| *it == Effect::Undoes && self.claims[*at].has_line(&line));
             let is_targets = targets.iter().flat_map(|it| &self.lines[it.commit]).any(|it| are_equal(it, &line));
             if is_all_doubtful || is_undone || is_targets {
-                self.quoted.push((commit, line));
+                self.passed_over.push((commit, line, "it seems to be quoted from a reverted commit"));
                 continue;
             }
             let index = self.original_of(&line, commit, &ancestry, &effects).unwrap_or_else(|| {

@@ -64,11 +64,6 @@ impl Message {
             && self.subject().trim_start_matches("amend! ") == other.subject().trim_start_matches("amend! ")
     }
 
-    /// Whether it may hold both a commit's message and that of its cherry-pick, as a squash can.
-    pub fn may_repeat_itself(&self) -> bool {
-        self.0.contains("(cherry picked from commit ")
-    }
-
     pub fn may_have_lines(&self) -> bool {
         trailers::may_be_in(&self.0)
     }

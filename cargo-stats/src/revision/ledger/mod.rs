@@ -17,7 +17,7 @@ use self::claims::{Claim, Replay};
 pub use self::graph::End;
 use self::graph::{Commit, Graph};
 use self::patch::Patch;
-use super::git::Repository;
+use super::git::{Repository, git, output};
 
 #[derive(Default)]
 pub struct Ledger {
@@ -57,10 +57,9 @@ impl Ledger {
                 Some(commit) if graph.commits[commit].id.is_empty() => Some("the working tree undoes it".into()),
                 Some(commit) => Some(format!("{} undoes it", place(commit))),
                 None if claim.may_be_in(&in_base) || has_made_too(repository, base, claim, &graph)? => {
-                    Some("the base already has its change".into())
+                    Some("the base seems to have its change already".into())
                 }
-                None if !claim.is_still_in(&difference, &graph) => Some("some of its change is no longer there".into()),
-                None => None,
+                None => lapse(repository, base, claim, &graph, &difference)?.map(Into::into),
             };
             if objection.is_none() {
                 ledger.in_force.push(line(least));
@@ -70,10 +69,44 @@ impl Ledger {
                 ledger.void.push((line(copy), why));
             }
         }
-        let quoted = replay.quoted.iter().filter(is_new);
-        ledger.void.extend(quoted.map(|it| (line(it), "it seems to be quoted from a reverted commit".into())));
+        for (commit, value, why) in replay.passed_over {
+            let copy = (commit, value);
+            if is_new(&&copy) {
+                ledger.void.push((line(&copy), why.into()));
+            }
+        }
         Ok(ledger)
     }
+}
+
+/// Why a claim has lapsed, if the `difference` between the sides no longer shows the change that it pays for.
+fn lapse(
+    repository: &Repository,
+    base: &str,
+    claim: &Claim,
+    graph: &Graph,
+    difference: &Patch,
+) -> Result<Option<&'static str>> {
+    const GONE: &str = "some of its change is no longer there";
+    let lives_on = |index: usize, change: &Patch| {
+        let later = graph.commits[index + 1..].iter().filter(|it| it.is_new).map(|it| &it.patch);
+        change.lives_on_in(difference, later)
+    };
+    let copies = || claim.copies.iter().map(|(index, _)| (*index, &graph.commits[*index]));
+    let mut with_a_change = copies().filter(|(_, commit)| !commit.patch.is_empty()).peekable();
+    if with_a_change.peek().is_some() {
+        return Ok((!with_a_change.any(|(index, commit)| lives_on(index, &commit.patch))).then_some(GONE));
+    }
+    // An empty commit pays for all that its branch had changed by then. A shallow clone may not show what that is.
+    let Some((index, commit)) = copies().next_back() else { return Ok(None) };
+    let Some(parent) = commit.parents.first() else { return Ok(None) };
+    let Ok(fork) = output(git(&repository.root).args(["merge-base", base, parent])) else { return Ok(None) };
+    let change = Patch::between(repository, &fork, Some(parent))?;
+    Ok(if change.is_empty() {
+        Some("it is in an empty commit, and no change comes before it")
+    } else {
+        (!lives_on(index, &change)).then_some(GONE)
+    })
 }
 
 /// Whether the base has made a claim's change on its own branch, such as by a cherry-pick that lost the line.

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::revision::git::{Repository, git, with_input};
 
@@ -23,11 +23,15 @@ pub struct Patch(HashMap<Vec<u8>, Edit>);
 struct Edit {
     /// The names of the file's contents, before and after.
     blobs: Option<[String; 2]>,
-    /// By the hash of its trimmed text, how often a line is added, less how often it is removed.
+    /// By the hash of its text without spaces, how often a line is added, less how often it is removed.
     lines: HashMap<u64, i64>,
+    /// The same lines, each with 1 or -1, in runs that no unchanged line interrupts.
+    blocks: Vec<Block>,
     /// The hash of the hunks with their context, but not their line numbers.
     hunks: Option<DefaultHasher>,
 }
+
+type Block = Vec<(u64, i64)>;
 
 impl Patch {
     /// The patch of each commit against the given parent, by the commit's name. Empty ones are left out.
@@ -71,18 +75,22 @@ impl Patch {
         other.0.iter().any(|(file, theirs)| self.0.get(file).is_some_and(|ours| ours.includes(theirs)))
     }
 
-    /// Whether each file's edit shows in `difference`: itself, or through the `later` patches that edit its lines again.
+    /// Whether each block of changed lines shows in `difference`: itself, or as the `later` patches have rewritten it.
     pub fn lives_on_in<'a>(&self, difference: &Self, later: impl Iterator<Item = &'a Self> + Clone) -> bool {
         self.0.iter().all(|(file, edit)| {
             let Some(left) = difference.0.get(file) else { return false };
-            let mut heirs = vec![edit];
-            for next in later.clone().filter_map(|patch| patch.0.get(file)) {
-                if heirs.iter().any(|heir| heir.net_lines().any(|(line, count)| next.count(line) * count < 0)) {
-                    heirs.push(next);
+            let later_blocks = later.clone().filter_map(|patch| patch.0.get(file)).flat_map(|next| &next.blocks);
+            // A block whose lines were only moved or indented leaves no trace to look for.
+            let mut blocks = edit.blocks.iter().filter(|block| block.iter().any(|(line, _)| edit.count(*line) != 0));
+            blocks.all(|block| {
+                let mut lines: HashSet<_> = block.iter().copied().collect();
+                for next in later_blocks.clone() {
+                    if next.iter().any(|(line, sign)| lines.contains(&(*line, -sign))) {
+                        lines.extend(next);
+                    }
                 }
-            }
-            // The file is binary, or its lines were only moved.
-            edit.net_lines().next().is_none() || heirs.iter().any(|heir| left.overlaps(heir))
+                lines.iter().any(|(line, sign)| left.count(*line) * sign > 0)
+            })
         })
     }
 
@@ -127,20 +135,35 @@ impl Edit {
     fn read(&mut self, line: &[u8]) {
         if line.starts_with(b"@@") {
             self.hunks.get_or_insert_default();
+            self.end_block();
         } else if let Some(hunks) = &mut self.hunks {
             line.hash(hunks);
-            // A line such as `}` says nothing about which change this is.
-            if let [sign @ (b'+' | b'-'), text @ ..] = line
-                && text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
-            {
-                let mut hasher = DefaultHasher::new();
-                text.trim_ascii().hash(&mut hasher);
-                *self.lines.entry(hasher.finish()).or_default() += if *sign == b'+' { 1 } else { -1 };
+            match line {
+                [b'+', text @ ..] => self.add(text, 1),
+                [b'-', text @ ..] => self.add(text, -1),
+                [b' ', ..] => self.end_block(),
+                _ => {}
             }
         } else if let Some(names) = line.strip_prefix(b"index ") {
             let names = String::from_utf8_lossy(names);
             let blobs = names.split(' ').next().and_then(|blobs| blobs.split_once(".."));
             self.blobs = blobs.map(|(before, after)| [before.into(), after.into()]);
+        }
+    }
+
+    fn add(&mut self, text: &[u8], sign: i64) {
+        // A line such as `}` says nothing about which change this is.
+        if text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
+            let mut hasher = DefaultHasher::new();
+            text.split(u8::is_ascii_whitespace).for_each(|word| hasher.write(word));
+            *self.lines.entry(hasher.finish()).or_default() += sign;
+            self.blocks.last_mut().expect("each hunk starts a block").push((hasher.finish(), sign));
+        }
+    }
+
+    fn end_block(&mut self) {
+        if self.blocks.last().is_none_or(|block| !block.is_empty()) {
+            self.blocks.push(Block::new());
         }
     }
 }

@@ -145,7 +145,7 @@ fn commits_carry_lines_through_a_merge_a_shallow_clone_and_a_squash() {
     project.write(".git/shallow", &cut);
     project.run("run --against HEAD^").exits(1).prints("branch's last commit").prints("Stats-Accept: t.HITS=2\n");
 
-    commit(&project, 16, "Typo\n\nStats-Accept: t.HITS=two");
+    commit(&project, 17, "Typo\n\nStats-Accept: t.HITS=two");
     project.run("run --against HEAD^").exits(2).says("`Stats-Accept: t.HITS=two` is malformed");
 }
 

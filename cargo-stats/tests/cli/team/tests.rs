@@ -122,3 +122,28 @@ fn nextest_gives_the_same_names() {
     assert_eq!(under_nextest, hits(project.run("test --cases --format=csv --lib --test outer")));
     assert_eq!(under_nextest.len(), 4);
 }
+
+#[test]
+fn a_test_that_writes_plain_numbers_is_an_input_too() {
+    let project = Project::empty();
+    project.package("", "app", "");
+    let write_suite = |file: &str, [a, b]: [&str; 2]| {
+        let write = format!("std::fs::write(std::env::var(\"RUST_STATS_DIR\").unwrap() + \"/{file}\", text).unwrap()");
+        let tests = format!("#[test] fn a() {{ write({a:?}) }} #[test] fn b() {{ write({b:?}) }}");
+        project.write("src/lib.rs", &format!("#[cfg(test)] fn write(text: &str) {{ {write} }} {tests}"));
+    };
+    for (file, layout, line) in
+        [("o.json", "{\"hits\":N}", "hits@app%20a=9"), ("o.csv", "name,hits\nf,N\ng,5", "hits@app%20a%20>%20f=9")]
+    {
+        let [ten, one, nineteen] = ["10", "1", "19"].map(|number| layout.replace('N', number));
+        let baseline = format!("{file}.toml");
+        write_suite(file, [&ten, &ten]);
+        project.run(&format!("test --higher hits --save {baseline}")).exits(0);
+        let saved = project.read(&baseline);
+        project.run(&format!("test --higher hits --save {baseline} -- b")).exits(0);
+        assert_eq!(project.read(&baseline), saved);
+        project.run(&format!("test --higher hits --against {baseline}")).exits(0);
+        write_suite(file, [&one, &nineteen]);
+        project.run(&format!("test --higher hits --against {baseline}")).exits(1).prints(line);
+    }
+}

@@ -28,7 +28,7 @@ fn a_change_that_is_picked_and_also_merged_counts_once() {
         history.gate("base", 21).exits(1).says("it is a copy of one in commit").prints(&format!("\n{LINE}\n"));
     }
     history.gate("base", 11).exits(0);
-    history.accepts("HEAD^", 0).says("the base already has its change");
+    history.accepts("HEAD^", 0).says("the base seems to have its change");
     history.git("revert --no-edit HEAD^");
     history.accepts("base", 1);
 }
@@ -72,7 +72,7 @@ fn a_change_that_reached_the_base_without_its_line_is_not_accepted_again() {
     history.git("switch side");
     history.accept(5, 2);
     history.git("switch main; merge --no-edit side");
-    history.accepts("HEAD^", 2).says("the base already has its change");
+    history.accepts("HEAD^", 2).says("the base seems to have its change");
     history.accepts("base", 13);
 }
 
@@ -115,7 +115,8 @@ fn equal_lines_for_different_changes_add_up() {
     history.git("commit --all --file=.git/message; merge --no-edit side");
     history.accepts("base", 41);
     history.git("switch --create squashed base; merge --squash main; commit --no-edit");
-    history.accepts("base", 41);
+    // In one message, nothing shows that equal lines are for different changes.
+    history.accepts("base", 11).says("an equal line is in the same message");
 }
 
 #[test]
@@ -185,4 +186,37 @@ fn a_line_counts_only_while_its_change_is_there() {
     history.commit("A conflict");
     history.git("switch side; merge --no-edit --strategy-option=theirs main");
     history.accepts("main", 0);
+}
+
+#[test]
+fn a_line_in_an_empty_commit_does_not_pay_for_the_branch_that_is_stacked_on_it() {
+    let history = History::new();
+    let landings =
+        ["merge --squash first; commit --no-edit", "merge --squash first; commit -m Title", "cherry-pick first^"];
+    for (landing, update) in landings.iter().flat_map(|it| [(it, "rebase main"), (it, "merge --no-edit main")]) {
+        history.start_over();
+        history.git("switch --create first");
+        history.set(0, 10);
+        history.commit("Weaken");
+        history.commit(&format!("Accept\n\n{LINE}"));
+        history.git("switch --create second");
+        history.set(9, 1);
+        history.commit("Child");
+        history.accepts("main", 10);
+        history.git(&format!("switch main; {landing}; switch second; {update}"));
+        history.accepts("main", 0);
+    }
+}
+
+#[test]
+fn a_line_lapses_with_any_block_of_its_change_and_outlives_a_new_layout() {
+    let history = History::new();
+    history.set(3, 1);
+    history.accept(0, 10);
+    history.project.write("src/passes", &history.project.read("src/passes").replace("loses 10", "loses 10  "));
+    history.commit("Format");
+    history.accepts("base", 10);
+    history.set(0, 0);
+    history.commit("Drop the slow part");
+    history.accepts("base", 0).says("some of its change is no longer there");
 }
