@@ -80,6 +80,8 @@ pub struct Inputs {
     /// The folders that the names start from.
     pub roots: BTreeSet<PathBuf>,
     pub tests: TestRun,
+    /// Each is run more than once, so no run may change it.
+    pub are_run_again: bool,
 }
 
 impl Inputs {
@@ -110,7 +112,8 @@ impl Options {
             self.each.is_empty() || has_place,
             "--each needs {{}} among the arguments after `--`, to stand for each file"
         );
-        let (mut inputs, mut scores) = (Inputs::default(), BTreeMap::<PathBuf, usize>::new());
+        let mut inputs = Inputs { are_run_again: true, ..Inputs::default() };
+        let mut scores = BTreeMap::<PathBuf, usize>::new();
         let known = || baseline.into_iter().flat_map(Dataset::inputs);
         let mut score = |root: &Path| {
             *scores.entry(root.into()).or_insert_with(|| known().filter(|it| root.join(it.name()).exists()).count())

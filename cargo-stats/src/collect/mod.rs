@@ -31,7 +31,7 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::thread;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 
 use self::each::Inputs;
@@ -136,7 +136,15 @@ impl<'a> Collector<'a> {
         each::substitute(&mut workload.arguments, path);
         let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-        Ok(match self.run(command, &workload.name, name).with_context(|| path.display().to_string())? {
+        let contents = || (self.inputs.are_run_again && path.is_file()).then(|| fs::read(path).ok().map(build::hash));
+        let (before, outcome) = (contents(), self.run(command, &workload.name, name));
+        ensure!(
+            contents() == before,
+            "{}: the program has changed this input, so its next run would do other work. Restore the file, and let the \
+             program write elsewhere",
+            path.display()
+        );
+        Ok(match outcome.with_context(|| path.display().to_string())? {
             Ok(dataset) => (dataset.unwrap_or_default().into_corpus_case(name), None),
             Err(Failure { why, so_far }) => {
                 let place =

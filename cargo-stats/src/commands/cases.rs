@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, no_case_matches};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "selection")]
@@ -18,7 +18,7 @@ impl Selection {
         let Some(pattern) = &self.case else { return Ok(()) };
         dataset.require_cases("--case")?;
         dataset.select_cases(pattern);
-        ensure!(!dataset.cases.is_empty(), "--case '{pattern}' matches no case; `show --cases` lists them");
+        ensure!(!dataset.cases.is_empty(), "{}", no_case_matches(pattern));
         Ok(())
     }
 }

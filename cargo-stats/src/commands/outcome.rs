@@ -72,10 +72,11 @@ impl Options {
         let cachegrind = self.measuring.cachegrind()?;
         let target = self.save.as_deref().map(Target::open).transpose()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
-        let inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
+        let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
         // With no inputs, a workload that runs more than once gets the same standard input each time.
         let runs_again = cachegrind.is_some() || has_base && base.is_none();
         let stdin = Replay::of_stdin().filter(|_| runs_again && inputs.is_empty());
+        inputs.are_run_again = runs_again || self.each.repeat.is_some();
         Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, cachegrind, stdin, target, base })
     }
 

@@ -39,6 +39,12 @@ pub fn is_summary(case: &Case) -> bool {
     case.input.is_some_and(|input| input.is_summary)
 }
 
+pub fn no_case_matches(pattern: &Regex) -> String {
+    format!(
+        "--case '{pattern}' matches no case; `show --cases` lists them. It never selects a function of --instructions"
+    )
+}
+
 /// File systems differ in whether an accent is a character of its own, so an input's name has one form.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()

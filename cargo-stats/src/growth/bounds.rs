@@ -59,10 +59,13 @@ impl Evidence {
         // How far a case is from the line between its neighbours. A clean curve is nearly straight there.
         let gaps = samples[samples.len() / 4..].windows(3).map(|it| {
             let [before, case, after] = [0, 1, 2].map(|at| (it[at].size, it[at].value));
-            distance(case.1, if after.0 > before.0 { interpolate(before, after, case.0) } else { before.1 }).abs()
+            distance(case.1, if after.0 > before.0 { interpolate(before, after, case.0) } else { before.1 })
         });
+        // Noise puts cases on both sides of those lines. If all are below, the curve is getting steeper.
+        let is_curving = gaps.len() >= 3 && gaps.clone().all(|gap| gap < 0.0);
+        let curvature = if is_curving { median(gaps.clone()) } else { 0.0 };
         // A median of a few may be too low by chance.
-        let noise = 1.2 * median(gaps) * (1.0 + 6.0 / samples.len() as f64);
+        let noise = 1.2 * median(gaps.map(|gap| (gap - curvature).abs())) * (1.0 + 6.0 / samples.len() as f64);
         Self { upper: summarise(upper), top: top[top.len() - 3..].into(), anchor, noise }
     }
 

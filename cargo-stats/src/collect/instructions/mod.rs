@@ -74,7 +74,7 @@ impl Collector<'_> {
             results.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), result);
             Ok(())
         });
-        process::check_interrupt("valgrind").and(outcome)?;
+        process::check_interrupt("cargo stats").and(outcome)?;
         Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -104,7 +104,8 @@ impl Collector<'_> {
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
 
         let (stdin, limit) = (self.stdin.as_ref(), self.each.ending.timeout);
-        let status = Run { name: "valgrind", stdin, limit, is_unattended: true, ..Run::default() }.status(command)?;
+        let status =
+            Run { name: &workload.name, stdin, limit, is_unattended: true, ..Run::default() }.status(command)?;
         if let Some(complaint) = output::complaint(folder.path()) {
             bail!("{complaint}");
         }
@@ -114,7 +115,7 @@ impl Collector<'_> {
                 bail!("it {how} under Valgrind, which is many times slower; raise --timeout")
             }
             Some(how) => bail!(
-                "it failed ({how}) under Valgrind, where statistics are off and RUST_STATS_DIR is not set{}",
+                "it failed ({how}) on its second run, which is under Valgrind, with statistics off and no RUST_STATS_DIR{}",
                 end_of_output(&mut printed)?
             ),
         }

@@ -16,10 +16,15 @@ pub const COUNTS: &str = "counts.";
 pub const LOG: &str = "log.";
 pub const SNAPSHOTS: &str = "snapshots";
 
-/// Why a snapshot was taken. `preload.rs` has the same numbers.
+/// What an entry of the list says. `preload.rs` has the same numbers.
 const AFTER_FORK: i32 = 1;
 const BEFORE_EXEC: i32 = 2;
 const EXEC_FAILED: i32 = 3;
+const LOADED: i32 = 4;
+const SPAWNED: i32 = 5;
+
+/// The function that `preload.rs` runs as it is loaded.
+const AT_LOAD: &str = "cargo_stats_at_load";
 
 /// A snapshot executes a few instructions of its own as it ends.
 const SNAPSHOTS_OWN: u64 = 1000;
@@ -41,6 +46,13 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
             let mut own = counts_of(file)?;
             if let Some(inherited) = inherited.take() {
                 subtract(&mut own, &inherited);
+            } else if own.contains_key(AT_LOAD) && !snapshots.loaded.contains(process) {
+                // It did not run that function itself, so these are its parent's counts, and no snapshot has those.
+                ensure!(
+                    snapshots.spawned.contains(process),
+                    "it copies a process without the C library's `fork`, so the copy's work cannot be told from its parent's"
+                );
+                continue;
             }
             for (symbol, count) in own {
                 *sums.entry(symbol).or_default() += count;
@@ -82,6 +94,10 @@ struct Snapshots {
     all: BTreeSet<i32>,
     after_fork: HashMap<i32, i32>,
     before_exec: HashMap<i32, Vec<i32>>,
+    /// The processes that started a program with `preload.rs` in it.
+    loaded: BTreeSet<i32>,
+    /// The processes that were made only to start a program, which they may have failed to.
+    spawned: BTreeSet<i32>,
 }
 
 impl Snapshots {
@@ -94,8 +110,10 @@ impl Snapshots {
             if !processes.contains(&copy) {
                 continue;
             }
-            snapshots.all.insert(copy);
+            snapshots.all.extend(matches!(why, AFTER_FORK | BEFORE_EXEC).then_some(copy));
             match why {
+                LOADED => _ = snapshots.loaded.insert(copy),
+                SPAWNED => _ = snapshots.spawned.insert(copy),
                 AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
                 BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
                 EXEC_FAILED => snapshots.before_exec.entry(process).or_default().retain(|earlier| *earlier != copy),

@@ -7,7 +7,8 @@
 //!   gets fixed bytes. Any other may be for a secret, and is left alone.
 //! - Cachegrind writes a process's counts only when it ends. The child of a `fork` starts with its parent's counts, and
 //!   `exec` throws them away. So at both moments, this library makes a copy of the process that ends at once. The copy's
-//!   file is a *snapshot*, which `output.rs` subtracts or adds.
+//!   file is a *snapshot*, which `output.rs` subtracts or adds. The child of `posix_spawn` or `vfork` needs none, as it
+//!   does nothing before its `exec`. If that fails, its file is only a copy of its parent's, so we list such children.
 
 #![no_std]
 
@@ -23,10 +24,12 @@ const WRITE_AND_APPEND: c_int = 0o2001;
 const WAIT_FOR_ANY_KIND: c_int = 0x4000_0000;
 const EINTR: c_int = 4;
 
-/// Why a snapshot was taken. `output.rs` has the same numbers.
+/// What an entry of the list says. `output.rs` has the same numbers.
 const AFTER_FORK: c_int = 1;
 const BEFORE_EXEC: c_int = 2;
 const EXEC_FAILED: c_int = 3;
+const LOADED: c_int = 4;
+const SPAWNED: c_int = 5;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
@@ -82,14 +85,17 @@ pub unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, flags: c_uint
 
 #[used]
 #[link_section = ".init_array"]
-static AT_LOAD: extern "C" fn() = at_load;
+static AT_LOAD: extern "C" fn() = cargo_stats_at_load;
 
-extern "C" fn at_load() {
+/// `output.rs` looks for this name among the counts.
+#[no_mangle]
+extern "C" fn cargo_stats_at_load() {
     // SAFETY: the name ends in a NUL, and the handler lives as long as the process.
     unsafe {
         LIST.store(getenv(b"__CARGO_STATS_SNAPSHOTS\0".as_ptr().cast()), Relaxed);
         ACCOUNTED.store(getpid(), Relaxed);
         pthread_atfork(None, None, Some(in_forked_child));
+        note(LOADED, getpid());
     }
 }
 
@@ -112,7 +118,7 @@ macro_rules! with_snapshot {
             let copy = snapshot(BEFORE_EXEC);
             let result = real($($argument),*);
             // The process goes on, and its own file will have these counts.
-            note(EXEC_FAILED, copy);
+            if copy == 0 { note(SPAWNED, getpid()) } else { note(EXEC_FAILED, copy) }
             result
         }
     )*};
@@ -127,6 +133,36 @@ with_snapshot! {
     execvpe(name: Text, arguments: *const Text, variables: *const Text);
     fexecve(file: c_int, arguments: *const Text, variables: *const Text);
 }
+
+/// Defines functions of the C library that call the real one, and then list its child.
+macro_rules! with_listed_child {
+    ($($name:ident),*) => {$(
+        /// # Safety
+        ///
+        /// As the C library's.
+        #[no_mangle]
+        pub unsafe extern "C" fn $name(
+            child: *mut c_int,
+            program: Text,
+            actions: *const c_void,
+            attributes: *const c_void,
+            arguments: *const Text,
+            variables: *const Text,
+        ) -> c_int {
+            let real: unsafe extern "C" fn(*mut c_int, Text, *const c_void, *const c_void, *const Text, *const Text) -> c_int =
+                mem::transmute(dlsym(RTLD_NEXT, concat!(stringify!($name), "\0").as_ptr().cast()));
+            let mut id = 0;
+            let result = real(&mut id, program, actions, attributes, arguments, variables);
+            if result == 0 && !child.is_null() {
+                *child = id;
+            }
+            note(SPAWNED, id);
+            result
+        }
+    )*};
+}
+
+with_listed_child!(posix_spawn, posix_spawnp);
 
 /// Returns the id of the copy, or 0 if none is needed.
 fn snapshot(why: c_int) -> c_int {
@@ -150,13 +186,13 @@ fn snapshot(why: c_int) -> c_int {
 }
 
 /// Appends three integers to the list. As text, a longer process id would take more instructions.
-fn note(why: c_int, copy: c_int) {
-    if copy == 0 {
+fn note(what: c_int, process: c_int) {
+    if process == 0 || LIST.load(Relaxed).is_null() {
         return;
     }
-    // SAFETY: a copy is made only if the list has a path, which is a string of the environment.
+    // SAFETY: the list's path is a string of the environment, which ends in a NUL.
     unsafe {
-        let (errno, entry) = (*__errno_location(), [why, getpid(), copy]);
+        let (errno, entry) = (*__errno_location(), [what, getpid(), process]);
         let file = open(LIST.load(Relaxed), WRITE_AND_APPEND);
         write(file, entry.as_ptr().cast(), mem::size_of_val(&entry));
         close(file);

@@ -23,7 +23,7 @@ pub use self::change::{Change, Reading, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
-use crate::dataset::{Dataset, Statistic, is_summary};
+use crate::dataset::{Dataset, Statistic, is_summary, no_case_matches};
 
 pub struct Pairing<'a> {
     /// Each piece of work that is not simply compared.
@@ -121,7 +121,7 @@ fn check_selection(sides: Sides<&Dataset>, pattern: &Regex) -> Result<()> {
         !(selects_inner && cases().any(|case| !case.runs.is_empty())),
         "--case '{pattern}' selects inner cases, and --repeat keeps the runs of whole inputs only; select inputs"
     );
-    ensure!(depths().next().is_some(), "--case '{pattern}' matches no case; `show --cases` lists them");
+    ensure!(depths().next().is_some(), "{}", no_case_matches(pattern));
     Ok(())
 }
 

@@ -82,7 +82,7 @@ fn a_new_counter_is_no_slowdown_and_the_counters_that_moved_are_named() {
 fn the_work_of_each_process_is_counted_once() {
     let project = project(
         r#"use std::os::unix::process::CommandExt;
-        unsafe extern "C" { fn fork() -> i32; fn wait(status: *mut i32) -> i32; }
+        unsafe extern "C" { fn fork() -> i32; fn _Fork() -> i32; fn wait(status: *mut i32) -> i32; }
         let mut child = Command::new(env::current_exe().unwrap());
         child.arg(env::args().nth(1).unwrap());
         spin(100 * n);
@@ -91,6 +91,8 @@ fn the_work_of_each_process_is_counted_once() {
             Some("fork") => unsafe { if fork() == 0 { spin(100 * n) } else { wait(&mut 0); } },
             Some("exec") => _ = (Command::new("no-such-program").exec(), child.exec()),
             Some("fork-and-exec") => unsafe { _ = child.pre_exec(|| Ok(())).status() },
+            Some("failed-spawn") => _ = (Command::new("no-such-program").status(), spin(100 * n)),
+            Some("raw-fork") => unsafe { if _Fork() != 0 { wait(&mut 0); } },
             _ => {}
         }"#,
     );
@@ -101,9 +103,10 @@ fn the_work_of_each_process_is_counted_once() {
         spin.unwrap()["values"]["cpu.INSTRUCTIONS"].as_u64().unwrap()
     };
     let once = in_spin("alone");
-    for how in ["spawn", "fork", "exec", "fork-and-exec"] {
+    for how in ["spawn", "fork", "exec", "fork-and-exec", "failed-spawn"] {
         assert_eq!(in_spin(how), 2 * once, "{how}");
     }
+    project.run("run --release --instructions -- corpus/b raw-fork").exits(2).says("cannot be told from its parent's");
 }
 
 #[test]
@@ -245,4 +248,16 @@ fn counts_from_different_machines_are_neither_compared_nor_added() {
     sandbox.write("shards/1.json", record("a", 1000, "3.19").to_string());
     sandbox.write("shards/2.json", record("b", 1000, "3.22").to_string());
     sandbox.line("check shards shards").exits(2).says("different conditions");
+}
+
+#[test]
+fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
+    let project =
+        Project::new(r#"HITS.inc(); std::fs::write(std::env::args().nth(1).unwrap(), "formatted").unwrap();"#);
+    project.write("corpus/a", "raw");
+    project.commit();
+    project.run("run --against HEAD --each corpus -- {}").exits(2).says("the program has changed this input");
+    project.run("run --against HEAD --each corpus -- {}").exits(0);
+    project.write("corpus/a", "raw");
+    project.run("run --each corpus -- {}").exits(0);
 }

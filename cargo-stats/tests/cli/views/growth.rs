@@ -163,3 +163,10 @@ fn cases_that_count_nothing_or_scatter_widely_hide_no_steep_curve() {
     let values = [5256, 3510, 33_905, 91_324, 107_958, 98_299, 1_971_387, 154_326];
     gate(&sizes, &|n| values[sizes.partition_point(|size| *size < n)].into()).exits(2);
 }
+
+#[test]
+fn a_smooth_bend_is_not_taken_for_noise() {
+    let sizes = [8e3, 16e3, 32e3, 64e3, 128e3, 200e3];
+    growth(&sizes, &[("X", &|n| 300e3 + 40.0 * n + n * n / 1300.0)], &["--max-exponent", "1.3"]).exits(1);
+    growth(&sizes, &[("X", &|n| 3e6 + 40.0 * n)], &["--max-exponent", "1.3"]).exits(0);
+}
