@@ -31,7 +31,7 @@ use self::commands::Exit;
 /// See what a program counted, and find what made it worse
 #[derive(Parser)]
 #[command(bin_name = "cargo stats", version)]
-#[command(after_help = "Before a commit: cargo stats run --against HEAD --each FOLDER -- {}")]
+#[command(after_help = "Before a commit: `cargo stats check`, which says how to start")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -49,8 +49,10 @@ enum Command {
     Show(commands::show::Args),
     /// Print what changed, by how much, and whether that is better or worse
     Diff(commands::diff::Args),
-    /// Fail if a statistic moved the wrong way
+    /// Run the workloads of .config/stats.toml, or read two files, and fail if something got worse
     Check(commands::check::Args),
+    /// Run the workloads of .config/stats.toml, and write their baselines anew
+    Save(commands::workloads::save::Args),
     /// Summarise, filter and compare optimization remarks
     Remarks(commands::remarks::Args),
     /// Show how fast each statistic grows with the size of the input
@@ -77,7 +79,7 @@ fn main() -> ExitCode {
             warden::run();
             Ok(ExitCode::SUCCESS)
         }
-        _ => run(Cli::parse_from(separate(line)).command).map(|exit| match exit {
+        _ => run(line).map(|exit| match exit {
             Exit::Success => ExitCode::SUCCESS,
             Exit::Failure => ExitCode::from(1),
         }),
@@ -101,14 +103,20 @@ fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
     line
 }
 
-fn run(command: Command) -> Result<Exit> {
-    match command {
+fn run(line: Vec<OsString>) -> Result<Exit> {
+    if let [_, subcommand, words @ ..] = &line[..]
+        && let Some(outcome) = commands::workloads::intercept(&subcommand.to_string_lossy(), words)
+    {
+        return outcome;
+    }
+    match Cli::parse_from(separate(line)).command {
         Command::Run(args) => commands::run::run("run", &args),
         Command::Test(args) => commands::run::run("test", &args),
         Command::Exec(args) => commands::exec::run(&args),
         Command::Show(args) => commands::show::run(&args),
         Command::Diff(args) => commands::diff::run(&args),
         Command::Check(args) => commands::check::run(&args),
+        Command::Save(args) => commands::workloads::save::run(&args),
         Command::Remarks(args) => commands::remarks::run(&args),
         Command::Growth(args) => commands::growth::run(&args),
         Command::Log(args) => commands::log::run(&args),

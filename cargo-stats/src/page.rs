@@ -7,7 +7,9 @@ pub struct Page {
     pub tone: Tone,
     /// Sentences above the tables.
     pub summary: Vec<String>,
-    /// Lines to be copied as they are, after the summary.
+    /// Sentences below the tables. HTML, whose tables may be very long, has none.
+    pub closing: Vec<String>,
+    /// Lines to be copied as they are, after the last sentence.
     pub verbatim: Vec<String>,
     pub tables: Vec<Table>,
 }

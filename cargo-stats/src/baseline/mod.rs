@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,6 +17,7 @@ use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Gap, Piece};
 use crate::gate::pairing::{Side, Sides};
+use crate::input::committed;
 use crate::{console, input};
 
 /// The file that `--save` names.
@@ -25,18 +26,24 @@ pub struct Target<'a> {
     /// What it has now, if it is a baseline. Of one with conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
     has_conflicts: bool,
+    /// The run is a whole workload, so what it lacks is gone.
+    pub is_written_anew: bool,
 }
 
 impl<'a> Target<'a> {
     /// Refuses to replace TOML that is no baseline, such as a manifest.
     pub fn open(path: &'a Path) -> Result<Self> {
+        if let Some((revision, _)) = committed::split(path).filter(|(revision, file)| committed::exists(revision, file))
+        {
+            bail!("{}: a file of {revision} can only be read; save to the working tree", path.display());
+        }
         let (saved, has_conflicts) = match (is_baseline(path) && has_contents(path)).then(|| load(path)) {
             Some(Err(error)) if error.to_string().contains(input::baseline::CONFLICT) => {
                 (Some(input::baseline::salvage(&io::read_to_string(input::text::open(path)?)?)), true)
             }
             loaded => (loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?, false),
         };
-        Ok(Self { path, saved, has_conflicts })
+        Ok(Self { path, saved, has_conflicts, is_written_anew: false })
     }
 
     /// Saves a run. If the file has work which the run failed at, the run is saved beside it, and this returns false.
@@ -49,10 +56,15 @@ impl<'a> Target<'a> {
         let nothing = Dataset::default();
         let saved = self.saved.as_ref().or(record.as_ref()).unwrap_or(&nothing);
         let overwrite = Overwrite { path: self.path, saved, run, inputs };
-        let left_over = overwrite.left_over(policy);
+        let (left_over, overwrite) = if self.is_written_anew {
+            let dropped = saved.inputs().filter(|input| run.outermost(input.name()).is_none()).collect();
+            (LeftOver { dropped, ..LeftOver::default() }, Overwrite { saved: &nothing, ..overwrite })
+        } else {
+            (overwrite.left_over(policy), overwrite)
+        };
         let can_keep = is_baseline(self.path) && !self.has_conflicts;
         let text = if is_baseline(self.path) {
-            baseline(&overwrite, if can_keep { &left_over.kept } else { &[] }, policy)?
+            comment_at_top(self.path)? + &baseline(&overwrite, if can_keep { &left_over.kept } else { &[] }, policy)?
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {
@@ -74,7 +86,12 @@ impl<'a> Target<'a> {
                 kept_since(&format!("it has inputs that this run lacks: {}", names(&left_over.kept)))
             );
         }
-        if let Some(loss) = what_would_be_lost(run, self.path, policy) {
+        let fails_anew = |input: &&Case| {
+            input.failure.is_some() && saved.outermost(input.name()).is_none_or(|before| before.failure.is_none())
+        };
+        let new_failure = run.inputs().find(fails_anew).filter(|_| self.is_written_anew);
+        let new_failure = new_failure.map(|input| format!("`{}` fails", printable(input.name())));
+        if let Some(loss) = new_failure.or_else(|| what_would_be_lost(run, self.path, policy)) {
             console::warn(kept_since(&loss));
             return file::write(&text, &beside).map(|()| false);
         }
@@ -123,6 +140,17 @@ fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Resul
     // The folders of the corpus are written as paths from this one.
     file::make_folder_for(overwrite.path)?;
     Ok(text::write(&text::Contents { run, judged, saved, kept, provenance: overwrite.provenance(kept) }, policy))
+}
+
+/// The lines before a baseline's first key, if they have a comment.
+fn comment_at_top(path: &Path) -> Result<String> {
+    if !has_contents(path) {
+        return Ok(String::new());
+    }
+    let is_before_keys = |line: &String| line.trim().is_empty() || line.trim_start().starts_with('#');
+    let lines = input::text::open(path)?.lines().map_while(Result::ok).take_while(is_before_keys);
+    let comment: String = lines.map(|line| line + "\n").collect();
+    Ok(if comment.contains('#') { comment } else { String::new() })
 }
 
 /// The inputs that are kept must have the same statistics as those that are saved, or a missing one would pass for zero.

@@ -11,7 +11,7 @@ pub mod groups;
 pub mod instructions;
 mod interrupt;
 mod locations;
-mod pattern;
+pub mod pattern;
 mod process;
 mod program;
 mod repeat;

@@ -1,7 +1,7 @@
 //! The files that a folder or a pattern of `--each` stands for.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use glob::{MatchOptions, Pattern};
@@ -26,6 +26,21 @@ pub fn matching(pattern: &str) -> Result<Vec<Found>> {
     let paths = paths.into_iter().filter(|path| if wants_folders { path.is_dir() } else { path.is_file() });
     let found = |path: PathBuf| Found { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
     Ok(paths.map(found).filter(|it| it.depth > 0).collect())
+}
+
+/// If a file that has been deleted was an input of this pattern, or the last of one, that input's path.
+pub fn lost_input<'a>(pattern: &str, deleted: &'a Path) -> Option<&'a Path> {
+    let written: PathBuf = Path::new(pattern).components().filter(|part| *part != Component::CurDir).collect();
+    if let Ok(inside) = deleted.strip_prefix(&written) {
+        return inside.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")).then_some(deleted);
+    }
+    let options =
+        MatchOptions { require_literal_leading_dot: true, require_literal_separator: true, case_sensitive: true };
+    let glob = Pattern::new(&written.to_string_lossy()).ok()?;
+    let wants_folders = pattern.ends_with(std::path::is_separator);
+    let mut candidates =
+        deleted.ancestors().skip(wants_folders.into()).take(if wants_folders { usize::MAX } else { 1 });
+    candidates.find(|path| glob.matches_path_with(path, options) && !path.exists())
 }
 
 /// The `glob` crate's own walk panics at a name that is not UTF-8.

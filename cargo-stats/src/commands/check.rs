@@ -8,21 +8,34 @@ use regex::Regex;
 use stats_runtime::Better;
 
 use super::Exit;
+use super::choice::Chosen;
 use super::diff::Paths;
 use super::gate::Gate;
 use crate::collect::arguments::quote;
 use crate::gate::rules::{self, Rule};
 use crate::gate::{Acceptance, CaseTolerance, Policy, Tolerance};
 use crate::input::{self, files, text};
-use crate::view::verdict::Remedy;
+use crate::view::summary::Remedy;
 use crate::{baseline, render};
 
 const HEADING: &str = "What counts as worse";
 
 #[derive(clap::Args)]
+#[command(
+    override_usage = "cargo stats check [--since REV] [--workload NAME] [OPTIONS]\n       cargo stats check BASE NEW [OPTIONS]"
+)]
+#[command(
+    after_help = "With no files, it runs the workloads of .config/stats.toml, and takes the options of `run` too."
+)]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
+    /// With no files: compare with this revision in place of HEAD, and show what was saved or loosened since
+    #[arg(id = "since", long, value_name = "REV", conflicts_with = "base")]
+    _since: Option<String>,
+    /// With no files: run only this workload
+    #[arg(id = "workload", long, value_name = "NAME", conflicts_with = "base")]
+    _workload: Option<String>,
     #[command(flatten)]
     options: Options,
     /// How to print
@@ -63,11 +76,18 @@ pub struct Options {
     /// Accept what the `Stats-Accept:` lines of this message do, as in Git's commit-msg hook
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub accept_from: Option<PathBuf>,
+    /// List every row, where the summary would fit one screen
+    #[arg(long)]
+    pub full: bool,
+    #[arg(skip)]
+    pub workload: Option<Chosen>,
 }
 
 impl Options {
     pub fn asks_to_judge(&self) -> bool {
-        !self.words().is_empty() || !self.accept.is_empty() || self.accept_from.is_some()
+        let has_flags = !self.words().is_empty() || !self.accept.is_empty() || self.accept_from.is_some();
+        // A workload's flags are there whether this run is judged or not.
+        has_flags && self.workload.is_none()
     }
 
     /// The flags that decide what a baseline has, to be typed again.
@@ -79,6 +99,7 @@ impl Options {
             self.allow_lost.then(|| "--allow-lost".into()),
             self.exact.then(|| "--exact".into()),
             self.rules.as_ref().map(|file| format!("--rules={}", file.display())),
+            self.workload.as_ref().map(|workload| format!("--workload={}", workload.name)),
         ];
         [flags("--higher", &self.higher), flags("--lower", &self.lower), others.into_iter().flatten().collect()]
             .concat()
@@ -86,7 +107,10 @@ impl Options {
 
     /// Reads the rules file, and the message.
     pub fn policy(&self, input: &input::Options) -> Result<Policy> {
-        let mut rules = self.rules.as_deref().map(rules::read).transpose()?.unwrap_or_default();
+        let mut rules = self.workload.as_ref().map(|workload| workload.rules.clone()).unwrap_or_default();
+        if let Some(file) = &self.rules {
+            rules.extend(rules::read(file)?.rules);
+        }
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
         let mut accepted = self.accept.clone();
@@ -99,30 +123,22 @@ impl Options {
             rules,
             accepted,
             merges: input.merges.clone(),
-            is_for_history: false,
             tolerance: self.tolerance.clone(),
             case_tolerance: self.case_tolerance.clone(),
             is_exact: self.exact,
             allows_lost: self.allow_lost,
+            ..Policy::default()
         })
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy(&args.paths.input)?;
-    let (remedy, selection, filter) =
-        (&Remedy::step(|more| accepting(args, more)), args.paths.selection.case.as_ref(), args.filter.as_ref());
-    Gate {
-        policy: &policy,
-        selection,
-        format: args.format,
-        filter,
-        notes: Vec::new(),
-        remedy,
-        remarks: None,
-        again: None,
-    }
-    .run(args.paths.load()?)
+    let is_base_kept = baseline::is_baseline(&args.paths.base) && args.paths.base.is_file();
+    let remedy = Remedy::step(is_base_kept, |more| accepting(args, more));
+    let (selection, filter) = (args.paths.selection.case.as_ref(), args.filter.as_ref());
+    Gate { selection, filter, is_full: args.options.full, ..Gate::new(&policy, &remedy, args.format) }
+        .run(args.paths.load()?)
 }
 
 /// A command that makes the new side the base. `more` are more flags for the save.

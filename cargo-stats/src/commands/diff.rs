@@ -11,6 +11,7 @@ use super::Exit;
 use super::cases::Selection;
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::{self, Pairing, Sides};
+use crate::gate::renames;
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
 use crate::view::cases::{Comparison, Most};
@@ -69,6 +70,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.cases {
         sides.as_ref().into_iter().try_for_each(|side| side.require_cases("--cases"))?;
     }
+    // A row of CSV has no place for two names.
+    let renames = args.format.for_page().map(|_| renames::apply(sides.as_mut(), None)).unwrap_or_default();
     let Pairing { pieces, compared, changes, cases, warnings, .. } =
         pairing::pair(sides.as_mut(), args.paths.selection.case.as_ref(), true)?;
     warnings.iter().for_each(console::warn);
@@ -85,6 +88,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         return console::print(&render::csv(sheet)?).map(|()| Exit::Success);
     };
     let (mut page, has_plots) = (view::changes::page(&shown), format == render::Format::Html);
+    page.summary.extend(view::changes::renames(&renames, usize::MAX));
     let most = if has_plots { 100 } else { 5 };
     if args.cases {
         let comparison =

@@ -10,10 +10,10 @@ use crate::collect::{Collector, Workload, each};
 use crate::dataset::{Dataset, amount, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Acceptance, Account, Judgement, Passed, Policy, Verdict};
+use crate::gate::{self, Acceptance, Account, Idle, Judgement, Passed, Policy, Verdict};
 use crate::revision::{Ledger, Line};
 use crate::view::filter::Filter;
-use crate::view::verdict::{Remedy, Report};
+use crate::view::summary::{self, Findings, Remedy, Report, Role};
 use crate::{console, render, view};
 
 pub struct Gate<'a> {
@@ -21,7 +21,10 @@ pub struct Gate<'a> {
     pub selection: Option<&'a Regex>,
     pub format: render::Format,
     pub filter: Option<&'a Regex>,
-    /// Sentences for the summary, such as what is compared with what.
+    pub is_full: bool,
+    /// A sentence that says what is compared with what.
+    pub sides: Option<String>,
+    /// More sentences for the summary.
     pub notes: Vec<String>,
     pub remedy: &'a Remedy,
     /// The folders with the base's and the new side's remarks.
@@ -30,28 +33,46 @@ pub struct Gate<'a> {
     pub again: Option<(Collector<'a>, &'a Workload)>,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    pub fn new(policy: &'a Policy, remedy: &'a Remedy, format: render::Format) -> Self {
+        let (selection, filter, is_full, sides, notes, remarks, again) = Default::default();
+        Self { policy, remedy, format, selection, filter, is_full, sides, notes, remarks, again }
+    }
+
     pub fn run(&self, mut sides: Sides<Dataset>) -> Result<Exit> {
         self.present(&gate::judge(self.policy, sides.as_mut(), self.selection)?)
     }
 
     pub fn present(&self, account: &Account<'_>) -> Result<Exit> {
-        account.warnings.iter().for_each(|warning| console::warn(printable(warning)));
-        let jitter = self.jitter(account);
-        let filter = Filter { pattern: self.filter, unhit: false };
+        let findings = self.findings(account, Role::OnlyGate)?;
+        for (_, warning) in account.idle_here.iter().filter(|(idle, _)| *idle == Idle::Line) {
+            console::warn(printable(warning));
+        }
+        console::print(&summary::text(vec![findings], self.format, self.is_full))?;
+        exit(&account.verdict)
+    }
+
+    /// Prints the account's warnings, and returns the rest for a summary.
+    pub fn findings(&self, account: &Account<'_>, role: Role) -> Result<Findings> {
+        // What a baseline has saved is shown in full, so its warnings would only repeat that.
+        for warning in account.warnings.iter().filter(|_| role != Role::Saved) {
+            console::warn(printable(warning));
+        }
         let report = Report {
+            role,
             policy: self.policy,
-            notes: &self.notes,
             remedy: self.remedy,
-            jitter: jitter.as_deref(),
-            filter,
+            format: self.format,
+            is_full: self.is_full,
+            filter: Filter { pattern: self.filter, unhit: false },
             has_selection: self.selection.is_some(),
             remarks: self.remarks,
         };
-        let pages = view::verdict::pages(account, &report, self.format)?;
-        let pages = pages.iter().map(|page| render::page(page, self.format)).filter(|text| !text.is_empty());
-        console::print(&pages.collect::<Vec<_>>().join("\n"))?;
-        exit(&account.verdict)
+        let mut findings = Findings::of(account, &report)?;
+        let chance = self.jitter(account).or_else(|| account.judgements.iter().find_map(view::repeats::unrepeated));
+        findings.notes.splice(..0, self.notes.iter().cloned().chain(chance));
+        findings.sides.clone_from(&self.sides);
+        Ok(findings)
     }
 
     /// Runs the worst input once more, and says so if its number is then another.

@@ -5,12 +5,14 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
+use super::choice::Choice;
 use super::gate::{Gate, accepted_in, exit};
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
@@ -19,14 +21,14 @@ use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Acceptance, Account, Policy};
 use crate::render::PageOrCsv;
-use crate::revision::Revision;
+use crate::revision::{Ledger, Revision};
 use crate::search::first::{Finding, first_failing};
 use crate::search::history;
 use crate::search::symptoms::Symptoms;
 use crate::view::filter::Filter;
 use crate::view::history::History;
 use crate::view::spell::counted;
-use crate::view::verdict::Remedy;
+use crate::view::summary::Remedy;
 use crate::{console, input, render};
 
 #[derive(clap::Args)]
@@ -38,6 +40,11 @@ pub struct Args {
     /// Find the first commit that is worse than the range's start, in few builds
     #[arg(long)]
     bisect: bool,
+    /// Read each commit's version of this baseline, and build nothing
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    _workload: Choice,
     /// How to print
     #[arg(long, value_enum, default_value_t)]
     format: PageOrCsv,
@@ -53,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     input: input::Options,
     #[command(flatten)]
-    check: check::Options,
+    pub(super) check: check::Options,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
 }
@@ -61,12 +68,21 @@ pub struct Args {
 /// The index of a commit, and what it counted.
 type Run<'a> = (usize, &'a Dataset);
 
+/// Where a commit's numbers come from.
+enum Source<'a> {
+    Builds {
+        cargo: &'a Cargo,
+        collector: Collector<'a>,
+        cachegrind: Option<Arc<instructions::Cachegrind>>,
+    },
+    /// A committed file, by its path from the top of the repository.
+    File(&'a str),
+}
+
 struct Log<'a> {
     args: &'a Args,
     policy: Policy,
-    cargo: &'a Cargo,
-    collector: Collector<'a>,
-    cachegrind: Option<Arc<instructions::Cachegrind>>,
+    source: Source<'a>,
     commits: Vec<Revision>,
     /// By commit, since a search may ask again. The text is why it is passed over.
     runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
@@ -77,8 +93,10 @@ struct Log<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let cachegrind = args.measuring.cachegrind()?;
-    let (policy, cargo) = (args.check.policy(&args.input)?, Cargo::new("run", &args.cargo)?);
+    if let Some(file) = &args.from {
+        return read_history(args, file);
+    }
+    let (cachegrind, cargo) = (args.measuring.cachegrind()?, Cargo::new("run", &args.cargo)?);
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
@@ -88,23 +106,55 @@ pub fn run(args: &Args) -> Result<Exit> {
             "commits do not take turns, so a busy spell can look like a slower one; confirm with `run --against`",
         );
     }
-    let (runs, end) = Default::default();
-    let mut log = Log { args, policy, cargo: &cargo, collector, cachegrind, commits, runs, end, end_index: 0 };
-    (log.end_index, log.end) = log.find_end()?;
-    if args.bisect { log.bisect() } else { log.history() }
+    Log::run(args, Source::Builds { cargo: &cargo, collector, cachegrind }, commits)
 }
 
-impl Log<'_> {
+fn read_history(args: &Args, file: &Path) -> Result<Exit> {
+    let would_run = !args.cargo.is_empty() || !args.each.each.is_empty() || args.measuring.instructions;
+    ensure!(
+        !would_run || args.check.workload.is_some(),
+        "--from runs nothing, so leave out the flags that say what to run"
+    );
+    let mut commits = Revision::range(&args.range, Path::new(".")).with_context(|| args.range.clone())?;
+    let path = commits[0].path_from_top(file)?;
+    let first = Revision::first_with(&commits, &path)?.with_context(|| {
+        format!("{}: no commit of {} has this file; commit it, or name another", file.display(), args.range)
+    })?;
+    if first > 0 {
+        console::note(format_args!(
+            "{} is first in {}, so the history starts there",
+            file.display(),
+            commits[first].title()
+        ));
+    }
+    Log::run(args, Source::File(&path), commits.split_off(first))
+}
+
+impl<'a> Log<'a> {
+    fn run(args: &'a Args, source: Source<'a>, commits: Vec<Revision>) -> Result<Exit> {
+        let (policy, (runs, end)) = (args.check.policy(&args.input)?, Default::default());
+        let mut log = Log { args, policy, source, commits, runs, end, end_index: 0 };
+        (log.end_index, log.end) = log.find_end()?;
+        if args.bisect { log.bisect() } else { log.history() }
+    }
+
+    fn dataset_of(&self, commit: &Revision) -> Result<Dataset> {
+        match &self.source {
+            Source::File(path) => input::load(&[format!("{}:{path}", commit.commit).into()], &self.args.input),
+            Source::Builds { cargo, collector, cachegrind } => {
+                let why =
+                    || cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default();
+                let program = commit.program(cargo, cachegrind.as_ref())?;
+                let dataset = program.map(|program| collector.collect_program(&program)).transpose()?;
+                dataset.flatten().with_context(|| format!("it has no statistics{}", why()))
+            }
+        }
+    }
+
     /// The inner error is why the commit is passed over, of which it warns once.
     fn collect(&self, index: usize) -> Result<Result<Dataset, String>> {
         if let Entry::Vacant(entry) = self.runs.borrow_mut().entry(index) {
-            let why = || {
-                self.cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default()
-            };
-            let program = self.commits[index].program(self.cargo, self.cachegrind.as_ref());
-            let dataset =
-                program.and_then(|it| it.map_or(Ok(None), |program| self.collector.collect_program(&program)));
-            entry.insert(match dataset.and_then(|it| it.with_context(|| format!("it has no statistics{}", why()))) {
+            entry.insert(match self.dataset_of(&self.commits[index]) {
                 Ok(dataset) => Ok(dataset),
                 Err(error) => Err(self.skip(index, &error)?),
             });
@@ -121,9 +171,17 @@ impl Log<'_> {
         bail!("no commit of {} could be built and run", self.args.range)
     }
 
+    /// A baseline's losses are accepted by saving them, so lines say nothing about a file.
+    fn ledger(&self, base: usize, new: usize) -> Result<Ledger> {
+        match self.source {
+            Source::Builds { .. } => self.commits[base].ledger_until(&self.commits[new]),
+            Source::File(_) => Ok(Ledger::default()),
+        }
+    }
+
     /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
     fn policy(&self, base: usize, new: usize) -> Result<Policy> {
-        let ledger = self.commits[base].ledger_until(&self.commits[new])?;
+        let ledger = self.ledger(base, new)?;
         let lines = accepted_in(&ledger);
         let sound = lines.filter_map(|line| line.inspect_err(|error| console::warn(format_args!("{error:#}"))).ok());
         let accepted = sound.chain(self.policy.accepted.iter().cloned()).collect();
@@ -153,7 +211,8 @@ impl Log<'_> {
     fn history(&self) -> Result<Exit> {
         let idle_rules = self.judge(&self.policy, &self.end, &self.end, |account| Ok(account.idle_rules.clone()))?;
         idle_rules.iter().for_each(|it| console::warn(printable(it)));
-        let mut history = History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false });
+        let mut history =
+            History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false }, self.args.from.is_some());
         let (mut previous, mut failed_at_start, mut warned) = (None::<(usize, Dataset)>, None, BTreeSet::new());
         for (index, commit) in self.commits.iter().enumerate() {
             let mut add = |(before, base): Run<'_>, dataset: &Dataset| {
@@ -213,7 +272,7 @@ impl Log<'_> {
     fn stops(&self) -> Result<BTreeSet<usize>> {
         let last = self.commits.len() - 1;
         let unbounded = |start: usize, end: usize| -> Result<BTreeSet<String>> {
-            let ledger = self.commits[start].ledger_until(&self.commits[end])?;
+            let ledger = self.ledger(start, end)?;
             Ok(accepted_in(&ledger).flatten().filter(is_unbounded).map(|line| line.to_string()).collect())
         };
         // A line that was later reverted excuses nothing.
@@ -293,15 +352,13 @@ impl Log<'_> {
             Finding::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
         };
         let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
+        let policy = self.policy(start, decisive)?;
         let gate = Gate {
-            again: None,
-            policy: &self.policy(start, decisive)?,
             selection: self.args.selection.case.as_ref(),
-            format,
             filter: self.args.filter.as_ref(),
+            is_full: self.args.check.full,
             notes: vec![format!("{sides} against {}{later}.", self.commits[start].title())],
-            remedy: &Remedy::None,
-            remarks: None,
+            ..Gate::new(&policy, &Remedy::None, format)
         };
         gate.run(Sides {
             base: base_of(&bases, decisive).clone(),

@@ -3,10 +3,12 @@
 pub mod bisect;
 mod cases;
 pub mod check;
+mod choice;
 pub mod diff;
 pub mod exec;
 mod gate;
 pub mod growth;
+mod job;
 pub mod log;
 mod outcome;
 pub mod remarks;
@@ -14,6 +16,7 @@ pub mod run;
 pub mod show;
 mod variation;
 mod watch;
+pub mod workloads;
 pub mod worth;
 
 /// How a command ended, if it could tell.

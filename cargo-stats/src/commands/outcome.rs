@@ -19,7 +19,7 @@ use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
 use crate::input;
 use crate::view::spell::counted;
-use crate::view::verdict::Remedy;
+use crate::view::summary::Remedy;
 use crate::{console, render};
 
 /// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
@@ -45,9 +45,8 @@ pub struct Options {
 
 impl Options {
     /// Finds mistakes in the flags and rules before the workload takes its time.
-    ///
-    /// `base` is the file to compare with, if that is no revision.
-    pub fn plan(&self, has_base: bool, base: Option<&Path>, line: Line<'_>) -> Result<Plan<'_>> {
+    pub fn plan(&self, Bases { file, has_revision }: Bases<'_>, line: Line<'_>) -> Result<Plan<'_>> {
+        let has_base = file.is_some() || has_revision;
         ensure!(
             has_base || self.save.is_some() || !self.check.asks_to_judge(),
             "the gate's flags need a base to judge by; add --against"
@@ -59,13 +58,14 @@ impl Options {
              for another --format or for --unhit or --cover, add --save and give the file to `show` or `diff`"
         );
         let policy = self.check.policy(&self.input)?;
-        let base = base.map(|file| self.load_base(file, line)).transpose()?;
-        if let Some(base) =
-            base.as_ref().filter(|it| self.measuring.instructions && it.dataset.instructions_column().is_none())
+        let base = file.map(|file| self.load_base(file, line)).transpose()?;
+        if let Some(base) = base.as_ref().filter(|it| it.dataset.instructions_column().is_none())
+            && self.measuring.instructions
+            && !has_revision
         {
             bail!(
                 "{} has no instructions, and a baseline never does. Judge them --against a revision, or a record that \
-                 was saved with --instructions as NAME.json",
+                 was saved with --instructions as NAME.json; or pass --no-instructions",
                 base.file.display()
             );
         }
@@ -74,14 +74,19 @@ impl Options {
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
         let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
         // With no inputs, a workload that runs more than once gets the same standard input each time.
-        let runs_again = cachegrind.is_some() || has_base && base.is_none();
+        let runs_again = cachegrind.is_some() || has_revision;
         let stdin = Replay::of_stdin().filter(|_| runs_again && inputs.is_empty());
         inputs.are_run_again = runs_again || self.each.repeat.is_some();
         Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, cachegrind, stdin, target, base })
     }
 
     fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
+        let workload =
+            self.check.workload.as_ref().filter(|it| it.baseline.as_ref().is_some_and(|it| is_within(it, file)));
         let saving = |more: &[&str]| {
+            if let Some(workload) = workload {
+                return format!("run `{}`", workload.saving);
+            }
             let ours = [self.input.words(), self.check.words()].concat().into_iter().map(OsString::from);
             let saving: Vec<_> = more.iter().map(OsString::from).chain(["--save".into(), file.into()]).collect();
             let ours = ours.chain(self.measuring.instructions.then(|| "--instructions".into()));
@@ -96,9 +101,18 @@ impl Options {
             Err(error) if error.to_string().contains(input::baseline::CONFLICT) => {
                 bail!("{}: {}; to make it anew: {}", file.display(), input::baseline::CONFLICT, saving(&[]))
             }
-            dataset => Ok(SavedBase { file: file.into(), dataset: dataset?, saving: Remedy::step(saving) }),
+            dataset => {
+                Ok(SavedBase { file: file.into(), dataset: dataset?, saving: Remedy::step(file.is_file(), saving) })
+            }
         }
     }
+}
+
+/// What a run is to be compared with.
+#[derive(Clone, Copy, Default)]
+pub struct Bases<'a> {
+    pub file: Option<&'a Path>,
+    pub has_revision: bool,
 }
 
 /// The command line without our own flags.
@@ -113,9 +127,9 @@ pub struct Line<'a> {
 /// The scratch folder and the program with which a run was collected.
 type Source<'a> = (&'a Path, &'a Program);
 
-struct SavedBase {
+pub struct SavedBase {
     file: PathBuf,
-    dataset: Dataset,
+    pub dataset: Dataset,
     /// The step that replaces it with this run.
     saving: Remedy,
 }
@@ -123,12 +137,12 @@ struct SavedBase {
 pub struct Plan<'a> {
     options: &'a Options,
     pub policy: Policy,
-    format: render::Format,
+    pub format: render::Format,
     pub inputs: Inputs,
     pub cachegrind: Option<Arc<instructions::Cachegrind>>,
     stdin: Option<Replay>,
-    target: Option<Target<'a>>,
-    base: Option<SavedBase>,
+    pub target: Option<Target<'a>>,
+    pub base: Option<SavedBase>,
 }
 
 impl Plan<'_> {
@@ -176,43 +190,42 @@ impl Plan<'_> {
         let selection = self.options.show.selection.case.as_ref();
         let again = self.options.each.repeat.is_none().then(|| (self.second_collector(scratch), &program.workload));
         Gate {
-            policy: &self.policy,
             selection,
-            format: self.format,
             filter,
-            notes: Vec::new(),
-            remedy,
-            remarks: None,
             again,
+            is_full: self.options.check.full,
+            ..Gate::new(&self.policy, remedy, self.format)
         }
     }
 
-    pub fn save_and_judge(&self, gate: &Gate<'_>, sides: Sides<Dataset>) -> Result<Exit> {
-        self.save(&sides.new)?;
-        gate.run(sides)
+    /// The two sides, how to accept what fails between them, and notes on the tests that one lacks.
+    pub fn beside_file(&self, base: SavedBase, new: Dataset) -> Result<(Sides<Dataset>, Remedy, Vec<String>)> {
+        let mut sides = Sides { base: base.dataset, new };
+        if self.options.check.workload.as_ref().is_some_and(|workload| workload.is_whole) {
+            return Ok((sides, base.saving, Vec::new()));
+        }
+        let unselected = self.leave_out_unselected_tests(&mut sides)?;
+        let remedy = match sides.base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
+            0 => base.saving,
+            unselected => Remedy::WholeCorpus(unselected),
+        };
+        let notes = unselected.into_iter().chain(self.hint_on_missing_tests(&sides)).collect();
+        Ok((sides, remedy, notes))
     }
 
-    fn gate_on_file(
-        &self,
-        SavedBase { file, dataset: base, saving }: SavedBase,
-        new: Dataset,
-        source: Source<'_>,
-    ) -> Result<Exit> {
+    fn gate_on_file(&self, base: SavedBase, new: Dataset, source: Source<'_>) -> Result<Exit> {
+        let file = base.file.clone();
         let is_saved_over_base = self.target.as_ref().is_some_and(|target| is_within(target.path, &file));
         if !is_saved_over_base {
             self.save(&new)?;
         }
-        let (to_save, mut sides) = (is_saved_over_base.then(|| new.clone()), Sides { base, new });
-        let unselected = self.leave_out_unselected_tests(&mut sides)?;
-        let variation = self.remeasure(None, source, &mut sides)?;
-        let remedy = match sides.base.inputs().filter(|input| self.inputs.leaves_out(input.name())).count() {
-            0 => saving,
-            unselected => Remedy::WholeCorpus(unselected),
-        };
-        let gate = Gate {
-            notes: unselected.into_iter().chain(self.hint_on_missing_tests(&sides)).chain(variation).collect(),
-            ..self.gate(&remedy, source)
-        };
+        let to_save = is_saved_over_base.then(|| new.clone());
+        let (mut sides, mut remedy, mut notes) = self.beside_file(base, new)?;
+        notes.extend(self.remeasure(None, source, &mut sides)?);
+        if let Remedy::Step { is_base_kept, .. } = &mut remedy {
+            *is_base_kept &= !is_saved_over_base;
+        }
+        let gate = Gate { notes, ..self.gate(&remedy, source) };
         let Some(to_save) = to_save else { return gate.run(sides) };
         // Saving after a failure would let a second try pass, and saving small losses would let them add up.
         let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
@@ -266,7 +279,7 @@ impl Plan<'_> {
     }
 
     /// False if the run was saved beside the file.
-    fn save(&self, new: &Dataset) -> Result<bool> {
+    pub fn save(&self, new: &Dataset) -> Result<bool> {
         self.target.as_ref().map_or(Ok(true), |target| target.save(new, &self.policy, &self.inputs))
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use super::Exit;
+use super::choice::Choice;
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, Scratch, build, each};
 use crate::dataset::attempts::Trial;
@@ -29,6 +30,8 @@ pub struct Args {
     /// How to print
     #[arg(long, value_enum, default_value_t)]
     format: PageOrCsv,
+    #[command(flatten)]
+    _workload: Choice,
     #[command(flatten)]
     each: each::Options,
     #[arg(last = true, hide = true)]

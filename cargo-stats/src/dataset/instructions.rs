@@ -70,6 +70,14 @@ impl Dataset {
         move |case| case.path.len() > 1 && matches!(case.values[..], [(only, _)] if Some(only) == column)
     }
 
+    /// A copy with only what the program counted itself.
+    pub fn without_instructions(&self) -> Self {
+        let (is_function, mut own) = (self.is_function(), self.clone());
+        own.cases.retain(|case| !is_function(case) && case.path[0] != WHOLE_RUN);
+        own.retain(|total| !total.is_measured());
+        own
+    }
+
     /// Adds the two statistics, with no values yet. A program's own `input.BYTES` is left as it is.
     pub fn declare_instructions(&mut self, has_inputs: bool) -> Result<()> {
         let has = |key: &str| self.totals.iter().any(|total| total.key == key);

@@ -7,6 +7,7 @@ mod merger;
 mod notes;
 pub mod number;
 pub mod remark;
+mod rename;
 mod rosters;
 mod runs;
 mod statistic;

@@ -62,8 +62,9 @@ impl FromStr for Acceptance {
         };
         let key = (key.trim() != "*").then(|| name(key, "key")).transpose()?;
         let case = case.map(|case| name(case, "case")).transpose()?.map(|case| composed(&case));
-        let amount = amount.map(str::parse).transpose();
-        match amount.map_err(|_| advise("the amount is a number or a percentage with no sign, such as 5 or 3%"))? {
+        // A floor is for tolerances: a line says how much was lost.
+        let amount = amount.map(|it| it.parse().ok().filter(|_| !it.contains(',')).ok_or(())).transpose();
+        match amount.map_err(|()| advise("the amount is a number or a percentage with no sign, such as 5 or 3%"))? {
             Some(_) if key.is_none() => Err(advise("`*` accepts inputs that are gone, and takes no amount")),
             amount => Ok(Self { key, case, amount }),
         }

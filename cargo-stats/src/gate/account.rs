@@ -3,6 +3,7 @@
 //! Each match here names every case, so a new kind of piece or outcome does not compile until it has been given an entry.
 
 use super::judgement::{Judgement, Outcome};
+use super::lag::Lag;
 use super::pairing::Sides;
 use super::pairing::pieces::{Fate, Gap, Piece, Shortfall, losses};
 use super::policy::Policy;
@@ -38,11 +39,13 @@ pub fn settle(
     judgements: &[Judgement<'_>],
     has_work: bool,
     idle_rules: &[String],
+    lag: Lag,
 ) -> Verdict {
     let (mut holds, mut fails, mut doubts, mut inconclusive) = (false, false, Vec::new(), Vec::new());
     let of_pieces = pieces.iter().map(|piece| entry_of_piece(policy, piece));
     let of_rules = idle_rules.iter().cloned().map(Entry::Doubt);
-    for entry in of_pieces.chain(of_rules).chain(judgements.iter().map(entry_of_number)) {
+    let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Entry::Fails);
+    for entry in of_pieces.chain(of_rules).chain(of_base).chain(judgements.iter().map(entry_of_number)) {
         match entry {
             Entry::Holds => holds = true,
             Entry::Neutral => {}

@@ -56,7 +56,11 @@ impl<'a> Demand<'a> {
         let mut demand = Self { rules, watch: None, redeclaration: None, tolerance, case_tolerance, lines: Vec::new() };
         // A baseline holds nothing that `--instructions` measures, so those numbers are neither new nor gone.
         let is_beside_baseline = change.statistic.is_measured() && change.is_unsaved.into_iter().any(|it| it);
-        if demand.rules.iter().any(|rule| rule.ignore) || is_beside_baseline && !demand.has_limit() {
+        let is_left_to_baseline = policy.is_for_instructions_only && !change.statistic.is_instructions();
+        if demand.rules.iter().any(|rule| rule.ignore)
+            || is_left_to_baseline
+            || is_beside_baseline && !demand.has_limit()
+        {
             demand.rules.clear();
             return Ok(demand);
         }

@@ -17,15 +17,18 @@ pub struct Harm<'a> {
 impl<'a> Judgement<'a> {
     /// Its failing cases, the gravest first.
     pub fn harms(&'a self) -> Vec<Harm<'a>> {
-        let Some(spread) = self.spread.as_ref().filter(|_| matches!(self.outcome, Outcome::Fails(_))) else {
-            return Vec::new();
-        };
+        self.harms_among(self.failing.iter().filter(|_| matches!(self.outcome, Outcome::Fails(_))))
+    }
+
+    /// Some of its moves, the gravest first.
+    pub fn harms_among(&'a self, moves: impl Iterator<Item = &'a Move>) -> Vec<Harm<'a>> {
+        let Some(spread) = &self.spread else { return Vec::new() };
         let bases = spread.touched.iter().filter_map(|it| it.sizes.base);
         let average = bases.map(f64::abs).sum::<f64>() / spread.touched.len() as f64;
         let size = |it: &Move| {
             it.sizes.both().map_or(f64::INFINITY, |sizes| it.difference().abs() / sizes.base.abs().max(average))
         };
-        let mut harms: Vec<_> = self.failing.iter().map(|of| Harm { judgement: self, of, size: size(of) }).collect();
+        let mut harms: Vec<_> = moves.map(|of| Harm { judgement: self, of, size: size(of) }).collect();
         harms.sort_by(|a, b| b.size.total_cmp(&a.size));
         harms
     }

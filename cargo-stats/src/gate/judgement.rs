@@ -22,6 +22,10 @@ pub struct Judgement<'a> {
     pub spread: Option<Spread>,
     /// The cases that moved too far, and are not accepted.
     pub failing: Vec<Move>,
+    /// The cases that moved too far, accepted or not.
+    pub beyond: Vec<Move>,
+    /// It moved the right way by more than its tolerance, in the total or in a case.
+    pub has_gained: bool,
     /// The lines that accept some of what it did.
     pub accepted_by: Vec<String>,
     /// If it fails in a way that can be accepted.
@@ -43,6 +47,8 @@ impl<'a> Judgement<'a> {
             has_slipped: false,
             spread: None,
             failing: Vec::new(),
+            beyond: Vec::new(),
+            has_gained: false,
             accepted_by: Vec::new(),
             advice: None,
             estimate: None,

@@ -4,16 +4,19 @@
 //!
 //! | Stage | Question | Answer |
 //! | --- | --- | --- |
+//! | `renames` | Which statistics and inputs only have a new name? | `Rename` |
 //! | `pairing` | Which work do both sides have, and what did each number do over it? | `Piece`, `Change` |
 //! | `demand` | What do the flags, rules and declarations ask of this number? | `Demand` |
 //! | `doubts` | Is there a reason not to trust the number? | A sentence |
 //! | `movement`, `limits` | Did it move too far, or pass a limit? | `Movement`, `Outcome` |
 //! | `allowance` | How much of that has someone accepted? | `Remainder` |
 //! | `advice` | Which lines would accept the rest? | `Advice` |
+//! | `lag` | What would saving the base again add to it? | `Lag` |
 //! | `account` | What do all the pieces and numbers come to? | `Verdict` |
 //!
 //! `stages` takes one number through these. `repeats` stands in for `movement` and `allowance` if the number varies from
 //! run to run. `readings` finds the files that can be read in a second way, which must then give the same verdict.
+//! `loosening` decides no verdict: it compares the `Demand`s of two policies, for the reviewer.
 
 mod acceptance;
 mod account;
@@ -23,17 +26,21 @@ mod demand;
 mod doubts;
 pub mod harm;
 mod judgement;
+mod lag;
 mod limits;
+pub mod loosening;
 mod movement;
 pub mod pairing;
 mod policy;
 mod readings;
+pub mod renames;
 mod repeats;
 pub mod rules;
 mod stages;
 mod tolerance;
 mod warnings;
 
+use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use anyhow::{Result, bail};
@@ -42,11 +49,14 @@ use regex::Regex;
 pub use self::acceptance::Acceptance;
 pub use self::account::{Passed, Verdict, is_failure};
 pub use self::judgement::{Estimate, Fault, Judgement, Outcome, Redeclaration};
+pub use self::lag::Lag;
 use self::pairing::cases::Cases;
 use self::pairing::pieces::Piece;
 use self::pairing::{Pairing, Sides};
 pub use self::policy::Policy;
+use self::renames::Rename;
 pub use self::tolerance::{CaseTolerance, Tolerance};
+pub use self::warnings::Idle;
 use crate::dataset::Dataset;
 
 pub struct Account<'a> {
@@ -61,6 +71,10 @@ pub struct Account<'a> {
     pub missing_work: Option<String>,
     /// So it is if a rule that would tighten the gate matches nothing.
     pub idle_rules: Vec<String>,
+    /// A sentence for each shared rule and each line that had no effect here.
+    pub idle_here: BTreeSet<(Idle, String)>,
+    pub renames: Vec<Rename>,
+    pub lag: Lag,
     /// The lines that would accept what failed, limits apart.
     pub advice: Vec<Acceptance>,
 }
@@ -91,7 +105,12 @@ pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Opti
     Ok(account)
 }
 
-fn judge_as_read<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Account<'a>> {
+fn judge_as_read<'a>(
+    policy: &Policy,
+    mut sides: Sides<&'a mut Dataset>,
+    selection: Option<&Regex>,
+) -> Result<Account<'a>> {
+    let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);
     let Pairing { pieces, compared, cases, mut warnings, .. } = pairing;
@@ -100,16 +119,31 @@ fn judge_as_read<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: 
     warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
     warnings.extend(idle.harmless);
     warnings.dedup();
-    warnings.extend(warnings::idle_lines(policy, &pieces, &judgements));
+    let idle_lines = warnings::idle_lines(policy, &pieces, &judgements).into_iter().map(|it| (Idle::Line, it));
+    let idle_here = idle_lines.chain(idle.shared).collect();
 
     let has_work = !pieces.iter().any(|piece| piece.fate.is_left_out())
         || compared.into_iter().any(|side| !side.cases.is_empty())
         || selection.is_none()
             && compared.into_iter().all(|side| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases);
-    let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle.tightening);
+    let lag = Lag::of(&pieces, &judgements, &cases);
+    let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag);
     let missing_work = pieces.iter().find_map(|piece| account::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);
     let advice = if can_accept { advice::for_run(policy, &pieces, &judgements) } else { Vec::new() };
-    Ok(Account { verdict, pieces, judgements, cases, warnings, missing_work, idle_rules: idle.tightening, advice })
+    let idle_rules = idle.tightening;
+    Ok(Account {
+        verdict,
+        pieces,
+        judgements,
+        cases,
+        warnings,
+        missing_work,
+        idle_rules,
+        idle_here,
+        renames,
+        lag,
+        advice,
+    })
 }

@@ -19,6 +19,8 @@ pub struct Movement {
     pub wrong: Vec<Move>,
     /// Those of them that are judged alone, and moved by more than their tolerance.
     pub beyond: Vec<Move>,
+    /// Whether the total, or a case that is judged alone, moved the right way by more than its tolerance.
+    pub has_gained: bool,
 }
 
 /// Each outermost case is judged as the total is, so that a gain in one cannot hide a loss in another.
@@ -33,7 +35,12 @@ pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> M
         let is_allowed = || cases.numbers(change, it).both().is_some_and(|numbers| tolerance.allows(&numbers));
         cases.is_on_both_sides(it.pair) && (tolerance.is_zero() || !is_allowed())
     };
+    let has_case_gained =
+        better.is_some() && spread.iter().flat_map(Spread::moves).any(|it| !it.is_worse(better) && is_beyond(&it));
+    let has_total_gained =
+        better.and_then(|better| change.is_improvement(better)) == Some(true) && !is_within(change, demand.tolerance);
     Movement {
+        has_gained: has_case_gained || has_total_gained,
         total: of_total(change, demand, demand.tolerance),
         has_total_slipped: of_total(change, demand, &Tolerance::default()).fails(),
         beyond: wrong.iter().filter(is_beyond).copied().collect(),
@@ -46,13 +53,10 @@ fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> 
     let better = demand.better();
     let moved = || Outcome::Fails(Fault::Moved(better, tolerance.clone()));
     let is_blank = || change.new == Reading::NoData || change.new.number().is_some_and(|it| it.is_zero());
-    let is_allowed = || {
-        Sides { base: change.base.number(), new: change.new.number() }.both().is_some_and(|it| tolerance.allows(&it))
-    };
     match (change.status(), better.and_then(|better| change.is_improvement(better))) {
         (Status::Same, _) | (_, Some(true)) => Outcome::Holds,
         (Status::Gone, _) => Outcome::Fails(Fault::Gone),
-        (Status::Rose | Status::Fell, _) if is_allowed() => Outcome::Holds,
+        (Status::Rose | Status::Fell, _) if is_within(change, tolerance) => Outcome::Holds,
         (Status::Rose | Status::Fell, _) | (Status::GainedData, Some(false)) => moved(),
         (Status::LostData, _) => Outcome::Fails(Fault::LostData),
         (Status::New, _) if better.is_some() || is_blank() => Outcome::Unjudged,
@@ -64,6 +68,10 @@ fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> 
         // Buckets, whose count, sum and extremes are the same.
         (Status::Differs, _) => Outcome::Unjudged,
     }
+}
+
+fn is_within(change: &Change<'_>, tolerance: &Tolerance) -> bool {
+    Sides { base: change.base.number(), new: change.new.number() }.both().is_some_and(|it| tolerance.allows(&it))
 }
 
 pub fn unknown_kind(change: &Change<'_>) -> Outcome {

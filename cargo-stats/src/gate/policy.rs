@@ -3,9 +3,10 @@
 use super::acceptance::Acceptance;
 use super::rules::Rule;
 use super::tolerance::{CaseTolerance, Tolerance};
+use crate::dataset::Statistic;
 use crate::input::merges::Merges;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Policy {
     pub rules: Vec<Rule>,
     /// Where no rule gives one. The default is 0, but 1% for instructions.
@@ -19,9 +20,35 @@ pub struct Policy {
     pub merges: Merges,
     /// The sides are from before the last commit of a range, so a rule may be for a statistic that is yet to come.
     pub is_for_history: bool,
+    /// The base is a baseline that must have every gain and all that is new.
+    pub needs_current_base: bool,
+    /// A baseline judges the rest.
+    pub is_for_instructions_only: bool,
 }
 
 impl Policy {
+    /// The same directions, with nothing that excuses a loss or sets a limit. It shows all that two saved files differ by.
+    pub fn for_saved_changes(&self) -> Self {
+        let direction =
+            |rule: &Rule| Rule { tolerance: None, case_tolerance: None, min: None, max: None, ..rule.clone() };
+        Self {
+            rules: self.rules.iter().filter(|rule| rule.better.is_some()).map(direction).collect(),
+            merges: self.merges.clone(),
+            allows_lost: true,
+            is_for_history: true,
+            ..Self::default()
+        }
+    }
+
+    /// Whether a statistic with a new name is judged as strictly as it would be with the old.
+    pub fn follows_rename(&self, old: &Statistic, new: &Statistic) -> bool {
+        self.rules.iter().all(|rule| match (rule.matches(old), rule.matches(new)) {
+            (true, false) => !rule.tightens(),
+            (false, true) => !rule.ignore,
+            _ => true,
+        })
+    }
+
     pub fn looks_at_cases(&self) -> bool {
         self.case_tolerance.as_ref().is_none_or(CaseTolerance::is_on)
             || self.rules.iter().flat_map(|rule| &rule.case_tolerance).any(CaseTolerance::is_on)

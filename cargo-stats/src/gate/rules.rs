@@ -1,5 +1,6 @@
 //! Rules, and the TOML file that holds them. A file that opens today must open in every later release.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use toml::{Spanned, Value};
 
 use super::pairing::Change;
 use super::{CaseTolerance, Tolerance};
+use crate::dataset::Statistic;
 use crate::dataset::number::{self, Number};
 use crate::input::{files, text};
 
@@ -22,6 +24,8 @@ pub struct Rule {
     /// The flag or the line that it comes from.
     pub origin: String,
     pub is_flag: bool,
+    /// It is for several comparisons, so it need not match anything in each.
+    pub is_shared: bool,
     pub pattern: Regex,
     pub better: Option<Better>,
     pub tolerance: Option<Tolerance>,
@@ -38,6 +42,7 @@ impl Rule {
         Self {
             origin,
             is_flag: true,
+            is_shared: false,
             pattern,
             better,
             tolerance: None,
@@ -55,6 +60,11 @@ impl Rule {
         } else {
             self.pattern.is_match(&change.key())
         }
+    }
+
+    /// Whether it matches a statistic's key, or that of one of its numbers.
+    pub fn matches(&self, statistic: &Statistic) -> bool {
+        self.pattern.is_match(&statistic.key) || statistic.parts().any(|part| self.pattern.is_match(&part.key))
     }
 
     /// A rule that does not judges nothing itself, so it may reach every number that `--exact` judges.
@@ -79,6 +89,23 @@ struct File {
     _version: Option<i64>,
     #[serde(default)]
     rule: Vec<Spanned<WrittenRule>>,
+    #[serde(default)]
+    workload: BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, Value>>,
+}
+
+/// All that a rules file has.
+pub struct Contents {
+    pub rules: Vec<Rule>,
+    /// The gate has no use for these. `commands::workloads` gives them a meaning.
+    pub workloads: Vec<Section>,
+}
+
+/// A `[workload.NAME]` as it is written. A *place* is a file's name and a line.
+pub struct Section {
+    pub name: String,
+    pub place: String,
+    /// Each key, its value and its place.
+    pub entries: Vec<(String, Value, String)>,
 }
 
 #[derive(Deserialize)]
@@ -101,7 +128,7 @@ enum Way {
     Lower,
 }
 
-pub fn read(path: &Path) -> Result<Vec<Rule>> {
+pub fn read(path: &Path) -> Result<Contents> {
     let name = files::name(path);
     let mut source = String::new();
     text::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut source).with_context(|| name.clone())?;
@@ -124,13 +151,19 @@ pub fn read(path: &Path) -> Result<Vec<Rule>> {
         }
         other => bail!("{name}: there is no version {other}: write `version = {VERSION}`"),
     }
-    let entries = toml::from_str::<File>(&source).map_err(located)?.rule;
-    ensure!(!entries.is_empty(), "{name}: it has no rules. Each starts with a line `[[rule]]`");
-    let rules = entries.into_iter().map(|entry| {
+    let File { rule: rules, workload: workloads, .. } = toml::from_str(&source).map_err(located)?;
+    ensure!(!rules.is_empty() || !workloads.is_empty(), "{name}: it has no rules. Each starts with a line `[[rule]]`");
+    let rules = rules.into_iter().map(|entry| {
         let origin = place(entry.span().start);
         entry.into_inner().into_rule(&origin).context(origin)
     });
-    rules.collect()
+    let entry = |(key, value): (Spanned<String>, Value)| (key.get_ref().clone(), value, place(key.span().start));
+    let workloads = workloads.into_iter().map(|(name, entries)| Section {
+        place: place(name.span().start),
+        name: name.into_inner(),
+        entries: entries.into_iter().map(entry).collect(),
+    });
+    Ok(Contents { rules: rules.collect::<Result<_>>()?, workloads: workloads.collect() })
 }
 
 impl WrittenRule {
@@ -150,6 +183,7 @@ impl WrittenRule {
         Ok(Rule {
             origin: format!("the rule at {origin}"),
             is_flag: false,
+            is_shared: false,
             pattern: Regex::new(&self.pattern).context("`pattern` is not a regular expression")?,
             better: self.better.map(|way| match way {
                 Way::Higher => Better::Higher,
@@ -169,12 +203,18 @@ fn limit(key: &str, value: Option<Value>) -> Result<Option<Number>> {
     value.map(|value| number::parse(&spelling(&value)).with_context(complaint)).transpose()
 }
 
-/// A float is spelled with the fewest digits that give it, which are those that the user wrote.
-fn spelling(value: &Value) -> String {
+/// A value as a flag would have it. A float gets the fewest digits that give it, which are those that the user wrote.
+pub fn spelling(value: &Value) -> String {
     match value {
         Value::Integer(integer) => integer.to_string(),
         Value::Float(float) => float.to_string(),
         Value::String(text) => text.clone(),
+        // A percentage and its floor, in either order.
+        Value::Array(pair) if pair.len() == 2 => {
+            let mut pair: Vec<_> = pair.iter().map(spelling).collect();
+            pair.sort_by_key(|it| !it.contains('%'));
+            pair.join(",")
+        }
         _ => String::new(),
     }
 }

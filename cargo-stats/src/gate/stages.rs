@@ -73,7 +73,9 @@ fn judge_steady<'a>(change: Change<'a>, demand: &Demand<'_>, pairing: &Pairing<'
     Judgement {
         is_watched: true,
         has_slipped: remainder.has_slipped,
+        has_gained: movement.has_gained,
         spread: movement.spread,
+        beyond: movement.beyond,
         failing: remainder.failing,
         accepted_by: remainder.lines_in_use,
         advice,

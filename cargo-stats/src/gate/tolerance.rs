@@ -8,10 +8,11 @@ use num_traits::Signed;
 use super::pairing::Sides;
 use crate::dataset::number::{self, Number};
 
+/// The larger of a percentage and an amount. Most have only one, and the other is zero.
 #[derive(Clone, Default)]
 pub struct Tolerance {
-    size: Number,
-    is_percentage: bool,
+    percentage: Number,
+    amount: Number,
     /// As the user wrote it.
     text: String,
 }
@@ -20,14 +21,14 @@ impl Tolerance {
     /// The least that allows a move of this size, and can be written with nine places.
     pub fn at_least(size: &Number) -> Self {
         let billion = number::integer(1_000_000_000);
-        let size = (size * &billion).ceil() / &billion;
-        let text = format!("{}.{:09}", size.to_integer(), (size.fract() * billion).to_integer());
-        Self { size, is_percentage: false, text: text.trim_end_matches('0').trim_end_matches('.').into() }
+        let amount = (size * &billion).ceil() / &billion;
+        let text = format!("{}.{:09}", amount.to_integer(), (amount.fract() * billion).to_integer());
+        Self { amount, text: text.trim_end_matches('0').trim_end_matches('.').into(), ..Self::default() }
     }
 
     /// How far a number may move from this base. A percentage of zero allows nothing.
     pub fn of(&self, base: &Number) -> Number {
-        if self.is_percentage { base.abs() * &self.size / number::integer(100) } else { self.size.clone() }
+        (base.abs() * &self.percentage / number::integer(100)).max(self.amount.clone())
     }
 
     pub fn allows(&self, Sides { base, new }: &Sides<Number>) -> bool {
@@ -35,12 +36,22 @@ impl Tolerance {
     }
 
     pub fn is_zero(&self) -> bool {
-        !self.size.is_positive()
+        !self.percentage.is_positive() && !self.amount.is_positive()
+    }
+
+    /// Whether, from some base, it allows more than the other does.
+    pub fn is_wider_than(&self, other: &Self) -> bool {
+        self.percentage > other.percentage || self.amount > other.amount
     }
 
     /// Whether it lets a quotient go all the way from 1 to 0.
     pub fn spans_any_ratio(&self) -> bool {
-        !self.is_percentage && self.size >= number::integer(1)
+        self.amount >= number::integer(1)
+    }
+
+    /// For a sentence, where `Display` is for a flag.
+    pub fn in_words(&self) -> String {
+        if self.is_zero() { "0".into() } else { self.text.replace(',', " or ") }
     }
 }
 
@@ -49,10 +60,18 @@ impl FromStr for Tolerance {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let percentage = text.strip_suffix('%');
-        let size = number::parse(percentage.unwrap_or(text).trim_end()).filter(|size| !size.is_negative());
-        let size = size.ok_or("a tolerance is a number or a percentage that is not negative, such as 3 or 0.5%")?;
-        Ok(Self { size, is_percentage: percentage.is_some(), text: text.to_owned() })
+        let size = |text: &str| number::parse(text.trim()).filter(|size| !size.is_negative());
+        // The percentage comes first, so that `1,5%` is not taken for a pair.
+        let sizes = match text.split_once('%') {
+            None => Some(Number::default()).zip(size(text)),
+            Some((percentage, "")) => size(percentage).zip(Some(Number::default())),
+            Some((percentage, floor)) => size(percentage).zip(floor.trim().strip_prefix(',').and_then(size)),
+        };
+        let (percentage, amount) = sizes.ok_or(
+            "a tolerance is a number or a percentage that is not negative, such as 3 or 0.5%; or a percentage with a \
+             floor, as 2%,30 in a flag and [\"2%\", 30] in a file",
+        )?;
+        Ok(Self { percentage, amount, text: text.to_owned() })
     }
 }
 

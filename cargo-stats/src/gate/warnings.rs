@@ -10,12 +10,21 @@ use super::policy::Policy;
 use super::tolerance::Tolerance;
 use crate::dataset::number::Scale;
 
+/// Something that had no effect on one comparison, and may be meant for another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Idle {
+    TighteningRule,
+    HarmlessRule,
+    Line,
+}
+
 /// A sentence for each rule that had no effect.
 #[derive(Default)]
 pub struct IdleRules {
     /// These would have tightened the gate, and match nothing, so the verdict is undecided.
     pub tightening: Vec<String>,
     pub harmless: Vec<String>,
+    pub shared: BTreeSet<(Idle, String)>,
 }
 
 pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
@@ -30,8 +39,15 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
     let mut idle = IdleRules::default();
     for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
-        let list = if rule.tightens() && !has_matched[at] { &mut idle.tightening } else { &mut idle.harmless };
-        list.push(format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin));
+        let sentence = format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin);
+        match rule.tightens() && !has_matched[at] {
+            true if rule.is_shared => _ = idle.shared.insert((Idle::TighteningRule, sentence)),
+            false if rule.is_shared => _ = idle.shared.insert((Idle::HarmlessRule, sentence)),
+            // The baseline's comparison answers for the others.
+            _ if policy.is_for_instructions_only => {}
+            true => idle.tightening.push(sentence),
+            false => idle.harmless.push(sentence),
+        }
     }
     idle
 }

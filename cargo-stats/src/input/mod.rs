@@ -4,6 +4,7 @@ pub mod baseline;
 mod batch;
 mod cases;
 mod claims;
+pub mod committed;
 mod fault;
 pub mod files;
 mod flat;

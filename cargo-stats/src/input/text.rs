@@ -10,13 +10,15 @@ use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::Regex;
 
-use super::files;
+use super::{committed, files};
 
-/// Opens a file, or standard input for `-`, as UTF-8. A byte order mark may choose another encoding, and what is not
+/// Opens a file, `REV:PATH`, or standard input for `-`, as UTF-8. A byte order mark may choose another encoding, and what is not
 /// valid becomes U+FFFD.
 pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     let bytes: Box<dyn Read + Send> = if files::is_standard_input(path) {
         Box::new(io::stdin())
+    } else if let Some((revision, file)) = committed::split(path) {
+        Box::new(committed::open(revision, file)?)
     } else {
         Box::new(File::open(path).with_context(|| files::name(path))?)
     };

@@ -12,10 +12,10 @@ const END_OF_FOLD: &str = "\n</details>\n";
 
 pub fn page(page: &Page) -> String {
     let title = Some(&page.title).filter(|title| !title.is_empty()).map(|title| format!("### {}\n", escape(title)));
-    let sentences = page.summary.iter().map(|sentence| format!("\n{}\n", paragraph(sentence)));
+    let sentence = |sentence: &String| format!("\n{}\n", paragraph(sentence));
     // An indented block, since no text can end one.
     let code = page.verbatim.iter().map(|line| format!("    {}\n", printable(line)));
-    let sentences = sentences.chain(page.verbatim.first().map(|_| "\n".into())).chain(code);
+    let closing = page.closing.iter().map(sentence).chain(page.verbatim.first().map(|_| "\n".into())).chain(code);
     // Each piece, and whether it is a row. A table's head goes with its first row.
     let rows = page.tables.iter().flat_map(|table| {
         let is_grouped = table.rows.iter().any(|row| row.group.is_some());
@@ -27,7 +27,8 @@ pub fn page(page: &Page) -> String {
     });
     let mut out = String::new();
     let mut left_out: usize = page.tables.iter().map(|table| table.rows.len()).sum();
-    for (piece, is_row) in title.into_iter().chain(sentences).map(|piece| (piece, false)).chain(rows) {
+    let head = title.into_iter().chain(page.summary.iter().map(sentence)).map(|piece| (piece, false));
+    for (piece, is_row) in head.chain(rows).chain(closing.map(|piece| (piece, false))) {
         if out.len() + piece.len() > LIMIT {
             if out.matches("\n<details>").count() > out.matches(END_OF_FOLD).count() {
                 out += END_OF_FOLD;

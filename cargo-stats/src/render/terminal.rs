@@ -19,10 +19,12 @@ const BOLD: Style = Style::new().bold();
 /// With no `width`, nothing is wrapped.
 pub fn page(page: &Page, width: Option<usize>) -> String {
     let heading = Some(&page.title).filter(|title| !title.is_empty()).map(|title| styled(&printable(title), BOLD));
-    let sentences = page.summary.iter().chain(&page.verbatim).map(|sentence| printable(sentence).into_owned());
-    let head: String = heading.into_iter().chain(sentences).map(|line| line + "\n").collect();
+    let line = |sentence: &String| format!("{}\n", printable(sentence));
+    let head: String = heading.map(|it| it + "\n").into_iter().chain(page.summary.iter().map(line)).collect();
+    let closing: String = page.closing.iter().chain(&page.verbatim).map(line).collect();
     let tables = page.tables.iter().filter(|table| !table.rows.is_empty()).map(|each| table(each, width));
-    Some(head).filter(|head| !head.is_empty()).into_iter().chain(tables).collect::<Vec<_>>().join("\n")
+    let blocks = [head].into_iter().chain(tables).chain([closing]);
+    blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// A cell's text and drawing, ready to be measured.

@@ -45,6 +45,11 @@ impl Repository {
             .collect())
     }
 
+    /// The last commit that both have, if this clone has it.
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        output(git(&self.root).args(["merge-base", one, other])).ok()
+    }
+
     /// Those that this clone has.
     pub fn parents(&self, commit: &str) -> Vec<String> {
         let listing = output(git(&self.root).args(["rev-parse", &format!("{commit}^@")])).unwrap_or_default();

@@ -9,7 +9,7 @@ mod setting;
 pub mod trailers;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -26,6 +26,7 @@ use crate::collect::cargo::Cargo;
 use crate::collect::instructions::Cachegrind;
 use crate::dataset::printable;
 
+#[derive(Clone)]
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
@@ -62,6 +63,55 @@ impl Revision {
         // `START` may have moved on since the range branched off it.
         let parent = repository.commit(&format!("{}^", later[0].0)).map(|parent| repository.log(&["-1", &parent]));
         Ok(parent.transpose()?.into_iter().flatten().chain(later).map(revision).collect())
+    }
+
+    /// Where `HEAD` branched off this revision, or the revision itself if `HEAD` has it.
+    pub fn fork(self) -> Result<Self> {
+        let commit = self.repository.merge_base(&self.commit, "HEAD").with_context(|| {
+            format!(
+                "HEAD shares no history with {}; in a shallow clone, fetch it all, as `fetch-depth: 0` does",
+                self.name
+            )
+        })?;
+        let name = if commit == self.commit { self.name } else { format!("the fork from {}", self.name) };
+        Ok(Self { name, commit, ..self })
+    }
+
+    /// How Git names a file of the working tree, which need not exist now.
+    pub fn path_from_top(&self, file: &Path) -> Result<String> {
+        let listing = git::output(git::git(Path::new(".")).args(["rev-parse", "--show-prefix"]))?;
+        let absolute = self.repository.root.join(listing).join(file);
+        let mut parts = Vec::new();
+        for part in absolute
+            .strip_prefix(&self.repository.root)
+            .ok()
+            .with_context(|| format!("{}: not in the repository", file.display()))?
+        {
+            match part.to_string_lossy().as_ref() {
+                ".." => _ = parts.pop().with_context(|| format!("{}: not in the repository", file.display()))?,
+                name => parts.push(name.to_owned()),
+            }
+        }
+        Ok(parts.join("/"))
+    }
+
+    /// The index of the first of these commits that has a file.
+    pub fn first_with(commits: &[Self], path_from_top: &str) -> Result<Option<usize>> {
+        let names: String = commits.iter().map(|it| format!("{}:{path_from_top}\n", it.commit)).collect();
+        let mut command = git::git(&commits[0].repository.root);
+        let kinds = git::output(git::with_input(command.args(["cat-file", "--batch-check=%(objecttype)"]), &names)?)?;
+        Ok(kinds.lines().position(|kind| kind == "blob"))
+    }
+
+    /// The files under the current folder that have been edited since, and those that have been deleted and not moved.
+    pub fn edited_and_deleted(&self) -> Result<[Vec<PathBuf>; 2]> {
+        let list = |filter| {
+            let options =
+                ["diff", "--name-only", "-z", "--relative", "--find-renames=100%", filter, &self.commit, "--"];
+            let listing = git::output(git::git(Path::new(".")).args(options))?;
+            anyhow::Ok(listing.split_terminator('\0').map(PathBuf::from).collect())
+        };
+        Ok([list("--diff-filter=M")?, list("--diff-filter=D")?])
     }
 
     /// Its name, and its subject if it has one.

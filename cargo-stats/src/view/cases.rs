@@ -139,7 +139,7 @@ impl<'a> Comparison<'a> {
             // A function that cachegrind saw has no counters, so those of its input explain it.
             let counted_in = if change.statistic.is_instructions() { &path[..1] } else { path };
             let alongside = match index {
-                ..MOST_ROWS_ALONGSIDE => self.alongside(change, it, counted_in),
+                ..MOST_ROWS_ALONGSIDE => self.alongside(&[change.index], it, counted_in),
                 // Marks of omission alone would keep an empty column.
                 _ if has_alongside => "…".into(),
                 _ => String::new(),
@@ -189,8 +189,8 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// What else moved there, the largest share first.
-    fn alongside(&self, change: &Change<'_>, it: &Move, path: &'a [String]) -> String {
+    /// What moved there apart from the `known` numbers, the largest share first.
+    pub fn alongside(&self, known: &[usize], it: &Move, path: &'a [String]) -> String {
         let rank = || {
             let mut moves = self.cases.moves_at(it.pair, path);
             let is_telling = |it: &Change<'_>| it.is_main && !it.is_noisy && !it.is_unsaved.base && !it.is_unsaved.new;
@@ -204,12 +204,13 @@ impl<'a> Comparison<'a> {
         };
         let moved =
             Arc::clone(self.moved.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with(rank));
-        let named = moved.iter().filter(|number| **number != change.index).take(MOST_ALONGSIDE).map(|number| {
+        let others = moved.iter().filter(|number| !known.contains(number));
+        let named = others.clone().take(MOST_ALONGSIDE).map(|number| {
             let other = self.changes[*number];
             let Sides { base, new } = self.cases.numbers_at(other, it.pair, path).map(Option::unwrap_or_default);
             format!("{} {}", other.key(), spell::difference(&(new - base), other.scale()))
         });
-        let more = moved.len().saturating_sub(MOST_ALONGSIDE + usize::from(change.is_main && !change.is_noisy));
+        let more = others.skip(MOST_ALONGSIDE).count();
         named.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(", ")
     }
 }

@@ -8,11 +8,21 @@ use num_traits::{Signed, ToPrimitive};
 use super::spell::{self, counted};
 use super::{amount, description, left, right, row, table, text};
 use crate::gate::pairing::{Change, Reading, Status};
+use crate::gate::renames::Rename;
 use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
 pub fn page(changes: &[&Change<'_>]) -> Page {
     let summary = [summary(changes)].into_iter().chain(changes.iter().filter_map(|change| overflow(change))).collect();
     Page { title: "Changes in statistics".into(), summary, tables: tables("", changes), ..Page::default() }
+}
+
+/// A sentence that names at most `most` of them.
+pub fn renames(renames: &[Rename], most: usize) -> Option<String> {
+    let spelled = |Rename { is_input, names }: &Rename| {
+        format!("{}{} to {}", if *is_input { "the input " } else { "" }, names.base, names.new)
+    };
+    let list = spell::list(renames.iter().map(spelled), most);
+    (!renames.is_empty()).then(|| format!("Renamed, with the same values: {list}."))
 }
 
 pub(super) fn overflow(change: &Change<'_>) -> Option<String> {

@@ -1,5 +1,7 @@
 //! The tables that say what failed the gate, the gravest first, and what was accepted.
 
+use std::cmp::Reverse;
+
 use num_traits::ToPrimitive;
 use stats_runtime::Better;
 
@@ -16,6 +18,19 @@ use crate::page::{Cell, Row, Table, Tone, anchor};
 pub type Faults<'a> = [(&'a Judgement<'a>, &'a Fault)];
 
 const MOST_WORST: usize = 5;
+
+/// A statistic that comes or goes is one fault, however many numbers it has.
+pub fn gravest_first<'a>(mut faults: Vec<(&'a Judgement<'a>, &'a Fault)>) -> Vec<(&'a Judgement<'a>, &'a Fault)> {
+    faults.sort_by_key(|(it, _)| (&it.change.statistic.key, !it.change.is_main));
+    faults.dedup_by(|(next, fault), (kept, _)| {
+        let is_whole =
+            matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::LostIn(_) | Fault::Redeclared(_));
+        is_whole && !next.change.is_main && next.change.statistic.key == kept.change.statistic.key
+    });
+    // The bits of floats that are not negative are in their order.
+    faults.sort_by_cached_key(|(it, _)| Reverse(it.gravity().to_bits()));
+    faults
+}
 
 /// One row for each case, with the number that fails most in it.
 pub fn worst_cases(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
@@ -85,8 +100,11 @@ fn in_case(Harm { judgement: Judgement { change, .. }, of, .. }: &Harm<'_>, all:
 }
 
 pub(super) fn movement(change: &Change<'_>) -> String {
+    if let Some(numbers) = (Sides { base: &change.base, new: &change.new }).map(Reading::present).both() {
+        return spell::movement(&numbers.base, &numbers.new, change.scale());
+    }
     let spelled = |reading: &Reading, undeclared: &str| match reading {
-        Reading::Number(number) => spell::exact(number, change.scale()),
+        Reading::Number(number) => spell::readable(number, change.scale()),
         Reading::Undeclared => undeclared.to_owned(),
         other => placeholder(other).to_owned(),
     };
@@ -108,7 +126,7 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
                 Some(_) => "lower is better",
                 None => "must not change",
             };
-            if tolerance.is_zero() { rule.to_owned() } else { format!("{rule}; tolerance {tolerance}") }
+            if tolerance.is_zero() { rule.to_owned() } else { format!("{rule}; tolerance {}", tolerance.in_words()) }
         }
         Fault::Cases(count, better, tolerance) => {
             let moved = if better.is_some() { "worse" } else { "changed" };

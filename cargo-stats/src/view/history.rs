@@ -11,12 +11,14 @@ use super::{changes, failures, left, table, text};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Change;
 use crate::gate::pairing::pieces::Fate;
-use crate::gate::{Account, Judgement, Outcome};
+use crate::gate::{Account, Fault, Judgement, Outcome};
 use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 use crate::revision::Revision;
 
 pub struct History<'a> {
     filter: Filter<'a>,
+    /// What a committed baseline has is settled, so no move in it is called a failure.
+    is_of_saved_files: bool,
     rows: Vec<Vec<Field>>,
     moves: Vec<Row>,
     skipped: Vec<Row>,
@@ -28,9 +30,9 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(filter: Filter<'a>) -> Self {
+    pub fn new(filter: Filter<'a>, is_of_saved_files: bool) -> Self {
         let (rows, moves, skipped, lines, moved_keys) = Default::default();
-        Self { filter, rows, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 }
+        Self { filter, is_of_saved_files, rows, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 }
     }
 
     /// The account is against the commit before it that could be run.
@@ -46,6 +48,9 @@ impl<'a> History<'a> {
                 continue;
             }
             let (word, tone) = match outcome {
+                Outcome::Fails(Fault::Moved(..) | Fault::Cases(..)) if self.is_of_saved_files => {
+                    (if change.better().is_some() { "worse" } else { "changed" }.into(), Tone::Worse)
+                }
                 Outcome::Fails(fault) => (format!("fails: {}", failures::reason(change, fault)), Tone::Worse),
                 Outcome::Accepted(_) => ("worse, and accepted".into(), Tone::Plain),
                 Outcome::Doubtful(why) => (format!("cannot be judged: {why}"), Tone::Faint),
@@ -83,6 +88,8 @@ impl<'a> History<'a> {
             let inputs = format!("{} {what}", counted(count, "input", "inputs"));
             moves.extend((count > 0).then(|| [text("", tone), text(inputs, tone), text("", tone)]));
         }
+        let renamed = changes::renames(&account.renames, 3);
+        moves.extend(renamed.map(|sentence| ["", &sentence, ""].map(|cell| text(cell, Tone::Plain))));
         (self.commits, self.moved_commits) = (self.commits + 1, self.moved_commits + usize::from(!moves.is_empty()));
         self.moves.extend(moves.into_iter().map(|cells| Row { group: Some(commit.title()), cells: cells.into() }));
     }

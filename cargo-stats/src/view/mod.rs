@@ -4,6 +4,7 @@ pub mod cases;
 pub mod changes;
 pub mod cover;
 pub mod culprits;
+mod details;
 mod failures;
 pub mod filter;
 mod functions;
@@ -16,8 +17,8 @@ pub mod repeats;
 pub mod rows;
 pub mod spell;
 pub mod statistics;
+pub mod summary;
 mod timers;
-pub mod verdict;
 pub mod worth;
 
 use num_traits::ToPrimitive;

@@ -10,7 +10,7 @@ use crate::page::{Row, Table, Tone};
 
 /// In the order in which they are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Heading {
+pub(super) enum Heading {
     Unexplained,
     Gone,
     Failed,
@@ -63,7 +63,7 @@ fn word(heading: Heading) -> &'static str {
     }
 }
 
-fn describe(fate: &Fate) -> Option<(Heading, String)> {
+pub(super) fn describe(fate: &Fate) -> Option<(Heading, String)> {
     Some(match fate {
         Fate::Compared | Fate::IdleTest | Fate::Incomplete(_) => return None,
         Fate::OnlyIn(Side::Base) => (Heading::OneSided, "gone".into()),

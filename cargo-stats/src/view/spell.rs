@@ -30,6 +30,41 @@ pub fn exact(number: &Number, scale: Scale) -> String {
     }
 }
 
+/// Sizes and times in units that people read, and the rest exactly.
+pub fn readable(number: &Number, scale: Scale) -> String {
+    if matches!(scale, Scale::Bytes | Scale::Nanoseconds) { rounded(number, scale) } else { exact(number, scale) }
+}
+
+/// Such as `1.20 MiB -> 1.20 MiB (+5 B, +0.0004%)`. The difference is given where the units may hide it.
+pub fn movement(base: &Number, new: &Number, scale: Scale) -> String {
+    let [before, after] = [base, new].map(|side| readable(side, scale));
+    if base == new {
+        return format!("still {after}");
+    }
+    let is_rounded = before != exact(base, scale) || after != exact(new, scale);
+    let sizes = [
+        is_rounded.then(|| difference(&(new - base), scale)),
+        (!base.is_zero()).then(|| percentage_change(&((new - base) / base.abs()))),
+    ];
+    match sizes.into_iter().flatten().collect::<Vec<_>>().join(", ").as_str() {
+        "" => format!("{before} -> {after}"),
+        sizes => format!("{before} -> {after} ({sizes})"),
+    }
+}
+
+/// Such as "a, b and 3 more".
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut named: Vec<_> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    if let more @ 1.. = items.count() {
+        named.push(format!("{} more", whole(more)));
+    }
+    match named.pop() {
+        Some(last) if !named.is_empty() => format!("{} and {last}", named.join(", ")),
+        only => only.unwrap_or_default(),
+    }
+}
+
 pub fn difference(number: &Number, scale: Scale) -> String {
     let size = number.abs();
     signed(number, if scale == Scale::Quotient { hundredths(&size, " pt") } else { rounded(&size, scale) })

@@ -24,6 +24,9 @@ pub struct Options {
     /// Also count the instructions of each input and function, under Valgrind and with statistics off
     #[arg(long, help_heading = each::HEADING)]
     pub instructions: bool,
+    /// Do not count them, though the workload says to
+    #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
+    no_instructions: bool,
 }
 
 impl Options {

@@ -62,6 +62,11 @@ pub enum Status {
 }
 
 impl Reading {
+    /// As `number`, but only if the side has it.
+    pub fn present(&self) -> Option<Number> {
+        self.number().filter(|_| *self != Self::Absent)
+    }
+
     pub fn number(&self) -> Option<Number> {
         match self {
             Self::Number(number) => Some(number.clone()),

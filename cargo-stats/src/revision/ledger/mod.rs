@@ -17,7 +17,7 @@ use self::claims::{Claim, Replay};
 pub use self::graph::End;
 use self::graph::{Commit, Graph};
 use self::patch::Patch;
-use super::git::{Repository, git, output};
+use super::git::Repository;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -100,7 +100,7 @@ fn lapse(
     // An empty commit pays for all that its branch had changed by then. A shallow clone may not show what that is.
     let Some((index, commit)) = copies().next_back() else { return Ok(None) };
     let Some(parent) = commit.parents.first() else { return Ok(None) };
-    let Ok(fork) = output(git(&repository.root).args(["merge-base", base, parent])) else { return Ok(None) };
+    let Some(fork) = repository.merge_base(base, parent) else { return Ok(None) };
     let change = Patch::between(repository, &fork, Some(parent))?;
     Ok(if change.is_empty() {
         Some("it is in an empty commit, and no change comes before it")

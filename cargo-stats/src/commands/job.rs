@@ -1,0 +1,190 @@
+//! The runs that `run`, `test`, `exec` and `check` make: of the working tree alone, or beside a revision.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::gate::accepted_in;
+use super::outcome::{Line, Plan};
+use crate::collect::cargo::{self, Cargo};
+use crate::collect::instructions::Shipped;
+use crate::collect::tests::TestRun;
+use crate::collect::{self, Collector, Program, Scratch, Workload, switch};
+use crate::console;
+use crate::dataset::{Dataset, printable};
+use crate::gate::Acceptance;
+use crate::gate::pairing::Sides;
+use crate::revision::Revision;
+
+/// What to run. While it lives, it keeps other runs out of its target folder.
+pub struct Job {
+    runner: Runner,
+    /// The command line without our own flags.
+    rest: Vec<OsString>,
+}
+
+enum Runner {
+    Cargo(Cargo),
+    Command(Workload),
+}
+
+pub struct Runs {
+    /// `None` if no revision was run, or it has no statistics.
+    pub base: Option<Dataset>,
+    pub new: Dataset,
+    /// That of the new side.
+    pub program: Program,
+    pub scratch: PathBuf,
+    pub remarks: Option<Sides<Scratch>>,
+    /// A sentence on how the instructions varied, if they did.
+    pub variation: Option<String>,
+}
+
+/// What a revision may lack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MayLack {
+    Nothing,
+    Statistics,
+    /// It is from before the workload, so it may not even build with the workload's flags.
+    Program,
+}
+
+impl Job {
+    pub fn cargo(subcommand: &'static str, words: &[OsString]) -> Result<Self> {
+        Ok(Self { runner: Runner::Cargo(Cargo::new(subcommand, words)?), rest: words.to_vec() })
+    }
+
+    pub fn command(words: &[OsString]) -> Result<Self> {
+        Ok(Self { runner: Runner::Command(switch::any_command(words)?), rest: [&["--".into()], words].concat() })
+    }
+
+    pub fn line(&self) -> Line<'_> {
+        let (subcommand, arguments) = match &self.runner {
+            Runner::Cargo(cargo) => (cargo.subcommand, &cargo.arguments.workload),
+            Runner::Command(workload) => ("exec", &workload.arguments),
+        };
+        Line { subcommand, rest: &self.rest, arguments }
+    }
+
+    /// A folder in the repository whose revisions it can build.
+    pub fn folder(&self) -> &Path {
+        match &self.runner {
+            Runner::Cargo(cargo) => cargo.package_folder(),
+            Runner::Command(_) => Path::new("."),
+        }
+    }
+
+    pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<Runs> {
+        let (program, scratch) = match &self.runner {
+            Runner::Cargo(cargo) => {
+                (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), |_| ())?, cargo.folder.clone())
+            }
+            Runner::Command(workload) => (self.as_given(workload, plan)?, env::temp_dir()),
+        };
+        let new = plan.collector(&scratch).collect_program(&program)?;
+        let new = self.finish(new, &program, plan)?;
+        Ok(Runs { base: None, new, program, scratch, remarks: None, variation: None })
+    }
+
+    fn as_given(&self, workload: &Workload, plan: &Plan<'_>) -> Result<Program> {
+        let shipped = |cachegrind| {
+            let rustc = Workload::new("rustc".into(), env::var_os("RUSTC").unwrap_or("rustc".into()));
+            let as_given = Workload::new(workload.name.clone(), self.rest[1].clone());
+            let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
+            anyhow::Ok(Shipped { workload, compiler: cargo::compiler(rustc)?, cachegrind })
+        };
+        Ok(Program { shipped: plan.cachegrind.clone().map(shipped).transpose()?, workload: workload.clone() })
+    }
+
+    /// The base runs first, so that the files that a workload leaves behind are the working tree's.
+    pub fn run_beside(
+        &self,
+        revision: &Revision,
+        plan: &mut Plan<'_>,
+        may_lack: MayLack,
+        wants_remarks: bool,
+    ) -> Result<Runs> {
+        let Runner::Cargo(cargo) = &self.runner else { bail!("only `run` and `test` can build a revision") };
+        let (name, collector) = (&revision.name, plan.collector(&cargo.folder));
+        let scratch = |prefix| wants_remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
+        let remarks = Sides { base: scratch("remarks-base-")?, new: scratch("remarks-new-")? };
+        let folders = remarks.as_ref().map(|folder| folder.as_ref().map(Scratch::path));
+        let collect = |program: &Program, remarks| Collector { remarks, ..collector.clone() }.collect_program(program);
+        let of_base = || format!("the base, {name}");
+        let check_base = |base: Option<Dataset>| {
+            ensure!(
+                base.is_some() || may_lack != MayLack::Nothing,
+                "{name} has no statistics, so it may be from before stats-runtime was adopted; \
+                 choose a later base, or pass --allow-empty-base{}",
+                cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
+            );
+            Ok(base)
+        };
+        let cachegrind = plan.cachegrind.as_ref();
+        let working_tree = || Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree"));
+
+        let earlier = match revision.program(cargo, cachegrind) {
+            Err(_) if may_lack == MayLack::Program && !collect::is_interrupted() => None,
+            built => built.with_context(of_base)?,
+        };
+        let (base, new, program) = match &earlier {
+            Some(earlier) if collector.each.repeat.is_some() => {
+                let program = working_tree()?;
+                let [base, new] =
+                    collector.in_turns([(&earlier.workload, folders.base), (&program.workload, folders.new)])?;
+                let base = collector.finish_program(earlier, base).with_context(of_base)?;
+                (check_base(base)?, collector.finish_program(&program, new)?, program)
+            }
+            _ => {
+                let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
+                let (base, program) = (check_base(base)?, working_tree()?);
+                (base, collect(&program, folders.new)?, program)
+            }
+        };
+        let (new, scratch, remarks) = (self.finish(new, &program, plan)?, cargo.folder.clone(), remarks.both());
+        let Some(base) = base else { return Ok(Runs { base: None, new, program, scratch, remarks, variation: None }) };
+        let mut sides = Sides { base, new };
+        let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
+        Ok(Runs { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
+    }
+
+    /// The new side must have statistics. If it is of tests, the plan learns which of them did not run.
+    fn finish(&self, new: Option<Dataset>, program: &Program, plan: &mut Plan<'_>) -> Result<Dataset> {
+        let Runner::Cargo(cargo) = &self.runner else { return Collector::require(new, &program.workload, || None) };
+        let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
+        if cargo.subcommand == "test" {
+            plan.inputs.tests = TestRun::find(cargo)?;
+        }
+        Ok(new)
+    }
+}
+
+/// What the commits since the base, and the `message` of the next one, accept together.
+pub fn accepted_since(base: &Revision, message: Option<&str>) -> Result<Vec<Acceptance>> {
+    let ledger = base.ledger_until_now(message)?;
+    for (line, why) in &ledger.void {
+        let (value, place) = (printable(&line.value), &line.place);
+        console::note(format_args!("`Stats-Accept: {value}` in {place} does not count, since {why}"));
+    }
+    if !ledger.in_force.is_empty() && base.is_cut_off() {
+        console::warn(
+            "this shallow clone cannot show whether the base has already spent a `Stats-Accept` line; fetch the whole \
+             history, as `fetch-depth: 0` does",
+        );
+    }
+    accepted_in(&ledger).collect()
+}
+
+/// Where to write a `Stats-Accept` line. `has_message` says that `--accept-from` was given.
+pub fn where_to_accept(base: &Revision, has_message: bool) -> &'static str {
+    // Git sets this for the hooks of a commit.
+    if env::var_os("GIT_INDEX_FILE").is_some() && !has_message {
+        "the commit's message, and commit with --no-verify, since this hook cannot read it"
+    } else if base.is_cut_off() {
+        "the message of the branch's last commit, which is all that this shallow clone reads"
+    } else {
+        "a commit's message"
+    }
+}

@@ -1,0 +1,185 @@
+//! `cargo stats check` with no files: runs each workload, and gives all of them one summary.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+use super::definition::Definition;
+use super::file::File;
+use super::line::{Parsed, Typed};
+use super::since::{Earlier, Since};
+use crate::commands::gate::Gate;
+use crate::commands::job::{MayLack, Runs, accepted_since, where_to_accept};
+use crate::commands::outcome::{Bases, Plan};
+use crate::commands::{Exit, run};
+use crate::dataset::{Dataset, printable};
+use crate::gate::pairing::Sides;
+use crate::gate::{self, Idle, Policy};
+use crate::render::Format;
+use crate::revision::Revision;
+use crate::view::summary::{self, Conclusion, Findings, Remedy, Role};
+use crate::{collect, console};
+
+pub fn run(mut typed: Typed) -> Result<Exit> {
+    ensure!(
+        !typed.has("against"),
+        "`check` compares each workload with its baseline; for a revision, write --since REV"
+    );
+    ensure!(!typed.has("save"), "`check` saves nothing; run `cargo stats save`");
+    let format = typed.value("format").map(|name| Format::from_str(&name.to_string_lossy(), false).ok());
+    let format = format
+        .unwrap_or(Some(Format::Table))
+        .context("`check` prints a verdict, so --format is table, markdown or html")?;
+    let file = File::enter(&mut typed)?;
+    let picked = file.pick(typed.workload.as_deref())?;
+    let since = typed.since.as_deref().map(Since::find).transpose()?;
+
+    let mut check = Check { file: &file, typed: &typed, since: since.as_ref(), all: Vec::new(), idle: None };
+    for definition in &picked {
+        let start = check.all.len();
+        if let Err(error) = check.workload(definition) {
+            ensure!(!collect::is_interrupted(), error);
+            check.all.push(Findings::undecided(format!("{error:#}")));
+        }
+        for findings in &mut check.all[start..] {
+            findings.workload = Some(definition.name.clone());
+        }
+    }
+    if let Some(since) = &since {
+        check.all.push(since.of_whole_file(&file, typed.workload.is_none()));
+    }
+    check.report_idle(picked.len() == file.workloads.len());
+
+    let conclusion = Conclusion::of(&check.all);
+    let doubts: Vec<_> = check.all.iter().filter_map(Findings::error).collect();
+    console::print(&summary::text(check.all, format, typed.has("full")))?;
+    match conclusion {
+        Conclusion::Passed => Ok(Exit::Success),
+        Conclusion::Failed => Ok(Exit::Failure),
+        Conclusion::Undecided(_) => bail!("{}", doubts.join("\n")),
+    }
+}
+
+struct Check<'a> {
+    file: &'a File,
+    typed: &'a Typed,
+    since: Option<&'a Since>,
+    all: Vec<Findings>,
+    /// The rules and lines that have had no effect in any comparison so far.
+    idle: Option<BTreeSet<(Idle, String)>>,
+}
+
+impl Check<'_> {
+    fn workload(&mut self, definition: &Definition) -> Result<()> {
+        if let Some(baseline) = definition.baseline.as_ref().filter(|it| !it.path.exists()) {
+            bail!(
+                "{}: {} does not exist; run `cargo stats save`, and commit it",
+                baseline.place,
+                baseline.path.display()
+            );
+        }
+        // The base is chosen below. The flag only lets through those that need one.
+        let typed = self.typed.clone().with("against", "HEAD");
+        let parsed = Parsed::new(definition, &typed, self.file.chosen(definition, self.typed))?;
+        let (options, baseline) = (parsed.options(), definition.baseline.as_ref().map(|it| &*it.path));
+        let (allows_empty_base, wants_remarks) = match &parsed {
+            Parsed::Cargo(_, args) => (args.allow_empty_base, args.remarks),
+            Parsed::Exec(_) => (false, false),
+        };
+        let earlier = self.since.map(|since| since.earlier(self.file, definition, allows_empty_base)).transpose()?;
+        let has_revision = baseline.is_none() || options.measuring.instructions;
+        let job = parsed.job()?;
+        let mut plan = options.plan(Bases { file: baseline, has_revision }, job.line())?;
+        let for_baseline = Policy { needs_current_base: true, ..plan.policy.clone() };
+
+        let message = options.check.accept_from.as_deref().map(run::read_message).transpose()?;
+        let revision = has_revision.then(|| self.revision(message.is_some())).transpose()?;
+        let runs = match &revision {
+            None => job.run_alone(&mut plan)?,
+            Some(revision) => {
+                plan.policy.accepted =
+                    [accepted_since(revision, message.as_deref())?, options.check.accept.clone()].concat();
+                plan.policy.is_for_instructions_only = baseline.is_some();
+                let is_new = || Since::at(revision.clone()).is_new(self.file, definition);
+                let may_lack = match (baseline.is_some() && is_new(), allows_empty_base) {
+                    (true, _) => MayLack::Program,
+                    (false, true) => MayLack::Statistics,
+                    (false, false) => MayLack::Nothing,
+                };
+                job.run_beside(revision, &mut plan, may_lack, wants_remarks)?
+            }
+        };
+
+        let Runs { base, new, program, scratch, remarks, variation } = runs;
+        let source = (&*scratch, &program);
+        if let Some(saved) = plan.base.take() {
+            if let Some(earlier) = &earlier {
+                self.all.push(earlier.saved_changes(
+                    &saved.dataset,
+                    &plan.gate(&Remedy::None, source),
+                    &plan.inputs,
+                )?);
+            }
+            let (sides, remedy, mut notes) = plan.beside_file(saved, new.without_instructions())?;
+            if definition.flags.contains_key("instructions") && !options.measuring.instructions {
+                notes.push("The instructions were not counted, so it may be slower.".into());
+            }
+            let gate = Gate { policy: &for_baseline, notes, ..plan.gate(&remedy, source) };
+            self.judge(&gate, sides, earlier.as_ref(), &plan)?;
+        }
+        let Some(revision) = revision else { return Ok(()) };
+        let Some(base) = base else {
+            self.all.push(Findings::without_base(&revision.name, baseline.is_some()));
+            return Ok(());
+        };
+        let remedy = Remedy::Lines(where_to_accept(&revision, message.is_some()).into());
+        let gate = Gate {
+            sides: self.since.is_none().then(|| revision.sides()),
+            notes: Vec::from_iter(variation),
+            remarks: remarks.as_ref().map(|folders| folders.as_ref().map(collect::Scratch::path)),
+            ..plan.gate(&remedy, source)
+        };
+        self.judge(&gate, Sides { base, new }, earlier.as_ref(), &plan)
+    }
+
+    /// What instructions, and a workload with no baseline, are judged against.
+    fn revision(&self, has_message: bool) -> Result<Revision> {
+        if let Some(since) = self.since {
+            return Ok(since.revision.clone());
+        }
+        let head = Revision::find("HEAD", Path::new("."))
+            .context("instructions, and a workload with no baseline, need a commit to compare with")?;
+        if has_message { head.or_parent_if_amended() } else { Ok(head) }
+    }
+
+    fn judge(
+        &mut self,
+        gate: &Gate<'_>,
+        mut sides: Sides<Dataset>,
+        earlier: Option<&Earlier<'_>>,
+        plan: &Plan<'_>,
+    ) -> Result<()> {
+        let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
+        let mut findings = gate.findings(&account, Role::Workload)?;
+        if let Some(earlier) = earlier {
+            earlier.add_to(&mut findings, &account, gate, &plan.inputs);
+        }
+        self.all.push(findings);
+        self.idle = Some(self.idle.take().map_or_else(|| account.idle_here.clone(), |idle| &idle & &account.idle_here));
+        Ok(())
+    }
+
+    /// A rule is for all the workloads, so only a run of all of them shows that it matches nothing.
+    fn report_idle(&mut self, has_run_all: bool) {
+        let has_seen_all = has_run_all && !matches!(Conclusion::of(&self.all), Conclusion::Undecided(_));
+        for (idle, sentence) in self.idle.take().into_iter().flatten() {
+            match idle {
+                Idle::TighteningRule if has_seen_all => self.all.push(Findings::undecided(printable(&sentence).into())),
+                Idle::HarmlessRule | Idle::Line if has_seen_all => console::warn(printable(&sentence)),
+                Idle::TighteningRule | Idle::HarmlessRule | Idle::Line => {}
+            }
+        }
+    }
+}

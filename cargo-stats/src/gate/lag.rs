@@ -1,0 +1,41 @@
+//! What a baseline lacks of the new side. A gain that is not saved can be lost later, and no gate would see that.
+
+use std::collections::BTreeSet;
+
+use super::judgement::Judgement;
+use super::pairing::cases::Cases;
+use super::pairing::pieces::Piece;
+use super::pairing::runs;
+
+/// Each is a count.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Lag {
+    /// The statistics that gained more than their tolerance.
+    pub gains: usize,
+    /// The judged statistics that the base does not have.
+    pub statistics: usize,
+    /// The inputs that are new, or that failed in the base.
+    pub inputs: usize,
+}
+
+impl Lag {
+    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &Cases<'_>) -> Self {
+        // No baseline holds what varies, or what depends on the machine.
+        let would_be_saved = |Judgement { change, is_watched, .. }: &&Judgement<'_>| {
+            *is_watched && !change.is_noisy && !change.statistic.is_measured() && !runs::varies(change, cases).new
+        };
+        let count = |is_counted: fn(&Judgement<'_>) -> bool| {
+            let counted = judgements.iter().filter(|it| is_counted(it)).filter(would_be_saved);
+            counted.map(|it| &it.change.statistic.key).collect::<BTreeSet<_>>().len()
+        };
+        Self {
+            gains: count(|it| it.has_gained),
+            statistics: count(|it| it.change.is_unsaved.base && !it.has_gained),
+            inputs: pieces.iter().filter(|piece| piece.fate.is_newcomer()).count(),
+        }
+    }
+
+    pub fn is_none(self) -> bool {
+        self == Self::default()
+    }
+}

@@ -1,0 +1,121 @@
+//! The summary's first two lines: does it pass, what got worse, is it slower, what got better, and is the gate looser?
+
+use std::collections::BTreeSet;
+
+use super::findings::{Conclusion, Findings, Speed, Tally};
+use super::standing::Standing;
+use super::statistics::{StatisticRow, Trend};
+use crate::view::spell::{self, counted};
+
+pub fn headline(all: &[Findings]) -> String {
+    let sum = |count: fn(&Tally) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
+    let mut judged = counted(sum(|it| it.judged), "judged statistic", "judged statistics");
+    judged.extend(some(sum(|it| it.cases), "case", "cases").map(|cases| format!(", over {cases}")));
+    let rest = some(sum(|it| it.unjudged), "other is", "others are").map(|it| format!(" {it} not judged."));
+    let rest = rest.unwrap_or_default();
+    match Conclusion::of(all) {
+        Conclusion::Undecided(_) if sum(|it| it.judged + it.unjudged) == 0 => {
+            "Undecided: nothing could be judged.".into()
+        }
+        Conclusion::Undecided(_) => format!("Undecided: {judged}.{rest}"),
+        Conclusion::Failed => {
+            let causes = [
+                Some(sum(|it| it.failed))
+                    .filter(|failed| *failed > 0)
+                    .map(|failed| format!("{} of {judged}", spell::whole(failed))),
+                some(sum(|it| it.gone_inputs), "input is", "inputs are").map(|it| format!("{it} gone")),
+                some(sum(|it| it.new_inputs), "input is", "inputs are")
+                    .map(|it| format!("{it} new or fixed, and nothing may change")),
+                all.iter().any(|it| !it.tally.lag.is_none()).then(|| "the baseline is out of date".into()),
+            ];
+            format!("Failed: {}.{rest}", causes.into_iter().flatten().collect::<Vec<_>>().join("; "))
+        }
+        Conclusion::Passed => match (costs(all), caveat(all)) {
+            (Some(costs), None) => format!("Passed, at a cost: {costs}."),
+            (Some(costs), Some(caveat)) => format!("Passed, at a cost: {costs}; and {caveat}."),
+            (None, Some(caveat)) => format!("Passed, but {caveat}."),
+            (None, None) => format!("Passed: {judged}.{rest}"),
+        },
+    }
+}
+
+/// The losses that were saved or accepted.
+fn costs(all: &[Findings]) -> Option<String> {
+    let keys = keys(all, |row| row.trend == Trend::Worse);
+    let has_broken_input = || {
+        all.iter()
+            .any(|it| it.inputs.has(Standing::Saved) && it.statistics.iter().all(|row| row.standing != Standing::Saved))
+    };
+    let costs = [
+        (!keys.is_empty()).then(|| format!("{} got worse", spell::list(keys.iter().map(|(_, key)| key), 2))),
+        (keys.is_empty() && has_broken_input()).then(|| "an input now fails".into()),
+        all.iter().any(|it| matches!(it.speed, Some(Speed::Slower { .. }))).then(|| "it is slower".into()),
+    ];
+    let costs: Vec<_> = costs.into_iter().flatten().collect();
+    (!costs.is_empty()).then(|| costs.join("; "))
+}
+
+fn caveat(all: &[Findings]) -> Option<&'static str> {
+    if all.iter().any(|it| !it.loosened.is_empty()) {
+        Some("it loosens the gate")
+    } else if all.iter().any(|it| !it.altered.is_empty()) {
+        Some("it changes what the gate runs")
+    } else {
+        all.iter().any(|it| it.has_unknown_cost).then_some("the base has nothing to show its cost by")
+    }
+}
+
+/// The rest of the answers, and what was compared.
+pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
+    let count = |trend| some(keys(all, |row| row.trend == trend).len(), "statistic", "statistics");
+    let is_still = all.iter().all(|it| it.statistics.is_empty() && it.inputs.is_empty() && it.notes.is_empty());
+    let is_decided = !matches!(Conclusion::of(all), Conclusion::Undecided(_));
+    let is_complete = is_decided && all.iter().all(|it| !it.has_unknown_cost);
+    let worse = match (count(Trend::Worse), count(Trend::Slipped)) {
+        (Some(worse), None) => Some(format!("{worse} got worse.")),
+        (Some(worse), Some(slipped)) => Some(format!("{worse} got worse, and {slipped} more within the tolerance.")),
+        (None, Some(slipped)) => Some(format!("{slipped} got worse, within the tolerance.")),
+        (None, None) if is_still && is_complete => Some("No judged statistic moved.".into()),
+        // A filter may hide it, and the first line has said what fails.
+        (None, None) if all.iter().any(|it| it.tally.failed > 0) => None,
+        (None, None) => is_complete.then(|| "No statistic got worse.".into()),
+    };
+    let speeds = all.iter().filter_map(|it| Some(speed(it.speed.as_ref()?, it.label(names_workloads))));
+    let gate = match all.iter().map(|it| it.loosened.len()).sum() {
+        0 if all.iter().any(|it| !it.altered.is_empty()) => Some("What the gate runs has changed.".into()),
+        0 => (is_complete && all.iter().any(|it| it.has_compared_settings)).then(|| "The gate is no looser.".into()),
+        ways => Some(format!("The gate is looser, in {}.", counted(ways, "way", "ways"))),
+    };
+    let unlisted = some(all.iter().map(|it| it.tally.unlisted).sum(), "number that is", "numbers that are");
+    let mut seen = BTreeSet::new();
+    let sentences: Vec<_> = (worse.into_iter().chain(speeds))
+        .chain(count(Trend::Better).map(|better| format!("{better} got better.")))
+        .chain(gate)
+        .chain(unlisted.map(|it| format!("{it} not judged changed; `--full` shows all.")))
+        .chain(all.iter().filter_map(|it| it.sides.clone()).filter(|sides| seen.insert(sides.clone())))
+        .collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn speed(speed: &Speed, workload: &str) -> String {
+    let subject = if workload.is_empty() { "It" } else { workload };
+    match speed {
+        Speed::Slower { total, most: None } => format!("{subject} is slower: {total} instructions."),
+        Speed::Slower { total, most: Some(most) } => {
+            format!("{subject} is slower: {total} instructions in all, and {most} in the worst input.")
+        }
+        Speed::Faster { total } => format!("{subject} is faster: {total} instructions."),
+        Speed::Same { total } => format!("{subject} is as fast, within the tolerance: {total} instructions."),
+    }
+}
+
+/// The workload and key of each row that is wanted, apart from the instructions, which have a sentence of their own.
+fn keys(all: &[Findings], is_wanted: impl Fn(&StatisticRow) -> bool) -> Vec<(Option<&String>, &String)> {
+    let rows = all.iter().flat_map(|it| it.statistics.iter().map(|row| (it.workload.as_ref(), row)));
+    let (wanted, mut seen) = (rows.filter(|(_, row)| !row.is_instructions && is_wanted(row)), BTreeSet::new());
+    wanted.map(|(workload, row)| (workload, &row.key)).filter(|key| seen.insert(*key)).collect()
+}
+
+fn some(count: usize, one: &str, many: &str) -> Option<String> {
+    (count > 0).then(|| counted(count, one, many))
+}

@@ -1,0 +1,220 @@
+//! All that the summary says of one comparison, as plain text and counts.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::inputs::{self, InputRows};
+use super::loosened;
+use super::remedy::{self, Advice};
+use super::report::{Report, Role};
+use super::statistics::{self, StatisticRow};
+use crate::dataset::printable;
+use crate::gate::pairing::pieces::Fate;
+use crate::gate::{Account, Judgement, Lag, Outcome, Verdict, is_failure};
+use crate::page::Table;
+use crate::render::Format;
+use crate::view::cases::{Comparison, Most};
+use crate::view::spell::{self, counted};
+use crate::view::{changes, details, functions, remarks, repeats};
+
+#[derive(Default)]
+pub struct Findings {
+    pub workload: Option<String>,
+    pub conclusion: Conclusion,
+    /// A sentence that says what was compared with what.
+    pub sides: Option<String>,
+    pub notes: Vec<String>,
+    /// Each is a clause that says how the gate now asks less.
+    pub loosened: Vec<String>,
+    /// The same, for what may or may not ask less.
+    pub altered: Vec<String>,
+    /// Whether the gate's own settings were compared with those of a revision.
+    pub has_compared_settings: bool,
+    /// The change may have saved losses that nothing can show.
+    pub has_unknown_cost: bool,
+    pub(super) tally: Tally,
+    pub(super) speed: Option<Speed>,
+    pub(super) inputs: InputRows,
+    pub(super) statistics: Vec<StatisticRow>,
+    pub(super) renames: Vec<String>,
+    pub(super) advice: Advice,
+    /// Tables for HTML, or for `--full`.
+    pub(super) details: Vec<Table>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Conclusion {
+    #[default]
+    Passed,
+    Failed,
+    Undecided(String),
+}
+
+impl Conclusion {
+    /// The first of the gravest.
+    pub fn of(all: &[Findings]) -> Self {
+        let conclusions = || all.iter().map(|it| &it.conclusion);
+        conclusions().find(|it| matches!(it, Self::Undecided(_))).or(conclusions().max()).cloned().unwrap_or_default()
+    }
+}
+
+/// Counts for the first line.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub judged: usize,
+    pub failed: usize,
+    pub unjudged: usize,
+    /// The numbers that moved, are not judged, and have no row.
+    pub unlisted: usize,
+    pub cases: usize,
+    pub gone_inputs: usize,
+    /// Those that fail by being new.
+    pub new_inputs: usize,
+    /// Unless it is none, the baseline must be saved again.
+    pub lag: Lag,
+}
+
+/// What the instructions did. Each text is a percentage.
+pub enum Speed {
+    Slower { total: String, most: Option<String> },
+    Faster { total: String },
+    Same { total: String },
+}
+
+impl Findings {
+    pub fn of(account: &Account<'_>, report: &Report<'_>) -> Result<Self> {
+        let (judgements, is_html) = (&account.judgements, report.format == Format::Html);
+        let most = if is_html { Most { worse: 100, better: 100 } } else { Most { worse: report.most(10), better: 0 } };
+        let changes = judgements.iter().map(|it| &it.change).collect();
+        let mut comparison = Comparison::new(&account.cases, changes, most, is_html);
+        let gravest = |it: &Judgement<'_>| (it.change.index, it.harms().iter().map(|harm| harm.of.pair).collect());
+        comparison.gravest = judgements.iter().map(gravest).collect();
+        let remarks = report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison));
+        let remarks = remarks.transpose()?.unwrap_or_default();
+
+        let (statistics, unlisted) = statistics::rows(account, report);
+        Ok(Self {
+            conclusion: match &account.verdict {
+                _ if report.role == Role::Saved => Conclusion::Passed,
+                Verdict::Passed(_) => Conclusion::Passed,
+                Verdict::Failed => Conclusion::Failed,
+                Verdict::Undecided(why) => Conclusion::Undecided(why.clone()),
+            },
+            notes: notes(account, report, &remarks),
+            loosened: loosened::by_losses(account, report),
+            tally: if report.role == Role::Saved { Tally::default() } else { tally(account, report, unlisted) },
+            speed: speed(account),
+            inputs: inputs::rows(account, report, &comparison),
+            statistics,
+            renames: changes::renames(&account.renames, report.most(3)).into_iter().collect(),
+            advice: remedy::advice(account, report),
+            details: if is_html && report.role == Role::OnlyGate {
+                details::tables(account, &comparison, report.filter, remarks)
+            } else {
+                functions::of_failures(judgements, &account.cases).into_iter().chain(remarks).collect()
+            },
+            ..Self::default()
+        })
+    }
+
+    /// For a workload that could not be run or compared.
+    pub fn undecided(why: String) -> Self {
+        Self { conclusion: Conclusion::Undecided(why), ..Self::default() }
+    }
+
+    /// For a revision that was allowed to have nothing to compare with.
+    pub fn without_base(revision: &str, has_baseline: bool) -> Self {
+        let what = if has_baseline { "the instructions were not judged" } else { "nothing was judged" };
+        let notes = vec![format!("At {revision}, this workload has no statistics or does not build, so {what}.")];
+        Self { notes, has_unknown_cost: true, ..Self::default() }
+    }
+
+    /// The whole reason why it is undecided, if it is.
+    pub fn error(&self) -> Option<String> {
+        let Conclusion::Undecided(why) = &self.conclusion else { return None };
+        Some(self.workload.as_ref().map_or(why.clone(), |name| format!("the workload `{}`: {why}", printable(name))))
+    }
+
+    /// For the inputs whose own files have changed, that is the likeliest cause.
+    pub fn blame_edits(&mut self, is_edited: impl Fn(&str) -> bool) {
+        self.inputs.blame_edits(is_edited);
+    }
+
+    pub(super) fn label(&self, names_workloads: bool) -> &str {
+        self.workload.as_deref().filter(|_| names_workloads).unwrap_or_default()
+    }
+
+    pub(super) fn doubt(&self) -> Vec<String> {
+        let Conclusion::Undecided(why) = &self.conclusion else { return Vec::new() };
+        vec![format!("Why: {}.", why.lines().next().unwrap_or_default())]
+    }
+
+    pub(super) fn changes_to_gate(&self) -> Vec<String> {
+        let loosened = self.loosened.iter().map(|clause| format!("Loosened: {clause}."));
+        let altered = self.altered.iter().map(|clause| format!("Changed: {clause}."));
+        loosened.chain(altered).chain(self.renames.iter().cloned()).collect()
+    }
+}
+
+fn tally(account: &Account<'_>, report: &Report<'_>, unlisted: usize) -> Tally {
+    let statistics = |keep: fn(&Outcome) -> bool| {
+        let kept = account.judgements.iter().filter(|judgement| keep(&judgement.outcome));
+        kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
+    };
+    let judged = statistics(|outcome| matches!(outcome, Outcome::Holds | Outcome::Accepted(_) | Outcome::Fails(_)));
+    let failed = statistics(Outcome::fails);
+    // The baseline's comparison has counted the rest.
+    if report.policy.is_for_instructions_only {
+        return Tally { judged, failed, ..Tally::default() };
+    }
+    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let gone_inputs = failing.clone().filter(|piece| piece.fate == Fate::GoneInput).count();
+    Tally {
+        judged,
+        failed,
+        unjudged: statistics(|_| true) - judged,
+        unlisted,
+        cases: account.cases.pairs.len(),
+        gone_inputs,
+        new_inputs: failing.count() - gone_inputs,
+        lag: if report.policy.needs_current_base { account.lag } else { Lag::default() },
+    }
+}
+
+fn speed(account: &Account<'_>) -> Option<Speed> {
+    let judgement = account.judgements.iter().find(|it| it.change.statistic.is_instructions() && it.is_watched)?;
+    let (change, total) = (&judgement.change, spell::percentage_change(&judgement.change.relative()?));
+    let slower = judgement.beyond.iter().filter(|it| it.is_worse(change.better()));
+    let most =
+        slower.max_by(|a, b| a.share().total_cmp(&b.share())).and_then(|it| account.cases.numbers(change, it).both());
+    let most = most.map(|it| spell::percentage_change(&((&it.new - &it.base) / &it.base)));
+    let has_risen = change.new.number() > change.base.number();
+    Some(match judgement.outcome {
+        Outcome::Fails(_) | Outcome::Accepted(_) if has_risen || most.is_some() => {
+            Speed::Slower { most: most.filter(|most| *most != total), total }
+        }
+        Outcome::Fails(_) | Outcome::Accepted(_) => Speed::Faster { total },
+        Outcome::Holds if judgement.has_gained && !has_risen => Speed::Faster { total },
+        Outcome::Holds => Speed::Same { total },
+        Outcome::Doubtful(_) | Outcome::Inconclusive(_) | Outcome::Unjudged => return None,
+    })
+}
+
+fn notes(account: &Account<'_>, report: &Report<'_>, remarks: &[Table]) -> Vec<String> {
+    let (shown, hidden): (Vec<_>, Vec<_>) =
+        account.judgements.iter().partition(|it| report.filter.matches(it.change.statistic, &it.change.key()));
+    let mut notes = Vec::new();
+    if let count @ 1.. = hidden.iter().filter(|it| it.outcome.fails()).count() {
+        let [one, many] =
+            if report.role == Role::Saved { ["saved loss", "saved losses"] } else { ["failure", "failures"] };
+        notes.push(format!("--filter hides {}.", counted(count, one, many)));
+    }
+    notes.extend(shown.iter().filter_map(|judgement| repeats::estimate(judgement, &account.cases)));
+    notes.extend(account.judgements.iter().filter_map(|judgement| changes::overflow(&judgement.change)));
+    // With no inputs there is no row to name a remark in.
+    if account.cases.pairs.is_empty() && !remarks.is_empty() && report.most(0) == 0 {
+        notes.push("Some remarks changed, which `--full` lists.".into());
+    }
+    notes
+}

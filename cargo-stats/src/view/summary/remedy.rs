@@ -1,0 +1,96 @@
+//! The one way to accept what failed: saving for a file, and `Stats-Accept` lines for a revision.
+
+use super::report::Report;
+use crate::dataset::Origin;
+use crate::gate::pairing::pieces::Fate;
+use crate::gate::{Account, Fault, Judgement, Lag, Outcome, Verdict, is_failure};
+use crate::view::spell::{self, counted};
+
+pub enum Remedy {
+    None,
+    /// With `Stats-Accept:` lines. The text says where they go.
+    Lines(String),
+    /// With a step that replaces the base. The second also drops the inputs that are gone.
+    Step {
+        keeping: String,
+        dropping: String,
+        /// Later runs will be compared with this base too, so it should have the gains.
+        is_base_kept: bool,
+    },
+    /// The run lacks this many inputs of the baseline, which still exist.
+    WholeCorpus(usize),
+}
+
+impl Remedy {
+    /// `step` is given the flags to add to a save.
+    pub fn step(is_base_kept: bool, step: impl Fn(&[&str]) -> String) -> Self {
+        Self::Step { keeping: step(&[]), dropping: step(&["--accept", "*"]), is_base_kept }
+    }
+}
+
+#[derive(Default)]
+pub struct Advice {
+    pub sentences: Vec<String>,
+    /// The sentence before the lines.
+    pub introduction: Option<String>,
+    pub lines: Vec<String>,
+}
+
+pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
+    let has_fault = |test: fn(&Judgement<'_>, &Fault) -> bool| {
+        account.judgements.iter().any(|it| matches!(&it.outcome, Outcome::Fails(fault) if test(it, fault)))
+    };
+    let mut advice = Advice::default();
+    if has_fault(|_, fault| matches!(fault, Fault::Below(..) | Fault::Above(..) | Fault::GoneFrom(_))) {
+        advice
+            .sentences
+            .push("A new baseline does not lift a limit. To accept a value beyond one, edit its rule.".into());
+    }
+    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let gone = failing.filter(|piece| piece.fate == Fate::GoneInput).count();
+    let dropping = match gone {
+        0 => String::new(),
+        _ => format!(" and drop {}", counted(gone, "input that is gone", "inputs that are gone")),
+    };
+    let these = if account.advice.len() == 1 { "this line" } else { "these lines" };
+    match report.remedy {
+        Remedy::Lines(place) if !account.advice.is_empty() => {
+            advice.introduction = Some(format!("To accept the change{dropping}, add {these} to {place}:"));
+        }
+        Remedy::Step { keeping, dropping: with_drop, .. } if !account.advice.is_empty() => {
+            let has_lost_column =
+                has_fault(|it, fault| matches!(fault, Fault::Gone) && it.change.statistic.origin == Origin::Plain);
+            let step = if gone == 0 && !has_lost_column { keeping } else { with_drop };
+            advice.sentences.push(format!("To accept the change{dropping}: {step}"));
+            advice.sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
+            advice.introduction = (report.most(0) > 0).then(|| format!("Or, for one run, give {these} to --accept:"));
+        }
+        Remedy::Step { keeping, is_base_kept: true, .. } if !matches!(account.verdict, Verdict::Undecided(_)) => {
+            let lacking = unsaved(account.lag, account.renames.len());
+            advice.sentences.extend(lacking.map(|what| format!("The baseline lacks {what}. To save that: {keeping}")));
+        }
+        Remedy::WholeCorpus(count) => {
+            let inputs = counted(*count, "input that still exists", "inputs that still exist");
+            advice
+                .sentences
+                .push(format!("The baseline has {inputs}, which this run did not select. Run the whole corpus."));
+        }
+        Remedy::None | Remedy::Lines(_) | Remedy::Step { .. } => {}
+    }
+    if advice.introduction.is_some() {
+        advice.lines = account.advice.iter().map(ToString::to_string).collect();
+    }
+    advice
+}
+
+fn unsaved(Lag { gains, statistics, inputs }: Lag, renames: usize) -> Option<String> {
+    let counts = [
+        (statistics, "new statistic", "new statistics"),
+        (inputs, "new or fixed input", "new or fixed inputs"),
+        (renames, "new name", "new names"),
+        (gains, "gain, which could be lost unseen", "gains, which could be lost unseen"),
+    ];
+    let counts =
+        counts.into_iter().filter(|(count, ..)| *count > 0).map(|(count, one, many)| counted(count, one, many));
+    Some(spell::list(counts, usize::MAX)).filter(|list| !list.is_empty())
+}
