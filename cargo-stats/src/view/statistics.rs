@@ -151,7 +151,6 @@ fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
     let keys = statistic.parts().filter(|part| part.has_data && filter.matches(statistic, &part.key));
     let mut keys: Vec<(&str, i128)> = keys.filter_map(|part| part.suffix.zip(part.number?.to_i128())).collect();
     keys.sort_by_key(|(_, count)| Reverse(*count));
-    let largest = keys.first().map_or(1, |(_, count)| *count);
     let rest = if keys.len() > most.saturating_add(1) { keys.split_off(most) } else { Vec::new() };
 
     let line = |key: &str, count: i128, about: Cell| {
@@ -159,8 +158,8 @@ fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
         row(statistic, vec![label, amount(&integer(count), statistic.scale(None)), Cell::default(), about])
     };
     let shares = keys.into_iter().map(|(key, count)| {
-        let share = spell::rounded(&(integer(count) / integer(total)), Scale::Quotient);
-        let chart = Some(Chart::Bar(count as f64 / largest as f64));
+        let share = integer(count) / integer(total);
+        let (chart, share) = (share.to_f64().map(Chart::Bar), spell::rounded(&share, Scale::Quotient));
         line(key, count, Cell { chart, ..text(format!("{share:>6}"), Tone::Faint) })
     });
     let more = format!("{}: --filter shows them", counted(rest.len(), "more key", "more keys"));
