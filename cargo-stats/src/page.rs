@@ -19,17 +19,28 @@ pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     /// The rows past a cap. Only HTML holds them, as data for its filter and its sort. They have no groups or charts.
-    pub more: Vec<Row>,
+    /// Each comes with its index in the whole table, since a cap on each kind of row leaves gaps in the middle.
+    pub more: Vec<(usize, Row)>,
     /// How many rows are in neither `rows` nor `more`, so that the filter can say what it did not search.
     pub left_out: usize,
     /// What the rows are grouped by, if not by pass.
     pub group_heading: Option<&'static str>,
+    /// The heading of a column that is about other things than its row is, so that the filter must not search it.
+    pub unsearched: Option<&'static str>,
     /// What a cell's `link` calls it, if anything.
     pub anchor: Option<u64>,
     /// It is background, which Markdown and HTML hide until it is asked for.
     pub is_folded: bool,
     /// Only HTML draws it.
     pub plot: Option<Plot>,
+}
+
+impl Table {
+    /// Moves the rows after the first `most` to `more`.
+    pub fn capped(mut self, most: usize) -> Self {
+        self.more = (most..).zip(self.rows.split_off(most.min(self.rows.len()))).collect();
+        self
+    }
 }
 
 pub struct Column {
@@ -81,7 +92,7 @@ pub enum Tone {
 
 /// Drawn beside a cell's text.
 pub enum Chart {
-    /// A share of the column's largest, from -1 to 1.
+    /// How much of the bar is filled, from -1 to 1.
     Bar(f64),
     /// Adjacent ranges in rising order, the empty ones too.
     Histogram(Vec<Bin>),

@@ -16,6 +16,7 @@ use crate::gate::pairing::cases::{Cases, Move, Spread};
 use crate::gate::pairing::{Change, Sides};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 
+const ALONGSIDE_HEADING: &str = "With it";
 /// How many other numbers are named beside a move.
 const MOST_ALONGSIDE: usize = 3;
 /// How many rows of a table name them. In every row of a large corpus, they would double the size of the page.
@@ -72,7 +73,7 @@ pub struct Comparison<'a> {
     /// All of them, each at its index.
     changes: Vec<&'a Change<'a>>,
     pub most: Most,
-    /// The page is HTML, whose tables also hold the moves that they do not list.
+    /// The page is HTML, whose tables hold every move.
     pub has_plots: bool,
     /// The cases that have a table of remarks, with those that explain it best, by function.
     pub remarks: BTreeMap<&'a str, Vec<(String, String)>>,
@@ -102,7 +103,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// The moves that its table lists: the gravest failures first, and then the rest of the worse.
+    /// The moves that matter most: the gravest failures first, and then the rest of the worse.
+    /// A table in a terminal or in Markdown lists only these.
     pub fn listed<'s>(&self, change: &Change<'_>, spread: &'s Spread) -> Vec<&'s Move> {
         let (worse, better): (Vec<_>, Vec<_>) = spread.moves().partition(|it| it.is_worse(change.better()));
         let most_better = if change.better().is_some() { self.most.better } else { self.most.worse };
@@ -121,12 +123,14 @@ impl<'a> Comparison<'a> {
             _ => Tone::Plain,
         };
         let link = |name| self.remarks.contains_key(name).then(|| anchor(["remarks", name]));
-        let listed = self.listed(change, spread);
-        let unlisted = if self.has_plots { unlisted(change, spread, &listed) } else { Vec::new() };
+        let failing: HashSet<_> = self.gravest.get(&change.index).into_iter().flatten().copied().collect();
+        let listed = if self.has_plots { in_order(change, spread, &failing) } else { self.listed(change, spread) };
         let mut has_alongside = false;
-        let rows = listed.iter().chain(&unlisted).enumerate().map(|(index, it)| {
+        let rows = listed.iter().enumerate().map(|(index, it)| {
             let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
+            // The mark explains why a small change that fails is above a large one that passes.
+            let mark = if self.has_plots && failing.contains(&it.pair) { ", fails" } else { "" };
             let remarks = self.remarks.get(name).into_iter().flatten();
             let why =
                 remarks.min_by_key(|(function, _)| Some(function) != path.last()).map_or("", |(_, remark)| remark);
@@ -146,7 +150,7 @@ impl<'a> Comparison<'a> {
             };
             has_alongside |= !alongside.is_empty();
             let cells = vec![
-                text(word, tone(it)),
+                text(format!("{word}{mark}"), tone(it)),
                 Cell { link: link(name), ..text(name, Tone::Plain) },
                 Cell { order: Some(it.difference()), ..text(moved, tone(it)) },
                 Cell { tone: tone(it), ..percent },
@@ -168,21 +172,20 @@ impl<'a> Comparison<'a> {
             left("Change"),
             right("Percent"),
             left("Most in"),
-            left("With it"),
+            left(ALONGSIDE_HEADING),
             left("Remark"),
         ];
         let mut rows: Vec<_> = rows.collect();
         let is_worse = |it: &&Move| it.is_worse(change.better());
         let shown = listed.iter().copied().filter(is_worse).count();
-        if let more @ 1.. = spread.moves().filter(is_worse).count() - shown
-            && !self.has_plots
-        {
+        if let more @ 1.. = spread.moves().filter(is_worse).count() - shown {
             let cells = [words(change)[0], &format!("and {} more", spell::whole(more)), "", "", "", "", ""];
             rows.insert(shown, Row { group: None, cells: cells.map(|cell| text(cell, Tone::Faint)).into() });
         }
-        let mut table = table(&headline(change, spread), columns, rows)?;
+        let table = table(&headline(change, spread), columns, rows)?;
+        let table = if self.has_plots { table.capped(self.most.worse + self.most.better) } else { table };
         Some(Table {
-            more: table.rows.split_off(table.rows.len() - unlisted.len()),
+            unsearched: Some(ALONGSIDE_HEADING),
             anchor: Some(anchor(["cases", &change.key()])),
             plot: Some(plot).filter(|it| !it.points.is_empty()),
             ..table
@@ -231,12 +234,13 @@ fn largest(mut moves: Vec<&Move>, most: usize) -> Vec<&Move> {
     chosen
 }
 
-/// The moves that are not in `listed`: the worse first, in order of size.
-fn unlisted<'s>(change: &Change<'_>, spread: &'s Spread, listed: &[&Move]) -> Vec<&'s Move> {
-    let listed: HashSet<_> = listed.iter().map(|it| it.pair).collect();
-    let mut moves: Vec<_> = spread.moves().filter(|it| !listed.contains(&it.pair)).collect();
+/// Every move: those of the `failing` pairs, then the worse, then the better, each in order of size.
+fn in_order<'s>(change: &Change<'_>, spread: &'s Spread, failing: &HashSet<usize>) -> Vec<&'s Move> {
+    let mut moves: Vec<_> = spread.moves().collect();
     // The bits of floats that are not negative are in their order.
-    moves.sort_by_cached_key(|it| Reverse((it.is_worse(change.better()), it.difference().abs().to_bits())));
+    moves.sort_by_cached_key(|it| {
+        Reverse((failing.contains(&it.pair), it.is_worse(change.better()), it.difference().abs().to_bits()))
+    });
     moves
 }
 

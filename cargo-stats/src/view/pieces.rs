@@ -45,7 +45,7 @@ pub fn tables(pieces: &[Piece], most: usize) -> Vec<Table> {
             };
             let mut all = pieces.into_iter().map(row);
             rows.extend(all.by_ref().take(most));
-            more.extend(all);
+            more.extend((rows.len() + more.len()..).zip(all));
         }
         Some(Table { more, ..table(&title, ["Case", "Why"].map(left), rows)? })
     });

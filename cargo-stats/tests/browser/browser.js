@@ -62,6 +62,13 @@ async function column(within, heading) {
 
 const section = (page, heading) => page.locator("section", { has: page.locator("h2", { hasText: heading }) });
 
+// Whether all of an element is in the window, with nothing over it.
+const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint((left + right) / 2, y)));
+  });
+
 async function start() {
   browser = await chromium.launch({
     executablePath: process.env.CHROMIUM,
@@ -78,4 +85,4 @@ async function stop() {
 
 const PHONE = { viewport: { width: 390, height: 700 }, hasTouch: true };
 
-module.exports = { PHONE, column, screenshot, section, start, stop, visit };
+module.exports = { PHONE, column, isInView, screenshot, section, start, stop, visit };

@@ -21,6 +21,20 @@ it("draw a fall to the left and a rise to the right", () =>
     assert.ok(Math.abs(fall.width / rise.width - 30 / 8) < 0.1);
   }));
 
+it("draw a share as that much of its bar", () =>
+  visit("shares", {}, async (page) => {
+    const starts = new Set();
+    for (const [key, share] of [["EVEN.add", 0.5], ["SKEWED.load", 0.9], ["SKEWED.store", 0.09]]) {
+      const bar = page.locator("tr", { hasText: key }).locator(".bar");
+      const [whole, filled] = [await bar.boundingBox(), await bar.locator("i").boundingBox()];
+      assert.ok(Math.abs(filled.width / whole.width - share) < 0.01, `${key}: ${filled.width} of ${whole.width}`);
+      starts.add(whole.x);
+    }
+    assert.equal(starts.size, 1);
+    assert.equal(await page.locator("tr", { hasText: "(total)" }).locator(".bar").count(), 0);
+    await screenshot(page, "shares");
+  }));
+
 it("plot a histogram to scale", () =>
   visit("show", {}, async (page) => {
     const height = async (bin) => (await page.locator(".histogram i").nth(bin).boundingBox()).height;
@@ -47,7 +61,7 @@ it("name a dot beside it, inside the window", () =>
     const { canvas, lines } = await drawing(page, "app.FOLDED");
     const dot = lines[0].at(-1);
     await canvas.hover({ position: dot });
-    assert.match(await page.locator("#tip").innerText(), /\(Stop at 9\): value 6$/);
+    assert.match(await page.locator("#tip").innerText(), /stop at 9\): value 6$/);
     const [tip, corner] = [await page.locator("#tip").boundingBox(), await canvas.boundingBox()];
     assert.ok(tip.x >= 0 && tip.x + tip.width <= 390 && tip.y >= 0 && tip.y + tip.height <= 500);
     assert.ok(Math.abs(tip.y - (corner.y + dot.y)) < 80);

@@ -2,7 +2,7 @@
 
 const assert = require("node:assert/strict");
 const { it } = require("node:test");
-const { column, section, visit } = require("./browser.js");
+const { PHONE, column, isInView, section, visit } = require("./browser.js");
 const { ATTACKS, NEEDLE } = require("./pages.js");
 
 const type = (page, text) => page.getByRole("searchbox").fill(text);
@@ -49,6 +49,54 @@ it("matches what a heading is about, but not its tally", () =>
   visit("failed", {}, async (page) => {
     await type(page, "licm.NumHoisted worse");
     assert.equal(await section(page, "licm.NumHoisted").locator("h2").getAttribute("data-matches"), "1,000 of 2,000 rows");
+  }));
+
+it("does not take a row for a statistic that only moved with it", () =>
+  visit("failed", {}, async (page) => {
+    const [hoisted, spills] = ["licm.NumHoisted", "regalloc.NumSpills"].map((key) => section(page, key));
+    await type(page, "better f1");
+    assert.ok((await column(hoisted, "With it")).some((text) => text.includes("NumSpills")));
+    await type(page, "spills f1");
+    assert.deepEqual([await hoisted.isVisible(), await spills.isVisible()], [false, true]);
+  }));
+
+it("finds a number with or without its commas", async () => {
+  await visit("diff", {}, async (page) => {
+    for (const number of ["10152", "10,152", "10,"]) {
+      await type(page, number);
+      assert.deepEqual(await column(page, "New"), ["10,152"], number);
+    }
+  });
+  await visit("failed", {}, async (page) => {
+    await type(page, "11500 11499");
+    assert.deepEqual(await column(section(page, "licm.NumHoisted"), "Case"), [NEEDLE]);
+  });
+});
+
+for (const [device, options] of [["desktop", {}], ["phone", PHONE]]) {
+  it(`brings the first match into view on a ${device}`, async () => {
+    for (const [name, words] of [["failed", "f1"], ["failed", "spills f29"], ["ranking", "f2"]]) {
+      await visit(name, options, async (page) => {
+        await page.getByRole("searchbox").focus();
+        await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+        await page.keyboard.type(words);
+        assert.ok(await isInView(page.locator("tbody tr:visible").first()), words);
+        assert.ok(await isInView(page.getByRole("searchbox")), words);
+      });
+    }
+  });
+}
+
+it("keeps the focus in view when Escape brings the other rows back", () =>
+  visit("failed", {}, async (page) => {
+    const more = section(page, "regalloc.NumSpills").getByRole("button", { name: "Show more" });
+    await type(page, "spills f1");
+    await more.press("Escape");
+    assert.equal(await page.locator(":focus").textContent(), "Show more");
+    assert.ok(await isInView(more));
+    await type(page, "higher is better");
+    await page.getByRole("link", { name: "licm.NumHoisted" }).press("Escape");
+    assert.deepEqual(await page.locator("a:focus").allTextContents(), ["licm.NumHoisted"]);
   }));
 
 it("gives way to a link whose target it hides", () =>

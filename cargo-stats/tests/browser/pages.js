@@ -64,7 +64,7 @@ function ofProject(folder) {
   const git = "git -c user.name=test -c user.email=test@example.com";
   for (const limit of [2, 1, 9]) {
     write("src/main.rs", program(limit));
-    execSync(`git init -q && git add . && ${git} commit -qm "Stop at ${limit}"`, { cwd: project });
+    execSync(`git init -q && git add . && ${git} commit -qm "Leave the largest inputs as they are, and stop at ${limit}"`, { cwd: project });
   }
   const env = { ...process.env, XDG_CACHE_HOME: folder };
   const run = (line) => {
@@ -86,6 +86,9 @@ function inputs(isNew) {
     return { path: [at === 1500 ? NEEDLE : `f${at}.ir`], values };
   });
 }
+
+// Of 823 inputs, the later ones grow by more, and the earlier ones by a larger percentage.
+const growing = (isNew) => Array.from({ length: 823 }, (_, at) => 100 + at * at + (isNew ? 50 + at : 0));
 
 const sized = () =>
   Array.from({ length: 60 }, (_, at) => {
@@ -125,7 +128,16 @@ function writePages(folder) {
   const many = (name, by) => corpus(name, Array.from({ length: 300 }, (_, at) => 1000 + by * (at + 1)), ATTACKS);
   const llvms = (...names) => names.map((name) => path.join(REMARKS, `${name}.opt.yaml`));
   const hostile = write("hostile.opt.yaml", ATTACKS.map(hostileRemark).join(""));
+  const keyed = (name, keys) => statistic("isel", name, "keyed", { keys, overflow: 0 }, "Instructions selected, by the rule that matched");
+  const batch = (name) => write(`${name}.csv`, ["input,size", "kept.ir,1", ...Array.from({ length: 300 }, (_, at) => `${name}${at}.ir,1`), ""].join("\n"));
+  const wordy = (name, value) =>
+    record(name, [statistic("aggressive-instruction-combiner", "NumExpressionsReducedToANarrowerIntegerType", "counter", value, "Expressions reduced")]);
   const commands = {
+    shares: ["show", record("shares.json", [keyed("EVEN", { add: 5, sub: 5 }), keyed("SKEWED", { load: 90, store: 9, call: 1 })])],
+    capped: ["diff", corpus("small.json", growing(false)), corpus("grown.json", growing(true)), "--cases"],
+    "capped gate": ["check", "small.json", "grown.json", "--case-tolerance", "5%"],
+    replaced: ["diff", batch("old"), batch("young")],
+    "long names": ["diff", wordy("few.json", 1_234_567), wordy("many.json", 2_345_678)],
     show: ["show", record("new.json", optimizer(true))],
     diff: ["diff", record("base.json", optimizer(false)), "new.json"],
     remarks: ["remarks", ...llvms("coro", "forced", "hot")],

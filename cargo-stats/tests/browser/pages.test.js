@@ -26,6 +26,8 @@ describe("the pages", () => {
 
   describe("filter", () => require("./filter.js"));
   describe("charts", () => require("./charts.js"));
+  describe("capped tables", () => require("./capped.js"));
+  describe("on a phone", () => require("./phone.js"));
 
   it("sort by value, one way, the other, then as written", () =>
     visit("diff", {}, async (page) => {
@@ -48,7 +50,8 @@ describe("the pages", () => {
       await cases.getByRole("button", { name: "Percent" }).click();
       const falling = await numbers();
       assert.deepEqual(falling, falling.toSorted((a, b) => b - a));
-      assert.ok(falling.length > 200 && falling.at(-1) > 0, "the listed rows alone would end with falls");
+      await cases.getByRole("button", { name: "Percent" }).click();
+      assert.ok((await numbers()).every((it) => it < 0), "the listed rows alone are all rises");
       await cases.getByRole("button", { name: "Change" }).click();
       const sides = (await column(cases, "Change")).map((text) => text.replaceAll(",", "").split(" -> "));
       const changes = sides.map(([base, changed]) => changed - base);
@@ -61,15 +64,6 @@ describe("the pages", () => {
       await page.getByRole("button", { name: "Change" }).click();
       assert.equal(await page.locator("th[aria-sort]").getAttribute("aria-sort"), "descending");
       assert.deepEqual(await column(page, "Change"), ["0 -> 6", "1 -> 0 (-100.0%)"]);
-    }));
-
-  it("show more rows when asked", () =>
-    visit("failed", {}, async (page) => {
-      const cases = section(page, "licm.NumHoisted");
-      const listed = await cases.locator("tbody tr").count();
-      await cases.getByRole("button", { name: "Show more" }).click();
-      assert.equal(new Set(await column(cases, "Case")).size, listed + 200);
-      assert.equal(await cases.locator("footer span").textContent(), `Showing ${listed + 200} of 2,000 rows.`);
     }));
 
   it("tell passed from failed by title and by colour", async () => {

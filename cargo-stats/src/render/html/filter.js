@@ -4,8 +4,8 @@ const filterInput = document.getElementById("filter");
 
 // What a heading is about, without the tally after it: "3 better, 0 worse" must not make every row match "worse".
 function subjectOf(heading) {
-  const text = heading?.textContent.toLowerCase() ?? "";
-  return (text.match(/^(.*?)  /) ?? text.match(/^(.*): /))?.[1] ?? text;
+  const text = heading?.textContent ?? "";
+  return searchable((text.match(/^(.*?)  /) ?? text.match(/^(.*): /))?.[1] ?? text);
 }
 
 // Returns how many of its rows match.
@@ -18,7 +18,7 @@ function filterSection(section, query) {
   // A dot also stays with its row, which may match by a word that the dot's name lacks.
   const column = table?.headings.findIndex((it) => it.textContent === "Case");
   const names = new Set(plot && words.length ? rows.map((row) => textOf(row.cells[column])) : []);
-  const holds = (dot) => words.every((word) => (dot.text ??= dot.name.toLowerCase()).includes(word));
+  const holds = (dot) => words.every((word) => (dot.text ??= searchable(dot.name)).includes(word));
   plot?.filter(words.length ? (dot) => names.has(dot.name) || holds(dot) : undefined);
 
   element.hidden = words.length > 0 && rows.length === 0 && !plot?.shown.length;
@@ -54,11 +54,28 @@ function filterPage() {
   redrawPlots();
 }
 
+// The page has changed length, so the reader's old place in it means nothing.
+function showFirstMatch() {
+  scrollTo(0, 0);
+  const first = sections.find(({ element }) => !element.hidden);
+  if (first && filterInput.value.trim()) bringIntoSight(first.table?.body.rows[0] ?? first.element);
+}
+
+// The rows that come back move whatever has the focus, and may hide it behind a cap or in a fold.
+function clearFilterAndKeepFocus() {
+  const focused = filterInput.value && document.querySelector("main :focus");
+  clearFilter();
+  if (focused) focusInSight(focused.checkVisibility() ? focused : filterInput);
+}
+
 function setUpFilter() {
-  filterInput.addEventListener("input", filterPage);
+  filterInput.addEventListener("input", () => {
+    filterPage();
+    showFirstMatch();
+  });
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") {
-      clearFilter();
+      clearFilterAndKeepFocus();
     } else if (event.key === "/" && event.target !== filterInput) {
       event.preventDefault();
       filterInput.focus();

@@ -17,6 +17,7 @@ const SCRIPT: &str = concat!(
     include_str!("tip.js"),
     include_str!("axis.js"),
     include_str!("plot.js"),
+    include_str!("scroll.js"),
     include_str!("table.js"),
     include_str!("filter.js"),
     include_str!("page.js"),

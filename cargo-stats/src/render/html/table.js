@@ -6,6 +6,13 @@ const collator = new Intl.Collator("en", { numeric: true });
 const textOf = (cell) => (typeof cell === "string" ? cell : cell[0]);
 const orderOf = (cell) => (typeof cell === "string" ? null : cell[2]);
 
+// Text as the filter searches it. A number such as 3,132 can be typed with its commas or without.
+function searchable(text) {
+  const lower = text.toLowerCase();
+  const ungrouped = lower.replace(/(?<=\d),(?=\d{3})/g, "");
+  return ungrouped === lower ? lower : `${lower}\n${ungrouped}`;
+}
+
 function readRow(element) {
   const read = ({ firstChild, dataset }) => [firstChild?.textContent ?? "", "", dataset.order ? Number(dataset.order) : null];
   return { element, cells: Array.from(element.cells, read) };
@@ -31,12 +38,11 @@ class Table {
     this.written = Array.from(this.body.rows, readRow);
     this.size = this.written.length + Number(footer?.dataset.more ?? 0);
     this.limit = this.written.length;
+    this.isSearched = this.headings.map((it) => !it.hasAttribute("data-unsearched"));
+    this.labels = Array.from(this.body.rows[0].cells, (it) => it.dataset.label);
     this.isGrouped = Boolean(this.body.querySelector(".group"));
     element.querySelectorAll("th").forEach((heading) => heading.addEventListener("click", () => this.#sortBy(heading)));
-    footer?.querySelector("button").addEventListener("click", () => {
-      this.limit += MORE_ROWS;
-      this.#update();
-    });
+    footer?.querySelector("button").addEventListener("click", () => this.#showMore());
     this.#show(this.written, this.size);
   }
 
@@ -54,7 +60,17 @@ class Table {
   #searchText({ cells }) {
     // A statistic's whole key is its group, a dot and its name.
     const key = this.isGrouped ? `${textOf(cells[0])}.${textOf(cells[1]).trim()}` : "";
-    return `${key}\n${cells.map(textOf).join("\n")}`.toLowerCase();
+    const searched = cells.filter((_, column) => this.isSearched[column]);
+    return searchable(`${key}\n${searched.map(textOf).join("\n")}`);
+  }
+
+  // The new rows push the button out of the window, or take it away, so the focus goes to the first of them.
+  #showMore() {
+    const shown = this.body.rows.length;
+    this.limit += MORE_ROWS;
+    this.#update();
+    this.body.rows[shown].tabIndex = -1;
+    focusInSight(this.body.rows[shown]);
   }
 
   #update() {
@@ -97,7 +113,9 @@ class Table {
 
   #cell(cell, column) {
     const [text, tone = "", , href] = typeof cell === "string" ? [cell] : cell;
-    const shape = this.headings[column].matches(".number") ? "number" : text.length > 32 ? "long" : "short";
-    return make("td", { className: `${shape} ${tone}` }, href ? make("a", { href }, text) : text);
+    const shape = !text ? "empty" : this.headings[column].matches(".number") ? "number" : text.length > 32 ? "long" : "short";
+    const element = make("td", { className: `${shape} ${tone}` }, href ? make("a", { href }, text) : text);
+    if (this.labels[column]) element.dataset.label = this.labels[column];
+    return element;
   }
 }

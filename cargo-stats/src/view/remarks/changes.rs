@@ -52,14 +52,14 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
         let moved = Cell { order: (new - base).to_f64(), tone: tone(*movement), ..text(what(change)) };
         Row { group: None, cells: [moved].into_iter().chain(cells).collect() }
     });
-    let mut rows: Vec<_> = rows.collect();
-    let more = rows.split_off(most.min(rows.len()));
     let shown = if changes.len() > most { format!(": the first {most} of {}", changes.len()) } else { String::new() };
     let (title, columns) = (
         format!("Remarks that changed in {name}{shown}"),
         ["Change", "Where", "Function", "Pass", "Remark"].map(left).into(),
     );
-    (Table { title, columns, rows, more, anchor: Some(anchor(["remarks", name])), ..Table::default() }, lines)
+    let table =
+        Table { title, columns, rows: rows.collect(), anchor: Some(anchor(["remarks", name])), ..Table::default() };
+    (table.capped(most), lines)
 }
 
 fn message<'a>(change: &Change<'a>) -> &'a str {
