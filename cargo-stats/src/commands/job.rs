@@ -26,7 +26,7 @@ pub struct Job {
 }
 
 enum Runner {
-    Cargo(Cargo),
+    Cargo(Box<Cargo>),
     Command(Workload),
 }
 
@@ -53,7 +53,7 @@ pub enum MayLack {
 
 impl Job {
     pub fn cargo(subcommand: &'static str, words: &[OsString]) -> Result<Self> {
-        Ok(Self { runner: Runner::Cargo(Cargo::new(subcommand, words)?), rest: words.to_vec() })
+        Ok(Self { runner: Runner::Cargo(Cargo::new(subcommand, words)?.into()), rest: words.to_vec() })
     }
 
     pub fn command(words: &[OsString]) -> Result<Self> {

@@ -83,6 +83,17 @@ impl Dataset {
         self.totals.iter().all(|total| total.origin == Origin::LlvmText)
     }
 
+    /// A baseline does not keep what a declared statistic is about, or where it is declared.
+    pub fn take_descriptions_from(&mut self, run: &Self) {
+        for ours in self.totals.iter_mut().filter(|total| total.origin == Origin::Declared) {
+            if let Some(column) = run.column_of(ours) {
+                let (ours, Declaration { description, file, line, .. }) =
+                    (&mut ours.declaration, &run.totals[column].declaration);
+                (ours.description, ours.file, ours.line) = (description.clone(), file.clone(), *line);
+            }
+        }
+    }
+
     /// Removes the other statistics.
     pub fn retain(&mut self, keep: impl Fn(&Statistic) -> bool) {
         let positions = self.positions(&keep);

@@ -8,7 +8,7 @@ use crate::input::merges::{Merge, suggested_by};
 
 /// Each reason names the step that settles it.
 pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
-    let of_rules = rule_it_cannot_meet(pairing, change, demand);
+    let of_rules = rule_it_cannot_meet(policy, pairing, change, demand);
     if of_rules.is_some() || !demand.needs_value() {
         return of_rules;
     }
@@ -22,7 +22,12 @@ pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand:
 }
 
 /// A rule may name a number that the base does not keep.
-fn rule_it_cannot_meet(pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
+fn rule_it_cannot_meet(
+    policy: &Policy,
+    pairing: &Pairing<'_>,
+    change: &Change<'_>,
+    demand: &Demand<'_>,
+) -> Option<String> {
     let key = &change.statistic.key;
     let is_noisy = || change.is_noisy || runs::varies(change, &pairing.cases).new;
     demand.rules.iter().find_map(|rule| {
@@ -33,7 +38,7 @@ fn rule_it_cannot_meet(pairing: &Pairing<'_>, change: &Change<'_>, demand: &Dema
             Some(format!(
                 "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
             ))
-        } else if change.is_unsaved.base && rule.better.is_some() {
+        } else if change.is_unsaved.base && rule.better.is_some() && !policy.needs_current_base {
             Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))
         } else {
             None

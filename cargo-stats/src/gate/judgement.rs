@@ -101,6 +101,8 @@ pub enum Fault {
     LostIn(Vec<String>),
     /// Under `--exact`.
     Appeared,
+    /// The same, in these inputs.
+    AppearedIn(Vec<String>),
     Redeclared(Redeclaration),
     /// A limit, and the rule that sets it.
     Below(Number, String),

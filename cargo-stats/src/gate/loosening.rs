@@ -2,11 +2,11 @@
 //!
 //! It compares what is asked of each number, not the text of the rules, so a rule that is moved or rewritten is no news.
 
+use super::Account;
 use super::demand::{Demand, Watch};
 use super::pairing::{Change, Sides};
 use super::policy::Policy;
 use super::tolerance::Tolerance;
-use super::{Account, Judgement};
 use crate::dataset::Statistic;
 use crate::dataset::number::Number;
 
@@ -26,7 +26,7 @@ pub enum Loosening {
 /// For each number that the account's base has too. `policies.base` may know a statistic by its earlier name.
 pub fn find<'a>(account: &'a Account<'a>, policies: Sides<&Policy>) -> Vec<(&'a Change<'a>, Loosening)> {
     let mut found = Vec::new();
-    for Judgement { change, .. } in &account.judgements {
+    for change in &account.changes {
         let rename = account.renames.iter().find(|it| !it.is_input && it.names.new == change.statistic.key);
         let earlier = rename.map(|it| Statistic { key: it.names.base.clone(), ..change.statistic.clone() });
         let earlier = Change { statistic: earlier.as_ref().unwrap_or(change.statistic), ..change.clone() };

@@ -52,7 +52,7 @@ pub use self::judgement::{Estimate, Fault, Judgement, Outcome, Redeclaration};
 pub use self::lag::Lag;
 use self::pairing::cases::Cases;
 use self::pairing::pieces::Piece;
-use self::pairing::{Pairing, Sides};
+use self::pairing::{Change, Pairing, Sides};
 pub use self::policy::Policy;
 use self::renames::Rename;
 pub use self::tolerance::{CaseTolerance, Tolerance};
@@ -65,6 +65,8 @@ pub struct Account<'a> {
     pub pieces: Vec<Piece>,
     /// One for each number, by group and key.
     pub judgements: Vec<Judgement<'a>>,
+    /// The same numbers, without the directions that the rules give them.
+    changes: Vec<Change<'a>>,
     pub cases: Cases<'a>,
     pub warnings: Vec<String>,
     /// Why the sides do not stand for the same work, if they do not. The verdict is then undecided.
@@ -113,7 +115,7 @@ fn judge_as_read<'a>(
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);
-    let Pairing { pieces, compared, cases, mut warnings, .. } = pairing;
+    let Pairing { pieces, compared, changes, cases, mut warnings, .. } = pairing;
 
     let idle = warnings::idle_rules(policy, &judgements);
     warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
@@ -137,6 +139,7 @@ fn judge_as_read<'a>(
         verdict,
         pieces,
         judgements,
+        changes,
         cases,
         warnings,
         missing_work,

@@ -89,7 +89,7 @@ fn add_absence(judgement: &mut Judgement<'_>, absence: &Absence, demand: &Demand
         let outcome = std::mem::replace(&mut judgement.outcome, Outcome::Unjudged);
         judgement.outcome = Outcome::gravest([outcome, Outcome::Inconclusive(why.clone())]);
     } else if demand.watch.is_some() && demand.better().is_none() && !absence.gained_in.is_empty() {
-        add_sizeless_fault(judgement, Fault::Appeared, &absence.gained_in, demand);
+        add_sizeless_fault(judgement, Fault::AppearedIn(absence.gained_in.clone()), &absence.gained_in, demand);
     }
     if !absence.lost_in.is_empty() {
         add_sizeless_fault(judgement, Fault::LostIn(absence.lost_in.clone()), &absence.lost_in, demand);

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 /// The revision and the path, if `path` has that form. A file of that very name comes first.
 pub fn split(path: &Path) -> Option<(&str, &str)> {
@@ -21,15 +21,14 @@ pub fn exists(revision: &str, file: &str) -> bool {
 
 pub fn open(revision: &str, file: &str) -> Result<Cursor<Vec<u8>>> {
     let name = format!("{revision}:{file}");
-    // With the filters, a file in Git LFS has its contents.
-    let output = git(&["cat-file", "--filters", "--end-of-options", &name])?;
-    if output.status.success() && !output.stdout.is_empty() {
-        return Ok(Cursor::new(output.stdout));
-    }
     let kind = |name: &str| git(&["cat-file", "-t", "--end-of-options", name]).map(|output| output.stdout);
     match &*kind(&name)? {
-        b"blob\n" if output.status.success() => Ok(Cursor::default()),
-        b"blob\n" => bail!("{name}: git: {}", String::from_utf8_lossy(&output.stderr).trim()),
+        b"blob\n" => {
+            // With the filters, a file in Git LFS has its contents.
+            let output = git(&["cat-file", "--filters", "--end-of-options", &name])?;
+            ensure!(output.status.success(), "{name}: git: {}", String::from_utf8_lossy(&output.stderr).trim());
+            Ok(Cursor::new(output.stdout))
+        }
         [_, ..] => bail!("{name}: that is a folder, and REV:PATH reads one file"),
         [] if kind(revision)?.is_empty() => bail!(
             "{name}: no such file, and git knows no revision `{revision}` here; a shallow clone may need `git fetch`"

@@ -196,7 +196,9 @@ impl<'a> Comparison<'a> {
     pub fn alongside(&self, known: &[usize], it: &Move, path: &'a [String]) -> String {
         let rank = || {
             let mut moves = self.cases.moves_at(it.pair, path);
-            let is_telling = |it: &Change<'_>| it.is_main && !it.is_noisy && !it.is_unsaved.base && !it.is_unsaved.new;
+            let is_telling = |it: &Change<'_>| {
+                it.is_main && !it.is_noisy && it.is_on_both_sides() && !it.is_unsaved.base && !it.is_unsaved.new
+            };
             moves.retain(|(number, _)| is_telling(self.changes[*number]));
             // A fall to nothing is as striking as a rise from it.
             let size = |it: &Move| {

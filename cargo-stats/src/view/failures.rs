@@ -23,8 +23,10 @@ const MOST_WORST: usize = 5;
 pub fn gravest_first<'a>(mut faults: Vec<(&'a Judgement<'a>, &'a Fault)>) -> Vec<(&'a Judgement<'a>, &'a Fault)> {
     faults.sort_by_key(|(it, _)| (&it.change.statistic.key, !it.change.is_main));
     faults.dedup_by(|(next, fault), (kept, _)| {
-        let is_whole =
-            matches!(fault, Fault::Gone | Fault::Appeared | Fault::LostData | Fault::LostIn(_) | Fault::Redeclared(_));
+        let is_whole = !matches!(
+            fault,
+            Fault::Moved(..) | Fault::Cases(..) | Fault::Below(..) | Fault::Above(..) | Fault::GoneFrom(_)
+        );
         is_whole && !next.change.is_main && next.change.statistic.key == kept.change.statistic.key
     });
     // The bits of floats that are not negative are in their order.
@@ -142,10 +144,8 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
         },
         Fault::GoneFrom(rule) => format!("no longer declared, but {rule} limits it"),
         Fault::LostData => "no longer has data".to_owned(),
-        Fault::LostIn(inputs) => {
-            let more = if inputs.len() > 1 { format!(" and {} more", inputs.len() - 1) } else { String::new() };
-            format!("no longer has a value in {}{more}", inputs[0])
-        }
+        Fault::LostIn(inputs) => format!("no longer has a value in {}", spell::list(inputs, 1)),
+        Fault::AppearedIn(inputs) => format!("new in {}, and nothing may change", spell::list(inputs, 1)),
         Fault::Appeared => "new, and nothing may change".to_owned(),
         Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
         Fault::Redeclared(Redeclaration::NoDirection) => {

@@ -52,6 +52,16 @@ pub fn movement(base: &Number, new: &Number, scale: Scale) -> String {
     }
 }
 
+/// Cuts the middle out of a long text, since paths and the names of functions differ at either end.
+pub fn clipped(text: &str, longest: usize) -> String {
+    let letters: Vec<_> = text.chars().collect();
+    if letters.len() <= longest {
+        return text.into();
+    }
+    let (start, end) = (&letters[..longest / 2], &letters[letters.len() - longest / 2..]);
+    start.iter().chain(&['…']).chain(end).collect()
+}
+
 /// Such as "a, b and 3 more".
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     let mut items = items.into_iter();

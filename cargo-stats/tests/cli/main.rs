@@ -8,3 +8,5 @@ mod remarks;
 mod support;
 mod team;
 mod views;
+#[cfg(unix)]
+mod workloads;

@@ -86,7 +86,9 @@ impl Check<'_> {
         let (options, baseline) = (parsed.options(), definition.baseline.as_ref().map(|it| &*it.path));
         let (allows_empty_base, wants_remarks) = match &parsed {
             Parsed::Cargo(_, args) => (args.allow_empty_base, args.remarks),
-            Parsed::Exec(_) => (false, false),
+            Parsed::Exec(_) => {
+                (self.typed.has("allow-empty-base") || definition.flags.contains_key("allow-empty-base"), false)
+            }
         };
         let earlier = self.since.map(|since| since.earlier(self.file, definition, allows_empty_base)).transpose()?;
         let has_revision = baseline.is_none() || options.measuring.instructions;
@@ -118,6 +120,7 @@ impl Check<'_> {
             if let Some(earlier) = &earlier {
                 self.all.push(earlier.saved_changes(
                     &saved.dataset,
+                    &new,
                     &plan.gate(&Remedy::None, source),
                     &plan.inputs,
                 )?);

@@ -49,6 +49,12 @@ impl Typed {
         self
     }
 
+    /// `flags` take no value.
+    fn without(&self, flags: &[&str]) -> Self {
+        let is_kept = |word: &&OsString| !flags.iter().any(|flag| **word == *format!("--{flag}"));
+        Self { ours: self.ours.iter().filter(is_kept).cloned().collect(), ..self.clone() }
+    }
+
     pub fn has(&self, flag: &str) -> bool {
         self.ours.iter().any(|word| name_of(word).strip_prefix("--") == Some(flag))
     }
@@ -110,7 +116,7 @@ impl Parsed {
             [if typed.has("against") { &[][..] } else { &FOR_COMPARING }, if is_judged { &FOR_SHOWING } else { &[] }]
                 .concat();
         let mut parsed = match definition.command {
-            "exec" => Self::Exec(parse(definition, typed, &skipped)?),
+            "exec" => Self::Exec(parse(definition, &typed.without(&FOR_COMPARING), &skipped)?),
             subcommand => Self::Cargo(subcommand, parse(definition, typed, &skipped)?),
         };
         let (Self::Cargo(_, run::Args { outcome, .. }) | Self::Exec(exec::Args { outcome, .. })) = &mut parsed;

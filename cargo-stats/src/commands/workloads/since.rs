@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::definition::Definition;
 use super::file::{File, PATH};
 use super::line::{Parsed, Typed};
+use crate::collect::arguments::quote;
 use crate::collect::each::{Inputs, file_of};
 use crate::collect::pattern::lost_input;
 use crate::commands::gate::Gate;
@@ -139,23 +140,29 @@ impl Since {
 }
 
 impl Earlier<'_> {
-    /// What the change has saved into the baseline, which now has `saved`.
-    pub fn saved_changes(&self, saved: &Dataset, gate: &Gate<'_>, inputs: &Inputs) -> Result<Findings> {
+    /// What the change has saved into the baseline, which now has `saved`. `run` describes its statistics.
+    pub fn saved_changes(&self, saved: &Dataset, run: &Dataset, gate: &Gate<'_>, inputs: &Inputs) -> Result<Findings> {
         let (Some(before), name) = (&self.baseline, &self.since.revision.name) else {
             let mut findings = Findings::default();
             findings.has_unknown_cost = true;
             findings.notes.extend(self.now.baseline.iter().map(|it| {
                 format!(
-                    "{} ({}) did not yet exist at {}. Commit it before the changes whose cost it should show.",
+                    "{} ({}) did not yet exist at {}. If that has statistics, `cargo stats run --workload {} --against {:.10}` \
+                     shows the cost.",
                     it.path.display(),
                     it.place,
-                    self.since.revision.name
+                    self.since.revision.name,
+                    quote([&self.now.name]),
+                    self.since.revision.commit
                 )
             }));
             return Ok(findings);
         };
         let (policy, mut sides) =
             (self.policies.base.for_saved_changes(), Sides { base: before, new: saved }.map(Dataset::clone));
+        for side in sides.as_mut() {
+            side.take_descriptions_from(run);
+        }
         let account = gate::judge(&policy, sides.as_mut(), None).with_context(|| format!("the baseline of {name}"))?;
         let gate = Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, gate.remedy, gate.format) };
         let mut findings = gate.findings(&account, Role::Saved)?;

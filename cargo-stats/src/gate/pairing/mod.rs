@@ -95,7 +95,7 @@ pub fn pair<'a>(
         let is_all_left_out = has_left_out && compared.new.cases.is_empty();
         warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
         let counts_sources =
-            |side: &Dataset| !side.coverage.is_baseline && !(has_left_out && side.coverage.has_unmarked_cases);
+            |side: &Dataset| !(side.coverage.is_baseline || has_left_out && side.coverage.has_unmarked_cases);
         warnings.extend(pieces::unequal_sources(compared).filter(|_| compared.into_iter().all(counts_sources)));
         pieces.extend(uneven.into_iter().filter(|_| !(has_left_out && compared.base.coverage.processes == 0)));
     }

@@ -46,7 +46,10 @@ fn costs(all: &[Findings]) -> Option<String> {
         all.iter()
             .any(|it| it.inputs.has(Standing::Saved) && it.statistics.iter().all(|row| row.standing != Standing::Saved))
     };
+    let hidden =
+        some(all.iter().map(|it| it.hidden_costs).sum(), "number that --filter hides", "numbers that --filter hides");
     let costs = [
+        hidden.map(|hidden| format!("{hidden} got worse")),
         (!keys.is_empty()).then(|| format!("{} got worse", spell::list(keys.iter().map(|(_, key)| key), 2))),
         (keys.is_empty() && has_broken_input()).then(|| "an input now fails".into()),
         all.iter().any(|it| matches!(it.speed, Some(Speed::Slower { .. }))).then(|| "it is slower".into()),
@@ -61,23 +64,28 @@ fn caveat(all: &[Findings]) -> Option<&'static str> {
     } else if all.iter().any(|it| !it.altered.is_empty()) {
         Some("it changes what the gate runs")
     } else {
-        all.iter().any(|it| it.has_unknown_cost).then_some("the base has nothing to show its cost by")
+        all.iter()
+            .any(|it| it.has_unknown_cost)
+            .then_some("its cost is unknown, as the base has nothing to compare with")
     }
 }
 
 /// The rest of the answers, and what was compared.
 pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
     let count = |trend| some(keys(all, |row| row.trend == trend).len(), "statistic", "statistics");
-    let is_still = all.iter().all(|it| it.statistics.is_empty() && it.inputs.is_empty() && it.notes.is_empty());
+    let is_still = all
+        .iter()
+        .all(|it| it.statistics.is_empty() && it.inputs.is_empty() && it.notes.is_empty() && it.hidden_costs == 0);
     let is_decided = !matches!(Conclusion::of(all), Conclusion::Undecided(_));
     let is_complete = is_decided && all.iter().all(|it| !it.has_unknown_cost);
+    let gone = count(Trend::Gone).map(|it| format!("{it} can no longer be compared, and may have got worse."));
     let worse = match (count(Trend::Worse), count(Trend::Slipped)) {
         (Some(worse), None) => Some(format!("{worse} got worse.")),
         (Some(worse), Some(slipped)) => Some(format!("{worse} got worse, and {slipped} more within the tolerance.")),
         (None, Some(slipped)) => Some(format!("{slipped} got worse, within the tolerance.")),
         (None, None) if is_still && is_complete => Some("No judged statistic moved.".into()),
         // A filter may hide it, and the first line has said what fails.
-        (None, None) if all.iter().any(|it| it.tally.failed > 0) => None,
+        (None, None) if all.iter().any(|it| it.tally.failed + it.hidden_costs > 0) || gone.is_some() => None,
         (None, None) => is_complete.then(|| "No statistic got worse.".into()),
     };
     let speeds = all.iter().filter_map(|it| Some(speed(it.speed.as_ref()?, it.label(names_workloads))));
@@ -88,7 +96,7 @@ pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
     };
     let unlisted = some(all.iter().map(|it| it.tally.unlisted).sum(), "number that is", "numbers that are");
     let mut seen = BTreeSet::new();
-    let sentences: Vec<_> = (worse.into_iter().chain(speeds))
+    let sentences: Vec<_> = (worse.into_iter().chain(gone).chain(speeds))
         .chain(count(Trend::Better).map(|better| format!("{better} got better.")))
         .chain(gate)
         .chain(unlisted.map(|it| format!("{it} not judged changed; `--full` shows all.")))

@@ -34,6 +34,8 @@ pub struct Findings {
     /// The change may have saved losses that nothing can show.
     pub has_unknown_cost: bool,
     pub(super) tally: Tally,
+    /// How many of the losses that were saved or accepted have no row, because of `--filter`.
+    pub(super) hidden_costs: usize,
     pub(super) speed: Option<Speed>,
     pub(super) inputs: InputRows,
     pub(super) statistics: Vec<StatisticRow>,
@@ -93,6 +95,10 @@ impl Findings {
         let remarks = report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison));
         let remarks = remarks.transpose()?.unwrap_or_default();
 
+        let is_hidden_cost = |Judgement { change, outcome, .. }: &&Judgement<'_>| {
+            let is_cost = matches!(outcome, Outcome::Accepted(_)) || outcome.fails() && report.role == Role::Saved;
+            is_cost && !report.filter.matches(change.statistic, &change.key())
+        };
         let (statistics, unlisted) = statistics::rows(account, report);
         Ok(Self {
             conclusion: match &account.verdict {
@@ -104,6 +110,7 @@ impl Findings {
             notes: notes(account, report, &remarks),
             loosened: loosened::by_losses(account, report),
             tally: if report.role == Role::Saved { Tally::default() } else { tally(account, report, unlisted) },
+            hidden_costs: judgements.iter().filter(is_hidden_cost).count(),
             speed: speed(account),
             inputs: inputs::rows(account, report, &comparison),
             statistics,

@@ -17,6 +17,8 @@ use crate::view::cases::{self, Comparison};
 use crate::view::pieces::{self, Heading};
 use crate::view::{functions, left, spell, text};
 
+const LONGEST_FUNCTION: usize = 70;
+
 /// Of one comparison. There may be 100,000 inputs, so only those that could be listed are spelled out.
 #[derive(Default)]
 pub struct InputRows {
@@ -29,8 +31,8 @@ pub struct InputRows {
 struct InputRow {
     name: String,
     standings: BTreeSet<Standing>,
-    /// The size of its gravest harm.
-    size: f64,
+    /// The size of its gravest harm. `None` if it was not compared.
+    size: Option<f64>,
     changes: Vec<String>,
     causes: Vec<String>,
 }
@@ -45,7 +47,7 @@ impl InputRows {
     }
 
     pub fn blame_edits(&mut self, is_edited: impl Fn(&str) -> bool) {
-        for row in self.rows.iter_mut().filter(|row| row.size.is_finite() && is_edited(&row.name)) {
+        for row in self.rows.iter_mut().filter(|row| row.size.is_some() && is_edited(&row.name)) {
             row.causes.insert(0, "the input itself was edited".into());
         }
     }
@@ -109,14 +111,19 @@ fn of_losses<'a>(
     InputRow {
         name: account.cases.name(losses[0].1.of.pair).into(),
         standings: losses.iter().map(|(standing, _)| *standing).collect(),
-        size: losses[0].1.size.min(f64::MAX),
+        size: Some(losses[0].1.size),
         changes,
-        causes: causes(losses, account, comparison),
+        causes: causes(losses, account, report, comparison),
     }
 }
 
 /// Where in the input it happened, what else moved there, and the remark that changed.
-fn causes<'a>(losses: &[Loss<'a>], account: &Account<'a>, comparison: &Comparison<'a>) -> Vec<String> {
+fn causes<'a>(
+    losses: &[Loss<'a>],
+    account: &Account<'a>,
+    report: &Report<'_>,
+    comparison: &Comparison<'a>,
+) -> Vec<String> {
     let (cases, harms) = (&account.cases, || losses.iter().map(|(_, harm)| harm));
     let is_instructions = |harm: &&Harm<'_>| harm.judgement.change.statistic.is_instructions();
     let (gravest, mut causes) = (harms().find(|it| !is_instructions(it)).unwrap_or(&losses[0].1), Vec::new());
@@ -128,7 +135,11 @@ fn causes<'a>(losses: &[Loss<'a>], account: &Account<'a>, comparison: &Compariso
     causes.extend((path.len() > 1).then(|| format!("in {}", path[1..].join(" > "))));
     if let Some(Harm { judgement, of, .. }) = harms().find(is_instructions) {
         let spelled = |(function, it): (&str, Sides<_>)| {
-            format!("{function} {}", spell::difference(&(it.new - it.base), Scale::Count))
+            format!(
+                "{} {}",
+                spell::clipped(function, report.most(LONGEST_FUNCTION)),
+                spell::difference(&(it.new - it.base), Scale::Count)
+            )
         };
         let moved: Vec<_> = functions::that_moved(&judgement.change, of.pair, cases).into_iter().map(spelled).collect();
         causes.extend((!moved.is_empty()).then(|| format!("in {}", moved.join(", "))));
@@ -165,12 +176,12 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
         // A sentence says that the gate has lost it.
         Heading::Gone if report.role == Role::Saved || !is_failure(report.policy, piece) => return None,
         _ if is_failure(report.policy, piece) => Standing::Fails,
-        Heading::OneSided if !report.is_full => return None,
+        Heading::OneSided if !report.is_full && piece.name.contains(" > ") => return None,
         Heading::Failed if report.role == Role::Saved => return None,
         Heading::Gone | Heading::Failed | Heading::Fixed | Heading::New | Heading::OneSided => Standing::Other,
     };
     let (name, changes) = (piece.name.clone(), vec![what]);
-    Some(InputRow { name, standings: [standing].into(), size: f64::INFINITY, changes, causes: Vec::new() })
+    Some(InputRow { name, standings: [standing].into(), size: None, changes, causes: Vec::new() })
 }
 
 /// `all` has each comparison's label and rows. Also returns how many inputs are left out.
@@ -181,7 +192,7 @@ pub fn table<'a>(all: impl Iterator<Item = (&'a str, &'a InputRows)>, most: usiz
         for row in &inputs.rows {
             let join = |earlier: &mut InputRow| {
                 earlier.standings.extend(&row.standings);
-                earlier.size = earlier.size.max(row.size);
+                earlier.size = earlier.size.into_iter().chain(row.size).reduce(f64::max);
                 earlier.changes.extend(row.changes.iter().cloned());
                 let fresh: Vec<_> = row.causes.iter().filter(|it| !earlier.causes.contains(it)).cloned().collect();
                 earlier.causes.extend(fresh);
@@ -189,8 +200,8 @@ pub fn table<'a>(all: impl Iterator<Item = (&'a str, &'a InputRows)>, most: usiz
             merged.entry((label, &row.name)).and_modify(join).or_insert_with(|| row.clone());
         }
     }
-    let mut merged: Vec<_> = merged.into_iter().collect();
-    merged.sort_by(|(_, a), (_, b)| a.standings.first().cmp(&b.standings.first()).then(b.size.total_cmp(&a.size)));
+    let (mut merged, size) = (Vec::from_iter(merged), |row: &InputRow| row.size.unwrap_or(-1.0));
+    merged.sort_by(|(_, a), (_, b)| a.standings.first().cmp(&b.standings.first()).then(size(b).total_cmp(&size(a))));
     let rows = merged.iter().take(most).map(|((label, name), row)| {
         let words = row.standings.iter().map(|standing| standing.word()).filter(|word| !word.is_empty());
         let cells = vec![

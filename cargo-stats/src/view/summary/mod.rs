@@ -23,7 +23,7 @@ mod statistics;
 pub use self::findings::{Conclusion, Findings};
 pub use self::remedy::Remedy;
 pub use self::report::{Report, Role};
-use super::spell::counted;
+use super::spell::{self, counted};
 use crate::page::{Page, Table, Tone};
 use crate::render::{self, Format};
 
@@ -33,7 +33,7 @@ const MOST_BYTES: usize = 60_000;
 const MOST_ROWS: usize = 10;
 /// The gate gives no more than this, unless more than ten statistics fail.
 const MOST_ACCEPTING_LINES: usize = 15;
-const LONGEST_CELL: usize = 240;
+const LONGEST_CELL: usize = 500;
 
 /// With `is_full`, and in HTML, nothing is left out.
 pub fn text(mut all: Vec<Findings>, format: Format, is_full: bool) -> String {
@@ -89,7 +89,7 @@ fn page(all: &[Findings], most: usize, format: Format) -> Page {
 
     let left_out =
         left_out.into_iter().filter(|(count, ..)| *count > 0).map(|(count, one, many)| counted(count, one, many));
-    let left_out = super::spell::list(left_out, usize::MAX);
+    let left_out = spell::list(left_out, usize::MAX);
     gate.extend((!left_out.is_empty()).then(|| format!("Left out: {left_out}. `--full` shows all.")));
     let clip = |table: Table| if most == usize::MAX { table } else { clipped(table) };
     Page {
@@ -106,14 +106,9 @@ fn page(all: &[Findings], most: usize, format: Format) -> Page {
     }
 }
 
-/// Cuts the middle out of long texts, since paths and the names of functions differ at either end.
 fn clipped(mut table: Table) -> Table {
     for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells) {
-        let letters: Vec<_> = cell.text.chars().collect();
-        if letters.len() > LONGEST_CELL {
-            let (start, end) = (&letters[..LONGEST_CELL / 2], &letters[letters.len() - LONGEST_CELL / 2..]);
-            cell.text = start.iter().chain(&['…']).chain(end).collect();
-        }
+        cell.text = spell::clipped(&cell.text, LONGEST_CELL);
     }
     table
 }

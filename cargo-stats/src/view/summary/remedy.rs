@@ -55,7 +55,8 @@ pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
     let these = if account.advice.len() == 1 { "this line" } else { "these lines" };
     match report.remedy {
         Remedy::Lines(place) if !account.advice.is_empty() => {
-            advice.introduction = Some(format!("To accept the change{dropping}, add {these} to {place}:"));
+            let what = if report.policy.is_for_instructions_only { "slowdown" } else { "change" };
+            advice.introduction = Some(format!("To accept the {what}{dropping}, add {these} to {place}:"));
         }
         Remedy::Step { keeping, dropping: with_drop, .. } if !account.advice.is_empty() => {
             let has_lost_column =

@@ -8,6 +8,7 @@ use super::standing::Standing;
 use crate::gate::pairing::{Change, Status};
 use crate::gate::{Account, Fault, Judgement, Outcome};
 use crate::page::{Row, Table, Tone};
+use crate::revision::trailers;
 use crate::view::spell::{self, counted};
 use crate::view::{changes, description, failures, left, location, text};
 
@@ -27,6 +28,8 @@ pub enum Trend {
     /// Worse, by no more than its tolerance.
     Slipped,
     Better,
+    /// Nothing shows what became of it. It may go on under another name.
+    Gone,
     Neither,
 }
 
@@ -67,6 +70,7 @@ fn of_fault(judgement: &Judgement<'_>, fault: &Fault, report: &Report<'_>) -> St
     };
     let trend = match fault {
         Fault::LostData => Trend::Worse,
+        Fault::Gone | Fault::GoneFrom(_) => Trend::Gone,
         _ if has_moved(true) => Trend::Worse,
         _ if has_moved(false) && !is_about_judging(fault) => Trend::Better,
         _ => Trend::Neither,
@@ -78,10 +82,11 @@ fn of_fault(judgement: &Judgement<'_>, fault: &Fault, report: &Report<'_>) -> St
         (Fault::Gone, _) if standing == Standing::Saved => "gone".into(),
         _ => failures::reason(change, fault),
     };
+    let lines = judgement.accepted_by.iter().map(|line| trailers::value_of(line).unwrap_or(line).trim());
     let verdict = match standing {
         Standing::Saved => format!("{what}, and saved"),
         Standing::Accepted => {
-            format!("{what}, and accepted by {}", spell::list(&judgement.accepted_by, report.most(2)))
+            format!("{what}, and accepted by Stats-Accept: {}", spell::list(lines, report.most(2)))
         }
         _ => format!("fails: {}", failures::reason(change, fault)),
     };
@@ -158,7 +163,8 @@ fn in_inputs(judgement @ Judgement { change, .. }: &Judgement<'_>) -> String {
     }
     let worse = spread.moves().filter(|it| it.is_worse(change.better())).count();
     let words = if change.better().is_some() { ["worse", "better"] } else { ["higher", "lower"] };
-    let counts = [worse, spread.moves().count() - worse].into_iter().zip(words).filter(|(count, _)| *count > 0);
+    let counts = [worse, spread.moves().count() - worse].into_iter().zip(words);
+    let counts = counts.chain(spread.undecided.zip(Some("undecided"))).filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, word)| counted(count, word, word)).collect();
     format!("{}, of {}", counts.join(", "), spell::whole(spread.cases))
 }

@@ -32,9 +32,9 @@ fn the_gate_names_the_input_the_function_and_the_remark() {
     project.commit();
     project.main(&PROGRAM.replace("LIMIT", "4"));
     let report = project.run("run --against HEAD --remarks --each corpus -- {}").exits(1).stdout;
-    let row = report.lines().find(|line| line.starts_with("worse")).unwrap_or_else(|| panic!("{report}"));
+    let row = report.lines().find(|line| line.starts_with("b.in")).unwrap_or_else(|| panic!("{report}"));
     let words = row.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert_eq!(words, "worse b.in 8 -> 3 (-62.5%) f1 newly missed: 5 is too large");
+    assert_eq!(words, "b.in t.HITS 8 -> 3 (-62.5%) fails in f1; newly missed: 5 is too large");
 
     project.main(&PROGRAM.replace("LIMIT", "2"));
     assert!(

@@ -50,7 +50,7 @@ fn the_same_code_gives_the_same_count_and_a_slowdown_is_named() {
     assert!(!gate(&project, "").exits(0).stdout.contains("gone"));
 
     project.write("src/main.rs", &source("fill(n); spin(if n == 1000 { 9 * n } else { n });"));
-    let failure = gate(&project, "").exits(1).prints("Where the instructions went").prints("\na\n  app::spin ").stdout;
+    let failure = gate(&project, "").exits(1).prints("It is slower").prints("fails    in app::spin +").stdout;
     let line = failure.lines().find_map(|line| line.strip_prefix("Stats-Accept: ")).unwrap();
     assert!(line.starts_with("cpu.INSTRUCTIONS@a=") && line.ends_with('%'), "{line}");
     gate(&project, &format!("--accept {line}")).exits(0);
@@ -74,7 +74,8 @@ fn a_new_counter_is_no_slowdown_and_the_counters_that_moved_are_named() {
     project.main(&main(100_000, "DEPTH.update(round);"));
     gate(&project, "--tolerance 0").exits(0);
     project.main(&main(200_000, ""));
-    gate(&project, "").exits(1).prints("app::main  t.ROUNDS +100,000");
+    gate(&project, "").exits(1).prints("in app::main +").prints("; with t.ROUNDS +100,000");
+    project.run("run --release --instructions --against HEAD").exits(1).prints("; with t.ROUNDS +100,000");
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn every_command_sees_each_of_many_keys_and_exits_2_past_the_limit() {
     run("worth --of t.HITS --only r4000$ --format csv").exits(0).prints("t.RULES.r4000,-1,helps");
 
     project.write("corpus/a", "5000 4000");
-    run("run --against stats.toml").exits(1).prints("t.RULES.r4000@a=10");
+    run("run --against stats.toml").exits(1).prints("t.RULES.r4000 11 -> 1");
     project.write("rules.toml", "[[rule]]\npattern = 'r4000$'\nignore = true");
     run("run --against stats.toml --rules rules.toml").exits(0);
 

@@ -20,7 +20,10 @@ fn a_cell_that_is_filled_hides_no_loss() {
     let (base, new) = ("test,folds / a,10 / b,", "test,folds / a,6 / b,50");
     check("csv", base, new, "--higher folds --case-tolerance off").exits(1).prints("10 -> 6");
     check("csv", base, "test,folds / a,10 / b,50", "--higher folds").exits(0).says("left out of both totals");
-    check("csv", base, "test,folds / a,10 / b,50", "--exact").exits(1).prints("Stats-Accept: folds@b\n");
+    check("csv", base, "test,folds / a,10 / b,50", "--exact --full")
+        .exits(1)
+        .prints("new in b")
+        .prints("Stats-Accept: folds@b\n");
 }
 
 #[test]

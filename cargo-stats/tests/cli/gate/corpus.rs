@@ -72,7 +72,7 @@ fn a_fix_passes_even_if_it_is_of_the_only_input() {
     sandbox.write("c/a", "exit 1");
     each(&sandbox, "--each c --save f.json").exits(2);
     sandbox.write("c/a", counts(1));
-    each(&sandbox, "--each c --against f.json --lower COST").exits(0).prints("1 fixed");
+    each(&sandbox, "--each c --against f.json --lower COST").exits(0).prints("fixed; in the base");
 }
 
 /// Whether a process is still running a while after it was told to end.

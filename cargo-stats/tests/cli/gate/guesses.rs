@@ -87,7 +87,7 @@ fn a_last_row_named_like_a_total_is_judged_alone_and_is_in_no_total() {
         let flags = format!("--lower spills {flags}");
         check("csv", "name,spills / add,0 / sum,0", "name,spills / add,0 / sum,7", &flags)
             .exits(1)
-            .prints("spills@sum=7");
+            .prints("sum    spills 0 -> 7");
         check("csv", "name,spills / add,0 / sum,0", "name,spills / sum,7 / add,0", &flags).exits(1);
     }
     let (base, new) = ("name,size / a,1 / b,2 / Total,3", "name,size / a,3 / b,2 / Total,5");

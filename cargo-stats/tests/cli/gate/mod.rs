@@ -10,6 +10,7 @@ mod model;
 mod once;
 mod properties;
 mod records;
+mod renames;
 mod repeats;
 #[cfg(unix)]
 mod saving;

@@ -214,7 +214,7 @@ fn the_lines_that_a_failure_advises_accept_it_and_each_is_needed() {
         let (base, flags) = (run(random), Flags { max: None, ..flags(random) });
         let mut new = base.clone();
         (0..random.usize(1..6)).for_each(|_| change(random, &mut new));
-        let exact = random.choice([&[][..], &[], &["--exact"]]).unwrap();
+        let exact = random.choice([&["--full"][..], &["--full"], &["--full", "--exact"]]).unwrap();
         let first = check(&base, &new, flags, exact);
         let lines: Vec<_> = first.stdout.lines().filter_map(|line| line.strip_prefix("Stats-Accept: ")).collect();
         assert_eq!(!lines.is_empty(), first.code == Some(1), "{first:?}");

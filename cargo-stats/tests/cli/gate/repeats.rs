@@ -62,7 +62,7 @@ fn a_sure_loss_fails_in_the_total_or_in_one_input_and_can_be_accepted() {
     check(&base, &slower, true, "--lower TIME --tolerance 40%").exits(0);
 
     let hidden = times(3, 20, &[1500, 8000, 8000]);
-    let advice = check(&base, &hidden, true, flags).exits(1).prints("in in0").stdout;
+    let advice = check(&base, &hidden, true, &format!("{flags} --full")).exits(1).prints("\nin0 ").stdout;
     let line = advice.lines().find_map(|line| line.strip_prefix("Stats-Accept: ")).unwrap();
     assert!(line.starts_with("t.TIME@in0=") && line.ends_with('%'), "{line}");
     for (accepted, code) in [(line, 0), ("t.TIME@in0=60%", 0), ("t.TIME@in0=20%", 1), ("t.TIME@in1", 1)] {
@@ -142,7 +142,7 @@ fn an_undecided_input_is_not_called_the_same_and_does_not_hide_a_failure() {
     let (steady, wild) = (vec![1000; 10], vec![1000, 1000, 1000, 1000, 1000, 1000, 1000, 1500, 1500, 1500]);
     let (base, new) = ([steady.clone(), steady.clone(), steady.clone()], [vec![2000; 10], wild, steady]);
     let outcome = check(&base, &new, true, "--lower TIME --tolerance 2%").exits(1);
-    outcome.prints("1 worse, 1 undecided, 1 within the tolerance");
+    outcome.prints("1 worse, 1 undecided, of 3");
 }
 
 #[test]

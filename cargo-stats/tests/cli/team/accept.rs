@@ -9,7 +9,7 @@ fn check(base: &str, new: &str, flags: &str) -> Outcome {
     sandbox.write("base.csv", format!("input,m.BYTES\n{base}"));
     sandbox.write("new.csv", format!("input,m.BYTES\n{new}"));
     sandbox.write("limit.toml", "[[rule]]\npattern = 'BYTES'\nmax = 200");
-    sandbox.line(&format!("check base.csv new.csv --lower BYTES {flags}"))
+    sandbox.line(&format!("check base.csv new.csv --lower BYTES --full {flags}"))
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn an_amount_is_the_most_that_a_case_may_move() {
     {
         check("a,100\nb,100", "a,105\nb,50", &format!("--accept {line}"))
             .exits(0)
-            .prints("Accepted: 1 statistic got worse");
+            .prints("at a cost: m.BYTES got worse");
     }
     gate("--accept m.BYTES@a=4").exits(1).prints("\nStats-Accept: m.BYTES@a=1\n");
     gate("--accept m.BYTES@a=4 --tolerance 2").exits(1);
@@ -107,9 +107,11 @@ fn hundreds_of_inputs_take_a_few_lines_and_dropping_them_is_said() {
     let rows = |count, value| (0..count).map(|index| format!("i{index},{value}\n")).collect::<String>();
     let outcome = check(&rows(600, 10), &rows(300, 12), "").exits(1).prints("and drop 300 inputs that are gone");
     assert!(outcome.stdout.ends_with(":\nStats-Accept: m.BYTES=600\nStats-Accept: *\n"), "{}", outcome.stdout);
-    check(&rows(600, 10), &rows(300, 12), "--accept m.BYTES=600 --accept '*'").exits(0).prints("300 inputs are gone");
+    check(&rows(600, 10), &rows(300, 12), "--accept m.BYTES=600 --accept '*'")
+        .exits(0)
+        .prints("300 inputs were removed");
     // With no input left, no line would help.
-    assert!(!check("a,1", "b,1", "").exits(1).says("--by-file=").stdout.contains("To accept"));
+    assert!(!check("a,1", "b,2", "").exits(1).says("--by-file=").stdout.contains("To accept"));
 }
 
 fn commit(project: &Project, hits: u32, message: &str) {
@@ -129,7 +131,11 @@ fn commits_carry_lines_through_a_merge_a_shallow_clone_and_a_squash() {
     commit(&project, 16, "Second");
     project.run("run --against main").exits(1).prints("to a commit's message:\nStats-Accept: t.HITS=1\n");
     commit(&project, 16, "Third\n\nstats-accept: t.HITS=1\r\n");
-    project.run("run --against main").exits(0).prints("Accepted");
+    project
+        .run("run --against main")
+        .exits(0)
+        .prints("at a cost")
+        .prints("accepted by Stats-Accept: t.HITS=2 and t.HITS=1");
     project.run("log main..work").exits(0).prints("worse, and accepted").prints("fails:");
 
     project.git("switch --create squashed main");

@@ -138,7 +138,8 @@ fn a_formatter_changes_nothing() {
         sandbox.write("s.toml", &formatted);
         exec(&sandbox, "--each corpus --lower bytes --against s.toml").exits(0).prints("over 3 cases");
         exec(&sandbox, "--each corpus/a --lower bytes --save s.toml").exits(0);
-        assert_eq!(sandbox.read("s.toml"), SAVED, "{formatted}");
+        let comment = formatted.split_inclusive('\n').next().filter(|line| line.starts_with('#')).unwrap_or_default();
+        assert_eq!(sandbox.read("s.toml"), format!("{comment}{SAVED}"), "{formatted}");
     }
 }
 

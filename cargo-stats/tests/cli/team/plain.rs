@@ -29,7 +29,7 @@ fn each_shape_is_judged() {
     ] {
         let with = |number| shape.replace('N', number);
         check(extension, &with("2"), &with("1.5"), "--lower size").exits(0);
-        check(extension, &with("2"), &with("2.5"), "--lower size")
+        check(extension, &with("2"), &with("2.5"), "--lower size --full")
             .exits(1)
             .prints(&format!("Stats-Accept: {key}=0.5\n"));
     }
@@ -147,7 +147,7 @@ fn a_group_names_files_whose_names_differ_between_runs() {
         }
     }
     sandbox.line("check base new --lower Decls --by-file").exits(1).says("--by-file=");
-    let gate = |pattern| sandbox.line(&format!("check --by-file='{pattern}' base new --lower Decls"));
+    let gate = |pattern| sandbox.line(&format!("check --by-file='{pattern}' base new --lower Decls --full"));
     gate(r"App-(.*\.swift)").exits(1).prints("Stats-Accept: Sema.NumDecls@a.swift=4\n");
     gate(r"App-(a)").exits(2).says("finds no name in");
     gate("App").exits(2).says("in parentheses");
@@ -161,7 +161,7 @@ fn an_empty_report_is_an_input_on_which_nothing_fired() {
     {
         sandbox.write(&format!("{name}.stats"), text);
     }
-    sandbox.line("check base new --by-file --lower N").exits(1).prints("g.N@b.stats=1");
+    sandbox.line("check base new --by-file --lower N --full").exits(1).prints("g.N@b.stats=1");
 }
 
 #[test]

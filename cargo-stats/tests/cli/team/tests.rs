@@ -61,14 +61,17 @@ fn no_test_hides_what_another_lost() {
         (9, 99, "", Some("t.HITS@app::(doctests)=1")),
     ] {
         suite(&project, folds, doctest, more);
-        project.run("test --against s.toml").exits(expected.is_some().into()).prints(expected.unwrap_or("Passed"));
+        project
+            .run("test --full --against s.toml")
+            .exits(expected.is_some().into())
+            .prints(expected.unwrap_or("Passed"));
     }
     // One that counted nothing was still seen.
     suite(&project, 2, 100, "#[test] fn idle() { fold() }");
-    project.run("test --against s.toml --lower HITS").exits(1).prints("t.HITS@app%20idle=2");
+    project.run("test --full --against s.toml --lower HITS").exits(1).prints("t.HITS@app%20idle=2");
     suite(&project, 2, 100, "");
     project.write("tests/outer.rs", "#[test] #[ignore] fn plain() { app::fold() }");
-    project.run("test --against s.toml --lower HITS").exits(1).prints("*@app::outer%20plain");
+    project.run("test --full --against s.toml --lower HITS").exits(1).prints("*@app::outer%20plain");
 }
 
 #[test]
@@ -91,7 +94,7 @@ fn a_filter_judges_the_tests_that_it_selects_and_says_how_many_it_did_not() {
     project.run("test --save s.toml").exits(0);
     project.run("test --against s.toml -- plain").exits(0).prints("not selected: 4 tests of the base");
     suite(&project, 1, 100, "#[test] fn idle() {}");
-    project.run("test --against s.toml -- plain").exits(1).prints("t.HITS@app%20plain=1");
+    project.run("test --full --against s.toml -- plain").exits(1).prints("t.HITS@app%20plain=1");
     // The manifest is a part of the change, so what it leaves out is gone.
     suite(&project, 2, 100, "#[test] fn idle() {}");
     project.package("", "app", &format!("{RUNTIME}\n[[test]]\nname = 'own'\nharness = false\ntest = false"));
@@ -144,6 +147,6 @@ fn a_test_that_writes_plain_numbers_is_an_input_too() {
         assert_eq!(project.read(&baseline), saved);
         project.run(&format!("test --higher hits --against {baseline}")).exits(0);
         write_suite(file, [&one, &nineteen]);
-        project.run(&format!("test --higher hits --against {baseline}")).exits(1).prints(line);
+        project.run(&format!("test --higher hits --full --against {baseline}")).exits(1).prints(line);
     }
 }

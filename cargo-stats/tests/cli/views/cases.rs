@@ -35,19 +35,20 @@ fn the_cases_of_one_failing_statistic_are_in_order_of_harm() {
 }
 
 #[test]
-fn the_worst_cases_lead_a_document_and_end_a_terminal() {
+fn the_verdict_leads_and_the_worst_cases_follow() {
     let sandbox = sides(
         corpus(&[("a", 1000, 50), ("b", 100, 50), ("c", 1, 50)]),
         corpus(&[("a", 500, 1), ("b", 224, 112), ("c", 3, 50)]),
     );
     let table = compare(&sandbox, "check", &["--lower", "SPILLS"]).exits(1);
-    let rows: Vec<_> = lines(&table).into_iter().skip_while(|line| line != "Worst cases").skip(2).take(4).collect();
-    assert_eq!(rows[..3], ["b p.SPILLS 50 -> 112 (+124.0%) 1 number", "c p.COST 1 -> 3 (+200.0%)", ""], "{table:?}");
-    assert!(rows[3].starts_with("Failed") && !table.stdout.contains("Not judged"), "{table:?}");
+    let rows = lines(&table);
+    assert!(rows[0].starts_with("Failed") && !table.stdout.contains("p.TIME"), "{table:?}");
+    assert!(rows[4].starts_with("b p.SPILLS 50 -> 112 (+124.0%); p.COST 100 -> 224 (+124.0%) fails"), "{table:?}");
+    assert!(rows[5].starts_with("c p.COST 1 -> 3 (+200.0%) fails") && rows[6].is_empty(), "{table:?}");
     let page = compare(&sandbox, "check", &["--lower", "SPILLS", "--format=markdown"]).exits(1).stdout;
-    let order = ["check: failed", "#### Worst cases", "112 (+124.0%)", "#### Failures", "#### p.COST"];
+    let order = ["### Failed", "| Input |", "112 (+124.0%)", "| Statistic |", "To accept"];
     assert!(order.map(|text| page.find(text).unwrap()).is_sorted(), "{page}");
-    compare(&sandbox, "check", &["--filter", "."]).exits(1).prints("Not judged");
+    compare(&sandbox, "check", &["--filter", "."]).exits(1).prints("not judged  ");
 }
 
 #[test]
@@ -59,7 +60,8 @@ fn a_mean_is_left_out_if_it_would_not_tell_of_the_cases_that_moved() {
 #[test]
 fn a_case_that_is_worse_fails_although_the_total_is_better() {
     let sandbox = hidden_regression();
-    let outcome = compare(&sandbox, "check", &[]).exits(1).prints("1 case worse; lower is better");
+    compare(&sandbox, "check", &[]).exits(1).prints("1 case worse; lower is better").prints("in g; with p.SPILLS +2");
+    let outcome = compare(&sandbox, "diff", &["--cases"]).exits(0);
     let headline = "p.COST 1,105 -> 655 (-40.7%) 1 case better, 1 worse, 2 the same; \
                     geometric mean -9.1%, leaving out 1 with a zero";
     for line in [headline, "worse b 100 -> 150 (+50.0%) g p.SPILLS +2"] {
@@ -80,16 +82,9 @@ fn a_case_that_is_worse_fails_although_the_total_is_better() {
 }
 
 #[test]
-fn markdown_leads_with_the_verdict_and_folds_what_is_not_judged() {
-    let text = compare(&hidden_regression(), "check", &["--format", "markdown"]).exits(1).stdout;
-    let places = ["Failed: 1 of 1", "| **worse** | b |", "<details>", "TIME"].map(|part| text.find(part).unwrap());
-    assert!(places.is_sorted(), "{text}");
-}
-
-#[test]
 fn a_case_on_one_side_is_left_out_of_both_totals_and_fails_if_it_is_gone() {
     let (one, two) = (corpus(&[("a", 5, 0)]), corpus(&[("a", 5, 0), ("b", 9, 0)]));
-    compare(&sides(&one, &two), "check", &[]).exits(0).prints("1 new");
+    compare(&sides(&one, &two), "check", &[]).exits(0).prints("b      new");
     compare(&sides(&one, &two), "check", &["--exact"]).exits(1).prints("1 input is new");
     compare(&sides(&two, &one), "check", &[]).exits(1).prints("Failed: 1 input is gone");
 }

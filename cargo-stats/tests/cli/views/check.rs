@@ -8,7 +8,7 @@ fn check(base: &[Value], new: &[Value], flags: &[&str]) -> Outcome {
 fn a_failure_says_what_moved_where_and_how_to_accept_it() {
     let sandbox = sides(record(&[counter("N", 2).higher()]), record(&[counter("N", 1).higher()]));
     let outcome = compare(&sandbox, "check", &[]).exits(1).prints("To accept the change: cp new.json base.json\n");
-    assert_eq!(lines(&outcome)[2], "p.N 2 -> 1 (-50.0%) higher is better src/p.rs:7 About N");
+    assert_eq!(lines(&outcome)[4], "p.N 2 -> 1 (-50.0%) fails: higher is better src/p.rs:7 About N");
 
     sandbox.write("my runs/1.json", record(&[counter("N", 1).higher()]).to_string());
     sandbox.run(&["check", "base.json", "my runs"]).exits(1).prints("show 'my runs' --save base.json");
@@ -104,7 +104,7 @@ fn noise_is_passed_over_unless_named() {
     let side = |time| [counter("N", 1).higher(), timer("T", time).lower()];
     check(&side(1000), &side(2000), &[]).exits(0);
     check(&side(1000), &side(2000), &["--exact"]).exits(0);
-    check(&side(1000), &side(2000), &["--lower", "T"]).exits(1).prints("1,000 ns -> 2,000 ns");
+    check(&side(1000), &side(2000), &["--lower", "T"]).exits(1).prints("1.00 µs -> 2.00 µs");
     check(&side(2000), &side(1000), &["--lower", "T", "--exact"]).exits(0);
 }
 

@@ -25,13 +25,13 @@ fn the_largest_changes_come_first_within_their_groups() {
 #[test]
 fn new_gone_and_zero_are_told_apart() {
     let base = record(&[counter("GONE", 3), counter("TO", 3), counter("FROM", 0)]);
-    let sandbox = sides(base, record(&[counter("NEW", 3), counter("TO", 0), counter("FROM", 3)]));
+    let sandbox = sides(base, record(&[counter("NEW", 4), counter("TO", 0), counter("FROM", 3)]));
     assert_eq!(
         lines(&compare(&sandbox, "diff", &[]))[5..],
         [
             "FROM 0 3 +3 About FROM",
             "GONE 3 - gone About GONE",
-            "NEW - 3 new About NEW",
+            "NEW - 4 new About NEW",
             "TO 3 0 -3 -100.0% ████████ About TO"
         ]
     );

@@ -49,9 +49,12 @@ fn markdown_fits_a_comment_and_keeps_the_failures() {
         let others = (0..2000).map(|at| counter(&format!("N{at}"), value));
         record(&others.chain([counter("Z", value).higher()]).collect::<Vec<_>>())
     };
-    let page = compare(&sides(side(2), side(1)), "check", &["--format", "markdown"]).exits(1).prints("| p.Z |").stdout;
+    let page = compare(&sides(side(2), side(1)), "check", &["--format", "markdown", "--full"])
+        .exits(1)
+        .prints("| p.Z |")
+        .stdout;
     assert!((60_000..65_536).contains(&page.len()), "{}", page.len());
-    let left_out = 2000 - page.matches("| p | N").count();
+    let left_out = 2000 - page.matches("| p.N").count();
     assert!(page.contains(&format!("Cut to fit a comment: {left_out} more rows.")));
 }
 

@@ -8,6 +8,7 @@ mod formats;
 mod growth;
 mod rules;
 mod show;
+mod summary;
 
 use serde_json::{Value, json};
 

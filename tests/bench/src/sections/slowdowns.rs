@@ -97,10 +97,11 @@ pub fn errors() -> Result {
     let caught = count(&|gate| {
         let output = map.gate(&tool, &corpus, &[], &format!("{corpus}/{:03}", gate % 20))?;
         let text = String::from_utf8(output.stdout)?;
+        let row = text.lines().find(|line| line.starts_with(&format!("{:03} ", gate % 20))).unwrap_or_default();
         if gate == 0 {
-            println!("{}", text.lines().find(|line| line.starts_with("worse")).unwrap_or_default());
+            println!("{row}");
         }
-        Ok(output.status.code() == Some(1) && text.contains(&format!("\n{:03}\n  program::check ", gate % 20)))
+        Ok(output.status.code() == Some(1) && row.contains(" in program::check +"))
     })?;
     println!(
         "That much more work in one input of 20 is caught, with its function first, in {caught} of {GATES} gates."

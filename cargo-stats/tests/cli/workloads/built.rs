@@ -1,0 +1,74 @@
+//! Workloads that Cargo builds.
+
+use crate::collect::project::Project;
+
+const READING: &str =
+    r#"let n: u64 = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap().parse().unwrap();"#;
+
+fn project(keys: &str) -> Project {
+    let project = Project::new(&format!("{READING} HITS.add(n);"));
+    project.write(".config/stats.toml", &format!("[workload.corpus]\neach = ['corpus']\nargs = ['{{}}']\n{keys}"));
+    project.write("corpus/a", "10");
+    project.write("corpus/b", "20");
+    project
+}
+
+#[test]
+fn with_a_baseline_since_builds_nothing_more() {
+    let project = project("baseline = 'stats.toml'");
+    project.run("save").exits(0);
+    project.commit();
+    project.main(&format!("{READING} HITS.add(n.min(15));"));
+    project.run("save").exits(0);
+    let outcome =
+        project.run("check --since HEAD").exits(0).prints("at a cost: t.HITS got worse").prints("src/main.rs:3");
+    assert!(!outcome.stderr.contains("Compiling") && outcome.stderr.matches("Finished").count() == 1, "{outcome:?}");
+}
+
+#[test]
+fn with_no_baseline_it_is_judged_against_a_revision() {
+    let project = project("cargo = ['--quiet']");
+    project.commit();
+    project.git("tag start");
+    project.run("check -q").exits(0).prints("The base is HEAD");
+    project.run("save").exits(2).says("no workload has a baseline");
+    project.main(&format!("{READING} HITS.add(n.min(15));"));
+    project.run("check").exits(1).prints("\nStats-Accept: t.HITS@b=5\n");
+
+    project.git("rm corpus/a");
+    project.write(".git/message", "Fire less\n\nStats-Accept: t.HITS@b=5");
+    project.git("commit --all --file=.git/message");
+    let summary = project.run("check --since start").exits(0).prints("at a cost").prints("20 -> 15 (-25.0%)  accepted");
+    summary.prints("Loosened: 1 input was removed: corpus/a.");
+    project.run("log start --workload corpus").exits(0).prints("worse, and accepted");
+    project.run("worth --of t.HITS --workload corpus").exits(2).says("no rewrite fired");
+}
+
+#[test]
+fn a_test_that_the_file_leaves_out_is_gone() {
+    let project = Project::new("} #[test] fn one() { HITS.add(1) } #[test] fn two() { HITS.add(2)");
+    let file = "[workload.tests]\ncommand = 'test'\nbaseline = 'stats.toml'\n";
+    project.write(".config/stats.toml", file);
+    project.run("save").exits(0);
+    project.run("check --workload tests -- one").exits(0).prints("not selected: 1 test");
+    project.write(".config/stats.toml", &format!("{file}args = ['one']"));
+    project.run("check").exits(1).prints("1 input is gone");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs Valgrind"]
+fn instructions_are_judged_against_a_revision_beside_the_baseline() {
+    let project = project("baseline = 'stats.toml'\ninstructions = true\ncargo = ['--release']");
+    project.run("save").exits(0);
+    project.commit();
+    project.run("check --since HEAD").exits(0).prints("No judged statistic moved. It is as fast");
+    let spin = "#[inline(never)] fn spin(n: u64) { (0..n).for_each(|it| _ = std::hint::black_box(it)) }";
+    project.main(&format!("{READING} {spin} HITS.add(n.min(15)); if n == 20 {{ spin(100_000) }}"));
+    project.run("save").exits(0);
+    let failure =
+        project.run("check --since HEAD").exits(1).prints("It is slower").prints("fails, saved").prints("::spin +");
+    failure.prints("To accept the slowdown").prints("Stats-Accept: cpu.INSTRUCTIONS@b=");
+    project.run("check --since HEAD --accept cpu.INSTRUCTIONS").exits(0).prints("t.HITS got worse; it is slower.");
+    project.run("check --no-instructions").exits(0).prints("The instructions were not counted");
+}
