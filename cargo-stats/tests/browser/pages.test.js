@@ -69,8 +69,8 @@ describe("the pages", () => {
   it("tell passed from failed by title and by colour", async () => {
     const [red, green] = [0, 1];
     const verdicts = [
-      ["passed", "✓ Statistics check: passed", green],
-      ["failed", "✗ Statistics check: failed", red],
+      ["passed", "✓ Passed", green],
+      ["failed", "✗ Failed", red],
       ["growth", "✗ Growth of statistics", red],
     ];
     for (const [name, title, strongest] of verdicts) {
