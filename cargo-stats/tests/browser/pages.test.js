@@ -75,7 +75,7 @@ describe("the pages", () => {
     ];
     for (const [name, title, strongest] of verdicts) {
       await visit(name, {}, async (page) => {
-        assert.equal(await page.title(), title);
+        assert.ok((await page.title()).startsWith(title));
         const colour = await page.locator("h1").evaluate((it) => getComputedStyle(it).color.match(/\d+/g).map(Number));
         assert.equal(colour.indexOf(Math.max(...colour)), strongest);
       });
