@@ -30,6 +30,8 @@ fn rule_it_cannot_meet(
 ) -> Option<String> {
     let key = &change.statistic.key;
     let is_noisy = || change.is_noisy || runs::varies(change, &pairing.cases).new;
+    // The first fails for any that is new, and the second compares with a baseline that no one can save again.
+    let expects_new_statistics = policy.needs_current_base || policy.is_for_history;
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
         if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
@@ -38,7 +40,7 @@ fn rule_it_cannot_meet(
             Some(format!(
                 "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
             ))
-        } else if change.is_unsaved.base && rule.better.is_some() && !policy.needs_current_base {
+        } else if change.is_unsaved.base && rule.better.is_some() && !expects_new_statistics {
             Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))
         } else {
             None

@@ -6,6 +6,7 @@ use super::judgement::Judgement;
 use super::pairing::cases::Cases;
 use super::pairing::pieces::Piece;
 use super::pairing::runs;
+use super::renames::Rename;
 
 /// Each is a count.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -16,10 +17,12 @@ pub struct Lag {
     pub statistics: usize,
     /// The inputs that are new, or that failed in the base.
     pub inputs: usize,
+    /// Under its old name, the next change to a number would look like one that is gone and one that is new.
+    pub renames: usize,
 }
 
 impl Lag {
-    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &Cases<'_>) -> Self {
+    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &Cases<'_>, renames: &[Rename]) -> Self {
         // No baseline holds what varies, or what depends on the machine.
         let would_be_saved = |Judgement { change, is_watched, .. }: &&Judgement<'_>| {
             *is_watched && !change.is_noisy && !change.statistic.is_measured() && !runs::varies(change, cases).new
@@ -32,6 +35,7 @@ impl Lag {
             gains: count(|it| it.has_gained),
             statistics: count(|it| it.change.is_unsaved.base && !it.has_gained),
             inputs: pieces.iter().filter(|piece| piece.fate.is_newcomer()).count(),
+            renames: renames.len(),
         }
     }
 

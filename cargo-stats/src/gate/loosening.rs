@@ -23,12 +23,18 @@ pub enum Loosening {
     Limit(&'static str, Number, Option<Number>),
 }
 
-/// For each number that the account's base has too. `policies.base` may know a statistic by its earlier name.
-pub fn find<'a>(account: &'a Account<'a>, policies: Sides<&Policy>) -> Vec<(&'a Change<'a>, Loosening)> {
+/// `earlier_key` gives the key that a statistic had under `policies.base`, or `None` if it is new since.
+pub fn find<'a>(
+    account: &'a Account<'a>,
+    policies: Sides<&Policy>,
+    earlier_key: impl Fn(&Change<'_>) -> Option<String>,
+) -> Vec<(&'a Change<'a>, Loosening)> {
     let mut found = Vec::new();
     for change in &account.changes {
-        let rename = account.renames.iter().find(|it| !it.is_input && it.names.new == change.statistic.key);
-        let earlier = rename.map(|it| Statistic { key: it.names.base.clone(), ..change.statistic.clone() });
+        let key = earlier_key(change);
+        let was_there = key.is_some();
+        let earlier =
+            key.filter(|key| *key != change.statistic.key).map(|key| Statistic { key, ..change.statistic.clone() });
         let earlier = Change { statistic: earlier.as_ref().unwrap_or(change.statistic), ..change.clone() };
         let demands = policies.zip(Sides { base: &earlier, new: change }).map(|(policy, change)| {
             let rules = policy.rules.iter().filter(|rule| rule.selects(change)).collect();
@@ -36,7 +42,7 @@ pub fn find<'a>(account: &'a Account<'a>, policies: Sides<&Policy>) -> Vec<(&'a 
         });
         let Some(demands) = demands.both() else { continue };
         let ignoring = policies.new.rules.iter().find(|rule| rule.ignore && rule.selects(change));
-        let was_judged = demands.base.watch.is_some() && change.declarations.base.is_some();
+        let was_judged = demands.base.watch.is_some() && was_there;
         match ignoring {
             Some(rule) if was_judged || demands.base.has_limit() => {
                 found.push((change, Loosening::Ignored(rule.origin.clone())));

@@ -68,6 +68,8 @@ pub struct Account<'a> {
     /// The same numbers, without the directions that the rules give them.
     changes: Vec<Change<'a>>,
     pub cases: Cases<'a>,
+    /// Some work is left to compare. If none is, the numbers mean nothing.
+    pub has_work: bool,
     pub warnings: Vec<String>,
     /// Why the sides do not stand for the same work, if they do not. The verdict is then undecided.
     pub missing_work: Option<String>,
@@ -82,6 +84,11 @@ pub struct Account<'a> {
 }
 
 impl Account<'_> {
+    /// The key that the base has for a statistic of the new side.
+    pub fn key_in_base<'k>(&'k self, key: &'k str) -> &'k str {
+        self.renames.iter().find(|it| !it.is_input && it.names.new == key).map_or(key, |it| &it.names.base)
+    }
+
     /// Whether all the work is there, and no number has a direction or a limit.
     pub fn has_nothing_to_judge(&self) -> bool {
         self.missing_work.is_none()
@@ -128,7 +135,7 @@ fn judge_as_read<'a>(
         || compared.into_iter().any(|side| !side.cases.is_empty())
         || selection.is_none()
             && compared.into_iter().all(|side| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases);
-    let lag = Lag::of(&pieces, &judgements, &cases);
+    let lag = Lag::of(&pieces, &judgements, &cases, &renames);
     let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag);
     let missing_work = pieces.iter().find_map(|piece| account::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
@@ -141,6 +148,7 @@ fn judge_as_read<'a>(
         judgements,
         changes,
         cases,
+        has_work,
         warnings,
         missing_work,
         idle_rules,

@@ -3,7 +3,7 @@
 //! One that is gone was renamed if a new one has exactly its values, and not all of those are zero. The sides are compared
 //! as usual afterwards, so a rename cannot hide a change of value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pairing::Sides;
 use super::policy::Policy;
@@ -37,7 +37,7 @@ pub fn apply(mut sides: Sides<&mut Dataset>, policy: Option<&Policy>) -> Vec<Ren
     }
 }
 
-fn of_inputs(sides: Sides<&Dataset>) -> Vec<Sides<String>> {
+fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
     let others = Sides { base: sides.new, new: sides.base };
     let alone = sides.zip(others).map(|(side, other)| -> Vec<_> {
         side.inputs().filter(|it| it.failure.is_none() && other.outermost(it.name()).is_none()).collect()
@@ -45,17 +45,43 @@ fn of_inputs(sides: Sides<&Dataset>) -> Vec<Sides<String>> {
     if alone.base.is_empty() || alone.new.is_empty() {
         return Vec::new();
     }
-    let candidates = sides.zip(others).zip(alone).map(|((side, other), alone)| {
+    let candidates = sides.zip(others).zip(alone.as_ref()).map(|((side, other), alone)| {
         // The instructions depend on the length of the input's name.
         let is_telling = |it: &Statistic| !it.is_noisy() && !it.is_instructions() && other.column_of(it).is_some();
         let keys: Vec<_> = side.totals.iter().map(|it| is_telling(it).then_some(&*it.key)).collect();
-        let candidate = |input: &Case| {
+        let candidate = |input: &'a Case| {
             let values = input.values.iter().filter_map(|(column, value)| Some((keys[*column]?, value)));
-            Some((fingerprint(values)?, input.name().to_owned()))
+            Some((fingerprint(values)?, input))
         };
-        alone.into_iter().filter_map(candidate).collect()
+        alone.iter().copied().filter_map(candidate).collect()
     });
-    pair(candidates, |name| name.rsplit(['/', ' ', ':']).next().unwrap_or_default().into())
+    let mut pairs = pair(candidates, |input| input.name().rsplit(['/', ' ', ':']).next().unwrap_or_default().into());
+    // The statistics that only the base has may have been renamed too, and then their values must still be there.
+    pairs.retain(|inputs| {
+        let Sides { base, new } = sides.zip(others).zip(*inputs).map(|((side, other), input)| -> Vec<_> {
+            let is_alone =
+                |column: usize| !side.totals[column].is_noisy() && other.column_of(&side.totals[column]).is_none();
+            input
+                .values
+                .iter()
+                .filter(|(column, it)| is_alone(*column) && !is_blank(&it.get()))
+                .map(|it| &it.1)
+                .collect()
+        });
+        base.iter().all(|value| new.contains(value))
+    });
+    let mut names: Vec<_> = pairs.into_iter().map(|inputs| inputs.map(Case::name)).collect();
+    names.extend(files_of_rows(&names, alone));
+    names.into_iter().map(|names| names.map(Into::into)).collect()
+}
+
+/// A file whose run wrote a table has no values of its own, so it is known by its rows.
+fn files_of_rows<'a>(rows: &[Sides<&'a str>], alone: Sides<Vec<&Case>>) -> Vec<Sides<&'a str>> {
+    let mut blank = alone.map(|inputs| -> BTreeSet<_> {
+        inputs.into_iter().filter(|it| it.values.is_empty()).map(Case::name).collect()
+    });
+    let files = rows.iter().filter_map(|names| names.map(|name| Some(name.split_once(" > ")?.0)).both());
+    files.filter(|it| blank.new.contains(it.new) && blank.base.remove(it.base) && blank.new.remove(it.new)).collect()
 }
 
 /// Returns their columns.

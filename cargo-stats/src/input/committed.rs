@@ -2,11 +2,11 @@
 //!
 //! As in Git, the path starts at the top of the repository, or with `./` at the current folder.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 /// The revision and the path, if `path` has that form. A file of that very name comes first.
 pub fn split(path: &Path) -> Option<(&str, &str)> {
@@ -16,30 +16,47 @@ pub fn split(path: &Path) -> Option<(&str, &str)> {
 }
 
 pub fn exists(revision: &str, file: &str) -> bool {
-    git(&["cat-file", "-e", &format!("{revision}:{file}")]).is_ok_and(|output| output.status.success())
+    matches!(object(&format!("{revision}:{file}")), Ok(Object::File(_)))
 }
 
 pub fn open(revision: &str, file: &str) -> Result<Cursor<Vec<u8>>> {
     let name = format!("{revision}:{file}");
-    let kind = |name: &str| git(&["cat-file", "-t", "--end-of-options", name]).map(|output| output.stdout);
-    match &*kind(&name)? {
-        b"blob\n" => {
-            // With the filters, a file in Git LFS has its contents.
-            let output = git(&["cat-file", "--filters", "--end-of-options", &name])?;
-            ensure!(output.status.success(), "{name}: git: {}", String::from_utf8_lossy(&output.stderr).trim());
-            Ok(Cursor::new(output.stdout))
+    match object(&name)? {
+        Object::File(bytes) if bytes.starts_with(b"version https://git-lfs.") => {
+            bail!("{name}: it is in Git LFS; pipe it in with `git cat-file --filters {name}`")
         }
-        [_, ..] => bail!("{name}: that is a folder, and REV:PATH reads one file"),
-        [] if kind(revision)?.is_empty() => bail!(
+        Object::File(bytes) => Ok(Cursor::new(bytes)),
+        Object::Other => bail!("{name}: that is a folder, and REV:PATH reads one file"),
+        Object::Missing if matches!(object(revision)?, Object::Missing) => bail!(
             "{name}: no such file, and git knows no revision `{revision}` here; a shallow clone may need `git fetch`"
         ),
-        [] if exists(revision, &format!("./{file}")) => {
+        Object::Missing if exists(revision, &format!("./{file}")) => {
             bail!("{name}: the path starts at the top of the repository; for this folder, write {revision}:./{file}")
         }
-        [] => bail!("{name}: {revision} has no such file, so it may not have existed yet; choose a later revision"),
+        Object::Missing => {
+            bail!("{name}: {revision} has no such file, so it may not have existed yet; choose a later revision")
+        }
     }
 }
 
-fn git(arguments: &[&str]) -> Result<Output> {
-    Command::new("git").args(arguments).stdin(Stdio::null()).output().context("cannot start git")
+enum Object {
+    File(Vec<u8>),
+    Other,
+    /// Also a link that leads nowhere in the revision, and anything outside a repository.
+    Missing,
+}
+
+fn object(name: &str) -> Result<Object> {
+    let mut git = Command::new("git");
+    git.args(["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]);
+    let mut child =
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().context("cannot start git")?;
+    // Outside a repository, Git has already gone.
+    let _ = writeln!(child.stdin.take().expect("it is piped"), "{name}");
+    let answer = child.wait_with_output()?.stdout;
+    Ok(match answer.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")) {
+        Some(bytes) => Object::File(bytes.to_vec()),
+        None if ["tree\n", "commit\n", "tag\n"].iter().any(|kind| answer.starts_with(kind.as_bytes())) => Object::Other,
+        None => Object::Missing,
+    })
 }

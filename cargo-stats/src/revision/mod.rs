@@ -114,6 +114,13 @@ impl Revision {
         Ok([list("--diff-filter=M")?, list("--diff-filter=D")?])
     }
 
+    /// The files of this name, in any folder, that it has and the working tree lacks. Paths start at the top.
+    pub fn lost_files(&self, name: &str) -> Vec<String> {
+        let options = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=D", &self.commit, "--"];
+        let listing = git::output(git::git(&self.repository.root).args(options).arg(format!(":(glob)**/{name}")));
+        listing.unwrap_or_default().split_terminator('\0').map(Into::into).collect()
+    }
+
     /// Its name, and its subject if it has one.
     pub fn title(&self) -> String {
         self.subject.as_ref().map_or(self.name.clone(), |subject| format!("{} ({})", self.name, printable(subject)))

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use super::definition::Definition;
+use super::earlier::Earlier;
 use super::file::File;
 use super::line::{Parsed, Typed};
-use super::since::{Earlier, Since};
+use super::since::Since;
 use crate::commands::gate::Gate;
 use crate::commands::job::{MayLack, Runs, accepted_since, where_to_accept};
 use crate::commands::outcome::{Bases, Plan};
@@ -90,7 +91,8 @@ impl Check<'_> {
                 (self.typed.has("allow-empty-base") || definition.flags.contains_key("allow-empty-base"), false)
             }
         };
-        let earlier = self.since.map(|since| since.earlier(self.file, definition, allows_empty_base)).transpose()?;
+        let mut earlier =
+            self.since.map(|since| Earlier::new(since, self.file, definition, allows_empty_base)).transpose()?;
         let has_revision = baseline.is_none() || options.measuring.instructions;
         let job = parsed.job()?;
         let mut plan = options.plan(Bases { file: baseline, has_revision }, job.line())?;
@@ -104,7 +106,7 @@ impl Check<'_> {
                 plan.policy.accepted =
                     [accepted_since(revision, message.as_deref())?, options.check.accept.clone()].concat();
                 plan.policy.is_for_instructions_only = baseline.is_some();
-                let is_new = || Since::at(revision.clone()).is_new(self.file, definition);
+                let is_new = || Since::at(revision.clone()).counterpart(self.file, definition).is_none();
                 let may_lack = match (baseline.is_some() && is_new(), allows_empty_base) {
                     (true, _) => MayLack::Program,
                     (false, true) => MayLack::Statistics,
@@ -117,7 +119,7 @@ impl Check<'_> {
         let Runs { base, new, program, scratch, remarks, variation } = runs;
         let source = (&*scratch, &program);
         if let Some(saved) = plan.base.take() {
-            if let Some(earlier) = &earlier {
+            if let Some(earlier) = &mut earlier {
                 self.all.push(earlier.saved_changes(
                     &saved.dataset,
                     &new,

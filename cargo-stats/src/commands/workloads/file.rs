@@ -11,6 +11,7 @@ use crate::collect::arguments::quote;
 use crate::commands::choice::Chosen;
 use crate::dataset::printable;
 use crate::gate::rules::{self, Rule};
+use crate::input::committed;
 use crate::view::spell;
 
 pub const PATH: &str = ".config/stats.toml";
@@ -48,6 +49,13 @@ impl File {
             !file.workloads.is_empty(),
             "{PATH}: it has no workload, so nothing says what to run. Add one:\n\n{TO_START_FROM}"
         );
+        for flag in file.workloads.iter().flat_map(|it| ["rules", "pick"].map(|name| it.flags.get(name))).flatten() {
+            if let Some(missing) =
+                flag.values.iter().find(|it| !Path::new(it).exists() && committed::split(Path::new(it)).is_none())
+            {
+                bail!("{}: {missing} does not exist; write its path from the folder that has .config", flag.place);
+            }
+        }
         Ok(file)
     }
 

@@ -1,12 +1,14 @@
 //! The commands that run the workloads of `.config/stats.toml`.
 //!
 //! A workload is a stored command line. `file` reads it, and `line` turns it into the flags that `run`, `log` and `worth`
-//! parse anyway, so the two cannot mean different things. `check` and `save` go through all the workloads, and `since`
-//! compares the file and the baselines with those of a revision.
+//! parse anyway, so the two cannot mean different things. `check` and `save` go through all the workloads. For
+//! `--since`, `since` reads the file as it was, and `earlier` compares one workload and its baseline with that.
 
 mod check;
 mod definition;
+mod earlier;
 mod file;
+mod keys;
 mod line;
 pub mod save;
 mod since;

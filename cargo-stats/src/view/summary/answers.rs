@@ -78,12 +78,14 @@ pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
         .all(|it| it.statistics.is_empty() && it.inputs.is_empty() && it.notes.is_empty() && it.hidden_costs == 0);
     let is_decided = !matches!(Conclusion::of(all), Conclusion::Undecided(_));
     let is_complete = is_decided && all.iter().all(|it| !it.has_unknown_cost);
-    let gone = count(Trend::Gone).map(|it| format!("{it} can no longer be compared, and may have got worse."));
+    let gone = [count(Trend::Gone), some(all.iter().map(|it| it.gone_inputs).sum(), "input", "inputs")];
+    let gone = Some(spell::list(gone.into_iter().flatten(), 2)).filter(|gone| !gone.is_empty());
+    let gone = gone.map(|it| format!("{it} can no longer be compared, and may have got worse."));
     let worse = match (count(Trend::Worse), count(Trend::Slipped)) {
         (Some(worse), None) => Some(format!("{worse} got worse.")),
         (Some(worse), Some(slipped)) => Some(format!("{worse} got worse, and {slipped} more within the tolerance.")),
         (None, Some(slipped)) => Some(format!("{slipped} got worse, within the tolerance.")),
-        (None, None) if is_still && is_complete => Some("No judged statistic moved.".into()),
+        (None, None) if is_still && is_complete && gone.is_none() => Some("No judged statistic moved.".into()),
         // A filter may hide it, and the first line has said what fails.
         (None, None) if all.iter().any(|it| it.tally.failed + it.hidden_costs > 0) || gone.is_some() => None,
         (None, None) => is_complete.then(|| "No statistic got worse.".into()),

@@ -36,6 +36,8 @@ pub struct Findings {
     pub(super) tally: Tally,
     /// How many of the losses that were saved or accepted have no row, because of `--filter`.
     pub(super) hidden_costs: usize,
+    /// How many inputs the base has, and the new side lacks.
+    pub(super) gone_inputs: usize,
     pub(super) speed: Option<Speed>,
     pub(super) inputs: InputRows,
     pub(super) statistics: Vec<StatisticRow>,
@@ -111,6 +113,7 @@ impl Findings {
             loosened: loosened::by_losses(account, report),
             tally: if report.role == Role::Saved { Tally::default() } else { tally(account, report, unlisted) },
             hidden_costs: judgements.iter().filter(is_hidden_cost).count(),
+            gone_inputs: account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count(),
             speed: speed(account),
             inputs: inputs::rows(account, report, &comparison),
             statistics,

@@ -67,7 +67,7 @@ pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
             advice.introduction = (report.most(0) > 0).then(|| format!("Or, for one run, give {these} to --accept:"));
         }
         Remedy::Step { keeping, is_base_kept: true, .. } if !matches!(account.verdict, Verdict::Undecided(_)) => {
-            let lacking = unsaved(account.lag, account.renames.len());
+            let lacking = unsaved(account.lag);
             advice.sentences.extend(lacking.map(|what| format!("The baseline lacks {what}. To save that: {keeping}")));
         }
         Remedy::WholeCorpus(count) => {
@@ -84,7 +84,7 @@ pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
     advice
 }
 
-fn unsaved(Lag { gains, statistics, inputs }: Lag, renames: usize) -> Option<String> {
+fn unsaved(Lag { gains, statistics, inputs, renames }: Lag) -> Option<String> {
     let counts = [
         (statistics, "new statistic", "new statistics"),
         (inputs, "new or fixed input", "new or fixed inputs"),

@@ -36,9 +36,14 @@ pub enum Trend {
 /// In order. Also returns how many numbers moved, are not judged, and have no row.
 pub fn rows(account: &Account<'_>, report: &Report<'_>) -> (Vec<StatisticRow>, usize) {
     let is_shown = |it: &&Judgement<'_>| report.filter.matches(it.change.statistic, &it.change.key());
+    let is_meaningful = |it: &&Judgement<'_>| {
+        account.has_work || matches!(it.outcome, Outcome::Fails(Fault::Below(..) | Fault::Above(..)))
+    };
     let lists_unjudged = report.is_full || report.filter.pattern.is_some() || report.role == Role::Saved;
     let (mut faults, mut others, mut unlisted) = (Vec::new(), Vec::new(), 0);
-    for judgement @ Judgement { change, outcome, .. } in account.judgements.iter().filter(is_shown) {
+    for judgement @ Judgement { change, outcome, .. } in
+        account.judgements.iter().filter(is_shown).filter(is_meaningful)
+    {
         match outcome {
             Outcome::Fails(fault) | Outcome::Accepted(fault) => faults.push((judgement, fault)),
             Outcome::Unjudged if report.policy.is_for_instructions_only => {}

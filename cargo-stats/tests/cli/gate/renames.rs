@@ -35,7 +35,7 @@ fn a_rename_hides_no_change_of_value() {
         "test,size,stores / a,10,0 / z,20,4",
         "test,size,spills / a,10,0 / z,20,",
     ] {
-        check(BASE, new, "--lower . --tolerance 50%").exits(1);
+        assert!(!check(BASE, new, "--lower . --tolerance 50%").exits(1).stdout.contains("Renamed"), "{new}");
     }
 }
 

@@ -130,3 +130,14 @@ fn the_history_of_a_baseline_needs_no_run() {
     team.run("log HEAD~4..HEAD^ --from moved.toml --workload corpus --bisect").exits(1).prints(&guilty[..10]);
     team.run("log HEAD~5 --from none.toml").exits(2).says("no commit of HEAD~5 has this file");
 }
+
+#[test]
+fn a_file_whose_run_writes_a_table_is_renamed_with_its_rows() {
+    let team = Team::new();
+    team.edit(".config/stats.toml", "out.json", "out.csv");
+    team.0.write("corpus/a", "name,bytes,folds\nf,1,2\ng,3,4");
+    team.remove("corpus/b");
+    team.run("save").exits(0);
+    team.git("mv corpus/a corpus/z");
+    team.run("run --workload corpus --against stats.toml").exits(0).prints("the input a to z");
+}

@@ -101,8 +101,55 @@ fn a_rename_is_no_loss_unless_a_value_changes_with_it() {
     for input in ["corpus/z", "corpus/b"] {
         team.edit(input, "bytes", "out_bytes");
     }
-    team.run("check").exits(0).prints("2 new names. To save that: run `cargo stats save`");
+    team.run("check")
+        .exits(1)
+        .prints("Failed: the baseline is out of date.")
+        .prints("2 new names. To save that: run `cargo stats save`");
     team.review().prints("Passed: ").prints("the input a to z and bytes to out_bytes").prints("The gate is no looser");
     team.edit("corpus/b", "200", "242");
     team.review().prints("may have got worse").prints("300 -> gone").prints("342");
+}
+
+#[test]
+fn a_rule_for_a_new_name_is_compared_with_that_for_the_old() {
+    let team = Team::new();
+    for input in ["corpus/a", "corpus/b"] {
+        team.edit(input, "bytes", "out_bytes");
+    }
+    team.configure("[[rule]]\npattern = 'out_'\ntolerance = '500%'");
+    team.run("check --since main").exits(1).prints("out_bytes: the tolerance was 0, and is now 500%");
+    team.review().prints("out_bytes: the tolerance was 0, and is now 500%");
+}
+
+#[test]
+fn a_number_that_was_zero_cannot_be_excused_in_silence_and_a_new_one_is_no_loss() {
+    let team = Team::new();
+    for input in ["corpus/a", "corpus/b"] {
+        team.edit(input, "{", r#"{"gz_bytes": 5, "#);
+    }
+    team.configure("[[rule]]\npattern = 'gz_'\ntolerance = 9");
+    team.review().prints("Passed: ").prints("No statistic got worse. The gate is no looser.");
+
+    team.configure("read-as = 'llvm'");
+    team.0.write("corpus/a", r#"{"a.bytes": 1, "a.folds": 1}"#);
+    team.remove("corpus/b");
+    team.run("save").exits(0);
+    team.commit();
+    team.edit("corpus/a", "{", r#"{"b.bytes": 400, "#);
+    team.review().prints("at a cost: b.bytes got worse").prints("0 -> 400");
+    team.configure("read-as = 'llvm'\n[[rule]]\npattern = '^b'\nignore = true");
+    team.review().prints("b.bytes: now ignored");
+}
+
+#[test]
+fn a_workspace_that_moves_and_a_baseline_that_is_a_link_are_followed() {
+    let team = Team::new();
+    team.git("mv stats.toml real.toml");
+    std::os::unix::fs::symlink("real.toml", team.0.path().join("stats.toml")).unwrap();
+    team.commit();
+    team.0.write("moved/notes", "");
+    team.set("a", 900, 10);
+    team.git("mv .config corpus stats.toml real.toml moved");
+    team.run_in("moved", "save").exits(0);
+    team.run_in("moved", "check --since main").exits(0).prints("at a cost").prints("100 -> 900");
 }

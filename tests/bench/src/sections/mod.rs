@@ -7,6 +7,7 @@ mod cases;
 mod example;
 mod gate;
 mod histogram;
+mod history;
 pub mod instructions;
 mod kinds;
 mod lexer;
@@ -49,6 +50,7 @@ const ALL: &[Section] = &[
     Section { name: "captures", title: "Captures", run: captures::run },
     Section { name: "cases", title: "Many cases", run: cases::run },
     Section { name: "gate", title: "The gate", run: gate::run },
+    Section { name: "history", title: "Committed baselines", run: history::run },
     Section { name: "repeats", title: "How often repeated runs err", run: repeats::run },
     Section { name: "slowdowns", title: "How often a gate on instructions errs", run: slowdowns::errors },
     Section { name: "overhead", title: "The cost of counting instructions", run: slowdowns::overhead },

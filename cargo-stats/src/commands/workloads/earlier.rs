@@ -1,0 +1,160 @@
+//! What a change has done to one workload and its baseline, since a revision. It builds nothing.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+
+use super::definition::Definition;
+use super::file::File;
+use super::keys;
+use super::line::{Parsed, Typed};
+use super::since::Since;
+use crate::collect::arguments::quote;
+use crate::collect::each::{Inputs, file_of};
+use crate::collect::pattern::lost_input;
+use crate::commands::gate::Gate;
+use crate::dataset::{Dataset, Origin};
+use crate::gate::pairing::{Change, Reading, Sides};
+use crate::gate::{self, Account, Policy, loosening};
+use crate::input;
+use crate::view::summary::{Findings, Role, loosened};
+
+pub struct Earlier<'a> {
+    since: &'a Since,
+    /// There was none before if the workload is new.
+    before: Option<&'a Definition>,
+    now: &'a Definition,
+    /// As the file has them, without the flags that were typed.
+    policies: Sides<Policy>,
+    baseline: Option<Dataset>,
+    /// The key that each statistic of that baseline had there, by its key in today's.
+    keys: HashMap<String, String>,
+    edited: BTreeSet<PathBuf>,
+    deleted: Vec<PathBuf>,
+}
+
+impl<'a> Earlier<'a> {
+    pub fn new(since: &'a Since, file: &File, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
+        let (before, new) = (since.counterpart(file, now), policy(file, now)?);
+        let base = match before.zip(since.file()) {
+            Some((before, file)) => policy(file, &with_rules_of(since, before))?,
+            None => new.clone(),
+        };
+        let mut baseline = None;
+        if let Some(ours) = &now.baseline {
+            let path = before.and_then(|it| it.baseline.as_ref()).map_or(&ours.path, |it| &it.path);
+            let version = since.version_of(path);
+            // Before a workload existed, nothing was gated, so there was nothing to lose.
+            ensure!(
+                version.is_some() || before.is_none() || allows_empty_base,
+                "{}: {} did not yet exist at {}, so nothing shows what has been saved into it; choose a later revision, \
+                 or pass --allow-empty-base",
+                ours.place,
+                path.display(),
+                since.revision.name
+            );
+            baseline = version.map(|version| input::load(&[version], &input::Options::default())).transpose()?;
+        }
+        let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
+        let [edited, deleted] = since.revision.edited_and_deleted()?;
+        let (policies, edited) = (Sides { base, new }, edited.into_iter().collect());
+        Ok(Self { since, before, now, policies, baseline, keys, edited, deleted })
+    }
+
+    /// What the change has saved into the baseline, which now has `saved`. `run` describes its statistics.
+    pub fn saved_changes(
+        &mut self,
+        saved: &Dataset,
+        run: &Dataset,
+        gate: &Gate<'_>,
+        inputs: &Inputs,
+    ) -> Result<Findings> {
+        let Some(before) = &self.baseline else { return Ok(self.without_baseline()) };
+        let (policy, mut sides) =
+            (self.policies.base.for_saved_changes(), Sides { base: before, new: saved }.map(Dataset::clone));
+        for side in sides.as_mut() {
+            side.take_descriptions_from(run);
+        }
+        let account = gate::judge(&policy, sides.as_mut(), None);
+        let account = account.with_context(|| format!("the baseline of {}", self.since.revision.name))?;
+        let renamed = account.renames.iter().filter(|it| !it.is_input);
+        self.keys.extend(renamed.map(|it| (it.names.new.clone(), it.names.base.clone())));
+        let gate = Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, gate.remedy, gate.format) };
+        let mut findings = gate.findings(&account, Role::Saved)?;
+        findings.blame_edits(|input| self.is_edited(input, inputs));
+        Ok(findings)
+    }
+
+    fn without_baseline(&self) -> Findings {
+        let (revision, mut findings) = (&self.since.revision, Findings::default());
+        let command =
+            format!("cargo stats run --workload {} --against {:.10}", quote([&self.now.name]), revision.commit);
+        let advice = if self.now.command == "exec" {
+            String::new()
+        } else {
+            format!(" If that has statistics, `{command}` shows the cost.")
+        };
+        findings.has_unknown_cost = true;
+        findings.notes.extend(self.now.baseline.iter().map(|baseline| {
+            format!("{} ({}) did not yet exist at {}.{advice}", baseline.path.display(), baseline.place, revision.name)
+        }));
+        findings
+    }
+
+    /// Adds to the findings of a run what the change has done to the workload itself.
+    pub fn add_to(&self, findings: &mut Findings, account: &Account<'_>, gate: &Gate<'_>, inputs: &Inputs) {
+        let (is_against_baseline, most) = (gate.policy.needs_current_base, if gate.is_full { usize::MAX } else { 3 });
+        let earlier_key = |change: &Change<'_>| {
+            let key = account.key_in_base(&change.statistic.key);
+            if !is_against_baseline {
+                return (change.base != Reading::Undeclared).then(|| key.to_owned());
+            }
+            // A format that leaves out zeros has had each of its numbers all along.
+            let omits_zeros = !matches!(change.statistic.origin, Origin::Declared | Origin::Plain);
+            self.keys.get(key).cloned().or_else(|| omits_zeros.then(|| key.to_owned()))
+        };
+        let mut found = loosening::find(account, self.policies.as_ref(), earlier_key);
+        found.retain(|(change, _)| !gate.policy.is_for_instructions_only || change.statistic.is_instructions());
+        findings.loosened.extend(loosened::by_settings(&found, most));
+        if is_against_baseline {
+            findings.blame_edits(|input| self.is_edited(input, inputs));
+        } else if gate.policy.is_for_instructions_only {
+            return;
+        } else {
+            findings.loosened.extend(loosened::removed_inputs(&self.removed_inputs(), most));
+        }
+        if let Some(base) = self.before {
+            keys::compare(Sides { base, new: self.now }, findings);
+        }
+    }
+
+    fn is_edited(&self, input: &str, inputs: &Inputs) -> bool {
+        let Some(path) = inputs.paths.get(file_of(input)) else { return false };
+        let path = path.strip_prefix(".").unwrap_or(path);
+        self.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
+    }
+
+    /// Both sides of a comparison with a revision run on today's inputs, so only Git knows of these.
+    fn removed_inputs(&self) -> Vec<String> {
+        let patterns = self.before.and_then(|before| before.values("each")).unwrap_or_default();
+        let lost = self.deleted.iter().filter_map(|file| patterns.iter().find_map(|pattern| lost_input(pattern, file)));
+        lost.collect::<BTreeSet<_>>().into_iter().map(|path| path.display().to_string()).collect()
+    }
+}
+
+/// The workload, with its file of rules as the revision has it.
+fn with_rules_of(since: &Since, before: &Definition) -> Definition {
+    let mut before = before.clone();
+    for file in before.flags.get_mut("rules").into_iter().flat_map(|flag| &mut flag.values) {
+        *file = since.version_of(Path::new(file)).map_or(file.clone(), |it| it.display().to_string());
+    }
+    before
+}
+
+fn policy(file: &File, definition: &Definition) -> Result<Policy> {
+    let typed = Typed::default();
+    let parsed = Parsed::new(definition, &typed, file.chosen(definition, &typed))?;
+    parsed.options().check.policy(&parsed.options().input)
+}
