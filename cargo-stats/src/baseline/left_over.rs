@@ -5,8 +5,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::collect::each::{Inputs, file_of};
-use crate::dataset::{Case, Dataset, Provenance, is_summary, printable};
+use crate::collect::each::Inputs;
+use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
 use crate::gate::Policy;
 
 /// One save of a run over a file.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
 use super::tests::TestRun;
-use crate::dataset::{Dataset, MOST_RUNS, composed, printable};
+use crate::dataset::{Dataset, MOST_RUNS, composed, file_of, printable};
 use crate::input::files::Found;
 use crate::input::text;
 
@@ -95,11 +95,6 @@ impl Inputs {
         self.tests.is_unselected(name)
             || !self.paths.contains_key(file) && self.roots.iter().any(|root| root.join(file).exists())
     }
-}
-
-/// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.
-pub fn file_of(input: &str) -> &str {
-    input.split(" > ").next().unwrap_or(input)
 }
 
 impl Options {

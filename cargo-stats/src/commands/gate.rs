@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::Exit;
-use crate::collect::{Collector, Workload, each};
-use crate::dataset::{Dataset, amount, printable};
+use crate::collect::{Collector, Workload};
+use crate::dataset::{Dataset, amount, file_of, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Acceptance, Account, Idle, Judgement, Passed, Policy, Verdict};
@@ -84,7 +84,7 @@ impl<'a> Gate<'a> {
             .find(|it| !it.judgement.change.statistic.is_measured())?;
         let name = account.cases.name(of.pair);
         let paths = &collector.inputs.paths;
-        let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(each::file_of(name)))?;
+        let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(file_of(name)))?;
         let (run, complaint) = collector.run_on(workload, file, path).ok()?;
         if complaint.is_some() {
             return Some(format!("Run once more, {name} failed, so the program may not be deterministic."));

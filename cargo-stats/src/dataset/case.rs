@@ -305,3 +305,8 @@ fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
     }
     sums.into_iter().filter_map(|(column, terms)| Some((column, terms.finish()?.0))).collect()
 }
+
+/// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.
+pub fn file_of(input: &str) -> &str {
+    input.split(" > ").next().unwrap_or(input)
+}

@@ -21,7 +21,7 @@ pub use tooling::{
     exchange, is_blank, kind, overflowed, printable, read_value, written,
 };
 
-pub use self::case::{amount, blank, composed, count, is_summary, no_case_matches, running};
+pub use self::case::{amount, blank, composed, count, file_of, is_summary, no_case_matches, running};
 pub use self::instructions::{Profile, WHOLE_RUN, is_measured};
 pub use self::merger::{Merger, Terms};
 pub use self::notes::{Notes, Provenance};

@@ -27,17 +27,27 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// The same directions, with nothing that excuses a loss or sets a limit. It shows all that two saved files differ by.
-    pub fn for_saved_changes(&self) -> Self {
-        let direction =
-            |rule: &Rule| Rule { tolerance: None, case_tolerance: None, min: None, max: None, ..rule.clone() };
+    /// For a comparison that gives no verdict: the same directions and tolerances, with no limit and nothing accepted.
+    pub fn for_showing(&self) -> Self {
         Self {
-            rules: self.rules.iter().filter(|rule| rule.better.is_some()).map(direction).collect(),
+            rules: self.rules.iter().map(|rule| Rule { min: None, max: None, ..rule.clone() }).collect(),
+            tolerance: self.tolerance.clone(),
+            case_tolerance: self.case_tolerance.clone(),
             merges: self.merges.clone(),
             allows_lost: true,
             is_for_history: true,
             ..Self::default()
         }
+    }
+
+    /// The same, with nothing that excuses a loss. It shows all that two saved files differ by.
+    pub fn for_saved_changes(&self) -> Self {
+        let mut policy = Self { tolerance: None, case_tolerance: None, ..self.for_showing() };
+        policy.rules.retain(|rule| rule.better.is_some());
+        for rule in &mut policy.rules {
+            (rule.tolerance, rule.case_tolerance) = (None, None);
+        }
+        policy
     }
 
     /// Whether a statistic with a new name is judged as strictly as it would be with the old.

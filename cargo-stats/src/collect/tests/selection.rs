@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::{NotRun, PLAN_FILE, Plan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
-use crate::collect::each::file_of;
+use crate::dataset::file_of;
 
 /// The default is for a run that is not of tests.
 #[derive(Default)]

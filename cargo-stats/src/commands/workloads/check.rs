@@ -23,6 +23,9 @@ use crate::revision::Revision;
 use crate::view::summary::{self, Conclusion, Findings, Remedy, Role};
 use crate::{collect, console};
 
+const DRIFT: &str = "What moved within the tolerance is measured from the baseline, so it may come from an earlier change. \
+    `cargo stats save` brings the baseline up to date.";
+
 pub fn run(mut typed: Typed) -> Result<Exit> {
     ensure!(
         !typed.has("against"),
@@ -119,20 +122,26 @@ impl Check<'_> {
         let Runs { base, new, program, scratch, remarks, variation } = runs;
         let source = (&*scratch, &program);
         if let Some(saved) = plan.base.take() {
-            if let Some(earlier) = &mut earlier {
-                self.all.push(earlier.saved_changes(
-                    &saved.dataset,
-                    &new,
-                    &plan.gate(&Remedy::None, source),
-                    &plan.inputs,
-                )?);
-            }
-            let (sides, remedy, mut notes) = plan.beside_file(saved, new.without_instructions())?;
+            let (own, showing) = (new.without_instructions(), plan.gate(&Remedy::None, source));
+            let saved_changes =
+                earlier.as_mut().map(|it| it.saved_changes(&saved.dataset, &new, &showing, &plan.inputs));
+            let mut saved_changes = saved_changes.transpose()?;
+            let (sides, remedy, mut notes) = plan.beside_file(saved, own.clone())?;
             if definition.flags.contains_key("instructions") && !options.measuring.instructions {
                 notes.push("The instructions were not counted, so it may be slower.".into());
             }
             let gate = Gate { policy: &for_baseline, notes, ..plan.gate(&remedy, source) };
-            self.judge(&gate, sides, earlier.as_ref(), &plan)?;
+            let mut findings = self.judge(&gate, sides, earlier.as_ref(), &plan)?;
+            match (earlier.as_ref().zip(saved_changes.as_mut()), &base) {
+                _ if findings.conclusion != Conclusion::Passed => {}
+                (Some((earlier, saved_changes)), Some(base)) if earlier.has_baseline() => {
+                    earlier.measure(saved_changes, Sides { base: base.without_instructions(), new: own }, &showing)?;
+                    findings.remove_movements();
+                }
+                _ if findings.has_drift() => findings.notes.push(DRIFT.into()),
+                _ => {}
+            }
+            self.all.extend(saved_changes.into_iter().chain([findings]));
         }
         let Some(revision) = revision else { return Ok(()) };
         let Some(base) = base else {
@@ -146,7 +155,9 @@ impl Check<'_> {
             remarks: remarks.as_ref().map(|folders| folders.as_ref().map(collect::Scratch::path)),
             ..plan.gate(&remedy, source)
         };
-        self.judge(&gate, Sides { base, new }, earlier.as_ref(), &plan)
+        let findings = self.judge(&gate, Sides { base, new }, earlier.as_ref(), &plan)?;
+        self.all.push(findings);
+        Ok(())
     }
 
     /// What instructions, and a workload with no baseline, are judged against.
@@ -165,15 +176,14 @@ impl Check<'_> {
         mut sides: Sides<Dataset>,
         earlier: Option<&Earlier<'_>>,
         plan: &Plan<'_>,
-    ) -> Result<()> {
+    ) -> Result<Findings> {
         let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
         let mut findings = gate.findings(&account, Role::Workload)?;
         if let Some(earlier) = earlier {
             earlier.add_to(&mut findings, &account, gate, &plan.inputs);
         }
-        self.all.push(findings);
         self.idle = Some(self.idle.take().map_or_else(|| account.idle_here.clone(), |idle| &idle & &account.idle_here));
-        Ok(())
+        Ok(findings)
     }
 
     /// A rule is for all the workloads, so only a run of all of them shows that it matches nothing.

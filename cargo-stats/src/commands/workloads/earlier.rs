@@ -12,14 +12,15 @@ use super::keys;
 use super::line::{Parsed, Typed};
 use super::since::Since;
 use crate::collect::arguments::quote;
-use crate::collect::each::{Inputs, file_of};
+use crate::collect::each::Inputs;
 use crate::collect::pattern::lost_input;
 use crate::commands::gate::Gate;
-use crate::dataset::{Dataset, Origin};
+use crate::dataset::{Dataset, Origin, file_of};
 use crate::gate::pairing::{Change, Reading, Sides};
 use crate::gate::{self, Account, Policy, loosening};
 use crate::input;
-use crate::view::summary::{Findings, Role, loosened};
+use crate::view::spell;
+use crate::view::summary::{Findings, Remedy, Role, loosened};
 
 pub struct Earlier<'a> {
     since: &'a Since,
@@ -31,6 +32,8 @@ pub struct Earlier<'a> {
     baseline: Option<Dataset>,
     /// The key that each statistic of that baseline had there, by its key in today's.
     keys: HashMap<String, String>,
+    /// The keys of the statistics that either version of the baseline has.
+    saved_keys: BTreeSet<String>,
     edited: BTreeSet<PathBuf>,
     deleted: Vec<PathBuf>,
 }
@@ -60,7 +63,7 @@ impl<'a> Earlier<'a> {
         let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
         let [edited, deleted] = since.revision.edited_and_deleted()?;
         let (policies, edited) = (Sides { base, new }, edited.into_iter().collect());
-        Ok(Self { since, before, now, policies, baseline, keys, edited, deleted })
+        Ok(Self { since, before, now, policies, baseline, keys, saved_keys: BTreeSet::new(), edited, deleted })
     }
 
     /// What the change has saved into the baseline, which now has `saved`. `run` describes its statistics.
@@ -72,6 +75,7 @@ impl<'a> Earlier<'a> {
         inputs: &Inputs,
     ) -> Result<Findings> {
         let Some(before) = &self.baseline else { return Ok(self.without_baseline()) };
+        self.saved_keys = before.totals.iter().chain(&saved.totals).map(|it| it.key.clone()).collect();
         let (policy, mut sides) =
             (self.policies.base.for_saved_changes(), Sides { base: before, new: saved }.map(Dataset::clone));
         for side in sides.as_mut() {
@@ -87,6 +91,32 @@ impl<'a> Earlier<'a> {
         Ok(findings)
     }
 
+    /// A baseline may lag behind its revision, within the tolerance. So if both revisions were run, the runs say what moved.
+    pub fn measure(&self, saved: &mut Findings, mut runs: Sides<Dataset>, gate: &Gate<'_>) -> Result<()> {
+        let (policy, role) = match saved.has_rows() {
+            true => (self.policies.base.for_saved_changes(), Role::Saved),
+            false => (self.policies.base.for_showing(), Role::Measured),
+        };
+        for run in runs.as_mut() {
+            run.retain(|statistic| self.saved_keys.contains(&statistic.key));
+        }
+        let account = gate::judge(&policy, runs.as_mut(), None)?;
+        let gate =
+            Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, &Remedy::None, gate.format) };
+        let others = saved.replace_movements(gate.findings(&account, role)?);
+        if !others.is_empty() {
+            saved.notes.push(format!(
+                "The tables show what this change's code does. With earlier changes and edited inputs, the baseline has: {}.",
+                spell::list(others, if gate.is_full { usize::MAX } else { 3 })
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.baseline.is_some()
+    }
+
     fn without_baseline(&self) -> Findings {
         let (revision, mut findings) = (&self.since.revision, Findings::default());
         let command =
@@ -94,7 +124,7 @@ impl<'a> Earlier<'a> {
         let advice = if self.now.command == "exec" {
             String::new()
         } else {
-            format!(" If that has statistics, `{command}` shows the cost.")
+            format!(" If the program had statistics then, `{command}` compares them.")
         };
         findings.has_unknown_cost = true;
         findings.notes.extend(self.now.baseline.iter().map(|baseline| {

@@ -28,6 +28,7 @@ pub fn headline(all: &[Findings]) -> String {
                     .map(|it| format!("{it} new or fixed, and nothing may change")),
                 all.iter().any(|it| !it.tally.lag.is_none()).then(|| "the baseline is out of date".into()),
             ];
+            let rest = if sum(|it| it.failed) > 0 { &rest } else { "" };
             format!("Failed: {}.{rest}", causes.into_iter().flatten().collect::<Vec<_>>().join("; "))
         }
         Conclusion::Passed => match (costs(all), caveat(all)) {
@@ -64,9 +65,7 @@ fn caveat(all: &[Findings]) -> Option<&'static str> {
     } else if all.iter().any(|it| !it.altered.is_empty()) {
         Some("it changes what the gate runs")
     } else {
-        all.iter()
-            .any(|it| it.has_unknown_cost)
-            .then_some("its cost is unknown, as the base has nothing to compare with")
+        all.iter().any(|it| it.has_unknown_cost).then_some("what it costs in statistics is unknown")
     }
 }
 
@@ -88,6 +87,9 @@ pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
         (None, None) if is_still && is_complete && gone.is_none() => Some("No judged statistic moved.".into()),
         // A filter may hide it, and the first line has said what fails.
         (None, None) if all.iter().any(|it| it.tally.failed + it.hidden_costs > 0) || gone.is_some() => None,
+        (None, None) if all.iter().any(|it| matches!(it.speed, Some(Speed::Slower { .. }))) => {
+            is_complete.then(|| "Only the instructions got worse.".into())
+        }
         (None, None) => is_complete.then(|| "No statistic got worse.".into()),
     };
     let speeds = all.iter().filter_map(|it| Some(speed(it.speed.as_ref()?, it.label(names_workloads))));

@@ -8,7 +8,8 @@ use super::inputs::{self, InputRows};
 use super::loosened;
 use super::remedy::{self, Advice};
 use super::report::{Report, Role};
-use super::statistics::{self, StatisticRow};
+use super::standing::Standing;
+use super::statistics::{self, StatisticRow, Trend};
 use crate::dataset::printable;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::{Account, Judgement, Lag, Outcome, Verdict, is_failure};
@@ -98,26 +99,28 @@ impl Findings {
         let remarks = remarks.transpose()?.unwrap_or_default();
 
         let is_hidden_cost = |Judgement { change, outcome, .. }: &&Judgement<'_>| {
-            let is_cost = matches!(outcome, Outcome::Accepted(_)) || outcome.fails() && report.role == Role::Saved;
+            let is_cost = matches!(outcome, Outcome::Accepted(_)) || outcome.fails() && !report.role.gives_verdict();
             is_cost && !report.filter.matches(change.statistic, &change.key())
         };
         let (statistics, unlisted) = statistics::rows(account, report);
         Ok(Self {
             conclusion: match &account.verdict {
-                _ if report.role == Role::Saved => Conclusion::Passed,
+                _ if !report.role.gives_verdict() => Conclusion::Passed,
                 Verdict::Passed(_) => Conclusion::Passed,
                 Verdict::Failed => Conclusion::Failed,
                 Verdict::Undecided(why) => Conclusion::Undecided(why.clone()),
             },
             notes: notes(account, report, &remarks),
             loosened: loosened::by_losses(account, report),
-            tally: if report.role == Role::Saved { Tally::default() } else { tally(account, report, unlisted) },
+            tally: if report.role.gives_verdict() { tally(account, report, unlisted) } else { Tally::default() },
             hidden_costs: judgements.iter().filter(is_hidden_cost).count(),
             gone_inputs: account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count(),
             speed: speed(account),
             inputs: inputs::rows(account, report, &comparison),
             statistics,
-            renames: changes::renames(&account.renames, report.most(3)).into_iter().collect(),
+            renames: Vec::from_iter(
+                changes::renames(&account.renames, report.most(3)).filter(|_| !report.policy.is_for_instructions_only),
+            ),
             advice: remedy::advice(account, report),
             details: if is_html && report.role == Role::OnlyGate {
                 details::tables(account, &comparison, report.filter, remarks)
@@ -138,6 +141,37 @@ impl Findings {
         let what = if has_baseline { "the instructions were not judged" } else { "nothing was judged" };
         let notes = vec![format!("At {revision}, this workload has no statistics or does not build, so {what}.")];
         Self { notes, has_unknown_cost: true, ..Self::default() }
+    }
+
+    pub fn has_rows(&self) -> bool {
+        !self.statistics.is_empty() || self.hidden_costs > 0
+    }
+
+    /// Whether a number differs from the base by no more than its tolerance.
+    pub fn has_drift(&self) -> bool {
+        let is_small = |row: &StatisticRow| row.standing != Standing::Better && row.trend == Trend::Better;
+        self.statistics.iter().any(|row| row.trend == Trend::Slipped || is_small(row))
+    }
+
+    /// Removes what moved, for when another comparison tells that better. What came or went stays.
+    pub fn remove_movements(&mut self) {
+        self.statistics.retain(|row| row.trend == Trend::Gone);
+        self.inputs.remove_losses();
+        self.hidden_costs = 0;
+    }
+
+    /// Takes what moved from `measured`. Returns each loss that was here with another size, such as `a.B 3 -> 2`.
+    pub fn replace_movements(&mut self, mut measured: Self) -> Vec<String> {
+        let sizes: BTreeSet<_> = measured.statistics.iter().map(|row| (&row.key, row.total())).collect();
+        let losses = self.statistics.iter().filter(|row| row.trend == Trend::Worse);
+        let others = losses.filter(|row| !sizes.contains(&(&row.key, row.total())));
+        let others = others.map(|row| format!("{} {}", row.key, row.total())).collect();
+        self.remove_movements();
+        measured.statistics.retain(|row| row.trend != Trend::Gone);
+        self.statistics.extend(measured.statistics);
+        self.inputs.add_losses_of(measured.inputs);
+        self.hidden_costs = measured.hidden_costs;
+        others
     }
 
     /// The whole reason why it is undecided, if it is.
@@ -217,7 +251,7 @@ fn notes(account: &Account<'_>, report: &Report<'_>, remarks: &[Table]) -> Vec<S
     let mut notes = Vec::new();
     if let count @ 1.. = hidden.iter().filter(|it| it.outcome.fails()).count() {
         let [one, many] =
-            if report.role == Role::Saved { ["saved loss", "saved losses"] } else { ["failure", "failures"] };
+            if report.role.gives_verdict() { ["failure", "failures"] } else { ["saved loss", "saved losses"] };
         notes.push(format!("--filter hides {}.", counted(count, one, many)));
     }
     notes.extend(shown.iter().filter_map(|judgement| repeats::estimate(judgement, &account.cases)));

@@ -46,6 +46,17 @@ impl InputRows {
         self.rows.is_empty()
     }
 
+    /// Removes the inputs that were compared, and keeps those that came, went or failed.
+    pub fn remove_losses(&mut self) {
+        self.rows.retain(|row| row.size.is_none());
+        self.names = self.rows.iter().map(|row| row.name.clone()).collect();
+    }
+
+    pub fn add_losses_of(&mut self, other: Self) {
+        self.rows.extend(other.rows.into_iter().filter(|row| row.size.is_some()));
+        self.names.extend(other.names);
+    }
+
     pub fn blame_edits(&mut self, is_edited: impl Fn(&str) -> bool) {
         for row in self.rows.iter_mut().filter(|row| row.size.is_some() && is_edited(&row.name)) {
             row.causes.insert(0, "the input itself was edited".into());
@@ -77,6 +88,7 @@ fn losses<'a>(judgement: &'a Judgement<'a>, role: Role) -> Vec<Loss<'a>> {
     let standing = match judgement.outcome {
         Outcome::Fails(_) => Standing::of_failure(role),
         Outcome::Accepted(_) => Standing::Accepted,
+        Outcome::Holds if judgement.has_slipped && role == Role::Measured => Standing::Tolerated,
         _ => return Vec::new(),
     };
     let label = |standing, harms: Vec<Harm<'a>>| harms.into_iter().map(move |harm| (standing, harm));
@@ -170,6 +182,7 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
         Heading::Unexplained if matches!(piece.fate, Fate::Lost(_) | Fate::Uneven(_)) && report.policy.allows_lost => {
             Standing::Other
         }
+        _ if report.role == Role::Measured => return None,
         Heading::Unexplained if report.role == Role::Saved => Standing::Saved,
         Heading::Unexplained => Standing::Undecided,
         _ if report.policy.is_for_instructions_only => return None,

@@ -21,8 +21,7 @@ mod standing;
 mod statistics;
 
 pub use self::findings::{Conclusion, Findings};
-pub use self::remedy::Remedy;
-pub use self::report::{Report, Role};
+pub use self::report::{Remedy, Report, Role};
 use super::spell::{self, counted};
 use crate::page::{Page, Table, Tone};
 use crate::render::{self, Format};

@@ -1,32 +1,10 @@
-//! The one way to accept what failed: saving for a file, and `Stats-Accept` lines for a revision.
+//! Says how to accept what failed: by saving for a file, and with `Stats-Accept` lines for a revision.
 
-use super::report::Report;
+use super::report::{Remedy, Report};
 use crate::dataset::Origin;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::{Account, Fault, Judgement, Lag, Outcome, Verdict, is_failure};
 use crate::view::spell::{self, counted};
-
-pub enum Remedy {
-    None,
-    /// With `Stats-Accept:` lines. The text says where they go.
-    Lines(String),
-    /// With a step that replaces the base. The second also drops the inputs that are gone.
-    Step {
-        keeping: String,
-        dropping: String,
-        /// Later runs will be compared with this base too, so it should have the gains.
-        is_base_kept: bool,
-    },
-    /// The run lacks this many inputs of the baseline, which still exist.
-    WholeCorpus(usize),
-}
-
-impl Remedy {
-    /// `step` is given the flags to add to a save.
-    pub fn step(is_base_kept: bool, step: impl Fn(&[&str]) -> String) -> Self {
-        Self::Step { keeping: step(&[]), dropping: step(&["--accept", "*"]), is_base_kept }
-    }
-}
 
 #[derive(Default)]
 pub struct Advice {

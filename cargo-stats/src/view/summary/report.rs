@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::remedy::Remedy;
 use crate::gate::Policy;
 use crate::gate::pairing::Sides;
 use crate::render::Format;
@@ -20,6 +19,29 @@ pub struct Report<'a> {
     pub remarks: Option<Sides<&'a Path>>,
 }
 
+/// The one way to accept what failed.
+pub enum Remedy {
+    None,
+    /// With `Stats-Accept:` lines. The text says where they go.
+    Lines(String),
+    /// With a step that replaces the base. The second also drops the inputs that are gone.
+    Step {
+        keeping: String,
+        dropping: String,
+        /// Later runs will be compared with this base too, so it should have the gains.
+        is_base_kept: bool,
+    },
+    /// The run lacks this many inputs of the baseline, which still exist.
+    WholeCorpus(usize),
+}
+
+impl Remedy {
+    /// `step` is given the flags to add to a save.
+    pub fn step(is_base_kept: bool, step: impl Fn(&[&str]) -> String) -> Self {
+        Self::Step { keeping: step(&[]), dropping: step(&["--accept", "*"]), is_base_kept }
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Role {
     /// It alone gives the verdict.
@@ -29,6 +51,14 @@ pub enum Role {
     Workload,
     /// It is of two versions of a baseline, and gives no verdict. What would fail it is what the change has saved.
     Saved,
+    /// It is of runs of two revisions, and gives no verdict either, since the workload's baseline has given that.
+    Measured,
+}
+
+impl Role {
+    pub(super) fn gives_verdict(self) -> bool {
+        matches!(self, Self::OnlyGate | Self::Workload)
+    }
 }
 
 impl Report<'_> {

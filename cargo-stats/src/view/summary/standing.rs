@@ -10,8 +10,12 @@ pub enum Standing {
     Fails,
     /// A loss that the change has put into a baseline.
     Saved,
+    /// A loss that passes unsaved, since the baseline lacks an earlier gain.
+    Allowed,
     /// A loss that a `Stats-Accept` line pays for.
     Accepted,
+    /// A loss that is within the tolerance.
+    Tolerated,
     Better,
     /// It moved, and that decides nothing.
     Other,
@@ -20,7 +24,11 @@ pub enum Standing {
 impl Standing {
     /// Of what would fail a gate.
     pub fn of_failure(role: Role) -> Self {
-        if role == Role::Saved { Self::Saved } else { Self::Fails }
+        match role {
+            Role::OnlyGate | Role::Workload => Self::Fails,
+            Role::Saved => Self::Saved,
+            Role::Measured => Self::Allowed,
+        }
     }
 
     pub fn word(self) -> &'static str {
@@ -28,7 +36,9 @@ impl Standing {
             Self::Undecided => "undecided",
             Self::Fails => "fails",
             Self::Saved => "saved",
+            Self::Allowed => "allowed",
             Self::Accepted => "accepted",
+            Self::Tolerated => "tolerated",
             Self::Better => "better",
             Self::Other => "",
         }
@@ -36,9 +46,9 @@ impl Standing {
 
     pub fn tone(self) -> Tone {
         match self {
-            Self::Undecided | Self::Fails | Self::Saved | Self::Accepted => Tone::Worse,
+            Self::Undecided | Self::Fails | Self::Saved | Self::Allowed | Self::Accepted => Tone::Worse,
             Self::Better => Tone::Better,
-            Self::Other => Tone::Plain,
+            Self::Tolerated | Self::Other => Tone::Plain,
         }
     }
 }

@@ -21,6 +21,13 @@ pub struct StatisticRow {
     cells: [String; 5],
 }
 
+impl StatisticRow {
+    /// Such as `3 -> 2 (-33.3%)`.
+    pub fn total(&self) -> &str {
+        &self.cells[0]
+    }
+}
+
 /// Which of the reviewer's questions a row answers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trend {
@@ -90,6 +97,7 @@ fn of_fault(judgement: &Judgement<'_>, fault: &Fault, report: &Report<'_>) -> St
     let lines = judgement.accepted_by.iter().map(|line| trailers::value_of(line).unwrap_or(line).trim());
     let verdict = match standing {
         Standing::Saved => format!("{what}, and saved"),
+        Standing::Allowed => format!("{what}, and allowed by the baseline"),
         Standing::Accepted => {
             format!("{what}, and accepted by Stats-Accept: {}", spell::list(lines, report.most(2)))
         }
@@ -114,6 +122,7 @@ fn of_other(judgement: &Judgement<'_>, report: &Report<'_>) -> Option<StatisticR
         Outcome::Doubtful(why) | Outcome::Inconclusive(why) if is_saved => {
             (Standing::Saved, Trend::Worse, format!("may be worse, and saved: {why}"))
         }
+        Outcome::Doubtful(_) | Outcome::Inconclusive(_) if report.role == Role::Measured => return None,
         Outcome::Doubtful(_) | Outcome::Inconclusive(_) => (Standing::Undecided, Trend::Neither, "undecided".into()),
         // Its interval is in a note, and says more than its medians.
         _ if judgement.estimate.is_some() => return None,
@@ -133,14 +142,16 @@ fn of_other(judgement: &Judgement<'_>, report: &Report<'_>) -> Option<StatisticR
         // Almost every change moves the instructions a little, and the first lines say by how much.
         Outcome::Holds if change.statistic.is_instructions() && !report.is_full => return None,
         Outcome::Holds if judgement.has_slipped => {
-            (Standing::Other, Trend::Slipped, "worse, within the tolerance".into())
+            (Standing::Tolerated, Trend::Slipped, "worse, within the tolerance".into())
         }
         _ if judgement.is_watched && change.status() == Status::New && change.is_main => {
             (Standing::Other, Trend::Neither, "new".into())
         }
         _ if !changes::is_news(change) => return None,
         Outcome::Holds => {
-            (Standing::Other, Trend::Neither, format!("{}, within the tolerance", changes::verdict(change).0))
+            let has_improved = change.better().and_then(|better| change.is_improvement(better)) == Some(true);
+            let trend = if has_improved { Trend::Better } else { Trend::Neither };
+            (Standing::Other, trend, format!("{}, within the tolerance", changes::verdict(change).0))
         }
         _ if is_saved => (Standing::Other, Trend::Neither, "changed, and saved".into()),
         _ => (Standing::Other, Trend::Neither, "not judged".into()),
@@ -163,8 +174,11 @@ fn row(judgement: &Judgement<'_>, standing: Standing, trend: Trend, total: Strin
 fn in_inputs(judgement @ Judgement { change, .. }: &Judgement<'_>) -> String {
     let Some(spread) = &judgement.spread else { return String::new() };
     if change.statistic.is_instructions() {
-        let count = judgement.beyond.iter().filter(|it| it.is_worse(change.better())).count();
-        return format!("{} slower, of {}", spell::whole(count), spell::whole(spread.cases));
+        let (count, word) = match judgement.beyond.len() {
+            0 if judgement.has_gained => (spread.moves().filter(|it| !it.is_worse(change.better())).count(), "faster"),
+            _ => (judgement.beyond.iter().filter(|it| it.is_worse(change.better())).count(), "slower"),
+        };
+        return format!("{} {word}, of {}", spell::whole(count), spell::whole(spread.cases));
     }
     let worse = spread.moves().filter(|it| it.is_worse(change.better())).count();
     let words = if change.better().is_some() { ["worse", "better"] } else { ["higher", "lower"] };

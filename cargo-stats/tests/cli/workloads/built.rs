@@ -72,3 +72,24 @@ fn instructions_are_judged_against_a_revision_beside_the_baseline() {
     project.run("check --since HEAD --accept cpu.INSTRUCTIONS").exits(0).prints("t.HITS got worse; it is slower.");
     project.run("check --no-instructions").exits(0).prints("The instructions were not counted");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs Valgrind"]
+fn with_runs_of_both_revisions_no_change_pays_for_an_earlier_one() {
+    let project = project("baseline = 'stats.toml'\ninstructions = true\ntolerance = '20%'");
+    let fire = |times: &str| project.main(&format!("{READING} HITS.add({times});"));
+    project.run("save").exits(0);
+    project.commit();
+    fire("n.min(19)");
+    project.run("check --since HEAD").exits(0).prints("20 -> 19 (-5.0%)  tolerated");
+    project.commit();
+    project.run("check --since HEAD").exits(0).prints("No judged statistic moved.");
+
+    fire("n");
+    project.run("check --since HEAD").exits(0).prints("1 statistic got better").prints("29 -> 30");
+    fire("n.min(12)");
+    project.run("save").exits(0);
+    let summary = project.run("check --since HEAD").exits(0).prints("at a cost").prints("19 -> 12 (-36.8%)  saved");
+    summary.prints("the baseline has: t.HITS 30 -> 22");
+}

@@ -55,5 +55,5 @@ fn a_name_or_a_revision_that_does_not_exist_is_refused() {
     team.git("rm --cached stats.toml");
     team.git("commit --message=untrack");
     team.run("check --since main").exits(2).says(".config/stats.toml:5: stats.toml did not yet exist at main");
-    team.run("check --since main --allow-empty-base").exits(0).prints("its cost is unknown");
+    team.run("check --since main --allow-empty-base").exits(0).prints("what it costs in statistics is unknown");
 }

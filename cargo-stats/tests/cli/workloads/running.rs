@@ -40,7 +40,7 @@ fn it_runs_from_any_folder_and_a_flag_overrides_the_file() {
     let team = Team::new();
     team.configure("tolerance = ['1%', 5]");
     team.set("a", 105, 10);
-    team.run_in("corpus", "check").exits(0).prints("worse, within the tolerance");
+    team.run_in("corpus", "check").exits(0).prints("worse, within the tolerance").prints("from an earlier change");
     team.run_in("corpus", "check --tolerance 4 --parallel 1").exits(1);
     team.run_in("corpus", "run --workload corpus --each b --save here.json").exits(0).prints("200");
     assert!(!team.0.read("corpus/here.json").contains("105"));

@@ -88,7 +88,9 @@ fn a_workload_that_is_removed_loosens_the_gate() {
     team.configure(&format!(
         "[workload.second]\n{COPYING}each = 'corpus/a*'\nbaseline = 'second.toml'\nlower = 'bytes'"
     ));
-    team.review().prints("its cost is unknown").prints("second.toml (.config/stats.toml:12) did not yet exist at main");
+    team.review()
+        .prints("what it costs in statistics is unknown")
+        .prints("second.toml (.config/stats.toml:12) did not yet exist at main");
     team.commit();
     team.configure("");
     team.review().prints("Loosened: the workload `second` was removed.");
