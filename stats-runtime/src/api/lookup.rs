@@ -23,7 +23,7 @@ impl Snapshot {
     }
 
     pub(crate) fn any_value<K: Kind>(&self, statistic: &K) -> Value {
-        let blank = (K::SHAPE.value)(&Untouched);
+        let blank = K::SHAPE.value(&Untouched);
         let found = statistic.meta().and_then(|meta| self.find(meta.group, meta.name, blank.kind()));
         found.map_or(blank, |found| found.value().clone())
     }

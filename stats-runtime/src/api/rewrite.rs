@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 use core::ops::ControlFlow;
 use core::panic::Location;
 
+use crate::api::kinds::Counter;
 use crate::backend::Switched;
 use crate::backend::blueprint::{Blueprint, Declare};
 use crate::backend::storage::{Description, Marks, Mode, Question, Row, Shape, Storage};
@@ -26,12 +27,9 @@ pub struct Rewrite<Here>(Site, PhantomData<fn() -> Here>);
 impl<Here> Declare for Rewrite<Here> {
     const BLUEPRINT: Blueprint<Self> = Blueprint {
         shape: &Shape {
-            width: 1,
-            extremes: 0,
             #[cfg(feature = "alloc")]
-            value: |words| crate::data::value::Value::Counter(words.sum(0)),
-            #[cfg(feature = "alloc")]
-            path: Some(core::any::type_name::<Here>),
+            path: Some(crate::backend::storage::Text::From(core::any::type_name::<Here>)),
+            ..*<Counter as Declare>::BLUEPRINT.shape
         },
         kind: PhantomData,
     };

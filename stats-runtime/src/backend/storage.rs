@@ -189,9 +189,41 @@ pub struct Shape {
     /// The first this many words, two at most, are extremes, and the rest are sums.
     #[cfg_attr(feature = "std", allow(dead_code, reason = "a table notes which of its slots are extremes"))]
     pub extremes: usize,
+    /// It is neither generic nor inlined, so its code is the runtime's, and outlives the plugin that declares a static.
     #[cfg(feature = "alloc")]
-    pub value: fn(&dyn Reading) -> Value,
+    pub interpret: fn(&Shape, &dyn Reading) -> Value,
+    /// For a `Keyed` with an enum: the name of each word.
+    #[cfg(feature = "alloc")]
+    pub variants: &'static [&'static str],
     /// For a rewrite: the path of a type that is declared in its function.
     #[cfg(feature = "alloc")]
-    pub path: Option<fn() -> &'static str>,
+    pub path: Option<Text>,
+}
+
+#[cfg(feature = "alloc")]
+impl Shape {
+    #[inline]
+    pub fn value(&self, words: &dyn Reading) -> Value {
+        (self.interpret)(self, words)
+    }
+}
+
+/// A type's name cannot be had in a constant, so a static has the function that gives it.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "only a live build reads it")]
+pub enum Text {
+    From(fn() -> &'static str),
+    Known(&'static str),
+}
+
+#[cfg(feature = "alloc")]
+impl Text {
+    #[allow(dead_code, reason = "only a live build reads it")]
+    pub fn get(self) -> &'static str {
+        match self {
+            Self::From(function) => function(),
+            Self::Known(text) => text,
+        }
+    }
 }

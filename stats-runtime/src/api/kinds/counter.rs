@@ -23,7 +23,7 @@ use crate::data::amount::Amount;
 #[repr(transparent)]
 pub struct Counter<M: Mode = Switched>(M::Storage);
 
-kind!([] Counter<M> => Counter(u64), width: 1, extremes: 0);
+kind!(Counter => Counter(u64), width: 1, extremes: 0);
 
 impl<M: Mode> Counter<M> {
     /// Adds one.

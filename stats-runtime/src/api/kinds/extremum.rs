@@ -1,4 +1,4 @@
-use super::{rank_of_max, rank_of_min, read_max, read_min};
+use super::ranks::{rank_of_max, rank_of_min, read_max, read_min};
 use crate::backend::Switched;
 use crate::backend::storage::{Mode, Reading, Row, Storage};
 use crate::data::amount::Amount;
@@ -9,7 +9,7 @@ macro_rules! extremum {
         #[repr(transparent)]
         pub struct $name<M: Mode = Switched>(M::Storage);
 
-        kind!([] $name<M> => $name(Option<i64>), width: 1, extremes: 1);
+        kind!($name => $name(Option<i64>), width: 1, extremes: 1);
 
         impl<M: Mode> $name<M> {
             #[doc = concat!("Keeps `value` if it is the ", $superlative, " so far.")]

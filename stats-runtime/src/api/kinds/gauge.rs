@@ -24,7 +24,7 @@ use crate::data::value::Level;
 #[repr(transparent)]
 pub struct Gauge<M: Mode = Switched>(M::Storage);
 
-kind!([] Gauge<M> => Gauge(Level), width: 0, extremes: 0);
+kind!(Gauge => Gauge(Level), width: 0, extremes: 0);
 
 impl<M: Mode> Gauge<M> {
     /// Replaces the level.

@@ -1,4 +1,6 @@
-use super::{rank_of_max, rank_of_min};
+use super::ranks::{rank_of_max, rank_of_min};
+#[cfg(feature = "alloc")]
+use super::ranks::{read_max, read_min};
 use crate::backend::Switched;
 use crate::backend::storage::{Mode, Row, Storage};
 use crate::data::amount::Amount;
@@ -36,7 +38,7 @@ const NEGATIVE: usize = POSITIVE + 1 + BUCKETS;
 #[repr(transparent)]
 pub struct Histogram<M: Mode = Switched>(M::Storage);
 
-kind!([] Histogram<M> => Histogram(Distribution), width: NEGATIVE + 1 + BUCKETS, extremes: 2);
+kind!(Histogram => Histogram(Distribution), width: NEGATIVE + 1 + BUCKETS, extremes: 2);
 
 impl<M: Mode> Histogram<M> {
     /// Adds one value.
@@ -74,8 +76,7 @@ impl<M: Mode> Histogram<M> {
 
     #[cfg(feature = "alloc")]
     fn interpret(words: &dyn Reading) -> Distribution {
-        let mut result =
-            Distribution { min: super::read_min(words, MIN), max: super::read_max(words, MAX), ..Default::default() };
+        let mut result = Distribution { min: read_min(words, MIN), max: read_max(words, MAX), ..Default::default() };
         words.each(&mut |word, value| match word {
             MIN | MAX => {}
             POSITIVE => result.sum += value as i128,

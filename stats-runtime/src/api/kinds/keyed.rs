@@ -48,8 +48,21 @@ pub trait Key: 'static {
 #[repr(transparent)]
 pub struct Keyed<K: ?Sized, M: Mode = Switched>(M::Storage, PhantomData<fn(&K)>);
 
-kind!([K: Key,] Keyed<K, M> => Keyed(Counts), width: K::__NAMES.len(), extremes: 0);
-kind!([] Keyed<str, M> => Keyed(Counts), width: key_words::WIDTH, extremes: 0);
+kind!(
+    [K: Key,] Keyed<K, M> => Keyed(Counts),
+    width: K::__NAMES.len(), extremes: 0, variants: K::__NAMES, interpret: |shape, words| by_variant(shape.variants, words)
+);
+kind!(
+    [] Keyed<str, M> => Keyed(Counts),
+    width: key_words::WIDTH, extremes: 0, variants: &[], interpret: |_, words| <Keyed<str>>::interpret(words)
+);
+
+#[cfg(feature = "alloc")]
+fn by_variant(variants: &[&'static str], words: &dyn Reading) -> Counts {
+    let mut keys: alloc::vec::Vec<_> = variants.iter().map(|name| ((*name).into(), 0)).collect();
+    words.each(&mut |word, count| keys[word].1 = saturate(count));
+    Counts::new(keys, 0)
+}
 
 impl<K: Key, M: Mode> Keyed<K, M> {
     /// Adds one to a key.
@@ -95,13 +108,6 @@ impl<K: Key, M: Mode> Keyed<K, M> {
     #[inline]
     fn word(key: &K) -> usize {
         key.__index().min(K::__NAMES.len().saturating_sub(1))
-    }
-
-    #[cfg(feature = "alloc")]
-    fn interpret(words: &dyn Reading) -> Counts {
-        let mut keys: alloc::vec::Vec<_> = K::__NAMES.iter().map(|name| ((*name).into(), 0)).collect();
-        words.each(&mut |word, count| keys[word].1 = saturate(count));
-        Counts::new(keys, 0)
     }
 }
 

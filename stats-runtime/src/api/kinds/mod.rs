@@ -4,15 +4,19 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::backend::blueprint::Blueprint;
-use crate::backend::storage::{Reading, Shape, Storage};
+use crate::backend::storage::{Shape, Storage};
 use crate::data::declaration::Meta;
 #[cfg(feature = "alloc")]
 use crate::data::value::Value;
 
-/// Implements what all kinds have in common. The type must be a `repr(transparent)` wrapper of `M::Storage`, with
-/// an `interpret` function that gives its value.
+/// Implements what all kinds have in common. The type must be a `repr(transparent)` wrapper of `M::Storage`.
+///
+/// `interpret` gives its value, from its shape and its words.
 macro_rules! kind {
-    ([$($parameters:tt)*] $kind:ty => $variant:ident($value:ty), width: $width:expr, extremes: $extremes:expr) => {
+    (
+        [$($parameters:tt)*] $kind:ty => $variant:ident($value:ty),
+        width: $width:expr, extremes: $extremes:expr, variants: $variants:expr, interpret: $interpret:expr
+    ) => {
         #[diagnostic::do_not_recommend]
         impl<$($parameters)* M: Mode> crate::api::kinds::Kind for $kind {
             #[cfg(feature = "alloc")]
@@ -39,7 +43,16 @@ macro_rules! kind {
                 width: $width,
                 extremes: $extremes,
                 #[cfg(feature = "alloc")]
-                value: |words| crate::data::value::Value::$variant(Self::interpret(words)),
+                interpret: {
+                    #[inline(never)]
+                    fn interpret(shape: &crate::backend::storage::Shape, words: &dyn Reading) -> crate::data::value::Value {
+                        let interpret: fn(&crate::backend::storage::Shape, &dyn Reading) -> $value = $interpret;
+                        crate::data::value::Value::$variant(interpret(shape, words))
+                    }
+                    interpret
+                },
+                #[cfg(feature = "alloc")]
+                variants: $variants,
                 #[cfg(feature = "alloc")]
                 path: None,
             });
@@ -56,6 +69,12 @@ macro_rules! kind {
             }
         }
     };
+    ($name:ident => $variant:ident($value:ty), width: $width:expr, extremes: $extremes:expr) => {
+        kind!(
+            [] $name<M> => $variant($value),
+            width: $width, extremes: $extremes, variants: &[], interpret: |_, words| <$name>::interpret(words)
+        );
+    };
 }
 
 mod counter;
@@ -63,6 +82,7 @@ mod extremum;
 mod gauge;
 mod histogram;
 mod keyed;
+mod ranks;
 mod ratio;
 mod timer;
 
@@ -109,26 +129,4 @@ fn debug(kind: &str, storage: &impl Storage, f: &mut fmt::Formatter<'_>) -> fmt:
         Some(meta) => write!(f, "{kind}({}.{})", meta.group, meta.name),
         None => write!(f, "{kind}(off)"),
     }
-}
-
-/// Ranks in which a larger number is higher.
-#[inline]
-const fn rank_of_max(value: i64) -> u64 {
-    value as u64 ^ (1 << 63)
-}
-
-/// Ranks in which a smaller number is higher.
-#[inline]
-const fn rank_of_min(value: i64) -> u64 {
-    !rank_of_max(value)
-}
-
-#[inline]
-fn read_max(words: &dyn Reading, word: usize) -> Option<i64> {
-    words.rank(word).map(|rank| (rank ^ (1 << 63)) as i64)
-}
-
-#[inline]
-fn read_min(words: &dyn Reading, word: usize) -> Option<i64> {
-    read_max(words, word).map(|inverted| !inverted)
 }

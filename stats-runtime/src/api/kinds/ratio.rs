@@ -23,7 +23,7 @@ const WHOLE: usize = 1;
 #[repr(transparent)]
 pub struct Ratio<M: Mode = Switched>(M::Storage);
 
-kind!([] Ratio<M> => Ratio(Fraction), width: 2, extremes: 0);
+kind!(Ratio => Ratio(Fraction), width: 2, extremes: 0);
 
 impl<M: Mode> Ratio<M> {
     /// Adds one to the whole, and to the part if it was a hit.

@@ -29,7 +29,7 @@ use crate::data::value::Timing;
 #[repr(transparent)]
 pub struct Timer<M: Mode = Switched>(M::Storage);
 
-kind!([] Timer<M> => Timer(Timing), width: 3, extremes: 0);
+kind!(Timer => Timer(Timing), width: 3, extremes: 0);
 
 impl<M: Mode> Timer<M> {
     /// Starts one call. It is counted when the guard is dropped, in the scope that is current then.

@@ -80,8 +80,8 @@ extern "C" fn start() {
     super::output::start();
 }
 
-pub fn register(site: &'static Site) {
-    site.enlist();
+pub fn register(site: &Site) {
+    count::enlisted(site);
     count::start();
     #[cfg(feature = "std")]
     start();

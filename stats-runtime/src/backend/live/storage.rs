@@ -41,8 +41,7 @@ impl Storage for Site {
     #[inline]
     fn move_level(&self, change: impl Fn(i64) -> i64) {
         if !count::is_muted() {
-            self.enlist();
-            self.level.change(change);
+            count::enlisted(self).level.change(change);
         }
     }
 
@@ -54,15 +53,16 @@ impl Storage for Site {
     }
 
     fn total_of(&self, key: &str) -> u64 {
-        self.keys.find(key).map_or(0, |number| count::read_sum(self, key_words::of_key(number)))
+        self.or_copy().keys.find(key).map_or(0, |number| count::read_sum(self, key_words::of_key(number)))
     }
 
     #[inline]
     fn start(&self) -> Self::Stopwatch {
+        let site = count::enlisted(self);
         #[cfg(feature = "std")]
-        return (self.as_static(), super::timers::Stopwatch::start(self.as_static()));
+        return (site, super::timers::Stopwatch::start(site));
         #[cfg(not(feature = "std"))]
-        return (self.as_static(), ());
+        return (site, ());
     }
 
     #[inline]
@@ -74,12 +74,12 @@ impl Storage for Site {
     }
 
     fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
-        interpret(&self.reading(&count::read(self)))
+        interpret(&self.or_copy().reading(&count::read(self)))
     }
 
     #[inline(never)]
     fn register(&self) {
-        super::constructor::register(self.as_static());
+        super::constructor::register(self);
     }
 
     fn meta(&self) -> Option<&Meta> {
@@ -87,10 +87,11 @@ impl Storage for Site {
     }
 }
 
+/// The keys of a site that has a copy are all in that, so each of them comes this way.
 #[cold]
 #[inline(never)]
 fn word_of_new_key(site: &Site, key: &str) -> usize {
-    site.keys.insert(key).map_or(key_words::OVERFLOW, key_words::of_key)
+    count::enlisted(site).keys.insert(key).map_or(key_words::OVERFLOW, key_words::of_key)
 }
 
 /// It is not inlined, so that it finds the thread that it runs on.

@@ -1,25 +1,15 @@
 //! A remark: one sentence on why an optimization did or did not fire.
 
 pub mod draft;
+mod kind;
 #[cfg(feature = "std")]
 mod owned;
 #[cfg(feature = "std")]
 mod sink;
 
+pub use self::kind::RemarkKind;
 #[cfg(feature = "std")]
 pub use self::{
     owned::{Location, Remark},
     sink::Sink,
 };
-
-/// What a remark reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum RemarkKind {
-    /// An optimization fired.
-    Passed,
-    /// An optimization did not fire.
-    Missed,
-    /// What an analysis found, which often explains a miss.
-    Analysis,
-}

@@ -1,23 +1,24 @@
 //! A remark as plain data.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::RemarkKind;
 use super::draft::Draft;
+use super::kind::RemarkKind;
 use crate::data::value::one_line;
 
 /// One remark. It displays as `remark: FILE:LINE:COLUMN: MESSAGE [-Rpass-missed=PASS]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Remark {
     kind: RemarkKind,
-    pass: &'static str,
+    pass: Cow<'static, str>,
     name: String,
     function: String,
     location: Option<Location>,
     hotness: Option<u64>,
-    arguments: Vec<(&'static str, String)>,
+    arguments: Vec<(Cow<'static, str>, String)>,
 }
 
 /// A place in the program being compiled.
@@ -33,12 +34,18 @@ pub struct Location {
 }
 
 impl Remark {
+    /// `keep` borrows or copies a literal of the program.
     #[inline]
-    pub(crate) fn new(kind: RemarkKind, pass: &'static str, draft: &Draft<'_>) -> Self {
+    pub(crate) fn new(
+        kind: RemarkKind,
+        pass: &'static str,
+        draft: &Draft<'_>,
+        keep: fn(&'static str) -> Cow<'static, str>,
+    ) -> Self {
         let narrow = |number| u32::try_from(number).unwrap_or(u32::MAX);
         Self {
             kind,
-            pass,
+            pass: keep(pass),
             name: text(draft.name),
             function: text(draft.function),
             location: draft.location.map(|(file, line, column)| Location {
@@ -47,7 +54,7 @@ impl Remark {
                 column: narrow(column),
             }),
             hotness: draft.hotness,
-            arguments: draft.arguments.iter().map(|(key, value)| (*key, text(value))).collect(),
+            arguments: draft.arguments.iter().map(|(key, value)| (keep(key), text(value))).collect(),
         }
     }
 
@@ -62,7 +69,7 @@ impl Remark {
     #[inline]
     #[must_use]
     pub fn pass(&self) -> &str {
-        self.pass
+        &self.pass
     }
 
     /// Which remark of the pass it is.
@@ -103,7 +110,7 @@ impl Remark {
     /// The pieces of the message in order: each value under its name, and literal text under `String`.
     #[inline]
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.arguments.iter().map(|(key, value)| (*key, &**value))
+        self.arguments.iter().map(|(key, value)| (&**key, &**value))
     }
 
     /// The first value with a name, as the message shows it.
@@ -132,7 +139,7 @@ impl fmt::Display for Remark {
             RemarkKind::Analysis => "-Rpass-analysis",
         };
         let message = self.message();
-        let [file, message, pass] = [file, &message, self.pass].map(one_line);
+        let [file, message, pass] = [file, &message, self.pass()].map(one_line);
         write!(f, "remark: {file}:{line}:{column}: {message} [{flag}={pass}]")
     }
 }

@@ -1,7 +1,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::any::Arithmetic;
+use super::arithmetic::Arithmetic;
 
 /// The value of a [`Keyed`](crate::Keyed).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use super::any::Arithmetic;
+use super::arithmetic::Arithmetic;
 
 /// The value of a [`Histogram`](crate::Histogram).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -146,7 +146,7 @@ fn by_identity((a, ours): &Named, (b, theirs): &Named) -> Ordering {
 }
 
 fn blank(site: &Site) -> Value {
-    (site.shape.value)(&Untouched)
+    site.shape.value(&Untouched)
 }
 
 fn untouched(named: &Named) -> (Declaration<'static>, Value) {

@@ -7,10 +7,13 @@ mod section;
 pub mod first_count;
 mod keys;
 mod level;
+mod list;
 #[cfg(feature = "alloc")]
 pub mod listing;
 #[cfg(feature = "alloc")]
 pub mod namesakes;
+#[cfg(not(feature = "std"))]
+mod own_words;
 pub mod registry;
 #[cfg(not(feature = "std"))]
 mod shared;
@@ -21,11 +24,11 @@ mod threads;
 
 #[cfg(feature = "std")]
 pub use self::keys::hash;
-#[cfg(not(feature = "std"))]
-pub use self::shared::*;
 pub use self::site::Site;
 #[cfg(feature = "std")]
 pub use self::threads::*;
+#[cfg(not(feature = "std"))]
+pub use self::{own_words::*, shared::*};
 use super::atomic;
 
 pub fn reset() {

@@ -22,7 +22,7 @@ pub fn name(site: &Site, sites: impl Iterator<Item = &'static Site> + Clone) -> 
 
 /// The path of the module, type or trait that a rewrite's function is in.
 fn owner(site: &Site) -> Option<&'static str> {
-    site.shape.path?().rsplitn(3, "::").nth(2)
+    site.shape.path?.get().rsplitn(3, "::").nth(2)
 }
 
 /// `Fold`, from `a::Fold<T>`, `<a::Fold as b::Pass>` or `a::<impl b::Pass for c::Fold>`.

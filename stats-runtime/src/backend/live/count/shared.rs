@@ -1,42 +1,15 @@
 //! Counting without `std`: each word is one atomic that all threads and interrupt handlers share.
 
+use super::atomic::AtomicBool;
 use super::atomic::Ordering::Relaxed;
-use super::atomic::{AtomicBool, AtomicU8, AtomicU64};
 #[cfg(feature = "alloc")]
 use super::listing::{Extent, Listing};
+use super::own_words::Word;
 use super::{Site, registry};
 use crate::backend::key_words;
 use crate::backend::storage::{Marks, Reading, Row};
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __stats_slots {
-    ($kind:ty) => {{
-        type __StatsSlots = [$crate::__private::Word; <$kind as $crate::__private::Declare>::BLUEPRINT.width()];
-        static __STATS_WORDS: __StatsSlots = $crate::__private::Slots::zeroed();
-        $crate::__private::Slots::new(&__STATS_WORDS)
-    }};
-}
-
-pub type Word = AtomicU64;
-
-pub struct Slots {
-    words: &'static [Word],
-    /// An extreme holds its rank plus one. For the highest rank that does not fit, so it sets its bit here.
-    topped: AtomicU8,
-}
-
-impl Slots {
-    pub const fn zeroed<const WIDTH: usize>() -> [Word; WIDTH] {
-        [const { Word::new(0) }; WIDTH]
-    }
-
-    pub const fn new(words: &'static [Word]) -> Self {
-        Self { words, topped: AtomicU8::new(0) }
-    }
-}
 
 impl Reading for &Site {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
@@ -103,12 +76,18 @@ pub fn is_muted() -> bool {
 
 pub use self::is_muted as is_in_own_work;
 
-/// Its words are in the static already.
-pub fn assign_slots(_: &Site) {}
+/// Lists it, unless it is listed already. Nothing is unloaded here, so it is never copied.
+#[inline]
+pub fn enlisted(site: &Site) -> &'static Site {
+    if !site.link.is_claimed() {
+        registry::register(site.as_static());
+    }
+    site.as_static()
+}
 
 #[inline]
 pub fn row(site: &Site) -> impl Row {
-    site.enlist();
+    enlisted(site);
     site
 }
 

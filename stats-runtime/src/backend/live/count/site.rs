@@ -5,7 +5,8 @@
 use super::Slots;
 use super::keys::Keys;
 use super::level::Level;
-use super::registry::{self, Link};
+use super::list::{Link, Linked};
+use super::static_ref::StaticRef;
 use crate::backend::blueprint::Blueprint;
 use crate::backend::storage::{Reading, Shape};
 use crate::data::declaration::Meta;
@@ -13,7 +14,9 @@ use crate::data::declaration::Meta;
 pub struct Site {
     pub(crate) slots: Slots,
     pub(crate) shape: &'static Shape,
-    pub(super) link: Link,
+    pub(super) link: Link<Site>,
+    /// If it may be unloaded, the copy that the registry has in its place. See `threads::copies`.
+    pub(super) copy: StaticRef<Site>,
     pub(crate) meta: Meta,
     pub(crate) level: Level,
     pub(crate) keys: Keys,
@@ -22,26 +25,30 @@ pub struct Site {
 impl Site {
     /// The value of a static of a live kind. It must go nowhere else, since the site takes itself to live for ever.
     pub(crate) const fn in_kind<K>(blueprint: Blueprint<K>, slots: Slots, meta: Meta) -> K {
-        let (link, level, keys) = const { (Link::new(), Level::new(), Keys::new()) };
-        let site = Self { slots, shape: blueprint.shape, link, meta, level, keys };
-        // SAFETY: a live kind is a transparent wrapper of `Site`, which has no destructor.
+        let site = Self::new(slots, blueprint.shape, meta);
+        // SAFETY: only `kind!` and `Rewrite` make a blueprint, each for a `repr(transparent)` wrapper of its storage.
+        // The caller has checked that `K` is live, so that storage is a `Site`, which has no destructor.
         unsafe { core::ptr::read(&raw const site as *const K) }
     }
 
-    /// Kinds take `&self`, but the registry and a timer's guard keep references.
+    pub(super) const fn new(slots: Slots, shape: &'static Shape, meta: Meta) -> Self {
+        let (link, copy, level, keys) = const { (Link::new(), StaticRef::empty(), Level::new(), Keys::new()) };
+        Self { slots, shape, link, copy, meta, level, keys }
+    }
+
+    /// Kinds take `&self`, but the registry keeps a reference. It lasts only as long as the site's image does.
     #[inline]
-    pub(crate) fn as_static(&self) -> &'static Self {
-        // SAFETY: only the initializer of a `static` makes a site, through an item that is hidden from all else.
+    pub(super) fn as_static(&self) -> &'static Self {
+        // SAFETY: a site is made only for the initializer of a `static`, through an item that is hidden from all else,
+        // or as a copy that is never freed. What the runtime keeps beyond one call comes from `enlisted`, which gives
+        // that copy for a static whose image may be unloaded.
         unsafe { &*core::ptr::from_ref(self) }
     }
 
-    /// Gives it slots, and then lists it, so that a listed site always has them.
+    /// The site that holds its level and its keys.
     #[inline]
-    pub(crate) fn enlist(&self) {
-        if !self.link.is_claimed() {
-            super::assign_slots(self);
-            registry::register(self.as_static());
-        }
+    pub(crate) fn or_copy(&self) -> &Self {
+        self.copy.get().unwrap_or(self)
     }
 
     /// All of its state, given its words.
@@ -51,7 +58,14 @@ impl Site {
 
     #[cfg(feature = "alloc")]
     pub(super) fn value(&self, words: &dyn Reading) -> crate::data::value::Value {
-        (self.shape.value)(&self.reading(words))
+        self.shape.value(&self.reading(words))
+    }
+}
+
+impl Linked for Site {
+    #[inline]
+    fn link(&self) -> &Link<Self> {
+        &self.link
     }
 }
 

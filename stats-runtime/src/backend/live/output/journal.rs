@@ -41,7 +41,7 @@ fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describ
     let _muted = Muted::new();
     let decision = writer::lock().map(|mut writer| {
         let has_journal = writer.journal.is_some();
-        writer.judge.decide(site, key, has_journal)
+        writer.judge.decide(site.or_copy(), key, has_journal)
     })?;
     decision.words.map(JournalLine::Process).inspect(write);
     decision.count.map(JournalLine::Count).inspect(write);

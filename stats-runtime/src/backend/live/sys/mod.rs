@@ -2,15 +2,17 @@
 
 #![allow(unsafe_code)]
 
+mod common;
 pub mod cpu;
+pub mod image;
 mod lock;
 pub mod memory;
 mod own_file;
 
 use alloc::string::String;
-use core::sync::atomic::AtomicBool;
-use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
 
+pub use self::common::{Stream, TICK, is_first_time, process_id};
 pub use self::lock::{Guard, Lock, Rank};
 pub use self::own_file::OwnFile;
 
@@ -29,15 +31,6 @@ crate::data::choose! {
     }
 }
 
-/// How often a [`Ticker`] calls its function.
-pub const TICK: core::time::Duration = core::time::Duration::from_millis(10);
-
-#[derive(Clone, Copy)]
-pub enum Stream {
-    Output,
-    Error,
-}
-
 /// Prints one line on standard error, or nothing if that is impossible.
 pub fn warn(message: core::fmt::Arguments<'_>) {
     let message = alloc::format!("{message}");
@@ -50,10 +43,6 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
 }
 
-pub fn process_id() -> u32 {
-    if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
-}
-
 /// This process's arguments, for people to read.
 pub fn command_line() -> String {
     let mut line = String::new();
@@ -62,7 +51,13 @@ pub fn command_line() -> String {
     line
 }
 
-/// True for one caller only. Unlike with `Once`, the others do not wait, so a signal handler or a fork cannot hang them.
-pub fn is_first_time(is_done: &AtomicBool) -> bool {
-    !is_done.load(Relaxed) && !is_done.swap(true, Relaxed)
+/// Lets another thread finish what it is doing. False if it never will.
+pub fn keep_waiting(waits_so_far: u32) -> bool {
+    match waits_so_far {
+        ..100 => core::hint::spin_loop(),
+        100..200 => std::thread::yield_now(),
+        // Yielding would never let a thread of lower priority run.
+        _ => keeping_errno(|| std::thread::sleep(Duration::from_micros(50))),
+    }
+    !is_last_thread()
 }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 pub use self::{run as keeping_errno, run as uninterrupted};
-use super::Stream;
+use super::common::{Stream, TICK};
 
 /// There is no `errno` to keep, and no signal to block.
 pub fn run<T>(work: impl FnOnce() -> T) -> T {
@@ -98,7 +98,7 @@ impl Ticker {
         let work = move || {
             while let Some(tick) = tick.upgrade() {
                 tick();
-                std::thread::sleep(super::TICK);
+                std::thread::sleep(TICK);
             }
         };
         std::thread::Builder::new().spawn(work).ok().map(|_| ticker)

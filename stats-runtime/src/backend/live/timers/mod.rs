@@ -85,7 +85,7 @@ impl Unfinished {
     /// What each open call of a timer would add, and the case that it started in.
     pub fn calls(&self) -> impl Iterator<Item = (Option<&'static Case>, [Entry; 3])> {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
-            let first = span.timer.inspect(|timer| timer.enlist())?.slots.first()?;
+            let first = span.timer?.slots.first()?;
             Some((span.case, lap.words().map(|(word, amount)| Entry::new(first + word, Rule::Sum, amount.into()))))
         })
     }

@@ -6,8 +6,8 @@ mod atomic;
 #[path = "../../../../../stats-runtime/src/backend/live/count/keys.rs"]
 mod keys;
 #[allow(dead_code, reason = "only a site asks whether it is claimed")]
-#[path = "../../../../../stats-runtime/src/backend/live/count/registry.rs"]
-mod registry;
+#[path = "../../../../../stats-runtime/src/backend/live/count/list.rs"]
+mod list;
 #[allow(dead_code, reason = "listings are not modelled")]
 #[path = "../../../../../stats-runtime/src/backend/live/count/static_ref.rs"]
 mod static_ref;
@@ -18,10 +18,26 @@ use loom::thread;
 
 use atomic::model;
 use keys::Keys;
-use registry::{Link, register, sites};
+use list::{Link, Linked, List};
 
 pub struct Site {
-    link: Link,
+    link: Link<Site>,
+}
+
+impl Linked for Site {
+    fn link(&self) -> &Link<Self> {
+        &self.link
+    }
+}
+
+static REGISTRY: List<Site> = List::new();
+
+fn register(site: &'static Site) {
+    REGISTRY.add(site);
+}
+
+fn sites() -> impl Iterator<Item = &'static Site> {
+    REGISTRY.items()
 }
 
 static SITES: [Site; 3] = [const { Site { link: Link::new() } }; 3];

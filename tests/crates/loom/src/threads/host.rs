@@ -17,6 +17,7 @@ pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 pub const DEPTHS: usize = 2;
 
 pub type Activity = ();
+pub type Place = ();
 pub type SystemVec<T> = Vec<T>;
 
 pub const fn system_vec<T>() -> SystemVec<T> {

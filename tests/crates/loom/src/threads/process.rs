@@ -8,7 +8,7 @@ use std::rc::Rc;
 use loom::thread::JoinHandle;
 
 use super::engine::{Account, Case, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, SpinLock, Sums, Target};
-use super::engine::{annex_of, ordinary_slot};
+use super::engine::{Totals, annex_of, ordinary_slot};
 use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,8 +62,7 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
             numbering: Numbering(AtomicU64::new(0)),
             ledger: Lock::new(Ledger::new()),
             newcomers: AtomicPtr::new(ptr::null_mut()),
-            totals: SpinLock::new(Sums::new(), false),
-            round: AtomicU32::new(1),
+            totals: Totals { sums: SpinLock::new(Sums::new(), false), round: AtomicU32::new(1) },
         };
         let no_table = from_fn(|_| AtomicU64::new(0));
         let slots = Statistic::ALL.map(|_| Slots { hot: AtomicU64::new(0), first: AtomicU32::new(0) });

@@ -1,9 +1,12 @@
 //! What a thread is in the middle of, kept where a report from another thread can see it.
 
+use core::sync::atomic::{AtomicU32, Ordering};
+
 use super::engine::{Case, SpinLock};
-use super::host::{AtomicU32, Ordering, PageVec, keep_waiting};
 use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
+use crate::backend::live::sys::keep_waiting;
+use crate::backend::live::sys::memory::PageVec;
 
 pub struct Activity {
     /// The innermost case that the thread is in.

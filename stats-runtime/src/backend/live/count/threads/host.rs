@@ -2,15 +2,14 @@
 
 use core::cell::Cell;
 pub use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
-use core::time::Duration;
 
 pub use super::activity::Activity;
+pub use super::place::Place;
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
-use crate::backend::live::sys;
 pub use crate::backend::live::sys::cpu::{decrement_is_negative, set_bits};
 pub use crate::backend::live::sys::memory::{PageVec, SystemVec, map, system_vec, unmap};
-pub use crate::backend::live::sys::{Guard, Lock};
+pub use crate::backend::live::sys::{Guard, Lock, keep_waiting};
 
 /// How many slots the hot path reaches.
 pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(miri))) { 1 << 18 } else { 1 << 15 };
@@ -35,21 +34,15 @@ impl Window {
         Self(Cell::new((&raw const NO_TABLE).cast()))
     }
 
+    /// Its address, through which assembly may then read it.
+    pub fn expose(&self) -> usize {
+        self.0.as_ptr().expose_provenance()
+    }
+
     #[inline]
     pub fn set(&self, values: Option<*const AtomicU64>) {
         self.0.set(values.unwrap_or(NO_TABLE.as_ptr()));
     }
-}
-
-/// Lets another thread finish what it is doing. False if it never will.
-pub fn keep_waiting(waits_so_far: u32) -> bool {
-    match waits_so_far {
-        ..100 => core::hint::spin_loop(),
-        100..200 => std::thread::yield_now(),
-        // Yielding would never let a thread of lower priority run.
-        _ => sys::keeping_errno(|| std::thread::sleep(Duration::from_micros(50))),
-    }
-    !sys::is_last_thread()
 }
 
 static HAS_DROPPED_A_COUNT: AtomicBool = AtomicBool::new(false);

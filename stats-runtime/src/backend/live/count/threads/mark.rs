@@ -21,12 +21,11 @@ const CLEAR: *const u8 = ptr::dangling();
 static OFFSET: AtomicIsize = AtomicIsize::new(0);
 
 pub(super) fn find_offset() {
-    OFFSET.store(cpu::fixed_offset(MARK.with(Cell::as_ptr).addr()).unwrap_or(0) as isize, Relaxed);
+    OFFSET.store(cpu::fixed_offset(MARK.with(Cell::as_ptr).expose_provenance()).unwrap_or(0) as isize, Relaxed);
 }
 
 /// Makes `save_inline` fail from now on.
-pub fn open_rewrites_by_call() {
-    super::start();
+pub(super) fn forget_offset() {
     OFFSET.store(0, Relaxed);
 }
 
@@ -92,7 +91,8 @@ fn read(offset: isize) -> *const u8 {
     extern "C" fn by_call() -> *const u8 {
         MARK.get()
     }
-    // SAFETY: an offset that is not 0 is the mark's.
+    // SAFETY: an offset that is not 0 is the one that `find_offset` found for the mark, whose address it exposed. The
+    // mark is a `Cell` with a constant start and no destructor, so every thread has it for all its life.
     if cpu::HAS_FIXED_OFFSETS && offset != 0 { unsafe { cpu::read_thread_local(offset) } } else { by_call() }
 }
 

@@ -6,7 +6,7 @@ use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::engine::Muting;
-use super::with_local;
+use super::statics::with_local;
 use crate::backend::live::sys;
 
 // A signal handler that interrupts our work must still count. The system blocks its signal while it runs, and that is

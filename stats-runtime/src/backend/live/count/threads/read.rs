@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
+use super::activity::Span;
 use super::engine::{ANNEX_SCALE, Case, Entry, Paused, Sums, Target, annex_of, ordinary_slot};
 use super::host::{self, PageVec};
+use super::statics::{ENGINE, with_local};
 use super::update::slot_of;
-use super::{ENGINE, Span, with_local};
 use crate::backend::live::count::Site;
 use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
@@ -91,7 +92,7 @@ pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
             let annex_owner = ordinary_slot(entry.slot());
             let Some((site, position)) = listing.owner(annex_owner.unwrap_or(entry.slot())) else {
                 waits += 1;
-                if waits < MOST_WAITS && host::keep_waiting(waits) {
+                if waits < MOST_WAITS && sys::keep_waiting(waits) {
                     continue 'again;
                 }
                 host::note_dropped_count();

@@ -4,9 +4,11 @@ use core::cell::Cell;
 use core::panic::Location;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::engine::{self, Account, Case, Local, Position, Sums, Target};
-use super::host::note_dropped_count;
-use super::{ENGINE, paused, provide_tables, with_local};
+use super::engine::{self, Account, Case, Position, Sums, Target};
+use super::host::{Place, note_dropped_count};
+use super::life::{provide_tables, publish_case};
+use super::read::paused;
+use super::statics::{ENGINE, with_local};
 
 std::thread_local! {
     /// Whether this thread's present job has called `Scope::current`.
@@ -41,6 +43,7 @@ impl Scope {
         place: &'static Location<'static>,
         find_case: impl FnOnce(Option<&'static Case>) -> Option<&'static Case>,
     ) -> Self {
+        let place = Place::of(place);
         with_local(|local| {
             let beside = HAS_LENT.get().then(|| local.around(&ENGINE, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
@@ -52,7 +55,7 @@ impl Scope {
 
     /// Without memory for a scope, it stands for its parent, so the totals stay right.
     #[inline]
-    fn open(parent: Target<&Account>, case: Option<&'static Case>, place: Option<&'static Location<'static>>) -> Self {
+    fn open(parent: Target<&Account>, case: Option<&'static Case>, place: Option<Place>) -> Self {
         let Some(handle) = engine::Handle::open(parent, case, place) else {
             note_dropped_count();
             return Self::own(parent.map(|scope| scope.share()));
@@ -141,13 +144,6 @@ impl Stay {
             publish_case(local);
         });
     }
-}
-
-#[inline]
-pub(super) fn publish_case(local: &Local) {
-    // Work that counts nowhere is still a part of the case around it.
-    let case = local.with_target(|target| (!matches!(target, Target::Nowhere)).then(|| target.case()));
-    local.activity().zip(case).inspect(|(activity, case)| activity.case.set(*case));
 }
 
 #[inline(never)]

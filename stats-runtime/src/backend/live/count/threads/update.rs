@@ -6,26 +6,15 @@
 
 #![allow(unsafe_code)]
 
-use super::engine::{ANNEX_SCALE, HotRow, Local, Muting, annex_of};
+use super::engine::{ANNEX_SCALE, Engine, HotRow, Local, Muting, annex_of};
+use super::enlisting::enlisted;
+use super::life::provide_tables;
 use super::muting::{Muted, is_in_a_handler};
-use super::{ENGINE, LOCAL, provide_tables};
+use super::statics::{ENGINE, with_local};
 use crate::backend::key_words::{self, Meaning};
 use crate::backend::live::count::{Site, first_count};
 use crate::backend::live::sys::cpu;
 use crate::backend::storage::Row;
-
-/// As `LOCAL.with`, which the compiler does not inline once `work` is large.
-#[inline(always)]
-pub fn with_local<T>(work: impl FnOnce(&Local) -> T) -> T {
-    // SAFETY: it has no destructor, so it lasts as long as this thread.
-    work(unsafe { &*LOCAL.with(core::ptr::from_ref) })
-}
-
-/// Returns the first.
-pub fn assign_slots(site: &Site) -> usize {
-    let offset = with_local(|local| cpu::fixed_offset(local.window.0.as_ptr().addr()));
-    ENGINE.numbering.assign(&site.slots, site.shape.width, offset.unwrap_or(0))
-}
 
 const _: () = assert!(key_words::ANNEX_WIDTH <= key_words::WIDTH * ANNEX_SCALE);
 
@@ -63,8 +52,9 @@ pub fn try_inc_inline(site: &Site, word: usize) -> bool {
 #[inline(always)]
 fn update(site: &Site) -> Update<'_> {
     let (first, offset) = site.slots.hot();
-    // SAFETY: `assign_slots` gave the window's offset, and every window reaches every hot slot. A row lasts for one
-    // update, during which this thread does not end.
+    // SAFETY: an offset that is not 0 is the one that `enlist` found for the window, whose address each thread exposes
+    // before it first moves it. `Numbering` makes a slot hot only if every table reaches it. A row lasts for one
+    // update, during which this thread does not end, and so keeps its tables.
     let hot = || unsafe { HotRow::new(cpu::read_thread_local(offset as isize), first) };
     Update { site, hot: (cpu::HAS_FIXED_OFFSETS && offset != 0).then(hot) }
 }
@@ -126,7 +116,7 @@ extern "C" fn raise_by_call(site: &Site, word: usize, rank: u64) {
 #[inline(always)]
 fn try_hot(site: &Site, update: impl FnOnce(HotRow) -> bool) -> bool {
     let (first, offset) = site.slots.hot();
-    // SAFETY: as in `row`.
+    // SAFETY: as in `update`, but the window is read in the ordinary way.
     offset == 0 && first != 0 && with_local(|local| update(unsafe { HotRow::new(local.window.0.get(), first) }))
 }
 
@@ -151,12 +141,11 @@ extern "C" fn add_beyond_table(site: &Site, word: usize, amount: u64) {
 
 #[cold]
 #[inline(never)]
-fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &super::Engine, usize, u64)) {
+fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &Engine, usize, u64)) {
     with_local(|local| {
         let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
         if local.counts() && has_word(site, word) {
-            site.enlist();
-            let first = site.slots.first().unwrap_or_else(|| assign_slots(site));
+            let Some(first) = enlisted(site).slots.first() else { return };
             provide_tables(local);
             // If the site can have no annex, its later keys count as keys that did not fit.
             let overflow = matches!(key_words::meaning(word), Meaning::Key(_)).then_some(first + key_words::OVERFLOW);

@@ -6,6 +6,7 @@
 mod capture;
 mod sink;
 
+use alloc::borrow::Cow;
 use alloc::sync::Arc;
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
@@ -15,6 +16,7 @@ pub use self::capture::capture;
 use super::writer::router::{CAPTURE, FILE, PRINT, ROUTES_BY_KIND, Router, SINK, STALE};
 use super::writer::{self, Filter};
 use crate::backend::live::count::Muted;
+use crate::backend::live::sys::image;
 use crate::data::remark::draft::Draft;
 use crate::data::remark::{Remark, RemarkKind, Sink};
 use crate::format::Yaml;
@@ -48,6 +50,10 @@ impl CallSite {
         if routes & (STALE | NEVER_RUN) == 0 {
             return routes;
         }
+        // The router must not keep a call site that may be unloaded, so such a one asks each time.
+        if !image::has(self) {
+            return routes_now(self.kind, self.pass);
+        }
         let refresh = |router: &mut Router| {
             let routes = router.routes(self.kind, Some(self.pass));
             if self.routes.swap(routes, Relaxed) == NEVER_RUN {
@@ -68,7 +74,7 @@ impl CallSite {
     pub fn emit(&'static self, draft: &Draft<'_>) {
         let _muted = Muted::new();
         // All formatting is done outside the lock: it is the slow part, and it runs the user's code.
-        let (routes, remark) = (self.routes(), Remark::new(self.kind, self.pass, draft));
+        let (routes, remark) = (self.routes(), Remark::new(self.kind, self.pass, draft, lasting));
         let line = (routes & PRINT != 0).then(|| alloc::format!("{remark}\n"));
         let record = (routes & FILE != 0).then(|| alloc::format!("{}", Yaml(&remark)));
         let sink = (routes & !CAPTURE != 0).then(writer::lock).flatten().and_then(|mut writer| {
@@ -87,10 +93,23 @@ impl CallSite {
 
 #[inline]
 pub fn is_wanted(kind: RemarkKind, pass: &str) -> bool {
-    ROUTES_BY_KIND[kind as usize].load(Relaxed) != 0
-        && with_router(|router| router.routes(kind, Some(pass))).is_some_and(reaches_anyone)
+    reaches_anyone(routes_now(kind, pass))
 }
 
+#[inline]
+fn routes_now(kind: RemarkKind, pass: &str) -> u8 {
+    match ROUTES_BY_KIND[kind as usize].load(Relaxed) {
+        0 => 0,
+        _ => with_router(|router| router.routes(kind, Some(pass))).unwrap_or(0),
+    }
+}
+
+/// A remark may outlive the plugin that made it.
+fn lasting(text: &'static str) -> Cow<'static, str> {
+    if image::has(text.as_ptr()) { Cow::Borrowed(text) } else { Cow::Owned(text.into()) }
+}
+
+#[inline]
 fn reaches_anyone(routes: u8) -> bool {
     routes & (PRINT | FILE) != 0
         || routes & SINK != 0 && !sink::is_running()
@@ -109,7 +128,11 @@ pub fn to_dir(path: &Path) {
     configure(|router| router.stream.set_dir(path));
 }
 
-pub fn to_sink(filter: &str, sink: impl Sink) {
+pub fn to_sink<S: Sink>(filter: &str, sink: S) {
+    // This function is compiled in the caller's image, and so is the table of methods that the `Arc` points to. The
+    // sink's own code may be in another.
+    image::keep_loaded(to_sink::<S> as *const ());
+    image::keep_loaded(S::emit as *const ());
     let sink: Arc<dyn Sink> = Arc::new(sink);
     // The old sink is dropped after the lock is released.
     configure(|router| router.sink.replace((Filter::parse("the sink's filter", filter), sink)).map(|(_, old)| old));

@@ -15,8 +15,8 @@ use super::hooks::has_ticker;
 use super::signals::{action_of, die_of, send_to_process, set_action};
 use super::{keeping_errno, nanoseconds};
 use crate::backend::live::atomic::AtomicU64;
+use crate::backend::live::sys::common::process_id;
 use crate::backend::live::sys::lock::HELD;
-use crate::backend::live::sys::process_id;
 
 /// Those that end a run which someone may want to read: Ctrl-C, a time limit, or an abort.
 const SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGXCPU, libc::SIGABRT];

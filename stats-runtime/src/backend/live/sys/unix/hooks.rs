@@ -12,7 +12,8 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::{Condvar, Mutex, OnceLock};
 
 use super::signals::uninterrupted;
-use crate::backend::live::sys::{TICK, memory, process_id};
+use crate::backend::live::sys::common::{TICK, process_id};
+use crate::backend::live::sys::memory;
 
 static EXIT_HOOK: OnceLock<fn()> = OnceLock::new();
 /// The library may be unloading. The C library has then dropped its fork hooks, and would keep a new one.

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::signals::without_write_signals;
-use crate::backend::live::sys::Stream;
+use crate::backend::live::sys::common::Stream;
 
 /// How long a reader, or another process's lock, may hold up a write before it is given up.
 const PATIENCE: Duration = Duration::from_secs(5);

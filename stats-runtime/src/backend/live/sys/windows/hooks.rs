@@ -9,7 +9,7 @@ use core::ffi::{c_int, c_void};
 use core::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
-use crate::backend::live::sys::{TICK, is_first_time};
+use crate::backend::live::sys::common::{TICK, is_first_time};
 
 const DLL_PROCESS_DETACH: u32 = 0;
 const DLL_THREAD_DETACH: u32 = 3;

@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::windows::io::{FromRawHandle, RawHandle};
 
-use super::Stream;
+use super::common::Stream;
 pub use super::portable::{
     append, at_fork, blocked_signals, claim, cpu_time_left, fatal, is_privileged, keeping_errno, nanoseconds, start, uninterrupted, write_file,
 };

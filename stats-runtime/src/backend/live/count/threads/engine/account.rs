@@ -5,12 +5,11 @@
 use core::alloc::{GlobalAlloc, Layout};
 use core::mem::ManuallyDrop;
 use core::ops::Deref;
-use core::panic::Location;
 use core::ptr::{self, NonNull};
 use std::alloc::System;
 
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
-use super::super::host::{AtomicU32, AtomicU64};
+use super::super::host::{AtomicU32, AtomicU64, Place};
 use super::case::Case;
 use super::spin_lock::{Locked, SpinLock};
 use super::sums::{Entry, Sums};
@@ -43,6 +42,8 @@ impl Target<&Account> {
 }
 
 pub struct Account {
+    /// The pointer that the allocator gave. One that is made from a reference may not be used to free the account.
+    this: NonNull<Account>,
     /// The number of handles in the low half, and of holds in the high half.
     references: AtomicU64,
     /// False for a scope that was made inside `uncounted`, and for its descendants.
@@ -50,7 +51,7 @@ pub struct Account {
     /// The innermost case that the scope is in.
     pub case: Option<&'static Case>,
     /// The line that opened it, if it has a name.
-    place: Option<&'static Location<'static>>,
+    place: Option<Place>,
     pub has_parent: bool,
     /// How many of its handles are from `Scope::current`, and so are likely to be with a thread pool.
     pub lent: AtomicU32,
@@ -80,11 +81,7 @@ unsafe impl<const WEIGHT: u64> Sync for Reference<WEIGHT> {}
 impl Handle {
     /// Without a case of its own, it is in its parent's. `None` if the system is out of memory.
     #[inline]
-    pub fn open(
-        parent: Target<&Account>,
-        case: Option<&'static Case>,
-        place: Option<&'static Location<'static>>,
-    ) -> Option<Self> {
+    pub fn open(parent: Target<&Account>, case: Option<&'static Case>, place: Option<Place>) -> Option<Self> {
         let case = case.or(parent.case());
         let (reaches_totals, parent) = match parent {
             Target::Scope(parent) => (parent.reaches_totals, Some(parent.share())),
@@ -95,7 +92,7 @@ impl Handle {
             let account = NonNull::new(System.alloc(Layout::new::<Account>()))?.cast();
             let (has_parent, books) = (parent.is_some(), SpinLock::new(Books { sums: Sums::new(), parent }, false));
             let (references, lent) = (AtomicU64::new(1), AtomicU32::new(0));
-            account.write(Account { references, lent, reaches_totals, case, place, has_parent, books });
+            account.write(Account { this: account, references, lent, reaches_totals, case, place, has_parent, books });
             Some(Self(account))
         }
     }
@@ -108,7 +105,7 @@ impl Account {
         if self.references.fetch_add(WEIGHT, Relaxed) & WEIGHT << 31 != 0 {
             std::process::abort();
         }
-        Reference(self.into())
+        Reference(self.this)
     }
 
     /// How many handles there are, and how many holds.
@@ -140,7 +137,7 @@ impl Account {
 
     /// Of this account and its ancestors, finds the nearest that a line opened, and returns what that one is in.
     /// `None` unless it, or one on the way to it, is lent.
-    pub fn around(&self, place: &Location<'_>) -> Option<Target<Hold>> {
+    pub fn around(&self, place: Place) -> Option<Target<Hold>> {
         let (mut found, mut is_lent) = (None, false);
         self.each_in_lineage(&mut |account, books| {
             is_lent |= found.is_none() && account.lent.load(Relaxed) > 0;
@@ -187,7 +184,8 @@ impl Account {
     /// The caller must own a reference of this weight, and not use it again.
     #[inline]
     unsafe fn release(account: NonNull<Self>, weight: u64) -> Option<Hold> {
-        // SAFETY: the reference keeps the account until it is subtracted. After the last, no one else has it.
+        // SAFETY: the caller's reference keeps the account until it is subtracted. Whoever subtracts the last is alone
+        // with it, and `AcqRel` shows them all earlier writes. Every reference has the allocator's own pointer.
         unsafe {
             if account.as_ref().references.fetch_sub(weight, AcqRel) != weight {
                 return None;

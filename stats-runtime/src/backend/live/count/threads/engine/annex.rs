@@ -2,7 +2,7 @@
 //!
 //! A row may go on past its width: those words are its *annex*, and are all sums. A `Keyed<str>` counts its later keys
 //! there. Their slots are numbered far above all others, and a table maps a *wing* for each stretch of them when its
-//! thread first counts in that stretch. A wing is a small table of its own.
+//! thread first counts in that stretch. A wing is a small array of its own.
 //!
 //! ```text
 //!   slot 0    first                   ANNEX_SLOTS.start   + first * ANNEX_SCALE
@@ -16,8 +16,8 @@ use core::ptr;
 
 use super::super::host::Ordering::{AcqRel, Acquire};
 use super::super::host::{AtomicPtr, WING_SLOTS, map, unmap};
+use super::array::Array;
 use super::sums::{ANNEX_SLOTS, Entry};
-use super::table::Table;
 
 /// Each ordinary slot stands for this many in the annexes. So an annex needs no numbering of its own, and is at most
 /// this many times as wide as its row.
@@ -41,7 +41,7 @@ pub struct Wings(AtomicPtr<Wing>);
 struct Wing {
     /// Its first slot, divided by `WING_SLOTS`.
     number: usize,
-    table: Table,
+    array: Array,
     branches: [Wings; 2],
 }
 
@@ -55,7 +55,7 @@ impl Wings {
         self.root().is_none()
     }
 
-    /// As `Table::add`. Also false if the slot is in no annex, or if the system is out of memory.
+    /// As `Array::add`. Also false if the slot is in no annex, or if the system is out of memory.
     #[inline(never)]
     pub fn add(&self, slot: usize, amount: u64) -> bool {
         if !ANNEX_SLOTS.contains(&slot) {
@@ -63,19 +63,19 @@ impl Wings {
         }
         loop {
             match self.find(slot) {
-                Ok(table) => return table.add(slot % WING_SLOTS, amount),
+                Ok(array) => return array.add(slot % WING_SLOTS, amount),
                 Err(branch) if branch.grow(slot / WING_SLOTS) => {}
                 Err(_) => return false,
             }
         }
     }
 
-    /// As `Table::restart`.
+    /// As `Array::restart`.
     pub fn restart(&self, slot: usize) -> u64 {
-        self.find(slot).map_or(0, |table| table.restart(slot % WING_SLOTS))
+        self.find(slot).map_or(0, |array| array.restart(slot % WING_SLOTS))
     }
 
-    /// As `Table::read`.
+    /// As `Array::read`.
     pub fn read(&self, slot: usize) -> Option<Entry> {
         let entry = self.find(slot).ok()?.read(slot % WING_SLOTS)?;
         Some(Entry::new(slot, entry.rule, entry.value))
@@ -86,14 +86,14 @@ impl Wings {
     pub fn each(&self, visit: &mut dyn FnMut(Entry)) {
         self.each_wing(&mut |wing| {
             let first = wing.number * WING_SLOTS;
-            wing.table.each(|entry| visit(Entry::new(first + entry.slot(), entry.rule, entry.value)));
+            wing.array.each(|entry| visit(Entry::new(first + entry.slot(), entry.rule, entry.value)));
         });
     }
 
-    /// As `Table::clear`. The wings stay mapped.
+    /// As `Array::clear`. The wings stay mapped.
     #[cold]
     pub fn clear(&self) {
-        self.each_wing(&mut |wing| wing.table.clear());
+        self.each_wing(&mut |wing| wing.array.clear());
     }
 
     fn each_wing(&self, visit: &mut dyn FnMut(&Wing)) {
@@ -105,13 +105,13 @@ impl Wings {
         }
     }
 
-    /// The table of the wing that has a slot, or else the empty branch where that wing belongs.
-    fn find(&self, slot: usize) -> Result<&Table, &Self> {
+    /// The array of the wing that has a slot, or else the empty branch where that wing belongs.
+    fn find(&self, slot: usize) -> Result<&Array, &Self> {
         let number = slot / WING_SLOTS;
         let (mut branch, mut bits) = (self, number);
         while let Some(wing) = branch.root() {
             if wing.number == number {
-                return Ok(&wing.table);
+                return Ok(&wing.array);
             }
             branch = &wing.branches[bits % 2];
             bits /= 2;
@@ -122,13 +122,13 @@ impl Wings {
     /// Fills an empty branch. False if the system is out of memory.
     #[cold]
     fn grow(&self, number: usize) -> bool {
-        let new = |words| Wing { number, table: Table::new(words, WING_SLOTS), branches: [Self::new(), Self::new()] };
-        let Some(wing) = map(Table::words(WING_SLOTS), new) else { return false };
+        let new = |words| Wing { number, array: Array::new(words, WING_SLOTS), branches: [Self::new(), Self::new()] };
+        let Some(wing) = map(Array::words(WING_SLOTS), new) else { return false };
         let wing = ptr::from_ref(wing).cast_mut();
         // A signal handler may have filled the branch meanwhile.
         if self.0.compare_exchange(ptr::null_mut(), wing, AcqRel, Acquire).is_err() {
             // SAFETY: it was just mapped with this many words, and no one else has seen it.
-            unsafe { unmap(wing, Table::words(WING_SLOTS)) };
+            unsafe { unmap(wing, Array::words(WING_SLOTS)) };
         }
         true
     }
@@ -146,7 +146,7 @@ impl Drop for Wings {
         let wing = self.0.load(Acquire);
         if !wing.is_null() {
             // SAFETY: `grow` mapped it with this many words, and nothing else points to it.
-            unsafe { unmap(wing, Table::words(WING_SLOTS)) };
+            unsafe { unmap(wing, Array::words(WING_SLOTS)) };
         }
     }
 }

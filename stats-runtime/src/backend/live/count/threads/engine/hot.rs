@@ -1,8 +1,8 @@
-//! The hot path, and the numbering that lets it go without a bounds check. See `table` for how slots are encoded.
+//! The hot path, and the numbering that lets it go without a bounds check. See `array` for how slots are encoded.
 
 #![allow(unsafe_code)]
 
-use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
+use super::super::host::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use super::super::host::{AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, SPARE_SLOTS, decrement_is_negative};
 
 /// The slots of one statistic in this thread's table, or slots that read as untouched.
@@ -81,6 +81,12 @@ impl Slots {
     #[inline]
     pub fn first(&self) -> Option<usize> {
         Some(self.first.load(Acquire) as usize).filter(|first| *first != 0)
+    }
+
+    /// Makes these the same slots as `other`.
+    pub fn share(&self, other: &Self) {
+        self.first.store(other.first.load(Acquire), Release);
+        self.hot.store(other.hot.load(Relaxed), Relaxed);
     }
 }
 

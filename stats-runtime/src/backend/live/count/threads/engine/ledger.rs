@@ -1,18 +1,19 @@
-//! What all threads share: the list of their tables, and the totals that are in no table.
+//! What all threads share: the list of their tables, and the lock that a reader holds.
 
 #![allow(unsafe_code)]
 
+use core::iter;
 use core::mem::{self, ManuallyDrop};
-use core::{iter, ptr};
+use core::ptr::{self, NonNull};
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
-use super::super::host::{Activity, AtomicPtr, AtomicU32, Guard, Lock, keep_waiting, unmap};
-use super::account::Account;
+use super::super::host::{Activity, AtomicPtr, Guard, Lock, keep_waiting, unmap};
+use super::array::ones;
 use super::hot::Numbering;
-use super::spin_lock::SpinLock;
-use super::sums::{Entry, Sums};
-use super::table::ones;
-use super::tables::{Scoped, Tables};
+use super::layer::Layer;
+use super::stack::Stack;
+use super::tables::Tables;
+use super::totals::Totals;
 
 const BUCKETS: usize = 32;
 
@@ -21,11 +22,7 @@ pub struct Engine {
     pub ledger: Lock<Ledger>,
     /// Tables that the ledger does not list yet. A first count may be in a signal handler, and cannot wait for it.
     pub newcomers: AtomicPtr<Tables>,
-    /// What ended threads have left and what did not fit in a table, less what a reset has cancelled. Locked only
-    /// under the lock of the ledger or of a thread's layers, so a fork never finds it held.
-    pub totals: SpinLock<Sums>,
-    /// How often the totals have started again.
-    pub round: AtomicU32,
+    pub totals: Totals,
 }
 
 /// Linked lists of tables, by a hash of the thread. Adding to them takes no memory.
@@ -59,28 +56,6 @@ impl Engine {
             Some(ptr::from_ref(tables).cast_mut())
         });
     }
-
-    #[inline]
-    pub fn round(&self) -> u32 {
-        self.round.load(Relaxed)
-    }
-
-    /// Counts entries in a scope, its ancestors and the totals; or with no scope, in the totals alone.
-    #[cold]
-    pub(super) fn post(&self, scope: Option<&Account>, entries: &[Entry]) {
-        scope.inspect(|scope| scope.post(entries));
-        if scope.is_none_or(|scope| scope.reaches_totals) {
-            self.totals.lock().absorb(entries);
-        }
-    }
-
-    /// As `post`, for entries that were counted directly in the scope, and so belong to its case too.
-    pub(super) fn post_own(&self, scope: Option<&Account>, entries: &[Entry]) {
-        self.post(scope, entries);
-        if let Some(case) = scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.case) {
-            case.absorb(self.round(), entries);
-        }
-    }
 }
 
 impl Ledger {
@@ -93,7 +68,7 @@ impl Ledger {
         self.filled |= 1 << bucket(tables.thread);
         tables.next.store(next.map_or(ptr::null(), ptr::from_ref).cast_mut(), Relaxed);
         // SAFETY: new tables are locked, and each is listed once.
-        drop(unsafe { tables.scoped.assume_locked() });
+        drop(unsafe { tables.stack.assume_locked() });
     }
 
     /// The tables of a thread that has this name, or that had it and ended unseen.
@@ -114,22 +89,31 @@ impl Ledger {
     /// # Safety
     ///
     /// They must be listed, and no thread may use them any more.
-    pub(super) unsafe fn close(&mut self, tables: &'static Tables, engine: &Engine) {
+    pub(super) unsafe fn close(&mut self, tables: NonNull<Tables>, totals: &Totals) {
+        // It takes a pointer, since memory must not be freed while a reference to it is the argument of a call.
+        // SAFETY: listed tables are mapped, and this reference is not used after they are unmapped.
+        let listed = unsafe { tables.as_ref() };
+        self.unlist(listed);
+        // SAFETY: no thread uses them, and a reader would need the ledger, so no one else can hold their lock.
+        let mut stack = unsafe { listed.stack.assume_locked() };
+        stack.release(1, &listed.base, totals);
+        listed.base.add_to(&mut totals.sums.lock());
+        let (layers, words) = (stack.take_layers(), Layer::words(listed.length));
+        drop(stack);
+        // SAFETY: they and their layers come from `map`, with this many words, and nothing refers to them now.
+        unsafe {
+            layers.into_iter().flatten().for_each(|layer| unmap(layer.as_ptr(), words));
+            unmap(tables.as_ptr(), words);
+        }
+    }
+
+    fn unlist(&mut self, tables: &Tables) {
         let first = &mut self.buckets[bucket(tables.thread)];
         match chain(*first).find(|earlier| ptr::eq(earlier.next.load(Relaxed), tables)) {
             Some(earlier) => earlier.next.store(tables.next.load(Relaxed), Relaxed),
             None => *first = chain(*first).nth(1),
         }
         self.filled &= !(u32::from(first.is_none()) << bucket(tables.thread));
-        // SAFETY: nothing else refers to them now. They and their layers come from `map`, with this many words.
-        unsafe {
-            let mut scoped = tables.scoped.assume_locked();
-            scoped.release(1, tables, engine);
-            tables.totals.add_to(&mut engine.totals.lock());
-            scoped.layers.into_iter().flatten().for_each(|layer| unmap(layer, tables.words()));
-            drop(scoped);
-            unmap(tables, tables.words());
-        }
     }
 }
 
@@ -147,7 +131,7 @@ impl<'a> Paused<'a> {
         let mut paused = Self { engine, ledger: engine.lock()?, locked: 0 };
         for tables in paused.ledger.all() {
             let mut waits = 0;
-            while tables.scoped.try_lock().map(mem::forget).is_none() {
+            while tables.stack.try_lock().map(mem::forget).is_none() {
                 keep_waiting(waits).then_some(())?;
                 waits += 1;
             }
@@ -157,10 +141,10 @@ impl<'a> Paused<'a> {
     }
 
     /// Visits each thread's tables.
-    pub(super) fn each_thread(&self, visit: &mut dyn FnMut(&Tables, &Scoped)) {
+    pub(super) fn each_thread(&self, visit: &mut dyn FnMut(&Tables, &Stack)) {
         for tables in self.ledger.all() {
             // SAFETY: the pause holds every lock, and keeps it.
-            visit(tables, &ManuallyDrop::new(unsafe { tables.scoped.assume_locked() }));
+            visit(tables, &ManuallyDrop::new(unsafe { tables.stack.assume_locked() }));
         }
     }
 }
@@ -168,7 +152,7 @@ impl<'a> Paused<'a> {
 impl Drop for Paused<'_> {
     fn drop(&mut self) {
         // SAFETY: `new` locked these, and the list has not changed.
-        self.ledger.all().take(self.locked).for_each(|tables| drop(unsafe { tables.scoped.assume_locked() }));
+        self.ledger.all().take(self.locked).for_each(|tables| drop(unsafe { tables.stack.assume_locked() }));
     }
 }
 

@@ -4,18 +4,19 @@
 
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
-use core::panic::Location;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::compiler_fence;
 
 use super::super::host::Ordering::Relaxed;
-use super::super::host::{Activity, DEPTHS, Guard, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
+use super::super::host::{Activity, DEPTHS, Guard, Place, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count};
 use super::account::{Account, Hold, Target};
+use super::layer::Layer;
 use super::ledger::{Engine, Ledger, Paused};
+use super::stack::Stack;
 use super::sums::{Entry, Rule, Sums};
 use super::table::Table;
-use super::tables::{Layer, Scoped, Tables};
+use super::tables::Tables;
 
 /// A thread's state. It has no destructor, so it works all through a thread's life.
 pub struct Local {
@@ -75,7 +76,7 @@ impl Local {
     /// `inspect` must not enter or leave a scope.
     #[inline]
     pub fn with_target<T>(&self, inspect: impl FnOnce(Target<&Account>) -> T) -> T {
-        // SAFETY: the target is kept alive until the next switch.
+        // SAFETY: the target's layer, or `kept`, has a hold on it until the next switch. Callers make none in `inspect`.
         inspect(self.target.get().map(|account| unsafe { account.as_ref() }))
     }
 
@@ -139,18 +140,18 @@ impl Local {
             self.aim(Target::Totals, self.layer_of_totals());
         }
         let depth = self.depth.get();
-        self.with_scoped(engine, |tables, scoped| {
-            self.release(engine, tables, scoped, depth);
-            let layer = scoped.bind(depth, scope, tables)?;
+        self.with_stack(engine, |tables, stack| {
+            self.release(engine, tables, stack, depth);
+            let layer = stack.bind(depth, scope, tables.length)?;
             self.bound[depth].set(Some((scope.into(), layer)));
             Some(layer)
         })?
     }
 
     #[inline]
-    fn release(&self, engine: &Engine, tables: &Tables, scoped: &mut Scoped, depth: usize) {
-        self.bound.iter().take(scoped.deepest + 1).skip(depth).for_each(|bound| bound.set(None));
-        scoped.release(depth, tables, engine);
+    fn release(&self, engine: &Engine, tables: &Tables, stack: &mut Stack, depth: usize) {
+        self.bound.iter().take(stack.deepest + 1).skip(depth).for_each(|bound| bound.set(None));
+        stack.release(depth, &tables.base, &engine.totals);
     }
 
     /// The layer at this depth, if it is the scope's.
@@ -161,7 +162,7 @@ impl Local {
 
     #[inline]
     fn layer_of_totals(&self) -> Option<&'static Layer> {
-        self.tables.get().map(|tables| &tables.totals)
+        self.tables.get().map(|tables| &tables.base)
     }
 
     #[inline(always)]
@@ -178,7 +179,7 @@ impl Local {
         compiler_fence(SeqCst);
         let table = self.layer.get().filter(|_| self.muting() == Muting::None).map(|layer| &layer.own);
         self.table.set(table);
-        self.window.set(table.map(Table::window));
+        self.window.set(table.map(|table| table.array.window()));
         // What the target was may be freed next, and a handler must not find it.
         compiler_fence(SeqCst);
     }
@@ -186,7 +187,7 @@ impl Local {
     /// A first touch, most often. False if it takes more than the table.
     #[inline(always)]
     pub fn try_add(&self, slot: usize, amount: u64) -> bool {
-        self.table.get().is_some_and(|table| table.add(slot, amount))
+        self.table.get().is_some_and(|table| table.array.add(slot, amount))
     }
 
     /// As `try_add`, for a slot of an annex.
@@ -199,7 +200,7 @@ impl Local {
         self.show();
         if !self.try_add(slot, amount) && !self.try_add_in_annex(slot, amount) {
             self.post(engine, &|| {
-                let overflowing = self.table.get().map_or(0, |table| table.restart(slot) + table.wings.restart(slot));
+                let overflowing = self.table.get().map_or(0, |table| table.restart(slot));
                 Entry::new(slot, Rule::Sum, i128::from(overflowing) + i128::from(amount))
             });
         }
@@ -207,7 +208,7 @@ impl Local {
 
     pub fn raise(&self, engine: &Engine, slot: usize, rank: u64) {
         self.show();
-        if !self.table.get().is_some_and(|table| table.raise(slot, rank)) {
+        if !self.table.get().is_some_and(|table| table.array.raise(slot, rank)) {
             self.post(engine, &|| Entry::new(slot, Rule::Extreme, i128::from(rank) + 1));
         }
     }
@@ -217,14 +218,14 @@ impl Local {
     fn post(&self, engine: &Engine, entry: &dyn Fn() -> Entry) {
         let post = |target: Target<&Account>| match target {
             Target::Nowhere => {}
-            Target::Totals => engine.post_own(None, &[entry()]),
-            Target::Scope(scope) => engine.post_own(Some(scope), &[entry()]),
+            Target::Totals => engine.totals.post_own(None, &[entry()]),
+            Target::Scope(scope) => engine.totals.post_own(Some(scope), &[entry()]),
         };
         self.unread(engine, || self.with_target(post)).unwrap_or_else(note_dropped_count);
     }
 
     /// See `Account::around`.
-    pub fn around(&self, engine: &Engine, place: &Location<'_>) -> Option<Target<Hold>> {
+    pub fn around(&self, engine: &Engine, place: Place) -> Option<Target<Hold>> {
         let around = |target: Target<&Account>| if let Target::Scope(it) = target { it.around(place) } else { None };
         self.unread(engine, || self.with_target(around))?
     }
@@ -232,23 +233,23 @@ impl Local {
     /// Runs `work` under a lock that keeps readers and forks out.
     fn unread<T>(&self, engine: &Engine, work: impl FnOnce() -> T) -> Option<T> {
         match self.tables.get() {
-            Some(_) => self.with_scoped(engine, |_, _| work()),
+            Some(_) => self.with_stack(engine, |_, _| work()),
             None => engine.lock().map(|_ledger| work()),
         }
     }
 
     /// `None` if there are no tables, or if a signal handler has interrupted the holder of a lock.
     #[inline]
-    fn with_scoped<T>(&self, engine: &Engine, work: impl FnOnce(&Tables, &mut Scoped) -> T) -> Option<T> {
+    fn with_stack<T>(&self, engine: &Engine, work: impl FnOnce(&Tables, &mut Stack) -> T) -> Option<T> {
         let tables = self.tables.get()?;
         self.busy(|| {
             // Only a reader takes the lock from us, and it holds the ledger's for as long. That one can be slept on.
             let mut _ledger = None;
-            let scoped = tables.scoped.try_lock().or_else(|| {
+            let stack = tables.stack.try_lock().or_else(|| {
                 _ledger = Some(engine.lock()?);
-                tables.scoped.try_lock()
+                tables.stack.try_lock()
             });
-            scoped.map(|mut scoped| work(tables, &mut scoped))
+            stack.map(|mut stack| work(tables, &mut stack))
         })
     }
 
@@ -277,8 +278,8 @@ impl Local {
     /// The value of a target. For a scope that only this thread has counted in, it takes no shared lock.
     pub fn read(&self, engine: &Engine, target: Target<&Account>) -> Sums {
         let alone = |scope: &Account| {
-            self.with_scoped(engine, |tables, scoped| {
-                self.release(engine, tables, scoped, self.depth.get() + 1);
+            self.with_stack(engine, |tables, stack| {
+                self.release(engine, tables, stack, self.depth.get() + 1);
                 let layer = self.layer_of(scope.into());
                 (scope.references().1 == u32::from(layer.is_some())).then(|| {
                     let mut sums = Sums::new();
@@ -326,9 +327,9 @@ impl Local {
         self.tables.set(None);
         self.bound.iter().for_each(|bound| bound.set(None));
         self.aim(self.target.get(), None);
-        while let Some(tables) = ledger.find(thread) {
-            // SAFETY: only this thread could use them, and it has let go.
-            unsafe { ledger.close(tables, engine) };
+        while let Some(tables) = ledger.find(thread).map(NonNull::from) {
+            // SAFETY: they are listed. Only this thread could use them, and it has just let go.
+            unsafe { ledger.close(tables, &engine.totals) };
         }
     }
 
@@ -338,16 +339,16 @@ impl Local {
         self.busy(|| {
             let mut ledger = engine.lock()?;
             let is_another = |tables: &&Tables| self.tables.get().is_none_or(|ours| !ptr::eq(ours, *tables));
-            while let Some(tables) = { ledger.all().find(is_another) } {
-                // SAFETY: their thread is gone.
-                unsafe { ledger.close(tables, engine) };
+            while let Some(tables) = { ledger.all().find(is_another).map(NonNull::from) } {
+                // SAFETY: they are listed, and their thread does not exist in this process.
+                unsafe { ledger.close(tables, &engine.totals) };
             }
             if let Some(tables) = self.tables.get() {
-                tables.scoped.try_lock()?.clear(tables, engine);
-                tables.totals.clear();
+                tables.stack.try_lock()?.clear(&tables.base, &engine.totals);
+                tables.base.clear();
             }
-            *engine.totals.lock() = Sums::new();
-            Some(engine.round.fetch_add(1, Relaxed))
+            *engine.totals.sums.lock() = Sums::new();
+            Some(engine.totals.round.fetch_add(1, Relaxed))
         });
     }
 }

@@ -29,15 +29,20 @@
 
 mod account;
 mod annex;
+mod array;
 mod case;
+mod drain;
 mod hot;
+mod layer;
 mod ledger;
 mod local;
 mod read;
 mod spin_lock;
+mod stack;
 mod sums;
 mod table;
 mod tables;
+mod totals;
 
 pub use self::account::{Account, Handle, Target};
 pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
@@ -47,3 +52,4 @@ pub use self::ledger::{Engine, Ledger, Paused};
 pub use self::local::{Local, Muting, Position};
 pub use self::spin_lock::SpinLock;
 pub use self::sums::{Entry, Rule, Sums};
+pub use self::totals::Totals;

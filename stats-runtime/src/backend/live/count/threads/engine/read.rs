@@ -6,9 +6,9 @@ use core::{mem, ptr};
 use super::super::host::Ordering::Relaxed;
 use super::account::{Account, Target};
 use super::case::Case;
+use super::layer::Layer;
 use super::ledger::Paused;
 use super::sums::{Entry, Sums};
-use super::tables::Layer;
 
 impl Paused<'_> {
     pub fn read(&self, target: Target<&Account>) -> Sums {
@@ -20,9 +20,9 @@ impl Paused<'_> {
 
     /// Adds what was counted directly in some cases.
     pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone, sums: &mut Sums) {
-        cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.round()).1));
-        self.each_thread(&mut |_, scoped| {
-            for (layer, scope) in scoped.bound().filter(|(_, scope)| scope.reaches_totals) {
+        cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.totals.round()).1));
+        self.each_thread(&mut |_, stack| {
+            for (layer, scope) in stack.bound().filter(|(_, scope)| scope.reaches_totals) {
                 if scope.case.is_some_and(|own| cases.clone().any(|case| ptr::eq(own, case))) {
                     sums.absorb(&layer.own.entries());
                 }
@@ -39,7 +39,7 @@ impl Paused<'_> {
             sums.absorb(&totals[start..end]);
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
-            let entries = slots.clone().flat_map(|slot| [layer.own.read(slot), layer.inner.read(slot)]);
+            let entries = slots.clone().flat_map(|slot| [layer.own.array.read(slot), layer.inner.array.read(slot)]);
             entries.flatten().for_each(|entry| sums.absorb(&[entry]));
         });
         sums
@@ -56,7 +56,7 @@ impl Paused<'_> {
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
             for table in [&layer.own, &layer.inner] {
-                if let Some(entry) = table.read(slot).or_else(|| table.wings.read(slot)) {
+                if let Some(entry) = table.array.read(slot).or_else(|| table.wings.read(slot)) {
                     sum += entry.value;
                 }
             }
@@ -67,19 +67,19 @@ impl Paused<'_> {
     /// Reads a target and starts it again from nothing. Its ancestors and descendants keep their values.
     pub fn take(&self, target: Target<&Account>) -> Sums {
         self.each_layer(target, &mut |layer, scope| {
-            self.engine.post_own(scope, &layer.own.take_extremes());
-            self.engine.post(scope, &layer.inner.take_extremes());
+            self.engine.totals.post_own(scope, &layer.own.array.take_extremes());
+            self.engine.totals.post(scope, &layer.inner.array.take_extremes());
         });
         // Cases are parts of the totals, so they start again with them.
         let is_reset = matches!(target, Target::Totals);
-        self.engine.round.fetch_add(is_reset.into(), Relaxed);
+        self.engine.totals.round.fetch_add(is_reset.into(), Relaxed);
 
         // Only its thread may write a sum in a table. So the sums stay there, and are cancelled here.
         let mut in_tables = Sums::new();
         self.each_layer(target, &mut |layer, scope| {
             let own = layer.own.sums();
             if let Some(case) = scope.and_then(|scope| scope.case).filter(|_| is_reset) {
-                case.absorb(self.engine.round(), &own.negated());
+                case.absorb(self.engine.totals.round(), &own.negated());
             }
             in_tables.absorb(&own);
             in_tables.absorb(&layer.inner.sums());
@@ -95,7 +95,7 @@ impl Paused<'_> {
         match target {
             Target::Nowhere => {}
             Target::Scope(account) => access(&mut account.books().sums),
-            Target::Totals => access(&mut self.engine.totals.lock()),
+            Target::Totals => access(&mut self.engine.totals.sums.lock()),
         }
     }
 
@@ -106,10 +106,10 @@ impl Paused<'_> {
             Target::Nowhere => false,
             Target::Scope(target) => scope.is_within(target),
         };
-        self.each_thread(&mut |tables, scoped| {
-            scoped.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
+        self.each_thread(&mut |tables, stack| {
+            stack.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
             if matches!(target, Target::Totals) {
-                visit(&tables.totals, None);
+                visit(&tables.base, None);
             }
         });
     }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use core::cell::UnsafeCell;
+use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
@@ -19,7 +20,8 @@ unsafe impl<T: Send> Sync for SpinLock<T> {}
 /// Nothing that holds one can panic.
 impl<T> core::panic::RefUnwindSafe for SpinLock<T> {}
 
-pub struct Locked<'a, T>(&'a SpinLock<T>);
+/// It gives out `&mut T`, so the second field lets threads share it only if they could share that.
+pub struct Locked<'a, T>(&'a SpinLock<T>, PhantomData<&'a mut T>);
 
 impl<T> SpinLock<T> {
     pub fn new(value: T, is_locked: bool) -> Self {
@@ -28,7 +30,7 @@ impl<T> SpinLock<T> {
 
     #[inline]
     pub fn try_lock(&self) -> Option<Locked<'_, T>> {
-        self.is_locked.compare_exchange(false, true, Acquire, Relaxed).ok().map(|_| Locked(self))
+        self.is_locked.compare_exchange(false, true, Acquire, Relaxed).ok().map(|_| Locked(self, PhantomData))
     }
 
     /// For a lock that is only ever held for a moment, and under another of the engine's.
@@ -58,7 +60,7 @@ impl<T> SpinLock<T> {
     /// The caller must hold the lock, through no other guard.
     #[inline]
     pub unsafe fn assume_locked(&self) -> Locked<'_, T> {
-        Locked(self)
+        Locked(self, PhantomData)
     }
 }
 

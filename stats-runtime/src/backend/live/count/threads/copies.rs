@@ -1,0 +1,76 @@
+//! Lasting copies of the statics that may be unloaded.
+//!
+//! If the runtime is in a Rust `dylib`, a static may be in a plugin. The registry then gets a copy of its site, with all
+//! its texts. The static counts in that copy's slots, so its counts outlive it, and a static that is loaded later with
+//! the same declaration goes on from them.
+
+use core::{iter, ptr, str};
+
+use super::engine::Slots;
+use crate::backend::live::count::static_ref::StaticRef;
+use crate::backend::live::count::{Site, hash};
+use crate::backend::live::sys::{image, memory};
+use crate::backend::storage::{Shape, Text};
+use crate::data::declaration::Meta;
+
+/// A tree in which each bit of a declaration's hash chooses a branch. It grows without a lock.
+static ROOT: StaticRef<Node> = StaticRef::empty();
+
+struct Node {
+    site: Site,
+    branches: [StaticRef<Node>; 2],
+}
+
+/// The one copy for all the statics with this declaration. `None` if the system is out of memory.
+#[cold]
+pub fn of(site: &Site) -> Option<&'static Site> {
+    let (mut branch, mut bits) = (&ROOT, hash(hash(0, site.meta.name.as_bytes()), site.meta.packed.as_bytes()));
+    let new = || lasting(iter::once(Node { site: copy(site)?, branches: [const { StaticRef::empty() }; 2] }))?.first();
+    loop {
+        let node = branch.get_or_fill(new)?;
+        if is_same(&node.site, site) {
+            return Some(&node.site);
+        }
+        (branch, bits) = (&node.branches[bits % 2], bits.rotate_right(1));
+    }
+}
+
+fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
+    // The function is the runtime's, but on Windows a plugin reaches it through a stub of its own.
+    image::keep_loaded(shape.interpret as *const ());
+    let mut variants = memory::system_vec();
+    variants.try_reserve_exact(shape.variants.len()).ok()?;
+    for variant in shape.variants {
+        variants.push(lasting_text(variant)?);
+    }
+    let path = match shape.path {
+        Some(path) => Some(Text::Known(lasting_text(path.get())?)),
+        None => None,
+    };
+    let shape = lasting(iter::once(Shape { variants: variants.leak(), path, ..**shape }))?.first()?;
+    let [group, name, description, packed] = [meta.group, meta.name, meta.description, meta.packed].map(lasting_text);
+    let meta = Meta { group: group?, name: name?, description: description?, packed: packed? };
+    Some(Site::new(Slots::unassigned(), shape, meta))
+}
+
+/// It bypasses the global allocator, which may be what is counting.
+fn lasting<T>(items: impl ExactSizeIterator<Item = T>) -> Option<&'static [T]> {
+    let mut kept = memory::system_vec();
+    kept.try_reserve_exact(items.len()).ok()?;
+    kept.extend(items);
+    Some(kept.leak())
+}
+
+#[inline(never)]
+fn lasting_text(text: &str) -> Option<&'static str> {
+    str::from_utf8(lasting(text.bytes())?).ok()
+}
+
+fn is_same(a: &Site, b: &Site) -> bool {
+    let texts = |Site { meta, shape, .. }: &Site| {
+        [meta.group, meta.name, meta.description, meta.packed, shape.path.map_or("", Text::get)]
+    };
+    texts(a) == texts(b)
+        && a.shape.variants == b.shape.variants
+        && ptr::fn_addr_eq(a.shape.interpret, b.shape.interpret)
+}

@@ -1,0 +1,37 @@
+//! The two tables of one depth of nested scopes.
+
+use super::super::host::AtomicU64;
+use super::array::Array;
+use super::sums::Sums;
+use super::table::Table;
+
+pub struct Layer {
+    /// What the thread counts while it is at this depth.
+    pub own: Table,
+    /// What has been drained from deeper layers.
+    pub inner: Table,
+}
+
+impl Layer {
+    /// How many words a layer of `length` slots takes.
+    pub fn words(length: usize) -> usize {
+        2 * Array::words(length)
+    }
+
+    /// The words must be zero.
+    pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
+        let (own, inner) = words.split_at(Array::words(length));
+        Self { own: Table::new(own, length), inner: Table::new(inner, length) }
+    }
+
+    pub fn add_to(&self, sums: &mut Sums) {
+        sums.absorb(&self.own.entries());
+        sums.absorb(&self.inner.entries());
+    }
+
+    /// Leaves every slot untouched.
+    pub fn clear(&self) {
+        self.own.clear();
+        self.inner.clear();
+    }
+}

@@ -1,0 +1,77 @@
+//! One thread's layers for nested scopes, and which scope has each.
+
+use core::mem;
+use core::ptr::NonNull;
+
+use super::super::host::{DEPTHS, PageVec, map};
+use super::account::{Account, Hold};
+use super::drain::Drain;
+use super::layer::Layer;
+use super::sums::Entry;
+use super::totals::Totals;
+
+/// Depth 1 comes first in each array.
+pub struct Stack {
+    /// A layer is mapped when it is first needed.
+    layers: [Option<&'static Layer>; DEPTHS],
+    /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
+    scopes: [Option<Hold>; DEPTHS],
+    /// No deeper layer has a scope.
+    pub deepest: usize,
+    /// Room for the entries of one drain.
+    buffer: PageVec<Entry>,
+}
+
+impl Stack {
+    pub fn new() -> Self {
+        Self { layers: [None; DEPTHS], scopes: [const { None }; DEPTHS], deepest: 0, buffer: PageVec::new() }
+    }
+
+    /// The layers that have a scope, from the outermost.
+    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &Account)> {
+        self.layers.iter().zip(&self.scopes).take(self.deepest).filter_map(|(layer, scope)| layer.zip(scope.as_deref()))
+    }
+
+    /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
+    #[inline]
+    pub fn bind(&mut self, depth: usize, scope: &Account, length: usize) -> Option<&'static Layer> {
+        let layer = &mut self.layers[depth - 1];
+        if layer.is_none() {
+            *layer = map(Layer::words(length), |words| Layer::new(words, length));
+        }
+        (self.scopes[depth - 1], self.deepest) = (layer.map(|_| scope.share()), depth);
+        *layer
+    }
+
+    /// Drains the layers from a depth on, and takes them from their scopes. No thread may be counting in them.
+    #[inline]
+    pub fn release(&mut self, depth: usize, base: &Layer, totals: &Totals) {
+        while self.deepest >= depth {
+            self.drain(self.deepest, base, totals);
+            self.deepest -= 1;
+            self.scopes[self.deepest] = None;
+        }
+    }
+
+    /// Drains every layer, and leaves every slot untouched. The scopes keep their layers.
+    pub fn clear(&mut self, base: &Layer, totals: &Totals) {
+        (1..=self.deepest).rev().for_each(|depth| self.drain(depth, base, totals));
+        self.layers.into_iter().flatten().for_each(Layer::clear);
+    }
+
+    /// For the caller to unmap, once every layer has been released.
+    pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS] {
+        mem::replace(&mut self.layers, [None; DEPTHS]).map(|layer| layer.map(NonNull::from))
+    }
+
+    fn drain(&mut self, depth: usize, base: &Layer, totals: &Totals) {
+        let Self { layers, scopes, buffer, .. } = self;
+        let at = |depth: usize| {
+            let index = depth.checked_sub(1)?;
+            layers.get(index)?.zip(scopes[index].as_deref())
+        };
+        if let Some((layer, scope)) = at(depth) {
+            Drain::new(scope, at(depth - 1), base, totals).empty(layer, buffer);
+        }
+    }
+}

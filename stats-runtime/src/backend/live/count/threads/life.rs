@@ -1,0 +1,94 @@
+//! What the engine needs done when the process starts, when a thread first counts and ends, and at a fork.
+
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
+use core::sync::atomic::AtomicBool;
+
+use super::activity::Spans;
+use super::engine::{Case, Local, Paused, Target};
+use super::mark;
+use super::statics::{ENGINE, with_local};
+use crate::backend::live::count::registry;
+use crate::backend::live::sys;
+
+std::thread_local! {
+    static ACROSS_FORK: ManuallyDrop<Cell<Option<Paused<'static>>>> = const { ManuallyDrop::new(Cell::new(None)) };
+}
+
+/// With this thread's spans, whether its updates count, and its case. `None` without memory, and in a signal handler
+/// that has interrupted another use.
+#[inline(always)]
+pub fn with_spans<T>(access: impl FnOnce(&mut Spans, bool, Option<&'static Case>) -> T) -> Option<T> {
+    with_local(|local| {
+        provide_tables(local);
+        let activity = local.activity()?;
+        local.busy(|| activity.with_spans(|spans| access(spans, local.counts(), activity.case.get())))
+    })
+}
+
+#[inline]
+pub(super) fn provide_tables(local: &Local) {
+    #[cold]
+    fn find(local: &Local) {
+        // A signal handler that counted meanwhile would make a second set.
+        sys::keeping_errno(|| {
+            sys::uninterrupted(|| {
+                start();
+                sys::at_thread_end(end_thread);
+                if local.lacks_tables() {
+                    local.window.expose();
+                    local.find_tables(&ENGINE, sys::thread_name());
+                    publish_case(local);
+                }
+            });
+        });
+    }
+    if local.lacks_tables() {
+        find(local);
+    }
+}
+
+#[inline]
+pub(super) fn publish_case(local: &Local) {
+    // Work that counts nowhere is still a part of the case around it.
+    let case = local.with_target(|target| (!matches!(target, Target::Nowhere)).then(|| target.case()));
+    local.activity().zip(case).inspect(|(activity, case)| activity.case.set(*case));
+}
+
+fn end_thread() {
+    // A signal handler that counted meanwhile would find no table, and the ledger locked.
+    if let Some(ledger) = ENGINE.lock() {
+        sys::uninterrupted(|| with_local(|local| local.end(&ENGINE, ledger, sys::thread_name())));
+    }
+}
+
+pub fn start() {
+    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+    if sys::is_first_time(&HAS_STARTED) {
+        sys::start();
+        mark::find_offset();
+        sys::at_fork(before_fork, after_fork, in_child);
+    }
+}
+
+/// Sends each rewrite through a call from now on, as a bisection needs.
+pub fn open_rewrites_by_call() {
+    start();
+    mark::forget_offset();
+}
+
+extern "C" fn before_fork() {
+    ACROSS_FORK.with(|held| held.set(with_local(|local| local.pause(&ENGINE))));
+}
+
+extern "C" fn after_fork() {
+    ACROSS_FORK.with(|held| held.take());
+}
+
+/// The parent reports what was counted before the fork, so the child must not.
+extern "C" fn in_child() {
+    after_fork();
+    with_local(|local| local.restart_alone(&ENGINE));
+    with_local(|local| local.busy(|| local.activity()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
+    registry::sites().for_each(|site| site.level.clear());
+}

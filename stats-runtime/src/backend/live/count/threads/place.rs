@@ -1,0 +1,25 @@
+//! The line of the program that opened a scope.
+
+use core::panic::Location;
+
+use crate::backend::live::count::hash;
+use crate::backend::live::sys::image;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Lasting(&'static Location<'static>),
+    /// A scope may outlive the plugin that opened it, so this has a hash of the file, the line and the column.
+    InPlugin(usize),
+}
+
+impl Place {
+    #[inline]
+    pub fn of(location: &'static Location<'static>) -> Self {
+        #[cold]
+        fn in_plugin(location: &Location<'_>) -> Place {
+            let position = u64::from(location.line()) << 32 | u64::from(location.column());
+            Place::InPlugin(hash(hash(0, &position.to_le_bytes()), location.file().as_bytes()))
+        }
+        if image::has(location) { Self::Lasting(location) } else { in_plugin(location) }
+    }
+}

@@ -1,0 +1,44 @@
+//! The engine of this process, and each thread's side of it.
+
+#![allow(unsafe_code)]
+
+use core::cell::UnsafeCell;
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
+
+use super::engine::{Engine, Ledger, Local, Numbering, SpinLock, Sums, Totals};
+use super::host::{AtomicU64, Window};
+use crate::backend::live::sys::{Lock, Rank};
+
+// The engine has no constant constructors, since the atomics of its models have none.
+pub static ENGINE: Engine = Engine {
+    numbering: Numbering(AtomicU64::new(0)),
+    ledger: Lock::new(Rank::Ledger, Ledger::new()),
+    newcomers: AtomicPtr::new(core::ptr::null_mut()),
+    totals: Totals {
+        sums: SpinLock { is_locked: AtomicBool::new(false), value: UnsafeCell::new(Sums::new()) },
+        round: AtomicU32::new(1),
+    },
+};
+
+// A function that uses this is not inlined into the program, so that it finds its thread even in a coroutine.
+std::thread_local! {
+    static LOCAL: Local = const { Local::new(Window::new()) };
+}
+
+/// As `LOCAL.with`, which the compiler does not inline once `work` is large.
+#[inline(always)]
+pub fn with_local<T>(work: impl FnOnce(&Local) -> T) -> T {
+    // SAFETY: `Local` has no destructor, so it lasts as long as this thread. The reference cannot outlive `work`.
+    work(unsafe { &*LOCAL.with(core::ptr::from_ref) })
+}
+
+/// Whether a reader would have to wait for this thread.
+pub fn is_busy() -> bool {
+    with_local(Local::is_busy)
+}
+
+/// How often the totals have started again, counting from 1.
+#[inline]
+pub fn round() -> u32 {
+    ENGINE.totals.round()
+}

@@ -1,0 +1,1 @@
+pub use stats_runtime;
