@@ -41,3 +41,14 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - run: rustup component add rustfmt clippy
       - run: .ci/run
+
+  miri:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      # A table is unmapped by its address. Names, keys and cases are kept until the process ends.
+      MIRIFLAGS: -Zmiri-permissive-provenance -Zmiri-ignore-leaks
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install nightly --profile minimal --component miri,rust-src
+      - run: cargo +nightly miri test --test engine --features enable-stats

@@ -140,6 +140,13 @@ fn in_a_signal_handler() {
 }
 
 #[test]
+fn in_a_signal_handler_that_interrupts_an_update_of_the_same_statistic() {
+    let program = awkward();
+    let [counted] = numbers(&recorded(&program, "signal-same").succeeds().stdout);
+    assert_counted(&merge_folder(&program, 1), counted);
+}
+
+#[test]
 fn in_a_signal_handler_that_interrupts_a_first_count() {
     let program = awkward();
     let [handled] = numbers(&recorded(&program, "signal-first-count").succeeds().stdout);

@@ -1,4 +1,4 @@
-//! A signal handler with statistics of its own.
+//! A signal handler that counts.
 
 use std::hint::black_box;
 use std::sync::atomic::Ordering::SeqCst;
@@ -45,6 +45,30 @@ pub fn storm() {
     }
     sender.join().unwrap();
     println!("{counted} {}", HANDLED.load(SeqCst));
+}
+
+/// Interrupts updates of the statistics that the handler updates too. Prints how often they were updated in all.
+pub fn share_statistics() {
+    extern "C" fn count_too(_: libc::c_int) {
+        count();
+        HANDLED.fetch_add(1, SeqCst);
+    }
+    let every = |tv_usec| {
+        let time = libc::timeval { tv_sec: 0, tv_usec };
+        let timer = libc::itimerval { it_interval: time, it_value: time };
+        unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
+    };
+    count_too(0);
+    unsafe { libc::signal(libc::SIGALRM, count_too as *const () as _) };
+    every(100);
+    let mut counted = 0;
+    while HANDLED.load(SeqCst) < 5000 {
+        // The first update in a scope takes another path.
+        stats_runtime::Scope::new().run(|| (0..3).for_each(|_| count()));
+        counted += 3;
+    }
+    every(0);
+    println!("{}", counted + HANDLED.load(SeqCst));
 }
 
 /// Prints how often the handler counted.

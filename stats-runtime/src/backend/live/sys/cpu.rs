@@ -1,52 +1,98 @@
 //! Single instructions that the compiler does not choose by itself. None calls, moves the stack or defines a symbol.
+//!
+//! A word that only one thread writes needs no atomic update, but a signal handler on that thread may update it too.
+//! So each change is one step that a signal cannot split. On x86-64 that is an instruction without `lock`, which other
+//! threads see as a relaxed load and a store. Elsewhere it is an atomic update, of memory that no other thread writes.
 
 #[allow(unused_imports, reason = "most processors use none")]
 use core::arch::asm;
-use core::sync::atomic::Ordering::Relaxed;
 
 use crate::backend::live::atomic::AtomicU64;
 
-/// Subtracts one from `words[index]`, which only this thread writes, and says whether the result is negative.
-///
-/// # Safety
-///
-/// That word must exist.
-#[inline(always)]
-#[allow(unreachable_code)]
-pub unsafe fn decrement_is_negative(words: *const AtomicU64, index: usize) -> bool {
-    // SAFETY: the word exists. To other threads, the instruction is a relaxed load and a relaxed store.
-    unsafe {
-        // One instruction is quicker than the compiler's three, and a signal cannot split it.
-        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-        {
+crate::data::choose! {
+    if all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) {
+        /// Subtracts one from `words[index]`, and says whether the result is negative.
+        ///
+        /// # Safety
+        ///
+        /// That word must exist.
+        #[inline(always)]
+        pub unsafe fn decrement_is_negative(words: *const AtomicU64, index: usize) -> bool {
             let is_negative: u8;
-            asm!(
-                "dec qword ptr [{words} + 8 * {index}]",
-                "sets {is_negative}",
-                words = in(reg) words,
-                index = in(reg) index,
-                is_negative = lateout(reg_byte) is_negative,
-                options(nostack),
-            );
-            return is_negative != 0;
+            // SAFETY: the caller promises that the word exists. It is an atomic, so it may be changed through a shared
+            // pointer, and an aligned access does not tear.
+            unsafe {
+                asm!(
+                    "dec qword ptr [{words} + 8 * {index}]",
+                    "sets {is_negative}",
+                    words = in(reg) words,
+                    index = in(reg) index,
+                    is_negative = lateout(reg_byte) is_negative,
+                    options(nostack),
+                );
+            }
+            is_negative != 0
         }
-        let word = &*words.add(index);
-        let left = word.load(Relaxed).wrapping_sub(1);
-        word.store(left, Relaxed);
-        (left as i64) < 0
-    }
-}
 
-/// Sets bits of a word that only this thread writes, with release ordering, in a step that a signal cannot split.
-#[inline(always)]
-pub fn set_bits(word: &AtomicU64, bits: u64) {
-    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-    // SAFETY: on x86-64, this instruction is a load and a release store of the word.
-    unsafe {
-        asm!("or qword ptr [{}], {}", in(reg) word.as_ptr(), in(reg) bits, options(nostack));
+        /// Subtracts from `words[index]`.
+        ///
+        /// # Safety
+        ///
+        /// That word must exist.
+        #[inline(always)]
+        pub unsafe fn subtract(words: *const AtomicU64, index: usize, amount: u64) {
+            // SAFETY: as in `decrement_is_negative`.
+            unsafe { asm!("sub qword ptr [{} + 8 * {}], {}", in(reg) words, in(reg) index, in(reg) amount, options(nostack)) }
+        }
+
+        /// False, with nothing changed, if the word is no longer `old`.
+        #[inline(always)]
+        pub fn replace(word: &AtomicU64, old: u64, new: u64) -> bool {
+            let found: u64;
+            // SAFETY: it changes only this atomic, which the reference keeps, and an aligned access does not tear.
+            unsafe {
+                asm!("cmpxchg qword ptr [{}], {}", in(reg) word.as_ptr(), in(reg) new, inout("rax") old => found, options(nostack));
+            }
+            found == old
+        }
+
+        /// It has release ordering, as every store on x86-64 has.
+        #[inline(always)]
+        pub fn set_bits(word: &AtomicU64, bits: u64) {
+            // SAFETY: as in `replace`.
+            unsafe { asm!("or qword ptr [{}], {}", in(reg) word.as_ptr(), in(reg) bits, options(nostack)) }
+        }
+    } else {
+        use core::sync::atomic::Ordering::{Relaxed, Release};
+
+        /// # Safety
+        ///
+        /// `words[index]` must exist.
+        #[inline(always)]
+        pub unsafe fn decrement_is_negative(words: *const AtomicU64, index: usize) -> bool {
+            // SAFETY: the caller promises that the word exists.
+            (unsafe { &*words.add(index) }.fetch_sub(1, Relaxed).wrapping_sub(1) as i64) < 0
+        }
+
+        /// # Safety
+        ///
+        /// `words[index]` must exist.
+        #[inline(always)]
+        pub unsafe fn subtract(words: *const AtomicU64, index: usize, amount: u64) {
+            // SAFETY: the caller promises that the word exists.
+            unsafe { &*words.add(index) }.fetch_sub(amount, Relaxed);
+        }
+
+        #[inline(always)]
+        pub fn replace(word: &AtomicU64, old: u64, new: u64) -> bool {
+            word.compare_exchange(old, new, Relaxed, Relaxed).is_ok()
+        }
+
+        #[inline(always)]
+        pub fn set_bits(word: &AtomicU64, bits: u64) {
+            word.fetch_or(bits, Release);
+        }
     }
-    #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
-    word.fetch_or(bits, core::sync::atomic::Ordering::Release);
 }
 
 crate::data::choose! {

@@ -122,6 +122,19 @@ pub unsafe fn decrement_is_negative(slots: *const AtomicU64, index: usize) -> bo
     (left as i64) < 0
 }
 
+pub unsafe fn subtract(slots: *const AtomicU64, index: usize, amount: u64) {
+    // SAFETY: the slot exists.
+    let slot = unsafe { &*slots.add(index) };
+    slot.store(slot.load(Ordering::Relaxed).wrapping_sub(amount), Ordering::Relaxed);
+}
+
+/// As on x86-64, it writes the word even if it does not change it.
+pub fn replace(word: &AtomicU64, old: u64, new: u64) -> bool {
+    let found = word.load(Ordering::Relaxed);
+    word.store(if found == old { new } else { found }, Ordering::Relaxed);
+    found == old
+}
+
 /// Its memory is kept until the run is over, so that a late use fails cleanly.
 struct Mapping {
     addresses: Range<usize>,

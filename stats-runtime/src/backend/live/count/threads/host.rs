@@ -7,7 +7,7 @@ pub use super::activity::Activity;
 pub use super::place::Place;
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
-pub use crate::backend::live::sys::cpu::{decrement_is_negative, set_bits};
+pub use crate::backend::live::sys::cpu::{decrement_is_negative, replace, set_bits, subtract};
 pub use crate::backend::live::sys::memory::{PageVec, SystemVec, map, system_vec, unmap};
 pub use crate::backend::live::sys::{Guard, Lock, keep_waiting};
 

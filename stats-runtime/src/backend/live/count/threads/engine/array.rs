@@ -5,7 +5,7 @@
 //! room. An extreme is stored as its rank plus one.
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
-use super::super::host::{AtomicU64, set_bits};
+use super::super::host::{AtomicU64, replace, set_bits};
 use super::sums::{Entry, Rule, Sums};
 
 const ROOM: u64 = i64::MAX as u64;
@@ -44,19 +44,28 @@ impl Array {
     #[inline(always)]
     pub fn add(&self, slot: usize, amount: u64) -> bool {
         let Some(cell) = self.values.get(slot) else { return false };
-        let touched = self.touched(slot / BITS).load(Relaxed);
-        let room = if touched & bit(slot) == 0 { ROOM } else { room(cell.load(Relaxed)) };
-        let Some(left) = room.checked_sub(amount) else { return false };
-        cell.store(left, Relaxed);
-        self.mark(slot / BITS, touched, bit(slot));
-        true
+        // It goes round again if a signal handler has counted meanwhile.
+        loop {
+            let (stored, touched) = (cell.load(Acquire), self.touched(slot / BITS).load(Relaxed));
+            // A slot that has room may not be marked yet, if this is the handler.
+            let room = if room(stored) == 0 && touched & bit(slot) == 0 { ROOM } else { room(stored) };
+            match room.checked_sub(amount) {
+                Some(left) if replace(cell, stored, left) => {
+                    self.mark(slot / BITS, touched, bit(slot));
+                    return true;
+                }
+                None if cell.load(Relaxed) == stored => return false,
+                _ => {}
+            }
+        }
     }
 
     /// For the owning thread. False, with nothing changed, if the array is too short or the rank is the highest.
     pub fn raise(&self, slot: usize, rank: u64) -> bool {
         let (Some(cell), Some(stored)) = (self.values.get(slot), rank.checked_add(1)) else { return false };
-        if stored > cell.load(Relaxed) {
-            cell.store(stored, Relaxed);
+        let mut known = cell.load(Relaxed);
+        while stored > known && !replace(cell, known, stored) {
+            known = cell.load(Relaxed);
         }
         set_bits(self.extremes(slot / BITS), bit(slot));
         self.mark(slot / BITS, self.touched(slot / BITS).load(Relaxed), bit(slot));
@@ -141,8 +150,8 @@ impl Array {
         self.read(slot).filter(|entry| entry.value != 0)
     }
 
-    /// For the owning thread: the quick way to add to a sum. False, with nothing changed, unless the slot is touched
-    /// already and has room.
+    /// For the owning thread, while it counts elsewhere: the quick way to add to a sum.
+    /// False, with nothing changed, unless the slot is touched already and has room.
     #[inline(always)]
     pub fn try_add_to_touched(&self, slot: usize, amount: u64) -> bool {
         let Some(cell) = self.values.get(slot) else { return false };

@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use super::super::host::{AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, SPARE_SLOTS, decrement_is_negative};
+use super::super::host::{AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, SPARE_SLOTS};
+use super::super::host::{decrement_is_negative, replace, subtract};
 
 /// The slots of one statistic in this thread's table, or slots that read as untouched.
 ///
@@ -25,8 +26,9 @@ impl HotRow {
     #[inline]
     pub fn try_add(&self, word: usize, amount: u64) -> bool {
         let (Some(slot), Ok(amount)) = (self.slot(word), i64::try_from(amount)) else { return false };
-        let room = slot.load(Relaxed) as i64;
-        (room > amount).then(|| slot.store((room - amount) as u64, Relaxed)).is_some()
+        let has_room = slot.load(Relaxed) as i64 > amount;
+        // SAFETY: `slot` has found the word within the row, which the caller of `new` promised to exist.
+        has_room.then(|| unsafe { subtract(self.window, self.first + word, amount as u64) }).is_some()
     }
 
     /// It decrements first and asks afterwards, so a slot with no room is left negative.
@@ -40,14 +42,7 @@ impl HotRow {
     pub fn try_raise(&self, word: usize, rank: u64) -> bool {
         let Some(slot) = self.slot(word) else { return false };
         let stored = slot.load(Relaxed);
-        if rank < stored {
-            return true;
-        }
-        if stored == 0 || rank == u64::MAX {
-            return false;
-        }
-        slot.store(rank + 1, Relaxed);
-        true
+        rank < stored || stored != 0 && rank != u64::MAX && replace(slot, stored, rank + 1)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Each thread counts in memory of its own, and a reader adds the threads up.
 //!
 //! A statistic is a row of words, and each word has a *slot*: a number that is the same on every thread. A *table* is
-//! an array with a value for each slot. Only one thread adds to it, so an update is a plain load and store.
+//! an array with a value for each slot. Only one thread adds to it, so an update needs no lock of any kind.
 //!
 //! A thread has a *layer* of two tables for each depth of nested scopes. Its *window* points to the table in use, so
 //! entering a scope and coming back only move the window.
