@@ -8,14 +8,7 @@ use std::num::ParseIntError;
 use std::panic::{Location, catch_unwind};
 
 use stats_runtime::*;
-use support::when_on;
-
-/// What fired during some work, as `name=count`.
-fn firings(work: impl FnOnce()) -> String {
-    let ((), stats) = capture(work);
-    let fired = stats.iter().filter_map(|it| Some((it.name(), stats.get(&it.key()).filter(|count| *count > 0)?)));
-    fired.map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(" ")
-}
+use support::{counts_of, when_on};
 
 #[test]
 fn it_fires_by_what_it_returns_on_every_way_out() {
@@ -43,7 +36,7 @@ fn it_fires_by_what_it_returns_on_every_way_out() {
         text.parse::<u8>()?;
         Ok(())
     }
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         assert_eq!([0, 1, 2].map(flag), [true, true, false]);
         assert_eq!(["4", "3", "x"].map(|text| half(text).ok()), [Some(Some(2)), Some(None), None]);
         assert!(unit("1").is_ok() && unit("x").is_err());
@@ -85,7 +78,7 @@ fn any_signature_will_do() {
     }
     generate!(generated(flag) -> bool { flag });
 
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         let mut stack = Stack(vec![1, 2]);
         *stack.top().unwrap() += 1;
         assert_eq!(stack.into_items::<5, _>(|item| *item > 1).unwrap().collect::<Vec<_>>(), [3]);
@@ -132,9 +125,9 @@ fn fired_marks_only_the_innermost() {
         (|| countdown(6), "countdown=3"),
     ];
     for (work, expected) in cases {
-        assert_eq!(firings(work), when_on(expected));
+        assert_eq!(counts_of(work), when_on(expected));
     }
-    assert_eq!(firings(|| outer(|| std::thread::spawn(fired).join().unwrap())), "");
+    assert_eq!(counts_of(|| outer(|| std::thread::spawn(fired).join().unwrap())), "");
 }
 
 #[test]
@@ -195,7 +188,7 @@ fn the_caller_is_still_tracked() {
         }
         Some(Location::caller().line())
     }
-    let seen = firings(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
+    let seen = counts_of(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
     assert_eq!(seen, when_on("line=2"));
 }
 
@@ -223,7 +216,7 @@ fn namesakes_are_told_apart_unless_they_are_given_one_name() {
         )*};
     }
     passes!(Fold, Sink<u8>, Sink<u16>);
-    let seen = firings(|| assert!(Fold.run() && Sink(0_u8).run() && Sink(0_u16).run()));
+    let seen = counts_of(|| assert!(Fold.run() && Sink(0_u8).run() && Sink(0_u16).run()));
     assert_eq!(seen.matches("::apply=1").count(), when_on(3), "{seen}");
     assert_eq!(seen.ends_with(" Fold::apply=1 shared=3"), ENABLED, "{seen}");
 }
@@ -258,7 +251,7 @@ fn entered_scopes_may_be_dropped_in_any_order() {
     #[statistic]
     static STEPS: Counter;
     let (outer, inner) = (Scope::new(), Scope::new());
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         let stack = vec![outer.clone().entered(), inner.clone().entered()];
         STEPS.add(10);
         assert_eq!(stack[1].snapshot().value(&STEPS), when_on(10));

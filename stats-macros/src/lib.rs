@@ -8,6 +8,8 @@
 mod analysis;
 mod assertion;
 mod declaration;
+mod description;
+mod inline;
 mod key;
 mod options;
 mod remark;
@@ -26,6 +28,16 @@ pub fn statistic(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn rewrite(options: TokenStream, item: TokenStream) -> TokenStream {
     rewrite::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro]
+pub fn count(arguments: TokenStream) -> TokenStream {
+    inline::count(arguments.into()).into()
+}
+
+#[proc_macro]
+pub fn attempt(arguments: TokenStream) -> TokenStream {
+    inline::attempt(arguments.into()).into()
 }
 
 #[proc_macro_attribute]

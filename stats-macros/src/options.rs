@@ -114,15 +114,23 @@ impl Options {
 }
 
 /// Takes a value as plain tokens, so that any constant expression is allowed.
-fn until_comma(input: ParseStream) -> Result<TokenStream> {
+pub fn until_comma(input: ParseStream) -> Result<TokenStream> {
     let mut tokens = TokenStream::new();
+    // In `if let None = value`, the word before `=` is not the key of an option.
+    let mut is_in_pattern = false;
     while !input.is_empty() && !input.peek(Token![,]) {
-        if input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
+        is_in_pattern = input.peek(Token![let]) || is_in_pattern && !input.peek(Token![=]);
+        if !is_in_pattern && is_at_key(input) {
             return Err(input.error("expected `,` before this option"));
         }
         tokens::advance(input, &mut tokens)?;
     }
     Ok(tokens)
+}
+
+/// Whether the input starts with `key =`.
+pub fn is_at_key(input: ParseStream) -> bool {
+    input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==])
 }
 
 /// The string, if `value` is a string literal.

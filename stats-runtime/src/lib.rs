@@ -24,6 +24,7 @@
 //! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`], [`#[stats_test]`](stats_test) |
 //! | Find the input or function that got worse | [`case`] |
 //! | Count a rewrite, and find the one that breaks a program | [`#[rewrite]`](rewrite), [`Counter::allow`] |
+//! | Count any branch in one line | [`inline::count!`], [`inline::attempt!`] |
 //! | Count allocations | [`count_allocations!`] |
 //! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
 //! | Say why an optimization did not fire | [`remark!`] |
@@ -91,6 +92,7 @@ mod format;
 pub use api::always;
 pub use api::analysis::{Statistics, Tally};
 pub use api::cases::{case, uncounted};
+pub use api::inline;
 pub use api::kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use api::remarks::remarks_enabled;
 pub use api::rewrite::fired;
@@ -249,6 +251,7 @@ pub mod __private {
     pub use crate::api::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
     pub use crate::api::assertion::Assertions;
+    pub use crate::api::kinds::allow_described;
     pub use crate::api::rewrite::Rewrite;
     pub use crate::backend::blueprint::{Blueprint, Declare};
     pub use crate::backend::statistics::support::*;
@@ -261,7 +264,7 @@ pub mod __private {
     pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
     pub use core::ops::ControlFlow::{Break, Continue};
     pub use core::option::Option::{None, Some};
-    pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
+    pub use stats_macros::{assert_stats, attempt, count, remark, statistic as inherited_options};
     #[cfg(feature = "std")]
     pub use std::alloc::System;
 

@@ -30,6 +30,13 @@ pub fn when_on<T: Default>(value: T) -> T {
     if_on(value).unwrap_or_default()
 }
 
+/// What some work counted, as `name=count`, in the order of the keys.
+pub fn counts_of(work: impl FnOnce()) -> String {
+    let ((), stats) = stats_runtime::capture(work);
+    let counted = stats.iter().filter_map(|it| Some((it.name(), stats.get(&it.key()).filter(|count| *count > 0)?)));
+    counted.map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(" ")
+}
+
 /// The absolute form of a path within `tests/`.
 pub fn in_tests(path: impl AsRef<Path>) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)

@@ -2,13 +2,13 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::{Lifetime, Result};
 
 use super::arguments::{self, Arguments};
 use super::parse::{Function, with_stream};
 use super::returns;
 use crate::declaration::Declaration;
+use crate::description::set_description;
 use crate::options::Options;
 use crate::tokens::is_named;
 
@@ -65,10 +65,10 @@ fn start(
     };
     let initializer = Declaration { ident, attributes, options }.initializer(&counter, &kind);
     let describe = options.get("describe").map(|value| {
-        let (set, borrowed) = (Ident::new("set", value.span()), quote_spanned!(value.span()=> &(#value)));
+        let set = set_description(&text, value);
         let parts =
             destructured.iter().map(|(pattern, whole)| quote!(#[allow(unused_variables)] let #pattern = &#whole;));
-        quote!(#(#parts)* #text.#set(#borrowed);)
+        quote!(#(#parts)* #set)
     });
     // An error about the return type is shown at that.
     let method = Ident::new("attempt", *output);

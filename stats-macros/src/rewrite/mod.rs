@@ -11,7 +11,7 @@ use quote::quote;
 use crate::options::{BETTER, CRATE, DESC, GROUP, Known, NAME, NOISY, Options, UNIT};
 
 const DESCRIBE: Known = Known { key: "describe", example: "describe = expr.span()", check: |_| Ok(()) };
-const OPTIONS: &[Known] = &[GROUP, NAME, DESC, DESCRIBE, BETTER, NOISY, UNIT, CRATE];
+pub const OPTIONS: &[Known] = &[GROUP, NAME, DESC, DESCRIBE, BETTER, NOISY, UNIT, CRATE];
 
 pub fn expand(tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut options = Options::default();

@@ -10,7 +10,7 @@ use quote::quote;
 use crate::options::{BETTER, CRATE, DESC, GROUP, Known, NAME, NOISY, UNIT};
 use parse::Item;
 
-const OPTIONS: &[Known] = &[GROUP, NAME, DESC, BETTER, NOISY, UNIT, CRATE];
+pub const OPTIONS: &[Known] = &[GROUP, NAME, DESC, BETTER, NOISY, UNIT, CRATE];
 
 /// The name under which a module passes its options to a static: the runtime's second name for this attribute.
 const INHERITED: &str = "inherited_options";

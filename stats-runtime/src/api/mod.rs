@@ -7,6 +7,7 @@ pub mod analysis;
 #[cfg(feature = "alloc")]
 pub mod assertion;
 pub mod cases;
+pub mod inline;
 pub mod kinds;
 #[cfg(feature = "alloc")]
 mod lookup;

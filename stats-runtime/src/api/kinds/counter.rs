@@ -2,7 +2,7 @@ use core::fmt::Display;
 use core::panic::Location;
 
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Question, Reading, Row, Storage};
+use crate::backend::storage::{Description, Mode, Question, Reading, Row, Storage};
 use crate::data::amount::Amount;
 
 /// How often something happened: a `u64` that only grows, and saturates.
@@ -87,4 +87,14 @@ impl<M: Mode> Counter<M> {
     fn interpret(words: &dyn Reading) -> u64 {
         words.sum(0)
     }
+}
+
+/// What `attempt!` expands to. The closure of `allow_with` returns its description, so it could not give one that
+/// borrows a temporary, as `format_args!` does. This closure lends it instead.
+#[doc(hidden)]
+#[inline]
+#[must_use = "skip the transformation if this is false"]
+#[track_caller]
+pub fn allow_described(counter: &Counter, describe: impl FnOnce(&mut Description<'_>)) -> bool {
+    counter.0.attempt(0, Question { place: Location::caller(), key: None }, describe)
 }

@@ -66,7 +66,7 @@ mod keyed;
 mod ratio;
 mod timer;
 
-pub use counter::Counter;
+pub use counter::{Counter, allow_described};
 pub use extremum::{Max, Min};
 pub use gauge::Gauge;
 pub use histogram::Histogram;

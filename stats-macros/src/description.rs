@@ -1,0 +1,11 @@
+//! The option `describe` of `#[rewrite]` and `attempt!`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+/// A statement that lends `value` to the runtime's `Description` in `text`. An error is shown at the value.
+pub fn set_description(text: &Ident, value: &TokenStream) -> TokenStream {
+    let (set, borrowed) = (Ident::new("set", value.span()), quote_spanned!(value.span()=> &(#value)));
+    quote!(#text.#set(#borrowed);)
+}
