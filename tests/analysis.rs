@@ -178,3 +178,16 @@ fn a_tally_adds_like_an_integer_and_is_nothing_when_off() {
     assert_eq!(count.get(), when_on(u64::MAX));
     assert_eq!(size_of::<(u8, Tally)>(), 1 + when_on(8));
 }
+
+#[test]
+fn a_skipped_field_may_have_any_length() {
+    const IS_WIDE: bool = true;
+    #[derive(Default, Statistics)]
+    struct Scratch {
+        steps: u8,
+        #[stats(skip)]
+        buffer: Option<[u8; if IS_WIDE { 2 } else { 1 }]>,
+    }
+    let scratch = Scratch { steps: 3, buffer: Some([1, 2]) };
+    assert_eq!((scratch.display().to_string().trim(), scratch.buffer), ("steps: 3", Some([1, 2])));
+}

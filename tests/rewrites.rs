@@ -90,6 +90,101 @@ fn any_signature_will_do() {
 }
 
 #[test]
+fn a_method_may_return_a_borrow_however_it_uses_its_receiver() {
+    #[derive(Debug)]
+    struct Node(u8, Option<Box<Node>>);
+    impl Node {
+        #[rewrite]
+        fn last<'a>(mut self: &'a mut Self, at_least: &u8) -> Option<&'a mut u8> {
+            while self.1.is_some() {
+                self = self.1.as_mut()?;
+            }
+            (self.0 >= *at_least).then_some(&mut self.0)
+        }
+        #[rewrite]
+        fn logged(&mut self, log: &mut String) -> Option<&mut u8> {
+            *log = format!("{self:?}");
+            Some(&mut self.0)
+        }
+    }
+    #[derive(Debug)]
+    struct Cursor<'a>(&'a mut [u8]);
+    impl<'a> Cursor<'a> {
+        #[rewrite]
+        fn first(self, log: &mut String) -> Option<&'a mut u8> {
+            *log = format!("{self:?}");
+            self.0.first_mut()
+        }
+    }
+    #[rewrite]
+    fn second(#[cfg(test)] mut bytes: &mut [u8]) -> Option<&mut u8> {
+        bytes = bytes.get_mut(1..)?;
+        bytes.first_mut()
+    }
+
+    let (mut list, mut bytes, mut log) = (Node(1, Some(Box::new(Node(2, None)))), [3, 4], String::new());
+    let seen = counts_of(|| {
+        *list.last(&0).unwrap() += 10;
+        *list.logged(&mut log).unwrap() += 10;
+        *Cursor(&mut bytes).first(&mut log).unwrap() += 10;
+        *second(&mut bytes).unwrap() += 10;
+    });
+    assert_eq!((list.0, list.1.unwrap().0, bytes), (11, 12, [13, 14]));
+    assert_eq!(seen, when_on("first=1 last=1 logged=1 second=1"));
+}
+
+#[test]
+fn a_receiver_is_dropped_whole_and_last_even_if_one_field_is_used() {
+    struct Noted<'a>(&'a std::cell::RefCell<String>, char);
+    impl Drop for Noted<'_> {
+        fn drop(&mut self) {
+            self.0.borrow_mut().push(self.1);
+        }
+    }
+    struct Pair<'a>(#[allow(dead_code)] Noted<'a>, Noted<'a>);
+    impl Pair<'_> {
+        #[rewrite]
+        fn is_second(self, other: Noted<'_>) -> bool {
+            std::ptr::eq(&self.1, &other)
+        }
+    }
+    let log = Default::default();
+    assert!(!Pair(Noted(&log, 'a'), Noted(&log, 'b')).is_second(Noted(&log, 'o')));
+    assert_eq!(log.take(), "oab");
+}
+
+#[test]
+fn a_type_may_hold_any_constant_expression() {
+    const IS_SHORT: bool = true;
+    #[rewrite(describe = size_of::<[u8; if IS_SHORT { 1 } else { 2 }]>())]
+    fn lengths<
+        T: Into<
+            [u8; match 1 {
+                1 => 1,
+                _ => 2,
+            }],
+        >,
+        F: Fn(u8, u8) -> Result<u8, u8>,
+    >(
+        plain: [u8; if IS_SHORT { 1 } else { 2 }],
+        nested: Result<
+            &[u8; {
+                 let half = 1;
+                 half * 2
+             }],
+            fn(u8) -> Vec<u8>,
+        >,
+        qualified: <[u8; [1, 2][0]] as IntoIterator>::Item,
+        bounded: T,
+        add: F,
+    ) -> Option<[u8; if 1 < 2 { 1 } else { 2 }]> {
+        Some([add(plain[0] + nested.ok()?[1], qualified + bounded.into()[0]).ok()?])
+    }
+    let seen = counts_of(|| assert_eq!(lengths([1], Ok(&[0, 2]), 3, [4], |a, b| Ok(a + b)), Some([10])));
+    assert_eq!(seen, when_on("lengths=1"));
+}
+
+#[test]
 fn fired_marks_only_the_innermost() {
     #[rewrite]
     fn outer(work: fn()) {
@@ -188,7 +283,8 @@ fn the_caller_is_still_tracked() {
         }
         Some(Location::caller().line())
     }
-    let seen = counts_of(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
+    let seen =
+        counts_of(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
     assert_eq!(seen, when_on("line=2"));
 }
 

@@ -57,6 +57,7 @@ pub fn assert_stats(arguments: TokenStream) -> TokenStream {
 
 #[proc_macro_derive(Statistics, attributes(stats))]
 pub fn derive_statistics(item: TokenStream) -> TokenStream {
+    let item = analysis::without_hard_lengths(item.into()).into();
     analysis::expand(&syn::parse_macro_input!(item)).into()
 }
 

@@ -4,10 +4,9 @@
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::{Result, Token, Type};
+use syn::{Result, Token};
 
-use super::parse::{is_word, with_stream};
-use crate::tokens;
+use crate::tokens::{self, is_mark, is_word, with_stream};
 
 pub struct Arguments {
     /// The function's parameters, where each that is handed on is a plain name.
@@ -18,18 +17,23 @@ pub struct Arguments {
     pub patterns: Vec<TokenStream>,
     /// The patterns that take an argument apart, each with its name.
     pub destructured: Vec<(TokenStream, Ident)>,
+    /// The word `self`, unless the function has none or it is written after `&`. It cannot be handed on.
+    pub owned_receiver: Option<TokenTree>,
 }
 
 pub fn hand_on(written: &Group) -> Result<Arguments> {
     let (mut parameters, mut values, mut patterns, mut destructured) =
         (TokenStream::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut owned_receiver = None;
     for (index, (pattern, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
         let words = Vec::from_iter(pattern.clone());
         let hidden = Ident::new(&format!("__stats_argument_{index}"), Span::mixed_site());
+        let receiver = words.last().filter(|last| is_word(last, "self"));
+        if receiver.is_some() && !words.iter().any(|word| is_mark(word, "&")) {
+            owned_receiver = receiver.cloned();
+        }
         // `self` is dropped last either way, what follows `&` is not dropped, and `#[cfg]` may remove a parameter.
-        let stays = kind.is_empty()
-            || words.last().is_some_and(|last| is_word(last, "self"))
-            || matches!(words.first(), Some(TokenTree::Punct(first)) if "&#".contains(first.as_char()));
+        let stays = kind.is_empty() || receiver.is_some() || words.first().is_some_and(|first| is_mark(first, "&#"));
         let (name, inner) = match &words[..] {
             _ if stays => {
                 parameters.extend(quote!(#pattern #kind,));
@@ -47,7 +51,7 @@ pub fn hand_on(written: &Group) -> Result<Arguments> {
         values.push(name);
         patterns.push(inner);
     }
-    Ok(Arguments { parameters: with_stream(written, parameters), values, patterns, destructured })
+    Ok(Arguments { parameters: with_stream(written, parameters), values, patterns, destructured, owned_receiver })
 }
 
 /// Each parameter's pattern, and its `: Type` if it has that.
@@ -60,7 +64,9 @@ fn split(input: ParseStream) -> Result<Vec<(TokenStream, TokenStream)>> {
                 input.parse::<Token![::]>()?.to_tokens(&mut pattern);
             } else if input.peek(Token![:]) && !input.peek(Token![::]) {
                 input.parse::<Token![:]>()?.to_tokens(&mut kind);
-                input.parse::<Type>()?.to_tokens(&mut kind);
+                while !input.is_empty() && !input.peek(Token![,]) {
+                    tokens::advance_in_type(input, &mut kind)?;
+                }
             } else {
                 tokens::advance(input, &mut pattern)?;
             }

@@ -1,16 +1,16 @@
 //! Wraps a function's body in an attempt of its own counter.
 
-use proc_macro2::{Group, Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::{Lifetime, Result};
 
 use super::arguments::{self, Arguments};
-use super::parse::{Function, with_stream};
+use super::parse::Function;
 use super::returns;
 use crate::declaration::Declaration;
 use crate::description::set_description;
 use crate::options::Options;
-use crate::tokens::is_named;
+use crate::tokens::{is_named, is_word, with_stream};
 
 /// The runtime keeps one of two versions. Off, that has the body as it was, after an attempt that does nothing.
 pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
@@ -30,11 +30,23 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         };
         assemble(function, parameters, &quote!(#checks #run))
     } else {
-        let Arguments { parameters, values, patterns, destructured } = arguments::hand_on(parameters)?;
+        let Arguments { parameters, values, patterns, destructured, owned_receiver } = arguments::hand_on(parameters)?;
         let (start, values) = (start(&destructured), values.iter().map(generated));
-        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), |(#(#patterns,)*)| #body)))
+        // The closure is `move`, since it could not return a borrow that goes through a variable that it only borrows.
+        // It names all of `self`, or it would take just the fields that it uses, and drop those before the others.
+        let whole = owned_receiver.filter(|_| mentions_self(body.stream())).map(|this| quote!(let _ = &#this;));
+        let body = with_stream(body, quote!(#whole #statements));
+        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), move |(#(#patterns,)*)| #body)))
     };
     Ok(quote!(#runtime::__stats_switch! { { #on } else { #off } }))
+}
+
+/// A body that does not use `self` must not be made to, or lints would differ on and off.
+fn mentions_self(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions_self(group.stream()),
+        _ => is_word(&token, "self"),
+    })
 }
 
 /// The same variable, where lints take its use for ours.

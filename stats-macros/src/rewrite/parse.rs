@@ -2,9 +2,9 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, Result, Visibility};
+use syn::{Attribute, Error, Result, Token, Visibility};
 
-use crate::tokens::is_named;
+use crate::tokens::{advance_in_type, is_named, is_word, with_stream};
 
 pub struct Function {
     pub attributes: Vec<Attribute>,
@@ -75,16 +75,8 @@ fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
 
 /// The parameters, and what follows them.
 fn after_generics(input: ParseStream) -> Result<(Group, Vec<TokenTree>)> {
-    input.parse::<syn::Generics>()?;
+    if input.peek(Token![<]) {
+        advance_in_type(input, &mut TokenStream::new())?;
+    }
     Ok((input.parse()?, input.parse::<TokenStream>()?.into_iter().collect()))
-}
-
-pub fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident == word)
-}
-
-pub fn with_stream(group: &Group, stream: TokenStream) -> Group {
-    let mut new = Group::new(group.delimiter(), stream);
-    new.set_span(group.span());
-    new
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Lifetime;
 
-use super::parse::{is_word, with_stream};
+use crate::tokens::{is_mark, is_word, with_stream};
 
 /// Closures, inner functions, `async` blocks and macros' definitions keep their own.
 pub fn into_breaks(tokens: TokenStream, label: &Lifetime) -> TokenStream {
@@ -53,8 +53,4 @@ fn foreign_length(before: &[TokenTree], tokens: &[TokenTree]) -> usize {
     } else {
         0
     }
-}
-
-fn is_mark(token: &TokenTree, marks: &str) -> bool {
-    matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()))
 }
