@@ -201,7 +201,8 @@ pub use stats_macros::rewrite;
 /// }
 /// ```
 ///
-/// It stands in place of `#[test]`, or above another framework's attribute, such as `#[tokio::test]`.
+/// It stands in place of `#[test]`, or above another framework's attribute, such as `#[tokio::test]` or `#[rstest]`.
+/// It cannot see an attribute above itself, so a `#[test]` there makes a second test, which fails and says so.
 pub use stats_macros::stats_test;
 
 /// Lets an enum without fields be the key of a [`Keyed`]. Each variant is reported under its name.
@@ -253,6 +254,7 @@ pub mod __private {
     pub use crate::api::assertion::Assertions;
     pub use crate::api::kinds::allow_described;
     pub use crate::api::rewrite::Rewrite;
+    pub use crate::api::stats_test::refuse_second_test;
     pub use crate::backend::blueprint::{Blueprint, Declare};
     pub use crate::backend::statistics::support::*;
     pub use crate::backend::storage::Description;

@@ -17,6 +17,7 @@ pub mod report;
 pub mod rewrite;
 #[cfg(feature = "std")]
 pub mod scope;
+pub mod stats_test;
 #[cfg(feature = "serde")]
 pub mod tooling;
 pub mod totals;
