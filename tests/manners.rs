@@ -18,6 +18,7 @@ fn assert_reports(package: &Package, rows: &[(&str, u32)]) {
 fn strict_lints_pass_in_both_editions_with_no_features_declared() {
     let rows = [
         ("strict.FROM_MACRO", 1),
+        ("strict.INLINE", 5),
         ("strict.LARGEST", 9),
         ("strict.LOCAL", 4),
         ("strict.RUNS", 1),
@@ -53,6 +54,7 @@ fn clippy_pedantic_passes() {
 fn the_runtime_can_be_renamed_or_reexported() {
     let rows = [
         ("renamed.DIRECT", 1),
+        ("renamed.INLINE", 7),
         ("renamed.IN_MODULE", 3),
         ("renamed.Overridden", 4),
         ("renamed.REEXPORTED", 2),

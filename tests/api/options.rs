@@ -38,6 +38,8 @@ struct Merge {
 }
 
 fn main() {
+    stats_runtime::inline::count!(NAME, 1, in_a_count);
+    stats_runtime::inline::attempt!(NAME, in_an_attempt);
     remark!(other_kind, pass: "", name: "", function: "", "");
     remark!(passed, in_a_remark: "", "");
 }

@@ -27,6 +27,7 @@ struct Analysis {
 
 fn main() {
     ::stats_runtime::remark!(passed, pass: "p", name: "N", function: "f", "{steps}", steps = 1);
+    ::stats_runtime::inline::count!(VISITS, ::stats_runtime::inline::attempt!(FOLDS, describe = 1));
     NUM_FOLDED.add(true);
     LARGEST.update(2_u8);
 }

@@ -7,6 +7,7 @@ mod cargo_features;
 #[cfg(unix)]
 mod each;
 mod exec;
+mod inline;
 #[cfg(target_os = "linux")]
 mod instructions;
 #[cfg(unix)]

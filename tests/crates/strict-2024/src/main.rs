@@ -96,6 +96,18 @@ fn clear(word: &mut String) {
     stats_runtime::fired();
 }
 
+fn count_in_place(word: &str) {
+    use stats_runtime::inline::{attempt, count};
+
+    // Used by the macros and nowhere else.
+    let (length, upper) = (word.len(), word.to_uppercase());
+    match word {
+        "" => count!(INLINE, group = DEBUG_TYPE),
+        _ if attempt!(INLINE, group = DEBUG_TYPE, describe = upper) => count!(INLINE, length, group = DEBUG_TYPE),
+        _ => {}
+    }
+}
+
 fn main() {
     #[statistic(group = DEBUG_TYPE, desc = "Declared in a function")]
     static LOCAL: Counter;
@@ -104,6 +116,7 @@ fn main() {
     // Used by lazy updates and nowhere else.
     let text = String::from("four");
     RUNS.inc();
+    count_in_place("four");
     LOCAL.add_with(|| text.len());
     FROM_MACRO.add(true);
     sizes::LARGEST.update(9_u8);

@@ -34,6 +34,7 @@ fn main() {
             stats::WORDS.inc();
             stats_runtime::report::allow(stats::SPELLING);
             assert!(stats::WORDS.allow() && stats::WORDS.allow_with(|| format!("{}{word}", stats::SPELLING)));
+            assert!(stats::inline(&word));
             stats::BYTES.add(word.len());
             stats::BYTES.add_with(|| word.to_uppercase().len());
             stats::lengths::LONGEST.update(word.len());

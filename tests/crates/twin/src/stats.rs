@@ -56,6 +56,15 @@ pub struct Analysis {
 }
 
 #[inline]
+pub fn inline(word: &str) -> bool {
+    use stats_runtime::inline::{attempt, count};
+
+    count!(canary_count, group = "canary_inline_group");
+    count!(canary_amount, word.to_uppercase().len(), desc = "canary_inline_desc");
+    attempt!(canary_attempt, describe = format!("canary_describe {word}"))
+}
+
+#[inline]
 pub fn explain(word: &str) {
     if stats_runtime::remarks_enabled(stats_runtime::RemarkKind::Passed, word) {
         WORDS.add(word.to_uppercase().len());

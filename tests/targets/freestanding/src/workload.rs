@@ -1,3 +1,4 @@
+use stats_runtime::inline::{attempt, count};
 use stats_runtime::{ENABLED, Key, Statistics, Tally, remark, statistic};
 
 #[derive(Clone, Copy, Key)]
@@ -51,6 +52,9 @@ pub fn count() {
     LIVE.add(2);
     BY_CLASS.add(Class::Float, 5);
     BY_NAME.add("main", 6);
+    if attempt!(COPIES, group = "regalloc", describe = "main") {
+        count!(COPIES, 8, group = "regalloc");
+    }
 
     let mut function = Function { blocks: 7, ..Function::default() };
     function.visits += 8;
@@ -93,6 +97,7 @@ fn check_snapshot(rounds: i128) {
         ("regalloc.LENGTHS.sum", 5050),
         ("regalloc.BY_CLASS.Float", 5),
         ("regalloc.BY_NAME.main", 6),
+        ("regalloc.COPIES", 9),
         ("function.blocks", 7),
         ("function.visits", 8),
     ] {

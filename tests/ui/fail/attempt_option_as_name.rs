@@ -1,0 +1,5 @@
+use stats_runtime::inline::attempt;
+
+fn main() {
+    let _ = attempt!(group = "fold");
+}

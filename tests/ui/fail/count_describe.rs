@@ -1,0 +1,5 @@
+use stats_runtime::inline::count;
+
+fn main() {
+    count!(NUM_FOLDED, describe = "x + 0");
+}
