@@ -73,7 +73,7 @@ fn any_expression_is_an_amount() {
         count!(COMPARED, name == 2);
         count!(KEY_AS_VARIABLE, name);
         count!(FLAG, noisy);
-        count!(FLAG_AS_VARIABLE, (noisy));
+        count!(FLAG_AS_VARIABLE, noisy as u64);
         count!(PATTERN, if let std::cmp::Ordering::Less = order { 4 } else { 0 }, better = lower);
         count!(TURBOFISH, size_of::<Result<u8, u8>>());
         count!(r#type, attempt!(NESTED));

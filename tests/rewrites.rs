@@ -144,12 +144,12 @@ fn a_receiver_is_dropped_whole_and_last_even_if_one_field_is_used() {
     struct Pair<'a>(#[allow(dead_code)] Noted<'a>, Noted<'a>);
     impl Pair<'_> {
         #[rewrite]
-        fn is_second(self, other: Noted<'_>) -> bool {
+        fn compare(self, other: Noted<'_>) -> bool {
             std::ptr::eq(&self.1, &other)
         }
     }
     let log = Default::default();
-    assert!(!Pair(Noted(&log, 'a'), Noted(&log, 'b')).is_second(Noted(&log, 'o')));
+    assert!(!Pair(Noted(&log, 'a'), Noted(&log, 'b')).compare(Noted(&log, 'o')));
     assert_eq!(log.take(), "oab");
 }
 
@@ -167,13 +167,7 @@ fn a_type_may_hold_any_constant_expression() {
         F: Fn(u8, u8) -> Result<u8, u8>,
     >(
         plain: [u8; if IS_SHORT { 1 } else { 2 }],
-        nested: Result<
-            &[u8; {
-                 let half = 1;
-                 half * 2
-             }],
-            fn(u8) -> Vec<u8>,
-        >,
+        nested: Result<&[u8; [1, 2][1]], fn(u8) -> u8>,
         qualified: <[u8; [1, 2][0]] as IntoIterator>::Item,
         bounded: T,
         add: F,

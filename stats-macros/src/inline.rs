@@ -1,22 +1,21 @@
-//! `count!` and `attempt!`, which declare a counter where they stand. The runtime's wrappers pass its own path as the
-//! first token.
+//! `count!` and `attempt!`, which declare a counter where they stand.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token};
 
 use crate::declaration::Declaration;
 use crate::description::set_description;
-use crate::options::{self, CRATE, Known, NOISY, Options};
+use crate::options::{self, Known, NOISY, Options};
 use crate::{rewrite, statistic};
 
 /// `count!(NAME, amount, options…)`, where the amount may be left out.
 pub fn count(arguments: TokenStream) -> TokenStream {
     let parse = |input: ParseStream| {
-        let (runtime, name) = (input.parse()?, name(input)?);
+        let name = name(input)?;
         let amount = if is_at_options(input) { None } else { Some(amount(input)?) };
-        Ok((Counter::with_options(runtime, name, input, statistic::OPTIONS)?, amount))
+        Ok((Counter::with_options(name, input, statistic::OPTIONS)?, amount))
     };
     let (counter, amount) = match parse.parse2(arguments) {
         Ok(parsed) => parsed,
@@ -33,7 +32,7 @@ pub fn count(arguments: TokenStream) -> TokenStream {
 
 /// `attempt!(NAME, options…)`.
 pub fn attempt(arguments: TokenStream) -> TokenStream {
-    let parse = |input: ParseStream| Counter::with_options(input.parse()?, name(input)?, input, rewrite::OPTIONS);
+    let parse = |input: ParseStream| Counter::with_options(name(input)?, input, rewrite::OPTIONS);
     let counter = match parse.parse2(arguments) {
         Ok(counter) => counter,
         Err(error) => return error.into_compile_error(),
@@ -52,11 +51,9 @@ struct Counter {
 
 impl Counter {
     /// Takes the rest of the input as its options.
-    fn with_options(runtime: TokenTree, name: Ident, input: ParseStream, known: &[Known]) -> Result<Self> {
-        let (mut options, mut defaults) = (Options::default(), Options::default());
+    fn with_options(name: Ident, input: ParseStream, known: &[Known]) -> Result<Self> {
+        let mut options = Options::default();
         options.parse(input.parse()?, known)?;
-        defaults.parse(quote!(crate = #runtime), &[CRATE])?;
-        options.inherit(defaults);
         Ok(Self { name, options })
     }
 

@@ -266,7 +266,7 @@ pub mod __private {
     pub use crate::data::remark::draft::{AsLocation, Draft, hotness};
     pub use core::ops::ControlFlow::{Break, Continue};
     pub use core::option::Option::{None, Some};
-    pub use stats_macros::{assert_stats, attempt, count, remark, statistic as inherited_options};
+    pub use stats_macros::{assert_stats, remark, statistic as inherited_options};
     #[cfg(feature = "std")]
     pub use std::alloc::System;
 

@@ -26,7 +26,7 @@ struct Analysis {
 fn main() {
     tally::Statistics::publish(&Analysis { field: 5 });
     facade::runtime::remark!(passed, pass: "renamed", name: "Found", function: "main", loc: ("a.c", 1, 1), "");
-    facade::runtime::inline::count!(INLINE, 6, group = "renamed");
+    facade::runtime::inline::count!(INLINE, 6, group = "renamed", crate = tally);
     assert!(tally::inline::attempt!(INLINE, group = "renamed", crate = facade::runtime));
     DIRECT.add(1);
     REEXPORTED.add(2);
