@@ -8,14 +8,7 @@ use std::num::ParseIntError;
 use std::panic::{Location, catch_unwind};
 
 use stats_runtime::*;
-use support::when_on;
-
-/// What fired during some work, as `name=count`.
-fn firings(work: impl FnOnce()) -> String {
-    let ((), stats) = capture(work);
-    let fired = stats.iter().filter_map(|it| Some((it.name(), stats.get(&it.key()).filter(|count| *count > 0)?)));
-    fired.map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(" ")
-}
+use support::{counts_of, when_on};
 
 #[test]
 fn it_fires_by_what_it_returns_on_every_way_out() {
@@ -43,7 +36,7 @@ fn it_fires_by_what_it_returns_on_every_way_out() {
         text.parse::<u8>()?;
         Ok(())
     }
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         assert_eq!([0, 1, 2].map(flag), [true, true, false]);
         assert_eq!(["4", "3", "x"].map(|text| half(text).ok()), [Some(Some(2)), Some(None), None]);
         assert!(unit("1").is_ok() && unit("x").is_err());
@@ -85,7 +78,7 @@ fn any_signature_will_do() {
     }
     generate!(generated(flag) -> bool { flag });
 
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         let mut stack = Stack(vec![1, 2]);
         *stack.top().unwrap() += 1;
         assert_eq!(stack.into_items::<5, _>(|item| *item > 1).unwrap().collect::<Vec<_>>(), [3]);
@@ -94,6 +87,95 @@ fn any_signature_will_do() {
         assert!(unsafe { raw(&true) });
     });
     assert_eq!(seen, when_on("boxed=1 generated=1 into_items=1 raw=1 top=2"));
+}
+
+#[test]
+fn a_method_may_return_a_borrow_however_it_uses_its_receiver() {
+    #[derive(Debug)]
+    struct Node(u8, Option<Box<Node>>);
+    impl Node {
+        #[rewrite]
+        fn last<'a>(mut self: &'a mut Self, at_least: &u8) -> Option<&'a mut u8> {
+            while self.1.is_some() {
+                self = self.1.as_mut()?;
+            }
+            (self.0 >= *at_least).then_some(&mut self.0)
+        }
+        #[rewrite]
+        fn logged(&mut self, log: &mut String) -> Option<&mut u8> {
+            *log = format!("{self:?}");
+            Some(&mut self.0)
+        }
+    }
+    #[derive(Debug)]
+    struct Cursor<'a>(&'a mut [u8]);
+    impl<'a> Cursor<'a> {
+        #[rewrite]
+        fn first(self, log: &mut String) -> Option<&'a mut u8> {
+            *log = format!("{self:?}");
+            self.0.first_mut()
+        }
+    }
+    #[rewrite]
+    fn second(#[cfg(test)] mut bytes: &mut [u8]) -> Option<&mut u8> {
+        bytes = bytes.get_mut(1..)?;
+        bytes.first_mut()
+    }
+
+    let (mut list, mut bytes, mut log) = (Node(1, Some(Box::new(Node(2, None)))), [3, 4], String::new());
+    let seen = counts_of(|| {
+        *list.last(&0).unwrap() += 10;
+        *list.logged(&mut log).unwrap() += 10;
+        *Cursor(&mut bytes).first(&mut log).unwrap() += 10;
+        *second(&mut bytes).unwrap() += 10;
+    });
+    assert_eq!((list.0, list.1.unwrap().0, bytes), (11, 12, [13, 14]));
+    assert_eq!(seen, when_on("first=1 last=1 logged=1 second=1"));
+}
+
+#[test]
+fn a_receiver_is_dropped_whole_and_last_even_if_one_field_is_used() {
+    struct Noted<'a>(&'a std::cell::RefCell<String>, char);
+    impl Drop for Noted<'_> {
+        fn drop(&mut self) {
+            self.0.borrow_mut().push(self.1);
+        }
+    }
+    struct Pair<'a>(#[allow(dead_code)] Noted<'a>, Noted<'a>);
+    impl Pair<'_> {
+        #[rewrite]
+        fn compare(self, other: Noted<'_>) -> bool {
+            std::ptr::eq(&self.1, &other)
+        }
+    }
+    let log = Default::default();
+    assert!(!Pair(Noted(&log, 'a'), Noted(&log, 'b')).compare(Noted(&log, 'o')));
+    assert_eq!(log.take(), "oab");
+}
+
+#[test]
+fn a_type_may_hold_any_constant_expression() {
+    const IS_SHORT: bool = true;
+    #[rewrite(describe = size_of::<[u8; if IS_SHORT { 1 } else { 2 }]>())]
+    fn lengths<
+        T: Into<
+            [u8; match 1 {
+                1 => 1,
+                _ => 2,
+            }],
+        >,
+        F: Fn(u8, u8) -> Result<u8, u8>,
+    >(
+        plain: [u8; if IS_SHORT { 1 } else { 2 }],
+        nested: Result<&[u8; [1, 2][1]], fn(u8) -> u8>,
+        qualified: <[u8; [1, 2][0]] as IntoIterator>::Item,
+        bounded: T,
+        add: F,
+    ) -> Option<[u8; if 1 < 2 { 1 } else { 2 }]> {
+        Some([add(plain[0] + nested.ok()?[1], qualified + bounded.into()[0]).ok()?])
+    }
+    let seen = counts_of(|| assert_eq!(lengths([1], Ok(&[0, 2]), 3, [4], |a, b| Ok(a + b)), Some([10])));
+    assert_eq!(seen, when_on("lengths=1"));
 }
 
 #[test]
@@ -132,9 +214,9 @@ fn fired_marks_only_the_innermost() {
         (|| countdown(6), "countdown=3"),
     ];
     for (work, expected) in cases {
-        assert_eq!(firings(work), when_on(expected));
+        assert_eq!(counts_of(work), when_on(expected));
     }
-    assert_eq!(firings(|| outer(|| std::thread::spawn(fired).join().unwrap())), "");
+    assert_eq!(counts_of(|| outer(|| std::thread::spawn(fired).join().unwrap())), "");
 }
 
 #[test]
@@ -195,7 +277,8 @@ fn the_caller_is_still_tracked() {
         }
         Some(Location::caller().line())
     }
-    let seen = firings(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
+    let seen =
+        counts_of(|| assert_eq!((line(0), line(1), line(2), line(3)), (None, Some(line!()), None, Some(line!()))));
     assert_eq!(seen, when_on("line=2"));
 }
 
@@ -223,7 +306,7 @@ fn namesakes_are_told_apart_unless_they_are_given_one_name() {
         )*};
     }
     passes!(Fold, Sink<u8>, Sink<u16>);
-    let seen = firings(|| assert!(Fold.run() && Sink(0_u8).run() && Sink(0_u16).run()));
+    let seen = counts_of(|| assert!(Fold.run() && Sink(0_u8).run() && Sink(0_u16).run()));
     assert_eq!(seen.matches("::apply=1").count(), when_on(3), "{seen}");
     assert_eq!(seen.ends_with(" Fold::apply=1 shared=3"), ENABLED, "{seen}");
 }
@@ -258,7 +341,7 @@ fn entered_scopes_may_be_dropped_in_any_order() {
     #[statistic]
     static STEPS: Counter;
     let (outer, inner) = (Scope::new(), Scope::new());
-    let seen = firings(|| {
+    let seen = counts_of(|| {
         let stack = vec![outer.clone().entered(), inner.clone().entered()];
         STEPS.add(10);
         assert_eq!(stack[1].snapshot().value(&STEPS), when_on(10));

@@ -8,6 +8,8 @@
 mod analysis;
 mod assertion;
 mod declaration;
+mod description;
+mod inline;
 mod key;
 mod options;
 mod remark;
@@ -28,6 +30,16 @@ pub fn rewrite(options: TokenStream, item: TokenStream) -> TokenStream {
     rewrite::expand(options.into(), item.into()).into()
 }
 
+#[proc_macro]
+pub fn count(arguments: TokenStream) -> TokenStream {
+    inline::count(arguments.into()).into()
+}
+
+#[proc_macro]
+pub fn attempt(arguments: TokenStream) -> TokenStream {
+    inline::attempt(arguments.into()).into()
+}
+
 #[proc_macro_attribute]
 pub fn stats_test(options: TokenStream, item: TokenStream) -> TokenStream {
     test::expand(options.into(), item.into()).into()
@@ -45,6 +57,7 @@ pub fn assert_stats(arguments: TokenStream) -> TokenStream {
 
 #[proc_macro_derive(Statistics, attributes(stats))]
 pub fn derive_statistics(item: TokenStream) -> TokenStream {
+    let item = analysis::without_hard_lengths(item.into()).into();
     analysis::expand(&syn::parse_macro_input!(item)).into()
 }
 

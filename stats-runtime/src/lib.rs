@@ -24,6 +24,7 @@
 //! | Count one function, request or test | [`capture`], [`Scope`], [`assert_stats!`], [`#[stats_test]`](stats_test) |
 //! | Find the input or function that got worse | [`case`] |
 //! | Count a rewrite, and find the one that breaks a program | [`#[rewrite]`](rewrite), [`Counter::allow`] |
+//! | Count any branch in one line | [`inline::count!`], [`inline::attempt!`] |
 //! | Count allocations | [`count_allocations!`] |
 //! | Keep the numbers of one analysis | [`#[derive(Statistics)]`](derive@Statistics) |
 //! | Say why an optimization did not fire | [`remark!`] |
@@ -91,6 +92,7 @@ mod format;
 pub use api::always;
 pub use api::analysis::{Statistics, Tally};
 pub use api::cases::{case, uncounted};
+pub use api::inline;
 pub use api::kinds::{Counter, Gauge, Histogram, Key, Keyed, Kind, Max, Min, Ratio, Timer, TimerGuard};
 pub use api::remarks::remarks_enabled;
 pub use api::rewrite::fired;
@@ -199,7 +201,8 @@ pub use stats_macros::rewrite;
 /// }
 /// ```
 ///
-/// It stands in place of `#[test]`, or above another framework's attribute, such as `#[tokio::test]`.
+/// It stands in place of `#[test]`, or above another framework's attribute, such as `#[tokio::test]` or `#[rstest]`.
+/// It cannot see an attribute above itself, so a `#[test]` there makes a second test, which fails and says so.
 pub use stats_macros::stats_test;
 
 /// Lets an enum without fields be the key of a [`Keyed`]. Each variant is reported under its name.
@@ -249,7 +252,9 @@ pub mod __private {
     pub use crate::api::analysis::{Number, write_field};
     #[cfg(feature = "alloc")]
     pub use crate::api::assertion::Assertions;
+    pub use crate::api::kinds::allow_described;
     pub use crate::api::rewrite::Rewrite;
+    pub use crate::api::stats_test::refuse_second_test;
     pub use crate::backend::blueprint::{Blueprint, Declare};
     pub use crate::backend::statistics::support::*;
     pub use crate::backend::storage::Description;

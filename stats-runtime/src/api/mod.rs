@@ -7,6 +7,7 @@ pub mod analysis;
 #[cfg(feature = "alloc")]
 pub mod assertion;
 pub mod cases;
+pub mod inline;
 pub mod kinds;
 #[cfg(feature = "alloc")]
 mod lookup;
@@ -16,6 +17,7 @@ pub mod report;
 pub mod rewrite;
 #[cfg(feature = "std")]
 pub mod scope;
+pub mod stats_test;
 #[cfg(feature = "serde")]
 pub mod tooling;
 pub mod totals;

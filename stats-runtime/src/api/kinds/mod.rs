@@ -86,7 +86,7 @@ mod ranks;
 mod ratio;
 mod timer;
 
-pub use counter::Counter;
+pub use counter::{Counter, allow_described};
 pub use extremum::{Max, Min};
 pub use gauge::Gauge;
 pub use histogram::Histogram;
