@@ -34,6 +34,20 @@ fn cases_nest_and_those_with_one_path_are_one() {
 }
 
 #[test]
+fn later_cases_are_not_under_a_guard_that_was_dropped_in_a_capture_or_a_case() {
+    let cases = cases_of("dropped guard", || {
+        let guard = Scope::named("a").entered();
+        let _ = capture(|| drop(guard));
+        let guard = Scope::named("b").entered();
+        case("inner", || drop(guard));
+        case("c", || WORK.inc());
+    });
+    let expected =
+        [(json!([]), 1), (json!(["a"]), 0), (json!(["b"]), 0), (json!(["b", "inner"]), 0), (json!(["c"]), 1)];
+    assert_eq!(cases, when_on(expected.to_vec()));
+}
+
+#[test]
 fn any_text_is_a_name() {
     for name in [String::new(), "a > b".into(), "\"\n\0\u{202e}\\".into(), "é".repeat(500)] {
         let cases = cases_of(&format!("text {name}"), || case(&name, || WORK.inc()));

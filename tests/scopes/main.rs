@@ -5,6 +5,7 @@ mod support;
 
 mod assertion;
 mod cases;
+mod guards;
 mod lifetimes;
 mod nesting;
 mod parallel;

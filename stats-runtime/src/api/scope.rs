@@ -88,7 +88,8 @@ impl Scope {
 
     /// Puts this thread in the scope until the guard is dropped.
     ///
-    /// Drop guards in reverse order, and do not hold one across an `.await`: use [`wrap`](Self::wrap) there.
+    /// Drop these guards in reverse order, each in the closure that made it, or else use [`entered`](Self::entered).
+    /// Do not hold one across an `.await`: use [`wrap`](Self::wrap) there.
     #[inline]
     pub fn enter(&self) -> ScopeGuard<'_> {
         ScopeGuard::new(self.0.enter())
@@ -97,8 +98,9 @@ impl Scope {
     /// The same as [`enter`](Self::enter), with a guard that owns the scope, for a visitor that enters and leaves in
     /// separate calls.
     ///
-    /// Dropping such a guard also leaves the scopes that were entered in this way after it, so a stack of them may be
-    /// dropped in any order. Drop each in the `capture` or `run` that it was made in.
+    /// These guards may be dropped in any order. Dropping one also ends those that the same closure made after it. A
+    /// closure of `run`, `capture` or `case` keeps its scope until it returns: an earlier guard that it drops ends then,
+    /// and so does one that it makes and does not drop.
     ///
     /// ```
     /// let mut functions = Vec::new();
@@ -107,7 +109,7 @@ impl Scope {
     /// ```
     #[inline]
     pub fn entered(self) -> EnteredScope {
-        EnteredScope { nesting: backend::Nesting::new(self.0.enter()), scope: self, this_thread: PhantomData }
+        EnteredScope { guard: self.0.guard(), scope: self, this_thread: PhantomData }
     }
 
     /// A future that is in this scope while it is being polled or dropped, on whichever thread.
@@ -168,7 +170,7 @@ impl Drop for ScopeGuard<'_> {
 /// A scope that this thread is in, until this is dropped. See [`Scope::entered`].
 #[must_use = "the thread leaves the scope when this is dropped: keep it"]
 pub struct EnteredScope {
-    nesting: backend::Nesting,
+    guard: backend::Guard,
     scope: Scope,
     this_thread: PhantomData<*const ()>,
 }
@@ -185,7 +187,7 @@ impl Deref for EnteredScope {
 impl Drop for EnteredScope {
     #[inline]
     fn drop(&mut self) {
-        self.nesting.end();
+        self.guard.end();
     }
 }
 

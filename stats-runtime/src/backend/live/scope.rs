@@ -1,16 +1,15 @@
 //! Live scopes: those of `count`, with cases for names and a span in the trace for each stay.
 
-use core::cell::Cell;
 use core::fmt::Display;
 use core::panic::Location;
 use core::ptr;
 
+use super::cases;
 use super::count::listing::Extent;
-use super::count::{self, Scope, Stay, Sums};
+use super::count::{self, Scope, Stay, StayGuard, Sums};
 use super::output::trace;
 use super::timers::Stopwatch;
 pub use super::timers::Task;
-use super::cases;
 use crate::data::snapshot::Snapshot;
 
 #[derive(Clone)]
@@ -36,6 +35,12 @@ impl Handle {
     #[inline]
     pub fn enter(&self) -> Previous {
         Previous::enter(&self.0, false)
+    }
+
+    #[inline]
+    pub fn guard(&self) -> Guard {
+        let traced = if trace::is_on() { start_span(&self.0) } else { None };
+        Guard { stay: StayGuard::enter(&self.0), traced }
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -87,42 +92,25 @@ impl Previous {
     #[inline]
     pub fn restore(&self) {
         self.stay.end();
-        self.end_span();
-    }
-
-    #[inline]
-    fn end_span(&self) {
         if let Some((scope, stopwatch)) = &self.traced {
             end_span(scope, stopwatch);
         }
     }
 }
 
-std::thread_local! {
-    /// How many [`Nesting`]s this thread is in.
-    static DEPTH: Cell<usize> = const { Cell::new(0) };
+/// As [`Previous`], for a stay that the program may end out of order.
+pub struct Guard {
+    stay: StayGuard,
+    traced: Option<(Scope, Stopwatch)>,
 }
 
-/// A stay that ends with any such stay around it. A `Vec` drops its first guard first, and the last would otherwise
-/// put the thread back in a scope that it had left.
-pub struct Nesting {
-    previous: Previous,
-    outer_depth: usize,
-}
-
-impl Nesting {
-    #[inline(never)]
-    pub fn new(previous: Previous) -> Self {
-        Self { previous, outer_depth: DEPTH.replace(DEPTH.get() + 1) }
-    }
-
-    #[inline(never)]
+impl Guard {
+    #[inline]
     pub fn end(&self) {
-        if self.outer_depth < DEPTH.get() {
-            DEPTH.set(self.outer_depth);
-            self.previous.stay.end();
+        self.stay.end();
+        if let Some((scope, stopwatch)) = &self.traced {
+            end_span(scope, stopwatch);
         }
-        self.previous.end_span();
     }
 }
 

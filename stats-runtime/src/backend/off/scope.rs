@@ -33,6 +33,11 @@ impl Handle {
     }
 
     #[inline]
+    pub fn guard(&self) -> Guard {
+        Guard
+    }
+
+    #[inline]
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::disabled()
     }
@@ -50,14 +55,9 @@ impl Previous {
     pub fn restore(&self) {}
 }
 
-pub struct Nesting;
+pub struct Guard;
 
-impl Nesting {
-    #[inline]
-    pub fn new(_: Previous) -> Self {
-        Self
-    }
-
+impl Guard {
     #[inline]
     pub fn end(&self) {}
 }

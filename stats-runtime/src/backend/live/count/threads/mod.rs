@@ -2,6 +2,7 @@
 
 mod activity;
 mod engine;
+mod guards;
 mod host;
 mod mark;
 mod muting;
@@ -16,6 +17,7 @@ use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 pub use self::activity::{Span, Spans};
 pub use self::engine::{Case, Entry, Rule, Slots, Sums};
 use self::engine::{Engine, Ledger, Local, Numbering, Paused, SpinLock};
+pub use self::guards::StayGuard;
 use self::host::Window;
 pub use self::host::has_dropped_a_count;
 pub use self::mark::{OuterMark, open_rewrites_by_call};

@@ -6,12 +6,18 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use super::engine::{self, Account, Case, Local, Position, Sums, Target};
 use super::host::note_dropped_count;
-use super::{ENGINE, paused, provide_tables, with_local};
+use super::{ENGINE, guards, paused, provide_tables, with_local};
 
 std::thread_local! {
-    /// Whether this thread's present job has called `Scope::current`.
-    static HAS_LENT: Cell<bool> = const { Cell::new(false) };
+    /// Two flags and a number. They share a word, so that a stay saves and restores them all in one step.
+    static STATE: Cell<usize> = const { Cell::new(0) };
 }
+/// The thread's present job has called `Scope::current`.
+const HAS_LENT: usize = 1;
+/// The innermost stay is one of those in `guards`.
+const IS_UNDER_GUARD: usize = 2;
+/// The rest of the word says how many stays `guards` has, in this unit.
+const ONE_GUARD: usize = 4;
 
 /// A scope, the totals, or nowhere.
 pub struct Scope {
@@ -23,7 +29,7 @@ pub struct Scope {
 /// What a thread goes back to at the end of a stay.
 pub struct Stay {
     position: Position,
-    has_lent: bool,
+    state: usize,
 }
 
 impl Scope {
@@ -42,7 +48,7 @@ impl Scope {
         find_case: impl FnOnce(Option<&'static Case>) -> Option<&'static Case>,
     ) -> Self {
         with_local(|local| {
-            let beside = HAS_LENT.get().then(|| local.around(&ENGINE, place)).flatten();
+            let beside = (STATE.get() & HAS_LENT != 0).then(|| local.around(&ENGINE, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
@@ -62,7 +68,7 @@ impl Scope {
 
     #[inline(never)]
     pub fn current() -> Self {
-        HAS_LENT.set(true);
+        STATE.set(STATE.get() | HAS_LENT);
         Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))))
     }
 
@@ -80,16 +86,29 @@ impl Scope {
     }
 
     /// A job that enters its scope starts afresh. With `is_same_job`, what it has lent still counts.
-    #[inline(never)]
+    #[inline]
     pub fn enter(&self, is_same_job: bool) -> Stay {
+        self.enter_keeping(if is_same_job { !IS_UNDER_GUARD } else { !(IS_UNDER_GUARD | HAS_LENT) })
+    }
+
+    /// `guards` counts this one too.
+    pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
+        let stay = self.enter(false);
+        STATE.set((guards * ONE_GUARD) | IS_UNDER_GUARD);
+        stay
+    }
+
+    /// `mask` has the bits of the thread's state that still hold inside the stay.
+    #[inline(never)]
+    fn enter_keeping(&self, mask: usize) -> Stay {
         with_local(|local| {
             if matches!(self.target, Target::Scope(_)) {
                 provide_tables(local);
             }
-            let (position, has_lent) = (local.enter(&ENGINE, self.target()), HAS_LENT.get());
-            HAS_LENT.set(is_same_job && has_lent);
+            let (position, state) = (local.enter(&ENGINE, self.target()), STATE.get());
+            STATE.set(state & mask);
             publish_case(local);
-            Stay { position, has_lent }
+            Stay { position, state }
         })
     }
 
@@ -135,12 +154,39 @@ impl Drop for Scope {
 impl Stay {
     #[inline(never)]
     pub fn end(&self) {
-        HAS_LENT.set(self.has_lent);
-        with_local(|local| {
-            local.restore(&ENGINE, &self.position);
-            publish_case(local);
-        });
+        if STATE.get() >= ONE_GUARD {
+            return guards::end_among_guards(self);
+        }
+        STATE.set(self.state);
+        with_local(|local| self.restore_position(local));
     }
+
+    /// As `end`, without a look at the guards. `end` does not call it, since that would cost every stay a call.
+    pub(super) fn go_back(&self) {
+        STATE.set(self.state);
+        with_local(|local| self.restore_position(local));
+    }
+
+    #[inline(always)]
+    fn restore_position(&self, local: &Local) {
+        local.restore(&ENGINE, &self.position);
+        publish_case(local);
+    }
+
+    /// Whether the stay directly around this one is a guard's.
+    pub(super) fn began_under_guard(&self) -> bool {
+        self.state & IS_UNDER_GUARD != 0
+    }
+
+    /// How many of the stays around this one are guards'.
+    pub(super) fn guards_around(&self) -> usize {
+        self.state / ONE_GUARD
+    }
+}
+
+/// Whether this thread's innermost stay is a guard's.
+pub(super) fn is_under_guard() -> bool {
+    STATE.get() & IS_UNDER_GUARD != 0
 }
 
 #[inline]

@@ -1,0 +1,100 @@
+//! The stays of `Scope::entered`, whose guards may be dropped in any order.
+//!
+//! Every other stay ends in order, as that of a closure does. Such a guard can be moved into a later closure or out of
+//! its own, so it does not own its stay. The thread keeps those stays in a stack, and a guard only marks its own:
+//!
+//! ```text
+//!   let guard = scope.entered();   // stack: [guard]
+//!   capture(|| {
+//!       drop(guard);               // stack: [guard, marked]. The thread is still in the capture.
+//!   });                            // stack: []. The marked stay was the innermost, so it has ended too.
+//! ```
+
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
+
+use super::host::note_dropped_count;
+use super::stay::{self, Scope, Stay};
+use crate::backend::live::sys::memory::{SystemVec, system_vec};
+
+std::thread_local! {
+    /// It has no destructor, since a guard may be dropped by that of another thread-local. It is freed when it is empty.
+    static STACK: ManuallyDrop<Cell<SystemVec<GuardedStay>>> = const { ManuallyDrop::new(Cell::new(system_vec())) };
+    static NEXT_SERIAL: Cell<u64> = const { Cell::new(0) };
+}
+
+struct GuardedStay {
+    stay: Stay,
+    serial: u64,
+    /// It ends as soon as it is the innermost stay.
+    is_marked: bool,
+}
+
+/// Where a guard's stay is in the stack.
+pub struct StayGuard {
+    index: usize,
+    /// A guard may outlive its stay, and another stay may then take the same index.
+    serial: u64,
+}
+
+impl StayGuard {
+    /// Without memory, the thread stays where it is, so the totals stay right.
+    #[inline(never)]
+    pub fn enter(scope: &Scope) -> Self {
+        with_stack(|stack| {
+            let guard = Self { index: stack.len(), serial: NEXT_SERIAL.replace(NEXT_SERIAL.get() + 1) };
+            match stack.try_reserve(1) {
+                Ok(()) => {
+                    let stay = scope.enter_as_guard(stack.len() + 1);
+                    stack.push(GuardedStay { stay, serial: guard.serial, is_marked: false });
+                }
+                Err(_) => note_dropped_count(),
+            }
+            guard
+        })
+    }
+
+    /// Also ends the later guards' stays in the same closure, since a `Vec` drops its first guard first.
+    #[inline(never)]
+    pub fn end(&self) {
+        with_stack(|stack| {
+            let Some([own, later @ ..]) = stack.get_mut(self.index..) else { return };
+            if own.serial == self.serial {
+                own.is_marked = true;
+                for guarded in later.iter_mut().take_while(|it| it.stay.began_under_guard() && !it.is_marked) {
+                    guarded.is_marked = true;
+                }
+                end_marked_stays(stack);
+            }
+        });
+    }
+}
+
+/// Ends the stay of a closure that has guards inside it or around it.
+#[cold]
+#[inline(never)]
+pub(super) fn end_among_guards(closure: &Stay) {
+    with_stack(|stack| {
+        // A guard that the closure made and did not drop must not bring the thread back here later.
+        stack.truncate(closure.guards_around());
+        closure.go_back();
+        end_marked_stays(stack);
+    });
+}
+
+fn end_marked_stays(stack: &mut SystemVec<GuardedStay>) {
+    while stay::is_under_guard() && stack.last().is_some_and(|guarded| guarded.is_marked) {
+        if let Some(guarded) = stack.pop() {
+            guarded.stay.go_back();
+        }
+    }
+}
+
+fn with_stack<T>(work: impl FnOnce(&mut SystemVec<GuardedStay>) -> T) -> T {
+    let mut stack = STACK.with(|stack| stack.replace(system_vec()));
+    let result = work(&mut stack);
+    if !stack.is_empty() {
+        STACK.with(|empty| empty.set(stack));
+    }
+    result
+}
