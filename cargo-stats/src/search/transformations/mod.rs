@@ -159,7 +159,10 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         if let Some(failure) = none.failure.as_ref().filter(|_| fails.is_some()) {
             let which = if self.trials.only.is_some() { "none of those transformations" } else { "no transformation" };
             bail!(
-                "the command fails ({failure}) with {which} allowed, so the fault is elsewhere, or that code needs --ok-exit{}",
+                "the command fails ({failure}) even with {which} allowed, so there is no passing run to search from. \
+                 A snapshot test does that: it expects the transformed output, so it fails whenever any transformation is \
+                 refused. Use a test of behaviour instead, such as one that runs the output and checks its result. If this \
+                 is such a test, it fails for another reason, or that exit code needs --ok-exit{}",
                 output()?
             );
         }

@@ -206,7 +206,7 @@ fn what_it_cannot_do_is_said() {
     project.write("cached", "test -e made || { touch made; ./app; }; exit 1");
     for (line, why) in [
         ("-- ./app", "passes with every transformation allowed"),
-        ("-- sh always", "so the fault is elsewhere, or that code needs --ok-exit\n  | cannot link"),
+        ("-- sh always", "it fails for another reason, or that exit code needs --ok-exit\n  | cannot link"),
         ("-- sh flaky", "is flaky"),
         ("-- sh cached", "seems to keep its results"),
         ("-- false", "never called `allow`"),
@@ -219,6 +219,24 @@ fn what_it_cannot_do_is_said() {
     project.write("interrupt", "echo >> tries; test $(wc -l < tries) = 5 && kill -INT $PPID; ./app bad=0.9");
     let outcome = project.run("bisect -- sh interrupt");
     assert_eq!(outcome.says("interrupted after 4 runs; so far, it fails with RUST_STATS_ALLOW=").code, None);
+}
+
+#[test]
+fn a_snapshot_test_is_refused_and_the_test_that_is_advised_finds_the_fault() {
+    let project = Project::new(
+        r#"
+        // The rewrite should drop the zeros of a sum, but it also drops a one.
+        let terms: Vec<_> = [0, 1, 0, 2].into_iter().filter(|term| !(*term < 2 && HITS.allow_with(|| *term))).collect();
+        if std::env::args().len() > 1 { assert_eq!(terms, [1, 2]) } else { assert_eq!(terms.iter().sum::<u32>(), 3) }"#,
+    );
+    for only in ["", "--only HITS"] {
+        let refusal = project.run(&format!("bisect {only} -- cargo run -- snapshot")).exits(2);
+        refusal
+            .says("A snapshot test does that")
+            .says("whenever any transformation is refused")
+            .says("test of behaviour");
+    }
+    assert_eq!(find(&project, "-- cargo run").0, "1");
 }
 
 #[test]
