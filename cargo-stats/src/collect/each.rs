@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
+use super::spelling::Speller;
 use super::tests::TestRun;
 use crate::dataset::{Dataset, MOST_RUNS, composed, printable};
 use crate::input::files::Found;
@@ -119,6 +120,7 @@ impl Options {
             *scores.entry(root.into()).or_insert_with(|| known().filter(|it| root.join(it.name()).exists()).count())
         };
         for pattern in &self.each {
+            let mut speller = Speller::new()?;
             let found = matching(pattern).with_context(|| format!("--each {pattern}"))?;
             ensure!(
                 !found.is_empty(),
@@ -129,10 +131,10 @@ impl Options {
             let (above, root) = best.unwrap_or((0, Path::new("")));
             inputs.roots.insert(root.into());
             for found in found.into_iter().map(|it| Found { depth: it.depth.max(1) + above, ..it }) {
-                if let Some(other) =
-                    inputs.paths.insert(found.case_name(), found.path.clone()).filter(|other| *other != found.path)
+                let path = speller.input(&found.path);
+                if let Some(other) = inputs.paths.insert(found.case_name(), path.clone()).filter(|other| *other != path)
                 {
-                    let (name, other, path) = (found.case_name(), other.display(), found.path.display());
+                    let (name, other, path) = (found.case_name(), other.display(), path.display());
                     bail!(
                         "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both, and choose with --pick"
                     );

@@ -18,6 +18,7 @@ mod repeat;
 mod replay;
 mod retries;
 mod scratch;
+mod spelling;
 pub mod switch;
 pub mod tests;
 mod time_is_up;

@@ -12,7 +12,7 @@ use crate::dataset::exchange;
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
-const REPORT_VARIABLES: [&str; 9] = [
+const REPORT_VARIABLES: [&str; 10] = [
     exchange::SWITCH,
     exchange::CASE,
     exchange::DIR,
@@ -20,6 +20,7 @@ const REPORT_VARIABLES: [&str; 9] = [
     exchange::FILTER,
     exchange::TIME_IS_UP,
     exchange::TEST,
+    exchange::LIBTEST_FILE,
     exchange::NEXTEST_TEST,
     exchange::NEXTEST_TRY,
 ];

@@ -6,7 +6,7 @@ use core::alloc::{GlobalAlloc, Layout};
 
 use crate::api::kinds::{Counter, Gauge};
 use crate::backend::ENABLED;
-use crate::backend::statistics::is_in_own_work;
+use crate::backend::statistics::{harness, is_in_own_work};
 
 /// Installs a global allocator that counts. When statistics are off, it installs only the one that it wraps, if any.
 ///
@@ -22,6 +22,8 @@ use crate::backend::statistics::is_in_own_work;
 /// | `alloc.CALLS` | Each allocation and reallocation that succeeds |
 /// | `alloc.BYTES` | The sizes that those ask for |
 /// | `alloc.HELD`, a [`Gauge`] | The bytes that are not yet freed, and their peak |
+///
+/// Under `cargo stats`, a test's counts leave out what libtest allocates on the main thread.
 ///
 /// To wrap another allocator than the system's, name it in place of your `#[global_allocator]`:
 /// `count_allocations!(mimalloc::MiMalloc)`, or with a value, `count_allocations!(Pool = Pool::new())`.
@@ -71,17 +73,29 @@ pub trait AllocationCounts {
 pub struct Counting<A, C>(pub A, pub core::marker::PhantomData<fn() -> C>);
 
 impl<A, C: AllocationCounts> Counting<A, C> {
-    /// Of a block that has `size` bytes now, and had `before`.
+    /// Of a block that has `size` bytes now. `before` of them were counted as held already.
     #[inline(always)]
     fn count(block: *mut u8, size: usize, before: usize) -> *mut u8 {
         if !block.is_null() && is_counted() {
             let (calls, bytes, held) = C::statics();
-            calls.inc();
-            bytes.add(size);
-            held.add(size as isize - before as isize);
+            if harness::is_present() && harness::is_this_thread() && harness::remember(block.addr()) {
+                if before > 0 {
+                    held.sub(before);
+                }
+            } else {
+                calls.inc();
+                bytes.add(size);
+                held.add(size as isize - before as isize);
+            }
         }
         block
     }
+}
+
+/// Whether a block that is about to be freed or moved is libtest's, and so was never counted.
+#[inline(always)]
+fn leaves_harness(block: *mut u8) -> bool {
+    ENABLED && harness::is_present() && harness::forget(block.addr())
 }
 
 /// An update would leave out the library's own work anyway, but only after a system call to rule out a signal handler,
@@ -107,13 +121,18 @@ unsafe impl<A: GlobalAlloc, C: AllocationCounts> GlobalAlloc for Counting<A, C> 
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        let was_uncounted = leaves_harness(block);
         // SAFETY: as the caller promises.
-        Self::count(unsafe { self.0.realloc(block, layout, size) }, size, layout.size())
+        let moved = unsafe { self.0.realloc(block, layout, size) };
+        if was_uncounted && moved.is_null() {
+            harness::remember(block.addr());
+        }
+        Self::count(moved, size, if was_uncounted { 0 } else { layout.size() })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if is_counted() {
+        if !leaves_harness(block) && is_counted() {
             C::statics().2.sub(layout.size());
         }
         // SAFETY: as the caller promises.

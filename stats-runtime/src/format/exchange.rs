@@ -65,6 +65,9 @@ pub const NEXTEST_TEST: &str = "NEXTEST_TEST_NAME";
 pub const NEXTEST_RUN: &str = "NEXTEST_RUN_ID";
 pub const NEXTEST_STRESS_ROUND: &str = "NEXTEST_STRESS_CURRENT";
 pub const NEXTEST_TRY: &str = "NEXTEST_ATTEMPT";
+pub const NEXTEST_PHASE: &str = "NEXTEST_TEST_PHASE";
+/// The name of a test binary's file, if its `main` is libtest's. The test's children inherit it, but have other names.
+pub const LIBTEST_FILE: &str = "__CARGO_STATS_LIBTEST_FILE";
 pub const JOURNAL: &str = "__CARGO_STATS_JOURNAL";
 pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
 

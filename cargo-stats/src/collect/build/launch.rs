@@ -13,6 +13,7 @@ use toml::Value;
 
 use crate::collect::Workload;
 use crate::collect::config::{self, Config};
+use crate::collect::spelling::Speller;
 use crate::console;
 
 /// The first argument that makes this program a runner.
@@ -107,15 +108,13 @@ impl Runners {
 
 /// Another spelling of the path of a program that was built in `folder`.
 ///
-/// `env::args()` allocates it, and the program may count allocations. So it is relative where Cargo would make it so, to be
+/// `env::args()` allocates it, and the program may count allocations. So it is relative if it is in the project, to be
 /// the same in every checkout, and has extra slashes, to be as long in `stats` as in `stats/2/base`.
 fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
-    let [program, folder, here] = [program, folder, Path::new(".")].map(|path| dunce::canonicalize(path).ok());
-    let (program, folder) = (program?, folder?);
+    let (program, folder) = (dunce::canonicalize(program).ok()?, dunce::canonicalize(folder).ok()?);
     let stats = folder.ancestors().find(|it| it.ends_with("stats"))?;
     let (side, rest) = (folder.strip_prefix(stats).ok()?.to_str()?, program.strip_prefix(&folder).ok()?);
-    let mut path =
-        stats.strip_prefix(here?).map_or(stats.into(), |relative| Path::new(".").join(relative)).into_os_string();
+    let mut path = Path::new(".").join(Speller::new().ok()?.folder(stats)).into_os_string();
     path.push(format!("/{side:/<width$}/", width = "2/base".len()));
     path.push(rest);
     Some(path)

@@ -1,7 +1,7 @@
 //! Stands in for Cargo's runner, and runs each test of a binary in a process of its own.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
@@ -31,11 +31,12 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         command.args(words).env_remove(PLAN).envs(plan.variables.iter().cloned());
         command
     };
-    let binary = Path::new(program).file_name().and_then(|file| plan.binaries.get(file.to_str()?));
+    let file = Path::new(program).file_name().unwrap_or_default();
+    let binary = file.to_str().and_then(|file| plan.binaries.get(file));
     let options = Options::new(arguments);
     let has_passed = match binary {
         Some(binary) if binary.has_harness && !options.has(&["--list", "--help", "-h"]) => {
-            each_test(binary, &command, &options, &plan)?
+            each_test(binary, file, &command, &options, &plan)?
         }
         _ => {
             let mut whole = command();
@@ -91,6 +92,11 @@ impl Options {
         self.0.iter().filter(move |(name, _)| keep(name)).flat_map(|(name, value)| [name].into_iter().chain(value))
     }
 
+    /// Such a format has a field for each test's output, and breaks if the test prints by itself.
+    fn has_format_for_tools(&self) -> bool {
+        self.0.iter().any(|(name, value)| name == "--format" && !matches!(value.as_deref(), Some("pretty" | "terse")))
+    }
+
     fn threads(&self) -> Option<usize> {
         let given = self.0.iter().find(|(name, _)| name == "--test-threads").and_then(|(_, value)| value.clone());
         given.or(env::var("RUST_TEST_THREADS").ok())?.parse().ok()
@@ -98,7 +104,13 @@ impl Options {
 }
 
 /// Returns whether all of them passed.
-fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &Options, plan: &Plan) -> Result<bool> {
+fn each_test(
+    binary: &Binary,
+    file: &OsStr,
+    command: &(dyn Fn() -> Command + Sync),
+    options: &Options,
+    plan: &Plan,
+) -> Result<bool> {
     let list = |options: &Options, more: &[&str]| -> Result<BTreeSet<String>> {
         let mut listing = command();
         listing.args(options.words(|name| name != "--format" && name != "--logfile")).arg("--list").args(more);
@@ -129,6 +141,14 @@ fn each_test(binary: &Binary, command: &(dyn Fn() -> Command + Sync), options: &
     let run = |test: &String| -> Result<usize> {
         let (mut command, mut output) = (command(), tempfile::tempfile()?);
         command.args(options.words(|name| name.starts_with('-') && !["--", "--exact", "--skip"].contains(&name)));
+        // libtest would keep the test's output in memory, which would count among its allocations. Ours is in a file.
+        if !options.has(&["--nocapture", "--no-capture"]) && !options.has_format_for_tools() {
+            command.arg("--nocapture");
+        }
+        // libtest runs benchmarks on its own thread.
+        if !options.has(&["--bench"]) {
+            command.env(exchange::LIBTEST_FILE, file);
+        }
         make_input(command.args(["--exact", test]), &format!("{} {test}", binary.name))?;
         let status = command.stdout(output.try_clone()?).stderr(output.try_clone()?).status()?;
         let mut text = Vec::new();

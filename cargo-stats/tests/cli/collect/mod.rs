@@ -2,6 +2,8 @@
 
 mod against;
 #[cfg(unix)]
+mod allocations;
+#[cfg(unix)]
 mod bisect;
 mod cargo_features;
 #[cfg(unix)]

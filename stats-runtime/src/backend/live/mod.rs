@@ -34,6 +34,7 @@ crate::data::choose! {
         mod timers;
 
         pub use self::constructor::initializer;
+        pub use self::count::harness;
         pub use self::output::report;
         pub use self::scope::snapshot;
 
@@ -46,6 +47,7 @@ crate::data::choose! {
         pub use self::constructor::mixed_initializer as initializer;
         #[cfg(feature = "alloc")]
         pub use self::count::snapshot;
+        pub use super::off::harness;
     }
 }
 

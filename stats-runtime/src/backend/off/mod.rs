@@ -1,5 +1,6 @@
 //! The backend of a build without statistics.
 
+pub mod harness;
 pub mod remarks;
 #[cfg(feature = "std")]
 pub mod report;

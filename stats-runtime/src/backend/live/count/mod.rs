@@ -5,6 +5,8 @@ mod section;
 
 #[cfg(feature = "std")]
 pub mod first_count;
+#[cfg(feature = "std")]
+pub mod harness;
 mod keys;
 mod level;
 #[cfg(feature = "alloc")]

@@ -54,6 +54,15 @@ pub fn process_id() -> u32 {
     if cfg!(any(unix, windows)) { std::process::id() } else { 0 }
 }
 
+/// Only Linux is asked.
+pub fn may_be_main_thread() -> bool {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    // SAFETY: they have no preconditions.
+    return unsafe { libc::syscall(libc::SYS_gettid) == libc::c_long::from(libc::getpid()) };
+    #[cfg(not(all(target_os = "linux", not(miri))))]
+    true
+}
+
 /// This process's arguments, for people to read.
 pub fn command_line() -> String {
     let mut line = String::new();

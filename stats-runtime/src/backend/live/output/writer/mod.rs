@@ -7,6 +7,7 @@ mod environment;
 mod files;
 mod filter;
 mod folder;
+mod libtest;
 mod moment;
 mod reporter;
 pub mod router;
