@@ -43,6 +43,15 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
 }
 
+/// Only Linux is asked.
+pub fn may_be_main_thread() -> bool {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    // SAFETY: they have no preconditions.
+    return unsafe { libc::syscall(libc::SYS_gettid) == libc::c_long::from(libc::getpid()) };
+    #[cfg(not(all(target_os = "linux", not(miri))))]
+    true
+}
+
 /// This process's arguments, for people to read.
 pub fn command_line() -> String {
     let mut line = String::new();

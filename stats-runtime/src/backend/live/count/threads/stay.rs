@@ -11,9 +11,15 @@ use super::read::paused;
 use super::statics::{ENGINE, with_local};
 
 std::thread_local! {
-    /// Whether this thread's present job has called `Scope::current`.
-    static HAS_LENT: Cell<bool> = const { Cell::new(false) };
+    /// Two flags and a number. They share a word, so that a stay saves and restores them all in one step.
+    static STATE: Cell<usize> = const { Cell::new(0) };
 }
+/// The thread's present job has called `Scope::current`.
+const HAS_LENT: usize = 1;
+/// The innermost stay is one of those in `guards`.
+const IS_UNDER_GUARD: usize = 2;
+/// The rest of the word says how many stays `guards` has, in this unit.
+const ONE_GUARD: usize = 4;
 
 /// A scope, the totals, or nowhere.
 pub struct Scope {
@@ -25,7 +31,7 @@ pub struct Scope {
 /// What a thread goes back to at the end of a stay.
 pub struct Stay {
     position: Position,
-    has_lent: bool,
+    state: usize,
 }
 
 impl Scope {
@@ -45,7 +51,7 @@ impl Scope {
     ) -> Self {
         let place = Place::of(place);
         with_local(|local| {
-            let beside = HAS_LENT.get().then(|| local.around(&ENGINE, place)).flatten();
+            let beside = (STATE.get() & HAS_LENT != 0).then(|| local.around(&ENGINE, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
@@ -65,7 +71,7 @@ impl Scope {
 
     #[inline(never)]
     pub fn current() -> Self {
-        HAS_LENT.set(true);
+        STATE.set(STATE.get() | HAS_LENT);
         Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))))
     }
 
@@ -83,16 +89,29 @@ impl Scope {
     }
 
     /// A job that enters its scope starts afresh. With `is_same_job`, what it has lent still counts.
-    #[inline(never)]
+    #[inline]
     pub fn enter(&self, is_same_job: bool) -> Stay {
+        self.enter_keeping(if is_same_job { !IS_UNDER_GUARD } else { !(IS_UNDER_GUARD | HAS_LENT) })
+    }
+
+    /// `guards` counts this one too.
+    pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
+        let stay = self.enter(false);
+        STATE.set((guards * ONE_GUARD) | IS_UNDER_GUARD);
+        stay
+    }
+
+    /// `mask` has the bits of the thread's state that still hold inside the stay.
+    #[inline(never)]
+    fn enter_keeping(&self, mask: usize) -> Stay {
         with_local(|local| {
             if matches!(self.target, Target::Scope(_)) {
                 provide_tables(local);
             }
-            let (position, has_lent) = (local.enter(&ENGINE, self.target()), HAS_LENT.get());
-            HAS_LENT.set(is_same_job && has_lent);
+            let (position, state) = (local.enter(&ENGINE, self.target()), STATE.get());
+            STATE.set(state & mask);
             publish_case(local);
-            Stay { position, has_lent }
+            Stay { position, state }
         })
     }
 
@@ -135,15 +154,37 @@ impl Drop for Scope {
     }
 }
 
+/// `guards` has `end`, since ending a stay may end those of guards too.
 impl Stay {
-    #[inline(never)]
-    pub fn end(&self) {
-        HAS_LENT.set(self.has_lent);
+    #[inline(always)]
+    pub(super) fn go_back(&self) {
+        STATE.set(self.state);
         with_local(|local| {
             local.restore(&ENGINE, &self.position);
             publish_case(local);
         });
     }
+
+    /// Whether the stay directly around this one is a guard's.
+    pub(super) fn began_under_guard(&self) -> bool {
+        self.state & IS_UNDER_GUARD != 0
+    }
+
+    /// How many of the stays around this one are guards'.
+    pub(super) fn guards_around(&self) -> usize {
+        self.state / ONE_GUARD
+    }
+}
+
+/// Whether any of this thread's stays is a guard's.
+#[inline]
+pub(super) fn has_guards() -> bool {
+    STATE.get() >= ONE_GUARD
+}
+
+/// Whether this thread's innermost stay is a guard's.
+pub(super) fn is_under_guard() -> bool {
+    STATE.get() & IS_UNDER_GUARD != 0
 }
 
 #[inline(never)]
