@@ -67,7 +67,7 @@ fn wide_kinds_and_rewrites_count_in_a_scope() {
 
     #[rewrite(group = "engine")]
     fn halve(number: u32) -> Option<u32> {
-        (number % 2 == 0).then_some(number / 2)
+        (number & 1 == 0).then_some(number / 2)
     }
 
     let (halves, counted) = capture(|| {
