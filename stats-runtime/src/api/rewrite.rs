@@ -115,9 +115,6 @@ impl<Here> Rewrite<Here> {
     ) -> ControlFlow<R, Attempt<R>> {
         match self.0.open_rewrite(Question { place: Location::caller(), key: None }, describe) {
             Some(marks) => {
-                if R::NEEDS_MARK {
-                    marks.clear();
-                }
                 let (site, needs_mark) = (&self.0, R::NEEDS_MARK);
                 ControlFlow::Continue(Attempt { site, marks, needs_mark, may_have_fired: R::may_have_fired })
             }
@@ -140,9 +137,8 @@ impl<R> Attempt<R> {
     #[inline(always)]
     pub fn finish(self, result: R) -> R {
         let Self { site, marks, needs_mark, may_have_fired } = self;
-        let has_fired = may_have_fired(&result) && (!needs_mark || marks.is_set());
-        marks.close(needs_mark);
-        if has_fired {
+        let is_marked = marks.close();
+        if may_have_fired(&result) && (is_marked || !needs_mark) {
             site.row().inc(0);
         }
         result

@@ -84,18 +84,13 @@ impl Description<'_> {
     }
 }
 
-/// Each thread has one *mark*, which `fired` sets. A rewrite holds this for its call: dropping it puts back the mark of
-/// the rewrite around it.
+/// Each thread has one *mark*, which `fired` changes. A rewrite holds this value during its call. Closing or dropping it
+/// puts the mark back as it was, so a call of `fired` belongs to the innermost rewrite alone.
 pub trait Marks: Sized {
     fn set();
 
-    fn clear(&self);
-
-    fn is_set(&self) -> bool;
-
-    /// As dropping it, but quicker.
-    #[inline(always)]
-    fn close(self, _has_cleared: bool) {}
+    /// Returns whether `set` was called since this value was made, other than in an inner rewrite.
+    fn close(self) -> bool;
 }
 
 pub trait Row {

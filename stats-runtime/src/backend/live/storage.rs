@@ -31,7 +31,7 @@ impl Storage for Site {
     fn open_rewrite(&self, _question: Question<'_>, _describe: impl FnOnce(&mut Description<'_>)) -> Option<OuterMark> {
         #[cfg(feature = "std")]
         return match OuterMark::save_inline() {
-            None => super::output::ask(self, _question, _describe).then(OuterMark::save),
+            None => super::output::ask(self, _question, _describe).then(|| OuterMark::save()),
             saved => saved,
         };
         #[cfg(not(feature = "std"))]

@@ -70,10 +70,7 @@ impl Marks for () {
     fn set() {}
 
     #[inline(always)]
-    fn clear(&self) {}
-
-    #[inline(always)]
-    fn is_set(&self) -> bool {
+    fn close(self) -> bool {
         false
     }
 }

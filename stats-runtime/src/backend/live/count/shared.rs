@@ -38,7 +38,9 @@ pub struct OuterMark(bool);
 impl OuterMark {
     #[inline]
     pub fn save() -> Self {
-        Self(MARK.load(Relaxed))
+        let outer = Self(MARK.load(Relaxed));
+        MARK.store(false, Relaxed);
+        outer
     }
 }
 
@@ -49,12 +51,7 @@ impl Marks for OuterMark {
     }
 
     #[inline]
-    fn clear(&self) {
-        MARK.store(false, Relaxed);
-    }
-
-    #[inline]
-    fn is_set(&self) -> bool {
+    fn close(self) -> bool {
         MARK.load(Relaxed)
     }
 }

@@ -129,7 +129,8 @@ crate::data::choose! {
         ///
         /// # Safety
         ///
-        /// `offset` must come from `fixed_offset`, for a thread-local pointer to a `T` that is always initialized.
+        /// `offset` must come from `fixed_offset`, for a thread-local of a pointer's size that is always initialized. Or it
+        /// may be 0, where the ABI has the first word of the thread's control block: an aligned pointer, or null.
         #[inline(always)]
         pub unsafe fn read_thread_local<T>(offset: isize) -> *const T {
             let pointer;
@@ -148,27 +149,6 @@ crate::data::choose! {
             }
             pointer
         }
-
-        /// # Safety
-        ///
-        /// As for `read_thread_local`, and the pointer must be in a `Cell`.
-        #[inline(always)]
-        pub unsafe fn write_thread_local<T>(offset: isize, pointer: *const T) {
-            // SAFETY: as the caller promises.
-            unsafe {
-                #[cfg(target_arch = "x86_64")]
-                asm!("mov fs:[{}], {}", in(reg) offset, in(reg) pointer, options(nostack, preserves_flags));
-                #[cfg(target_arch = "aarch64")]
-                asm!(
-                    "mrs {0}, tpidr_el0",
-                    "str {2}, [{0}, {1}]",
-                    out(reg) _,
-                    in(reg) offset,
-                    in(reg) pointer,
-                    options(nostack, preserves_flags),
-                );
-            }
-        }
     } else {
         pub const HAS_FIXED_OFFSETS: bool = false;
 
@@ -182,10 +162,5 @@ crate::data::choose! {
         pub unsafe fn read_thread_local<T>(_: isize) -> *const T {
             core::ptr::null()
         }
-
-        /// # Safety
-        ///
-        /// As for `read_thread_local`.
-        pub unsafe fn write_thread_local<T>(_: isize, _: *const T) {}
     }
 }

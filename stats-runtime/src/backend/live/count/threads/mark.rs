@@ -1,10 +1,15 @@
-//! The mark that `fired` sets. It is reached as the window is in `update`: inline at a fixed offset, or else by a call.
+//! How a rewrite learns that its body called `fired`.
+//!
+//! Each thread has a *mark*, a number that `fired` changes. A rewrite reads it before its body and after. If it has
+//! changed, the rewrite has fired, and puts the old number back so that the rewrite around it sees nothing. A rewrite
+//! that does not fire, as most do not, writes nothing.
+//!
+//! The mark is read as the window is in `update`: inline at a fixed offset, or else by a call.
 
 #![allow(unsafe_code)]
 
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
-use core::ptr;
 use core::sync::atomic::AtomicIsize;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -12,10 +17,9 @@ use crate::backend::live::sys::cpu;
 use crate::backend::storage::Marks;
 
 std::thread_local! {
-    /// Null if it is set, as it also is where no rewrite has cleared it.
-    static MARK: Cell<*const u8> = const { Cell::new(ptr::null()) };
+    /// It is always odd. See `close`.
+    static MARK: Cell<usize> = const { Cell::new(1) };
 }
-const CLEAR: *const u8 = ptr::dangling();
 
 /// The mark's offset. It is 0 if it has none, and during a bisection, when each rewrite must make a call anyway.
 static OFFSET: AtomicIsize = AtomicIsize::new(0);
@@ -30,49 +34,34 @@ pub(super) fn forget_offset() {
 }
 
 /// What the mark was when a rewrite began.
-pub struct OuterMark {
-    offset: isize,
-    mark: *const u8,
-}
+#[repr(transparent)]
+pub struct OuterMark(usize);
 
 impl OuterMark {
     #[inline(always)]
     pub fn save_inline() -> Option<Self> {
         let offset = OFFSET.load(Relaxed);
-        (cpu::HAS_FIXED_OFFSETS && offset != 0).then(|| Self { offset, mark: read(offset) })
+        (cpu::HAS_FIXED_OFFSETS && offset != 0).then(|| Self(read_at(offset)))
     }
 
-    #[inline(always)]
-    pub fn save() -> Self {
-        Self { offset: 0, mark: read(0) }
+    #[inline(never)]
+    pub extern "C" fn save() -> Self {
+        Self(MARK.get())
     }
 }
 
 impl Marks for OuterMark {
-    #[inline(always)]
+    #[inline(never)]
     fn set() {
-        write(OFFSET.load(Relaxed), ptr::null());
+        MARK.set(MARK.get().wrapping_add(2));
     }
 
     #[inline(always)]
-    fn clear(&self) {
-        write(self.offset, CLEAR);
-    }
-
-    #[inline(always)]
-    fn is_set(&self) -> bool {
-        read(self.offset).is_null()
-    }
-
-    #[inline(always)]
-    fn close(self, has_cleared: bool) {
-        let this = ManuallyDrop::new(self);
-        if has_cleared {
-            write(this.offset, this.mark);
-        } else if !this.mark.is_null() {
-            // Most calls skip this, so they need not keep the offset in a register.
-            write(OFFSET.load(Relaxed), this.mark);
-        }
+    fn close(self) -> bool {
+        let before = ManuallyDrop::new(self).0;
+        // Offset 0 holds an aligned pointer, which no odd mark equals. So this one test also sends that case to the call.
+        let is_same = cpu::HAS_FIXED_OFFSETS && read_at(OFFSET.load(Relaxed)) == before;
+        !is_same && restore(before)
     }
 }
 
@@ -80,29 +69,20 @@ impl Marks for OuterMark {
 impl Drop for OuterMark {
     #[inline(always)]
     fn drop(&mut self) {
-        write(0, self.mark);
+        restore(self.0);
     }
 }
 
-#[inline(always)]
-fn read(offset: isize) -> *const u8 {
-    #[cfg_attr(target_os = "linux", cold)]
-    #[inline(never)]
-    extern "C" fn by_call() -> *const u8 {
-        MARK.get()
-    }
-    // SAFETY: an offset that is not 0 is the one that `find_offset` found for the mark, whose address it exposed. The
-    // mark is a `Cell` with a constant start and no destructor, so every thread has it for all its life.
-    if cpu::HAS_FIXED_OFFSETS && offset != 0 { unsafe { cpu::read_thread_local(offset) } } else { by_call() }
+/// Returns whether the mark had changed. `extern "C"` promises not to unwind, so callers need no landing pad.
+#[cfg_attr(target_os = "linux", cold)]
+#[inline(never)]
+extern "C" fn restore(before: usize) -> bool {
+    MARK.replace(before) != before
 }
 
 #[inline(always)]
-fn write(offset: isize, mark: *const u8) {
-    #[cfg_attr(target_os = "linux", cold)]
-    #[inline(never)]
-    extern "C" fn by_call(mark: *const u8) {
-        MARK.set(mark);
-    }
-    // SAFETY: as in `read`.
-    if cpu::HAS_FIXED_OFFSETS && offset != 0 { unsafe { cpu::write_thread_local(offset, mark) } } else { by_call(mark) }
+fn read_at(offset: isize) -> usize {
+    // SAFETY: the offset is 0, or the one that `find_offset` found for the mark, whose address it exposed. The mark has
+    // a constant start and no destructor, so every thread has it for all its life.
+    unsafe { cpu::read_thread_local::<u8>(offset) }.addr()
 }
