@@ -25,7 +25,7 @@ use self::collect::arguments;
 use self::collect::build::launch;
 #[cfg(unix)]
 use self::collect::groups::warden;
-use self::collect::tests::runner;
+use self::collect::test_inputs::runner;
 use self::commands::Exit;
 
 /// See what a program counted, and find what made it worse

@@ -135,23 +135,23 @@ pub struct Point {
 /// Rows of data, for CSV. They are made as they are written, since there may be millions.
 pub struct Sheet<'a> {
     pub headings: Vec<&'static str>,
-    pub rows: Box<dyn Iterator<Item = Vec<Field>> + 'a>,
+    pub rows: Box<dyn Iterator<Item = Vec<CsvField>> + 'a>,
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(headings: &[&[&'static str]], rows: impl IntoIterator<Item = Vec<Field>> + 'a) -> Self {
+    pub fn new(headings: &[&[&'static str]], rows: impl IntoIterator<Item = Vec<CsvField>> + 'a) -> Self {
         Self { headings: headings.concat(), rows: Box::new(rows.into_iter()) }
     }
 }
 
 #[derive(Clone)]
-pub enum Field {
+pub enum CsvField {
     Text(String),
     /// Written as it is. Empty if there is no data.
     Number(String),
 }
 
-impl Field {
+impl CsvField {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }

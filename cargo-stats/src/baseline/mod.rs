@@ -15,13 +15,13 @@ use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
 use crate::gate::Policy;
-use crate::gate::pairing::pieces::{self, Fate, Gap, Piece};
+use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::input::committed;
 use crate::{console, input};
 
 /// The file that `--save` names.
-pub struct Target<'a> {
+pub struct SaveTarget<'a> {
     pub path: &'a Path,
     /// What it has now, if it is a baseline. Of one with conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
@@ -30,7 +30,7 @@ pub struct Target<'a> {
     pub is_written_anew: bool,
 }
 
-impl<'a> Target<'a> {
+impl<'a> SaveTarget<'a> {
     /// Refuses to replace TOML that is no baseline, such as a manifest.
     pub fn open(path: &'a Path) -> Result<Self> {
         if let Some((revision, _)) = committed::split(path).filter(|(revision, file)| committed::exists(revision, file))
@@ -139,7 +139,10 @@ fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Resul
     }
     // The folders of the corpus are written as paths from this one.
     file::make_folder_for(overwrite.path)?;
-    Ok(text::write(&text::Contents { run, judged, saved, kept, provenance: overwrite.provenance(kept) }, policy))
+    Ok(text::write(
+        &text::BaselineContents { run, judged, saved, kept, provenance: overwrite.provenance(kept) },
+        policy,
+    ))
 }
 
 /// The lines before a baseline's first key, if they have a comment.
@@ -196,7 +199,7 @@ fn has_contents(path: &Path) -> bool {
 }
 
 fn load(path: &Path) -> Result<Dataset> {
-    let mut saved = input::load(&[path.into()], &input::Options::default())?;
+    let mut saved = input::load(&[path.into()], &input::ReadOptions::default())?;
     ensure!(
         saved.coverage.is_baseline || !is_baseline(path),
         "it is not a baseline; remove it, or choose another name"
@@ -216,8 +219,10 @@ fn what_would_be_lost(run: &Dataset, path: &Path, policy: &Policy) -> Option<Str
     };
     let had_finished = |name: &str| saved.cases.is_empty() || saved.outermost(name).is_some();
     pieces::list(Sides { base: &saved, new: run }, true).0.into_iter().find_map(|Piece { name, fate }| match fate {
-        Fate::Unexplained(Gap::FailsNow(_)) if had_finished(&name) => Some(format!("`{}` now fails", printable(&name))),
-        Fate::Unexplained(Gap::NoRecord(Side::New)) if had_finished(&name) => {
+        Fate::Unexplained(Mismatch::FailsNow(_)) if had_finished(&name) => {
+            Some(format!("`{}` now fails", printable(&name)))
+        }
+        Fate::Unexplained(Mismatch::NoRecord(Side::New)) if had_finished(&name) => {
             Some(format!("`{}` now leaves no record", printable(&name)))
         }
         Fate::Lost(lost) if !policy.allows_lost && lost.new > lost.base && had_finished(&name) | name.is_empty() => {

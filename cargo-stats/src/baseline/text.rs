@@ -25,11 +25,11 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     );
     // The inner cases are most of a large run, and decide nothing here.
     let mut totals = Sides::<()>::default().map(|()| run.without_case_values());
-    let account = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
+    let assessment = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
     let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
     let mut columns = BTreeSet::new();
-    for judgement in &account.judgements {
+    for judgement in &assessment.judgements {
         let statistic = judgement.change.statistic;
         if statistic.is_instructions() {
             console::note("a baseline holds no instructions, as they depend on the machine: judge them --against REV");
@@ -51,7 +51,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
             columns.extend(run.column_of(statistic));
         }
     }
-    account.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
+    assessment.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
     ensure!(
         !columns.is_empty(),
         "it has only what the gate judges, and no steady statistic has a direction. Declare `better`, pass --higher, \
@@ -61,7 +61,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
 }
 
 /// What goes into a baseline.
-pub struct Contents<'a> {
+pub struct BaselineContents<'a> {
     pub run: &'a Dataset,
     /// Columns of the run.
     pub judged: BTreeSet<usize>,
@@ -72,11 +72,11 @@ pub struct Contents<'a> {
 }
 
 /// By key.
-type Statistics<'a> = BTreeMap<&'a str, &'a Statistic>;
+type StatisticsByKey<'a> = BTreeMap<&'a str, &'a Statistic>;
 
-pub fn write(contents: &Contents<'_>, policy: &Policy) -> String {
-    let Contents { run, saved, kept, .. } = *contents;
-    let mut statistics: Statistics<'_> =
+pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
+    let BaselineContents { run, saved, kept, .. } = *contents;
+    let mut statistics: StatisticsByKey<'_> =
         contents.judged.iter().map(|at| &run.totals[*at]).map(|it| (&*it.key, it)).collect();
     let in_kept = kept.iter().flat_map(|case| &case.values).map(|(column, _)| &saved.totals[*column]);
     statistics.extend(in_kept.filter(|it| run.column_of(it).is_none()).map(|it| (&*it.key, it)));
@@ -111,7 +111,7 @@ pub fn write(contents: &Contents<'_>, policy: &Policy) -> String {
 }
 
 /// `has_own_work` says that a reader will assume one process outside any input.
-fn head(Contents { run, saved, kept, provenance, .. }: &Contents<'_>, has_own_work: bool) -> String {
+fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents<'_>, has_own_work: bool) -> String {
     let in_inputs: u64 = run.inputs().filter_map(|case| case.input).map(|input| input.lost).sum();
     let lost = (run.coverage.lost.unwrap_or(0).saturating_add(run.coverage.unfinished)).saturating_sub(in_inputs);
     let has_tests = run.inputs().chain(kept.iter().copied()).any(|case| case.input.is_some_and(|input| input.is_test));
@@ -131,13 +131,13 @@ fn head(Contents { run, saved, kept, provenance, .. }: &Contents<'_>, has_own_wo
 }
 
 /// The lines for what was counted in no case that is saved.
-fn program(run: &Dataset, has_cases: bool, statistics: &Statistics<'_>) -> String {
+fn program(run: &Dataset, has_cases: bool, statistics: &StatisticsByKey<'_>) -> String {
     let outside = if has_cases { run.outside_cases() } else { run.totals.iter().map(|it| it.value.clone()).collect() };
     // Once the cases are taken out of a sum, a zero is no number of the program's own.
     lines(run.totals.iter().zip(&outside).filter(|(_, value)| !has_cases || !is_blank(value)), statistics)
 }
 
-fn lines<'a>(values: impl Iterator<Item = (&'a Statistic, &'a Value)>, statistics: &Statistics<'_>) -> String {
+fn lines<'a>(values: impl Iterator<Item = (&'a Statistic, &'a Value)>, statistics: &StatisticsByKey<'_>) -> String {
     let saved = values.filter(|(it, value)| statistics.contains_key(&*it.key) && it.is_touched_by(value));
     let sorted: BTreeMap<_, _> = saved.map(|(it, value)| (&it.key, value)).collect();
     sorted.into_iter().map(|(key, value)| value_lines(&quoted(key), value)).collect()
@@ -172,7 +172,7 @@ fn declaration(statistic: &Statistic) -> String {
 }
 
 /// How an input differs from one process that finished, and declared every statistic.
-fn gap(case: &Case, dataset: &Dataset, statistics: &Statistics<'_>) -> Option<String> {
+fn gap(case: &Case, dataset: &Dataset, statistics: &StatisticsByKey<'_>) -> Option<String> {
     let input = case.input.unwrap_or_default();
     let has_finished = case.input.is_some() && case.failure.is_none();
     let undeclared = case.undeclared.iter().map(|column| &*dataset.totals[*column].key);

@@ -57,13 +57,13 @@ pub struct Metadata {
 pub struct Package {
     pub name: String,
     manifest_path: PathBuf,
-    pub targets: Vec<Target>,
+    pub targets: Vec<CargoTarget>,
     dependencies: Vec<Dependency>,
     features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
-pub struct Target {
+pub struct CargoTarget {
     pub name: String,
     pub kind: Vec<String>,
 }

@@ -8,9 +8,9 @@ static PAUSED_FOR: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
 /// A reading of the clock.
 #[derive(Clone, Copy)]
-pub struct Moment(Instant);
+pub struct ClockTime(Instant);
 
-impl Moment {
+impl ClockTime {
     pub fn now() -> Self {
         let paused_for = PAUSED_FOR.lock().unwrap_or_else(PoisonError::into_inner);
         Self(Instant::now() - *paused_for)

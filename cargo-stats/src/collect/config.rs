@@ -10,11 +10,11 @@ use toml::{Table, Value};
 #[derive(Default)]
 pub struct Config {
     /// The one that takes precedence comes first.
-    pub sources: Vec<Source>,
+    pub sources: Vec<ConfigSource>,
     pub files: BTreeSet<PathBuf>,
 }
 
-pub struct Source {
+pub struct ConfigSource {
     pub table: Table,
     /// What its paths are relative to.
     pub root: PathBuf,
@@ -22,7 +22,7 @@ pub struct Source {
     pub is_override: bool,
 }
 
-impl Source {
+impl ConfigSource {
     pub fn get(&self, table: &str, key: &str) -> Option<&Value> {
         self.table.get(table)?.get(key)
     }
@@ -73,7 +73,7 @@ impl Config {
     fn parse(&mut self, text: &str, folder: &Path, root: &Path, is_override: bool) {
         let Ok(table) = text.parse::<Table>() else { return };
         let includes = table.get("include").and_then(Value::as_array).cloned().unwrap_or_default();
-        self.sources.push(Source { table, root: root.into(), is_override });
+        self.sources.push(ConfigSource { table, root: root.into(), is_override });
         for path in includes.iter().rev().filter_map(|include| include.get("path").unwrap_or(include).as_str()) {
             self.read(&folder.join(path), is_override);
         }

@@ -11,9 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
 use super::spelling::Speller;
-use super::tests::TestRun;
+use super::test_inputs::TestRun;
 use crate::dataset::{Dataset, MOST_RUNS, composed, file_of, printable};
-use crate::input::files::Found;
+use crate::input::files::FoundFile;
 use crate::input::text;
 
 pub const HEADING: &str = "Running";
@@ -21,7 +21,7 @@ const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inputs")]
-pub struct Options {
+pub struct EachOptions {
     /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
@@ -98,7 +98,7 @@ impl Inputs {
     }
 }
 
-impl Options {
+impl EachOptions {
     /// None without `--each`. `arguments` are the workload's.
     ///
     /// A part of a corpus gets the names that it has in `baseline`: they start from the folder in which most of those exist.
@@ -125,7 +125,7 @@ impl Options {
             let best = roots.into_iter().rev().max_by_key(|(_, root)| score(root));
             let (above, root) = best.unwrap_or((0, Path::new("")));
             inputs.roots.insert(root.into());
-            for found in found.into_iter().map(|it| Found { depth: it.depth.max(1) + above, ..it }) {
+            for found in found.into_iter().map(|it| FoundFile { depth: it.depth.max(1) + above, ..it }) {
                 let path = speller.input(&found.path);
                 if let Some(other) = inputs.paths.insert(found.case_name(), path.clone()).filter(|other| *other != path)
                 {

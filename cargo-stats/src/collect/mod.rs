@@ -20,7 +20,7 @@ mod retries;
 mod scratch;
 mod spelling;
 pub mod switch;
-pub mod tests;
+pub mod test_inputs;
 mod time_is_up;
 pub mod trial;
 mod workload;
@@ -37,9 +37,9 @@ use indicatif::ProgressBar;
 
 use self::each::Inputs;
 pub use self::interrupt::{die_if_interrupted, has_arrived as is_interrupted};
-use self::process::Run;
+use self::process::Supervisor;
 pub use self::program::Program;
-pub use self::replay::Replay;
+pub use self::replay::StdinReplay;
 pub use self::scratch::Scratch;
 use self::time_is_up::TimeIsUp;
 pub use self::workload::Workload;
@@ -53,11 +53,11 @@ const LAST_BYTES: u64 = 4000;
 pub struct Collector<'a> {
     /// Where the folders of records are made.
     pub scratch: &'a Path,
-    pub options: &'a input::Options,
-    pub each: &'a each::Options,
+    pub options: &'a input::ReadOptions,
+    pub each: &'a each::EachOptions,
     /// With none, the workload runs once.
     pub inputs: &'a Inputs,
-    pub stdin: Option<Replay>,
+    pub stdin: Option<StdinReplay>,
     /// Where remarks go, if they are wanted.
     pub remarks: Option<&'a Path>,
 }
@@ -74,7 +74,12 @@ pub fn remarks_of(remarks: &Path, input: &str) -> PathBuf {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(scratch: &'a Path, options: &'a input::Options, each: &'a each::Options, inputs: &'a Inputs) -> Self {
+    pub fn new(
+        scratch: &'a Path,
+        options: &'a input::ReadOptions,
+        each: &'a each::EachOptions,
+        inputs: &'a Inputs,
+    ) -> Self {
         let trace = std::env::var(exchange::TRACE).unwrap_or_default();
         if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
             console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
@@ -169,10 +174,14 @@ impl<'a> Collector<'a> {
             (limit.is_some() && !self.inputs.is_empty()).then(|| TimeIsUp::new(records.path(), &mut command));
         let load = || {
             retries::keep_last_tries(records.path())?;
-            input::load(&[records.path().to_owned()], &input::Options { is_workloads: true, ..self.options.clone() })
+            input::load(
+                &[records.path().to_owned()],
+                &input::ReadOptions { is_workloads: true, ..self.options.clone() },
+            )
         };
         let is_unattended = !self.inputs.is_empty();
-        let status = Run { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }.status(command)?;
+        let status =
+            Supervisor { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }.status(command)?;
         if let Some(why) = self.each.ending.failure(status) {
             let was_stopped = status.and_then(|status| status.code()).is_none();
             return Ok(Err(Failure { why, so_far: was_stopped.then(load).and_then(Result::ok).unwrap_or_default() }));

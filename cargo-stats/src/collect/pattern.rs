@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use glob::{MatchOptions, Pattern};
 
 use crate::dataset::composed;
-use crate::input::files::{self, Found, Links};
+use crate::input::files::{self, FoundFile, Links};
 
 /// A case is named by its path from the last folder before any wildcard. A pattern that ends in a slash matches folders.
-pub fn matching(pattern: &str) -> Result<Vec<Found>> {
+pub fn matching(pattern: &str) -> Result<Vec<FoundFile>> {
     let path = PathBuf::from(pattern);
     if path.exists() {
         return files::walk(&[path], Links::Follow, &|path| files::promised_record(path).is_none()).collect();
@@ -24,7 +24,7 @@ pub fn matching(pattern: &str) -> Result<Vec<Found>> {
     }
     let wants_folders = pattern.ends_with(std::path::is_separator);
     let paths = paths.into_iter().filter(|path| if wants_folders { path.is_dir() } else { path.is_file() });
-    let found = |path: PathBuf| Found { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
+    let found = |path: PathBuf| FoundFile { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
     Ok(paths.map(found).filter(|it| it.depth > 0).collect())
 }
 

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
-use super::clock::Moment;
+use super::clock::ClockTime;
 #[cfg(unix)]
 use super::groups;
 use super::interrupt::{self, Deferral};
-use super::replay::Replay;
+use super::replay::StdinReplay;
 use super::time_is_up::TimeIsUp;
 
 /// Between asking processes to end and killing them.
@@ -24,17 +24,17 @@ const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// How to run a program.
 #[derive(Default)]
-pub struct Run<'a> {
+pub struct Supervisor<'a> {
     /// What messages call it.
     pub name: &'a str,
-    pub stdin: Option<&'a Replay>,
+    pub stdin: Option<&'a StdinReplay>,
     pub limit: Option<Duration>,
     pub time_is_up: Option<TimeIsUp<'a>>,
     /// Its output goes to a file, so no one could answer a prompt.
     pub is_unattended: bool,
 }
 
-impl Run<'_> {
+impl Supervisor<'_> {
     /// `None` if it was still running at the limit, however it then ended.
     pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
         let _deferral = Deferral::new();
@@ -47,7 +47,7 @@ impl Run<'_> {
         if let Some((replay, pipe)) = self.stdin.zip(family.stdin().take()) {
             replay.feed(pipe);
         }
-        let start = Moment::now();
+        let start = ClockTime::now();
         let status = loop {
             if let Some(signal) = interrupt::signal() {
                 end(&mut *family, !may_prompt, signal)?;
@@ -97,7 +97,7 @@ fn end(family: &mut dyn ChildWrapper, is_group: bool, signal: c_int) -> io::Resu
         if is_group || signal == SIGTERM {
             let _ = family.signal(signal);
         }
-        let start = Moment::now();
+        let start = ClockTime::now();
         // SIGCONT wakes a stopped process, so that it receives the signal that we just sent.
         while start.elapsed() < GRACE
             && (family.inner_mut().try_wait()?.is_none() | (is_group && family.signal(libc::SIGCONT).is_ok()))

@@ -7,9 +7,9 @@ use std::thread;
 
 /// What has been read so far. It is read on demand, since an input that nobody wants may never end.
 #[derive(Clone, Default)]
-pub struct Replay(Arc<Mutex<Vec<Arc<[u8]>>>>);
+pub struct StdinReplay(Arc<Mutex<Vec<Arc<[u8]>>>>);
 
-impl Replay {
+impl StdinReplay {
     /// `None` on a terminal, where the user answers each workload.
     pub fn of_stdin() -> Option<Self> {
         (!io::stdin().is_terminal()).then(Self::default)

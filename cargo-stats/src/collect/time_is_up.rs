@@ -7,7 +7,7 @@ use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
-use super::clock::Moment;
+use super::clock::ClockTime;
 use crate::dataset::exchange;
 use crate::input::files::promised_record;
 
@@ -34,7 +34,7 @@ impl<'a> TimeIsUp<'a> {
     pub fn announce(&self, mut should_stop_waiting: impl FnMut() -> bool) {
         // This fails if the workload has removed the folder, and then there are no markers to wait for either.
         let _ = File::create(&self.file);
-        let start = Moment::now();
+        let start = ClockTime::now();
         let (mut sizes, mut changed) = (self.sizes(), start);
         while sizes.keys().any(|path| promised_record(path).is_some())
             && changed.elapsed() < LONGEST_SILENCE
@@ -44,7 +44,7 @@ impl<'a> TimeIsUp<'a> {
             thread::sleep(POLL);
             let now = self.sizes();
             if now != sizes {
-                (sizes, changed) = (now, Moment::now());
+                (sizes, changed) = (now, ClockTime::now());
             }
         }
     }

@@ -6,18 +6,18 @@ use std::process::Stdio;
 use anyhow::Result;
 
 use super::each::Ending;
-use super::process::Run;
+use super::process::Supervisor;
 use super::{Scratch, Workload};
 use crate::dataset::attempts::Trial;
 use crate::dataset::exchange;
 
-pub struct Trials {
+pub struct TrialRunner {
     workload: Workload,
     ending: Ending,
     scratch: Scratch,
 }
 
-impl Trials {
+impl TrialRunner {
     pub fn new(workload: Workload, ending: Ending) -> Result<Self> {
         Ok(Self { workload, ending, scratch: Scratch::new(&std::env::temp_dir(), "bisect-")? })
     }
@@ -28,7 +28,12 @@ impl Trials {
         let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         command.env(exchange::ALLOW, setting).env(exchange::JOURNAL, journal.path()).env(exchange::UNDER_COMMAND, "1");
-        let run = Run { name: &self.workload.name, limit: self.ending.timeout, is_unattended: true, ..Run::default() };
+        let run = Supervisor {
+            name: &self.workload.name,
+            limit: self.ending.timeout,
+            is_unattended: true,
+            ..Supervisor::default()
+        };
         let failure = self.ending.failure(run.status(command)?);
         Ok(Trial::new(failure, &fs::read(journal.path())?))
     }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 use super::Exit;
-use crate::collect::trial::Trials;
+use crate::collect::trial::TrialRunner;
 use crate::collect::{self, arguments, each, switch};
 use crate::search::transformations::{CONFIRMATIONS, Search};
 use crate::{console, view};
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let trials = Trials::new(switch::any_command(&args.command)?, args.ending.clone())?;
+    let trials = TrialRunner::new(switch::any_command(&args.command)?, args.ending.clone())?;
     let (progress, mut runs) = (console::bar("Bisecting", 1), 0);
     let mut search = Search::new(|setting: &str| {
         let trial = trials.run(setting)?;

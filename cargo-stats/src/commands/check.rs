@@ -37,10 +37,10 @@ pub struct Args {
     #[arg(id = "workload", long, value_name = "NAME", conflicts_with = "base")]
     _workload: Option<String>,
     #[command(flatten)]
-    options: Options,
+    options: CheckOptions,
     /// How to print
     #[arg(long, value_enum, default_value_t)]
-    format: render::Format,
+    format: render::PageFormat,
     /// Show only the keys that match; the others can still fail
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
@@ -48,7 +48,7 @@ pub struct Args {
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "check")]
-pub struct Options {
+pub struct CheckOptions {
     /// Higher is better for the keys that match
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     pub higher: Vec<Regex>,
@@ -83,7 +83,7 @@ pub struct Options {
     pub workload: Option<Chosen>,
 }
 
-impl Options {
+impl CheckOptions {
     pub fn asks_to_judge(&self) -> bool {
         let has_flags = !self.words().is_empty() || !self.accept.is_empty() || self.accept_from.is_some();
         // A workload's flags are there whether this run is judged or not.
@@ -106,7 +106,7 @@ impl Options {
     }
 
     /// Reads the rules file, and the message.
-    pub fn policy(&self, input: &input::Options) -> Result<Policy> {
+    pub fn policy(&self, input: &input::ReadOptions) -> Result<Policy> {
         let mut rules = self.workload.as_ref().map(|workload| workload.rules.clone()).unwrap_or_default();
         if let Some(file) = &self.rules {
             rules.extend(rules::read(file)?.rules);

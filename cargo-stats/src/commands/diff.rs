@@ -15,7 +15,7 @@ use crate::gate::renames;
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
 use crate::view::cases::{Comparison, Most};
-use crate::view::filter::Filter;
+use crate::view::filter::NumberFilter;
 use crate::view::spell::counted;
 use crate::{console, render, view};
 
@@ -41,7 +41,7 @@ pub struct Paths {
     /// The file or folder from after it
     pub new: PathBuf,
     #[command(flatten)]
-    pub input: input::Options,
+    pub input: input::ReadOptions,
     #[command(flatten)]
     pub selection: Selection,
 }
@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     for side in sides.as_ref() {
         input::warn_of_guesses(side, &args.paths.input);
     }
-    let filter = Filter { pattern: args.filter.as_ref(), ..Filter::default() };
+    let filter = NumberFilter { pattern: args.filter.as_ref(), ..NumberFilter::default() };
     let shows_instructions =
         sides.new.instructions_column().is_some_and(|at| filter.matches_any(&sides.new.totals[at]));
     if let Some(why) = sides.base.notes.other_conditions(&sides.new.notes).filter(|_| shows_instructions) {
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let sheet = if args.cases { view::rows::changes_by_case(compared, filter) } else { view::rows::changes(shown) };
         return console::print(&render::csv(sheet)?).map(|()| Exit::Success);
     };
-    let (mut page, has_plots) = (view::changes::page(&shown), format == render::Format::Html);
+    let (mut page, has_plots) = (view::changes::page(&shown), format == render::PageFormat::Html);
     page.summary.extend(view::changes::renames(&renames, usize::MAX));
     let most = if has_plots { 100 } else { 5 };
     if args.cases {

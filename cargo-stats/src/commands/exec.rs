@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Exit;
-use super::job::{Job, Runs};
+use super::job::{CollectedRuns, Job};
 use super::outcome::{self, Bases};
 use crate::input::committed;
 
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) outcome: outcome::Options,
+    pub(super) outcome: outcome::OutcomeOptions,
     /// The command to run, and its arguments
     #[arg(required = true, last = true)]
     pub(super) command: Vec<OsString>,
@@ -28,6 +28,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let job = Job::command(&args.command)?;
     let mut plan = args.outcome.plan(Bases { file: args.against.as_deref(), has_revision: false }, job.line())?;
-    let Runs { new, program, scratch, .. } = job.run_alone(&mut plan)?;
+    let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
     plan.finish(new, (&scratch, &program))
 }

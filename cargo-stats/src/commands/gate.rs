@@ -10,16 +10,16 @@ use crate::collect::{Collector, Workload};
 use crate::dataset::{Dataset, amount, file_of, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Acceptance, Account, Idle, Judgement, Passed, Policy, Verdict};
-use crate::revision::{Ledger, Line};
-use crate::view::filter::Filter;
-use crate::view::summary::{self, Findings, Remedy, Report, Role};
+use crate::gate::{self, Acceptance, Assessment, Idle, Judgement, Passed, Policy, Verdict};
+use crate::revision::{AcceptLine, Ledger};
+use crate::view::filter::NumberFilter;
+use crate::view::summary::{self, ComparisonRole, Findings, Remedy, Report};
 use crate::{console, render, view};
 
 pub struct Gate<'a> {
     pub policy: &'a Policy,
     pub selection: Option<&'a Regex>,
-    pub format: render::Format,
+    pub format: render::PageFormat,
     pub filter: Option<&'a Regex>,
     pub is_full: bool,
     /// A sentence that says what is compared with what.
@@ -34,7 +34,7 @@ pub struct Gate<'a> {
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(policy: &'a Policy, remedy: &'a Remedy, format: render::Format) -> Self {
+    pub fn new(policy: &'a Policy, remedy: &'a Remedy, format: render::PageFormat) -> Self {
         let (selection, filter, is_full, sides, notes, remarks, again) = Default::default();
         Self { policy, remedy, format, selection, filter, is_full, sides, notes, remarks, again }
     }
@@ -43,19 +43,19 @@ impl<'a> Gate<'a> {
         self.present(&gate::judge(self.policy, sides.as_mut(), self.selection)?)
     }
 
-    pub fn present(&self, account: &Account<'_>) -> Result<Exit> {
-        let findings = self.findings(account, Role::OnlyGate)?;
-        for (_, warning) in account.idle_here.iter().filter(|(idle, _)| *idle == Idle::Line) {
+    pub fn present(&self, assessment: &Assessment<'_>) -> Result<Exit> {
+        let findings = self.findings(assessment, ComparisonRole::OnlyGate)?;
+        for (_, warning) in assessment.idle_here.iter().filter(|(idle, _)| *idle == Idle::Line) {
             console::warn(printable(warning));
         }
         console::print(&summary::text(vec![findings], self.format, self.is_full))?;
-        exit(&account.verdict)
+        exit(&assessment.verdict)
     }
 
     /// Prints the account's warnings, and returns the rest for a summary.
-    pub fn findings(&self, account: &Account<'_>, role: Role) -> Result<Findings> {
+    pub fn findings(&self, assessment: &Assessment<'_>, role: ComparisonRole) -> Result<Findings> {
         // What a baseline has saved is shown in full, so its warnings would only repeat that.
-        for warning in account.warnings.iter().filter(|_| role != Role::Saved) {
+        for warning in assessment.warnings.iter().filter(|_| role != ComparisonRole::Saved) {
             console::warn(printable(warning));
         }
         let report = Report {
@@ -64,25 +64,26 @@ impl<'a> Gate<'a> {
             remedy: self.remedy,
             format: self.format,
             is_full: self.is_full,
-            filter: Filter { pattern: self.filter, unhit: false },
+            filter: NumberFilter { pattern: self.filter, unhit: false },
             has_selection: self.selection.is_some(),
             remarks: self.remarks,
         };
-        let mut findings = Findings::of(account, &report)?;
-        let chance = self.jitter(account).or_else(|| account.judgements.iter().find_map(view::repeats::unrepeated));
+        let mut findings = Findings::of(assessment, &report)?;
+        let chance =
+            self.jitter(assessment).or_else(|| assessment.judgements.iter().find_map(view::repeats::unrepeated));
         findings.notes.splice(..0, self.notes.iter().cloned().chain(chance));
         findings.sides.clone_from(&self.sides);
         Ok(findings)
     }
 
     /// Runs the worst input once more, and says so if its number is then another.
-    fn jitter(&self, account: &Account<'_>) -> Option<String> {
-        let (collector, workload) = self.again.as_ref().filter(|_| matches!(account.verdict, Verdict::Failed))?;
-        let Harm { judgement: Judgement { change, .. }, of, .. } = *harm::by_case(&account.judgements)
+    fn jitter(&self, assessment: &Assessment<'_>) -> Option<String> {
+        let (collector, workload) = self.again.as_ref().filter(|_| matches!(assessment.verdict, Verdict::Failed))?;
+        let Harm { judgement: Judgement { change, .. }, of, .. } = *harm::by_case(&assessment.judgements)
             .first()?
             .iter()
             .find(|it| !it.judgement.change.statistic.is_measured())?;
-        let name = account.cases.name(of.pair);
+        let name = assessment.cases.name(of.pair);
         let paths = &collector.inputs.paths;
         let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(file_of(name)))?;
         let (run, complaint) = collector.run_on(workload, file, path).ok()?;
@@ -92,14 +93,14 @@ impl<'a> Gate<'a> {
         let suffix = change.suffix.as_deref().filter(|_| !change.is_overflow());
         let value = run.outermost(name)?.value(run.column_of(change.statistic)?);
         let second = value.map_or_else(|| change.statistic.untouched(suffix), |value| amount(value, suffix));
-        let first = account.cases.numbers(change, of).new;
+        let first = assessment.cases.numbers(change, of).new;
         (first != second).then(|| view::repeats::jitter(change, name, [first, second]))
     }
 }
 
 /// What the lines in force accept.
 pub fn accepted_in(ledger: &Ledger) -> impl Iterator<Item = Result<Acceptance>> {
-    let parse = |Line { value, place }: &Line| {
+    let parse = |AcceptLine { value, place }: &AcceptLine| {
         Acceptance::from_trailer(value).with_context(|| format!("in the message of {place}"))
     };
     ledger.in_force.iter().map(parse)

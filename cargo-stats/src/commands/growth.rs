@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Exit;
 use super::cases::Selection;
 use crate::dataset::printable;
-use crate::growth::bounds::Standing;
+use crate::growth::bounds::BoundVerdict;
 use crate::growth::{self, Curve};
 use crate::input::{self, files};
 use crate::page::Tone;
@@ -38,7 +38,7 @@ pub struct Args {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    input: input::Options,
+    input: input::ReadOptions,
 }
 
 fn exponent(text: &str) -> Result<f64, &'static str> {
@@ -48,7 +48,7 @@ fn exponent(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> Result<Exit> {
     let mut dataset = input::load(&args.paths, &args.input)?;
     if dataset.cases.is_empty() && !args.paths.iter().any(|path| files::is_standard_input(path)) {
-        dataset = input::load(&args.paths, &input::Options { by_file: Some(None), ..args.input.clone() })?;
+        dataset = input::load(&args.paths, &input::ReadOptions { by_file: Some(None), ..args.input.clone() })?;
     }
     args.selection.apply(&mut dataset)?;
     gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
@@ -63,9 +63,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let limit_of =
         |curve: &Curve<'_>| args.max_exponent.filter(|_| args.filter.is_some() || !curve.statistic.is_noisy());
     let standing = |curve: &Curve<'_>| limit_of(curve).map(|limit| curve.fit.bounds.against(limit));
-    let fails = |curve: &Curve<'_>| standing(curve) == Some(Standing::Over);
+    let fails = |curve: &Curve<'_>| standing(curve) == Some(BoundVerdict::Over);
     let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
-    let doubtful = growth.curves.iter().find(|curve| standing(curve) == Some(Standing::Unclear));
+    let doubtful = growth.curves.iter().find(|curve| standing(curve) == Some(BoundVerdict::Unclear));
     let judged = growth.curves.iter().filter_map(limit_of).count();
     let doubt = match (args.max_exponent, doubtful) {
         (None, _) => None,
@@ -80,7 +80,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     console::print(&match args.format.for_page() {
         Some(format) => {
-            let mut page = view::page(&growth, &args.size, fails, format == render::Format::Html);
+            let mut page = view::page(&growth, &args.size, fails, format == render::PageFormat::Html);
             page.summary.extend(args.max_exponent.filter(|_| doubt.is_none()).map(|limit| match failed.len() {
                 0 => format!(
                     "Passed: {} no faster than n^{limit}.",

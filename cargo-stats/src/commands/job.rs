@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::gate::accepted_in;
-use super::outcome::{Line, Plan};
+use super::outcome::{CommandLine, Plan};
 use crate::collect::cargo::{self, Cargo};
 use crate::collect::instructions::Shipped;
-use crate::collect::tests::TestRun;
+use crate::collect::test_inputs::TestRun;
 use crate::collect::{self, Collector, Program, Scratch, Workload, switch};
 use crate::console;
 use crate::dataset::{Dataset, printable};
@@ -30,7 +30,7 @@ enum Runner {
     Command(Workload),
 }
 
-pub struct Runs {
+pub struct CollectedRuns {
     /// `None` if no revision was run, or it has no statistics.
     pub base: Option<Dataset>,
     pub new: Dataset,
@@ -60,12 +60,12 @@ impl Job {
         Ok(Self { runner: Runner::Command(switch::any_command(words)?), rest: [&["--".into()], words].concat() })
     }
 
-    pub fn line(&self) -> Line<'_> {
+    pub fn line(&self) -> CommandLine<'_> {
         let (subcommand, arguments) = match &self.runner {
             Runner::Cargo(cargo) => (cargo.subcommand, &cargo.arguments.workload),
             Runner::Command(workload) => ("exec", &workload.arguments),
         };
-        Line { subcommand, rest: &self.rest, arguments }
+        CommandLine { subcommand, rest: &self.rest, arguments }
     }
 
     /// A folder in the repository whose revisions it can build.
@@ -76,7 +76,7 @@ impl Job {
         }
     }
 
-    pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<Runs> {
+    pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<CollectedRuns> {
         let (program, scratch) = match &self.runner {
             Runner::Cargo(cargo) => {
                 (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), |_| ())?, cargo.folder.clone())
@@ -85,7 +85,7 @@ impl Job {
         };
         let new = plan.collector(&scratch).collect_program(&program)?;
         let new = self.finish(new, &program, plan)?;
-        Ok(Runs { base: None, new, program, scratch, remarks: None, variation: None })
+        Ok(CollectedRuns { base: None, new, program, scratch, remarks: None, variation: None })
     }
 
     fn as_given(&self, workload: &Workload, plan: &Plan<'_>) -> Result<Program> {
@@ -105,7 +105,7 @@ impl Job {
         plan: &mut Plan<'_>,
         may_lack: MayLack,
         wants_remarks: bool,
-    ) -> Result<Runs> {
+    ) -> Result<CollectedRuns> {
         let Runner::Cargo(cargo) = &self.runner else { bail!("only `run` and `test` can build a revision") };
         let (name, collector) = (&revision.name, plan.collector(&cargo.folder));
         let scratch = |prefix| wants_remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
@@ -144,10 +144,12 @@ impl Job {
             }
         };
         let (new, scratch, remarks) = (self.finish(new, &program, plan)?, cargo.folder.clone(), remarks.both());
-        let Some(base) = base else { return Ok(Runs { base: None, new, program, scratch, remarks, variation: None }) };
+        let Some(base) = base else {
+            return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
+        };
         let mut sides = Sides { base, new };
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
-        Ok(Runs { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
+        Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
     }
 
     /// The new side must have statistics. If it is of tests, the plan learns which of them did not run.

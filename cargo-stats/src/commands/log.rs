@@ -16,16 +16,16 @@ use super::choice::Choice;
 use super::gate::{Gate, accepted_in, exit};
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
-use crate::collect::{self, Collector, Replay, each, instructions};
+use crate::collect::{self, Collector, StdinReplay, each, instructions};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Acceptance, Account, Policy};
+use crate::gate::{self, Acceptance, Assessment, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::{Ledger, Revision};
-use crate::search::first::{Finding, first_failing};
+use crate::search::first::{FirstFailure, first_failing};
 use crate::search::history;
 use crate::search::symptoms::Symptoms;
-use crate::view::filter::Filter;
+use crate::view::filter::NumberFilter;
 use crate::view::history::History;
 use crate::view::spell::counted;
 use crate::view::summary::Remedy;
@@ -54,22 +54,22 @@ pub struct Args {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    each: each::Options,
+    each: each::EachOptions,
     #[command(flatten)]
-    measuring: instructions::Options,
+    measuring: instructions::InstructionOptions,
     #[command(flatten)]
-    input: input::Options,
+    input: input::ReadOptions,
     #[command(flatten)]
-    pub(super) check: check::Options,
+    pub(super) check: check::CheckOptions,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
 }
 
 /// The index of a commit, and what it counted.
-type Run<'a> = (usize, &'a Dataset);
+type CommitRun<'a> = (usize, &'a Dataset);
 
 /// Where a commit's numbers come from.
-enum Source<'a> {
+enum HistorySource<'a> {
     Builds {
         cargo: &'a Cargo,
         collector: Collector<'a>,
@@ -82,7 +82,7 @@ enum Source<'a> {
 struct Log<'a> {
     args: &'a Args,
     policy: Policy,
-    source: Source<'a>,
+    source: HistorySource<'a>,
     commits: Vec<Revision>,
     /// By commit, since a search may ask again. The text is why it is passed over.
     runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
@@ -100,13 +100,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
-    collector.stdin = Replay::of_stdin().filter(|_| collector.inputs.is_empty());
+    collector.stdin = StdinReplay::of_stdin().filter(|_| collector.inputs.is_empty());
     if args.each.repeat.is_some() {
         console::warn(
             "commits do not take turns, so a busy spell can look like a slower one; confirm with `run --against`",
         );
     }
-    Log::run(args, Source::Builds { cargo: &cargo, collector, cachegrind }, commits)
+    Log::run(args, HistorySource::Builds { cargo: &cargo, collector, cachegrind }, commits)
 }
 
 fn read_history(args: &Args, file: &Path) -> Result<Exit> {
@@ -127,11 +127,11 @@ fn read_history(args: &Args, file: &Path) -> Result<Exit> {
             commits[first].title()
         ));
     }
-    Log::run(args, Source::File(&path), commits.split_off(first))
+    Log::run(args, HistorySource::File(&path), commits.split_off(first))
 }
 
 impl<'a> Log<'a> {
-    fn run(args: &'a Args, source: Source<'a>, commits: Vec<Revision>) -> Result<Exit> {
+    fn run(args: &'a Args, source: HistorySource<'a>, commits: Vec<Revision>) -> Result<Exit> {
         let (policy, (runs, end)) = (args.check.policy(&args.input)?, Default::default());
         let mut log = Log { args, policy, source, commits, runs, end, end_index: 0 };
         (log.end_index, log.end) = log.find_end()?;
@@ -140,8 +140,8 @@ impl<'a> Log<'a> {
 
     fn dataset_of(&self, commit: &Revision) -> Result<Dataset> {
         match &self.source {
-            Source::File(path) => input::load(&[format!("{}:{path}", commit.commit).into()], &self.args.input),
-            Source::Builds { cargo, collector, cachegrind } => {
+            HistorySource::File(path) => input::load(&[format!("{}:{path}", commit.commit).into()], &self.args.input),
+            HistorySource::Builds { cargo, collector, cachegrind } => {
                 let why =
                     || cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default();
                 let program = commit.program(cargo, cachegrind.as_ref())?;
@@ -174,8 +174,8 @@ impl<'a> Log<'a> {
     /// A baseline's losses are accepted by saving them, so lines say nothing about a file.
     fn ledger(&self, base: usize, new: usize) -> Result<Ledger> {
         match self.source {
-            Source::Builds { .. } => self.commits[base].ledger_until(&self.commits[new]),
-            Source::File(_) => Ok(Ledger::default()),
+            HistorySource::Builds { .. } => self.commits[base].ledger_until(&self.commits[new]),
+            HistorySource::File(_) => Ok(Ledger::default()),
         }
     }
 
@@ -194,7 +194,7 @@ impl<'a> Log<'a> {
         policy: &Policy,
         base: &Dataset,
         new: &Dataset,
-        read: impl FnOnce(&Account<'_>) -> Result<T>,
+        read: impl FnOnce(&Assessment<'_>) -> Result<T>,
     ) -> Result<T> {
         let mut sides = Sides { base, new }.map(Dataset::clone);
         read(&gate::judge(policy, sides.as_mut(), self.args.selection.case.as_ref())?)
@@ -209,16 +209,17 @@ impl<'a> Log<'a> {
     }
 
     fn history(&self) -> Result<Exit> {
-        let idle_rules = self.judge(&self.policy, &self.end, &self.end, |account| Ok(account.idle_rules.clone()))?;
+        let idle_rules =
+            self.judge(&self.policy, &self.end, &self.end, |assessment| Ok(assessment.idle_rules.clone()))?;
         idle_rules.iter().for_each(|it| console::warn(printable(it)));
         let mut history =
-            History::new(Filter { pattern: self.args.filter.as_ref(), unhit: false }, self.args.from.is_some());
+            History::new(NumberFilter { pattern: self.args.filter.as_ref(), unhit: false }, self.args.from.is_some());
         let (mut previous, mut failed_at_start, mut warned) = (None::<(usize, Dataset)>, None, BTreeSet::new());
         for (index, commit) in self.commits.iter().enumerate() {
-            let mut add = |(before, base): Run<'_>, dataset: &Dataset| {
-                self.judge(&self.policy(before, index)?, base, dataset, |account| {
-                    account.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
-                    let fresh = account.warnings.iter().filter(|it| warned.insert((*it).clone()));
+            let mut add = |(before, base): CommitRun<'_>, dataset: &Dataset| {
+                self.judge(&self.policy(before, index)?, base, dataset, |assessment| {
+                    assessment.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
+                    let fresh = assessment.warnings.iter().filter(|it| warned.insert((*it).clone()));
                     fresh.for_each(|it| console::warn(printable(it)));
                     // Totals over different inputs would make no trend.
                     let failed: &BTreeSet<String> = failed_at_start.get_or_insert_with(|| {
@@ -227,7 +228,7 @@ impl<'a> Log<'a> {
                     let mut shown = dataset.clone();
                     shown.split_off(|name| failed.contains(name));
                     self.args.selection.apply(&mut shown)?;
-                    history.add(commit, &shown, account);
+                    history.add(commit, &shown, assessment);
                     Ok(())
                 })
             };
@@ -242,7 +243,7 @@ impl<'a> Log<'a> {
         }
         ensure!(previous.is_some(), "no commit of {} could be judged", self.args.range);
         console::print(&match self.args.format.for_page() {
-            Some(format) => render::page(&history.page(format == render::Format::Html), format),
+            Some(format) => render::page(&history.page(format == render::PageFormat::Html), format),
             None => render::csv(history.sheet())?,
         })?;
         Ok(Exit::Success)
@@ -252,9 +253,14 @@ impl<'a> Log<'a> {
     fn bases(&self, start: usize) -> Result<BTreeMap<usize, Dataset>> {
         let title = self.commits[start].title();
         let mut base = self.collect(start)?.map_err(|why| anyhow!("the range's start, {title}: {why}"))?;
-        let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |account| {
-            account.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
-            Ok(account.judgements.iter().filter(|it| it.is_watched).map(|it| it.change.statistic.key.clone()).collect())
+        let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |assessment| {
+            assessment.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
+            Ok(assessment
+                .judgements
+                .iter()
+                .filter(|it| it.is_watched)
+                .map(|it| it.change.statistic.key.clone())
+                .collect())
         })?;
         let mut bases = BTreeMap::from([(start, base.clone())]);
         loop {
@@ -262,7 +268,9 @@ impl<'a> Log<'a> {
             let declares = |dataset: Dataset| dataset.totals.iter().any(|total| missing.contains(&total.key));
             let search =
                 || first_failing(start..=self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
-            let Some(Finding::Among(found)) = (!missing.is_empty()).then(search).transpose()? else { return Ok(bases) };
+            let Some(FirstFailure::Among(found)) = (!missing.is_empty()).then(search).transpose()? else {
+                return Ok(bases);
+            };
             base = history::graft(base, self.collect(*found.end())?.map_err(anyhow::Error::msg)?, &missing);
             bases.insert(*found.end(), base.clone());
         }
@@ -292,21 +300,21 @@ impl<'a> Log<'a> {
         let until_stop = self.policy(*steps.start(), self.end_index.min(*steps.end()))?.accepted;
         policy.accepted.retain(|line| !is_unbounded(line));
         policy.accepted.extend(until_stop.into_iter().filter(is_unbounded));
-        let sought = self.judge(&policy, base_of(bases, self.end_index), &self.end, |account| {
-            exit(&account.verdict).map(|_| Symptoms::of(account, &policy))
+        let sought = self.judge(&policy, base_of(bases, self.end_index), &self.end, |assessment| {
+            exit(&assessment.verdict).map(|_| Symptoms::of(assessment, &policy))
         });
         Ok(sought.ok())
     }
 
-    fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<Finding> {
+    fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<FirstFailure> {
         let (start, sought) = (*steps.start(), self.sought(&steps, bases)?);
         let fails = |index: usize, new: &Dataset, sought: Option<&Symptoms>| {
             let policy = self.policy(start, index)?;
-            self.judge(&policy, base_of(bases, index), new, |account| {
-                let is_too_early = bases.range(index + 1..).next().is_some() && account.has_nothing_to_judge();
+            self.judge(&policy, base_of(bases, index), new, |assessment| {
+                let is_too_early = bases.range(index + 1..).next().is_some() && assessment.has_nothing_to_judge();
                 Ok(!is_too_early
-                    && exit(&account.verdict)? == Exit::Failure
-                    && sought.is_none_or(|sought| sought.are_among(&Symptoms::of(account, &policy))))
+                    && exit(&assessment.verdict)? == Exit::Failure
+                    && sought.is_none_or(|sought| sought.are_among(&Symptoms::of(assessment, &policy))))
             })
         };
         let title = self.commits[start].title();
@@ -326,8 +334,8 @@ impl<'a> Log<'a> {
         let (finding, bases) = loop {
             let (bases, stop) = (self.bases(start)?, stops.next().unwrap_or(last));
             start = match self.search(start..=stop, &bases)? {
-                Finding::Nothing if stop < last => stop,
-                Finding::Unknown(skipped) if stop < last => skipped.start() - 1,
+                FirstFailure::Nothing if stop < last => stop,
+                FirstFailure::Unknown(skipped) if stop < last => skipped.start() - 1,
                 finding => break (finding, bases),
             };
         };
@@ -338,18 +346,18 @@ impl<'a> Log<'a> {
             only => only[0].title(),
         };
         let (decisive, sides) = match finding {
-            Finding::Nothing => (last, format!("The last commit, {}, holds", self.commits[last].title())),
-            Finding::Among(found) if found.start() == found.end() => {
+            FirstFailure::Nothing => (last, format!("The last commit, {}, holds", self.commits[last].title())),
+            FirstFailure::Among(found) if found.start() == found.end() => {
                 (*found.end(), format!("The first commit that fails is {},", stretch(&found)))
             }
-            Finding::Among(found) => (
+            FirstFailure::Among(found) => (
                 *found.end(),
                 format!(
                     "The first commit that fails is one of {}, of which only the last could be judged,",
                     stretch(&found)
                 ),
             ),
-            Finding::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
+            FirstFailure::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
         };
         let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
         let policy = self.policy(start, decisive)?;

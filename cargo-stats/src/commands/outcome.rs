@@ -11,9 +11,9 @@ use super::Exit;
 use super::gate::Gate;
 use super::variation::Remeasuring;
 use super::{check, show};
-use crate::baseline::Target;
+use crate::baseline::SaveTarget;
 use crate::collect::each::Inputs;
-use crate::collect::{Collector, Program, Replay, arguments, each, instructions};
+use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructions};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
@@ -27,25 +27,25 @@ const LONGEST_COMMAND: usize = 200;
 
 #[derive(clap::Args)]
 #[group(id = "outcome")]
-pub struct Options {
+pub struct OutcomeOptions {
     /// Save the run: what the gate judges as NAME.toml, or a whole record as NAME.json
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
-    pub each: each::Options,
+    pub each: each::EachOptions,
     #[command(flatten)]
-    pub measuring: instructions::Options,
+    pub measuring: instructions::InstructionOptions,
     #[command(flatten)]
-    pub input: input::Options,
+    pub input: input::ReadOptions,
     #[command(flatten)]
-    show: show::Options,
+    show: show::ShowOptions,
     #[command(flatten)]
-    pub check: check::Options,
+    pub check: check::CheckOptions,
 }
 
-impl Options {
+impl OutcomeOptions {
     /// Finds mistakes in the flags and rules before the workload takes its time.
-    pub fn plan(&self, Bases { file, has_revision }: Bases<'_>, line: Line<'_>) -> Result<Plan<'_>> {
+    pub fn plan(&self, Bases { file, has_revision }: Bases<'_>, line: CommandLine<'_>) -> Result<Plan<'_>> {
         let has_base = file.is_some() || has_revision;
         ensure!(
             has_base || self.save.is_some() || !self.check.asks_to_judge(),
@@ -70,17 +70,17 @@ impl Options {
             );
         }
         let cachegrind = self.measuring.cachegrind()?;
-        let target = self.save.as_deref().map(Target::open).transpose()?;
+        let target = self.save.as_deref().map(SaveTarget::open).transpose()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
         let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
         // With no inputs, a workload that runs more than once gets the same standard input each time.
         let runs_again = cachegrind.is_some() || has_revision;
-        let stdin = Replay::of_stdin().filter(|_| runs_again && inputs.is_empty());
+        let stdin = StdinReplay::of_stdin().filter(|_| runs_again && inputs.is_empty());
         inputs.are_run_again = runs_again || self.each.repeat.is_some();
         Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, cachegrind, stdin, target, base })
     }
 
-    fn load_base(&self, file: &Path, line: Line<'_>) -> Result<SavedBase> {
+    fn load_base(&self, file: &Path, line: CommandLine<'_>) -> Result<SavedBase> {
         let workload =
             self.check.workload.as_ref().filter(|it| it.baseline.as_ref().is_some_and(|it| is_within(it, file)));
         let saving = |more: &[&str]| {
@@ -97,7 +97,7 @@ impl Options {
                 _ => format!("run the same command with {} in place of --against", arguments::quote(saving)),
             }
         };
-        match input::load(&[file.into()], &input::Options { by_file: None, ..self.input.clone() }) {
+        match input::load(&[file.into()], &input::ReadOptions { by_file: None, ..self.input.clone() }) {
             Err(error) if error.to_string().contains(input::baseline::CONFLICT) => {
                 bail!("{}: {}; to make it anew: {}", file.display(), input::baseline::CONFLICT, saving(&[]))
             }
@@ -117,7 +117,7 @@ pub struct Bases<'a> {
 
 /// The command line without our own flags.
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct CommandLine<'a> {
     pub subcommand: &'a str,
     pub rest: &'a [OsString],
     /// The workload's part of the rest.
@@ -125,7 +125,7 @@ pub struct Line<'a> {
 }
 
 /// The scratch folder and the program with which a run was collected.
-type Source<'a> = (&'a Path, &'a Program);
+type RunSource<'a> = (&'a Path, &'a Program);
 
 pub struct SavedBase {
     file: PathBuf,
@@ -135,13 +135,13 @@ pub struct SavedBase {
 }
 
 pub struct Plan<'a> {
-    options: &'a Options,
+    options: &'a OutcomeOptions,
     pub policy: Policy,
-    pub format: render::Format,
+    pub format: render::PageFormat,
     pub inputs: Inputs,
     pub cachegrind: Option<Arc<instructions::Cachegrind>>,
-    stdin: Option<Replay>,
-    pub target: Option<Target<'a>>,
+    stdin: Option<StdinReplay>,
+    pub target: Option<SaveTarget<'a>>,
     pub base: Option<SavedBase>,
 }
 
@@ -161,7 +161,7 @@ impl Plan<'_> {
     pub fn remeasure(
         &self,
         base: Option<&Program>,
-        (scratch, new): Source<'_>,
+        (scratch, new): RunSource<'_>,
         sides: &mut Sides<Dataset>,
     ) -> Result<Option<String>> {
         let Some(new) = &new.shipped else { return Ok(None) };
@@ -171,7 +171,7 @@ impl Plan<'_> {
     }
 
     /// Gates a run if the base is a file, and otherwise shows it.
-    pub fn finish(mut self, new: Dataset, source: Source<'_>) -> Result<Exit> {
+    pub fn finish(mut self, new: Dataset, source: RunSource<'_>) -> Result<Exit> {
         if let Some(base) = self.base.take() {
             return self.gate_on_file(base, new, source);
         }
@@ -185,7 +185,7 @@ impl Plan<'_> {
     }
 
     /// The gate, with nothing to say of the sides yet.
-    pub fn gate<'a>(&'a self, remedy: &'a Remedy, (scratch, program): Source<'a>) -> Gate<'a> {
+    pub fn gate<'a>(&'a self, remedy: &'a Remedy, (scratch, program): RunSource<'a>) -> Gate<'a> {
         let filter = self.options.show.filter.as_ref();
         let selection = self.options.show.selection.case.as_ref();
         let again = self.options.each.repeat.is_none().then(|| (self.second_collector(scratch), &program.workload));
@@ -213,7 +213,7 @@ impl Plan<'_> {
         Ok((sides, remedy, notes))
     }
 
-    fn gate_on_file(&self, base: SavedBase, new: Dataset, source: Source<'_>) -> Result<Exit> {
+    fn gate_on_file(&self, base: SavedBase, new: Dataset, source: RunSource<'_>) -> Result<Exit> {
         let file = base.file.clone();
         let is_saved_over_base = self.target.as_ref().is_some_and(|target| is_within(target.path, &file));
         if !is_saved_over_base {
@@ -228,15 +228,15 @@ impl Plan<'_> {
         let gate = Gate { notes, ..self.gate(&remedy, source) };
         let Some(to_save) = to_save else { return gate.run(sides) };
         // Saving after a failure would let a second try pass, and saving small losses would let them add up.
-        let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
-        let exit = gate.present(&account);
-        if matches!(account.verdict, Verdict::Passed(_)) {
+        let assessment = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
+        let exit = gate.present(&assessment);
+        if matches!(assessment.verdict, Verdict::Passed(_)) {
             if gate.selection.is_some() {
                 console::note(format_args!(
                     "{} is kept as it was, since --case judges only a part of it",
                     file.display()
                 ));
-            } else if account.judgements.iter().any(|judgement| judgement.has_slipped) {
+            } else if assessment.judgements.iter().any(|judgement| judgement.has_slipped) {
                 console::note(format_args!(
                     "{} is kept as it was, so that losses within the tolerance cannot add up; to replace it, --save without --against",
                     file.display()

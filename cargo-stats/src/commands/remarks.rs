@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use super::Exit;
-use crate::dataset::remark::{Kind, Remark};
+use crate::dataset::remark::{ParsedKind, ParsedRemark};
 use crate::dataset::symbol;
 use crate::input::{files, remarks, text};
 use crate::render::PageOrCsv;
@@ -26,7 +26,7 @@ pub struct Args {
     base: Vec<PathBuf>,
     /// Keep only these kinds
     #[arg(long, value_delimiter = ',')]
-    kind: Vec<Kind>,
+    kind: Vec<ParsedKind>,
     /// Keep only the passes that match
     #[arg(long, value_name = "REGEX")]
     pass: Option<Regex>,
@@ -45,14 +45,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
-    let keep = |remark: &Remark<'_>| {
+    let kinds: Vec<_> =
+        ParsedKind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
+    let keep = |remark: &ParsedRemark<'_>| {
         kinds.contains(&remark.kind)
             && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
             && args.case.as_ref().is_none_or(|case| args.by_file || case.is_match(&symbol::readable(&remark.function)))
     };
     let format = args.format.for_page();
-    let max_reasons = if format == Some(render::Format::Html) { usize::MAX } else { MAX_REASONS };
+    let max_reasons = if format == Some(render::PageFormat::Html) { usize::MAX } else { MAX_REASONS };
     let is_wanted = |name: &str| args.case.as_ref().is_none_or(|case| !args.by_file || case.is_match(name));
     let (base, new) = (remarks::find(&args.base, is_wanted)?, remarks::find(&args.paths, is_wanted)?);
 

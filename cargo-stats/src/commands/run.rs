@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Exit;
 use super::choice::Choice;
 use super::gate::Gate;
-use super::job::{Job, MayLack, Runs, accepted_since, where_to_accept};
+use super::job::{CollectedRuns, Job, MayLack, accepted_since, where_to_accept};
 use super::outcome::{self, Bases};
 use crate::collect::Scratch;
 use crate::gate::pairing::Sides;
@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     _workload: Choice,
     #[command(flatten)]
-    pub(super) outcome: outcome::Options,
+    pub(super) outcome: outcome::OutcomeOptions,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
 }
@@ -64,7 +64,7 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
     };
     ensure!(file.is_none() || !args.remarks, "--remarks needs a revision as the base, since a saved record has none");
     let mut plan = args.outcome.plan(Bases { file: file.as_deref(), has_revision: false }, job.line())?;
-    let Runs { new, program, scratch, .. } = job.run_alone(&mut plan)?;
+    let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
     plan.finish(new, (&scratch, &program))
 }
 
@@ -77,7 +77,7 @@ fn compare(revision: Revision, job: &Job, args: &Args) -> Result<Exit> {
     plan.policy.accepted = [accepted_since(&revision, message.as_deref())?, check.accept.clone()].concat();
 
     let may_lack = if args.allow_empty_base { MayLack::Statistics } else { MayLack::Nothing };
-    let Runs { base, new, program, scratch, remarks, variation } =
+    let CollectedRuns { base, new, program, scratch, remarks, variation } =
         job.run_beside(&revision, &mut plan, may_lack, args.remarks)?;
     let Some(base) = base else {
         console::warn(format_args!("{} has no statistics, so nothing was judged", revision.name));

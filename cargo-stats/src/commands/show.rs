@@ -8,11 +8,11 @@ use regex::Regex;
 
 use super::cases::Selection;
 use super::{Exit, check};
-use crate::baseline::Target;
+use crate::baseline::SaveTarget;
 use crate::dataset::Dataset;
 use crate::input;
 use crate::search::cover;
-use crate::view::filter::Filter;
+use crate::view::filter::NumberFilter;
 use crate::view::statistics::Rates;
 use crate::{console, render, view};
 
@@ -31,19 +31,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "watch")]
     save: Option<PathBuf>,
     #[command(flatten)]
-    options: Options,
+    options: ShowOptions,
     #[command(flatten)]
-    input: input::Options,
+    input: input::ReadOptions,
     #[command(flatten)]
-    check: check::Options,
+    check: check::CheckOptions,
 }
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "show")]
-pub struct Options {
+pub struct ShowOptions {
     /// How to print; `text` and `json` are LLVM's -stats and -stats-json
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: ShowFormat,
     /// Show only the keys that match
     #[arg(long, value_name = "REGEX")]
     pub filter: Option<Regex>,
@@ -61,7 +61,7 @@ pub struct Options {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum ShowFormat {
     #[default]
     Table,
     Text,
@@ -72,13 +72,13 @@ pub enum Format {
     Html,
 }
 
-impl Format {
+impl ShowFormat {
     /// `None` if it is data rather than a page.
-    pub fn for_page(self) -> Option<render::Format> {
+    pub fn for_page(self) -> Option<render::PageFormat> {
         match self {
-            Self::Table => Some(render::Format::Table),
-            Self::Markdown => Some(render::Format::Markdown),
-            Self::Html => Some(render::Format::Html),
+            Self::Table => Some(render::PageFormat::Table),
+            Self::Markdown => Some(render::PageFormat::Markdown),
+            Self::Html => Some(render::PageFormat::Html),
             Self::Text | Self::Json | Self::Record | Self::Csv => None,
         }
     }
@@ -91,7 +91,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            let (target, policy) = (Target::open(file)?, args.check.policy(&args.input)?);
+            let (target, policy) = (SaveTarget::open(file)?, args.check.policy(&args.input)?);
             target.check_columns(&dataset, &policy)?;
             let is_saved = target.save(&dataset, &policy, &Default::default())?;
             ensure!(is_saved, "{} was not saved", file.display());
@@ -102,17 +102,17 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result<()> {
+pub fn present(mut dataset: Dataset, options: &ShowOptions, rates: &Rates) -> Result<()> {
     options.selection.apply(&mut dataset)?;
     let dataset = &dataset;
     if options.cases {
         dataset.require_cases("--cases")?;
         ensure!(
-            !matches!(options.format, Format::Text | Format::Json),
+            !matches!(options.format, ShowFormat::Text | ShowFormat::Json),
             "LLVM's formats have no cases: use --cases with another --format"
         );
     }
-    let filter = Filter { pattern: options.filter.as_ref(), unhit: options.unhit };
+    let filter = NumberFilter { pattern: options.filter.as_ref(), unhit: options.unhit };
     if let Some(pattern) = filter.pattern.filter(|_| !dataset.totals.iter().any(|each| filter.matches_any(each))) {
         console::warn(format!("--filter '{pattern}' matches no statistic. A key is `group.name`"));
     }
@@ -135,33 +135,37 @@ pub fn present(mut dataset: Dataset, options: &Options, rates: &Rates) -> Result
         let cover = cover::find(dataset, |statistic, key| filter.matches(statistic, &statistic.flat_key(key)));
         return console::print(&match options.format.for_page() {
             Some(format) => render::page(&view::cover::page(&cover), format),
-            None if options.format == Format::Csv => render::csv(view::cover::sheet(&cover))?,
+            None if options.format == ShowFormat::Csv => render::csv(view::cover::sheet(&cover))?,
             None => bail!("--cover prints a table, markdown, html or csv"),
         });
     }
     let page = |format| {
-        let most_keys = if options.filter.is_some() || format == render::Format::Html { usize::MAX } else { MOST_KEYS };
+        let most_keys =
+            if options.filter.is_some() || format == render::PageFormat::Html { usize::MAX } else { MOST_KEYS };
         let mut page = if options.unhit {
             view::statistics::unhit(dataset, filter)
         } else {
             view::statistics::page(dataset, filter, most_keys, rates)
         };
         if options.cases {
-            page.tables = view::cases::ranking(dataset, filter, if format == render::Format::Html { 200 } else { 10 });
+            page.tables =
+                view::cases::ranking(dataset, filter, if format == render::PageFormat::Html { 200 } else { 10 });
         }
         render::page(&page, format)
     };
     console::print(&match options.format {
-        Format::Table | Format::Markdown | Format::Html => page(options.format.for_page().unwrap_or_default()),
-        Format::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
-        Format::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
-        Format::Record => dataset.record(|each| filter.keeps_any(each)),
-        Format::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
-        Format::Csv => render::csv(view::rows::statistics(dataset, filter))?,
+        ShowFormat::Table | ShowFormat::Markdown | ShowFormat::Html => {
+            page(options.format.for_page().unwrap_or_default())
+        }
+        ShowFormat::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
+        ShowFormat::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
+        ShowFormat::Record => dataset.record(|each| filter.keeps_any(each)),
+        ShowFormat::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
+        ShowFormat::Csv => render::csv(view::rows::statistics(dataset, filter))?,
     })
 }
 
-fn flat(dataset: &Dataset, filter: Filter<'_>, format: stats_runtime::Format) -> Result<String> {
+fn flat(dataset: &Dataset, filter: NumberFilter<'_>, format: stats_runtime::Format) -> Result<String> {
     let advice = "use --unhit with --format record or csv";
     ensure!(!filter.unhit, "LLVM's formats leave out what never fired, so they cannot list it: {advice}");
     let parts = dataset.totals.iter().flat_map(|each| each.parts().filter(|part| filter.matches(each, &part.key)));

@@ -27,7 +27,7 @@ pub struct Remeasuring<'a> {
 
 /// Each run's total, and the profiles of the base's highest and the new side's lowest.
 #[derive(Default)]
-struct Runs {
+struct RepeatedCounts {
     totals: Sides<Vec<u64>>,
     kindest: Sides<Option<Profile>>,
 }
@@ -36,7 +36,7 @@ impl Remeasuring<'_> {
     /// Leaves each input that fails with the two runs that show the least loss, so that only a loss beyond the variation
     /// fails. Returns a sentence about the inputs whose counts varied.
     pub fn settle(&self, sides: &mut Sides<Dataset>) -> Result<Option<String>> {
-        let mut inputs = BTreeMap::<String, Runs>::new();
+        let mut inputs = BTreeMap::<String, RepeatedCounts>::new();
         for _ in 1..MOST_RUNS {
             let mut suspects = self.suspects(sides)?;
             // Two runs that agree on both sides show that the count is steady.
@@ -47,8 +47,10 @@ impl Remeasuring<'_> {
             let mut chosen = Sides::<BTreeMap<_, _>>::default();
             let names = suspects.iter().map(|name| &**name).collect();
             for (name, profiles) in self.collector.for_each_input(names, |name| self.measure(name))? {
-                let at_first =
-                    || Runs { totals: sides.as_ref().map(|it| vec![total_of(it, &name)]), ..Runs::default() };
+                let at_first = || RepeatedCounts {
+                    totals: sides.as_ref().map(|it| vec![total_of(it, &name)]),
+                    ..RepeatedCounts::default()
+                };
                 let runs = inputs.entry(name.clone()).or_insert_with(at_first);
                 runs.add(profiles);
                 for (chosen, profile) in chosen.as_mut().zip(std::mem::take(&mut runs.kindest)) {
@@ -76,18 +78,18 @@ impl Remeasuring<'_> {
         let mut copies = sides.as_ref().map(Dataset::without_inner_cases);
         // Only inputs have instructions that are judged, and `--case` may select none of those.
         let selection = self.selection.filter(|it| copies.new.cases.iter().any(|case| it.is_match(case.name())));
-        let account = gate::judge(self.policy, copies.as_mut(), selection)?;
-        let Some(judgement) = account.judgements.iter().find(|it| it.change.statistic.is_instructions()) else {
+        let assessment = gate::judge(self.policy, copies.as_mut(), selection)?;
+        let Some(judgement) = assessment.judgements.iter().find(|it| it.change.statistic.is_instructions()) else {
             return Ok(BTreeSet::new());
         };
-        let moves = match (&judgement.outcome, account.cases.spread(&judgement.change)) {
+        let moves = match (&judgement.outcome, assessment.cases.spread(&judgement.change)) {
             (Outcome::Fails(Fault::Cases(..)), _) => judgement.failing.clone(),
             (Outcome::Fails(Fault::Moved(better, _)), Some(spread)) => {
                 spread.moves().filter(|it| better.is_none() || it.is_worse(*better)).copied().collect()
             }
             _ => Vec::new(),
         };
-        Ok(moves.iter().map(|it| account.cases.name(it.pair).to_owned()).collect())
+        Ok(moves.iter().map(|it| assessment.cases.name(it.pair).to_owned()).collect())
     }
 
     /// With both sides at hand, the functions that moved most can be kept too.
@@ -111,7 +113,7 @@ fn total_of(side: &Dataset, input: &str) -> u64 {
     value().and_then(|value| count(value, None)).unwrap_or(0)
 }
 
-impl Runs {
+impl RepeatedCounts {
     fn add(&mut self, profiles: Sides<Option<Profile>>) {
         if let Some(base) = profiles.base {
             let total = base.instructions();

@@ -33,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     _workload: Choice,
     #[command(flatten)]
-    each: each::Options,
+    each: each::EachOptions,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
 }
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.each.repeat.is_none(),
         "`worth` needs a number that is the same in every run, so it takes no --repeat"
     );
-    let (inputs, options) = (args.each.inputs(&cargo.arguments.workload, None)?, input::Options::default());
+    let (inputs, options) = (args.each.inputs(&cargo.arguments.workload, None)?, input::ReadOptions::default());
     let (collector, workload) =
         (Collector::new(&cargo.folder, &options, &args.each, &inputs), build::build(&cargo, None)?.workload);
     // While this lives, Ctrl-C is only noted, so what has been found is still shown.

@@ -1,7 +1,7 @@
 //! What one run of a bisection did. An *attempt* is one call of `allow`, or of a rewrite.
 
 use super::exchange::JournalLine;
-pub use super::exchange::{Attempt, Count};
+pub use super::exchange::{AttemptCount, LoggedAttempt};
 
 #[derive(Default)]
 pub struct Trial {
@@ -9,9 +9,9 @@ pub struct Trial {
     pub failure: Option<String>,
     /// The words of each process that made an attempt.
     pub processes: Vec<Vec<u32>>,
-    pub counts: Vec<Count>,
+    pub counts: Vec<AttemptCount>,
     /// The last attempt that each range of the setting allowed.
-    pub lasts: Vec<Attempt>,
+    pub lasts: Vec<LoggedAttempt>,
 }
 
 impl Trial {

@@ -26,7 +26,7 @@ pub use self::instructions::{Profile, WHOLE_RUN, is_measured};
 pub use self::merger::{Merger, Terms};
 pub use self::notes::{Notes, Provenance};
 pub use self::runs::MOST_RUNS;
-pub use self::statistic::{Part, Statistic, key_of, unit_of};
+pub use self::statistic::{Statistic, StatisticPart, key_of, unit_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
-pub enum Kind {
+pub enum ParsedKind {
     /// An optimization fired
     Passed,
     /// It did not, whether or not the source demanded it
@@ -13,7 +13,7 @@ pub enum Kind {
     Analysis,
 }
 
-impl Kind {
+impl ParsedKind {
     pub const ALL: [Self; 3] = [Self::Passed, Self::Missed, Self::Analysis];
 
     pub fn from_tag(tag: &str) -> Option<Self> {
@@ -35,17 +35,17 @@ impl Kind {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Remark<'a> {
-    pub kind: Kind,
+pub struct ParsedRemark<'a> {
+    pub kind: ParsedKind,
     pub pass: Cow<'a, str>,
     pub name: Cow<'a, str>,
     pub function: Cow<'a, str>,
-    pub location: Option<Location>,
+    pub location: Option<ParsedLocation>,
     pub hotness: Option<u64>,
     pub arguments: Vec<Argument<'a>>,
 }
 
-impl Remark<'_> {
+impl ParsedRemark<'_> {
     pub fn message(&self) -> String {
         self.arguments.iter().map(|argument| &*argument.value).collect()
     }
@@ -55,8 +55,8 @@ impl Remark<'_> {
         let mut template = String::with_capacity(128);
         for argument in &self.arguments {
             match argument.role() {
-                Role::Wording => template.push_str(&argument.value),
-                Role::Figure | Role::Subject => template.extend(["{", &argument.key, "}"]),
+                ArgumentRole::Wording => template.push_str(&argument.value),
+                ArgumentRole::Figure | ArgumentRole::Subject => template.extend(["{", &argument.key, "}"]),
             }
         }
         template
@@ -65,18 +65,18 @@ impl Remark<'_> {
 
 /// What is kept of the remarks. It must not depend on their order.
 pub trait Accumulator: Default + Send {
-    fn add(&mut self, remark: Remark<'_>);
+    fn add(&mut self, remark: ParsedRemark<'_>);
     fn merge(self, other: Self) -> Self;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Location {
+pub struct ParsedLocation {
     pub file: String,
     pub line: u64,
     pub column: u64,
 }
 
-impl fmt::Display for Location {
+impl fmt::Display for ParsedLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
@@ -90,7 +90,7 @@ pub struct Argument<'a> {
 }
 
 #[derive(PartialEq, Eq)]
-pub enum Role {
+pub enum ArgumentRole {
     /// Says what happened, or why: literal text, a reason or a flag.
     Wording,
     /// A cost, a size, a line.
@@ -100,15 +100,15 @@ pub enum Role {
 }
 
 impl Argument<'_> {
-    pub fn role(&self) -> Role {
+    pub fn role(&self) -> ArgumentRole {
         let Self { key, value } = self;
         let starts_with_digit = || value.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
         if key == "String" || key.eq_ignore_ascii_case("reason") || matches!(&**value, "true" | "false") {
-            Role::Wording
+            ArgumentRole::Wording
         } else if starts_with_digit() && value.parse::<f64>().is_ok() {
-            Role::Figure
+            ArgumentRole::Figure
         } else {
-            Role::Subject
+            ArgumentRole::Subject
         }
     }
 }

@@ -40,7 +40,7 @@ fn has_no_group(declaration: &Declaration<'_>) -> bool {
 }
 
 /// One number of a statistic.
-pub struct Part<'a> {
+pub struct StatisticPart<'a> {
     /// Its flat key: the statistic's, and the suffix.
     pub key: String,
     pub suffix: Option<&'a str>,
@@ -86,9 +86,9 @@ impl Statistic {
         rest.strip_prefix('.').unwrap_or(rest)
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+    pub fn parts(&self) -> impl Iterator<Item = StatisticPart<'_>> {
         let one = integer(if matches!(self.value, Value::Decimal(_)) { Decimal::ONE } else { 1 });
-        tooling::parts(&self.value).into_iter().map(move |tooling::Part { suffix, number, has_data }| Part {
+        tooling::parts(&self.value).into_iter().map(move |tooling::Part { suffix, number, has_data }| StatisticPart {
             key: self.flat_key(suffix),
             suffix,
             number: number.map(|it| integer(it) / &one),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
-use crate::dataset::remark::{Remark, Role};
+use crate::dataset::remark::{ArgumentRole, ParsedRemark};
 
 /// What a build adds to a name: ThinLTO's module, a unique internal name, and the hashes in rustc's constants.
 /// Some names hold their own position too, as `{closure@src/main.rs:10:5}` does.
@@ -32,11 +32,11 @@ pub struct Symbols(HashMap<String, String>);
 
 impl Symbols {
     /// Makes each name in a remark readable.
-    pub fn rename(&mut self, remark: &mut Remark<'_>) {
+    pub fn rename(&mut self, remark: &mut ParsedRemark<'_>) {
         remark.function = self.readable(&remark.function).into();
         for argument in &mut remark.arguments {
             match (argument.role(), argument.value.rsplit_once(": _")) {
-                (Role::Subject, _) => argument.value = self.readable(&argument.value).into(),
+                (ArgumentRole::Subject, _) => argument.value = self.readable(&argument.value).into(),
                 // As in `Function: _ZN4demo4growE`.
                 (_, Some((label, name))) => {
                     argument.value = format!("{label}: {}", self.readable(&format!("_{name}"))).into()

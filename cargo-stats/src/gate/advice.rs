@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_traits::Signed;
 
 use super::acceptance::Acceptance;
-use super::account::is_failure;
 use super::allowance::{Allowance, Remainder, Size};
 use super::judgement::{Advice, Judgement};
 use super::pairing::Change;
@@ -13,6 +12,7 @@ use super::pairing::cases::Move;
 use super::pairing::pieces::Piece;
 use super::policy::Policy;
 use super::tolerance::Tolerance;
+use super::verdict::is_failure;
 use crate::dataset::number::{Number, integer};
 
 /// Past this many, lines are joined: first those of one number, and then those of one statistic.

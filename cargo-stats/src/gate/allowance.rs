@@ -11,7 +11,7 @@ use super::acceptance::Acceptance;
 use super::demand::Demand;
 use super::judgement::{Fault, Outcome};
 use super::movement::Movement;
-use super::pairing::cases::{Cases, Move};
+use super::pairing::cases::{Move, PairedCases};
 use super::pairing::{Change, Sides};
 use super::tolerance::Tolerance;
 use crate::dataset::number::Number;
@@ -64,14 +64,19 @@ pub struct Remainder {
 pub struct Allowance<'a> {
     pub change: &'a Change<'a>,
     pub demand: &'a Demand<'a>,
-    pub cases: &'a Cases<'a>,
+    pub cases: &'a PairedCases<'a>,
     pub movement: &'a Movement,
     /// By their case. Those with none are the *general* lines.
     lines: HashMap<Option<&'a str>, Vec<&'a Acceptance>>,
 }
 
 impl<'a> Allowance<'a> {
-    pub fn new(change: &'a Change<'a>, demand: &'a Demand<'a>, cases: &'a Cases<'a>, movement: &'a Movement) -> Self {
+    pub fn new(
+        change: &'a Change<'a>,
+        demand: &'a Demand<'a>,
+        cases: &'a PairedCases<'a>,
+        movement: &'a Movement,
+    ) -> Self {
         let mut lines = HashMap::<_, Vec<_>>::default();
         for line in &demand.lines {
             lines.entry(line.case.as_deref()).or_default().push(*line);

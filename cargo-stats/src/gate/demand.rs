@@ -6,8 +6,8 @@ use stats_runtime::Better;
 
 use super::acceptance::Acceptance;
 use super::judgement::Redeclaration;
-use super::pairing::cases::Cases;
-use super::pairing::{Change, Reading, Sides, runs};
+use super::pairing::cases::PairedCases;
+use super::pairing::{Change, SideValue, Sides, runs};
 use super::policy::Policy;
 use super::rules::Rule;
 use super::tolerance::{CaseTolerance, Tolerance};
@@ -43,7 +43,7 @@ impl<'a> Demand<'a> {
         policy: &'a Policy,
         rules: Vec<&'a Rule>,
         change: &Change<'_>,
-        cases: &Cases<'_>,
+        cases: &PairedCases<'_>,
     ) -> Result<Self, String> {
         let given = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).or(policy.tolerance.as_ref());
         let tolerance = given.unwrap_or(if change.statistic.is_instructions() { &ONE_PERCENT } else { &NONE });
@@ -65,7 +65,7 @@ impl<'a> Demand<'a> {
             return Ok(demand);
         }
         let watcher =
-            Watcher { is_exact: policy.is_exact, rules: &demand.rules, change, jitters: jitters(change, cases) };
+            WatchResolver { is_exact: policy.is_exact, rules: &demand.rules, change, jitters: jitters(change, cases) };
         (demand.watch, demand.redeclaration) = watcher.on_both_sides()?;
         // A limit is written in the old unit.
         if demand.watch.is_none() && demand.has_limit() && has_other_unit(change) {
@@ -93,25 +93,25 @@ impl<'a> Demand<'a> {
     }
 
     /// `None` if that case is not judged alone. A row of sums always is, since it is in no total.
-    pub fn tolerance_in(&self, pair: usize, cases: &Cases<'_>) -> Option<&'a Tolerance> {
+    pub fn tolerance_in(&self, pair: usize, cases: &PairedCases<'_>) -> Option<&'a Tolerance> {
         self.case_tolerance.or_else(|| cases.is_summary(pair).then_some(self.tolerance))
     }
 }
 
 /// A number with no declaration is noisy if its runs differ. Only the base can say so, or a change could excuse itself.
-fn jitters(change: &Change<'_>, cases: &Cases<'_>) -> bool {
+fn jitters(change: &Change<'_>, cases: &PairedCases<'_>) -> bool {
     let varies = runs::varies(change, cases);
-    change.statistic.origin != Origin::Declared && (varies.base || varies.new && change.base == Reading::Undeclared)
+    change.statistic.origin != Origin::Declared && (varies.base || varies.new && change.base == SideValue::Undeclared)
 }
 
-struct Watcher<'a> {
+struct WatchResolver<'a> {
     is_exact: bool,
     rules: &'a [&'a Rule],
     change: &'a Change<'a>,
     jitters: bool,
 }
 
-impl Watcher<'_> {
+impl WatchResolver<'_> {
     /// A change cannot excuse itself. What the base's declaration watched is watched, and to declare otherwise is a fault.
     fn on_both_sides(&self) -> Result<(Option<Watch>, Option<Redeclaration>), String> {
         let change = self.change;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::judgement::Judgement;
-use super::pairing::cases::Cases;
+use super::pairing::cases::PairedCases;
 use super::pairing::pieces::Piece;
 use super::pairing::runs;
 use super::renames::Rename;
@@ -22,7 +22,7 @@ pub struct Lag {
 }
 
 impl Lag {
-    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &Cases<'_>, renames: &[Rename]) -> Self {
+    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &PairedCases<'_>, renames: &[Rename]) -> Self {
         // No baseline holds what varies, or what depends on the machine.
         let would_be_saved = |Judgement { change, is_watched, .. }: &&Judgement<'_>| {
             *is_watched && !change.is_noisy && !change.statistic.is_measured() && !runs::varies(change, cases).new

@@ -6,19 +6,19 @@ use num_traits::Zero;
 
 use super::judgement::{Fault, Outcome};
 use super::movement::unknown_kind;
-use super::pairing::{Change, Reading};
+use super::pairing::{Change, SideValue};
 use super::rules::Rule;
 use crate::dataset::number::Number;
 
 pub fn check(change: &Change<'_>, rules: &[&Rule]) -> Outcome {
     let check = |limit: &Number, beyond: Ordering, fault: fn(Number, String) -> Fault, rule: &Rule| {
         let order = match &change.whole_new {
-            Reading::Number(value) => value.cmp(limit),
-            Reading::Absent => Number::zero().cmp(limit),
-            Reading::NoData => change.order_of_no_data().unwrap_or(Ordering::Less),
-            Reading::Undeclared => return Outcome::Fails(Fault::GoneFrom(rule.origin.clone())),
-            Reading::Opaque(_) if change.is_main => return unknown_kind(change),
-            Reading::Opaque(_) => return Outcome::Unjudged,
+            SideValue::Number(value) => value.cmp(limit),
+            SideValue::Absent => Number::zero().cmp(limit),
+            SideValue::NoData => change.order_of_no_data().unwrap_or(Ordering::Less),
+            SideValue::Undeclared => return Outcome::Fails(Fault::GoneFrom(rule.origin.clone())),
+            SideValue::Opaque(_) if change.is_main => return unknown_kind(change),
+            SideValue::Opaque(_) => return Outcome::Unjudged,
         };
         if order == beyond { Outcome::Fails(fault(limit.clone(), rule.origin.clone())) } else { Outcome::Holds }
     };

@@ -2,7 +2,7 @@
 //!
 //! It compares what is asked of each number, not the text of the rules, so a rule that is moved or rewritten is no news.
 
-use super::Account;
+use super::Assessment;
 use super::demand::{Demand, Watch};
 use super::pairing::{Change, Sides};
 use super::policy::Policy;
@@ -25,12 +25,12 @@ pub enum Loosening {
 
 /// `earlier_key` gives the key that a statistic had under `policies.base`, or `None` if it is new since.
 pub fn find<'a>(
-    account: &'a Account<'a>,
+    assessment: &'a Assessment<'a>,
     policies: Sides<&Policy>,
     earlier_key: impl Fn(&Change<'_>) -> Option<String>,
 ) -> Vec<(&'a Change<'a>, Loosening)> {
     let mut found = Vec::new();
-    for change in &account.changes {
+    for change in &assessment.changes {
         let key = earlier_key(change);
         let was_there = key.is_some();
         let earlier =
@@ -38,7 +38,7 @@ pub fn find<'a>(
         let earlier = Change { statistic: earlier.as_ref().unwrap_or(change.statistic), ..change.clone() };
         let demands = policies.zip(Sides { base: &earlier, new: change }).map(|(policy, change)| {
             let rules = policy.rules.iter().filter(|rule| rule.selects(change)).collect();
-            Demand::new(policy, rules, change, &account.cases).ok()
+            Demand::new(policy, rules, change, &assessment.cases).ok()
         });
         let Some(demands) = demands.both() else { continue };
         let ignoring = policies.new.rules.iter().find(|rule| rule.ignore && rule.selects(change));

@@ -12,19 +12,19 @@
 //! | `allowance` | How much of that has someone accepted? | `Remainder` |
 //! | `advice` | Which lines would accept the rest? | `Advice` |
 //! | `lag` | What would saving the base again add to it? | `Lag` |
-//! | `account` | What do all the pieces and numbers come to? | `Verdict` |
+//! | `assessment` | What do all the pieces and numbers come to? | `Verdict` |
 //!
 //! `stages` takes one number through these. `repeats` stands in for `movement` and `allowance` if the number varies from
-//! run to run. `readings` finds the files that can be read in a second way, which must then give the same verdict.
+//! run to run. `interpretations` finds the files that can be read in a second way, which must then give the same verdict.
 //! `loosening` decides no verdict: it compares the `Demand`s of two policies, for the reviewer.
 
 mod acceptance;
-mod account;
 mod advice;
 mod allowance;
 mod demand;
 mod doubts;
 pub mod harm;
+mod interpretations;
 mod judgement;
 mod lag;
 mod limits;
@@ -32,12 +32,12 @@ pub mod loosening;
 mod movement;
 pub mod pairing;
 mod policy;
-mod readings;
 pub mod renames;
 mod repeats;
 pub mod rules;
 mod stages;
 mod tolerance;
+mod verdict;
 mod warnings;
 
 use std::collections::BTreeSet;
@@ -47,19 +47,19 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 pub use self::acceptance::Acceptance;
-pub use self::account::{Passed, Verdict, is_failure};
 pub use self::judgement::{Estimate, Fault, Judgement, Outcome, Redeclaration};
 pub use self::lag::Lag;
-use self::pairing::cases::Cases;
+use self::pairing::cases::PairedCases;
 use self::pairing::pieces::Piece;
 use self::pairing::{Change, Pairing, Sides};
 pub use self::policy::Policy;
 use self::renames::Rename;
 pub use self::tolerance::{CaseTolerance, Tolerance};
+pub use self::verdict::{Passed, Verdict, is_failure};
 pub use self::warnings::Idle;
 use crate::dataset::Dataset;
 
-pub struct Account<'a> {
+pub struct Assessment<'a> {
     pub verdict: Verdict,
     /// Each piece of work that is not simply compared.
     pub pieces: Vec<Piece>,
@@ -67,7 +67,7 @@ pub struct Account<'a> {
     pub judgements: Vec<Judgement<'a>>,
     /// The same numbers, without the directions that the rules give them.
     changes: Vec<Change<'a>>,
-    pub cases: Cases<'a>,
+    pub cases: PairedCases<'a>,
     /// Some work is left to compare. If none is, the numbers mean nothing.
     pub has_work: bool,
     pub warnings: Vec<String>,
@@ -83,7 +83,7 @@ pub struct Account<'a> {
     pub advice: Vec<Acceptance>,
 }
 
-impl Account<'_> {
+impl Assessment<'_> {
     /// The key that the base has for a statistic of the new side.
     pub fn key_in_base<'k>(&'k self, key: &'k str) -> &'k str {
         self.renames.iter().find(|it| !it.is_input && it.names.new == key).map_or(key, |it| &it.names.base)
@@ -98,27 +98,29 @@ impl Account<'_> {
 }
 
 /// It takes out of the datasets what cannot be compared. `selection` narrows the numbers to those of some cases.
-pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Account<'a>> {
+pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Assessment<'a>> {
     if let Some(repetition) = sides.as_ref().into_iter().find_map(|side| side.notes.repetition()) {
         bail!("{repetition}");
     }
-    let other_readings = readings::others(sides.as_ref().map(|side| &**side));
-    let mut account = judge_as_read(policy, sides, selection)?;
-    for mut reading in other_readings {
+    let interpretations = interpretations::others(sides.as_ref().map(|side| &**side));
+    let mut assessment = judge_as_read(policy, sides, selection)?;
+    for mut reading in interpretations {
         let other = judge_as_read(policy, reading.sides.as_mut(), selection)?.verdict;
-        if !matches!(account.verdict, Verdict::Undecided(_)) && discriminant(&other) != discriminant(&account.verdict) {
-            account.verdict = Verdict::Undecided(reading.doubt);
-            account.advice.clear();
+        if !matches!(assessment.verdict, Verdict::Undecided(_))
+            && discriminant(&other) != discriminant(&assessment.verdict)
+        {
+            assessment.verdict = Verdict::Undecided(reading.doubt);
+            assessment.advice.clear();
         }
     }
-    Ok(account)
+    Ok(assessment)
 }
 
 fn judge_as_read<'a>(
     policy: &Policy,
     mut sides: Sides<&'a mut Dataset>,
     selection: Option<&Regex>,
-) -> Result<Account<'a>> {
+) -> Result<Assessment<'a>> {
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);
@@ -136,13 +138,13 @@ fn judge_as_read<'a>(
         || selection.is_none()
             && compared.into_iter().all(|side| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases);
     let lag = Lag::of(&pieces, &judgements, &cases, &renames);
-    let verdict = account::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag);
-    let missing_work = pieces.iter().find_map(|piece| account::doubt_about(policy, piece));
+    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag);
+    let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);
     let advice = if can_accept { advice::for_run(policy, &pieces, &judgements) } else { Vec::new() };
     let idle_rules = idle.tightening;
-    Ok(Account {
+    Ok(Assessment {
         verdict,
         pieces,
         judgements,

@@ -4,8 +4,8 @@ use num_traits::Zero;
 
 use super::demand::Demand;
 use super::judgement::{Fault, Outcome};
-use super::pairing::cases::{Cases, Move, Spread};
-use super::pairing::{Change, Reading, Sides, Status};
+use super::pairing::cases::{Move, PairedCases, Spread};
+use super::pairing::{Change, SideValue, Sides, Status};
 use super::tolerance::Tolerance;
 
 pub struct Movement {
@@ -24,7 +24,7 @@ pub struct Movement {
 }
 
 /// Each outermost case is judged as the total is, so that a gain in one cannot hide a loss in another.
-pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> Movement {
+pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) -> Movement {
     let better = demand.better();
     let do_cases_matter = demand.case_tolerance.is_some() || !demand.lines.is_empty() || cases.has_summaries();
     let spread = (change.is_on_both_sides() && do_cases_matter).then(|| cases.spread(change)).flatten();
@@ -52,7 +52,7 @@ pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> M
 fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> Outcome {
     let better = demand.better();
     let moved = || Outcome::Fails(Fault::Moved(better, tolerance.clone()));
-    let is_blank = || change.new == Reading::NoData || change.new.number().is_some_and(|it| it.is_zero());
+    let is_blank = || change.new == SideValue::NoData || change.new.number().is_some_and(|it| it.is_zero());
     match (change.status(), better.and_then(|better| change.is_improvement(better))) {
         (Status::Same, _) | (_, Some(true)) => Outcome::Holds,
         (Status::Gone, _) => Outcome::Fails(Fault::Gone),

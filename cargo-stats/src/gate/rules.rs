@@ -94,7 +94,7 @@ struct File {
 }
 
 /// All that a rules file has.
-pub struct Contents {
+pub struct RulesFile {
     pub rules: Vec<Rule>,
     /// The gate has no use for these. `commands::workloads` gives them a meaning.
     pub workloads: Vec<Section>,
@@ -128,7 +128,7 @@ enum Way {
     Lower,
 }
 
-pub fn read(path: &Path) -> Result<Contents> {
+pub fn read(path: &Path) -> Result<RulesFile> {
     let name = files::name(path);
     let mut source = String::new();
     text::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut source).with_context(|| name.clone())?;
@@ -163,7 +163,7 @@ pub fn read(path: &Path) -> Result<Contents> {
         name: name.into_inner(),
         entries: entries.into_iter().map(entry).collect(),
     });
-    Ok(Contents { rules: rules.collect::<Result<_>>()?, workloads: workloads.collect() })
+    Ok(RulesFile { rules: rules.collect::<Result<_>>()?, workloads: workloads.collect() })
 }
 
 impl WrittenRule {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::acceptance::Acceptance;
 use super::judgement::{Judgement, Outcome};
 use super::pairing::pieces::{Fate, Piece};
-use super::pairing::{Reading, Status};
+use super::pairing::{SideValue, Status};
 use super::policy::Policy;
 use super::tolerance::Tolerance;
 use crate::dataset::number::Scale;
@@ -72,14 +72,14 @@ pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>
 pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tolerance: &Tolerance) -> Option<String> {
     let is_passed_over = matches!(outcome, Outcome::Unjudged) && *is_watched;
     let has_moved_and_holds = matches!(outcome, Outcome::Holds) && change.status() != Status::Same;
-    if change.statistic.is_instructions() && change.base == Reading::Undeclared {
+    if change.statistic.is_instructions() && change.base == SideValue::Undeclared {
         Some("the base has no instructions, so they are not judged; a baseline never has any".into())
     } else if is_passed_over && change.status() == Status::GainedData {
         Some(format!("`{}` has no data in the base, so it is not judged", change.key()))
     } else if is_passed_over && change.is_unsaved.base && change.better().is_some() {
         let key = &change.statistic.key;
         Some(format!("`{key}` is not in the baseline, so it is not judged until that is saved again"))
-    } else if has_moved_and_holds && change.new == Reading::Absent {
+    } else if has_moved_and_holds && change.new == SideValue::Absent {
         Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", change.key()))
     } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio() {
         Some(format!(

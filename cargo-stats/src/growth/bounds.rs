@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::points::{Point, Sample, bins_of, distance, exponent, interpolate, median, middle};
+use super::points::{Sample, SizedValue, bins_of, distance, exponent, interpolate, median, middle};
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -14,7 +14,7 @@ pub struct Bounds {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum BoundVerdict {
     Within,
     Over,
     Unclear,
@@ -22,36 +22,36 @@ pub enum Standing {
 
 impl Bounds {
     /// To two places, so that a square is within 2.
-    pub fn against(self, limit: f64) -> Standing {
+    pub fn against(self, limit: f64) -> BoundVerdict {
         let is_over = |bound: f64| (bound * 100.0).round() / 100.0 > limit;
         match (is_over(self.least), is_over(self.most)) {
-            (true, _) => Standing::Over,
-            (false, true) => Standing::Unclear,
-            (false, false) => Standing::Within,
+            (true, _) => BoundVerdict::Over,
+            (false, true) => BoundVerdict::Unclear,
+            (false, false) => BoundVerdict::Within,
         }
     }
 }
 
 /// A bin's median, and how many cases it has.
-type Bin = (Point, usize);
+type SizeBin = (SizedValue, usize);
 
 /// The ratio of sizes in each of the narrow bins that look at the very largest cases.
 const NARROW: f64 = 1.2;
 
 pub(super) struct Evidence {
     /// The larger bins.
-    upper: Vec<Bin>,
+    upper: Vec<SizeBin>,
     /// The last three narrow ones.
-    top: Vec<Bin>,
+    top: Vec<SizeBin>,
     /// What stands for the constant.
-    anchor: Point,
+    anchor: SizedValue,
     /// The standard deviation of a value's logarithm.
     noise: f64,
 }
 
 impl Evidence {
-    pub fn new(samples: &[Sample], upper: &[Range<usize>], anchor: Point) -> Self {
-        let summarise = |bins: &[Range<usize>]| -> Vec<Bin> {
+    pub fn new(samples: &[Sample], upper: &[Range<usize>], anchor: SizedValue) -> Self {
+        let summarise = |bins: &[Range<usize>]| -> Vec<SizeBin> {
             bins.iter().map(|bin| (middle(&samples[bin.clone()]), bin.len())).collect()
         };
         let narrow = bins_of(samples, NARROW);
@@ -71,7 +71,7 @@ impl Evidence {
 
     /// `error` is the standard error of `estimate`. With `has_step`, the steepest step is taken for a threshold.
     pub fn bounds(&self, estimate: f64, error: f64, has_step: bool) -> Bounds {
-        let toward_estimate = |step: &[Bin], errors: f64| {
+        let toward_estimate = |step: &[SizeBin], errors: f64| {
             let (slope, chance) = (self.slope(step), errors * self.error(step));
             slope - (slope - estimate).clamp(-chance, chance)
         };
@@ -91,7 +91,7 @@ impl Evidence {
     /// A lower bound, given what the fit says of that.
     pub fn certain(&self, least: f64) -> f64 {
         // One steep step may be a threshold or an odd case. Two in a row, at the end, are a bend.
-        let bend = |bins: &[Bin]| {
+        let bend = |bins: &[SizeBin]| {
             let steps = bins.windows(2).rev().take(2);
             steps.map(|step| self.slope(step) - 3.0 * self.error(step)).fold(f64::INFINITY, f64::min)
         };
@@ -101,13 +101,13 @@ impl Evidence {
         least.max(bend(&self.upper)).max(bend(&self.top)).min(unanchored.fold(f64::NEG_INFINITY, f64::max))
     }
 
-    fn slope(&self, step: &[Bin]) -> f64 {
+    fn slope(&self, step: &[SizeBin]) -> f64 {
         exponent(self.anchor, step[0].0, step[1].0)
     }
 
     /// The standard error of a step's slope. A median of several is a quarter less sure than their mean.
-    fn error(&self, step: &[Bin]) -> f64 {
-        let variance = |(_, cases): &Bin| (1.57 / *cases as f64).min(1.0);
+    fn error(&self, step: &[SizeBin]) -> f64 {
+        let variance = |(_, cases): &SizeBin| (1.57 / *cases as f64).min(1.0);
         self.noise * (variance(&step[0]) + variance(&step[1])).sqrt() / (step[1].0.0 / step[0].0.0).ln()
     }
 }

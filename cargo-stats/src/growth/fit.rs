@@ -7,7 +7,9 @@
 use std::ops::Range;
 
 use super::bounds::{Bounds, Evidence};
-use super::points::{HIGHEST_EXPONENT, Point, Sample, bins_of, distance, exponent, interpolate, median, middle, rise};
+use super::points::{
+    HIGHEST_EXPONENT, Sample, SizedValue, bins_of, distance, exponent, interpolate, median, middle, rise,
+};
 
 /// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
 pub const FEWEST_SIZES: usize = 4;
@@ -62,7 +64,7 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
 
 fn fit_every(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
-    let points: Vec<Point> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
+    let points: Vec<SizedValue> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
     let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
 
@@ -175,7 +177,7 @@ fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
 }
 
 /// A power's exponent is the same at every size. An exponential's grows in proportion to the size.
-fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
+fn is_exponential(points: &[SizedValue], slopes: &[f64]) -> bool {
     let keeps_rising = |at: usize| {
         let growth = (points[at + 1].0 / points[at - 1].0).sqrt();
         slopes[at] > HIGHEST_EXPONENT - 1.0 || slopes[at - 1] > 0.5 && slopes[at] > slopes[at - 1] * growth.powf(0.6)
@@ -188,7 +190,7 @@ fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::growth::bounds::Standing;
+    use crate::growth::bounds::BoundVerdict;
 
     const LIMIT: f64 = 1.3;
 
@@ -250,9 +252,11 @@ mod tests {
             (under, over)
         });
         assert!(
-            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
+            results
+                .iter()
+                .all(|(under, over)| under[BoundVerdict::Over as usize] + over[BoundVerdict::Within as usize] == 0)
         );
         let (under, over) = results[0];
-        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
+        assert!(under[BoundVerdict::Unclear as usize] + over[BoundVerdict::Unclear as usize] <= 240);
     }
 }

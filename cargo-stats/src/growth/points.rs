@@ -13,7 +13,7 @@ pub struct Sample {
 }
 
 /// Sizes and values. The median of a bin is one too.
-pub type Point = (f64, f64);
+pub type SizedValue = (f64, f64);
 
 /// `width` is the ratio of a bin's largest size to its least.
 pub fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
@@ -28,7 +28,7 @@ pub fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
     bins
 }
 
-pub fn middle(bin: &[Sample]) -> Point {
+pub fn middle(bin: &[Sample]) -> SizedValue {
     (median(bin.iter().map(|it| it.size)), median(bin.iter().map(|it| it.value)))
 }
 
@@ -39,7 +39,7 @@ pub fn rise(from: f64, size: f64, k: f64) -> f64 {
 }
 
 /// That of the curve through the anchor and two points.
-pub fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
+pub fn exponent(anchor: SizedValue, a: SizedValue, b: SizedValue) -> f64 {
     if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
         return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
     }
@@ -58,7 +58,7 @@ pub fn distance(value: f64, expected: f64) -> f64 {
 }
 
 /// Along a straight line on logarithmic axes.
-pub fn interpolate(a: Point, b: Point, size: f64) -> f64 {
+pub fn interpolate(a: SizedValue, b: SizedValue, size: f64) -> f64 {
     (a.1.max(0.0) + 1.0) * (distance(b.1, a.1) * (size / a.0).ln() / (b.0 / a.0).ln()).exp() - 1.0
 }
 

@@ -14,7 +14,7 @@ use stats_runtime::{Better, Unit};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::fault::{Fault, excerpt};
+use super::fault::{ReadError, excerpt};
 use super::window::line_breaks;
 use crate::dataset::{
     Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, Provenance, overflowed,
@@ -105,17 +105,17 @@ struct Chunk<'a> {
     range: Range<usize>,
 }
 
-pub fn read(file: &str) -> Result<Dataset, Fault> {
+pub fn read(file: &str) -> Result<Dataset, ReadError> {
     if let Some(at) = ["\n<<<<<<<", "\n=======", "\n>>>>>>>"].iter().find_map(|marker| file.find(marker)) {
         let advice = "make it anew, by giving its name to --save in the `cargo stats run` that made it";
-        return Err(Fault::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
+        return Err(ReadError::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
     }
     let chunks = chunks(file);
     let first = &chunks[0];
     let version = toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version;
     if !(1..=VERSION).contains(&version) {
         let cause = format!("this baseline is version {version}, and this reads up to {VERSION}: update cargo-stats");
-        return Err(Fault::at(1, cause));
+        return Err(ReadError::at(1, cause));
     }
     let head: Head = toml::from_str(first.text()).map_err(|error| first.refuse(&error))?;
     let coverage = Coverage { is_complete: head.complete.unwrap_or(true), is_baseline: true, ..Coverage::default() };
@@ -169,14 +169,14 @@ pub fn read(file: &str) -> Result<Dataset, Fault> {
 /// The inputs and the folders of a baseline that has conflict markers, from the lines that are TOML by themselves.
 pub fn salvage(file: &str) -> Dataset {
     #[derive(Deserialize)]
-    struct Line {
+    struct BaselineLine {
         #[serde(default)]
         input: BTreeMap<String, IgnoredAny>,
         #[serde(default)]
         folders: BTreeSet<String>,
     }
     let (mut names, mut dataset) = (BTreeSet::new(), Dataset::default());
-    for line in file.lines().filter_map(|line| toml::from_str::<Line>(line).ok()) {
+    for line in file.lines().filter_map(|line| toml::from_str::<BaselineLine>(line).ok()) {
         names.extend(line.input.into_keys());
         dataset.notes.provenance.folders.extend(line.folders);
     }
@@ -209,7 +209,7 @@ impl Chunk<'_> {
     }
 
     /// Each with where it starts in the file. `[program]` is one with an empty path.
-    fn cases(&self, dataset: &Dataset, columns: &HashMap<&str, usize>) -> Result<Vec<(Case, usize)>, Fault> {
+    fn cases(&self, dataset: &Dataset, columns: &HashMap<&str, usize>) -> Result<Vec<(Case, usize)>, ReadError> {
         let case = |path: Vec<String>, input, written: &Spanned<DeValue<'_>>| {
             let values = self.table(written)?.iter().map(|(key, value)| {
                 let unknown = || self.fault(key.span(), "it is not among the [statistics]");
@@ -218,9 +218,9 @@ impl Chunk<'_> {
                 let misfit = || self.fault(key.span(), &format!("that is not the value of a {kind}"));
                 Ok((column, CaseValue::new(value_of(kind, value.get_ref()).ok_or_else(misfit)?)))
             });
-            let mut case = Case { path, values: values.collect::<Result<_, Fault>>()?, input, ..Case::default() };
+            let mut case = Case { path, values: values.collect::<Result<_, ReadError>>()?, input, ..Case::default() };
             case.tidy();
-            Ok::<_, Fault>((case, self.range.start + written.span().start))
+            Ok::<_, ReadError>((case, self.range.start + written.span().start))
         };
         let mut cases = Vec::new();
         for (key, written) in DeTable::parse(self.text()).map_err(|error| self.refuse(&error))?.get_ref() {
@@ -239,19 +239,19 @@ impl Chunk<'_> {
         Ok(cases)
     }
 
-    fn table<'t, 'i>(&self, written: &'t Spanned<DeValue<'i>>) -> Result<&'t DeTable<'i>, Fault> {
+    fn table<'t, 'i>(&self, written: &'t Spanned<DeValue<'i>>) -> Result<&'t DeTable<'i>, ReadError> {
         written.get_ref().as_table().ok_or_else(|| self.fault(written.span(), "expected a table"))
     }
 
-    fn refuse(&self, error: &toml::de::Error) -> Fault {
+    fn refuse(&self, error: &toml::de::Error) -> ReadError {
         self.fault(error.span().unwrap_or_default(), error.message().trim_end())
     }
 
-    fn fault(&self, span: Range<usize>, cause: &str) -> Fault {
+    fn fault(&self, span: Range<usize>, cause: &str) -> ReadError {
         let before = self.file.get(..self.range.start + span.start).unwrap_or_default();
         let line = self.file[before.rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
         let cause = format!("cannot read the baseline at {}: {cause}", excerpt(line));
-        Fault::at(line_breaks(before) + 1, cause).advise("restore the file, or remove it and save it again")
+        ReadError::at(line_breaks(before) + 1, cause).advise("restore the file, or remove it and save it again")
     }
 }
 

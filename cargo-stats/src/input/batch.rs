@@ -9,15 +9,15 @@ use std::sync::Mutex;
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
 
-use super::fault::Fault;
-use super::files::{self, Found};
+use super::fault::ReadError;
+use super::files::{self, FoundFile};
 use super::json::Setting;
-use super::options::{Dialect, Options};
-use super::place::Place;
+use super::options::{Dialect, ReadOptions};
+use super::place::ReportLocation;
 use super::plain::csv;
-use super::scan::Contents;
+use super::scan::FileContents;
 use super::total::Total;
-use super::window::Window;
+use super::window::LineBuffer;
 use super::{baseline, foreign, scan, text};
 use crate::console;
 
@@ -61,7 +61,7 @@ fn promise(path: &Path) -> Promise {
 }
 
 /// If several files are refused, the error is for the first by name.
-pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
+pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Batch> {
     // Of two sources that hold one input the first counts, so then the order matters. Standard input is read only once.
     if !paths.iter().any(|path| files::is_standard_input(path)) {
         let batch = read_in_parallel(paths, options)?;
@@ -78,11 +78,11 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Batch> {
     Ok(batch)
 }
 
-fn read_in_parallel(paths: &[PathBuf], options: &Options) -> Result<Batch> {
+fn read_in_parallel(paths: &[PathBuf], options: &ReadOptions) -> Result<Batch> {
     let failure = Mutex::new(None::<(PathBuf, anyhow::Error)>);
     let failure_so_far = || failure.lock().expect("no reader panics");
     let progress = console::progress("Reading files");
-    let add = |mut batch: Batch, found: Result<Found>| {
+    let add = |mut batch: Batch, found: Result<FoundFile>| {
         let path = found.as_ref().map(|found| found.path.clone()).unwrap_or_default();
         if failure_so_far().as_ref().is_none_or(|(first, _)| path < *first)
             && let Err(error) =
@@ -98,13 +98,13 @@ fn read_in_parallel(paths: &[PathBuf], options: &Options) -> Result<Batch> {
     failure_so_far().take().map_or(Ok(batch.unwrap_or_default()), |(_, error)| Err(error))
 }
 
-fn reports_in(paths: &[PathBuf]) -> impl Iterator<Item = Result<Found>> + Send {
+fn reports_in(paths: &[PathBuf]) -> impl Iterator<Item = Result<FoundFile>> + Send {
     files::walk_once(paths, &|path| promise(path) != Promise::Nothing || files::promised_record(path).is_some())
 }
 
 impl Batch {
     /// `is_alone` says that no other file is read.
-    fn add_file(&mut self, found: &Found, options: &Options, is_alone: bool) -> Result<()> {
+    fn add_file(&mut self, found: &FoundFile, options: &ReadOptions, is_alone: bool) -> Result<()> {
         if let Some(record) = files::promised_record(&found.path) {
             if !record.exists() {
                 self.lost += 1;
@@ -116,8 +116,8 @@ impl Batch {
         }
         let name = || files::name(&found.path);
         let refuse = |fault| anyhow!("{}{fault}", name());
-        let place = Place { file: &name(), line: 1, folder: &folder_of_run(found, options) };
-        let window = Window::new(text::open(&found.path)?, WINDOW_BYTES);
+        let place = ReportLocation { file: &name(), line: 1, folder: &folder_of_run(found, options) };
+        let window = LineBuffer::new(text::open(&found.path)?, WINDOW_BYTES);
         let (test, found_by_test) = options.is_workloads.then(|| found.in_test()).flatten().unzip();
         let mut apart = (options.by_file.is_some() || test.is_some()).then(Total::default);
         let total = apart.as_mut().unwrap_or(&mut self.total);
@@ -164,7 +164,7 @@ impl Batch {
 }
 
 /// The name that `--by-file` gives a file.
-fn input_of(found: &Found, options: &Options, is_alone: bool) -> Result<String> {
+fn input_of(found: &FoundFile, options: &ReadOptions, is_alone: bool) -> Result<String> {
     let case = found.case_name();
     let Some(Some(pattern)) = &options.by_file else { return Ok(case) };
     match pattern.captures(&case).and_then(|groups| groups.get(1)) {
@@ -178,7 +178,7 @@ fn input_of(found: &Found, options: &Options, is_alone: bool) -> Result<String> 
 }
 
 /// The folder whose processes add up. Under `--by-file`, a pattern may gather an input's files from any depth.
-fn folder_of_run(found: &Found, options: &Options) -> String {
+fn folder_of_run(found: &FoundFile, options: &ReadOptions) -> String {
     let levels = if options.is_workloads || options.by_file.is_some() { found.depth.max(1) } else { 1 };
     let folder = found.path.ancestors().nth(levels).filter(|folder| !folder.as_os_str().is_empty());
     format!("the folder {}", folder.unwrap_or(Path::new(".")).display())
@@ -186,12 +186,12 @@ fn folder_of_run(found: &Found, options: &Options) -> String {
 
 /// Adds what a file holds, in whichever format. `None` if it is passed over in silence.
 fn read_file(
-    found: &Found,
-    place: Place<'_>,
-    mut window: Window<impl BufRead>,
-    options: &Options,
+    found: &FoundFile,
+    place: ReportLocation<'_>,
+    mut window: LineBuffer<impl BufRead>,
+    options: &ReadOptions,
     total: &mut Total,
-) -> Result<Option<Contents>, Fault> {
+) -> Result<Option<FileContents>, ReadError> {
     window.extend()?;
     let (promise, is_named) = (promise(&found.path), found.depth == 0);
     if baseline::is_start_of_one(window.rest()) {
@@ -199,11 +199,15 @@ fn read_file(
     } else if promise == Promise::Toml && !is_named {
         return Ok(None);
     } else if let Some(why) = foreign::why(&found.path, window.rest()) {
-        return Ok(Some(Contents { foreign: Some(Fault::at(1, why)), unread: Some((1, why)), ..Contents::default() }));
+        return Ok(Some(FileContents {
+            foreign: Some(ReadError::at(1, why)),
+            unread: Some((1, why)),
+            ..FileContents::default()
+        }));
     } else if promise == Promise::Csv || is_named && csv::is_start_of_one(window.rest()) {
         match csv::read(window.whole()?, &options.merges)? {
-            csv::Contents::Inputs(table) => total.add_finished(place, table),
-            csv::Contents::Numbers(numbers) => total.add_numbers(place, numbers),
+            csv::CsvContents::Inputs(table) => total.add_finished(place, table),
+            csv::CsvContents::Numbers(numbers) => total.add_numbers(place, numbers),
         }
     } else {
         let is_llvms = found.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("stats"));
@@ -211,5 +215,5 @@ fn read_file(
         let plain = (is_named || promise == Promise::Report).then_some(&options.merges);
         return scan::file(window, Setting { place, dialect, plain }, total).map(Some);
     }
-    Ok(Some(Contents::default()))
+    Ok(Some(FileContents::default()))
 }

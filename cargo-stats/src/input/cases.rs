@@ -9,12 +9,12 @@ use crate::dataset::{Case, CaseKeys, Json, MOST_RUNS};
 
 /// The position of each value is the index of its statistic in the record.
 pub fn read(array: &str, keys: &CaseKeys) -> serde_json::Result<Vec<Case>> {
-    serde_json::Deserializer::from_str(array).deserialize_seq(Cases(keys))
+    serde_json::Deserializer::from_str(array).deserialize_seq(CasesVisitor(keys))
 }
 
-struct Cases<'a>(&'a CaseKeys);
+struct CasesVisitor<'a>(&'a CaseKeys);
 
-impl<'de> Visitor<'de> for Cases<'_> {
+impl<'de> Visitor<'de> for CasesVisitor<'_> {
     type Value = Vec<Case>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::merges::Merges;
 use crate::dataset::{Notes, printable};
 
-pub struct Source {
+pub struct WorkSource {
     /// What messages call it.
     pub name: String,
     pub kind: SourceKind,
@@ -25,7 +25,7 @@ pub enum SourceKind {
     Table(BTreeSet<String>),
 }
 
-impl Source {
+impl WorkSource {
     fn is(self: &Arc<Self>, other: &Arc<Self>) -> bool {
         let are_folders = matches!((&self.kind, &other.kind), (SourceKind::Processes, SourceKind::Processes));
         Arc::ptr_eq(self, other) || are_folders && self.name == other.name
@@ -42,7 +42,7 @@ impl Source {
 
 #[derive(Default)]
 pub struct Claims {
-    inputs: HashMap<String, Vec<Arc<Source>>>,
+    inputs: HashMap<String, Vec<Arc<WorkSource>>>,
     /// By input, the names of two sources that hold it.
     repeated: HashMap<String, [String; 2]>,
     /// By key, the first two sources, in order of name, that give it a value outside any input.
@@ -53,7 +53,7 @@ pub struct Claims {
 
 impl Claims {
     /// False if an earlier source holds this input.
-    pub fn claim_input(&mut self, input: String, source: &Arc<Source>) -> bool {
+    pub fn claim_input(&mut self, input: String, source: &Arc<WorkSource>) -> bool {
         let Some(holders) = self.inputs.get_mut(&input) else {
             self.inputs.insert(input, vec![Arc::clone(source)]);
             return true;

@@ -10,12 +10,12 @@ pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 
 /// It displays as what follows the path in a message.
 #[derive(Debug)]
-pub struct Fault {
+pub struct ReadError {
     line: Option<u64>,
     cause: String,
 }
 
-impl Fault {
+impl ReadError {
     pub fn at(line: u64, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
     }
@@ -29,13 +29,13 @@ impl Fault {
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self { line: None, cause: error.to_string() }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             Some(line) => write!(f, ":{line}: {}", self.cause),

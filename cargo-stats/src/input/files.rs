@@ -12,7 +12,7 @@ use crate::dataset::{composed, exchange};
 /// In a workload's folder, a subfolder with this file holds the reports of one test. The file has the test's name.
 pub const NAME_OF_TEST: &str = ".test";
 
-pub struct Found {
+pub struct FoundFile {
     pub path: PathBuf,
     /// How many folders it is below the one that the user named. 0 if the user named the file itself.
     pub depth: usize,
@@ -20,7 +20,7 @@ pub struct Found {
     pub is_link: bool,
 }
 
-impl Found {
+impl FoundFile {
     /// Its path under the folder, the same on every system.
     pub fn case_name(&self) -> String {
         let parts: Vec<_> = self.path.iter().map(|part| part.to_string_lossy()).collect();
@@ -48,14 +48,14 @@ pub fn walk<'a>(
     paths: &'a [PathBuf],
     links: Links,
     wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
-) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+) -> impl Iterator<Item = Result<FoundFile>> + Send + 'a {
     paths.iter().flat_map(move |path| {
         let is_folder = !is_standard_input(path) && path.is_dir();
-        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0, is_link: false }));
+        let named = (!is_folder).then(|| Ok(FoundFile { path: path.clone(), depth: 0, is_link: false }));
         let is_wanted = move |entry: &DirEntry| wanted_in_folders(entry.path()) && is_file(entry);
         let inside = is_folder.then(|| entries(path, links)).into_iter().flatten();
         let files = inside.filter(move |entry| entry.as_ref().map_or(true, is_wanted));
-        let found = |it: DirEntry| Found { depth: it.depth(), is_link: it.path_is_symlink(), path: it.into_path() };
+        let found = |it: DirEntry| FoundFile { depth: it.depth(), is_link: it.path_is_symlink(), path: it.into_path() };
         named.into_iter().chain(files.map(move |entry| entry.map(found)))
     })
 }
@@ -64,10 +64,10 @@ pub fn walk<'a>(
 pub fn walk_once<'a>(
     paths: &'a [PathBuf],
     wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
-) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+) -> impl Iterator<Item = Result<FoundFile>> + Send + 'a {
     let mut seen = HashSet::new();
     walk(paths, Links::Skip, wanted_in_folders).filter(move |found| {
-        let Ok(Found { path, is_link, .. }) = found else { return true };
+        let Ok(FoundFile { path, is_link, .. }) = found else { return true };
         // One folder lists each of its own files once, and there may be too many to remember.
         if paths.len() == 1 && !is_link {
             return true;

@@ -9,12 +9,12 @@ use serde::de::value::MapDeserializer;
 use serde::de::{self, Deserialize};
 use serde_json::Error;
 
-use super::fault::{Fault, excerpt};
+use super::fault::{ReadError, excerpt};
 use super::flat::{billionths, has_fraction};
 use super::merges::Merges;
 use super::options::Dialect;
 use super::outline::{Member, Outline, outline};
-use super::place::Place;
+use super::place::ReportLocation;
 use super::plain::{self, number::Numbers};
 use super::total::Total;
 use super::window::line_breaks;
@@ -38,14 +38,14 @@ const LIT: &str = "these are lit's test results, which cannot be read; give the 
 /// What is known of the file that some JSON is in.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
-    pub place: Place<'a>,
+    pub place: ReportLocation<'a>,
     /// What flat JSON with dotted keys is, if the file's name, a flag or a log says.
     pub dialect: Option<Dialect>,
     /// How plain numbers merge, if the file may hold those.
     pub plain: Option<&'a Merges>,
 }
 
-pub enum Reading {
+pub enum JsonContent {
     /// It has been added to the total.
     Report,
     /// `{}`, which is a report only if the file holds nothing else.
@@ -53,33 +53,33 @@ pub enum Reading {
     /// Well-formed, and no report.
     Other(Other),
     /// Not JSON after all. Logs have braces too. If the file holds nothing else, this is what is wrong with it.
-    Log(Fault),
+    Log(ReadError),
 }
 
 pub struct Other {
     /// Its plain numbers, or why it has none. `None` if the file may not hold those.
-    pub plain: Option<Result<Numbers, Misfit>>,
+    pub plain: Option<Result<Numbers, NotAReport>>,
     /// Why it is not read, if it holds statistics in a form that is known.
     pub unread: Option<&'static str>,
     /// It is much like one of LLVM's reports, so unless it is plain numbers it is a damaged one.
-    pub damage: Option<Fault>,
+    pub damage: Option<ReadError>,
 }
 
-pub struct Misfit {
-    pub fault: Fault,
+pub struct NotAReport {
+    pub fault: ReadError,
     /// It was probably meant to be read.
     pub is_near: bool,
 }
 
 /// Reads the value that `text` starts with. Returns its length too, or `None` if the text ends within it.
-pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Option<(Reading, usize)>, Fault> {
+pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Option<(JsonContent, usize)>, ReadError> {
     if let Some(length) = total.add_familiar_record(text) {
-        return Ok(Some((Reading::Report, length)));
+        return Ok(Some((JsonContent::Report, length)));
     }
-    let source = Text { text, setting };
+    let source = JsonText { text, setting };
     match outline(text) {
         Ok((Outline(members), length)) => {
-            let source = Text { text: &text[..length], setting };
+            let source = JsonText { text: &text[..length], setting };
             Ok(Some((source.classify(members, total)?, length)))
         }
         Err(error) if error.is_eof() => Ok(None),
@@ -94,7 +94,7 @@ pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Optio
             if !json.starts_with('{') || !(is_part_of_report(json) || is_cut_by_another || lost_quotes) {
                 let cause = format!("malformed JSON: {}, at {}", without_place(&error), source.around(offset));
                 let fault = source.fault(offset, cause).advise("write each value as a number, or as null for none");
-                return Ok(Some((Reading::Log(fault), row.start)));
+                return Ok(Some((JsonContent::Log(fault), row.start)));
             }
             let fault = if SIGN_OF_RECORD.is_match(json) {
                 source.fault(row.start, format!("malformed record: {}", without_place(&error)))
@@ -107,19 +107,19 @@ pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Optio
 }
 
 /// Some JSON, and where it starts.
-struct Text<'a> {
+struct JsonText<'a> {
     text: &'a str,
     setting: Setting<'a>,
 }
 
-impl<'a> Text<'a> {
+impl<'a> JsonText<'a> {
     /// `members` is `None` if the value is no object.
-    fn classify(&self, members: Option<Vec<Member<'a>>>, total: &mut Total) -> Result<Reading, Fault> {
+    fn classify(&self, members: Option<Vec<Member<'a>>>, total: &mut Total) -> Result<JsonContent, ReadError> {
         let is_object = members.is_some();
         let members = members.unwrap_or_default();
         // An empty report has a blank line, which tells it from a log's `{}`.
         if is_object && members.is_empty() && line_breaks(self.text) < 2 {
-            return Ok(Reading::Empty);
+            return Ok(JsonContent::Empty);
         }
         let numbers: Vec<_> = members.iter().map_while(|member| number(member).ok()).collect();
         let Setting { dialect, plain, .. } = self.setting;
@@ -127,19 +127,19 @@ impl<'a> Text<'a> {
         if is_object && numbers.len() == members.len() && !is_said_plain {
             let values = || members.iter().map(|member| &*member.key).zip(numbers.iter().copied());
             total.flat.add_json(values(), dialect == Some(Dialect::Llvm) || self.has_llvms_layout(values()));
-            return Ok(Reading::Report);
+            return Ok(JsonContent::Report);
         }
         let has = |key| members.iter().any(|member| member.key == key);
         let is_record = SIGN_OF_RECORD.is_match(self.text);
         if is_record && (has("format") || has("statistics")) {
-            return self.add_record(members, total).map(|()| Reading::Report);
+            return self.add_record(members, total).map(|()| JsonContent::Report);
         }
         let alike = members.iter().filter(|member| is_like_statistic(&member.key, member.value.get())).count();
         let bad = members.get(numbers.len()).or(members.first()).filter(|_| alike > 0 && 2 * alike >= members.len());
         let cause = |bad| number(bad).err().unwrap_or("--read-as plain is for a file with nothing else");
         let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(self.text));
         let is_lits = has("tests") && self.text.contains("\"code\"");
-        Ok(Reading::Other(Other {
+        Ok(JsonContent::Other(Other {
             plain: plain.map(|merges| self.plain_numbers(merges)),
             unread: is_lits.then_some(LIT).or(is_nested.then_some(NESTED)),
             damage: bad.map(|bad| self.bad_member(self.start_of(bad.value.get()), cause(bad))),
@@ -154,15 +154,15 @@ impl<'a> Text<'a> {
             && members.all(|(key, billionths)| !has_fraction(billionths) || key.starts_with("time."))
     }
 
-    fn plain_numbers(&self, merges: &Merges) -> Result<Numbers, Misfit> {
+    fn plain_numbers(&self, merges: &Merges) -> Result<Numbers, NotAReport> {
         plain::json::read(self.text, merges).map_err(|misfit| {
             let cause = format!("not statistics: it is no report, and not plain numbers, since {}", misfit.cause);
             let fault = self.fault(self.start_of(misfit.value), cause).advise("keep only the numbers, as `jq` can");
-            Misfit { fault, is_near: misfit.is_near }
+            NotAReport { fault, is_near: misfit.is_near }
         })
     }
 
-    fn add_record(&self, mut members: Vec<Member<'a>>, total: &mut Total) -> Result<(), Fault> {
+    fn add_record(&self, mut members: Vec<Member<'a>>, total: &mut Total) -> Result<(), ReadError> {
         let refuse = |within: &str, error: Error| {
             let what = if error.is_data() { "cannot read the record" } else { "malformed record" };
             self.fault(self.offset(within, &error), format!("{what}: {}", without_place(&error)))
@@ -186,7 +186,7 @@ impl<'a> Text<'a> {
             .map_err(|error| refuse(cases.unwrap_or(self.text), error))
     }
 
-    fn bad_member(&self, offset: usize, cause: &str) -> Fault {
+    fn bad_member(&self, offset: usize, cause: &str) -> ReadError {
         self.fault(offset, format!("not a statistic in LLVM's JSON: {cause}, at {}", self.around(offset)))
     }
 
@@ -197,8 +197,8 @@ impl<'a> Text<'a> {
         excerpt(&self.text[key.filter(|key| offset - key < 50).unwrap_or(self.row(offset).start)..self.row(offset).end])
     }
 
-    fn fault(&self, offset: usize, cause: String) -> Fault {
-        Fault::at(self.setting.place.line + line_breaks(&self.text.as_bytes()[..offset]), cause)
+    fn fault(&self, offset: usize, cause: String) -> ReadError {
+        ReadError::at(self.setting.place.line + line_breaks(&self.text.as_bytes()[..offset]), cause)
     }
 
     fn start_of(&self, part: &str) -> usize {

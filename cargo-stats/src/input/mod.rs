@@ -32,7 +32,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-pub use self::options::Options;
+pub use self::options::ReadOptions;
 use crate::console;
 use crate::dataset::{Coverage, Dataset, Origin, Statistic, printable};
 
@@ -63,7 +63,7 @@ impl fmt::Display for AllLost {
 }
 
 /// Merges every report in `paths`, and warns of what may make the total misleading.
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
+pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
     let batch = batch::read(paths, options)?;
     for (warning, (count, first)) in &batch.warnings {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
@@ -95,7 +95,7 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Dataset> {
 }
 
 /// Warns of what the gate would refuse to judge. For the commands that only show.
-pub fn warn_of_guesses(dataset: &Dataset, options: &Options) {
+pub fn warn_of_guesses(dataset: &Dataset, options: &ReadOptions) {
     if let Some(repetition) = dataset.notes.repetition() {
         console::warn(format_args!("{repetition}. Only the first is counted here"));
     }

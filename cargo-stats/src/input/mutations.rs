@@ -1,10 +1,10 @@
 //! Seeded damage to real reports: none may panic the reader, or give a partial total in silence.
 
 use super::json::Setting;
-use super::options::Options;
+use super::options::ReadOptions;
 use super::scan;
 use super::total::Total;
-use super::window::Window;
+use super::window::LineBuffer;
 use crate::dataset::Dataset;
 
 const TEXT: &str = include_str!("../../tests/fixtures/llvm/stats/sroa.txt");
@@ -26,8 +26,8 @@ fn read(bytes: &[u8], step: usize) -> Option<(Dataset, bool)> {
     let mut total = Total::default();
     let setting = Setting { place: Default::default(), dialect: None, plain: None };
     let contents =
-        scan::file(Window::new(String::from_utf8_lossy(bytes).as_bytes(), step), setting, &mut total).ok()?;
-    Some((Some(total.finish(&Options::default()).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
+        scan::file(LineBuffer::new(String::from_utf8_lossy(bytes).as_bytes(), step), setting, &mut total).ok()?;
+    Some((Some(total.finish(&ReadOptions::default()).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
 }
 
 fn mutate(random: &mut fastrand::Rng) -> Vec<u8> {

@@ -7,7 +7,7 @@ use super::merges::Merges;
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
-pub struct Options {
+pub struct ReadOptions {
     /// Make each file a case, named by its path under the folder, or by the first group of REGEX in that
     #[arg(long, value_name = "REGEX", require_equals = true, value_parser = with_group)]
     pub by_file: Option<Option<Regex>>,
@@ -29,7 +29,7 @@ pub enum Dialect {
     Plain,
 }
 
-impl Options {
+impl ReadOptions {
     /// The flags, to be typed again.
     pub fn words(&self) -> Vec<String> {
         let by_file =

@@ -39,10 +39,10 @@ impl<'de> Visitor<'de> for Outline<'de> {
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self, M::Error> {
         #[derive(serde::Deserialize)]
-        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+        struct MemberKey<'a>(#[serde(borrow)] Cow<'a, str>);
 
         let mut members = Vec::new();
-        while let Some((Key(key), value)) = map.next_entry()? {
+        while let Some((MemberKey(key), value)) = map.next_entry()? {
             members.push(Member { key, value });
         }
         Ok(Self(Some(members)))

@@ -6,15 +6,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES, excerpt};
+use super::fault::{MAX_BYTES, MAX_MEBIBYTES, ReadError, excerpt};
 use super::foreign;
-use super::json::{self, Misfit, Other, Reading, Setting};
+use super::json::{self, JsonContent, NotAReport, Other, Setting};
 use super::options::Dialect;
-use super::place::Place;
+use super::place::ReportLocation;
 use super::plain::number::Numbers;
-use super::table::{self, RULE, TITLE, Table};
+use super::table::{self, RULE, TITLE, TextReport};
 use super::total::Total;
-use super::window::{Window, line_breaks};
+use super::window::{LineBuffer, line_breaks};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
 const MLIR: &str = "this is MLIR's pass statistics report, which cannot be read; LLVM's -stats and -stats-json can";
@@ -34,9 +34,9 @@ static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a sound file held.
 #[derive(Debug, Default)]
-pub struct Contents {
+pub struct FileContents {
     /// Why it is foreign, if it holds no report and does not say that statistics are disabled.
-    pub foreign: Option<Fault>,
+    pub foreign: Option<ReadError>,
     /// It is well-formed JSON from end to end, and nothing suggests that it was meant to be read.
     pub is_unrelated_json: bool,
     pub says_disabled: bool,
@@ -47,7 +47,11 @@ pub struct Contents {
 }
 
 /// Adds a file's reports to `total`, which is worthless after an error.
-pub fn file(mut window: Window<impl BufRead>, setting: Setting<'_>, total: &mut Total) -> Result<Contents, Fault> {
+pub fn file(
+    mut window: LineBuffer<impl BufRead>,
+    setting: Setting<'_>,
+    total: &mut Total,
+) -> Result<FileContents, ReadError> {
     let mut scanner = Scanner::default();
     while !window.rest().is_empty() || window.extend()? {
         scanner.number = window.line;
@@ -58,30 +62,30 @@ pub fn file(mut window: Window<impl BufRead>, setting: Setting<'_>, total: &mut 
 }
 
 #[derive(Default)]
-enum State {
+enum ScanState {
     #[default]
     Log,
     /// After what may be the start of a banner.
     Banner,
-    Table(Table),
+    Table(TextReport),
     /// In the lines that directly follow a text report that no blank line closed.
-    AfterTable(Table),
+    AfterTable(TextReport),
 }
 
 #[derive(Default)]
 struct Scanner {
     number: u64,
-    state: State,
-    contents: Contents,
+    state: ScanState,
+    contents: FileContents,
     has_report: bool,
     has_log: bool,
     has_other_json: bool,
     /// Plain numbers, each with its line. They count only if the file has nothing but JSON.
     numbers: Vec<(u64, Numbers)>,
     /// The first JSON that is not plain numbers.
-    misfit: Option<Misfit>,
+    misfit: Option<NotAReport>,
     /// Why the first of the `numbers` that looks like one of LLVM's reports is not one.
-    damage: Option<Fault>,
+    damage: Option<ReadError>,
     first_text: Option<(u64, String)>,
 }
 
@@ -89,14 +93,14 @@ impl Scanner {
     /// Reads a line or a JSON value, and returns its length.
     fn step(
         &mut self,
-        window: &mut Window<impl BufRead>,
+        window: &mut LineBuffer<impl BufRead>,
         setting: Setting<'_>,
         total: &mut Total,
-    ) -> Result<usize, Fault> {
-        if matches!(self.state, State::Table(_) | State::AfterTable(_)) {
+    ) -> Result<usize, ReadError> {
+        if matches!(self.state, ScanState::Table(_) | ScanState::AfterTable(_)) {
             let line = first_line(window.rest());
             self.continue_table(line.trim_end_matches('\n'), line.ends_with('\n'), total)?;
-            if matches!(self.state, State::Table(_)) {
+            if matches!(self.state, ScanState::Table(_)) {
                 return Ok(line.len());
             }
         }
@@ -106,7 +110,7 @@ impl Scanner {
             return Ok(indent + first_line(text).len());
         }
         if (text.starts_with('"') || text.starts_with("{\"group\": ")) && json::is_part_of_report(first_line(text)) {
-            return Err(Fault::truncated(self.number, "no `{` starts a line before this part of it"));
+            return Err(ReadError::truncated(self.number, "no `{` starts a line before this part of it"));
         }
         let may_be_json = self.first_text.is_none() || text.starts_with('{');
         self.first_text.get_or_insert_with(|| (self.number, excerpt(first_line(text))));
@@ -120,13 +124,13 @@ impl Scanner {
     /// Returns 0 if this line is not JSON.
     fn json(
         &mut self,
-        window: &mut Window<impl BufRead>,
+        window: &mut LineBuffer<impl BufRead>,
         file: Setting<'_>,
         total: &mut Total,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, ReadError> {
         let start = self.number;
         let setting = Setting {
-            place: Place { line: start, ..file.place },
+            place: ReportLocation { line: start, ..file.place },
             dialect: if self.has_log { Some(Dialect::Llvm) } else { file.dialect },
             plain: file.plain.filter(|_| !self.has_log),
         };
@@ -137,37 +141,37 @@ impl Scanner {
             if let Some(found) = json::read(window.rest(), setting, total)? {
                 break found;
             } else if window.rest().len() > window.limit {
-                return Err(Fault::at(start, format!("this JSON is over the limit of {MAX_MEBIBYTES} MiB")));
+                return Err(ReadError::at(start, format!("this JSON is over the limit of {MAX_MEBIBYTES} MiB")));
             } else if !window.extend()? {
                 let last = start + line_breaks(window.rest().trim_end_matches('\n'));
-                let unclosed = Fault::truncated(last, &format!("the `{{` on line {start} is never closed"));
+                let unclosed = ReadError::truncated(last, &format!("the `{{` on line {start} is never closed"));
                 return if window.rest().starts_with('{') { Err(unclosed) } else { Ok(0) };
             }
         };
         let (value, rest) = window.rest().split_at(length);
         match json {
-            Reading::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
-                return Err(Fault::at(start + line_breaks(value), json::NESTED));
+            JsonContent::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
+                return Err(ReadError::at(start + line_breaks(value), json::NESTED));
             }
-            Reading::Report => self.has_report = true,
-            Reading::Empty => {}
-            Reading::Other(other) => self.other_json(start, other)?,
-            Reading::Log(fault) => {
+            JsonContent::Report => self.has_report = true,
+            JsonContent::Empty => {}
+            JsonContent::Other(other) => self.other_json(start, other)?,
+            JsonContent::Log(fault) => {
                 if !self.has_log
                     && window.rest().starts_with(['{', '['])
                     && window.rest()[1..].trim_start().starts_with(['"', '{'])
                 {
-                    self.misfit.get_or_insert(Misfit { fault, is_near: false });
+                    self.misfit.get_or_insert(NotAReport { fault, is_near: false });
                 }
                 self.has_log = true;
                 return Ok(length);
             }
         }
-        self.state = State::Log;
+        self.state = ScanState::Log;
         Ok(length)
     }
 
-    fn other_json(&mut self, line: u64, Other { plain, unread, damage }: Other) -> Result<(), Fault> {
+    fn other_json(&mut self, line: u64, Other { plain, unread, damage }: Other) -> Result<(), ReadError> {
         self.has_other_json = true;
         match (plain, damage) {
             (Some(Ok(numbers)), damage) => {
@@ -183,7 +187,7 @@ impl Scanner {
         Ok(())
     }
 
-    fn log(&mut self, window: &mut Window<impl BufRead>, total: &mut Total) -> Result<usize, Fault> {
+    fn log(&mut self, window: &mut LineBuffer<impl BufRead>, total: &mut Total) -> Result<usize, ReadError> {
         self.has_log = true;
         let length = first_line(window.rest()).len();
         if window.rest()[..length].ends_with("{\n") && length > 2 {
@@ -198,59 +202,59 @@ impl Scanner {
             }
         }
         let text = window.rest()[..length].trim();
-        let is_in_banner = matches!(self.state, State::Banner);
+        let is_in_banner = matches!(self.state, ScanState::Banner);
         if table::is_title(text) {
             total.flat.start_report();
-            (self.state, self.has_report) = (State::Table(Table::default()), true);
+            (self.state, self.has_report) = (ScanState::Table(TextReport::default()), true);
         } else if text.starts_with("===-") && RULE.starts_with(text) || is_in_banner && TITLE.starts_with(text) {
-            self.state = State::Banner;
+            self.state = ScanState::Banner;
         } else {
             self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
             let unread = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
             let unread = unread.or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
             self.contents.unread = self.contents.unread.or(unread.map(|why| (self.number, why)));
             if is_in_banner {
-                self.state = State::Log;
+                self.state = ScanState::Log;
             }
         }
         Ok(length)
     }
 
-    fn continue_table(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), Fault> {
+    fn continue_table(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), ReadError> {
         self.state = match mem::take(&mut self.state) {
-            State::Table(mut table) => {
+            ScanState::Table(mut table) => {
                 if table.push(self.number, line, is_whole, total)? {
-                    State::Table(table)
+                    ScanState::Table(table)
                 } else if table.is_closed() {
-                    State::Log
+                    ScanState::Log
                 } else {
                     self.end_table(&table)?;
-                    State::AfterTable(table)
+                    ScanState::AfterTable(table)
                 }
             }
-            State::AfterTable(table) if table.lines_up_with(line) => {
+            ScanState::AfterTable(table) if table.lines_up_with(line) => {
                 let cause = "other output interrupts the report before this row";
                 let advice = "give it a file of its own, with RUST_STATS_FILE or LLVM's -info-output-file";
-                return Err(Fault::at(self.number, cause).advise(advice));
+                return Err(ReadError::at(self.number, cause).advise(advice));
             }
-            State::AfterTable(_) if line.trim().is_empty() => State::Log,
+            ScanState::AfterTable(_) if line.trim().is_empty() => ScanState::Log,
             state => state,
         };
         Ok(())
     }
 
-    fn end_table(&mut self, table: &Table) -> Result<(), Fault> {
+    fn end_table(&mut self, table: &TextReport) -> Result<(), ReadError> {
         if !table.is_closed() {
             self.contents.unclosed.get_or_insert(self.number);
         }
         table.check_end(self.number)
     }
 
-    fn finish(mut self, place: Place<'_>, total: &mut Total) -> Result<Contents, Fault> {
+    fn finish(mut self, place: ReportLocation<'_>, total: &mut Total) -> Result<FileContents, ReadError> {
         total.end_file(self.has_log);
         match mem::take(&mut self.state) {
-            State::Table(table) => self.end_table(&table)?,
-            State::Banner => return Err(Fault::truncated(self.number, "the file ends within a banner")),
+            ScanState::Table(table) => self.end_table(&table)?,
+            ScanState::Banner => return Err(ReadError::truncated(self.number, "the file ends within a banner")),
             _ => {}
         }
         if let Some(damage) = self.damage.filter(|_| self.has_report || self.has_log) {
@@ -263,13 +267,13 @@ impl Scanner {
         }
         if is_json && !self.numbers.is_empty() {
             for (line, numbers) in self.numbers {
-                total.add_numbers(Place { line, ..place }, numbers);
+                total.add_numbers(ReportLocation { line, ..place }, numbers);
             }
         } else if is_json && !self.has_report && !self.has_other_json {
             total.flat.start_report();
         } else if !self.has_report && !self.contents.says_disabled {
-            let unread = self.contents.unread.map(|(line, why)| Fault::at(line, why));
-            let among_text = self.numbers.first().map(|(line, _)| Fault::at(*line, AMONG_TEXT));
+            let unread = self.contents.unread.map(|(line, why)| ReadError::at(line, why));
+            let among_text = self.numbers.first().map(|(line, _)| ReadError::at(*line, AMONG_TEXT));
             let fault = unread.or(self.misfit.map(|misfit| misfit.fault)).or(among_text);
             self.contents.foreign = Some(fault.unwrap_or_else(|| describe_foreign(self.first_text)));
             self.contents.is_unrelated_json = is_json;
@@ -282,9 +286,9 @@ fn first_line(text: &str) -> &str {
     text.split_inclusive('\n').next().unwrap_or_default()
 }
 
-fn describe_foreign(first_text: Option<(u64, String)>) -> Fault {
+fn describe_foreign(first_text: Option<(u64, String)>) -> ReadError {
     let Some((number, start)) = first_text else {
-        return Fault::at(1, "the file is empty: it is truncated, or no statistics were written to it");
+        return ReadError::at(1, "the file is empty: it is truncated, or no statistics were written to it");
     };
     let cause = if start.starts_with("`--- !") {
         "this file holds remarks, not statistics: read it with `cargo stats remarks`".into()
@@ -293,5 +297,5 @@ fn describe_foreign(first_text: Option<(u64, String)>) -> Fault {
     } else {
         format!("not statistics: found no record, and neither of LLVM's reports, in a file that starts with {start}")
     };
-    Fault::at(number, cause)
+    ReadError::at(number, cause)
 }

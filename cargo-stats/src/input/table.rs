@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::fault::{Fault, excerpt};
+use super::fault::{ReadError, excerpt};
 use super::flat::billionths;
 use super::total::Total;
 
@@ -13,7 +13,7 @@ pub const TITLE: &str = "... Statistics Collected ...";
 
 /// A report, from its title to the first line that is no part of it.
 #[derive(Default)]
-pub struct Table {
+pub struct TextReport {
     /// Of the banner's lower rule, once that is read.
     indent: Option<usize>,
     /// Where the last row had its dash.
@@ -25,7 +25,7 @@ pub struct Table {
     fills_groups: bool,
 }
 
-struct Row<'a> {
+struct TextRow<'a> {
     value: i128,
     group: &'a str,
     description: &'a str,
@@ -34,7 +34,7 @@ struct Row<'a> {
     is_padded: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TextRow<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (value, rest) = line.trim_start().split_at(line.trim_start().find(char::is_whitespace)?);
         let value = billionths(value)?;
@@ -50,9 +50,9 @@ impl<'a> Row<'a> {
     }
 }
 
-impl Table {
+impl TextReport {
     /// Takes a line, or returns false if the report ended before it. `is_whole` is false if no line break follows.
-    pub fn push(&mut self, number: u64, line: &str, is_whole: bool, total: &mut Total) -> Result<bool, Fault> {
+    pub fn push(&mut self, number: u64, line: &str, is_whole: bool, total: &mut Total) -> Result<bool, ReadError> {
         let line = &*with_plain_spaces(line);
         let text = line.trim();
         if text.is_empty() {
@@ -62,24 +62,24 @@ impl Table {
         }
         let Some(banner_indent) = self.indent else {
             if !(text.starts_with("===") && text.ends_with("-===")) {
-                return Err(Fault::truncated(number, "its banner lacks the lower rule"));
+                return Err(ReadError::truncated(number, "its banner lacks the lower rule"));
             }
             (self.indent, self.blank_lines) = (Some(indent(line)), 0);
             return Ok(true);
         };
 
         // Pasting may double each line break. So a row goes on past the closing blank line, if it lines up.
-        let goes_on = |row: &Row<'_>| self.dash.map_or(self.blank_lines > 2, |dash| dash == row.dash);
-        let row = Row::parse(line).filter(|row| !self.is_closed() || goes_on(row));
+        let goes_on = |row: &TextRow<'_>| self.dash.map_or(self.blank_lines > 2, |dash| dash == row.dash);
+        let row = TextRow::parse(line).filter(|row| !self.is_closed() || goes_on(row));
         let Some(row) = row else {
             return if self.is_closed() { Ok(false) } else { self.check_last_line(number, text).map(|()| false) };
         };
         if !is_whole {
             let advice = "if the row is whole, end it with a line break";
-            return Err(Fault::at(number, "the report is truncated: the file ends within a row").advise(advice));
+            return Err(ReadError::at(number, "the report is truncated: the file ends within a row").advise(advice));
         }
         if row.description.ends_with(RULE) {
-            return Err(Fault::truncated(number, "another starts within this row"));
+            return Err(ReadError::truncated(number, "another starts within this row"));
         }
         total.flat.add_row(row.group, row.description, row.value);
         (self.dash, self.blank_lines) = (Some(row.dash), 0);
@@ -89,10 +89,10 @@ impl Table {
     }
 
     /// Refuses a damaged row in the place of the closing blank line.
-    fn check_last_line(&self, number: u64, text: &str) -> Result<(), Fault> {
+    fn check_last_line(&self, number: u64, text: &str) -> Result<(), ReadError> {
         if text.contains(" - ") || text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) {
             let cause = format!("expected a row, `value group - description`, but found {}", excerpt(text));
-            return Err(Fault::at(number, cause).advise("the report is truncated or was edited"));
+            return Err(ReadError::at(number, cause).advise("the report is truncated or was edited"));
         }
         Ok(())
     }
@@ -103,17 +103,17 @@ impl Table {
 
     /// Whether a later line is one more of this report's rows.
     pub fn lines_up_with(&self, line: &str) -> bool {
-        Row::parse(&with_plain_spaces(line)).is_some_and(|row| self.dash == Some(row.dash))
+        TextRow::parse(&with_plain_spaces(line)).is_some_and(|row| self.dash == Some(row.dash))
     }
 
     /// Refuses a report that shows that rows are missing.
-    pub fn check_end(&self, number: u64) -> Result<(), Fault> {
+    pub fn check_end(&self, number: u64) -> Result<(), ReadError> {
         if self.is_closed() {
             Ok(())
         } else if self.dash.is_none() {
-            Err(Fault::truncated(number, "no row follows its banner"))
+            Err(ReadError::truncated(number, "no row follows its banner"))
         } else if !(self.fills_values && self.fills_groups) {
-            Err(Fault::truncated(number, "no blank line closes it, and its columns are padded for a missing row"))
+            Err(ReadError::truncated(number, "no blank line closes it, and its columns are padded for a missing row"))
         } else {
             Ok(())
         }

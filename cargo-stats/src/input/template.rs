@@ -14,18 +14,18 @@ const MAX_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub struct Templates {
     /// The last that fitted comes first.
-    known: Vec<Template>,
+    known: Vec<RecordTemplate>,
     bytes: usize,
 }
 
 /// A record with its values cut out.
-pub struct Template {
+pub struct RecordTemplate {
     pub coverage: Coverage,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<Placeholder>,
     end: String,
 }
 
-pub struct Gap {
+pub struct Placeholder {
     /// The text since the last gap.
     before: String,
     kind: String,
@@ -33,13 +33,13 @@ pub struct Gap {
 }
 
 #[derive(Deserialize)]
-struct Statistics<'a> {
+struct RawStatistics<'a> {
     #[serde(borrow)]
-    statistics: Vec<Line<'a>>,
+    statistics: Vec<RawStatistic<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct RawStatistic<'a> {
     #[serde(borrow)]
     value: &'a RawValue,
 }
@@ -51,19 +51,20 @@ impl Templates {
         if !has_room || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
             return;
         }
-        let Ok(Statistics { statistics }) = serde_json::from_str(text) else { return };
+        let Ok(RawStatistics { statistics }) = serde_json::from_str(text) else { return };
         let mut start = 0;
         let gaps = statistics.iter().zip(&record.statistics).map(|(line, (declaration, value))| {
             let at = line.value.get().as_ptr().addr() - text.as_ptr().addr();
             let before = text[std::mem::replace(&mut start, at + line.value.get().len())..at].into();
-            Gap { before, kind: kind(value).into(), declaration: declaration.to_static() }
+            Placeholder { before, kind: kind(value).into(), declaration: declaration.to_static() }
         });
-        self.known.insert(0, Template { coverage: record.coverage, gaps: gaps.collect(), end: text[start..].into() });
+        self.known
+            .insert(0, RecordTemplate { coverage: record.coverage, gaps: gaps.collect(), end: text[start..].into() });
         self.bytes += text.len();
     }
 
     /// If `text` starts with a record like one before: its template, a value for each gap, and its length.
-    pub fn read(&mut self, text: &str) -> Option<(&Template, Vec<Value>, usize)> {
+    pub fn read(&mut self, text: &str) -> Option<(&RecordTemplate, Vec<Value>, usize)> {
         let (index, (values, length)) =
             self.known.iter().enumerate().find_map(|(at, it)| Some((at, it.fill(text)?)))?;
         self.known[..=index].rotate_right(1);
@@ -71,7 +72,7 @@ impl Templates {
     }
 }
 
-impl Template {
+impl RecordTemplate {
     fn fill(&self, text: &str) -> Option<(Vec<Value>, usize)> {
         let (mut rest, mut values) = (text, Vec::new());
         for gap in &self.gaps {

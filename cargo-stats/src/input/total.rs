@@ -6,10 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::cases;
-use super::claims::{Claims, Source, SourceKind};
+use super::claims::{Claims, SourceKind, WorkSource};
 use super::flat::FlatReports;
-use super::options::Options;
-use super::place::Place;
+use super::options::ReadOptions;
+use super::place::ReportLocation;
 use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
@@ -36,7 +36,7 @@ impl Total {
     /// `text` is all of the record. `cases` and `writer` are those fields of it, as they are written.
     pub fn add_record(
         &mut self,
-        place: Place<'_>,
+        place: ReportLocation<'_>,
         text: &str,
         record: Record<'_>,
         cases: Option<&str>,
@@ -106,7 +106,7 @@ impl Total {
     }
 
     /// Adds a baseline, or a table.
-    pub fn add_finished(&mut self, place: Place<'_>, dataset: Dataset) {
+    pub fn add_finished(&mut self, place: ReportLocation<'_>, dataset: Dataset) {
         let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain);
         let columns = || dataset.totals.iter().map(|total| total.key.clone()).collect();
         let source = Arc::new(place.source(if is_table { SourceKind::Table(columns()) } else { SourceKind::SavedRun }));
@@ -126,7 +126,7 @@ impl Total {
     }
 
     /// Adds plain numbers that name no input.
-    pub fn add_numbers(&mut self, place: Place<'_>, numbers: Numbers) {
+    pub fn add_numbers(&mut self, place: ReportLocation<'_>, numbers: Numbers) {
         for (declaration, value) in numbers {
             self.claims.claim_key(key_of(&declaration), &place.name());
             self.term_counts.add(key_of(&declaration), value.is_some());
@@ -137,7 +137,14 @@ impl Total {
     }
 
     /// Adds one file's total as the input `name`. With `keeps_inputs`, one that has inputs of its own is added as it is.
-    pub fn add_as_case(&mut self, place: Place<'_>, other: Self, name: &str, keeps_inputs: bool, options: &Options) {
+    pub fn add_as_case(
+        &mut self,
+        place: ReportLocation<'_>,
+        other: Self,
+        name: &str,
+        keeps_inputs: bool,
+        options: &ReadOptions,
+    ) {
         let (dataset, saturated) = other.finish(options);
         self.saturated.extend(saturated);
         let is_kept = keeps_inputs && dataset.inputs().next().is_some();
@@ -148,7 +155,7 @@ impl Total {
     }
 
     /// Adds one file that a test wrote. The runtime's own records name their test already.
-    pub fn add_to_test(&mut self, other: Self, test: &str, options: &Options) {
+    pub fn add_to_test(&mut self, other: Self, test: &str, options: &ReadOptions) {
         let (dataset, saturated) = other.finish(options);
         self.saturated.extend(saturated);
         let names_itself = !dataset.has_foreign_numbers() && dataset.inputs().next().is_some();
@@ -156,7 +163,7 @@ impl Total {
     }
 
     /// Returns those that another source holds already.
-    fn claim_inputs(&mut self, cases: &[Case], source: &Arc<Source>) -> BTreeSet<String> {
+    fn claim_inputs(&mut self, cases: &[Case], source: &Arc<WorkSource>) -> BTreeSet<String> {
         // Each shard of a table may end in a total of its own, and those add up.
         let names = cases.iter().filter(|case| is_input(case) && !is_summary(case)).map(Case::name);
         names.filter(|name| !self.claims.claim_input(composed(name), source)).map(Into::into).collect()
@@ -177,7 +184,7 @@ impl Total {
     }
 
     /// Also returns the keys whose sums stop at the limit of their kind.
-    pub fn finish(mut self, options: &Options) -> (Dataset, BTreeSet<String>) {
+    pub fn finish(mut self, options: &ReadOptions) -> (Dataset, BTreeSet<String>) {
         self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
         let (mut dataset, saturated) = self.merger.finish();
         self.saturated.extend(saturated);

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES};
+use super::fault::{MAX_BYTES, MAX_MEBIBYTES, ReadError};
 use super::text;
 
 /// A bare carriage return starts a line too, as after a progress bar.
 static LINE_ENDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r+\n|\r").expect("the pattern is valid"));
 
-pub struct Window<R> {
+pub struct LineBuffer<R> {
     input: R,
     /// The least that is read at once.
     step: usize,
@@ -23,7 +23,7 @@ pub struct Window<R> {
     pub limit: usize,
 }
 
-impl<R: BufRead> Window<R> {
+impl<R: BufRead> LineBuffer<R> {
     pub fn new(input: R, step: usize) -> Self {
         Self { input, step, text: String::new(), start: 0, line: 1, limit: MAX_BYTES }
     }
@@ -38,13 +38,13 @@ impl<R: BufRead> Window<R> {
     }
 
     /// All that is left of the file.
-    pub fn whole(&mut self) -> Result<&str, Fault> {
+    pub fn whole(&mut self) -> Result<&str, ReadError> {
         while self.extend()? {}
         Ok(self.rest())
     }
 
     /// At least doubles the rest, so that parsing it anew each time stays linear. False at the end of the file.
-    pub fn extend(&mut self) -> Result<bool, Fault> {
+    pub fn extend(&mut self) -> Result<bool, ReadError> {
         self.text.drain(..std::mem::take(&mut self.start));
         let mut bytes = Vec::with_capacity(self.step);
         self.input.by_ref().take(self.step.max(self.text.len()) as u64).read_to_end(&mut bytes)?;
@@ -55,7 +55,7 @@ impl<R: BufRead> Window<R> {
         self.input.by_ref().take(self.limit as u64).read_until(b'\n', &mut bytes)?;
         if bytes.len() - last_line > self.limit {
             let line = self.line + line_breaks(&self.text) + line_breaks(&bytes[..last_line]);
-            return Err(Fault::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
+            return Err(ReadError::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
         }
 
         let lines = str::from_utf8(&bytes).map_err(io::Error::other)?;

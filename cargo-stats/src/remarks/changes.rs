@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use num_traits::Signed;
 
 use crate::dataset::number::{self, Number, integer};
-use crate::dataset::remark::{Accumulator, Kind, Location, Remark, Role};
+use crate::dataset::remark::{Accumulator, ArgumentRole, ParsedKind, ParsedLocation, ParsedRemark};
 use crate::dataset::symbol::Symbols;
 use crate::input::remarks::AcrossFiles;
 
@@ -25,13 +25,13 @@ type Figures = BTreeMap<String, Number>;
 /// Remarks, counted by identity.
 #[derive(Default)]
 pub struct Census {
-    found: HashMap<Identity, Occurrences>,
+    found: HashMap<RemarkId, Occurrences>,
     symbols: Symbols,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Identity {
-    pub kind: Kind,
+pub struct RemarkId {
+    pub kind: ParsedKind,
     pub pass: String,
     pub name: String,
     /// Without its folders, which differ between checkouts.
@@ -40,10 +40,10 @@ pub struct Identity {
     subjects: Vec<String>,
 }
 
-impl Identity {
-    fn of(remark: &Remark<'_>) -> Self {
+impl RemarkId {
+    fn of(remark: &ParsedRemark<'_>) -> Self {
         let file = remark.location.as_ref().and_then(|location| location.file.rsplit(['/', '\\']).next());
-        let subjects = remark.arguments.iter().filter(|argument| argument.role() == Role::Subject);
+        let subjects = remark.arguments.iter().filter(|argument| argument.role() == ArgumentRole::Subject);
         Self {
             kind: remark.kind,
             pass: remark.pass.to_string(),
@@ -59,19 +59,19 @@ pub struct Occurrences {
     /// The highest.
     pub hotness: Option<u64>,
     /// The first in the source.
-    pub example: Example,
+    pub example: ChangeExample,
     /// In order. Most remarks have one place, for which a map would take far more memory.
-    by_place: Vec<(Option<Location>, Tally)>,
+    by_place: Vec<(Option<ParsedLocation>, SideCount)>,
 }
 
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Tally {
+struct SideCount {
     count: u64,
     /// Of an analysis: the sums.
     figures: Figures,
 }
 
-impl Tally {
+impl SideCount {
     fn add(&mut self, other: &Self) {
         self.count += other.count;
         for (key, value) in &other.figures {
@@ -89,8 +89,8 @@ enum Sources {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Example {
-    location: Option<Location>,
+pub struct ChangeExample {
+    location: Option<ParsedLocation>,
     pub function: String,
     pub message: String,
 }
@@ -109,8 +109,8 @@ impl Occurrences {
         parts.join(", ")
     }
 
-    fn total(&self) -> Tally {
-        let mut total = Tally::default();
+    fn total(&self) -> SideCount {
+        let mut total = SideCount::default();
         for (_, tally) in &self.by_place {
             total.add(tally);
         }
@@ -134,11 +134,11 @@ impl Occurrences {
 }
 
 impl Census {
-    pub fn count(&self, kind: Kind) -> u64 {
+    pub fn count(&self, kind: ParsedKind) -> u64 {
         self.found.iter().filter(|(identity, _)| identity.kind == kind).map(|(_, found)| found.total().count).sum()
     }
 
-    fn insert(&mut self, identity: Identity, occurrences: Occurrences, sources: Sources) {
+    fn insert(&mut self, identity: RemarkId, occurrences: Occurrences, sources: Sources) {
         match self.found.entry(identity) {
             Entry::Vacant(entry) => drop(entry.insert(occurrences)),
             Entry::Occupied(entry) => entry.into_mut().merge(occurrences, sources),
@@ -158,19 +158,22 @@ impl Census {
 }
 
 impl Accumulator for Census {
-    fn add(&mut self, mut remark: Remark<'_>) {
+    fn add(&mut self, mut remark: ParsedRemark<'_>) {
         self.symbols.rename(&mut remark);
         let mut figures = Figures::new();
-        for argument in remark.arguments.iter().filter(|it| remark.kind == Kind::Analysis && it.role() == Role::Figure)
+        for argument in remark
+            .arguments
+            .iter()
+            .filter(|it| remark.kind == ParsedKind::Analysis && it.role() == ArgumentRole::Figure)
         {
             if !POSITIONS.contains(&&*argument.key) {
                 *figures.entry(argument.key.to_string()).or_default() += figure(&argument.value);
             }
         }
-        let (identity, message) = (Identity::of(&remark), remark.message());
-        let Remark { function, location, hotness, .. } = remark;
-        let by_place = vec![(location.clone(), Tally { count: 1, figures })];
-        let example = Example { location, function: function.into(), message };
+        let (identity, message) = (RemarkId::of(&remark), remark.message());
+        let ParsedRemark { function, location, hotness, .. } = remark;
+        let by_place = vec![(location.clone(), SideCount { count: 1, figures })];
+        let example = ChangeExample { location, function: function.into(), message };
         self.insert(identity, Occurrences { hotness, example, by_place }, Sources::OneFile);
     }
 
@@ -186,7 +189,7 @@ impl AcrossFiles for Census {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Movement {
+pub enum Transition {
     NewlyMissed,
     NoLongerPassed,
     NewlyPassed,
@@ -196,7 +199,7 @@ pub enum Movement {
     NoLongerFound,
 }
 
-impl Movement {
+impl Transition {
     pub fn name(self) -> &'static str {
         match self {
             Self::NewlyMissed => "newly missed",
@@ -215,9 +218,9 @@ impl Movement {
     }
 }
 
-pub struct Change<'a> {
-    pub movement: Movement,
-    pub identity: &'a Identity,
+pub struct RemarkChange<'a> {
+    pub movement: Transition,
+    pub identity: &'a RemarkId,
     /// Those of the side that has more.
     pub occurrences: &'a Occurrences,
     /// The key of the figure that `base` and `new` are. With none, they count the remarks.
@@ -227,7 +230,7 @@ pub struct Change<'a> {
 }
 
 /// By movement, then the hottest first, then the largest.
-pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
+pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<RemarkChange<'a>> {
     let mut changes = Vec::new();
     let gone = base.found.iter().filter(|(identity, _)| !new.found.contains_key(identity));
     for (identity, latest) in new.found.iter().chain(gone) {
@@ -236,33 +239,40 @@ pub fn between<'a>(base: &'a Census, new: &'a Census) -> Vec<Change<'a>> {
         let [before, after] = totals.each_ref().map(|side| side.as_ref().map_or(0, |total| total.count));
         let mut add = |movement, figure, [base, new]: [Number; 2]| {
             let occurrences = sides[0].filter(|_| before > after).unwrap_or(latest);
-            changes.extend((base != new).then_some(Change { movement, identity, occurrences, figure, base, new }));
+            changes.extend((base != new).then_some(RemarkChange {
+                movement,
+                identity,
+                occurrences,
+                figure,
+                base,
+                new,
+            }));
         };
         let counts = [before, after].map(integer);
         match (identity.kind, after > before, &totals) {
-            (Kind::Passed, true, _) => add(Movement::NewlyPassed, None, counts),
-            (Kind::Passed, false, _) => add(Movement::NoLongerPassed, None, counts),
-            (Kind::Missed, true, _) => add(Movement::NewlyMissed, None, counts),
-            (Kind::Missed, false, _) => add(Movement::NoLongerMissed, None, counts),
-            (Kind::Analysis, _, [Some(base), Some(new)]) if !new.figures.is_empty() => {
+            (ParsedKind::Passed, true, _) => add(Transition::NewlyPassed, None, counts),
+            (ParsedKind::Passed, false, _) => add(Transition::NoLongerPassed, None, counts),
+            (ParsedKind::Missed, true, _) => add(Transition::NewlyMissed, None, counts),
+            (ParsedKind::Missed, false, _) => add(Transition::NoLongerMissed, None, counts),
+            (ParsedKind::Analysis, _, [Some(base), Some(new)]) if !new.figures.is_empty() => {
                 let tallies = sides.into_iter().flatten().flat_map(|side| &side.by_place);
                 for key in tallies.flat_map(|(_, tally)| tally.figures.keys()).collect::<BTreeSet<_>>() {
                     let values = [base, new].map(|side| side.figures.get(key).cloned().unwrap_or_default());
-                    add(Movement::Remeasured, Some(key.as_str()), values);
+                    add(Transition::Remeasured, Some(key.as_str()), values);
                 }
             }
-            (Kind::Analysis, true, _) => add(Movement::NewlyFound, None, counts),
-            (Kind::Analysis, false, _) => add(Movement::NoLongerFound, None, counts),
+            (ParsedKind::Analysis, true, _) => add(Transition::NewlyFound, None, counts),
+            (ParsedKind::Analysis, false, _) => add(Transition::NoLongerFound, None, counts),
         }
     }
     changes.sort_by_cached_key(|change| {
-        let Change { movement, identity, occurrences, figure, .. } = *change;
+        let RemarkChange { movement, identity, occurrences, figure, .. } = *change;
         (movement, Reverse((occurrences.hotness, change.size())), &occurrences.example, identity, figure)
     });
     changes
 }
 
-impl Change<'_> {
+impl RemarkChange<'_> {
     pub fn size(&self) -> Number {
         (&self.new - &self.base).abs()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::dataset::remark::{Accumulator, Kind, Remark};
+use crate::dataset::remark::{Accumulator, ParsedKind, ParsedRemark};
 use crate::dataset::symbol::Symbols;
 use crate::input::remarks::AcrossFiles;
 
@@ -11,7 +11,7 @@ use crate::input::remarks::AcrossFiles;
 pub struct Note {
     pub line: u64,
     pub column: u64,
-    pub kind: Kind,
+    pub kind: ParsedKind,
     pub pass: String,
     pub message: String,
 }
@@ -28,7 +28,7 @@ pub struct Places {
 impl AcrossFiles for Places {}
 
 impl Accumulator for Places {
-    fn add(&mut self, mut remark: Remark<'_>) {
+    fn add(&mut self, mut remark: ParsedRemark<'_>) {
         self.symbols.rename(&mut remark);
         let message = Some(remark.message()).filter(|it| !it.is_empty()).unwrap_or_else(|| remark.name.to_string());
         let Some(at) = remark.location else { return self.nowhere += 1 };

@@ -6,57 +6,57 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use crate::dataset::remark::{Accumulator, Kind, Location, Remark};
+use crate::dataset::remark::{Accumulator, ParsedKind, ParsedLocation, ParsedRemark};
 use crate::dataset::symbol::readable;
 use crate::input::remarks::AcrossFiles;
 
 #[derive(Default)]
 pub struct Summary {
-    reasons: HashMap<Reason, Count>,
+    reasons: HashMap<Reason, RemarkCount>,
     /// By name as it was written, and then by kind.
-    functions: HashMap<String, [u64; Kind::ALL.len()]>,
+    functions: HashMap<String, [u64; ParsedKind::ALL.len()]>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reason {
-    pub kind: Kind,
+    pub kind: ParsedKind,
     pub pass: String,
     pub name: String,
     pub template: String,
 }
 
-pub struct Count {
+pub struct RemarkCount {
     pub remarks: u64,
     /// The sum, if any has one.
     pub hotness: Option<u128>,
-    pub example: Example,
+    pub example: SummaryExample,
 }
 
 /// The least is the one to show: the hottest, then the first in the source, whatever the order of reading.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Example {
+pub struct SummaryExample {
     hotness: Reverse<Option<u64>>,
     is_nowhere: bool,
-    pub location: Option<Location>,
+    pub location: Option<ParsedLocation>,
     pub function: String,
 }
 
 impl Summary {
     /// The commonest first.
-    pub fn ranked(&self) -> Vec<(&Reason, &Count)> {
+    pub fn ranked(&self) -> Vec<(&Reason, &RemarkCount)> {
         let mut ranked: Vec<_> = self.reasons.iter().collect();
         ranked.sort_unstable_by_key(|(reason, count)| (Reverse((count.remarks, count.hotness)), *reason));
         ranked
     }
 
     /// By demangled name, with counts by kind.
-    pub fn functions(&self) -> BTreeMap<String, [u64; Kind::ALL.len()]> {
+    pub fn functions(&self) -> BTreeMap<String, [u64; ParsedKind::ALL.len()]> {
         let mut functions = BTreeMap::new();
         self.functions.iter().for_each(|(name, counts)| add(functions.entry(readable(name)).or_default(), *counts));
         functions
     }
 
-    fn insert(&mut self, reason: Reason, count: Count) {
+    fn insert(&mut self, reason: Reason, count: RemarkCount) {
         match self.reasons.entry(reason) {
             Entry::Vacant(entry) => drop(entry.insert(count)),
             Entry::Occupied(entry) => {
@@ -74,16 +74,16 @@ impl Summary {
 impl AcrossFiles for Summary {}
 
 impl Accumulator for Summary {
-    fn add(&mut self, remark: Remark<'_>) {
+    fn add(&mut self, remark: ParsedRemark<'_>) {
         match self.functions.get_mut(&*remark.function) {
             Some(counts) => counts[remark.kind as usize] += 1,
             None => self.functions.entry(remark.function.to_string()).or_default()[remark.kind as usize] = 1,
         }
         let template = remark.template();
-        let Remark { kind, pass, name, function, location, hotness, .. } = remark;
+        let ParsedRemark { kind, pass, name, function, location, hotness, .. } = remark;
         let [pass, name, function] = [pass, name, function].map(String::from);
-        let example = Example { hotness: Reverse(hotness), is_nowhere: location.is_none(), location, function };
-        let count = Count { remarks: 1, hotness: hotness.map(u128::from), example };
+        let example = SummaryExample { hotness: Reverse(hotness), is_nowhere: location.is_none(), location, function };
+        let count = RemarkCount { remarks: 1, hotness: hotness.map(u128::from), example };
         self.insert(Reason { kind, pass, name, template }, count);
     }
 

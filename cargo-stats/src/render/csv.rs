@@ -4,15 +4,15 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use crate::page::{Field, Sheet};
+use crate::page::{CsvField, Sheet};
 
 pub fn csv(Sheet { headings, rows }: Sheet<'_>) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(headings)?;
     for row in rows {
         let fields = row.iter().map(|field| match field {
-            Field::Text(text) => inert(text),
-            Field::Number(number) => number.into(),
+            CsvField::Text(text) => inert(text),
+            CsvField::Number(number) => number.into(),
         });
         fields.into_iter().try_for_each(|field| writer.write_field(field.as_bytes()))?;
         writer.write_record(None::<&[u8]>)?;

@@ -48,7 +48,7 @@ fn head(table: &Table, is_grouped: bool) -> String {
     let title = match escape(&table.title) {
         // A summary is HTML, where a backslash would show.
         _ if table.is_folded => {
-            format!("\n<details><summary>{} ({})</summary>\n", super::html::Text(&table.title), table.rows.len())
+            format!("\n<details><summary>{} ({})</summary>\n", super::html::HtmlText(&table.title), table.rows.len())
         }
         title if title.is_empty() => title,
         title => format!("\n#### {title}\n"),

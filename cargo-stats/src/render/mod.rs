@@ -13,7 +13,7 @@ use crate::page::Page;
 
 /// A way to write a [`Page`].
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum PageFormat {
     #[default]
     Table,
     Markdown,
@@ -32,22 +32,22 @@ pub enum PageOrCsv {
 
 impl PageOrCsv {
     /// `None` for CSV.
-    pub fn for_page(self) -> Option<Format> {
+    pub fn for_page(self) -> Option<PageFormat> {
         match self {
-            Self::Table => Some(Format::Table),
-            Self::Markdown => Some(Format::Markdown),
-            Self::Html => Some(Format::Html),
+            Self::Table => Some(PageFormat::Table),
+            Self::Markdown => Some(PageFormat::Markdown),
+            Self::Html => Some(PageFormat::Html),
             Self::Csv => None,
         }
     }
 }
 
 /// For standard output, through `console::print`.
-pub fn page(page: &Page, format: Format) -> String {
+pub fn page(page: &Page, format: PageFormat) -> String {
     match format {
-        Format::Table => terminal::page(page, width()),
-        Format::Markdown => markdown::page(page),
-        Format::Html => html::page(page),
+        PageFormat::Table => terminal::page(page, width()),
+        PageFormat::Markdown => markdown::page(page),
+        PageFormat::Html => html::page(page),
     }
 }
 

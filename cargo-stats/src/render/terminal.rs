@@ -34,7 +34,7 @@ struct Content {
     style: Style,
 }
 
-struct Layout {
+struct TerminalLayout {
     is_numeric: bool,
     /// Of the text alone if the column is numeric, so that digits line up.
     width: usize,
@@ -52,7 +52,7 @@ fn table(table: &Table, width: Option<usize>) -> String {
     let rows = table.rows.iter().map(|row| row.cells.iter().map(content).collect());
     let rows: Vec<Vec<Content>> = [headings.collect()].into_iter().chain(rows).collect();
     let indent = if table.rows.iter().any(|row| row.group.is_some()) { GAP } else { 0 };
-    let mut layouts: Vec<Layout> = (table.columns.iter().enumerate())
+    let mut layouts: Vec<TerminalLayout> = (table.columns.iter().enumerate())
         .map(|(index, column)| layout(column.is_numeric, rows.iter().filter_map(|row| row.get(index))))
         .collect();
     if let Some(width) = width {
@@ -73,7 +73,7 @@ fn table(table: &Table, width: Option<usize>) -> String {
         // What has no column goes under its row.
         let inset = indent + 2 * GAP;
         let width = width.unwrap_or(0).saturating_sub(inset).max(NARROWEST);
-        let below = [Layout { is_numeric: false, width, margin: 0, narrowest: width }];
+        let below = [TerminalLayout { is_numeric: false, width, margin: 0, narrowest: width }];
         for cell in contents.iter().skip(layouts.len()).filter(|cell| !cell.joined().is_empty()) {
             write_row(&mut out, std::slice::from_ref(cell), &below, inset);
         }
@@ -95,22 +95,22 @@ impl Content {
     }
 }
 
-fn layout<'a>(is_numeric: bool, cells: impl Iterator<Item = &'a Content> + Clone) -> Layout {
+fn layout<'a>(is_numeric: bool, cells: impl Iterator<Item = &'a Content> + Clone) -> TerminalLayout {
     let widest = |measure: &dyn Fn(&Content) -> usize| cells.clone().map(measure).max().unwrap_or(0);
     if is_numeric {
         let (width, drawing) = (widest(&|cell| cell.text.width()), widest(&|cell| cell.drawing.width()));
-        return Layout { is_numeric, width, margin: drawing + usize::from(drawing > 0), narrowest: width };
+        return TerminalLayout { is_numeric, width, margin: drawing + usize::from(drawing > 0), narrowest: width };
     }
     let word = widest(&|cell| cell.text.split(' ').map(str::width).max().unwrap_or(0));
     let narrowest = word.clamp(NARROWEST, LONGEST_WORD).max(widest(&|cell| cell.drawing.width()));
-    Layout { is_numeric, width: widest(&|cell| cell.joined().width()), margin: 0, narrowest }
+    TerminalLayout { is_numeric, width: widest(&|cell| cell.joined().width()), margin: 0, narrowest }
 }
 
 /// Drops the last columns of text if there is no room for them, and then takes from the widest until the table fits.
-fn narrow(layouts: &mut Vec<Layout>, available: usize) {
-    let least = |layout: &Layout| layout.width.min(layout.narrowest) + layout.margin + GAP;
+fn narrow(layouts: &mut Vec<TerminalLayout>, available: usize) {
+    let least = |layout: &TerminalLayout| layout.width.min(layout.narrowest) + layout.margin + GAP;
     while layouts.iter().map(least).sum::<usize>() > available + GAP
-        && matches!(layouts[..], [_, .., Layout { is_numeric: false, .. }])
+        && matches!(layouts[..], [_, .., TerminalLayout { is_numeric: false, .. }])
     {
         layouts.pop();
     }
@@ -122,7 +122,7 @@ fn narrow(layouts: &mut Vec<Layout>, available: usize) {
     }
 }
 
-fn write_row(out: &mut String, cells: &[Content], layouts: &[Layout], indent: usize) {
+fn write_row(out: &mut String, cells: &[Content], layouts: &[TerminalLayout], indent: usize) {
     let columns: Vec<Vec<String>> = cells.iter().zip(layouts).map(|(cell, layout)| lines(cell, layout)).collect();
     for index in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
         // Spaces are owed until text follows them, so that no line ends in any.
@@ -138,7 +138,7 @@ fn write_row(out: &mut String, cells: &[Content], layouts: &[Layout], indent: us
     }
 }
 
-fn lines(cell: &Content, layout: &Layout) -> Vec<String> {
+fn lines(cell: &Content, layout: &TerminalLayout) -> Vec<String> {
     if layout.is_numeric {
         return vec![format!("{}{} {}", " ".repeat(layout.width - cell.text.width()), cell.text, cell.drawing)];
     }

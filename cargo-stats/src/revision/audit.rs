@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::git::Repository;
 use super::mirror::Mirror;
-use crate::collect::build::Unit;
+use crate::collect::build::BuildUnit;
 use crate::collect::cargo::Cargo;
 use crate::collect::config::{Config, cargo_home};
 
@@ -20,7 +20,7 @@ pub struct Audit<'a> {
 }
 
 impl Audit<'_> {
-    pub fn check(&self, units: &[Unit]) -> Result<()> {
+    pub fn check(&self, units: &[BuildUnit]) -> Result<()> {
         for unit in units {
             if let Some(manifest) = self.in_working_tree(&unit.manifest) {
                 return self

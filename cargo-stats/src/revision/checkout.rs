@@ -13,16 +13,16 @@ use serde::{Deserialize, Serialize};
 
 use super::git::Repository;
 use super::mirror::{self, Mirror};
-use crate::collect::build::Edition;
+use crate::collect::build::CheckoutStamp;
 use crate::console;
 
 pub struct Checkout {
     pub mirror: Mirror,
-    state: State,
+    state: CheckoutState,
 }
 
 #[derive(Serialize, Deserialize)]
-struct State {
+struct CheckoutState {
     commit: String,
     /// When the copy was made. Files that we add again each time get this date, and so cause no rebuild.
     since: SystemTime,
@@ -34,7 +34,7 @@ impl Checkout {
     pub fn new(mirror: Mirror, repository: &Repository, commit: &str) -> Result<Self> {
         // Absent while the copy changes, so that one left half done is not trusted.
         let file = mirror.home.join("state");
-        let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
+        let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<CheckoutState>(&bytes).ok());
         let _ = fs::remove_file(file);
         let kept = previous.filter(|previous| {
             previous.additions.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
@@ -46,14 +46,14 @@ impl Checkout {
         }
         export(repository, commit, &mirror.tree)?;
         let since = kept.map_or_else(SystemTime::now, |kept| kept.since);
-        let checkout = Self { mirror, state: State { commit: commit.into(), since, additions: Vec::new() } };
+        let checkout = Self { mirror, state: CheckoutState { commit: commit.into(), since, additions: Vec::new() } };
         checkout.save()?;
         Ok(checkout)
     }
 
     /// Its name changes whenever any file may have.
-    pub fn edition(&self) -> Edition {
-        Edition { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
+    pub fn stamp(&self) -> CheckoutStamp {
+        CheckoutStamp { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
     }
 
     pub fn add_file(&mut self, file: &Path, bytes: &[u8]) -> io::Result<()> {

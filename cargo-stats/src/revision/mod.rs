@@ -18,7 +18,7 @@ use self::audit::Audit;
 use self::checkout::Checkout;
 use self::git::Repository;
 use self::ledger::End;
-pub use self::ledger::{Ledger, Line};
+pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
 use crate::collect::build::{self, Built};
@@ -141,7 +141,7 @@ impl Revision {
 
         let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
         cargo.announce(&title);
-        let mut built = build::build(&cargo, Some(&checkout.edition()))?;
+        let mut built = build::build(&cargo, Some(&checkout.stamp()))?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-pub enum Finding {
+pub enum FirstFailure {
     /// The last step holds.
     Nothing,
     /// The last of these fails, the one before them holds, and the rest cannot be judged.
@@ -18,7 +18,7 @@ pub enum Finding {
 pub fn first_failing(
     steps: RangeInclusive<usize>,
     mut fails: impl FnMut(usize) -> Result<Option<bool>>,
-) -> Result<Finding> {
+) -> Result<FirstFailure> {
     let (mut holding, last) = steps.into_inner();
     let (mut failing, mut skipped) = (last + 1, BTreeSet::new());
     let mut next = Some(last);
@@ -38,11 +38,11 @@ pub fn first_failing(
             .map(|gap| (gap[0] + gap[1]) / 2);
     }
     Ok(if holding == last {
-        Finding::Nothing
+        FirstFailure::Nothing
     } else if failing > last {
-        Finding::Unknown(holding + 1..=last)
+        FirstFailure::Unknown(holding + 1..=last)
     } else {
-        Finding::Among(holding + 1..=failing)
+        FirstFailure::Among(holding + 1..=failing)
     })
 }
 
@@ -61,11 +61,11 @@ mod tests {
                 });
                 let first = if broken.contains(&guilty) || guilty == broken.end { broken.start } else { guilty };
                 match finding.unwrap() {
-                    Finding::Among(found) => {
+                    FirstFailure::Among(found) => {
                         assert_eq!(found, first..=if broken.contains(&guilty) { broken.end } else { guilty })
                     }
-                    Finding::Unknown(found) => assert!(found == (98..=100) && guilty >= 98),
-                    Finding::Nothing => panic!("{guilty} was missed"),
+                    FirstFailure::Unknown(found) => assert!(found == (98..=100) && guilty >= 98),
+                    FirstFailure::Nothing => panic!("{guilty} was missed"),
                 }
                 assert!(trials <= 8 + 2 * broken.len(), "{trials} trials for {guilty}");
             }

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::gate::{Account, Outcome, Policy, is_failure};
+use crate::gate::{Assessment, Outcome, Policy, is_failure};
 
 pub struct Symptoms {
     /// The key of each number that fails, with the cases in which it does. With none, only its total fails.
@@ -14,13 +14,13 @@ pub struct Symptoms {
 }
 
 impl Symptoms {
-    pub fn of(account: &Account<'_>, policy: &Policy) -> Self {
+    pub fn of(assessment: &Assessment<'_>, policy: &Policy) -> Self {
         let mut numbers = BTreeMap::new();
-        for judgement in account.judgements.iter().filter(|it| matches!(it.outcome, Outcome::Fails(_))) {
-            let cases = judgement.failing.iter().map(|it| account.cases.name(it.pair).to_owned());
+        for judgement in assessment.judgements.iter().filter(|it| matches!(it.outcome, Outcome::Fails(_))) {
+            let cases = judgement.failing.iter().map(|it| assessment.cases.name(it.pair).to_owned());
             numbers.insert(judgement.change.key(), cases.collect());
         }
-        let inputs = account.pieces.iter().filter(|piece| is_failure(policy, piece));
+        let inputs = assessment.pieces.iter().filter(|piece| is_failure(policy, piece));
         Self { numbers, inputs: inputs.map(|piece| piece.name.clone()).collect() }
     }
 

@@ -30,13 +30,13 @@ pub struct Survey {
     /// By input. `None` for a maximum or minimum that the input did not update.
     pub values: BTreeMap<String, Option<Number>>,
     /// By flat key.
-    pub rewrites: BTreeMap<String, Rewrite>,
+    pub rewrites: BTreeMap<String, RewriteWorth>,
     /// The counters that fired without asking.
     pub unasking: BTreeSet<String>,
 }
 
 #[derive(Default)]
-pub struct Rewrite {
+pub struct RewriteWorth {
     /// The setting of `RUST_STATS_ALLOW` that refuses it.
     pub refusal: String,
     pub description: String,
@@ -48,7 +48,7 @@ pub struct Rewrite {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum WorthClass {
     /// An input fails without it.
     Needed,
     Helps,
@@ -177,7 +177,7 @@ impl Survey {
     }
 
     /// How far the number for the whole corpus moves without a rewrite. An input that then fails keeps its number.
-    pub fn change(&self, rewrite: &Rewrite) -> Number {
+    pub fn change(&self, rewrite: &RewriteWorth) -> Number {
         if self.order_of_no_data.is_none() {
             return self.changes(rewrite).map(|(_, change)| change).sum();
         }
@@ -189,7 +189,7 @@ impl Survey {
     }
 
     /// How far each input's own number moves without a rewrite, where it has data both ways.
-    pub fn changes<'a>(&self, rewrite: &'a Rewrite) -> impl DoubleEndedIterator<Item = (&'a str, Number)> {
+    pub fn changes<'a>(&self, rewrite: &'a RewriteWorth) -> impl DoubleEndedIterator<Item = (&'a str, Number)> {
         let change =
             |input: &String, without: &Measurement| Some(without.clone().ok()?? - self.values.get(input)?.as_ref()?);
         rewrite.without.iter().filter_map(move |(input, without)| Some((&**input, change(input, without)?)))
@@ -208,31 +208,31 @@ impl Survey {
         if self.better == Some(Better::Higher) { -change } else { change.clone() }
     }
 
-    pub fn standing(&self, rewrite: &Rewrite) -> Standing {
+    pub fn standing(&self, rewrite: &RewriteWorth) -> WorthClass {
         match self.gain(&self.change(rewrite)) {
-            _ if rewrite.failures().next().is_some() => Standing::Needed,
-            _ if rewrite.without.len() < rewrite.inputs.len() => Standing::Unfinished,
-            gain if gain.is_positive() => Standing::Helps,
-            gain if gain.is_negative() => Standing::Harms,
-            _ => Standing::Nothing,
+            _ if rewrite.failures().next().is_some() => WorthClass::Needed,
+            _ if rewrite.without.len() < rewrite.inputs.len() => WorthClass::Unfinished,
+            gain if gain.is_positive() => WorthClass::Helps,
+            gain if gain.is_negative() => WorthClass::Harms,
+            _ => WorthClass::Nothing,
         }
     }
 
     /// The input that a rewrite helps most, and the change there.
-    pub fn best_input<'a>(&self, rewrite: &'a Rewrite) -> Option<(&'a str, Number)> {
+    pub fn best_input<'a>(&self, rewrite: &'a RewriteWorth) -> Option<(&'a str, Number)> {
         let changes = self.changes(rewrite).rev();
         changes.filter(|(_, change)| self.gain(change).is_positive()).max_by_key(|(_, change)| self.gain(change))
     }
 
     /// The most valuable first.
-    pub fn ranking(&self) -> Vec<(&String, &Rewrite)> {
+    pub fn ranking(&self) -> Vec<(&String, &RewriteWorth)> {
         let mut ranking: Vec<_> = self.rewrites.iter().collect();
         ranking.sort_by_cached_key(|(_, rewrite)| (self.standing(rewrite), -self.gain(&self.change(rewrite))));
         ranking
     }
 }
 
-impl Rewrite {
+impl RewriteWorth {
     /// Each input, and how it failed.
     pub fn failures(&self) -> impl Iterator<Item = (&String, &String)> {
         self.without.iter().filter_map(|(input, change)| Some((input, change.as_ref().err()?)))

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
 use crate::dataset::number::{Number, Scale};
 use crate::dataset::{self, Case, Dataset, running};
-use crate::gate::pairing::cases::{Cases, Move, Spread};
+use crate::gate::pairing::cases::{Move, PairedCases, Spread};
 use crate::gate::pairing::{Change, Sides};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 
@@ -23,7 +23,7 @@ const MOST_ALONGSIDE: usize = 3;
 const MOST_ROWS_ALONGSIDE: usize = 5000;
 
 /// For each statistic, its largest outermost cases.
-pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table> {
+pub fn ranking(dataset: &Dataset, filter: NumberFilter<'_>, most: usize) -> Vec<Table> {
     let mut columns = vec![Vec::new(); dataset.totals.len()];
     for family in dataset.families() {
         family[0].values.iter().for_each(|(column, _)| columns[*column].push(family));
@@ -69,7 +69,7 @@ fn how_unfinished(family: &[Case], dataset: &Dataset) -> String {
 
 /// What the tables of one comparison share.
 pub struct Comparison<'a> {
-    pub cases: &'a Cases<'a>,
+    pub cases: &'a PairedCases<'a>,
     /// All of them, each at its index.
     changes: Vec<&'a Change<'a>>,
     pub most: Most,
@@ -91,7 +91,7 @@ pub struct Most {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(cases: &'a Cases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
+    pub fn new(cases: &'a PairedCases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
         Self {
             cases,
             changes,

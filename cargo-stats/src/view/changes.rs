@@ -7,7 +7,7 @@ use num_traits::{Signed, ToPrimitive};
 
 use super::spell::{self, counted};
 use super::{amount, description, left, right, row, table, text};
-use crate::gate::pairing::{Change, Reading, Status};
+use crate::gate::pairing::{Change, SideValue, Status};
 use crate::gate::renames::Rename;
 use crate::page::{Cell, Chart, Page, Row, Table, Tone, anchor};
 
@@ -95,8 +95,8 @@ fn full_bar(changes: &[&Change<'_>]) -> f64 {
 
 fn line(change: &Change<'_>, full_bar: f64) -> Row {
     let (verdict, tone) = verdict(change);
-    let reading = |reading: &Reading| match reading {
-        Reading::Number(number) => amount(number, change.scale()),
+    let reading = |reading: &SideValue| match reading {
+        SideValue::Number(number) => amount(number, change.scale()),
         other => text(placeholder(other), Tone::Faint),
     };
     let difference = change.difference().map(|difference| Cell {
@@ -121,12 +121,12 @@ fn line(change: &Change<'_>, full_bar: f64) -> Row {
 }
 
 /// What stands in for a reading that is not a number.
-pub(super) fn placeholder(reading: &Reading) -> &'static str {
+pub(super) fn placeholder(reading: &SideValue) -> &'static str {
     match reading {
-        Reading::Undeclared => "-",
-        Reading::Absent => "absent",
-        Reading::NoData => "n/a",
-        Reading::Opaque(_) | Reading::Number(_) => "…",
+        SideValue::Undeclared => "-",
+        SideValue::Absent => "absent",
+        SideValue::NoData => "n/a",
+        SideValue::Opaque(_) | SideValue::Number(_) => "…",
     }
 }
 
@@ -141,8 +141,8 @@ pub(super) fn verdict(change: &Change<'_>) -> (String, Tone) {
         (Status::New, _) => ("new", Tone::Plain),
         (Status::LostData, _) => ("no data", Tone::Plain),
         (Status::Differs, _) => ("differs", Tone::Plain),
-        _ if change.base == Reading::Absent => ("new, or was 0", Tone::Plain),
-        _ if change.new == Reading::Absent => ("gone, or 0", Tone::Plain),
+        _ if change.base == SideValue::Absent => ("new, or was 0", Tone::Plain),
+        _ if change.new == SideValue::Absent => ("gone, or 0", Tone::Plain),
         _ => ("", Tone::Plain),
     };
     (word.into(), if change.is_noisy { Tone::Plain } else { tone })

@@ -3,7 +3,7 @@
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
 use crate::dataset::number::{Scale, integer};
-use crate::page::{Field, Page, Row, Sheet, Tone};
+use crate::page::{CsvField, Page, Row, Sheet, Tone};
 use crate::search::cover::Cover;
 
 pub fn page(Cover { chosen, fired, inputs }: &Cover<'_>) -> Page {
@@ -24,6 +24,6 @@ pub fn page(Cover { chosen, fired, inputs }: &Cover<'_>) -> Page {
 pub fn sheet<'a>(cover: &'a Cover<'_>) -> Sheet<'a> {
     Sheet::new(
         &[&["case", "adds"]],
-        cover.chosen.iter().map(|(case, added)| vec![Field::text(case.name()), Field::number(Some(added))]),
+        cover.chosen.iter().map(|(case, added)| vec![CsvField::text(case.name()), CsvField::number(Some(added))]),
     )
 }

@@ -2,9 +2,9 @@
 
 use super::cases::Comparison;
 use super::failures::{Faults, acceptances, failures, worst_cases};
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::{changes, functions, pieces};
-use crate::gate::{Account, Judgement, Outcome};
+use crate::gate::{Assessment, Judgement, Outcome};
 use crate::page::Table;
 
 /// Of the inputs that are not compared, how many of each kind are listed before "Show more".
@@ -12,12 +12,12 @@ const MOST_PIECES: usize = 100;
 
 /// `remarks` are the tables of those that changed.
 pub fn tables(
-    account: &Account<'_>,
+    assessment: &Assessment<'_>,
     comparison: &Comparison<'_>,
-    filter: Filter<'_>,
+    filter: NumberFilter<'_>,
     remarks: Vec<Table>,
 ) -> Vec<Table> {
-    let shown = || account.judgements.iter().filter(|it| filter.matches(it.change.statistic, &it.change.key()));
+    let shown = || assessment.judgements.iter().filter(|it| filter.matches(it.change.statistic, &it.change.key()));
     let (mut faults, mut accepted, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for judgement @ Judgement { change, outcome, .. } in shown() {
         match outcome {
@@ -37,12 +37,13 @@ pub fn tables(
     let (holding, unsettled): (Vec<_>, Vec<_>) = rest.partition(|it| matches!(it.outcome, Outcome::Holds));
     let mut failing: Vec<_> = faults.iter().filter_map(|(it, _)| by_case(it)).collect();
     // With one number, its own table is the list of the worst cases.
-    let worst = worst_cases(faults, &account.cases).map(|all| if failing.len() == 1 { failing.remove(0) } else { all });
+    let worst =
+        worst_cases(faults, &assessment.cases).map(|all| if failing.len() == 1 { failing.remove(0) } else { all });
     (worst.into_iter())
-        .chain(functions::of_failures(&account.judgements, &account.cases))
-        .chain(failures(faults, &account.cases))
+        .chain(functions::of_failures(&assessment.judgements, &assessment.cases))
+        .chain(failures(faults, &assessment.cases))
         .chain(acceptances(&accepted))
-        .chain(pieces::tables(&account.pieces, MOST_PIECES))
+        .chain(pieces::tables(&assessment.pieces, MOST_PIECES))
         .chain(failing)
         .chain(unsettled.into_iter().filter_map(by_case))
         .chain(changes::tables(if faults.is_empty() { "Changes" } else { "Other changes" }, &of(true)))

@@ -10,8 +10,8 @@ use super::spell::{self, counted};
 use super::{cases, description, left, location, table, text};
 use crate::dataset::unit_of;
 use crate::gate::harm::{self, Harm};
-use crate::gate::pairing::cases::Cases;
-use crate::gate::pairing::{Change, Reading, Sides, Status};
+use crate::gate::pairing::cases::PairedCases;
+use crate::gate::pairing::{Change, SideValue, Sides, Status};
 use crate::gate::{Fault, Judgement, Redeclaration};
 use crate::page::{Cell, Row, Table, Tone, anchor};
 
@@ -35,7 +35,7 @@ pub fn gravest_first<'a>(mut faults: Vec<(&'a Judgement<'a>, &'a Fault)>) -> Vec
 }
 
 /// One row for each case, with the number that fails most in it.
-pub fn worst_cases(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
+pub fn worst_cases(faults: &Faults<'_>, cases: &PairedCases<'_>) -> Option<Table> {
     let worst = harm::by_case(faults.iter().map(|(judgement, _)| *judgement));
     let rows = worst.iter().take(MOST_WORST).map(|harms| {
         let Harm { judgement: Judgement { change, .. }, of, .. } = harms[0];
@@ -55,7 +55,7 @@ pub fn worst_cases(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
     table(&format!("Worst cases{}", part.unwrap_or_default()), columns, rows.collect())
 }
 
-pub fn failures(faults: &Faults<'_>, cases: &Cases<'_>) -> Option<Table> {
+pub fn failures(faults: &Faults<'_>, cases: &PairedCases<'_>) -> Option<Table> {
     let rows = faults.iter().map(|(judgement @ Judgement { change, .. }, fault)| {
         // The total holds, and may even be better, so it is not what to show.
         let moved = match judgement.harms().first().filter(|_| matches!(fault, Fault::Cases(..))) {
@@ -97,17 +97,17 @@ fn key(change: &Change<'_>) -> Cell {
     Cell { link: Some(anchor(["cases", &change.key()])), ..text(change.key(), Tone::Plain) }
 }
 
-fn in_case(Harm { judgement: Judgement { change, .. }, of, .. }: &Harm<'_>, all: &Cases<'_>) -> String {
+fn in_case(Harm { judgement: Judgement { change, .. }, of, .. }: &Harm<'_>, all: &PairedCases<'_>) -> String {
     cases::movement(all.numbers(change, of), change.scale())
 }
 
 pub(super) fn movement(change: &Change<'_>) -> String {
-    if let Some(numbers) = (Sides { base: &change.base, new: &change.new }).map(Reading::present).both() {
+    if let Some(numbers) = (Sides { base: &change.base, new: &change.new }).map(SideValue::present).both() {
         return spell::movement(&numbers.base, &numbers.new, change.scale());
     }
-    let spelled = |reading: &Reading, undeclared: &str| match reading {
-        Reading::Number(number) => spell::readable(number, change.scale()),
-        Reading::Undeclared => undeclared.to_owned(),
+    let spelled = |reading: &SideValue, undeclared: &str| match reading {
+        SideValue::Number(number) => spell::readable(number, change.scale()),
+        SideValue::Undeclared => undeclared.to_owned(),
         other => placeholder(other).to_owned(),
     };
     let (base, new) = (spelled(&change.base, "undeclared"), spelled(&change.new, "gone"));

@@ -3,16 +3,16 @@
 use regex::Regex;
 use stats_runtime::value::Value;
 
-use crate::dataset::{Part, Statistic};
+use crate::dataset::{Statistic, StatisticPart};
 
 #[derive(Clone, Copy, Default)]
-pub struct Filter<'a> {
+pub struct NumberFilter<'a> {
     pub pattern: Option<&'a Regex>,
     /// Only what never fired.
     pub unhit: bool,
 }
 
-impl Filter<'_> {
+impl NumberFilter<'_> {
     /// The pattern may match the statistic's key, or the number's own.
     pub fn matches(self, statistic: &Statistic, flat_key: &str) -> bool {
         self.pattern.is_none_or(|pattern| pattern.is_match(flat_key) || pattern.is_match(&statistic.key))
@@ -23,7 +23,7 @@ impl Filter<'_> {
     }
 
     /// Each key of a keyed statistic fires on its own.
-    pub fn keeps(self, statistic: &Statistic, part: &Part<'_>) -> bool {
+    pub fn keeps(self, statistic: &Statistic, part: &StatisticPart<'_>) -> bool {
         let is_unhit = || if let Value::Keyed(_) = statistic.value { !part.has_data } else { statistic.never_fired() };
         self.matches(statistic, &part.key) && (!self.unhit || is_unhit())
     }

@@ -3,7 +3,7 @@
 use super::spell;
 use super::{left, right, table, text};
 use crate::dataset::number::{Number, Scale};
-use crate::gate::pairing::cases::Cases;
+use crate::gate::pairing::cases::PairedCases;
 use crate::gate::pairing::{Change, Sides};
 use crate::gate::{Judgement, Outcome};
 use crate::page::{Cell, Row, Table, Tone};
@@ -14,7 +14,7 @@ const MOST_RISES: usize = 3;
 /// In one input, the functions whose own instructions rose most, and the one whose fell most.
 ///
 /// A function that was renamed or inlined shows as a rise and a fall that cancel.
-pub fn that_moved<'a>(change: &Change<'_>, pair: usize, cases: &Cases<'a>) -> Vec<(&'a str, Sides<Number>)> {
+pub fn that_moved<'a>(change: &Change<'_>, pair: usize, cases: &PairedCases<'a>) -> Vec<(&'a str, Sides<Number>)> {
     let mut moves = cases.moves_inside(change, pair);
     moves.sort_by(|a, b| b.1.total_cmp(&a.1));
     // What is under a twentieth of the largest move explains nothing.
@@ -25,7 +25,7 @@ pub fn that_moved<'a>(change: &Change<'_>, pair: usize, cases: &Cases<'a>) -> Ve
 }
 
 /// A table of those, for the inputs that fail most.
-pub fn of_failures(judgements: &[Judgement<'_>], cases: &Cases<'_>) -> Option<Table> {
+pub fn of_failures(judgements: &[Judgement<'_>], cases: &PairedCases<'_>) -> Option<Table> {
     let is_wanted =
         |it: &&Judgement<'_>| it.change.statistic.is_instructions() && matches!(it.outcome, Outcome::Fails(_));
     let judgement @ Judgement { change, .. } = judgements.iter().find(is_wanted)?;

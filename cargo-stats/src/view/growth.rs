@@ -4,7 +4,7 @@ use super::spell::counted;
 use super::{description, left, right, table, text};
 use crate::growth::fit::Fit;
 use crate::growth::{Curve, Growth};
-use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
+use crate::page::{Cell, CsvField, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 
 const MOST_OUTLIERS: usize = 3;
 
@@ -50,11 +50,14 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
 pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
     let rows = growth.curves.iter().map(|Curve { statistic, key, fit, .. }| {
         let number = |number: f64| {
-            Field::number((fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))))
+            CsvField::number(
+                (fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))),
+            )
         };
-        let (noisy, outliers) = (Field::text(statistic.is_noisy().to_string()), Field::text(outliers(growth, fit)));
+        let (noisy, outliers) =
+            (CsvField::text(statistic.is_noisy().to_string()), CsvField::text(outliers(growth, fit)));
         vec![
-            Field::text(key),
+            CsvField::text(key),
             number(fit.exponent),
             number((fit.bounds.most - fit.bounds.least) / 4.0),
             number(fit.scatter),

@@ -4,22 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use num_traits::ToPrimitive;
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::rows::{self, IDENTITY, VALUES};
 use super::spell::counted;
 use super::{changes, failures, left, table, text};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Change;
 use crate::gate::pairing::pieces::Fate;
-use crate::gate::{Account, Fault, Judgement, Outcome};
-use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
+use crate::gate::{Assessment, Fault, Judgement, Outcome};
+use crate::page::{Cell, CsvField, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 use crate::revision::Revision;
 
 pub struct History<'a> {
-    filter: Filter<'a>,
+    filter: NumberFilter<'a>,
     /// What a committed baseline has is settled, so no move in it is called a failure.
     is_of_saved_files: bool,
-    rows: Vec<Vec<Field>>,
+    rows: Vec<Vec<CsvField>>,
     moves: Vec<Row>,
     skipped: Vec<Row>,
     /// A point for each commit, by flat key.
@@ -30,16 +30,16 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(filter: Filter<'a>, is_of_saved_files: bool) -> Self {
+    pub fn new(filter: NumberFilter<'a>, is_of_saved_files: bool) -> Self {
         let (rows, moves, skipped, lines, moved_keys) = Default::default();
         Self { filter, is_of_saved_files, rows, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 }
     }
 
     /// The account is against the commit before it that could be run.
-    pub fn add(&mut self, commit: &Revision, dataset: &Dataset, account: &Account<'_>) {
+    pub fn add(&mut self, commit: &Revision, dataset: &Dataset, assessment: &Assessment<'_>) {
         self.rows.extend(rows::of_statistics(dataset, self.filter, &fields(commit, "")));
         let mut moves = Vec::new();
-        for Judgement { change, outcome, spread, estimate, .. } in &account.judgements {
+        for Judgement { change, outcome, spread, estimate, .. } in &assessment.judgements {
             let (key, is_judged) = (change.key(), !matches!(outcome, Outcome::Unjudged));
             // Noise would put every commit in the table.
             if !self.filter.matches(change.statistic, &key)
@@ -81,21 +81,21 @@ impl<'a> History<'a> {
             }));
         }
         moves.sort_by_key(|[_, _, verdict]| [Tone::Worse, Tone::Better].map(|tone| verdict.tone != tone));
-        let fates = || account.pieces.iter().map(|piece| &piece.fate);
+        let fates = || assessment.pieces.iter().map(|piece| &piece.fate);
         let (gone, new) =
             (fates().filter(|it| **it == Fate::GoneInput).count(), fates().filter(|it| it.is_newcomer()).count());
         for (count, what, tone) in [(gone, "gone", Tone::Worse), (new, "new or fixed", Tone::Plain)] {
             let inputs = format!("{} {what}", counted(count, "input", "inputs"));
             moves.extend((count > 0).then(|| [text("", tone), text(inputs, tone), text("", tone)]));
         }
-        let renamed = changes::renames(&account.renames, 3);
+        let renamed = changes::renames(&assessment.renames, 3);
         moves.extend(renamed.map(|sentence| ["", &sentence, ""].map(|cell| text(cell, Tone::Plain))));
         (self.commits, self.moved_commits) = (self.commits + 1, self.moved_commits + usize::from(!moves.is_empty()));
         self.moves.extend(moves.into_iter().map(|cells| Row { group: Some(commit.title()), cells: cells.into() }));
     }
 
     pub fn skip(&mut self, commit: &Revision, why: String) {
-        let blanks = vec![Field::text(""); IDENTITY.len() + VALUES.len()];
+        let blanks = vec![CsvField::text(""); IDENTITY.len() + VALUES.len()];
         self.rows.push([&blanks[..], &fields(commit, &why)].concat());
         self.skipped.push(Row { group: None, cells: vec![text(commit.title(), Tone::Plain), text(why, Tone::Plain)] });
         self.commits += 1;
@@ -137,6 +137,6 @@ fn share(change: &Change<'_>) -> Option<f64> {
     Some(if difference == 0.0 { 0.0 } else { difference / change.base.number()?.to_f64()?.abs() })
 }
 
-fn fields(commit: &Revision, skipped: &str) -> [Field; 3] {
-    [&commit.commit, commit.subject.as_deref().unwrap_or_default(), skipped].map(Field::text)
+fn fields(commit: &Revision, skipped: &str) -> [CsvField; 3] {
+    [&commit.commit, commit.subject.as_deref().unwrap_or_default(), skipped].map(CsvField::text)
 }

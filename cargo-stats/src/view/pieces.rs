@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::spell;
 use super::{left, table, text};
-use crate::gate::pairing::pieces::{Fate, Gap, Piece};
+use crate::gate::pairing::pieces::{Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::page::{Row, Table, Tone};
 
@@ -80,10 +80,10 @@ pub(super) fn describe(fate: &Fate) -> Option<(Heading, String)> {
         Fate::Unexplained(gap) => (
             Heading::Unexplained,
             match gap {
-                Gap::FailsNow(how) => format!("fails: {how}"),
-                Gap::FailsDifferently(Sides { base, new }) => format!("fails: {new}; in the base: {base}"),
-                Gap::NoRecord(side) => format!("no record on the {side}"),
-                Gap::InputsInside => "has inputs of its own".into(),
+                Mismatch::FailsNow(how) => format!("fails: {how}"),
+                Mismatch::FailsDifferently(Sides { base, new }) => format!("fails: {new}; in the base: {base}"),
+                Mismatch::NoRecord(side) => format!("no record on the {side}"),
+                Mismatch::InputsInside => "has inputs of its own".into(),
             },
         ),
     })

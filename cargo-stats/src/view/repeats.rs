@@ -3,11 +3,11 @@
 use super::spell;
 use crate::dataset::number::Number;
 use crate::gate::pairing::Change;
-use crate::gate::pairing::cases::Cases;
+use crate::gate::pairing::cases::PairedCases;
 use crate::gate::{Estimate, Fault, Judgement, Outcome};
 
 /// The interval of a number that was repeated, and if it holds, how large a loss could have been missed.
-pub fn estimate(judgement: &Judgement<'_>, cases: &Cases<'_>) -> Option<String> {
+pub fn estimate(judgement: &Judgement<'_>, cases: &PairedCases<'_>) -> Option<String> {
     let Estimate { runs, least, most, unseen, unseen_in } = judgement.estimate.as_ref()?;
     if !unseen.is_finite() {
         return Some(format!("Over {runs} runs, {} was mostly zero in the base.", judgement.change.key()));

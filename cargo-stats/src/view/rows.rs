@@ -2,23 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::spell::plain;
 use crate::dataset::number::{Number, Scale, integer};
 use crate::dataset::{Case, Dataset, Declaration, Statistic};
-use crate::gate::pairing::{self, Change, Reading, Sides, Status};
-use crate::page::{Field, Sheet};
+use crate::gate::pairing::{self, Change, SideValue, Sides, Status};
+use crate::page::{CsvField, Sheet};
 
 pub(super) const IDENTITY: [&str; 7] = ["key", "group", "name", "part", "kind", "unit", "noisy"];
 pub(super) const VALUES: [&str; 4] = ["value", "description", "file", "line"];
 const CHANGES: [&str; 7] = ["base", "new", "change", "percent", "status", "verdict", "description"];
 const CASE: [&str; 2] = ["case", "depth"];
 
-pub fn statistics<'a>(dataset: &Dataset, filter: Filter<'_>) -> Sheet<'a> {
+pub fn statistics<'a>(dataset: &Dataset, filter: NumberFilter<'_>) -> Sheet<'a> {
     Sheet::new(&[&IDENTITY, &VALUES], of_statistics(dataset, filter, &[]))
 }
 
-pub fn statistics_by_case<'a>(dataset: &'a Dataset, filter: Filter<'a>) -> Sheet<'a> {
+pub fn statistics_by_case<'a>(dataset: &'a Dataset, filter: NumberFilter<'a>) -> Sheet<'a> {
     let rows = dataset.cases.iter().flat_map(move |case| {
         let alone = dataset.of_case(Some(case), case.values.iter().map(|(column, _)| *column));
         of_statistics(&alone, filter, &case_fields(case))
@@ -27,7 +27,7 @@ pub fn statistics_by_case<'a>(dataset: &'a Dataset, filter: Filter<'a>) -> Sheet
 }
 
 /// Each row ends with `more`.
-pub(super) fn of_statistics(dataset: &Dataset, filter: Filter<'_>, more: &[Field]) -> Vec<Vec<Field>> {
+pub(super) fn of_statistics(dataset: &Dataset, filter: NumberFilter<'_>, more: &[CsvField]) -> Vec<Vec<CsvField>> {
     let mut rows = Vec::new();
     for statistic in dataset.totals.iter().filter(|statistic| filter.keeps_any(statistic)) {
         let parts = statistic.parts().filter(|part| filter.keeps(statistic, part));
@@ -40,9 +40,9 @@ pub(super) fn of_statistics(dataset: &Dataset, filter: Filter<'_>, more: &[Field
             let mut fields = identity(statistic, &key, suffix, statistic.is_noisy());
             fields.extend([
                 field(value),
-                Field::text(&**description),
-                Field::text(&**file),
-                Field::number(Some(line).filter(|_| !file.is_empty())),
+                CsvField::text(&**description),
+                CsvField::text(&**file),
+                CsvField::number(Some(line).filter(|_| !file.is_empty())),
             ]);
             fields.extend_from_slice(more);
             rows.push(fields);
@@ -56,7 +56,7 @@ pub fn changes<'a>(changes: Vec<&'a Change<'_>>) -> Sheet<'a> {
 }
 
 /// A case that one side lacks has zeros there.
-pub fn changes_by_case<'a>(sides: Sides<&'a Dataset>, filter: Filter<'a>) -> Sheet<'a> {
+pub fn changes_by_case<'a>(sides: Sides<&'a Dataset>, filter: NumberFilter<'a>) -> Sheet<'a> {
     let rows =
         sides.map(|side| side.cases.iter()).in_step(|base, new| base.path.cmp(&new.path)).flat_map(move |cases| {
             let values = sides.zip(cases).into_iter().filter_map(|(side, case)| Some((side, &case?.values)));
@@ -76,13 +76,13 @@ pub fn changes_by_case<'a>(sides: Sides<&'a Dataset>, filter: Filter<'a>) -> She
     Sheet::new(&[&IDENTITY, &CHANGES, &CASE], rows)
 }
 
-fn case_fields(case: &Case) -> [Field; 2] {
-    [Field::Text(case.title()), Field::Number(case.path.len().to_string())]
+fn case_fields(case: &Case) -> [CsvField; 2] {
+    [CsvField::Text(case.title()), CsvField::Number(case.path.len().to_string())]
 }
 
-fn of_change(change: &Change<'_>) -> Vec<Field> {
+fn of_change(change: &Change<'_>) -> Vec<CsvField> {
     let mut fields = identity(change.statistic, &change.key(), change.suffix.as_deref(), change.is_noisy);
-    let reported = |reading: &Reading| reading.number().filter(|_| *reading != Reading::Absent);
+    let reported = |reading: &SideValue| reading.number().filter(|_| *reading != SideValue::Absent);
     let percent = change.relative().map(|relative| relative * integer(100));
     fields.extend([reported(&change.base), reported(&change.new), change.difference(), percent].map(field));
     let status = match change.status() {
@@ -93,11 +93,11 @@ fn of_change(change: &Change<'_>) -> Vec<Field> {
     };
     let is_better = change.better().and_then(|better| change.is_improvement(better));
     let verdict = is_better.map_or("", |is_better| if is_better { "better" } else { "worse" });
-    fields.extend([status, verdict, &change.statistic.declaration.description].map(Field::text));
+    fields.extend([status, verdict, &change.statistic.declaration.description].map(CsvField::text));
     fields
 }
 
-fn identity(statistic: &Statistic, key: &str, suffix: Option<&str>, is_noisy: bool) -> Vec<Field> {
+fn identity(statistic: &Statistic, key: &str, suffix: Option<&str>, is_noisy: bool) -> Vec<CsvField> {
     let unit = match statistic.scale(suffix) {
         Scale::Count => "count",
         Scale::Bytes => "bytes",
@@ -107,10 +107,10 @@ fn identity(statistic: &Statistic, key: &str, suffix: Option<&str>, is_noisy: bo
     };
     let noisy = if is_noisy { "true" } else { "false" };
     [key, statistic.group(), statistic.name(), suffix.unwrap_or(""), statistic.kind(), unit, noisy]
-        .map(Field::text)
+        .map(CsvField::text)
         .into()
 }
 
-fn field(number: Option<Number>) -> Field {
-    Field::number(number.map(|number| plain(&number, 9)))
+fn field(number: Option<Number>) -> CsvField {
+    CsvField::number(number.map(|number| plain(&number, 9)))
 }

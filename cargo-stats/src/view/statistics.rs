@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use num_traits::ToPrimitive;
 use stats_runtime::value::Value;
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text, timers};
 use crate::dataset::number::{Number, Scale, integer};
@@ -17,7 +17,7 @@ use crate::page::{Cell, Chart, Page, Row, Tone};
 pub type Rates = BTreeMap<String, Number>;
 
 /// `most_keys` bounds the rows of one keyed statistic.
-pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rates) -> Page {
+pub fn page(dataset: &Dataset, filter: NumberFilter<'_>, most_keys: usize, rates: &Rates) -> Page {
     let (unhit, fired): (Vec<_>, Vec<_>) =
         dataset.totals.iter().filter(|each| filter.matches_any(each)).partition(|each| each.never_fired());
     let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(dataset));
@@ -38,7 +38,7 @@ pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rat
     }
 }
 
-pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
+pub fn unhit(dataset: &Dataset, filter: NumberFilter<'_>) -> Page {
     let (mut rows, mut whole) = (Vec::new(), 0);
     for statistic in dataset.totals.iter().filter(|each| filter.keeps_any(each)) {
         let mut add = |name: &str| {
@@ -145,7 +145,7 @@ fn headline(statistic: &Statistic, rates: &Rates) -> Row {
 }
 
 /// The largest first, each with its share.
-fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
+fn keys(statistic: &Statistic, filter: NumberFilter<'_>, most: usize) -> Vec<Row> {
     let Value::Keyed(counts) = &statistic.value else { return Vec::new() };
     let total = counts.total();
     let keys = statistic.parts().filter(|part| part.has_data && filter.matches(statistic, &part.key));

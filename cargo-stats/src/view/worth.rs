@@ -6,8 +6,8 @@ use stats_runtime::Better;
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
 use crate::dataset::number::{Number, Scale, integer};
-use crate::page::{Cell, Chart, Field, Page, Row, Sheet, Tone};
-use crate::search::worth::{Rewrite, Standing, Survey};
+use crate::page::{Cell, Chart, CsvField, Page, Row, Sheet, Tone};
+use crate::search::worth::{RewriteWorth, Survey, WorthClass};
 
 const MOST_NAMED: usize = 20;
 
@@ -17,10 +17,10 @@ pub fn page(survey: &Survey) -> Page {
     let rows = ranking.iter().map(|(key, rewrite)| {
         let (change, standing) = (survey.change(rewrite), survey.standing(rewrite));
         let tone = match standing {
-            Standing::Helps => Tone::Better,
-            Standing::Harms => Tone::Worse,
-            Standing::Needed => Tone::Plain,
-            Standing::Nothing | Standing::Unfinished => Tone::Faint,
+            WorthClass::Helps => Tone::Better,
+            WorthClass::Harms => Tone::Worse,
+            WorthClass::Needed => Tone::Plain,
+            WorthClass::Nothing | WorthClass::Unfinished => Tone::Faint,
         };
         let chart = largest.as_ref().and_then(|largest| (survey.gain(&change) / largest).to_f64()).map(Chart::Bar);
         let spelled =
@@ -85,39 +85,39 @@ pub fn unasking(Survey { unasking, .. }: &Survey) -> Option<String> {
     (!named.is_empty()).then(|| format!("Not measured, as they count without asking: {}{more}.", named.join(", ")))
 }
 
-fn note(survey: &Survey, standing: Standing, rewrite: &Rewrite) -> String {
+fn note(survey: &Survey, standing: WorthClass, rewrite: &RewriteWorth) -> String {
     match (standing, rewrite.failures().next(), rewrite.failures().count()) {
         (_, Some((input, how)), 1) => format!("without it, {input} fails ({how})"),
         (_, Some((input, how)), count) => format!("without it, {input} ({how}) and {} more fail", count - 1),
-        (Standing::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.without.len()),
-        (Standing::Nothing, ..) if survey.changes(rewrite).any(|(_, change)| !change.is_zero()) => {
+        (WorthClass::Unfinished, ..) => format!("interrupted after {} of its inputs", rewrite.without.len()),
+        (WorthClass::Nothing, ..) if survey.changes(rewrite).any(|(_, change)| !change.is_zero()) => {
             survey.extreme().map_or("its gains and losses cancel".into(), |it| format!("does not move the {it}"))
         }
-        (Standing::Nothing, ..) => "worth nothing".into(),
-        (Standing::Harms, ..) => "does harm".into(),
-        (Standing::Helps | Standing::Needed, ..) => String::new(),
+        (WorthClass::Nothing, ..) => "worth nothing".into(),
+        (WorthClass::Harms, ..) => "does harm".into(),
+        (WorthClass::Helps | WorthClass::Needed, ..) => String::new(),
     }
 }
 
 pub fn sheet(survey: &Survey) -> Sheet<'_> {
     let rows = survey.ranking().into_iter().map(|(key, rewrite)| {
         let verdict = match survey.standing(rewrite) {
-            Standing::Needed => "needed",
-            Standing::Helps => "helps",
-            Standing::Nothing => "nothing",
-            Standing::Harms => "harms",
-            Standing::Unfinished => "unfinished",
+            WorthClass::Needed => "needed",
+            WorthClass::Helps => "helps",
+            WorthClass::Nothing => "nothing",
+            WorthClass::Harms => "harms",
+            WorthClass::Unfinished => "unfinished",
         };
         let (best, number) =
-            (survey.best_input(rewrite), |it: Option<&Number>| Field::number(it.map(|it| spell::plain(it, 9))));
+            (survey.best_input(rewrite), |it: Option<&Number>| CsvField::number(it.map(|it| spell::plain(it, 9))));
         vec![
-            Field::text(key),
+            CsvField::text(key),
             number(rewrite.without.values().any(Result::is_ok).then_some(&survey.change(rewrite))),
-            Field::text(verdict),
-            Field::number(Some(rewrite.firings)),
-            Field::number(Some(rewrite.inputs.len())),
-            Field::number(Some(rewrite.failures().count())),
-            Field::text(best.as_ref().map_or("", |(input, _)| input)),
+            CsvField::text(verdict),
+            CsvField::number(Some(rewrite.firings)),
+            CsvField::number(Some(rewrite.inputs.len())),
+            CsvField::number(Some(rewrite.failures().count())),
+            CsvField::text(best.as_ref().map_or("", |(input, _)| input)),
             number(best.as_ref().map(|(_, change)| change)),
         ]
     });

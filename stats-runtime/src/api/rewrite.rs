@@ -7,7 +7,7 @@ use core::panic::Location;
 use crate::api::kinds::Counter;
 use crate::backend::Switched;
 use crate::backend::blueprint::{Blueprint, Declare};
-use crate::backend::storage::{Description, Marks, Mode, Question, Row, Shape, Storage};
+use crate::backend::storage::{Description, Marks, Mode, Question, Shape, Storage, WordRow};
 
 type Site = <Switched as Mode>::Storage;
 
@@ -28,7 +28,7 @@ impl<Here> Declare for Rewrite<Here> {
     const BLUEPRINT: Blueprint<Self> = Blueprint {
         shape: &Shape {
             #[cfg(feature = "alloc")]
-            path: Some(crate::backend::storage::Text::From(core::any::type_name::<Here>)),
+            path: Some(crate::backend::storage::LazyText::From(core::any::type_name::<Here>)),
             ..*<Counter as Declare>::BLUEPRINT.shape
         },
         kind: PhantomData,

@@ -1,7 +1,7 @@
 //! The contract between the kinds and the backends.
 //!
-//! To a backend, a statistic is a row of *words*. A word is either a sum, which [`Row::add`] increases, or an extreme,
-//! which keeps the highest rank given to [`Row::raise`]. Kinds decide what their words mean.
+//! To a backend, a statistic is a row of *words*. A word is either a sum, which [`WordRow::add`] increases, or an extreme,
+//! which keeps the highest rank given to [`WordRow::raise`]. Kinds decide what their words mean.
 
 use core::fmt::Display;
 use core::panic::Location;
@@ -30,7 +30,7 @@ pub trait Storage: Sync + 'static {
     type Marks: Marks;
 
     /// The words that this thread updates now. It must not be kept beyond one update.
-    fn row(&self) -> impl Row;
+    fn row(&self) -> impl WordRow;
 
     /// Adds one to a word, unless a bisection refuses.
     #[inline(always)]
@@ -56,7 +56,7 @@ pub trait Storage: Sync + 'static {
     fn stop(stopwatch: &Self::Stopwatch, record: impl FnOnce(&Self, Lap));
 
     /// Gives `interpret` the program's totals for this static. They may lack the words past its width.
-    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T;
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Readout) -> T) -> T;
 
     /// Lists it at start-up.
     fn register(&self);
@@ -98,7 +98,7 @@ pub trait Marks: Sized {
     fn close(self, _has_cleared: bool) {}
 }
 
-pub trait Row {
+pub trait WordRow {
     fn add(&self, word: usize, amount: u64);
 
     /// Adds one, with fewer instructions than `add`.
@@ -135,7 +135,7 @@ impl Lap {
 }
 
 /// The state of one static at one moment.
-pub trait Reading {
+pub trait Readout {
     /// Visits the words that are not zero, in order. An extreme reads as its rank plus one.
     fn each(&self, visit: &mut dyn FnMut(usize, u128));
 
@@ -178,7 +178,7 @@ pub fn saturate(sum: u128) -> u64 {
 /// The reading of a statistic that was never updated.
 pub struct Untouched;
 
-impl Reading for Untouched {
+impl Readout for Untouched {
     fn each(&self, _: &mut dyn FnMut(usize, u128)) {}
 }
 
@@ -191,19 +191,19 @@ pub struct Shape {
     pub extremes: usize,
     /// It is neither generic nor inlined, so its code is the runtime's, and outlives the plugin that declares a static.
     #[cfg(feature = "alloc")]
-    pub interpret: fn(&Shape, &dyn Reading) -> Value,
+    pub interpret: fn(&Shape, &dyn Readout) -> Value,
     /// For a `Keyed` with an enum: the name of each word.
     #[cfg(feature = "alloc")]
     pub variants: &'static [&'static str],
     /// For a rewrite: the path of a type that is declared in its function.
     #[cfg(feature = "alloc")]
-    pub path: Option<Text>,
+    pub path: Option<LazyText>,
 }
 
 #[cfg(feature = "alloc")]
 impl Shape {
     #[inline]
-    pub fn value(&self, words: &dyn Reading) -> Value {
+    pub fn value(&self, words: &dyn Readout) -> Value {
         (self.interpret)(self, words)
     }
 }
@@ -212,13 +212,13 @@ impl Shape {
 #[cfg(feature = "alloc")]
 #[derive(Clone, Copy)]
 #[allow(dead_code, reason = "only a live build reads it")]
-pub enum Text {
+pub enum LazyText {
     From(fn() -> &'static str),
     Known(&'static str),
 }
 
 #[cfg(feature = "alloc")]
-impl Text {
+impl LazyText {
     #[allow(dead_code, reason = "only a live build reads it")]
     pub fn get(self) -> &'static str {
         match self {

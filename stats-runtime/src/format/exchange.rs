@@ -40,7 +40,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::Writer;
+use super::json::JsonWriter;
 
 pub const SWITCH: &str = "RUST_STATS";
 pub const FILE: &str = "RUST_STATS_FILE";
@@ -102,14 +102,14 @@ pub fn process_name(words: &[u32], varying: u128) -> String {
 pub enum JournalLine {
     /// A hash of each word of a process's folder and arguments, where a path is several words. It comes first.
     Process(Vec<u32>),
-    Count(Count),
+    Count(AttemptCount),
     /// The last attempt that a range of [`ALLOW`] allowed.
-    Last(Attempt),
+    Last(LoggedAttempt),
 }
 
 /// A process has made this many attempts with one counter in one case. It says so again before it has made twice as many.
 #[derive(Clone)]
-pub struct Count {
+pub struct AttemptCount {
     pub key: String,
     pub case: String,
     /// The [`process_name`] of its words, with none left out.
@@ -121,7 +121,7 @@ pub struct Count {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Attempt {
+pub struct LoggedAttempt {
     pub key: String,
     pub case: String,
     /// The case as people read it.
@@ -138,14 +138,16 @@ pub struct Attempt {
 impl fmt::Display for JournalLine {
     #[cfg_attr(not(feature = "_live"), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut json = Writer::new(f);
+        let mut json = JsonWriter::new(f);
         json.object(|json| match self {
             Self::Process(words) => json.key("process").array(|json| words.iter().for_each(|word| json.integer(*word))),
-            Self::Count(Count { key, case, command, process, thread, count }) => json.key("count").array(|json| {
-                [key, case, command].into_iter().for_each(|text| json.text(text));
-                [u64::from(*process), *thread, *count].into_iter().for_each(|number| json.integer(number));
-            }),
-            Self::Last(Attempt { key, case, title, process, counts, place, description }) => {
+            Self::Count(AttemptCount { key, case, command, process, thread, count }) => {
+                json.key("count").array(|json| {
+                    [key, case, command].into_iter().for_each(|text| json.text(text));
+                    [u64::from(*process), *thread, *count].into_iter().for_each(|number| json.integer(number));
+                })
+            }
+            Self::Last(LoggedAttempt { key, case, title, process, counts, place, description }) => {
                 json.key("last").array(|json| {
                     [key, case, title, process, place, description].into_iter().for_each(|text| json.text(text));
                     json.object(|json| counts.iter().for_each(|(key, count)| json.key(key).integer(*count)));
@@ -159,15 +161,15 @@ impl fmt::Display for JournalLine {
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for JournalLine {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(AnyLine)
+        deserializer.deserialize_map(AnyJournalLine)
     }
 }
 
 #[cfg(feature = "serde")]
-struct AnyLine;
+struct AnyJournalLine;
 
 #[cfg(feature = "serde")]
-impl<'de> serde::de::Visitor<'de> for AnyLine {
+impl<'de> serde::de::Visitor<'de> for AnyJournalLine {
     type Value = JournalLine;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -180,9 +182,9 @@ impl<'de> serde::de::Visitor<'de> for AnyLine {
             return line.next_value().map(JournalLine::Process);
         } else if sort == Some("count") {
             let (key, case, command, process, thread, count) = line.next_value()?;
-            return Ok(JournalLine::Count(Count { key, case, command, process, thread, count }));
+            return Ok(JournalLine::Count(AttemptCount { key, case, command, process, thread, count }));
         }
         let (key, case, title, process, place, description, counts) = line.next_value()?;
-        Ok(JournalLine::Last(Attempt { key, case, title, process, counts, place, description }))
+        Ok(JournalLine::Last(LoggedAttempt { key, case, title, process, counts, place, description }))
     }
 }

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::Writer;
+use super::json::JsonWriter;
 use crate::data::snapshot::Snapshot;
 use crate::data::value::{Value, one_line};
 
@@ -13,9 +13,9 @@ const RULER: &str = "===--------------------------------------------------------
 const TITLE: &str = "                          ... Statistics Collected ...";
 
 /// A row for each number that has data, in the report's order.
-pub struct Rows<'a>(pub Vec<Row<'a>>);
+pub struct Rows<'a>(pub Vec<LlvmRow<'a>>);
 
-pub struct Row<'a> {
+pub struct LlvmRow<'a> {
     key: String,
     number: String,
     group: Cow<'a, str>,
@@ -30,7 +30,7 @@ impl<'a> Rows<'a> {
         let rows = snapshot.iter().flat_map(|statistic| {
             let parts = statistic.value().parts().into_iter().filter(|part| part.has_data);
             parts.filter_map(move |part| {
-                Some(Row {
+                Some(LlvmRow {
                     key: statistic.flat_key(&part),
                     number: match statistic.value() {
                         // A negative sum from a report is a decimal, and goes back as the integer that it was.
@@ -65,7 +65,7 @@ impl<'a> Rows<'a> {
 
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
-        let mut json = Writer::new(out);
+        let mut json = JsonWriter::new(out);
         json.object(|json| {
             self.0.iter().for_each(|row| json.line("\n\t").key(&row.key).raw(&row.number));
             json.verbatim(if self.0.is_empty() { "\n\n" } else { "\n" });

@@ -16,33 +16,33 @@ use anyhow::{Context, Result, bail, ensure};
 use self::launch::Runners;
 use self::receipts::Receipts;
 pub use self::receipts::hash;
-pub use self::units::Unit;
+pub use self::units::BuildUnit;
 use super::cargo::{self, Cargo};
-use super::process::Run;
-use super::{Workload, switch, tests};
+use super::process::Supervisor;
+use super::{Workload, switch, test_inputs};
 use crate::console;
 
 pub struct Built {
     pub workload: Workload,
     /// All but those that Cargo downloaded.
-    pub units: Vec<Unit>,
+    pub units: Vec<BuildUnit>,
     /// How it was built.
     pub cargo: Cargo,
 }
 
 /// A revision's copy. When its name changes, the build scripts and macros in it run again.
-pub struct Edition {
+pub struct CheckoutStamp {
     pub name: String,
     pub tree: PathBuf,
 }
 
-/// `edition` is `None` for the working tree.
-pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
+/// `checkout` is `None` for the working tree.
+pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
     // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
     fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
     sharing::receive(cargo)?;
     let mut receipts = Receipts::open(cargo);
-    clean(cargo, &receipts.change_edition(edition.map_or("", |edition| &edition.name)));
+    clean(cargo, &receipts.change_checkout(checkout.map_or("", |checkout| &checkout.name)));
     receipts.save()?;
 
     let (mut call, name) = (only_building(cargo), &cargo.program.name);
@@ -54,14 +54,15 @@ pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
         let start = file.metadata()?.modified()?;
         let mut command = call.command();
         command.stdin(Stdio::null()).stdout(file.try_clone()?);
-        let status = Run { name, ..Run::default() }.status(command)?.context("a build has no time limit")?;
+        let status =
+            Supervisor { name, ..Supervisor::default() }.status(command)?.context("a build has no time limit")?;
         file.rewind()?;
         encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
 
         // Even after a failure, which something stale may have caused.
         let (units, downloads) = units::read(&messages, cargo, start)?;
         sharing::offer(cargo, &downloads)?;
-        let stale = receipts.check(&units, edition);
+        let stale = receipts.check(&units, checkout);
         receipts.save()?;
         if let Some(package) = stale.intersection(&cleaned).next() {
             bail!("the build of `{package}` is out of date, and stays so; remove {}", cargo.folder.display());
@@ -112,8 +113,9 @@ fn only_building(cargo: &Cargo) -> Workload {
 /// `messages` are those of the build.
 fn running_tests(cargo: &Cargo, messages: &str) -> Result<Workload> {
     let mut call = call(cargo);
-    let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::runner::FLAG)?;
-    let plan = tests::Plan {
+    let Runners { words: runners, variables, .. } =
+        Runners::replace(&mut call, &cargo.config(), test_inputs::runner::FLAG)?;
+    let plan = test_inputs::TestPlan {
         runners,
         variables,
         binaries: units::test_binaries(messages),

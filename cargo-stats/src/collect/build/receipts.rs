@@ -10,14 +10,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Edition, Unit};
+use super::{BuildUnit, CheckoutStamp};
 use crate::collect::cargo::Cargo;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Receipts {
     #[serde(skip)]
     file: PathBuf,
-    edition: String,
+    checkout: String,
     /// By output.
     units: BTreeMap<String, Receipt>,
 }
@@ -26,7 +26,7 @@ pub struct Receipts {
 struct Receipt {
     package: String,
     digest: u64,
-    follows_edition: bool,
+    follows_checkout: bool,
 }
 
 impl Receipts {
@@ -41,25 +41,26 @@ impl Receipts {
     }
 
     /// Returns the packages that must be built again, since nothing shows what they read.
-    pub fn change_edition(&mut self, edition: &str) -> BTreeSet<String> {
-        let has_changed = std::mem::replace(&mut self.edition, edition.into()) != edition;
-        let opaque = self.units.values().filter(|receipt| has_changed && receipt.follows_edition);
+    pub fn change_checkout(&mut self, checkout: &str) -> BTreeSet<String> {
+        let has_changed = std::mem::replace(&mut self.checkout, checkout.into()) != checkout;
+        let opaque = self.units.values().filter(|receipt| has_changed && receipt.follows_checkout);
         let packages: BTreeSet<_> = opaque.map(|receipt| receipt.package.clone()).collect();
         self.units.retain(|_, receipt| !packages.contains(&receipt.package));
         packages
     }
 
     /// Notes what was built anew. Returns the packages that were reused, and not built from what is there now.
-    pub fn check(&mut self, units: &[Unit], edition: Option<&Edition>) -> BTreeSet<String> {
+    pub fn check(&mut self, units: &[BuildUnit], checkout: Option<&CheckoutStamp>) -> BTreeSet<String> {
         let mut stale = BTreeSet::new();
-        for Unit { package, manifest, output, inputs, is_reused, is_opaque } in units {
+        for BuildUnit { package, manifest, output, inputs, is_reused, is_opaque } in units {
             let contents: Vec<_> = inputs.iter().map(|input| (input, fs::read(input).ok().map(hash))).collect();
             let (key, digest) = (output.to_string_lossy().into_owned(), hash((manifest, contents)));
             if !is_reused {
-                let is_in =
-                    |edition: &Edition| dunce::canonicalize(manifest).is_ok_and(|it| it.starts_with(&edition.tree));
-                let follows_edition = *is_opaque && edition.is_some_and(is_in);
-                self.units.insert(key, Receipt { package: package.clone(), digest, follows_edition });
+                let is_in = |checkout: &CheckoutStamp| {
+                    dunce::canonicalize(manifest).is_ok_and(|it| it.starts_with(&checkout.tree))
+                };
+                let follows_checkout = *is_opaque && checkout.is_some_and(is_in);
+                self.units.insert(key, Receipt { package: package.clone(), digest, follows_checkout });
             } else if self.units.get(&key).is_none_or(|receipt| receipt.digest != digest) {
                 stale.insert(package.clone());
             }

@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::collect::cargo::{Cargo, SHIPPED, Target};
+use crate::collect::cargo::{Cargo, CargoTarget, SHIPPED};
 use crate::collect::config::cargo_home;
-use crate::collect::tests::{Binary, binary_name};
+use crate::collect::test_inputs::{Binary, binary_name};
 
 /// A crate that was compiled, or a build script that was run.
-pub struct Unit {
+pub struct BuildUnit {
     pub package: String,
     pub manifest: PathBuf,
     /// A file that it made, and that no other unit makes.
@@ -37,11 +37,11 @@ pub struct Download {
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
+enum CargoMessage {
     CompilerArtifact {
         package_id: String,
         manifest_path: PathBuf,
-        target: Target,
+        target: CargoTarget,
         filenames: Vec<PathBuf>,
         fresh: bool,
         executable: Option<PathBuf>,
@@ -53,14 +53,16 @@ enum Message {
 }
 
 /// The build began at `start`.
-pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Unit>, Vec<Download>)> {
+pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<BuildUnit>, Vec<Download>)> {
     let caches = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
     let is_downloaded = |manifest: &Path| caches.iter().flatten().any(|folder| manifest.starts_with(folder));
     let lists = dependency_files(&cargo.folder);
     let (mut units, mut downloads, mut manifests) = (Vec::new(), Vec::new(), BTreeMap::new());
     for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
         match message {
-            Message::CompilerArtifact { package_id, manifest_path: manifest, target, filenames, fresh, .. } => {
+            CargoMessage::CompilerArtifact {
+                package_id, manifest_path: manifest, target, filenames, fresh, ..
+            } => {
                 manifests.insert(package_id.clone(), manifest.clone());
                 let Some(output) = filenames.first() else { continue };
                 if is_downloaded(&manifest) {
@@ -76,7 +78,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Uni
                             cargo.folder.display()
                         )
                     })?;
-                units.push(Unit {
+                units.push(BuildUnit {
                     package: name(&package_id),
                     manifest,
                     output: list.clone(),
@@ -86,7 +88,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Uni
                         && target.kind.iter().any(|kind| kind == "custom-build" || kind == "proc-macro"),
                 });
             }
-            Message::BuildScriptExecuted { package_id, out_dir } => {
+            CargoMessage::BuildScriptExecuted { package_id, out_dir } => {
                 let Some(manifest) = manifests.get(&package_id).cloned() else { continue };
                 // Cargo has two layouts.
                 let mut logs = ["output", "run/stdout"].into_iter().map(|name| out_dir.with_file_name(name));
@@ -102,7 +104,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Uni
                     }
                 }
                 let is_opaque = false;
-                units.push(Unit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
+                units.push(BuildUnit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
             }
         }
     }
@@ -112,7 +114,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Uni
 /// By the name of their file.
 pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
     let binary = |message| {
-        let Message::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
+        let CargoMessage::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
             return None;
         };
         let (own, (table, name)) = (&target.name, binary_name(&name(&package_id), &target));

@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 pub use self::cachegrind::Cachegrind;
-use super::process::{self, Run};
+use super::process::{self, Supervisor};
 use super::scratch::Scratch;
 use super::{Collector, Workload, each, end_of_output};
 use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
@@ -20,7 +20,7 @@ use crate::input::files::{self, Links};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "measuring")]
-pub struct Options {
+pub struct InstructionOptions {
     /// Also count the instructions of each input and function, under Valgrind and with statistics off
     #[arg(long, help_heading = each::HEADING)]
     pub instructions: bool,
@@ -29,7 +29,7 @@ pub struct Options {
     no_instructions: bool,
 }
 
-impl Options {
+impl InstructionOptions {
     /// `None` without the flag.
     pub fn cachegrind(&self) -> Result<Option<Arc<Cachegrind>>> {
         self.instructions.then(|| Cachegrind::find().map(Arc::new)).transpose()
@@ -107,8 +107,8 @@ impl Collector<'_> {
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
 
         let (stdin, limit) = (self.stdin.as_ref(), self.each.ending.timeout);
-        let status =
-            Run { name: &workload.name, stdin, limit, is_unattended: true, ..Run::default() }.status(command)?;
+        let status = Supervisor { name: &workload.name, stdin, limit, is_unattended: true, ..Supervisor::default() }
+            .status(command)?;
         if let Some(complaint) = output::complaint(folder.path()) {
             bail!("{complaint}");
         }

@@ -30,7 +30,7 @@ const AT_LOAD: &str = "cargo_stats_at_load";
 const SNAPSHOTS_OWN: u64 = 1000;
 
 /// Own instructions, by symbol.
-type Counts = HashMap<String, u64>;
+type InstructionsBySymbol = HashMap<String, u64>;
 
 /// The own instructions of each function, by its readable name, over all the processes.
 pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
@@ -38,7 +38,7 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
     ensure!(!processes.is_empty(), "Valgrind left no log, so it did not start the program");
     let snapshots = Snapshots::read(folder, &processes)?;
     let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
-    let mut sums = Counts::default();
+    let mut sums = InstructionsBySymbol::default();
     for process in processes.difference(&snapshots.all) {
         // A process has one file for each program that it ran. Only the first can have its parent's counts.
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
@@ -125,7 +125,7 @@ impl Snapshots {
 }
 
 /// If the counts do not include the inherited ones, an `exec` that the library did not see has thrown those away.
-fn subtract(counts: &mut Counts, inherited: &Counts) {
+fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol) {
     let lacking =
         inherited.iter().map(|(symbol, count)| count.saturating_sub(counts.get(symbol).copied().unwrap_or(0)));
     if lacking.sum::<u64>() <= SNAPSHOTS_OWN {
@@ -135,7 +135,7 @@ fn subtract(counts: &mut Counts, inherited: &Counts) {
     }
 }
 
-fn counts(file: &Path) -> Result<Counts> {
+fn counts(file: &Path) -> Result<InstructionsBySymbol> {
     let bytes =
         fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
     parse(&String::from_utf8_lossy(&bytes))
@@ -143,13 +143,13 @@ fn counts(file: &Path) -> Result<Counts> {
 }
 
 /// "Cachegrind Output File Format" in Valgrind's manual. The first event is the instructions.
-fn parse(text: &str) -> Option<Counts> {
+fn parse(text: &str) -> Option<InstructionsBySymbol> {
     // The command line comes before this, and may have line breaks of its own.
     let (_, data) = text.rsplit_once("\nevents: Ir")?;
     let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
     let first_count =
         |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
-    let (mut counts, mut function) = (Counts::default(), None);
+    let (mut counts, mut function) = (InstructionsBySymbol::default(), None);
     for line in data.lines().skip(1).filter(|line| !line.starts_with("fl=")) {
         match line.strip_prefix("fn=") {
             Some(symbol) => function = Some(counts.entry(symbol.into()).or_default()),

@@ -8,19 +8,19 @@ use clap::ValueEnum;
 
 use super::definition::Definition;
 use super::earlier::Earlier;
-use super::file::File;
+use super::file::WorkloadsFile;
 use super::line::{Parsed, Typed};
 use super::since::Since;
 use crate::commands::gate::Gate;
-use crate::commands::job::{MayLack, Runs, accepted_since, where_to_accept};
+use crate::commands::job::{CollectedRuns, MayLack, accepted_since, where_to_accept};
 use crate::commands::outcome::{Bases, Plan};
 use crate::commands::{Exit, run};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Idle, Policy};
-use crate::render::Format;
+use crate::render::PageFormat;
 use crate::revision::Revision;
-use crate::view::summary::{self, Conclusion, Findings, Remedy, Role};
+use crate::view::summary::{self, ComparisonRole, Conclusion, Findings, Remedy};
 use crate::{collect, console};
 
 const DRIFT: &str = "What moved within the tolerance is measured from the baseline, so it may come from an earlier change. \
@@ -32,11 +32,11 @@ pub fn run(mut typed: Typed) -> Result<Exit> {
         "`check` compares each workload with its baseline; for a revision, write --since REV"
     );
     ensure!(!typed.has("save"), "`check` saves nothing; run `cargo stats save`");
-    let format = typed.value("format").map(|name| Format::from_str(&name.to_string_lossy(), false).ok());
+    let format = typed.value("format").map(|name| PageFormat::from_str(&name.to_string_lossy(), false).ok());
     let format = format
-        .unwrap_or(Some(Format::Table))
+        .unwrap_or(Some(PageFormat::Table))
         .context("`check` prints a verdict, so --format is table, markdown or html")?;
-    let file = File::enter(&mut typed)?;
+    let file = WorkloadsFile::enter(&mut typed)?;
     let picked = file.pick(typed.workload.as_deref())?;
     let since = typed.since.as_deref().map(Since::find).transpose()?;
 
@@ -67,7 +67,7 @@ pub fn run(mut typed: Typed) -> Result<Exit> {
 }
 
 struct Check<'a> {
-    file: &'a File,
+    file: &'a WorkloadsFile,
     typed: &'a Typed,
     since: Option<&'a Since>,
     all: Vec<Findings>,
@@ -119,7 +119,7 @@ impl Check<'_> {
             }
         };
 
-        let Runs { base, new, program, scratch, remarks, variation } = runs;
+        let CollectedRuns { base, new, program, scratch, remarks, variation } = runs;
         let source = (&*scratch, &program);
         if let Some(saved) = plan.base.take() {
             let (own, showing) = (new.without_instructions(), plan.gate(&Remedy::None, source));
@@ -177,12 +177,13 @@ impl Check<'_> {
         earlier: Option<&Earlier<'_>>,
         plan: &Plan<'_>,
     ) -> Result<Findings> {
-        let account = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
-        let mut findings = gate.findings(&account, Role::Workload)?;
+        let assessment = gate::judge(gate.policy, sides.as_mut(), gate.selection)?;
+        let mut findings = gate.findings(&assessment, ComparisonRole::Workload)?;
         if let Some(earlier) = earlier {
-            earlier.add_to(&mut findings, &account, gate, &plan.inputs);
+            earlier.add_to(&mut findings, &assessment, gate, &plan.inputs);
         }
-        self.idle = Some(self.idle.take().map_or_else(|| account.idle_here.clone(), |idle| &idle & &account.idle_here));
+        self.idle =
+            Some(self.idle.take().map_or_else(|| assessment.idle_here.clone(), |idle| &idle & &assessment.idle_here));
         Ok(findings)
     }
 

@@ -26,7 +26,7 @@ pub struct Definition {
     pub args: Vec<String>,
     pub baseline: Option<Baseline>,
     /// By the name of each long flag that is given.
-    pub flags: BTreeMap<String, Flag>,
+    pub flags: BTreeMap<String, WorkloadFlag>,
 }
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub struct Baseline {
 }
 
 #[derive(Clone)]
-pub struct Flag {
+pub struct WorkloadFlag {
     /// One for each time that it is given. Empty if it takes none.
     pub values: Vec<String>,
     pub place: String,
@@ -98,7 +98,7 @@ impl Definition {
             value => word(value).map(|word| vec![word]),
         };
         let values = values.with_context(|| format!("`{key}` must be true, a text, a number or a list of those"))?;
-        let earlier = self.flags.insert(name, Flag { values, place: place.into() });
+        let earlier = self.flags.insert(name, WorkloadFlag { values, place: place.into() });
         ensure!(earlier.is_none(), "`{key}` is given twice, in two spellings; remove one");
         Ok(())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::definition::Definition;
-use super::file::File;
+use super::file::WorkloadsFile;
 use super::keys;
 use super::line::{Parsed, Typed};
 use super::since::Since;
@@ -16,11 +16,11 @@ use crate::collect::each::Inputs;
 use crate::collect::pattern::lost_input;
 use crate::commands::gate::Gate;
 use crate::dataset::{Dataset, Origin, file_of};
-use crate::gate::pairing::{Change, Reading, Sides};
-use crate::gate::{self, Account, Policy, loosening};
+use crate::gate::pairing::{Change, SideValue, Sides};
+use crate::gate::{self, Assessment, Policy, loosening};
 use crate::input;
 use crate::view::spell;
-use crate::view::summary::{Findings, Remedy, Role, loosened};
+use crate::view::summary::{ComparisonRole, Findings, Remedy, loosened};
 
 pub struct Earlier<'a> {
     since: &'a Since,
@@ -39,7 +39,7 @@ pub struct Earlier<'a> {
 }
 
 impl<'a> Earlier<'a> {
-    pub fn new(since: &'a Since, file: &File, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
+    pub fn new(since: &'a Since, file: &WorkloadsFile, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
         let (before, new) = (since.counterpart(file, now), policy(file, now)?);
         let base = match before.zip(since.file()) {
             Some((before, file)) => policy(file, &with_rules_of(since, before))?,
@@ -58,7 +58,7 @@ impl<'a> Earlier<'a> {
                 path.display(),
                 since.revision.name
             );
-            baseline = version.map(|version| input::load(&[version], &input::Options::default())).transpose()?;
+            baseline = version.map(|version| input::load(&[version], &input::ReadOptions::default())).transpose()?;
         }
         let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
         let [edited, deleted] = since.revision.edited_and_deleted()?;
@@ -81,12 +81,12 @@ impl<'a> Earlier<'a> {
         for side in sides.as_mut() {
             side.take_descriptions_from(run);
         }
-        let account = gate::judge(&policy, sides.as_mut(), None);
-        let account = account.with_context(|| format!("the baseline of {}", self.since.revision.name))?;
-        let renamed = account.renames.iter().filter(|it| !it.is_input);
+        let assessment = gate::judge(&policy, sides.as_mut(), None);
+        let assessment = assessment.with_context(|| format!("the baseline of {}", self.since.revision.name))?;
+        let renamed = assessment.renames.iter().filter(|it| !it.is_input);
         self.keys.extend(renamed.map(|it| (it.names.new.clone(), it.names.base.clone())));
         let gate = Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, gate.remedy, gate.format) };
-        let mut findings = gate.findings(&account, Role::Saved)?;
+        let mut findings = gate.findings(&assessment, ComparisonRole::Saved)?;
         findings.blame_edits(|input| self.is_edited(input, inputs));
         Ok(findings)
     }
@@ -94,16 +94,16 @@ impl<'a> Earlier<'a> {
     /// A baseline may lag behind its revision, within the tolerance. So if both revisions were run, the runs say what moved.
     pub fn measure(&self, saved: &mut Findings, mut runs: Sides<Dataset>, gate: &Gate<'_>) -> Result<()> {
         let (policy, role) = match saved.has_rows() {
-            true => (self.policies.base.for_saved_changes(), Role::Saved),
-            false => (self.policies.base.for_showing(), Role::Measured),
+            true => (self.policies.base.for_saved_changes(), ComparisonRole::Saved),
+            false => (self.policies.base.for_showing(), ComparisonRole::Measured),
         };
         for run in runs.as_mut() {
             run.retain(|statistic| self.saved_keys.contains(&statistic.key));
         }
-        let account = gate::judge(&policy, runs.as_mut(), None)?;
+        let assessment = gate::judge(&policy, runs.as_mut(), None)?;
         let gate =
             Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, &Remedy::None, gate.format) };
-        let others = saved.replace_movements(gate.findings(&account, role)?);
+        let others = saved.replace_movements(gate.findings(&assessment, role)?);
         if !others.is_empty() {
             saved.notes.push(format!(
                 "The tables show what this change's code does. With earlier changes and edited inputs, the baseline has: {}.",
@@ -134,18 +134,18 @@ impl<'a> Earlier<'a> {
     }
 
     /// Adds to the findings of a run what the change has done to the workload itself.
-    pub fn add_to(&self, findings: &mut Findings, account: &Account<'_>, gate: &Gate<'_>, inputs: &Inputs) {
+    pub fn add_to(&self, findings: &mut Findings, assessment: &Assessment<'_>, gate: &Gate<'_>, inputs: &Inputs) {
         let (is_against_baseline, most) = (gate.policy.needs_current_base, if gate.is_full { usize::MAX } else { 3 });
         let earlier_key = |change: &Change<'_>| {
-            let key = account.key_in_base(&change.statistic.key);
+            let key = assessment.key_in_base(&change.statistic.key);
             if !is_against_baseline {
-                return (change.base != Reading::Undeclared).then(|| key.to_owned());
+                return (change.base != SideValue::Undeclared).then(|| key.to_owned());
             }
             // A format that leaves out zeros has had each of its numbers all along.
             let omits_zeros = !matches!(change.statistic.origin, Origin::Declared | Origin::Plain);
             self.keys.get(key).cloned().or_else(|| omits_zeros.then(|| key.to_owned()))
         };
-        let mut found = loosening::find(account, self.policies.as_ref(), earlier_key);
+        let mut found = loosening::find(assessment, self.policies.as_ref(), earlier_key);
         found.retain(|(change, _)| !gate.policy.is_for_instructions_only || change.statistic.is_instructions());
         findings.loosened.extend(loosened::by_settings(&found, most));
         if is_against_baseline {
@@ -183,7 +183,7 @@ fn with_rules_of(since: &Since, before: &Definition) -> Definition {
     before
 }
 
-fn policy(file: &File, definition: &Definition) -> Result<Policy> {
+fn policy(file: &WorkloadsFile, definition: &Definition) -> Result<Policy> {
     let typed = Typed::default();
     let parsed = Parsed::new(definition, &typed, file.chosen(definition, &typed))?;
     parsed.options().check.policy(&parsed.options().input)

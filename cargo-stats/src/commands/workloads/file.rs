@@ -23,13 +23,13 @@ const TO_START_FROM: &str = r#"    [workload.corpus]
     baseline = "stats.toml"   # `cargo stats save` writes it; commit it
     # instructions = true     # is it slower than HEAD? Needs Valgrind"#;
 
-pub struct File {
+pub struct WorkloadsFile {
     pub rules: Vec<Rule>,
     /// By name.
     pub workloads: Vec<Definition>,
 }
 
-impl File {
+impl WorkloadsFile {
     /// Reads the nearest one, and goes to its root, where its paths start. Those that were typed still mean what they did.
     pub fn enter(typed: &mut Typed) -> Result<Self> {
         let here = env::current_dir().context("cannot find the working directory")?;

@@ -124,7 +124,7 @@ impl Parsed {
         Ok(parsed)
     }
 
-    pub fn options(&self) -> &outcome::Options {
+    pub fn options(&self) -> &outcome::OutcomeOptions {
         let (Self::Cargo(_, run::Args { outcome, .. }) | Self::Exec(exec::Args { outcome, .. })) = self;
         outcome
     }

@@ -17,7 +17,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, ensure};
 
-use self::file::File;
+use self::file::WorkloadsFile;
 use self::line::{Parsed, Typed};
 use super::{Exit, exec, log, run, worth};
 
@@ -38,7 +38,7 @@ pub fn intercept(subcommand: &str, words: &[OsString]) -> Option<Result<Exit>> {
 
 fn run_one(subcommand: &str, mut typed: Typed) -> Result<Exit> {
     ensure!(typed.since.is_none(), "--since is for `check`; here, write --against");
-    let file = File::enter(&mut typed)?;
+    let file = WorkloadsFile::enter(&mut typed)?;
     let definition = file.pick(typed.workload.as_deref())?[0];
     let chosen = file.chosen(definition, &typed);
     if subcommand == "run" || subcommand == "test" {

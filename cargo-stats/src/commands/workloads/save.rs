@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use super::definition::Definition;
-use super::file::{File, PATH};
+use super::file::{PATH, WorkloadsFile};
 use super::line::{Parsed, Typed};
 use crate::commands::outcome::Bases;
 use crate::commands::{Exit, run};
@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         "`save` writes each workload's `baseline` and compares nothing; for another file, use `run --workload NAME --save FILE`"
     );
     typed.workload.clone_from(&args.workload);
-    let file = File::enter(&mut typed)?;
+    let file = WorkloadsFile::enter(&mut typed)?;
     let picked = file.pick(typed.workload.as_deref())?;
     ensure!(
         picked.iter().any(|it| it.baseline.is_some()),
@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-fn save(file: &File, definition: &Definition, typed: &Typed) -> Result<()> {
+fn save(file: &WorkloadsFile, definition: &Definition, typed: &Typed) -> Result<()> {
     let Some(baseline) = &definition.baseline else { return Ok(()) };
     let mut definition = definition.clone();
     // No baseline holds them.

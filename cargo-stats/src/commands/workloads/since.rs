@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use super::definition::Definition;
-use super::file::{File, PATH};
+use super::file::{PATH, WorkloadsFile};
 use crate::input::committed;
 use crate::revision::Revision;
 use crate::view::summary::Findings;
@@ -15,7 +15,7 @@ pub struct Since {
     /// Where the file's paths started then, as Git writes it after `REV:`.
     root: String,
     /// The file as it was, if there was one. The error is why it cannot be read.
-    file: Result<Option<File>, String>,
+    file: Result<Option<WorkloadsFile>, String>,
 }
 
 impl Since {
@@ -41,7 +41,7 @@ impl Since {
                 several => return Self { file: Err(format!("it may be any of {}", several.join(", "))), ..since },
             }
         }
-        let file = since.version_of(Path::new(PATH)).map(|path| File::read(&path)).transpose();
+        let file = since.version_of(Path::new(PATH)).map(|path| WorkloadsFile::read(&path)).transpose();
         Self { file: file.map_err(|error| format!("{error:#}")), ..since }
     }
 
@@ -52,7 +52,7 @@ impl Since {
         committed::exists(commit, &file).then(|| format!("{commit}:{file}").into())
     }
 
-    pub fn file(&self) -> Option<&File> {
+    pub fn file(&self) -> Option<&WorkloadsFile> {
         self.file.as_ref().ok()?.as_ref()
     }
 
@@ -61,7 +61,7 @@ impl Since {
     }
 
     /// The workload of the same name, or else one that has only been renamed. `None` if `now` is new.
-    pub fn counterpart(&self, file: &File, now: &Definition) -> Option<&Definition> {
+    pub fn counterpart(&self, file: &WorkloadsFile, now: &Definition) -> Option<&Definition> {
         let is_gone = |it: &&Definition| file.workloads.iter().all(|other| other.name != it.name);
         let is_alike = |it: &&Definition| match &it.baseline {
             Some(baseline) if now.has_baseline(&baseline.path) => true,
@@ -74,7 +74,7 @@ impl Since {
     }
 
     /// What belongs to no workload that exists now.
-    pub fn of_whole_file(&self, file: &File, is_for_all: bool) -> Findings {
+    pub fn of_whole_file(&self, file: &WorkloadsFile, is_for_all: bool) -> Findings {
         let Revision { name, commit, .. } = &self.revision;
         let mut findings = Findings::default();
         findings.sides = Some(format!("The base is {name} ({commit:.10})."));

@@ -22,7 +22,7 @@ use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, coun
 /// One number in one case, on both sides.
 #[derive(Clone, Copy)]
 pub struct Move {
-    /// An index into `Cases::pairs`.
+    /// An index into `PairedCases::pairs`.
     pub pair: usize,
     /// Rounded, for ranking and plots. `None` is no data.
     pub sizes: Sides<Option<f64>>,
@@ -78,10 +78,10 @@ impl Spread {
 }
 
 /// The outermost cases that are compared. A *number* here is the index of a [`Change`].
-pub struct Cases<'a> {
+pub struct PairedCases<'a> {
     /// One side may lack a case of the program's own.
     pub pairs: Vec<Families<'a>>,
-    places: Vec<Place<'a>>,
+    places: Vec<NumberSource<'a>>,
     /// For each side and column, the numbers that are read from it.
     readers: Sides<Vec<Readers>>,
     /// For each side and number, the pairs that touched it, in order.
@@ -97,7 +97,7 @@ pub struct Cases<'a> {
 }
 
 /// Where the cases keep one number.
-struct Place<'a> {
+struct NumberSource<'a> {
     statistic: &'a Statistic,
     suffix: Option<String>,
     /// The column, and whether the number is a part there. LLVM's formats give each part a column.
@@ -118,11 +118,11 @@ struct Touch {
 }
 
 /// For each number, the inner cases of one pair in which it moved, in order of path, and by how much.
-type Inside = HashMap<usize, Vec<(Member, f64)>>;
+type Inside = HashMap<usize, Vec<(InnerCase, f64)>>;
 /// The index of a case in the family of each side that has it.
-type Member = Sides<Option<usize>>;
+type InnerCase = Sides<Option<usize>>;
 
-impl<'a> Cases<'a> {
+impl<'a> PairedCases<'a> {
     pub fn new(sides: Sides<&'a Dataset>, changes: &[Change<'a>]) -> Self {
         let has_cases = sides.into_iter().all(|side| !side.cases.is_empty());
         let pairs: Vec<_> = pieces::families(sides).take_while(|_| has_cases).collect();
@@ -143,7 +143,7 @@ impl<'a> Cases<'a> {
                     _ => readers[column].always.push(change.index),
                 }
             }
-            Place { statistic: change.statistic, suffix: change.suffix.clone(), columns }
+            NumberSource { statistic: change.statistic, suffix: change.suffix.clone(), columns }
         };
         let places: Vec<_> = changes.iter().map(&mut place).collect();
         let touched_on = |readers: &[Readers], side: fn(Families<'a>) -> Option<&'a [Case]>| {
@@ -232,7 +232,7 @@ impl<'a> Cases<'a> {
     pub fn most_in(&self, change: &Change<'_>, outer: &Move) -> &'a [String] {
         let inside = self.inside(outer.pair);
         let mut path = self.outermost(outer.pair).either().map_or(&[][..], |case| &case.path);
-        let path_of = |member: &Member| self.member(outer.pair, *member).either().map_or(&[][..], |case| &case.path);
+        let path_of = |member: &InnerCase| self.member(outer.pair, *member).either().map_or(&[][..], |case| &case.path);
         let mut moves = inside.get(&change.index).map_or(&[][..], |moves| moves);
         loop {
             let children = moves.iter().enumerate().filter(|(_, (inner, _))| path_of(inner).len() == path.len() + 1);
@@ -265,7 +265,7 @@ impl<'a> Cases<'a> {
         self.pairs[pair].map(|family| Some(&family?[family?.binary_search_by(|case| case.path[..].cmp(path)).ok()?]))
     }
 
-    fn member(&self, pair: usize, member: Member) -> Sides<Option<&'a Case>> {
+    fn member(&self, pair: usize, member: InnerCase) -> Sides<Option<&'a Case>> {
         self.pairs[pair].zip(member).map(|(family, index)| family?.get(index?))
     }
 
@@ -302,7 +302,7 @@ impl<'a> Cases<'a> {
     }
 
     fn measure(&self, number: usize, pair: usize, cases: Sides<Option<&Case>>) -> Move {
-        let Place { statistic, suffix, .. } = &self.places[number];
+        let NumberSource { statistic, suffix, .. } = &self.places[number];
         // Most numbers are counts, which need no arithmetic on fractions.
         let zero = matches!(statistic.value, Value::Counter(_) | Value::Keyed(_)).then_some(0);
         if let Some(counts) =
@@ -322,7 +322,7 @@ impl<'a> Cases<'a> {
     }
 
     fn read(&self, number: usize, cases: Sides<Option<&Case>>) -> Sides<Option<Number>> {
-        let Place { statistic, suffix, .. } = &self.places[number];
+        let NumberSource { statistic, suffix, .. } = &self.places[number];
         let untouched = || statistic.untouched(suffix.as_deref());
         self.values(number, cases).map(|it| it.map_or_else(untouched, |(value, part)| amount(value, part)))
     }
@@ -333,7 +333,7 @@ impl<'a> Cases<'a> {
         number: usize,
         cases: Sides<Option<&'s Case>>,
     ) -> Sides<Option<(&'s CaseValue, Option<&'s str>)>> {
-        let Place { suffix, columns, .. } = &self.places[number];
+        let NumberSource { suffix, columns, .. } = &self.places[number];
         cases.zip(*columns).map(|(case, column)| {
             let (column, is_part) = column?;
             Some((case?.value(column)?, suffix.as_deref().filter(|_| is_part)))

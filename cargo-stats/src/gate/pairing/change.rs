@@ -23,10 +23,10 @@ pub struct Change<'a> {
     pub direction: Direction,
     pub is_noisy: bool,
     pub declarations: Sides<Option<&'a Declaration<'static>>>,
-    pub base: Reading,
-    pub new: Reading,
+    pub base: SideValue,
+    pub new: SideValue,
     /// The new side with the inputs that the base lacks, which is what limits apply to.
-    pub whole_new: Reading,
+    pub whole_new: SideValue,
     /// The kind that now has the name of a statistic that is gone.
     pub successor: Option<&'a str>,
     /// For some of the work, a baseline has only the total of its statistic's keys.
@@ -36,7 +36,7 @@ pub struct Change<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reading {
+pub enum SideValue {
     Number(Number),
     /// A maximum that was never updated, or a ratio of nothing.
     NoData,
@@ -61,7 +61,7 @@ pub enum Status {
     LostData,
 }
 
-impl Reading {
+impl SideValue {
     /// As `number`, but only if the side has it.
     pub fn present(&self) -> Option<Number> {
         self.number().filter(|_| *self != Self::Absent)
@@ -103,11 +103,11 @@ impl Change<'_> {
 
     pub fn status(&self) -> Status {
         match (&self.base, &self.new) {
-            (Reading::Undeclared, _) => Status::New,
-            (_, Reading::Undeclared) => Status::Gone,
+            (SideValue::Undeclared, _) => Status::New,
+            (_, SideValue::Undeclared) => Status::Gone,
             (base, new) if base == new => Status::Same,
-            (Reading::NoData, _) => Status::GainedData,
-            (_, Reading::NoData) => Status::LostData,
+            (SideValue::NoData, _) => Status::GainedData,
+            (_, SideValue::NoData) => Status::LostData,
             _ => match self.difference().map(|difference| difference.cmp(&Number::zero())) {
                 Some(Ordering::Equal) => Status::Same,
                 Some(Ordering::Greater) => Status::Rose,
@@ -142,7 +142,7 @@ impl Change<'_> {
     }
 
     pub fn is_on_both_sides(&self) -> bool {
-        self.base != Reading::Undeclared && self.new != Reading::Undeclared
+        self.base != SideValue::Undeclared && self.new != SideValue::Undeclared
     }
 
     /// Only a declaration can say that a number is steady, so the numbers of other formats are free to vary.

@@ -7,9 +7,9 @@ mod change;
 mod numbers;
 pub mod pieces;
 pub mod runs;
-mod shelf;
 mod sides;
 mod total_only;
+mod unpaired;
 
 use std::collections::BTreeSet;
 
@@ -18,8 +18,8 @@ use regex::Regex;
 
 use self::absence::Absences;
 use self::blind_spots::BlindSpots;
-use self::cases::Cases;
-pub use self::change::{Change, Reading, Status};
+use self::cases::PairedCases;
+pub use self::change::{Change, SideValue, Status};
 pub use self::numbers::line_up;
 use self::pieces::{Fate, Piece};
 pub use self::sides::{Side, Sides};
@@ -32,7 +32,7 @@ pub struct Pairing<'a> {
     pub compared: Sides<&'a Dataset>,
     /// Every number of either side, changed or not, by group and key.
     pub changes: Vec<Change<'a>>,
-    pub cases: Cases<'a>,
+    pub cases: PairedCases<'a>,
     pub absences: Absences,
     pub blind_spots: BlindSpots,
     pub warnings: Vec<String>,
@@ -99,7 +99,15 @@ pub fn pair<'a>(
         warnings.extend(pieces::unequal_sources(compared).filter(|_| compared.into_iter().all(counts_sources)));
         pieces.extend(uneven.into_iter().filter(|_| !(has_left_out && compared.base.coverage.processes == 0)));
     }
-    Ok(Pairing { pieces, compared, cases: Cases::new(compared, &changes), changes, absences, blind_spots, warnings })
+    Ok(Pairing {
+        pieces,
+        compared,
+        cases: PairedCases::new(compared, &changes),
+        changes,
+        absences,
+        blind_spots,
+        warnings,
+    })
 }
 
 fn shared<'s>(sides: &'s Sides<&mut Dataset>) -> Sides<&'s Dataset> {

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use num_traits::Zero;
 use stats_runtime::value::Value;
 
-use super::shelf::{Found, Shelf};
-use super::{Change, Reading, Sides, Status};
+use super::unpaired::{SideStatistic, Unpaired};
+use super::{Change, SideValue, Sides, Status};
 use crate::dataset::number::Number;
 use crate::dataset::{Dataset, OVERFLOW, Statistic};
 
@@ -17,7 +17,7 @@ const WHY_KEYS_DIFFER: &str = "LLVM's text report has no names, so its keys are 
 /// Refuses sides whose keys cannot match, or returns a warning if some cannot.
 pub fn check_keys(Sides { base, new }: Sides<&Dataset>, changes: &[Change<'_>]) -> Result<Option<String>> {
     let is_shared = |change: &Change<'_>| {
-        [&change.base, &change.new].iter().all(|side| matches!(side, Reading::Number(_) | Reading::Opaque(_)))
+        [&change.base, &change.new].iter().all(|side| matches!(side, SideValue::Number(_) | SideValue::Opaque(_)))
     };
     let are_strangers = !changes.iter().any(is_shared);
     let (base_is_text, new_is_text) = (base.is_keyed_by_description(), new.is_keyed_by_description());
@@ -36,7 +36,7 @@ pub fn check_keys(Sides { base, new }: Sides<&Dataset>, changes: &[Change<'_>]) 
 pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Vec<Change<'a>> {
     let kinds: BTreeMap<_, _> =
         sides.new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
-    let (Sides { mut base, mut new }, mut whole) = (sides.map(Shelf::new), whole_new.map(Shelf::new));
+    let (Sides { mut base, mut new }, mut whole) = (sides.map(Unpaired::new), whole_new.map(Unpaired::new));
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
         let (before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
@@ -44,29 +44,31 @@ pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Ve
         let successor = kind.filter(|kind| after.is_missing() && *kind != statistic.kind());
         after.is_undeclared |= successor.is_some();
         let whole = whole.as_mut().map(|whole| whole.take_declared(statistic)).filter(|_| !after.is_undeclared);
-        changes.extend(Pair { statistic, before, after, whole, successor }.changes());
+        changes.extend(PairedStatistic { statistic, before, after, whole, successor }.changes());
     }
     while let Some(statistic) = new.next_flat().or(base.next_flat()) {
         let (before, after) = (base.take_flat(statistic), new.take_flat(statistic));
         let whole = whole.as_mut().map(|whole| whole.take_flat(statistic));
-        changes.push(
-            Pair { statistic, before, after, whole, successor: None }.change(None, true, |found| sum(found, None)),
-        );
+        changes.push(PairedStatistic { statistic, before, after, whole, successor: None }.change(
+            None,
+            true,
+            |found| sum(found, None),
+        ));
     }
     changes.sort_by_cached_key(|change| (change.statistic.group(), change.key()));
     changes.iter_mut().enumerate().for_each(|(index, change)| change.index = index);
     changes
 }
 
-struct Pair<'a, 'w> {
+struct PairedStatistic<'a, 'w> {
     statistic: &'a Statistic,
-    before: Found<'a>,
-    after: Found<'a>,
-    whole: Option<Found<'w>>,
+    before: SideStatistic<'a>,
+    after: SideStatistic<'a>,
+    whole: Option<SideStatistic<'w>>,
     successor: Option<&'a str>,
 }
 
-impl<'a> Pair<'a, '_> {
+impl<'a> PairedStatistic<'a, '_> {
     fn changes(&self) -> Vec<Change<'a>> {
         let summed = |suffix, is_main| self.change(suffix, is_main, |found| sum(found, suffix));
         let extreme = |suffix, is_main| self.change(suffix, is_main, |found| extreme(found, suffix));
@@ -106,10 +108,15 @@ impl<'a> Pair<'a, '_> {
         [self.before.statistic, self.after.statistic].into_iter().flatten()
     }
 
-    fn change(&self, suffix: Option<&str>, is_main: bool, read: impl Fn(&Found<'_>) -> Reading) -> Change<'a> {
+    fn change(
+        &self,
+        suffix: Option<&str>,
+        is_main: bool,
+        read: impl Fn(&SideStatistic<'_>) -> SideValue,
+    ) -> Change<'a> {
         let mut declaration = self.statistic.declaration.clone();
         self.both().for_each(|statistic| declaration.merge(&statistic.declaration));
-        let read = |found: &Found<'_>| if found.is_undeclared { Reading::Undeclared } else { read(found) };
+        let read = |found: &SideStatistic<'_>| if found.is_undeclared { SideValue::Undeclared } else { read(found) };
         Change {
             index: 0,
             statistic: self.statistic,
@@ -132,25 +139,25 @@ impl<'a> Pair<'a, '_> {
     }
 }
 
-fn get(found: &Found<'_>, suffix: Option<&str>) -> Option<Number> {
+fn get(found: &SideStatistic<'_>, suffix: Option<&str>) -> Option<Number> {
     found.numbers.get(&suffix.map(str::to_owned)).cloned()
 }
 
 /// A run-time key exists only once it is counted, so a missing one is zero while its statistic is there.
-fn sum(found: &Found<'_>, suffix: Option<&str>) -> Reading {
-    if found.is_missing() { Reading::Absent } else { Reading::Number(get(found, suffix).unwrap_or_default()) }
+fn sum(found: &SideStatistic<'_>, suffix: Option<&str>) -> SideValue {
+    if found.is_missing() { SideValue::Absent } else { SideValue::Number(get(found, suffix).unwrap_or_default()) }
 }
 
-fn extreme(found: &Found<'_>, suffix: Option<&str>) -> Reading {
-    get(found, suffix).map_or(Reading::NoData, Reading::Number)
+fn extreme(found: &SideStatistic<'_>, suffix: Option<&str>) -> SideValue {
+    get(found, suffix).map_or(SideValue::NoData, SideValue::Number)
 }
 
-fn quotient(found: &Found<'_>) -> Reading {
+fn quotient(found: &SideStatistic<'_>) -> SideValue {
     let part = get(found, Some("part")).unwrap_or_default();
     let whole = get(found, Some("whole")).filter(|whole| !whole.is_zero());
-    whole.map_or(Reading::NoData, |whole| Reading::Number(part / whole))
+    whole.map_or(SideValue::NoData, |whole| SideValue::Number(part / whole))
 }
 
-fn opaque(found: &Found<'_>) -> Reading {
-    found.statistic.map_or(Reading::NoData, |statistic| Reading::Opaque(format!("{:?}", statistic.value)))
+fn opaque(found: &SideStatistic<'_>) -> SideValue {
+    found.statistic.map_or(SideValue::NoData, |statistic| SideValue::Opaque(format!("{:?}", statistic.value)))
 }

@@ -27,13 +27,13 @@ pub enum Fate {
     /// The sides have these numbers of reports for it, from files that cannot show whether one is missing or repeated.
     Uneven(Sides<u64>),
     /// An input that cannot be compared, for a reason that may be the change's fault.
-    Unexplained(Gap),
+    Unexplained(Mismatch),
     /// The run as a whole is not all there.
     Incomplete(Shortfall),
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Gap {
+pub enum Mismatch {
     FailsNow(String),
     FailsDifferently(Sides<String>),
     NoRecord(Side),
@@ -84,7 +84,7 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
             pieces.push(Piece { name: name(), fate });
         }
     };
-    let marks = Marks::new(sides, looks_at_cases);
+    let marks = InputClassifier::new(sides, looks_at_cases);
     // A function that is renamed or inlined is no news.
     let is_function = sides.map(Dataset::is_function);
     let mut lost_outside = sides.map(|side| Losses::new(side.coverage));
@@ -154,7 +154,7 @@ fn fate_of_case(cases: Sides<Option<&Case>>) -> Fate {
 
 /// How one side ran an input.
 #[derive(Clone, Copy)]
-enum Run<'a> {
+enum InputStatus<'a> {
     Absent,
     Failed(&'a str),
     /// It succeeded, but no process of it began to count.
@@ -163,13 +163,13 @@ enum Run<'a> {
 }
 
 fn fate_of_input(families: Families<'_>) -> Fate {
-    use Run::{Absent, Failed, Finished, Unrecorded};
+    use InputStatus::{Absent, Failed, Finished, Unrecorded};
     let hides_inputs = |family: &[Case]| {
         let mut inner = family[1..].iter();
         inner.clone().filter(|case| case.input.is_some()).count() > 1 || inner.any(|case| case.failure.is_some())
     };
     if families.into_iter().flatten().any(hides_inputs) {
-        return Fate::Unexplained(Gap::InputsInside);
+        return Fate::Unexplained(Mismatch::InputsInside);
     }
     let cases = families.map(|family| family.map(|family| &family[0]));
     let is_unrecorded = |case: &Case| case.input.is_some_and(|it| it.processes == 0 && it.lost == 0 && !it.is_test);
@@ -190,10 +190,12 @@ fn fate_of_input(families: Families<'_>) -> Fate {
         (Finished | Unrecorded | Failed(_), Absent) => Fate::GoneInput,
         (Failed(was), Finished) => Fate::Fixed(was.into()),
         (Failed(was), Failed(now)) if manner(was) == manner(now) => Fate::FailsAlike(now.into()),
-        (Failed(base), Failed(new)) => Fate::Unexplained(Gap::FailsDifferently(Sides { base, new }.map(Into::into))),
-        (Absent | Unrecorded | Finished, Failed(now)) => Fate::Unexplained(Gap::FailsNow(now.into())),
-        (Absent | Finished | Failed(_), Unrecorded) => Fate::Unexplained(Gap::NoRecord(Side::New)),
-        (Unrecorded, Finished) => Fate::Unexplained(Gap::NoRecord(Side::Base)),
+        (Failed(base), Failed(new)) => {
+            Fate::Unexplained(Mismatch::FailsDifferently(Sides { base, new }.map(Into::into)))
+        }
+        (Absent | Unrecorded | Finished, Failed(now)) => Fate::Unexplained(Mismatch::FailsNow(now.into())),
+        (Absent | Finished | Failed(_), Unrecorded) => Fate::Unexplained(Mismatch::NoRecord(Side::New)),
+        (Unrecorded, Finished) => Fate::Unexplained(Mismatch::NoRecord(Side::Base)),
     }
 }
 
@@ -203,7 +205,7 @@ pub fn manner(failure: &str) -> &str {
 }
 
 /// Tells inputs from the program's own cases.
-struct Marks<'a> {
+struct InputClassifier<'a> {
     sides: Sides<&'a Dataset>,
     /// One side is bare totals, which stand for all that the other has in cases.
     has_totals_only: bool,
@@ -211,7 +213,7 @@ struct Marks<'a> {
     is_input_by_default: bool,
 }
 
-impl<'a> Marks<'a> {
+impl<'a> InputClassifier<'a> {
     fn new(sides: Sides<&'a Dataset>, looks_at_cases: bool) -> Self {
         let misses_inputs = looks_at_cases && has_inputs(sides.base);
         let marking = sides.into_iter().find(|side| !side.coverage.has_unmarked_cases && !side.cases.is_empty());

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use num_traits::ToPrimitive;
 
-use super::cases::Cases;
+use super::cases::PairedCases;
 use super::change::Change;
 use super::sides::Sides;
 use crate::dataset::{Case, CaseValue, Terms, amount};
 
-pub struct Runs {
+pub struct Samples {
     /// Of the first run of every input, of the second, and so on.
     pub total: Sides<Vec<f64>>,
     /// By pair, in order.
@@ -17,7 +17,7 @@ pub struct Runs {
 }
 
 /// For each side, the pairs in whose runs this number differs.
-pub fn varying_pairs(change: &Change<'_>, cases: &Cases<'_>) -> Sides<BTreeSet<usize>> {
+pub fn varying_pairs(change: &Change<'_>, cases: &PairedCases<'_>) -> Sides<BTreeSet<usize>> {
     let mut varying = Sides::<BTreeSet<_>>::default();
     let columns = cases.columns(change);
     for pair in cases.pairs_with_varying(columns) {
@@ -32,12 +32,12 @@ pub fn varying_pairs(change: &Change<'_>, cases: &Cases<'_>) -> Sides<BTreeSet<u
 }
 
 /// For each side, whether this number differs between the runs of some input.
-pub fn varies(change: &Change<'_>, cases: &Cases<'_>) -> Sides<bool> {
+pub fn varies(change: &Change<'_>, cases: &PairedCases<'_>) -> Sides<bool> {
     varying_pairs(change, cases).map(|pairs| !pairs.is_empty())
 }
 
 /// The error names an input that has no data in some runs.
-pub fn of<'a>(change: &Change<'_>, cases: &Cases<'a>) -> Result<Runs, &'a str> {
+pub fn of<'a>(change: &Change<'_>, cases: &PairedCases<'a>) -> Result<Samples, &'a str> {
     let (columns, mut inputs, mut sums) = (cases.columns(change), Vec::new(), Sides::<Option<Vec<Terms>>>::default());
     for pair in 0..cases.pairs.len() {
         let values = values_by_run(change, cases, pair);
@@ -63,11 +63,11 @@ pub fn of<'a>(change: &Change<'_>, cases: &Cases<'a>) -> Result<Runs, &'a str> {
         let sums = sums.into_iter().flatten().map(|sum| sum.finish().map(|(sum, _)| CaseValue::new(sum)));
         sums.filter_map(|sum| number(change, column, sum.as_ref())).collect()
     });
-    Ok(Runs { total, inputs })
+    Ok(Samples { total, inputs })
 }
 
 /// A case that was not repeated has one run.
-fn values_by_run<'a>(change: &Change<'_>, cases: &Cases<'a>, pair: usize) -> Sides<Vec<Option<&'a CaseValue>>> {
+fn values_by_run<'a>(change: &Change<'_>, cases: &PairedCases<'a>, pair: usize) -> Sides<Vec<Option<&'a CaseValue>>> {
     let of = |case: &'a Case, column: usize| {
         let values = case.runs.iter().map(move |run| run.iter().find(|it| it.0 == column).map(|it| &it.1));
         let is_steady = values.clone().all(|value| value.is_none());

@@ -11,12 +11,12 @@ use crate::gate::pairing::Sides;
 const ODDS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
+pub struct ConfidenceInterval {
     pub least: f64,
     pub most: f64,
 }
 
-impl Interval {
+impl ConfidenceInterval {
     /// `differences` are in order.
     pub fn trimmed(differences: &[f64], trim: usize) -> Self {
         Self { least: differences[trim], most: differences[differences.len() - 1 - trim] }

@@ -10,13 +10,13 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use self::interval::Interval;
-use self::shift::{Shift, Standing, Trims};
+use self::interval::ConfidenceInterval;
+use self::shift::{Shift, ShiftVerdict, Trims};
 use super::acceptance::Acceptance;
 use super::demand::Demand;
 use super::judgement::{Advice, Estimate, Fault, Judgement, Outcome};
-use super::pairing::cases::{Cases, Spread};
-use super::pairing::runs::{self, Runs};
+use super::pairing::cases::{PairedCases, Spread};
+use super::pairing::runs::{self, Samples};
 use super::pairing::{Change, Sides};
 use crate::dataset::MOST_RUNS;
 
@@ -31,7 +31,7 @@ pub struct Repeats {
 
 impl Repeats {
     /// Whether the runs of `--repeat` are samples of this number. If it has no declaration, only they can tell.
-    pub fn samples(&self, change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> bool {
+    pub fn samples(&self, change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) -> bool {
         let is_declared_noisy = change.declarations.into_iter().flatten().any(|it| it.noisy);
         cases.is_repeated()
             && demand.watch.is_some()
@@ -42,7 +42,7 @@ impl Repeats {
     }
 
     /// Counts the intervals of one number. Every number comes here before any is judged.
-    pub fn expect(&mut self, change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) {
+    pub fn expect(&mut self, change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) {
         if self.samples(change, demand, cases) {
             // A lone input is the total.
             let has_inputs = demand.case_tolerance.is_some() && cases.pairs.len() > 1;
@@ -50,14 +50,14 @@ impl Repeats {
         }
     }
 
-    pub fn judge<'a>(&mut self, change: Change<'a>, demand: &Demand<'_>, cases: &Cases<'_>) -> Judgement<'a> {
+    pub fn judge<'a>(&mut self, change: Change<'a>, demand: &Demand<'_>, cases: &PairedCases<'_>) -> Judgement<'a> {
         let (runs, total, inputs) = match self.shifts(&change, demand, cases) {
             Ok(shifts) => shifts,
             Err(why) => return Judgement::unwatched(change, Outcome::Inconclusive(why)),
         };
-        let trial = Trial { change: &change, demand, cases, total: &total, inputs: &inputs };
+        let trial = SampledNumber { change: &change, demand, cases, total: &total, inputs: &inputs };
         let findings = trial.findings();
-        let failing: Vec<_> = findings.iter().filter(|it| it.standing == Standing::Beyond).collect();
+        let failing: Vec<_> = findings.iter().filter(|it| it.standing == ShiftVerdict::Beyond).collect();
         let is_failing = |pair| failing.binary_search_by_key(&Some(pair), |it| it.shift.pair).is_ok();
         let spread = demand.case_tolerance.and_then(|_| cases.spread(&change)).map(|it| only_sure(it, &findings));
         let judged_inputs = findings.iter().filter_map(|it| Some((it.shift.pair?, it.largest_share())));
@@ -89,9 +89,9 @@ impl Repeats {
         &mut self,
         change: &Change<'_>,
         demand: &Demand<'_>,
-        cases: &Cases<'_>,
+        cases: &PairedCases<'_>,
     ) -> Result<(usize, Shift, Vec<Shift>), String> {
-        let Runs { total, inputs } = runs::of(change, cases).map_err(|input| {
+        let Samples { total, inputs } = runs::of(change, cases).map_err(|input| {
             format!("`{}` has no data in some runs of `{input}`, so it cannot be judged", change.key())
         })?;
         let runs = total.base.len().min(total.new.len());
@@ -123,35 +123,39 @@ fn too_few_runs(change: &Change<'_>, runs: Sides<usize>, intervals: usize) -> St
 }
 
 /// The shifts of one number, and what is asked of it.
-struct Trial<'a> {
+struct SampledNumber<'a> {
     change: &'a Change<'a>,
     demand: &'a Demand<'a>,
-    cases: &'a Cases<'a>,
+    cases: &'a PairedCases<'a>,
     total: &'a Shift,
     inputs: &'a [Shift],
 }
 
 /// How one shift stands.
-struct Finding<'a> {
+struct JudgedShift<'a> {
     shift: &'a Shift,
     /// With the accepted lines.
-    standing: Standing,
+    standing: ShiftVerdict,
     /// It is within what is allowed only thanks to those.
     is_accepted: bool,
 }
 
-impl Finding<'_> {
+impl JudgedShift<'_> {
     fn largest_share(&self) -> f64 {
         self.shift.share(self.shift.largest_loss())
     }
 }
 
-impl<'a> Trial<'a> {
+impl<'a> SampledNumber<'a> {
     /// Of the total, and then of each input that is judged alone.
-    fn findings(&self) -> Vec<Finding<'a>> {
+    fn findings(&self) -> Vec<JudgedShift<'a>> {
         let find = |shift: &'a Shift, tolerated: f64, allowed: f64| {
             let standing = shift.standing(allowed);
-            Finding { shift, standing, is_accepted: standing == Standing::Within && shift.largest_loss() > tolerated }
+            JudgedShift {
+                shift,
+                standing,
+                is_accepted: standing == ShiftVerdict::Within && shift.largest_loss() > tolerated,
+            }
         };
         let tolerated = self.total.size_of(self.demand.tolerance);
         let total = find(self.total, tolerated, self.allowed_in_total());
@@ -179,16 +183,16 @@ impl<'a> Trial<'a> {
         self.demand.lines.iter().copied().filter(move |line| line.case.as_deref() == name)
     }
 
-    fn outcome(&self, findings: &[Finding<'_>], runs: usize, intervals: usize) -> Outcome {
+    fn outcome(&self, findings: &[JudgedShift<'_>], runs: usize, intervals: usize) -> Outcome {
         let Demand { tolerance, case_tolerance, .. } = *self.demand;
         let fault_where =
-            |is_wanted: fn(&Finding<'_>) -> bool| match findings[1..].iter().filter(|it| is_wanted(it)).count() {
+            |is_wanted: fn(&JudgedShift<'_>) -> bool| match findings[1..].iter().filter(|it| is_wanted(it)).count() {
                 _ if is_wanted(&findings[0]) => Some(Fault::Moved(self.demand.better(), tolerance.clone())),
                 0 => None,
                 count => Some(Fault::Cases(count, self.demand.better(), case_tolerance.unwrap_or(tolerance).clone())),
             };
-        let undecided = findings.iter().filter(|it| it.standing != Standing::Within);
-        if let Some(fault) = fault_where(|it| it.standing == Standing::Beyond) {
+        let undecided = findings.iter().filter(|it| it.standing != ShiftVerdict::Within);
+        if let Some(fault) = fault_where(|it| it.standing == ShiftVerdict::Beyond) {
             Outcome::Fails(fault)
         } else if let Some(widest) = undecided.max_by(|a, b| a.largest_share().total_cmp(&b.largest_share())) {
             Outcome::Inconclusive(self.why_undecided(widest, runs, intervals))
@@ -197,10 +201,15 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn why_undecided(&self, Finding { shift, standing, .. }: &Finding<'_>, runs: usize, intervals: usize) -> String {
+    fn why_undecided(
+        &self,
+        JudgedShift { shift, standing, .. }: &JudgedShift<'_>,
+        runs: usize,
+        intervals: usize,
+    ) -> String {
         let key = self.change.key();
         let place = shift.pair.map_or("in all".into(), |pair| format!("in `{}`", self.cases.name(pair)));
-        if let Standing::HasTail(count) = standing {
+        if let ShiftVerdict::HasTail(count) = standing {
             return format!(
                 "`{key}` holds {place} in a typical run, but {count} of {runs} new runs are far worse than every run of \
                  the base. Find out why, or run it again on a quiet machine"
@@ -216,7 +225,7 @@ impl<'a> Trial<'a> {
         )
     }
 
-    fn advice(&self, failing: &[&Finding<'_>]) -> Option<Advice> {
+    fn advice(&self, failing: &[&JudgedShift<'_>]) -> Option<Advice> {
         let line = |shift: &Shift, pair: Option<usize>| Acceptance {
             key: Some(self.change.key()),
             case: pair.map(|pair| self.cases.name(pair).into()),
@@ -233,10 +242,10 @@ impl<'a> Trial<'a> {
 }
 
 /// An input has moved only if its interval proves that. Of the others, some may be undecided.
-fn only_sure(mut spread: Spread, findings: &[Finding<'_>]) -> Spread {
-    let direction = |finding: &Finding<'_>| match finding.shift.sure_change {
-        Some(Interval { least, .. }) if least > 0.0 => Ordering::Greater,
-        Some(Interval { most, .. }) if most < 0.0 => Ordering::Less,
+fn only_sure(mut spread: Spread, findings: &[JudgedShift<'_>]) -> Spread {
+    let direction = |finding: &JudgedShift<'_>| match finding.shift.sure_change {
+        Some(ConfidenceInterval { least, .. }) if least > 0.0 => Ordering::Greater,
+        Some(ConfidenceInterval { most, .. }) if most < 0.0 => Ordering::Less,
         Some(_) | None => Ordering::Equal,
     };
     for it in &mut spread.touched {
@@ -244,5 +253,5 @@ fn only_sure(mut spread: Spread, findings: &[Finding<'_>]) -> Spread {
         it.direction = Some(finding.map_or(Ordering::Equal, |at| direction(&findings[at])));
     }
     let unmoved = findings[1..].iter().filter(|finding| direction(finding).is_eq());
-    Spread { undecided: Some(unmoved.filter(|finding| finding.standing != Standing::Within).count()), ..spread }
+    Spread { undecided: Some(unmoved.filter(|finding| finding.standing != ShiftVerdict::Within).count()), ..spread }
 }

@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 use stats_runtime::Better;
 
-use super::interval::{self, Interval};
+use super::interval::{self, ConfidenceInterval};
 use crate::dataset::number::Number;
 use crate::gate::acceptance::Acceptance;
 use crate::gate::pairing::Sides;
@@ -18,9 +18,9 @@ pub struct Shift {
     /// The median of the base's runs.
     pub base: f64,
     /// The new side less the base, with the confidence that a pass needs.
-    pub change: Interval,
+    pub change: ConfidenceInterval,
     /// The same, with the greater confidence that a failure needs. `None` if the runs are too few for that.
-    pub sure_change: Option<Interval>,
+    pub sure_change: Option<ConfidenceInterval>,
     /// The median of all the differences between a new run and a base run.
     typical_change: f64,
     better: Option<Better>,
@@ -35,7 +35,7 @@ pub struct Trims {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum ShiftVerdict {
     Within,
     Beyond,
     /// The interval has values on both sides of what is allowed.
@@ -53,8 +53,8 @@ impl Shift {
         Self {
             pair,
             base: median(&samples.base),
-            change: Interval::trimmed(&differences, trims.to_pass),
-            sure_change: trims.to_fail.map(|trim| Interval::trimmed(&differences, trim)),
+            change: ConfidenceInterval::trimmed(&differences, trims.to_pass),
+            sure_change: trims.to_fail.map(|trim| ConfidenceInterval::trimmed(&differences, trim)),
             typical_change: median(&differences),
             better,
             samples,
@@ -72,16 +72,16 @@ impl Shift {
     }
 
     pub fn typical_loss(&self) -> f64 {
-        self.as_loss(Interval { least: self.typical_change, most: self.typical_change }).most
+        self.as_loss(ConfidenceInterval { least: self.typical_change, most: self.typical_change }).most
     }
 
-    pub fn standing(&self, allowed: f64) -> Standing {
+    pub fn standing(&self, allowed: f64) -> ShiftVerdict {
         if self.proven_loss() > allowed {
-            Standing::Beyond
+            ShiftVerdict::Beyond
         } else if self.largest_loss() > allowed {
-            Standing::Straddles
+            ShiftVerdict::Straddles
         } else {
-            self.tail(allowed).map_or(Standing::Within, Standing::HasTail)
+            self.tail(allowed).map_or(ShiftVerdict::Within, ShiftVerdict::HasTail)
         }
     }
 
@@ -109,11 +109,11 @@ impl Shift {
     }
 
     /// With no direction, a move either way is a loss.
-    fn as_loss(&self, change @ Interval { least, most }: Interval) -> Interval {
+    fn as_loss(&self, change @ ConfidenceInterval { least, most }: ConfidenceInterval) -> ConfidenceInterval {
         match self.better {
-            Some(Better::Higher) => Interval { least: -most, most: -least },
+            Some(Better::Higher) => ConfidenceInterval { least: -most, most: -least },
             Some(_) => change,
-            None => Interval { least: least.max(-most), most: most.max(-least) },
+            None => ConfidenceInterval { least: least.max(-most), most: most.max(-least) },
         }
     }
 

@@ -7,7 +7,7 @@ use stats_runtime::value::Value;
 
 use super::number::{self, Numbers};
 use crate::dataset::{Case, CaseValue, Dataset, Input, Merger, blank, composed};
-use crate::input::fault::{Fault, excerpt};
+use crate::input::fault::{ReadError, excerpt};
 use crate::input::flat::billionths;
 use crate::input::merges::Merges;
 
@@ -22,7 +22,7 @@ const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
 /// So may one with these, but they are common names of inputs too. They count only in the last rows.
 const SUMMARIES: [&str; 6] = ["sum", "all", "mean", "median", "average", "geomean"];
 
-pub enum Contents {
+pub enum CsvContents {
     Inputs(Dataset),
     /// A single row that has no name.
     Numbers(Numbers),
@@ -43,20 +43,20 @@ pub fn is_start_of_one(text: &str) -> bool {
     }
 }
 
-pub fn read(text: &str, merges: &Merges) -> Result<Contents, Fault> {
+pub fn read(text: &str, merges: &Merges) -> Result<CsvContents, ReadError> {
     let delimiter = delimiter(text);
     let mut rows = rows(text, delimiter);
-    let headings = rows.next().ok_or_else(|| Fault::at(1, "the file is empty: expected a row of headings"))??;
+    let headings = rows.next().ok_or_else(|| ReadError::at(1, "the file is empty: expected a row of headings"))??;
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
-    let table = Table { name_columns: name_columns(&headings, &rows), headings, rows, delimiter, merges };
+    let table = CsvTable { name_columns: name_columns(&headings, &rows), headings, rows, delimiter, merges };
     table.check_headings()?;
     match &table.rows[..] {
-        [only] if table.name_columns == 0 => table.numbers(only).map(Contents::Numbers),
-        _ => table.inputs().map(Contents::Inputs),
+        [only] if table.name_columns == 0 => table.numbers(only).map(CsvContents::Numbers),
+        _ => table.inputs().map(CsvContents::Inputs),
     }
 }
 
-struct Table<'a> {
+struct CsvTable<'a> {
     headings: StringRecord,
     rows: Vec<StringRecord>,
     /// How many of the first columns name the input.
@@ -105,8 +105,8 @@ fn is_word(cell: &str) -> bool {
     cell.trim_start_matches(['-', '(']).starts_with(char::is_alphabetic) && !stands_for_no_number(cell)
 }
 
-impl Table<'_> {
-    fn check_headings(&self) -> Result<(), Fault> {
+impl CsvTable<'_> {
+    fn check_headings(&self) -> Result<(), ReadError> {
         let Self { headings, rows, .. } = self;
         let named: Vec<_> = headings.iter().skip(self.name_columns).filter(|heading| !heading.is_empty()).collect();
         let are_numbers = is_number(&headings[0]) || 2 * named.iter().filter(|it| is_number(it)).count() > named.len();
@@ -124,7 +124,7 @@ impl Table<'_> {
         }
     }
 
-    fn inputs(&self) -> Result<Dataset, Fault> {
+    fn inputs(&self) -> Result<Dataset, ReadError> {
         let (mut merger, mut names, mut cases) = (Merger::default(), BTreeSet::new(), Vec::new());
         let mut columns = Vec::new();
         let is_one_of = |words: &[&str], row: &StringRecord| {
@@ -158,7 +158,7 @@ impl Table<'_> {
         composed(row.iter().take(self.name_columns).collect::<Vec<_>>().join("/").trim_end_matches('/'))
     }
 
-    fn numbers(&self, row: &StringRecord) -> Result<Numbers, Fault> {
+    fn numbers(&self, row: &StringRecord) -> Result<Numbers, ReadError> {
         let name = || excerpt(&row[0]);
         if self.headings.iter().skip(row.len()).any(|heading| !heading.is_empty()) {
             let cause = format!("the row {} has {} cells, and the headings {}", name(), row.len(), self.headings.len());
@@ -204,7 +204,7 @@ fn delimiter(text: &str) -> u8 {
 }
 
 /// From the headings on.
-fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecord, Fault>> + '_> {
+fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecord, ReadError>> + '_> {
     let mut wide = wide_rows(text, delimiter).peekable();
     if wide.peek().is_some() {
         return Box::new(wide);
@@ -218,12 +218,12 @@ fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecor
 }
 
 /// Without what stands above the headings in a cell of its own, such as a title or Excel's `sep=;`.
-fn wide_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, Fault>> {
+fn wide_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, ReadError>> {
     all_rows(text, delimiter).skip_while(|row| row.as_ref().is_ok_and(|row| row.iter().skip(1).all(str::is_empty)))
 }
 
 /// Without the empty ones.
-fn all_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, Fault>> {
+fn all_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, ReadError>> {
     let mut reader = ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
     let rows = reader.from_reader(text.as_bytes()).into_records();
@@ -231,8 +231,8 @@ fn all_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringReco
     rows.map(|row| row.map_err(|error| std::io::Error::from(error).into()))
 }
 
-fn refuse(row: &StringRecord, cause: String) -> Fault {
+fn refuse(row: &StringRecord, cause: String) -> ReadError {
     let advice =
         "a CSV has each input's name in its first columns, and in the others plain numbers such as 1234.5, or nothing";
-    Fault::at(row.position().map_or(1, csv::Position::line), cause).advise(advice)
+    ReadError::at(row.position().map_or(1, csv::Position::line), cause).advise(advice)
 }

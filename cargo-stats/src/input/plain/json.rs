@@ -14,7 +14,7 @@ use crate::input::outline::{Outline, outline};
 const DEEPEST: usize = 32;
 
 /// Why some JSON is not plain numbers.
-pub struct Misfit<'a> {
+pub struct NotPlain<'a> {
     /// The part of the text that is to blame.
     pub value: &'a str,
     pub cause: String,
@@ -37,14 +37,14 @@ struct Leaf<'a> {
 }
 
 /// `text` is one well-formed value.
-pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, Misfit<'a>> {
+pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, NotPlain<'a>> {
     let mut leaves = Vec::new();
     if text.starts_with('{') {
         gather(Leaf { key: String::new(), value: text, unit: None }, 0, &mut leaves);
     } else {
         let cause = "a list needs a `name` and a `value` in each item".into();
         let items: Vec<Item<'_>> =
-            serde_json::from_str(text).map_err(|_| Misfit { value: text, cause, is_near: false })?;
+            serde_json::from_str(text).map_err(|_| NotPlain { value: text, cause, is_near: false })?;
         for Item { name, value, unit } in items {
             gather(Leaf { key: name, value: value.get(), unit }, 1, &mut leaves);
         }
@@ -65,7 +65,7 @@ pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, Misfit<'a>> {
     }
     let Some((value, cause)) = first_misfit else { return Ok(numbers) };
     let is_near = 2 * numbers.len() >= leaves.len() && !leaves.iter().any(|leaf| leaf.value.starts_with('['));
-    Err(Misfit { value, cause, is_near })
+    Err(NotPlain { value, cause, is_near })
 }
 
 /// The keys of nested objects are joined by dots.

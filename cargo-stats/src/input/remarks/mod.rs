@@ -12,12 +12,12 @@ use std::sync::Mutex;
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
-use self::split::{Record, Records};
-use super::fault::Fault;
+use self::split::{Records, YamlDocument};
+use super::fault::ReadError;
 use super::{files, foreign, text};
 use crate::console;
 use crate::dataset::printable;
-use crate::dataset::remark::{Accumulator, Remark};
+use crate::dataset::remark::{Accumulator, ParsedRemark};
 
 const BATCH_BYTES: usize = 256 << 10;
 
@@ -50,13 +50,13 @@ pub trait AcrossFiles: Accumulator {
 }
 
 /// Fails with the first fault in the files' order, whichever thread meets it.
-pub fn accumulate<T: AcrossFiles>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) -> bool + Sync) -> Result<T> {
+pub fn accumulate<T: AcrossFiles>(files: &[PathBuf], keep: impl Fn(&ParsedRemark<'_>) -> bool + Sync) -> Result<T> {
     let progress = console::progress("Reading remarks");
     // By the number of the file, and of the batch in it.
     let failures = Mutex::new(BTreeMap::<(usize, usize), Error>::new());
     let failures_so_far = || failures.lock().expect("no holder panics");
     let read_file = |(file, path): (usize, &PathBuf)| {
-        let add = |mut kept: T, (index, batch): (usize, Batch<'_>)| {
+        let add = |mut kept: T, (index, batch): (usize, RemarkBatch<'_>)| {
             progress.inc(batch.records.len() as u64);
             if let Err(error) = batch.add_to(&mut kept, &keep) {
                 failures_so_far().insert((file, index), error);
@@ -80,15 +80,15 @@ pub fn accumulate<T: AcrossFiles>(files: &[PathBuf], keep: impl Fn(&Remark<'_>) 
     Ok(kept.unwrap_or_default())
 }
 
-struct Batch<'a> {
+struct RemarkBatch<'a> {
     path: &'a Path,
-    records: Vec<Record>,
+    records: Vec<YamlDocument>,
     /// What stopped the reading, after these records.
     error: Option<Error>,
 }
 
-impl Batch<'_> {
-    fn add_to(self, kept: &mut impl Accumulator, keep: impl Fn(&Remark<'_>) -> bool) -> Result<()> {
+impl RemarkBatch<'_> {
+    fn add_to(self, kept: &mut impl Accumulator, keep: impl Fn(&ParsedRemark<'_>) -> bool) -> Result<()> {
         for record in self.records {
             let remark = parse::remark(&record).map_err(|fault| locate(fault, self.path))?;
             if keep(&remark) {
@@ -99,7 +99,7 @@ impl Batch<'_> {
     }
 }
 
-fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
+fn batches(path: &Path) -> impl Iterator<Item = RemarkBatch<'_>> + Send {
     let opened = text::open(path).and_then(|mut input| {
         let start = input.fill_buf().with_context(|| files::name(path))?;
         foreign::why(path, &String::from_utf8_lossy(start))
@@ -107,10 +107,10 @@ fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
     });
     let mut rest = Some(opened.map(Records::new));
     iter::from_fn(move || {
-        let mut batch = Batch { path, records: Vec::new(), error: None };
+        let mut batch = RemarkBatch { path, records: Vec::new(), error: None };
         let mut records = match rest.take()? {
             Ok(records) => records,
-            Err(error) => return Some(Batch { error: Some(error), ..batch }),
+            Err(error) => return Some(RemarkBatch { error: Some(error), ..batch }),
         };
         let mut bytes = 0;
         while bytes < BATCH_BYTES {
@@ -120,7 +120,7 @@ fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
                     batch.records.push(record);
                 }
                 Ok(None) => return Some(batch),
-                Err(fault) => return Some(Batch { error: Some(locate(fault, path)), ..batch }),
+                Err(fault) => return Some(RemarkBatch { error: Some(locate(fault, path)), ..batch }),
             }
         }
         rest = Some(Ok(records));
@@ -128,6 +128,6 @@ fn batches(path: &Path) -> impl Iterator<Item = Batch<'_>> + Send {
     })
 }
 
-fn locate(fault: Fault, path: &Path) -> Error {
+fn locate(fault: ReadError, path: &Path) -> Error {
     anyhow!("{}{}", files::name(path), printable(&fault.to_string()))
 }

@@ -34,7 +34,7 @@ struct Html<'a>(&'a Page);
 impl Display for Html<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(page) = self;
-        let (title, tone) = (Text(&page.title), class(page.tone));
+        let (title, tone) = (HtmlText(&page.title), class(page.tone));
         // A mark tells verdicts apart where there is no colour, as in a tab.
         let mark = match page.tone {
             Tone::Better => "✓ ",
@@ -69,11 +69,11 @@ impl Display for Html<'_> {
 <div id="summary">
 "#
         )?;
-        page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", Text(sentence)))?;
+        page.summary.iter().try_for_each(|sentence| writeln!(f, "<p>{}</p>", HtmlText(sentence)))?;
         f.write_str("</div>\n")?;
         if !page.verbatim.is_empty() {
             f.write_str("<pre>")?;
-            page.verbatim.iter().try_for_each(|line| writeln!(f, "{}", Text(line)))?;
+            page.verbatim.iter().try_for_each(|line| writeln!(f, "{}", HtmlText(line)))?;
             f.write_str("</pre>\n")?;
         }
         let anchors = page.tables.iter().filter_map(|table| table.anchor).collect();
@@ -101,9 +101,9 @@ fn write_data(f: &mut fmt::Formatter<'_>, data: &impl Serialize) -> fmt::Result 
 }
 
 /// Text that stays text.
-pub struct Text<'a>(pub &'a str);
+pub struct HtmlText<'a>(pub &'a str);
 
-impl Display for Text<'_> {
+impl Display for HtmlText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         printable(self.0).chars().try_for_each(|character| match character {
             '&' => f.write_str("&amp;"),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Text, chart, class, write_data};
+use super::{HtmlText, chart, class, write_data};
 use crate::dataset::printable;
 use crate::page::{Cell, Chart, Column, Row, Table, Tone, counted, left};
 
@@ -17,7 +17,7 @@ pub fn section(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64
         write!(f, r#" data-left-out="{}""#, table.left_out)?;
     }
     f.write_str(">\n")?;
-    let title = Text(&table.title);
+    let title = HtmlText(&table.title);
     if table.is_folded {
         let rows = counted(table.rows.len() + table.more.len(), "row", "rows");
         writeln!(f, "<details><summary><h2>{title}</h2><span>{rows}</span></summary>")?;
@@ -58,13 +58,13 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, rows: &[&Row], anchors
             heading => write!(
                 f,
                 r#"<th scope="col"{class}{unsearched}><button type="button">{}</button></th>"#,
-                Text(heading)
+                HtmlText(heading)
             )?,
         }
     }
     f.write_str("</tr></thead>\n<tbody>\n")?;
 
-    let layouts: Vec<_> = (0..table.columns.len()).map(|index| Layout::of(table, index)).collect();
+    let layouts: Vec<_> = (0..table.columns.len()).map(|index| ColumnLayout::of(table, index)).collect();
     // In each column, the last cell that was not a ditto.
     let mut cells: Vec<_> = rows[0].cells.iter().collect();
     for row in rows {
@@ -72,7 +72,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, rows: &[&Row], anchors
         f.write_str("<tr>")?;
         if group.is_some() {
             let name = row.group.as_deref().unwrap_or_default();
-            write!(f, r#"<td class="group {}">{}</td>"#, shape(name), Text(name))?;
+            write!(f, r#"<td class="group {}">{}</td>"#, shape(name), HtmlText(name))?;
         }
         cells.iter().zip(&layouts).try_for_each(|(cell, layout)| write_cell(f, cell, layout, anchors))?;
         f.write_str("</tr>\n")?;
@@ -113,7 +113,7 @@ fn link(cell: &Cell, anchors: &BTreeSet<u64>) -> Option<String> {
 }
 
 /// What the cells of a column share, so that they line up.
-struct Layout {
+struct ColumnLayout {
     is_numeric: bool,
     /// What a phone writes before each cell, as it has no room for columns.
     label: Option<&'static str>,
@@ -121,7 +121,7 @@ struct Layout {
     has_negative_bars: bool,
 }
 
-impl Layout {
+impl ColumnLayout {
     fn of(table: &Table, column: usize) -> Self {
         let mut shares = table.rows.iter().filter_map(|row| match row.cells.get(column)?.chart {
             Some(Chart::Bar(share)) => Some(share),
@@ -148,7 +148,7 @@ fn shape(text: &str) -> &'static str {
     }
 }
 
-fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout, anchors: &BTreeSet<u64>) -> fmt::Result {
+fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &ColumnLayout, anchors: &BTreeSet<u64>) -> fmt::Result {
     let shape = match (cell.text.as_str(), &cell.chart) {
         ("", None) => "empty",
         _ if layout.is_numeric => "number",
@@ -158,12 +158,12 @@ fn write_cell(f: &mut fmt::Formatter<'_>, cell: &Cell, layout: &Layout, anchors:
     };
     write!(f, r#"<td class="{shape} {}""#, class(cell.tone))?;
     if let Some(label) = layout.label {
-        write!(f, r#" data-label="{}""#, Text(label))?;
+        write!(f, r#" data-label="{}""#, HtmlText(label))?;
     }
     order(cell).iter().try_for_each(|order| write!(f, r#" data-order="{order:e}""#))?;
     match link(cell, anchors) {
-        Some(link) => write!(f, r#"><a href="{link}">{}</a>"#, Text(&cell.text))?,
-        None => write!(f, "><span>{}</span>", Text(&cell.text))?,
+        Some(link) => write!(f, r#"><a href="{link}">{}</a>"#, HtmlText(&cell.text))?,
+        None => write!(f, "><span>{}</span>", HtmlText(&cell.text))?,
     }
     match &cell.chart {
         Some(Chart::Bar(share)) => chart::bar(f, *share, layout.has_negative_bars)?,

@@ -37,7 +37,7 @@ enum Effect {
 type Effects = BTreeMap<usize, Effect>;
 
 /// A commit that another says it reverts.
-struct Target {
+struct RevertTarget {
     commit: usize,
     /// The parent that the revert goes back to.
     mainline: Option<usize>,
@@ -74,7 +74,7 @@ impl Claim {
     }
 }
 
-pub struct Replay<'a> {
+pub struct HistoryReplay<'a> {
     graph: &'a Graph,
     /// Those of each commit that has been replayed.
     lines: Vec<Vec<String>>,
@@ -83,7 +83,7 @@ pub struct Replay<'a> {
     pub passed_over: Vec<(usize, String, &'static str)>,
 }
 
-impl<'a> Replay<'a> {
+impl<'a> HistoryReplay<'a> {
     pub fn of(graph: &'a Graph) -> Result<Self> {
         let mut replay = Self { graph, lines: Vec::new(), claims: Vec::new(), passed_over: Vec::new() };
         for (index, commit) in graph.commits.iter().enumerate() {
@@ -134,13 +134,13 @@ impl<'a> Replay<'a> {
     }
 
     /// What a commit's message says that it reverts, and whether all of that was found.
-    fn targets(&self, commit: usize, ancestry: &Ancestry) -> (Vec<Target>, bool) {
+    fn targets(&self, commit: usize, ancestry: &Ancestry) -> (Vec<RevertTarget>, bool) {
         let (graph, message) = (self.graph, &self.graph.commits[commit].message);
-        let target = |commit| Target { commit, mainline: graph.first_parent(commit) };
+        let target = |commit| RevertTarget { commit, mainline: graph.first_parent(commit) };
         let (mut targets, mut knows_all) = (Vec::new(), true);
         for reverted in message.reverted() {
             match (graph.find(reverted.id).filter(|found| *found < commit), reverted.mainline) {
-                (Some(commit), Some(mainline)) => targets.push(Target { commit, mainline: graph.find(mainline) }),
+                (Some(commit), Some(mainline)) => targets.push(RevertTarget { commit, mainline: graph.find(mainline) }),
                 (Some(commit), None) => targets.push(target(commit)),
                 (None, _) => {
                     knows_all = false;
@@ -162,7 +162,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The reverse of what each target did. The revert of a merge undoes all that the merge brought.
-    fn effects_by_message(&self, commit: usize, targets: &[Target]) -> Effects {
+    fn effects_by_message(&self, commit: usize, targets: &[RevertTarget]) -> Effects {
         let mut effects = Effects::new();
         for target in targets {
             let [before, after] = [target.mainline, Some(target.commit)].map(|tip| self.graph.ancestry(tip));

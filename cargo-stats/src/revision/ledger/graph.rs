@@ -6,7 +6,7 @@ use std::env;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::message::Message;
+use super::message::CommitMessage;
 use super::patch::Patch;
 use crate::revision::git::{Repository, git, output, with_input};
 use crate::revision::trailers::TOKEN;
@@ -39,7 +39,7 @@ pub struct Commit {
     pub authorship: String,
     /// It was committed later than it was written.
     pub is_rewritten: bool,
-    pub message: Message,
+    pub message: CommitMessage,
     /// Against its first parent. It is left empty where it cannot matter.
     pub patch: Patch,
     /// The new side has it, and the base does not.
@@ -124,7 +124,7 @@ impl Commit {
             parents: parents.to_vec(),
             authorship: pending_authorship().unwrap_or_default(),
             is_rewritten: false,
-            message: Message::new(message),
+            message: CommitMessage::new(message),
             patch: Patch::default(),
             is_new: true,
         }
@@ -138,7 +138,7 @@ impl Commit {
             parents: parents?.split_whitespace().map(Into::into).collect(),
             authorship: format!("{} @{}", address?, written?),
             is_rewritten: written != committed,
-            message: Message::new(message?),
+            message: CommitMessage::new(message?),
             patch: Patch::default(),
             is_new: false,
         })

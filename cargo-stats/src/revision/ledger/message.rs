@@ -22,7 +22,7 @@ pattern!(SOURCE = r"(?m)\(cherry picked from commit ([0-9a-f]{40,64})\)|^[ \t]*c
 // A forge adds the number of the pull request to the subject of a squash.
 pattern!(DECORATION = r"^[\s*>-]+|\s*\(#\d+\)\s*$|\s+$");
 
-pub struct Message(String);
+pub struct CommitMessage(String);
 
 /// A commit that a message says it reverts. Names may be abbreviated.
 pub struct Reverted<'a> {
@@ -31,7 +31,7 @@ pub struct Reverted<'a> {
     pub mainline: Option<&'a str>,
 }
 
-impl Message {
+impl CommitMessage {
     pub fn new(text: &str) -> Self {
         Self(trailers::without_comments(text.trim_start()).flat_map(|line| [line, "\n"]).collect())
     }

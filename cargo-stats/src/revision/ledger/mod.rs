@@ -13,7 +13,7 @@ mod patch;
 
 use anyhow::Result;
 
-use self::claims::{Claim, Replay};
+use self::claims::{Claim, HistoryReplay};
 pub use self::graph::End;
 use self::graph::{Commit, Graph};
 use self::patch::Patch;
@@ -21,12 +21,12 @@ use super::git::Repository;
 
 #[derive(Default)]
 pub struct Ledger {
-    pub in_force: Vec<Line>,
+    pub in_force: Vec<AcceptLine>,
     /// The other lines of the commits since the base, each with why it does not count.
-    pub void: Vec<(Line, String)>,
+    pub void: Vec<(AcceptLine, String)>,
 }
 
-pub struct Line {
+pub struct AcceptLine {
     /// What follows `Stats-Accept:`.
     pub value: String,
     /// Where it is written, such as `commit 2cd5903a9d`.
@@ -37,7 +37,7 @@ impl Ledger {
     pub(super) fn read(repository: &Repository, base: &str, end: &End<'_>) -> Result<Self> {
         let mut ledger = Self::default();
         let Some(graph) = Graph::load(repository, base, end)? else { return Ok(ledger) };
-        let replay = Replay::of(&graph)?;
+        let replay = HistoryReplay::of(&graph)?;
         let id = if let End::Commit(id) = end { Some(*id) } else { None };
         let [in_base, in_end] = [graph.find(base), graph.find(id.unwrap_or_default())].map(|tip| graph.ancestry(tip));
         let difference = Patch::between(repository, base, id)?;
@@ -46,7 +46,7 @@ impl Ledger {
             "" => "the commit being made".into(),
             id => format!("commit {id:.10}"),
         };
-        let line = |(commit, value): &(usize, String)| Line { value: value.clone(), place: place(*commit) };
+        let line = |(commit, value): &(usize, String)| AcceptLine { value: value.clone(), place: place(*commit) };
         let is_new = |(commit, _): &&(usize, String)| graph.commits[*commit].is_new && is_read(&graph.commits[*commit]);
 
         for claim in &replay.claims {

@@ -15,9 +15,9 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use self::trials::{Place, Trials};
-use super::first::{Finding, first_failing};
-use crate::dataset::attempts::{Attempt, Count, Trial};
+use self::trials::{AttemptPlace, Trials};
+use super::first::{FirstFailure, first_failing};
+use crate::dataset::attempts::{AttemptCount, LoggedAttempt, Trial};
 
 /// How often each side of an answer is tried again. A flaky command gets through at most once in 4,096 times.
 pub const CONFIRMATIONS: usize = 6;
@@ -31,7 +31,7 @@ const MOST_SKIPS: usize = 24;
 const LONGEST_SETTING: usize = 20_000;
 
 pub struct Culprit {
-    pub attempt: Attempt,
+    pub attempt: LoggedAttempt,
     /// Whether other processes have a case of the same name.
     pub is_case_shared: bool,
     /// The other keys whose earlier attempts in its case the failure needs.
@@ -184,8 +184,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     /// The cases that fail together, and the counts of a trial in which they did. If there are too many, only the last.
-    fn guilty_places(&mut self, mut failed: Vec<Count>) -> Result<(Vec<Place>, Vec<Count>, bool)> {
-        let (mut found, mut first, mut fails_up_to) = (Vec::<Place>::new(), None, None);
+    fn guilty_places(&mut self, mut failed: Vec<AttemptCount>) -> Result<(Vec<AttemptPlace>, Vec<AttemptCount>, bool)> {
+        let (mut found, mut first, mut fails_up_to) = (Vec::<AttemptPlace>::new(), None, None);
         while found.len() < MOST_CASES {
             let whole = found.iter().map(|place| self.trials.rule(&format!("@{place}=all")));
             let mut rules: Vec<_> = [self.trials.rule("=none")].into_iter().chain(whole).collect();
@@ -224,7 +224,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         Ok((vec![place], counts, true))
     }
 
-    fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &[Count]) -> Result<Culprit> {
+    fn guilty_attempt(&mut self, place: &AttemptPlace, context: &[String], failed: &[AttemptCount]) -> Result<Culprit> {
         let here = self.trials.counts_in(place, failed);
         ensure!(
             !place.case.is_empty() || case_with_threads(&here).is_none(),
@@ -245,14 +245,14 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         })?;
         let attempt = match finding {
             // If another fault hides the attempts before it, it is confirmed only once shrinking has dropped that.
-            Finding::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
-            Finding::Unknown(_) => bail!(Obscured),
-            Finding::Nothing => return Err(self.flaky(&here)),
+            FirstFailure::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
+            FirstFailure::Unknown(_) => bail!(Obscured),
+            FirstFailure::Nothing => return Err(self.flaky(&here)),
         };
 
         let refusal = context.iter().any(|rule| rule.contains("@..")).then(|| self.trials.rule(&format!("{at}=none")));
         let others = attempt.counts.iter().filter(|(key, _)| **key != attempt.key);
-        let mut pair = Pair {
+        let mut pair = SettingPair {
             context: context.iter().cloned().chain(refusal).collect(),
             others: others.map(|(key, count)| format!("{key}{at}=0-{}", count - 1)).collect(),
             subject: format!("{}{at}", attempt.key),
@@ -278,18 +278,18 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     /// Drops the rules that the failure does not need, in halves, and then the culprit's earlier attempts.
-    fn shrink(&mut self, pair: &mut Pair) -> Result<()> {
+    fn shrink(&mut self, pair: &mut SettingPair) -> Result<()> {
         let mut pending = vec![pair.others.clone()];
         while let Some(mut some) = pending.pop().filter(|some| !some.is_empty()) {
             let others = pair.others.iter().filter(|rule| !some.contains(rule)).cloned().collect();
-            let smaller = Pair { others, ..pair.clone() };
+            let smaller = SettingPair { others, ..pair.clone() };
             if self.flips(&smaller)? == Some(true) {
                 *pair = smaller;
             } else if some.len() > 1 {
                 pending.extend([some.split_off(some.len() / 2), some]);
             }
         }
-        let alone = Pair { first: pair.number(), ..pair.clone() };
+        let alone = SettingPair { first: pair.number(), ..pair.clone() };
         if alone.first > 0 && self.flips(&alone)? == Some(true) {
             *pair = alone;
         }
@@ -297,17 +297,18 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     /// Whether the command fails with the culprit, which is the same attempt as ever, and passes without it.
-    fn flips(&mut self, pair: &Pair) -> Result<Option<bool>> {
+    fn flips(&mut self, pair: &SettingPair) -> Result<Option<bool>> {
         let (fails, with) = self.trials.run(&pair.rules(true))?;
         let seen: Vec<_> = with.lasts.iter().filter(|it| it.key == pair.attempt.key).collect();
-        let is_same = |it: &&Attempt| (&it.place, &it.description) == (&pair.attempt.place, &pair.attempt.description);
+        let is_same =
+            |it: &&LoggedAttempt| (&it.place, &it.description) == (&pair.attempt.place, &pair.attempt.description);
         if fails != Some(true) || seen.is_empty() || !seen.iter().all(is_same) {
             return Ok(fails.map(|_| false));
         }
         Ok(self.trials.run(&pair.rules(false))?.0.map(|fails| !fails))
     }
 
-    fn flaky(&self, counts: &[Count]) -> anyhow::Error {
+    fn flaky(&self, counts: &[AttemptCount]) -> anyhow::Error {
         let advice = if let Some(case) = case_with_threads(counts) {
             &format!(
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
@@ -323,8 +324,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
 
 /// Two settings that differ in one attempt.
 #[derive(Clone)]
-struct Pair {
-    attempt: Attempt,
+struct SettingPair {
+    attempt: LoggedAttempt,
     context: Vec<String>,
     /// A range for each other key that had attempts before it.
     others: Vec<String>,
@@ -334,7 +335,7 @@ struct Pair {
     first: u64,
 }
 
-impl Pair {
+impl SettingPair {
     fn number(&self) -> u64 {
         self.attempt.counts[&self.attempt.key] - 1
     }
@@ -354,13 +355,13 @@ impl Pair {
 }
 
 /// A case in which one process made attempts on several threads.
-fn case_with_threads(counts: &[Count]) -> Option<&str> {
+fn case_with_threads(counts: &[AttemptCount]) -> Option<&str> {
     let mut threads = BTreeMap::new();
     Some(&counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
 }
 
 /// The case after which to split the attempts: farthest from both ends, and from the splits that said nothing.
-fn middle(sizes: &BTreeMap<Place, u64>, skipped: &BTreeSet<Place>) -> Option<Place> {
+fn middle(sizes: &BTreeMap<AttemptPlace, u64>, skipped: &BTreeSet<AttemptPlace>) -> Option<AttemptPlace> {
     let ends = sizes.iter().scan(0, |so_far, (place, size)| {
         *so_far += size;
         Some((place, *so_far))

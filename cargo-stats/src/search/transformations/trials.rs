@@ -5,18 +5,18 @@ use std::fmt;
 
 use anyhow::Result;
 
-use crate::dataset::attempts::{Count, Trial};
+use crate::dataset::attempts::{AttemptCount, Trial};
 use crate::dataset::exchange::process_name;
 use crate::gate::pairing::pieces::manner;
 
 /// A case, and a process if several have that case.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct AttemptPlace {
     pub case: String,
     pub process: Option<String>,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for AttemptPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.case)?;
         self.process.iter().try_for_each(|process| write!(f, "#{process}"))
@@ -65,7 +65,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
 
     pub fn note_shared_cases(&mut self, trial: &Trial) {
         let mut commands = BTreeMap::new();
-        for Count { case, command, .. } in &trial.counts {
+        for AttemptCount { case, command, .. } in &trial.counts {
             if *commands.entry(case).or_insert(command) != command {
                 self.shared_cases.insert(case.clone());
             }
@@ -91,18 +91,18 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
         self.only.as_ref().map_or("*".into(), |keys| Vec::from_iter(keys.iter().cloned()).join("|")) + rest
     }
 
-    fn place(&self, count: &Count) -> Option<Place> {
+    fn place(&self, count: &AttemptCount) -> Option<AttemptPlace> {
         let process = self.shared_cases.contains(&count.case).then(|| count.command.clone());
         let is_searched = self.only.as_ref().is_none_or(|keys| keys.contains(&count.key));
-        is_searched.then(|| Place { case: count.case.clone(), process })
+        is_searched.then(|| AttemptPlace { case: count.case.clone(), process })
     }
 
-    pub fn counts_in(&self, place: &Place, counts: &[Count]) -> Vec<Count> {
+    pub fn counts_in(&self, place: &AttemptPlace, counts: &[AttemptCount]) -> Vec<AttemptCount> {
         counts.iter().filter(|count| self.place(count).as_ref() == Some(place)).cloned().collect()
     }
 
     /// At least as many attempts as each case had.
-    pub fn sizes(&self, counts: &[Count]) -> BTreeMap<Place, u64> {
+    pub fn sizes(&self, counts: &[AttemptCount]) -> BTreeMap<AttemptPlace, u64> {
         let mut sizes = BTreeMap::new();
         // 1 + 2 + … + n is one less than the next power of two, which was not reached.
         let powers = counts.iter().filter(|it| it.count.is_power_of_two());

@@ -5,22 +5,22 @@ use num_traits::ToPrimitive;
 
 use super::{faint, number, text};
 use crate::dataset::number::{Scale, integer};
-use crate::dataset::remark::Kind;
-use crate::page::{Cell, Field, Page, Row, Sheet, Table, Tone, anchor, left, right};
-use crate::remarks::changes::{Census, Change, Movement, between};
+use crate::dataset::remark::ParsedKind;
+use crate::page::{Cell, CsvField, Page, Row, Sheet, Table, Tone, anchor, left, right};
+use crate::remarks::changes::{Census, RemarkChange, Transition, between};
 use crate::view::amount;
 use crate::view::spell::{exact, plain};
 
 /// `kinds` are those that were selected.
-pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
+pub fn page(base: &Census, new: &Census, kinds: &[ParsedKind]) -> Page {
     let changes = between(base, new);
     let groups = || changes.chunk_by(|a, b| a.movement == b.movement);
-    let size = |change: &Change<'_>| if change.figure.is_some() { integer(1) } else { change.size() };
+    let size = |change: &RemarkChange<'_>| if change.figure.is_some() { integer(1) } else { change.size() };
     let tallies = groups()
         .map(|group| format!("{} {}", exact(&group.iter().map(size).sum(), Scale::Count), group[0].movement.name()));
     let totals = kinds
         .iter()
-        .filter(|kind| **kind != Kind::Analysis || base.count(**kind) + new.count(**kind) > 0)
+        .filter(|kind| **kind != ParsedKind::Analysis || base.count(**kind) + new.count(**kind) > 0)
         .map(|&kind| format!("{} → {} {}", HumanCount(base.count(kind)), HumanCount(new.count(kind)), kind.name()));
     let sentence = |parts: Vec<String>| if parts.is_empty() { "No change.".into() } else { parts.join(", ") + "." };
     Page {
@@ -32,9 +32,9 @@ pub fn page(base: &Census, new: &Census, kinds: &[Kind]) -> Page {
 }
 
 /// What changed in one case, and each change as its function and one line.
-pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(String, String)>) {
+pub fn in_case(name: &str, changes: &[RemarkChange<'_>], most: usize) -> (Table, Vec<(String, String)>) {
     // A remark that was there before has changed in number, or in one of its figures.
-    let what = |change: &Change<'_>| {
+    let what = |change: &RemarkChange<'_>| {
         let [base, new] = [&change.base, &change.new].map(|it| exact(it, Scale::Count));
         match change.figure {
             Some(figure) => format!("{figure} {base} -> {new}"),
@@ -43,10 +43,10 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
             None => format!("{} {base} -> {new} times", change.identity.kind.name()),
         }
     };
-    let line = |change: &Change<'_>| format!("{}: {}", what(change), message(change));
+    let line = |change: &RemarkChange<'_>| format!("{}: {}", what(change), message(change));
     let lines = changes.iter().map(|change| (change.identity.function.clone(), line(change))).collect();
     let rows = changes.iter().map(|change| {
-        let Change { movement, identity, occurrences, base, new, .. } = change;
+        let RemarkChange { movement, identity, occurrences, base, new, .. } = change;
         let cells =
             [faint(occurrences.places()), text(&identity.function), text(&identity.pass), text(message(change))];
         let moved = Cell { order: (new - base).to_f64(), tone: tone(*movement), ..text(what(change)) };
@@ -62,21 +62,21 @@ pub fn in_case(name: &str, changes: &[Change<'_>], most: usize) -> (Table, Vec<(
     (table.capped(most), lines)
 }
 
-fn message<'a>(change: &Change<'a>) -> &'a str {
+fn message<'a>(change: &RemarkChange<'a>) -> &'a str {
     Some(change.occurrences.example.message.trim()).filter(|it| !it.is_empty()).unwrap_or(&change.identity.name)
 }
 
-fn tone(movement: Movement) -> Tone {
+fn tone(movement: Transition) -> Tone {
     movement.is_worse().map_or(Tone::Plain, |is_worse| if is_worse { Tone::Worse } else { Tone::Better })
 }
 
-fn table(movement: Movement, changes: &[Change<'_>]) -> Table {
+fn table(movement: Transition, changes: &[RemarkChange<'_>]) -> Table {
     let has_hotness = changes.iter().any(|change| change.occurrences.hotness.is_some());
-    let mut columns = Vec::from_iter((movement == Movement::Remeasured).then(|| left("Figure")));
+    let mut columns = Vec::from_iter((movement == Transition::Remeasured).then(|| left("Figure")));
     columns.extend(["Base", "New"].map(right));
     columns.extend(has_hotness.then(|| right("Hotness")));
     columns.extend(["Pass", "Where", "Function", "Remark"].map(left));
-    let rows = changes.iter().map(|change @ Change { identity, occurrences, figure, base, new, .. }| {
+    let rows = changes.iter().map(|change @ RemarkChange { identity, occurrences, figure, base, new, .. }| {
         let example = &occurrences.example;
         let mut cells = Vec::from_iter(figure.map(text));
         cells.extend([amount(base, Scale::Count), Cell { tone: tone(movement), ..amount(new, Scale::Count) }]);
@@ -94,19 +94,20 @@ fn table(movement: Movement, changes: &[Change<'_>]) -> Table {
 }
 
 pub fn sheet<'a>(base: &'a Census, new: &'a Census) -> Sheet<'a> {
-    let rows = between(base, new).into_iter().map(|Change { movement, identity, occurrences, figure, base, new }| {
-        vec![
-            Field::text(movement.name()),
-            Field::text(&*identity.pass),
-            Field::text(&*identity.name),
-            Field::text(&*occurrences.example.function),
-            Field::Number(plain(&base, 9)),
-            Field::Number(plain(&new, 9)),
-            Field::number(occurrences.hotness),
-            Field::text(&*occurrences.example.message),
-            Field::text(occurrences.places()),
-            Field::text(figure.unwrap_or_default()),
-        ]
-    });
+    let rows =
+        between(base, new).into_iter().map(|RemarkChange { movement, identity, occurrences, figure, base, new }| {
+            vec![
+                CsvField::text(movement.name()),
+                CsvField::text(&*identity.pass),
+                CsvField::text(&*identity.name),
+                CsvField::text(&*occurrences.example.function),
+                CsvField::Number(plain(&base, 9)),
+                CsvField::Number(plain(&new, 9)),
+                CsvField::number(occurrences.hotness),
+                CsvField::text(&*occurrences.example.message),
+                CsvField::text(occurrences.places()),
+                CsvField::text(figure.unwrap_or_default()),
+            ]
+        });
     Sheet::new(&[&["change", "pass", "name", "function", "base", "new", "hotness", "message", "where", "figure"]], rows)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::changes::in_case;
 use crate::collect;
-use crate::dataset::remark::Remark;
+use crate::dataset::remark::ParsedRemark;
 use crate::gate::Judgement;
 use crate::gate::pairing::Sides;
 use crate::gate::pairing::cases::Move;
@@ -71,5 +71,5 @@ pub fn tables(
 
 fn census(folder: PathBuf) -> Result<Census> {
     let files = std::fs::read_dir(folder)?.flatten().filter(|entry| entry.metadata().is_ok_and(|it| it.len() > 0));
-    remarks::accumulate(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &Remark<'_>| true)
+    remarks::accumulate(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &ParsedRemark<'_>| true)
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{faint, number, text};
-use crate::dataset::remark::Kind;
+use crate::dataset::remark::ParsedKind;
 use crate::page::{Cell, Page, Row, Table, Tone, left, right};
 use crate::remarks::places::Places;
 use crate::view::spell::counted;
@@ -23,9 +23,9 @@ pub fn page(places: &Places, read: impl Fn(&str) -> io::Result<String>) -> Page 
                 _ => Cell { is_ditto: !is_first, ..Cell::default() },
             };
             let tone = match note.kind {
-                Kind::Passed => Tone::Better,
-                Kind::Missed => Tone::Worse,
-                Kind::Analysis => Tone::Faint,
+                ParsedKind::Passed => Tone::Better,
+                ParsedKind::Missed => Tone::Worse,
+                ParsedKind::Analysis => Tone::Faint,
             };
             let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
             let remark = text(format!("{}: {}{times}", note.pass, note.message.trim()));

@@ -6,25 +6,26 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 
 use super::{faint, number, text};
-use crate::dataset::remark::Kind;
+use crate::dataset::remark::ParsedKind;
 use crate::dataset::symbol;
-use crate::page::{Cell, Chart, Field, Page, Row, Sheet, Table, left, right};
-use crate::remarks::summary::{Count, Reason, Summary};
+use crate::page::{Cell, Chart, CsvField, Page, Row, Sheet, Table, left, right};
+use crate::remarks::summary::{Reason, RemarkCount, Summary};
 use crate::view::spell::counted;
 
-type Ranked<'a> = [(&'a Reason, &'a Count)];
+type Ranked<'a> = [(&'a Reason, &'a RemarkCount)];
 
 /// `kinds` are those that were selected. At most `limit` reasons are ranked.
-pub fn page(summary: &Summary, files: usize, kinds: &[Kind], limit: usize) -> Page {
+pub fn page(summary: &Summary, files: usize, kinds: &[ParsedKind], limit: usize) -> Page {
     let (ranked, functions) = (summary.ranked(), by_function(summary, kinds, limit));
     let [total, files] = [counted(sum(&ranked, |_| true), "remark", "remarks"), counted(files, "file", "files")];
-    let of_kind = |&kind: &Kind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());
+    let of_kind =
+        |&kind: &ParsedKind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());
     let by_kind: Vec<_> = kinds.iter().map(of_kind).collect();
     let mut summary = vec![format!("{total} in {files}: {}.", by_kind.join(", "))];
 
-    let has_misses = kinds.contains(&Kind::Missed);
+    let has_misses = kinds.contains(&ParsedKind::Missed);
     let reasons: Vec<_> =
-        ranked.iter().filter(|(reason, _)| !has_misses || reason.kind == Kind::Missed).copied().collect();
+        ranked.iter().filter(|(reason, _)| !has_misses || reason.kind == ParsedKind::Missed).copied().collect();
     if reasons.len() > limit {
         let all = counted(reasons.len(), "reason", "reasons");
         summary.push(format!("The commonest {limit} of {all} are shown. --format html or csv has them all."));
@@ -45,9 +46,9 @@ fn sum(ranked: &Ranked<'_>, is_wanted: impl Fn(&Reason) -> bool) -> u64 {
 }
 
 /// `label` gives a row's group and its first cell. The largest groups come first, and the largest rows in each.
-fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -> (Option<&str>, &str)) -> Table {
+fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[ParsedKind], label: fn(&Reason) -> (Option<&str>, &str)) -> Table {
     let mut groups = BTreeMap::<_, u64>::new();
-    let mut rows = BTreeMap::<_, [u64; Kind::ALL.len()]>::new();
+    let mut rows = BTreeMap::<_, [u64; ParsedKind::ALL.len()]>::new();
     for (reason, count) in ranked {
         *groups.entry(label(reason).0).or_default() += count.remarks;
         rows.entry(label(reason)).or_default()[reason.kind as usize] += count.remarks;
@@ -71,9 +72,9 @@ fn counts(title: &str, ranked: &Ranked<'_>, kinds: &[Kind], label: fn(&Reason) -
 }
 
 /// Those with the most misses first, if misses were selected.
-fn by_function(summary: &Summary, kinds: &[Kind], limit: usize) -> Table {
+fn by_function(summary: &Summary, kinds: &[ParsedKind], limit: usize) -> Table {
     let mut functions: Vec<_> = summary.functions().into_iter().collect();
-    functions.sort_by_key(|(_, counts)| Reverse((counts[Kind::Missed as usize], counts.iter().sum::<u64>())));
+    functions.sort_by_key(|(_, counts)| Reverse((counts[ParsedKind::Missed as usize], counts.iter().sum::<u64>())));
     let shown = if functions.len() > limit {
         format!(": the first {limit} of {}", HumanCount(functions.len() as u64))
     } else {
@@ -87,11 +88,11 @@ fn by_function(summary: &Summary, kinds: &[Kind], limit: usize) -> Table {
     Table { title: format!("By function{shown}"), columns, rows: rows.collect(), ..Table::default() }
 }
 
-fn heading(kind: &Kind) -> &'static str {
+fn heading(kind: &ParsedKind) -> &'static str {
     match kind {
-        Kind::Passed => "Passed",
-        Kind::Missed => "Missed",
-        Kind::Analysis => "Analysis",
+        ParsedKind::Passed => "Passed",
+        ParsedKind::Missed => "Missed",
+        ParsedKind::Analysis => "Analysis",
     }
 }
 
@@ -118,20 +119,20 @@ fn with_bar(value: u64, largest: u64) -> Cell {
     Cell { chart: Some(Chart::Bar(value as f64 / largest as f64)), ..number(value) }
 }
 
-fn example(Count { example, .. }: &Count) -> String {
+fn example(RemarkCount { example, .. }: &RemarkCount) -> String {
     example.location.as_ref().map_or_else(|| symbol::readable(&example.function), ToString::to_string)
 }
 
 pub fn sheet(summary: &Summary) -> Sheet<'_> {
     let rows = summary.ranked().into_iter().map(|(reason, count)| {
         vec![
-            Field::text(reason.kind.name()),
-            Field::text(&*reason.pass),
-            Field::text(&*reason.name),
-            Field::text(&*reason.template),
-            Field::Number(count.remarks.to_string()),
-            Field::number(count.hotness),
-            Field::text(example(count)),
+            CsvField::text(reason.kind.name()),
+            CsvField::text(&*reason.pass),
+            CsvField::text(&*reason.name),
+            CsvField::text(&*reason.template),
+            CsvField::Number(count.remarks.to_string()),
+            CsvField::number(count.hotness),
+            CsvField::text(example(count)),
         ]
     });
     Sheet::new(&[&["kind", "pass", "name", "reason", "count", "hotness", "example"]], rows)

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::findings::{Conclusion, Findings, Speed, Tally};
+use super::findings::{Conclusion, Findings, HeadlineCounts, Speed};
 use super::standing::Standing;
 use super::statistics::{StatisticRow, Trend};
 use crate::view::spell::{self, counted};
 
 pub fn headline(all: &[Findings]) -> String {
-    let sum = |count: fn(&Tally) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
+    let sum = |count: fn(&HeadlineCounts) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
     let mut judged = counted(sum(|it| it.judged), "judged statistic", "judged statistics");
     judged.extend(some(sum(|it| it.cases), "case", "cases").map(|cases| format!(", over {cases}")));
     let rest = some(sum(|it| it.unjudged), "other is", "others are").map(|it| format!(" {it} not judged."));

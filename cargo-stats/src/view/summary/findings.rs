@@ -6,15 +6,15 @@ use anyhow::Result;
 
 use super::inputs::{self, InputRows};
 use super::loosened;
-use super::remedy::{self, Advice};
-use super::report::{Report, Role};
+use super::remedy::{self, RemedyText};
+use super::report::{ComparisonRole, Report};
 use super::standing::Standing;
 use super::statistics::{self, StatisticRow, Trend};
 use crate::dataset::printable;
 use crate::gate::pairing::pieces::Fate;
-use crate::gate::{Account, Judgement, Lag, Outcome, Verdict, is_failure};
+use crate::gate::{Assessment, Judgement, Lag, Outcome, Verdict, is_failure};
 use crate::page::Table;
-use crate::render::Format;
+use crate::render::PageFormat;
 use crate::view::cases::{Comparison, Most};
 use crate::view::spell::{self, counted};
 use crate::view::{changes, details, functions, remarks, repeats};
@@ -34,7 +34,7 @@ pub struct Findings {
     pub has_compared_settings: bool,
     /// The change may have saved losses that nothing can show.
     pub has_unknown_cost: bool,
-    pub(super) tally: Tally,
+    pub(super) tally: HeadlineCounts,
     /// How many of the losses that were saved or accepted have no row, because of `--filter`.
     pub(super) hidden_costs: usize,
     /// How many inputs the base has, and the new side lacks.
@@ -43,7 +43,7 @@ pub struct Findings {
     pub(super) inputs: InputRows,
     pub(super) statistics: Vec<StatisticRow>,
     pub(super) renames: Vec<String>,
-    pub(super) advice: Advice,
+    pub(super) advice: RemedyText,
     /// Tables for HTML, or for `--full`.
     pub(super) details: Vec<Table>,
 }
@@ -66,7 +66,7 @@ impl Conclusion {
 
 /// Counts for the first line.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct HeadlineCounts {
     pub judged: usize,
     pub failed: usize,
     pub unjudged: usize,
@@ -88,11 +88,11 @@ pub enum Speed {
 }
 
 impl Findings {
-    pub fn of(account: &Account<'_>, report: &Report<'_>) -> Result<Self> {
-        let (judgements, is_html) = (&account.judgements, report.format == Format::Html);
+    pub fn of(assessment: &Assessment<'_>, report: &Report<'_>) -> Result<Self> {
+        let (judgements, is_html) = (&assessment.judgements, report.format == PageFormat::Html);
         let most = if is_html { Most { worse: 100, better: 100 } } else { Most { worse: report.most(10), better: 0 } };
         let changes = judgements.iter().map(|it| &it.change).collect();
-        let mut comparison = Comparison::new(&account.cases, changes, most, is_html);
+        let mut comparison = Comparison::new(&assessment.cases, changes, most, is_html);
         let gravest = |it: &Judgement<'_>| (it.change.index, it.harms().iter().map(|harm| harm.of.pair).collect());
         comparison.gravest = judgements.iter().map(gravest).collect();
         let remarks = report.remarks.map(|folders| remarks::in_cases::tables(folders, judgements, &mut comparison));
@@ -102,30 +102,35 @@ impl Findings {
             let is_cost = matches!(outcome, Outcome::Accepted(_)) || outcome.fails() && !report.role.gives_verdict();
             is_cost && !report.filter.matches(change.statistic, &change.key())
         };
-        let (statistics, unlisted) = statistics::rows(account, report);
+        let (statistics, unlisted) = statistics::rows(assessment, report);
         Ok(Self {
-            conclusion: match &account.verdict {
+            conclusion: match &assessment.verdict {
                 _ if !report.role.gives_verdict() => Conclusion::Passed,
                 Verdict::Passed(_) => Conclusion::Passed,
                 Verdict::Failed => Conclusion::Failed,
                 Verdict::Undecided(why) => Conclusion::Undecided(why.clone()),
             },
-            notes: notes(account, report, &remarks),
-            loosened: loosened::by_losses(account, report),
-            tally: if report.role.gives_verdict() { tally(account, report, unlisted) } else { Tally::default() },
+            notes: notes(assessment, report, &remarks),
+            loosened: loosened::by_losses(assessment, report),
+            tally: if report.role.gives_verdict() {
+                tally(assessment, report, unlisted)
+            } else {
+                HeadlineCounts::default()
+            },
             hidden_costs: judgements.iter().filter(is_hidden_cost).count(),
-            gone_inputs: account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count(),
-            speed: speed(account),
-            inputs: inputs::rows(account, report, &comparison),
+            gone_inputs: assessment.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput).count(),
+            speed: speed(assessment),
+            inputs: inputs::rows(assessment, report, &comparison),
             statistics,
             renames: Vec::from_iter(
-                changes::renames(&account.renames, report.most(3)).filter(|_| !report.policy.is_for_instructions_only),
+                changes::renames(&assessment.renames, report.most(3))
+                    .filter(|_| !report.policy.is_for_instructions_only),
             ),
-            advice: remedy::advice(account, report),
-            details: if is_html && report.role == Role::OnlyGate {
-                details::tables(account, &comparison, report.filter, remarks)
+            advice: remedy::advice(assessment, report),
+            details: if is_html && report.role == ComparisonRole::OnlyGate {
+                details::tables(assessment, &comparison, report.filter, remarks)
             } else {
-                functions::of_failures(judgements, &account.cases).into_iter().chain(remarks).collect()
+                functions::of_failures(judgements, &assessment.cases).into_iter().chain(remarks).collect()
             },
             ..Self::default()
         })
@@ -201,37 +206,38 @@ impl Findings {
     }
 }
 
-fn tally(account: &Account<'_>, report: &Report<'_>, unlisted: usize) -> Tally {
+fn tally(assessment: &Assessment<'_>, report: &Report<'_>, unlisted: usize) -> HeadlineCounts {
     let statistics = |keep: fn(&Outcome) -> bool| {
-        let kept = account.judgements.iter().filter(|judgement| keep(&judgement.outcome));
+        let kept = assessment.judgements.iter().filter(|judgement| keep(&judgement.outcome));
         kept.map(|judgement| &judgement.change.statistic.key).collect::<BTreeSet<_>>().len()
     };
     let judged = statistics(|outcome| matches!(outcome, Outcome::Holds | Outcome::Accepted(_) | Outcome::Fails(_)));
     let failed = statistics(Outcome::fails);
     // The baseline's comparison has counted the rest.
     if report.policy.is_for_instructions_only {
-        return Tally { judged, failed, ..Tally::default() };
+        return HeadlineCounts { judged, failed, ..HeadlineCounts::default() };
     }
-    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let failing = assessment.pieces.iter().filter(|piece| is_failure(report.policy, piece));
     let gone_inputs = failing.clone().filter(|piece| piece.fate == Fate::GoneInput).count();
-    Tally {
+    HeadlineCounts {
         judged,
         failed,
         unjudged: statistics(|_| true) - judged,
         unlisted,
-        cases: account.cases.pairs.len(),
+        cases: assessment.cases.pairs.len(),
         gone_inputs,
         new_inputs: failing.count() - gone_inputs,
-        lag: if report.policy.needs_current_base { account.lag } else { Lag::default() },
+        lag: if report.policy.needs_current_base { assessment.lag } else { Lag::default() },
     }
 }
 
-fn speed(account: &Account<'_>) -> Option<Speed> {
-    let judgement = account.judgements.iter().find(|it| it.change.statistic.is_instructions() && it.is_watched)?;
+fn speed(assessment: &Assessment<'_>) -> Option<Speed> {
+    let judgement = assessment.judgements.iter().find(|it| it.change.statistic.is_instructions() && it.is_watched)?;
     let (change, total) = (&judgement.change, spell::percentage_change(&judgement.change.relative()?));
     let slower = judgement.beyond.iter().filter(|it| it.is_worse(change.better()));
-    let most =
-        slower.max_by(|a, b| a.share().total_cmp(&b.share())).and_then(|it| account.cases.numbers(change, it).both());
+    let most = slower
+        .max_by(|a, b| a.share().total_cmp(&b.share()))
+        .and_then(|it| assessment.cases.numbers(change, it).both());
     let most = most.map(|it| spell::percentage_change(&((&it.new - &it.base) / &it.base)));
     let has_risen = change.new.number() > change.base.number();
     Some(match judgement.outcome {
@@ -245,19 +251,19 @@ fn speed(account: &Account<'_>) -> Option<Speed> {
     })
 }
 
-fn notes(account: &Account<'_>, report: &Report<'_>, remarks: &[Table]) -> Vec<String> {
+fn notes(assessment: &Assessment<'_>, report: &Report<'_>, remarks: &[Table]) -> Vec<String> {
     let (shown, hidden): (Vec<_>, Vec<_>) =
-        account.judgements.iter().partition(|it| report.filter.matches(it.change.statistic, &it.change.key()));
+        assessment.judgements.iter().partition(|it| report.filter.matches(it.change.statistic, &it.change.key()));
     let mut notes = Vec::new();
     if let count @ 1.. = hidden.iter().filter(|it| it.outcome.fails()).count() {
         let [one, many] =
             if report.role.gives_verdict() { ["failure", "failures"] } else { ["saved loss", "saved losses"] };
         notes.push(format!("--filter hides {}.", counted(count, one, many)));
     }
-    notes.extend(shown.iter().filter_map(|judgement| repeats::estimate(judgement, &account.cases)));
-    notes.extend(account.judgements.iter().filter_map(|judgement| changes::overflow(&judgement.change)));
+    notes.extend(shown.iter().filter_map(|judgement| repeats::estimate(judgement, &assessment.cases)));
+    notes.extend(assessment.judgements.iter().filter_map(|judgement| changes::overflow(&judgement.change)));
     // With no inputs there is no row to name a remark in.
-    if account.cases.pairs.is_empty() && !remarks.is_empty() && report.most(0) == 0 {
+    if assessment.cases.pairs.is_empty() && !remarks.is_empty() && report.most(0) == 0 {
         notes.push("Some remarks changed, which `--full` lists.".into());
     }
     notes

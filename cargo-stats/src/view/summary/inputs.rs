@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::report::{Report, Role};
+use super::report::{ComparisonRole, Report};
 use super::standing::Standing;
 use crate::dataset::WHOLE_RUN;
 use crate::dataset::number::Scale;
 use crate::gate::harm::Harm;
 use crate::gate::pairing::pieces::{Fate, Piece};
 use crate::gate::pairing::{Sides, Status};
-use crate::gate::{Account, Judgement, Outcome, is_failure};
+use crate::gate::{Assessment, Judgement, Outcome, is_failure};
 use crate::page::{Row, Table, Tone};
 use crate::view::cases::{self, Comparison};
 use crate::view::pieces::{self, Heading};
@@ -66,29 +66,29 @@ impl InputRows {
 
 type Loss<'a> = (Standing, Harm<'a>);
 
-pub fn rows<'a>(account: &'a Account<'a>, report: &Report<'_>, comparison: &Comparison<'a>) -> InputRows {
-    let shown = account.judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
+pub fn rows<'a>(assessment: &'a Assessment<'a>, report: &Report<'_>, comparison: &Comparison<'a>) -> InputRows {
+    let shown = assessment.judgements.iter().filter(|it| report.filter.matches(it.change.statistic, &it.change.key()));
     let mut losses: Vec<_> = shown.flat_map(|judgement| losses(judgement, report.role)).collect();
     let by_gravity = |a: &Loss<'_>, b: &Loss<'_>| a.0.cmp(&b.0).then(b.1.size.total_cmp(&a.1.size));
     losses.sort_by(|a, b| a.1.of.pair.cmp(&b.1.of.pair).then(by_gravity(a, b)));
     let mut inputs: Vec<_> = losses.chunk_by(|a, b| a.1.of.pair == b.1.of.pair).collect();
     inputs.sort_by(|a, b| by_gravity(&a[0], &b[0]));
 
-    let mut pieces: Vec<_> = account.pieces.iter().filter_map(|piece| of_piece(piece, report)).collect();
+    let mut pieces: Vec<_> = assessment.pieces.iter().filter_map(|piece| of_piece(piece, report)).collect();
     pieces.sort_by_key(|row| row.standings.first().copied());
-    let names = inputs.iter().map(|losses| account.cases.name(losses[0].1.of.pair).to_owned());
+    let names = inputs.iter().map(|losses| assessment.cases.name(losses[0].1.of.pair).to_owned());
     let names = names.chain(pieces.iter().map(|row| row.name.clone())).collect();
     let most = report.most(super::MOST_ROWS);
-    let rows = inputs.into_iter().take(most).map(|losses| of_losses(losses, account, report, comparison));
+    let rows = inputs.into_iter().take(most).map(|losses| of_losses(losses, assessment, report, comparison));
     InputRows { rows: rows.chain(pieces.into_iter().take(most)).collect(), names }
 }
 
 /// The cases in which a number moved too far. If none did alone, those that moved its total.
-fn losses<'a>(judgement: &'a Judgement<'a>, role: Role) -> Vec<Loss<'a>> {
+fn losses<'a>(judgement: &'a Judgement<'a>, role: ComparisonRole) -> Vec<Loss<'a>> {
     let standing = match judgement.outcome {
         Outcome::Fails(_) => Standing::of_failure(role),
         Outcome::Accepted(_) => Standing::Accepted,
-        Outcome::Holds if judgement.has_slipped && role == Role::Measured => Standing::Tolerated,
+        Outcome::Holds if judgement.has_slipped && role == ComparisonRole::Measured => Standing::Tolerated,
         _ => return Vec::new(),
     };
     let label = |standing, harms: Vec<Harm<'a>>| harms.into_iter().map(move |harm| (standing, harm));
@@ -105,12 +105,12 @@ fn losses<'a>(judgement: &'a Judgement<'a>, role: Role) -> Vec<Loss<'a>> {
 
 fn of_losses<'a>(
     losses: &[Loss<'a>],
-    account: &Account<'a>,
+    assessment: &Assessment<'a>,
     report: &Report<'_>,
     comparison: &Comparison<'a>,
 ) -> InputRow {
     let change = |(_, Harm { judgement: Judgement { change, .. }, of, .. }): &Loss<'_>| {
-        let numbers = account.cases.numbers(change, of);
+        let numbers = assessment.cases.numbers(change, of);
         let movement = match numbers.clone().both() {
             Some(Sides { base, new }) => spell::movement(&base, &new, change.scale()),
             None => cases::movement(numbers, change.scale()),
@@ -121,22 +121,22 @@ fn of_losses<'a>(
     let mut changes: Vec<_> = losses.iter().take(most).map(change).collect();
     changes.extend((losses.len() > most).then(|| format!("{} more", spell::whole(losses.len() - most))));
     InputRow {
-        name: account.cases.name(losses[0].1.of.pair).into(),
+        name: assessment.cases.name(losses[0].1.of.pair).into(),
         standings: losses.iter().map(|(standing, _)| *standing).collect(),
         size: Some(losses[0].1.size),
         changes,
-        causes: causes(losses, account, report, comparison),
+        causes: causes(losses, assessment, report, comparison),
     }
 }
 
 /// Where in the input it happened, what else moved there, and the remark that changed.
 fn causes<'a>(
     losses: &[Loss<'a>],
-    account: &Account<'a>,
+    assessment: &Assessment<'a>,
     report: &Report<'_>,
     comparison: &Comparison<'a>,
 ) -> Vec<String> {
-    let (cases, harms) = (&account.cases, || losses.iter().map(|(_, harm)| harm));
+    let (cases, harms) = (&assessment.cases, || losses.iter().map(|(_, harm)| harm));
     let is_instructions = |harm: &&Harm<'_>| harm.judgement.change.statistic.is_instructions();
     let (gravest, mut causes) = (harms().find(|it| !is_instructions(it)).unwrap_or(&losses[0].1), Vec::new());
     let (name, mut path) = (cases.name(gravest.of.pair), cases.most_in(&gravest.judgement.change, gravest.of));
@@ -157,7 +157,7 @@ fn causes<'a>(
         causes.extend((!moved.is_empty()).then(|| format!("in {}", moved.join(", "))));
     }
     let known: Vec<_> = harms().map(|harm| harm.judgement.change.index).collect();
-    let others = if name == WHOLE_RUN { in_totals(account) } else { comparison.alongside(&known, gravest.of, path) };
+    let others = if name == WHOLE_RUN { in_totals(assessment) } else { comparison.alongside(&known, gravest.of, path) };
     causes.extend((!others.is_empty()).then(|| format!("with {others}")));
     let remarks = comparison.remarks.get(name).into_iter().flatten();
     causes.extend(remarks.min_by_key(|(function, _)| Some(function) != path.last()).map(|(_, remark)| remark.clone()));
@@ -165,8 +165,8 @@ fn causes<'a>(
 }
 
 /// The counters that moved in a run with no inputs.
-fn in_totals(account: &Account<'_>) -> String {
-    let changes = account.judgements.iter().map(|judgement| &judgement.change);
+fn in_totals(assessment: &Assessment<'_>) -> String {
+    let changes = assessment.judgements.iter().map(|judgement| &judgement.change);
     let own = changes.filter(|it| it.is_main && !it.is_noisy && !it.statistic.is_measured());
     let mut moved: Vec<_> = own.filter(|it| matches!(it.status(), Status::Rose | Status::Fell)).collect();
     moved.sort_by_cached_key(|it| it.relative().map(|share| std::cmp::Reverse(num_traits::Signed::abs(&share))));
@@ -182,15 +182,15 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
         Heading::Unexplained if matches!(piece.fate, Fate::Lost(_) | Fate::Uneven(_)) && report.policy.allows_lost => {
             Standing::Other
         }
-        _ if report.role == Role::Measured => return None,
-        Heading::Unexplained if report.role == Role::Saved => Standing::Saved,
+        _ if report.role == ComparisonRole::Measured => return None,
+        Heading::Unexplained if report.role == ComparisonRole::Saved => Standing::Saved,
         Heading::Unexplained => Standing::Undecided,
         _ if report.policy.is_for_instructions_only => return None,
         // A sentence says that the gate has lost it.
-        Heading::Gone if report.role == Role::Saved || !is_failure(report.policy, piece) => return None,
+        Heading::Gone if report.role == ComparisonRole::Saved || !is_failure(report.policy, piece) => return None,
         _ if is_failure(report.policy, piece) => Standing::Fails,
         Heading::OneSided if !report.is_full && piece.name.contains(" > ") => return None,
-        Heading::Failed if report.role == Role::Saved => return None,
+        Heading::Failed if report.role == ComparisonRole::Saved => return None,
         Heading::Gone | Heading::Failed | Heading::Fixed | Heading::New | Heading::OneSided => Standing::Other,
     };
     let (name, changes) = (piece.name.clone(), vec![what]);

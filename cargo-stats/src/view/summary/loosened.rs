@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::report::{Report, Role};
+use super::report::{ComparisonRole, Report};
 use crate::gate::loosening::Loosening;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::pairing::{Change, Sides};
-use crate::gate::{Account, Fault, Outcome, is_failure};
+use crate::gate::{Assessment, Fault, Outcome, is_failure};
 use crate::view::failures::reason;
 use crate::view::spell::{self, counted};
 
@@ -16,11 +16,11 @@ pub(super) fn is_about_judging(fault: &Fault) -> bool {
 }
 
 /// For the inputs and statistics whose removal was saved or accepted.
-pub(super) fn by_losses(account: &Account<'_>, report: &Report<'_>) -> Vec<String> {
-    let is_saved = report.role == Role::Saved;
-    let gone = account.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput);
+pub(super) fn by_losses(assessment: &Assessment<'_>, report: &Report<'_>) -> Vec<String> {
+    let is_saved = report.role == ComparisonRole::Saved;
+    let gone = assessment.pieces.iter().filter(|piece| piece.fate == Fate::GoneInput);
     let gone: Vec<_> = gone.filter(|piece| is_saved || !is_failure(report.policy, piece)).map(|it| &it.name).collect();
-    let faults = account.judgements.iter().filter_map(|judgement| match &judgement.outcome {
+    let faults = assessment.judgements.iter().filter_map(|judgement| match &judgement.outcome {
         Outcome::Fails(Fault::Gone) if is_saved => Some((&judgement.change, "no longer in the baseline".into())),
         Outcome::Fails(fault) if is_saved && is_about_judging(fault) => {
             Some((&judgement.change, reason(&judgement.change, fault)))

@@ -21,10 +21,10 @@ mod standing;
 mod statistics;
 
 pub use self::findings::{Conclusion, Findings};
-pub use self::report::{Remedy, Report, Role};
+pub use self::report::{ComparisonRole, Remedy, Report};
 use super::spell::{self, counted};
 use crate::page::{Page, Table, Tone};
-use crate::render::{self, Format};
+use crate::render::{self, PageFormat};
 
 const MOST_LINES: usize = 60;
 /// Well within a comment on GitHub.
@@ -35,11 +35,11 @@ const MOST_ACCEPTING_LINES: usize = 15;
 const LONGEST_CELL: usize = 500;
 
 /// With `is_full`, and in HTML, nothing is left out.
-pub fn text(mut all: Vec<Findings>, format: Format, is_full: bool) -> String {
+pub fn text(mut all: Vec<Findings>, format: PageFormat, is_full: bool) -> String {
     let details: Vec<_> = all.iter_mut().flat_map(|it| std::mem::take(&mut it.details)).collect();
-    if format == Format::Html || is_full {
+    if format == PageFormat::Html || is_full {
         let mut page = page(&all, usize::MAX, format);
-        if format == Format::Html {
+        if format == PageFormat::Html {
             page.summary.append(&mut page.closing);
             // The details of one comparison say all that its two tables would.
             page.tables.retain(|_| details.is_empty());
@@ -53,7 +53,7 @@ pub fn text(mut all: Vec<Findings>, format: Format, is_full: bool) -> String {
 }
 
 /// Each table has at most `most` rows, and each list of sentences about half as many.
-fn page(all: &[Findings], most: usize, format: Format) -> Page {
+fn page(all: &[Findings], most: usize, format: PageFormat) -> Page {
     let names_workloads = all.iter().any(|it| it.workload.is_some() && it.workload != all[0].workload);
     let (inputs, more_inputs) = inputs::table(all.iter().map(|it| (it.label(names_workloads), &it.inputs)), most);
     let (statistics, more_statistics) =
@@ -75,7 +75,7 @@ fn page(all: &[Findings], most: usize, format: Format) -> Page {
         all.iter().flat_map(|it| part(it).into_iter().map(move |sentence| label(it, sentence))).collect()
     };
     // The error goes to stderr, which the reader of a document does not see.
-    let doubts = if format == Format::Table && !names_workloads { Vec::new() } else { labelled(Findings::doubt) };
+    let doubts = if format == PageFormat::Table && !names_workloads { Vec::new() } else { labelled(Findings::doubt) };
     let notes = take([doubts, labelled(|it| it.notes.clone())].concat(), most.div_ceil(2), "note", "notes");
     let mut gate =
         take(labelled(Findings::changes_to_gate), most.div_ceil(2).max(2), "change to the gate", "changes to the gate");

@@ -3,40 +3,40 @@
 use super::report::{Remedy, Report};
 use crate::dataset::Origin;
 use crate::gate::pairing::pieces::Fate;
-use crate::gate::{Account, Fault, Judgement, Lag, Outcome, Verdict, is_failure};
+use crate::gate::{Assessment, Fault, Judgement, Lag, Outcome, Verdict, is_failure};
 use crate::view::spell::{self, counted};
 
 #[derive(Default)]
-pub struct Advice {
+pub struct RemedyText {
     pub sentences: Vec<String>,
     /// The sentence before the lines.
     pub introduction: Option<String>,
     pub lines: Vec<String>,
 }
 
-pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
+pub fn advice(assessment: &Assessment<'_>, report: &Report<'_>) -> RemedyText {
     let has_fault = |test: fn(&Judgement<'_>, &Fault) -> bool| {
-        account.judgements.iter().any(|it| matches!(&it.outcome, Outcome::Fails(fault) if test(it, fault)))
+        assessment.judgements.iter().any(|it| matches!(&it.outcome, Outcome::Fails(fault) if test(it, fault)))
     };
-    let mut advice = Advice::default();
+    let mut advice = RemedyText::default();
     if has_fault(|_, fault| matches!(fault, Fault::Below(..) | Fault::Above(..) | Fault::GoneFrom(_))) {
         advice
             .sentences
             .push("A new baseline does not lift a limit. To accept a value beyond one, edit its rule.".into());
     }
-    let failing = account.pieces.iter().filter(|piece| is_failure(report.policy, piece));
+    let failing = assessment.pieces.iter().filter(|piece| is_failure(report.policy, piece));
     let gone = failing.filter(|piece| piece.fate == Fate::GoneInput).count();
     let dropping = match gone {
         0 => String::new(),
         _ => format!(" and drop {}", counted(gone, "input that is gone", "inputs that are gone")),
     };
-    let these = if account.advice.len() == 1 { "this line" } else { "these lines" };
+    let these = if assessment.advice.len() == 1 { "this line" } else { "these lines" };
     match report.remedy {
-        Remedy::Lines(place) if !account.advice.is_empty() => {
+        Remedy::Lines(place) if !assessment.advice.is_empty() => {
             let what = if report.policy.is_for_instructions_only { "slowdown" } else { "change" };
             advice.introduction = Some(format!("To accept the {what}{dropping}, add {these} to {place}:"));
         }
-        Remedy::Step { keeping, dropping: with_drop, .. } if !account.advice.is_empty() => {
+        Remedy::Step { keeping, dropping: with_drop, .. } if !assessment.advice.is_empty() => {
             let has_lost_column =
                 has_fault(|it, fault| matches!(fault, Fault::Gone) && it.change.statistic.origin == Origin::Plain);
             let step = if gone == 0 && !has_lost_column { keeping } else { with_drop };
@@ -44,8 +44,8 @@ pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
             advice.sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
             advice.introduction = (report.most(0) > 0).then(|| format!("Or, for one run, give {these} to --accept:"));
         }
-        Remedy::Step { keeping, is_base_kept: true, .. } if !matches!(account.verdict, Verdict::Undecided(_)) => {
-            let lacking = unsaved(account.lag);
+        Remedy::Step { keeping, is_base_kept: true, .. } if !matches!(assessment.verdict, Verdict::Undecided(_)) => {
+            let lacking = unsaved(assessment.lag);
             advice.sentences.extend(lacking.map(|what| format!("The baseline lacks {what}. To save that: {keeping}")));
         }
         Remedy::WholeCorpus(count) => {
@@ -57,7 +57,7 @@ pub fn advice(account: &Account<'_>, report: &Report<'_>) -> Advice {
         Remedy::None | Remedy::Lines(_) | Remedy::Step { .. } => {}
     }
     if advice.introduction.is_some() {
-        advice.lines = account.advice.iter().map(ToString::to_string).collect();
+        advice.lines = assessment.advice.iter().map(ToString::to_string).collect();
     }
     advice
 }

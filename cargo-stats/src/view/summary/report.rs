@@ -4,16 +4,16 @@ use std::path::Path;
 
 use crate::gate::Policy;
 use crate::gate::pairing::Sides;
-use crate::render::Format;
-use crate::view::filter::Filter;
+use crate::render::PageFormat;
+use crate::view::filter::NumberFilter;
 
 pub struct Report<'a> {
-    pub role: Role,
+    pub role: ComparisonRole,
     pub policy: &'a Policy,
     pub remedy: &'a Remedy,
-    pub format: Format,
+    pub format: PageFormat,
     pub is_full: bool,
-    pub filter: Filter<'a>,
+    pub filter: NumberFilter<'a>,
     pub has_selection: bool,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
@@ -43,7 +43,7 @@ impl Remedy {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Role {
+pub enum ComparisonRole {
     /// It alone gives the verdict.
     #[default]
     OnlyGate,
@@ -55,7 +55,7 @@ pub enum Role {
     Measured,
 }
 
-impl Role {
+impl ComparisonRole {
     pub(super) fn gives_verdict(self) -> bool {
         matches!(self, Self::OnlyGate | Self::Workload)
     }
@@ -64,6 +64,6 @@ impl Role {
 impl Report<'_> {
     /// How many of a list to name.
     pub(super) fn most(&self, usual: usize) -> usize {
-        if self.is_full || self.format == Format::Html { usize::MAX } else { usual }
+        if self.is_full || self.format == PageFormat::Html { usize::MAX } else { usual }
     }
 }

@@ -1,6 +1,6 @@
 //! What a row of the summary means for the change.
 
-use super::report::Role;
+use super::report::ComparisonRole;
 use crate::page::Tone;
 
 /// In the order in which rows are listed.
@@ -23,11 +23,11 @@ pub enum Standing {
 
 impl Standing {
     /// Of what would fail a gate.
-    pub fn of_failure(role: Role) -> Self {
+    pub fn of_failure(role: ComparisonRole) -> Self {
         match role {
-            Role::OnlyGate | Role::Workload => Self::Fails,
-            Role::Saved => Self::Saved,
-            Role::Measured => Self::Allowed,
+            ComparisonRole::OnlyGate | ComparisonRole::Workload => Self::Fails,
+            ComparisonRole::Saved => Self::Saved,
+            ComparisonRole::Measured => Self::Allowed,
         }
     }
 

@@ -3,10 +3,10 @@
 use num_traits::{Signed, ToPrimitive};
 
 use super::loosened::is_about_judging;
-use super::report::{Report, Role};
+use super::report::{ComparisonRole, Report};
 use super::standing::Standing;
 use crate::gate::pairing::{Change, Status};
-use crate::gate::{Account, Fault, Judgement, Outcome};
+use crate::gate::{Assessment, Fault, Judgement, Outcome};
 use crate::page::{Row, Table, Tone};
 use crate::revision::trailers;
 use crate::view::spell::{self, counted};
@@ -41,15 +41,15 @@ pub enum Trend {
 }
 
 /// In order. Also returns how many numbers moved, are not judged, and have no row.
-pub fn rows(account: &Account<'_>, report: &Report<'_>) -> (Vec<StatisticRow>, usize) {
+pub fn rows(assessment: &Assessment<'_>, report: &Report<'_>) -> (Vec<StatisticRow>, usize) {
     let is_shown = |it: &&Judgement<'_>| report.filter.matches(it.change.statistic, &it.change.key());
     let is_meaningful = |it: &&Judgement<'_>| {
-        account.has_work || matches!(it.outcome, Outcome::Fails(Fault::Below(..) | Fault::Above(..)))
+        assessment.has_work || matches!(it.outcome, Outcome::Fails(Fault::Below(..) | Fault::Above(..)))
     };
-    let lists_unjudged = report.is_full || report.filter.pattern.is_some() || report.role == Role::Saved;
+    let lists_unjudged = report.is_full || report.filter.pattern.is_some() || report.role == ComparisonRole::Saved;
     let (mut faults, mut others, mut unlisted) = (Vec::new(), Vec::new(), 0);
     for judgement @ Judgement { change, outcome, .. } in
-        account.judgements.iter().filter(is_shown).filter(is_meaningful)
+        assessment.judgements.iter().filter(is_shown).filter(is_meaningful)
     {
         match outcome {
             Outcome::Fails(fault) | Outcome::Accepted(fault) => faults.push((judgement, fault)),
@@ -116,13 +116,13 @@ fn of_fault(judgement: &Judgement<'_>, fault: &Fault, report: &Report<'_>) -> St
 
 /// `None` if there is nothing to tell.
 fn of_other(judgement: &Judgement<'_>, report: &Report<'_>) -> Option<StatisticRow> {
-    let (change, is_saved) = (&judgement.change, report.role == Role::Saved);
+    let (change, is_saved) = (&judgement.change, report.role == ComparisonRole::Saved);
     let (standing, trend, verdict) = match &judgement.outcome {
         // What cannot be compared may hide a loss.
         Outcome::Doubtful(why) | Outcome::Inconclusive(why) if is_saved => {
             (Standing::Saved, Trend::Worse, format!("may be worse, and saved: {why}"))
         }
-        Outcome::Doubtful(_) | Outcome::Inconclusive(_) if report.role == Role::Measured => return None,
+        Outcome::Doubtful(_) | Outcome::Inconclusive(_) if report.role == ComparisonRole::Measured => return None,
         Outcome::Doubtful(_) | Outcome::Inconclusive(_) => (Standing::Undecided, Trend::Neither, "undecided".into()),
         // Its interval is in a note, and says more than its medians.
         _ if judgement.estimate.is_some() => return None,

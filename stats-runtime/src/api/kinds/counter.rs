@@ -2,7 +2,7 @@ use core::fmt::Display;
 use core::panic::Location;
 
 use crate::backend::Switched;
-use crate::backend::storage::{Description, Mode, Question, Reading, Row, Storage};
+use crate::backend::storage::{Description, Mode, Question, Readout, Storage, WordRow};
 use crate::data::amount::Amount;
 
 /// How often something happened: a `u64` that only grows, and saturates.
@@ -84,7 +84,7 @@ impl<M: Mode> Counter<M> {
         self.0.read(Self::interpret)
     }
 
-    fn interpret(words: &dyn Reading) -> u64 {
+    fn interpret(words: &dyn Readout) -> u64 {
         words.sum(0)
     }
 }

@@ -1,6 +1,6 @@
 use super::ranks::{rank_of_max, rank_of_min, read_max, read_min};
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::backend::storage::{Mode, Readout, Storage, WordRow};
 use crate::data::amount::Amount;
 
 macro_rules! extremum {
@@ -32,7 +32,7 @@ macro_rules! extremum {
                 self.0.read(Self::interpret)
             }
 
-            fn interpret(words: &dyn Reading) -> Option<i64> {
+            fn interpret(words: &dyn Readout) -> Option<i64> {
                 $read(words, 0)
             }
         }

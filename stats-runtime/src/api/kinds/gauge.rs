@@ -1,5 +1,5 @@
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Reading, Storage};
+use crate::backend::storage::{Mode, Readout, Storage};
 use crate::data::amount::Amount;
 use crate::data::value::Level;
 
@@ -57,7 +57,7 @@ impl<M: Mode> Gauge<M> {
         self.0.read(Self::interpret).peak
     }
 
-    fn interpret(state: &dyn Reading) -> Level {
+    fn interpret(state: &dyn Readout) -> Level {
         state.level().map(|(level, peak)| Level { current: level.into(), peak: Some(peak) }).unwrap_or_default()
     }
 }

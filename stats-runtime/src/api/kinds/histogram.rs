@@ -2,11 +2,11 @@ use super::ranks::{rank_of_max, rank_of_min};
 #[cfg(feature = "alloc")]
 use super::ranks::{read_max, read_min};
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Row, Storage};
+use crate::backend::storage::{Mode, Storage, WordRow};
 use crate::data::amount::Amount;
 #[cfg(feature = "alloc")]
 use crate::{
-    backend::storage::{Reading, saturate},
+    backend::storage::{Readout, saturate},
     data::value::{Bucket, Distribution},
 };
 
@@ -75,7 +75,7 @@ impl<M: Mode> Histogram<M> {
     }
 
     #[cfg(feature = "alloc")]
-    fn interpret(words: &dyn Reading) -> Distribution {
+    fn interpret(words: &dyn Readout) -> Distribution {
         let mut result = Distribution { min: read_min(words, MIN), max: read_max(words, MAX), ..Default::default() };
         words.each(&mut |word, value| match word {
             MIN | MAX => {}

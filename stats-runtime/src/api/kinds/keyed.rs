@@ -2,11 +2,11 @@ use core::fmt::Display;
 use core::marker::PhantomData;
 use core::panic::Location;
 
-use crate::backend::storage::{KEY_CAPACITY, Mode, Question, Row, Storage};
+use crate::backend::storage::{KEY_CAPACITY, Mode, Question, Storage, WordRow};
 use crate::backend::{Switched, key_words};
 use crate::data::amount::Amount;
 #[cfg(feature = "alloc")]
-use crate::{backend::storage::Reading, backend::storage::saturate, data::value::Counts};
+use crate::{backend::storage::Readout, backend::storage::saturate, data::value::Counts};
 
 /// An enum without fields, by whose variants a [`Keyed`] counts. Derive it: its items are not part of the API.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a key", label = "add `#[derive(Key)]` to the enum")]
@@ -58,7 +58,7 @@ kind!(
 );
 
 #[cfg(feature = "alloc")]
-fn by_variant(variants: &[&'static str], words: &dyn Reading) -> Counts {
+fn by_variant(variants: &[&'static str], words: &dyn Readout) -> Counts {
     let mut keys: alloc::vec::Vec<_> = variants.iter().map(|name| ((*name).into(), 0)).collect();
     words.each(&mut |word, count| keys[word].1 = saturate(count));
     Counts::new(keys, 0)
@@ -166,7 +166,7 @@ impl<M: Mode> Keyed<str, M> {
     }
 
     #[cfg(feature = "alloc")]
-    fn interpret(words: &dyn Reading) -> Counts {
+    fn interpret(words: &dyn Readout) -> Counts {
         use alloc::vec::Vec;
         use key_words::Meaning;
 

@@ -45,8 +45,8 @@ macro_rules! kind {
                 #[cfg(feature = "alloc")]
                 interpret: {
                     #[inline(never)]
-                    fn interpret(shape: &crate::backend::storage::Shape, words: &dyn Reading) -> crate::data::value::Value {
-                        let interpret: fn(&crate::backend::storage::Shape, &dyn Reading) -> $value = $interpret;
+                    fn interpret(shape: &crate::backend::storage::Shape, words: &dyn Readout) -> crate::data::value::Value {
+                        let interpret: fn(&crate::backend::storage::Shape, &dyn Readout) -> $value = $interpret;
                         crate::data::value::Value::$variant(interpret(shape, words))
                     }
                     interpret

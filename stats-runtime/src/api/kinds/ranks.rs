@@ -1,6 +1,6 @@
 //! An extreme keeps the highest rank that it is given. These turn numbers into ranks, and back.
 
-use crate::backend::storage::Reading;
+use crate::backend::storage::Readout;
 
 /// Ranks in which a larger number is higher.
 #[inline]
@@ -15,11 +15,11 @@ pub const fn rank_of_min(value: i64) -> u64 {
 }
 
 #[inline]
-pub fn read_max(words: &dyn Reading, word: usize) -> Option<i64> {
+pub fn read_max(words: &dyn Readout, word: usize) -> Option<i64> {
     words.rank(word).map(|rank| (rank ^ (1 << 63)) as i64)
 }
 
 #[inline]
-pub fn read_min(words: &dyn Reading, word: usize) -> Option<i64> {
+pub fn read_min(words: &dyn Readout, word: usize) -> Option<i64> {
     read_max(words, word).map(|inverted| !inverted)
 }

@@ -1,5 +1,5 @@
 use crate::backend::Switched;
-use crate::backend::storage::{Mode, Reading, Row, Storage};
+use crate::backend::storage::{Mode, Readout, Storage, WordRow};
 use crate::data::amount::Amount;
 use crate::data::value::Fraction;
 
@@ -48,7 +48,7 @@ impl<M: Mode> Ratio<M> {
         self.0.read(Self::interpret)
     }
 
-    fn interpret(words: &dyn Reading) -> Fraction {
+    fn interpret(words: &dyn Readout) -> Fraction {
         Fraction { part: words.sum(PART), whole: words.sum(WHOLE) }
     }
 }

@@ -2,7 +2,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::backend::Switched;
-use crate::backend::storage::{Lap, Mode, Reading, Row, Storage};
+use crate::backend::storage::{Lap, Mode, Readout, Storage, WordRow};
 use crate::data::value::Timing;
 
 /// How often something ran, and for how much wall-clock time. Timers are always noisy.
@@ -44,7 +44,7 @@ impl<M: Mode> Timer<M> {
         self.0.read(Self::interpret)
     }
 
-    fn interpret(words: &dyn Reading) -> Timing {
+    fn interpret(words: &dyn Readout) -> Timing {
         Timing { calls: words.sum(Lap::CALLS), total_ns: words.sum(Lap::TOTAL), self_ns: words.sum(Lap::SELF) }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::count::{self, OuterMark, Site};
 use crate::backend::key_words;
-use crate::backend::storage::{Description, Lap, Question, Reading, Row, Storage};
+use crate::backend::storage::{Description, Lap, Question, Readout, Storage, WordRow};
 use crate::data::declaration::Meta;
 
 impl Storage for Site {
@@ -16,7 +16,7 @@ impl Storage for Site {
     type Stopwatch = (&'static Site, ());
 
     #[inline(always)]
-    fn row(&self) -> impl Row {
+    fn row(&self) -> impl WordRow {
         count::row(self)
     }
 
@@ -73,7 +73,7 @@ impl Storage for Site {
         record(site, Lap::default());
     }
 
-    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Readout) -> T) -> T {
         interpret(&self.or_copy().reading(&count::read(self)))
     }
 

@@ -10,7 +10,7 @@ pub mod scope;
 use core::sync::atomic::AtomicU8;
 
 use crate::backend::blueprint::Blueprint;
-use crate::backend::storage::{Description, Lap, Marks, Question, Reading, Row, Storage, Untouched};
+use crate::backend::storage::{Description, Lap, Marks, Question, Readout, Storage, Untouched, WordRow};
 use crate::data::declaration::Meta;
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
@@ -25,7 +25,7 @@ impl Storage for Nothing {
     type Marks = ();
 
     #[inline(always)]
-    fn row(&self) -> impl Row {}
+    fn row(&self) -> impl WordRow {}
 
     #[inline(always)]
     fn open_rewrite(&self, _: Question<'_>, _: impl FnOnce(&mut Description<'_>)) -> Option<()> {
@@ -52,7 +52,7 @@ impl Storage for Nothing {
     fn stop((): &(), _: impl FnOnce(&Self, Lap)) {}
 
     #[inline]
-    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Readout) -> T) -> T {
         interpret(&Untouched)
     }
 
@@ -78,7 +78,7 @@ impl Marks for () {
     }
 }
 
-impl Row for () {
+impl WordRow for () {
     #[inline(always)]
     fn add(&self, _: usize, _: u64) {}
 

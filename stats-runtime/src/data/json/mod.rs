@@ -6,7 +6,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use writer::{Writer, write_digits};
+pub use writer::{JsonWriter, write_digits};
 
 /// A JSON value. It displays on one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl<'a> Json<'a> {
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    pub(crate) fn write(&self, json: &mut Writer<'_>) {
+    pub(crate) fn write(&self, json: &mut JsonWriter<'_>) {
         match self {
             Self::Null => json.raw("null"),
             Self::Bool(value) => json.raw(value),
@@ -78,7 +78,7 @@ impl<'a> Json<'a> {
 impl fmt::Display for Json<'_> {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut json = Writer::new(f);
+        let mut json = JsonWriter::new(f);
         self.write(&mut json);
         json.finish()
     }

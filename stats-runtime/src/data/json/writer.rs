@@ -8,14 +8,14 @@ use crate::data::value::text::is_unprintable;
 ///
 /// It neither allocates nor buffers, so a signal handler may use it. After an error it writes nothing more, and
 /// [`finish`](Self::finish) returns that error.
-pub struct Writer<'a> {
+pub struct JsonWriter<'a> {
     out: &'a mut dyn Write,
     result: fmt::Result,
     /// A value was the last thing written, so the next key or value needs a comma.
     is_after_value: bool,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> JsonWriter<'a> {
     #[inline]
     pub fn new(out: &'a mut dyn Write) -> Self {
         Self { out, result: Ok(()), is_after_value: false }

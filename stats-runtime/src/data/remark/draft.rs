@@ -5,13 +5,13 @@ use core::fmt::Display;
 use crate::data::amount::Amount;
 
 /// A file, a line and a column, if the remark has a location.
-type Place<'a> = Option<(&'a dyn Display, u64, u64)>;
+type DraftLocation<'a> = Option<(&'a dyn Display, u64, u64)>;
 
 #[doc(hidden)]
 pub struct Draft<'a> {
     pub name: &'a dyn Display,
     pub function: &'a dyn Display,
-    pub location: Place<'a>,
+    pub location: DraftLocation<'a>,
     pub hotness: Option<u64>,
     pub arguments: &'a [(&'static str, &'a dyn Display)],
 }
@@ -22,26 +22,26 @@ pub struct Draft<'a> {
 )]
 #[doc(hidden)]
 pub trait AsLocation {
-    fn as_location(&self) -> Place<'_>;
+    fn as_location(&self) -> DraftLocation<'_>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<F: Display, L: Amount, C: Amount> AsLocation for (F, L, C) {
-    fn as_location(&self) -> Place<'_> {
+    fn as_location(&self) -> DraftLocation<'_> {
         Some((&self.0, self.1.to_u64(), self.2.to_u64()))
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: AsLocation> AsLocation for Option<T> {
-    fn as_location(&self) -> Place<'_> {
+    fn as_location(&self) -> DraftLocation<'_> {
         self.as_ref()?.as_location()
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: AsLocation> AsLocation for &T {
-    fn as_location(&self) -> Place<'_> {
+    fn as_location(&self) -> DraftLocation<'_> {
         T::as_location(self)
     }
 }

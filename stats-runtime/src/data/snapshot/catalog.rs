@@ -92,7 +92,7 @@ impl Declaration<'_> {
 
 /// One statistic of a catalog.
 #[derive(Clone)]
-pub struct Entry {
+pub struct CatalogEntry {
     pub declaration: Declaration<'static>,
     /// The value before any update, which also gives the kind.
     pub blank: Value,
@@ -100,7 +100,7 @@ pub struct Entry {
     pub qualified: bool,
 }
 
-impl Entry {
+impl CatalogEntry {
     /// Whether `key`, which starts with this entry's `group.name`, could be one of its flat keys.
     ///
     /// A keyed statistic may have any suffix: deciding by the keys that it has so far would rename statistics from one
@@ -115,7 +115,7 @@ impl Entry {
 }
 
 /// Entries in order of group, name and kind. An entry's index is its *position*.
-pub struct Catalog(Vec<Entry>);
+pub struct Catalog(Vec<CatalogEntry>);
 
 impl Catalog {
     pub const EMPTY: &Self = &Self(Vec::new());
@@ -143,21 +143,21 @@ impl Catalog {
             if value != blank {
                 values.push((position, value));
             }
-            Entry { declaration, blank, qualified: false }
+            CatalogEntry { declaration, blank, qualified: false }
         });
         (Self::from_distinct(entries.collect()), values)
     }
 
     /// From entries that are sorted and merged, but not yet qualified.
     #[inline]
-    pub fn from_distinct(entries: Vec<Entry>) -> Self {
+    pub fn from_distinct(entries: Vec<CatalogEntry>) -> Self {
         let mut catalog = Self(entries);
         catalog.qualify_clashes();
         catalog
     }
 
     #[inline]
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[CatalogEntry] {
         &self.0
     }
 
@@ -178,7 +178,7 @@ impl Catalog {
 
     #[inline]
     fn named(&self, group: &str, name: &str) -> Range<usize> {
-        let order = |entry: &Entry| (&*entry.declaration.group, &*entry.declaration.name).cmp(&(group, name));
+        let order = |entry: &CatalogEntry| (&*entry.declaration.group, &*entry.declaration.name).cmp(&(group, name));
         let start = self.0.partition_point(|entry| order(entry).is_lt());
         start..start + self.0[start..].iter().take_while(|entry| order(entry).is_eq()).count()
     }
@@ -209,8 +209,8 @@ impl Catalog {
 }
 
 /// From entries that are already sorted, distinct and qualified.
-impl FromIterator<Entry> for Catalog {
-    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+impl FromIterator<CatalogEntry> for Catalog {
+    fn from_iter<I: IntoIterator<Item = CatalogEntry>>(entries: I) -> Self {
         Self(entries.into_iter().collect())
     }
 }

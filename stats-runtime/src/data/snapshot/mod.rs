@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 pub use case::{Case, CaseValue, Input};
-pub(crate) use catalog::{Catalog, Entry};
+pub(crate) use catalog::{Catalog, CatalogEntry};
 pub use catalog::{Declaration, Direction, Origin};
 pub use coverage::Coverage;
 pub(crate) use shared::Shared;

@@ -4,20 +4,20 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
-use super::{Declaration, Direction, Entry};
+use super::{CatalogEntry, Declaration, Direction};
 use crate::data::declaration::{Better, Unit};
 use crate::data::value::{Part, Value};
 
 /// One statistic of a [`Snapshot`](super::Snapshot): what its declaration says, and its value.
 #[derive(Clone, Copy)]
 pub struct Statistic<'a> {
-    pub(super) entry: &'a Entry,
+    pub(super) entry: &'a CatalogEntry,
     value: &'a Value,
 }
 
 impl<'a> Statistic<'a> {
     #[inline]
-    pub(super) fn new(entry: &'a Entry, value: Option<&'a Value>) -> Self {
+    pub(super) fn new(entry: &'a CatalogEntry, value: Option<&'a Value>) -> Self {
         Self { entry, value: value.unwrap_or(&entry.blank) }
     }
 

@@ -8,7 +8,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::{Json, Writer, write_digits};
+use super::json::{Json, JsonWriter, write_digits};
 use crate::data::declaration::{Better, Unit};
 use crate::data::snapshot::{Case, CaseValue, Coverage, Direction, Input, Origin, Snapshot, Statistic};
 use crate::data::sort_by;
@@ -28,7 +28,7 @@ pub fn write(
     cases: &mut dyn Iterator<Item = Case>,
     out: &mut dyn Write,
 ) -> fmt::Result {
-    let (mut json, mut cases) = (Writer::new(out), cases.peekable());
+    let (mut json, mut cases) = (JsonWriter::new(out), cases.peekable());
     json.object(|json| {
         header(snapshot, cases.peek().is_some())
             .chain(writer.map(|it| ("writer", Json::text(it))))
@@ -68,14 +68,14 @@ impl CaseWriter {
         sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
         let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
         for (rank, (position, key)) in keys.iter().enumerate() {
-            Writer::new(&mut prefixes[*position]).str(key).colon();
+            JsonWriter::new(&mut prefixes[*position]).str(key).colon();
             ranks[*position] = rank;
         }
         Self { prefixes, ranks: (!ranks.is_sorted()).then_some(ranks), members: String::new() }
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
+    fn write(&mut self, mut case: Case, json: &mut JsonWriter<'_>) -> fmt::Result {
         let runs = core::mem::take(&mut case.runs);
         let end_of_runs = if runs.is_empty() { "" } else { "]" };
         json.object(|json| {
@@ -98,7 +98,7 @@ impl CaseWriter {
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write_undeclared(&self, positions: &[usize], json: &mut Writer<'_>) {
+    fn write_undeclared(&self, positions: &[usize], json: &mut JsonWriter<'_>) {
         let mut separator = r#", "undeclared": ["#;
         for position in positions {
             let prefix = &self.prefixes[*position];
@@ -110,7 +110,7 @@ impl CaseWriter {
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write_values(&mut self, start: &str, values: &mut [(usize, CaseValue)], json: &mut Writer<'_>) {
+    fn write_values(&mut self, start: &str, values: &mut [(usize, CaseValue)], json: &mut JsonWriter<'_>) {
         if let Some(ranks) = &self.ranks {
             sort_by(values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
         }

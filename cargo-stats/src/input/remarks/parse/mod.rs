@@ -8,11 +8,11 @@ mod yaml;
 
 use std::mem;
 
-use super::split::Record;
-use crate::dataset::remark::Remark;
-use crate::input::fault::Fault;
+use super::split::YamlDocument;
+use crate::dataset::remark::ParsedRemark;
+use crate::input::fault::ReadError;
 
-pub fn remark(record: &Record) -> Result<Remark<'_>, Fault> {
+pub fn remark(record: &YamlDocument) -> Result<ParsedRemark<'_>, ReadError> {
     let mut remark = regular::remark(record).map_or_else(|| yaml::remark(record), Ok)?;
     // Clang names no pass in a remark that is to be printed whatever the filter.
     if remark.pass.is_empty() {

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::dataset::remark::{Argument, Location, Remark};
-use crate::input::remarks::split::Record;
+use crate::dataset::remark::{Argument, ParsedLocation, ParsedRemark};
+use crate::input::remarks::split::YamlDocument;
 
 /// YAML limits the length of a key.
 const MAX_KEY: usize = 128;
 /// A wrapped line must be indented further than its key.
 const CONTINUATION: &str = "\n        ";
 
-pub fn remark(record: &Record) -> Option<Remark<'_>> {
+pub fn remark(record: &YamlDocument) -> Option<ParsedRemark<'_>> {
     let mut rest = Rest(&record.body);
     let pass = rest.field("Pass:", Rest::identifier)?;
     let name = rest.field("Name:", Rest::identifier)?;
@@ -25,8 +25,8 @@ pub fn remark(record: &Record) -> Option<Remark<'_>> {
             arguments.push(rest.argument()?);
         }
     }
-    let location = location.map(|(file, line, column)| Location { file: file.into(), line, column });
-    Some(Remark { kind: record.kind, pass, name, function, location, hotness, arguments })
+    let location = location.map(|(file, line, column)| ParsedLocation { file: file.into(), line, column });
+    Some(ParsedRemark { kind: record.kind, pass, name, function, location, hotness, arguments })
 }
 
 /// The text that is still to be read.

@@ -3,9 +3,9 @@
 use std::iter;
 
 use super::{regular, yaml};
-use crate::input::remarks::split::{Record, Records};
+use crate::input::remarks::split::{Records, YamlDocument};
 
-fn llvms(names: &[&str]) -> Vec<Record> {
+fn llvms(names: &[&str]) -> Vec<YamlDocument> {
     let path = |name| format!("{}/tests/fixtures/llvm/remarks/{name}.opt.yaml", env!("CARGO_MANIFEST_DIR"));
     let bytes: Vec<u8> = names.iter().flat_map(|name| std::fs::read(path(name)).unwrap()).collect();
     let mut records = Records::new(&bytes[..]);
@@ -14,7 +14,7 @@ fn llvms(names: &[&str]) -> Vec<Record> {
 
 /// Whether the shortcut took the record.
 #[track_caller]
-fn compare(record: &Record) -> bool {
+fn compare(record: &YamlDocument) -> bool {
     let Some(remark) = regular::remark(record) else { return false };
     assert_eq!(Some(remark), yaml::remark(record).ok(), "\n{}", record.body);
     true
@@ -48,7 +48,7 @@ fn agrees_on_mutated_records() {
                 body.replace_range(range, pieces[random.usize(..pieces.len())]);
             }
         }
-        taken += usize::from(compare(&Record { body, ..*seed }));
+        taken += usize::from(compare(&YamlDocument { body, ..*seed }));
     }
     assert!(taken > rounds / 30, "only {taken} were compared");
 }

@@ -4,20 +4,21 @@ use std::str::Chars;
 
 use yaml_rust2::parser::{Event, Parser};
 
-use crate::dataset::remark::{Argument, Kind, Location, Remark};
-use crate::input::fault::Fault;
-use crate::input::remarks::split::Record;
+use crate::dataset::remark::{Argument, ParsedKind, ParsedLocation, ParsedRemark};
+use crate::input::fault::ReadError;
+use crate::input::remarks::split::YamlDocument;
 
 /// For fields that a later LLVM may add. Today's go three deep.
 const MAX_DEPTH: usize = 32;
 
-type Result<T> = std::result::Result<T, Fault>;
+type Result<T> = std::result::Result<T, ReadError>;
 
-pub fn remark(record: &Record) -> Result<Remark<'static>> {
-    Events { parser: Parser::new_from_str(&record.body), header: record.line, line: record.line }.remark(record.kind)
+pub fn remark(record: &YamlDocument) -> Result<ParsedRemark<'static>> {
+    YamlEvents { parser: Parser::new_from_str(&record.body), header: record.line, line: record.line }
+        .remark(record.kind)
 }
 
-struct Events<'a> {
+struct YamlEvents<'a> {
     parser: Parser<Chars<'a>>,
     /// The line of the file that comes before the parser's first.
     header: u64,
@@ -25,11 +26,11 @@ struct Events<'a> {
     line: u64,
 }
 
-impl Events<'_> {
-    fn remark(mut self, kind: Kind) -> Result<Remark<'static>> {
+impl YamlEvents<'_> {
+    fn remark(mut self, kind: ParsedKind) -> Result<ParsedRemark<'static>> {
         let opening = [self.next()?, self.next()?];
         if opening[1] != Event::DocumentStart || !matches!(self.next()?, Event::MappingStart(..)) {
-            return Err(Fault::at(self.header, "the remark has no fields"));
+            return Err(ReadError::at(self.header, "the remark has no fields"));
         }
         let (mut pass, mut name, mut function) = (None, None, None);
         let (mut location, mut hotness, mut arguments) = (None, None, None);
@@ -45,16 +46,16 @@ impl Events<'_> {
                 _ => self.skip().map(|()| false)?,
             };
             if is_repeated {
-                return Err(Fault::at(line, format!("a second `{key}`: was the remark before it cut short?")));
+                return Err(ReadError::at(line, format!("a second `{key}`: was the remark before it cut short?")));
             }
         }
         if [self.next()?, self.next()?] != [Event::DocumentEnd, Event::StreamEnd] {
             return Err(self.fault("expected `...`, the end of the remark"));
         }
         let require = |field: Option<String>, key| {
-            field.map(Into::into).ok_or_else(|| Fault::at(self.header, format!("the remark has no `{key}`")))
+            field.map(Into::into).ok_or_else(|| ReadError::at(self.header, format!("the remark has no `{key}`")))
         };
-        Ok(Remark {
+        Ok(ParsedRemark {
             kind,
             pass: require(pass, "Pass")?,
             name: require(name, "Name")?,
@@ -65,7 +66,7 @@ impl Events<'_> {
         })
     }
 
-    fn location(&mut self) -> Result<Location> {
+    fn location(&mut self) -> Result<ParsedLocation> {
         const SHAPE: &str = "`DebugLoc` must have `File`, `Line` and `Column`";
         let Event::MappingStart(..) = self.next()? else { return Err(self.fault(SHAPE)) };
         let (mut file, mut line, mut column) = (None, None, None);
@@ -82,7 +83,7 @@ impl Events<'_> {
             }
         }
         match (file, line, column) {
-            (Some(file), Some(line), Some(column)) => Ok(Location { file, line, column }),
+            (Some(file), Some(line), Some(column)) => Ok(ParsedLocation { file, line, column }),
             _ => Err(self.fault(SHAPE)),
         }
     }
@@ -153,7 +154,7 @@ impl Events<'_> {
 
     fn next(&mut self) -> Result<Event> {
         let (event, mark) = self.parser.next_token().map_err(|error| {
-            Fault::at(self.header + error.marker().line() as u64, format!("bad YAML: {}", error.info()))
+            ReadError::at(self.header + error.marker().line() as u64, format!("bad YAML: {}", error.info()))
         })?;
         self.line = self.header + mark.line() as u64;
         match event {
@@ -162,7 +163,7 @@ impl Events<'_> {
         }
     }
 
-    fn fault(&self, cause: impl Into<String>) -> Fault {
-        Fault::at(self.line, cause)
+    fn fault(&self, cause: impl Into<String>) -> ReadError {
+        ReadError::at(self.line, cause)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides which transformations are made during a bisection. An *attempt* is one call of `allow`, or of a rewrite.
 //!
-//! The setting is a list of [`Rule`]s. The last that fits an attempt's key and case decides it, and numbers the
+//! The setting is a list of [`AllowRule`]s. The last that fits an attempt's key and case decides it, and numbers the
 //! attempts that it decides. A number within a case stays the same whatever other threads and processes do.
 //!
 //! It is parsed at the first attempt, so a program that makes none does not link any of this.
@@ -14,11 +14,11 @@ use core::ptr;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 
-use self::rule::{Origin, PROCESS, Rule};
+use self::rule::{AttemptOrigin, PROCESS, AllowRule};
 use super::cases::{self, Viewer};
 use super::count::{self, Site};
 use super::sys;
-use crate::format::exchange::{Attempt, Count, process_name};
+use crate::format::exchange::{LoggedAttempt, AttemptCount, process_name};
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 
@@ -29,7 +29,7 @@ pub fn is_on() -> bool {
 
 pub struct Judge {
     unparsed: Option<String>,
-    rules: Vec<Rule>,
+    rules: Vec<AllowRule>,
     /// It is set at the first attempt, unless that gave a warning.
     find_idle_rule: Option<fn(&Self) -> Option<String>>,
     /// By the addresses of the case and of the statistic, and a hash of the key if that is keyed.
@@ -38,7 +38,7 @@ pub struct Judge {
 
 /// The attempts of one counter in one case.
 struct Series {
-    origin: Origin,
+    origin: AttemptOrigin,
     /// The index of the rule that decides them.
     rule: Option<usize>,
     count: u64,
@@ -51,9 +51,9 @@ pub struct Decision {
     pub is_allowed: bool,
     /// The process's words, at its first attempt.
     pub words: Option<Vec<u32>>,
-    pub count: Option<Count>,
+    pub count: Option<AttemptCount>,
     /// Set if this is the last attempt that its rule allows. The caller fills in the place and the description.
-    pub last: Option<Attempt>,
+    pub last: Option<LoggedAttempt>,
 }
 
 impl Judge {
@@ -80,13 +80,13 @@ impl Judge {
         let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr(), key.map_or(0, |key| count::hash(0, key.as_bytes()))];
         let words = (has_journal && self.series.is_empty()).then(|| PROCESS.words.clone());
         let series = self.series.entry(addresses).or_insert_with(|| {
-            let origin = Origin::new(site, key, case);
+            let origin = AttemptOrigin::new(site, key, case);
             Series { rule: self.rules.iter().rposition(|rule| rule.fits(&origin)), origin, count: 0, thread }
         });
         series.count += 1;
         // Powers of two bound the count well enough, in few writes.
         let is_news = series.count.is_power_of_two() | (core::mem::replace(&mut series.thread, thread) != thread);
-        let count = (has_journal && is_news).then(|| Count {
+        let count = (has_journal && is_news).then(|| AttemptCount {
             key: series.origin.key.clone(),
             case: series.origin.case.clone(),
             command: process_name(&PROCESS.words, 0),
@@ -109,13 +109,13 @@ impl Judge {
         self.rules.iter().find_map(|rule| rule.why_idle(self.series.values().map(|series| &series.origin)))
     }
 
-    fn last(&self, Series { origin, rule, .. }: &Series) -> Attempt {
+    fn last(&self, Series { origin, rule, .. }: &Series) -> LoggedAttempt {
         // Two statics may share a key.
         let mut counts = BTreeMap::new();
         for series in self.series.values().filter(|series| series.rule == *rule) {
             *counts.entry(series.origin.key.clone()).or_default() += series.count;
         }
         let [key, case, title, process] = [&origin.key, &origin.case, &origin.title, &PROCESS.line].map(String::clone);
-        Attempt { key, case, title, process, counts, place: String::new(), description: String::new() }
+        LoggedAttempt { key, case, title, process, counts, place: String::new(), description: String::new() }
     }
 }

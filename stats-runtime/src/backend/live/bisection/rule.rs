@@ -8,7 +8,7 @@ use core::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crate::backend::live::cases;
-use crate::backend::live::count::{Case, Site, hash, namesakes, registry};
+use crate::backend::live::count::{LiveCase, Site, hash, namesakes, registry};
 use crate::backend::live::sys::{self, warn};
 use crate::data::sort_by;
 use crate::format::exchange::{escape, process_name};
@@ -28,7 +28,7 @@ pub struct Process {
 }
 
 /// Where attempts come from.
-pub struct Origin {
+pub struct AttemptOrigin {
     /// As a setting spells it, like `case`.
     pub key: String,
     /// The part of `key` that names the statistic.
@@ -38,8 +38,8 @@ pub struct Origin {
     pub title: String,
 }
 
-impl Origin {
-    pub fn new(site: &Site, part: Option<&str>, case: Option<&Case>) -> Self {
+impl AttemptOrigin {
+    pub fn new(site: &Site, part: Option<&str>, case: Option<&LiveCase>) -> Self {
         let names = core::iter::successors(case, |case| case.parent).map(|case| case.name);
         let mut path: Vec<_> = names.chain(cases::process_name()).collect();
         path.reverse();
@@ -55,15 +55,15 @@ fn key(site: &Site) -> String {
 }
 
 /// `KEYS[@[..]CASE[#PROCESS]]=RANGES`.
-pub struct Rule {
+pub struct AllowRule {
     /// Empty for `*`. They are sorted, since a rule may name thousands and is tried on each key that asks.
     keys: Vec<String>,
-    place: Option<Place>,
+    place: Option<CaseSelector>,
     ranges: Vec<RangeInclusive<u64>>,
     decided: u64,
 }
 
-struct Place {
+struct CaseSelector {
     /// It also takes the cases that sort before this one.
     is_bound: bool,
     case: String,
@@ -72,10 +72,10 @@ struct Place {
 }
 
 /// Leaves out what is malformed, with one warning for the first fault. Also returns whether there was none.
-pub fn parse(setting: &str, checks_keys: bool) -> (Vec<Rule>, bool) {
+pub fn parse(setting: &str, checks_keys: bool) -> (Vec<AllowRule>, bool) {
     let (mut rules, mut fault) = (Vec::new(), None);
     for text in setting.split(',').map(str::trim).filter(|text| !text.is_empty()) {
-        let rule = Rule::parse(text);
+        let rule = AllowRule::parse(text);
         let is_of = |name: &str, site: &Site| {
             let rest = name.strip_prefix(&key(site));
             rest.is_some_and(|rest| rest.is_empty() || site.shape.width > 1 && rest.starts_with('.'))
@@ -92,7 +92,7 @@ pub fn parse(setting: &str, checks_keys: bool) -> (Vec<Rule>, bool) {
     (rules, fault.inspect(|fault| warn(format_args!("RUST_STATS_ALLOW: {fault}"))).is_none())
 }
 
-impl Rule {
+impl AllowRule {
     fn parse(text: &str) -> Option<Self> {
         let (subject, ranges) = text.split_once('=')?;
         let (keys, place) = subject.split_once('@').map_or((subject, None), |(keys, place)| (keys, Some(place)));
@@ -101,7 +101,7 @@ impl Rule {
                 let varying = name.split_once('-').and_then(|(_, bits)| u128::from_str_radix(bits, 16).ok());
                 (case, process_name(&PROCESS.words, varying.unwrap_or(0)).as_str().cmp(name))
             });
-            Place { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), process }
+            CaseSelector { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), process }
         });
         let range = |text: &str| {
             let (first, last) = text.split_once('-').unwrap_or((text, text));
@@ -118,17 +118,17 @@ impl Rule {
         Some(Self { keys, place, ranges, decided: 0 })
     }
 
-    pub fn fits(&self, origin: &Origin) -> bool {
+    pub fn fits(&self, origin: &AttemptOrigin) -> bool {
         (self.keys.is_empty() || self.keys_of(origin).next().is_some()) && self.fits_place(origin)
     }
 
     /// The indices of its keys that name these attempts. A keyed statistic's own key stands for all of its keys.
-    fn keys_of(&self, origin: &Origin) -> impl Iterator<Item = usize> {
+    fn keys_of(&self, origin: &AttemptOrigin) -> impl Iterator<Item = usize> {
         [&origin.key, &origin.statistic].into_iter().filter_map(|key| self.keys.binary_search(key).ok())
     }
 
     /// What it names that none of these attempts had.
-    pub fn why_idle<'a>(&self, origins: impl Iterator<Item = &'a Origin> + Clone) -> Option<String> {
+    pub fn why_idle<'a>(&self, origins: impl Iterator<Item = &'a AttemptOrigin> + Clone) -> Option<String> {
         let mut has_asked = alloc::vec![false; self.keys.len()];
         for index in origins.clone().flat_map(|origin| self.keys_of(origin)) {
             has_asked[index] = true;
@@ -140,8 +140,8 @@ impl Rule {
         Some(format!("the rule for the case `{}` met no attempt; write its whole path, as `a.ir > main`", place.case))
     }
 
-    fn fits_place(&self, origin: &Origin) -> bool {
-        let is_in = |Place { is_bound, case, process }: &Place| {
+    fn fits_place(&self, origin: &AttemptOrigin) -> bool {
+        let is_in = |CaseSelector { is_bound, case, process }: &CaseSelector| {
             let order =
                 origin.case.cmp(case).then(*process);
             order.is_eq() || *is_bound && order.is_lt()

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::trie::{Node, address, is_test, nodes, process_name};
 use crate::backend::live::count::listing::Extent;
-use crate::backend::live::count::{self, Case, Entry, Sums};
+use crate::backend::live::count::{self, LiveCase, SlotValue, Sums};
 use crate::data::snapshot::{self, Snapshot};
 use crate::data::sort_by;
 
@@ -15,7 +15,7 @@ const CASES_IN_A_PAUSE: usize = 64;
 /// In order of path. `totals` are those of the process, which are the values of its own case if it has one.
 ///
 /// `running` has each case that a thread is in, with no entries; and each that an open timer started in, with what that adds.
-pub fn all(totals: &Snapshot, running: &[(&'static Case, Vec<Entry>)]) -> impl Iterator<Item = snapshot::Case> + use<> {
+pub fn all(totals: &Snapshot, running: &[(&'static LiveCase, Vec<SlotValue>)]) -> impl Iterator<Item = snapshot::Case> + use<> {
     let mut running: Vec<_> = running.iter().map(|(case, entries)| (address(Some(case)), entries.clone())).collect();
     sort_by(&mut running, |a, b| a.0.cmp(&b.0));
     let outer: Vec<String> = process_name().into_iter().map(Into::into).collect();

@@ -11,7 +11,7 @@ use std::alloc::System;
 use allocator_api2::boxed::Box;
 
 use crate::backend::live::count::static_ref::StaticRef;
-use crate::backend::live::count::{self, Case, Muted};
+use crate::backend::live::count::{self, LiveCase, Muted};
 use crate::backend::live::sys::memory::{SystemVec, system_vec};
 
 /// Past this many, a new case's counts stay with the case around it.
@@ -26,7 +26,7 @@ static WHOLE_PROCESS: StaticRef<Node> = StaticRef::empty();
 static IS_TEST: AtomicBool = AtomicBool::new(false);
 
 pub struct Node {
-    pub case: Case,
+    pub case: LiveCase,
     hash: u32,
     /// The last round of the totals in which a scope had its name.
     entered: AtomicU32,
@@ -34,7 +34,7 @@ pub struct Node {
 }
 
 /// Adds the case if it is new. `None` if there is no room for it.
-pub fn find(parent: Option<&'static Case>, name: &dyn Display) -> Option<&'static Case> {
+pub fn find(parent: Option<&'static LiveCase>, name: &dyn Display) -> Option<&'static LiveCase> {
     let mut text = Text { short: [0; 96], length: 0, long: system_vec() };
     {
         // A name is formatted only if someone asks for cases, so that must not change what is counted.
@@ -61,12 +61,12 @@ pub fn find(parent: Option<&'static Case>, name: &dyn Display) -> Option<&'stati
 }
 
 impl Node {
-    fn new(parent: Option<&'static Case>, name: &[u8], hash: u32) -> Option<&'static Self> {
+    fn new(parent: Option<&'static LiveCase>, name: &[u8], hash: u32) -> Option<&'static Self> {
         let allocate = || {
             let mut text = system_vec();
             text.try_reserve_exact(name.len()).ok()?;
             text.extend_from_slice(name);
-            let case = Case::new(core::str::from_utf8(text.leak()).ok()?, parent);
+            let case = LiveCase::new(core::str::from_utf8(text.leak()).ok()?, parent);
             let node = Self { case, hash, entered: AtomicU32::new(0), branches: [const { StaticRef::empty() }; 4] };
             Some(&*Box::leak(Box::try_new_in(node, System).ok()?))
         };
@@ -116,7 +116,7 @@ pub fn process_name() -> Option<&'static str> {
     WHOLE_PROCESS.get().map(|node| node.case.name)
 }
 
-pub fn address(case: Option<&Case>) -> usize {
+pub fn address(case: Option<&LiveCase>) -> usize {
     case.map_or(0, |case| ptr::from_ref(case).addr())
 }
 

@@ -19,18 +19,18 @@ use crate::backend::storage::{KEY_CAPACITY, STARTING_KEY_CAPACITY};
 /// How many times as large each table is as the one before.
 const GROWTH: usize = 4;
 
-pub struct Keys(StaticRef<Table>);
+pub struct Keys(StaticRef<KeyTable>);
 
-struct Table {
+struct KeyTable {
     /// By number.
-    keys: &'static [StaticRef<Key>],
+    keys: &'static [StaticRef<StoredKey>],
     /// A hash table of numbers plus one, with linear probing. Its length is a power of two, and half of it stays empty.
     hints: &'static [AtomicU32],
     /// Every key with a lower number has its hint.
     hinted: AtomicU32,
 }
 
-struct Key {
+struct StoredKey {
     hash: usize,
     text: &'static str,
     /// Without `std`, a key whose word is not in the static counts here.
@@ -77,7 +77,7 @@ impl Keys {
                 continue;
             };
             let key = place.get_or_fill(|| {
-                ours = ours.or_else(|| Key::copy(hash, text));
+                ours = ours.or_else(|| StoredKey::copy(hash, text));
                 ours
             })?;
             table.hint(next, key);
@@ -90,13 +90,14 @@ impl Keys {
     /// Replaces a full table, or the lack of one, unless another thread does so first. `None` at the limit, and if
     /// there is no memory.
     #[inline(never)]
-    fn grow(&self, full: Option<&'static Table>) -> Option<()> {
+    fn grow(&self, full: Option<&'static KeyTable>) -> Option<()> {
         let known = full.map_or(&[][..], |full| full.keys);
         if known.len() == KEY_CAPACITY {
             return None;
         }
         let capacity = (known.len() * GROWTH).clamp(STARTING_KEY_CAPACITY, KEY_CAPACITY);
-        let (layout, keys_at) = Layout::new::<Table>().extend(Layout::array::<StaticRef<Key>>(capacity).ok()?).ok()?;
+        let (layout, keys_at) =
+            Layout::new::<KeyTable>().extend(Layout::array::<StaticRef<StoredKey>>(capacity).ok()?).ok()?;
         let (layout, hints_at) = layout.extend(Layout::array::<AtomicU32>(2 * capacity).ok()?).ok()?;
         let memory = allocate(layout)?;
         // SAFETY: the memory is new, with room for all three parts, and zero bytes are empty places and hints. It is
@@ -104,8 +105,8 @@ impl Keys {
         let table = unsafe {
             let keys = slice::from_raw_parts(memory.add(keys_at).cast(), capacity);
             let hints = slice::from_raw_parts(memory.add(hints_at).cast(), 2 * capacity);
-            memory.cast::<Table>().write(Table { keys, hints, hinted: AtomicU32::new(0) });
-            &*memory.cast::<Table>()
+            memory.cast::<KeyTable>().write(KeyTable { keys, hints, hinted: AtomicU32::new(0) });
+            &*memory.cast::<KeyTable>()
         };
         for (number, key) in known.iter().filter_map(StaticRef::get).enumerate() {
             table.keys[number].set(Some(key));
@@ -119,9 +120,9 @@ impl Keys {
     }
 }
 
-impl Table {
+impl KeyTable {
     #[inline]
-    fn key(&self, number: usize) -> Option<&'static Key> {
+    fn key(&self, number: usize) -> Option<&'static StoredKey> {
         self.keys.get(number)?.get()
     }
 
@@ -140,7 +141,7 @@ impl Table {
     }
 
     /// Gives the next key its hint. Several threads may do so for the same key, and it still gets only one.
-    fn hint(&self, number: usize, key: &Key) {
+    fn hint(&self, number: usize, key: &StoredKey) {
         let hint = number as u32 + 1;
         let claim =
             |position: usize| self.hints[position & (self.hints.len() - 1)].compare_exchange(0, hint, AcqRel, Acquire);
@@ -153,26 +154,26 @@ impl Table {
     }
 }
 
-impl Key {
+impl StoredKey {
     #[inline]
     fn is(&self, hash: usize, text: &str) -> bool {
         self.hash == hash && self.text == text
     }
 
-    fn copy(hash: usize, text: &str) -> Option<&'static Key> {
-        let (layout, offset) = Layout::new::<Key>().extend(Layout::for_value(text)).ok()?;
+    fn copy(hash: usize, text: &str) -> Option<&'static StoredKey> {
+        let (layout, offset) = Layout::new::<StoredKey>().extend(Layout::for_value(text)).ok()?;
         let memory = allocate(layout)?;
-        // SAFETY: the memory is new and is never freed, with room for a `Key` and, at `offset`, for the text.
+        // SAFETY: the memory is new and is never freed, with room for a `StoredKey` and, at `offset`, for the text.
         unsafe {
             let bytes = slice::from_raw_parts_mut(memory.add(offset), text.len());
             bytes.copy_from_slice(text.as_bytes());
-            memory.cast::<Key>().write(Key {
+            memory.cast::<StoredKey>().write(StoredKey {
                 hash,
                 text: str::from_utf8_unchecked(bytes),
                 #[cfg(all(feature = "alloc", not(feature = "std")))]
                 count: super::atomic::AtomicU64::new(0),
             });
-            memory.cast::<Key>().as_ref()
+            memory.cast::<StoredKey>().as_ref()
         }
     }
 }

@@ -3,13 +3,13 @@
 use super::atomic::Ordering::SeqCst;
 use super::atomic::{AtomicBool, AtomicI64};
 
-pub struct Level {
+pub struct GaugeState {
     level: AtomicI64,
     peak: AtomicI64,
     moved: AtomicBool,
 }
 
-impl Level {
+impl GaugeState {
     pub const fn new() -> Self {
         Self { level: AtomicI64::new(0), peak: AtomicI64::new(i64::MIN), moved: AtomicBool::new(false) }
     }

@@ -9,7 +9,7 @@ use super::section::RUN_AT_START;
 use super::{Site, namesakes, registry};
 use crate::backend::storage::Untouched;
 use crate::data::declaration::{Better, Flag, Unit};
-use crate::data::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
+use crate::data::snapshot::{Catalog, CatalogEntry, Declaration, Direction, Origin, Shared, Snapshot};
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -84,7 +84,7 @@ impl Listing {
                 blank.merge(&other_blank);
             }
             sites.extend(same.iter().map(|(site, _)| (*site, distinct.len())));
-            distinct.push(Entry { declaration, blank, qualified: false });
+            distinct.push(CatalogEntry { declaration, blank, qualified: false });
         }
         Self {
             length,

@@ -7,11 +7,11 @@ use super::listing::{Extent, Listing};
 use super::own_words::Word;
 use super::{Site, registry};
 use crate::backend::key_words;
-use crate::backend::storage::{Marks, Reading, Row};
+use crate::backend::storage::{Marks, Readout, WordRow};
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
 
-impl Reading for &Site {
+impl Readout for &Site {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
         let topped = self.slots.topped.load(Relaxed);
         for (index, word) in self.slots.words.iter().enumerate() {
@@ -86,7 +86,7 @@ pub fn enlisted(site: &Site) -> &'static Site {
 }
 
 #[inline]
-pub fn row(site: &Site) -> impl Row {
+pub fn row(site: &Site) -> impl WordRow {
     enlisted(site);
     site
 }
@@ -111,7 +111,7 @@ fn annex(site: &Site) -> impl Iterator<Item = (usize, &'static Word)> {
     (key_words::WIDTH..).map_while(|word| Some((word, annex_word(site, word)?)))
 }
 
-impl Row for &Site {
+impl WordRow for &Site {
     #[inline]
     fn add(&self, word: usize, amount: u64) {
         if let Some(word) = word_at(self, word) {
@@ -134,7 +134,7 @@ impl Row for &Site {
     }
 }
 
-pub fn read(site: &Site) -> impl Reading {
+pub fn read(site: &Site) -> impl Readout {
     site
 }
 

@@ -4,11 +4,11 @@
 
 use super::Slots;
 use super::keys::Keys;
-use super::level::Level;
+use super::level::GaugeState;
 use super::list::{Link, Linked};
 use super::static_ref::StaticRef;
 use crate::backend::blueprint::Blueprint;
-use crate::backend::storage::{Reading, Shape};
+use crate::backend::storage::{Readout, Shape};
 use crate::data::declaration::Meta;
 
 pub struct Site {
@@ -18,7 +18,7 @@ pub struct Site {
     /// If it may be unloaded, the copy that the registry has in its place. See `threads::copies`.
     pub(super) copy: StaticRef<Site>,
     pub(crate) meta: Meta,
-    pub(crate) level: Level,
+    pub(crate) level: GaugeState,
     pub(crate) keys: Keys,
 }
 
@@ -32,7 +32,7 @@ impl Site {
     }
 
     pub(super) const fn new(slots: Slots, shape: &'static Shape, meta: Meta) -> Self {
-        let (link, copy, level, keys) = const { (Link::new(), StaticRef::empty(), Level::new(), Keys::new()) };
+        let (link, copy, level, keys) = const { (Link::new(), StaticRef::empty(), GaugeState::new(), Keys::new()) };
         Self { slots, shape, link, copy, meta, level, keys }
     }
 
@@ -52,12 +52,12 @@ impl Site {
     }
 
     /// All of its state, given its words.
-    pub(crate) fn reading<'a>(&'a self, words: &'a dyn Reading) -> impl Reading + 'a {
-        State { site: self, words }
+    pub(crate) fn reading<'a>(&'a self, words: &'a dyn Readout) -> impl Readout + 'a {
+        SiteReadout { site: self, words }
     }
 
     #[cfg(feature = "alloc")]
-    pub(super) fn value(&self, words: &dyn Reading) -> crate::data::value::Value {
+    pub(super) fn value(&self, words: &dyn Readout) -> crate::data::value::Value {
         self.shape.value(&self.reading(words))
     }
 }
@@ -69,12 +69,12 @@ impl Linked for Site {
     }
 }
 
-struct State<'a> {
+struct SiteReadout<'a> {
     site: &'a Site,
-    words: &'a dyn Reading,
+    words: &'a dyn Readout,
 }
 
-impl Reading for State<'_> {
+impl Readout for SiteReadout<'_> {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
         self.words.each(visit);
     }

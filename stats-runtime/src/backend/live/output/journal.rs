@@ -8,8 +8,8 @@ use core::panic::{AssertUnwindSafe, Location};
 use super::writer;
 use crate::backend::live::bisection;
 use crate::backend::live::count::{self, Muted, Site};
-use crate::backend::storage::{Description, Question, Row};
-use crate::format::exchange::{Attempt, JournalLine};
+use crate::backend::storage::{Description, Question, WordRow};
+use crate::format::exchange::{LoggedAttempt, JournalLine};
 
 /// Counts the attempt in a word, if it is allowed.
 #[inline(always)]
@@ -50,7 +50,7 @@ fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describ
         let mut keep = |text: &dyn Display| description = text.to_string();
         // A description is made only in some runs, so a panic in it would mislead the search.
         let _ = std::panic::catch_unwind(AssertUnwindSafe(|| describe(&mut Description(&mut keep))));
-        write(&JournalLine::Last(Attempt { place: place.to_string(), description, ..last }));
+        write(&JournalLine::Last(LoggedAttempt { place: place.to_string(), description, ..last }));
     }
     Some(decision.is_allowed)
 }

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 pub enum Rank {
     Writer,
     Trace,
-    Ledger,
+    Threads,
 }
 
 std::thread_local! {
@@ -22,7 +22,7 @@ pub struct Lock<T> {
     bit: u8,
 }
 
-pub struct Guard<'a, T> {
+pub struct LockGuard<'a, T> {
     guard: MutexGuard<'a, T>,
     // Dropped after `guard`, so that there is no moment at which the lock is held but not marked.
     _mark: Mark,
@@ -43,7 +43,7 @@ impl<T> Lock<T> {
 
     /// `None` if this thread holds the lock already: a signal handler or an allocator has interrupted it. On
     /// Windows, also if the end of the process has stopped the thread that holds it.
-    pub fn lock(&self) -> Option<Guard<'_, T>> {
+    pub fn lock(&self) -> Option<LockGuard<'_, T>> {
         let mark = self.mark()?;
         let guard = match self.mutex.try_lock() {
             Ok(guard) => guard,
@@ -53,12 +53,12 @@ impl<T> Lock<T> {
                 super::keeping_errno(|| self.mutex.lock().unwrap_or_else(PoisonError::into_inner))
             }
         };
-        Some(Guard { guard, _mark: mark })
+        Some(LockGuard { guard, _mark: mark })
     }
 
-    pub fn try_lock(&self) -> Option<Guard<'_, T>> {
+    pub fn try_lock(&self) -> Option<LockGuard<'_, T>> {
         let mark = self.mark()?;
-        Some(Guard { guard: self.mutex.try_lock().ok()?, _mark: mark })
+        Some(LockGuard { guard: self.mutex.try_lock().ok()?, _mark: mark })
     }
 
     fn mark(&self) -> Option<Mark> {
@@ -66,7 +66,7 @@ impl<T> Lock<T> {
     }
 }
 
-impl<T> Deref for Guard<'_, T> {
+impl<T> Deref for LockGuard<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -74,7 +74,7 @@ impl<T> Deref for Guard<'_, T> {
     }
 }
 
-impl<T> DerefMut for Guard<'_, T> {
+impl<T> DerefMut for LockGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.guard
     }

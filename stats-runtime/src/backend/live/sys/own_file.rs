@@ -13,14 +13,14 @@ use std::time::SystemTime;
 pub struct OwnFile {
     /// `None` only while it is dropped.
     file: Option<File>,
-    identity: Identity,
+    identity: FileId,
 }
 
 /// The device, the inode, and the time of creation, since inodes are reused.
-type Identity = Option<(u64, u64, Option<SystemTime>)>;
+type FileId = Option<(u64, u64, Option<SystemTime>)>;
 
 /// Elsewhere, a program has no way to close what it has not opened.
-fn identity(_metadata: &Metadata) -> Identity {
+fn identity(_metadata: &Metadata) -> FileId {
     #[cfg(unix)]
     return Some((_metadata.dev(), _metadata.ino(), _metadata.created().ok()));
     #[cfg(not(unix))]

@@ -5,7 +5,7 @@ mod nesting;
 use alloc::vec::Vec;
 
 use self::nesting::Closed;
-use super::count::{self, Case, Entry, Rule, Site, Span, Spans};
+use super::count::{self, LiveCase, SlotValue, SlotKind, Site, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
 use crate::backend::storage::Lap;
@@ -34,12 +34,12 @@ impl Stopwatch {
         Self::open(Some(timer), None)
     }
 
-    pub fn start_stay(case: &'static Case) -> Self {
+    pub fn start_stay(case: &'static LiveCase) -> Self {
         Self::open(None, Some(case))
     }
 
     #[inline(always)]
-    fn open(timer: Option<&'static Site>, case: Option<&'static Case>) -> Self {
+    fn open(timer: Option<&'static Site>, case: Option<&'static LiveCase>) -> Self {
         let start_ns = nanoseconds();
         let open = |spans: &mut Spans, counts, current| nesting::open(spans, timer, case.or(current), start_ns, counts);
         Self { serial: count::with_spans(open).unwrap_or(0), start_ns }
@@ -64,7 +64,7 @@ fn split(Closed { lap, elapsed_ns, may_cross }: Closed, now_ns: u64, track: u32)
 #[derive(Default)]
 pub struct Unfinished {
     /// The innermost case of each thread that is in one.
-    pub cases: Vec<&'static Case>,
+    pub cases: Vec<&'static LiveCase>,
     pub spans: Vec<(Span, Lap, Interval)>,
 }
 
@@ -83,10 +83,10 @@ impl Unfinished {
     }
 
     /// What each open call of a timer would add, and the case that it started in.
-    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static Case>, [Entry; 3])> {
+    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static LiveCase>, [SlotValue; 3])> {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
-            Some((span.case, lap.words().map(|(word, amount)| Entry::new(first + word, Rule::Sum, amount.into()))))
+            Some((span.case, lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into()))))
         })
     }
 }

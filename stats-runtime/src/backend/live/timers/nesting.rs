@@ -6,7 +6,7 @@
 
 use core::ptr;
 
-use crate::backend::live::count::{Case, Site, Span, Spans};
+use crate::backend::live::count::{LiveCase, Site, Span, Spans};
 use crate::backend::live::sys::memory::PageVec;
 use crate::backend::storage::Lap;
 
@@ -18,7 +18,7 @@ pub struct Closed {
 
 /// Returns the span's serial number, which is never 0.
 #[inline(always)]
-pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'static Case>, start_ns: u64, counts: bool) -> u64 {
+pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'static LiveCase>, start_ns: u64, counts: bool) -> u64 {
     spans.started += 1;
     push(spans, Span { timer, case, serial: spans.started, start_ns, counts, ..Span::default() });
     spans.started

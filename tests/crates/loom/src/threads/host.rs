@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 
 use loom::sync::Mutex;
-pub use loom::sync::MutexGuard as Guard;
+pub use loom::sync::MutexGuard as LockGuard;
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
@@ -17,7 +17,7 @@ pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 pub const DEPTHS: usize = 2;
 
 pub type Activity = ();
-pub type Place = ();
+pub type OpeningLine = ();
 pub type SystemVec<T> = Vec<T>;
 
 pub const fn system_vec<T>() -> SystemVec<T> {
@@ -78,11 +78,11 @@ impl<T> Lock<T> {
         Self(Mutex::new(value))
     }
 
-    pub fn lock(&self) -> Option<Guard<'_, T>> {
+    pub fn lock(&self) -> Option<LockGuard<'_, T>> {
         self.0.lock().ok()
     }
 
-    pub fn try_lock(&self) -> Option<Guard<'_, T>> {
+    pub fn try_lock(&self) -> Option<LockGuard<'_, T>> {
         self.0.try_lock().ok()
     }
 }

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use loom::thread::JoinHandle;
 
-use super::engine::{Account, Case, Engine, Handle, HotRow, Ledger, Local, Numbering, Slots, SpinLock, Sums, Target};
+use super::engine::{
+    LiveCase, Engine, HotRow, Local, Numbering, ReadHandle, ScopeNode, Slots, SpinLock, Sums, Target, ThreadList,
+};
 use super::engine::{Totals, annex_of, ordinary_slot};
 use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
 
@@ -60,7 +62,7 @@ fn explore(preemptions: Option<usize>, main: fn(&Thread)) {
     builder.check(move || {
         let engine = Engine {
             numbering: Numbering(AtomicU64::new(0)),
-            ledger: Lock::new(Ledger::new()),
+            threads: Lock::new(ThreadList::new()),
             newcomers: AtomicPtr::new(ptr::null_mut()),
             totals: Totals { sums: SpinLock::new(Sums::new(), false), round: AtomicU32::new(1) },
         };
@@ -137,25 +139,25 @@ impl Thread {
         self.values(sums).of(statistic)
     }
 
-    pub fn snapshot(&self, target: Target<&Account>) -> Values {
+    pub fn snapshot(&self, target: Target<&ScopeNode>) -> Values {
         self.values(self.local.read(self.engine(), target))
     }
 
     /// For the totals, this is `reset`.
-    pub fn take(&self, target: Target<&Account>) -> Values {
+    pub fn take(&self, target: Target<&ScopeNode>) -> Values {
         let sums = self.local.pause(self.engine()).unwrap().take(target);
         self.values(sums)
     }
 
-    pub fn run(&self, target: Target<&Account>, work: impl FnOnce()) {
-        self.provide_tables();
+    pub fn run(&self, target: Target<&ScopeNode>, work: impl FnOnce()) {
+        self.provide_store();
         let previous = self.local.enter(self.engine(), target);
         work();
         self.local.restore(self.engine(), &previous);
     }
 
     /// What was counted directly in a case.
-    pub fn case(&self, case: &Case) -> Values {
+    pub fn case(&self, case: &LiveCase) -> Values {
         let mut sums = Sums::new();
         self.local.pause(self.engine()).unwrap().add_cases([case].into_iter(), &mut sums);
         self.values(sums)
@@ -181,13 +183,13 @@ impl Thread {
 
     fn slot(&self, statistic: Statistic) -> usize {
         let first = self.place(statistic);
-        self.provide_tables();
+        self.provide_store();
         first
     }
 
-    fn provide_tables(&self) {
-        if self.local.lacks_tables() {
-            self.local.find_tables(self.engine(), self.name);
+    fn provide_store(&self) {
+        if self.local.lacks_store() {
+            self.local.find_store(self.engine(), self.name);
         }
     }
 
@@ -209,28 +211,28 @@ impl Thread {
     fn values(&self, mut sums: Sums) -> Values {
         sums.settle();
         let (mut values, mut in_annex) = ([0; 4], 0);
-        for entry in sums.iter() {
-            if ordinary_slot(entry.slot()).is_some() {
-                in_annex += entry.value;
+        for item in sums.iter() {
+            if ordinary_slot(item.slot()).is_some() {
+                in_annex += item.value;
                 continue;
             }
             let has = |it: &Statistic| {
-                self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&entry.slot()))
+                self.slots_of(*it).first().is_some_and(|at| (at..at + it.width()).contains(&item.slot()))
             };
             values[Statistic::ALL.into_iter().find(has).expect("a slot with a value has an owner") as usize] +=
-                entry.value;
+                item.value;
         }
         Values { values, in_annex }
     }
 }
 
-pub fn open(parent: Target<&Account>) -> Handle {
-    Handle::open(parent, None, None).unwrap()
+pub fn open(parent: Target<&ScopeNode>) -> ReadHandle {
+    ReadHandle::open(parent, None, None).unwrap()
 }
 
-pub fn open_case(parent: Target<&Account>) -> (Handle, &'static Case) {
-    let case = &*Box::leak(Box::new(Case::new("", parent.case())));
-    (Handle::open(parent, Some(case), None).unwrap(), case)
+pub fn open_case(parent: Target<&ScopeNode>) -> (ReadHandle, &'static LiveCase) {
+    let case = &*Box::leak(Box::new(LiveCase::new("", parent.case())));
+    (ReadHandle::open(parent, Some(case), None).unwrap(), case)
 }
 
 impl Drop for Thread {

@@ -2,7 +2,7 @@
 
 use core::sync::atomic::{AtomicU32, Ordering};
 
-use super::engine::{Case, SpinLock};
+use super::engine::{LiveCase, SpinLock};
 use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
 use crate::backend::live::sys::keep_waiting;
@@ -10,7 +10,7 @@ use crate::backend::live::sys::memory::PageVec;
 
 pub struct Activity {
     /// The innermost case that the thread is in.
-    pub case: StaticRef<Case>,
+    pub case: StaticRef<LiveCase>,
     spans: SpinLock<Spans>,
 }
 
@@ -29,7 +29,7 @@ pub struct Span {
     /// `None` for a stay.
     pub timer: Option<&'static Site>,
     /// The case that a call started in, or that a stay is in.
-    pub case: Option<&'static Case>,
+    pub case: Option<&'static LiveCase>,
     pub serial: u64,
     pub start_ns: u64,
     /// A bit for each timer among this span and those before it, by a hash. It spares most searches.

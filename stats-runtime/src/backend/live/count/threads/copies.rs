@@ -10,22 +10,23 @@ use super::engine::Slots;
 use crate::backend::live::count::static_ref::StaticRef;
 use crate::backend::live::count::{Site, hash};
 use crate::backend::live::sys::{image, memory};
-use crate::backend::storage::{Shape, Text};
+use crate::backend::storage::{LazyText, Shape};
 use crate::data::declaration::Meta;
 
 /// A tree in which each bit of a declaration's hash chooses a branch. It grows without a lock.
-static ROOT: StaticRef<Node> = StaticRef::empty();
+static ROOT: StaticRef<CopyNode> = StaticRef::empty();
 
-struct Node {
+struct CopyNode {
     site: Site,
-    branches: [StaticRef<Node>; 2],
+    branches: [StaticRef<CopyNode>; 2],
 }
 
 /// The one copy for all the statics with this declaration. `None` if the system is out of memory.
 #[cold]
 pub fn of(site: &Site) -> Option<&'static Site> {
     let (mut branch, mut bits) = (&ROOT, hash(hash(0, site.meta.name.as_bytes()), site.meta.packed.as_bytes()));
-    let new = || lasting(iter::once(Node { site: copy(site)?, branches: [const { StaticRef::empty() }; 2] }))?.first();
+    let new =
+        || lasting(iter::once(CopyNode { site: copy(site)?, branches: [const { StaticRef::empty() }; 2] }))?.first();
     loop {
         let node = branch.get_or_fill(new)?;
         if is_same(&node.site, site) {
@@ -44,7 +45,7 @@ fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
         variants.push(lasting_text(variant)?);
     }
     let path = match shape.path {
-        Some(path) => Some(Text::Known(lasting_text(path.get())?)),
+        Some(path) => Some(LazyText::Known(lasting_text(path.get())?)),
         None => None,
     };
     let shape = lasting(iter::once(Shape { variants: variants.leak(), path, ..**shape }))?.first()?;
@@ -68,7 +69,7 @@ fn lasting_text(text: &str) -> Option<&'static str> {
 
 fn is_same(a: &Site, b: &Site) -> bool {
     let texts = |Site { meta, shape, .. }: &Site| {
-        [meta.group, meta.name, meta.description, meta.packed, shape.path.map_or("", Text::get)]
+        [meta.group, meta.name, meta.description, meta.packed, shape.path.map_or("", LazyText::get)]
     };
     texts(a) == texts(b)
         && a.shape.variants == b.shape.variants

@@ -4,12 +4,12 @@ use core::cell::Cell;
 pub use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 pub use super::activity::Activity;
-pub use super::place::Place;
+pub use super::place::OpeningLine;
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
 pub use crate::backend::live::sys::cpu::{decrement_is_negative, replace, set_bits, subtract};
 pub use crate::backend::live::sys::memory::{PageVec, SystemVec, map, system_vec, unmap};
-pub use crate::backend::live::sys::{Guard, Lock, keep_waiting};
+pub use crate::backend::live::sys::{Lock, LockGuard, keep_waiting};
 
 /// How many slots the hot path reaches.
 pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(miri))) { 1 << 18 } else { 1 << 15 };

@@ -5,7 +5,7 @@ use core::mem::ManuallyDrop;
 use core::sync::atomic::AtomicBool;
 
 use super::activity::Spans;
-use super::engine::{Case, Local, Paused, Target};
+use super::engine::{LiveCase, Local, Paused, Target};
 use super::mark;
 use super::statics::{ENGINE, with_local};
 use crate::backend::live::count::registry;
@@ -18,16 +18,16 @@ std::thread_local! {
 /// With this thread's spans, whether its updates count, and its case. `None` without memory, and in a signal handler
 /// that has interrupted another use.
 #[inline(always)]
-pub fn with_spans<T>(access: impl FnOnce(&mut Spans, bool, Option<&'static Case>) -> T) -> Option<T> {
+pub fn with_spans<T>(access: impl FnOnce(&mut Spans, bool, Option<&'static LiveCase>) -> T) -> Option<T> {
     with_local(|local| {
-        provide_tables(local);
+        provide_store(local);
         let activity = local.activity()?;
         local.busy(|| activity.with_spans(|spans| access(spans, local.counts(), activity.case.get())))
     })
 }
 
 #[inline]
-pub(super) fn provide_tables(local: &Local) {
+pub(super) fn provide_store(local: &Local) {
     #[cold]
     fn find(local: &Local) {
         // A signal handler that counted meanwhile would make a second set.
@@ -35,15 +35,15 @@ pub(super) fn provide_tables(local: &Local) {
             sys::uninterrupted(|| {
                 start();
                 sys::at_thread_end(end_thread);
-                if local.lacks_tables() {
+                if local.lacks_store() {
                     local.window.expose();
-                    local.find_tables(&ENGINE, sys::thread_name());
+                    local.find_store(&ENGINE, sys::thread_name());
                     publish_case(local);
                 }
             });
         });
     }
-    if local.lacks_tables() {
+    if local.lacks_store() {
         find(local);
     }
 }
@@ -57,8 +57,8 @@ pub(super) fn publish_case(local: &Local) {
 
 fn end_thread() {
     // A signal handler that counted meanwhile would find no table, and the ledger locked.
-    if let Some(ledger) = ENGINE.lock() {
-        sys::uninterrupted(|| with_local(|local| local.end(&ENGINE, ledger, sys::thread_name())));
+    if let Some(threads) = ENGINE.lock() {
+        sys::uninterrupted(|| with_local(|local| local.end(&ENGINE, threads, sys::thread_name())));
     }
 }
 

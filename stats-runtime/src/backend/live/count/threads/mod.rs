@@ -16,7 +16,7 @@ mod stay;
 mod update;
 
 pub use self::activity::{Span, Spans};
-pub use self::engine::{Case, Entry, Rule, Slots, Sums};
+pub use self::engine::{LiveCase, SlotKind, SlotValue, Slots, Sums};
 pub use self::enlisting::enlisted;
 pub use self::guards::StayGuard;
 pub use self::host::has_dropped_a_count;

@@ -6,19 +6,19 @@ use crate::backend::live::count::hash;
 use crate::backend::live::sys::image;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum OpeningLine {
     Lasting(&'static Location<'static>),
     /// A scope may outlive the plugin that opened it, so this has a hash of the file, the line and the column.
     InPlugin(usize),
 }
 
-impl Place {
+impl OpeningLine {
     #[inline]
     pub fn of(location: &'static Location<'static>) -> Self {
         #[cold]
-        fn in_plugin(location: &Location<'_>) -> Place {
+        fn in_plugin(location: &Location<'_>) -> OpeningLine {
             let position = u64::from(location.line()) << 32 | u64::from(location.column());
-            Place::InPlugin(hash(hash(0, &position.to_le_bytes()), location.file().as_bytes()))
+            OpeningLine::InPlugin(hash(hash(0, &position.to_le_bytes()), location.file().as_bytes()))
         }
         if image::has(location) { Self::Lasting(location) } else { in_plugin(location) }
     }

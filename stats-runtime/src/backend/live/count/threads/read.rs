@@ -3,27 +3,27 @@
 use alloc::vec::Vec;
 
 use super::activity::Span;
-use super::engine::{ANNEX_SCALE, Case, Entry, Paused, Sums, Target, annex_of, ordinary_slot};
+use super::engine::{ANNEX_SCALE, LiveCase, Paused, SlotValue, Sums, Target, annex_of, ordinary_slot};
 use super::host::{self, PageVec};
 use super::statics::{ENGINE, with_local};
 use super::update::slot_of;
 use crate::backend::live::count::Site;
 use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
-use crate::backend::storage::{Reading, saturate};
+use crate::backend::storage::{Readout, saturate};
 use crate::data::snapshot::Snapshot;
 
 /// The entries of one site, or of its annex.
-struct Entries<E> {
+struct RowValues<E> {
     /// A word is its slot less this.
     first: usize,
-    entries: E,
+    items: E,
 }
 
-impl<E: core::ops::Deref<Target = [Entry]>> Reading for Entries<E> {
+impl<E: core::ops::Deref<Target = [SlotValue]>> Readout for RowValues<E> {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
-        for entry in self.entries.iter().filter(|entry| entry.value > 0) {
-            visit(entry.slot() - self.first, entry.value.unsigned_abs());
+        for item in self.items.iter().filter(|item| item.value > 0) {
+            visit(item.slot() - self.first, item.value.unsigned_abs());
         }
     }
 }
@@ -34,10 +34,10 @@ pub fn paused<T>(read: impl FnOnce(&Paused<'_>) -> T) -> Option<T> {
     with_local(|local| local.pause(&ENGINE)).map(|paused| read(&paused))
 }
 
-pub fn read(site: &Site) -> impl Reading + use<> {
+pub fn read(site: &Site) -> impl Readout + use<> {
     let first = site.slots.first();
     let read = |first| paused(|paused| paused.read_slots(first..first + site.shape.width));
-    Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
+    RowValues { first: first.unwrap_or(0), items: first.and_then(read).unwrap_or(Sums::new()) }
 }
 
 pub fn read_sum(site: &Site, word: usize) -> u64 {
@@ -55,17 +55,17 @@ pub fn reset_words() {
 }
 
 /// What one thread is in the middle of.
-pub struct Running {
-    pub case: Option<&'static Case>,
+pub struct ThreadActivity {
+    pub case: Option<&'static LiveCase>,
     pub spans: PageVec<Span>,
     pub track: u32,
 }
 
 /// Leaves out the threads that are in no case and have no span open.
-pub fn running() -> host::SystemVec<Running> {
+pub fn running() -> host::SystemVec<ThreadActivity> {
     let mut threads = host::system_vec();
-    for activity in ENGINE.lock().iter().flat_map(|ledger| ledger.activities()) {
-        let mut thread = Running { case: activity.case.get(), spans: PageVec::new(), track: 0 };
+    for activity in ENGINE.lock().iter().flat_map(|threads| threads.activities()) {
+        let mut thread = ThreadActivity { case: activity.case.get(), spans: PageVec::new(), track: 0 };
         // A timer in a signal handler on this thread would wait for the lock.
         sys::uninterrupted(|| {
             activity.with_spans(|spans| {
@@ -80,17 +80,17 @@ pub fn running() -> host::SystemVec<Running> {
     threads
 }
 
-pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
+pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
     /// For a thread that has given a static its slots, and is about to list it.
     const MOST_WAITS: u32 = 1000;
-    entries.settle();
+    items.settle();
     let mut waits = 0;
     'again: loop {
-        let (listing, mut rest) = (Listing::current(extent), &*entries);
-        let mut values = Vec::with_capacity(entries.len().min(16));
-        while let Some(entry) = rest.first() {
-            let annex_owner = ordinary_slot(entry.slot());
-            let Some((site, position)) = listing.owner(annex_owner.unwrap_or(entry.slot())) else {
+        let (listing, mut rest) = (Listing::current(extent), &*items);
+        let mut values = Vec::with_capacity(items.len().min(16));
+        while let Some(item) = rest.first() {
+            let annex_owner = ordinary_slot(item.slot());
+            let Some((site, position)) = listing.owner(annex_owner.unwrap_or(item.slot())) else {
                 waits += 1;
                 if waits < MOST_WAITS && sys::keep_waiting(waits) {
                     continue 'again;
@@ -106,8 +106,8 @@ pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
                 (first, end) = (annex - width, annex + width * ANNEX_SCALE);
             }
             let (own, others) = rest.split_at(rest.iter().take_while(|it| it.slot() < end).count());
-            if own.iter().any(|entry| entry.value > 0) {
-                values.push((position, site.value(&Entries { first, entries: own })));
+            if own.iter().any(|item| item.value > 0) {
+                values.push((position, site.value(&RowValues { first, items: own })));
             }
             rest = others;
         }

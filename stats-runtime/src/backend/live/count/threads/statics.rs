@@ -5,14 +5,14 @@
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
-use super::engine::{Engine, Ledger, Local, Numbering, SpinLock, Sums, Totals};
+use super::engine::{Engine, Local, Numbering, SpinLock, Sums, ThreadList, Totals};
 use super::host::{AtomicU64, Window};
 use crate::backend::live::sys::{Lock, Rank};
 
 // The engine has no constant constructors, since the atomics of its models have none.
 pub static ENGINE: Engine = Engine {
     numbering: Numbering(AtomicU64::new(0)),
-    ledger: Lock::new(Rank::Ledger, Ledger::new()),
+    threads: Lock::new(Rank::Threads, ThreadList::new()),
     newcomers: AtomicPtr::new(core::ptr::null_mut()),
     totals: Totals {
         sums: SpinLock { is_locked: AtomicBool::new(false), value: UnsafeCell::new(Sums::new()) },

@@ -4,9 +4,9 @@ use core::cell::Cell;
 use core::panic::Location;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::engine::{self, Account, Case, Position, Sums, Target};
-use super::host::{Place, note_dropped_count};
-use super::life::{provide_tables, publish_case};
+use super::engine::{self, LiveCase, Position, ScopeNode, Sums, Target};
+use super::host::{OpeningLine, note_dropped_count};
+use super::life::{provide_store, publish_case};
 use super::read::paused;
 use super::statics::{ENGINE, with_local};
 
@@ -23,7 +23,7 @@ const ONE_GUARD: usize = 4;
 
 /// A scope, the totals, or nowhere.
 pub struct Scope {
-    target: Target<engine::Handle>,
+    target: Target<engine::ReadHandle>,
     /// It is from `current`.
     is_lent: bool,
 }
@@ -47,9 +47,9 @@ impl Scope {
     #[inline(never)]
     pub fn named(
         place: &'static Location<'static>,
-        find_case: impl FnOnce(Option<&'static Case>) -> Option<&'static Case>,
+        find_case: impl FnOnce(Option<&'static LiveCase>) -> Option<&'static LiveCase>,
     ) -> Self {
-        let place = Place::of(place);
+        let place = OpeningLine::of(place);
         with_local(|local| {
             let beside = (STATE.get() & HAS_LENT != 0).then(|| local.around(&ENGINE, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
@@ -61,8 +61,8 @@ impl Scope {
 
     /// Without memory for a scope, it stands for its parent, so the totals stay right.
     #[inline]
-    fn open(parent: Target<&Account>, case: Option<&'static Case>, place: Option<Place>) -> Self {
-        let Some(handle) = engine::Handle::open(parent, case, place) else {
+    fn open(parent: Target<&ScopeNode>, case: Option<&'static LiveCase>, place: Option<OpeningLine>) -> Self {
+        let Some(handle) = engine::ReadHandle::open(parent, case, place) else {
             note_dropped_count();
             return Self::own(parent.map(|scope| scope.share()));
         };
@@ -84,7 +84,7 @@ impl Scope {
     }
 
     #[inline]
-    pub fn case(&self) -> Option<&'static Case> {
+    pub fn case(&self) -> Option<&'static LiveCase> {
         self.target().case()
     }
 
@@ -106,7 +106,7 @@ impl Scope {
     fn enter_keeping(&self, mask: usize) -> Stay {
         with_local(|local| {
             if matches!(self.target, Target::Scope(_)) {
-                provide_tables(local);
+                provide_store(local);
             }
             let (position, state) = (local.enter(&ENGINE, self.target()), STATE.get());
             STATE.set(state & mask);
@@ -125,15 +125,15 @@ impl Scope {
     }
 
     #[inline]
-    fn target(&self) -> Target<&Account> {
+    fn target(&self) -> Target<&ScopeNode> {
         self.target.map(|handle| &**handle)
     }
 
-    fn own(target: Target<engine::Handle>) -> Self {
+    fn own(target: Target<engine::ReadHandle>) -> Self {
         Self { target, is_lent: false }
     }
 
-    fn lent(target: Target<engine::Handle>) -> Self {
+    fn lent(target: Target<engine::ReadHandle>) -> Self {
         target.map(|scope| scope.lent.fetch_add(1, Relaxed));
         Self { target, is_lent: true }
     }
@@ -193,6 +193,6 @@ pub fn is_in_scope() -> bool {
 }
 
 #[inline(never)]
-pub fn current_case() -> Option<&'static Case> {
+pub fn current_case() -> Option<&'static LiveCase> {
     with_local(|local| local.with_target(|target| target.case()))
 }

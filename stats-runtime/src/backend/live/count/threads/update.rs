@@ -8,13 +8,13 @@
 
 use super::engine::{ANNEX_SCALE, Engine, HotRow, Local, Muting, annex_of};
 use super::enlisting::enlisted;
-use super::life::provide_tables;
+use super::life::provide_store;
 use super::muting::{Muted, is_in_a_handler};
 use super::statics::{ENGINE, with_local};
 use crate::backend::key_words::{self, Meaning};
 use crate::backend::live::count::{Site, first_count};
 use crate::backend::live::sys::cpu;
-use crate::backend::storage::Row;
+use crate::backend::storage::WordRow;
 
 const _: () = assert!(key_words::ANNEX_WIDTH <= key_words::WIDTH * ANNEX_SCALE);
 
@@ -39,7 +39,7 @@ struct Update<'a> {
 }
 
 #[inline(always)]
-pub fn row(site: &Site) -> impl Row {
+pub fn row(site: &Site) -> impl WordRow {
     update(site)
 }
 
@@ -59,7 +59,7 @@ fn update(site: &Site) -> Update<'_> {
     Update { site, hot: (cpu::HAS_FIXED_OFFSETS && offset != 0).then(hot) }
 }
 
-impl Row for Update<'_> {
+impl WordRow for Update<'_> {
     #[inline(always)]
     fn add(&self, word: usize, amount: u64) {
         if !self.hot.as_ref().is_some_and(|hot| hot.try_add(word, amount)) {
@@ -146,7 +146,7 @@ fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &Engin
         let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
         if local.counts() && has_word(site, word) {
             let Some(first) = enlisted(site).slots.first() else { return };
-            provide_tables(local);
+            provide_store(local);
             // If the site can have no annex, its later keys count as keys that did not fit.
             let overflow = matches!(key_words::meaning(word), Meaning::Key(_)).then_some(first + key_words::OVERFLOW);
             if let Some(slot) = slot_of(site, first, word).or(overflow) {

@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use self::capture::capture;
 use super::writer::router::{CAPTURE, FILE, PRINT, ROUTES_BY_KIND, Router, SINK, STALE};
-use super::writer::{self, Filter};
+use super::writer::{self, RemarkFilter};
 use crate::backend::live::count::Muted;
 use crate::backend::live::sys::image;
 use crate::data::remark::draft::Draft;
@@ -117,7 +117,7 @@ fn reaches_anyone(routes: u8) -> bool {
 }
 
 pub fn print(filter: &str) {
-    configure(|router| router.printed = Some(Filter::parse("the remarks filter", filter)));
+    configure(|router| router.printed = Some(RemarkFilter::parse("the remarks filter", filter)));
 }
 
 pub fn to_file(path: &Path) {
@@ -135,7 +135,7 @@ pub fn to_sink<S: Sink>(filter: &str, sink: S) {
     image::keep_loaded(S::emit as *const ());
     let sink: Arc<dyn Sink> = Arc::new(sink);
     // The old sink is dropped after the lock is released.
-    configure(|router| router.sink.replace((Filter::parse("the sink's filter", filter), sink)).map(|(_, old)| old));
+    configure(|router| router.sink.replace((RemarkFilter::parse("the sink's filter", filter), sink)).map(|(_, old)| old));
 }
 
 pub fn flush() {

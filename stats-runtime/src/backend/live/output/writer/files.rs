@@ -46,13 +46,13 @@ pub fn absolute(path: &Path) -> PathBuf {
 }
 
 /// A path in which `%p` stands for the process id.
-pub struct Template {
+pub struct PathTemplate {
     /// The folder that was current when the path was given.
     folder: PathBuf,
     path: PathBuf,
 }
 
-impl Template {
+impl PathTemplate {
     pub fn new(path: &Path) -> Self {
         Self { folder: absolute(Path::new(".")), path: path.into() }
     }

@@ -9,12 +9,12 @@ use regex_lite::Regex;
 use crate::backend::live::sys::warn;
 use crate::data::remark::RemarkKind;
 
-pub enum Filter {
+pub enum RemarkFilter {
     Everything,
     AnyOf(Vec<(RemarkKind, Option<Regex>)>),
 }
 
-impl Filter {
+impl RemarkFilter {
     /// `source` names where the text came from. A bad filter loses no remark.
     pub fn parse(source: &str, text: &str) -> Self {
         let rules = match text.trim() {

@@ -25,7 +25,7 @@ pub struct Folder {
 }
 
 /// A record under a hidden name, so that it appears whole or not at all.
-pub struct Draft {
+pub struct PartialRecord {
     path: PathBuf,
     number: u64,
 }
@@ -51,13 +51,13 @@ impl Folder {
         let _ = fs::remove_file(self.marker());
     }
 
-    pub fn draft(&mut self) -> Draft {
+    pub fn draft(&mut self) -> PartialRecord {
         self.drafts += 1;
-        Draft { path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)), number: self.drafts }
+        PartialRecord { path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)), number: self.drafts }
     }
 
     /// Makes the draft this process's record, unless a later one has been started.
-    pub fn publish(&mut self, draft: Draft) -> io::Result<()> {
+    pub fn publish(&mut self, draft: PartialRecord) -> io::Result<()> {
         let is_latest = draft.number == self.drafts && draft.path.parent() == Some(&self.path);
         let record = format!("{}{}.json", self.name.get(), self.try_suffix);
         if is_latest { fs::rename(&draft.path, self.path.join(record)) } else { Ok(()) }
@@ -91,7 +91,7 @@ fn create(path: &Path) -> io::Result<OwnFile> {
     OwnFile::open(OpenOptions::new().write(true).create(true).truncate(true), path)
 }
 
-impl Draft {
+impl PartialRecord {
     pub fn write(&self, record: &mut dyn FnMut(&mut dyn fmt::Write) -> fmt::Result) -> io::Result<()> {
         let mut out = Buffered { file: create(&self.path)?, text: String::new(), result: Ok(()) };
         let _ = record(&mut out);
@@ -99,7 +99,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PartialRecord {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }

@@ -22,14 +22,14 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use self::background::Background;
 use self::files::Destination;
-pub use self::filter::Filter;
+pub use self::filter::RemarkFilter;
 pub use self::reporter::Occasion;
 use self::reporter::Reporter;
 use self::router::Router;
 use crate::backend::live::bisection::Judge;
 use crate::backend::live::cases::{self, Viewer};
 use crate::backend::live::count::{self, Muted, first_count};
-use crate::backend::live::sys::{self, Guard, Lock, Rank, is_first_time};
+use crate::backend::live::sys::{self, LockGuard, Lock, Rank, is_first_time};
 use crate::backend::on::{ENABLED, REMARKS};
 
 pub struct Writer {
@@ -81,7 +81,7 @@ pub fn configure<T>(change: impl FnOnce(&mut Writer) -> T) -> Option<T> {
 }
 
 /// The caller must be muted.
-pub fn lock() -> Option<Guard<'static, Writer>> {
+pub fn lock() -> Option<LockGuard<'static, Writer>> {
     // Before a fork, hooks run from the newest to the oldest. An allocator's takes its lock, so ours must be newer, or
     // it would wait for a thread that holds our lock and is waiting to allocate.
     static HAS_NEWER_HOOK: AtomicBool = AtomicBool::new(false);
@@ -94,7 +94,7 @@ pub fn lock() -> Option<Guard<'static, Writer>> {
     lock_at_start()
 }
 
-fn lock_at_start() -> Option<Guard<'static, Writer>> {
+fn lock_at_start() -> Option<LockGuard<'static, Writer>> {
     static HAS_BEEN_LOCKED: AtomicBool = AtomicBool::new(false);
     install_hooks();
     let mut writer = WRITER.lock()?;
@@ -184,7 +184,7 @@ fn at_exit() {
 }
 
 std::thread_local! {
-    static WRITER_ACROSS_FORK: ManuallyDrop<Cell<Option<Guard<'static, Writer>>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    static WRITER_ACROSS_FORK: ManuallyDrop<Cell<Option<LockGuard<'static, Writer>>>> = const { ManuallyDrop::new(Cell::new(None)) };
     static TRACE_ACROSS_FORK: ManuallyDrop<Cell<Option<trace::Held>>> = const { ManuallyDrop::new(Cell::new(None)) };
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::{fmt, ptr};
 
 use crate::backend::live::count::listing::Extent;
-use crate::backend::live::count::{self, Case, Entry};
+use crate::backend::live::count::{self, LiveCase, SlotValue};
 use crate::backend::live::timers::Unfinished;
 use crate::backend::live::{cases, sys};
 use crate::data::snapshot::Snapshot;
@@ -15,7 +15,7 @@ pub struct Moment {
     /// The totals, with the time so far of running timers. Cases are left out, and read as they are written.
     pub totals: Snapshot,
     /// The cases that threads are in, and what running timers add to cases. See `cases::all`.
-    running: Vec<(&'static Case, Vec<Entry>)>,
+    running: Vec<(&'static LiveCase, Vec<SlotValue>)>,
 }
 
 impl Moment {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::files::{self, Destination, OwnName};
-use super::folder::{Draft, Folder};
+use super::folder::{PartialRecord, Folder};
 use super::moment::Moment;
 use crate::backend::live::cases::{self, MAX_CASES};
 use crate::backend::live::sys::{self, Stream, warn};
@@ -165,7 +165,7 @@ impl Reporter {
     }
 
     /// For the record at an interval. Its date shows that the process is alive, so it is written even if nothing has changed.
-    pub fn start_interim(&mut self) -> Option<Draft> {
+    pub fn start_interim(&mut self) -> Option<PartialRecord> {
         if self.ending().is_some() || self.has_failed_at_interval {
             return None;
         }
@@ -173,7 +173,7 @@ impl Reporter {
         self.folder.as_mut().map(Folder::draft)
     }
 
-    pub fn finish_interim(&mut self, draft: Draft, written: io::Result<()>) {
+    pub fn finish_interim(&mut self, draft: PartialRecord, written: io::Result<()>) {
         self.has_failed_at_interval = self.folder.as_mut().is_some_and(|folder| !publish(folder, draft, written));
     }
 
@@ -198,13 +198,13 @@ impl Reporter {
     }
 }
 
-pub fn write_interim(draft: &Draft) -> io::Result<()> {
+pub fn write_interim(draft: &PartialRecord) -> io::Result<()> {
     let moment = Moment::now().ok_or(io::ErrorKind::WouldBlock)?.unfinished();
     draft.write(&mut |out| moment.write_record(None, out))
 }
 
 /// False, with a warning, if it fails.
-fn publish(folder: &mut Folder, draft: Draft, written: io::Result<()>) -> bool {
+fn publish(folder: &mut Folder, draft: PartialRecord, written: io::Result<()>) -> bool {
     let saved = written.and_then(|()| folder.publish(draft));
     saved.inspect_err(|error| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()))).is_ok()
 }

@@ -6,8 +6,8 @@ use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
 use std::path::Path;
 
-use super::filter::Filter;
-use super::stream::Stream;
+use super::filter::RemarkFilter;
+use super::stream::RemarkStream;
 use crate::backend::live::cases::{self, Viewer};
 use crate::backend::live::sys::variable;
 use crate::data::remark::{RemarkKind, Sink};
@@ -27,9 +27,9 @@ pub static ROUTES_BY_KIND: [AtomicU8; 3] = [const { AtomicU8::new(STALE) }; 3];
 
 pub struct Router {
     /// Which remarks are printed. If set, only those are saved in a file too.
-    pub printed: Option<Filter>,
-    pub sink: Option<(Filter, Arc<dyn Sink>)>,
-    pub stream: Stream,
+    pub printed: Option<RemarkFilter>,
+    pub sink: Option<(RemarkFilter, Arc<dyn Sink>)>,
+    pub stream: RemarkStream,
     pub captures: usize,
     /// The routes that each `remark!` has cached, if it has run.
     pub call_sites: Vec<&'static AtomicU8>,
@@ -40,14 +40,14 @@ impl Router {
         Self {
             printed: None,
             sink: None,
-            stream: Stream::new(),
+            stream: RemarkStream::new(),
             captures: 0,
             call_sites: Vec::new(),
         }
     }
 
     pub fn read_variables(&mut self) {
-        self.printed = variable(exchange::REMARKS).map(|it| Filter::parse(exchange::REMARKS, &it.to_string_lossy()));
+        self.printed = variable(exchange::REMARKS).map(|it| RemarkFilter::parse(exchange::REMARKS, &it.to_string_lossy()));
         if let Some(path) = variable(exchange::REMARKS_FILE) {
             self.stream.set_file(Path::new(&path));
         }

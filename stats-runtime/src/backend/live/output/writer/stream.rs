@@ -6,7 +6,7 @@ use core::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::files::{self, Destination, OwnName, Template};
+use super::files::{self, Destination, OwnName, PathTemplate};
 use crate::backend::live::sys::{self, warn};
 
 /// Records are written once they take this many bytes.
@@ -16,8 +16,8 @@ std::thread_local! {
     static RAN_EXIT_HOOK: Cell<bool> = const { Cell::new(false) };
 }
 
-pub struct Stream {
-    file: Option<Template>,
+pub struct RemarkStream {
+    file: Option<PathTemplate>,
     dir: Option<PathBuf>,
     name: OwnName,
     /// Whole records only, so that each write leaves a file that parses.
@@ -28,7 +28,7 @@ pub struct Stream {
     unprinted: u64,
 }
 
-impl Stream {
+impl RemarkStream {
     pub const fn new() -> Self {
         Self {
             file: None,
@@ -43,7 +43,7 @@ impl Stream {
 
     pub fn set_file(&mut self, path: &Path) {
         self.write_buffer();
-        self.file = Some(Template::new(path));
+        self.file = Some(PathTemplate::new(path));
     }
 
     pub fn set_dir(&mut self, path: &Path) {
@@ -93,7 +93,7 @@ impl Stream {
 
     /// Processes may share a pipe, which keeps only short writes whole. So records go there one at a time.
     fn writes_to_standard_output(&self) -> bool {
-        self.file.as_ref().is_some_and(Template::is_standard_output)
+        self.file.as_ref().is_some_and(PathTemplate::is_standard_output)
     }
 
     fn print(&mut self, line: &str) {

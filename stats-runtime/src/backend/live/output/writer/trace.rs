@@ -14,14 +14,14 @@ use std::fs::OpenOptions;
 use std::io::{self, Cursor, Seek, SeekFrom, Write as _};
 use std::path::Path;
 
-use super::files::Template;
+use super::files::PathTemplate;
 use crate::backend::live::atomic::AtomicU64;
 use crate::backend::live::cases::{self, Viewer};
 use crate::backend::live::count::{self, Muted, Site};
-use crate::backend::live::sys::{self, Guard, Lock, OwnFile, Rank, warn};
+use crate::backend::live::sys::{self, LockGuard, Lock, OwnFile, Rank, warn};
 use crate::backend::live::timers::{Interval, Unfinished};
 use crate::data::snapshot::Snapshot;
-use crate::format::json::Writer;
+use crate::format::json::JsonWriter;
 
 /// The buffer is written once it holds this much. It has as much room again, so that it seldom has to grow.
 const BATCH_BYTES: usize = 64 << 10;
@@ -32,10 +32,10 @@ static OMITTED: AtomicU64 = AtomicU64::new(0);
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 static TRACE: Lock<Option<Trace>> = Lock::new(Rank::Trace, None);
 
-pub type Held = Guard<'static, Option<Trace>>;
+pub type Held = LockGuard<'static, Option<Trace>>;
 
 pub struct Trace {
-    path: Template,
+    path: PathTemplate,
     /// The child of a fork opens its own, if it has a span to write.
     file: Option<OwnFile>,
     /// Where the tail starts.
@@ -45,13 +45,13 @@ pub struct Trace {
 }
 
 /// It displays as the events of one span, each after a comma.
-struct Events<'a> {
-    subject: Subject<'a>,
+struct SpanEvents<'a> {
+    subject: SpanSubject<'a>,
     interval: &'a Interval,
 }
 
 /// What a span is of.
-enum Subject<'a> {
+enum SpanSubject<'a> {
     Timer(&'a Site),
     /// A name, and what the case has counted as a JSON object.
     Case(&'a str, &'a str),
@@ -64,7 +64,7 @@ pub fn is_on() -> bool {
 
 pub fn start(path: &Path) {
     flush();
-    let (path, buffer) = (Template::new(path), Vec::with_capacity(2 * BATCH_BYTES));
+    let (path, buffer) = (PathTemplate::new(path), Vec::with_capacity(2 * BATCH_BYTES));
     TRACE.lock().map(|mut trace| trace.replace(Trace { path, file: None, length: 0, buffer }));
     PROCESS.store(sys::process_id(), Relaxed);
     set_on(true);
@@ -97,8 +97,8 @@ fn write_all(is_last: bool) {
         with_trace(is_last, |trace| {
             let ended = trace.buffer.len();
             for (span, _, interval) in open.iter().filter(|(.., it)| it.elapsed_ns >= THRESHOLD_NS.load(Relaxed)) {
-                let case = Subject::Case(span.case.map_or("", |case| case.name), "{}");
-                write!(trace.buffer, "{}", Events { subject: span.timer.map_or(case, Subject::Timer), interval })?;
+                let case = SpanSubject::Case(span.case.map_or("", |case| case.name), "{}");
+                write!(trace.buffer, "{}", SpanEvents { subject: span.timer.map_or(case, SpanSubject::Timer), interval })?;
             }
             if trace.file.is_some() || !trace.buffer.is_empty() { trace.write(ended) } else { Ok(()) }
         });
@@ -109,7 +109,7 @@ fn write_all(is_last: bool) {
 pub fn timer(site: &Site, interval: &Interval) {
     if is_shown(interval) {
         let _muted = Muted::new();
-        add(Subject::Timer(site), interval);
+        add(SpanSubject::Timer(site), interval);
     }
 }
 
@@ -117,7 +117,7 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
     if is_shown(interval) {
         let _muted = Muted::new();
         let (counts, mut arguments) = (counts(), String::new());
-        Writer::new(&mut arguments).object(|json| {
+        JsonWriter::new(&mut arguments).object(|json| {
             for (position, value) in counts.touched() {
                 let (key, value) = (counts.at(position).key(), value.get());
                 for (part, number) in value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?))) {
@@ -126,7 +126,7 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
                 }
             }
         });
-        add(Subject::Case(case, &arguments), interval);
+        add(SpanSubject::Case(case, &arguments), interval);
     }
 }
 
@@ -138,9 +138,9 @@ fn is_shown(interval: &Interval) -> bool {
     !is_short && !is_ours
 }
 
-fn add(subject: Subject<'_>, interval: &Interval) {
+fn add(subject: SpanSubject<'_>, interval: &Interval) {
     // It is formatted outside the lock, and on the stack if it fits.
-    let (events, mut short) = (Events { subject, interval }, Cursor::new([0; 512]));
+    let (events, mut short) = (SpanEvents { subject, interval }, Cursor::new([0; 512]));
     let long = write!(short, "{events}").is_err().then(|| events.to_string());
     let bytes = long.as_ref().map_or(&short.get_ref()[..short.position() as usize], String::as_bytes);
     let is_added = with_trace(false, |trace| {
@@ -216,7 +216,7 @@ impl Trace {
             return if is_same { Ok(file) } else { Err(io::Error::other("the program has closed and replaced it")) };
         }
         let mut start = String::from("{\"traceEvents\": [\n");
-        Writer::new(&mut start).object(|json| {
+        JsonWriter::new(&mut start).object(|json| {
             json.key("ph").str("M").key("cat").str("").key("name").str("process_name");
             [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)].into_iter().for_each(|(key, it)| json.key(key).integer(it));
             json.key("args").object(|json| json.key("name").text(sys::command_line()));
@@ -226,7 +226,7 @@ impl Trace {
     }
 }
 
-impl Display for Events<'_> {
+impl Display for SpanEvents<'_> {
     /// Viewers drop complete events that cross, so such a span becomes a pair of asynchronous ones.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         static PAIRS: AtomicU64 = AtomicU64::new(0);
@@ -240,13 +240,13 @@ impl Display for Events<'_> {
                 Some(pair) => write!(f, r#""id": "{process}.{pair}", "#)?,
                 None => write!(f, r#""dur": {}, "#, Micros(elapsed_ns))?,
             }
-            let mut json = Writer::new(f);
+            let mut json = JsonWriter::new(f);
             match self.subject {
-                Subject::Timer(Site { meta, .. }) => {
+                SpanSubject::Timer(Site { meta, .. }) => {
                     json.verbatim(r#""cat": "timer", "name": "#);
                     json.text(format_args!("{}.{}", meta.group, meta.name));
                 }
-                Subject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
+                SpanSubject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
             }
             json.verbatim("}");
             json.finish()?;

@@ -99,10 +99,10 @@ fn wait_for_room(file: &File) -> io::Result<()> {
     }
 }
 
-type Identity = (libc::dev_t, libc::ino_t);
+type StreamId = (libc::dev_t, libc::ino_t);
 
 /// What each stream was when the program started.
-static ORIGINAL_STREAMS: OnceLock<[Option<Identity>; 2]> = OnceLock::new();
+static ORIGINAL_STREAMS: OnceLock<[Option<StreamId>; 2]> = OnceLock::new();
 
 pub fn remember_streams() {
     let _ = ORIGINAL_STREAMS.set([Stream::Output, Stream::Error].map(identity));
@@ -126,7 +126,7 @@ fn is_gone(stream: Stream) -> bool {
     flags < 0 || flags & libc::FD_CLOEXEC != 0 && !is_original()
 }
 
-fn identity(stream: Stream) -> Option<Identity> {
+fn identity(stream: Stream) -> Option<StreamId> {
     // SAFETY: zero is valid for every field, and `status` is a valid place for the result.
     unsafe {
         let mut status: libc::stat = core::mem::zeroed();

@@ -17,7 +17,7 @@ use core::ptr;
 use super::super::host::Ordering::{AcqRel, Acquire};
 use super::super::host::{AtomicPtr, WING_SLOTS, map, unmap};
 use super::array::Array;
-use super::sums::{ANNEX_SLOTS, Entry};
+use super::sums::{ANNEX_SLOTS, SlotValue};
 
 /// Each ordinary slot stands for this many in the annexes. So an annex needs no numbering of its own, and is at most
 /// this many times as wide as its row.
@@ -76,17 +76,17 @@ impl Wings {
     }
 
     /// As `Array::read`.
-    pub fn read(&self, slot: usize) -> Option<Entry> {
-        let entry = self.find(slot).ok()?.read(slot % WING_SLOTS)?;
-        Some(Entry::new(slot, entry.rule, entry.value))
+    pub fn read(&self, slot: usize) -> Option<SlotValue> {
+        let item = self.find(slot).ok()?.read(slot % WING_SLOTS)?;
+        Some(SlotValue::new(slot, item.kind, item.value))
     }
 
     /// Visits each value. The wings come in no particular order.
     #[cold]
-    pub fn each(&self, visit: &mut dyn FnMut(Entry)) {
+    pub fn each(&self, visit: &mut dyn FnMut(SlotValue)) {
         self.each_wing(&mut |wing| {
             let first = wing.number * WING_SLOTS;
-            wing.array.each(|entry| visit(Entry::new(first + entry.slot(), entry.rule, entry.value)));
+            wing.array.each(|item| visit(SlotValue::new(first + item.slot(), item.kind, item.value)));
         });
     }
 

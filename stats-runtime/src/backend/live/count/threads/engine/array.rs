@@ -6,7 +6,7 @@
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
 use super::super::host::{AtomicU64, replace, set_bits};
-use super::sums::{Entry, Rule, Sums};
+use super::sums::{SlotKind, SlotValue, Sums};
 
 const ROOM: u64 = i64::MAX as u64;
 const BITS: usize = u64::BITS as usize;
@@ -78,12 +78,12 @@ impl Array {
     }
 
     /// `None` if it is untouched.
-    pub fn read(&self, slot: usize) -> Option<Entry> {
+    pub fn read(&self, slot: usize) -> Option<SlotValue> {
         let (cell, block) = (self.values.get(slot)?, slot / BITS);
         (self.touched(block).load(Acquire) & bit(slot) != 0).then(|| {
             match self.extremes(block).load(Relaxed) & bit(slot) {
-                0 => Entry::new(slot, Rule::Sum, (ROOM - room(cell.load(Relaxed))).into()),
-                _ => Entry::new(slot, Rule::Extreme, cell.load(Relaxed).into()),
+                0 => SlotValue::new(slot, SlotKind::Sum, (ROOM - room(cell.load(Relaxed))).into()),
+                _ => SlotValue::new(slot, SlotKind::Extreme, cell.load(Relaxed).into()),
             }
         })
     }
@@ -91,23 +91,23 @@ impl Array {
     /// Empties the extremes, from any thread. A sum cannot be emptied so: its owner may be about to store the old
     /// value plus one. What an owner stores in an extreme is a new update, and does not depend on the old value.
     pub fn take_extremes(&self) -> Sums {
-        let take = |slot| Entry::new(slot, Rule::Extreme, self.values[slot].swap(0, Relaxed).into());
-        self.collect(|entry| (entry.rule == Rule::Extreme).then(|| take(entry.slot())))
+        let take = |slot| SlotValue::new(slot, SlotKind::Extreme, self.values[slot].swap(0, Relaxed).into());
+        self.collect(|item| (item.kind == SlotKind::Extreme).then(|| take(item.slot())))
     }
 
-    pub fn collect(&self, pick: impl Fn(Entry) -> Option<Entry>) -> Sums {
-        let mut entries = Sums::new();
-        self.each(|entry| {
-            if let Some(picked) = pick(entry) {
-                entries.push(picked);
+    pub fn collect(&self, pick: impl Fn(SlotValue) -> Option<SlotValue>) -> Sums {
+        let mut items = Sums::new();
+        self.each(|item| {
+            if let Some(picked) = pick(item) {
+                items.push(picked);
             }
         });
-        entries
+        items
     }
 
     /// Visits the touched slots, in order.
     #[inline]
-    pub fn each(&self, mut visit: impl FnMut(Entry)) {
+    pub fn each(&self, mut visit: impl FnMut(SlotValue)) {
         self.each_block(|block| {
             let touched = ones(self.touched(block).load(Acquire));
             touched.filter_map(|bit| self.read(block * BITS + bit)).for_each(&mut visit);
@@ -118,7 +118,7 @@ impl Array {
     ///
     /// A sum that was used is left touched, since the next scope is likely to use it too.
     #[inline(always)]
-    pub fn drain(&self, mut visit: impl FnMut(Entry)) {
+    pub fn drain(&self, mut visit: impl FnMut(SlotValue)) {
         let values = self.values;
         self.each_block(|block| {
             let extremes = self.extremes(block).load(Relaxed);
@@ -128,7 +128,7 @@ impl Array {
                 let stored = values[slot].load(Relaxed);
                 if extremes & bit(slot) == 0 && stored < ROOM {
                     values[slot].store(ROOM, Relaxed);
-                    visit(Entry::new(slot, Rule::Sum, (ROOM - stored).into()));
+                    visit(SlotValue::new(slot, SlotKind::Sum, (ROOM - stored).into()));
                 } else {
                     kept &= !bit(slot);
                     let unusual =
@@ -146,8 +146,8 @@ impl Array {
     }
 
     #[cold]
-    fn read_coldly(&self, slot: usize) -> Option<Entry> {
-        self.read(slot).filter(|entry| entry.value != 0)
+    fn read_coldly(&self, slot: usize) -> Option<SlotValue> {
+        self.read(slot).filter(|item| item.value != 0)
     }
 
     /// For the owning thread, while it counts elsewhere: the quick way to add to a sum.

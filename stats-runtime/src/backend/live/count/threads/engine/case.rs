@@ -1,26 +1,26 @@
 //! The counts of one named piece of the work.
 
 use super::spin_lock::{Locked, SpinLock};
-use super::sums::{Entry, Sums};
+use super::sums::{SlotValue, Sums};
 
 /// Scopes with the same path of names share one, which lasts as long as the process.
 ///
 /// It holds only what was counted directly in it, so threads in different functions of one file share nothing. A
 /// reader adds the inner cases to the outer.
-pub struct Case {
+pub struct LiveCase {
     pub name: &'static str,
-    pub parent: Option<&'static Case>,
+    pub parent: Option<&'static LiveCase>,
     /// The round of the totals that the counts are from, and the counts. Locked only under another of the engine's locks, so never at a fork.
     sums: SpinLock<(u32, Sums)>,
 }
 
-impl Case {
-    pub fn new(name: &'static str, parent: Option<&'static Case>) -> Self {
+impl LiveCase {
+    pub fn new(name: &'static str, parent: Option<&'static LiveCase>) -> Self {
         Self { name, parent, sums: SpinLock::new((0, Sums::new()), false) }
     }
 
-    pub(super) fn absorb(&self, round: u32, entries: &[Entry]) {
-        self.sums(round).1.absorb(entries);
+    pub(super) fn absorb(&self, round: u32, items: &[SlotValue]) {
+        self.sums(round).1.absorb(items);
     }
 
     /// What is from an earlier round is forgotten, so a reset need not visit every case.

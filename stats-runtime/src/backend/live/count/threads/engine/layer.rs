@@ -3,13 +3,13 @@
 use super::super::host::AtomicU64;
 use super::array::Array;
 use super::sums::Sums;
-use super::table::Table;
+use super::table::SlotTable;
 
 pub struct Layer {
     /// What the thread counts while it is at this depth.
-    pub own: Table,
+    pub own: SlotTable,
     /// What has been drained from deeper layers.
-    pub inner: Table,
+    pub inner: SlotTable,
 }
 
 impl Layer {
@@ -21,12 +21,12 @@ impl Layer {
     /// The words must be zero.
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         let (own, inner) = words.split_at(Array::words(length));
-        Self { own: Table::new(own, length), inner: Table::new(inner, length) }
+        Self { own: SlotTable::new(own, length), inner: SlotTable::new(inner, length) }
     }
 
     pub fn add_to(&self, sums: &mut Sums) {
-        sums.absorb(&self.own.entries());
-        sums.absorb(&self.inner.entries());
+        sums.absorb(&self.own.items());
+        sums.absorb(&self.inner.items());
     }
 
     /// Leaves every slot untouched.

@@ -27,29 +27,29 @@
 //! An update takes no lock, unless its value does not fit in a table. Nothing here uses the global allocator, which
 //! may itself be counting. All that comes from outside is in `host`, so that loom can stand in for it.
 
-mod account;
 mod annex;
 mod array;
 mod case;
 mod drain;
 mod hot;
 mod layer;
-mod ledger;
 mod local;
 mod read;
+mod scope_node;
 mod spin_lock;
 mod stack;
 mod sums;
 mod table;
-mod tables;
+mod thread_list;
+mod thread_store;
 mod totals;
 
-pub use self::account::{Account, Handle, Target};
 pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
-pub use self::case::Case;
+pub use self::case::LiveCase;
 pub use self::hot::{HotRow, Numbering, Slots};
-pub use self::ledger::{Engine, Ledger, Paused};
 pub use self::local::{Local, Muting, Position};
+pub use self::scope_node::{ReadHandle, ScopeNode, Target};
 pub use self::spin_lock::SpinLock;
-pub use self::sums::{Entry, Rule, Sums};
+pub use self::sums::{SlotKind, SlotValue, Sums};
+pub use self::thread_list::{Engine, Paused, ThreadList};
 pub use self::totals::Totals;

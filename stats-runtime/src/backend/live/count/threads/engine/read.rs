@@ -4,14 +4,14 @@ use core::ops::Range;
 use core::{mem, ptr};
 
 use super::super::host::Ordering::Relaxed;
-use super::account::{Account, Target};
-use super::case::Case;
+use super::case::LiveCase;
 use super::layer::Layer;
-use super::ledger::Paused;
-use super::sums::{Entry, Sums};
+use super::scope_node::{ScopeNode, Target};
+use super::sums::{SlotValue, Sums};
+use super::thread_list::Paused;
 
 impl Paused<'_> {
-    pub fn read(&self, target: Target<&Account>) -> Sums {
+    pub fn read(&self, target: Target<&ScopeNode>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(target, |own| sums.absorb(own));
         self.each_layer(target, &mut |layer, _| layer.add_to(&mut sums));
@@ -19,12 +19,12 @@ impl Paused<'_> {
     }
 
     /// Adds what was counted directly in some cases.
-    pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone, sums: &mut Sums) {
+    pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a LiveCase> + Clone, sums: &mut Sums) {
         cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.totals.round()).1));
         self.each_thread(&mut |_, stack| {
             for (layer, scope) in stack.bound().filter(|(_, scope)| scope.reaches_totals) {
                 if scope.case.is_some_and(|own| cases.clone().any(|case| ptr::eq(own, case))) {
-                    sums.absorb(&layer.own.entries());
+                    sums.absorb(&layer.own.items());
                 }
             }
         });
@@ -35,12 +35,12 @@ impl Paused<'_> {
         let mut sums = Sums::new();
         self.with_sums(Target::Totals, |totals| {
             totals.settle();
-            let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|entry| entry.slot() < slot));
+            let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|item| item.slot() < slot));
             sums.absorb(&totals[start..end]);
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
-            let entries = slots.clone().flat_map(|slot| [layer.own.array.read(slot), layer.inner.array.read(slot)]);
-            entries.flatten().for_each(|entry| sums.absorb(&[entry]));
+            let items = slots.clone().flat_map(|slot| [layer.own.array.read(slot), layer.inner.array.read(slot)]);
+            items.flatten().for_each(|item| sums.absorb(&[item]));
         });
         sums
     }
@@ -50,14 +50,14 @@ impl Paused<'_> {
         let mut sum = 0;
         self.with_sums(Target::Totals, |totals| {
             totals.settle();
-            if let Ok(index) = totals.binary_search_by_key(&slot, Entry::slot) {
+            if let Ok(index) = totals.binary_search_by_key(&slot, SlotValue::slot) {
                 sum = totals[index].value;
             }
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
             for table in [&layer.own, &layer.inner] {
-                if let Some(entry) = table.array.read(slot).or_else(|| table.wings.read(slot)) {
-                    sum += entry.value;
+                if let Some(item) = table.array.read(slot).or_else(|| table.wings.read(slot)) {
+                    sum += item.value;
                 }
             }
         });
@@ -65,7 +65,7 @@ impl Paused<'_> {
     }
 
     /// Reads a target and starts it again from nothing. Its ancestors and descendants keep their values.
-    pub fn take(&self, target: Target<&Account>) -> Sums {
+    pub fn take(&self, target: Target<&ScopeNode>) -> Sums {
         self.each_layer(target, &mut |layer, scope| {
             self.engine.totals.post_own(scope, &layer.own.array.take_extremes());
             self.engine.totals.post(scope, &layer.inner.array.take_extremes());
@@ -91,25 +91,25 @@ impl Paused<'_> {
     }
 
     /// With all of a target's value that is in no table.
-    fn with_sums(&self, target: Target<&Account>, access: impl FnOnce(&mut Sums)) {
+    fn with_sums(&self, target: Target<&ScopeNode>, access: impl FnOnce(&mut Sums)) {
         match target {
             Target::Nowhere => {}
-            Target::Scope(account) => access(&mut account.books().sums),
+            Target::Scope(node) => access(&mut node.own().sums),
             Target::Totals => access(&mut self.engine.totals.sums.lock()),
         }
     }
 
     /// Visits each layer that counts toward `target`, with its own scope.
-    fn each_layer(&self, target: Target<&Account>, visit: &mut dyn FnMut(&Layer, Option<&Account>)) {
-        let counts = |scope: &Account| match target {
+    fn each_layer(&self, target: Target<&ScopeNode>, visit: &mut dyn FnMut(&Layer, Option<&ScopeNode>)) {
+        let counts = |scope: &ScopeNode| match target {
             Target::Totals => scope.reaches_totals,
             Target::Nowhere => false,
             Target::Scope(target) => scope.is_within(target),
         };
-        self.each_thread(&mut |tables, stack| {
+        self.each_thread(&mut |store, stack| {
             stack.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
             if matches!(target, Target::Totals) {
-                visit(&tables.base, None);
+                visit(&store.base, None);
             }
         });
     }

@@ -4,10 +4,10 @@ use core::mem;
 use core::ptr::NonNull;
 
 use super::super::host::{DEPTHS, PageVec, map};
-use super::account::{Account, Hold};
 use super::drain::Drain;
 use super::layer::Layer;
-use super::sums::Entry;
+use super::scope_node::{Hold, ScopeNode};
+use super::sums::SlotValue;
 use super::totals::Totals;
 
 /// Depth 1 comes first in each array.
@@ -19,7 +19,7 @@ pub struct Stack {
     /// No deeper layer has a scope.
     pub deepest: usize,
     /// Room for the entries of one drain.
-    buffer: PageVec<Entry>,
+    buffer: PageVec<SlotValue>,
 }
 
 impl Stack {
@@ -28,13 +28,13 @@ impl Stack {
     }
 
     /// The layers that have a scope, from the outermost.
-    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &Account)> {
+    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &ScopeNode)> {
         self.layers.iter().zip(&self.scopes).take(self.deepest).filter_map(|(layer, scope)| layer.zip(scope.as_deref()))
     }
 
     /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
     #[inline]
-    pub fn bind(&mut self, depth: usize, scope: &Account, length: usize) -> Option<&'static Layer> {
+    pub fn bind(&mut self, depth: usize, scope: &ScopeNode, length: usize) -> Option<&'static Layer> {
         let layer = &mut self.layers[depth - 1];
         if layer.is_none() {
             *layer = map(Layer::words(length), |words| Layer::new(words, length));

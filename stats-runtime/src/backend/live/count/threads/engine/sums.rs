@@ -12,7 +12,7 @@ const IN_BACKLOG: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)] // An entry with no padding is copied faster.
-pub enum Rule {
+pub enum SlotKind {
     Sum,
     Extreme,
 }
@@ -20,17 +20,17 @@ pub enum Rule {
 /// Cases keep millions of these, and packing saves a quarter of their memory.
 #[derive(Clone, Copy)]
 #[repr(C, packed(8))]
-pub struct Entry {
+pub struct SlotValue {
     /// A sum, which is negative where it cancels what a table counted before a reset; or a rank plus one.
     pub value: i128,
     slot: u32,
-    pub rule: Rule,
+    pub kind: SlotKind,
 }
 
-impl Entry {
+impl SlotValue {
     #[inline]
-    pub fn new(slot: usize, rule: Rule, value: i128) -> Self {
-        Self { value, slot: slot as u32, rule }
+    pub fn new(slot: usize, kind: SlotKind, value: i128) -> Self {
+        Self { value, slot: slot as u32, kind }
     }
 
     #[inline]
@@ -52,24 +52,24 @@ impl Entry {
 
 /// The entries of some sums, from the slot that has been reached.
 #[derive(Default)]
-pub struct Cursor<'a>(&'a mut [Entry]);
+pub struct Cursor<'a>(&'a mut [SlotValue]);
 
 impl Cursor<'_> {
     /// Entries must come in order of slot. False, with nothing changed, if the sums lack this one's.
     #[inline(always)]
-    pub fn try_fold(&mut self, entry: Entry) -> bool {
+    pub fn try_fold(&mut self, item: SlotValue) -> bool {
         let mut rest = mem::take(&mut self.0);
-        if rest.first().is_some_and(|next| next.slot != entry.slot) {
-            let skipped = count_below(rest, entry.slot);
+        if rest.first().is_some_and(|next| next.slot != item.slot) {
+            let skipped = count_below(rest, item.slot);
             rest = &mut rest[skipped..];
         }
-        let Some(ours) = rest.first_mut().filter(|next| next.slot == entry.slot) else {
+        let Some(ours) = rest.first_mut().filter(|next| next.slot == item.slot) else {
             self.0 = rest;
             return false;
         };
-        ours.value = match entry.rule {
-            Rule::Sum => ours.value.wrapping_add(entry.value),
-            Rule::Extreme => ours.value.max(entry.value),
+        ours.value = match item.kind {
+            SlotKind::Sum => ours.value.wrapping_add(item.value),
+            SlotKind::Extreme => ours.value.max(item.value),
         };
         self.0 = &mut rest[1..];
         true
@@ -77,9 +77,9 @@ impl Cursor<'_> {
 }
 
 #[cold]
-fn count_below(entries: &[Entry], slot: u32) -> usize {
+fn count_below(items: &[SlotValue], slot: u32) -> usize {
     // Slots differ by at least one, so it is no further off than that difference.
-    let near = &entries[..entries.len().min(slot.saturating_sub(entries[0].slot) as usize)];
+    let near = &items[..items.len().min(slot.saturating_sub(items[0].slot) as usize)];
     if near.last().is_none_or(|last| last.slot < slot) { near.len() } else { near.partition_point(|it| it.slot < slot) }
 }
 
@@ -87,7 +87,7 @@ fn count_below(entries: &[Entry], slot: u32) -> usize {
 ///
 /// With an annex there may be a hundred thousand entries, and to make room among them for a few at a time would take
 /// quadratic time. So new ones wait in the backlog until it is as long as the rest. Without an annex there is none.
-pub struct Sums(SystemVec<Entry>);
+pub struct Sums(SystemVec<SlotValue>);
 
 impl Sums {
     pub const fn new() -> Self {
@@ -95,23 +95,23 @@ impl Sums {
     }
 
     /// Folds in entries that are in order of slot, which a backlog may follow.
-    pub fn absorb(&mut self, entries: &[Entry]) {
-        let has_annex = |entries: &[Entry]| entries.last().is_some_and(|last| last.slot() >= ANNEX_SLOTS.start);
-        if !self.0.is_empty() && (has_annex(self) || has_annex(entries)) {
-            self.absorb_with_backlog(entries);
+    pub fn absorb(&mut self, items: &[SlotValue]) {
+        let has_annex = |items: &[SlotValue]| items.last().is_some_and(|last| last.slot() >= ANNEX_SLOTS.start);
+        if !self.0.is_empty() && (has_annex(self) || has_annex(items)) {
+            self.absorb_with_backlog(items);
         } else {
-            self.merge(entries);
+            self.merge(items);
         }
     }
 
     #[cold]
-    fn absorb_with_backlog(&mut self, entries: &[Entry]) {
+    fn absorb_with_backlog(&mut self, items: &[SlotValue]) {
         let ordered = self.ordered_length();
-        for entry in entries {
-            let slot = entry.slot & !IN_BACKLOG;
+        for item in items {
+            let slot = item.slot & !IN_BACKLOG;
             let below = self.0[..ordered].partition_point(|ours| ours.slot < slot);
-            if !Cursor(&mut self.0[below..ordered]).try_fold(Entry { slot, ..*entry }) {
-                self.push(entry.for_backlog());
+            if !Cursor(&mut self.0[below..ordered]).try_fold(SlotValue { slot, ..*item }) {
+                self.push(item.for_backlog());
             }
         }
         if self.0.len() > 2 * ordered {
@@ -122,7 +122,7 @@ impl Sums {
     /// Leaves one entry for each slot, in order.
     #[inline]
     pub fn settle(&mut self) {
-        if self.0.last().is_some_and(Entry::is_in_backlog) {
+        if self.0.last().is_some_and(SlotValue::is_in_backlog) {
             self.merge_backlog();
         }
     }
@@ -130,8 +130,8 @@ impl Sums {
     #[cold]
     fn merge_backlog(&mut self) {
         let ordered = self.ordered_length();
-        for entry in &mut self.0[ordered..] {
-            entry.slot &= !IN_BACKLOG;
+        for item in &mut self.0[ordered..] {
+            item.slot &= !IN_BACKLOG;
         }
         let backlog = Self::sorted(&self.0[ordered..]);
         self.0.truncate(ordered);
@@ -139,17 +139,17 @@ impl Sums {
     }
 
     fn ordered_length(&self) -> usize {
-        self.0.partition_point(|entry| !entry.is_in_backlog())
+        self.0.partition_point(|item| !item.is_in_backlog())
     }
 
     /// A merge sort, which also folds the entries of each slot into one. The standard library's would use the global
     /// allocator, or add kilobytes to every program.
-    fn sorted(entries: &[Entry]) -> Self {
+    fn sorted(items: &[SlotValue]) -> Self {
         let mut sorted = Self::new();
-        if entries.is_sorted_by(|a, b| a.slot < b.slot) {
-            sorted.merge(entries);
+        if items.is_sorted_by(|a, b| a.slot < b.slot) {
+            sorted.merge(items);
         } else {
-            let (front, back) = entries.split_at(entries.len() / 2);
+            let (front, back) = items.split_at(items.len() / 2);
             sorted = Self::sorted(front);
             sorted.merge(&Self::sorted(back));
         }
@@ -158,17 +158,17 @@ impl Sums {
 
     /// Unless these sums are empty, neither side may have a backlog.
     #[inline(never)]
-    fn merge(&mut self, entries: &[Entry]) {
+    fn merge(&mut self, items: &[SlotValue]) {
         if self.0.is_empty() {
-            if self.reserve(entries.len()) {
-                self.0.extend_from_slice(entries);
+            if self.reserve(items.len()) {
+                self.0.extend_from_slice(items);
             }
             return;
         }
         let mut cursor = self.cursor();
-        let new = entries.iter().filter(|entry| !cursor.try_fold(**entry)).count();
+        let new = items.iter().filter(|item| !cursor.try_fold(**item)).count();
         if new > 0 && self.reserve(new) {
-            self.insert(entries, new);
+            self.insert(items, new);
         }
     }
 
@@ -178,33 +178,33 @@ impl Sums {
     }
 
     /// Adds the `new` entries whose slots are missing. It merges from the back, so that each entry moves once.
-    fn insert(&mut self, entries: &[Entry], new: usize) {
+    fn insert(&mut self, items: &[SlotValue], new: usize) {
         let (mut unmoved, mut end) = (self.0.len(), self.0.len() + new);
-        self.0.resize(end, entries[0]);
-        for entry in entries.iter().rev() {
-            while unmoved > 0 && self.0[unmoved - 1].slot > entry.slot {
+        self.0.resize(end, items[0]);
+        for item in items.iter().rev() {
+            while unmoved > 0 && self.0[unmoved - 1].slot > item.slot {
                 (unmoved, end) = (unmoved - 1, end - 1);
                 self.0[end] = self.0[unmoved];
             }
-            if unmoved == 0 || self.0[unmoved - 1].slot != entry.slot {
+            if unmoved == 0 || self.0[unmoved - 1].slot != item.slot {
                 end -= 1;
-                self.0[end] = *entry;
+                self.0[end] = *item;
             }
         }
     }
 
     /// Adds an entry whose slot is above all the others, or that is marked for the backlog.
     #[inline]
-    pub fn push(&mut self, entry: Entry) {
-        if entry.value != 0 && (self.0.len() < self.0.capacity() || self.reserve(self.0.len().max(8))) {
-            self.0.push(entry);
+    pub fn push(&mut self, item: SlotValue) {
+        if item.value != 0 && (self.0.len() < self.0.capacity() || self.reserve(self.0.len().max(8))) {
+            self.0.push(item);
         }
     }
 
     /// What cancels these sums.
     pub fn negated(&self) -> Self {
         let mut negated = Self::new();
-        self.iter().for_each(|entry| negated.push(Entry { value: -entry.value, ..*entry }));
+        self.iter().for_each(|item| negated.push(SlotValue { value: -item.value, ..*item }));
         negated
     }
 
@@ -215,10 +215,10 @@ impl Sums {
 }
 
 impl Deref for Sums {
-    type Target = [Entry];
+    type Target = [SlotValue];
 
     #[inline]
-    fn deref(&self) -> &[Entry] {
+    fn deref(&self) -> &[SlotValue] {
         &self.0
     }
 }

@@ -3,34 +3,34 @@
 use super::super::host::AtomicU64;
 use super::annex::Wings;
 use super::array::Array;
-use super::sums::{Entry, Rule, Sums};
+use super::sums::{SlotKind, SlotValue, Sums};
 
-pub struct Table {
+pub struct SlotTable {
     pub array: Array,
     pub wings: Wings,
 }
 
-impl Table {
+impl SlotTable {
     /// The words must be zero.
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         Self { array: Array::new(words, length), wings: Wings::new() }
     }
 
-    pub fn entries(&self) -> Sums {
+    pub fn items(&self) -> Sums {
         self.with_wings(self.array.collect(Some))
     }
 
     /// Without the extremes.
     pub fn sums(&self) -> Sums {
-        self.with_wings(self.array.collect(|entry| (entry.rule == Rule::Sum).then_some(entry)))
+        self.with_wings(self.array.collect(|item| (item.kind == SlotKind::Sum).then_some(item)))
     }
 
     #[inline]
-    fn with_wings(&self, mut entries: Sums) -> Sums {
+    fn with_wings(&self, mut items: Sums) -> Sums {
         if !self.wings.is_empty() {
-            self.wings.each(&mut |entry| entries.push(entry.for_backlog()));
+            self.wings.each(&mut |item| items.push(item.for_backlog()));
         }
-        entries
+        items
     }
 
     /// For the owning thread, while no one reads: starts a sum again and returns what it was.
@@ -41,17 +41,17 @@ impl Table {
     /// For the owning thread, while no one reads: adds an entry of another table. False, with nothing changed, if it
     /// does not fit.
     #[inline(always)]
-    pub fn absorb(&self, entry: Entry) -> bool {
+    pub fn absorb(&self, item: SlotValue) -> bool {
         #[cold]
-        fn absorb_any(table: &Table, slot: usize, rule: Rule, value: u64) -> bool {
-            match rule {
-                Rule::Sum => table.array.add(slot, value) || table.wings.add(slot, value),
-                Rule::Extreme => table.array.raise(slot, value - 1),
+        fn absorb_any(table: &SlotTable, slot: usize, kind: SlotKind, value: u64) -> bool {
+            match kind {
+                SlotKind::Sum => table.array.add(slot, value) || table.wings.add(slot, value),
+                SlotKind::Extreme => table.array.raise(slot, value - 1),
             }
         }
-        let (slot, value) = (entry.slot(), entry.value as u64);
-        entry.rule == Rule::Sum && self.array.try_add_to_touched(slot, value)
-            || absorb_any(self, slot, entry.rule, value)
+        let (slot, value) = (item.slot(), item.value as u64);
+        item.kind == SlotKind::Sum && self.array.try_add_to_touched(slot, value)
+            || absorb_any(self, slot, item.kind, value)
     }
 
     /// For the owning thread, while it counts elsewhere and no one reads: leaves every slot untouched.

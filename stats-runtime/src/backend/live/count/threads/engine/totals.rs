@@ -2,9 +2,9 @@
 
 use super::super::host::AtomicU32;
 use super::super::host::Ordering::Relaxed;
-use super::account::Account;
+use super::scope_node::ScopeNode;
 use super::spin_lock::SpinLock;
-use super::sums::{Entry, Sums};
+use super::sums::{SlotValue, Sums};
 
 pub struct Totals {
     /// What ended threads have left and what did not fit in a table, less what a reset has cancelled. Locked only
@@ -22,18 +22,18 @@ impl Totals {
 
     /// Counts entries in a scope, its ancestors and the totals; or with no scope, in the totals alone.
     #[cold]
-    pub(super) fn post(&self, scope: Option<&Account>, entries: &[Entry]) {
-        scope.inspect(|scope| scope.post(entries));
+    pub(super) fn post(&self, scope: Option<&ScopeNode>, items: &[SlotValue]) {
+        scope.inspect(|scope| scope.post(items));
         if scope.is_none_or(|scope| scope.reaches_totals) {
-            self.sums.lock().absorb(entries);
+            self.sums.lock().absorb(items);
         }
     }
 
     /// As `post`, for entries that were counted directly in the scope, and so belong to its case too.
-    pub(super) fn post_own(&self, scope: Option<&Account>, entries: &[Entry]) {
-        self.post(scope, entries);
+    pub(super) fn post_own(&self, scope: Option<&ScopeNode>, items: &[SlotValue]) {
+        self.post(scope, items);
         if let Some(case) = scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.case) {
-            case.absorb(self.round(), entries);
+            case.absorb(self.round(), items);
         }
     }
 }

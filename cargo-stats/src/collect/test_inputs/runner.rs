@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{Binary, NotRun, PLAN, Plan, doctests_of};
+use super::{Binary, NotRun, PLAN, TestPlan, doctests_of};
 use crate::dataset::exchange;
 use crate::input::files;
 
@@ -22,7 +22,7 @@ const VALUED: [&str; 7] = ["--skip", "--test-threads", "--format", "--color", "-
 /// As the runner. The arguments are those after [`FLAG`].
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let ([number, program], arguments) = arguments.split_first_chunk().context("this flag is Cargo's")?;
-    let plan: Plan = serde_json::from_slice(&fs::read(env::var_os(PLAN).context("this flag is Cargo's")?)?)?;
+    let plan: TestPlan = serde_json::from_slice(&fs::read(env::var_os(PLAN).context("this flag is Cargo's")?)?)?;
     let runner =
         number.to_str().and_then(|it| plan.runners.get(it.parse::<usize>().ok()?)).context("no such runner")?;
     let command = || {
@@ -33,7 +33,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     };
     let file = Path::new(program).file_name().unwrap_or_default();
     let binary = file.to_str().and_then(|file| plan.binaries.get(file));
-    let options = Options::new(arguments);
+    let options = LibtestArguments::new(arguments);
     let has_passed = match binary {
         Some(binary) if binary.has_harness && !options.has(&["--list", "--help", "-h"]) => {
             each_test(binary, file, &command, &options, &plan)?
@@ -68,9 +68,9 @@ fn make_input(command: &mut Command, name: &str) -> Result<()> {
 }
 
 /// libtest's arguments, each with its value.
-struct Options(Vec<(String, Option<String>)>);
+struct LibtestArguments(Vec<(String, Option<String>)>);
 
-impl Options {
+impl LibtestArguments {
     fn new(arguments: &[OsString]) -> Self {
         let mut words = arguments.iter().map(|word| word.to_string_lossy().into_owned());
         let pairs = std::iter::from_fn(|| {
@@ -108,10 +108,10 @@ fn each_test(
     binary: &Binary,
     file: &OsStr,
     command: &(dyn Fn() -> Command + Sync),
-    options: &Options,
-    plan: &Plan,
+    options: &LibtestArguments,
+    plan: &TestPlan,
 ) -> Result<bool> {
-    let list = |options: &Options, more: &[&str]| -> Result<BTreeSet<String>> {
+    let list = |options: &LibtestArguments, more: &[&str]| -> Result<BTreeSet<String>> {
         let mut listing = command();
         listing.args(options.words(|name| name != "--format" && name != "--logfile")).arg("--list").args(more);
         let output = listing.env_remove(exchange::DIR).stdin(Stdio::null()).stderr(Stdio::inherit()).output()?;
@@ -128,7 +128,7 @@ fn each_test(
         if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(options, &["--ignored"])? };
     let selected = list(options, &[])?;
     let tests = &selected - &ignored;
-    let all = if options.0.is_empty() { selected.clone() } else { list(&Options(Vec::new()), &[])? };
+    let all = if options.0.is_empty() { selected.clone() } else { list(&LibtestArguments(Vec::new()), &[])? };
     let mut lines = String::new();
     for test in &all - &tests {
         let why = if selected.contains(&test) { NotRun::Ignored } else { NotRun::Unselected };

@@ -5,7 +5,7 @@
 use super::judgement::{Judgement, Outcome};
 use super::lag::Lag;
 use super::pairing::Sides;
-use super::pairing::pieces::{Fate, Gap, Piece, Shortfall, losses};
+use super::pairing::pieces::{Fate, Mismatch, Piece, Shortfall, losses};
 use super::policy::Policy;
 use crate::dataset::printable;
 
@@ -20,7 +20,7 @@ pub enum Verdict {
 pub struct Passed(());
 
 /// What one piece or number means for the verdict.
-enum Entry {
+enum Contribution {
     /// It was seen, and is as it should be.
     Holds,
     /// It is explained, and says nothing either way.
@@ -42,16 +42,16 @@ pub fn settle(
     lag: Lag,
 ) -> Verdict {
     let (mut holds, mut fails, mut doubts, mut inconclusive) = (false, false, Vec::new(), Vec::new());
-    let of_pieces = pieces.iter().map(|piece| entry_of_piece(policy, piece));
-    let of_rules = idle_rules.iter().cloned().map(Entry::Doubt);
-    let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Entry::Fails);
-    for entry in of_pieces.chain(of_rules).chain(of_base).chain(judgements.iter().map(entry_of_number)) {
+    let of_pieces = pieces.iter().map(|piece| contribution_of_piece(policy, piece));
+    let of_rules = idle_rules.iter().cloned().map(Contribution::Doubt);
+    let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Contribution::Fails);
+    for entry in of_pieces.chain(of_rules).chain(of_base).chain(judgements.iter().map(contribution_of_number)) {
         match entry {
-            Entry::Holds => holds = true,
-            Entry::Neutral => {}
-            Entry::Fails => fails = true,
-            Entry::Inconclusive(why) => inconclusive.push(why),
-            Entry::Doubt(why) => doubts.push(why),
+            Contribution::Holds => holds = true,
+            Contribution::Neutral => {}
+            Contribution::Fails => fails = true,
+            Contribution::Inconclusive(why) => inconclusive.push(why),
+            Contribution::Doubt(why) => doubts.push(why),
         }
     }
     if !fails {
@@ -77,59 +77,63 @@ const NO_WORK: &str = "nothing to judge: no input finished on both sides. Mend t
 const NO_DIRECTION: &str = "nothing to judge: no statistic on both sides has a direction, apart from noisy and ignored \
     ones. Declare `better = higher` or `better = lower`, or pass --higher, --lower, --exact or --rules";
 
-fn entry_of_number(judgement: &Judgement<'_>) -> Entry {
+fn contribution_of_number(judgement: &Judgement<'_>) -> Contribution {
     match &judgement.outcome {
-        Outcome::Unjudged => Entry::Neutral,
-        Outcome::Holds | Outcome::Accepted(_) => Entry::Holds,
-        Outcome::Fails(_) => Entry::Fails,
-        Outcome::Inconclusive(why) => Entry::Inconclusive(why.clone()),
-        Outcome::Doubtful(why) => Entry::Doubt(why.clone()),
+        Outcome::Unjudged => Contribution::Neutral,
+        Outcome::Holds | Outcome::Accepted(_) => Contribution::Holds,
+        Outcome::Fails(_) => Contribution::Fails,
+        Outcome::Inconclusive(why) => Contribution::Inconclusive(why.clone()),
+        Outcome::Doubtful(why) => Contribution::Doubt(why.clone()),
     }
 }
 
 /// Whether a piece fails the gate by itself.
 pub fn is_failure(policy: &Policy, piece: &Piece) -> bool {
-    matches!(entry_of_piece(policy, piece), Entry::Fails)
+    matches!(contribution_of_piece(policy, piece), Contribution::Fails)
 }
 
 pub fn doubt_about(policy: &Policy, piece: &Piece) -> Option<String> {
-    if let Entry::Doubt(why) = entry_of_piece(policy, piece) { Some(printable(&why).into()) } else { None }
+    if let Contribution::Doubt(why) = contribution_of_piece(policy, piece) {
+        Some(printable(&why).into())
+    } else {
+        None
+    }
 }
 
-fn entry_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Entry {
+fn contribution_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Contribution {
     let place = || if name.is_empty() { String::new() } else { format!("in `{name}`, ") };
     match fate {
         // The numbers speak for these.
-        Fate::Compared | Fate::OnlyIn(_) => Entry::Neutral,
+        Fate::Compared | Fate::OnlyIn(_) => Contribution::Neutral,
         Fate::NewInput | Fate::Fixed(_) | Fate::GoneInput if policy.accepted.iter().any(|it| it.is_for_input(name)) => {
-            Entry::Neutral
+            Contribution::Neutral
         }
-        Fate::NewInput | Fate::Fixed(_) if policy.is_exact => Entry::Fails,
-        Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) | Fate::IdleTest => Entry::Neutral,
-        Fate::GoneInput => Entry::Fails,
-        Fate::Lost(_) | Fate::Uneven(_) if policy.allows_lost => Entry::Neutral,
-        Fate::Lost(lost) => Entry::Doubt(format!(
+        Fate::NewInput | Fate::Fixed(_) if policy.is_exact => Contribution::Fails,
+        Fate::NewInput | Fate::Fixed(_) | Fate::FailsAlike(_) | Fate::IdleTest => Contribution::Neutral,
+        Fate::GoneInput => Contribution::Fails,
+        Fate::Lost(_) | Fate::Uneven(_) if policy.allows_lost => Contribution::Neutral,
+        Fate::Lost(lost) => Contribution::Doubt(format!(
             "{}{}. Let each exit normally, or pass --allow-lost to judge what is left",
             place(),
             losses(*lost)
         )),
-        Fate::Uneven(Sides { base, new }) => Entry::Doubt(format!(
+        Fate::Uneven(Sides { base, new }) => Contribution::Doubt(format!(
             "{}the sides have different numbers of reports: {base} in the base, {new} in the new. One may be missing, \
              or be there twice. If the work has changed, save the base again. Or pass --by-file to pair them by name, or \
              --allow-lost to compare the sums all the same",
             place()
         )),
-        Fate::Unexplained(gap) => Entry::Doubt(match gap {
-            Gap::FailsNow(how) => format!("`{name}` fails only on the new side ({how}), so it cannot be judged"),
-            Gap::FailsDifferently(Sides { base, new }) => {
+        Fate::Unexplained(gap) => Contribution::Doubt(match gap {
+            Mismatch::FailsNow(how) => format!("`{name}` fails only on the new side ({how}), so it cannot be judged"),
+            Mismatch::FailsDifferently(Sides { base, new }) => {
                 format!("`{name}` fails in another way ({new}) than in the base ({base}), so it cannot be judged")
             }
-            Gap::NoRecord(side) => format!("`{name}` left no record on the {side}, so it cannot be judged"),
-            Gap::InputsInside => {
+            Mismatch::NoRecord(side) => format!("`{name}` left no record on the {side}, so it cannot be judged"),
+            Mismatch::InputsInside => {
                 format!("`{name}` is a run with inputs of its own; read it without --by-file to judge each")
             }
         }),
-        Fate::Incomplete(shortfall) => Entry::Doubt(match shortfall {
+        Fate::Incomplete(shortfall) => Contribution::Doubt(match shortfall {
             Shortfall::DroppedCounts(side) => format!(
                 "the {side} is missing counts, as a process had no memory to keep them; raise its limit and run it again"
             ),

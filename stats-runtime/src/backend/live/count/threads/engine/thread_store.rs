@@ -7,11 +7,11 @@ use super::layer::Layer;
 use super::spin_lock::SpinLock;
 use super::stack::Stack;
 
-pub struct Tables {
+pub struct ThreadStore {
     /// The system's name for the thread. No other living thread has it.
     pub thread: usize,
     /// In the ledger's list, or among the newcomers.
-    pub next: AtomicPtr<Tables>,
+    pub next: AtomicPtr<ThreadStore>,
     /// How many ordinary slots each of its tables has.
     pub length: usize,
     /// The layer of depth 0, which counts toward the totals.
@@ -22,7 +22,7 @@ pub struct Tables {
     pub activity: Activity,
 }
 
-impl Tables {
+impl ThreadStore {
     /// `None` if the system is out of memory.
     pub fn map(length: usize, thread: usize) -> Option<&'static Self> {
         map(Layer::words(length), |words| Self {

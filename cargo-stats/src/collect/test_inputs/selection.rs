@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::{NotRun, PLAN_FILE, Plan, binary_name, doctests_of};
+use super::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
 use crate::dataset::file_of;
@@ -28,7 +28,7 @@ pub struct TestRun {
 impl TestRun {
     /// After the working tree's tests have run.
     pub fn find(cargo: &Cargo) -> Result<Self> {
-        let plan: Plan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
+        let plan: TestPlan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
         let mut run = Self { build: Some(build(&cargo.arguments)), ..Self::default() };
         for line in fs::read_to_string(&plan.unselected)?.lines() {
             match serde_json::from_str(line)? {

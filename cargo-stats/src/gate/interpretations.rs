@@ -3,18 +3,18 @@
 use super::pairing::Sides;
 use crate::dataset::{Dataset, Origin, is_summary, printable};
 
-pub struct OtherReading {
+pub struct Interpretation {
     pub sides: Sides<Dataset>,
     /// What to say if it gives another verdict.
     pub doubt: String,
 }
 
-pub fn others(sides: Sides<&Dataset>) -> Vec<OtherReading> {
+pub fn others(sides: Sides<&Dataset>) -> Vec<Interpretation> {
     [dotted_json_as_plain(sides), summary_as_input(sides)].into_iter().flatten().collect()
 }
 
 /// A flat object with dotted keys was read as LLVM's report, which leaves out zeros. Plain numbers do not.
-fn dotted_json_as_plain(sides: Sides<&Dataset>) -> Option<OtherReading> {
+fn dotted_json_as_plain(sides: Sides<&Dataset>) -> Option<Interpretation> {
     let is_dotted = |side: &Dataset| side.totals.iter().any(|total| total.origin == Origin::DottedJson);
     sides.find(is_dotted)?;
     let as_plain = |side: &Dataset| {
@@ -33,11 +33,11 @@ fn dotted_json_as_plain(sides: Sides<&Dataset>) -> Option<OtherReading> {
          Pass --read-as llvm if a key that is left out is zero, or --read-as plain if it is missing",
         example.unwrap_or_default()
     );
-    Some(OtherReading { sides: sides.map(as_plain), doubt })
+    Some(Interpretation { sides: sides.map(as_plain), doubt })
 }
 
 /// A row called `Total` is kept out of the totals. If it is not the sum of the others, it may belong in them.
-fn summary_as_input(sides: Sides<&Dataset>) -> Option<OtherReading> {
+fn summary_as_input(sides: Sides<&Dataset>) -> Option<Interpretation> {
     let odd_row =
         sides.into_iter().find_map(|side| side.inputs().find(|row| is_summary(row) && !side.holds_sums(row)))?;
     let as_input = |side: &Dataset| {
@@ -50,5 +50,5 @@ fn summary_as_input(sides: Sides<&Dataset>) -> Option<OtherReading> {
          whether it is added to them. Rename that row, or leave it out",
         printable(odd_row.name())
     );
-    Some(OtherReading { sides: sides.map(as_input), doubt })
+    Some(Interpretation { sides: sides.map(as_input), doubt })
 }

@@ -7,11 +7,11 @@ use stats_runtime::value::Value;
 use crate::dataset::number::Number;
 use crate::dataset::{Coverage, Dataset, Origin, Statistic};
 
-type Identity<'a> = (&'a str, &'a str, &'a str);
+type StatisticId<'a> = (&'a str, &'a str, &'a str);
 
-pub struct Shelf<'a> {
+pub struct Unpaired<'a> {
     /// Those from records.
-    declared: BTreeMap<Identity<'a>, &'a Statistic>,
+    declared: BTreeMap<StatisticId<'a>, &'a Statistic>,
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
     flat: BTreeMap<String, &'a Statistic>,
     coverage: Coverage,
@@ -20,7 +20,7 @@ pub struct Shelf<'a> {
 }
 
 /// What a side has of one statistic.
-pub struct Found<'a> {
+pub struct SideStatistic<'a> {
     /// `None` if it is missing, or was put together from flat keys.
     pub statistic: Option<&'a Statistic>,
     /// By suffix.
@@ -29,7 +29,7 @@ pub struct Found<'a> {
     pub is_in_baseline: bool,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> Unpaired<'a> {
     pub fn new(dataset: &'a Dataset) -> Self {
         let (declared, flat): (Vec<_>, Vec<_>) =
             dataset.totals.iter().partition(|each| each.origin == Origin::Declared);
@@ -49,7 +49,7 @@ impl<'a> Shelf<'a> {
         self.flat.values().next().copied()
     }
 
-    pub fn take_declared(&mut self, wanted: &'a Statistic) -> Found<'a> {
+    pub fn take_declared(&mut self, wanted: &'a Statistic) -> SideStatistic<'a> {
         if let Some(statistic) = self.declared.remove(&identity(wanted)) {
             let numbers = statistic.parts().filter_map(|part| Some((part.suffix.map(str::to_owned), part.number?)));
             return self.found(wanted, Some(statistic), numbers.collect());
@@ -66,7 +66,7 @@ impl<'a> Shelf<'a> {
         self.found(wanted, None, numbers)
     }
 
-    pub fn take_flat(&mut self, wanted: &Statistic) -> Found<'a> {
+    pub fn take_flat(&mut self, wanted: &Statistic) -> SideStatistic<'a> {
         let statistic = self.flat.remove(&wanted.key);
         self.found(wanted, statistic, statistic.and_then(only).map(|number| (None, number)).into_iter().collect())
     }
@@ -76,7 +76,7 @@ impl<'a> Shelf<'a> {
         wanted: &Statistic,
         statistic: Option<&'a Statistic>,
         numbers: BTreeMap<Option<String>, Number>,
-    ) -> Found<'a> {
+    ) -> SideStatistic<'a> {
         let Coverage { is_complete, is_baseline, .. } = self.coverage;
         // Only LLVM's formats, and a record that says it is incomplete, leave out what is zero.
         let would_be_listed = match wanted.origin {
@@ -84,7 +84,7 @@ impl<'a> Shelf<'a> {
             Origin::Declared => is_complete || self.is_mixed,
             Origin::LlvmJson | Origin::LlvmText | Origin::DottedJson => is_complete,
         };
-        Found {
+        SideStatistic {
             statistic,
             is_undeclared: would_be_listed && statistic.is_none() && numbers.is_empty(),
             numbers,
@@ -93,13 +93,13 @@ impl<'a> Shelf<'a> {
     }
 }
 
-impl Found<'_> {
+impl SideStatistic<'_> {
     pub fn is_missing(&self) -> bool {
         self.statistic.is_none() && self.numbers.is_empty()
     }
 }
 
-fn identity(statistic: &Statistic) -> Identity<'_> {
+fn identity(statistic: &Statistic) -> StatisticId<'_> {
     (statistic.group(), statistic.name(), statistic.kind())
 }
 

@@ -15,15 +15,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::selection::TestRun;
 use super::Workload;
-use super::cargo::{Cargo, Target};
+use super::cargo::{Cargo, CargoTarget};
 
-/// The variable that names the file with the [`Plan`].
+/// The variable that names the file with the [`TestPlan`].
 const PLAN: &str = "__CARGO_STATS_PLAN";
 const PLAN_FILE: &str = "tests.json";
 
 /// What the runner cannot learn from Cargo.
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct TestPlan {
     /// The user's runners, by number.
     pub runners: Vec<Vec<OsString>>,
     /// The variables that named them, as they were.
@@ -49,7 +49,7 @@ pub struct Binary {
     pub has_harness: bool,
 }
 
-impl Plan {
+impl TestPlan {
     pub fn hand_to(&self, call: &mut Workload, cargo: &Cargo) -> Result<()> {
         let file = cargo.folder.join(PLAN_FILE);
         fs::write(&self.unselected, "")?;
@@ -60,7 +60,7 @@ impl Plan {
 }
 
 /// The table of the manifest that describes a target, and the name of its binary.
-pub fn binary_name<'a>(package: &str, Target { name, kind }: &'a Target) -> (&'a str, String) {
+pub fn binary_name<'a>(package: &str, CargoTarget { name, kind }: &'a CargoTarget) -> (&'a str, String) {
     match kind.first().map_or("", String::as_str) {
         "test" => ("test", format!("{package}::{name}")),
         kind @ ("bin" | "example" | "bench" | "custom-build") => (kind, format!("{package}::{kind}/{name}")),
