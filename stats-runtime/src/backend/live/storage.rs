@@ -87,7 +87,7 @@ impl Storage for Site {
     }
 }
 
-/// The keys of a site that has a copy are all in that, so each of them comes this way.
+/// A plugin's static keeps all its keys in its copy, so every lookup of such a static comes here.
 #[cold]
 #[inline(never)]
 fn word_of_new_key(site: &Site, key: &str) -> usize {

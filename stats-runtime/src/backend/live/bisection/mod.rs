@@ -1,9 +1,10 @@
 //! Decides which transformations are made during a bisection. An *attempt* is one call of `allow`, or of a rewrite.
 //!
-//! The setting is a list of [`AllowRule`]s. The last that fits an attempt's key and case decides it, and numbers the
-//! attempts that it decides. A number within a case stays the same whatever other threads and processes do.
+//! The setting, `RUST_STATS_ALLOW`, is a list of [`AllowRule`]s. An attempt is decided by the last rule that matches
+//! its key and case. Each rule numbers the attempts that it decides, and allows those in its ranges. Within one case,
+//! the numbers do not depend on other threads or processes.
 //!
-//! It is parsed at the first attempt, so a program that makes none does not link any of this.
+//! The setting is parsed at the first attempt, so a program that makes none does not link the parser.
 
 mod rule;
 
@@ -30,7 +31,8 @@ pub fn is_on() -> bool {
 pub struct Judge {
     unparsed: Option<String>,
     rules: Vec<AllowRule>,
-    /// It is set at the first attempt, unless that gave a warning.
+    /// Finds a rule that had no effect. It is set at the first attempt, unless parsing has warned already. It is a
+    /// pointer so that the exit hook does not link the parser.
     find_idle_rule: Option<fn(&Self) -> Option<String>>,
     /// By the addresses of the case and of the statistic, and a hash of the key if that is keyed.
     series: BTreeMap<[usize; 3], Series>,
@@ -49,7 +51,7 @@ struct Series {
 /// The answer to an attempt, and what a journal should say of it.
 pub struct Decision {
     pub is_allowed: bool,
-    /// The process's words, at its first attempt.
+    /// At the process's first attempt, the hashed words of its folder and command line.
     pub words: Option<Vec<u32>>,
     pub count: Option<AttemptCount>,
     /// Set if this is the last attempt that its rule allows. The caller fills in the place and the description.
@@ -72,7 +74,8 @@ impl Judge {
 
     pub fn decide(&mut self, site: &Site, key: Option<&str>, has_journal: bool) -> Decision {
         if let Some(setting) = self.unparsed.take() {
-            // The command gives one setting to every program of a build, whose keys differ.
+            // Under `cargo stats`, unknown keys get no warning: every program of a build has the same setting, and
+            // their keys differ.
             let (rules, is_sound) = rule::parse(&setting, !has_journal);
             *self = Self { rules, find_idle_rule: is_sound.then_some(Self::idle_rule), ..Self::new() };
         }
@@ -84,7 +87,8 @@ impl Judge {
             Series { rule: self.rules.iter().rposition(|rule| rule.fits(&origin)), origin, count: 0, thread }
         });
         series.count += 1;
-        // Powers of two bound the count well enough, in few writes.
+        // The search needs only an upper bound on the count, so the journal gets a line at each power of two, and when
+        // the thread changes.
         let is_news = series.count.is_power_of_two() | (core::mem::replace(&mut series.thread, thread) != thread);
         let count = (has_journal && is_news).then(|| AttemptCount {
             key: series.origin.key.clone(),

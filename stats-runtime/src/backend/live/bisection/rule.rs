@@ -64,14 +64,15 @@ pub struct AllowRule {
 }
 
 struct CaseSelector {
-    /// It also takes the cases that sort before this one.
+    /// The selector was written `..CASE`, so it also matches the cases that sort before this one.
     is_bound: bool,
     case: String,
     /// How this process's name sorts against the one in the rule.
     process: Ordering,
 }
 
-/// Leaves out what is malformed, with one warning for the first fault. Also returns whether there was none.
+/// Parses a setting. Malformed rules are left out, with one warning for the first. Also returns whether there was no
+/// warning.
 pub fn parse(setting: &str, checks_keys: bool) -> (Vec<AllowRule>, bool) {
     let (mut rules, mut fault) = (Vec::new(), None);
     for text in setting.split(',').map(str::trim).filter(|text| !text.is_empty()) {
@@ -89,7 +90,10 @@ pub fn parse(setting: &str, checks_keys: bool) -> (Vec<AllowRule>, bool) {
         });
         rules.extend(rule);
     }
-    (rules, fault.inspect(|fault| warn(format_args!("RUST_STATS_ALLOW: {fault}"))).is_none())
+    if let Some(fault) = &fault {
+        warn(format_args!("RUST_STATS_ALLOW: {fault}"));
+    }
+    (rules, fault.is_none())
 }
 
 impl AllowRule {
@@ -127,7 +131,7 @@ impl AllowRule {
         [&origin.key, &origin.statistic].into_iter().filter_map(|key| self.keys.binary_search(key).ok())
     }
 
-    /// What it names that none of these attempts had.
+    /// A warning, if the rule names a key or a case that none of these attempts had.
     pub fn why_idle<'a>(&self, origins: impl Iterator<Item = &'a AttemptOrigin> + Clone) -> Option<String> {
         let mut has_asked = alloc::vec![false; self.keys.len()];
         for index in origins.clone().flat_map(|origin| self.keys_of(origin)) {

@@ -28,7 +28,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static LiveCase, Vec<SlotValue>)]) -
         let inside = order[index + 1..].iter().take_while(|(_, inner)| *inner > depth).count();
         let (family, mut sums, mut is_running) = (&order[index..=index + inside], Sums::new(), false);
         for some in family.chunks(CASES_IN_A_PAUSE) {
-            count::paused(|paused| paused.add_cases(some.iter().map(|(node, _)| &node.case), &mut sums));
+            count::paused(|paused| paused.add_aggregates(some.iter().map(|(node, _)| &node.case), &mut sums));
         }
         for address in family.iter().map(|(node, _)| address(Some(&node.case))) {
             let from_here = &running[running.partition_point(|(other, _)| *other < address)..];

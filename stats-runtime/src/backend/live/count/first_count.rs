@@ -18,7 +18,8 @@ pub fn is_awaited() -> bool {
     IS_AWAITED.load(Relaxed)
 }
 
-/// For cold paths. A fork leaves every slot untouched, so the child's first count takes one.
+/// Calls the listener, if one is waiting. Only cold paths call this: a fork leaves every slot untouched, so the child's
+/// first count takes a cold path.
 #[inline]
 pub fn note() {
     if is_awaited() && IS_AWAITED.swap(false, Relaxed) {

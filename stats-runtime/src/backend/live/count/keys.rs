@@ -1,7 +1,8 @@
 //! The run-time keys of one static, each with its number. Nothing here takes a lock, or is freed once it is shared.
 //!
-//! A new key takes the first empty place in a list, and then gets a *hint* in a hash table. A thread that finds a key in
-//! that place gives it the hint itself, and looks again. So a key gets one number however threads race, and no one waits
+//! Adding a key takes two steps. The key takes the first empty place in a list, whose index is its number. Then it gets
+//! a *hint*: an entry in a hash table, by which it is found. A thread that finds another key in the place that it
+//! wanted adds that key's hint itself, and looks again. So a key gets one number however threads race, and none waits
 //! for a thread that was interrupted, or that a fork left behind.
 //!
 //! A table that is full never changes again, so it can be copied into a larger one while others still read it.
@@ -180,10 +181,10 @@ impl StoredKey {
 
 /// Zeroed memory. With `std` it bypasses the global allocator, which may be what is counting.
 fn allocate(layout: Layout) -> Option<*mut u8> {
-    // SAFETY: no layout here is empty.
+    // SAFETY: each caller's layout has a `KeyTable` or a `StoredKey` in it, so its size is not zero.
     #[cfg(feature = "std")]
     let memory = unsafe { core::alloc::GlobalAlloc::alloc_zeroed(&std::alloc::System, layout) };
-    // SAFETY: as above.
+    // SAFETY: the layout's size is not zero, as above.
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
@@ -195,12 +196,12 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
 ///
 /// The memory must come from `allocate` with this layout, and nothing may use it afterwards.
 unsafe fn free(_memory: *mut u8, _layout: Layout) {
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
     #[cfg(feature = "std")]
     unsafe {
         core::alloc::GlobalAlloc::dealloc(&std::alloc::System, _memory, _layout);
     }
-    // SAFETY: as above.
+    // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     unsafe {
         alloc::alloc::dealloc(_memory, _layout);

@@ -36,7 +36,8 @@ impl GaugeState {
         })
     }
 
-    /// In two steps, so that a level which is reached in between is not overwritten.
+    /// Lowers the peak to the current level. It takes two steps, so that a peak which another thread sets meanwhile is
+    /// not overwritten.
     pub fn restart_peak(&self) {
         if self.moved.load(SeqCst) {
             self.peak.store(i64::MIN, SeqCst);

@@ -4,7 +4,7 @@ use super::atomic::Ordering::Relaxed;
 use super::atomic::{AtomicBool, AtomicU32};
 use super::static_ref::StaticRef;
 
-/// It has its newest item.
+/// Points to the newest item, from which each links to the next older.
 pub struct List<T>(StaticRef<T>);
 
 /// An item's place in the one list that it may join.

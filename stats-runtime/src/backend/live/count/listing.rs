@@ -45,8 +45,9 @@ impl Listing {
         Shared::new(Self::new(extent, length))
     }
 
-    /// Listings are kept for ever, so that threads share one with no lock and no count of references. Start-up
-    /// lists every site, so there is seldom more than one. Past a few, each snapshot makes its own.
+    /// A cached listing with at least `length` sites. Cached listings are never freed, so threads share them with no
+    /// lock and no reference count. Start-up lists every site, so one is usually enough. `None` once eight are cached,
+    /// and each snapshot then makes its own.
     #[cfg(feature = "std")]
     fn kept(extent: Extent, length: usize) -> Option<&'static Self> {
         use super::static_ref::StaticRef;
@@ -60,7 +61,7 @@ impl Listing {
         places.iter().find_map(|place| place.get().or_else(|| keep(place)).filter(|listing| listing.length >= length))
     }
 
-    /// Of the first `length` sites.
+    /// Lists the first `length` sites of the registry.
     #[cold]
     fn new(extent: Extent, length: usize) -> Self {
         let is_wanted = |site: &&Site| extent != Extent::Scope || !matches!(blank(site), Value::Gauge(_));

@@ -46,7 +46,7 @@ impl<T: Sync> StaticRef<T> {
     pub fn fill_from(&self, value: std::boxed::Box<T>) -> Option<&'static T> {
         let value = std::boxed::Box::into_raw(value);
         if self.0.compare_exchange(ptr::null_mut(), value, AcqRel, Acquire).is_err() {
-            // SAFETY: no one else has seen it.
+            // SAFETY: the pointer is from `into_raw` above. The exchange failed, so no other thread has seen it.
             drop(unsafe { std::boxed::Box::from_raw(value) });
         }
         self.get()

@@ -33,7 +33,9 @@ type Describe<'a> = &'a mut dyn FnMut(&mut Description<'_>);
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
 extern "C" fn decide(site: &Site, word: Option<usize>, place: &Location<'_>, key: Option<&str>, describe: Describe<'_>) -> bool {
     let is_allowed = !bisection::is_on() || judge(site, place, key, describe).unwrap_or(true);
-    word.filter(|_| is_allowed).inspect(|word| count::row(site).inc(*word));
+    if let Some(word) = word.filter(|_| is_allowed) {
+        count::row(site).inc(word);
+    }
     is_allowed
 }
 
@@ -43,12 +45,16 @@ fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describ
         let has_journal = writer.journal.is_some();
         writer.judge.decide(site.or_copy(), key, has_journal)
     })?;
-    decision.words.map(JournalLine::Process).inspect(write);
-    decision.count.map(JournalLine::Count).inspect(write);
+    if let Some(words) = decision.words {
+        write(&JournalLine::Process(words));
+    }
+    if let Some(count) = decision.count {
+        write(&JournalLine::Count(count));
+    }
     if let Some(last) = decision.last {
         let mut description = String::new();
         let mut keep = |text: &dyn Display| description = text.to_string();
-        // A description is made only in some runs, so a panic in it would mislead the search.
+        // Only some runs of a bisection make a description. If its panic failed the run, that would mislead the search.
         let _ = std::panic::catch_unwind(AssertUnwindSafe(|| describe(&mut Description(&mut keep))));
         write(&JournalLine::Last(LoggedAttempt { place: place.to_string(), description, ..last }));
     }
@@ -57,5 +63,8 @@ fn judge(site: &Site, place: &Location<'_>, key: Option<&str>, describe: Describ
 
 fn write(line: &JournalLine) {
     let line = format!("{line}\n");
-    writer::lock().and_then(|writer| writer.journal.as_ref()?.append(line.as_bytes()).ok());
+    let Some(writer) = writer::lock() else { return };
+    if let Some(journal) = &writer.journal {
+        let _ = journal.append(line.as_bytes());
+    }
 }

@@ -1,6 +1,6 @@
 //! All that the library writes: the report, remarks, the trace, and the journal of a bisection.
 //!
-//! `writer` has their state, under one lock. The other files are the ways in.
+//! `writer` holds the state of all four, under one lock. The other files are what the API and the kinds call.
 
 mod journal;
 pub mod remarks;

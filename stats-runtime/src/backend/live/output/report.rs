@@ -3,7 +3,7 @@
 use core::time::Duration;
 use std::path::Path;
 
-use super::writer::{self, Occasion, configure, trace};
+use super::writer::{self, configure, trace};
 pub use super::writer::{from_env, is_requested};
 use crate::backend::live::cases;
 use crate::format::Format;
@@ -52,5 +52,5 @@ pub fn on_signal() {
 }
 
 pub fn flush() {
-    writer::write(Occasion::Flush);
+    writer::flush();
 }

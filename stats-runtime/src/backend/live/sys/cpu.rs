@@ -133,7 +133,8 @@ crate::data::choose! {
         #[inline(always)]
         pub unsafe fn read_thread_local<T>(offset: isize) -> *const T {
             let pointer;
-            // SAFETY: as the caller promises.
+            // SAFETY: the caller promises that, on every thread, an initialized pointer is at this offset from the thread
+            // pointer. The instructions only read it.
             unsafe {
                 #[cfg(target_arch = "x86_64")]
                 asm!("mov {}, fs:[{}]", lateout(reg) pointer, in(reg) offset, options(readonly, nostack, preserves_flags));
@@ -154,7 +155,8 @@ crate::data::choose! {
         /// As for `read_thread_local`, and the pointer must be in a `Cell`.
         #[inline(always)]
         pub unsafe fn write_thread_local<T>(offset: isize, pointer: *const T) {
-            // SAFETY: as the caller promises.
+            // SAFETY: the caller promises that this thread has a `Cell` of a pointer at this offset from the thread
+            // pointer. Only this thread uses that, and a `Cell` may change behind a shared reference.
             unsafe {
                 #[cfg(target_arch = "x86_64")]
                 asm!("mov fs:[{}], {}", in(reg) offset, in(reg) pointer, options(nostack, preserves_flags));

@@ -22,7 +22,7 @@ pub fn has<T>(it: *const T) -> bool {
     it.addr().wrapping_sub(START.load(Relaxed)) < length
 }
 
-/// Threads that race store the same.
+/// Finds the image, and returns its length. Threads that race here all store the same values.
 #[cold]
 fn remember() -> usize {
     let addresses = find(ptr::from_ref(&START).addr()).unwrap_or(0..usize::MAX);

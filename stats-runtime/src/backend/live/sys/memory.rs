@@ -75,7 +75,8 @@ pub fn map<T>(words: usize, make: impl FnOnce(&'static [AtomicU64]) -> T) -> Opt
 pub unsafe fn unmap<T>(mapped: *const T, words: usize) {
     let mapped = NonNull::new(ptr::with_exposed_provenance_mut::<T>(mapped.addr()));
     if let Some((mapped, (layout, _))) = mapped.zip(layout::<T>(words)) {
-        // SAFETY: as the caller promises.
+        // SAFETY: the caller promises that `map` made this block, with a `T` at its start and so with this layout, and
+        // that nothing uses it afterwards.
         unsafe {
             mapped.drop_in_place();
             Pages.deallocate(mapped.cast(), layout);
@@ -99,7 +100,7 @@ unsafe impl Allocator for Pages {
     }
 
     unsafe fn deallocate(&self, block: NonNull<u8>, _layout: Layout) {
-        // SAFETY: as the caller promises, it is from `allocate` with this layout.
+        // SAFETY: the contract of `Allocator` makes the caller pass a live block from `allocate`, with its layout.
         unsafe {
             #[cfg(all(unix, not(miri)))]
             libc::munmap(block.as_ptr().cast(), _layout.size());

@@ -43,7 +43,7 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
 }
 
-/// Only Linux is asked.
+/// False only if this is known not to be the main thread. Only Linux can tell.
 pub fn may_be_main_thread() -> bool {
     #[cfg(all(target_os = "linux", not(miri)))]
     // SAFETY: they have no preconditions.
@@ -60,7 +60,8 @@ pub fn command_line() -> String {
     line
 }
 
-/// Lets another thread finish what it is doing. False if it never will.
+/// Waits a little, and longer as `waits_so_far` grows. Returns false if waiting is useless, since all other threads
+/// have been stopped.
 pub fn keep_waiting(waits_so_far: u32) -> bool {
     match waits_so_far {
         ..100 => core::hint::spin_loop(),

@@ -49,7 +49,8 @@ impl Stopwatch {
     pub fn stop(&self) -> (Lap, Interval) {
         let now_ns = nanoseconds();
         let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
-        let ((track, closed), elapsed_ns) = (count::with_spans(close).unwrap_or_default(), now_ns.saturating_sub(self.start_ns));
+        let (track, closed) = count::with_spans(close).unwrap_or_default();
+        let elapsed_ns = now_ns.saturating_sub(self.start_ns);
         let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
         split(closed.unwrap_or(alone), now_ns, track)
     }
@@ -91,7 +92,7 @@ impl Unfinished {
     }
 }
 
-/// The spans that a future holds while it is not being polled. They are around nothing that the thread does then.
+/// The spans that a future has open while it is not being polled. What the thread does meanwhile is not inside them.
 pub struct Task(SystemVec<Span>);
 
 impl Task {

@@ -1,8 +1,8 @@
 //! Which of a thread's spans are inside which.
 //!
-//! When a call ends, its time is taken from the *self* time of the call that started last before it and is still
-//! running, and from the *total* time of the nearest such call of the same timer. A call that started later is not
-//! around it, so timers that merely overlap take nothing from each other.
+//! When a call ends, its time is subtracted from the *self* time of its caller: the latest call that started before it
+//! and is still running. If a running call of the same timer started before it, the time is subtracted from the nearest
+//! such call's *total* too, so recursion is not counted twice. A call that started later is never a caller.
 
 use core::ptr;
 
@@ -36,7 +36,9 @@ pub fn close(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
         return close_any(open, serial, now_ns, counts);
     }
     let elapsed_ns = now_ns.saturating_sub(span.start_ns);
-    around.last_mut().into_iter().for_each(|last| last.nested_ns += elapsed_ns);
+    if let Some(caller) = around.last_mut() {
+        caller.nested_ns += elapsed_ns;
+    }
     Some(Closed { lap: lap(&open.pop()?, elapsed_ns), elapsed_ns, may_cross: false })
 }
 
@@ -47,7 +49,9 @@ fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
     let elapsed_ns = now_ns.saturating_sub(span.start_ns);
     let (around, later) = open.split_at_mut(index);
     if span.is_root {
-        later.iter_mut().take(1).for_each(|next| next.is_root = true);
+        if let Some(next) = later.first_mut() {
+            next.is_root = true;
+        }
     } else if span.timer.is_some() {
         if let Some(caller) = nearest(around, |other| other.timer.is_some()) {
             caller.nested_ns += if counts { elapsed_ns } else { span.nested_ns };
@@ -60,7 +64,7 @@ fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
     Some(Closed { lap: lap(&span, elapsed_ns), elapsed_ns, may_cross: span.was_suspended || !later.is_empty() })
 }
 
-/// It looks no further than the start of a task.
+/// The innermost of these spans that `is_wanted`. The search stops at the outermost span of the current task.
 fn nearest(around: &mut [Span], is_wanted: impl Fn(&Span) -> bool) -> Option<&mut Span> {
     around.iter_mut().rfind(|span| is_wanted(span) || span.is_root).filter(|span| is_wanted(span))
 }

@@ -8,6 +8,8 @@ use loom::sync::Mutex;
 pub use loom::sync::MutexGuard as LockGuard;
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
+use super::engine::Aggregate;
+
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
 pub const HOT_SLOTS: usize = 6;
 pub const HOT_WIDTH: usize = 1;
@@ -16,9 +18,16 @@ pub const WING_SLOTS: usize = 2;
 pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 pub const DEPTHS: usize = 2;
 
-pub type Activity = ();
-pub type OpeningLine = ();
+pub type ThreadAttachment = ();
+pub type ScopeAttachment = ();
+pub type AggregateOwner = Aggregate;
 pub type SystemVec<T> = Vec<T>;
+
+impl AsRef<Self> for Aggregate {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
 
 pub const fn system_vec<T>() -> SystemVec<T> {
     Vec::new()

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use loom::thread::JoinHandle;
 
 use super::engine::{
-    LiveCase, Engine, HotRow, Local, Numbering, ReadHandle, ScopeNode, Slots, SpinLock, Sums, Target, ThreadList,
+    Aggregate, Engine, HotRow, Local, Numbering, ReadHandle, ScopeNode, Slots, SpinLock, Sums, Target, ThreadList,
 };
 use super::engine::{Totals, annex_of, ordinary_slot};
 use super::host::{self, AtomicPtr, AtomicU32, AtomicU64, HOT_SLOTS, HOT_WIDTH, Lock, Window};
@@ -157,9 +157,9 @@ impl Thread {
     }
 
     /// What was counted directly in a case.
-    pub fn case(&self, case: &LiveCase) -> Values {
+    pub fn case(&self, case: &Aggregate) -> Values {
         let mut sums = Sums::new();
-        self.local.pause(self.engine()).unwrap().add_cases([case].into_iter(), &mut sums);
+        self.local.pause(self.engine()).unwrap().add_aggregates([case].into_iter(), &mut sums);
         self.values(sums)
     }
 
@@ -227,12 +227,12 @@ impl Thread {
 }
 
 pub fn open(parent: Target<&ScopeNode>) -> ReadHandle {
-    ReadHandle::open(parent, None, None).unwrap()
+    ReadHandle::open(parent, None, ()).unwrap()
 }
 
-pub fn open_case(parent: Target<&ScopeNode>) -> (ReadHandle, &'static LiveCase) {
-    let case = &*Box::leak(Box::new(LiveCase::new("", parent.case())));
-    (ReadHandle::open(parent, Some(case), None).unwrap(), case)
+pub fn open_case(parent: Target<&ScopeNode>) -> (ReadHandle, &'static Aggregate) {
+    let case = &*Box::leak(Box::new(Aggregate::new()));
+    (ReadHandle::open(parent, Some(case), ()).unwrap(), case)
 }
 
 impl Drop for Thread {

@@ -1,8 +1,10 @@
-//! What a thread is in the middle of, kept where a report from another thread can see it.
+//! The case that a thread is in and the timers that it has running, kept where a report from another thread can see
+//! them.
 
 use core::sync::atomic::{AtomicU32, Ordering};
 
-use super::engine::{LiveCase, SpinLock};
+use super::case::LiveCase;
+use super::engine::SpinLock;
 use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
 use crate::backend::live::sys::keep_waiting;
@@ -17,7 +19,7 @@ pub struct Activity {
 /// The spans that are open on one thread, in the order in which they started. `timers` gives them their meaning.
 pub struct Spans {
     pub open: PageVec<Span>,
-    /// How many have ever started.
+    /// How many spans have ever started. It gives each its serial number.
     pub started: u64,
     /// The thread's number in the trace.
     pub track: u32,
@@ -32,23 +34,28 @@ pub struct Span {
     pub case: Option<&'static LiveCase>,
     pub serial: u64,
     pub start_ns: u64,
-    /// A bit for each timer among this span and those before it, by a hash. It spares most searches.
+    /// A Bloom filter of the timers of this span and those before it. It usually shows that a call is not recursive.
     pub timers_so_far: u64,
-    /// The time of the calls directly in it, and of the nearest ones of the same timer.
+    /// The time spent in the calls directly inside this span.
     pub nested_ns: u64,
+    /// The time spent in the nearest calls of the same timer inside this span.
     pub recursive_ns: u64,
     /// The span started where updates count.
     pub counts: bool,
     /// The span belongs to a task that has been suspended.
     pub was_suspended: bool,
-    /// The span is the outermost of such a task, so the spans before it are not around it.
+    /// The span is the outermost of a resumed task, so the spans before it on this thread do not contain it.
     pub is_root: bool,
 }
 
 impl Spans {
     /// Forgets the time that the open spans have had so far.
     pub fn restart(&mut self, now_ns: u64) {
-        self.open.iter_mut().for_each(|span| (span.start_ns, span.nested_ns, span.recursive_ns) = (now_ns, 0, 0));
+        for span in self.open.iter_mut() {
+            span.start_ns = now_ns;
+            span.nested_ns = 0;
+            span.recursive_ns = 0;
+        }
     }
 }
 
@@ -61,9 +68,10 @@ impl Default for Activity {
 }
 
 impl Activity {
-    /// `access` must not wait or allocate, since the thread may be in a signal handler and waiting for it.
+    /// Runs `access` under the spans' lock. It must not wait or allocate, since the spans' own thread may be waiting
+    /// for that lock in a signal handler.
     ///
-    /// `None` if the holder has been stopped: for a second, or for ever.
+    /// Returns `None` if the lock is still held after about a second, or if its holder has been stopped for good.
     #[inline(always)]
     pub fn with_spans<T>(&self, access: impl FnOnce(&mut Spans) -> T) -> Option<T> {
         const MOST_WAITS: u32 = 10_000;

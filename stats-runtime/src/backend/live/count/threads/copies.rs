@@ -1,8 +1,8 @@
 //! Lasting copies of the statics that may be unloaded.
 //!
-//! If the runtime is in a Rust `dylib`, a static may be in a plugin. The registry then gets a copy of its site, with all
-//! its texts. The static counts in that copy's slots, so its counts outlive it, and a static that is loaded later with
-//! the same declaration goes on from them.
+//! If the runtime is in a Rust `dylib`, a static may be in a plugin that is unloaded before the report. So the registry
+//! gets a copy of the static's site, with all its texts, and the static counts in the copy's slots. Its counts then
+//! outlive the plugin. If the plugin is loaded again, its static finds the same copy and goes on counting there.
 
 use core::{iter, ptr, str};
 
@@ -37,7 +37,7 @@ pub fn of(site: &Site) -> Option<&'static Site> {
 }
 
 fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
-    // The function is the runtime's, but on Windows a plugin reaches it through a stub of its own.
+    // `interpret` is in the runtime, but on Windows the pointer to it may lead through a stub in the plugin.
     image::keep_loaded(shape.interpret as *const ());
     let mut variants = memory::system_vec();
     variants.try_reserve_exact(shape.variants.len()).ok()?;
@@ -54,7 +54,7 @@ fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
     Some(Site::new(Slots::unassigned(), shape, meta))
 }
 
-/// It bypasses the global allocator, which may be what is counting.
+/// Copies items to memory that is never freed. It bypasses the global allocator, which may be what is counting.
 fn lasting<T>(items: impl ExactSizeIterator<Item = T>) -> Option<&'static [T]> {
     let mut kept = memory::system_vec();
     kept.try_reserve_exact(items.len()).ok()?;

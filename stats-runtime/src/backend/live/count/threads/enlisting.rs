@@ -24,7 +24,8 @@ impl Slots {
     }
 }
 
-/// The site that the registry has for a static: the static's own, or a copy if it may be unloaded. Both have slots.
+/// Enlists a static if need be, and returns the site that the registry has for it. That is a copy if the static may be
+/// unloaded, and otherwise the static's own.
 #[inline]
 pub fn enlisted(site: &Site) -> &'static Site {
     if site.link.is_claimed() { site.as_static() } else { site.copy.get().unwrap_or_else(|| enlist(site)) }
@@ -44,6 +45,7 @@ fn enlist(site: &Site) -> &'static Site {
     lasting
 }
 
+/// Copies a plugin's site. If there is no memory for that, keeps the plugin loaded instead.
 fn copy_or_keep(site: &Site) -> &'static Site {
     copies::of(site).unwrap_or_else(|| {
         image::keep_loaded(ptr::from_ref(site).cast());

@@ -1,7 +1,8 @@
 //! The stays of `Scope::entered`, whose guards may be dropped in any order.
 //!
-//! Every other stay ends in order, as that of a closure does. Such a guard can be moved into a later closure or out of
-//! its own, so it does not own its stay. The thread keeps those stays in a stack, and a guard only marks its own:
+//! The stay of a closure, as in `Scope::run`, always ends in order. A guard does not: it can be moved into a later
+//! closure, or out of the one that made it. So a guard does not own its stay. The thread keeps guarded stays in a
+//! stack, and dropping a guard only marks its stay as ready to end:
 //!
 //! ```text
 //!   let guard = scope.entered();   // stack: [guard]
@@ -18,7 +19,8 @@ use super::stay::{self, Scope, Stay};
 use crate::backend::live::sys::memory::{SystemVec, system_vec};
 
 std::thread_local! {
-    /// It has no destructor, since a guard may be dropped by that of another thread-local. It is freed when it is empty.
+    /// The stack has no destructor, since another thread-local's destructor may still drop a guard. Its memory is freed
+    /// whenever it is empty.
     static STACK: ManuallyDrop<Cell<SystemVec<GuardedStay>>> = const { ManuallyDrop::new(Cell::new(system_vec())) };
     static NEXT_SERIAL: Cell<u64> = const { Cell::new(0) };
 }
@@ -26,7 +28,7 @@ std::thread_local! {
 struct GuardedStay {
     stay: Stay,
     serial: u64,
-    /// It ends as soon as it is the innermost stay.
+    /// Its guard has been dropped, so it ends as soon as it is the innermost stay.
     is_marked: bool,
 }
 
@@ -38,7 +40,7 @@ pub struct StayGuard {
 }
 
 impl StayGuard {
-    /// Without memory, the thread stays where it is, so the totals stay right.
+    /// If there is no memory, the thread does not enter the scope. The totals stay right.
     #[inline(never)]
     pub fn enter(scope: &Scope) -> Self {
         with_stack(|stack| {
@@ -54,7 +56,8 @@ impl StayGuard {
         })
     }
 
-    /// Also ends the later guards' stays in the same closure, since a `Vec` drops its first guard first.
+    /// Ends the stay, and those of later guards in the same closure. A `Vec` of guards drops the outermost first, and
+    /// should leave them all.
     #[inline(never)]
     pub fn end(&self) {
         with_stack(|stack| {

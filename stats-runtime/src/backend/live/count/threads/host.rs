@@ -3,8 +3,13 @@
 use core::cell::Cell;
 pub use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
-pub use super::activity::Activity;
-pub use super::place::OpeningLine;
+// The engine stores these three types for the host, and never looks inside them.
+/// One for each thread, where other threads can find it.
+pub use super::activity::Activity as ThreadAttachment;
+/// Owns one of the engine's aggregates, which it gives through `AsRef`.
+pub use super::case::LiveCase as AggregateOwner;
+/// One for each scope.
+pub use super::origin::ScopeOrigin as ScopeAttachment;
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
 pub use crate::backend::live::sys::cpu::{decrement_is_negative, replace, set_bits, subtract};
@@ -13,9 +18,9 @@ pub use crate::backend::live::sys::{Lock, LockGuard, keep_waiting};
 
 /// How many slots the hot path reaches.
 pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(miri))) { 1 << 18 } else { 1 << 15 };
-/// How many words of one statistic it reaches.
+/// How many words of one statistic the hot path reaches.
 pub const HOT_WIDTH: usize = 1024;
-/// In each table, for the statistics of a library that is loaded later and shares this copy of the runtime.
+/// How many slots each table keeps spare, for the statistics of a library that is loaded later and shares this runtime.
 pub const SPARE_SLOTS: usize = 1024;
 /// How many slots of annexes a table maps at a time.
 pub const WING_SLOTS: usize = 1 << 14;
@@ -34,7 +39,7 @@ impl Window {
         Self(Cell::new((&raw const NO_TABLE).cast()))
     }
 
-    /// Its address, through which assembly may then read it.
+    /// Returns the window's own address, and exposes its provenance so that assembly may read through it.
     pub fn expose(&self) -> usize {
         self.0.as_ptr().expose_provenance()
     }
@@ -47,6 +52,7 @@ impl Window {
 
 static HAS_DROPPED_A_COUNT: AtomicBool = AtomicBool::new(false);
 
+/// Records that a count was lost, so that the report can say so.
 #[cold]
 pub fn note_dropped_count() {
     HAS_DROPPED_A_COUNT.store(true, Ordering::Relaxed);

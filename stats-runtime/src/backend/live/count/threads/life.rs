@@ -5,7 +5,8 @@ use core::mem::ManuallyDrop;
 use core::sync::atomic::AtomicBool;
 
 use super::activity::Spans;
-use super::engine::{LiveCase, Local, Paused, Target};
+use super::case::LiveCase;
+use super::engine::{ Local, Paused, Target};
 use super::mark;
 use super::statics::{ENGINE, with_local};
 use crate::backend::live::count::registry;
@@ -15,22 +16,23 @@ std::thread_local! {
     static ACROSS_FORK: ManuallyDrop<Cell<Option<Paused<'static>>>> = const { ManuallyDrop::new(Cell::new(None)) };
 }
 
-/// With this thread's spans, whether its updates count, and its case. `None` without memory, and in a signal handler
-/// that has interrupted another use.
+/// Gives `access` this thread's spans, whether its updates count, and its case. `None` if there is no memory, or in a
+/// signal handler that has interrupted another call of this.
 #[inline(always)]
 pub fn with_spans<T>(access: impl FnOnce(&mut Spans, bool, Option<&'static LiveCase>) -> T) -> Option<T> {
     with_local(|local| {
         provide_store(local);
-        let activity = local.activity()?;
+        let activity = local.attachment()?;
         local.busy(|| activity.with_spans(|spans| access(spans, local.counts(), activity.case.get())))
     })
 }
 
+/// Gives this thread its store, unless it has one or has ended.
 #[inline]
 pub(super) fn provide_store(local: &Local) {
     #[cold]
     fn find(local: &Local) {
-        // A signal handler that counted meanwhile would make a second set.
+        // Signals are blocked, since a handler that counted meanwhile would map a second store.
         sys::keeping_errno(|| {
             sys::uninterrupted(|| {
                 start();
@@ -48,15 +50,18 @@ pub(super) fn provide_store(local: &Local) {
     }
 }
 
+/// Copies the thread's case to its `Activity`, where a report from another thread can see it.
 #[inline]
 pub(super) fn publish_case(local: &Local) {
     // Work that counts nowhere is still a part of the case around it.
     let case = local.with_target(|target| (!matches!(target, Target::Nowhere)).then(|| target.case()));
-    local.activity().zip(case).inspect(|(activity, case)| activity.case.set(*case));
+    if let Some((activity, case)) = local.attachment().zip(case) {
+        activity.case.set(case);
+    }
 }
 
 fn end_thread() {
-    // A signal handler that counted meanwhile would find no table, and the ledger locked.
+    // Signals are blocked, since a handler that counted meanwhile would find no table, and the thread list locked.
     if let Some(threads) = ENGINE.lock() {
         sys::uninterrupted(|| with_local(|local| local.end(&ENGINE, threads, sys::thread_name())));
     }
@@ -89,6 +94,6 @@ extern "C" fn after_fork() {
 extern "C" fn in_child() {
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
-    with_local(|local| local.busy(|| local.activity()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
+    with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
     registry::sites().for_each(|site| site.level.clear());
 }

@@ -1,6 +1,7 @@
 //! Counting with `std`: binds the [`engine`] to this process's statics, threads and forks.
 
 mod activity;
+mod case;
 mod copies;
 mod engine;
 mod enlisting;
@@ -9,14 +10,15 @@ mod host;
 mod life;
 mod mark;
 mod muting;
-mod place;
+mod origin;
 mod read;
 mod statics;
 mod stay;
 mod update;
 
 pub use self::activity::{Span, Spans};
-pub use self::engine::{LiveCase, SlotKind, SlotValue, Slots, Sums};
+pub use self::case::LiveCase;
+pub use self::engine::{ SlotKind, SlotValue, Slots, Sums};
 pub use self::enlisting::enlisted;
 pub use self::guards::StayGuard;
 pub use self::host::has_dropped_a_count;

@@ -9,17 +9,18 @@ use super::engine::Muting;
 use super::statics::with_local;
 use crate::backend::live::sys;
 
-// A signal handler that interrupts our work must still count. The system blocks its signal while it runs, and that is
-// what tells its updates from those of the allocator that we call.
+// On a muted thread, an allocator that the library calls must not count, but a signal handler must. The system blocks a
+// signal while its handler runs, so a change in the thread's signal mask tells the two apart.
 std::thread_local! {
     /// The signals that were blocked when this thread was muted.
     static BLOCKED: Cell<Option<u64>> = const { Cell::new(None) };
 }
-/// Asking for them is a system call. So until a muted thread has made an update, each thread asks only once.
+/// Whether any muted thread has made an update. Reading the signal mask is a system call, so until then each thread
+/// reads it only once.
 static HAS_MET_AN_UPDATE: AtomicBool = AtomicBool::new(false);
 
-/// While it lives, nothing that this thread does is counted. So an allocator's counts do not depend on what reports
-/// were asked for.
+/// While this guard lives, nothing that the thread does is counted. So an allocator's counts do not depend on which
+/// reports were asked for.
 pub struct Muted {
     before: Muting,
     /// What `BLOCKED` was for the guard around this one.
@@ -33,7 +34,8 @@ impl Muted {
         Self::set(Muting::All)
     }
 
-    /// For making what the program will own. It frees that where gauges move, so they must move now too.
+    /// For allocating what the program will own, such as a snapshot. A gauge of live bytes will fall when the program
+    /// frees it, so the gauge must rise now.
     pub fn except_gauges() -> Self {
         Self::set(if is_muted() { Muting::All } else { Muting::ExceptGauges })
     }
@@ -73,7 +75,7 @@ pub fn is_in_own_work() -> bool {
     with_local(|local| local.muting() == Muting::All)
 }
 
-/// For an update on a muted thread.
+/// Whether an update on a muted thread comes from a signal handler.
 #[cold]
 pub(super) fn is_in_a_handler() -> bool {
     if !HAS_MET_AN_UPDATE.load(Relaxed) {

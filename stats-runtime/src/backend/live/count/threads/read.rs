@@ -1,9 +1,10 @@
-//! Reading the totals, and turning entries into values.
+//! Reading the totals, and turning the values of slots into a snapshot.
 
 use alloc::vec::Vec;
 
 use super::activity::Span;
-use super::engine::{ANNEX_SCALE, LiveCase, Paused, SlotValue, Sums, Target, annex_of, ordinary_slot};
+use super::case::LiveCase;
+use super::engine::{ANNEX_SCALE, Paused, SlotValue, Sums, Target, annex_of, ordinary_slot};
 use super::host::{self, PageVec};
 use super::statics::{ENGINE, with_local};
 use super::update::slot_of;
@@ -13,9 +14,9 @@ use crate::backend::live::sys;
 use crate::backend::storage::{Readout, saturate};
 use crate::data::snapshot::Snapshot;
 
-/// The entries of one site, or of its annex.
+/// The values of one site's slots, or of its annex.
 struct RowValues<E> {
-    /// A word is its slot less this.
+    /// Subtracting this from a slot gives the word's index in the row.
     first: usize,
     items: E,
 }
@@ -28,7 +29,7 @@ impl<E: core::ops::Deref<Target = [SlotValue]>> Readout for RowValues<E> {
     }
 }
 
-/// Keeps every thread from draining while `read` runs. `None` if a lock is out of this thread's reach.
+/// Keeps every thread from draining while `read` runs. `None` if that would wait for ever.
 #[inline(never)]
 pub fn paused<T>(read: impl FnOnce(&Paused<'_>) -> T) -> Option<T> {
     with_local(|local| local.pause(&ENGINE)).map(|paused| read(&paused))
@@ -64,7 +65,7 @@ pub struct ThreadActivity {
 /// Leaves out the threads that are in no case and have no span open.
 pub fn running() -> host::SystemVec<ThreadActivity> {
     let mut threads = host::system_vec();
-    for activity in ENGINE.lock().iter().flat_map(|threads| threads.activities()) {
+    for activity in ENGINE.lock().iter().flat_map(|threads| threads.attachments()) {
         let mut thread = ThreadActivity { case: activity.case.get(), spans: PageVec::new(), track: 0 };
         // A timer in a signal handler on this thread would wait for the lock.
         sys::uninterrupted(|| {
@@ -80,8 +81,9 @@ pub fn running() -> host::SystemVec<ThreadActivity> {
     threads
 }
 
+/// Makes a snapshot, by giving each value to the site that owns its slot.
 pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
-    /// For a thread that has given a static its slots, and is about to list it.
+    /// A slot may have no owner yet, if another thread has given a static its slots and is about to list it.
     const MOST_WAITS: u32 = 1000;
     items.settle();
     let mut waits = 0;

@@ -9,7 +9,7 @@ use super::engine::{Engine, Local, Numbering, SpinLock, Sums, ThreadList, Totals
 use super::host::{AtomicU64, Window};
 use crate::backend::live::sys::{Lock, Rank};
 
-// The engine has no constant constructors, since the atomics of its models have none.
+// This is spelled out because the engine's types cannot have `const` constructors: loom's atomics have none.
 pub static ENGINE: Engine = Engine {
     numbering: Numbering(AtomicU64::new(0)),
     threads: Lock::new(Rank::Threads, ThreadList::new()),
@@ -20,7 +20,8 @@ pub static ENGINE: Engine = Engine {
     },
 };
 
-// A function that uses this is not inlined into the program, so that it finds its thread even in a coroutine.
+// Functions that use this are never inlined into the program. The compiler would keep its address in a register, which
+// goes stale when a coroutine moves to another thread.
 std::thread_local! {
     static LOCAL: Local = const { Local::new(Window::new()) };
 }

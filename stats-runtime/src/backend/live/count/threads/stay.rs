@@ -2,10 +2,13 @@
 
 use core::cell::Cell;
 use core::panic::Location;
+use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::engine::{self, LiveCase, Position, ScopeNode, Sums, Target};
-use super::host::{OpeningLine, note_dropped_count};
+use super::case::LiveCase;
+use super::engine::{self, Hold, Local, Position, ScopeNode, Sums, Target};
+use super::host::note_dropped_count;
+use super::origin::{OpeningLine, ScopeOrigin};
 use super::life::{provide_store, publish_case};
 use super::read::paused;
 use super::statics::{ENGINE, with_local};
@@ -24,7 +27,7 @@ const ONE_GUARD: usize = 4;
 /// A scope, the totals, or nowhere.
 pub struct Scope {
     target: Target<engine::ReadHandle>,
-    /// It is from `current`.
+    /// The handle came from `Scope::current`, usually to be given to a thread pool.
     is_lent: bool,
 }
 
@@ -40,10 +43,20 @@ impl Scope {
         with_local(|local| local.with_target(|parent| Self::open(parent, None, None)))
     }
 
-    /// `find_case` gives the case with its name, in the case around it. `place` is the line that opens it.
+    /// Opens a scope with a name. `find_case` is given the enclosing case, and returns the new scope's. `place` is the
+    /// line that opens the scope.
     ///
-    /// A thread that has handed its scope to a pool may wait for the pool, and meanwhile steal a job that is a sibling
-    /// of its own. That job's case is opened by the same line as one that the thread is in, and belongs beside it.
+    /// A thread that waits for a pool may steal one of the pool's jobs:
+    ///
+    /// ```text
+    /// functions.par_iter().for_each(|name| case(name, || {
+    ///     let function = Scope::current();
+    ///     blocks.par_iter().for_each(|block| function.run(|| optimize(block)));
+    /// }));
+    /// ```
+    ///
+    /// While it waits for the blocks of `f`, the thread may start on the function `g`. The same line opens both cases,
+    /// which shows that `g` belongs beside `f`, and not inside it.
     #[inline(never)]
     pub fn named(
         place: &'static Location<'static>,
@@ -51,7 +64,7 @@ impl Scope {
     ) -> Self {
         let place = OpeningLine::of(place);
         with_local(|local| {
-            let beside = (STATE.get() & HAS_LENT != 0).then(|| local.around(&ENGINE, place)).flatten();
+            let beside = (STATE.get() & HAS_LENT != 0).then(|| parent_of_stolen_job(local, place)).flatten();
             let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
@@ -59,10 +72,10 @@ impl Scope {
         })
     }
 
-    /// Without memory for a scope, it stands for its parent, so the totals stay right.
+    /// If there is no memory for a new scope, this returns the parent, so the totals stay right.
     #[inline]
     fn open(parent: Target<&ScopeNode>, case: Option<&'static LiveCase>, place: Option<OpeningLine>) -> Self {
-        let Some(handle) = engine::ReadHandle::open(parent, case, place) else {
+        let Some(handle) = engine::ReadHandle::open(parent, case, ScopeOrigin { line: place, lent: AtomicU32::new(0) }) else {
             note_dropped_count();
             return Self::own(parent.map(|scope| scope.share()));
         };
@@ -88,13 +101,13 @@ impl Scope {
         self.target().case()
     }
 
-    /// A job that enters its scope starts afresh. With `is_same_job`, what it has lent still counts.
+    /// Entering a scope normally starts a new job, which has lent nothing yet. With `is_same_job`, `HAS_LENT` is kept.
     #[inline]
     pub fn enter(&self, is_same_job: bool) -> Stay {
         self.enter_keeping(if is_same_job { !IS_UNDER_GUARD } else { !(IS_UNDER_GUARD | HAS_LENT) })
     }
 
-    /// `guards` counts this one too.
+    /// `guards` is the number of guarded stays on this thread, including the new one.
     pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
         let stay = self.enter(false);
         STATE.set((guards * ONE_GUARD) | IS_UNDER_GUARD);
@@ -134,9 +147,25 @@ impl Scope {
     }
 
     fn lent(target: Target<engine::ReadHandle>) -> Self {
-        target.map(|scope| scope.lent.fetch_add(1, Relaxed));
+        if let Target::Scope(scope) = &target {
+            scope.attachment.lent.fetch_add(1, Relaxed);
+        }
         Self { target, is_lent: true }
     }
+}
+
+/// If the thread is already in a scope that `place` opened, returns that scope's parent.
+///
+/// It does so only while that scope, or one between it and the thread, is lent. Otherwise the line is being run
+/// recursively, and the new scope belongs inside the old one.
+#[inline(never)]
+fn parent_of_stolen_job(local: &Local, place: OpeningLine) -> Option<Target<Hold>> {
+    let mut is_lent = false;
+    let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
+        is_lent |= origin.lent.load(Relaxed) > 0;
+        origin.line == Some(place)
+    });
+    parent.filter(|_| is_lent)
 }
 
 impl Clone for Scope {
@@ -148,13 +177,13 @@ impl Clone for Scope {
 impl Drop for Scope {
     #[inline]
     fn drop(&mut self) {
-        if self.is_lent {
-            self.target.map(|scope| scope.lent.fetch_sub(1, Relaxed));
+        if let (true, Target::Scope(scope)) = (self.is_lent, &self.target) {
+            scope.attachment.lent.fetch_sub(1, Relaxed);
         }
     }
 }
 
-/// `guards` has `end`, since ending a stay may end those of guards too.
+/// `Stay::end` is in `guards.rs`, since ending a stay may also end the stays of guards.
 impl Stay {
     #[inline(always)]
     pub(super) fn go_back(&self) {

@@ -112,15 +112,16 @@ extern "C" fn raise_by_call(site: &Site, word: usize, rank: u64) {
     }
 }
 
-/// The hot path, for a site that could not take it inline.
+/// The hot path for a site whose window has no fixed offset, so that it could not be updated inline.
 #[inline(always)]
 fn try_hot(site: &Site, update: impl FnOnce(HotRow) -> bool) -> bool {
     let (first, offset) = site.slots.hot();
-    // SAFETY: as in `update`, but the window is read in the ordinary way.
+    // SAFETY: `first` is not 0 only if `Numbering` found every table long enough for it. The row lasts for one update,
+    // during which this thread keeps its tables.
     offset == 0 && first != 0 && with_local(|local| update(unsafe { HotRow::new(local.window.0.get(), first) }))
 }
 
-/// Each scope makes a first touch of each counter that it uses, so this must be quick too.
+/// Handles a slot's first touch. That happens for each counter in each scope, so it must be quick too.
 #[inline(never)]
 extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
     let first = site.slots.first().filter(|_| word < site.shape.width && !first_count::is_awaited());
@@ -147,7 +148,7 @@ fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &Engin
         if local.counts() && has_word(site, word) {
             let Some(first) = enlisted(site).slots.first() else { return };
             provide_store(local);
-            // If the site can have no annex, its later keys count as keys that did not fit.
+            // If the site can have no annex, the keys that belong there are counted as overflow.
             let overflow = matches!(key_words::meaning(word), Meaning::Key(_)).then_some(first + key_words::OVERFLOW);
             if let Some(slot) = slot_of(site, first, word).or(overflow) {
                 update(local, &ENGINE, slot, value);

@@ -21,7 +21,7 @@ use crate::data::remark::draft::Draft;
 use crate::data::remark::{Remark, RemarkKind, Sink};
 use crate::format::Yaml;
 
-/// In place of a set of routes.
+/// Not a route: it marks a call site that has never run, and so is not in the router's list.
 const NEVER_RUN: u8 = 1 << 7;
 
 pub struct CallSite {
@@ -50,7 +50,7 @@ impl CallSite {
         if routes & (STALE | NEVER_RUN) == 0 {
             return routes;
         }
-        // The router must not keep a call site that may be unloaded, so such a one asks each time.
+        // A call site in a plugin may be unloaded, so the router cannot list it. It caches nothing, and asks each time.
         if !image::has(self) {
             return routes_now(self.kind, self.pass);
         }
@@ -64,7 +64,8 @@ impl CallSite {
         with_router(refresh).unwrap_or(0)
     }
 
-    /// For the remark's arguments. They are evaluated only if someone asks for it, which must not change any count.
+    /// Mutes the thread while the remark's arguments are evaluated. That happens only if the remark is wanted, so it
+    /// must not change any count.
     #[inline]
     pub fn mute(&self) -> impl Sized + use<> {
         Muted::new()
@@ -81,9 +82,11 @@ impl CallSite {
             writer.router.stream.write(line.as_deref(), record.as_deref());
             writer.router.sink().filter(|_| routes & SINK != 0)
         });
-        // The program owns what these two keep, and will free it where that counts.
+        // The capture and the sink are the program's. It will free what they allocate where that counts, so allocating
+        // must count too.
         let _lifted = Muted::lifted();
-        // First, so that it comes before any remark that the sink makes, and outlives a panic there.
+        // The capture comes first, so that it has this remark before any that the sink makes, and even if the sink
+        // panics.
         capture::offer(&remark);
         if let Some(sink) = sink {
             sink::deliver(&*sink, &remark);
@@ -129,8 +132,8 @@ pub fn to_dir(path: &Path) {
 }
 
 pub fn to_sink<S: Sink>(filter: &str, sink: S) {
-    // This function is compiled in the caller's image, and so is the table of methods that the `Arc` points to. The
-    // sink's own code may be in another.
+    // Keep a plugin that sets a sink loaded. The sink's vtable is in the same image as this generic function, and its
+    // `emit` may be in another.
     image::keep_loaded(to_sink::<S> as *const ());
     image::keep_loaded(S::emit as *const ());
     let sink: Arc<dyn Sink> = Arc::new(sink);
@@ -143,7 +146,11 @@ pub fn flush() {
 }
 
 fn configure<T>(change: impl FnOnce(&mut Router) -> T) -> Option<T> {
-    with_router(|router| (change(router), router.invalidate()).0)
+    with_router(|router| {
+        let result = change(router);
+        router.invalidate();
+        result
+    })
 }
 
 fn with_router<T>(access: impl FnOnce(&mut Router) -> T) -> Option<T> {

@@ -14,16 +14,16 @@ pub fn is_running() -> bool {
 }
 
 pub fn deliver(sink: &dyn Sink, remark: &Remark) {
-    struct Running;
+    struct ClearOnDrop;
 
-    impl Drop for Running {
+    impl Drop for ClearOnDrop {
         fn drop(&mut self) {
             RUNNING.set(false);
         }
     }
 
     if !RUNNING.replace(true) {
-        let _running = Running;
+        let _running = ClearOnDrop;
         sink.emit(remark);
     }
 }

@@ -1,6 +1,7 @@
-//! When to report on a run that has not ended: at intervals, at a fatal signal, and when the command says that time is up.
+//! When to report on a run that has not ended: at intervals, at a fatal signal, and when `cargo stats` says that time
+//! is up.
 //!
-//! A ticker looks for each of these. It is started only on request.
+//! A background thread, the *ticker*, checks for each of these. It is started only if one is asked for.
 
 use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::sync::atomic::Ordering::Relaxed;
@@ -12,24 +13,25 @@ use crate::backend::live::atomic::AtomicU64;
 use crate::backend::live::count;
 use crate::backend::live::sys::{self, TICK, Ticker, warn};
 
-/// 0 for none.
+/// The time between interim records, or 0 if none are wanted.
 static INTERVAL_NS: AtomicU64 = AtomicU64::new(0);
 /// The file that appears when time is up.
 static TIME_IS_UP: OnceLock<PathBuf> = OnceLock::new();
 static WATCHES_CPU_TIME: AtomicBool = AtomicBool::new(false);
 
 pub struct Background {
-    tick: fn(),
+    /// What the ticker calls. `setup` gives it before anything can ask for a ticker.
+    pub tick: Option<fn()>,
     is_wanted: bool,
     pub ticker: Option<Ticker>,
 }
 
 impl Background {
-    pub const fn new(tick: fn()) -> Self {
-        Self { tick, is_wanted: false, ticker: None }
+    pub const fn new() -> Self {
+        Self { tick: None, is_wanted: false, ticker: None }
     }
 
-    /// `source` names where the interval came from.
+    /// `source` names where the interval came from, for a warning.
     pub fn set_interval(&mut self, source: &str, interval: Duration, has_folder: bool) {
         if !has_folder {
             warn(format_args!("{source} needs a folder to write in; set RUST_STATS_DIR, or call `report::to_dir` first"));
@@ -46,7 +48,8 @@ impl Background {
         self.request();
     }
 
-    /// A handler for the limit's signal would change what the program sees, so the ticker looks at the clock instead.
+    /// Asks for a record shortly before the process reaches its limit on CPU time. A handler for `SIGXCPU` would change
+    /// what the program sees, so the ticker watches the clock instead.
     pub fn watch_cpu_time(&mut self) {
         WATCHES_CPU_TIME.store(true, Relaxed);
         if sys::cpu_time_left().is_some() {
@@ -67,10 +70,10 @@ impl Background {
         self.start();
     }
 
-    /// Does nothing unless the ticker is wanted, and missing from this process.
+    /// Starts the ticker if it is wanted and this process has none, as the child of a fork does not.
     pub fn start(&mut self) {
         if self.is_wanted && !self.ticker.as_ref().is_some_and(Ticker::is_running) {
-            self.ticker = Ticker::start(self.tick);
+            self.ticker = self.tick.and_then(Ticker::start);
             if self.ticker.is_none() {
                 warn(format_args!("cannot start a thread, so there will be no report before exit"));
             }
@@ -78,26 +81,38 @@ impl Background {
     }
 }
 
-/// True once in each process.
+/// Whether `cargo stats` has said that time is up. It returns true only once in each process.
 pub fn is_time_up() -> bool {
     static SEEN_BY: AtomicU32 = AtomicU32::new(0);
     TIME_IS_UP.get().is_some_and(|file| file.exists()) && SEEN_BY.swap(sys::process_id(), Relaxed) != sys::process_id()
 }
 
-/// True once in each interval, a tick early so that the record is never older than that; and near a limit on CPU time.
+/// Whether to write an interim record. That is due once in each interval, and near a limit on CPU time.
+///
+/// It is due one tick early, so that the record on disk is never older than the interval.
 pub fn is_record_due() -> bool {
     static LAST_NS: AtomicU64 = AtomicU64::new(0);
     let (interval_ns, last_ns, now_ns) = (INTERVAL_NS.load(Relaxed), LAST_NS.load(Relaxed), sys::nanoseconds());
     let is_due = interval_ns != 0 && (last_ns == 0 || now_ns - last_ns + TICK.as_nanos() as u64 >= interval_ns);
-    is_due.then(|| LAST_NS.store(now_ns, Relaxed)).is_some() || is_near_cpu_limit()
+    if is_due {
+        LAST_NS.store(now_ns, Relaxed);
+    }
+    is_due || is_near_cpu_limit()
 }
 
 fn is_near_cpu_limit() -> bool {
-    /// Several ticks of several threads.
+    /// Enough for several busy threads to run for several ticks.
     const NEAR: Duration = Duration::from_millis(300);
     static LEFT_AT_RECORD_NS: AtomicU64 = AtomicU64::new(u64::MAX);
-    let left = WATCHES_CPU_TIME.load(Relaxed).then(sys::cpu_time_left).flatten().filter(|left| *left < NEAR);
-    // Each record takes some of what is left, so there is one only each time that has halved.
-    let left_ns = left.map(|left| left.as_nanos() as u64).filter(|left| *left < LEFT_AT_RECORD_NS.load(Relaxed) / 2);
-    left_ns.inspect(|left| LEFT_AT_RECORD_NS.store(*left, Relaxed)).is_some()
+    if !WATCHES_CPU_TIME.load(Relaxed) {
+        return false;
+    }
+    let Some(left) = sys::cpu_time_left().filter(|left| *left < NEAR) else { return false };
+    // Writing a record uses CPU time too, so the next is due only once the time left has halved.
+    let left_ns = left.as_nanos() as u64;
+    let has_halved = left_ns < LEFT_AT_RECORD_NS.load(Relaxed) / 2;
+    if has_halved {
+        LEFT_AT_RECORD_NS.store(left_ns, Relaxed);
+    }
+    has_halved
 }

@@ -15,7 +15,7 @@ use crate::backend::live::sys::{self, variable, warn};
 use crate::data::value::decimal::Decimal;
 use crate::format::{Format, exchange};
 
-/// Returns the journal, if the command has named one.
+/// Applies the variables. Returns where to write a bisection's journal, if `cargo stats` has asked for one.
 pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Judge) -> Option<Destination> {
     let switch = variable(exchange::SWITCH);
     if let Some(switch) = switch.as_ref().filter(|switch| *switch != "0") {
@@ -79,7 +79,8 @@ fn test_name() -> Option<OsString> {
     Some(name)
 }
 
-/// Under `cargo stats`, what runs as part of a build writes no record, so that cold and warm builds count the same.
+/// Whether this process is run by a build under `cargo stats`, as a build script or a procedural macro is. It then
+/// writes no record, so that a cold build and a warm one count the same.
 ///
 /// Only the process itself can tell: a build may start anywhere in a workload, and passes the variables on.
 fn is_part_of_a_build() -> bool {
@@ -90,7 +91,8 @@ fn is_under_build_script() -> bool {
     variable("CARGO_CFG_TARGET_ARCH").is_some() && variable("NUM_JOBS").is_some()
 }
 
-/// Doctests inherit the crate's name from rustdoc, but Cargo gives its job server only to the build proper.
+/// `CARGO_CRATE_NAME` alone is not enough, since doctests inherit it from rustdoc. Cargo gives its job server,
+/// `CARGO_MAKEFLAGS`, only to the build itself.
 fn is_under_compiler() -> bool {
     let is_compiler =
         |program: std::path::PathBuf| program.file_stem().is_some_and(|it| it == "rustc" || it == "rustdoc");
@@ -123,7 +125,7 @@ fn duration(name: &str) -> Option<Duration> {
     nanoseconds.map(Duration::from_nanos)
 }
 
-/// What `read` will find, for code that runs before it.
+/// Whether the variables ask for a report, for code that runs before `read`. It does not allocate.
 #[cold]
 pub fn asks_for_report() -> bool {
     let is_set = |name| sys::peek_variable(name, |value| !value.is_empty());

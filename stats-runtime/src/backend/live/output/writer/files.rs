@@ -40,7 +40,7 @@ impl fmt::Display for Destination {
     }
 }
 
-/// So that the path means the same after the program changes directory.
+/// Makes a path absolute, so that it means the same after the program changes directory.
 pub fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
@@ -61,12 +61,12 @@ impl PathTemplate {
         self.path.as_os_str() == "-"
     }
 
-    /// Call it for each use, since the child of a fork has another id.
+    /// The absolute path. Call it for each use, since the child of a fork has another process id.
     pub fn resolve(&self) -> PathBuf {
         self.folder.join(self.as_given())
     }
 
-    /// With the process id in it.
+    /// The path as the user gave it, but with the process id for `%p`.
     pub fn as_given(&self) -> PathBuf {
         let id = process_id().to_string();
         let expand = |part: &OsStr| part.to_str().map_or(part.into(), |part| OsString::from(part.replace("%p", &id)));
@@ -83,7 +83,7 @@ impl OwnName {
         Self(None)
     }
 
-    /// It does not allocate.
+    /// The name, which changes in the child of a fork. It does not allocate.
     pub fn get(&mut self) -> impl fmt::Display + use<> {
         let process = process_id();
         self.0.take_if(|(named, _)| *named != process);

@@ -1,4 +1,4 @@
-//! `1`, `0`, or `kind[=regex];…`
+//! Which remarks are wanted. A filter is `1` for all, `0` for none, or a list such as `missed=inline;passed`.
 
 use alloc::format;
 use alloc::string::String;
@@ -15,7 +15,8 @@ pub enum RemarkFilter {
 }
 
 impl RemarkFilter {
-    /// `source` names where the text came from. A bad filter loses no remark.
+    /// A malformed filter accepts every remark, with a warning. `source` names where the text came from, for that
+    /// warning.
     pub fn parse(source: &str, text: &str) -> Self {
         let rules = match text.trim() {
             "1" => return Self::Everything,
@@ -26,7 +27,7 @@ impl RemarkFilter {
         rules.inspect_err(complain).map_or(Self::Everything, Self::AnyOf)
     }
 
-    /// With no pass, whether any might be accepted.
+    /// With no `pass`, says whether remarks of this kind are accepted from any pass at all.
     pub fn accepts(&self, kind: RemarkKind, pass: Option<&str>) -> bool {
         let Self::AnyOf(rules) = self else { return true };
         let mut patterns = rules.iter().filter(|(wanted, _)| *wanted == kind).map(|(_, pattern)| pattern.as_ref());

@@ -17,14 +17,15 @@ const LONGEST_NAME: usize = 80;
 pub struct Folder {
     path: PathBuf,
     name: OwnName,
-    /// What follows the name, under the command.
+    /// Under `cargo stats`, the end of each file's name, which says which try of which test this is.
     try_suffix: String,
-    /// The marker's path, with room for any name, since a count may be what asks for a marker, from inside an allocator.
+    /// The marker's path, with capacity for any name. A forked child makes its marker at its first count, which may be
+    /// inside an allocator.
     marker: PathBuf,
     drafts: u64,
 }
 
-/// A record under a hidden name, so that it appears whole or not at all.
+/// A record that is being written under a hidden name. It is then renamed, so that it appears whole or not at all.
 pub struct PartialRecord {
     path: PathBuf,
     number: u64,
@@ -41,7 +42,8 @@ impl Folder {
         &self.path
     }
 
-    /// A failure is left for the record to report.
+    /// Creates the marker, which shows that this process has started and owes a record. An error is ignored here, since
+    /// writing the record will meet it again and report it.
     pub fn mark(&mut self) {
         let case = cases::process_name().unwrap_or_default();
         let _ = create(self.marker()).and_then(|file| sys::write_file(file.get()?, case.as_bytes()));
@@ -105,7 +107,7 @@ impl Drop for PartialRecord {
     }
 }
 
-/// A record with many cases is larger than the cases are in memory.
+/// Writes to a file in pieces, since the text of a record with many cases is larger than the cases are in memory.
 struct Buffered {
     file: OwnFile,
     text: String,
@@ -122,7 +124,7 @@ impl fmt::Write for Buffered {
         self.result.as_ref().copied().map_err(|_| fmt::Error)
     }
 
-    /// Punctuation is half of all writes. The next string checks the size.
+    /// Half of all writes are one character of punctuation, so this skips the test of the buffer's size.
     fn write_char(&mut self, character: char) -> fmt::Result {
         self.text.push(character);
         Ok(())

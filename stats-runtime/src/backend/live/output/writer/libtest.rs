@@ -1,7 +1,7 @@
 //! Finds out whether this process's `main` is libtest's.
 //!
 //! A test's children inherit its variables, and a binary with `harness = false` may run its tests on the main thread.
-//! Either would lose counts in silence if we took it for libtest, so any doubt means no.
+//! Taking either for libtest would silently lose counts, so when in doubt the answer is no.
 
 use std::path::Path;
 use std::{env, fs};
@@ -10,8 +10,8 @@ use crate::backend::live::sys::{self, variable};
 use crate::format::exchange;
 
 pub fn runs_on_this_thread() -> bool {
-    // libtest runs a test on its own thread where there are no others, and in the child that it starts for each test
-    // under `panic = "abort"`.
+    // libtest normally starts a thread for the test. It does not on a target without threads, nor in the child process
+    // that it starts for each test under `panic = "abort"`.
     let starts_a_thread = !cfg!(target_family = "wasm") && variable("__RUST_TEST_INVOKE").is_none();
     variable(exchange::UNDER_COMMAND).is_some()
         && starts_a_thread
@@ -41,10 +41,11 @@ fn is_started_by_nextest() -> Option<bool> {
     Some(!may_choose_harness(&manifest, binary.to_str()?))
 }
 
-/// Whether a table that could describe `binary` has the key `harness`. That is `app`, `app::parsing` or `app::bin/tool`.
+/// Whether the manifest may set `harness` for `binary`, which is named as in nextest: `app`, `app::parsing` or
+/// `app::bin/tool`.
 ///
-/// The runtime has no TOML parser. Every table such as `[[test]]` must name its target, so one that lacks the name is
-/// about another. Any other table may be this binary's.
+/// The runtime has no TOML parser, so this errs toward yes. A table such as `[[test]]` must name its target, so it is
+/// skipped if it lacks this binary's name. The key `harness` in any other table counts.
 fn may_choose_harness(manifest: &str, binary: &str) -> bool {
     let target = binary.rsplit_once([':', '/']).map(|(_, target)| target);
     let (mut is_of_one_target, mut has_name, mut has_key) = (false, false, false);

@@ -19,9 +19,10 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// `None` if a lock is out of this thread's reach.
+    /// `None` if the counts cannot be read, since a thread was stopped while it held one of the engine's locks.
     pub fn now() -> Option<Self> {
-        // In this order, so that a call which ends in between is not counted twice.
+        // The totals are read first. A timer's call that ends between the two reads is then missed, rather than counted
+        // twice.
         let (mut sums, unfinished) = (count::totals()?, Unfinished::now());
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
         for (case, entries) in unfinished.calls() {
@@ -33,7 +34,7 @@ impl Moment {
         Some(Self { totals, running })
     }
 
-    /// Says that the process had not ended.
+    /// Marks the totals as those of a process that had not ended.
     pub fn unfinished(mut self) -> Self {
         self.totals.coverage.unfinished = 1;
         self

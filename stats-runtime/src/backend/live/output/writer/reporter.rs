@@ -1,4 +1,4 @@
-//! Where reports go, and what to do when they cannot.
+//! Prints the report and saves the record. If a file cannot be written, its contents go to standard error instead.
 
 use alloc::string::{String, ToString};
 use std::io;
@@ -13,6 +13,7 @@ use crate::backend::live::cases::{self, MAX_CASES};
 use crate::backend::live::sys::{self, Stream, warn};
 use crate::format::{Format, Rendering};
 
+/// Why the outputs are being written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
     Flush,
@@ -25,14 +26,14 @@ pub struct Reporter {
     /// Why the final report was written, if it has been, and by which process.
     ending: Option<(Occasion, u32)>,
     has_failed_at_interval: bool,
-    /// After a flush, printed records carry the name, so that a reader takes only the last.
+    /// After a flush, each printed record carries `name`, so that a reader keeps only the last one from this process.
     has_flushed: bool,
     name: OwnName,
     pub format: Option<Format>,
     file: Option<Destination>,
     pub folder: Option<Folder>,
     filter: Option<Regex>,
-    /// What each destination was last given, so that exit does not repeat a flush.
+    /// What was last printed, and last recorded. Exit does not write again what a flush has written.
     printed: Option<Written<Printing>>,
     recorded: Option<Written<PathBuf>>,
 }
@@ -49,7 +50,7 @@ struct Written<To> {
 }
 
 impl<To: PartialEq> Written<To> {
-    /// Notes a write, and says whether it differs from the last.
+    /// Remembers this write, and returns whether it differs from the previous one.
     fn is_news(last: &mut Option<Self>, to: To, moment: &Moment) -> bool {
         let next = Some(Self { to, process: sys::process_id(), moment: moment.clone() });
         core::mem::replace(last, next) != *last
@@ -79,18 +80,23 @@ impl Reporter {
     pub fn set_dir(&mut self, path: &Path) {
         let path = files::absolute(path);
         if self.folder.as_ref().is_none_or(|folder| folder.path() != path) {
-            self.folder.iter_mut().for_each(Folder::unmark);
+            if let Some(old) = &mut self.folder {
+                old.unmark();
+            }
             self.folder.insert(Folder::new(path)).mark();
         }
     }
 
+    /// Creates this process's marker in the folder, unless the final record has been written.
     pub fn mark(&mut self) {
         if self.ending().is_none() {
-            self.folder.iter_mut().for_each(Folder::mark);
+            if let Some(folder) = &mut self.folder {
+                folder.mark();
+            }
         }
     }
 
-    /// `source` names where the pattern came from.
+    /// `source` names where the pattern came from, for a warning.
     pub fn set_filter(&mut self, source: &str, pattern: &str) {
         let complain = |error: &_| {
             warn(format_args!("{source} is `{pattern}`, which is not a valid regex ({error}); reporting every key"));
@@ -114,9 +120,10 @@ impl Reporter {
         self.ending.filter(|(_, process)| *process == sys::process_id()).map(|(occasion, _)| occasion)
     }
 
-    /// `None` if the counts are out of reach.
+    /// Writes the report and the record. `None` if the counts cannot be read.
     pub fn write(&mut self, occasion: Occasion) -> Option<()> {
-        if self.ending().is_some_and(|ending| [ending, occasion].contains(&Occasion::Death)) {
+        // A report at death is the last. Nor is one needed if exit has already written the final report.
+        if self.ending().is_some_and(|ending| ending == Occasion::Death || occasion == Occasion::Death) {
             return Some(());
         }
         let moment = Moment::now().map(|moment| if occasion == Occasion::Death { moment.unfinished() } else { moment })?;
@@ -131,7 +138,8 @@ impl Reporter {
         }
         let format = self.format.unwrap_or_default();
         let to = (format, self.file.clone(), self.filter.as_ref().map(Regex::to_string));
-        // Exit will replace the record in a folder, so one that stays as it is shows that the process died after a flush.
+        // A flush saves its record as unfinished, and exit replaces it. If the process dies in between, the record
+        // shows that.
         let to_record = if occasion == Occasion::Flush { moment.clone().unfinished() } else { moment.clone() };
         let recorded = self.record(&to_record, occasion);
         self.has_flushed |= occasion == Occasion::Flush;
@@ -141,8 +149,11 @@ impl Reporter {
         } else if !recorded && !self.prints() {
             self.print(&moment, writer.as_deref(), Format::Record, None);
         }
-        // Last, since the command ends a workload that is out of time as soon as its markers are gone.
-        self.folder.iter_mut().filter(|_| occasion != Occasion::Flush && self.recorded.is_some()).for_each(Folder::unmark);
+        // This comes last, since `cargo stats` kills a workload that is out of time as soon as its markers are gone.
+        let has_final_record = occasion != Occasion::Flush && self.recorded.is_some();
+        if let Some(folder) = self.folder.as_mut().filter(|_| has_final_record) {
+            folder.unmark();
+        }
         Some(())
     }
 
@@ -152,7 +163,7 @@ impl Reporter {
         if !Written::is_news(&mut self.recorded, folder.path().into(), moment) {
             return true;
         }
-        // Whatever is ending the process may not wait for a million cases.
+        // The process may be killed before a million cases are written, so the totals are saved first.
         if occasion == Occasion::Death && cases::are_many() {
             let draft = folder.draft();
             let _ = draft.write(&mut |out| moment.write_totals(out)).and_then(|()| folder.publish(draft));
@@ -160,11 +171,14 @@ impl Reporter {
         let draft = folder.draft();
         let written = draft.write(&mut |out| moment.write_record(None, out));
         let is_saved = publish(folder, draft, written);
-        self.recorded.take_if(|_| !is_saved);
+        if !is_saved {
+            self.recorded = None;
+        }
         is_saved
     }
 
-    /// For the record at an interval. Its date shows that the process is alive, so it is written even if nothing has changed.
+    /// Starts an interim record. One is written even if nothing has changed, since its date shows that the process is
+    /// alive.
     pub fn start_interim(&mut self) -> Option<PartialRecord> {
         if self.ending().is_some() || self.has_failed_at_interval {
             return None;
@@ -203,8 +217,11 @@ pub fn write_interim(draft: &PartialRecord) -> io::Result<()> {
     draft.write(&mut |out| moment.write_record(None, out))
 }
 
-/// False, with a warning, if it fails.
+/// Renames a record that has been written into place. Returns false, with a warning, if either step has failed.
 fn publish(folder: &mut Folder, draft: PartialRecord, written: io::Result<()>) -> bool {
     let saved = written.and_then(|()| folder.publish(draft));
-    saved.inspect_err(|error| warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()))).is_ok()
+    if let Err(error) = &saved {
+        warn(format_args!("cannot write a record in `{}`: {error}", folder.path().display()));
+    }
+    saved.is_ok()
 }

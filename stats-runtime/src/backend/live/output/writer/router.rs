@@ -1,4 +1,4 @@
-//! Who wants which remarks.
+//! Decides where each remark goes. A *route* is one destination, and a set of routes is a `u8` of the bits below.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -13,13 +13,12 @@ use crate::backend::live::sys::variable;
 use crate::data::remark::{RemarkKind, Sink};
 use crate::format::exchange;
 
-// A set of routes.
 pub const PRINT: u8 = 1;
 pub const FILE: u8 = 1 << 1;
 pub const SINK: u8 = 1 << 2;
 /// Some thread is capturing, though perhaps not the one that asks.
 pub const CAPTURE: u8 = 1 << 3;
-/// In place of a set of routes that may have changed.
+/// Not a route: it replaces a cached set of routes that may have changed.
 pub const STALE: u8 = 1 << 6;
 
 /// For each kind, the routes that want it from any pass.
@@ -66,10 +65,10 @@ impl Router {
         cases::set_viewer(Viewer::Remarks, ROUTES_BY_KIND.iter().any(|routes| routes.load(Relaxed) != 0));
     }
 
-    /// With no pass, the routes that some pass might take.
+    /// The routes of a remark. With no `pass`, the routes that a remark of this kind takes from any pass.
     pub fn routes(&self, kind: RemarkKind, pass: Option<&str>) -> u8 {
         let printed = self.printed.as_ref().map(|filter| filter.accepts(kind, pass));
-        // A folder only receives what was asked for in another way.
+        // `RUST_STATS_DIR` does not turn remarks on. The folder gets only those that the filter or a file asks for.
         let saved = printed.map_or(self.stream.has_file(), |printed| printed && self.stream.saves());
         let sunk = self.sink.as_ref().is_some_and(|(filter, _)| filter.accepts(kind, pass));
         let routes = [(printed == Some(true), PRINT), (saved, FILE), (sunk, SINK), (self.captures > 0, CAPTURE)];

@@ -49,7 +49,7 @@ impl RemarkStream {
     pub fn set_dir(&mut self, path: &Path) {
         self.write_buffer();
         self.dir = Some(files::absolute(path));
-        // Now, since at exit Windows may have unloaded what supplies random bytes.
+        // Choose the name now, since by exit Windows may have unloaded the library that supplies random bytes.
         self.name.get();
     }
 
@@ -65,7 +65,8 @@ impl RemarkStream {
         if let Some(line) = line {
             self.print(line);
         }
-        // The end of the process can stop another thread in mid-write, and half a record spoils the whole file.
+        // During exit only the exiting thread writes. Another could be stopped in mid-write, and half a record spoils
+        // the whole file.
         if self.is_exiting && !RAN_EXIT_HOOK.get() {
             return;
         }
@@ -75,12 +76,12 @@ impl RemarkStream {
         }
     }
 
-    /// The file is created even if there is no remark, as LLVM's is.
+    /// Writes the buffer. As in LLVM, the remarks file is created even if there is no remark.
     pub fn flush(&mut self) {
         self.save(self.buffer.is_empty());
     }
 
-    /// Later exit hooks may still make remarks.
+    /// From now on each remark is written at once, since later exit hooks may still make some.
     pub fn stop_buffering(&mut self) {
         self.is_exiting = true;
         RAN_EXIT_HOOK.set(true);
@@ -91,7 +92,8 @@ impl RemarkStream {
         self.buffer.clear();
     }
 
-    /// Processes may share a pipe, which keeps only short writes whole. So records go there one at a time.
+    /// Records go to standard output one at a time. It may be a pipe that processes share, which keeps only short
+    /// writes whole.
     fn writes_to_standard_output(&self) -> bool {
         self.file.as_ref().is_some_and(PathTemplate::is_standard_output)
     }

@@ -1,8 +1,8 @@
 //! The trace: a span for each call of a timer and each stay in a case, in Chrome's JSON format.
 //!
-//! Spans gather in one buffer of fixed size. Each write ends with a *tail*, of the spans that are still open and the
-//! closing brackets, and the next one writes over that. So the file is whole between writes. A timer's span is added
-//! without allocating.
+//! Spans gather in one buffer of fixed size, so a timer's span is added without allocating. Each write ends with a
+//! *tail*: the spans that are still open, and the closing brackets. The next write starts over that tail. So the file
+//! is valid JSON between writes.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -44,7 +44,7 @@ pub struct Trace {
     buffer: Vec<u8>,
 }
 
-/// It displays as the events of one span, each after a comma.
+/// Displays as the JSON events of one span, each after a comma.
 struct SpanEvents<'a> {
     subject: SpanSubject<'a>,
     interval: &'a Interval,
@@ -65,10 +65,12 @@ pub fn is_on() -> bool {
 pub fn start(path: &Path) {
     flush();
     let (path, buffer) = (PathTemplate::new(path), Vec::with_capacity(2 * BATCH_BYTES));
-    TRACE.lock().map(|mut trace| trace.replace(Trace { path, file: None, length: 0, buffer }));
+    let previous = TRACE.lock().and_then(|mut trace| trace.replace(Trace { path, file: None, length: 0, buffer }));
+    // Freeing calls the allocator, so it happens after the lock is released.
+    drop(previous);
     PROCESS.store(sys::process_id(), Relaxed);
     set_on(true);
-    // Now, so that a bad path is reported before the work rather than after it.
+    // Write the file now, so that a bad path is reported before the work rather than after it.
     with_trace(false, |trace| trace.write(0));
 }
 
@@ -86,7 +88,7 @@ pub fn flush() {
     write_all(false);
 }
 
-/// Also closes the file. Another thread's next write would be cut short by the end of the process.
+/// As [`flush`], and ends the trace. A later write by another thread could be cut short by the end of the process.
 pub fn finish() {
     write_all(true);
 }
@@ -147,20 +149,23 @@ fn add(subject: SpanSubject<'_>, interval: &Interval) {
         trace.buffer.extend_from_slice(bytes);
         if trace.buffer.len() < BATCH_BYTES { Ok(()) } else { sys::keeping_errno(|| trace.write(trace.buffer.len())) }
     });
-    // It is from a signal handler that has interrupted another span.
+    // This is a signal handler, which has interrupted the adding of another span.
     if !is_added {
         OMITTED.fetch_add(1, Relaxed);
     }
 }
 
-/// The first failure ends the trace, with one warning. False if this thread has the lock already.
+/// Runs `write` under the trace's lock. The first error ends the trace, with one warning. Returns false if this thread
+/// holds the lock already.
 fn with_trace(is_last: bool, write: impl FnOnce(&mut Trace) -> io::Result<()>) -> bool {
     let Some(mut held) = TRACE.lock() else { return false };
     let error = held.as_mut().and_then(|trace| write(trace).err());
     if let Some(trace) = held.take_if(|_| is_last || error.is_some()) {
         drop(held);
         set_on(false);
-        error.inspect(|it| warn(format_args!("cannot write the trace to `{}`: {it}", trace.path.as_given().display())));
+        if let Some(error) = error {
+            warn(format_args!("cannot write the trace to `{}`: {error}", trace.path.as_given().display()));
+        }
     }
     true
 }
@@ -169,7 +174,7 @@ pub fn hold() -> Option<Held> {
     TRACE.lock()
 }
 
-/// For the child of a fork.
+/// Empties the trace in the child of a fork, which will open a file of its own.
 pub fn restart(mut held: Held) {
     if let Some(trace) = held.as_mut() {
         trace.file = None;
@@ -180,7 +185,8 @@ pub fn restart(mut held: Held) {
 }
 
 impl Trace {
-    /// The buffer's first `ended` bytes are for good, and the rest is part of the tail.
+    /// Writes the buffer. Its first `ended` bytes are spans that have ended, which stay in the file. The rest is part
+    /// of the tail.
     fn write(&mut self, ended: usize) -> io::Result<()> {
         let file = match self.file.take() {
             Some(file) if file.get().is_ok() => file,
@@ -193,14 +199,14 @@ impl Trace {
             sys::write_file(file, text)?;
             file.set_len(self.length + text.len() as u64)
         };
-        // On a full disk, what was written before stays whole.
+        // If the disk is full, write only the closing brackets, so that the file stays valid.
         write(&self.buffer).inspect_err(|_| _ = write(&self.buffer[brackets..]))?;
         self.length += ended as u64;
         self.buffer.clear();
         Ok(())
     }
 
-    /// Starts the file, or finds again the one that the program has closed.
+    /// Creates the file, or reopens it if the program has closed our descriptor.
     fn open(&mut self, closed: Option<OwnFile>) -> io::Result<OwnFile> {
         let file = OwnFile::open(OpenOptions::new().write(true).create(closed.is_none()), &self.path.resolve())?;
         let was_closed = closed.map(|closed| {

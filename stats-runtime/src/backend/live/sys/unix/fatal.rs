@@ -1,9 +1,11 @@
 //! Holds a process that a signal is about to end, until its report is written.
 //!
-//! A handler can neither lock nor allocate. So it stops its thread, waits for the ticker to write, and then lets the
-//! signal take its course. If it has interrupted one of our own locks, which the ticker needs, it returns instead, and
-//! the ticker sends the signal again a moment later. It cannot see the allocator's locks, so it gives up when the report
-//! makes no progress.
+//! A handler can neither lock nor allocate. So it stops its thread, waits for the ticker to write the report, and then
+//! lets the signal end the process.
+//!
+//! If the signal has interrupted the holder of one of our locks, the ticker could not write. The handler then returns,
+//! and the ticker sends the signal again a moment later. The handler cannot see the allocator's locks, so it also gives
+//! up when the report makes no progress.
 
 use core::ffi::c_int;
 use core::sync::atomic::AtomicU32;
@@ -32,7 +34,7 @@ static WRITTEN: AtomicU32 = AtomicU32::new(0);
 static PROGRESS: AtomicU32 = AtomicU32::new(0);
 static IS_BUSY: OnceLock<fn() -> bool> = OnceLock::new();
 
-/// Takes only the signals that would end the process. The first process of a container is ended by none.
+/// Installs the handler, but only for signals that would end the process. None would end process 1, as in a container.
 ///
 /// `is_busy` says whether a report would have to wait for the calling thread. Returns whether the system has signals.
 pub fn take(is_busy: fn() -> bool) -> bool {
@@ -42,7 +44,7 @@ pub fn take(is_busy: fn() -> bool) -> bool {
     true
 }
 
-/// For exit, and for unloading. A signal that came just before still ends the process.
+/// Removes the handler, at exit or when the library is unloaded. A signal that came just before still ends the process.
 pub fn give_back() {
     if IS_BUSY.get().is_some() {
         let ours = SIGNALS.into_iter().filter(|signal| action_of(*signal) == handler());
@@ -51,7 +53,7 @@ pub fn give_back() {
     }
 }
 
-/// The ticker's side. It returns only if no signal has come.
+/// Called by the ticker. If a signal has come, calls `write` and ends the process.
 pub fn serve(write: impl FnOnce()) {
     if let Some(signal) = first_signal() {
         if wait_for(&STOPPED, || send_to_process(signal)) {

@@ -1,6 +1,6 @@
 //! How the system calls the library: at exit, at a fork, at the end of a thread, and at each tick.
 //!
-//! None may call a library that has been unloaded, so each is taken back on the way out.
+//! No hook may run after the library has been unloaded, so each is removed on the way out.
 
 use core::ffi::c_void;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -150,9 +150,10 @@ impl Ticker {
     }
 }
 
-/// A process also ends when its last thread does, and the ticker must not be what keeps it alive.
+/// Whether the ticker is the last thread. A process ends when its last thread does, and the ticker must not keep it
+/// alive.
 fn is_alone() -> bool {
-    // The first thread is still counted after it has ended, but its program is then no longer to be found.
+    // Linux still counts the main thread after it has ended, but `/proc/self/exe` is then gone.
     let is_first_gone = || fs::metadata("/proc/self/exe").is_err_and(|error| error.kind() == ErrorKind::NotFound);
     threads() == Some(2) && is_first_gone()
 }

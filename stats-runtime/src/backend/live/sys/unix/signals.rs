@@ -46,14 +46,16 @@ pub fn without_write_signals<T>(write: impl FnOnce() -> std::io::Result<T>) -> s
     result
 }
 
-/// It must not wait: another thread may take a signal that is pending for the whole process.
+/// Discards a pending signal. It must not wait, since another thread may take a signal that is pending for the whole
+/// process.
 fn discard(signal: c_int) {
     // SAFETY: the sets are initialized, zero is a valid time, and the signal is blocked.
     unsafe {
         #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos"))]
         libc::sigtimedwait(&set_of(&[signal]), ptr::null_mut(), &mem::zeroed());
-        // With no time limit to give, raise one that only this thread can take. It merges with one already there.
-        // macOS drops an ignored signal even while it is blocked, and then there is none to wait for.
+        // Without `sigtimedwait`, raise the signal on this thread, so that `sigwait` is sure to return. It merges with
+        // one that is already pending. macOS drops an ignored signal even while it is blocked, so check that it is
+        // pending first.
         #[cfg(not(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd", target_os = "illumos")))]
         {
             let mut pending = set_of(&[]);

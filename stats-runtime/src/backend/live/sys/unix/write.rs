@@ -78,8 +78,8 @@ fn write_all(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
 }
 
 fn wait_for_room(file: &File) -> io::Result<()> {
-    /// Bits by descriptor, the standard ones apart from the rest. One that timed out is not waited for again until it
-    /// takes a write, or each of a million remarks would wait in turn.
+    /// The descriptors whose last write timed out: a bit for each of 0 to 2, and one for all the rest. A stalled one is
+    /// not waited for again until it takes a write. Otherwise each of a million remarks would wait in turn.
     static STALLED: AtomicU8 = AtomicU8::new(0);
     let bit = 1 << file.as_raw_fd().min(3);
     let patience = if STALLED.load(Relaxed) & bit == 0 { PATIENCE } else { Duration::ZERO };

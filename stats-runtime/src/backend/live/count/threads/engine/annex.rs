@@ -19,8 +19,8 @@ use super::super::host::{AtomicPtr, WING_SLOTS, map, unmap};
 use super::array::Array;
 use super::sums::{ANNEX_SLOTS, SlotValue};
 
-/// Each ordinary slot stands for this many in the annexes. So an annex needs no numbering of its own, and is at most
-/// this many times as wide as its row.
+/// How many annex slots are reserved for each ordinary slot. An annex's position thus follows from its row's, and the
+/// annex can be at most this many times as wide as the row.
 pub const ANNEX_SCALE: usize = 64;
 
 /// The first slot of the annex of a row. `None` if the row's own slots are too high for it to have one.
@@ -29,7 +29,7 @@ pub fn annex_of(first: usize, width: usize) -> Option<usize> {
     (first + width <= ANNEX_SLOTS.len() / ANNEX_SCALE).then(|| ANNEX_SLOTS.start + first * ANNEX_SCALE)
 }
 
-/// For a slot of an annex, an ordinary slot of the same row.
+/// Maps a slot of an annex to an ordinary slot of the same row. `None` if the slot is not in an annex.
 #[inline]
 pub fn ordinary_slot(slot: usize) -> Option<usize> {
     Some(slot.checked_sub(ANNEX_SLOTS.start)? / ANNEX_SCALE)
@@ -39,7 +39,7 @@ pub fn ordinary_slot(slot: usize) -> Option<usize> {
 pub struct Wings(AtomicPtr<Wing>);
 
 struct Wing {
-    /// Its first slot, divided by `WING_SLOTS`.
+    /// The wing's first slot, divided by `WING_SLOTS`.
     number: usize,
     array: Array,
     branches: [Wings; 2],
@@ -127,7 +127,8 @@ impl Wings {
         let wing = ptr::from_ref(wing).cast_mut();
         // A signal handler may have filled the branch meanwhile.
         if self.0.compare_exchange(ptr::null_mut(), wing, AcqRel, Acquire).is_err() {
-            // SAFETY: it was just mapped with this many words, and no one else has seen it.
+            // SAFETY: `map` has just returned the wing, with this many words. The exchange failed, so nothing else
+            // points to it.
             unsafe { unmap(wing, Array::words(WING_SLOTS)) };
         }
         true
@@ -135,7 +136,7 @@ impl Wings {
 
     #[inline]
     fn root(&self) -> Option<&Wing> {
-        // SAFETY: it is null or is from `grow`, and only dropping `self` unmaps it.
+        // SAFETY: the pointer is null or was set by `grow`. Only dropping `self` unmaps that wing.
         unsafe { self.0.load(Acquire).as_ref() }
     }
 }
@@ -145,7 +146,7 @@ impl Drop for Wings {
     fn drop(&mut self) {
         let wing = self.0.load(Acquire);
         if !wing.is_null() {
-            // SAFETY: `grow` mapped it with this many words, and nothing else points to it.
+            // SAFETY: `grow` mapped the wing with this many words, and `self` has the only pointer to it.
             unsafe { unmap(wing, Array::words(WING_SLOTS)) };
         }
     }

@@ -1,8 +1,10 @@
 //! A value for each slot, which one thread adds to and any may read.
 //!
-//! A sum is stored as the room that is left: it starts at `ROOM` and counts down, so an untouched slot and one that
-//! would overflow both fail the same subtraction. The hot path may leave such a slot negative, which also means no
-//! room. An extreme is stored as its rank plus one.
+//! A sum is stored as the room that is left: it starts at `ROOM` and counts down. An untouched slot holds zero, which
+//! looks like a slot with no room, so one subtraction detects both. A failed `inc` may leave the slot negative, which
+//! also means no room.
+//!
+//! An extreme is stored as its rank plus one, so that zero means untouched there too.
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
 use super::super::host::{AtomicU64, replace, set_bits};
@@ -11,7 +13,7 @@ use super::sums::{SlotKind, SlotValue, Sums};
 const ROOM: u64 = i64::MAX as u64;
 const BITS: usize = u64::BITS as usize;
 
-/// Beside the values are bitmaps, so that reading takes time in proportion to what was touched.
+/// The values, with bitmaps of the touched slots. Reading takes time in proportion to the slots that were touched.
 pub struct Array {
     /// How many words of `summary` were ever used.
     used: &'static AtomicU64,
@@ -28,7 +30,7 @@ impl Array {
         1 + length.div_ceil(BITS * BITS) + 2 * length.div_ceil(BITS) + length
     }
 
-    /// The words must be zero.
+    /// `words` must be all zero, and as long as `Self::words(length)`.
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         let (summary, rest) = words[1..].split_at(length.div_ceil(BITS * BITS));
         let (marks, values) = rest.split_at(2 * length.div_ceil(BITS));
@@ -40,14 +42,16 @@ impl Array {
         self.values.as_ptr()
     }
 
-    /// For the owning thread. False, with nothing changed, if the array is too short or the sum would pass 63 bits.
+    /// Adds to a sum. Only the owning thread may call it. Returns false, with nothing changed, if the array is too
+    /// short or the sum would pass 63 bits.
     #[inline(always)]
     pub fn add(&self, slot: usize, amount: u64) -> bool {
         let Some(cell) = self.values.get(slot) else { return false };
-        // It goes round again if a signal handler has counted meanwhile.
+        // The loop repeats if a signal handler has updated the slot between the load and the `replace`.
         loop {
             let (stored, touched) = (cell.load(Acquire), self.touched(slot / BITS).load(Relaxed));
-            // A slot that has room may not be marked yet, if this is the handler.
+            // A slot is untouched only if it has no room and no mark. A signal handler can find one with room that is
+            // not marked yet.
             let room = if room(stored) == 0 && touched & bit(slot) == 0 { ROOM } else { room(stored) };
             match room.checked_sub(amount) {
                 Some(left) if replace(cell, stored, left) => {
@@ -60,7 +64,8 @@ impl Array {
         }
     }
 
-    /// For the owning thread. False, with nothing changed, if the array is too short or the rank is the highest.
+    /// Raises an extreme. Only the owning thread may call it. Returns false, with nothing changed, if the array is too
+    /// short or the rank is `u64::MAX`.
     pub fn raise(&self, slot: usize, rank: u64) -> bool {
         let (Some(cell), Some(stored)) = (self.values.get(slot), rank.checked_add(1)) else { return false };
         let mut known = cell.load(Relaxed);
@@ -72,12 +77,13 @@ impl Array {
         true
     }
 
-    /// For the owning thread, while no one reads: starts a sum again and returns what it was.
+    /// Sets a sum back to zero, and returns what it was. Only the owning thread may call it, while readers are locked
+    /// out.
     pub fn restart(&self, slot: usize) -> u64 {
         self.read(slot).map_or(0, |_| ROOM - room(self.values[slot].swap(ROOM, Relaxed)))
     }
 
-    /// `None` if it is untouched.
+    /// `None` if the slot is untouched.
     pub fn read(&self, slot: usize) -> Option<SlotValue> {
         let (cell, block) = (self.values.get(slot)?, slot / BITS);
         (self.touched(block).load(Acquire) & bit(slot) != 0).then(|| {
@@ -88,8 +94,9 @@ impl Array {
         })
     }
 
-    /// Empties the extremes, from any thread. A sum cannot be emptied so: its owner may be about to store the old
-    /// value plus one. What an owner stores in an extreme is a new update, and does not depend on the old value.
+    /// Empties the extremes and returns them. Any thread may call it, since what the owner stores in an extreme does
+    /// not depend on the old value. A sum cannot be emptied this way: its owner may be about to store the old value
+    /// plus one.
     pub fn take_extremes(&self) -> Sums {
         let take = |slot| SlotValue::new(slot, SlotKind::Extreme, self.values[slot].swap(0, Relaxed).into());
         self.collect(|item| (item.kind == SlotKind::Extreme).then(|| take(item.slot())))
@@ -114,9 +121,10 @@ impl Array {
         });
     }
 
-    /// For the owning thread, while it counts elsewhere and no one reads: visits each value in order, and forgets it.
+    /// Visits each value in order of slot, and empties it. Only the owning thread may call it, while its window points
+    /// elsewhere and readers are locked out.
     ///
-    /// A sum that was used is left touched, since the next scope is likely to use it too.
+    /// A sum that was used stays marked as touched, since the next scope will probably use it too.
     #[inline(always)]
     pub fn drain(&self, mut visit: impl FnMut(SlotValue)) {
         let values = self.values;
@@ -130,11 +138,14 @@ impl Array {
                     values[slot].store(ROOM, Relaxed);
                     visit(SlotValue::new(slot, SlotKind::Sum, (ROOM - stored).into()));
                 } else {
+                    // An extreme, a sum that the last scope did not use, or a sum that an `inc` left negative.
                     kept &= !bit(slot);
                     let unusual =
                         if stored == ROOM && extremes & bit(slot) == 0 { None } else { self.read_coldly(slot) };
                     values[slot].store(0, Relaxed);
-                    unusual.into_iter().for_each(&mut visit);
+                    if let Some(item) = unusual {
+                        visit(item);
+                    }
                 }
             }
             self.touched(block).store(kept, Relaxed);
@@ -150,21 +161,29 @@ impl Array {
         self.read(slot).filter(|item| item.value != 0)
     }
 
-    /// For the owning thread, while it counts elsewhere: the quick way to add to a sum.
-    /// False, with nothing changed, unless the slot is touched already and has room.
+    /// A quicker `add`, for a table that the window does not show, so that no signal handler can interfere. Returns
+    /// false, with nothing changed, unless the slot is touched already and has room.
     #[inline(always)]
     pub fn try_add_to_touched(&self, slot: usize, amount: u64) -> bool {
         let Some(cell) = self.values.get(slot) else { return false };
         let room = cell.load(Relaxed);
-        (room > amount).then(|| cell.store(room - amount, Relaxed)).is_some()
+        let has_room = room > amount;
+        if has_room {
+            cell.store(room - amount, Relaxed);
+        }
+        has_room
     }
 
     /// Leaves every slot untouched, under the same conditions as `drain`.
     pub fn clear(&self) {
         self.each_block(|block| {
-            ones(self.touched(block).swap(0, Relaxed)).for_each(|at| self.values[block * BITS + at].store(0, Relaxed));
+            for at in ones(self.touched(block).swap(0, Relaxed)) {
+                self.values[block * BITS + at].store(0, Relaxed);
+            }
         });
-        self.summary.iter().take(self.used.swap(0, Relaxed) as usize).for_each(|summary| summary.store(0, Relaxed));
+        for summary in self.summary.iter().take(self.used.swap(0, Relaxed) as usize) {
+            summary.store(0, Relaxed);
+        }
     }
 
     #[inline]
@@ -180,7 +199,8 @@ impl Array {
         }
     }
 
-    /// Comes after a slot's first store, so that a reader who sees the mark sees the value.
+    /// Marks a slot as touched. Call it after the slot's first store, so that a reader who sees the mark sees the
+    /// value.
     #[inline(always)]
     fn mark(&self, block: usize, touched: u64, slot: u64) {
         if touched & slot == 0 {

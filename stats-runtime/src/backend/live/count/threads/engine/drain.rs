@@ -2,12 +2,12 @@
 //!
 //! Each count goes to as many as three places:
 //!
-//! 1. The *next* table, which takes it on toward the scope's ancestors and the totals.
-//! 2. The scope's case, if it was counted directly in the scope.
-//! 3. The scope's account, if anyone can still read that.
+//! 1. The *next* table, from which it later moves on to the scope's ancestors and the totals.
+//! 2. The scope's aggregate, if the count was made directly in the scope.
+//! 3. The scope's node, if anyone can still read the scope.
 
 use super::super::host::{PageVec, note_dropped_count};
-use super::case::LiveCase;
+use super::aggregate::Aggregate;
 use super::layer::Layer;
 use super::scope_node::ScopeNode;
 use super::sums::{Cursor, SlotValue};
@@ -16,15 +16,16 @@ use super::totals::Totals;
 
 pub struct Drain<'a> {
     scope: &'a ScopeNode,
-    /// The inner table of the parent's layer, or else of the base. There is none if the counts end here.
+    /// The inner table of the parent's layer, or else of the base layer. `None` if the counts do not reach the totals
+    /// and the parent has no layer here.
     next: Option<&'a SlotTable>,
     /// The scope whose layer has the next table.
     next_scope: Option<&'a ScopeNode>,
-    accounts: Recipients,
+    recipients: Recipients,
     totals: &'a Totals,
 }
 
-/// The accounts that must get the counts now.
+/// Which scope nodes must receive the counts during this drain.
 #[derive(Clone, Copy, PartialEq)]
 enum Recipients {
     None,
@@ -44,39 +45,43 @@ impl<'a> Drain<'a> {
     ) -> Self {
         let parent = above.filter(|(_, above)| scope.is_child_of(above));
         let next = parent.map(|(layer, _)| layer).or(scope.reaches_totals.then_some(base));
-        let accounts = if parent.is_none() && scope.has_parent {
+        let recipients = if parent.is_none() && scope.has_parent {
             Recipients::OwnAndAncestors
         } else if scope.can_be_read() {
             Recipients::Own
         } else {
             Recipients::None
         };
-        Self { scope, next: next.map(|layer| &layer.inner), next_scope: parent.map(|(_, it)| it), accounts, totals }
+        Self { scope, next: next.map(|layer| &layer.inner), next_scope: parent.map(|(_, it)| it), recipients, totals }
     }
 
-    /// `buffer` is room for the entries of one table.
+    /// Drains both tables of the layer. `buffer` is scratch space for the values of one table.
     #[inline]
     pub fn empty(&self, layer: &Layer, buffer: &mut PageVec<SlotValue>) {
-        self.empty_table(&layer.own, self.scope.case.filter(|_| self.scope.reaches_totals), buffer);
+        let aggregate = self.scope.aggregate.filter(|_| self.scope.reaches_totals);
+        self.empty_table(&layer.own, aggregate.map(AsRef::as_ref), buffer);
         if layer.inner.was_ever_used() {
             self.empty_table(&layer.inner, None, buffer);
         }
     }
 
     #[inline]
-    fn empty_table(&self, table: &SlotTable, case: Option<&LiveCase>, buffer: &mut PageVec<SlotValue>) {
-        let mut case = case.map(|case| case.sums(self.totals.round()));
-        // If only the case wants them, most entries go straight there, and the buffer gets only those that it lacks.
-        let cursor = case.as_mut().filter(|_| self.accounts == Recipients::None).map(|case| case.1.cursor());
-        let is_wanted = self.accounts != Recipients::None || cursor.is_some();
+    fn empty_table(&self, table: &SlotTable, aggregate: Option<&Aggregate>, buffer: &mut PageVec<SlotValue>) {
+        let mut aggregate = aggregate.map(|aggregate| aggregate.lock(self.totals.round()));
+        // If no node needs the values, those whose slots the aggregate already has are added to it in place. Only the
+        // rest go through the buffer.
+        let cursor = aggregate.as_mut().filter(|_| self.recipients == Recipients::None).map(|it| it.sums.cursor());
+        let is_wanted = self.recipients != Recipients::None || cursor.is_some();
         buffer.clear();
         let spill = |item| self.totals.post(self.next_scope, &[item]);
-        move_entries(table, self.next, cursor.unwrap_or_default(), is_wanted.then_some(buffer), &spill);
+        move_values(table, self.next, cursor.unwrap_or_default(), is_wanted.then_some(buffer), &spill);
         if buffer.is_empty() {
             return;
         }
-        case.iter_mut().for_each(|case| case.1.absorb(buffer));
-        match self.accounts {
+        if let Some(aggregate) = &mut aggregate {
+            aggregate.sums.absorb(buffer);
+        }
+        match self.recipients {
             Recipients::None => {}
             Recipients::Own => self.scope.own().sums.absorb(buffer),
             Recipients::OwnAndAncestors => self.scope.post(buffer),
@@ -84,10 +89,12 @@ impl<'a> Drain<'a> {
     }
 }
 
-/// Adds each value of a table to the `next` one, or to `spill` if it does not fit there. Also adds it at the `cursor`,
-/// or to `rest` if that lacks its slot.
+/// Empties a table, and adds each of its values in two places:
+///
+/// - to the `next` table, or through `spill` if it does not fit there;
+/// - at the `cursor`, or to `rest` if the cursor's sums do not have that slot.
 #[inline(never)]
-fn move_entries(
+fn move_values(
     table: &SlotTable,
     next: Option<&SlotTable>,
     mut cursor: Cursor<'_>,
@@ -106,13 +113,13 @@ fn move_entries(
         },
     );
     if !table.wings.is_empty() {
-        move_annex_entries(table, next, rest, spill);
+        move_annex_values(table, next, rest, spill);
     }
 }
 
-/// As `move_entries`, for the table's wings. Their entries are in no order, so in `rest` they form a backlog.
+/// As `move_values`, for the table's wings. Their values come in no order, so they are marked as a backlog in `rest`.
 #[cold]
-fn move_annex_entries(
+fn move_annex_values(
     table: &SlotTable,
     next: Option<&SlotTable>,
     mut rest: Option<&mut PageVec<SlotValue>>,

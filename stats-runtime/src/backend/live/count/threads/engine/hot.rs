@@ -27,14 +27,17 @@ impl HotRow {
     pub fn try_add(&self, word: usize, amount: u64) -> bool {
         let (Some(slot), Ok(amount)) = (self.slot(word), i64::try_from(amount)) else { return false };
         let has_room = slot.load(Relaxed) as i64 > amount;
-        // SAFETY: `slot` has found the word within the row, which the caller of `new` promised to exist.
-        has_room.then(|| unsafe { subtract(self.window, self.first + word, amount as u64) }).is_some()
+        if has_room {
+            // SAFETY: `slot` checked that `word < HOT_WIDTH`, and the caller of `new` promised that many values.
+            unsafe { subtract(self.window, self.first + word, amount as u64) };
+        }
+        has_room
     }
 
-    /// It decrements first and asks afterwards, so a slot with no room is left negative.
+    /// Decrements first and tests afterwards, so a slot with no room is left negative.
     #[inline]
     pub fn try_inc(&self, word: usize) -> bool {
-        // SAFETY: as the caller of `new` promised.
+        // SAFETY: `word < HOT_WIDTH` is checked first, and the caller of `new` promised `first + HOT_WIDTH` values.
         word < HOT_WIDTH && !unsafe { decrement_is_negative(self.window, self.first + word) }
     }
 
@@ -52,21 +55,22 @@ impl HotRow {
 
     #[inline]
     fn slot(&self, word: usize) -> Option<&AtomicU64> {
-        // SAFETY: as the caller of `new` promised.
+        // SAFETY: `word < HOT_WIDTH` is checked first, and the caller of `new` promised `first + HOT_WIDTH` values.
         (word < HOT_WIDTH).then(|| unsafe { &*self.window.add(self.first).add(word) })
     }
 }
 
 /// The slots of one statistic. Slot 0 is never given out.
 pub struct Slots {
-    /// All that the hot path needs, in one load. The high half is `first`, if every table is long enough for it, and
-    /// the low half says where the window is. Until then, it is 0.
+    /// All that the hot path needs, in one load. The high half is `first`, and the low half is the window's offset from
+    /// the thread pointer. It stays 0 until the statistic has slots, and for good if some table is too short for them.
     pub(in super::super) hot: AtomicU64,
     pub(in super::super) first: AtomicU32,
 }
 
 impl Slots {
-    /// The first slot for the hot path, and what `Numbering::assign` was told of the window. Both may be 0.
+    /// The first slot, and the `window_offset` that `Numbering::assign` was given. Both are 0 if the hot path cannot be
+    /// used.
     #[inline]
     pub fn hot(&self) -> (usize, i32) {
         let hot = self.hot.load(Relaxed);
@@ -85,18 +89,20 @@ impl Slots {
     }
 }
 
-/// The low half is how many slots have been given out. The high half is the length of the shortest table, or 0.
+/// Gives out slots, and chooses the lengths of tables. The low half is how many slots have been given out. The high
+/// half is the length of the shortest table, or 0 if there is none.
 ///
-/// They share a word so that, of a new table and a new statistic, the later always knows of the earlier.
+/// The two share one atomic, which orders a new table against a new statistic. Either the table is made long enough for
+/// the statistic, or the statistic sees that it is not and stays off the hot path.
 pub struct Numbering(pub(in super::super) AtomicU64);
 
 impl Numbering {
-    /// The first of a statistic's `width` slots.
+    /// Gives a statistic `width` slots, unless it has them already. Returns the first.
     pub fn assign(&self, slots: &Slots, width: usize, window_offset: i32) -> usize {
         if let Some(first) = slots.first() {
             return first;
         }
-        // Threads that race each take their own slots, and all but one's stay unused: nobody waits.
+        // If several threads race, each takes a range of slots and only the winner's is used. That way none waits.
         let (given, shortest) = unpack(self.0.fetch_add(width as u64, AcqRel));
         let first = given + 1;
         if let Err(winner) = slots.first.compare_exchange(0, first as u32, AcqRel, Acquire) {
@@ -108,7 +114,8 @@ impl Numbering {
         first
     }
 
-    /// The length for a new table: enough for the slots so far, and if `is_roomy`, for all that may come.
+    /// The length for a new table: enough for the slots so far. With `is_roomy`, enough for every slot that the hot
+    /// path can reach.
     pub fn table_length(&self, is_roomy: bool) -> usize {
         let mut length = 0;
         let _ = self.0.fetch_update(AcqRel, Acquire, |packed| {

@@ -18,7 +18,7 @@ impl Layer {
         2 * Array::words(length)
     }
 
-    /// The words must be zero.
+    /// `words` must be all zero, and as long as `Self::words(length)`.
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         let (own, inner) = words.split_at(Array::words(length));
         Self { own: SlotTable::new(own, length), inner: SlotTable::new(inner, length) }

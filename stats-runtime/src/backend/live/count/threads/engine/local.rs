@@ -1,23 +1,22 @@
-//! One thread's side: where its window points, and the cold path.
+//! A thread's private state: which scope it is in, where its window points, and the cold path of an update.
 
 #![allow(unsafe_code)]
 
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
-use core::ptr::{self, NonNull};
+use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::compiler_fence;
 
-use super::super::host::Ordering::Relaxed;
-use super::super::host::{
-    Activity, DEPTHS, LockGuard, OpeningLine, SLOTS_ARE_KNOWN_AT_START, Window, note_dropped_count,
+
+use super::super::host::{DEPTHS, ScopeAttachment, ThreadAttachment, Window, note_dropped_count,
 };
 use super::layer::Layer;
 use super::scope_node::{Hold, ScopeNode, Target};
 use super::stack::Stack;
 use super::sums::{SlotKind, SlotValue, Sums};
 use super::table::SlotTable;
-use super::thread_list::{Engine, Paused, ThreadList};
+use super::thread_list::{Engine, Paused};
 use super::thread_store::ThreadStore;
 
 /// A thread's state. It has no destructor, so it works all through a thread's life.
@@ -27,19 +26,20 @@ pub struct Local {
     layer: Cell<Option<&'static Layer>>,
     /// The table that the window shows.
     table: Cell<Option<&'static SlotTable>>,
-    /// A scope here is kept alive by its layer, or if it has none, by `kept`.
-    target: Cell<Target<NonNull<ScopeNode>>>,
-    kept: ManuallyDrop<Cell<Option<Hold>>>,
+    /// Where updates count now. If that is a scope, its layer keeps it alive, or `kept` does if it has no layer.
+    pub(super) target: Cell<Target<NonNull<ScopeNode>>>,
+    pub(super) kept: ManuallyDrop<Cell<Option<Hold>>>,
     /// How many scopes the thread has entered. Scopes past `DEPTHS` take turns in the last layer.
     depth: Cell<usize>,
-    store: Cell<Option<&'static ThreadStore>>,
-    /// Each depth's scope and layer, where the thread can see them without a lock. Depth 0 has none.
-    bound: [Cell<Option<Binding>>; DEPTHS + 1],
+    pub(super) store: Cell<Option<&'static ThreadStore>>,
+    /// A copy of which scope has the layer at each depth, which the thread can read without locking its stack. Index 0
+    /// is unused.
+    pub(super) bound: [Cell<Option<Binding>>; DEPTHS + 1],
     muting: Cell<Muting>,
-    /// The thread holds a lock in its tables, which a signal handler must not wait for.
+    /// The thread holds a lock in its store, so a signal handler on this thread must not wait for one.
     is_busy: Cell<bool>,
-    /// The thread's tables are gone, but its other destructors may still count.
-    has_ended: Cell<bool>,
+    /// The thread's store has been freed. Other destructors may still count, and must not map a new one.
+    pub(super) has_ended: Cell<bool>,
 }
 
 type Binding = (NonNull<ScopeNode>, &'static Layer);
@@ -78,10 +78,12 @@ impl Local {
     /// `inspect` must not enter or leave a scope.
     #[inline]
     pub fn with_target<T>(&self, inspect: impl FnOnce(Target<&ScopeNode>) -> T) -> T {
-        // SAFETY: the target's layer, or `kept`, has a hold on it until the next switch. Callers make none in `inspect`.
+        // SAFETY: the target's layer, or `kept`, holds the node until the next `switch`. No caller enters or leaves a
+        // scope inside `inspect`.
         inspect(self.target.get().map(|node| unsafe { node.as_ref() }))
     }
 
+    /// Whether an update on this thread would count anywhere.
     #[inline]
     pub fn counts(&self) -> bool {
         !matches!(self.target.get(), Target::Nowhere) && self.muting() == Muting::None
@@ -92,7 +94,7 @@ impl Local {
         self.muting.get()
     }
 
-    /// Returns what it was before.
+    /// Sets the muting, and returns the previous one.
     #[inline]
     pub fn mute(&self, muting: Muting) -> Muting {
         let before = self.muting.replace(muting);
@@ -101,11 +103,11 @@ impl Local {
     }
 
     #[inline]
-    pub fn activity(&self) -> Option<&Activity> {
-        self.store.get().map(|store| &store.activity)
+    pub fn attachment(&self) -> Option<&ThreadAttachment> {
+        self.store.get().map(|store| &store.attachment)
     }
 
-    /// Makes this thread count toward `target`.
+    /// Makes this thread count toward `target`. Returns the position to `restore` afterwards.
     #[inline(always)]
     pub fn enter(&self, engine: &Engine, target: Target<&ScopeNode>) -> Position {
         let before = Position { target: self.with_target(|it| it.map(|scope| scope.share())), depth: self.depth.get() };
@@ -134,11 +136,12 @@ impl Local {
         self.kept.set(kept);
     }
 
-    /// Gives `scope` the layer at this depth, if there is one to give.
+    /// Gives `scope` the layer at the thread's depth, after draining it. `None` if there is no memory for a layer, or
+    /// the stack cannot be locked.
     #[inline(never)]
     fn bind(&self, engine: &Engine, scope: &ScopeNode, is_deeper: bool) -> Option<&'static Layer> {
         if !is_deeper {
-            // The layer in use may be drained, and a signal handler that counts needs one that stands still.
+            // The current layer is about to be drained. Meanwhile a signal handler must count somewhere else.
             self.aim(Target::Totals, self.layer_of_totals());
         }
         let depth = self.depth.get();
@@ -150,6 +153,7 @@ impl Local {
         })?
     }
 
+    /// Drains the layers at `depth` and deeper, and takes them from their scopes.
     #[inline]
     fn release(&self, engine: &Engine, store: &ThreadStore, stack: &mut Stack, depth: usize) {
         self.bound.iter().take(stack.deepest + 1).skip(depth).for_each(|bound| bound.set(None));
@@ -163,12 +167,13 @@ impl Local {
     }
 
     #[inline]
-    fn layer_of_totals(&self) -> Option<&'static Layer> {
+    pub(super) fn layer_of_totals(&self) -> Option<&'static Layer> {
         self.store.get().map(|store| &store.base)
     }
 
+    /// Sets where updates count, and the layer that receives them.
     #[inline(always)]
-    fn aim(&self, target: Target<NonNull<ScopeNode>>, layer: Option<&'static Layer>) {
+    pub(super) fn aim(&self, target: Target<NonNull<ScopeNode>>, layer: Option<&'static Layer>) {
         self.target.set(target);
         self.layer.set(layer);
         self.show();
@@ -177,16 +182,18 @@ impl Local {
     /// Points the window at the layer, unless the thread is muted.
     #[inline(always)]
     fn show(&self) {
-        // A signal handler may come between any two of these steps, and then repeats them.
+        // A signal handler may run between any two of these steps. Its cold path calls `show` again, and so sees a
+        // consistent state.
         compiler_fence(SeqCst);
         let table = self.layer.get().filter(|_| self.muting() == Muting::None).map(|layer| &layer.own);
         self.table.set(table);
         self.window.set(table.map(|table| table.array.window()));
-        // What the target was may be freed next, and a handler must not find it.
+        // The caller may free the previous target next, so a handler must not find it after this point.
         compiler_fence(SeqCst);
     }
 
-    /// A first touch, most often. False if it takes more than the table.
+    /// Adds to a slot of the current table, usually for the first time. False if the thread has no table, or the amount
+    /// does not fit.
     #[inline(always)]
     pub fn try_add(&self, slot: usize, amount: u64) -> bool {
         self.table.get().is_some_and(|table| table.array.add(slot, amount))
@@ -198,6 +205,7 @@ impl Local {
         self.table.get().is_some_and(|table| table.wings.add(slot, amount))
     }
 
+    /// The cold path for a sum. If the slot would overflow, its value so far moves out of the table with the amount.
     pub fn add(&self, engine: &Engine, slot: usize, amount: u64) {
         self.show();
         if !self.try_add(slot, amount) && !self.try_add_in_annex(slot, amount) {
@@ -208,6 +216,7 @@ impl Local {
         }
     }
 
+    /// The cold path for an extreme.
     pub fn raise(&self, engine: &Engine, slot: usize, rank: u64) {
         self.show();
         if !self.table.get().is_some_and(|table| table.array.raise(slot, rank)) {
@@ -215,7 +224,7 @@ impl Local {
         }
     }
 
-    /// Counts outside the tables. `item` runs while no one reads.
+    /// Counts a value directly in the target, bypassing the tables. `item` runs while readers are locked out.
     #[cold]
     fn post(&self, engine: &Engine, item: &dyn Fn() -> SlotValue) {
         let post = |target: Target<&ScopeNode>| match target {
@@ -223,29 +232,40 @@ impl Local {
             Target::Totals => engine.totals.post_own(None, &[item()]),
             Target::Scope(scope) => engine.totals.post_own(Some(scope), &[item()]),
         };
-        self.unread(engine, || self.with_target(post)).unwrap_or_else(note_dropped_count);
+        if self.without_readers(engine, || self.with_target(post)).is_none() {
+            note_dropped_count();
+        }
     }
 
-    /// See `ScopeNode::around`.
-    pub fn around(&self, engine: &Engine, place: OpeningLine) -> Option<Target<Hold>> {
-        let around = |target: Target<&ScopeNode>| if let Target::Scope(it) = target { it.around(place) } else { None };
-        self.unread(engine, || self.with_target(around))?
+    /// `ScopeNode::parent_of_nearest`, for the scope that this thread is in.
+    pub fn parent_of_nearest(
+        &self,
+        engine: &Engine,
+        is_wanted: &mut dyn FnMut(&ScopeAttachment) -> bool,
+    ) -> Option<Target<Hold>> {
+        let search = |target: Target<&ScopeNode>| match target {
+            Target::Scope(scope) => scope.parent_of_nearest(is_wanted),
+            Target::Totals | Target::Nowhere => None,
+        };
+        self.without_readers(engine, || self.with_target(search))?
     }
 
     /// Runs `work` under a lock that keeps readers and forks out.
-    fn unread<T>(&self, engine: &Engine, work: impl FnOnce() -> T) -> Option<T> {
+    fn without_readers<T>(&self, engine: &Engine, work: impl FnOnce() -> T) -> Option<T> {
         match self.store.get() {
             Some(_) => self.with_stack(engine, |_, _| work()),
             None => engine.lock().map(|_threads| work()),
         }
     }
 
-    /// `None` if there are no tables, or if a signal handler has interrupted the holder of a lock.
+    /// Runs `work` with this thread's stack locked. `None` if the thread has no store, or if this is a signal handler
+    /// that has interrupted the lock's holder.
     #[inline]
     fn with_stack<T>(&self, engine: &Engine, work: impl FnOnce(&ThreadStore, &mut Stack) -> T) -> Option<T> {
         let store = self.store.get()?;
         self.busy(|| {
-            // Only a reader takes the lock from us, and it holds the ledger's for as long. That one can be slept on.
+            // If the stack is locked, a reader has it or the store is not listed yet. Locking the thread list settles
+            // both, and lets this thread sleep instead of spinning.
             let mut _threads = None;
             let stack = store.stack.try_lock().or_else(|| {
                 _threads = Some(engine.lock()?);
@@ -255,7 +275,8 @@ impl Local {
         })
     }
 
-    /// For work that takes a lock in this thread's tables. `None` if a signal handler has interrupted such work.
+    /// Runs `work`, which takes a lock in this thread's store. Returns `None` at once in a signal handler that has
+    /// interrupted other such work.
     #[inline(always)]
     pub fn busy<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
         if self.is_busy.replace(true) {
@@ -272,85 +293,31 @@ impl Local {
         self.is_busy.get()
     }
 
-    /// `None` if a lock is out of reach.
+    /// Keeps all threads from draining. `None` if that would wait for ever, as in a signal handler that has interrupted
+    /// a drain.
     pub fn pause<'a>(&self, engine: &'a Engine) -> Option<Paused<'a>> {
-        (!self.is_busy()).then(|| Paused::new(engine))?
+        if self.is_busy() { None } else { Paused::new(engine) }
     }
 
-    /// The value of a target. For a scope that only this thread has counted in, it takes no shared lock.
+    /// The value of a target. If no other thread or child scope holds the scope, this does not pause the other threads.
     pub fn read(&self, engine: &Engine, target: Target<&ScopeNode>) -> Sums {
         let alone = |scope: &ScopeNode| {
             self.with_stack(engine, |store, stack| {
                 self.release(engine, store, stack, self.depth.get() + 1);
                 let layer = self.layer_of(scope.into());
-                (scope.references().1 == u32::from(layer.is_some())).then(|| {
-                    let mut sums = Sums::new();
-                    sums.absorb(&scope.own().sums);
-                    layer.inspect(|layer| layer.add_to(&mut sums));
-                    sums
-                })
+                let (_, holds) = scope.references();
+                if holds != u32::from(layer.is_some()) {
+                    return None;
+                }
+                let mut sums = Sums::new();
+                sums.absorb(&scope.own().sums);
+                if let Some(layer) = layer {
+                    layer.add_to(&mut sums);
+                }
+                Some(sums)
             })?
         };
         let quick = if let Target::Scope(scope) = target { alone(scope) } else { None };
         quick.or_else(|| Some(self.pause(engine)?.read(target))).unwrap_or(Sums::new())
-    }
-
-    #[inline]
-    pub fn lacks_store(&self) -> bool {
-        self.store.get().is_none() && !self.has_ended.get()
-    }
-
-    /// It neither waits nor allocates. If the system is out of memory, the thread goes on without.
-    ///
-    /// A thread whose first count comes after its last chance to run a destructor cannot free its tables. They stay
-    /// listed, so no count is lost, and the next thread with the same name takes them over, so they do not pile up.
-    pub fn find_store(&self, engine: &Engine, thread: usize) {
-        let left = engine.threads.try_lock().and_then(|mut threads| {
-            engine.admit_newcomers(&mut threads);
-            threads.find(thread)
-        });
-        // The first thread may count before start-up has given all statistics their slots.
-        let is_roomy = !SLOTS_ARE_KNOWN_AT_START || !engine.numbering.has_sized_a_table();
-        let map = |is_roomy| ThreadStore::map(engine.numbering.table_length(is_roomy), thread);
-        let new = || is_roomy.then(|| map(true)).flatten().or_else(|| map(false)).inspect(|it| engine.announce(it));
-        self.store.set(left.or_else(new));
-        // A scope that the thread is in already goes on without a layer.
-        self.aim(self.target.get(), self.layer_of_totals().filter(|_| matches!(self.target.get(), Target::Totals)));
-    }
-
-    /// Keeps this thread's counts, and frees its tables.
-    ///
-    /// They are found by the thread's name, since macOS has by now replaced its thread-locals with new ones.
-    pub fn end(&self, engine: &Engine, mut threads: LockGuard<'_, ThreadList>, thread: usize) {
-        if let Target::Scope(scope) = self.with_target(|target| target.map(|scope| scope.share())) {
-            self.kept.set(Some(scope));
-        }
-        self.has_ended.set(true);
-        self.store.set(None);
-        self.bound.iter().for_each(|bound| bound.set(None));
-        self.aim(self.target.get(), None);
-        while let Some(store) = threads.find(thread).map(NonNull::from) {
-            // SAFETY: they are listed. Only this thread could use them, and it has just let go.
-            unsafe { threads.close(store, &engine.totals) };
-        }
-    }
-
-    /// For the child of a fork, in which no other thread exists. Scopes keep their values, the totals start from
-    /// nothing, and every slot is untouched.
-    pub fn restart_alone(&self, engine: &Engine) {
-        self.busy(|| {
-            let mut threads = engine.lock()?;
-            let is_another = |store: &&ThreadStore| self.store.get().is_none_or(|ours| !ptr::eq(ours, *store));
-            while let Some(store) = { threads.all().find(is_another).map(NonNull::from) } {
-                // SAFETY: they are listed, and their thread does not exist in this process.
-                unsafe { threads.close(store, &engine.totals) };
-            }
-            if let Some(store) = self.store.get() {
-                store.stack.try_lock()?.clear(&store.base, &engine.totals);
-                store.base.clear();
-            }
-            *engine.totals.sums.lock() = Sums::new();
-            Some(engine.totals.round.fetch_add(1, Relaxed))
-        });
     }
 }

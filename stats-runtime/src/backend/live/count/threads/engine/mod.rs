@@ -11,28 +11,40 @@
 //!                        |
 //!   layer 0: totals      |   own   inner <--+
 //!   layer 1: a scope     |   own   inner ---+ <--+
-//!   layer 2: its child   +-> own   inner --------+--> the child's account, if it can still be read
-//!                             +---------------------> the child's case
+//!   layer 2: its child   +-> own   inner --------+--> the child's node, if the child can still be read
+//!                             +---------------------> the child's aggregate, if it has one
 //! ```
 //!
-//! A layer is *drained*, along the arrows, only when another scope needs it. So a scope's value is its *account* plus
-//! the layers that have not been drained into it, and the totals are the engine's sums plus all layers. A reader never
-//! waits for a thread to flush: it only keeps threads from draining while it adds.
+//! A layer is *drained*, along the arrows, only when another scope needs it. So a scope's value is the sums in its
+//! *node* plus the layers that have not been drained yet. Likewise the totals are the engine's own sums plus all
+//! layers. A reader never waits for a thread to flush: it only keeps threads from draining while it adds.
+//!
+//! An *aggregate* is a lasting set of sums that several scopes may share.
 //!
 //! A value of zero means that the slot is untouched, and the window of a thread with no table shows only zeros. So the
 //! hot path has one test, of the slot's own value, which catches a new thread, a first touch and an overflow alike.
 //!
 //! The later keys of a `Keyed<str>` have slots beyond every table, which `annex` finds memory for when they are used.
 //!
-//! An update takes no lock, unless its value does not fit in a table. Nothing here uses the global allocator, which
-//! may itself be counting. All that comes from outside is in `host`, so that loom can stand in for it.
+//! An update takes no lock, unless its value does not fit in a table. Nothing here uses the global allocator, which may
+//! itself be counting. All that comes from outside is in `host`, so that loom can stand in for it.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `hot` | The inline update, and the numbering of slots |
+//! | `array`, `annex`, `table`, `layer`, `stack`, `thread_store` | One thread's memory, from the smallest part to the whole |
+//! | `local`, `lifecycle` | What a thread does: entering scopes and the cold path; starting, ending and forking |
+//! | `sums`, `scope_node`, `aggregate`, `totals` | The counts that are in no table |
+//! | `drain` | Moving counts out of a layer |
+//! | `thread_list`, `read` | The list of all threads, and adding them up |
 
 mod annex;
 mod array;
-mod case;
+mod aggregate;
 mod drain;
 mod hot;
 mod layer;
+mod lifecycle;
 mod local;
 mod read;
 mod scope_node;
@@ -45,10 +57,10 @@ mod thread_store;
 mod totals;
 
 pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
-pub use self::case::LiveCase;
+pub use self::aggregate::Aggregate;
 pub use self::hot::{HotRow, Numbering, Slots};
 pub use self::local::{Local, Muting, Position};
-pub use self::scope_node::{ReadHandle, ScopeNode, Target};
+pub use self::scope_node::{Hold,ReadHandle, ScopeNode, Target};
 pub use self::spin_lock::SpinLock;
 pub use self::sums::{SlotKind, SlotValue, Sums};
 pub use self::thread_list::{Engine, Paused, ThreadList};

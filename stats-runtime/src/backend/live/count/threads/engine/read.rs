@@ -4,13 +4,14 @@ use core::ops::Range;
 use core::{mem, ptr};
 
 use super::super::host::Ordering::Relaxed;
-use super::case::LiveCase;
+use super::super::host::AggregateOwner;
 use super::layer::Layer;
 use super::scope_node::{ScopeNode, Target};
 use super::sums::{SlotValue, Sums};
 use super::thread_list::Paused;
 
 impl Paused<'_> {
+    /// The value of a scope or of the totals.
     pub fn read(&self, target: Target<&ScopeNode>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(target, |own| sums.absorb(own));
@@ -18,19 +19,21 @@ impl Paused<'_> {
         sums
     }
 
-    /// Adds what was counted directly in some cases.
-    pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a LiveCase> + Clone, sums: &mut Sums) {
-        cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.totals.round()).1));
+    /// Adds the values of some aggregates to `sums`, with what is still on its way to them in threads' layers.
+    pub fn add_aggregates<'a>(&self, wanted: impl Iterator<Item = &'a AggregateOwner> + Clone, sums: &mut Sums) {
+        for aggregate in wanted.clone() {
+            sums.absorb(&aggregate.as_ref().lock(self.engine.totals.round()).sums);
+        }
         self.each_thread(&mut |_, stack| {
             for (layer, scope) in stack.bound().filter(|(_, scope)| scope.reaches_totals) {
-                if scope.case.is_some_and(|own| cases.clone().any(|case| ptr::eq(own, case))) {
+                if scope.aggregate.is_some_and(|own| wanted.clone().any(|aggregate| ptr::eq(own, aggregate))) {
                     sums.absorb(&layer.own.items());
                 }
             }
         });
     }
 
-    /// Part of the totals, outside the annexes.
+    /// The totals of a range of ordinary slots, such as those of one statistic.
     pub fn read_slots(&self, slots: Range<usize>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(Target::Totals, |totals| {
@@ -70,16 +73,17 @@ impl Paused<'_> {
             self.engine.totals.post_own(scope, &layer.own.array.take_extremes());
             self.engine.totals.post(scope, &layer.inner.array.take_extremes());
         });
-        // Cases are parts of the totals, so they start again with them.
+        // Aggregates are parts of the totals, so they start again with the totals.
         let is_reset = matches!(target, Target::Totals);
         self.engine.totals.round.fetch_add(is_reset.into(), Relaxed);
 
-        // Only its thread may write a sum in a table. So the sums stay there, and are cancelled here.
+        // Only a table's own thread may write its sums. So they stay in the tables, and the target gets their negation
+        // to cancel them.
         let mut in_tables = Sums::new();
         self.each_layer(target, &mut |layer, scope| {
             let own = layer.own.sums();
-            if let Some(case) = scope.and_then(|scope| scope.case).filter(|_| is_reset) {
-                case.absorb(self.engine.totals.round(), &own.negated());
+            if let Some(aggregate) = scope.and_then(|scope| scope.aggregate).filter(|_| is_reset) {
+                aggregate.as_ref().absorb(self.engine.totals.round(), &own.negated());
             }
             in_tables.absorb(&own);
             in_tables.absorb(&layer.inner.sums());
@@ -90,7 +94,7 @@ impl Paused<'_> {
         taken
     }
 
-    /// With all of a target's value that is in no table.
+    /// Gives `access` the part of a target's value that is in no table.
     fn with_sums(&self, target: Target<&ScopeNode>, access: impl FnOnce(&mut Sums)) {
         match target {
             Target::Nowhere => {}
@@ -99,7 +103,7 @@ impl Paused<'_> {
         }
     }
 
-    /// Visits each layer that counts toward `target`, with its own scope.
+    /// Visits each layer that counts toward `target`, with the scope that the layer belongs to.
     fn each_layer(&self, target: Target<&ScopeNode>, visit: &mut dyn FnMut(&Layer, Option<&ScopeNode>)) {
         let counts = |scope: &ScopeNode| match target {
             Target::Totals => scope.reaches_totals,
@@ -107,7 +111,9 @@ impl Paused<'_> {
             Target::Scope(target) => scope.is_within(target),
         };
         self.each_thread(&mut |store, stack| {
-            stack.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
+            for (layer, scope) in stack.bound().filter(|(_, scope)| counts(scope)) {
+                visit(layer, Some(scope));
+            }
             if matches!(target, Target::Totals) {
                 visit(&store.base, None);
             }

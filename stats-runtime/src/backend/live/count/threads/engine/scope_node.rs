@@ -1,4 +1,4 @@
-//! The counts of one scope, apart from those still in tables.
+//! The tree of scopes. Each node has a link to its parent, and those of the scope's counts that are in no table.
 
 #![allow(unsafe_code)]
 
@@ -9,12 +9,11 @@ use core::ptr::{self, NonNull};
 use std::alloc::System;
 
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
-use super::super::host::{AtomicU32, AtomicU64, OpeningLine};
-use super::case::LiveCase;
+use super::super::host::{AggregateOwner, AtomicU64, ScopeAttachment};
 use super::spin_lock::{Locked, SpinLock};
 use super::sums::{SlotValue, Sums};
 
-/// Where updates count. `S` is a reference to an account.
+/// Where a thread's updates count. `S` is some kind of reference to a [`ScopeNode`].
 #[derive(Clone, Copy)]
 pub enum Target<S> {
     Totals,
@@ -36,73 +35,79 @@ impl<S> Target<S> {
 
 impl Target<&ScopeNode> {
     #[inline]
-    pub fn case(self) -> Option<&'static LiveCase> {
-        if let Self::Scope(scope) = self { scope.case } else { None }
+    pub fn aggregate(self) -> Option<&'static AggregateOwner> {
+        if let Self::Scope(scope) = self { scope.aggregate } else { None }
     }
 }
 
 pub struct ScopeNode {
-    /// The pointer that the allocator gave. One that is made from a reference may not be used to free the account.
+    /// The pointer that the allocator returned. Only this may free the node: one made from a `&ScopeNode` may not.
     this: NonNull<ScopeNode>,
-    /// The number of handles in the low half, and of holds in the high half.
+    /// The number of [`ReadHandle`]s in the low 32 bits, and of [`Hold`]s in the high 32 bits.
     references: AtomicU64,
     /// False for a scope that was made inside `uncounted`, and for its descendants.
     pub reaches_totals: bool,
-    /// The innermost case that the scope is in.
-    pub case: Option<&'static LiveCase>,
-    /// The line that opened it, if it has a name.
-    place: Option<OpeningLine>,
+    /// Also receives what is counted directly in this scope.
+    pub aggregate: Option<&'static AggregateOwner>,
     pub has_parent: bool,
-    /// How many of its handles are from `Scope::current`, and so are likely to be with a thread pool.
-    pub lent: AtomicU32,
-    /// Locked only under the lock of the ledger or of a thread's tables, so a fork never finds it held.
+    pub attachment: ScopeAttachment,
+    /// Locked only while the thread list or some thread's stack is locked too, so a fork never finds it held.
     own: SpinLock<ScopeSums>,
 }
 
 pub struct ScopeSums {
     pub sums: Sums,
-    /// The nearest ancestor that could still be read when it was last looked at.
+    /// The parent, or a further ancestor if the nearer ones can no longer be read. See `each_in_lineage`.
     parent: Option<Hold>,
 }
 
-/// A `Scope`'s reference to its account. Once the last is gone, no one can read the account.
+/// A reference through which the program can read the scope. Once the last one is dropped, the scope's own sums need no
+/// more updates.
 pub type ReadHandle = Reference<1>;
-/// A reference that only keeps the account alive: that of a child, a layer, or a guard that will go back there.
+/// A reference that only keeps the node alive. A child scope has one, as do a layer and a saved `Position`.
 pub type Hold = Reference<{ 1 << 32 }>;
 
-/// Like an `Arc`, but it tells handles from holds, and does not use the global allocator.
+/// Like an `Arc<ScopeNode>`, but it counts the two kinds of reference apart, and does not use the global allocator.
 pub struct Reference<const WEIGHT: u64>(NonNull<ScopeNode>);
 
-// SAFETY: it shares an account as an `Arc` would, and an account has only atomics, constants and a lock.
+// SAFETY: a reference shares its node as an `Arc` would. A node has only atomics, constants and a lock, and the host's
+// attachment and aggregate must be safe to share too.
 unsafe impl<const WEIGHT: u64> Send for Reference<WEIGHT> {}
-// SAFETY: as above.
+// SAFETY: as for `Send`. A shared reference gives only `&ScopeNode`.
 unsafe impl<const WEIGHT: u64> Sync for Reference<WEIGHT> {}
 
 impl ReadHandle {
-    /// Without a case of its own, it is in its parent's. `None` if the system is out of memory.
+    /// Makes a scope. With no aggregate of its own, it shares its parent's. `None` if the system is out of memory.
     #[inline]
     pub fn open(
         parent: Target<&ScopeNode>,
-        case: Option<&'static LiveCase>,
-        place: Option<OpeningLine>,
+        aggregate: Option<&'static AggregateOwner>,
+        attachment: ScopeAttachment,
     ) -> Option<Self> {
-        let case = case.or(parent.case());
+        let aggregate = aggregate.or(parent.aggregate());
         let (reaches_totals, parent) = match parent {
             Target::Scope(parent) => (parent.reaches_totals, Some(parent.share())),
             other => (matches!(other, Target::Totals), None),
         };
-        // SAFETY: the layout is not empty, and new memory of it has room for an account.
+        // SAFETY: a node's layout is not empty, and the new allocation has the size and alignment for the write.
         unsafe {
-            let node = NonNull::new(System.alloc(Layout::new::<ScopeNode>()))?.cast();
-            let (has_parent, own) = (parent.is_some(), SpinLock::new(ScopeSums { sums: Sums::new(), parent }, false));
-            let (references, lent) = (AtomicU64::new(1), AtomicU32::new(0));
-            node.write(ScopeNode { this: node, references, lent, reaches_totals, case, place, has_parent, own });
-            Some(Self(node))
+            let this = NonNull::new(System.alloc(Layout::new::<ScopeNode>()))?.cast();
+            this.write(ScopeNode {
+                this,
+                references: AtomicU64::new(1),
+                reaches_totals,
+                aggregate,
+                has_parent: parent.is_some(),
+                attachment,
+                own: SpinLock::new(ScopeSums { sums: Sums::new(), parent }, false),
+            });
+            Some(Self(this))
         }
     }
 }
 
 impl ScopeNode {
+    /// Makes another reference: a [`ReadHandle`] or a [`Hold`], as the caller's type says.
     #[inline]
     pub fn share<const WEIGHT: u64>(&self) -> Reference<WEIGHT> {
         // As with `Arc`, only a program that leaks billions of references gets here.
@@ -134,28 +139,27 @@ impl ScopeNode {
         self.own().parent.as_deref().is_some_and(|parent| ptr::eq(parent, other))
     }
 
-    /// Counts entries here and in its ancestors.
+    /// Adds values to this scope and to its ancestors.
     pub fn post(&self, items: &[SlotValue]) {
         self.each_in_lineage(&mut |_, own| own.sums.absorb(items));
     }
 
-    /// Of this account and its ancestors, finds the nearest that a line opened, and returns what that one is in.
-    /// `None` unless it, or one on the way to it, is lent.
-    pub fn around(&self, place: OpeningLine) -> Option<Target<Hold>> {
-        let (mut found, mut is_lent) = (None, false);
+    /// Finds the nearest of this scope and its ancestors whose attachment `is_wanted`, and returns that scope's parent.
+    pub fn parent_of_nearest(&self, is_wanted: &mut dyn FnMut(&ScopeAttachment) -> bool) -> Option<Target<Hold>> {
+        let mut found = None;
         self.each_in_lineage(&mut |node, own| {
-            is_lent |= found.is_none() && node.lent.load(Relaxed) > 0;
-            if found.is_none() && node.place == Some(place) {
+            if found.is_none() && is_wanted(&node.attachment) {
                 let outermost = if node.reaches_totals { Target::Totals } else { Target::Nowhere };
                 found = Some(own.parent.clone().map_or(outermost, Target::Scope));
             }
         });
-        found.filter(|_| is_lent)
+        found
     }
 
-    /// Visits this account and its ancestors, except those that no one can read any more.
+    /// Visits this scope and its ancestors, except those that no one can read any more.
     ///
-    /// It unlinks those, or a chain of scopes that are each made inside the last would take quadratic time.
+    /// It also unlinks the unreadable ancestors. Otherwise a loop that opens each scope inside the previous one would
+    /// take quadratic time.
     fn each_in_lineage(&self, visit: &mut dyn FnMut(&Self, &mut ScopeSums)) {
         let mut step = |node: &Self| {
             let mut own = node.own();
@@ -181,15 +185,16 @@ impl ScopeNode {
         is_found
     }
 
-    /// Gives up a reference. If it was the last, frees the account and returns its hold on its parent.
+    /// Gives up a reference. If it was the last, frees the node and returns the node's hold on its parent.
     ///
     /// # Safety
     ///
     /// The caller must own a reference of this weight, and not use it again.
     #[inline]
     unsafe fn release(node: NonNull<Self>, weight: u64) -> Option<Hold> {
-        // SAFETY: the caller's reference keeps the account until it is subtracted. Whoever subtracts the last is alone
-        // with it, and `AcqRel` shows them all earlier writes. Every reference has the allocator's own pointer.
+        // SAFETY: the caller's reference keeps the node alive until it is subtracted. The thread that subtracts the
+        // last one is the node's only user, and `AcqRel` shows it all earlier writes. `share` gives every reference the
+        // allocator's own pointer, so that pointer may be freed.
         unsafe {
             if node.as_ref().references.fetch_sub(weight, AcqRel) != weight {
                 return None;
@@ -206,7 +211,7 @@ impl<const WEIGHT: u64> Deref for Reference<WEIGHT> {
 
     #[inline]
     fn deref(&self) -> &ScopeNode {
-        // SAFETY: this reference keeps it.
+        // SAFETY: this reference is counted in `references`, so `release` cannot have freed the node.
         unsafe { self.0.as_ref() }
     }
 }
@@ -219,9 +224,10 @@ impl<const WEIGHT: u64> Clone for Reference<WEIGHT> {
 }
 
 impl<const WEIGHT: u64> Drop for Reference<WEIGHT> {
-    /// In a loop, since a long chain of ancestors would overflow the stack.
+    /// Frees the ancestors in a loop, since recursion through a long chain of them would overflow the stack.
     fn drop(&mut self) {
-        // SAFETY: each reference is released once, here.
+        // SAFETY: `self` owns a reference of weight `WEIGHT`, and is not used again. Each `hold` owns one of a `Hold`'s
+        // weight, and `ManuallyDrop` keeps it from being released twice.
         unsafe {
             let mut parent = ScopeNode::release(self.0, WEIGHT);
             while let Some(hold) = parent {

@@ -14,13 +14,13 @@ pub struct SpinLock<T> {
     pub(in super::super) value: UnsafeCell<T>,
 }
 
-// SAFETY: the value is used only under the lock.
+// SAFETY: only a `Locked` gives access to the value, and at most one exists at a time.
 unsafe impl<T: Send> Sync for SpinLock<T> {}
 
 /// Nothing that holds one can panic.
 impl<T> core::panic::RefUnwindSafe for SpinLock<T> {}
 
-/// It gives out `&mut T`, so the second field lets threads share it only if they could share that.
+/// The guard of a [`SpinLock`]. The `PhantomData` makes it `Sync` only if `&mut T` is.
 pub struct Locked<'a, T>(&'a SpinLock<T>, PhantomData<&'a mut T>);
 
 impl<T> SpinLock<T> {
@@ -33,7 +33,7 @@ impl<T> SpinLock<T> {
         self.is_locked.compare_exchange(false, true, Acquire, Relaxed).ok().map(|_| Locked(self, PhantomData))
     }
 
-    /// For a lock that is only ever held for a moment, and under another of the engine's.
+    /// Spins until it has the lock. Use it only for a lock that is held briefly, under another of the engine's locks.
     #[inline]
     pub fn lock(&self) -> Locked<'_, T> {
         self.try_lock().unwrap_or_else(|| self.wait())

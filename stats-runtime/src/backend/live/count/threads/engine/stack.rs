@@ -10,15 +10,15 @@ use super::scope_node::{Hold, ScopeNode};
 use super::sums::SlotValue;
 use super::totals::Totals;
 
-/// Depth 1 comes first in each array.
+/// In each array, index 0 is depth 1. The layer of depth 0 is `ThreadStore::base`.
 pub struct Stack {
     /// A layer is mapped when it is first needed.
     layers: [Option<&'static Layer>; DEPTHS],
     /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
     scopes: [Option<Hold>; DEPTHS],
-    /// No deeper layer has a scope.
+    /// The deepest layer that may have a scope.
     pub deepest: usize,
-    /// Room for the entries of one drain.
+    /// Scratch space for a drain.
     buffer: PageVec<SlotValue>,
 }
 
@@ -39,7 +39,8 @@ impl Stack {
         if layer.is_none() {
             *layer = map(Layer::words(length), |words| Layer::new(words, length));
         }
-        (self.scopes[depth - 1], self.deepest) = (layer.map(|_| scope.share()), depth);
+        self.scopes[depth - 1] = layer.map(|_| scope.share());
+        self.deepest = depth;
         *layer
     }
 
@@ -59,7 +60,7 @@ impl Stack {
         self.layers.into_iter().flatten().for_each(Layer::clear);
     }
 
-    /// For the caller to unmap, once every layer has been released.
+    /// Hands over the layers for the caller to unmap. They must all have been released.
     pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS] {
         mem::replace(&mut self.layers, [None; DEPTHS]).map(|layer| layer.map(NonNull::from))
     }

@@ -7,21 +7,22 @@ use super::super::host::{SystemVec, note_dropped_count, system_vec};
 
 /// The slots of annexes. Ordinary slots are below them.
 pub const ANNEX_SLOTS: Range<usize> = 1 << 30..1 << 31;
-/// Set in the slot of an entry that is in a backlog, which thus sorts after all others.
+/// A flag in the slot number of a value in a backlog. It makes such values sort after all others.
 const IN_BACKLOG: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)] // An entry with no padding is copied faster.
+#[repr(u32)] // A `SlotValue` with no padding is copied faster.
 pub enum SlotKind {
     Sum,
     Extreme,
 }
 
-/// Cases keep millions of these, and packing saves a quarter of their memory.
+/// The value of one slot. Aggregates may keep millions of these, and packing saves a quarter of their memory.
 #[derive(Clone, Copy)]
 #[repr(C, packed(8))]
 pub struct SlotValue {
-    /// A sum, which is negative where it cancels what a table counted before a reset; or a rank plus one.
+    /// For an extreme, its rank plus one. For a sum, the sum, which is negative if it cancels what a table held at a
+    /// reset.
     pub value: i128,
     slot: u32,
     pub kind: SlotKind,
@@ -38,7 +39,7 @@ impl SlotValue {
         self.slot as usize
     }
 
-    /// The same entry, marked so that it may follow any other. See `Sums`.
+    /// The same value, marked as part of a backlog so that it may be pushed in any order. See [`Sums`].
     #[inline]
     pub fn for_backlog(self) -> Self {
         Self { slot: self.slot | IN_BACKLOG, ..self }
@@ -50,12 +51,13 @@ impl SlotValue {
     }
 }
 
-/// The entries of some sums, from the slot that has been reached.
+/// A position in a [`Sums`], for adding values to it in order of slot.
 #[derive(Default)]
 pub struct Cursor<'a>(&'a mut [SlotValue]);
 
 impl Cursor<'_> {
-    /// Entries must come in order of slot. False, with nothing changed, if the sums lack this one's.
+    /// Adds a value to the one with the same slot. Calls must come in order of slot. Returns false, with nothing
+    /// changed, if the sums do not have that slot.
     #[inline(always)]
     pub fn try_fold(&mut self, item: SlotValue) -> bool {
         let mut rest = mem::take(&mut self.0);
@@ -78,15 +80,15 @@ impl Cursor<'_> {
 
 #[cold]
 fn count_below(items: &[SlotValue], slot: u32) -> usize {
-    // Slots differ by at least one, so it is no further off than that difference.
+    // Slots are distinct and sorted, so the answer is at most `slot - items[0].slot`.
     let near = &items[..items.len().min(slot.saturating_sub(items[0].slot) as usize)];
     if near.last().is_none_or(|last| last.slot < slot) { near.len() } else { near.partition_point(|it| it.slot < slot) }
 }
 
-/// Entries in order of slot, followed by a *backlog* in any order. Call `settle` before looking at their slots.
+/// Values in order of slot, followed by a *backlog* in any order. Call `settle` before looking at their slots.
 ///
-/// With an annex there may be a hundred thousand entries, and to make room among them for a few at a time would take
-/// quadratic time. So new ones wait in the backlog until it is as long as the rest. Without an annex there is none.
+/// With an annex there may be a hundred thousand values, and inserting a few at a time would take quadratic time. So
+/// new values wait in the backlog until it is as long as the sorted part. Without an annex there is no backlog.
 pub struct Sums(SystemVec<SlotValue>);
 
 impl Sums {
@@ -94,7 +96,7 @@ impl Sums {
         Self(system_vec())
     }
 
-    /// Folds in entries that are in order of slot, which a backlog may follow.
+    /// Adds values, which must be in order of slot, apart from a backlog at their end.
     pub fn absorb(&mut self, items: &[SlotValue]) {
         let has_annex = |items: &[SlotValue]| items.last().is_some_and(|last| last.slot() >= ANNEX_SLOTS.start);
         if !self.0.is_empty() && (has_annex(self) || has_annex(items)) {
@@ -119,7 +121,7 @@ impl Sums {
         }
     }
 
-    /// Leaves one entry for each slot, in order.
+    /// Merges the backlog, which leaves one value for each slot, in order.
     #[inline]
     pub fn settle(&mut self) {
         if self.0.last().is_some_and(SlotValue::is_in_backlog) {
@@ -142,7 +144,7 @@ impl Sums {
         self.0.partition_point(|item| !item.is_in_backlog())
     }
 
-    /// A merge sort, which also folds the entries of each slot into one. The standard library's would use the global
+    /// A merge sort, which also combines the values of each slot. The standard library's sort would use the global
     /// allocator, or add kilobytes to every program.
     fn sorted(items: &[SlotValue]) -> Self {
         let mut sorted = Self::new();
@@ -177,7 +179,8 @@ impl Sums {
         Cursor(&mut self.0)
     }
 
-    /// Adds the `new` entries whose slots are missing. It merges from the back, so that each entry moves once.
+    /// Inserts those of `items` whose slots are missing, of which there are `new`. It merges from the back, so that
+    /// each value moves once.
     fn insert(&mut self, items: &[SlotValue], new: usize) {
         let (mut unmoved, mut end) = (self.0.len(), self.0.len() + new);
         self.0.resize(end, items[0]);
@@ -193,7 +196,7 @@ impl Sums {
         }
     }
 
-    /// Adds an entry whose slot is above all the others, or that is marked for the backlog.
+    /// Appends a value, unless it is zero. Its slot must be above all the others, or it must be marked for the backlog.
     #[inline]
     pub fn push(&mut self, item: SlotValue) {
         if item.value != 0 && (self.0.len() < self.0.capacity() || self.reserve(self.0.len().max(8))) {
@@ -201,14 +204,14 @@ impl Sums {
         }
     }
 
-    /// What cancels these sums.
+    /// The sums that would cancel these.
     pub fn negated(&self) -> Self {
         let mut negated = Self::new();
         self.iter().for_each(|item| negated.push(SlotValue { value: -item.value, ..*item }));
         negated
     }
 
-    /// Running out of memory must not end the program.
+    /// Returns false, and notes a dropped count, if there is no memory. That must not end the program.
     fn reserve(&mut self, more: usize) -> bool {
         self.0.try_reserve(more).inspect_err(|_| note_dropped_count()).is_ok()
     }

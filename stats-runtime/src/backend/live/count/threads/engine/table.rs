@@ -11,7 +11,7 @@ pub struct SlotTable {
 }
 
 impl SlotTable {
-    /// The words must be zero.
+    /// `words` must be all zero, and as long as `Array::words(length)`.
     pub fn new(words: &'static [AtomicU64], length: usize) -> Self {
         Self { array: Array::new(words, length), wings: Wings::new() }
     }
@@ -20,7 +20,7 @@ impl SlotTable {
         self.with_wings(self.array.collect(Some))
     }
 
-    /// Without the extremes.
+    /// As `items`, without the extremes.
     pub fn sums(&self) -> Sums {
         self.with_wings(self.array.collect(|item| (item.kind == SlotKind::Sum).then_some(item)))
     }
@@ -33,13 +33,13 @@ impl SlotTable {
         items
     }
 
-    /// For the owning thread, while no one reads: starts a sum again and returns what it was.
+    /// As `Array::restart`, for an ordinary slot or one of an annex.
     pub fn restart(&self, slot: usize) -> u64 {
         self.array.restart(slot) + self.wings.restart(slot)
     }
 
-    /// For the owning thread, while no one reads: adds an entry of another table. False, with nothing changed, if it
-    /// does not fit.
+    /// Adds a value that is being drained from another table. Only the owning thread may call it, while readers are
+    /// locked out. Returns false, with nothing changed, if the value does not fit.
     #[inline(always)]
     pub fn absorb(&self, item: SlotValue) -> bool {
         #[cold]
@@ -54,7 +54,7 @@ impl SlotTable {
             || absorb_any(self, slot, item.kind, value)
     }
 
-    /// For the owning thread, while it counts elsewhere and no one reads: leaves every slot untouched.
+    /// Leaves every slot untouched, under the same conditions as `Array::drain`.
     pub fn clear(&self) {
         self.array.clear();
         if !self.wings.is_empty() {

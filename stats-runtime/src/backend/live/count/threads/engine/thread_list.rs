@@ -1,4 +1,4 @@
-//! What all threads share: the list of their tables, and the lock that a reader holds.
+//! What all threads share: the list of their stores, and the pause during which a reader adds them up.
 
 #![allow(unsafe_code)]
 
@@ -7,7 +7,7 @@ use core::mem::{self, ManuallyDrop};
 use core::ptr::{self, NonNull};
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
-use super::super::host::{Activity, AtomicPtr, Lock, LockGuard, keep_waiting, unmap};
+use super::super::host::{ThreadAttachment, AtomicPtr, Lock, LockGuard, keep_waiting, unmap};
 use super::array::ones;
 use super::hot::Numbering;
 use super::layer::Layer;
@@ -20,12 +20,14 @@ const BUCKETS: usize = 32;
 pub struct Engine {
     pub numbering: Numbering,
     pub threads: Lock<ThreadList>,
-    /// Tables that the ledger does not list yet. A first count may be in a signal handler, and cannot wait for it.
+    /// A lock-free list of the stores that are not in `threads` yet. A thread's first count may be in a signal handler,
+    /// which cannot wait for a lock. Whoever next locks `threads` moves them there.
     pub newcomers: AtomicPtr<ThreadStore>,
     pub totals: Totals,
 }
 
-/// Linked lists of tables, by a hash of the thread. Adding to them takes no memory.
+/// Every thread's store, in a hash table keyed by the thread's id. The stores link to each other, so adding one
+/// allocates nothing.
 pub struct ThreadList {
     buckets: [Option<&'static ThreadStore>; BUCKETS],
     /// A bit for each bucket that is not empty.
@@ -33,7 +35,8 @@ pub struct ThreadList {
 }
 
 impl Engine {
-    /// `None` if this thread holds the lock already, which only a signal handler can find.
+    /// Locks the list of threads. `None` if this thread holds the lock already, as when a signal handler has
+    /// interrupted it.
     pub fn lock(&self) -> Option<LockGuard<'_, ThreadList>> {
         let mut threads = self.threads.lock()?;
         self.admit_newcomers(&mut threads);
@@ -50,6 +53,7 @@ impl Engine {
         }
     }
 
+    /// Adds a new store to the newcomers, without waiting.
     pub(super) fn announce(&self, store: &'static ThreadStore) {
         let _ = self.newcomers.fetch_update(Release, Relaxed, |next| {
             store.next.store(next, Relaxed);
@@ -67,11 +71,12 @@ impl ThreadList {
         let next = self.buckets[bucket(store.thread)].replace(store);
         self.filled |= 1 << bucket(store.thread);
         store.next.store(next.map_or(ptr::null(), ptr::from_ref).cast_mut(), Relaxed);
-        // SAFETY: new tables are locked, and each is listed once.
+        // SAFETY: `ThreadStore::map` makes the stack locked, with no guard. Each store is listed only once, so that
+        // lock is released only once.
         drop(unsafe { store.stack.assume_locked() });
     }
 
-    /// The tables of a thread that has this name, or that had it and ended unseen.
+    /// The store of the thread with this id. It may be that of an earlier thread, which ended without freeing it.
     pub(super) fn find(&self, thread: usize) -> Option<&'static ThreadStore> {
         chain(self.buckets[bucket(thread)]).find(|store| store.thread == thread)
     }
@@ -80,29 +85,36 @@ impl ThreadList {
         ones(self.filled.into()).flat_map(|bucket| chain(self.buckets[bucket]))
     }
 
-    pub fn activities(&self) -> impl Iterator<Item = &Activity> {
-        self.all().map(|store| &store.activity)
+    pub fn attachments(&self) -> impl Iterator<Item = &ThreadAttachment> {
+        self.all().map(|store| &store.attachment)
     }
 
-    /// Keeps the counts of some tables, and frees them.
+    /// Moves a store's counts to its scopes and the totals, and unmaps it.
     ///
     /// # Safety
     ///
-    /// They must be listed, and no thread may use them any more.
+    /// The store must be in this list, and no thread may use it any more.
     pub(super) unsafe fn close(&mut self, store: NonNull<ThreadStore>, totals: &Totals) {
-        // It takes a pointer, since memory must not be freed while a reference to it is the argument of a call.
-        // SAFETY: listed tables are mapped, and this reference is not used after they are unmapped.
+        // The argument is a pointer, since memory must not be freed while a reference to it is an argument of a running
+        // call.
+        //
+        // SAFETY: the caller promises that the store is listed, so it is mapped. This reference is not used after the
+        // unmapping below.
         let listed = unsafe { store.as_ref() };
         self.unlist(listed);
-        // SAFETY: no thread uses them, and a reader would need the ledger, so no one else can hold their lock.
+        // SAFETY: the caller promises that no thread uses the store, and a reader would need `self`. So no other guard
+        // of this lock is in use.
         let mut stack = unsafe { listed.stack.assume_locked() };
         stack.release(1, &listed.base, totals);
         listed.base.add_to(&mut totals.sums.lock());
         let (layers, words) = (stack.take_layers(), Layer::words(listed.length));
         drop(stack);
-        // SAFETY: they and their layers come from `map`, with this many words, and nothing refers to them now.
+        // SAFETY: `ThreadStore::map` and `Stack::bind` mapped these with this many words. The store is unlisted and its
+        // layers are released, so nothing refers to them.
         unsafe {
-            layers.into_iter().flatten().for_each(|layer| unmap(layer.as_ptr(), words));
+            for layer in layers.into_iter().flatten() {
+                unmap(layer.as_ptr(), words);
+            }
             unmap(store.as_ptr(), words);
         }
     }
@@ -117,22 +129,25 @@ impl ThreadList {
     }
 }
 
-/// The ledger, while no thread drains. So no count is on its way from one place to another.
+/// Holds the lock of the thread list and of every thread's stack. Threads go on counting, but none can drain, so a
+/// reader cannot miss a count or see it twice.
 pub struct Paused<'a> {
     pub(super) engine: &'a Engine,
     threads: LockGuard<'a, ThreadList>,
-    /// How many of the listed tables it has locked.
+    /// How many of the listed stores have been locked so far.
     locked: usize,
 }
 
 impl<'a> Paused<'a> {
-    /// `None` if a lock is out of reach.
+    /// `None` if a lock can never be had: this thread holds it already, or its holder has been stopped.
     pub(super) fn new(engine: &'a Engine) -> Option<Self> {
         let mut paused = Self { engine, threads: engine.lock()?, locked: 0 };
         for store in paused.threads.all() {
             let mut waits = 0;
             while store.stack.try_lock().map(mem::forget).is_none() {
-                keep_waiting(waits).then_some(())?;
+                if !keep_waiting(waits) {
+                    return None;
+                }
                 waits += 1;
             }
             paused.locked += 1;
@@ -140,10 +155,10 @@ impl<'a> Paused<'a> {
         Some(paused)
     }
 
-    /// Visits each thread's tables.
+    /// Visits each thread's store and its stack of layers.
     pub(super) fn each_thread(&self, visit: &mut dyn FnMut(&ThreadStore, &Stack)) {
         for store in self.threads.all() {
-            // SAFETY: the pause holds every lock, and keeps it.
+            // SAFETY: `new` locked every stack and forgot the guards. `ManuallyDrop` leaves this one locked.
             visit(store, &ManuallyDrop::new(unsafe { store.stack.assume_locked() }));
         }
     }
@@ -151,8 +166,10 @@ impl<'a> Paused<'a> {
 
 impl Drop for Paused<'_> {
     fn drop(&mut self) {
-        // SAFETY: `new` locked these, and the list has not changed.
-        self.threads.all().take(self.locked).for_each(|store| drop(unsafe { store.stack.assume_locked() }));
+        for store in self.threads.all().take(self.locked) {
+            // SAFETY: `new` locked this stack and forgot the guard. The list has been locked since, so its order holds.
+            drop(unsafe { store.stack.assume_locked() });
+        }
     }
 }
 
@@ -166,6 +183,7 @@ fn chain(first: Option<&'static ThreadStore>) -> impl Iterator<Item = &'static T
 }
 
 fn follow(link: *mut ThreadStore) -> Option<&'static ThreadStore> {
-    // SAFETY: a link is null or leads to tables, which are unmapped only under the ledger's lock. Its callers hold that.
+    // SAFETY: a link is null or points to a store. Stores are unmapped only under the thread list's lock, which every
+    // caller in this file holds.
     unsafe { link.as_ref() }
 }

@@ -1,29 +1,41 @@
-//! All that one thread counts in.
+//! The memory that one thread counts in, and that readers on other threads add up.
+//!
+//! ```text
+//!   ThreadList -> ThreadStore -> ThreadStore -> ...     one for each thread that has counted
+//!                   base:  Layer                        for counts outside any scope
+//!                   stack: Layer, Layer, ...            one for each depth of nested scopes
+//! ```
+//!
+//! A store is mapped at the thread's first count, and unmapped when the thread ends. It is not a thread-local, since
+//! readers must reach it, and since it outlives a thread that ends without running destructors. The thread's private
+//! state is in `Local`, which points here.
 
 use core::ptr;
 
-use super::super::host::{Activity, AtomicPtr, map};
+use super::super::host::{AtomicPtr, ThreadAttachment, map};
 use super::layer::Layer;
 use super::spin_lock::SpinLock;
 use super::stack::Stack;
 
 pub struct ThreadStore {
-    /// The system's name for the thread. No other living thread has it.
+    /// The system's id for the thread. No other living thread has the same.
     pub thread: usize,
-    /// In the ledger's list, or among the newcomers.
+    /// The next store in the same linked list: a bucket of the `ThreadList`, or `Engine::newcomers`.
     pub next: AtomicPtr<ThreadStore>,
-    /// How many ordinary slots each of its tables has.
+    /// How many ordinary slots each of this thread's tables has.
     pub length: usize,
     /// The layer of depth 0, which counts toward the totals.
     pub base: Layer,
-    /// Held by the thread while it drains, or by a reader. It starts held, so the first drain must go to the ledger.
+    /// The thread locks this while it drains a layer, and a reader locks it to keep the thread from draining.
+    ///
+    /// It starts locked, and `ThreadList::list` unlocks it. A reader locks only the stores that are listed, so the
+    /// thread must not drain before then.
     pub stack: SpinLock<Stack>,
-    /// What the host keeps for each thread, where other threads can find it. The engine never looks inside.
-    pub activity: Activity,
+    pub attachment: ThreadAttachment,
 }
 
 impl ThreadStore {
-    /// `None` if the system is out of memory.
+    /// Maps a store whose tables have `length` slots each. `None` if the system is out of memory.
     pub fn map(length: usize, thread: usize) -> Option<&'static Self> {
         map(Layer::words(length), |words| Self {
             thread,
@@ -31,7 +43,7 @@ impl ThreadStore {
             length,
             base: Layer::new(words, length),
             stack: SpinLock::new(Stack::new(), true),
-            activity: Activity::default(),
+            attachment: ThreadAttachment::default(),
         })
     }
 }

@@ -7,10 +7,10 @@ use super::spin_lock::SpinLock;
 use super::sums::{SlotValue, Sums};
 
 pub struct Totals {
-    /// What ended threads have left and what did not fit in a table, less what a reset has cancelled. Locked only
-    /// under the lock of the ledger or of a thread's layers, so a fork never finds it held.
+    /// The counts of threads that have ended, and those that did not fit in a table, less what a reset has cancelled.
+    /// Locked only while the thread list or some thread's stack is locked too, so a fork never finds it held.
     pub sums: SpinLock<Sums>,
-    /// How often the totals have started again.
+    /// Goes up by one each time the totals start again, at a reset or in the child of a fork.
     pub round: AtomicU32,
 }
 
@@ -20,20 +20,22 @@ impl Totals {
         self.round.load(Relaxed)
     }
 
-    /// Counts entries in a scope, its ancestors and the totals; or with no scope, in the totals alone.
+    /// Adds values to a scope, its ancestors and the totals. With no scope, adds them to the totals alone.
     #[cold]
     pub(super) fn post(&self, scope: Option<&ScopeNode>, items: &[SlotValue]) {
-        scope.inspect(|scope| scope.post(items));
+        if let Some(scope) = scope {
+            scope.post(items);
+        }
         if scope.is_none_or(|scope| scope.reaches_totals) {
             self.sums.lock().absorb(items);
         }
     }
 
-    /// As `post`, for entries that were counted directly in the scope, and so belong to its case too.
+    /// As `post`, for values that were counted directly in the scope, and so belong to its aggregate too.
     pub(super) fn post_own(&self, scope: Option<&ScopeNode>, items: &[SlotValue]) {
         self.post(scope, items);
-        if let Some(case) = scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.case) {
-            case.absorb(self.round(), items);
+        if let Some(aggregate) =  scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.aggregate) {
+            aggregate.as_ref().absorb(self.round(), items);
         }
     }
 }

@@ -1,10 +1,20 @@
-//! The line of the program that opened a scope.
+//! Where a scope came from, which decides where a job that a thread pool has stolen belongs. See `Scope::named`.
 
 use core::panic::Location;
+use core::sync::atomic::AtomicU32;
 
 use crate::backend::live::count::hash;
 use crate::backend::live::sys::image;
 
+/// The host's attachment to each scope of the engine.
+pub struct ScopeOrigin {
+    /// `None` for a scope that has no name.
+    pub line: Option<OpeningLine>,
+    /// How many of the scope's handles came from `Scope::current`. Those are probably with a thread pool.
+    pub lent: AtomicU32,
+}
+
+/// The line of the program that opened a named scope.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OpeningLine {
     Lasting(&'static Location<'static>),
