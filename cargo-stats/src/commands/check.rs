@@ -12,7 +12,8 @@ use super::choice::Chosen;
 use super::diff::Paths;
 use super::gate::Gate;
 use crate::collect::arguments::quote;
-use crate::gate::rules::{self, Rule};
+use crate::gate::rules::Rule;
+use crate::gate::rules_file;
 use crate::gate::{Acceptance, CaseTolerance, Policy, Tolerance};
 use crate::input::{self, files, text};
 use crate::view::summary::Remedy;
@@ -109,7 +110,7 @@ impl CheckOptions {
     pub fn policy(&self, input: &input::ReadOptions) -> Result<Policy> {
         let mut rules = self.workload.as_ref().map(|workload| workload.rules.clone()).unwrap_or_default();
         if let Some(file) = &self.rules {
-            rules.extend(rules::read(file)?.rules);
+            rules.extend(rules_file::read(file)?.rules);
         }
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));

@@ -13,15 +13,15 @@ use crate::revision::trailers::{self, TOKEN};
 
 #[derive(Clone)]
 pub struct Acceptance {
-    /// `None`, written `*`, accepts that inputs are gone or new, and no change in a number.
+    /// `None` is written `*`. It accepts that inputs are gone or new, but no change in any number.
     pub key: Option<String>,
     pub case: Option<String>,
-    /// With none, any change is accepted.
+    /// With no amount, a change of any size is accepted.
     pub amount: Option<Tolerance>,
 }
 
 impl Acceptance {
-    /// Those among the lines of a message. A squash may have indented them, or made them items of a list.
+    /// The `Stats-Accept` lines of a commit message. A squash may have indented them, or made them items of a list.
     pub fn in_message(message: &str) -> impl Iterator<Item = Result<Self>> {
         match trailers::values(message) {
             Ok(values) => values.iter().map(|value| Self::from_trailer(value)).collect(),
@@ -35,7 +35,7 @@ impl Acceptance {
         value.parse().map_err(|cause| anyhow!("the line `{TOKEN}: {}` is malformed: {cause}", printable(value)))
     }
 
-    /// A statistic's key stands for all of its numbers.
+    /// Whether this line names the number. A statistic's own key names all of its numbers.
     pub(super) fn is_for(&self, change: &Change<'_>) -> bool {
         self.key.as_ref().is_some_and(|key| *key == change.statistic.key || *key == change.key())
     }
@@ -62,7 +62,7 @@ impl FromStr for Acceptance {
         };
         let key = (key.trim() != "*").then(|| name(key, "key")).transpose()?;
         let case = case.map(|case| name(case, "case")).transpose()?.map(|case| composed(&case));
-        // A floor is for tolerances: a line says how much was lost.
+        // A tolerance may have a floor, as in `2%,30`. A line may not: it says how much was lost.
         let amount = amount.map(|it| it.parse().ok().filter(|_| !it.contains(',')).ok_or(())).transpose();
         match amount.map_err(|()| advise("the amount is a number or a percentage with no sign, such as 5 or 3%"))? {
             Some(_) if key.is_none() => Err(advise("`*` accepts inputs that are gone, and takes no amount")),
@@ -75,8 +75,13 @@ impl FromStr for Acceptance {
 impl fmt::Display for Acceptance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{TOKEN}: {}", self.key.as_deref().map_or("*".into(), escape))?;
-        self.case.iter().try_for_each(|case| write!(f, "@{}", escape(case)))?;
-        self.amount.iter().try_for_each(|amount| write!(f, "={amount}"))
+        if let Some(case) = &self.case {
+            write!(f, "@{}", escape(case))?;
+        }
+        if let Some(amount) = &self.amount {
+            write!(f, "={amount}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,5 @@
-//! The lines that would accept what failed: for each number, and then for the whole run, kept few.
+//! Suggests the `Stats-Accept` lines that would accept what failed: first for each number, and then a short list for
+//! the whole run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,14 +9,15 @@ use super::acceptance::Acceptance;
 use super::allowance::{Allowance, Remainder, Size};
 use super::judgement::{Advice, Judgement};
 use super::pairing::Change;
-use super::pairing::cases::Move;
+use super::pairing::moves::Move;
 use super::pairing::pieces::Piece;
 use super::policy::Policy;
 use super::tolerance::Tolerance;
 use super::verdict::is_failure;
 use crate::dataset::number::{Number, integer};
 
-/// Past this many, lines are joined: first those of one number, and then those of one statistic.
+/// If there would be more lines than this, each number gets one line for all its cases. If that is still too many, each
+/// statistic does.
 const MOST_LINES: usize = 10;
 
 /// `None` if nothing is left to accept.
@@ -50,7 +52,8 @@ pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Ad
     let at_once =
         moves.max_by_key(|(size, base)| (share(size, base.as_ref()).filter(|_| is_by_share), size.clone()))?;
 
-    // A case that holds by itself, such as a new function, may be why the total does not.
+    // List the failing cases. If those do not explain the total, list every case that got worse: one that does not fail
+    // alone, such as a new function, may be why the total does.
     let unaccepted = allowance.movement.wrong.iter().filter(|it| allowance.left_in(it, false) != Size::zero());
     let candidates: [Vec<_>; 2] =
         [remainder.failing.iter().collect(), unaccepted.take(Advice::MOST_CASES + 1).collect()];
@@ -65,13 +68,15 @@ fn share(size: &Size, base: Option<&Number>) -> Option<Number> {
     Some(size / base.filter(|base| base.is_positive())?)
 }
 
-/// Instructions differ a little from machine to machine, and the line must hold on all of them.
+/// A share as a percentage, with half a point added and rounded up: 3.2% becomes 4%. Instruction counts differ a little
+/// between machines, and the line must hold on all of them.
 fn with_room(share: &Number) -> Option<Tolerance> {
     format!("{}%", (share * integer(100) + integer(1) / integer(2)).ceil()).parse().ok()
 }
 
 impl Advice {
-    /// For a fault with no size, in these inputs or else in the whole statistic. `others` is for its other faults.
+    /// Advice for a fault that has no size, such as a number that is gone. The fault is in these inputs, or with none,
+    /// in the whole statistic. `others` is the advice for the number's other faults.
     pub(super) fn sizeless(change: &Change<'_>, inputs: &[&String], others: Option<Self>) -> Self {
         let line = |case: Option<&String>| Acceptance {
             key: Some(change.statistic.key.clone()),
@@ -91,6 +96,7 @@ impl Advice {
     }
 }
 
+/// The lines that would accept every failure of the run.
 pub fn for_run(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> Vec<Acceptance> {
     let input = |case| Acceptance { key: None, case, amount: None };
     let failing = pieces.iter().filter(|piece| is_failure(policy, piece));

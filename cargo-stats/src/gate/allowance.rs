@@ -1,4 +1,4 @@
-//! Takes what has been accepted off the movement of one number.
+//! Subtracts the accepted losses from the movement of one number.
 //!
 //! Lines for the same thing add up, since each commit of a branch accepts its own loss.
 
@@ -11,7 +11,8 @@ use super::acceptance::Acceptance;
 use super::demand::Demand;
 use super::judgement::{Fault, Outcome};
 use super::movement::Movement;
-use super::pairing::cases::{Move, PairedCases};
+use super::pairing::cases::PairedCases;
+use super::pairing::moves::Move;
 use super::pairing::{Change, Sides};
 use super::tolerance::Tolerance;
 use crate::dataset::number::Number;
@@ -20,7 +21,8 @@ use crate::dataset::number::Number;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Size {
     Of(Number),
-    /// A change with no size, such as a loss of data; and a line with no amount, which alone accepts that.
+    /// Larger than every size. It stands for a change with no size, such as a loss of data, and for a line with no
+    /// amount. Only such a line accepts such a change.
     Any,
 }
 
@@ -33,7 +35,7 @@ impl Size {
         numbers.as_ref().map(Option::as_ref).both().map_or(Self::Any, |it| Self::Of((it.new - it.base).abs()))
     }
 
-    /// Zero if there is less.
+    /// Subtracts, and stops at zero.
     fn without(self, other: &Self) -> Self {
         match (self, other) {
             (_, Self::Any) => Self::zero(),
@@ -54,9 +56,9 @@ pub struct Remainder {
     pub cases: Outcome,
     /// The cases that moved too far, and are not accepted.
     pub failing: Vec<Move>,
-    /// Some wrong move, however small, is not accepted.
+    /// Some move in the wrong direction is not accepted, even if it is within the tolerance.
     pub has_slipped: bool,
-    /// The lines that have some wrong move to accept.
+    /// The lines that accept at least one move.
     pub lines_in_use: Vec<String>,
 }
 
@@ -66,7 +68,7 @@ pub struct Allowance<'a> {
     pub demand: &'a Demand<'a>,
     pub cases: &'a PairedCases<'a>,
     pub movement: &'a Movement,
-    /// By their case. Those with none are the *general* lines.
+    /// The lines, by the case that each names. Those that name no case are the *general* lines.
     lines: HashMap<Option<&'a str>, Vec<&'a Acceptance>>,
 }
 
@@ -109,14 +111,18 @@ impl<'a> Allowance<'a> {
         Size::between(&self.cases.numbers(self.change, it))
     }
 
-    /// What the lines for a case leave of its move. With `has_general`, the general lines count too.
+    /// How much of a case's move is not accepted by the lines for that case. With `has_general`, the general lines
+    /// count too.
     pub fn left_in(&self, it: &Move, has_general: bool) -> Size {
         let numbers = self.cases.numbers(self.change, it);
         let lines = self.lines_of(it).chain(self.general_lines().filter(|_| has_general));
         Size::between(&numbers).without(&allowed_by(lines, &numbers))
     }
 
-    /// What the lines leave of the total's move, if the moves in `listed` are accepted in full.
+    /// How much of the total's move is not accepted, supposing that the moves in `listed` are accepted in full.
+    ///
+    /// A line for a case excuses only what that case lost. If the total rose by 10 and `a.js` by 3, then `KEY@a.js=5`
+    /// leaves 7.
     pub fn left_in_total(&self, tolerance: &Tolerance, listed: &[&Move]) -> Size {
         let numbers = Sides { base: self.change.base.number(), new: self.change.new.number() };
         let direction = self.change.difference().map(|it| it.cmp(&Number::zero()));
@@ -159,7 +165,8 @@ impl<'a> Allowance<'a> {
         self.lines.get(&None).into_iter().flatten().copied()
     }
 
-    /// `--case` can make an inner case an outermost one, which the lines for those around it then cover.
+    /// The lines for a move's case, and for the cases around it. With `--case`, `a.js > main` may be judged alone, and
+    /// a line for `a.js` then covers it.
     fn lines_of(&self, it: &Move) -> impl Iterator<Item = &'a Acceptance> + use<'a, '_> {
         let name = self.cases.name(it.pair);
         let names = name.match_indices(" > ").map(|(end, _)| &name[..end]).chain([name]);

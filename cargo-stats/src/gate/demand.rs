@@ -18,7 +18,7 @@ static NONE: LazyLock<Tolerance> = LazyLock::new(Tolerance::default);
 static ONE_PERCENT: LazyLock<Tolerance> = LazyLock::new(|| "1%".parse().expect("it is a tolerance"));
 
 pub struct Demand<'a> {
-    /// The rules that select the number. None if one of them ignores it.
+    /// The rules that select the number. It is empty if one of them ignores the number.
     pub rules: Vec<&'a Rule>,
     /// `None` if it may move freely.
     pub watch: Option<Watch>,
@@ -67,7 +67,7 @@ impl<'a> Demand<'a> {
         let watcher =
             WatchResolver { is_exact: policy.is_exact, rules: &demand.rules, change, jitters: jitters(change, cases) };
         (demand.watch, demand.redeclaration) = watcher.on_both_sides()?;
-        // A limit is written in the old unit.
+        // A `min` or `max` was written for the old unit, so a change of unit fails even if the number has no direction.
         if demand.watch.is_none() && demand.has_limit() && has_other_unit(change) {
             (demand.watch, demand.redeclaration) = (Some(Watch::BothWays), Some(Redeclaration::OtherUnit));
         }
@@ -87,23 +87,26 @@ impl<'a> Demand<'a> {
         self.rules.iter().any(|rule| rule.has_limit())
     }
 
-    /// Whether its value decides anything. A redeclared number fails whatever its value is.
+    /// Whether the number's value affects the verdict. A redeclared number fails whatever its value is.
     pub fn needs_value(&self) -> bool {
         self.watch.is_some() && self.redeclaration.is_none() || self.has_limit()
     }
 
-    /// `None` if that case is not judged alone. A row of sums always is, since it is in no total.
+    /// The tolerance in one case, or `None` if that case is not judged alone. A table's summary row is always judged
+    /// alone, since it is in no total.
     pub fn tolerance_in(&self, pair: usize, cases: &PairedCases<'_>) -> Option<&'a Tolerance> {
         self.case_tolerance.or_else(|| cases.is_summary(pair).then_some(self.tolerance))
     }
 }
 
-/// A number with no declaration is noisy if its runs differ. Only the base can say so, or a change could excuse itself.
+/// Whether a number from another tool is noisy, because its runs differ. The base decides, unless it lacks the number.
+/// Otherwise a change could excuse itself by making the number vary.
 fn jitters(change: &Change<'_>, cases: &PairedCases<'_>) -> bool {
     let varies = runs::varies(change, cases);
     change.statistic.origin != Origin::Declared && (varies.base || varies.new && change.base == SideValue::Undeclared)
 }
 
+/// Works out which movements of a number fail, from the flags, the rules and each side's declaration.
 struct WatchResolver<'a> {
     is_exact: bool,
     rules: &'a [&'a Rule],
@@ -112,14 +115,18 @@ struct WatchResolver<'a> {
 }
 
 impl WatchResolver<'_> {
-    /// A change cannot excuse itself. What the base's declaration watched is watched, and to declare otherwise is a fault.
+    /// What to watch, and whether the declaration has changed in a way that fails.
+    ///
+    /// The base's declaration decides, so that a change cannot excuse itself. For example, a change that adds `noisy`
+    /// to a judged counter is still judged, and fails as a redeclaration.
     fn on_both_sides(&self) -> Result<(Option<Watch>, Option<Redeclaration>), String> {
         let change = self.change;
         let Some(Sides { base, new }) = change.declarations.both() else {
             return Ok((self.watch(change.direction, change.is_noisy)?, None));
         };
         let now = self.watch(new.direction, new.noisy)?;
-        // The change may be what mends a conflict in the base.
+        // If the base watched nothing, the new side decides. So it does if the base had conflicting directions, which
+        // this change may be fixing.
         let Ok(Some(before)) = self.watch(base.direction, base.noisy) else {
             return Ok((self.watch(new.direction, change.is_noisy)?, None));
         };
@@ -134,7 +141,7 @@ impl WatchResolver<'_> {
         Ok((Some(before), redeclaration))
     }
 
-    /// What is watched under one declaration. Flags come before the rules file, and that before what is declared.
+    /// What to watch under one declaration. Flags override the rules file, which overrides the declaration.
     fn watch(&self, declared: Direction, is_declared_noisy: bool) -> Result<Option<Watch>, String> {
         let (stated, is_noisy) = (self.stated_direction()?, is_declared_noisy || self.jitters);
         if self.is_exact && !is_noisy {
@@ -143,7 +150,7 @@ impl WatchResolver<'_> {
         if let Some(better) = stated {
             return Ok(Some(Watch::Against(better)));
         }
-        // A limit on a noisy statistic does not ask for its jitter to be judged.
+        // A noisy number is watched only if a rule gives it a tolerance. A `min` or `max` alone is not enough.
         let allows_jitter =
             |rule: &&Rule| rule.tolerance.is_some() || rule.case_tolerance.as_ref().is_some_and(CaseTolerance::is_on);
         if !self.change.is_main || is_noisy && !self.rules.iter().any(allows_jitter) {

@@ -6,7 +6,7 @@ use super::policy::Policy;
 use crate::dataset::{Dataset, Origin, Statistic, key_of};
 use crate::input::merges::{Merge, suggested_by};
 
-/// Each reason names the step that settles it.
+/// The first reason not to trust a number, as a sentence that also says how to fix it.
 pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand: &Demand<'_>) -> Option<String> {
     let of_rules = rule_it_cannot_meet(policy, pairing, change, demand);
     if of_rules.is_some() || !demand.needs_value() {
@@ -21,7 +21,7 @@ pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand:
         .or_else(|| unsteady(pairing, change))
 }
 
-/// A rule may name a number that the base does not keep.
+/// Finds a rule that needs a number which the baseline did not save.
 fn rule_it_cannot_meet(
     policy: &Policy,
     pairing: &Pairing<'_>,
@@ -30,7 +30,8 @@ fn rule_it_cannot_meet(
 ) -> Option<String> {
     let key = &change.statistic.key;
     let is_noisy = || change.is_noisy || runs::varies(change, &pairing.cases).new;
-    // The first fails for any that is new, and the second compares with a baseline that no one can save again.
+    // A statistic that the baseline lacks is no doubt in two modes. With `needs_current_base` it fails the gate anyway,
+    // and in history the baseline cannot be saved again.
     let expects_new_statistics = policy.needs_current_base || policy.is_for_history;
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
@@ -48,6 +49,7 @@ fn rule_it_cannot_meet(
     })
 }
 
+/// Finds a number that was added up from several files, when nothing said that it should be.
 fn guessed_sum(side: &Dataset, change: &Change<'_>) -> Option<String> {
     let guesses = &side.notes.guessed_sums;
     if guesses.is_empty() {
@@ -56,7 +58,8 @@ fn guessed_sum(side: &Dataset, change: &Change<'_>) -> Option<String> {
     guesses.get(&key_of(&change.statistic.declaration)).or_else(|| guesses.get(&change.key())).cloned()
 }
 
-/// A sum of maxima can fall while the maximum rises. `is_extreme` says that one side knows the number to be one.
+/// Finds a maximum or minimum that may have been added up over several reports. A sum of maxima can fall while the true
+/// maximum rises. `is_extreme` says that one side knows the number to be a maximum or minimum.
 fn summed_extreme(
     policy: &Policy,
     demand: &Demand<'_>,
@@ -65,7 +68,7 @@ fn summed_extreme(
     is_extreme: bool,
 ) -> Option<String> {
     let is_sum = statistic.origin != Origin::Declared && matches!(statistic.kind(), "counter" | "decimal");
-    // A decimal that `--max` merged has no kind to show for it.
+    // A decimal keeps its kind when `--max` merges it, so the kind does not prove that it was summed.
     let is_known_sum = is_sum && (statistic.kind() == "counter" || statistic.origin == Origin::Plain);
     if !is_sum || side.coverage.processes < 2 {
         return None;
@@ -88,7 +91,7 @@ fn summed_extreme(
         None if suggested_by(statistic.name())? == Merge::Min => "--min",
         None => "--max",
     };
-    // A table's column of peaks is ordinary. Each row is judged alone, so its sum can hide nothing.
+    // Tables often have a column of peaks. If each row is judged alone, the column's sum can hide nothing.
     let is_each_judged = statistic.origin == Origin::Plain
         && demand.case_tolerance.is_some()
         && !demand.has_limit()

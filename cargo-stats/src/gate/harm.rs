@@ -3,14 +3,15 @@
 use num_traits::{Signed, ToPrimitive};
 
 use super::judgement::{Judgement, Outcome};
-use super::pairing::cases::Move;
+use super::pairing::moves::Move;
 
 /// One number that fails in one case.
 #[derive(Clone, Copy)]
 pub struct Harm<'a> {
     pub judgement: &'a Judgement<'a>,
     pub of: &'a Move,
-    /// The move as a share of the case's base, or of the average case's if that is larger: 1 to 3 is little among thousands.
+    /// The move as a share of the case's base, or of the average case's if that is larger. So a rise from 1 to 3 ranks
+    /// low when most cases have thousands.
     pub size: f64,
 }
 
@@ -33,14 +34,14 @@ impl<'a> Judgement<'a> {
         harms
     }
 
-    /// The size of its gravest harm, or else the share by which its total moved. What has no size is gravest.
+    /// The size of its gravest harm, or else the share by which its total moved. A fault with no size is infinite.
     pub fn gravity(&self) -> f64 {
         let of_total = || self.change.relative().and_then(|it| it.abs().to_f64()).unwrap_or(f64::INFINITY);
         self.harms().first().map_or_else(of_total, |harm| harm.size)
     }
 }
 
-/// For each case that fails, its harms. Both are in order, the gravest first.
+/// The harms of each failing case. The cases are sorted, as are the harms of each, the gravest first.
 pub fn by_case<'a>(judgements: impl IntoIterator<Item = &'a Judgement<'a>>) -> Vec<Vec<Harm<'a>>> {
     let mut harms: Vec<_> = judgements.into_iter().flat_map(Judgement::harms).collect();
     harms.sort_by(|a, b| a.of.pair.cmp(&b.of.pair).then(b.size.total_cmp(&a.size)));

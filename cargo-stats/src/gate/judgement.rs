@@ -4,12 +4,12 @@ use stats_runtime::Better;
 
 use super::acceptance::Acceptance;
 use super::pairing::Change;
-use super::pairing::cases::{Move, Spread};
+use super::pairing::moves::{Move, Spread};
 use super::tolerance::Tolerance;
 use crate::dataset::number::Number;
 
 pub struct Judgement<'a> {
-    /// It has the direction that the rules give it, so that it is shown as it was judged.
+    /// Its direction is the one that the rules gave it, so that it is shown as it was judged.
     pub change: Change<'a>,
     pub outcome: Outcome,
     /// Whether some movement of it would fail.
@@ -18,7 +18,7 @@ pub struct Judgement<'a> {
     pub rules: Vec<usize>,
     /// It moved the wrong way somewhere, even if within its tolerance, and that is not accepted.
     pub has_slipped: bool,
-    /// If it is judged, and moved in some case.
+    /// How it moved in each case. `None` if it is not judged, or moved in no case.
     pub spread: Option<Spread>,
     /// The cases that moved too far, and are not accepted.
     pub failing: Vec<Move>,
@@ -28,9 +28,9 @@ pub struct Judgement<'a> {
     pub has_gained: bool,
     /// The lines that accept some of what it did.
     pub accepted_by: Vec<String>,
-    /// If it fails in a way that can be accepted.
+    /// The lines that would accept its failure, if any would.
     pub advice: Option<Advice>,
-    /// If it was judged by the runs of `--repeat`.
+    /// The confidence interval, if it was judged by the runs of `--repeat`.
     pub estimate: Option<Estimate>,
     /// A warning, if it passes and may not mean what it seems to.
     pub caveat: Option<String>,
@@ -75,7 +75,7 @@ impl Outcome {
         matches!(self, Self::Fails(_))
     }
 
-    /// The first of the outcomes that weigh most.
+    /// The most serious of some outcomes, in the order of the variants. Of equals, the first.
     pub(super) fn gravest(outcomes: impl IntoIterator<Item = Self>) -> Self {
         let rank = |outcome: &Self| match outcome {
             Self::Doubtful(_) => 0,
@@ -99,12 +99,12 @@ pub enum Fault {
     LostData,
     /// These inputs had it in the base, and no longer do.
     LostIn(Vec<String>),
-    /// Under `--exact`.
+    /// It is new, which fails under `--exact`.
     Appeared,
-    /// The same, in these inputs.
+    /// These inputs have it and did not before, which fails under `--exact`.
     AppearedIn(Vec<String>),
     Redeclared(Redeclaration),
-    /// A limit, and the rule that sets it.
+    /// It is beyond a `min` or a `max`. Each has the limit, and the rule that sets it.
     Below(Number, String),
     Above(Number, String),
     /// It is no longer declared, and this rule limits it.
@@ -122,8 +122,9 @@ pub enum Redeclaration {
 
 /// Two ways to accept what one number did.
 pub struct Advice {
-    /// Empty if the cases are too many, or do not explain the total.
+    /// A line for each case. It is empty if the cases are too many, or do not explain the total.
     pub by_case: Vec<Acceptance>,
+    /// One line for the total and all cases.
     pub at_once: Acceptance,
 }
 

@@ -1,4 +1,5 @@
-//! What a baseline lacks of the new side. A gain that is not saved can be lost later, and no gate would see that.
+//! How far a baseline has fallen behind the new side. If a gain is not saved, a later change can lose it and still
+//! pass.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +9,7 @@ use super::pairing::pieces::Piece;
 use super::pairing::runs;
 use super::renames::Rename;
 
-/// Each is a count.
+/// How many things of each kind saving the baseline again would update.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Lag {
     /// The statistics that gained more than their tolerance.
@@ -17,7 +18,8 @@ pub struct Lag {
     pub statistics: usize,
     /// The inputs that are new, or that failed in the base.
     pub inputs: usize,
-    /// Under its old name, the next change to a number would look like one that is gone and one that is new.
+    /// The statistics and inputs that were renamed. A rename is recognized only while the values stay the same, so it
+    /// must be saved before they change.
     pub renames: usize,
 }
 

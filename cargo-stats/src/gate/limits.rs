@@ -1,4 +1,4 @@
-//! Holds the new side to the `min` and `max` of the rules, whatever the base was.
+//! Checks the new side against each rule's `min` and `max`, whatever the base was.
 
 use std::cmp::Ordering;
 

@@ -1,6 +1,6 @@
 //! Where a change to the flags and rules asks less of a number than before.
 //!
-//! It compares what is asked of each number, not the text of the rules, so a rule that is moved or rewritten is no news.
+//! It compares what is asked of each number, not the text of the rules. So moving or rewording a rule is not reported.
 
 use super::Assessment;
 use super::demand::{Demand, Watch};
@@ -11,13 +11,13 @@ use crate::dataset::Statistic;
 use crate::dataset::number::Number;
 
 pub enum Loosening {
-    /// By the rule with this origin.
+    /// It is now ignored, by the rule with this origin.
     Ignored(String),
     Unjudged,
-    /// It was judged both ways, or the other way.
+    /// It is now judged in one direction, and was judged in both or in the other.
     OtherDirection,
     Tolerance(Sides<Tolerance>),
-    /// Only that of each case is wider. `None` is `off`.
+    /// Only the tolerance for each case is wider: what it was, and what it is. `None` is `off`.
     CaseTolerance(Tolerance, Option<Tolerance>),
     /// `min` or `max`, as it was and as it is.
     Limit(&'static str, Number, Option<Number>),

@@ -1,4 +1,8 @@
-//! The one way from two datasets to a verdict.
+//! The gate: the one way from two datasets, the *base* and the *new side*, to a verdict.
+//!
+//! A *number* is one value that can be judged. A counter has one, and a keyed statistic has one for each key. A *piece*
+//! is a unit of work, such as an input. A *line* is a loss that someone has accepted, with `--accept` or
+//! `Stats-Accept:`.
 //!
 //! Each stage has a file, and hands plain data to the next:
 //!
@@ -14,9 +18,12 @@
 //! | `lag` | What would saving the base again add to it? | `Lag` |
 //! | `assessment` | What do all the pieces and numbers come to? | `Verdict` |
 //!
-//! `stages` takes one number through these. `repeats` stands in for `movement` and `allowance` if the number varies from
-//! run to run. `interpretations` finds the files that can be read in a second way, which must then give the same verdict.
-//! `loosening` decides no verdict: it compares the `Demand`s of two policies, for the reviewer.
+//! `stages` takes one number through these. For a number that varies from run to run, `repeats` replaces `movement` and
+//! `allowance`. If a file can be read in two ways, `interpretations` makes the second, which must give the same
+//! verdict.
+//!
+//! Three files decide no verdict. `loosening` tells the reviewer where a change asks less of a number than before,
+//! `harm` ranks the failures, and `warnings` words what had no effect.
 
 mod acceptance;
 mod advice;
@@ -35,6 +42,7 @@ mod policy;
 pub mod renames;
 mod repeats;
 pub mod rules;
+pub mod rules_file;
 mod stages;
 mod tolerance;
 mod verdict;
@@ -59,9 +67,11 @@ pub use self::verdict::{Passed, Verdict, is_failure};
 pub use self::warnings::Idle;
 use crate::dataset::Dataset;
 
+/// The verdict, and all that explains it.
 pub struct Assessment<'a> {
     pub verdict: Verdict,
-    /// Each piece of work that is not simply compared.
+    /// The pieces of work that are new, gone, failed or otherwise notable. Those that were simply compared are left
+    /// out.
     pub pieces: Vec<Piece>,
     /// One for each number, by group and key.
     pub judgements: Vec<Judgement<'a>>,
@@ -73,13 +83,13 @@ pub struct Assessment<'a> {
     pub warnings: Vec<String>,
     /// Why the sides do not stand for the same work, if they do not. The verdict is then undecided.
     pub missing_work: Option<String>,
-    /// So it is if a rule that would tighten the gate matches nothing.
+    /// A sentence for each rule that would tighten the gate, but matches nothing. The verdict is then undecided.
     pub idle_rules: Vec<String>,
     /// A sentence for each shared rule and each line that had no effect here.
     pub idle_here: BTreeSet<(Idle, String)>,
     pub renames: Vec<Rename>,
     pub lag: Lag,
-    /// The lines that would accept what failed, limits apart.
+    /// The lines that would accept what failed. No line can accept a broken `min` or `max`.
     pub advice: Vec<Acceptance>,
 }
 
@@ -97,23 +107,33 @@ impl Assessment<'_> {
     }
 }
 
-/// It takes out of the datasets what cannot be compared. `selection` narrows the numbers to those of some cases.
+/// Judges the new side against the base. It removes from both datasets what cannot be compared.
+///
+/// `selection` is `--case`, which narrows the numbers to those of some cases.
 pub fn judge<'a>(policy: &Policy, sides: Sides<&'a mut Dataset>, selection: Option<&Regex>) -> Result<Assessment<'a>> {
     if let Some(repetition) = sides.as_ref().into_iter().find_map(|side| side.notes.repetition()) {
         bail!("{repetition}");
     }
     let interpretations = interpretations::others(sides.as_ref().map(|side| &**side));
     let mut assessment = judge_as_read(policy, sides, selection)?;
-    for mut reading in interpretations {
-        let other = judge_as_read(policy, reading.sides.as_mut(), selection)?.verdict;
+    for mut interpretation in interpretations {
+        let other = judge_as_read(policy, interpretation.sides.as_mut(), selection)?.verdict;
         if !matches!(assessment.verdict, Verdict::Undecided(_))
             && discriminant(&other) != discriminant(&assessment.verdict)
         {
-            assessment.verdict = Verdict::Undecided(reading.doubt);
+            assessment.verdict = Verdict::Undecided(interpretation.doubt);
             assessment.advice.clear();
         }
     }
     Ok(assessment)
+}
+
+/// Whether any work is left to compare, once the pieces that cannot be compared have been removed.
+fn has_work(pieces: &[Piece], compared: Sides<&Dataset>, has_selection: bool) -> bool {
+    let is_nothing_removed = !pieces.iter().any(|piece| piece.fate.is_left_out());
+    let has_cases = compared.into_iter().any(|side| !side.cases.is_empty());
+    let has_work_outside_cases = |side: &Dataset| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases;
+    is_nothing_removed || has_cases || !has_selection && compared.into_iter().all(has_work_outside_cases)
 }
 
 fn judge_as_read<'a>(
@@ -133,10 +153,7 @@ fn judge_as_read<'a>(
     let idle_lines = warnings::idle_lines(policy, &pieces, &judgements).into_iter().map(|it| (Idle::Line, it));
     let idle_here = idle_lines.chain(idle.shared).collect();
 
-    let has_work = !pieces.iter().any(|piece| piece.fate.is_left_out())
-        || compared.into_iter().any(|side| !side.cases.is_empty())
-        || selection.is_none()
-            && compared.into_iter().all(|side| side.coverage.processes > 0 && !side.coverage.has_unmarked_cases);
+    let has_work = has_work(&pieces, compared, selection.is_some());
     let lag = Lag::of(&pieces, &judgements, &cases, &renames);
     let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag);
     let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));

@@ -4,16 +4,17 @@ use num_traits::Zero;
 
 use super::demand::Demand;
 use super::judgement::{Fault, Outcome};
-use super::pairing::cases::{Move, PairedCases, Spread};
+use super::pairing::cases::PairedCases;
+use super::pairing::moves::{Move, Spread};
 use super::pairing::{Change, SideValue, Sides, Status};
 use super::tolerance::Tolerance;
 
 pub struct Movement {
-    /// Of the total, with its tolerance.
+    /// The outcome for the total, with its tolerance.
     pub total: Outcome,
     /// Whether the total would fail with no tolerance.
     pub has_total_slipped: bool,
-    /// If it moved in some case, and cases matter.
+    /// How it moved in each case. `None` if it moved in none, or if cases do not matter here.
     pub spread: Option<Spread>,
     /// The cases that moved the wrong way, by however little.
     pub wrong: Vec<Move>,
@@ -60,12 +61,12 @@ fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> 
         (Status::Rose | Status::Fell, _) | (Status::GainedData, Some(false)) => moved(),
         (Status::LostData, _) => Outcome::Fails(Fault::LostData),
         (Status::New, _) if better.is_some() || is_blank() => Outcome::Unjudged,
-        // A ratio that was of nothing.
+        // A ratio whose whole was zero in the base.
         (Status::GainedData, None) if better.is_some() => Outcome::Unjudged,
         (Status::New | Status::GainedData, _) => Outcome::Fails(Fault::Appeared),
         (Status::Differs, _) if better.is_none() && tolerance.is_zero() => moved(),
         (Status::Differs, _) if change.is_main => unknown_kind(change),
-        // Buckets, whose count, sum and extremes are the same.
+        // Only a histogram's buckets differ. Its count, sum and extremes are the same.
         (Status::Differs, _) => Outcome::Unjudged,
     }
 }

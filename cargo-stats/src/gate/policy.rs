@@ -9,20 +9,21 @@ use crate::input::merges::Merges;
 #[derive(Clone, Default)]
 pub struct Policy {
     pub rules: Vec<Rule>,
-    /// Where no rule gives one. The default is 0, but 1% for instructions.
+    /// The tolerance where no rule gives one. The default is 0, or 1% for instructions.
     pub tolerance: Option<Tolerance>,
-    /// Where no rule gives one. The default is the total's.
+    /// The tolerance in each case, where no rule gives one. The default is the same as for the total.
     pub case_tolerance: Option<CaseTolerance>,
     pub is_exact: bool,
     pub allows_lost: bool,
     pub accepted: Vec<Acceptance>,
     /// What `--max`, `--min` and `--sum` say of the numbers that have no kind.
     pub merges: Merges,
-    /// The sides are from before the last commit of a range, so a rule may be for a statistic that is yet to come.
+    /// Both sides are old commits, as in `log`. A rule that matches nothing is fine, since its statistic may have been
+    /// added later.
     pub is_for_history: bool,
-    /// The base is a baseline that must have every gain and all that is new.
+    /// The gate fails if the baseline lacks a gain, a statistic or an input. See `Lag`.
     pub needs_current_base: bool,
-    /// A baseline judges the rest.
+    /// Only instructions are judged here. Another comparison, with a baseline, judges the rest.
     pub is_for_instructions_only: bool,
 }
 
@@ -40,7 +41,8 @@ impl Policy {
         }
     }
 
-    /// The same, with nothing that excuses a loss. It shows all that two saved files differ by.
+    /// As `for_showing`, but with no tolerances and nothing ignored, so that every difference between two saved files
+    /// shows.
     pub fn for_saved_changes(&self) -> Self {
         let mut policy = Self { tolerance: None, case_tolerance: None, ..self.for_showing() };
         policy.rules.retain(|rule| rule.better.is_some());

@@ -1,7 +1,7 @@
 //! Finds the statistics and inputs that only changed their names, and gives the base the new ones.
 //!
-//! One that is gone was renamed if a new one has exactly its values, and not all of those are zero. The sides are compared
-//! as usual afterwards, so a rename cannot hide a change of value.
+//! One that is gone counts as renamed if a new one has exactly the same values, and not all of them are zero. The sides
+//! are compared as usual afterwards, so a rename cannot hide a change of value.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,7 +20,8 @@ pub fn apply(mut sides: Sides<&mut Dataset>, policy: Option<&Policy>) -> Vec<Ren
         side.compose_names();
     }
     let mut renames = Vec::new();
-    // An input is known by the statistics that both sides have, and a statistic by the inputs, so each may reveal the other.
+    // Inputs are matched by the statistics that both sides have, and statistics by the inputs that both have. So
+    // finding one rename may reveal another.
     loop {
         let inputs = of_inputs(sides.as_ref().map(|side| &**side));
         sides.base.rename_inputs(&inputs.iter().map(|it| (&*it.base, &*it.new)).collect());
@@ -56,7 +57,8 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
         alone.iter().copied().filter_map(candidate).collect()
     });
     let mut pairs = pair(candidates, |input| input.name().rsplit(['/', ' ', ':']).next().unwrap_or_default().into());
-    // The statistics that only the base has may have been renamed too, and then their values must still be there.
+    // The fingerprint ignores statistics that only one side has. Those of the base may have been renamed too, so their
+    // values must appear among those that only the new side has.
     pairs.retain(|inputs| {
         let Sides { base, new } = sides.zip(others).zip(*inputs).map(|((side, other), input)| -> Vec<_> {
             let is_alone =
@@ -75,7 +77,7 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
     names.into_iter().map(|names| names.map(Into::into)).collect()
 }
 
-/// A file whose run wrote a table has no values of its own, so it is known by its rows.
+/// Finds renamed files from their renamed rows. A file whose run wrote a table has no values of its own.
 fn files_of_rows<'a>(rows: &[Sides<&'a str>], alone: Sides<Vec<&Case>>) -> Vec<Sides<&'a str>> {
     let mut blank = alone.map(|inputs| -> BTreeSet<_> {
         inputs.into_iter().filter(|it| it.values.is_empty()).map(Case::name).collect()
@@ -84,7 +86,7 @@ fn files_of_rows<'a>(rows: &[Sides<&'a str>], alone: Sides<Vec<&Case>>) -> Vec<S
     files.filter(|it| blank.new.contains(it.new) && blank.base.remove(it.base) && blank.new.remove(it.new)).collect()
 }
 
-/// Returns their columns.
+/// The columns of each renamed statistic.
 fn of_statistics(sides: Sides<&Dataset>, policy: Option<&Policy>) -> Vec<Sides<usize>> {
     let others = Sides { base: sides.new, new: sides.base };
     // Where a format leaves out zeros, a statistic that seems gone may have stopped firing.
@@ -127,7 +129,8 @@ fn fingerprint<'a>(values: impl Iterator<Item = (&'a str, &'a CaseValue)>) -> Op
     (!text.is_empty()).then_some(text)
 }
 
-/// Pairs those with the same fingerprint, in the order of `hint`. If more are gone than new, nothing says which was removed.
+/// Pairs the candidates that have the same fingerprint, in the order of `hint`. If more are gone than new, none of them
+/// is paired, since nothing says which was removed.
 fn pair<T>(candidates: Sides<Vec<(String, T)>>, hint: impl Fn(&T) -> String) -> Vec<Sides<T>> {
     let mut groups = BTreeMap::<String, Sides<Vec<T>>>::new();
     for (fingerprint, it) in candidates.base {

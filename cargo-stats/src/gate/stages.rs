@@ -60,7 +60,7 @@ fn judge_number<'a>(
     if let Some(redeclaration) = demand.redeclaration {
         add_sizeless_fault(&mut judgement, Fault::Redeclared(redeclaration), &[], demand);
     }
-    // Of two faults, the first is named. Nothing lifts a limit, so that comes before all.
+    // If there are two faults, the first is reported. A broken limit comes first, since no line can accept it.
     judgement.outcome = Outcome::gravest([limits::check(&judgement.change, &demand.rules), judgement.outcome]);
     Judgement { caveat: warnings::caveat(&judgement, demand.tolerance), ..judgement }
 }
@@ -96,7 +96,8 @@ fn add_absence(judgement: &mut Judgement<'_>, absence: &Absence, demand: &Demand
     }
 }
 
-/// Adds a fault that only a line with no amount accepts. It is in these inputs, or with none, in the whole statistic.
+/// Adds a fault that only a line with no amount accepts. The fault is in `inputs`, or in the whole statistic if that is
+/// empty.
 fn add_sizeless_fault(judgement: &mut Judgement<'_>, fault: Fault, inputs: &[String], demand: &Demand<'_>) {
     let is_relevant = |line: &&&Acceptance| line.case.as_ref().is_none_or(|case| inputs.binary_search(case).is_ok());
     let lines: Vec<_> = demand.lines.iter().filter(|line| line.amount.is_none()).filter(is_relevant).collect();

@@ -18,7 +18,7 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// The least that allows a move of this size, and can be written with nine places.
+    /// The smallest tolerance with at most nine decimal places that allows a move of this size.
     pub fn at_least(size: &Number) -> Self {
         let billion = number::integer(1_000_000_000);
         let amount = (size * &billion).ceil() / &billion;
@@ -26,7 +26,7 @@ impl Tolerance {
         Self { amount, text: text.trim_end_matches('0').trim_end_matches('.').into(), ..Self::default() }
     }
 
-    /// How far a number may move from this base. A percentage of zero allows nothing.
+    /// How far a number may move from this base. If the base is zero, a percentage allows nothing.
     pub fn of(&self, base: &Number) -> Number {
         (base.abs() * &self.percentage / number::integer(100)).max(self.amount.clone())
     }
@@ -49,7 +49,7 @@ impl Tolerance {
         self.amount >= number::integer(1)
     }
 
-    /// For a sentence, where `Display` is for a flag.
+    /// The tolerance as a sentence says it, such as `2% or 30`. `Display` spells it as a flag does.
     pub fn in_words(&self) -> String {
         if self.is_zero() { "0".into() } else { self.text.replace(',', " or ") }
     }

@@ -1,6 +1,7 @@
-//! The verdict, as an account in which every piece of work and every number is entered once.
+//! Combines every piece of work and every number into one verdict.
 //!
-//! Each match here names every case, so a new kind of piece or outcome does not compile until it has been given an entry.
+//! Each `match` here lists every variant, so a new `Fate` or `Outcome` does not compile until its effect on the verdict
+//! has been decided.
 
 use super::judgement::{Judgement, Outcome};
 use super::lag::Lag;
@@ -16,19 +17,19 @@ pub enum Verdict {
     Undecided(String),
 }
 
-/// Proof that the account is complete, and that nothing in it is a failure. Only [`settle`] can make one.
+/// Proof that every piece and number was considered, and that none failed. Only [`settle`] can make one.
 pub struct Passed(());
 
 /// What one piece or number means for the verdict.
 enum Contribution {
-    /// It was seen, and is as it should be.
+    /// It was judged, and is fine. A pass needs at least one of these.
     Holds,
-    /// It is explained, and says nothing either way.
+    /// It neither helps nor prevents a pass.
     Neutral,
     Fails,
-    /// It stands in the way of a pass, but not of a failure.
+    /// It prevents a pass, but something else can still make the gate fail.
     Inconclusive(String),
-    /// It stands in the way of any verdict.
+    /// It makes the verdict undecided, even if something else fails.
     Doubt(String),
 }
 
@@ -58,7 +59,8 @@ pub fn settle(
         doubts.append(&mut inconclusive);
     }
     doubts.dedup();
-    // Where the base finished nothing, a fix has no numbers to hold against, and is all the news there is.
+    // If every input failed in the base, a change that fixes some has no numbers to be compared with. It may still
+    // pass.
     let is_only_fixed = !has_work
         && pieces.iter().any(|piece| matches!(piece.fate, Fate::Fixed(_)))
         && pieces.iter().all(|piece| piece.fate.is_newcomer());
@@ -103,7 +105,7 @@ pub fn doubt_about(policy: &Policy, piece: &Piece) -> Option<String> {
 fn contribution_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Contribution {
     let place = || if name.is_empty() { String::new() } else { format!("in `{name}`, ") };
     match fate {
-        // The numbers speak for these.
+        // These are judged through their numbers.
         Fate::Compared | Fate::OnlyIn(_) => Contribution::Neutral,
         Fate::NewInput | Fate::Fixed(_) | Fate::GoneInput if policy.accepted.iter().any(|it| it.is_for_input(name)) => {
             Contribution::Neutral

@@ -40,13 +40,15 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
     for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
         let sentence = format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin);
-        match rule.tightens() && !has_matched[at] {
-            true if rule.is_shared => _ = idle.shared.insert((Idle::TighteningRule, sentence)),
-            false if rule.is_shared => _ = idle.shared.insert((Idle::HarmlessRule, sentence)),
-            // The baseline's comparison answers for the others.
-            _ if policy.is_for_instructions_only => {}
-            true => idle.tightening.push(sentence),
-            false => idle.harmless.push(sentence),
+        let is_tightening = rule.tightens() && !has_matched[at];
+        if rule.is_shared {
+            idle.shared.insert((if is_tightening { Idle::TighteningRule } else { Idle::HarmlessRule }, sentence));
+        } else if policy.is_for_instructions_only {
+            // The comparison with the baseline reports this rule.
+        } else if is_tightening {
+            idle.tightening.push(sentence);
+        } else {
+            idle.harmless.push(sentence);
         }
     }
     idle

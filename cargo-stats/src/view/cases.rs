@@ -12,7 +12,8 @@ use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
 use crate::dataset::number::{Number, Scale};
 use crate::dataset::{self, Case, Dataset, running};
-use crate::gate::pairing::cases::{Move, PairedCases, Spread};
+use crate::gate::pairing::cases::PairedCases;
+use crate::gate::pairing::moves::{Move, Spread};
 use crate::gate::pairing::{Change, Sides};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 

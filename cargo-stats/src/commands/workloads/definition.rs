@@ -10,7 +10,7 @@ use toml::Value;
 use crate::baseline::is_baseline;
 use crate::commands::run;
 use crate::dataset::printable;
-use crate::gate::rules::{Section, spelling};
+use crate::gate::rules_file::{Section, spelling};
 
 /// The flags of `run` that no workload may have, since the command says what a run is for.
 const NOT_FOR_FILES: [&str; 5] = ["against", "save", "workload", "accept-from", "no-instructions"];

@@ -10,7 +10,8 @@ use super::line::{Parsed, Typed};
 use crate::collect::arguments::quote;
 use crate::commands::choice::Chosen;
 use crate::dataset::printable;
-use crate::gate::rules::{self, Rule};
+use crate::gate::rules::Rule;
+use crate::gate::rules_file;
 use crate::input::committed;
 use crate::view::spell;
 
@@ -60,7 +61,7 @@ impl WorkloadsFile {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let contents = rules::read(path)?;
+        let contents = rules_file::read(path)?;
         let rules = contents.rules.into_iter().map(|rule| Rule { is_shared: true, ..rule }).collect();
         let file =
             Self { rules, workloads: contents.workloads.into_iter().map(Definition::new).collect::<Result<_>>()? };

@@ -10,7 +10,7 @@ use super::change::Change;
 use super::sides::Sides;
 use crate::dataset::{Case, Dataset, Origin, printable};
 
-/// What became of one statistic. The inputs are in order.
+/// Where one statistic is absent. The lists of inputs are sorted.
 #[derive(Default)]
 pub struct Absence {
     /// These inputs have it only in the base.
@@ -21,7 +21,7 @@ pub struct Absence {
     pub why_inconclusive: Option<String>,
 }
 
-/// By key. A statistic that one side lacks altogether is not here, since it is simply new or gone.
+/// The absences, by key. A statistic that one side lacks altogether is not here, since it is simply new or gone.
 #[derive(Default)]
 pub struct Absences(BTreeMap<String, Absence>);
 
@@ -74,7 +74,8 @@ pub fn leave_out(mut sides: Sides<&mut Dataset>) -> Absences {
             }
             let name = input.base.name();
             let absence = absences.0.entry(shared.new.totals[new].key.clone()).or_default();
-            if is_absent.new { &mut absence.lost_in } else { &mut absence.gained_in }.push(name.into());
+            let inputs = if is_absent.new { &mut absence.lost_in } else { &mut absence.gained_in };
+            inputs.push(name.into());
             removed.base.entry(name.into()).or_default().insert(base);
             removed.new.entry(name.into()).or_default().insert(new);
         }
@@ -106,7 +107,8 @@ fn lacks(side: &Dataset, input: &Case, column: usize) -> bool {
     }
 }
 
-/// If one side does not name its inputs, nothing tells whether it lacks the terms that the other does.
+/// For when one side has only totals. If an input of the other side lacks a number, nothing shows whether the bare
+/// total lacks that input's share too, so the number is inconclusive.
 fn beside_bare_totals(sides: Sides<&Dataset>, twins: &Twins) -> Absences {
     let absence = |twin: &Sides<usize>| {
         let mut named = sides.zip(*twin).into_iter();

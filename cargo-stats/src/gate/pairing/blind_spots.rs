@@ -1,4 +1,4 @@
-//! The numbers whose values pairing could not make out. To judge one of them is exit 2.
+//! The numbers whose true values are unknown. If the gate has to judge one of them, the verdict is undecided.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::dataset::{Dataset, OVERFLOW, Origin, Statistic, key_of};
 pub struct BlindSpots {
     /// By flat key.
     numbers: BTreeMap<String, String>,
-    /// By key. They include every number whose key goes on from there with a dot.
+    /// By a statistic's key. Each covers that key, and every key that continues it after a dot.
     statistics: BTreeMap<String, String>,
 }
 
@@ -25,7 +25,7 @@ impl BlindSpots {
         self.numbers.get(&key).or_else(|| starts.find_map(|start| self.statistics.get(start)))
     }
 
-    /// Adds the keyed statistics whose keys did not all fit. A baseline has their total, which is judged instead.
+    /// Adds the keyed statistics whose keys did not all fit. A baseline is exempt: see `total_only`.
     pub fn add_overflows(&mut self, side: &Dataset) {
         for total in side.totals.iter().filter(|_| !side.coverage.is_baseline) {
             if let Some(why) = total.missing_keys() {
@@ -35,7 +35,7 @@ impl BlindSpots {
         }
     }
 
-    /// Adds the instructions, if they were not all counted alike.
+    /// Adds the instructions, if the sides counted them under different conditions.
     pub fn add_other_conditions(&mut self, Sides { base, new }: Sides<&Dataset>) {
         if let Some((column, why)) = new.instructions_column().zip(base.notes.other_conditions(&new.notes)) {
             self.numbers.insert(new.totals[column].key.clone(), why);
@@ -55,9 +55,10 @@ impl BlindSpots {
         }
     }
 
-    /// Adds the maxima and minima that an input held before it was left out.
+    /// Adds each maximum or minimum whose extreme value was in an input that has been left out.
     ///
-    /// A total does not keep the lesser values, so what was counted outside any input may be anything up to that.
+    /// Say that such an input reached 90. The total keeps only that 90, so the work outside any input may have reached
+    /// anything up to it.
     pub fn add_hidden_extremes(&mut self, before: &[Statistic], side: &Dataset) {
         for (before, after) in before.iter().zip(&side.totals).filter(|(before, after)| before.value != after.value) {
             let extremes = before.parts().filter(|part| before.order_of_no_data(part.suffix).is_some());

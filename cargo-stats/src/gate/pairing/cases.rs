@@ -1,4 +1,4 @@
-//! How each number moved in each case.
+//! Pairs the cases of the two sides, and measures how each number moved in each.
 //!
 //! A run may have a million cases and thousands of numbers, of which each case touches a few. So nothing here visits
 //! every case for each number: the cases are read once, into a list for each number.
@@ -10,76 +10,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use num_traits::ToPrimitive;
-use stats_runtime::Better;
 use stats_runtime::value::Value;
 
 use super::change::Change;
+use super::moves::{Move, Spread};
 use super::pieces::{self, Families};
 use super::sides::Sides;
 use crate::dataset::number::Number;
 use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count, is_summary};
 
-/// One number in one case, on both sides.
-#[derive(Clone, Copy)]
-pub struct Move {
-    /// An index into `PairedCases::pairs`.
-    pub pair: usize,
-    /// Rounded, for ranking and plots. `None` is no data.
-    pub sizes: Sides<Option<f64>>,
-    /// Of the new side against the base, exactly. `None` if a ratio gained or lost its data.
-    pub direction: Option<Ordering>,
-}
-
-impl Move {
-    pub fn has_moved(&self) -> bool {
-        self.direction != Some(Ordering::Equal)
-    }
-
-    /// With no direction, a rise is taken for worse, so that rises come first.
-    pub fn is_worse(&self, better: Option<Better>) -> bool {
-        let wrong = if better == Some(Better::Higher) { Ordering::Less } else { Ordering::Greater };
-        self.direction.map_or(self.sizes.new.is_none(), |direction| direction == wrong)
-    }
-
-    pub fn difference(&self) -> f64 {
-        self.sizes.new.unwrap_or(0.0) - self.sizes.base.unwrap_or(0.0)
-    }
-
-    /// Infinite from a base of zero or of no data.
-    pub fn share(&self) -> f64 {
-        (self.difference() / self.sizes.base.unwrap_or(0.0)).abs()
-    }
-}
-
-/// How one number moved over the outermost cases.
-pub struct Spread {
-    /// Those that touched it on either side, moved or not.
-    pub touched: Vec<Move>,
-    pub cases: usize,
-    /// If it was judged by repeated runs, how many of the cases that did not surely move may still be too far.
-    pub undecided: Option<usize>,
-}
-
-impl Spread {
-    pub fn moves(&self) -> impl Iterator<Item = &Move> {
-        self.touched.iter().filter(|it| it.has_moved())
-    }
-
-    /// The geometric mean of new over base, and how many cases it leaves out, as they are not positive on both sides.
-    ///
-    /// There is none if it would leave out over a tenth of the moves, and so tell of something else.
-    pub fn mean(&self) -> (Option<f64>, usize) {
-        let ratio = |it: &Move| it.sizes.both().filter(|it| it.base > 0.0 && it.new > 0.0).map(|it| it.new / it.base);
-        let ratios = self.touched.iter().filter_map(ratio);
-        let (count, sum) = ratios.fold((0, 0.0), |(count, sum), ratio| (count + 1, sum + ratio.ln()));
-        let is_telling = 10 * self.moves().filter(|it| ratio(it).is_none()).count() <= self.moves().count();
-        ((count > 0 && is_telling).then(|| (sum / count as f64).exp()), self.cases - count)
-    }
-}
-
 /// The outermost cases that are compared. A *number* here is the index of a [`Change`].
 pub struct PairedCases<'a> {
-    /// One side may lack a case of the program's own.
+    /// Each outermost case on both sides. One side may lack it, if it is not an input.
     pub pairs: Vec<Families<'a>>,
     places: Vec<NumberSource<'a>>,
     /// For each side and column, the numbers that are read from it.
@@ -90,9 +32,9 @@ pub struct PairedCases<'a> {
     varied: Sides<HashMap<usize, BTreeSet<usize>>>,
     is_repeated: bool,
     has_summaries: bool,
-    /// False if a side is a baseline, which leaves inner cases out.
+    /// Whether both sides have their inner cases. A baseline leaves them out.
     has_insides: bool,
-    /// By pair, made when first asked for.
+    /// A cache of the moves in each pair's inner cases.
     insides: Mutex<HashMap<usize, Arc<Inside>>>,
 }
 
@@ -100,16 +42,19 @@ pub struct PairedCases<'a> {
 struct NumberSource<'a> {
     statistic: &'a Statistic,
     suffix: Option<String>,
-    /// The column, and whether the number is a part there. LLVM's formats give each part a column.
+    /// Each side's column, and whether the number is only a part of the value there. It is not in LLVM's formats, which
+    /// give each part its own column.
     columns: Sides<Option<(usize, bool)>>,
 }
 
+/// The numbers that one column holds: those that every value has, and those of a keyed statistic's keys.
 #[derive(Clone, Default)]
 struct Readers {
     always: Vec<usize>,
     by_key: HashMap<String, usize>,
 }
 
+/// Says that a case updated a number.
 #[derive(Clone, Copy)]
 struct Touch {
     pair: u32,
@@ -138,7 +83,7 @@ impl<'a> PairedCases<'a> {
             {
                 match (&change.statistic.value, &change.suffix) {
                     (Value::Keyed(_), Some(key)) if is_part => {
-                        _ = readers[column].by_key.insert(key.clone(), change.index)
+                        readers[column].by_key.insert(key.clone(), change.index);
                     }
                     _ => readers[column].always.push(change.index),
                 }
@@ -228,7 +173,8 @@ impl<'a> PairedCases<'a> {
         self.read(change.index, self.outermost(it.pair))
     }
 
-    /// The path of the innermost case in which the most of a move happened.
+    /// Follows a move inward, at each level into the inner case that contributed most to it. Returns the path where
+    /// that ends.
     pub fn most_in(&self, change: &Change<'_>, outer: &Move) -> &'a [String] {
         let inside = self.inside(outer.pair);
         let mut path = self.outermost(outer.pair).either().map_or(&[][..], |case| &case.path);
@@ -293,7 +239,9 @@ impl<'a> PairedCases<'a> {
     fn moves_in(&self, pair: usize, cases: Sides<Option<&Case>>) -> Vec<(usize, Move)> {
         let mut numbers = Vec::new();
         for (readers, case) in self.readers.as_ref().zip(cases) {
-            case.inspect(|case| each_number(readers, case, |number, _| numbers.push(number)));
+            if let Some(case) = case {
+                each_number(readers, case, |number, _| numbers.push(number));
+            }
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -369,7 +317,9 @@ fn each_number(readers: &[Readers], case: &Case, mut visit: impl FnMut(usize, Op
                 .filter(|(key, _)| *key != OVERFLOW)
                 .chain(count(value, Some(OVERFLOW)).map(|it| (OVERFLOW, it)));
             for (key, count) in keys.filter(|(_, count)| *count != 0) {
-                by_key.get(key).inspect(|number| visit(**number, Some(count)));
+                if let Some(number) = by_key.get(key) {
+                    visit(*number, Some(count));
+                }
             }
         }
     }

@@ -11,13 +11,14 @@ use crate::dataset::{Declaration, Direction, OVERFLOW, Origin, Statistic};
 
 #[derive(Clone)]
 pub struct Change<'a> {
-    /// Its place among all the changes.
+    /// Its index among all the changes.
     pub index: usize,
-    /// From the new side, unless the base says more about it.
+    /// The new side's statistic, unless the base says more about it.
     pub statistic: &'a Statistic,
-    /// What follows the statistic's key.
+    /// What follows the statistic's key in this number's key, such as `peak` for a gauge.
     pub suffix: Option<String>,
-    /// Whether this is a number that `better` judges.
+    /// Whether the statistic's `better` applies to this number. It does to a timer's `total_ns`, but not to its
+    /// `calls`.
     pub is_main: bool,
     /// What the declarations of both sides say, together.
     pub direction: Direction,
@@ -27,7 +28,7 @@ pub struct Change<'a> {
     pub new: SideValue,
     /// The new side with the inputs that the base lacks, which is what limits apply to.
     pub whole_new: SideValue,
-    /// The kind that now has the name of a statistic that is gone.
+    /// If the statistic is gone and one of another kind has its name, that kind.
     pub successor: Option<&'a str>,
     /// For some of the work, a baseline has only the total of its statistic's keys.
     pub lacks_keys: bool,
@@ -35,16 +36,17 @@ pub struct Change<'a> {
     pub is_unsaved: Sides<bool>,
 }
 
+/// What one side has for a number.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SideValue {
     Number(Number),
     /// A maximum that was never updated, or a ratio of nothing.
     NoData,
-    /// Missing from a complete list.
+    /// The side lists all its statistics, and this one is not among them.
     Undeclared,
-    /// A sum that is missing from an incomplete list. It counts as zero, as LLVM leaves zeros out.
+    /// A sum that is missing from a side that leaves out zeros, as LLVM does. It counts as zero.
     Absent,
-    /// It can only be told equal or not: buckets, or the value of an unknown kind.
+    /// A value that can only be compared for equality: a histogram's buckets, or the value of an unknown kind.
     Opaque(String),
 }
 
@@ -53,7 +55,7 @@ pub enum Status {
     Same,
     Rose,
     Fell,
-    /// In a way that has no size.
+    /// It changed in a way that has no size.
     Differs,
     New,
     Gone,
@@ -125,7 +127,8 @@ impl Change<'_> {
         }
     }
 
-    /// `None` unless it rose or fell, which an extreme also does by gaining or losing its data.
+    /// Whether it moved in the better direction. `None` unless it rose or fell. A maximum that gains its first value
+    /// has risen, and a minimum has fallen.
     pub fn is_improvement(&self, better: Better) -> Option<bool> {
         let direction = match self.status() {
             Status::Rose => Ordering::Greater,

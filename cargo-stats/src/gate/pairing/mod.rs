@@ -4,6 +4,8 @@ pub mod absence;
 mod blind_spots;
 pub mod cases;
 mod change;
+mod losses;
+pub mod moves;
 mod numbers;
 pub mod pieces;
 pub mod runs;
@@ -26,7 +28,8 @@ pub use self::sides::{Side, Sides};
 use crate::dataset::{Dataset, Statistic, is_summary, no_case_matches};
 
 pub struct Pairing<'a> {
-    /// Each piece of work that is not simply compared.
+    /// The pieces of work that are new, gone, failed or otherwise notable. Those that were simply compared are left
+    /// out.
     pub pieces: Vec<Piece>,
     /// What is left of each side to compare.
     pub compared: Sides<&'a Dataset>,
@@ -45,9 +48,10 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Takes out of the datasets what cannot be compared.
+/// Pairs the two sides, and removes from each dataset what cannot be compared.
 ///
-/// `selection` narrows the numbers to those of some cases. It comes after the pieces are listed, and so hides none.
+/// `selection` narrows the numbers to those of some cases. It is applied after the pieces are listed, so it cannot hide
+/// an input that is gone or has failed.
 pub fn pair<'a>(
     mut sides: Sides<&'a mut Dataset>,
     selection: Option<&Regex>,
@@ -90,7 +94,7 @@ pub fn pair<'a>(
 
     let compared = sides.map(|side| &*side);
     let changes = line_up(compared, Some(&whole_new).filter(|whole| whole.totals != compared.new.totals));
-    // The other side's inputs, or a failure, explain why it has no values.
+    // If a side has no values at all, a missing or failed input already says why, and these warnings would add nothing.
     if !compared.into_iter().any(|side| side.totals.is_empty()) {
         let is_all_left_out = has_left_out && compared.new.cases.is_empty();
         warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
@@ -133,7 +137,8 @@ fn check_selection(sides: Sides<&Dataset>, pattern: &Regex) -> Result<()> {
     Ok(())
 }
 
-/// A row that is last on one side only must be out of both totals, or of neither.
+/// Marks a row as a table's summary on both sides if it is one on either. It must be left out of both totals, or of
+/// neither.
 fn share_summaries(sides: &mut Sides<&mut Dataset>) {
     let rows = shared(sides).into_iter().flat_map(|side| &side.cases).filter(|case| is_summary(case));
     let names: BTreeSet<_> = rows.map(|row| row.name().to_owned()).collect();

@@ -56,7 +56,9 @@ pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Ve
         ));
     }
     changes.sort_by_cached_key(|change| (change.statistic.group(), change.key()));
-    changes.iter_mut().enumerate().for_each(|(index, change)| change.index = index);
+    for (index, change) in changes.iter_mut().enumerate() {
+        change.index = index;
+    }
     changes
 }
 
@@ -85,7 +87,7 @@ impl<'a> PairedStatistic<'a, '_> {
             Value::Histogram(_) => {
                 let mut changes = vec![summed(Some("count"), false), summed(Some("sum"), true)];
                 changes.extend([extreme(Some("min"), false), extreme(Some("max"), false)]);
-                // Buckets are news only if nothing else shows that the values changed.
+                // The buckets are reported only if nothing else shows that the values changed.
                 let are_known = self.before.statistic.is_some() && self.after.statistic.is_some();
                 if are_known && changes.iter().all(|change| change.status() == Status::Same) {
                     let buckets = self.change(Some("buckets"), false, opaque);
@@ -96,7 +98,7 @@ impl<'a> PairedStatistic<'a, '_> {
             Value::Keyed(_) => {
                 let all = [&self.before, &self.after].into_iter().chain(&self.whole);
                 let keys: BTreeSet<_> = all.flat_map(|found| found.numbers.keys()).map(Option::as_deref).collect();
-                // With no key on either side, it can still hold or be gone.
+                // If neither side has a key, the statistic still gets one number, so that it can be reported as gone.
                 let keys = if keys.is_empty() { [None].into() } else { keys };
                 keys.into_iter().map(|key| summed(key, true)).collect()
             }

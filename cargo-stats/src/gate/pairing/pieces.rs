@@ -1,10 +1,11 @@
-//! Says what became of each piece of work on either side. `docs/cases.md` has the same table.
+//! Says what became of each piece of work: whether it was compared, or is new, gone, failed or incomplete.
 
+use super::losses::Losses;
 use super::{Side, Sides};
-use crate::dataset::{Case, Coverage, Dataset, is_summary};
+use crate::dataset::{Case, Dataset, is_summary};
 
 pub struct Piece {
-    /// Of an outermost case, or the path of an inner one. Empty for what belongs to the run as a whole.
+    /// The name of an outermost case, or the path of an inner one. It is empty for the run as a whole.
     pub name: String,
     pub fate: Fate,
 }
@@ -13,7 +14,7 @@ pub struct Piece {
 pub enum Fate {
     /// It finished on both sides.
     Compared,
-    /// A case of the program's own, which only this side has. It is zero on the other.
+    /// A case that the program made, such as a function, and that only this side has. It counts as zero on the other.
     OnlyIn(Side),
     NewInput,
     GoneInput,
@@ -24,7 +25,8 @@ pub enum Fate {
     FailsAlike(String),
     /// The sides lost different numbers of its processes. `None` is an unknown number.
     Lost(Sides<Option<u64>>),
-    /// The sides have these numbers of reports for it, from files that cannot show whether one is missing or repeated.
+    /// The sides have different numbers of reports for it, and the files cannot show whether one is missing or
+    /// repeated.
     Uneven(Sides<u64>),
     /// An input that cannot be compared, for a reason that may be the change's fault.
     Unexplained(Mismatch),
@@ -76,7 +78,7 @@ pub fn families<'a>(sides: Sides<&'a Dataset>) -> impl Iterator<Item = Families<
     sides.map(Dataset::families).in_step(|base, new| base[0].path.cmp(&new[0].path))
 }
 
-/// Leaves out the pieces that are compared. Also returns warnings.
+/// Lists the pieces whose fate is not `Compared`. Also returns warnings.
 pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<String>) {
     let (mut pieces, mut warnings) = (Vec::new(), Vec::new());
     let mut add = |name: &dyn Fn() -> String, fate| {
@@ -85,7 +87,7 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         }
     };
     let marks = InputClassifier::new(sides, looks_at_cases);
-    // A function that is renamed or inlined is no news.
+    // The functions of `--instructions` are not pieces: renaming or inlining one changes no work.
     let is_function = sides.map(Dataset::is_function);
     let mut lost_outside = sides.map(|side| Losses::new(side.coverage));
     // A record from before inputs were marked does not say where it lost a process.
@@ -106,11 +108,9 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         }
         if places_losses {
             let lost = cases.map(|case| case.and_then(|case| case.input).map_or(0, |input| input.lost));
-            lost_outside
-                .as_mut()
-                .zip(lost)
-                .into_iter()
-                .for_each(|(outside, lost)| outside.lost = outside.lost.map(|it| it.saturating_sub(lost)));
+            for (outside, lost) in lost_outside.as_mut().zip(lost) {
+                outside.lost = outside.lost.map(|it| it.saturating_sub(lost));
+            }
             if lost.base != lost.new && (fate == Fate::Compared || fate.is_newcomer()) {
                 add(&name, Fate::Lost(lost.map(Some)));
             }
@@ -174,7 +174,8 @@ fn fate_of_input(families: Families<'_>) -> Fate {
     let cases = families.map(|family| family.map(|family| &family[0]));
     let is_unrecorded = |case: &Case| case.input.is_some_and(|it| it.processes == 0 && it.lost == 0 && !it.is_test);
     let is_idle = |case: &Case| case.values.is_empty() && case.input.is_some_and(|it| it.is_test && it.lost == 0);
-    // A record that does not mark its inputs does not count their processes either.
+    // An old record does not mark its inputs or count their processes. An empty case in it is taken as unrecorded if
+    // the other side's is.
     let is_like_the_other =
         |case: &Case| case.input.is_none() && case.values.is_empty() && cases.into_iter().flatten().any(is_unrecorded);
     let runs = cases.map(|case| match case {
@@ -199,7 +200,7 @@ fn fate_of_input(families: Families<'_>) -> Fate {
     }
 }
 
-/// A failure without what depends on the machine or the flags.
+/// How a run failed, without what depends on the machine or the flags: the length of a timeout, or a core dump.
 pub fn manner(failure: &str) -> &str {
     failure.split(" after ").next().unwrap_or(failure).trim_end_matches(" (core dumped)")
 }
@@ -239,33 +240,11 @@ fn has_inputs(side: &Dataset) -> bool {
     side.inputs().next().is_some()
 }
 
-/// The cases inside an input only explain, so it does not matter if some are missing.
+/// Whether a process dropped cases that would be judged. The cases inside an input only explain a result, so they do
+/// not matter.
 fn has_dropped_judged_cases(side: &Dataset) -> bool {
     let in_inputs: u64 = side.families().filter_map(|family| family[0].input).map(|input| input.processes).sum();
     side.coverage.has_dropped_cases && (in_inputs == 0 || in_inputs < side.coverage.processes)
-}
-
-#[derive(Clone, Copy)]
-struct Losses {
-    /// With the unfinished, since what those counted depends on when they were stopped. `None` if it is unknown.
-    lost: Option<u64>,
-    finished: u64,
-}
-
-impl Losses {
-    fn new(Coverage { lost, unfinished, processes, .. }: Coverage) -> Self {
-        let lost = if unfinished > 0 { Some(lost.unwrap_or(0).saturating_add(unfinished)) } else { lost };
-        Self { lost, finished: processes.saturating_sub(unfinished) }
-    }
-
-    fn differ(Sides { base, new }: Sides<Self>) -> bool {
-        match (base.lost, new.lost) {
-            (Some(before), Some(after)) => before != after,
-            // The side that does not say may have lost as many, unless it merged more.
-            (None, lost) => lost > Some(0) && new.finished < base.finished,
-            (lost, None) => lost > Some(0) && base.finished < new.finished,
-        }
-    }
 }
 
 pub fn losses(lost: Sides<Option<u64>>) -> String {

@@ -10,9 +10,9 @@ use super::sides::Sides;
 use crate::dataset::{Case, CaseValue, Terms, amount};
 
 pub struct Samples {
-    /// Of the first run of every input, of the second, and so on.
+    /// The total of each round: the sum of every input's first run, of every input's second run, and so on.
     pub total: Sides<Vec<f64>>,
-    /// By pair, in order.
+    /// The runs of each input, with the index of its pair of cases, in order.
     pub inputs: Vec<(usize, Sides<Vec<f64>>)>,
 }
 

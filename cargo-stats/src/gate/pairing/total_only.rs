@@ -1,7 +1,8 @@
 //! Keyed statistics of which a baseline holds only the total.
 //!
-//! A baseline of version 1 has no keys for an input that had more than 1,024. So the other side's keys in that input are
-//! folded into one total too, which is judged as `(other)`. The keys of the other inputs stay exact.
+//! A baseline of version 1 has no keys for an input that had more than 1,024 of them. To compare like with like, the
+//! other side's keys in that input are folded into one total too, which is judged as `(other)`. The keys of the other
+//! inputs stay exact.
 
 use stats_runtime::value::Value;
 
@@ -41,7 +42,7 @@ pub fn fold_keys(mut sides: Sides<&mut Dataset>) {
     sides.zip(rests).into_iter().for_each(|(side, rests)| side.add_up_again(rests));
 }
 
-/// `None` for a plain count too.
+/// A case's value in a column. `None` if it has none, or only a plain count.
 fn value_in(case: &mut Case, column: usize) -> Option<&mut Value> {
     let index = case.values.binary_search_by_key(&column, |(at, _)| *at).ok()?;
     if let CaseValue::Other(value) = &mut case.values[index].1 { Some(value) } else { None }

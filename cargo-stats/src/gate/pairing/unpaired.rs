@@ -1,4 +1,4 @@
-//! The statistics of one side, handed out as the other side asks for them.
+//! The statistics of one side that have not been paired yet. Pairing takes them out one by one.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,8 @@ pub struct Unpaired<'a> {
     /// Those from LLVM's formats. Each is one number, and may be a part of a statistic that the other side declares.
     flat: BTreeMap<String, &'a Statistic>,
     coverage: Coverage,
-    /// It has both records and other formats, so only the latter make it incomplete.
+    /// The side has both records and other formats. A declared statistic that is missing is then really gone, even
+    /// though the other formats leave out zeros.
     is_mixed: bool,
 }
 

@@ -1,13 +1,14 @@
-//! The Hodges–Lehmann interval for a shift between two samples, which is the Wilcoxon–Mann–Whitney test turned round.
+//! The Hodges–Lehmann confidence interval for a shift between two samples. It inverts the Wilcoxon–Mann–Whitney test.
 //!
-//! It assumes only that the runs are independent. Of all the differences between a new run and a base run, it leaves out
-//! as many at each end as chance could have put there.
+//! It assumes only that the runs are independent. Take the difference between each new run and each base run, sort
+//! them, and trim from each end as many as chance could have put there. What is left is the interval.
 
 use num_bigint::BigInt;
 
 use crate::gate::pairing::Sides;
 
-/// One in this many: the chance that some interval of a comparison is wholly above the truth, and as much for below.
+/// The chance that any interval of a comparison lies wholly above the truth is at most 1 in this many. The same holds
+/// for below.
 const ODDS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +28,8 @@ impl ConfidenceInterval {
 ///
 /// `None` if even the widest interval is not sure enough.
 pub fn trim(runs: Sides<usize>, intervals: usize) -> Option<usize> {
-    // For each count, the orders of the runs in which that many differences are negative: a Gaussian binomial.
+    // `orders[n]` is the number of orderings of the runs in which `n` differences are negative. These are the
+    // coefficients of a Gaussian binomial.
     let mut orders = vec![BigInt::ZERO; runs.base * runs.new / 2 + 1];
     orders[0] = 1.into();
     for step in 1..=runs.new {
@@ -55,7 +57,7 @@ fn all_orders(runs: Sides<usize>) -> BigInt {
     (1..=runs.new).fold(1.into(), |orders: BigInt, step| orders * (runs.base + step) / step)
 }
 
-/// Each new run less each base run, in order.
+/// The difference between each new run and each base run, sorted.
 pub fn differences(samples: &Sides<Vec<f64>>) -> Vec<f64> {
     let mut differences: Vec<_> =
         samples.new.iter().flat_map(|new| samples.base.iter().map(move |base| new - base)).collect();

@@ -15,22 +15,24 @@ use self::shift::{Shift, ShiftVerdict, Trims};
 use super::acceptance::Acceptance;
 use super::demand::Demand;
 use super::judgement::{Advice, Estimate, Fault, Judgement, Outcome};
-use super::pairing::cases::{PairedCases, Spread};
+use super::pairing::cases::PairedCases;
+use super::pairing::moves::Spread;
 use super::pairing::runs::{self, Samples};
 use super::pairing::{Change, Sides};
 use crate::dataset::MOST_RUNS;
 
 #[derive(Default)]
 pub struct Repeats {
-    /// How many intervals the whole gate looks at. Any one of them could fail it by chance, so they share that chance.
-    /// A pass needs all of them, so more intervals make a false pass no likelier.
+    /// How many intervals the whole gate looks at. Any one of them could fail the gate by chance, so the more there
+    /// are, the surer each must be to fail it. A pass needs no such correction, since it needs every interval to pass.
     intervals: usize,
-    /// By the number of runs on each side.
+    /// A cache, by the number of runs on each side.
     trims: HashMap<(usize, usize), Option<Trims>>,
 }
 
 impl Repeats {
-    /// Whether the runs of `--repeat` are samples of this number. If it has no declaration, only they can tell.
+    /// Whether this number varies under `--repeat`, and so is judged here. Either it is declared `noisy`, or it has no
+    /// declaration and its runs differ.
     pub fn samples(&self, change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) -> bool {
         let is_declared_noisy = change.declarations.into_iter().flatten().any(|it| it.noisy);
         cases.is_repeated()
@@ -44,7 +46,7 @@ impl Repeats {
     /// Counts the intervals of one number. Every number comes here before any is judged.
     pub fn expect(&mut self, change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) {
         if self.samples(change, demand, cases) {
-            // A lone input is the total.
+            // With only one input, that input is the total and needs no interval of its own.
             let has_inputs = demand.case_tolerance.is_some() && cases.pairs.len() > 1;
             self.intervals += 1 + if has_inputs { cases.pairs.len() } else { 0 };
         }
@@ -72,11 +74,12 @@ impl Repeats {
         let (outcome, advice) = (trial.outcome(&findings, runs, self.intervals), trial.advice(&failing));
         Judgement {
             is_watched: true,
-            // A loss too small to see could otherwise add up, one new base at a time.
+            // Any possible loss counts. Otherwise losses too small to prove could add up, as each run is saved as the
+            // next base.
             has_slipped: findings.iter().any(|it| it.shift.largest_loss() > 0.0),
             failing: spread.iter().flat_map(|it| &it.touched).filter(|it| is_failing(it.pair)).copied().collect(),
             spread: spread.filter(|it| it.moves().next().is_some()),
-            // Whether a line is needed may differ from run to run, so none is called idle.
+            // Whether a line is needed may differ from run to run, so every line counts as used.
             accepted_by: demand.lines.iter().map(ToString::to_string).collect(),
             advice,
             estimate: Some(estimate),
@@ -131,12 +134,12 @@ struct SampledNumber<'a> {
     inputs: &'a [Shift],
 }
 
-/// How one shift stands.
+/// The verdict on the total's shift, or on one input's.
 struct JudgedShift<'a> {
     shift: &'a Shift,
-    /// With the accepted lines.
+    /// It takes the accepted lines into account.
     standing: ShiftVerdict,
-    /// It is within what is allowed only thanks to those.
+    /// It would be beyond the tolerance without those lines.
     is_accepted: bool,
 }
 
@@ -147,7 +150,7 @@ impl JudgedShift<'_> {
 }
 
 impl<'a> SampledNumber<'a> {
-    /// Of the total, and then of each input that is judged alone.
+    /// Judges the total, and then each input that is judged alone.
     fn findings(&self) -> Vec<JudgedShift<'a>> {
         let find = |shift: &'a Shift, tolerated: f64, allowed: f64| {
             let standing = shift.standing(allowed);
@@ -185,12 +188,13 @@ impl<'a> SampledNumber<'a> {
 
     fn outcome(&self, findings: &[JudgedShift<'_>], runs: usize, intervals: usize) -> Outcome {
         let Demand { tolerance, case_tolerance, .. } = *self.demand;
-        let fault_where =
-            |is_wanted: fn(&JudgedShift<'_>) -> bool| match findings[1..].iter().filter(|it| is_wanted(it)).count() {
-                _ if is_wanted(&findings[0]) => Some(Fault::Moved(self.demand.better(), tolerance.clone())),
-                0 => None,
-                count => Some(Fault::Cases(count, self.demand.better(), case_tolerance.unwrap_or(tolerance).clone())),
-            };
+        let fault_where = |is_wanted: fn(&JudgedShift<'_>) -> bool| {
+            if is_wanted(&findings[0]) {
+                return Some(Fault::Moved(self.demand.better(), tolerance.clone()));
+            }
+            let count = findings[1..].iter().filter(|it| is_wanted(it)).count();
+            (count > 0).then(|| Fault::Cases(count, self.demand.better(), case_tolerance.unwrap_or(tolerance).clone()))
+        };
         let undecided = findings.iter().filter(|it| it.standing != ShiftVerdict::Within);
         if let Some(fault) = fault_where(|it| it.standing == ShiftVerdict::Beyond) {
             Outcome::Fails(fault)

@@ -9,7 +9,8 @@ use crate::gate::acceptance::Acceptance;
 use crate::gate::pairing::Sides;
 use crate::gate::tolerance::Tolerance;
 
-/// So many new runs may be worse than every base run, as long as chance gives that more often than once in this many.
+/// Some new runs may be far worse than every base run. That is a tail if chance would give as many at most once in this
+/// many comparisons.
 const TAIL_ODDS: f64 = 15.0;
 
 pub struct Shift {
@@ -103,12 +104,13 @@ impl Shift {
         format!("{}{unit}", (size * 10.0).ceil() / 10.0).parse().ok()
     }
 
-    /// What to accept, so that the next gate passes too. Its interval will be a little different.
+    /// The loss to suggest in a `Stats-Accept` line. It has a margin, since the next gate's interval will be a little
+    /// different.
     pub fn loss_to_accept(&self) -> f64 {
         self.largest_loss() + (self.change.most - self.change.least) / 2.0
     }
 
-    /// With no direction, a move either way is a loss.
+    /// Turns an interval for the change into one for the loss. With no direction, a move either way is a loss.
     fn as_loss(&self, change @ ConfidenceInterval { least, most }: ConfidenceInterval) -> ConfidenceInterval {
         match self.better {
             Some(Better::Higher) => ConfidenceInterval { least: -most, most: -least },

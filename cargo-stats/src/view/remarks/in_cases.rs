@@ -9,7 +9,7 @@ use crate::collect;
 use crate::dataset::remark::ParsedRemark;
 use crate::gate::Judgement;
 use crate::gate::pairing::Sides;
-use crate::gate::pairing::cases::Move;
+use crate::gate::pairing::moves::Move;
 use crate::input::remarks;
 use crate::page::Table;
 use crate::remarks::changes::{Census, between};

@@ -15,11 +15,11 @@ use core::ptr;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 
-use self::rule::{AttemptOrigin, PROCESS, AllowRule};
+use self::rule::{AllowRule, AttemptOrigin, PROCESS};
 use super::cases::{self, Viewer};
 use super::count::{self, Site};
 use super::sys;
-use crate::format::exchange::{LoggedAttempt, AttemptCount, process_name};
+use crate::format::exchange::{AttemptCount, LoggedAttempt, process_name};
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 
@@ -80,7 +80,11 @@ impl Judge {
             *self = Self { rules, find_idle_rule: is_sound.then_some(Self::idle_rule), ..Self::new() };
         }
         let (case, thread) = (count::current_case(), sys::thread_name());
-        let addresses = [case.map_or(0, |case| ptr::from_ref(case).addr()), ptr::from_ref(site).addr(), key.map_or(0, |key| count::hash(0, key.as_bytes()))];
+        let addresses = [
+            case.map_or(0, |case| ptr::from_ref(case).addr()),
+            ptr::from_ref(site).addr(),
+            key.map_or(0, |key| count::hash(0, key.as_bytes())),
+        ];
         let words = (has_journal && self.series.is_empty()).then(|| PROCESS.words.clone());
         let series = self.series.entry(addresses).or_insert_with(|| {
             let origin = AttemptOrigin::new(site, key, case);
@@ -99,7 +103,12 @@ impl Judge {
             count: series.count,
         });
         let (is_allowed, is_last) = series.rule.map_or((true, false), |index| self.rules[index].next());
-        Decision { is_allowed, words, count, last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])) }
+        Decision {
+            is_allowed,
+            words,
+            count,
+            last: (has_journal && is_last).then(|| self.last(&self.series[&addresses])),
+        }
     }
 
     /// At exit, warns if a part of the setting had no effect.

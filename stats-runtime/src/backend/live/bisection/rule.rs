@@ -105,7 +105,11 @@ impl AllowRule {
                 let varying = name.split_once('-').and_then(|(_, bits)| u128::from_str_radix(bits, 16).ok());
                 (case, process_name(&PROCESS.words, varying.unwrap_or(0)).as_str().cmp(name))
             });
-            CaseSelector { is_bound: case.starts_with(".."), case: case.strip_prefix("..").unwrap_or(case).into(), process }
+            CaseSelector {
+                is_bound: case.starts_with(".."),
+                case: case.strip_prefix("..").unwrap_or(case).into(),
+                process,
+            }
         });
         let range = |text: &str| {
             let (first, last) = text.split_once('-').unwrap_or((text, text));
@@ -146,8 +150,7 @@ impl AllowRule {
 
     fn fits_place(&self, origin: &AttemptOrigin) -> bool {
         let is_in = |CaseSelector { is_bound, case, process }: &CaseSelector| {
-            let order =
-                origin.case.cmp(case).then(*process);
+            let order = origin.case.cmp(case).then(*process);
             order.is_eq() || *is_bound && order.is_lt()
         };
         self.place.as_ref().is_none_or(is_in)

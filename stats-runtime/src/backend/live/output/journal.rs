@@ -9,7 +9,7 @@ use super::writer;
 use crate::backend::live::bisection;
 use crate::backend::live::count::{self, Muted, Site};
 use crate::backend::storage::{Description, Question, WordRow};
-use crate::format::exchange::{LoggedAttempt, JournalLine};
+use crate::format::exchange::{JournalLine, LoggedAttempt};
 
 /// Counts the attempt in a word, if it is allowed.
 #[inline(always)]
@@ -31,7 +31,13 @@ type Describe<'a> = &'a mut dyn FnMut(&mut Description<'_>);
 #[cfg_attr(target_os = "linux", cold)]
 #[inline(never)]
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-extern "C" fn decide(site: &Site, word: Option<usize>, place: &Location<'_>, key: Option<&str>, describe: Describe<'_>) -> bool {
+extern "C" fn decide(
+    site: &Site,
+    word: Option<usize>,
+    place: &Location<'_>,
+    key: Option<&str>,
+    describe: Describe<'_>,
+) -> bool {
     let is_allowed = !bisection::is_on() || judge(site, place, key, describe).unwrap_or(true);
     if let Some(word) = word.filter(|_| is_allowed) {
         count::row(site).inc(word);

@@ -104,7 +104,16 @@ pub fn keep_loaded(code: *const ()) {
         const PIN: u32 = 1;
         windows::module_at(code.addr(), PIN);
     }
-    #[cfg(all(not(miri), any(target_os = "linux", target_os = "android", target_os = "freebsd", target_os = "netbsd", target_vendor = "apple")))]
+    #[cfg(all(
+        not(miri),
+        any(
+            target_os = "linux",
+            target_os = "android",
+            target_os = "freebsd",
+            target_os = "netbsd",
+            target_vendor = "apple"
+        )
+    ))]
     // SAFETY: `dladdr` takes any address, and on success gives a name that lasts while the caller's image is loaded.
     // With `RTLD_NOLOAD`, `dlopen` runs no code of any library. Its handle is never closed.
     unsafe {

@@ -13,7 +13,7 @@ use alloc::string::String;
 use core::time::Duration;
 
 pub use self::common::{Stream, TICK, is_first_time, process_id};
-pub use self::lock::{LockGuard, Lock, Rank};
+pub use self::lock::{Lock, LockGuard, Rank};
 pub use self::own_file::OwnFile;
 
 crate::data::choose! {

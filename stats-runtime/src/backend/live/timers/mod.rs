@@ -5,7 +5,7 @@ mod nesting;
 use alloc::vec::Vec;
 
 use self::nesting::Closed;
-use super::count::{self, LiveCase, SlotValue, SlotKind, Site, Span, Spans};
+use super::count::{self, LiveCase, Site, SlotKind, SlotValue, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
 use crate::backend::storage::Lap;
@@ -48,7 +48,8 @@ impl Stopwatch {
     #[inline(always)]
     pub fn stop(&self) -> (Lap, Interval) {
         let now_ns = nanoseconds();
-        let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
+        let close =
+            |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
         let (track, closed) = count::with_spans(close).unwrap_or_default();
         let elapsed_ns = now_ns.saturating_sub(self.start_ns);
         let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
@@ -87,7 +88,10 @@ impl Unfinished {
     pub fn calls(&self) -> impl Iterator<Item = (Option<&'static LiveCase>, [SlotValue; 3])> {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
-            Some((span.case, lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into()))))
+            Some((
+                span.case,
+                lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into())),
+            ))
         })
     }
 }

@@ -18,7 +18,13 @@ pub struct Closed {
 
 /// Returns the span's serial number, which is never 0.
 #[inline(always)]
-pub fn open(spans: &mut Spans, timer: Option<&'static Site>, case: Option<&'static LiveCase>, start_ns: u64, counts: bool) -> u64 {
+pub fn open(
+    spans: &mut Spans,
+    timer: Option<&'static Site>,
+    case: Option<&'static LiveCase>,
+    start_ns: u64,
+    counts: bool,
+) -> u64 {
     spans.started += 1;
     push(spans, Span { timer, case, serial: spans.started, start_ns, counts, ..Span::default() });
     spans.started
@@ -57,7 +63,9 @@ fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
             caller.nested_ns += if counts { elapsed_ns } else { span.nested_ns };
         }
         let may_be_recursive = around.last().is_some_and(|last| last.timers_so_far & bit(&span) != 0);
-        if let Some(same) = may_be_recursive.then(|| nearest(around, |other| address(other) == address(&span))).flatten() {
+        if let Some(same) =
+            may_be_recursive.then(|| nearest(around, |other| address(other) == address(&span))).flatten()
+        {
             same.recursive_ns += if counts { elapsed_ns } else { span.recursive_ns };
         }
     }

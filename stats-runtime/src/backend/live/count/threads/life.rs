@@ -6,7 +6,7 @@ use core::sync::atomic::AtomicBool;
 
 use super::activity::Spans;
 use super::case::LiveCase;
-use super::engine::{ Local, Paused, Target};
+use super::engine::{Local, Paused, Target};
 use super::mark;
 use super::statics::{ENGINE, with_local};
 use crate::backend::live::count::registry;

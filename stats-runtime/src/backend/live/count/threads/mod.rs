@@ -18,7 +18,7 @@ mod update;
 
 pub use self::activity::{Span, Spans};
 pub use self::case::LiveCase;
-pub use self::engine::{ SlotKind, SlotValue, Slots, Sums};
+pub use self::engine::{SlotKind, SlotValue, Slots, Sums};
 pub use self::enlisting::enlisted;
 pub use self::guards::StayGuard;
 pub use self::host::has_dropped_a_count;

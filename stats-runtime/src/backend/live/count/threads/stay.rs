@@ -8,8 +8,8 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::case::LiveCase;
 use super::engine::{self, Hold, Local, Position, ScopeNode, Sums, Target};
 use super::host::note_dropped_count;
-use super::origin::{OpeningLine, ScopeOrigin};
 use super::life::{provide_store, publish_case};
+use super::origin::{OpeningLine, ScopeOrigin};
 use super::read::paused;
 use super::statics::{ENGINE, with_local};
 
@@ -75,7 +75,8 @@ impl Scope {
     /// If there is no memory for a new scope, this returns the parent, so the totals stay right.
     #[inline]
     fn open(parent: Target<&ScopeNode>, case: Option<&'static LiveCase>, place: Option<OpeningLine>) -> Self {
-        let Some(handle) = engine::ReadHandle::open(parent, case, ScopeOrigin { line: place, lent: AtomicU32::new(0) }) else {
+        let Some(handle) = engine::ReadHandle::open(parent, case, ScopeOrigin { line: place, lent: AtomicU32::new(0) })
+        else {
             note_dropped_count();
             return Self::own(parent.map(|scope| scope.share()));
         };

@@ -138,7 +138,9 @@ pub fn to_sink<S: Sink>(filter: &str, sink: S) {
     image::keep_loaded(S::emit as *const ());
     let sink: Arc<dyn Sink> = Arc::new(sink);
     // The old sink is dropped after the lock is released.
-    configure(|router| router.sink.replace((RemarkFilter::parse("the sink's filter", filter), sink)).map(|(_, old)| old));
+    configure(|router| {
+        router.sink.replace((RemarkFilter::parse("the sink's filter", filter), sink)).map(|(_, old)| old)
+    });
 }
 
 pub fn flush() {

@@ -3,8 +3,8 @@
 //!
 //! A background thread, the *ticker*, checks for each of these. It is started only if one is asked for.
 
-use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::time::Duration;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -34,7 +34,9 @@ impl Background {
     /// `source` names where the interval came from, for a warning.
     pub fn set_interval(&mut self, source: &str, interval: Duration, has_folder: bool) {
         if !has_folder {
-            warn(format_args!("{source} needs a folder to write in; set RUST_STATS_DIR, or call `report::to_dir` first"));
+            warn(format_args!(
+                "{source} needs a folder to write in; set RUST_STATS_DIR, or call `report::to_dir` first"
+            ));
         } else if interval.is_zero() {
             warn(format_args!("{source} should be above zero; ignoring it"));
         } else {

@@ -26,7 +26,9 @@ impl Destination {
     pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
         match self {
             Self::StandardOutput => sys::write_stream(Stream::Output, bytes),
-            Self::Path(path) => sys::append(OwnFile::open(OpenOptions::new().append(true).create(true), path)?.get()?, bytes),
+            Self::Path(path) => {
+                sys::append(OwnFile::open(OpenOptions::new().append(true).create(true), path)?.get()?, bytes)
+            }
         }
     }
 }

@@ -55,7 +55,10 @@ impl Folder {
 
     pub fn draft(&mut self) -> PartialRecord {
         self.drafts += 1;
-        PartialRecord { path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)), number: self.drafts }
+        PartialRecord {
+            path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)),
+            number: self.drafts,
+        }
     }
 
     /// Makes the draft this process's record, unless a later one has been started.
@@ -79,7 +82,9 @@ fn try_suffix() -> Option<String> {
     variable(exchange::UNDER_COMMAND)?;
     // FNV-1a, since std's hash may differ in a child that another compiler built.
     let mut test = 0xcbf2_9ce4_8422_2325_u64;
-    for name in [exchange::NEXTEST_RUN, exchange::NEXTEST_STRESS_ROUND, exchange::NEXTEST_BINARY, exchange::NEXTEST_TEST] {
+    for name in
+        [exchange::NEXTEST_RUN, exchange::NEXTEST_STRESS_ROUND, exchange::NEXTEST_BINARY, exchange::NEXTEST_TEST]
+    {
         for byte in variable(name).unwrap_or_default().as_encoded_bytes().iter().chain(&[0]) {
             test = (test ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         }

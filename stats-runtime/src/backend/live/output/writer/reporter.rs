@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::files::{self, Destination, OwnName};
-use super::folder::{PartialRecord, Folder};
+use super::folder::{Folder, PartialRecord};
 use super::moment::Moment;
 use crate::backend::live::cases::{self, MAX_CASES};
 use crate::backend::live::sys::{self, Stream, warn};
@@ -126,12 +126,15 @@ impl Reporter {
         if self.ending().is_some_and(|ending| ending == Occasion::Death || occasion == Occasion::Death) {
             return Some(());
         }
-        let moment = Moment::now().map(|moment| if occasion == Occasion::Death { moment.unfinished() } else { moment })?;
+        let moment =
+            Moment::now().map(|moment| if occasion == Occasion::Death { moment.unfinished() } else { moment })?;
         if occasion != Occasion::Flush {
             self.ending = Some((occasion, sys::process_id()));
         }
         if moment.totals.coverage.has_dropped {
-            warn(format_args!("some counts are missing, as there was no memory for them, or a signal handler could not wait"));
+            warn(format_args!(
+                "some counts are missing, as there was no memory for them, or a signal handler could not wait"
+            ));
         }
         if moment.totals.coverage.has_dropped_cases {
             warn(format_args!("only the first {MAX_CASES} cases were kept, or as many as fit; the totals are exact"));

@@ -36,17 +36,12 @@ pub struct Router {
 
 impl Router {
     pub const fn new() -> Self {
-        Self {
-            printed: None,
-            sink: None,
-            stream: RemarkStream::new(),
-            captures: 0,
-            call_sites: Vec::new(),
-        }
+        Self { printed: None, sink: None, stream: RemarkStream::new(), captures: 0, call_sites: Vec::new() }
     }
 
     pub fn read_variables(&mut self) {
-        self.printed = variable(exchange::REMARKS).map(|it| RemarkFilter::parse(exchange::REMARKS, &it.to_string_lossy()));
+        self.printed =
+            variable(exchange::REMARKS).map(|it| RemarkFilter::parse(exchange::REMARKS, &it.to_string_lossy()));
         if let Some(path) = variable(exchange::REMARKS_FILE) {
             self.stream.set_file(Path::new(&path));
         }

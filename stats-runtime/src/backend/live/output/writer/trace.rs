@@ -7,8 +7,8 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
-use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::time::Duration;
 use std::fs::OpenOptions;
 use std::io::{self, Cursor, Seek, SeekFrom, Write as _};
@@ -18,7 +18,7 @@ use super::files::PathTemplate;
 use crate::backend::live::atomic::AtomicU64;
 use crate::backend::live::cases::{self, Viewer};
 use crate::backend::live::count::{self, Muted, Site};
-use crate::backend::live::sys::{self, LockGuard, Lock, OwnFile, Rank, warn};
+use crate::backend::live::sys::{self, Lock, LockGuard, OwnFile, Rank, warn};
 use crate::backend::live::timers::{Interval, Unfinished};
 use crate::data::snapshot::Snapshot;
 use crate::format::json::JsonWriter;
@@ -100,7 +100,11 @@ fn write_all(is_last: bool) {
             let ended = trace.buffer.len();
             for (span, _, interval) in open.iter().filter(|(.., it)| it.elapsed_ns >= THRESHOLD_NS.load(Relaxed)) {
                 let case = SpanSubject::Case(span.case.map_or("", |case| case.name), "{}");
-                write!(trace.buffer, "{}", SpanEvents { subject: span.timer.map_or(case, SpanSubject::Timer), interval })?;
+                write!(
+                    trace.buffer,
+                    "{}",
+                    SpanEvents { subject: span.timer.map_or(case, SpanSubject::Timer), interval }
+                )?;
             }
             if trace.file.is_some() || !trace.buffer.is_empty() { trace.write(ended) } else { Ok(()) }
         });
@@ -122,7 +126,9 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
         JsonWriter::new(&mut arguments).object(|json| {
             for (position, value) in counts.touched() {
                 let (key, value) = (counts.at(position).key(), value.get());
-                for (part, number) in value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?))) {
+                for (part, number) in
+                    value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?)))
+                {
                     let (dot, suffix) = part.suffix.map_or(("", ""), |suffix| (".", suffix));
                     json.key(format_args!("{key}{dot}{suffix}")).raw(number);
                 }
@@ -224,7 +230,9 @@ impl Trace {
         let mut start = String::from("{\"traceEvents\": [\n");
         JsonWriter::new(&mut start).object(|json| {
             json.key("ph").str("M").key("cat").str("").key("name").str("process_name");
-            [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)].into_iter().for_each(|(key, it)| json.key(key).integer(it));
+            [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)]
+                .into_iter()
+                .for_each(|(key, it)| json.key(key).integer(it));
             json.key("args").object(|json| json.key("name").text(sys::command_line()));
         });
         self.length = start.len() as u64;
@@ -252,7 +260,9 @@ impl Display for SpanEvents<'_> {
                     json.verbatim(r#""cat": "timer", "name": "#);
                     json.text(format_args!("{}.{}", meta.group, meta.name));
                 }
-                SpanSubject::Case(name, counts) => json.key("cat").str("case").key("name").str(name).key("args").raw(counts),
+                SpanSubject::Case(name, counts) => {
+                    json.key("cat").str("case").key("name").str(name).key("args").raw(counts)
+                }
             }
             json.verbatim("}");
             json.finish()?;

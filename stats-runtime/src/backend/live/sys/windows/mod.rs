@@ -13,7 +13,8 @@ use std::os::windows::io::{FromRawHandle, RawHandle};
 
 use super::common::Stream;
 pub use super::portable::{
-    append, at_fork, blocked_signals, claim, cpu_time_left, fatal, is_privileged, keeping_errno, nanoseconds, start, uninterrupted, write_file,
+    append, at_fork, blocked_signals, claim, cpu_time_left, fatal, is_privileged, keeping_errno, nanoseconds, start,
+    uninterrupted, write_file,
 };
 pub use hooks::{Ticker, at_exit, at_thread_end, is_last_thread};
 

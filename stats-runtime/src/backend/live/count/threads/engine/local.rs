@@ -8,9 +8,7 @@ use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::compiler_fence;
 
-
-use super::super::host::{DEPTHS, ScopeAttachment, ThreadAttachment, Window, note_dropped_count,
-};
+use super::super::host::{DEPTHS, ScopeAttachment, ThreadAttachment, Window, note_dropped_count};
 use super::layer::Layer;
 use super::scope_node::{Hold, ScopeNode, Target};
 use super::stack::Stack;

@@ -38,9 +38,9 @@
 //! | `drain` | Moving counts out of a layer |
 //! | `thread_list`, `read` | The list of all threads, and adding them up |
 
+mod aggregate;
 mod annex;
 mod array;
-mod aggregate;
 mod drain;
 mod hot;
 mod layer;
@@ -56,11 +56,11 @@ mod thread_list;
 mod thread_store;
 mod totals;
 
-pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
 pub use self::aggregate::Aggregate;
+pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
 pub use self::hot::{HotRow, Numbering, Slots};
 pub use self::local::{Local, Muting, Position};
-pub use self::scope_node::{Hold,ReadHandle, ScopeNode, Target};
+pub use self::scope_node::{Hold, ReadHandle, ScopeNode, Target};
 pub use self::spin_lock::SpinLock;
 pub use self::sums::{SlotKind, SlotValue, Sums};
 pub use self::thread_list::{Engine, Paused, ThreadList};

@@ -3,8 +3,8 @@
 use core::ops::Range;
 use core::{mem, ptr};
 
-use super::super::host::Ordering::Relaxed;
 use super::super::host::AggregateOwner;
+use super::super::host::Ordering::Relaxed;
 use super::layer::Layer;
 use super::scope_node::{ScopeNode, Target};
 use super::sums::{SlotValue, Sums};

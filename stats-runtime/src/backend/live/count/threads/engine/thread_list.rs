@@ -7,7 +7,7 @@ use core::mem::{self, ManuallyDrop};
 use core::ptr::{self, NonNull};
 
 use super::super::host::Ordering::{Acquire, Relaxed, Release};
-use super::super::host::{ThreadAttachment, AtomicPtr, Lock, LockGuard, keep_waiting, unmap};
+use super::super::host::{AtomicPtr, Lock, LockGuard, ThreadAttachment, keep_waiting, unmap};
 use super::array::ones;
 use super::hot::Numbering;
 use super::layer::Layer;

@@ -34,7 +34,7 @@ impl Totals {
     /// As `post`, for values that were counted directly in the scope, and so belong to its aggregate too.
     pub(super) fn post_own(&self, scope: Option<&ScopeNode>, items: &[SlotValue]) {
         self.post(scope, items);
-        if let Some(aggregate) =  scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.aggregate) {
+        if let Some(aggregate) = scope.filter(|scope| scope.reaches_totals).and_then(|scope| scope.aggregate) {
             aggregate.as_ref().absorb(self.round(), items);
         }
     }
