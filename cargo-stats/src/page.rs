@@ -175,8 +175,11 @@ pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
 
 /// With commas between thousands.
 pub fn grouped(digits: &str) -> String {
-    let (start, end) = (usize::from(digits.starts_with('-')), digits.find('.').unwrap_or(digits.len()));
+    let start = usize::from(digits.starts_with('-'));
+    let end = digits.find('.').unwrap_or(digits.len());
     let mut text = digits.to_owned();
-    (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    for at in (start + 1..end).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
     text
 }

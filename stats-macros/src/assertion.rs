@@ -28,7 +28,8 @@ enum Subject {
 
 impl Parse for Assertions {
     fn parse(input: ParseStream) -> Result<Self> {
-        let (runtime, snapshot) = (input.parse()?, expression(input)?);
+        let runtime = input.parse()?;
+        let snapshot = expression(input)?;
         let mut comparisons = Vec::new();
         while input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty() {
             comparisons.push(input.parse()?);

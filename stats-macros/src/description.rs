@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 
 /// A statement that lends `value` to the runtime's `Description` in `text`. An error is shown at the value.
 pub fn set_description(text: &Ident, value: &TokenStream) -> TokenStream {
-    let (set, borrowed) = (Ident::new("set", value.span()), quote_spanned!(value.span()=> &(#value)));
+    let set = Ident::new("set", value.span());
+    let borrowed = quote_spanned!(value.span()=> &(#value));
     quote!(#text.#set(#borrowed);)
 }

@@ -21,7 +21,9 @@ pub fn count(arguments: TokenStream) -> TokenStream {
         Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
-    let (runtime, declaration, this) = (counter.options.runtime(), counter.declaration(), Counter::ident());
+    let runtime = counter.options.runtime();
+    let declaration = counter.declaration();
+    let this = Counter::ident();
     let update = match amount {
         // An `if` rather than a closure, so that the amount may use `?` and `.await`.
         Some(amount) => quote!(if #runtime::ENABLED { #this.add(#amount); }),
@@ -37,7 +39,9 @@ pub fn attempt(arguments: TokenStream) -> TokenStream {
         Ok(counter) => counter,
         Err(error) => return error.into_compile_error(),
     };
-    let (runtime, declaration, this) = (counter.options.runtime(), counter.declaration(), Counter::ident());
+    let runtime = counter.options.runtime();
+    let declaration = counter.declaration();
+    let this = Counter::ident();
     let text = Ident::new("__stats_text", Span::mixed_site());
     let describe = counter.options.get("describe").map(|value| set_description(&text, value));
     quote!({ #declaration #runtime::__private::allow_described(&#this, |#text| { #describe }) })
@@ -63,7 +67,8 @@ impl Counter {
     }
 
     fn declaration(&self) -> TokenStream {
-        let (runtime, this) = (self.options.runtime(), Self::ident());
+        let runtime = self.options.runtime();
+        let this = Self::ident();
         let kind = quote!(#runtime::Counter);
         let declaration = Declaration { ident: &self.name, attributes: &[], options: &self.options };
         let initializer = declaration.initializer(&this, &kind);

@@ -48,7 +48,8 @@ mod tests {
     #[test]
     fn saving_keeps_links_and_permissions_and_leaves_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("new/base.json"), folder.path().join("link.json"));
+        let file = folder.path().join("new/base.json");
+        let link = folder.path().join("link.json");
         write("record", &file).unwrap();
         fs::write(&file, "old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();

@@ -39,7 +39,8 @@ impl<'a> Overwrite<'a> {
         let lines = || policy.accepted.iter().filter(|line| line.key.is_none());
         let named: BTreeSet<_> = lines().filter_map(|line| line.case.as_deref()).collect();
         let accepts_any = lines().any(|line| line.case.is_none());
-        let (mut left_over, folders) = (LeftOver::default(), self.saved_folders());
+        let mut left_over = LeftOver::default();
+        let folders = self.saved_folders();
         // An empty folder may be a submodule that was not checked out.
         let are_all_there =
             !folders.is_empty() && folders.iter().all(|it| it.read_dir().is_ok_and(|mut it| it.next().is_some()));
@@ -62,7 +63,8 @@ impl<'a> Overwrite<'a> {
     }
 
     fn existence(&self, input: &Case, folders: &[PathBuf], are_all_there: bool) -> Existence {
-        let (name, tests) = (input.name(), &self.inputs.tests);
+        let name = input.name();
+        let tests = &self.inputs.tests;
         let is_row_of_this_run = file_of(name) != name && self.inputs.paths.contains_key(file_of(name));
         if self.inputs.leaves_out(name) {
             Existence::Exists
@@ -141,7 +143,9 @@ impl<'a> Overwrite<'a> {
         let relative = |root: &PathBuf| relative_to(root, &self.home());
         let earlier = &self.saved.notes.provenance.folders;
         let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
-        let (home, mut in_use, mut has_strays) = (self.home(), BTreeSet::new(), false);
+        let home = self.home();
+        let mut in_use = BTreeSet::new();
+        let mut has_strays = false;
         for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
             match folders.iter().find(|folder| has(&home.join(folder), input.name())) {
                 Some(folder) => _ = in_use.insert(folder.clone()),
@@ -155,7 +159,8 @@ impl<'a> Overwrite<'a> {
     }
 
     fn build(&self, kept: &[&Case]) -> Option<String> {
-        let (earlier, ours) = (&self.saved.notes.provenance.build, &self.inputs.tests.build);
+        let earlier = &self.saved.notes.provenance.build;
+        let ours = &self.inputs.tests.build;
         if earlier.is_some() && self.run.inputs().all(|input| self.saved.outermost(input.name()).is_some()) {
             earlier.clone()
         } else {

@@ -51,7 +51,9 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
             columns.extend(run.column_of(statistic));
         }
     }
-    assessment.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
+    if let Some(why) = assessment.idle_rules.first() {
+        bail!("{why}");
+    }
     ensure!(
         !columns.is_empty(),
         "it has only what the gate judges, and no steady statistic has a direction. Declare `better`, pass --higher, \
@@ -150,7 +152,8 @@ fn declaration(statistic: &Statistic) -> String {
         Direction::Stated(_) => Some("lower"),
         Direction::Conflict => Some("conflict"),
     };
-    let (origin, unit) = (statistic.origin, Some(unit_of(&statistic.declaration)).filter(|unit| *unit != "count"));
+    let origin = statistic.origin;
+    let unit = Some(unit_of(&statistic.declaration)).filter(|unit| *unit != "count");
     let is_ambiguous = split_key(&statistic.key, origin) != (statistic.group(), statistic.name());
     let origin = match origin {
         Origin::Declared => None,

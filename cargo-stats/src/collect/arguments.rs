@@ -62,13 +62,16 @@ impl CargoArguments {
     /// Lets Cargo change the lock file.
     pub fn unlock(&mut self) {
         self.options.retain(|word| word != "--locked");
-        self.options.iter_mut().filter(|word| *word == "--frozen").for_each(|word| *word = "--offline".into());
+        for word in self.options.iter_mut().filter(|word| *word == "--frozen") {
+            *word = "--offline".into();
+        }
     }
 }
 
 /// Reorders words into those that `command` knows, `--`, and the rest. Clap cannot pass unknown flags through.
 pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let (mut ours, mut cargos) = (Vec::new(), vec![OsString::from("--")]);
+    let mut ours = Vec::new();
+    let mut cargos = vec![OsString::from("--")];
     let mut positionals = command.get_positionals().filter(|argument| !argument.is_last_set()).count();
     let mut words = words.into_iter().peekable();
     while let Some(word) = words.next_if(|word| word != "--") {

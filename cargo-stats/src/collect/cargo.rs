@@ -85,7 +85,8 @@ impl Cargo {
             None => nearest_manifest(&here)?,
         };
         let program = Workload::new(format!("cargo {subcommand}"), env::var_os("CARGO").unwrap_or("cargo".into()));
-        let (overrides, target) = (arguments.take("--config"), arguments.take("--target-dir").pop());
+        let overrides = arguments.take("--config");
+        let target = arguments.take("--target-dir").pop();
         let cargo =
             Self { subcommand, program, here, overrides, arguments, manifest, has_statistics: true, ..Self::default() };
 
@@ -236,7 +237,8 @@ fn claim_folder(target: &Path, workspace: &Path) -> io::Result<(PathBuf, File)> 
     fs::write(first.join(".gitignore"), "*\n")?;
     let folders =
         || (1..).map(|number: usize| if number == 1 { first.clone() } else { first.join(number.to_string()) });
-    let (ours, owner) = (workspace.to_string_lossy(), |folder: &Path| fs::read_to_string(folder.join("owner")).ok());
+    let ours = workspace.to_string_lossy();
+    let owner = |folder: &Path| fs::read_to_string(folder.join("owner")).ok();
     let is_free = |folder: &PathBuf| owner(folder).is_none_or(|owner| owner == ours || !Path::new(&owner).exists());
     let built_before =
         folders().take_while(|folder| folder.exists()).filter(|it| owner(it).is_some_and(|owner| owner == ours));

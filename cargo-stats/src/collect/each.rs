@@ -129,7 +129,9 @@ impl EachOptions {
                 let path = speller.input(&found.path);
                 if let Some(other) = inputs.paths.insert(found.case_name(), path.clone()).filter(|other| *other != path)
                 {
-                    let (name, other, path) = (found.case_name(), other.display(), path.display());
+                    let name = found.case_name();
+                    let other = other.display();
+                    let path = path.display();
                     bail!(
                         "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both, and choose with --pick"
                     );

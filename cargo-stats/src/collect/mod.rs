@@ -121,7 +121,8 @@ impl<'a> Collector<'a> {
         run: impl Fn(T, &ProgressBar) -> Result<()> + Sync,
     ) -> Result<()> {
         let threads = self.each.parallel.or(thread::available_parallelism().ok()).map_or(1, Into::into).min(jobs.len());
-        let (progress, queue) = (console::bar(title, jobs.len()), Mutex::new(jobs));
+        let progress = console::bar(title, jobs.len());
+        let queue = Mutex::new(jobs);
         let work = || {
             let mut jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
             let outcome = jobs.try_for_each(|job| run(job, &progress).map(|()| progress.inc(1)));
@@ -140,10 +141,12 @@ impl<'a> Collector<'a> {
     pub fn run_on(&self, workload: &Workload, name: &str, path: &Path) -> Result<(Dataset, Option<String>)> {
         let mut workload = workload.clone();
         each::substitute(&mut workload.arguments, path);
-        let (mut command, mut output) = (workload.command(), tempfile::tempfile_in(self.scratch)?);
+        let mut command = workload.command();
+        let mut output = tempfile::tempfile_in(self.scratch)?;
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let contents = || (self.inputs.are_run_again && path.is_file()).then(|| fs::read(path).ok().map(build::hash));
-        let (before, outcome) = (contents(), self.run(command, &workload.name, name));
+        let before = contents();
+        let outcome = self.run(command, &workload.name, name);
         ensure!(
             contents() == before,
             "{}: the program has changed this input, so its next run would do other work. Restore the file, and let the \

@@ -17,14 +17,16 @@ impl Collector<'_> {
     pub fn in_turns<const N: usize>(&self, sides: [(&Workload, Option<&Path>); N]) -> Result<[Option<Dataset>; N]> {
         let mergers = sides.map(|_| Mutex::new(Merger::default()));
         let outcome = self.in_parallel("Running", self.inputs.paths.iter(), |(name, path), progress| {
-            let (mut runs, rounds) = (sides.map(|_| Vec::<Dataset>::new()), self.each.repeat.unwrap_or(1));
+            let mut runs = sides.map(|_| Vec::<Dataset>::new());
+            let rounds = self.each.repeat.unwrap_or(1);
             for round in (0..rounds).rev() {
                 // No side is always first. The last one ends, so that any files left behind are its own.
                 for side in (0..N).map(|side| if round % 2 == 0 { side } else { N - 1 - side }) {
                     if runs[side].first().is_some_and(|run| !is_whole(run)) {
                         continue;
                     }
-                    let (workload, remarks) = (sides[side].0, sides[side].1.filter(|_| runs[side].is_empty()));
+                    let workload = sides[side].0;
+                    let remarks = sides[side].1.filter(|_| runs[side].is_empty());
                     let (run, complaint) = Collector { remarks, ..self.clone() }.run_on(workload, name, path)?;
                     complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
                     // One bad run stands for the input, or a rare crash would go unseen.
@@ -44,7 +46,9 @@ impl Collector<'_> {
         let mut warnings: Vec<_> = datasets.iter().flatten().flat_map(Dataset::unsteady).map(warning).collect();
         warnings.sort();
         warnings.dedup();
-        warnings.iter().for_each(|warning| console::warn(printable(warning)));
+        for warning in warnings.iter() {
+            console::warn(printable(warning));
+        }
         Ok(datasets)
     }
 }

@@ -30,7 +30,8 @@ impl Try {
 
 /// Removes the records and markers of each try that another followed. `records` is the workload's folder.
 pub fn keep_last_tries(records: &Path) -> Result<()> {
-    let (mut of_known_try, mut of_unknown_try) = (Vec::new(), Vec::new());
+    let mut of_known_try = Vec::new();
+    let mut of_unknown_try = Vec::new();
     let mut last_tries = HashMap::<u64, u32>::new();
     // Remarks are not read from this folder, and what cannot be listed is reported when the folder is read.
     let is_counted = |file: &Path| !file.to_string_lossy().ends_with(".opt.yaml");

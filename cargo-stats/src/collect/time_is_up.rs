@@ -35,7 +35,8 @@ impl<'a> TimeIsUp<'a> {
         // This fails if the workload has removed the folder, and then there are no markers to wait for either.
         let _ = File::create(&self.file);
         let start = ClockTime::now();
-        let (mut sizes, mut changed) = (self.sizes(), start);
+        let mut sizes = self.sizes();
+        let mut changed = start;
         while sizes.keys().any(|path| promised_record(path).is_some())
             && changed.elapsed() < LONGEST_SILENCE
             && start.elapsed() < LONGEST_WAIT

@@ -25,7 +25,8 @@ impl TrialRunner {
     pub fn run(&self, setting: &str) -> Result<Trial> {
         // A process that an earlier run left behind must not write in this one's.
         let journal = tempfile::NamedTempFile::new_in(self.scratch.path())?;
-        let (mut command, output) = (self.workload.command(), File::create(self.scratch.path().join("output"))?);
+        let mut command = self.workload.command();
+        let output = File::create(self.scratch.path().join("output"))?;
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         command.env(exchange::ALLOW, setting).env(exchange::JOURNAL, journal.path()).env(exchange::UNDER_COMMAND, "1");
         let run = Supervisor {

@@ -53,7 +53,9 @@ impl Workload {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).args(&self.arguments).env_clear().envs(&self.variables);
-        self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
+        if let Some(folder) = &self.folder {
+            let _ = command.current_dir(folder);
+        }
         command
     }
 }

@@ -25,7 +25,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let trials = TrialRunner::new(switch::any_command(&args.command)?, args.ending.clone())?;
-    let (progress, mut runs) = (console::bar("Bisecting", 1), 0);
+    let progress = console::bar("Bisecting", 1);
+    let mut runs = 0;
     let mut search = Search::new(|setting: &str| {
         let trial = trials.run(setting)?;
         runs += 1;
@@ -35,7 +36,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         progress.set_position(runs);
         Ok(trial)
     });
-    let (answer, failing) = (search.find(args.only.as_ref(), || trials.output()), search.into_failing());
+    let answer = search.find(args.only.as_ref(), || trials.output());
+    let failing = search.into_failing();
     progress.finish_and_clear();
     if collect::is_interrupted() {
         let so_far = failing.map(|it| format!("; so far, it fails with RUST_STATS_ALLOW={}", arguments::quote([it])));

@@ -137,7 +137,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy(&args.paths.input)?;
     let is_base_kept = baseline::is_baseline(&args.paths.base) && args.paths.base.is_file();
     let remedy = Remedy::step(is_base_kept, |more| accepting(args, more));
-    let (selection, filter) = (args.paths.selection.case.as_ref(), args.filter.as_ref());
+    let selection = args.paths.selection.case.as_ref();
+    let filter = args.filter.as_ref();
     Gate { selection, filter, is_full: args.options.full, ..Gate::new(&policy, &remedy, args.format) }
         .run(args.paths.load()?)
 }

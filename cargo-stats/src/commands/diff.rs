@@ -87,7 +87,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         let sheet = if args.cases { view::rows::changes_by_case(compared, filter) } else { view::rows::changes(shown) };
         return console::print(&render::csv(sheet)?).map(|()| Exit::Success);
     };
-    let (mut page, has_plots) = (view::changes::page(&shown), format == render::PageFormat::Html);
+    let mut page = view::changes::page(&shown);
+    let has_plots = format == render::PageFormat::Html;
     page.summary.extend(view::changes::renames(&renames, usize::MAX));
     let most = if has_plots { 100 } else { 5 };
     if args.cases {

@@ -51,7 +51,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         dataset = input::load(&args.paths, &input::ReadOptions { by_file: Some(None), ..args.input.clone() })?;
     }
     args.selection.apply(&mut dataset)?;
-    gaps(&dataset).for_each(|gap| console::warn(printable(&gap)));
+    for gap in gaps(&dataset) {
+        console::warn(printable(&gap));
+    }
     input::warn_of_guesses(&dataset, &args.input);
     let growth = growth::measure(&dataset, &args.size, args.filter.as_ref())?;
     ensure!(

@@ -107,7 +107,8 @@ impl Job {
         wants_remarks: bool,
     ) -> Result<CollectedRuns> {
         let Runner::Cargo(cargo) = &self.runner else { bail!("only `run` and `test` can build a revision") };
-        let (name, collector) = (&revision.name, plan.collector(&cargo.folder));
+        let name = &revision.name;
+        let collector = plan.collector(&cargo.folder);
         let scratch = |prefix| wants_remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
         let remarks = Sides { base: scratch("remarks-base-")?, new: scratch("remarks-new-")? };
         let folders = remarks.as_ref().map(|folder| folder.as_ref().map(Scratch::path));
@@ -139,11 +140,14 @@ impl Job {
             }
             _ => {
                 let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
-                let (base, program) = (check_base(base)?, working_tree()?);
+                let base = check_base(base)?;
+                let program = working_tree()?;
                 (base, collect(&program, folders.new)?, program)
             }
         };
-        let (new, scratch, remarks) = (self.finish(new, &program, plan)?, cargo.folder.clone(), remarks.both());
+        let new = self.finish(new, &program, plan)?;
+        let scratch = cargo.folder.clone();
+        let remarks = remarks.both();
         let Some(base) = base else {
             return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
         };
@@ -167,7 +171,8 @@ impl Job {
 pub fn accepted_since(base: &Revision, message: Option<&str>) -> Result<Vec<Acceptance>> {
     let ledger = base.ledger_until_now(message)?;
     for (line, why) in &ledger.void {
-        let (value, place) = (printable(&line.value), &line.place);
+        let value = printable(&line.value);
+        let place = &line.place;
         console::note(format_args!("`Stats-Accept: {value}` in {place} does not count, since {why}"));
     }
     if !ledger.in_force.is_empty() && base.is_cut_off() {

@@ -96,7 +96,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(file) = &args.from {
         return read_history(args, file);
     }
-    let (cachegrind, cargo) = (args.measuring.cachegrind()?, Cargo::new("run", &args.cargo)?);
+    let cachegrind = args.measuring.cachegrind()?;
+    let cargo = Cargo::new("run", &args.cargo)?;
     let commits = Revision::range(&args.range, cargo.package_folder()).with_context(|| args.range.clone())?;
     let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
     let mut collector = Collector::new(&cargo.folder, &args.input, &args.each, &inputs);
@@ -132,7 +133,8 @@ fn read_history(args: &Args, file: &Path) -> Result<Exit> {
 
 impl<'a> Log<'a> {
     fn run(args: &'a Args, source: HistorySource<'a>, commits: Vec<Revision>) -> Result<Exit> {
-        let (policy, (runs, end)) = (args.check.policy(&args.input)?, Default::default());
+        let policy = args.check.policy(&args.input)?;
+        let (runs, end) = Default::default();
         let mut log = Log { args, policy, source, commits, runs, end, end_index: 0 };
         (log.end_index, log.end) = log.find_end()?;
         if args.bisect { log.bisect() } else { log.history() }
@@ -211,16 +213,24 @@ impl<'a> Log<'a> {
     fn history(&self) -> Result<Exit> {
         let idle_rules =
             self.judge(&self.policy, &self.end, &self.end, |assessment| Ok(assessment.idle_rules.clone()))?;
-        idle_rules.iter().for_each(|it| console::warn(printable(it)));
+        for it in idle_rules.iter() {
+            console::warn(printable(it));
+        }
         let mut history =
             History::new(NumberFilter { pattern: self.args.filter.as_ref(), unhit: false }, self.args.from.is_some());
-        let (mut previous, mut failed_at_start, mut warned) = (None::<(usize, Dataset)>, None, BTreeSet::new());
+        let mut previous = None::<(usize, Dataset)>;
+        let mut failed_at_start = None;
+        let mut warned = BTreeSet::new();
         for (index, commit) in self.commits.iter().enumerate() {
             let mut add = |(before, base): CommitRun<'_>, dataset: &Dataset| {
                 self.judge(&self.policy(before, index)?, base, dataset, |assessment| {
-                    assessment.missing_work.iter().try_for_each(|why| bail!("{why}"))?;
+                    if let Some(why) = &assessment.missing_work {
+                        bail!("{why}");
+                    }
                     let fresh = assessment.warnings.iter().filter(|it| warned.insert((*it).clone()));
-                    fresh.for_each(|it| console::warn(printable(it)));
+                    for it in fresh {
+                        console::warn(printable(it));
+                    }
                     // Totals over different inputs would make no trend.
                     let failed: &BTreeSet<String> = failed_at_start.get_or_insert_with(|| {
                         dataset.cases.iter().filter(|it| it.failure.is_some()).map(|it| it.name().into()).collect()
@@ -254,7 +264,9 @@ impl<'a> Log<'a> {
         let title = self.commits[start].title();
         let mut base = self.collect(start)?.map_err(|why| anyhow!("the range's start, {title}: {why}"))?;
         let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |assessment| {
-            assessment.idle_rules.iter().try_for_each(|why| bail!("{why}"))?;
+            if let Some(why) = assessment.idle_rules.first() {
+                bail!("{why}");
+            }
             Ok(assessment
                 .judgements
                 .iter()
@@ -284,7 +296,8 @@ impl<'a> Log<'a> {
             Ok(accepted_in(&ledger).flatten().filter(is_unbounded).map(|line| line.to_string()).collect())
         };
         // A line that was later reverted excuses nothing.
-        let (lasting, mut stops) = (unbounded(0, last)?, BTreeSet::from([last]));
+        let lasting = unbounded(0, last)?;
+        let mut stops = BTreeSet::from([last]);
         for index in (1..=last).filter(|_| !lasting.is_empty()) {
             if !unbounded(index - 1, index)?.is_disjoint(&lasting) {
                 stops.extend([index - 1, index].into_iter().filter(|stop| *stop > 0));
@@ -307,7 +320,8 @@ impl<'a> Log<'a> {
     }
 
     fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<FirstFailure> {
-        let (start, sought) = (*steps.start(), self.sought(&steps, bases)?);
+        let start = *steps.start();
+        let sought = self.sought(&steps, bases)?;
         let fails = |index: usize, new: &Dataset, sought: Option<&Symptoms>| {
             let policy = self.policy(start, index)?;
             self.judge(&policy, base_of(bases, index), new, |assessment| {
@@ -330,9 +344,12 @@ impl<'a> Log<'a> {
 
     fn bisect(&self) -> Result<Exit> {
         let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
-        let (mut stops, last, mut start) = (self.stops()?.into_iter(), self.commits.len() - 1, 0);
+        let mut stops = self.stops()?.into_iter();
+        let last = self.commits.len() - 1;
+        let mut start = 0;
         let (finding, bases) = loop {
-            let (bases, stop) = (self.bases(start)?, stops.next().unwrap_or(last));
+            let bases = self.bases(start)?;
+            let stop = stops.next().unwrap_or(last);
             start = match self.search(start..=stop, &bases)? {
                 FirstFailure::Nothing if stop < last => stop,
                 FirstFailure::Unknown(skipped) if stop < last => skipped.start() - 1,

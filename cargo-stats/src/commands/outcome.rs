@@ -153,7 +153,9 @@ impl Plan<'_> {
 
     /// As `collector`, with no warnings, for running some inputs once more.
     fn second_collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
-        let (options, each, inputs) = (&self.options.input, &self.options.each, &self.inputs);
+        let options = &self.options.input;
+        let each = &self.options.each;
+        let inputs = &self.inputs;
         Collector { scratch, options, each, inputs, stdin: self.stdin.clone(), remarks: None }
     }
 
@@ -165,7 +167,8 @@ impl Plan<'_> {
         sides: &mut Sides<Dataset>,
     ) -> Result<Option<String>> {
         let Some(new) = &new.shipped else { return Ok(None) };
-        let (base, collector) = (base.and_then(|base| base.shipped.as_ref()), &self.second_collector(scratch));
+        let base = base.and_then(|base| base.shipped.as_ref());
+        let collector = &self.second_collector(scratch);
         let selection = self.options.show.selection.case.as_ref();
         Remeasuring { policy: &self.policy, selection, collector, base, new }.settle(sides)
     }
@@ -264,7 +267,8 @@ impl Plan<'_> {
 
     /// A test may be missing only because the base was saved with other flags.
     fn hint_on_missing_tests(&self, Sides { base, new }: &Sides<Dataset>) -> Option<String> {
-        let (tests, build) = (&self.inputs.tests, &base.notes.provenance.build);
+        let tests = &self.inputs.tests;
+        let build = &base.notes.provenance.build;
         let mut missing =
             base.inputs().filter(|it| tests.build.is_some() && new.outermost(it.name()).is_none()).peekable();
         missing.peek()?;

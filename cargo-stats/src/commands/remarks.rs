@@ -55,7 +55,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let format = args.format.for_page();
     let max_reasons = if format == Some(render::PageFormat::Html) { usize::MAX } else { MAX_REASONS };
     let is_wanted = |name: &str| args.case.as_ref().is_none_or(|case| !args.by_file || case.is_match(name));
-    let (base, new) = (remarks::find(&args.base, is_wanted)?, remarks::find(&args.paths, is_wanted)?);
+    let base = remarks::find(&args.base, is_wanted)?;
+    let new = remarks::find(&args.paths, is_wanted)?;
 
     let text = if let Some(folder) = &args.source {
         let format = format.context("--source is for reading: choose table, markdown or html")?;
@@ -72,7 +73,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
         ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
-        let (base, new) = (remarks::accumulate(&base, keep)?, remarks::accumulate(&new, keep)?);
+        let base = remarks::accumulate(&base, keep)?;
+        let new = remarks::accumulate(&new, keep)?;
         match format {
             Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
             None => render::csv(view::changes::sheet(&base, &new))?,

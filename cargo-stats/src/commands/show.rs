@@ -91,7 +91,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            let (target, policy) = (SaveTarget::open(file)?, args.check.policy(&args.input)?);
+            let target = SaveTarget::open(file)?;
+            let policy = args.check.policy(&args.input)?;
             target.check_columns(&dataset, &policy)?;
             let is_saved = target.save(&dataset, &policy, &Default::default())?;
             ensure!(is_saved, "{} was not saved", file.display());

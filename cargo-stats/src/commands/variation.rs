@@ -102,7 +102,8 @@ impl Remeasuring<'_> {
         let mut moved: Vec<_> = all.into_iter().map(|it| (own(&base, it).abs_diff(own(&new, it)), it)).collect();
         moved.sort_unstable_by(|a, b| b.cmp(a));
         moved.truncate(MOST_MOVED);
-        let (in_base, in_new) = (base.is_small(), new.is_small());
+        let in_base = base.is_small();
+        let in_new = new.is_small();
         let is_folded = |it: &str| in_base(it) && in_new(it) && !moved.iter().any(|(by, name)| *by > 0 && *name == it);
         Ok(Sides { base: &base, new: &new }.map(|profile| Some(profile.fold(is_folded))))
     }
@@ -130,7 +131,8 @@ impl RepeatedCounts {
     /// The larger of the two sides' ranges, as a share of that side's least run.
     fn variation(&self) -> f64 {
         let range = |totals: &Vec<u64>| {
-            let (least, most) = (*totals.iter().min()?, *totals.iter().max()?);
+            let least = *totals.iter().min()?;
+            let most = *totals.iter().max()?;
             Some((most - least) as f64 / least as f64)
         };
         self.totals.as_ref().into_iter().filter_map(range).fold(0.0, f64::max)

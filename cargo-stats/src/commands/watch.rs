@@ -30,7 +30,8 @@ pub fn follow(
         !paths.iter().any(|path| files::is_standard_input(path)),
         "--watch needs a folder or file, not standard input"
     );
-    let (mut interpretations, mut seen) = (VecDeque::<(SystemTime, Rates)>::new(), None);
+    let mut interpretations = VecDeque::<(SystemTime, Rates)>::new();
+    let mut seen = None;
     let mut changed = Instant::now();
     loop {
         // A file may be renamed between the listing and the look at it.

@@ -44,9 +44,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.each.repeat.is_none(),
         "`worth` needs a number that is the same in every run, so it takes no --repeat"
     );
-    let (inputs, options) = (args.each.inputs(&cargo.arguments.workload, None)?, input::ReadOptions::default());
-    let (collector, workload) =
-        (Collector::new(&cargo.folder, &options, &args.each, &inputs), build::build(&cargo, None)?.workload);
+    let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
+    let options = input::ReadOptions::default();
+    let collector = Collector::new(&cargo.folder, &options, &args.each, &inputs);
+    let workload = build::build(&cargo, None)?.workload;
     // While this lives, Ctrl-C is only noted, so what has been found is still shown.
     let journals = Scratch::new(&cargo.folder, "journals-")?;
     let run = |input: &str, variables: &[(&str, OsString)]| {
@@ -58,11 +59,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     let lock = || survey.lock().expect("no job panics");
 
     collector.in_parallel("Running", inputs.paths.keys(), |input, progress| {
-        let (journal, all) =
-            (tempfile::NamedTempFile::new_in(journals.path())?, (exchange::ALLOW, OsString::from("*=all")));
+        let journal = tempfile::NamedTempFile::new_in(journals.path())?;
+        let all = (exchange::ALLOW, OsString::from("*=all"));
         let (first, complaint) = run(input, &[all.clone(), (exchange::JOURNAL, journal.path().into())])?;
         complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
-        let (trial, (second, _)) = (Trial::new(None, &fs::read(journal.path())?), run(input, &[all])?);
+        let trial = Trial::new(None, &fs::read(journal.path())?);
+        let (second, _) = run(input, &[all])?;
         let mut survey = lock();
         let again = survey.value_in(&second)?;
         survey.add(input, &first, &trial, again, args.only.as_ref())

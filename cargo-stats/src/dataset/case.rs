@@ -97,7 +97,9 @@ impl Dataset {
 
     /// Makes all of it one input.
     pub fn into_case(mut self, name: &str) -> Self {
-        self.cases.iter_mut().for_each(|case| case.path.insert(0, name.into()));
+        for case in &mut self.cases {
+            case.path.insert(0, name.into());
+        }
         let touched = self
             .totals
             .iter()
@@ -189,7 +191,9 @@ impl Dataset {
         let all = add_up(&self.cases);
         let mut taken = self.of_case(None, 0..self.totals.len());
         taken.cases = self.cases.extract_if(.., |case| is_taken(&case.path[0])).collect();
-        add_up(&taken.cases).into_iter().for_each(|(column, sum)| taken.totals[column].value = sum);
+        for (column, sum) in add_up(&taken.cases) {
+            taken.totals[column].value = sum;
+        }
         let kept = add_up(&self.cases);
         for (column, in_cases) in all {
             let total = &mut self.totals[column].value;
@@ -234,10 +238,9 @@ impl Dataset {
     /// Its totals, and those of a dataset that was split off it.
     pub fn with_totals_of(&self, other: &Self) -> Self {
         let mut totals = self.totals.clone();
-        totals
-            .iter_mut()
-            .zip(&other.totals)
-            .for_each(|(ours, theirs)| _ = tooling::merge(&mut ours.value, &theirs.value));
+        for (ours, theirs) in totals.iter_mut().zip(&other.totals) {
+            let _ = tooling::merge(&mut ours.value, &theirs.value);
+        }
         Self { totals, coverage: self.coverage, ..Self::default() }
     }
 
@@ -264,8 +267,12 @@ impl Dataset {
 
     /// Makes the totals anew, from the cases and from what was counted in none.
     pub fn add_up_again(&mut self, outside_cases: Vec<Value>) {
-        self.totals.iter_mut().zip(outside_cases).for_each(|(total, outside)| total.value = outside);
-        add_up(&self.cases).iter().for_each(|(column, sum)| _ = tooling::merge(&mut self.totals[*column].value, sum));
+        for (total, outside) in self.totals.iter_mut().zip(outside_cases) {
+            total.value = outside;
+        }
+        for (column, sum) in add_up(&self.cases).iter() {
+            let _ = tooling::merge(&mut self.totals[*column].value, sum);
+        }
     }
 
     /// One case as a dataset of its own, with these columns.

@@ -72,7 +72,8 @@ impl Dataset {
 
     /// A copy with only what the program counted itself.
     pub fn without_instructions(&self) -> Self {
-        let (is_function, mut own) = (self.is_function(), self.clone());
+        let is_function = self.is_function();
+        let mut own = self.clone();
         own.cases.retain(|case| !is_function(case) && case.path[0] != WHOLE_RUN);
         own.retain(|total| !total.is_measured());
         own

@@ -52,7 +52,9 @@ impl Terms {
     /// The sum, and whether it stops at the limit of its kind.
     pub fn finish(mut self) -> Option<(Value, bool)> {
         let mut sum = self.values.pop()?;
-        self.values.iter().for_each(|term| self.has_saturated |= !tooling::merge(&mut sum, term));
+        for term in &self.values {
+            self.has_saturated |= !tooling::merge(&mut sum, term);
+        }
         Some((sum, self.has_saturated))
     }
 }
@@ -73,10 +75,11 @@ impl Merger {
         });
         let (known, terms) = &mut self.sums[column];
         if &*known != declaration {
-            let (ours, theirs) = (unit_of(known), unit_of(declaration));
+            let ours = unit_of(known);
+            let theirs = unit_of(declaration);
             if ours != theirs {
-                let (key, [first, second]) =
-                    (key_of(declaration), if ours < theirs { [ours, theirs] } else { [theirs, ours] });
+                let key = key_of(declaration);
+                let [first, second] = if ours < theirs { [ours, theirs] } else { [theirs, ours] };
                 let why =
                     format!("`{key}` is in {first} in some files and in {second} in others; write it in one unit");
                 self.notes.guessed_sums.insert(key, printable(&why).into());
@@ -131,7 +134,9 @@ impl Merger {
         };
         let columns: Vec<_> = other.sums.into_iter().map(&mut add).collect();
         self.rosters.merge(other.rosters, &columns);
-        other.cases.into_iter().for_each(|(path, case)| self.add_case(moved(Case { path, ..case }, &columns)));
+        for (path, case) in other.cases {
+            self.add_case(moved(Case { path, ..case }, &columns));
+        }
     }
 
     /// Also returns the keys whose sums stop at the limit of their kind.
@@ -152,7 +157,9 @@ impl Merger {
             (&a.group, &a.name, tooling::kind(x)).cmp(&(&b.group, &b.name, tooling::kind(y)))
         });
         let mut columns = vec![None; entries.len()];
-        entries.iter().enumerate().for_each(|(column, (earlier, _))| columns[*earlier] = Some(column));
+        for (column, (earlier, _)) in entries.iter().enumerate() {
+            columns[*earlier] = Some(column);
+        }
 
         let mut dataset = Dataset::new(entries.into_iter().map(|(_, entry)| entry).collect(), self.coverage);
         dataset.cases = self.cases.into_iter().map(|(path, case)| moved(Case { path, ..case }, &columns)).collect();

@@ -58,9 +58,12 @@ impl Dataset {
 
     /// The column and suffix of a flat key. A statistic's own key stands for its main number.
     pub fn find_number(&self, key: &str) -> Result<(usize, Option<&str>)> {
-        let found = self.totals.iter().enumerate().find_map(|(column, statistic)| match statistic.key == key {
-            true => Some((column, statistic.main_suffix())),
-            false => Some((column, statistic.parts().find(|part| part.key == key)?.suffix)),
+        let found = self.totals.iter().enumerate().find_map(|(column, statistic)| {
+            if statistic.key == key {
+                Some((column, statistic.main_suffix()))
+            } else {
+                Some((column, statistic.parts().find(|part| part.key == key)?.suffix))
+            }
         });
         found.context("no statistic has that key; `cargo stats show --format csv` lists them")
     }
@@ -87,8 +90,8 @@ impl Dataset {
     pub fn take_descriptions_from(&mut self, run: &Self) {
         for ours in self.totals.iter_mut().filter(|total| total.origin == Origin::Declared) {
             if let Some(column) = run.column_of(ours) {
-                let (ours, Declaration { description, file, line, .. }) =
-                    (&mut ours.declaration, &run.totals[column].declaration);
+                let ours = &mut ours.declaration;
+                let Declaration { description, file, line, .. } = &run.totals[column].declaration;
                 (ours.description, ours.file, ours.line) = (description.clone(), file.clone(), *line);
             }
         }
@@ -97,7 +100,9 @@ impl Dataset {
     /// Removes the other statistics.
     pub fn retain(&mut self, keep: impl Fn(&Statistic) -> bool) {
         let positions = self.positions(&keep);
-        self.cases.iter_mut().for_each(|case| case.move_to(&positions));
+        for case in &mut self.cases {
+            case.move_to(&positions);
+        }
         self.totals.retain(keep);
     }
 

@@ -20,7 +20,9 @@ impl Dataset {
                 sizes.entry(&total.key).or_default().push((size, index));
             }
         }
-        sizes.values_mut().for_each(|sizes| sizes.sort());
+        for sizes in sizes.values_mut() {
+            sizes.sort();
+        }
         let median = |key: &str| sizes[key][(sizes[key].len() - 1) / 2].1;
 
         let mut merger = Merger::default();
@@ -39,7 +41,9 @@ impl Dataset {
         for run in &mut runs {
             let columns: Vec<_> = run.totals.iter().map(|total| whole.column_of(total)).collect();
             run.cases.retain(|case| case.path.len() == 1);
-            run.cases.iter_mut().for_each(|case| case.move_to(&columns));
+            for case in &mut run.cases {
+                case.move_to(&columns);
+            }
         }
         for case in whole.cases.iter_mut().filter(|case| case.path.len() == 1) {
             let each: Vec<_> = runs.iter().map(|run| run.outermost(case.name())).collect();

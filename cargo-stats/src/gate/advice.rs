@@ -22,7 +22,8 @@ const MOST_LINES: usize = 10;
 
 /// `None` if nothing is left to accept.
 pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Advice> {
-    let (change, does_total_fail) = (allowance.change, remainder.total.fails());
+    let change = allowance.change;
+    let does_total_fail = remainder.total.fails();
     if does_total_fail && !change.is_on_both_sides() {
         return Some(Advice::sizeless(change, &[], None));
     } else if !does_total_fail && remainder.failing.is_empty() {
@@ -35,9 +36,8 @@ pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Ad
         amount: share(&size, base.as_ref()).filter(|_| is_by_share).map_or_else(|| size.amount(), |it| with_room(&it)),
     };
     let base_of = |it: &Move| allowance.cases.numbers(change, it).base;
-    let left_in_total = |listed: &[&Move]| match does_total_fail {
-        true => allowance.left_in_total(allowance.demand.tolerance, listed),
-        false => Size::zero(),
+    let left_in_total = |listed: &[&Move]| {
+        if does_total_fail { allowance.left_in_total(allowance.demand.tolerance, listed) } else { Size::zero() }
     };
     let rank = |it: &Move| match it.sizes.both() {
         None => f64::INFINITY,

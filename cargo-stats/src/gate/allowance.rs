@@ -176,7 +176,8 @@ impl<'a> Allowance<'a> {
 
 /// Percentages compound: two lines of 10% allow 100 to fall to 81.
 fn allowed_by<'a>(lines: impl Iterator<Item = &'a Acceptance>, Sides { base, new }: &Sides<Option<Number>>) -> Size {
-    let (start, mut sum) = (base.clone().unwrap_or_default(), Number::zero());
+    let start = base.clone().unwrap_or_default();
+    let mut sum = Number::zero();
     for line in lines {
         let Some(amount) = &line.amount else { return Size::Any };
         sum += amount.of(&if new.cmp(base) == Ordering::Less { &start - &sum } else { &start + &sum });

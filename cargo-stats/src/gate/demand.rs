@@ -143,7 +143,8 @@ impl WatchResolver<'_> {
 
     /// What to watch under one declaration. Flags override the rules file, which overrides the declaration.
     fn watch(&self, declared: Direction, is_declared_noisy: bool) -> Result<Option<Watch>, String> {
-        let (stated, is_noisy) = (self.stated_direction()?, is_declared_noisy || self.jitters);
+        let stated = self.stated_direction()?;
+        let is_noisy = is_declared_noisy || self.jitters;
         if self.is_exact && !is_noisy {
             return Ok(Some(Watch::BothWays));
         }

@@ -76,6 +76,7 @@ fn is_within(change: &Change<'_>, tolerance: &Tolerance) -> bool {
 }
 
 pub fn unknown_kind(change: &Change<'_>) -> Outcome {
-    let (key, kind) = (change.key(), change.statistic.kind());
+    let key = change.key();
+    let kind = change.statistic.kind();
     Outcome::Doubtful(format!("`{key}` is of the unknown kind `{kind}`: update cargo-stats, or ignore it in a rule"))
 }

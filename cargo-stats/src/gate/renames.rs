@@ -110,8 +110,8 @@ fn of_statistics(sides: Sides<&Dataset>, policy: Option<&Policy>) -> Vec<Sides<u
         let rest =
             if has_cases { side.outside_cases() } else { side.totals.iter().map(|it| it.value.clone()).collect() };
         let candidate = |(column, values): (usize, Vec<(&str, &CaseValue)>)| {
-            let (statistic @ Statistic { declaration, .. }, rest) =
-                (&side.totals[column], CaseValue::new(rest[column].clone()));
+            let statistic @ Statistic { declaration, .. } = &side.totals[column];
+            let rest = CaseValue::new(rest[column].clone());
             let meaning = (statistic.kind(), unit_of(declaration), declaration.direction, declaration.noisy);
             Some((format!("{meaning:?}{}", fingerprint(values.into_iter().chain([("", &rest)]))?), statistic))
         };

@@ -26,7 +26,8 @@ pub struct Rule {
 
 impl Rule {
     pub fn flag(flag: &str, pattern: &Regex, better: Better) -> Self {
-        let (origin, pattern) = (format!("{flag} '{pattern}'"), pattern.clone());
+        let origin = format!("{flag} '{pattern}'");
+        let pattern = pattern.clone();
         let better = Some(better);
         Self {
             origin,

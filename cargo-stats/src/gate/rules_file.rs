@@ -118,7 +118,8 @@ impl WrittenRule {
         let tolerance = self.tolerance.map(|value| spelling(&value).parse().map_err(anyhow::Error::msg)).transpose()?;
         let case_tolerance =
             self.case_tolerance.map(|it| spelling(&it).parse().map_err(anyhow::Error::msg)).transpose()?;
-        let (min, max) = (limit("min", self.min)?, limit("max", self.max)?);
+        let min = limit("min", self.min)?;
+        let max = limit("max", self.max)?;
         ensure!(min.is_none() || max.is_none() || min <= max, "`min` is above `max`, so nothing could pass");
         Ok(Rule {
             origin: format!("the rule at {origin}"),

@@ -42,7 +42,10 @@ pub fn settle(
     idle_rules: &[String],
     lag: Lag,
 ) -> Verdict {
-    let (mut holds, mut fails, mut doubts, mut inconclusive) = (false, false, Vec::new(), Vec::new());
+    let mut holds = false;
+    let mut fails = false;
+    let mut doubts = Vec::new();
+    let mut inconclusive = Vec::new();
     let of_pieces = pieces.iter().map(|piece| contribution_of_piece(policy, piece));
     let of_rules = idle_rules.iter().cloned().map(Contribution::Doubt);
     let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Contribution::Fails);

@@ -28,7 +28,8 @@ pub struct IdleRules {
 }
 
 pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
-    let (mut has_matched, mut is_used) = (vec![false; policy.rules.len()], vec![false; policy.rules.len()]);
+    let mut has_matched = vec![false; policy.rules.len()];
+    let mut is_used = vec![false; policy.rules.len()];
     for judgement in judgements {
         let is_judged = judgement.is_watched || !matches!(judgement.outcome, Outcome::Unjudged);
         for at in &judgement.rules {

@@ -72,7 +72,8 @@ impl Evidence {
     /// `error` is the standard error of `estimate`. With `has_step`, the steepest step is taken for a threshold.
     pub fn bounds(&self, estimate: f64, error: f64, has_step: bool) -> Bounds {
         let toward_estimate = |step: &[SizeBin], errors: f64| {
-            let (slope, chance) = (self.slope(step), errors * self.error(step));
+            let slope = self.slope(step);
+            let chance = errors * self.error(step);
             slope - (slope - estimate).clamp(-chance, chance)
         };
         let last = self.upper.len() - 2;

@@ -66,7 +66,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
     let points: Vec<SizedValue> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
-    let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
+    let upper = &points[first_upper..];
+    let (least_size, least_value) = points[0];
 
     // Taking the constant away would make a curve out of noise, unless the values truly rise.
     let never_falls = points.is_sorted_by(|a, b| a.1 <= b.1);
@@ -98,7 +99,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         median(larger.iter().map(|it| distance(it.value, curve(it.size)).abs()))
     };
     let pairs = (0..upper.len()).flat_map(|a| (a + 1..upper.len()).map(move |b| exponent(anchor, upper[a], upper[b])));
-    let (overall, usual) = (median(pairs), median(slopes.iter().copied()));
+    let overall = median(pairs);
+    let usual = median(slopes.iter().copied());
     // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
     let has_step =
         never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
@@ -112,7 +114,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         overall
     };
 
-    let (curve, scatter) = (curve_of(exponent), scatter_of(exponent));
+    let curve = curve_of(exponent);
+    let scatter = scatter_of(exponent);
     let mean = larger.iter().map(|it| it.size.ln()).sum::<f64>() / larger.len() as f64;
     let spread = larger.iter().map(|it| (it.size.ln() - mean).powi(2)).sum::<f64>().sqrt();
 
@@ -228,7 +231,8 @@ mod tests {
         let mut counts = [0; 3];
         for seed in 0..1200 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
+            let sizes = sizes(&mut random);
+            let curve = curves[seed as usize % curves.len()];
             // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
             let odd =
                 has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));

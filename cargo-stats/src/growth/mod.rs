@@ -38,7 +38,8 @@ impl Curve<'_> {
             return Vec::new();
         }
         // As in the fit, the smallest cases give the constant, and the larger ones the factor.
-        let (least, span) = (samples[0].size, samples[samples.len() - 1].size / samples[0].size);
+        let least = samples[0].size;
+        let span = samples[samples.len() - 1].size / samples[0].size;
         let bins = bins_of(samples, span.powf(0.125).min(1.9));
         let (start, constant) = middle(&samples[bins[0].clone()]);
         let larger = || bins[bins.len() / 2..].iter().map(|bin| middle(&samples[bin.clone()]));
@@ -92,7 +93,8 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
     };
     let mut curves = Vec::new();
     for (column, statistic) in dataset.totals.iter().enumerate() {
-        let (main, is_named) = (statistic.main_suffix(), |key: &str| pattern.is_some_and(|it| it.is_match(key)));
+        let main = statistic.main_suffix();
+        let is_named = |key: &str| pattern.is_some_and(|it| it.is_match(key));
         let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_));
         let is_wanted = is_amount && (pattern.is_none() || is_named(&statistic.key));
         if let Some(why) =

@@ -18,7 +18,8 @@ pub type SizedValue = (f64, f64);
 /// `width` is the ratio of a bin's largest size to its least.
 pub fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
     let fewest = if samples.len() < 30 { 1 } else { 3 };
-    let (mut bins, mut end) = (Vec::new(), samples.len());
+    let mut bins = Vec::new();
+    let mut end = samples.len();
     while end > 0 {
         let least = (samples[end - 1].size / width).min(samples[end.saturating_sub(fewest)].size);
         let start = samples.partition_point(|it| it.size < least);
@@ -43,7 +44,8 @@ pub fn exponent(anchor: SizedValue, a: SizedValue, b: SizedValue) -> f64 {
     if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
         return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
     }
-    let (mut low, mut high) = (0.0, HIGHEST_EXPONENT);
+    let mut low = 0.0;
+    let mut high = HIGHEST_EXPONENT;
     while high - low > 1e-4 {
         let k = (low + high) / 2.0;
         let is_too_flat = rise(anchor.0, b.0, k) / rise(anchor.0, a.0, k) < (b.1 - anchor.1) / (a.1 - anchor.1);

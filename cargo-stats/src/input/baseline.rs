@@ -175,7 +175,8 @@ pub fn salvage(file: &str) -> Dataset {
         #[serde(default)]
         folders: BTreeSet<String>,
     }
-    let (mut names, mut dataset) = (BTreeSet::new(), Dataset::default());
+    let mut names = BTreeSet::new();
+    let mut dataset = Dataset::default();
     for line in file.lines().filter_map(|line| toml::from_str::<BaselineLine>(line).ok()) {
         names.extend(line.input.into_keys());
         dataset.notes.provenance.folders.extend(line.folders);
@@ -274,7 +275,8 @@ impl Entry {
             Some(_) => return None,
         };
         let (group, name) = split_key(key, origin);
-        let (group, name) = (self.group.as_deref().unwrap_or(group), self.name.as_deref().unwrap_or(name));
+        let group = self.group.as_deref().unwrap_or(group);
+        let name = self.name.as_deref().unwrap_or(name);
         let (unit, description) = match self.unit.as_deref() {
             None => (Unit::Count, name),
             Some(unit) if origin == Origin::Plain => (Unit::Count, unit),

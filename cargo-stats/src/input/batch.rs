@@ -110,7 +110,9 @@ impl Batch {
                 self.lost += 1;
                 let input =
                     fs::read_to_string(&found.path).ok().filter(|name| !name.is_empty() && options.by_file.is_none());
-                input.into_iter().for_each(|name| self.total.add_loss(name));
+                if let Some(name) = input {
+                    self.total.add_loss(name);
+                }
             }
             return Ok(());
         }
@@ -158,7 +160,9 @@ impl Batch {
         self.total.merge(other.total);
         self.files += other.files;
         self.lost += other.lost;
-        other.warnings.into_iter().for_each(|(warning, (count, first))| self.warn(warning, count, first));
+        for (warning, (count, first)) in other.warnings {
+            self.warn(warning, count, first);
+        }
         self
     }
 }
@@ -193,7 +197,8 @@ fn read_file(
     total: &mut Total,
 ) -> Result<Option<FileContents>, ReadError> {
     window.extend()?;
-    let (promise, is_named) = (promise(&found.path), found.depth == 0);
+    let promise = promise(&found.path);
+    let is_named = found.depth == 0;
     if baseline::is_start_of_one(window.rest()) {
         total.add_finished(place, baseline::read(window.whole()?)?);
     } else if promise == Promise::Toml && !is_named {

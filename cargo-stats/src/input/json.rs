@@ -86,7 +86,8 @@ pub fn read(text: &str, setting: Setting<'_>, total: &mut Total) -> Result<Optio
         Err(error) => {
             let offset = source.offset(text, &error);
             let row = source.row(offset);
-            let (json, last) = (&text[..row.end], text[row.clone()].trim());
+            let json = &text[..row.end];
+            let last = text[row.clone()].trim();
             let is_cut_by_another =
                 row.start > 0 && last.ends_with('{') && json[1..].trim_ascii_start().starts_with('"');
             let lost_quotes =
@@ -169,7 +170,8 @@ impl<'a> JsonText<'a> {
         };
         let mut take = |key| Some(members.remove(members.iter().position(|member| member.key == key)?).value.get());
         // There may be a million cases, so they are read one at a time, afterwards.
-        let (cases, writer) = (take("cases").filter(|cases| *cases != "null"), take("writer"));
+        let cases = take("cases").filter(|cases| *cases != "null");
+        let writer = take("writer");
         if let Some(conditions) = take("conditions") {
             total.add_conditions(serde_json::from_str(conditions).map_err(|error| refuse(conditions, error))?);
         }

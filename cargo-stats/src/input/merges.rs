@@ -50,7 +50,8 @@ static RUN_TOGETHER: LazyLock<Regex> =
 /// Matches one of these capitalized words, in prose or in any style of name.
 fn word(words: &[&str]) -> Regex {
     let any = words.join("|");
-    let (lower, upper) = (any.to_lowercase(), any.to_uppercase());
+    let lower = any.to_lowercase();
+    let upper = any.to_uppercase();
     Regex::new(&format!("({any})([^a-z]|$)|(^|[^A-Za-z])(({lower})([^a-z]|$)|({upper})([^A-Z]|$))"))
         .expect("the pattern is valid")
 }

@@ -74,7 +74,8 @@ impl Templates {
 
 impl RecordTemplate {
     fn fill(&self, text: &str) -> Option<(Vec<Value>, usize)> {
-        let (mut rest, mut values) = (text, Vec::new());
+        let mut rest = text;
+        let mut values = Vec::new();
         for gap in &self.gaps {
             rest = rest.strip_prefix(&gap.before)?;
             let (written, length) = first::<Json<'_>>(rest).ok()?;

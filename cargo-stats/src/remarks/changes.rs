@@ -170,7 +170,8 @@ impl Accumulator for Census {
                 *figures.entry(argument.key.to_string()).or_default() += figure(&argument.value);
             }
         }
-        let (identity, message) = (RemarkId::of(&remark), remark.message());
+        let identity = RemarkId::of(&remark);
+        let message = remark.message();
         let ParsedRemark { function, location, hotness, .. } = remark;
         let by_place = vec![(location.clone(), SideCount { count: 1, figures })];
         let example = ChangeExample { location, function: function.into(), message };

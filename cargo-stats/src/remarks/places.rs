@@ -40,7 +40,9 @@ impl Accumulator for Places {
         self.nowhere += other.nowhere;
         for (file, notes) in other.files {
             let known = self.files.entry(file).or_default();
-            notes.into_iter().for_each(|(note, count)| *known.entry(note).or_default() += count);
+            for (note, count) in notes {
+                *known.entry(note).or_default() += count;
+            }
         }
         self
     }

@@ -52,7 +52,9 @@ impl Summary {
     /// By demangled name, with counts by kind.
     pub fn functions(&self) -> BTreeMap<String, [u64; ParsedKind::ALL.len()]> {
         let mut functions = BTreeMap::new();
-        self.functions.iter().for_each(|(name, counts)| add(functions.entry(readable(name)).or_default(), *counts));
+        for (name, counts) in &self.functions {
+            add(functions.entry(readable(name)).or_default(), *counts);
+        }
         functions
     }
 
@@ -88,12 +90,18 @@ impl Accumulator for Summary {
     }
 
     fn merge(mut self, other: Self) -> Self {
-        other.functions.into_iter().for_each(|(name, counts)| add(self.functions.entry(name).or_default(), counts));
-        other.reasons.into_iter().for_each(|(reason, count)| self.insert(reason, count));
+        for (name, counts) in other.functions {
+            add(self.functions.entry(name).or_default(), counts);
+        }
+        for (reason, count) in other.reasons {
+            self.insert(reason, count);
+        }
         self
     }
 }
 
 fn add<const N: usize>(sums: &mut [u64; N], counts: [u64; N]) {
-    sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+    for (sum, count) in sums.iter_mut().zip(counts) {
+        *sum += count;
+    }
 }

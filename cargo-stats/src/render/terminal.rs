@@ -98,7 +98,8 @@ impl Content {
 fn layout<'a>(is_numeric: bool, cells: impl Iterator<Item = &'a Content> + Clone) -> TerminalLayout {
     let widest = |measure: &dyn Fn(&Content) -> usize| cells.clone().map(measure).max().unwrap_or(0);
     if is_numeric {
-        let (width, drawing) = (widest(&|cell| cell.text.width()), widest(&|cell| cell.drawing.width()));
+        let width = widest(&|cell| cell.text.width());
+        let drawing = widest(&|cell| cell.drawing.width());
         return TerminalLayout { is_numeric, width, margin: drawing + usize::from(drawing > 0), narrowest: width };
     }
     let word = widest(&|cell| cell.text.split(' ').map(str::width).max().unwrap_or(0));

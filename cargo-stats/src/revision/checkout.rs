@@ -37,7 +37,9 @@ impl Checkout {
         let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<CheckoutState>(&bytes).ok());
         let _ = fs::remove_file(file);
         let kept = previous.filter(|previous| {
-            previous.additions.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
+            for path in &previous.additions {
+                let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+            }
             repository.only_changes_what_cargo_notices(&previous.commit, commit)
                 && is_pristine(repository, &previous.commit, &mirror.tree)
         });

@@ -78,7 +78,8 @@ impl Repository {
     /// Whether the only differences are in plain files whose changes Cargo is sure to notice, or that are prose.
     pub fn only_changes_what_cargo_notices(&self, from: &str, to: &str) -> bool {
         let is_noticed = |line: &str| {
-            let (modes, path) = (line.get(..14)?, line.split_once('\t')?.1.trim_matches('"'));
+            let modes = line.get(..14)?;
+            let path = line.split_once('\t')?.1.trim_matches('"');
             // Nothing notices that a module now has two files.
             let rival = path.strip_suffix("/mod.rs").map_or(path.replace(".rs", "/mod.rs"), |it| format!("{it}.rs"));
             let has_rival = || output(git(&self.root).args(["cat-file", "-e", &format!("{to}:{rival}")])).is_ok();

@@ -51,7 +51,8 @@ impl Revision {
         let (start, end) = range.split_once("..").unwrap_or((range, ""));
         ensure!(!end.starts_with('.'), "write two dots, as in {start}.{end}");
         let [start, end] = [start, end].map(|name| Self::find(if name.is_empty() { "HEAD" } else { name }, folder));
-        let (Self { commit: start, repository, .. }, end) = (start?, end?.commit);
+        let Self { commit: start, repository, .. } = start?;
+        let end = end?.commit;
         let later = repository.log(&[&format!("{start}..{end}")])?;
         ensure!(!later.is_empty(), "it has no commit after its start; write the older one first, as in HEAD~10..HEAD");
         let revision = |(commit, subject): (String, _)| Self {

@@ -25,7 +25,8 @@ pub fn for_base(
     let mirror = &checkout.mirror;
     let inside = |path: &Path| {
         mirror.relative(path).map(|relative| mirror.tree.join(relative)).with_context(|| {
-            let (path, top) = (path.display(), mirror.original.display());
+            let path = path.display();
+            let top = mirror.original.display();
             format!("{path}: the workspace is not inside the repository {top}; use --save and --against FILE")
         })
     };

@@ -56,9 +56,11 @@ fn gather(message: &str) -> String {
         column: usize,
         is_ours: bool,
     }
-    let (mut paragraph, mut open) = (String::new(), None::<Open>);
+    let mut paragraph = String::new();
+    let mut open = None::<Open>;
     for line in without_comments(message) {
-        let (text, indent) = (line.trim(), line.len() - line.trim_start().len());
+        let text = line.trim();
+        let indent = line.len() - line.trim_start().len();
         let column = TRAILER.captures(line).map(|found| found[1].len());
         let continued = open.as_ref().filter(|open| match column {
             Some(column) => column == indent && indent > open.column,

@@ -39,7 +39,9 @@ pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str
             0 => {}
             added if added < at_most => queue.push((added, Reverse(index))),
             _ => {
-                sets[index].iter().for_each(|number| coverers[*number] += 1);
+                for number in sets[index].iter() {
+                    coverers[*number] += 1;
+                }
                 chosen.push(index);
             }
         }
@@ -47,7 +49,9 @@ pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str
     // Later choices may have made an earlier one needless.
     chosen.retain(|index| {
         let is_needed = sets[*index].iter().any(|number| coverers[*number] == 1);
-        sets[*index].iter().filter(|_| !is_needed).for_each(|number| coverers[*number] -= 1);
+        for number in sets[*index].iter().filter(|_| !is_needed) {
+            coverers[*number] -= 1;
+        }
         is_needed
     });
     let mut is_new = vec![true; fired];

@@ -20,7 +20,8 @@ pub fn first_failing(
     mut fails: impl FnMut(usize) -> Result<Option<bool>>,
 ) -> Result<FirstFailure> {
     let (mut holding, last) = steps.into_inner();
-    let (mut failing, mut skipped) = (last + 1, BTreeSet::new());
+    let mut failing = last + 1;
+    let mut skipped = BTreeSet::new();
     let mut next = Some(last);
     while let Some(step) = next {
         match fails(step)? {

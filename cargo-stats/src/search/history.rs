@@ -30,6 +30,8 @@ pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Data
         (case.input, case.failure) = (case.input.map(|input| Input { processes: 0, lost: 0, ..input }), None);
     }
     let mut merger = Merger::default();
-    [base, later].into_iter().for_each(|dataset| merger.add_dataset(dataset));
+    for dataset in [base, later] {
+        merger.add_dataset(dataset);
+    }
     merger.finish().0
 }

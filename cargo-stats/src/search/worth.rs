@@ -146,8 +146,8 @@ impl Survey {
                 bail!("in {}, {why}", printable(input));
             }
             for (suffix, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
-                let (key, spelled) =
-                    (statistic.flat_key(suffix), suffix.map_or(own.clone(), |it| format!("{own}.{}", escape(it))));
+                let key = statistic.flat_key(suffix);
+                let spelled = suffix.map_or(own.clone(), |it| format!("{own}.{}", escape(it)));
                 if only.is_some_and(|only| !only.is_match(&key)) {
                     continue;
                 } else if asked.contains(&*spelled) {

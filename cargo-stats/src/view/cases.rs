@@ -27,7 +27,9 @@ const MOST_ROWS_ALONGSIDE: usize = 5000;
 pub fn ranking(dataset: &Dataset, filter: NumberFilter<'_>, most: usize) -> Vec<Table> {
     let mut columns = vec![Vec::new(); dataset.totals.len()];
     for family in dataset.families() {
-        family[0].values.iter().for_each(|(column, _)| columns[*column].push(family));
+        for (column, _) in family[0].values.iter() {
+            columns[*column].push(family);
+        }
     }
     let statistics = dataset.totals.iter().zip(columns).enumerate().filter(|(_, (it, _))| filter.matches_any(it));
     let tables = statistics.filter_map(|(column, (statistic, families))| {
@@ -128,7 +130,8 @@ impl<'a> Comparison<'a> {
         let listed = if self.has_plots { in_order(change, spread, &failing) } else { self.listed(change, spread) };
         let mut has_alongside = false;
         let rows = listed.iter().enumerate().map(|(index, it)| {
-            let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
+            let name = self.cases.name(it.pair);
+            let path = self.cases.most_in(change, it);
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
             // The mark explains why a small change that fails is above a large one that passes.
             let mark = if self.has_plots && failing.contains(&it.pair) { ", fails" } else { "" };
@@ -137,9 +140,10 @@ impl<'a> Comparison<'a> {
                 remarks.min_by_key(|(function, _)| Some(function) != path.last()).map_or("", |(_, remark)| remark);
             let numbers = self.cases.numbers(change, it);
             // A percentage that has a column of its own can be sorted by.
-            let (moved, percent) = match self.has_plots {
-                true => (both_sides(&numbers, change.scale()), percent(&numbers, it)),
-                false => (movement(numbers, change.scale()), Cell::default()),
+            let (moved, percent) = if self.has_plots {
+                (both_sides(&numbers, change.scale()), percent(&numbers, it))
+            } else {
+                (movement(numbers, change.scale()), Cell::default())
             };
             // A function that cachegrind saw has no counters, so those of its input explain it.
             let counted_in = if change.statistic.is_instructions() { &path[..1] } else { path };
@@ -255,8 +259,10 @@ fn words(change: &Change<'_>) -> [&'static str; 2] {
 
 fn headline(change: &Change<'_>, spread: &Spread) -> String {
     let worse = spread.moves().filter(|it| it.is_worse(change.better())).count();
-    let (moved, [worse_word, better_word]) = (spread.moves().count(), words(change));
-    let (better, unmoved) = (moved - worse, spread.cases - moved);
+    let moved = spread.moves().count();
+    let [worse_word, better_word] = words(change);
+    let better = moved - worse;
+    let unmoved = spread.cases - moved;
     let rest = match spread.undecided {
         None => format!("{} the same", spell::whole(unmoved)),
         Some(0) => format!("{} within the tolerance", spell::whole(unmoved)),

@@ -26,7 +26,8 @@ pub fn renames(renames: &[Rename], most: usize) -> Option<String> {
 }
 
 pub(super) fn overflow(change: &Change<'_>) -> Option<String> {
-    let (key, total) = (&change.statistic.key, change.is_overflow().then(|| change.key())?);
+    let key = &change.statistic.key;
+    let total = change.is_overflow().then(|| change.key())?;
     Some(format!("Where one side does not have the keys of {key} apart, they are added up as {total}."))
 }
 

@@ -18,7 +18,9 @@ pub fn tables(
     remarks: Vec<Table>,
 ) -> Vec<Table> {
     let shown = || assessment.judgements.iter().filter(|it| filter.matches(it.change.statistic, &it.change.key()));
-    let (mut faults, mut accepted, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let mut faults = Vec::new();
+    let mut accepted = Vec::new();
+    let mut others = Vec::new();
     for judgement @ Judgement { change, outcome, .. } in shown() {
         match outcome {
             Outcome::Fails(fault) => faults.push((judgement, fault)),

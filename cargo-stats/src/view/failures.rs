@@ -110,7 +110,8 @@ pub(super) fn movement(change: &Change<'_>) -> String {
         SideValue::Undeclared => undeclared.to_owned(),
         other => placeholder(other).to_owned(),
     };
-    let (base, new) = (spelled(&change.base, "undeclared"), spelled(&change.new, "gone"));
+    let base = spelled(&change.base, "undeclared");
+    let new = spelled(&change.new, "gone");
     match (change.status(), change.relative()) {
         (Status::Same, _) => format!("still {new}"),
         (Status::Differs, _) => "differs".to_owned(),

@@ -32,7 +32,8 @@ pub fn of_failures(judgements: &[Judgement<'_>], cases: &PairedCases<'_>) -> Opt
     let mut rows = Vec::new();
     for harm in judgement.harms().iter().take(MOST_INPUTS) {
         for (function, Sides { base, new }) in that_moved(change, harm.of.pair, cases) {
-            let (by, tone) = (&new - &base, if new > base { Tone::Worse } else { Tone::Better });
+            let by = &new - &base;
+            let tone = if new > base { Tone::Worse } else { Tone::Better };
             let cells = vec![
                 text(function, Tone::Plain),
                 super::amount(&base, Scale::Count),

@@ -11,8 +11,8 @@ const MOST_OUTLIERS: usize = 3;
 /// `is_too_steep` marks the curves that fail.
 pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -> bool, has_plots: bool) -> Page {
     let rows = growth.curves.iter().map(|curve| {
-        let (Curve { statistic, key, fit, .. }, tone) =
-            (curve, if is_too_steep(curve) { Tone::Worse } else { Tone::Plain });
+        let Curve { statistic, key, fit, .. } = curve;
+        let tone = if is_too_steep(curve) { Tone::Worse } else { Tone::Plain };
         let scatter = Some(fit.scatter * 100.0).filter(|it| it.is_finite() && fit.exponent.is_finite());
         let cells = vec![
             Cell { link: Some(anchor(["growth", key])), ..text(key, Tone::Plain) },
@@ -34,10 +34,12 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
         });
         let axes = [size.into(), key.clone()];
         let plot = Plot { axes, kind: PlotKind::Growth, points: points.collect(), curve: curve.line() };
-        let (title, plot) = (format!("{key}: {}", shape(fit)), Some(plot).filter(|it| !it.points.is_empty()));
+        let title = format!("{key}: {}", shape(fit));
+        let plot = Some(plot).filter(|it| !it.points.is_empty());
         Table { title, plot, anchor: Some(anchor(["growth", key])), ..Table::default() }
     });
-    let (least, most) = (growth.cases[0].0, growth.cases[growth.cases.len() - 1].0);
+    let least = growth.cases[0].0;
+    let most = growth.cases[growth.cases.len() - 1].0;
     let summary = format!(
         "n is {size}, from {least} to {most} over {}. Nine in ten of the larger cases are as near the curve as Fit says.",
         counted(growth.cases.len(), "case", "cases")
@@ -54,8 +56,8 @@ pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
                 (fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))),
             )
         };
-        let (noisy, outliers) =
-            (CsvField::text(statistic.is_noisy().to_string()), CsvField::text(outliers(growth, fit)));
+        let noisy = CsvField::text(statistic.is_noisy().to_string());
+        let outliers = CsvField::text(outliers(growth, fit));
         vec![
             CsvField::text(key),
             number(fit.exponent),

@@ -44,7 +44,8 @@ fn bins(values: &Distribution) -> Vec<Bin> {
 /// The values with this one's sign and number of bits.
 fn doubling(value: i64) -> (i64, i64) {
     let Some(bits) = value.unsigned_abs().checked_ilog2() else { return (0, 0) };
-    let (near, far) = (1_i128 << bits, (2_i128 << bits) - 1);
+    let near = 1_i128 << bits;
+    let far = (2_i128 << bits) - 1;
     let (low, high) = if value < 0 { (-far, -near) } else { (near, far) };
     (low.try_into().unwrap_or(i64::MIN), high as i64)
 }

@@ -40,7 +40,8 @@ impl<'a> History<'a> {
         self.rows.extend(rows::of_statistics(dataset, self.filter, &fields(commit, "")));
         let mut moves = Vec::new();
         for Judgement { change, outcome, spread, estimate, .. } in &assessment.judgements {
-            let (key, is_judged) = (change.key(), !matches!(outcome, Outcome::Unjudged));
+            let key = change.key();
+            let is_judged = !matches!(outcome, Outcome::Unjudged);
             // Noise would put every commit in the table.
             if !self.filter.matches(change.statistic, &key)
                 || change.is_noisy && !is_judged && self.filter.pattern.is_none()
@@ -82,8 +83,8 @@ impl<'a> History<'a> {
         }
         moves.sort_by_key(|[_, _, verdict]| [Tone::Worse, Tone::Better].map(|tone| verdict.tone != tone));
         let fates = || assessment.pieces.iter().map(|piece| &piece.fate);
-        let (gone, new) =
-            (fates().filter(|it| **it == Fate::GoneInput).count(), fates().filter(|it| it.is_newcomer()).count());
+        let gone = fates().filter(|it| **it == Fate::GoneInput).count();
+        let new = fates().filter(|it| it.is_newcomer()).count();
         for (count, what, tone) in [(gone, "gone", Tone::Worse), (new, "new or fixed", Tone::Plain)] {
             let inputs = format!("{} {what}", counted(count, "input", "inputs"));
             moves.extend((count > 0).then(|| [text("", tone), text(inputs, tone), text("", tone)]));

@@ -45,7 +45,9 @@ fn table(title: &str, columns: impl IntoIterator<Item = Column>, mut rows: Vec<R
     for index in (0..columns.len()).rev() {
         if rows.iter().all(|row| row.cells[index].text.is_empty() && row.cells[index].chart.is_none()) {
             columns.remove(index);
-            rows.iter_mut().for_each(|row| drop(row.cells.remove(index)));
+            for row in rows.iter_mut() {
+                drop(row.cells.remove(index));
+            }
         }
     }
     (!rows.is_empty()).then(|| Table { title: title.to_owned(), columns, rows, ..Table::default() })

@@ -23,16 +23,17 @@ pub(super) enum Heading {
 pub fn tables(pieces: &[Piece], most: usize) -> Vec<Table> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for piece in pieces.iter().filter(|piece| !piece.name.is_empty()) {
-        describe(&piece.fate)
-            .into_iter()
-            .for_each(|(heading, why)| groups.entry(heading).or_default().push((piece, why)));
+        if let Some((heading, why)) = describe(&piece.fate) {
+            groups.entry(heading).or_default().push((piece, why));
+        }
     }
     let of_program = groups.split_off(&Heading::OneSided);
     let tables = [("Inputs that are not compared", groups), ("Cases that count as zero on the other side", of_program)];
     let tables = tables.into_iter().filter_map(|(title, groups)| {
         let counts = groups.iter().map(|(heading, pieces)| format!("{}{}", spell::whole(pieces.len()), word(*heading)));
         let title = format!("{title}: {}", counts.collect::<Vec<_>>().join(", "));
-        let (mut rows, mut more) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut more = Vec::new();
         for (heading, pieces) in groups {
             let tone = match heading {
                 Heading::Unexplained | Heading::Gone => Tone::Worse,

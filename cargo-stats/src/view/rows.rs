@@ -68,7 +68,8 @@ pub fn changes_by_case<'a>(sides: Sides<&'a Dataset>, filter: NumberFilter<'a>) 
                     touched.iter().filter_map(|it| side.column_of(it)).collect::<BTreeSet<_>>().into_iter(),
                 )
             });
-            let (changes, more) = (pairing::line_up(alone.as_ref(), None), cases.either().map(case_fields));
+            let changes = pairing::line_up(alone.as_ref(), None);
+            let more = cases.either().map(case_fields);
             let kept = changes.iter().filter(|change| filter.matches(change.statistic, &change.key()));
             kept.map(|change| of_change(change).into_iter().chain(more.iter().flatten().cloned()).collect())
                 .collect::<Vec<_>>()

@@ -58,7 +58,8 @@ pub fn clipped(text: &str, longest: usize) -> String {
     if letters.len() <= longest {
         return text.into();
     }
-    let (start, end) = (&letters[..longest / 2], &letters[letters.len() - longest / 2..]);
+    let start = &letters[..longest / 2];
+    let end = &letters[letters.len() - longest / 2..];
     start.iter().chain(&['…']).chain(end).collect()
 }
 
@@ -124,7 +125,8 @@ fn hundredths(share: &Number, unit: &str) -> String {
 }
 
 fn in_units(number: &Number, step: i32, units: &[&str]) -> String {
-    let (mut size, mut unit) = (number.to_f64().unwrap_or(f64::NAN), 0);
+    let mut size = number.to_f64().unwrap_or(f64::NAN);
+    let mut unit = 0;
     while size.abs().round() >= f64::from(step) && unit + 1 < units.len() {
         (size, unit) = (size / f64::from(step), unit + 1);
     }

@@ -39,7 +39,8 @@ pub fn page(dataset: &Dataset, filter: NumberFilter<'_>, most_keys: usize, rates
 }
 
 pub fn unhit(dataset: &Dataset, filter: NumberFilter<'_>) -> Page {
-    let (mut rows, mut whole) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut whole = 0;
     for statistic in dataset.totals.iter().filter(|each| filter.keeps_any(each)) {
         let mut add = |name: &str| {
             let cells = [name.into(), location(statistic), description(statistic).into()];
@@ -50,7 +51,9 @@ pub fn unhit(dataset: &Dataset, filter: NumberFilter<'_>) -> Page {
             add(name(statistic));
         } else {
             let keys = statistic.parts().filter(|part| filter.keeps(statistic, part));
-            keys.for_each(|part| add(statistic.within_group(&part.key)));
+            for part in keys {
+                add(statistic.within_group(&part.key));
+            }
         }
     }
     let listed =
@@ -159,7 +162,8 @@ fn keys(statistic: &Statistic, filter: NumberFilter<'_>, most: usize) -> Vec<Row
     };
     let shares = keys.into_iter().map(|(key, count)| {
         let share = integer(count) / integer(total);
-        let (chart, share) = (share.to_f64().map(Chart::Bar), spell::rounded(&share, Scale::Quotient));
+        let chart = share.to_f64().map(Chart::Bar);
+        let share = spell::rounded(&share, Scale::Quotient);
         line(key, count, Cell { chart, ..text(format!("{share:>6}"), Tone::Faint) })
     });
     let more = format!("{}: --filter shows them", counted(rest.len(), "more key", "more keys"));

@@ -12,10 +12,12 @@ use crate::search::worth::{RewriteWorth, Survey, WorthClass};
 const MOST_NAMED: usize = 20;
 
 pub fn page(survey: &Survey) -> Page {
-    let (ranking, total) = (survey.ranking(), survey.total());
+    let ranking = survey.ranking();
+    let total = survey.total();
     let largest = ranking.iter().map(|(_, rewrite)| survey.change(rewrite).abs()).max().filter(|it| !it.is_zero());
     let rows = ranking.iter().map(|(key, rewrite)| {
-        let (change, standing) = (survey.change(rewrite), survey.standing(rewrite));
+        let change = survey.change(rewrite);
+        let standing = survey.standing(rewrite);
         let tone = match standing {
             WorthClass::Helps => Tone::Better,
             WorthClass::Harms => Tone::Worse,
@@ -57,7 +59,8 @@ pub fn page(survey: &Survey) -> Page {
         None => "it declares no `better`, so lower is taken to be",
     };
     let inputs = counted(survey.values.len(), "input", "inputs");
-    let (key, total) = (&survey.key, spell::exact(&total, survey.scale));
+    let key = &survey.key;
+    let total = spell::exact(&total, survey.scale);
     let summary = [
         match survey.extreme() {
             None => format!("{key} adds up to {total} over {inputs} with every rewrite; {direction}."),
@@ -108,8 +111,8 @@ pub fn sheet(survey: &Survey) -> Sheet<'_> {
             WorthClass::Harms => "harms",
             WorthClass::Unfinished => "unfinished",
         };
-        let (best, number) =
-            (survey.best_input(rewrite), |it: Option<&Number>| CsvField::number(it.map(|it| spell::plain(it, 9))));
+        let best = survey.best_input(rewrite);
+        let number = |it: Option<&Number>| CsvField::number(it.map(|it| spell::plain(it, 9)));
         vec![
             CsvField::text(key),
             number(rewrite.without.values().any(Result::is_ok).then_some(&survey.change(rewrite))),

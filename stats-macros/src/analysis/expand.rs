@@ -20,13 +20,16 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let [out, other] = ["_out", "_other"].map(|name| Ident::new(name, Span::mixed_site()));
 
     let lines = fields.iter().map(|field| {
-        let (ident, name, number) = (field.ident, declaration(field).name(), number(field));
+        let ident = field.ident;
+        let name = declaration(field).name();
+        let number = number(field);
         quote!(#runtime::__private::write_field(#out, #name, #number::shown(self.#ident))?;)
     });
     let published = || fields.iter().filter(|field| field.options.get("print_only").is_none());
     let publications = published().map(publication);
     let merges = published().map(|field| {
-        let (ident, number) = (field.ident, number(field));
+        let ident = field.ident;
+        let number = number(field);
         let rule = format_ident!("{}_with", rule(field));
         quote!(self.#ident = #number::#rule(self.#ident, #other.#ident);)
     });
@@ -71,7 +74,8 @@ fn publication(field: &Field<'_>) -> TokenStream {
     };
     let this = Ident::new("__STATS_FIELD", Span::call_site());
     let initializer = declaration(field).initializer(&this, &kind);
-    let (ident, number) = (field.ident, number(field));
+    let ident = field.ident;
+    let number = number(field);
     quote!({
         static #this: #kind = #initializer;
         #this.#update(#number::#amount(self.#ident));
@@ -88,7 +92,8 @@ fn rule(field: &Field<'_>) -> String {
 
 /// Every use of a field goes through this one path, so an unsupported type is reported once.
 fn number(field: &Field<'_>) -> TokenStream {
-    let (ty, runtime) = (field.ty, field.options.runtime());
+    let ty = field.ty;
+    let runtime = field.options.runtime();
     quote!(<#ty as #runtime::__private::Number>)
 }
 

@@ -25,7 +25,9 @@ pub fn expand(remark: Remark) -> Result<TokenStream> {
     let pieces = message.pieces.iter().map(|piece| match piece {
         Piece::Text(text) => quote!(("String", &#text)),
         Piece::Value { format, names } => {
-            let (key, format, values) = (&names[0], LitStr::new(format, message.span), names.iter().map(lookup));
+            let key = &names[0];
+            let format = LitStr::new(format, message.span);
+            let values = names.iter().map(lookup);
             quote!((#key, &::core::format_args!(#format, #(#values),*)))
         }
     });

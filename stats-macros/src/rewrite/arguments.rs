@@ -22,8 +22,10 @@ pub struct Arguments {
 }
 
 pub fn hand_on(written: &Group) -> Result<Arguments> {
-    let (mut parameters, mut values, mut patterns, mut destructured) =
-        (TokenStream::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut parameters = TokenStream::new();
+    let mut values = Vec::new();
+    let mut patterns = Vec::new();
+    let mut destructured = Vec::new();
     let mut owned_receiver = None;
     for (index, (pattern, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
         let words = Vec::from_iter(pattern.clone());
@@ -58,7 +60,8 @@ pub fn hand_on(written: &Group) -> Result<Arguments> {
 fn split(input: ParseStream) -> Result<Vec<(TokenStream, TokenStream)>> {
     let mut parameters = Vec::new();
     while !input.is_empty() {
-        let (mut pattern, mut kind) = (TokenStream::new(), TokenStream::new());
+        let mut pattern = TokenStream::new();
+        let mut kind = TokenStream::new();
         while !input.is_empty() && !input.peek(Token![,]) {
             if input.peek(Token![::]) && !input.peek3(Token![<]) {
                 input.parse::<Token![::]>()?.to_tokens(&mut pattern);

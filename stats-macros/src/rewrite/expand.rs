@@ -15,9 +15,11 @@ use crate::tokens::{is_named, is_word, with_stream};
 /// The runtime keeps one of two versions. Off, that has the body as it was, after an attempt that does nothing.
 pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
     let Function { attributes, parameters, body, .. } = function;
-    let (runtime, attempt) = (options.runtime(), Ident::new("__stats_attempt", Span::mixed_site()));
+    let runtime = options.runtime();
+    let attempt = Ident::new("__stats_attempt", Span::mixed_site());
     let start = |destructured: &[_]| start(options, function, destructured, &attempt);
-    let (checks, statements) = (start(&[]), body.stream());
+    let checks = start(&[]);
+    let statements = body.stream();
     let off = assemble(function, parameters, &quote!({ #checks } #statements));
 
     // A closure catches every way out of the body, even a macro's. But it has no caller to track.
@@ -31,7 +33,8 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         assemble(function, parameters, &quote!(#checks #run))
     } else {
         let Arguments { parameters, values, patterns, destructured, owned_receiver } = arguments::hand_on(parameters)?;
-        let (start, values) = (start(&destructured), values.iter().map(generated));
+        let start = start(&destructured);
+        let values = values.iter().map(generated);
         // The closure is `move`, since it could not return a borrow that goes through a variable that it only borrows.
         // It names all of `self`, or it would take just the fields that it uses, and drop those before the others.
         let whole = owned_receiver.filter(|_| mentions_self(body.stream())).map(|this| quote!(let _ = &#this;));
@@ -67,7 +70,8 @@ fn start(
     destructured: &[(TokenStream, Ident)],
     attempt: &Ident,
 ) -> TokenStream {
-    let (runtime, Function { attributes, ident, output, .. }) = (options.runtime(), function);
+    let runtime = options.runtime();
+    let Function { attributes, ident, output, .. } = function;
     let [counter, here] = ["__STATS_REWRITE", "__StatsHere"].map(|name| Ident::new(name, Span::call_site()));
     let [result, text] = ["__stats_result", "__stats_text"].map(|name| Ident::new(name, Span::mixed_site()));
     // The path of a type that is declared in the function tells it from its namesakes, unless it is given a name.

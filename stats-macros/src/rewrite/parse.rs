@@ -24,11 +24,13 @@ pub struct Function {
 
 impl Parse for Function {
     fn parse(input: ParseStream) -> Result<Self> {
-        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
         if let Some(again) = attributes.iter().find(|attribute| is_named(attribute, "rewrite")) {
             return Err(Error::new_spanned(again, "`#[rewrite]` is given twice: put all the options in one"));
         }
-        let (start, mut signature) = (input.span(), flatten(input.parse()?));
+        let start = input.span();
+        let mut signature = flatten(input.parse()?);
         let keyword = signature.iter().position(|token| is_word(token, "fn"));
         let Some((at, TokenTree::Ident(ident))) = keyword.and_then(|at| Some((at, signature.get(at + 1)?.clone())))
         else {
@@ -56,7 +58,8 @@ impl Parse for Function {
         let (parameters, tail) = after_generics.parse2(signature[at + 2..].iter().cloned().collect())?;
         let output = tail.get(2).filter(|_| !is_word(&tail[0], "where")).map_or(ident.span(), TokenTree::span);
         let head = signature[..signature.len() - tail.len() - 1].iter().cloned().collect();
-        let (tail, body) = (tail.into_iter().collect(), with_stream(&body, statements));
+        let tail = tail.into_iter().collect();
+        let body = with_stream(&body, statements);
         Ok(Self { attributes, visibility, head, parameters, tail, ident, output, inner_attributes, body })
     }
 }

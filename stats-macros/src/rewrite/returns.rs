@@ -8,7 +8,8 @@ use crate::tokens::{is_mark, is_word, with_stream};
 
 /// Closures, inner functions, `async` blocks and macros' definitions keep their own.
 pub fn into_breaks(tokens: TokenStream, label: &Lifetime) -> TokenStream {
-    let (tokens, mut output) = (Vec::from_iter(tokens), TokenStream::new());
+    let tokens = Vec::from_iter(tokens);
+    let mut output = TokenStream::new();
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         let foreign = foreign_length(&tokens[..at], &tokens[at..]);

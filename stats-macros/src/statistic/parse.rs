@@ -46,7 +46,9 @@ impl Parse for Item {
             parse_static(attributes, visibility, input).map(Item::Static)
         } else if input.peek(Token![mod]) {
             let mut header = TokenStream::new();
-            attributes.iter().for_each(|attribute| attribute.to_tokens(&mut header));
+            for attribute in attributes.iter() {
+                attribute.to_tokens(&mut header);
+            }
             visibility.to_tokens(&mut header);
             parse_module(header, input).map(Item::Module)
         } else {

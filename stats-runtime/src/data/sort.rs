@@ -50,7 +50,8 @@ fn merge_sort(indices: &mut [usize], spare: &mut [usize], order: &dyn Fn(usize, 
     }
     // With the front half set aside, the merged list never overtakes the back half.
     spare[..middle].copy_from_slice(&indices[..middle]);
-    let (mut front, mut back) = (0, middle);
+    let mut front = 0;
+    let mut back = middle;
     while front < middle {
         let place = front + back - middle;
         if back < indices.len() && order(spare[front], indices[back]).is_gt() {
@@ -66,7 +67,8 @@ fn merge_sort(indices: &mut [usize], spare: &mut [usize], order: &dyn Fn(usize, 
 #[cfg_attr(not(feature = "_live"), inline)]
 fn insertion_sort(indices: &mut [usize], order: &dyn Fn(usize, usize) -> Ordering) {
     for end in 1..indices.len() {
-        let (new, mut place) = (indices[end], end);
+        let new = indices[end];
+        let mut place = end;
         while place > 0 && order(indices[place - 1], new).is_gt() {
             indices[place] = indices[place - 1];
             place -= 1;

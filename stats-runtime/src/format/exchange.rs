@@ -143,13 +143,19 @@ impl fmt::Display for JournalLine {
             Self::Process(words) => json.key("process").array(|json| words.iter().for_each(|word| json.integer(*word))),
             Self::Count(AttemptCount { key, case, command, process, thread, count }) => {
                 json.key("count").array(|json| {
-                    [key, case, command].into_iter().for_each(|text| json.text(text));
-                    [u64::from(*process), *thread, *count].into_iter().for_each(|number| json.integer(number));
+                    for text in [key, case, command] {
+                        json.text(text);
+                    }
+                    for number in [u64::from(*process), *thread, *count] {
+                        json.integer(number);
+                    }
                 })
             }
             Self::Last(LoggedAttempt { key, case, title, process, counts, place, description }) => {
                 json.key("last").array(|json| {
-                    [key, case, title, process, place, description].into_iter().for_each(|text| json.text(text));
+                    for text in [key, case, title, process, place, description] {
+                        json.text(text);
+                    }
                     json.object(|json| counts.iter().for_each(|(key, count)| json.key(key).integer(*count)));
                 });
             }

@@ -67,7 +67,9 @@ impl<'a> Rows<'a> {
     pub fn write_json(&self, out: &mut dyn Write) -> fmt::Result {
         let mut json = JsonWriter::new(out);
         json.object(|json| {
-            self.0.iter().for_each(|row| json.line("\n\t").key(&row.key).raw(&row.number));
+            for row in &self.0 {
+                json.line("\n\t").key(&row.key).raw(&row.number);
+            }
             json.verbatim(if self.0.is_empty() { "\n\n" } else { "\n" });
         });
         json.verbatim("\n");

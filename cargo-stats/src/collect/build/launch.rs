@@ -79,7 +79,9 @@ impl Runners {
         if let Some(program) = words.first_mut().filter(|program| Path::new(program).components().count() > 1) {
             *program = root.join(&program).into();
         }
-        let (flag, number, path) = (self.flag, self.words.len().to_string(), own.to_string_lossy());
+        let flag = self.flag;
+        let number = self.words.len().to_string();
+        let path = own.to_string_lossy();
         self.words.push(words);
         match runner {
             // A string is split at spaces. Cargo found this program by its name once.
@@ -111,9 +113,11 @@ impl Runners {
 /// `env::args()` allocates it, and the program may count allocations. So it is relative if it is in the project, to be
 /// the same in every checkout, and has extra slashes, to be as long in `stats` as in `stats/2/base`.
 fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
-    let (program, folder) = (dunce::canonicalize(program).ok()?, dunce::canonicalize(folder).ok()?);
+    let program = dunce::canonicalize(program).ok()?;
+    let folder = dunce::canonicalize(folder).ok()?;
     let stats = folder.ancestors().find(|it| it.ends_with("stats"))?;
-    let (side, rest) = (folder.strip_prefix(stats).ok()?.to_str()?, program.strip_prefix(&folder).ok()?);
+    let side = folder.strip_prefix(stats).ok()?.to_str()?;
+    let rest = program.strip_prefix(&folder).ok()?;
     let mut path = Path::new(".").join(Speller::new().ok()?.folder(stats)).into_os_string();
     path.push(format!("/{side:/<width$}/", width = "2/base".len()));
     path.push(rest);

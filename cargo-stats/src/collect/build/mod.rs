@@ -45,12 +45,14 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
     clean(cargo, &receipts.change_checkout(checkout.map_or("", |checkout| &checkout.name)));
     receipts.save()?;
 
-    let (mut call, name) = (only_building(cargo), &cargo.program.name);
+    let mut call = only_building(cargo);
+    let name = &cargo.program.name;
     let runners =
         (cargo.subcommand == "run").then(|| Runners::replace(&mut call, &cargo.config(), launch::FLAG)).transpose()?;
     let mut cleaned = BTreeSet::new();
     loop {
-        let (mut file, mut messages) = (tempfile::tempfile_in(&cargo.folder)?, String::new());
+        let mut file = tempfile::tempfile_in(&cargo.folder)?;
+        let mut messages = String::new();
         let start = file.metadata()?.modified()?;
         let mut command = call.command();
         command.stdin(Stdio::null()).stdout(file.try_clone()?);
@@ -94,7 +96,8 @@ fn call(cargo: &Cargo) -> Workload {
 }
 
 fn only_building(cargo: &Cargo) -> Workload {
-    let (mut call, mut arguments) = (call(cargo), cargo.arguments.clone());
+    let mut call = call(cargo);
+    let mut arguments = cargo.arguments.clone();
     let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
     call.push([format!(
         "--message-format=json-render-diagnostics{}",

@@ -54,7 +54,8 @@ impl Receipts {
         let mut stale = BTreeSet::new();
         for BuildUnit { package, manifest, output, inputs, is_reused, is_opaque } in units {
             let contents: Vec<_> = inputs.iter().map(|input| (input, fs::read(input).ok().map(hash))).collect();
-            let (key, digest) = (output.to_string_lossy().into_owned(), hash((manifest, contents)));
+            let key = output.to_string_lossy().into_owned();
+            let digest = hash((manifest, contents));
             if !is_reused {
                 let is_in = |checkout: &CheckoutStamp| {
                     dunce::canonicalize(manifest).is_ok_and(|it| it.starts_with(&checkout.tree))

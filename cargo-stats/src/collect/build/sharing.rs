@@ -58,7 +58,9 @@ pub fn receive(cargo: &Cargo) -> Result<()> {
 
 /// After a build: lists what it has made, for the other side.
 pub fn offer(cargo: &Cargo, downloads: &[Download]) -> Result<()> {
-    let (mut stock, settings, when) = (read(&cargo.folder).unwrap_or_default(), settings(cargo), SystemTime::now());
+    let mut stock = read(&cargo.folder).unwrap_or_default();
+    let settings = settings(cargo);
+    let when = SystemTime::now();
     for Download { output, is_reused, reads_elsewhere } in downloads {
         let path = output.to_string_lossy();
         let Some(id) = UNIT_ID.find_iter(&path).last().map(|id| id.as_str().to_owned()) else { continue };
@@ -118,7 +120,8 @@ fn copy(entry: &walkdir::DirEntry, to: &Path) -> io::Result<()> {
     if entry.path_is_symlink() {
         return std::os::unix::fs::symlink(fs::read_link(entry.path())?, to);
     }
-    let (mut source, mut copy) = (File::open(entry.path())?, File::create(to)?);
+    let mut source = File::open(entry.path())?;
+    let mut copy = File::create(to)?;
     io::copy(&mut source, &mut copy)?;
     copy.set_modified(source.metadata()?.modified()?)?;
     copy.set_permissions(source.metadata()?.permissions())

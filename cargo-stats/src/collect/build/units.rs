@@ -57,7 +57,9 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
     let caches = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
     let is_downloaded = |manifest: &Path| caches.iter().flatten().any(|folder| manifest.starts_with(folder));
     let lists = dependency_files(&cargo.folder);
-    let (mut units, mut downloads, mut manifests) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let mut units = Vec::new();
+    let mut downloads = Vec::new();
+    let mut manifests = BTreeMap::new();
     for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
         match message {
             CargoMessage::CompilerArtifact {
@@ -117,7 +119,8 @@ pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
         let CargoMessage::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
             return None;
         };
-        let (own, (table, name)) = (&target.name, binary_name(&name(&package_id), &target));
+        let own = &target.name;
+        let (table, name) = binary_name(&name(&package_id), &target);
         let file = executable?.file_name()?.to_str()?.to_owned();
         // Cargo's messages do not say.
         let manifest: toml::Table = fs::read_to_string(manifest_path).ok()?.parse().ok()?;

@@ -102,11 +102,13 @@ impl Collector<'_> {
         }
         // Its path is in the program's environment, so it must be as long on both sides.
         let folder = Scratch::new(&env::temp_dir(), "instructions-")?;
-        let (mut command, mut printed) = (shipped.cachegrind.command(&workload, folder.path())?, tempfile::tempfile()?);
+        let mut command = shipped.cachegrind.command(&workload, folder.path())?;
+        let mut printed = tempfile::tempfile()?;
         command.stdout(printed.try_clone()?).stderr(printed.try_clone()?);
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
 
-        let (stdin, limit) = (self.stdin.as_ref(), self.each.ending.timeout);
+        let stdin = self.stdin.as_ref();
+        let limit = self.each.ending.timeout;
         let status = Supervisor { name: &workload.name, stdin, limit, is_unattended: true, ..Supervisor::default() }
             .status(command)?;
         if let Some(complaint) = output::complaint(folder.path()) {

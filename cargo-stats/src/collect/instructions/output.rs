@@ -149,7 +149,8 @@ fn parse(text: &str) -> Option<InstructionsBySymbol> {
     let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
     let first_count =
         |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
-    let (mut counts, mut function) = (InstructionsBySymbol::default(), None);
+    let mut counts = InstructionsBySymbol::default();
+    let mut function = None;
     for line in data.lines().skip(1).filter(|line| !line.starts_with("fl=")) {
         match line.strip_prefix("fn=") {
             Some(symbol) => function = Some(counts.entry(symbol.into()).or_default()),

@@ -192,7 +192,8 @@ fn note(what: c_int, process: c_int) {
     }
     // SAFETY: the list's path is a string of the environment, which ends in a NUL.
     unsafe {
-        let (errno, entry) = (*__errno_location(), [what, getpid(), process]);
+        let errno = *__errno_location();
+        let entry = [what, getpid(), process];
         let file = open(LIST.load(Relaxed), WRITE_AND_APPEND);
         write(file, entry.as_ptr().cast(), mem::size_of_val(&entry));
         close(file);

@@ -139,7 +139,8 @@ fn each_test(
     let is_quiet = options.has(&["-q", "--quiet"]);
 
     let run = |test: &String| -> Result<usize> {
-        let (mut command, mut output) = (command(), tempfile::tempfile()?);
+        let mut command = command();
+        let mut output = tempfile::tempfile()?;
         command.args(options.words(|name| name.starts_with('-') && !["--", "--exact", "--skip"].contains(&name)));
         // libtest would keep the test's output in memory, which would count among its allocations. Ours is in a file.
         if !options.has(&["--nocapture", "--no-capture"]) && !options.has_format_for_tools() {
@@ -166,7 +167,8 @@ fn each_test(
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads().unwrap_or(0)).build()?;
     let failed = pool.install(|| tests.iter().par_bridge().map(run).sum::<Result<usize>>())?;
-    let (result, passed) = (if failed == 0 { "ok" } else { "FAILED" }, tests.len() - failed);
+    let result = if failed == 0 { "ok" } else { "FAILED" };
+    let passed = tests.len() - failed;
     writeln!(io::stdout(), "\ntest result: {result}. {passed} passed; {failed} failed; {} ignored\n", ignored.len())?;
     Ok(failed == 0)
 }

@@ -36,9 +36,11 @@ impl TestRun {
                 NotRun::Ignored(test) => run.skipped.insert(test),
             };
         }
-        let (has_filter, mut arguments) = (!run.unselected.is_empty(), cargo.arguments.clone());
+        let has_filter = !run.unselected.is_empty();
+        let mut arguments = cargo.arguments.clone();
         let mut take = |flags: &[&str]| flags.iter().flat_map(|flag| arguments.take(flag)).collect::<Vec<_>>();
-        let (named, excluded) = (take(&["-p", "--package"]), take(&["--exclude"]));
+        let named = take(&["-p", "--package"]);
+        let excluded = take(&["--exclude"]);
         // Cargo tests a target that is named, whatever its manifest says.
         let names_targets = !take(&["--test", "--bin", "--example", "--bench"]).is_empty()
             || ["--lib", "--doc"].iter().any(|flag| arguments.has(flag));

@@ -87,7 +87,8 @@ impl Check<'_> {
         // The base is chosen below. The flag only lets through those that need one.
         let typed = self.typed.clone().with("against", "HEAD");
         let parsed = Parsed::new(definition, &typed, self.file.chosen(definition, self.typed))?;
-        let (options, baseline) = (parsed.options(), definition.baseline.as_ref().map(|it| &*it.path));
+        let options = parsed.options();
+        let baseline = definition.baseline.as_ref().map(|it| &*it.path);
         let (allows_empty_base, wants_remarks) = match &parsed {
             Parsed::Cargo(_, args) => (args.allow_empty_base, args.remarks),
             Parsed::Exec(_) => {
@@ -122,7 +123,8 @@ impl Check<'_> {
         let CollectedRuns { base, new, program, scratch, remarks, variation } = runs;
         let source = (&*scratch, &program);
         if let Some(saved) = plan.base.take() {
-            let (own, showing) = (new.without_instructions(), plan.gate(&Remedy::None, source));
+            let own = new.without_instructions();
+            let showing = plan.gate(&Remedy::None, source);
             let saved_changes =
                 earlier.as_mut().map(|it| it.saved_changes(&saved.dataset, &new, &showing, &plan.inputs));
             let mut saved_changes = saved_changes.transpose()?;

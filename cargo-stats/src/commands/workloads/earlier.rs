@@ -40,7 +40,8 @@ pub struct Earlier<'a> {
 
 impl<'a> Earlier<'a> {
     pub fn new(since: &'a Since, file: &WorkloadsFile, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
-        let (before, new) = (since.counterpart(file, now), policy(file, now)?);
+        let before = since.counterpart(file, now);
+        let new = policy(file, now)?;
         let base = match before.zip(since.file()) {
             Some((before, file)) => policy(file, &with_rules_of(since, before))?,
             None => new.clone(),
@@ -62,7 +63,8 @@ impl<'a> Earlier<'a> {
         }
         let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
         let [edited, deleted] = since.revision.edited_and_deleted()?;
-        let (policies, edited) = (Sides { base, new }, edited.into_iter().collect());
+        let policies = Sides { base, new };
+        let edited = edited.into_iter().collect();
         Ok(Self { since, before, now, policies, baseline, keys, saved_keys: BTreeSet::new(), edited, deleted })
     }
 
@@ -76,8 +78,8 @@ impl<'a> Earlier<'a> {
     ) -> Result<Findings> {
         let Some(before) = &self.baseline else { return Ok(self.without_baseline()) };
         self.saved_keys = before.totals.iter().chain(&saved.totals).map(|it| it.key.clone()).collect();
-        let (policy, mut sides) =
-            (self.policies.base.for_saved_changes(), Sides { base: before, new: saved }.map(Dataset::clone));
+        let policy = self.policies.base.for_saved_changes();
+        let mut sides = Sides { base: before, new: saved }.map(Dataset::clone);
         for side in sides.as_mut() {
             side.take_descriptions_from(run);
         }
@@ -93,9 +95,10 @@ impl<'a> Earlier<'a> {
 
     /// A baseline may lag behind its revision, within the tolerance. So if both revisions were run, the runs say what moved.
     pub fn measure(&self, saved: &mut Findings, mut runs: Sides<Dataset>, gate: &Gate<'_>) -> Result<()> {
-        let (policy, role) = match saved.has_rows() {
-            true => (self.policies.base.for_saved_changes(), ComparisonRole::Saved),
-            false => (self.policies.base.for_showing(), ComparisonRole::Measured),
+        let (policy, role) = if saved.has_rows() {
+            (self.policies.base.for_saved_changes(), ComparisonRole::Saved)
+        } else {
+            (self.policies.base.for_showing(), ComparisonRole::Measured)
         };
         for run in runs.as_mut() {
             run.retain(|statistic| self.saved_keys.contains(&statistic.key));
@@ -118,7 +121,8 @@ impl<'a> Earlier<'a> {
     }
 
     fn without_baseline(&self) -> Findings {
-        let (revision, mut findings) = (&self.since.revision, Findings::default());
+        let revision = &self.since.revision;
+        let mut findings = Findings::default();
         let command =
             format!("cargo stats run --workload {} --against {:.10}", quote([&self.now.name]), revision.commit);
         let advice = if self.now.command == "exec" {
@@ -135,7 +139,8 @@ impl<'a> Earlier<'a> {
 
     /// Adds to the findings of a run what the change has done to the workload itself.
     pub fn add_to(&self, findings: &mut Findings, assessment: &Assessment<'_>, gate: &Gate<'_>, inputs: &Inputs) {
-        let (is_against_baseline, most) = (gate.policy.needs_current_base, if gate.is_full { usize::MAX } else { 3 });
+        let is_against_baseline = gate.policy.needs_current_base;
+        let most = if gate.is_full { usize::MAX } else { 3 };
         let earlier_key = |change: &Change<'_>| {
             let key = assessment.key_in_base(&change.statistic.key);
             if !is_against_baseline {

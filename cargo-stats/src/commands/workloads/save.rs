@@ -57,7 +57,8 @@ fn save(file: &WorkloadsFile, definition: &Definition, typed: &Typed) -> Result<
     // No baseline holds them.
     definition.flags.remove("instructions");
     let chosen = file.chosen(&definition, typed);
-    let (is_whole, before) = (chosen.is_whole, fs::read(&baseline.path).ok());
+    let is_whole = chosen.is_whole;
+    let before = fs::read(&baseline.path).ok();
     let parsed = Parsed::new(&definition, &typed.clone().with("save", &baseline.path), chosen)?;
     let job = parsed.job()?;
     let mut plan = parsed.options().plan(Bases::default(), job.line())?;

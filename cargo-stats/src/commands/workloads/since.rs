@@ -47,8 +47,8 @@ impl Since {
 
     /// `REV:PATH`, if the revision has that file.
     pub fn version_of(&self, path: &Path) -> Option<PathBuf> {
-        let (commit, file) =
-            (&self.revision.commit[..12], format!("{}{}", self.root, path.to_string_lossy().replace('\\', "/")));
+        let commit = &self.revision.commit[..12];
+        let file = format!("{}{}", self.root, path.to_string_lossy().replace('\\', "/"));
         committed::exists(commit, &file).then(|| format!("{commit}:{file}").into())
     }
 

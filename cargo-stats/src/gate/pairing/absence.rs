@@ -113,7 +113,8 @@ fn beside_bare_totals(sides: Sides<&Dataset>, twins: &Twins) -> Absences {
     let absence = |twin: &Sides<usize>| {
         let mut named = sides.zip(*twin).into_iter();
         let input = named.find_map(|(side, column)| side.inputs().find(|input| lacks(side, input, column)))?;
-        let (key, input) = (&sides.new.totals[twin.new].key, input.name());
+        let key = &sides.new.totals[twin.new].key;
+        let input = input.name();
         let why = format!("`{input}` has no `{key}`, and the other side does not name its inputs; save the base again");
         Some((key.clone(), Absence { why_inconclusive: Some(why), ..Absence::default() }))
     };

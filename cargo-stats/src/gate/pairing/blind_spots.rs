@@ -46,7 +46,9 @@ impl BlindSpots {
     pub fn add_split_keys(&mut self, side: &Dataset) {
         let foreign: Vec<_> = side.totals.iter().filter(|total| total.origin != Origin::Declared).collect();
         for pair in foreign.windows(2).filter(|it| (it[0].group(), it[0].name()) == (it[1].group(), it[1].name())) {
-            let (key, first, second) = (key_of(&pair[0].declaration), pair[0].kind(), pair[1].kind());
+            let key = key_of(&pair[0].declaration);
+            let first = pair[0].kind();
+            let second = pair[1].kind();
             let why = format!(
                 "`{key}` was read as a {first} in some files and as a {second} in others. Give each the same --max or \
                  --min, or pass --read-as plain"

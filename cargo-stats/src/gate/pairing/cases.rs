@@ -259,7 +259,8 @@ impl<'a> PairedCases<'a> {
             let direction = Some(counts.new.cmp(&counts.base));
             return Move { pair, sizes: counts.map(|count| Some(count as f64)), direction };
         }
-        let (numbers, no_data) = (self.read(number, cases), statistic.order_of_no_data(suffix.as_deref()));
+        let numbers = self.read(number, cases);
+        let no_data = statistic.order_of_no_data(suffix.as_deref());
         let direction = match (&numbers.base, &numbers.new) {
             (Some(base), Some(new)) => Some(new.cmp(base)),
             (None, None) => Some(Ordering::Equal),
@@ -306,9 +307,9 @@ fn varied(pairs: &[Families<'_>]) -> Sides<HashMap<usize, BTreeSet<usize>>> {
 fn each_number(readers: &[Readers], case: &Case, mut visit: impl FnMut(usize, Option<u64>)) {
     for (column, value) in &case.values {
         let Readers { always, by_key } = &readers[*column];
-        always
-            .iter()
-            .for_each(|number| visit(*number, if let CaseValue::Count(count) = value { Some(*count) } else { None }));
+        for number in always.iter() {
+            visit(*number, if let CaseValue::Count(count) = value { Some(*count) } else { None });
+        }
         if let CaseValue::Other(other) = value
             && let Value::Keyed(counts) = &**other
         {

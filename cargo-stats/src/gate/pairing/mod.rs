@@ -152,7 +152,8 @@ fn leave_out(sides: &mut Sides<&mut Dataset>, pieces: &[Piece]) -> Dataset {
     let named = |is_wanted: fn(&Fate) -> bool| -> BTreeSet<&str> {
         pieces.iter().filter(|piece| is_wanted(&piece.fate)).map(|piece| &*piece.name).collect()
     };
-    let (left_out, newcomers) = (named(Fate::is_left_out), named(Fate::is_newcomer));
+    let left_out = named(Fate::is_left_out);
+    let newcomers = named(Fate::is_newcomer);
     let newcomers = sides.new.split_off(|name| newcomers.contains(name));
     for side in sides.as_mut() {
         side.split_off(|name| left_out.contains(name));

@@ -20,7 +20,8 @@ pub fn check_keys(Sides { base, new }: Sides<&Dataset>, changes: &[Change<'_>]) 
         [&change.base, &change.new].iter().all(|side| matches!(side, SideValue::Number(_) | SideValue::Opaque(_)))
     };
     let are_strangers = !changes.iter().any(is_shared);
-    let (base_is_text, new_is_text) = (base.is_keyed_by_description(), new.is_keyed_by_description());
+    let base_is_text = base.is_keyed_by_description();
+    let new_is_text = new.is_keyed_by_description();
     if are_strangers && base_is_text != new_is_text {
         let (text, other) = if base_is_text { ("base", "new side") } else { ("new side", "base") };
         bail!("the {text} comes from a text report and the {other} does not, so no key matches. {WHY_KEYS_DIFFER}");
@@ -39,7 +40,8 @@ pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Ve
     let (Sides { mut base, mut new }, mut whole) = (sides.map(Unpaired::new), whole_new.map(Unpaired::new));
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
-        let (before, mut after) = (base.take_declared(statistic), new.take_declared(statistic));
+        let before = base.take_declared(statistic);
+        let mut after = new.take_declared(statistic);
         let kind = kinds.get(&(statistic.group(), statistic.name())).copied();
         let successor = kind.filter(|kind| after.is_missing() && *kind != statistic.kind());
         after.is_undeclared |= successor.is_some();
@@ -47,7 +49,8 @@ pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Ve
         changes.extend(PairedStatistic { statistic, before, after, whole, successor }.changes());
     }
     while let Some(statistic) = new.next_flat().or(base.next_flat()) {
-        let (before, after) = (base.take_flat(statistic), new.take_flat(statistic));
+        let before = base.take_flat(statistic);
+        let after = new.take_flat(statistic);
         let whole = whole.as_mut().map(|whole| whole.take_flat(statistic));
         changes.push(PairedStatistic { statistic, before, after, whole, successor: None }.change(
             None,
@@ -117,7 +120,9 @@ impl<'a> PairedStatistic<'a, '_> {
         read: impl Fn(&SideStatistic<'_>) -> SideValue,
     ) -> Change<'a> {
         let mut declaration = self.statistic.declaration.clone();
-        self.both().for_each(|statistic| declaration.merge(&statistic.declaration));
+        for statistic in self.both() {
+            declaration.merge(&statistic.declaration);
+        }
         let read = |found: &SideStatistic<'_>| if found.is_undeclared { SideValue::Undeclared } else { read(found) };
         Change {
             index: 0,

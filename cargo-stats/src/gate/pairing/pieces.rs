@@ -80,7 +80,8 @@ pub fn families<'a>(sides: Sides<&'a Dataset>) -> impl Iterator<Item = Families<
 
 /// Lists the pieces whose fate is not `Compared`. Also returns warnings.
 pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<String>) {
-    let (mut pieces, mut warnings) = (Vec::new(), Vec::new());
+    let mut pieces = Vec::new();
+    let mut warnings = Vec::new();
     let mut add = |name: &dyn Fn() -> String, fate| {
         if fate != Fate::Compared {
             pieces.push(Piece { name: name(), fate });
@@ -104,7 +105,9 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
             let own = families.zip(is_function.as_ref());
             let own = own.map(|(family, is_function)| family.unwrap_or_default().iter().filter(|it| !is_function(it)));
             let inner = own.in_step(|a, b| a.path.cmp(&b.path));
-            inner.for_each(|it| add(&|| it.either().map(Case::title).unwrap_or_default(), fate_of_case(it)));
+            for it in inner {
+                add(&|| it.either().map(Case::title).unwrap_or_default(), fate_of_case(it));
+            }
         }
         if places_losses {
             let lost = cases.map(|case| case.and_then(|case| case.input).map_or(0, |input| input.lost));
@@ -130,7 +133,9 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
         (looks_at_cases && marks.has_totals_only && has_inputs(sides.new) && unequal_sources(sides).next().is_some())
             .then_some(Shortfall::UnknownInputs),
     ];
-    shortfalls.into_iter().flatten().for_each(|shortfall| add(&String::new, Fate::Incomplete(shortfall)));
+    for shortfall in shortfalls.into_iter().flatten() {
+        add(&String::new, Fate::Incomplete(shortfall));
+    }
     if let Some(side) = sides.find(|side| !side.cases.is_empty()).filter(|_| looks_at_cases && marks.has_totals_only) {
         warnings.push(format!("only the {side} has cases, so only the totals are judged"));
     }

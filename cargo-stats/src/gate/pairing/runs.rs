@@ -38,7 +38,9 @@ pub fn varies(change: &Change<'_>, cases: &PairedCases<'_>) -> Sides<bool> {
 
 /// The error names an input that has no data in some runs.
 pub fn of<'a>(change: &Change<'_>, cases: &PairedCases<'a>) -> Result<Samples, &'a str> {
-    let (columns, mut inputs, mut sums) = (cases.columns(change), Vec::new(), Sides::<Option<Vec<Terms>>>::default());
+    let columns = cases.columns(change);
+    let mut inputs = Vec::new();
+    let mut sums = Sides::<Option<Vec<Terms>>>::default();
     for pair in 0..cases.pairs.len() {
         let values = values_by_run(change, cases, pair);
         let numbers = values

@@ -39,7 +39,9 @@ pub fn fold_keys(mut sides: Sides<&mut Dataset>) {
             fold(cases.as_mut().zip(columns).map(|(case, column)| value_in(case.as_mut()?, column?)));
         }
     }
-    sides.zip(rests).into_iter().for_each(|(side, rests)| side.add_up_again(rests));
+    for (side, rests) in sides.zip(rests) {
+        side.add_up_again(rests);
+    }
 }
 
 /// A case's value in a column. `None` if it has none, or only a plain count.

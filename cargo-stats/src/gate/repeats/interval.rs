@@ -40,7 +40,8 @@ pub fn trim(runs: Sides<usize>, intervals: usize) -> Option<usize> {
             orders[at] = &orders[at] + &orders[at - step];
         }
     }
-    let (all, mut so_far) = (all_orders(runs), BigInt::ZERO);
+    let all = all_orders(runs);
+    let mut so_far = BigInt::ZERO;
     let is_rare = |count: &&BigInt| {
         so_far += *count;
         &so_far * ODDS * intervals <= all

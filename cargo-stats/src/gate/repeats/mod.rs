@@ -71,7 +71,8 @@ impl Repeats {
             unseen: total.share(total.largest_loss()),
             unseen_in: judged_inputs.max_by(|a, b| a.1.total_cmp(&b.1)),
         };
-        let (outcome, advice) = (trial.outcome(&findings, runs, self.intervals), trial.advice(&failing));
+        let outcome = trial.outcome(&findings, runs, self.intervals);
+        let advice = trial.advice(&failing);
         Judgement {
             is_watched: true,
             // Any possible loss counts. Otherwise losses too small to prove could add up, as each run is saved as the

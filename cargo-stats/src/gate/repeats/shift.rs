@@ -125,7 +125,8 @@ impl Shift {
     fn tail(&self, allowed: f64) -> Option<usize> {
         let Sides { base, new } = &self.samples;
         let is_far = |run: f64, worst: f64| (run - worst).abs() > allowed.max((worst - self.base).abs());
-        let (lowest, highest) = (base[0], base[base.len() - 1]);
+        let lowest = base[0];
+        let highest = base[base.len() - 1];
         let above = new.iter().filter(|run| **run > highest && is_far(**run, highest)).count();
         let below = new.iter().filter(|run| **run < lowest && is_far(**run, lowest)).count();
         let count = match self.better {

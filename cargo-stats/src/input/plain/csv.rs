@@ -125,7 +125,9 @@ impl CsvTable<'_> {
     }
 
     fn inputs(&self) -> Result<Dataset, ReadError> {
-        let (mut merger, mut names, mut cases) = (Merger::default(), BTreeSet::new(), Vec::new());
+        let mut merger = Merger::default();
+        let mut names = BTreeSet::new();
+        let mut cases = Vec::new();
         let mut columns = Vec::new();
         let is_one_of = |words: &[&str], row: &StringRecord| {
             row.iter().take(self.name_columns).any(|cell| words.contains(&&*bare_word(cell)))

@@ -49,7 +49,9 @@ pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, NotPlain<'a>>
             gather(Leaf { key: name, value: value.get(), unit }, 1, &mut leaves);
         }
     }
-    let (mut numbers, mut seen, mut first_misfit) = (Numbers::new(), BTreeSet::new(), None);
+    let mut numbers = Numbers::new();
+    let mut seen = BTreeSet::new();
+    let mut first_misfit = None;
     for Leaf { key, value: written, unit } in &leaves {
         // Some tools quote their numbers, as JavaScript would round the large ones.
         let value = (*written != "null").then(|| number::value(key, written.trim_matches('"'), merges)).transpose();

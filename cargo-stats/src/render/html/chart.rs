@@ -20,7 +20,8 @@ pub fn bar(f: &mut fmt::Formatter<'_>, share: f64, is_signed: bool) -> fmt::Resu
 
 pub fn histogram(f: &mut fmt::Formatter<'_>, bins: &[Bin]) -> fmt::Result {
     let (Some(first), Some(last)) = (bins.first(), bins.last()) else { return Ok(()) };
-    let (low, high) = (first.low, last.high);
+    let low = first.low;
+    let high = last.high;
     let tallest = bins.iter().map(|bin| bin.count).fold(1, u64::max);
     write!(f, r#"<figure class="histogram" role="img" aria-label="Histogram from {low} to {high}"><div>"#)?;
     for Bin { low, high, count } in bins {

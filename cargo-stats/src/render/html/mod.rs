@@ -34,7 +34,8 @@ struct Html<'a>(&'a Page);
 impl Display for Html<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(page) = self;
-        let (title, tone) = (HtmlText(&page.title), class(page.tone));
+        let title = HtmlText(&page.title);
+        let tone = class(page.tone);
         // A mark tells verdicts apart where there is no colour, as in a tab.
         let mark = match page.tone {
             Tone::Better => "✓ ",

@@ -37,7 +37,8 @@ pub fn section(f: &mut fmt::Formatter<'_>, table: &Table, anchors: &BTreeSet<u64
 
 /// The table's rows, with those past its cap put back in their places.
 fn all_rows(table: &Table) -> Vec<&Row> {
-    let (mut all, mut listed) = (Vec::new(), table.rows.iter());
+    let mut all = Vec::new();
+    let mut listed = table.rows.iter();
     for (index, row) in &table.more {
         all.extend(listed.by_ref().take(index - all.len()));
         all.push(row);
@@ -68,7 +69,9 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Table, rows: &[&Row], anchors
     // In each column, the last cell that was not a ditto.
     let mut cells: Vec<_> = rows[0].cells.iter().collect();
     for row in rows {
-        cells.iter_mut().zip(&row.cells).filter(|(_, cell)| !cell.is_ditto).for_each(|(last, cell)| *last = cell);
+        for (last, cell) in cells.iter_mut().zip(&row.cells).filter(|(_, cell)| !cell.is_ditto) {
+            *last = cell;
+        }
         f.write_str("<tr>")?;
         if group.is_some() {
             let name = row.group.as_deref().unwrap_or_default();

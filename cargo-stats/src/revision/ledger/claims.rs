@@ -135,9 +135,11 @@ impl<'a> HistoryReplay<'a> {
 
     /// What a commit's message says that it reverts, and whether all of that was found.
     fn targets(&self, commit: usize, ancestry: &Ancestry) -> (Vec<RevertTarget>, bool) {
-        let (graph, message) = (self.graph, &self.graph.commits[commit].message);
+        let graph = self.graph;
+        let message = &self.graph.commits[commit].message;
         let target = |commit| RevertTarget { commit, mainline: graph.first_parent(commit) };
-        let (mut targets, mut knows_all) = (Vec::new(), true);
+        let mut targets = Vec::new();
+        let mut knows_all = true;
         for reverted in message.reverted() {
             match (graph.find(reverted.id).filter(|found| *found < commit), reverted.mainline) {
                 (Some(commit), Some(mainline)) => targets.push(RevertTarget { commit, mainline: graph.find(mainline) }),
@@ -186,7 +188,8 @@ impl<'a> HistoryReplay<'a> {
     /// What a commit's diff shows, whatever its message says.
     fn effects_by_patch(&self, commit: usize, ancestry: &Ancestry) -> Effects {
         let patch_of = |commit: usize| &self.graph.commits[commit].patch;
-        let (patch, mut effects) = (patch_of(commit), Effects::new());
+        let patch = patch_of(commit);
+        let mut effects = Effects::new();
         let mainline = self.graph.ancestry(self.graph.first_parent(commit));
         for (index, claim) in self.claims.iter().enumerate() {
             let is_reversed = claim.causes.iter().any(|cause| patch.undoes(patch_of(*cause)));
@@ -209,7 +212,8 @@ impl<'a> HistoryReplay<'a> {
         for (index, claim) in others {
             let is_applied = effects.get(&index) == Some(&Effect::Applies);
             for (earlier, copy) in claim.copies.iter().filter(|(_, copy)| have_same_key(copy, line)) {
-                let (kinship, is_equal) = (kinship(self.graph, *earlier, commit, ancestry), are_equal(copy, line));
+                let kinship = kinship(self.graph, *earlier, commit, ancestry);
+                let is_equal = are_equal(copy, line);
                 if kinship == Kinship::Twins || is_equal && (is_applied || kinship == Kinship::Overlapping) {
                     matches.push(((is_equal, kinship, is_applied), index));
                 }
@@ -220,7 +224,8 @@ impl<'a> HistoryReplay<'a> {
 
     /// The other commits that a commit's lines may be about, since a merge or an empty commit has no change of its own.
     fn earlier_causes(&self, commit: usize, ancestry: &Ancestry) -> Vec<usize> {
-        let (graph, commits) = (self.graph, &self.graph.commits);
+        let graph = self.graph;
+        let commits = &self.graph.commits;
         if commits[commit].parents.len() > 1 {
             let mainline = graph.ancestry(graph.first_parent(commit));
             return (0..commit)

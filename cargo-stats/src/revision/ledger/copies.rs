@@ -15,7 +15,8 @@ pub enum Kinship {
 
 /// `earlier` comes first in the graph, and `ancestry` is that of `later`.
 pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry) -> Kinship {
-    let (a, b) = (&graph.commits[earlier], &graph.commits[later]);
+    let a = &graph.commits[earlier];
+    let b = &graph.commits[later];
     let has_same_author = a.authorship == b.authorship;
     let has_same_subject = a.message.subject() == b.message.subject();
     let names = |one: &Commit, other: &Commit| {

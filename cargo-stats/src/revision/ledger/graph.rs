@@ -73,7 +73,8 @@ impl Graph {
             return Ok(None);
         }
         let new_ids: HashSet<_> = new.iter().map(|commit| commit.id.clone()).collect();
-        let (mut seen, mut older) = (new_ids.clone(), originals(repository, base, &new)?);
+        let mut seen = new_ids.clone();
+        let mut older = originals(repository, base, &new)?;
         for commit in &new {
             follow_reverts(repository, commit, &mut seen, &mut older)?;
         }
@@ -82,7 +83,8 @@ impl Graph {
         let parents = new.iter().copied().chain(&older).flat_map(|commit| &commit.parents);
         let edge: BTreeSet<_> = parents.filter(|id| !new_ids.contains(*id)).map(String::as_str).chain([base]).collect();
         let floor = output(git(&repository.root).args(["merge-base", "--octopus"]).args(edge));
-        let (mut commits, mut read) = (Vec::new(), Vec::from_iter(floor));
+        let mut commits = Vec::new();
+        let mut read = Vec::from_iter(floor);
         // Tip by tip, so that a commit comes before one that reverts it, even where a rebase has parted them.
         for tip in [base.to_owned()].into_iter().chain(older.into_iter().map(|commit| commit.id)).chain(tips) {
             commits.extend(list(repository, &[], std::slice::from_ref(&tip), &read)?);
@@ -107,7 +109,8 @@ impl Graph {
     }
 
     pub fn ancestry(&self, tip: Option<usize>) -> Ancestry {
-        let (mut reached, mut next) = (vec![false; self.commits.len()], Vec::from_iter(tip));
+        let mut reached = vec![false; self.commits.len()];
+        let mut next = Vec::from_iter(tip);
         while let Some(commit) = next.pop() {
             if !std::mem::replace(&mut reached[commit], true) {
                 next.extend(self.commits[commit].parents.iter().filter_map(|id| self.indices.get(id)));

@@ -51,7 +51,8 @@ impl CommitMessage {
 
     /// Whether this holds the other's message, or both hold a third, as squashes of stacked branches do.
     pub fn quotes(&self, other: &Self) -> bool {
-        let (subject, body) = (other.subject(), || self.0.lines().skip(1));
+        let subject = other.subject();
+        let body = || self.0.lines().skip(1);
         let is_item = |line: &&str| line.starts_with("* ") && !trailers::may_be_in(line);
         !subject.is_empty() && body().any(|line| line.contains(&subject) && plain(line) == subject)
             || body().filter(is_item).any(|item| other.0.lines().any(|line| line == item))

@@ -155,7 +155,9 @@ impl Edit {
         // A line such as `}` says nothing about which change this is.
         if text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
             let mut hasher = DefaultHasher::new();
-            text.split(u8::is_ascii_whitespace).for_each(|word| hasher.write(word));
+            for word in text.split(u8::is_ascii_whitespace) {
+                hasher.write(word);
+            }
             *self.lines.entry(hasher.finish()).or_default() += sign;
             self.blocks.last_mut().expect("each hunk starts a block").push((hasher.finish(), sign));
         }

@@ -185,11 +185,14 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
 
     /// The cases that fail together, and the counts of a trial in which they did. If there are too many, only the last.
     fn guilty_places(&mut self, mut failed: Vec<AttemptCount>) -> Result<(Vec<AttemptPlace>, Vec<AttemptCount>, bool)> {
-        let (mut found, mut first, mut fails_up_to) = (Vec::<AttemptPlace>::new(), None, None);
+        let mut found = Vec::<AttemptPlace>::new();
+        let mut first = None;
+        let mut fails_up_to = None;
         while found.len() < MOST_CASES {
             let whole = found.iter().map(|place| self.trials.rule(&format!("@{place}=all")));
             let mut rules: Vec<_> = [self.trials.rule("=none")].into_iter().chain(whole).collect();
-            let (mut passes_up_to, mut skipped) = (None, BTreeSet::new());
+            let mut passes_up_to = None;
+            let mut skipped = BTreeSet::new();
             let place = loop {
                 let mut suspects = self.trials.sizes(&failed);
                 suspects.retain(|it, _| {
@@ -232,7 +235,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
              Put each unit of work in one, as in `stats_runtime::case(name, || optimize(function))`"
         );
         let at = if self.has_cases || place.process.is_some() { format!("@{place}") } else { String::new() };
-        let (mut last, mut skips) = (None, 0);
+        let mut last = None;
+        let mut skips = 0;
         let finding = first_failing(0..=self.trials.sizes(&here).into_values().sum::<u64>() as usize, |allowed| {
             let (fails, trial) =
                 self.trials.run(&[context, &[self.trials.rule(&format!("{at}=0-{}", allowed - 1))]].concat())?;

@@ -79,7 +79,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
         };
         // A failure may stop a run before all its processes have started.
         let varies = |at: &usize| {
-            let (one, other) = (words_at(one, *at), words_at(other, *at));
+            let one = words_at(one, *at);
+            let other = words_at(other, *at);
             !one.is_subset(&other) && !other.is_subset(&one)
         };
         self.varying = (0..u128::BITS as usize).filter(varies).map(|at| 1 << at).sum();
@@ -106,9 +107,9 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
         let mut sizes = BTreeMap::new();
         // 1 + 2 + … + n is one less than the next power of two, which was not reached.
         let powers = counts.iter().filter(|it| it.count.is_power_of_two());
-        powers
-            .filter_map(|it| Some((self.place(it)?, it.count)))
-            .for_each(|(place, n)| *sizes.entry(place).or_default() += n);
+        for (place, n) in powers.filter_map(|it| Some((self.place(it)?, it.count))) {
+            *sizes.entry(place).or_default() += n;
+        }
         sizes
     }
 }

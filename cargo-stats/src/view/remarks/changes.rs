@@ -53,10 +53,8 @@ pub fn in_case(name: &str, changes: &[RemarkChange<'_>], most: usize) -> (Table,
         Row { group: None, cells: [moved].into_iter().chain(cells).collect() }
     });
     let shown = if changes.len() > most { format!(": the first {most} of {}", changes.len()) } else { String::new() };
-    let (title, columns) = (
-        format!("Remarks that changed in {name}{shown}"),
-        ["Change", "Where", "Function", "Pass", "Remark"].map(left).into(),
-    );
+    let title = format!("Remarks that changed in {name}{shown}");
+    let columns = ["Change", "Where", "Function", "Pass", "Remark"].map(left).into();
     let table =
         Table { title, columns, rows: rows.collect(), anchor: Some(anchor(["remarks", name])), ..Table::default() };
     (table.capped(most), lines)

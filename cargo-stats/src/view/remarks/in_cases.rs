@@ -24,7 +24,8 @@ pub fn tables(
     judgements: &[Judgement<'_>],
     comparison: &mut Comparison<'_>,
 ) -> Result<Vec<Table>> {
-    let (mut tables, most) = (Vec::new(), if comparison.has_plots { 200 } else { 10 });
+    let mut tables = Vec::new();
+    let most = if comparison.has_plots { 200 } else { 10 };
     let read = |input: &str| -> Result<Option<[Census; 2]>> {
         let Sides { base, new } = folders.map(|folder| collect::remarks_of(folder, input));
         Ok(if base.exists() && new.exists() { Some([census(base)?, census(new)?]) } else { None })
@@ -50,7 +51,8 @@ pub fn tables(
         }
     }
     for (pair, blamed) in worse {
-        let (name, families) = (comparison.cases.name(pair), comparison.cases.pairs[pair]);
+        let name = comparison.cases.name(pair);
+        let families = comparison.cases.pairs[pair];
         let own = read(name)?;
         // In one run, a remark belongs to the case that has its function's name.
         let is_inside = |function: &str| families.into_iter().flatten().flatten().any(|case| case.name() == function);

@@ -16,7 +16,8 @@ type Ranked<'a> = [(&'a Reason, &'a RemarkCount)];
 
 /// `kinds` are those that were selected. At most `limit` reasons are ranked.
 pub fn page(summary: &Summary, files: usize, kinds: &[ParsedKind], limit: usize) -> Page {
-    let (ranked, functions) = (summary.ranked(), by_function(summary, kinds, limit));
+    let ranked = summary.ranked();
+    let functions = by_function(summary, kinds, limit);
     let [total, files] = [counted(sum(&ranked, |_| true), "remark", "remarks"), counted(files, "file", "files")];
     let of_kind =
         |&kind: &ParsedKind| format!("{} {}", HumanCount(sum(&ranked, |reason| reason.kind == kind)), kind.name());

@@ -124,7 +124,8 @@ fn speed(speed: &Speed, workload: &str) -> String {
 /// The workload and key of each row that is wanted, apart from the instructions, which have a sentence of their own.
 fn keys(all: &[Findings], is_wanted: impl Fn(&StatisticRow) -> bool) -> Vec<(Option<&String>, &String)> {
     let rows = all.iter().flat_map(|it| it.statistics.iter().map(|row| (it.workload.as_ref(), row)));
-    let (wanted, mut seen) = (rows.filter(|(_, row)| !row.is_instructions && is_wanted(row)), BTreeSet::new());
+    let wanted = rows.filter(|(_, row)| !row.is_instructions && is_wanted(row));
+    let mut seen = BTreeSet::new();
     wanted.map(|(workload, row)| (workload, &row.key)).filter(|key| seen.insert(*key)).collect()
 }
 

@@ -89,7 +89,8 @@ pub enum Speed {
 
 impl Findings {
     pub fn of(assessment: &Assessment<'_>, report: &Report<'_>) -> Result<Self> {
-        let (judgements, is_html) = (&assessment.judgements, report.format == PageFormat::Html);
+        let judgements = &assessment.judgements;
+        let is_html = report.format == PageFormat::Html;
         let most = if is_html { Most { worse: 100, better: 100 } } else { Most { worse: report.most(10), better: 0 } };
         let changes = judgements.iter().map(|it| &it.change).collect();
         let mut comparison = Comparison::new(&assessment.cases, changes, most, is_html);
@@ -233,7 +234,8 @@ fn tally(assessment: &Assessment<'_>, report: &Report<'_>, unlisted: usize) -> H
 
 fn speed(assessment: &Assessment<'_>) -> Option<Speed> {
     let judgement = assessment.judgements.iter().find(|it| it.change.statistic.is_instructions() && it.is_watched)?;
-    let (change, total) = (&judgement.change, spell::percentage_change(&judgement.change.relative()?));
+    let change = &judgement.change;
+    let total = spell::percentage_change(&judgement.change.relative()?);
     let slower = judgement.beyond.iter().filter(|it| it.is_worse(change.better()));
     let most = slower
         .max_by(|a, b| a.share().total_cmp(&b.share()))

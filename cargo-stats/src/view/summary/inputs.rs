@@ -136,10 +136,13 @@ fn causes<'a>(
     report: &Report<'_>,
     comparison: &Comparison<'a>,
 ) -> Vec<String> {
-    let (cases, harms) = (&assessment.cases, || losses.iter().map(|(_, harm)| harm));
+    let cases = &assessment.cases;
+    let harms = || losses.iter().map(|(_, harm)| harm);
     let is_instructions = |harm: &&Harm<'_>| harm.judgement.change.statistic.is_instructions();
-    let (gravest, mut causes) = (harms().find(|it| !is_instructions(it)).unwrap_or(&losses[0].1), Vec::new());
-    let (name, mut path) = (cases.name(gravest.of.pair), cases.most_in(&gravest.judgement.change, gravest.of));
+    let gravest = harms().find(|it| !is_instructions(it)).unwrap_or(&losses[0].1);
+    let mut causes = Vec::new();
+    let name = cases.name(gravest.of.pair);
+    let mut path = cases.most_in(&gravest.judgement.change, gravest.of);
     if is_instructions(&gravest) {
         // A function that cachegrind saw has no counters, so those of its input explain it.
         path = &path[..1];
@@ -193,7 +196,8 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
         Heading::Failed if report.role == ComparisonRole::Saved => return None,
         Heading::Gone | Heading::Failed | Heading::Fixed | Heading::New | Heading::OneSided => Standing::Other,
     };
-    let (name, changes) = (piece.name.clone(), vec![what]);
+    let name = piece.name.clone();
+    let changes = vec![what];
     Some(InputRow { name, standings: [standing].into(), size: None, changes, causes: Vec::new() })
 }
 
@@ -213,7 +217,8 @@ pub fn table<'a>(all: impl Iterator<Item = (&'a str, &'a InputRows)>, most: usiz
             merged.entry((label, &row.name)).and_modify(join).or_insert_with(|| row.clone());
         }
     }
-    let (mut merged, size) = (Vec::from_iter(merged), |row: &InputRow| row.size.unwrap_or(-1.0));
+    let mut merged = Vec::from_iter(merged);
+    let size = |row: &InputRow| row.size.unwrap_or(-1.0);
     merged.sort_by(|(_, a), (_, b)| a.standings.first().cmp(&b.standings.first()).then(size(b).total_cmp(&size(a))));
     let rows = merged.iter().take(most).map(|((label, name), row)| {
         let words = row.standings.iter().map(|standing| standing.word()).filter(|word| !word.is_empty());

@@ -47,7 +47,9 @@ pub fn rows(assessment: &Assessment<'_>, report: &Report<'_>) -> (Vec<StatisticR
         assessment.has_work || matches!(it.outcome, Outcome::Fails(Fault::Below(..) | Fault::Above(..)))
     };
     let lists_unjudged = report.is_full || report.filter.pattern.is_some() || report.role == ComparisonRole::Saved;
-    let (mut faults, mut others, mut unlisted) = (Vec::new(), Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut others = Vec::new();
+    let mut unlisted = 0;
     for judgement @ Judgement { change, outcome, .. } in
         assessment.judgements.iter().filter(is_shown).filter(is_meaningful)
     {
@@ -116,7 +118,8 @@ fn of_fault(judgement: &Judgement<'_>, fault: &Fault, report: &Report<'_>) -> St
 
 /// `None` if there is nothing to tell.
 fn of_other(judgement: &Judgement<'_>, report: &Report<'_>) -> Option<StatisticRow> {
-    let (change, is_saved) = (&judgement.change, report.role == ComparisonRole::Saved);
+    let change = &judgement.change;
+    let is_saved = report.role == ComparisonRole::Saved;
     let (standing, trend, verdict) = match &judgement.outcome {
         // What cannot be compared may hide a loss.
         Outcome::Doubtful(why) | Outcome::Inconclusive(why) if is_saved => {

@@ -44,7 +44,8 @@ impl<M: Mode> Histogram<M> {
     /// Adds one value.
     #[inline]
     pub fn record(&self, value: impl Amount) {
-        let (value, row) = (value.to_i64(), self.0.row());
+        let value = value.to_i64();
+        let row = self.0.row();
         let is_usual = M::Storage::LIVE
             && (0..EXACT_IN_A_FLOAT).contains(&value)
             && row.has_reached(MIN, rank_of_min(value))
@@ -60,7 +61,8 @@ impl<M: Mode> Histogram<M> {
     #[cold]
     #[inline(never)]
     fn record_any(&self, value: i64) {
-        let (row, sign) = (self.0.row(), if value < 0 { NEGATIVE } else { POSITIVE });
+        let row = self.0.row();
+        let sign = if value < 0 { NEGATIVE } else { POSITIVE };
         row.raise(MIN, rank_of_min(value));
         row.raise(MAX, rank_of_max(value));
         row.add(sign, value.unsigned_abs());
@@ -115,7 +117,8 @@ fn quick_bucket(value: i64) -> usize {
 fn bounds(word: usize) -> (i64, i64) {
     let sign = if word > NEGATIVE { NEGATIVE } else { POSITIVE };
     let Some(bits) = (word - sign - 1).checked_sub(1) else { return (0, 0) };
-    let (exponent, leading_bits) = (bits >> PRECISION, (bits % (1 << PRECISION) + (1 << PRECISION)) as u128);
+    let exponent = bits >> PRECISION;
+    let leading_bits = (bits % (1 << PRECISION) + (1 << PRECISION)) as u128;
     let low = (leading_bits << exponent >> PRECISION) as u64;
     let high = low + (1_u64 << exponent >> PRECISION).saturating_sub(1);
     if sign == NEGATIVE {

@@ -173,7 +173,9 @@ impl<M: Mode> Keyed<str, M> {
         use crate::data::value::parts::OVERFLOW;
 
         // Words come in order, so `counted` is sorted, and a key's count comes before its zeros.
-        let (mut counted, mut only_zero, mut overflow) = (Vec::new(), Vec::new(), 0);
+        let mut counted = Vec::new();
+        let mut only_zero = Vec::new();
+        let mut overflow = 0;
         let mut has_unlisted_keys = false;
         words.each(&mut |word, count| match key_words::meaning(word) {
             Meaning::Key(number) => counted.push((number, saturate(count))),

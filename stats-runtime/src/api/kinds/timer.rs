@@ -61,7 +61,9 @@ impl<M: Mode> Drop for TimerGuard<M> {
     fn drop(&mut self) {
         M::Storage::stop(&self.stopwatch, |storage, lap| {
             let row = storage.row();
-            lap.words().into_iter().for_each(|(word, amount)| row.add(word, amount));
+            for (word, amount) in lap.words() {
+                row.add(word, amount);
+            }
         });
     }
 }

@@ -74,7 +74,8 @@ impl Declaration<'_> {
             (ours, theirs) if ours == theirs => ours,
             _ => Direction::Conflict,
         };
-        let (noisy, unit) = (self.noisy || other.noisy, self.unit.max(other.unit));
+        let noisy = self.noisy || other.noisy;
+        let unit = self.unit.max(other.unit);
         if other.precedence() < self.precedence() {
             self.clone_from(other);
         }

@@ -13,7 +13,8 @@ impl Snapshot {
             .catalog
             .clone()
             .filter(|theirs| self.catalog.as_ref().is_none_or(|ours| core::ptr::eq(&**ours, &**theirs)));
-        let (mut cases, mut their_cases) = (mem::take(&mut self.cases), other.cases.clone());
+        let mut cases = mem::take(&mut self.cases);
+        let mut their_cases = other.cases.clone();
         let merged = if let Some(catalog) = shared {
             let mut values = mem::take(&mut self.values);
             values.extend_from_slice(&other.values);
@@ -26,7 +27,9 @@ impl Snapshot {
             for (cases, source) in [(&mut cases, &*self), (&mut their_cases, other)] {
                 if !cases.is_empty() {
                     let positions = source.positions_in(&merged);
-                    cases.iter_mut().for_each(|case| case.move_to(&positions));
+                    for case in cases.iter_mut() {
+                        case.move_to(&positions);
+                    }
                 }
             }
             merged

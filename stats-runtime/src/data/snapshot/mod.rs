@@ -96,7 +96,9 @@ impl Snapshot {
         };
         let positions: Vec<_> = self.iter().map(|statistic| keep(statistic).then(|| place(statistic))).collect();
         let mut cases = self.cases.clone();
-        cases.iter_mut().for_each(|case| case.move_to(&positions));
+        for case in cases.iter_mut() {
+            case.move_to(&positions);
+        }
         Self {
             cases,
             catalog: Some(Shared::new(kept.iter().map(|statistic| statistic.entry.clone()).collect())),

@@ -57,7 +57,8 @@ impl Scientific {
 impl fmt::Display for Decimal {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (size, one) = (self.0.unsigned_abs(), Self::ONE.unsigned_abs());
+        let size = self.0.unsigned_abs();
+        let one = Self::ONE.unsigned_abs();
         let fraction = alloc::format!("{:01$}", size % one, Self::PLACES);
         let places = fraction.trim_end_matches('0').len().max(1);
         write!(f, "{}{}.{}", if self.0 < 0 { "-" } else { "" }, size / one, &fraction[..places])

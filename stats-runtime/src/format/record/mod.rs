@@ -28,13 +28,17 @@ pub fn write(
     cases: &mut dyn Iterator<Item = Case>,
     out: &mut dyn Write,
 ) -> fmt::Result {
-    let (mut json, mut cases) = (JsonWriter::new(out), cases.peekable());
+    let mut json = JsonWriter::new(out);
+    let mut cases = cases.peekable();
     json.object(|json| {
-        header(snapshot, cases.peek().is_some())
-            .chain(writer.map(|it| ("writer", Json::text(it))))
-            .for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
+        for (key, value) in header(snapshot, cases.peek().is_some()).chain(writer.map(|it| ("writer", Json::text(it))))
+        {
+            value.write(json.line("\n  ").key(key));
+        }
         json.line("\n  ").key("statistics").array(|json| {
-            statistic_lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
+            for line in statistic_lines(snapshot) {
+                line.write(json.line("\n    "));
+            }
             json.verbatim("\n  ");
         });
         if cases.peek().is_some() {
@@ -66,7 +70,8 @@ impl CaseWriter {
     fn new(snapshot: &Snapshot) -> Self {
         let mut keys: Vec<_> = snapshot.iter().map(Statistic::key).enumerate().collect();
         sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
-        let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
+        let mut prefixes = vec![String::from(", "); keys.len()];
+        let mut ranks = vec![0; keys.len()];
         for (rank, (position, key)) in keys.iter().enumerate() {
             JsonWriter::new(&mut prefixes[*position]).str(key).colon();
             ranks[*position] = rank;
@@ -91,7 +96,9 @@ impl CaseWriter {
                 self.write_undeclared(&case.undeclared, json);
             }
             if case.input.is_some() || case.failure.is_some() || case.is_running {
-                optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
+                for (key, value) in optional_fields(&case) {
+                    value.write(json.key(key));
+                }
             }
         });
         json.finish()
@@ -122,11 +129,15 @@ impl CaseWriter {
                 self.members.push_str(prefix);
                 _ = write_digits(&mut self.members, *count);
             } else {
-                written(&value.get()).iter().for_each(|value| _ = write!(self.members, "{prefix}{value}"));
+                for value in written(&value.get()).iter() {
+                    let _ = write!(self.members, "{prefix}{value}");
+                }
             }
         }
         let members = self.members.strip_prefix(", ").unwrap_or_default();
-        [start, members, "}"].into_iter().for_each(|text| json.verbatim(text));
+        for text in [start, members, "}"] {
+            json.verbatim(text);
+        }
     }
 }
 

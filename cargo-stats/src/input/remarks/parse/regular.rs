@@ -136,7 +136,8 @@ impl<'a> Rest<'a> {
 
 fn is_word(byte: u8) -> bool {
     static IS_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
+        let mut table = [false; 256];
+        let mut byte = 0_u8;
         while byte.is_ascii() {
             table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
             byte += 1;

@@ -32,8 +32,12 @@ impl YamlEvents<'_> {
         if opening[1] != Event::DocumentStart || !matches!(self.next()?, Event::MappingStart(..)) {
             return Err(ReadError::at(self.header, "the remark has no fields"));
         }
-        let (mut pass, mut name, mut function) = (None, None, None);
-        let (mut location, mut hotness, mut arguments) = (None, None, None);
+        let mut pass = None;
+        let mut name = None;
+        let mut function = None;
+        let mut location = None;
+        let mut hotness = None;
+        let mut arguments = None;
         while let Some(key) = self.key()? {
             let line = self.line;
             let is_repeated = match &*key {
@@ -69,7 +73,9 @@ impl YamlEvents<'_> {
     fn location(&mut self) -> Result<ParsedLocation> {
         const SHAPE: &str = "`DebugLoc` must have `File`, `Line` and `Column`";
         let Event::MappingStart(..) = self.next()? else { return Err(self.fault(SHAPE)) };
-        let (mut file, mut line, mut column) = (None, None, None);
+        let mut file = None;
+        let mut line = None;
+        let mut column = None;
         while let Some(key) = self.key()? {
             match &*key {
                 "File" => file = Some(self.text(&key)?),

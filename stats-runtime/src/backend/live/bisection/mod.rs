@@ -79,7 +79,8 @@ impl Judge {
             let (rules, is_sound) = rule::parse(&setting, !has_journal);
             *self = Self { rules, find_idle_rule: is_sound.then_some(Self::idle_rule), ..Self::new() };
         }
-        let (case, thread) = (count::current_case(), sys::thread_name());
+        let case = count::current_case();
+        let thread = sys::thread_name();
         let addresses = [
             case.map_or(0, |case| ptr::from_ref(case).addr()),
             ptr::from_ref(site).addr(),

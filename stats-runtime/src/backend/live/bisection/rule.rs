@@ -14,7 +14,8 @@ use crate::data::sort_by;
 use crate::format::exchange::{escape, process_name};
 
 pub static PROCESS: LazyLock<Process> = LazyLock::new(|| {
-    let (line, folder) = (sys::command_line(), std::env::current_dir().unwrap_or_default());
+    let line = sys::command_line();
+    let folder = std::env::current_dir().unwrap_or_default();
     let text = format!("{} {line}", folder.display());
     let words = text.split([' ', '/', '\\']).map(|word| hash(0, word.as_bytes()) as u32).collect();
     Process { line, words }
@@ -74,7 +75,8 @@ struct CaseSelector {
 /// Parses a setting. Malformed rules are left out, with one warning for the first. Also returns whether there was no
 /// warning.
 pub fn parse(setting: &str, checks_keys: bool) -> (Vec<AllowRule>, bool) {
-    let (mut rules, mut fault) = (Vec::new(), None);
+    let mut rules = Vec::new();
+    let mut fault = None;
     for text in setting.split(',').map(str::trim).filter(|text| !text.is_empty()) {
         let rule = AllowRule::parse(text);
         let is_of = |name: &str, site: &Site| {

@@ -129,7 +129,8 @@ impl KeyTable {
 
     #[inline]
     fn find(&self, hash: usize, text: &str) -> Option<usize> {
-        let (hints, mut position) = (self.hints, hash);
+        let hints = self.hints;
+        let mut position = hash;
         loop {
             let hint = hints.get(position & hints.len().wrapping_sub(1))?.load(Acquire);
             // An empty hint wraps around to a number that no key has, which ends the search.
@@ -188,7 +189,8 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
-    let (memory, _) = (core::ptr::null_mut::<u8>(), layout);
+    let memory = core::ptr::null_mut::<u8>();
+    let _ = layout;
     Some(memory).filter(|memory| !memory.is_null())
 }
 
@@ -211,7 +213,8 @@ unsafe fn free(_memory: *mut u8, _layout: Layout) {
 /// Quick rather than strong: the worst that colliding keys can do is a search through all of them.
 pub fn hash(seed: usize, text: &[u8]) -> usize {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (mut hash, mut rest) = ((seed ^ text.len()) as u64, text);
+    let mut hash = (seed ^ text.len()) as u64;
+    let mut rest = text;
     while let Some((word, tail)) = rest.split_first_chunk() {
         (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), tail);
     }

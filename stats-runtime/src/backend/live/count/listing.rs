@@ -71,13 +71,16 @@ impl Listing {
         sort_by(&mut named, by_identity);
         for same in named.chunk_by_mut(|a, b| by_identity(a, b).is_eq()).filter(|same| same.len() > 1) {
             let sites: Vec<_> = same.iter().map(|(site, _)| *site).collect();
-            same.iter_mut().for_each(|(site, name)| *name = namesakes::name(site, sites.iter().copied()));
+            for (site, name) in same.iter_mut() {
+                *name = namesakes::name(site, sites.iter().copied());
+            }
         }
         if named.iter().any(|(_, name)| matches!(name, Cow::Owned(_))) {
             sort_by(&mut named, by_identity);
         }
 
-        let (mut sites, mut distinct) = (Vec::with_capacity(named.len()), Vec::with_capacity(named.len()));
+        let mut sites = Vec::with_capacity(named.len());
+        let mut distinct = Vec::with_capacity(named.len());
         for same in named.chunk_by(|a, b| by_identity(a, b).is_eq()) {
             let (mut declaration, mut blank) = untouched(&same[0]);
             for (other_declaration, other_blank) in same[1..].iter().map(untouched) {
@@ -132,7 +135,9 @@ impl Shared<Listing> {
 fn owners(sites: &[(&Site, usize)]) -> Vec<u32> {
     let slots = |site: &Site| site.slots.first().map_or(0..0, |first| first..first + site.shape.width);
     let mut owners = alloc::vec![u32::MAX; sites.iter().map(|(site, _)| slots(site).end).max().unwrap_or(0)];
-    sites.iter().zip(0..).for_each(|((site, _), index)| owners[slots(site)].fill(index));
+    for ((site, _), index) in sites.iter().zip(0..) {
+        owners[slots(site)].fill(index);
+    }
     owners
 }
 
@@ -155,7 +160,8 @@ fn untouched(named: &Named) -> (Declaration<'static>, Value) {
 }
 
 fn declaration((site, name): &Named) -> Declaration<'static> {
-    let (meta, packed) = (&site.meta, site.meta.unpack());
+    let meta = &site.meta;
+    let packed = site.meta.unpack();
     Declaration {
         group: meta.group.into(),
         name: name.clone(),
@@ -196,6 +202,8 @@ fn first_paragraph(doc: &'static str) -> Option<Cow<'static, str>> {
     });
     let mut paragraph = lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
     let mut text = Cow::Borrowed(paragraph.next()?);
-    paragraph.for_each(|line| text.to_mut().extend([" ", line]));
+    for line in paragraph {
+        text.to_mut().extend([" ", line]);
+    }
     Some(text)
 }

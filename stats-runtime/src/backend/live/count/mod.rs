@@ -39,5 +39,7 @@ pub fn reset() {
 }
 
 pub fn restart_peaks() {
-    registry::sites().for_each(|site| site.level.restart_peak());
+    for site in registry::sites() {
+        site.level.restart_peak();
+    }
 }

@@ -152,7 +152,9 @@ pub fn snapshot() -> Snapshot {
 pub fn reset_words() {
     for site in registry::sites() {
         site.slots.topped.store(0, Relaxed);
-        site.slots.words.iter().for_each(|word| word.store(0, Relaxed));
+        for word in &site.slots.words {
+            word.store(0, Relaxed);
+        }
         for (_, word) in annex(site) {
             word.store(0, Relaxed);
         }

@@ -115,7 +115,8 @@ unsafe impl Allocator for Pages {
 crate::data::choose! {
     if all(unix, not(miri)) {
         fn map_pages(layout: Layout) -> *mut u8 {
-            let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+            let access = libc::PROT_READ | libc::PROT_WRITE;
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANON;
             // SAFETY: a new anonymous mapping aliases nothing, and the advice is about that mapping.
             unsafe {
                 let mapped = libc::mmap(ptr::null_mut(), layout.size(), access, flags, -1, 0);

@@ -55,7 +55,9 @@ pub fn may_be_main_thread() -> bool {
 /// This process's arguments, for people to read.
 pub fn command_line() -> String {
     let mut line = String::new();
-    std::env::args_os().for_each(|word| line.extend([&*word.to_string_lossy(), " "]));
+    for word in std::env::args_os() {
+        line.extend([&*word.to_string_lossy(), " "]);
+    }
     line.pop();
     line
 }

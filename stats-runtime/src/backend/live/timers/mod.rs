@@ -72,7 +72,9 @@ pub struct Unfinished {
 
 impl Unfinished {
     pub fn now() -> Self {
-        let (threads, now_ns, mut all) = (count::running(), nanoseconds(), Self::default());
+        let threads = count::running();
+        let now_ns = nanoseconds();
+        let mut all = Self::default();
         for mut thread in threads {
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {

@@ -42,7 +42,8 @@ impl CaseKeys {
         let failure = case.get("failed")?.optional(text)?;
         let is_running = case.get("running")?.is_set()?;
         let input = |it: Field<'_, '_>| {
-            let (processes, lost) = (it.get("processes")?.integer()?, it.get("lost")?.integer()?);
+            let processes = it.get("processes")?.integer()?;
+            let lost = it.get("lost")?.integer()?;
             Ok(Input { processes, lost, is_test: it.get("test")?.is_set()?, is_summary: it.get("summary")?.is_set()? })
         };
         let index = |key: Field<'_, '_>| Ok(self.keys[self.find(key.text()?, &name)?].1.0);
@@ -61,7 +62,8 @@ impl CaseKeys {
     #[inline]
     fn values(&self, written: Field<'_, '_>, name: &impl Display) -> Result<Vec<(usize, CaseValue)>, String> {
         let written = written.fields()?;
-        let (mut values, mut next) = (Vec::with_capacity(written.len()), 0);
+        let mut values = Vec::with_capacity(written.len());
+        let mut next = 0;
         for (key, json) in written {
             // Keys are written in order, so the next is seldom far.
             let near = (next..self.keys.len().min(next + 4)).find(|at| self.keys[*at].0 == **key);

@@ -111,8 +111,13 @@ impl<'de> Visitor<'de> for AnyRecord {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut coverage = Coverage::default();
-        let (mut has_format, mut has_version, mut marks_inputs) = (false, false, false);
-        let (mut processes, mut is_complete, mut lines, mut cases) = (None, None, None, None);
+        let mut has_format = false;
+        let mut has_version = false;
+        let mut marks_inputs = false;
+        let mut processes = None;
+        let mut is_complete = None;
+        let mut lines = None;
+        let mut cases = None;
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
                 "format" => has_format = field(&mut map, &key, check_format)?,

@@ -60,7 +60,8 @@ line!(
 impl<'a> Line<'a> {
     #[inline]
     pub fn statistic(&self) -> Result<(Declaration<'a>, Value)> {
-        let (group, name) = (self.group().text()?, self.name().text()?);
+        let group = self.group().text()?;
+        let name = self.name().text()?;
         let read = || {
             let value = value(self.kind().text()?, self.value())?;
             Ok((self.declaration(group, name, &value)?, value))

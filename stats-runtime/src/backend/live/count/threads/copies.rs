@@ -24,7 +24,8 @@ struct CopyNode {
 /// The one copy for all the statics with this declaration. `None` if the system is out of memory.
 #[cold]
 pub fn of(site: &Site) -> Option<&'static Site> {
-    let (mut branch, mut bits) = (&ROOT, hash(hash(0, site.meta.name.as_bytes()), site.meta.packed.as_bytes()));
+    let mut branch = &ROOT;
+    let mut bits = hash(hash(0, site.meta.name.as_bytes()), site.meta.packed.as_bytes());
     let new =
         || lasting(iter::once(CopyNode { site: copy(site)?, branches: [const { StaticRef::empty() }; 2] }))?.first();
     loop {

@@ -95,5 +95,7 @@ extern "C" fn in_child() {
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
     with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
-    registry::sites().for_each(|site| site.level.clear());
+    for site in registry::sites() {
+        site.level.clear();
+    }
 }

@@ -70,7 +70,9 @@ pub fn running() -> host::SystemVec<ThreadActivity> {
         // A timer in a signal handler on this thread would wait for the lock.
         sys::uninterrupted(|| {
             activity.with_spans(|spans| {
-                spans.open.iter().for_each(|span| _ = thread.spans.try_push(*span));
+                for span in spans.open.iter() {
+                    let _ = thread.spans.try_push(*span);
+                }
                 thread.track = spans.track;
             })
         });
@@ -88,7 +90,8 @@ pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
     items.settle();
     let mut waits = 0;
     'again: loop {
-        let (listing, mut rest) = (Listing::current(extent), &*items);
+        let listing = Listing::current(extent);
+        let mut rest = &*items;
         let mut values = Vec::with_capacity(items.len().min(16));
         while let Some(item) = rest.first() {
             let annex_owner = ordinary_slot(item.slot());
@@ -101,7 +104,8 @@ pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
                 rest = &rest[1..];
                 continue;
             };
-            let (mut first, width) = (site.slots.first().unwrap_or(0), site.shape.width);
+            let mut first = site.slots.first().unwrap_or(0);
+            let width = site.shape.width;
             let mut end = first + width;
             // An annex gives the site a second value, and the snapshot merges the two.
             if let Some(annex) = annex_owner.and_then(|_| annex_of(first, width)) {

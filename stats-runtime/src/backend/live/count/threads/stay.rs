@@ -122,7 +122,8 @@ impl Scope {
             if matches!(self.target, Target::Scope(_)) {
                 provide_store(local);
             }
-            let (position, state) = (local.enter(&ENGINE, self.target()), STATE.get());
+            let position = local.enter(&ENGINE, self.target());
+            let state = STATE.get();
             STATE.set(state & mask);
             publish_case(local);
             Stay { position, state }

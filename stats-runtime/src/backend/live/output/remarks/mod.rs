@@ -75,7 +75,8 @@ impl CallSite {
     pub fn emit(&'static self, draft: &Draft<'_>) {
         let _muted = Muted::new();
         // All formatting is done outside the lock: it is the slow part, and it runs the user's code.
-        let (routes, remark) = (self.routes(), Remark::new(self.kind, self.pass, draft, lasting));
+        let routes = self.routes();
+        let remark = Remark::new(self.kind, self.pass, draft, lasting);
         let line = (routes & PRINT != 0).then(|| alloc::format!("{remark}\n"));
         let record = (routes & FILE != 0).then(|| alloc::format!("{}", Yaml(&remark)));
         let sink = (routes & !CAPTURE != 0).then(writer::lock).flatten().and_then(|mut writer| {

@@ -94,7 +94,9 @@ pub fn is_time_up() -> bool {
 /// It is due one tick early, so that the record on disk is never older than the interval.
 pub fn is_record_due() -> bool {
     static LAST_NS: AtomicU64 = AtomicU64::new(0);
-    let (interval_ns, last_ns, now_ns) = (INTERVAL_NS.load(Relaxed), LAST_NS.load(Relaxed), sys::nanoseconds());
+    let interval_ns = INTERVAL_NS.load(Relaxed);
+    let last_ns = LAST_NS.load(Relaxed);
+    let now_ns = sys::nanoseconds();
     let is_due = interval_ns != 0 && (last_ns == 0 || now_ns - last_ns + TICK.as_nanos() as u64 >= interval_ns);
     if is_due {
         LAST_NS.store(now_ns, Relaxed);

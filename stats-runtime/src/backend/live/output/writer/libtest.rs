@@ -32,7 +32,8 @@ fn is_listing_for_nextest() -> bool {
 
 /// nextest does not say which harness a binary has, but it names the package's folder.
 fn is_started_by_nextest() -> Option<bool> {
-    let (binary, test) = (variable(exchange::NEXTEST_BINARY)?, variable(exchange::NEXTEST_TEST)?);
+    let binary = variable(exchange::NEXTEST_BINARY)?;
+    let test = variable(exchange::NEXTEST_TEST)?;
     let has_argument = |wanted: &std::ffi::OsStr| env::args_os().any(|argument| argument == wanted);
     if !has_argument("--exact".as_ref()) || !has_argument(&test) {
         return Some(false);
@@ -48,7 +49,9 @@ fn is_started_by_nextest() -> Option<bool> {
 /// skipped if it lacks this binary's name. The key `harness` in any other table counts.
 fn may_choose_harness(manifest: &str, binary: &str) -> bool {
     let target = binary.rsplit_once([':', '/']).map(|(_, target)| target);
-    let (mut is_of_one_target, mut has_name, mut has_key) = (false, false, false);
+    let mut is_of_one_target = false;
+    let mut has_name = false;
+    let mut has_key = false;
     for line in manifest.lines().map(str::trim_start).filter(|line| !line.starts_with('#')) {
         if line.starts_with('[') {
             (is_of_one_target, has_name, has_key) = (line.starts_with("[["), false, false);

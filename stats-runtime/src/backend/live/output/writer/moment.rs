@@ -23,7 +23,8 @@ impl Moment {
     pub fn now() -> Option<Self> {
         // The totals are read first. A timer's call that ends between the two reads is then missed, rather than counted
         // twice.
-        let (mut sums, unfinished) = (count::totals()?, Unfinished::now());
+        let mut sums = count::totals()?;
+        let unfinished = Unfinished::now();
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
         for (case, entries) in unfinished.calls() {
             sums.absorb(&entries);

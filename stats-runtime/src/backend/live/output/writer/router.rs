@@ -53,7 +53,9 @@ impl Router {
 
     /// Call it after any change to who wants remarks.
     pub fn invalidate(&self) {
-        self.call_sites.iter().for_each(|routes| routes.store(STALE, Relaxed));
+        for routes in &self.call_sites {
+            routes.store(STALE, Relaxed);
+        }
         for kind in [RemarkKind::Passed, RemarkKind::Missed, RemarkKind::Analysis] {
             ROUTES_BY_KIND[kind as usize].store(self.routes(kind, None), Relaxed);
         }

@@ -64,7 +64,8 @@ pub fn is_on() -> bool {
 
 pub fn start(path: &Path) {
     flush();
-    let (path, buffer) = (PathTemplate::new(path), Vec::with_capacity(2 * BATCH_BYTES));
+    let path = PathTemplate::new(path);
+    let buffer = Vec::with_capacity(2 * BATCH_BYTES);
     let previous = TRACE.lock().and_then(|mut trace| trace.replace(Trace { path, file: None, length: 0, buffer }));
     // Freeing calls the allocator, so it happens after the lock is released.
     drop(previous);
@@ -122,10 +123,12 @@ pub fn timer(site: &Site, interval: &Interval) {
 pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) {
     if is_shown(interval) {
         let _muted = Muted::new();
-        let (counts, mut arguments) = (counts(), String::new());
+        let counts = counts();
+        let mut arguments = String::new();
         JsonWriter::new(&mut arguments).object(|json| {
             for (position, value) in counts.touched() {
-                let (key, value) = (counts.at(position).key(), value.get());
+                let key = counts.at(position).key();
+                let value = value.get();
                 for (part, number) in
                     value.parts().iter().filter(|it| it.has_data).filter_map(|it| Some((it, it.number?)))
                 {
@@ -139,7 +142,8 @@ pub fn stay(case: &str, interval: &Interval, counts: impl FnOnce() -> Snapshot) 
 }
 
 fn is_shown(interval: &Interval) -> bool {
-    let (is_ours, is_short) = (count::is_muted(), interval.elapsed_ns < THRESHOLD_NS.load(Relaxed));
+    let is_ours = count::is_muted();
+    let is_short = interval.elapsed_ns < THRESHOLD_NS.load(Relaxed);
     if is_short && !is_ours {
         OMITTED.fetch_add(1, Relaxed);
     }
@@ -148,7 +152,8 @@ fn is_shown(interval: &Interval) -> bool {
 
 fn add(subject: SpanSubject<'_>, interval: &Interval) {
     // It is formatted outside the lock, and on the stack if it fits.
-    let (events, mut short) = (SpanEvents { subject, interval }, Cursor::new([0; 512]));
+    let events = SpanEvents { subject, interval };
+    let mut short = Cursor::new([0; 512]);
     let long = write!(short, "{events}").is_err().then(|| events.to_string());
     let bytes = long.as_ref().map_or(&short.get_ref()[..short.position() as usize], String::as_bytes);
     let is_added = with_trace(false, |trace| {
@@ -198,7 +203,8 @@ impl Trace {
             Some(file) if file.get().is_ok() => file,
             closed => self.open(closed)?,
         };
-        let (mut file, brackets) = (self.file.insert(file).get()?, self.buffer.len());
+        let mut file = self.file.insert(file).get()?;
+        let brackets = self.buffer.len();
         let _ = write!(self.buffer, "\n], \"otherData\": {{\"omittedSpans\": {}}}}}\n", OMITTED.load(Relaxed));
         let mut write = |text: &[u8]| {
             file.seek(SeekFrom::Start(self.length))?;
@@ -230,9 +236,9 @@ impl Trace {
         let mut start = String::from("{\"traceEvents\": [\n");
         JsonWriter::new(&mut start).object(|json| {
             json.key("ph").str("M").key("cat").str("").key("name").str("process_name");
-            [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)]
-                .into_iter()
-                .for_each(|(key, it)| json.key(key).integer(it));
+            for (key, it) in [("pid", PROCESS.load(Relaxed)), ("tid", 0), ("ts", 0)] {
+                json.key(key).integer(it);
+            }
             json.key("args").object(|json| json.key("name").text(sys::command_line()));
         });
         self.length = start.len() as u64;
@@ -244,7 +250,8 @@ impl Display for SpanEvents<'_> {
     /// Viewers drop complete events that cross, so such a span becomes a pair of asynchronous ones.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         static PAIRS: AtomicU64 = AtomicU64::new(0);
-        let (&Interval { start_ns, elapsed_ns, track, may_cross }, process) = (self.interval, PROCESS.load(Relaxed));
+        let &Interval { start_ns, elapsed_ns, track, may_cross } = self.interval;
+        let process = PROCESS.load(Relaxed);
         let pair = may_cross.then(|| PAIRS.fetch_add(1, Relaxed));
         let phases = [("X", start_ns), ("b", start_ns), ("e", start_ns + elapsed_ns)];
         for &(phase, time_ns) in if may_cross { &phases[1..] } else { &phases[..1] } {

@@ -40,7 +40,9 @@ static IS_BUSY: OnceLock<fn() -> bool> = OnceLock::new();
 pub fn take(is_busy: fn() -> bool) -> bool {
     let _ = IS_BUSY.set(is_busy);
     let is_fatal = |signal: &c_int| action_of(*signal) == libc::SIG_DFL && process_id() != 1;
-    SIGNALS.into_iter().filter(is_fatal).for_each(|signal| set_action(signal, handler()));
+    for signal in SIGNALS.into_iter().filter(is_fatal) {
+        set_action(signal, handler());
+    }
     true
 }
 
@@ -48,7 +50,9 @@ pub fn take(is_busy: fn() -> bool) -> bool {
 pub fn give_back() {
     if IS_BUSY.get().is_some() {
         let ours = SIGNALS.into_iter().filter(|signal| action_of(*signal) == handler());
-        ours.for_each(|signal| set_action(signal, libc::SIG_DFL));
+        for signal in ours {
+            set_action(signal, libc::SIG_DFL);
+        }
         first_signal().into_iter().for_each(die_of);
     }
 }
@@ -102,7 +106,8 @@ fn first_signal() -> Option<c_int> {
 
 /// False if the report has made no progress for too long.
 fn wait_for(event: &AtomicU32, meanwhile: impl Fn()) -> bool {
-    let (mut progress, mut since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+    let mut progress = PROGRESS.load(Relaxed);
+    let mut since_ns = nanoseconds();
     while event.load(SeqCst) != process_id() {
         if progress != PROGRESS.load(Relaxed) {
             (progress, since_ns) = (PROGRESS.load(Relaxed), nanoseconds());

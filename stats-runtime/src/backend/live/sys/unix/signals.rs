@@ -27,7 +27,9 @@ pub fn blocked_signals() -> u64 {
     // SAFETY: the set is initialized, and is plain integers.
     let bytes = unsafe {
         libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&[]), &raw mut set);
-        WRITE_SIGNALS.into_iter().for_each(|signal| _ = libc::sigdelset(&raw mut set, signal));
+        for signal in WRITE_SIGNALS {
+            let _ = libc::sigdelset(&raw mut set, signal);
+        }
         core::slice::from_raw_parts((&raw const set).cast::<u8>(), size_of_val(&set).min(16))
     };
     bytes.iter().fold(0, |digest, byte| digest.rotate_left(8) ^ u64::from(*byte))

@@ -108,7 +108,8 @@ impl Wings {
     /// The array of the wing that has a slot, or else the empty branch where that wing belongs.
     fn find(&self, slot: usize) -> Result<&Array, &Self> {
         let number = slot / WING_SLOTS;
-        let (mut branch, mut bits) = (self, number);
+        let mut branch = self;
+        let mut bits = number;
         while let Some(wing) = branch.root() {
             if wing.number == number {
                 return Ok(&wing.array);

@@ -49,7 +49,8 @@ impl Array {
         let Some(cell) = self.values.get(slot) else { return false };
         // The loop repeats if a signal handler has updated the slot between the load and the `replace`.
         loop {
-            let (stored, touched) = (cell.load(Acquire), self.touched(slot / BITS).load(Relaxed));
+            let stored = cell.load(Acquire);
+            let touched = self.touched(slot / BITS).load(Relaxed);
             // A slot is untouched only if it has no room and no mark. A signal handler can find one with room that is
             // not marked yet.
             let room = if room(stored) == 0 && touched & bit(slot) == 0 { ROOM } else { room(stored) };
@@ -85,7 +86,8 @@ impl Array {
 
     /// `None` if the slot is untouched.
     pub fn read(&self, slot: usize) -> Option<SlotValue> {
-        let (cell, block) = (self.values.get(slot)?, slot / BITS);
+        let cell = self.values.get(slot)?;
+        let block = slot / BITS;
         (self.touched(block).load(Acquire) & bit(slot) != 0).then(|| {
             match self.extremes(block).load(Relaxed) & bit(slot) {
                 0 => SlotValue::new(slot, SlotKind::Sum, (ROOM - room(cell.load(Relaxed))).into()),

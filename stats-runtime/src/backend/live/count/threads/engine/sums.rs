@@ -182,7 +182,8 @@ impl Sums {
     /// Inserts those of `items` whose slots are missing, of which there are `new`. It merges from the back, so that
     /// each value moves once.
     fn insert(&mut self, items: &[SlotValue], new: usize) {
-        let (mut unmoved, mut end) = (self.0.len(), self.0.len() + new);
+        let mut unmoved = self.0.len();
+        let mut end = self.0.len() + new;
         self.0.resize(end, items[0]);
         for item in items.iter().rev() {
             while unmoved > 0 && self.0[unmoved - 1].slot > item.slot {

@@ -49,7 +49,8 @@ impl SlotTable {
                 SlotKind::Extreme => table.array.raise(slot, value - 1),
             }
         }
-        let (slot, value) = (item.slot(), item.value as u64);
+        let slot = item.slot();
+        let value = item.value as u64;
         item.kind == SlotKind::Sum && self.array.try_add_to_touched(slot, value)
             || absorb_any(self, slot, item.kind, value)
     }

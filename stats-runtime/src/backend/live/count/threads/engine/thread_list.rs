@@ -107,7 +107,8 @@ impl ThreadList {
         let mut stack = unsafe { listed.stack.assume_locked() };
         stack.release(1, &listed.base, totals);
         listed.base.add_to(&mut totals.sums.lock());
-        let (layers, words) = (stack.take_layers(), Layer::words(listed.length));
+        let layers = stack.take_layers();
+        let words = Layer::words(listed.length);
         drop(stack);
         // SAFETY: `ThreadStore::map` and `Stack::bind` mapped these with this many words. The store is unlisted and its
         // layers are released, so nothing refers to them.
