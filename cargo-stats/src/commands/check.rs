@@ -12,7 +12,8 @@ use super::choice::Chosen;
 use super::diff::Paths;
 use super::gate::Gate;
 use crate::collect::arguments::quote;
-use crate::gate::rules::{self, Rule};
+use crate::gate::rules::Rule;
+use crate::gate::rules_file;
 use crate::gate::{Acceptance, CaseTolerance, Policy, Tolerance};
 use crate::input::{self, files, text};
 use crate::view::summary::Remedy;
@@ -37,10 +38,10 @@ pub struct Args {
     #[arg(id = "workload", long, value_name = "NAME", conflicts_with = "base")]
     _workload: Option<String>,
     #[command(flatten)]
-    options: Options,
+    options: CheckOptions,
     /// How to print
     #[arg(long, value_enum, default_value_t)]
-    format: render::Format,
+    format: render::PageFormat,
     /// Show only the keys that match; the others can still fail
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
@@ -48,7 +49,7 @@ pub struct Args {
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "check")]
-pub struct Options {
+pub struct CheckOptions {
     /// Higher is better for the keys that match
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     pub higher: Vec<Regex>,
@@ -83,7 +84,7 @@ pub struct Options {
     pub workload: Option<Chosen>,
 }
 
-impl Options {
+impl CheckOptions {
     pub fn asks_to_judge(&self) -> bool {
         let has_flags = !self.words().is_empty() || !self.accept.is_empty() || self.accept_from.is_some();
         // A workload's flags are there whether this run is judged or not.
@@ -106,10 +107,10 @@ impl Options {
     }
 
     /// Reads the rules file, and the message.
-    pub fn policy(&self, input: &input::Options) -> Result<Policy> {
+    pub fn policy(&self, input: &input::ReadOptions) -> Result<Policy> {
         let mut rules = self.workload.as_ref().map(|workload| workload.rules.clone()).unwrap_or_default();
         if let Some(file) = &self.rules {
-            rules.extend(rules::read(file)?.rules);
+            rules.extend(rules_file::read(file)?.rules);
         }
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));
@@ -136,7 +137,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let policy = args.options.policy(&args.paths.input)?;
     let is_base_kept = baseline::is_baseline(&args.paths.base) && args.paths.base.is_file();
     let remedy = Remedy::step(is_base_kept, |more| accepting(args, more));
-    let (selection, filter) = (args.paths.selection.case.as_ref(), args.filter.as_ref());
+    let selection = args.paths.selection.case.as_ref();
+    let filter = args.filter.as_ref();
     Gate { selection, filter, is_full: args.options.full, ..Gate::new(&policy, &remedy, args.format) }
         .run(args.paths.load()?)
 }

@@ -27,7 +27,7 @@ pub struct Remeasuring<'a> {
 
 /// Each run's total, and the profiles of the base's highest and the new side's lowest.
 #[derive(Default)]
-struct Runs {
+struct RepeatedCounts {
     totals: Sides<Vec<u64>>,
     kindest: Sides<Option<Profile>>,
 }
@@ -36,7 +36,7 @@ impl Remeasuring<'_> {
     /// Leaves each input that fails with the two runs that show the least loss, so that only a loss beyond the variation
     /// fails. Returns a sentence about the inputs whose counts varied.
     pub fn settle(&self, sides: &mut Sides<Dataset>) -> Result<Option<String>> {
-        let mut inputs = BTreeMap::<String, Runs>::new();
+        let mut inputs = BTreeMap::<String, RepeatedCounts>::new();
         for _ in 1..MOST_RUNS {
             let mut suspects = self.suspects(sides)?;
             // Two runs that agree on both sides show that the count is steady.
@@ -47,8 +47,10 @@ impl Remeasuring<'_> {
             let mut chosen = Sides::<BTreeMap<_, _>>::default();
             let names = suspects.iter().map(|name| &**name).collect();
             for (name, profiles) in self.collector.for_each_input(names, |name| self.measure(name))? {
-                let at_first =
-                    || Runs { totals: sides.as_ref().map(|it| vec![total_of(it, &name)]), ..Runs::default() };
+                let at_first = || RepeatedCounts {
+                    totals: sides.as_ref().map(|it| vec![total_of(it, &name)]),
+                    ..RepeatedCounts::default()
+                };
                 let runs = inputs.entry(name.clone()).or_insert_with(at_first);
                 runs.add(profiles);
                 for (chosen, profile) in chosen.as_mut().zip(std::mem::take(&mut runs.kindest)) {
@@ -76,18 +78,18 @@ impl Remeasuring<'_> {
         let mut copies = sides.as_ref().map(Dataset::without_inner_cases);
         // Only inputs have instructions that are judged, and `--case` may select none of those.
         let selection = self.selection.filter(|it| copies.new.cases.iter().any(|case| it.is_match(case.name())));
-        let account = gate::judge(self.policy, copies.as_mut(), selection)?;
-        let Some(judgement) = account.judgements.iter().find(|it| it.change.statistic.is_instructions()) else {
+        let assessment = gate::judge(self.policy, copies.as_mut(), selection)?;
+        let Some(judgement) = assessment.judgements.iter().find(|it| it.change.statistic.is_instructions()) else {
             return Ok(BTreeSet::new());
         };
-        let moves = match (&judgement.outcome, account.cases.spread(&judgement.change)) {
+        let moves = match (&judgement.outcome, assessment.cases.spread(&judgement.change)) {
             (Outcome::Fails(Fault::Cases(..)), _) => judgement.failing.clone(),
             (Outcome::Fails(Fault::Moved(better, _)), Some(spread)) => {
                 spread.moves().filter(|it| better.is_none() || it.is_worse(*better)).copied().collect()
             }
             _ => Vec::new(),
         };
-        Ok(moves.iter().map(|it| account.cases.name(it.pair).to_owned()).collect())
+        Ok(moves.iter().map(|it| assessment.cases.name(it.pair).to_owned()).collect())
     }
 
     /// With both sides at hand, the functions that moved most can be kept too.
@@ -100,7 +102,8 @@ impl Remeasuring<'_> {
         let mut moved: Vec<_> = all.into_iter().map(|it| (own(&base, it).abs_diff(own(&new, it)), it)).collect();
         moved.sort_unstable_by(|a, b| b.cmp(a));
         moved.truncate(MOST_MOVED);
-        let (in_base, in_new) = (base.is_small(), new.is_small());
+        let in_base = base.is_small();
+        let in_new = new.is_small();
         let is_folded = |it: &str| in_base(it) && in_new(it) && !moved.iter().any(|(by, name)| *by > 0 && *name == it);
         Ok(Sides { base: &base, new: &new }.map(|profile| Some(profile.fold(is_folded))))
     }
@@ -111,7 +114,7 @@ fn total_of(side: &Dataset, input: &str) -> u64 {
     value().and_then(|value| count(value, None)).unwrap_or(0)
 }
 
-impl Runs {
+impl RepeatedCounts {
     fn add(&mut self, profiles: Sides<Option<Profile>>) {
         if let Some(base) = profiles.base {
             let total = base.instructions();
@@ -128,7 +131,8 @@ impl Runs {
     /// The larger of the two sides' ranges, as a share of that side's least run.
     fn variation(&self) -> f64 {
         let range = |totals: &Vec<u64>| {
-            let (least, most) = (*totals.iter().min()?, *totals.iter().max()?);
+            let least = *totals.iter().min()?;
+            let most = *totals.iter().max()?;
             Some((most - least) as f64 / least as f64)
         };
         self.totals.as_ref().into_iter().filter_map(range).fold(0.0, f64::max)

@@ -4,16 +4,17 @@ use num_traits::Zero;
 
 use super::demand::Demand;
 use super::judgement::{Fault, Outcome};
-use super::pairing::cases::{Cases, Move, Spread};
-use super::pairing::{Change, Reading, Sides, Status};
+use super::pairing::cases::PairedCases;
+use super::pairing::moves::{Move, Spread};
+use super::pairing::{Change, SideValue, Sides, Status};
 use super::tolerance::Tolerance;
 
 pub struct Movement {
-    /// Of the total, with its tolerance.
+    /// The outcome for the total, with its tolerance.
     pub total: Outcome,
     /// Whether the total would fail with no tolerance.
     pub has_total_slipped: bool,
-    /// If it moved in some case, and cases matter.
+    /// How it moved in each case. `None` if it moved in none, or if cases do not matter here.
     pub spread: Option<Spread>,
     /// The cases that moved the wrong way, by however little.
     pub wrong: Vec<Move>,
@@ -24,7 +25,7 @@ pub struct Movement {
 }
 
 /// Each outermost case is judged as the total is, so that a gain in one cannot hide a loss in another.
-pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> Movement {
+pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &PairedCases<'_>) -> Movement {
     let better = demand.better();
     let do_cases_matter = demand.case_tolerance.is_some() || !demand.lines.is_empty() || cases.has_summaries();
     let spread = (change.is_on_both_sides() && do_cases_matter).then(|| cases.spread(change)).flatten();
@@ -52,7 +53,7 @@ pub fn measure(change: &Change<'_>, demand: &Demand<'_>, cases: &Cases<'_>) -> M
 fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> Outcome {
     let better = demand.better();
     let moved = || Outcome::Fails(Fault::Moved(better, tolerance.clone()));
-    let is_blank = || change.new == Reading::NoData || change.new.number().is_some_and(|it| it.is_zero());
+    let is_blank = || change.new == SideValue::NoData || change.new.number().is_some_and(|it| it.is_zero());
     match (change.status(), better.and_then(|better| change.is_improvement(better))) {
         (Status::Same, _) | (_, Some(true)) => Outcome::Holds,
         (Status::Gone, _) => Outcome::Fails(Fault::Gone),
@@ -60,12 +61,12 @@ fn of_total(change: &Change<'_>, demand: &Demand<'_>, tolerance: &Tolerance) -> 
         (Status::Rose | Status::Fell, _) | (Status::GainedData, Some(false)) => moved(),
         (Status::LostData, _) => Outcome::Fails(Fault::LostData),
         (Status::New, _) if better.is_some() || is_blank() => Outcome::Unjudged,
-        // A ratio that was of nothing.
+        // A ratio whose whole was zero in the base.
         (Status::GainedData, None) if better.is_some() => Outcome::Unjudged,
         (Status::New | Status::GainedData, _) => Outcome::Fails(Fault::Appeared),
         (Status::Differs, _) if better.is_none() && tolerance.is_zero() => moved(),
         (Status::Differs, _) if change.is_main => unknown_kind(change),
-        // Buckets, whose count, sum and extremes are the same.
+        // Only a histogram's buckets differ. Its count, sum and extremes are the same.
         (Status::Differs, _) => Outcome::Unjudged,
     }
 }
@@ -75,6 +76,7 @@ fn is_within(change: &Change<'_>, tolerance: &Tolerance) -> bool {
 }
 
 pub fn unknown_kind(change: &Change<'_>) -> Outcome {
-    let (key, kind) = (change.key(), change.statistic.kind());
+    let key = change.key();
+    let kind = change.statistic.kind();
     Outcome::Doubtful(format!("`{key}` is of the unknown kind `{kind}`: update cargo-stats, or ignore it in a rule"))
 }

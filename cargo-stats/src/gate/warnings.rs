@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::acceptance::Acceptance;
 use super::judgement::{Judgement, Outcome};
 use super::pairing::pieces::{Fate, Piece};
-use super::pairing::{Reading, Status};
+use super::pairing::{SideValue, Status};
 use super::policy::Policy;
 use super::tolerance::Tolerance;
 use crate::dataset::number::Scale;
@@ -28,7 +28,8 @@ pub struct IdleRules {
 }
 
 pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
-    let (mut has_matched, mut is_used) = (vec![false; policy.rules.len()], vec![false; policy.rules.len()]);
+    let mut has_matched = vec![false; policy.rules.len()];
+    let mut is_used = vec![false; policy.rules.len()];
     for judgement in judgements {
         let is_judged = judgement.is_watched || !matches!(judgement.outcome, Outcome::Unjudged);
         for at in &judgement.rules {
@@ -40,13 +41,15 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
     for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
         let sentence = format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin);
-        match rule.tightens() && !has_matched[at] {
-            true if rule.is_shared => _ = idle.shared.insert((Idle::TighteningRule, sentence)),
-            false if rule.is_shared => _ = idle.shared.insert((Idle::HarmlessRule, sentence)),
-            // The baseline's comparison answers for the others.
-            _ if policy.is_for_instructions_only => {}
-            true => idle.tightening.push(sentence),
-            false => idle.harmless.push(sentence),
+        let is_tightening = rule.tightens() && !has_matched[at];
+        if rule.is_shared {
+            idle.shared.insert((if is_tightening { Idle::TighteningRule } else { Idle::HarmlessRule }, sentence));
+        } else if policy.is_for_instructions_only {
+            // The comparison with the baseline reports this rule.
+        } else if is_tightening {
+            idle.tightening.push(sentence);
+        } else {
+            idle.harmless.push(sentence);
         }
     }
     idle
@@ -72,14 +75,14 @@ pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>
 pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tolerance: &Tolerance) -> Option<String> {
     let is_passed_over = matches!(outcome, Outcome::Unjudged) && *is_watched;
     let has_moved_and_holds = matches!(outcome, Outcome::Holds) && change.status() != Status::Same;
-    if change.statistic.is_instructions() && change.base == Reading::Undeclared {
+    if change.statistic.is_instructions() && change.base == SideValue::Undeclared {
         Some("the base has no instructions, so they are not judged; a baseline never has any".into())
     } else if is_passed_over && change.status() == Status::GainedData {
         Some(format!("`{}` has no data in the base, so it is not judged", change.key()))
     } else if is_passed_over && change.is_unsaved.base && change.better().is_some() {
         let key = &change.statistic.key;
         Some(format!("`{key}` is not in the baseline, so it is not judged until that is saved again"))
-    } else if has_moved_and_holds && change.new == Reading::Absent {
+    } else if has_moved_and_holds && change.new == SideValue::Absent {
         Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", change.key()))
     } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio() {
         Some(format!(

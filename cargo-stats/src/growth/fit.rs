@@ -7,7 +7,9 @@
 use std::ops::Range;
 
 use super::bounds::{Bounds, Evidence};
-use super::points::{HIGHEST_EXPONENT, Point, Sample, bins_of, distance, exponent, interpolate, median, middle, rise};
+use super::points::{
+    HIGHEST_EXPONENT, Sample, SizedValue, bins_of, distance, exponent, interpolate, median, middle, rise,
+};
 
 /// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
 pub const FEWEST_SIZES: usize = 4;
@@ -62,9 +64,10 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
 
 fn fit_every(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
-    let points: Vec<Point> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
+    let points: Vec<SizedValue> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
-    let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
+    let upper = &points[first_upper..];
+    let (least_size, least_value) = points[0];
 
     // Taking the constant away would make a curve out of noise, unless the values truly rise.
     let never_falls = points.is_sorted_by(|a, b| a.1 <= b.1);
@@ -96,7 +99,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         median(larger.iter().map(|it| distance(it.value, curve(it.size)).abs()))
     };
     let pairs = (0..upper.len()).flat_map(|a| (a + 1..upper.len()).map(move |b| exponent(anchor, upper[a], upper[b])));
-    let (overall, usual) = (median(pairs), median(slopes.iter().copied()));
+    let overall = median(pairs);
+    let usual = median(slopes.iter().copied());
     // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
     let has_step =
         never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
@@ -110,7 +114,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         overall
     };
 
-    let (curve, scatter) = (curve_of(exponent), scatter_of(exponent));
+    let curve = curve_of(exponent);
+    let scatter = scatter_of(exponent);
     let mean = larger.iter().map(|it| it.size.ln()).sum::<f64>() / larger.len() as f64;
     let spread = larger.iter().map(|it| (it.size.ln() - mean).powi(2)).sum::<f64>().sqrt();
 
@@ -175,7 +180,7 @@ fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
 }
 
 /// A power's exponent is the same at every size. An exponential's grows in proportion to the size.
-fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
+fn is_exponential(points: &[SizedValue], slopes: &[f64]) -> bool {
     let keeps_rising = |at: usize| {
         let growth = (points[at + 1].0 / points[at - 1].0).sqrt();
         slopes[at] > HIGHEST_EXPONENT - 1.0 || slopes[at - 1] > 0.5 && slopes[at] > slopes[at - 1] * growth.powf(0.6)
@@ -188,7 +193,7 @@ fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::growth::bounds::Standing;
+    use crate::growth::bounds::BoundVerdict;
 
     const LIMIT: f64 = 1.3;
 
@@ -226,7 +231,8 @@ mod tests {
         let mut counts = [0; 3];
         for seed in 0..1200 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
+            let sizes = sizes(&mut random);
+            let curve = curves[seed as usize % curves.len()];
             // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
             let odd =
                 has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));
@@ -250,9 +256,11 @@ mod tests {
             (under, over)
         });
         assert!(
-            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
+            results
+                .iter()
+                .all(|(under, over)| under[BoundVerdict::Over as usize] + over[BoundVerdict::Within as usize] == 0)
         );
         let (under, over) = results[0];
-        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
+        assert!(under[BoundVerdict::Unclear as usize] + over[BoundVerdict::Unclear as usize] <= 240);
     }
 }

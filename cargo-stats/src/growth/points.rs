@@ -13,12 +13,13 @@ pub struct Sample {
 }
 
 /// Sizes and values. The median of a bin is one too.
-pub type Point = (f64, f64);
+pub type SizedValue = (f64, f64);
 
 /// `width` is the ratio of a bin's largest size to its least.
 pub fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
     let fewest = if samples.len() < 30 { 1 } else { 3 };
-    let (mut bins, mut end) = (Vec::new(), samples.len());
+    let mut bins = Vec::new();
+    let mut end = samples.len();
     while end > 0 {
         let least = (samples[end - 1].size / width).min(samples[end.saturating_sub(fewest)].size);
         let start = samples.partition_point(|it| it.size < least);
@@ -28,7 +29,7 @@ pub fn bins_of(samples: &[Sample], width: f64) -> Vec<Range<usize>> {
     bins
 }
 
-pub fn middle(bin: &[Sample]) -> Point {
+pub fn middle(bin: &[Sample]) -> SizedValue {
     (median(bin.iter().map(|it| it.size)), median(bin.iter().map(|it| it.value)))
 }
 
@@ -39,11 +40,12 @@ pub fn rise(from: f64, size: f64, k: f64) -> f64 {
 }
 
 /// That of the curve through the anchor and two points.
-pub fn exponent(anchor: Point, a: Point, b: Point) -> f64 {
+pub fn exponent(anchor: SizedValue, a: SizedValue, b: SizedValue) -> f64 {
     if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
         return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
     }
-    let (mut low, mut high) = (0.0, HIGHEST_EXPONENT);
+    let mut low = 0.0;
+    let mut high = HIGHEST_EXPONENT;
     while high - low > 1e-4 {
         let k = (low + high) / 2.0;
         let is_too_flat = rise(anchor.0, b.0, k) / rise(anchor.0, a.0, k) < (b.1 - anchor.1) / (a.1 - anchor.1);
@@ -58,7 +60,7 @@ pub fn distance(value: f64, expected: f64) -> f64 {
 }
 
 /// Along a straight line on logarithmic axes.
-pub fn interpolate(a: Point, b: Point, size: f64) -> f64 {
+pub fn interpolate(a: SizedValue, b: SizedValue, size: f64) -> f64 {
     (a.1.max(0.0) + 1.0) * (distance(b.1, a.1) * (size / a.0).ln() / (b.0 / a.0).ln()).exp() - 1.0
 }
 

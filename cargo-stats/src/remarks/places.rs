@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::dataset::remark::{Accumulator, Kind, Remark};
+use crate::dataset::remark::{Accumulator, ParsedKind, ParsedRemark};
 use crate::dataset::symbol::Symbols;
 use crate::input::remarks::AcrossFiles;
 
@@ -11,7 +11,7 @@ use crate::input::remarks::AcrossFiles;
 pub struct Note {
     pub line: u64,
     pub column: u64,
-    pub kind: Kind,
+    pub kind: ParsedKind,
     pub pass: String,
     pub message: String,
 }
@@ -28,7 +28,7 @@ pub struct Places {
 impl AcrossFiles for Places {}
 
 impl Accumulator for Places {
-    fn add(&mut self, mut remark: Remark<'_>) {
+    fn add(&mut self, mut remark: ParsedRemark<'_>) {
         self.symbols.rename(&mut remark);
         let message = Some(remark.message()).filter(|it| !it.is_empty()).unwrap_or_else(|| remark.name.to_string());
         let Some(at) = remark.location else { return self.nowhere += 1 };
@@ -40,7 +40,9 @@ impl Accumulator for Places {
         self.nowhere += other.nowhere;
         for (file, notes) in other.files {
             let known = self.files.entry(file).or_default();
-            notes.into_iter().for_each(|(note, count)| *known.entry(note).or_default() += count);
+            for (note, count) in notes {
+                *known.entry(note).or_default() += count;
+            }
         }
         self
     }

@@ -18,7 +18,7 @@ use self::audit::Audit;
 use self::checkout::Checkout;
 use self::git::Repository;
 use self::ledger::End;
-pub use self::ledger::{Ledger, Line};
+pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
 use crate::collect::build::{self, Built};
@@ -51,7 +51,8 @@ impl Revision {
         let (start, end) = range.split_once("..").unwrap_or((range, ""));
         ensure!(!end.starts_with('.'), "write two dots, as in {start}.{end}");
         let [start, end] = [start, end].map(|name| Self::find(if name.is_empty() { "HEAD" } else { name }, folder));
-        let (Self { commit: start, repository, .. }, end) = (start?, end?.commit);
+        let Self { commit: start, repository, .. } = start?;
+        let end = end?.commit;
         let later = repository.log(&[&format!("{start}..{end}")])?;
         ensure!(!later.is_empty(), "it has no commit after its start; write the older one first, as in HEAD~10..HEAD");
         let revision = |(commit, subject): (String, _)| Self {
@@ -141,7 +142,7 @@ impl Revision {
 
         let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
         cargo.announce(&title);
-        let mut built = build::build(&cargo, Some(&checkout.edition()))?;
+        let mut built = build::build(&cargo, Some(&checkout.stamp()))?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
 use crate::dataset::number::{Number, Scale};
 use crate::dataset::{self, Case, Dataset, running};
-use crate::gate::pairing::cases::{Cases, Move, Spread};
+use crate::gate::pairing::cases::PairedCases;
+use crate::gate::pairing::moves::{Move, Spread};
 use crate::gate::pairing::{Change, Sides};
 use crate::page::{Cell, Chart, Plot, PlotKind, Point, Row, Table, Tone, anchor};
 
@@ -23,10 +24,12 @@ const MOST_ALONGSIDE: usize = 3;
 const MOST_ROWS_ALONGSIDE: usize = 5000;
 
 /// For each statistic, its largest outermost cases.
-pub fn ranking(dataset: &Dataset, filter: Filter<'_>, most: usize) -> Vec<Table> {
+pub fn ranking(dataset: &Dataset, filter: NumberFilter<'_>, most: usize) -> Vec<Table> {
     let mut columns = vec![Vec::new(); dataset.totals.len()];
     for family in dataset.families() {
-        family[0].values.iter().for_each(|(column, _)| columns[*column].push(family));
+        for (column, _) in family[0].values.iter() {
+            columns[*column].push(family);
+        }
     }
     let statistics = dataset.totals.iter().zip(columns).enumerate().filter(|(_, (it, _))| filter.matches_any(it));
     let tables = statistics.filter_map(|(column, (statistic, families))| {
@@ -69,7 +72,7 @@ fn how_unfinished(family: &[Case], dataset: &Dataset) -> String {
 
 /// What the tables of one comparison share.
 pub struct Comparison<'a> {
-    pub cases: &'a Cases<'a>,
+    pub cases: &'a PairedCases<'a>,
     /// All of them, each at its index.
     changes: Vec<&'a Change<'a>>,
     pub most: Most,
@@ -91,7 +94,7 @@ pub struct Most {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(cases: &'a Cases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
+    pub fn new(cases: &'a PairedCases<'a>, changes: Vec<&'a Change<'a>>, most: Most, has_plots: bool) -> Self {
         Self {
             cases,
             changes,
@@ -127,7 +130,8 @@ impl<'a> Comparison<'a> {
         let listed = if self.has_plots { in_order(change, spread, &failing) } else { self.listed(change, spread) };
         let mut has_alongside = false;
         let rows = listed.iter().enumerate().map(|(index, it)| {
-            let (name, path) = (self.cases.name(it.pair), self.cases.most_in(change, it));
+            let name = self.cases.name(it.pair);
+            let path = self.cases.most_in(change, it);
             let word = words(change)[usize::from(!it.is_worse(change.better()))];
             // The mark explains why a small change that fails is above a large one that passes.
             let mark = if self.has_plots && failing.contains(&it.pair) { ", fails" } else { "" };
@@ -136,9 +140,10 @@ impl<'a> Comparison<'a> {
                 remarks.min_by_key(|(function, _)| Some(function) != path.last()).map_or("", |(_, remark)| remark);
             let numbers = self.cases.numbers(change, it);
             // A percentage that has a column of its own can be sorted by.
-            let (moved, percent) = match self.has_plots {
-                true => (both_sides(&numbers, change.scale()), percent(&numbers, it)),
-                false => (movement(numbers, change.scale()), Cell::default()),
+            let (moved, percent) = if self.has_plots {
+                (both_sides(&numbers, change.scale()), percent(&numbers, it))
+            } else {
+                (movement(numbers, change.scale()), Cell::default())
             };
             // A function that cachegrind saw has no counters, so those of its input explain it.
             let counted_in = if change.statistic.is_instructions() { &path[..1] } else { path };
@@ -254,8 +259,10 @@ fn words(change: &Change<'_>) -> [&'static str; 2] {
 
 fn headline(change: &Change<'_>, spread: &Spread) -> String {
     let worse = spread.moves().filter(|it| it.is_worse(change.better())).count();
-    let (moved, [worse_word, better_word]) = (spread.moves().count(), words(change));
-    let (better, unmoved) = (moved - worse, spread.cases - moved);
+    let moved = spread.moves().count();
+    let [worse_word, better_word] = words(change);
+    let better = moved - worse;
+    let unmoved = spread.cases - moved;
     let rest = match spread.undecided {
         None => format!("{} the same", spell::whole(unmoved)),
         Some(0) => format!("{} within the tolerance", spell::whole(unmoved)),

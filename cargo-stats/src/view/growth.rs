@@ -4,15 +4,15 @@ use super::spell::counted;
 use super::{description, left, right, table, text};
 use crate::growth::fit::Fit;
 use crate::growth::{Curve, Growth};
-use crate::page::{Cell, Field, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
+use crate::page::{Cell, CsvField, Page, Plot, PlotKind, Point, Row, Sheet, Table, Tone, anchor};
 
 const MOST_OUTLIERS: usize = 3;
 
 /// `is_too_steep` marks the curves that fail.
 pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -> bool, has_plots: bool) -> Page {
     let rows = growth.curves.iter().map(|curve| {
-        let (Curve { statistic, key, fit, .. }, tone) =
-            (curve, if is_too_steep(curve) { Tone::Worse } else { Tone::Plain });
+        let Curve { statistic, key, fit, .. } = curve;
+        let tone = if is_too_steep(curve) { Tone::Worse } else { Tone::Plain };
         let scatter = Some(fit.scatter * 100.0).filter(|it| it.is_finite() && fit.exponent.is_finite());
         let cells = vec![
             Cell { link: Some(anchor(["growth", key])), ..text(key, Tone::Plain) },
@@ -34,10 +34,12 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
         });
         let axes = [size.into(), key.clone()];
         let plot = Plot { axes, kind: PlotKind::Growth, points: points.collect(), curve: curve.line() };
-        let (title, plot) = (format!("{key}: {}", shape(fit)), Some(plot).filter(|it| !it.points.is_empty()));
+        let title = format!("{key}: {}", shape(fit));
+        let plot = Some(plot).filter(|it| !it.points.is_empty());
         Table { title, plot, anchor: Some(anchor(["growth", key])), ..Table::default() }
     });
-    let (least, most) = (growth.cases[0].0, growth.cases[growth.cases.len() - 1].0);
+    let least = growth.cases[0].0;
+    let most = growth.cases[growth.cases.len() - 1].0;
     let summary = format!(
         "n is {size}, from {least} to {most} over {}. Nine in ten of the larger cases are as near the curve as Fit says.",
         counted(growth.cases.len(), "case", "cases")
@@ -50,11 +52,14 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
 pub fn sheet<'a>(growth: &'a Growth<'_>) -> Sheet<'a> {
     let rows = growth.curves.iter().map(|Curve { statistic, key, fit, .. }| {
         let number = |number: f64| {
-            Field::number((fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))))
+            CsvField::number(
+                (fit.says_something() && !number.is_nan()).then(|| format!("{:.2}", rounded(number, 100.0))),
+            )
         };
-        let (noisy, outliers) = (Field::text(statistic.is_noisy().to_string()), Field::text(outliers(growth, fit)));
+        let noisy = CsvField::text(statistic.is_noisy().to_string());
+        let outliers = CsvField::text(outliers(growth, fit));
         vec![
-            Field::text(key),
+            CsvField::text(key),
             number(fit.exponent),
             number((fit.bounds.most - fit.bounds.least) / 4.0),
             number(fit.scatter),

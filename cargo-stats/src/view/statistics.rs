@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use num_traits::ToPrimitive;
 use stats_runtime::value::Value;
 
-use super::filter::Filter;
+use super::filter::NumberFilter;
 use super::spell::{self, counted};
 use super::{amount, description, histogram, left, location, name, right, row, table, text, timers};
 use crate::dataset::number::{Number, Scale, integer};
@@ -17,7 +17,7 @@ use crate::page::{Cell, Chart, Page, Row, Tone};
 pub type Rates = BTreeMap<String, Number>;
 
 /// `most_keys` bounds the rows of one keyed statistic.
-pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rates) -> Page {
+pub fn page(dataset: &Dataset, filter: NumberFilter<'_>, most_keys: usize, rates: &Rates) -> Page {
     let (unhit, fired): (Vec<_>, Vec<_>) =
         dataset.totals.iter().filter(|each| filter.matches_any(each)).partition(|each| each.never_fired());
     let mut summary = format!("{} from {}.", counted(fired.len(), "statistic", "statistics"), processes(dataset));
@@ -38,8 +38,9 @@ pub fn page(dataset: &Dataset, filter: Filter<'_>, most_keys: usize, rates: &Rat
     }
 }
 
-pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
-    let (mut rows, mut whole) = (Vec::new(), 0);
+pub fn unhit(dataset: &Dataset, filter: NumberFilter<'_>) -> Page {
+    let mut rows = Vec::new();
+    let mut whole = 0;
     for statistic in dataset.totals.iter().filter(|each| filter.keeps_any(each)) {
         let mut add = |name: &str| {
             let cells = [name.into(), location(statistic), description(statistic).into()];
@@ -50,7 +51,9 @@ pub fn unhit(dataset: &Dataset, filter: Filter<'_>) -> Page {
             add(name(statistic));
         } else {
             let keys = statistic.parts().filter(|part| filter.keeps(statistic, part));
-            keys.for_each(|part| add(statistic.within_group(&part.key)));
+            for part in keys {
+                add(statistic.within_group(&part.key));
+            }
         }
     }
     let listed =
@@ -145,7 +148,7 @@ fn headline(statistic: &Statistic, rates: &Rates) -> Row {
 }
 
 /// The largest first, each with its share.
-fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
+fn keys(statistic: &Statistic, filter: NumberFilter<'_>, most: usize) -> Vec<Row> {
     let Value::Keyed(counts) = &statistic.value else { return Vec::new() };
     let total = counts.total();
     let keys = statistic.parts().filter(|part| part.has_data && filter.matches(statistic, &part.key));
@@ -159,7 +162,8 @@ fn keys(statistic: &Statistic, filter: Filter<'_>, most: usize) -> Vec<Row> {
     };
     let shares = keys.into_iter().map(|(key, count)| {
         let share = integer(count) / integer(total);
-        let (chart, share) = (share.to_f64().map(Chart::Bar), spell::rounded(&share, Scale::Quotient));
+        let chart = share.to_f64().map(Chart::Bar);
+        let share = spell::rounded(&share, Scale::Quotient);
         line(key, count, Cell { chart, ..text(format!("{share:>6}"), Tone::Faint) })
     });
     let more = format!("{}: --filter shows them", counted(rest.len(), "more key", "more keys"));

@@ -1,4 +1,4 @@
-//! How each number moved in each case.
+//! Pairs the cases of the two sides, and measures how each number moved in each.
 //!
 //! A run may have a million cases and thousands of numbers, of which each case touches a few. So nothing here visits
 //! every case for each number: the cases are read once, into a list for each number.
@@ -10,78 +10,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use num_traits::ToPrimitive;
-use stats_runtime::Better;
 use stats_runtime::value::Value;
 
 use super::change::Change;
+use super::moves::{Move, Spread};
 use super::pieces::{self, Families};
 use super::sides::Sides;
 use crate::dataset::number::Number;
 use crate::dataset::{Case, CaseValue, Dataset, OVERFLOW, Statistic, amount, count, is_summary};
 
-/// One number in one case, on both sides.
-#[derive(Clone, Copy)]
-pub struct Move {
-    /// An index into `Cases::pairs`.
-    pub pair: usize,
-    /// Rounded, for ranking and plots. `None` is no data.
-    pub sizes: Sides<Option<f64>>,
-    /// Of the new side against the base, exactly. `None` if a ratio gained or lost its data.
-    pub direction: Option<Ordering>,
-}
-
-impl Move {
-    pub fn has_moved(&self) -> bool {
-        self.direction != Some(Ordering::Equal)
-    }
-
-    /// With no direction, a rise is taken for worse, so that rises come first.
-    pub fn is_worse(&self, better: Option<Better>) -> bool {
-        let wrong = if better == Some(Better::Higher) { Ordering::Less } else { Ordering::Greater };
-        self.direction.map_or(self.sizes.new.is_none(), |direction| direction == wrong)
-    }
-
-    pub fn difference(&self) -> f64 {
-        self.sizes.new.unwrap_or(0.0) - self.sizes.base.unwrap_or(0.0)
-    }
-
-    /// Infinite from a base of zero or of no data.
-    pub fn share(&self) -> f64 {
-        (self.difference() / self.sizes.base.unwrap_or(0.0)).abs()
-    }
-}
-
-/// How one number moved over the outermost cases.
-pub struct Spread {
-    /// Those that touched it on either side, moved or not.
-    pub touched: Vec<Move>,
-    pub cases: usize,
-    /// If it was judged by repeated runs, how many of the cases that did not surely move may still be too far.
-    pub undecided: Option<usize>,
-}
-
-impl Spread {
-    pub fn moves(&self) -> impl Iterator<Item = &Move> {
-        self.touched.iter().filter(|it| it.has_moved())
-    }
-
-    /// The geometric mean of new over base, and how many cases it leaves out, as they are not positive on both sides.
-    ///
-    /// There is none if it would leave out over a tenth of the moves, and so tell of something else.
-    pub fn mean(&self) -> (Option<f64>, usize) {
-        let ratio = |it: &Move| it.sizes.both().filter(|it| it.base > 0.0 && it.new > 0.0).map(|it| it.new / it.base);
-        let ratios = self.touched.iter().filter_map(ratio);
-        let (count, sum) = ratios.fold((0, 0.0), |(count, sum), ratio| (count + 1, sum + ratio.ln()));
-        let is_telling = 10 * self.moves().filter(|it| ratio(it).is_none()).count() <= self.moves().count();
-        ((count > 0 && is_telling).then(|| (sum / count as f64).exp()), self.cases - count)
-    }
-}
-
 /// The outermost cases that are compared. A *number* here is the index of a [`Change`].
-pub struct Cases<'a> {
-    /// One side may lack a case of the program's own.
+pub struct PairedCases<'a> {
+    /// Each outermost case on both sides. One side may lack it, if it is not an input.
     pub pairs: Vec<Families<'a>>,
-    places: Vec<Place<'a>>,
+    places: Vec<NumberSource<'a>>,
     /// For each side and column, the numbers that are read from it.
     readers: Sides<Vec<Readers>>,
     /// For each side and number, the pairs that touched it, in order.
@@ -90,26 +32,29 @@ pub struct Cases<'a> {
     varied: Sides<HashMap<usize, BTreeSet<usize>>>,
     is_repeated: bool,
     has_summaries: bool,
-    /// False if a side is a baseline, which leaves inner cases out.
+    /// Whether both sides have their inner cases. A baseline leaves them out.
     has_insides: bool,
-    /// By pair, made when first asked for.
+    /// A cache of the moves in each pair's inner cases.
     insides: Mutex<HashMap<usize, Arc<Inside>>>,
 }
 
 /// Where the cases keep one number.
-struct Place<'a> {
+struct NumberSource<'a> {
     statistic: &'a Statistic,
     suffix: Option<String>,
-    /// The column, and whether the number is a part there. LLVM's formats give each part a column.
+    /// Each side's column, and whether the number is only a part of the value there. It is not in LLVM's formats, which
+    /// give each part its own column.
     columns: Sides<Option<(usize, bool)>>,
 }
 
+/// The numbers that one column holds: those that every value has, and those of a keyed statistic's keys.
 #[derive(Clone, Default)]
 struct Readers {
     always: Vec<usize>,
     by_key: HashMap<String, usize>,
 }
 
+/// Says that a case updated a number.
 #[derive(Clone, Copy)]
 struct Touch {
     pair: u32,
@@ -118,11 +63,11 @@ struct Touch {
 }
 
 /// For each number, the inner cases of one pair in which it moved, in order of path, and by how much.
-type Inside = HashMap<usize, Vec<(Member, f64)>>;
+type Inside = HashMap<usize, Vec<(InnerCase, f64)>>;
 /// The index of a case in the family of each side that has it.
-type Member = Sides<Option<usize>>;
+type InnerCase = Sides<Option<usize>>;
 
-impl<'a> Cases<'a> {
+impl<'a> PairedCases<'a> {
     pub fn new(sides: Sides<&'a Dataset>, changes: &[Change<'a>]) -> Self {
         let has_cases = sides.into_iter().all(|side| !side.cases.is_empty());
         let pairs: Vec<_> = pieces::families(sides).take_while(|_| has_cases).collect();
@@ -138,12 +83,12 @@ impl<'a> Cases<'a> {
             {
                 match (&change.statistic.value, &change.suffix) {
                     (Value::Keyed(_), Some(key)) if is_part => {
-                        _ = readers[column].by_key.insert(key.clone(), change.index)
+                        readers[column].by_key.insert(key.clone(), change.index);
                     }
                     _ => readers[column].always.push(change.index),
                 }
             }
-            Place { statistic: change.statistic, suffix: change.suffix.clone(), columns }
+            NumberSource { statistic: change.statistic, suffix: change.suffix.clone(), columns }
         };
         let places: Vec<_> = changes.iter().map(&mut place).collect();
         let touched_on = |readers: &[Readers], side: fn(Families<'a>) -> Option<&'a [Case]>| {
@@ -228,11 +173,12 @@ impl<'a> Cases<'a> {
         self.read(change.index, self.outermost(it.pair))
     }
 
-    /// The path of the innermost case in which the most of a move happened.
+    /// Follows a move inward, at each level into the inner case that contributed most to it. Returns the path where
+    /// that ends.
     pub fn most_in(&self, change: &Change<'_>, outer: &Move) -> &'a [String] {
         let inside = self.inside(outer.pair);
         let mut path = self.outermost(outer.pair).either().map_or(&[][..], |case| &case.path);
-        let path_of = |member: &Member| self.member(outer.pair, *member).either().map_or(&[][..], |case| &case.path);
+        let path_of = |member: &InnerCase| self.member(outer.pair, *member).either().map_or(&[][..], |case| &case.path);
         let mut moves = inside.get(&change.index).map_or(&[][..], |moves| moves);
         loop {
             let children = moves.iter().enumerate().filter(|(_, (inner, _))| path_of(inner).len() == path.len() + 1);
@@ -265,7 +211,7 @@ impl<'a> Cases<'a> {
         self.pairs[pair].map(|family| Some(&family?[family?.binary_search_by(|case| case.path[..].cmp(path)).ok()?]))
     }
 
-    fn member(&self, pair: usize, member: Member) -> Sides<Option<&'a Case>> {
+    fn member(&self, pair: usize, member: InnerCase) -> Sides<Option<&'a Case>> {
         self.pairs[pair].zip(member).map(|(family, index)| family?.get(index?))
     }
 
@@ -293,7 +239,9 @@ impl<'a> Cases<'a> {
     fn moves_in(&self, pair: usize, cases: Sides<Option<&Case>>) -> Vec<(usize, Move)> {
         let mut numbers = Vec::new();
         for (readers, case) in self.readers.as_ref().zip(cases) {
-            case.inspect(|case| each_number(readers, case, |number, _| numbers.push(number)));
+            if let Some(case) = case {
+                each_number(readers, case, |number, _| numbers.push(number));
+            }
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -302,7 +250,7 @@ impl<'a> Cases<'a> {
     }
 
     fn measure(&self, number: usize, pair: usize, cases: Sides<Option<&Case>>) -> Move {
-        let Place { statistic, suffix, .. } = &self.places[number];
+        let NumberSource { statistic, suffix, .. } = &self.places[number];
         // Most numbers are counts, which need no arithmetic on fractions.
         let zero = matches!(statistic.value, Value::Counter(_) | Value::Keyed(_)).then_some(0);
         if let Some(counts) =
@@ -311,7 +259,8 @@ impl<'a> Cases<'a> {
             let direction = Some(counts.new.cmp(&counts.base));
             return Move { pair, sizes: counts.map(|count| Some(count as f64)), direction };
         }
-        let (numbers, no_data) = (self.read(number, cases), statistic.order_of_no_data(suffix.as_deref()));
+        let numbers = self.read(number, cases);
+        let no_data = statistic.order_of_no_data(suffix.as_deref());
         let direction = match (&numbers.base, &numbers.new) {
             (Some(base), Some(new)) => Some(new.cmp(base)),
             (None, None) => Some(Ordering::Equal),
@@ -322,7 +271,7 @@ impl<'a> Cases<'a> {
     }
 
     fn read(&self, number: usize, cases: Sides<Option<&Case>>) -> Sides<Option<Number>> {
-        let Place { statistic, suffix, .. } = &self.places[number];
+        let NumberSource { statistic, suffix, .. } = &self.places[number];
         let untouched = || statistic.untouched(suffix.as_deref());
         self.values(number, cases).map(|it| it.map_or_else(untouched, |(value, part)| amount(value, part)))
     }
@@ -333,7 +282,7 @@ impl<'a> Cases<'a> {
         number: usize,
         cases: Sides<Option<&'s Case>>,
     ) -> Sides<Option<(&'s CaseValue, Option<&'s str>)>> {
-        let Place { suffix, columns, .. } = &self.places[number];
+        let NumberSource { suffix, columns, .. } = &self.places[number];
         cases.zip(*columns).map(|(case, column)| {
             let (column, is_part) = column?;
             Some((case?.value(column)?, suffix.as_deref().filter(|_| is_part)))
@@ -358,9 +307,9 @@ fn varied(pairs: &[Families<'_>]) -> Sides<HashMap<usize, BTreeSet<usize>>> {
 fn each_number(readers: &[Readers], case: &Case, mut visit: impl FnMut(usize, Option<u64>)) {
     for (column, value) in &case.values {
         let Readers { always, by_key } = &readers[*column];
-        always
-            .iter()
-            .for_each(|number| visit(*number, if let CaseValue::Count(count) = value { Some(*count) } else { None }));
+        for number in always.iter() {
+            visit(*number, if let CaseValue::Count(count) = value { Some(*count) } else { None });
+        }
         if let CaseValue::Other(other) = value
             && let Value::Keyed(counts) = &**other
         {
@@ -369,7 +318,9 @@ fn each_number(readers: &[Readers], case: &Case, mut visit: impl FnMut(usize, Op
                 .filter(|(key, _)| *key != OVERFLOW)
                 .chain(count(value, Some(OVERFLOW)).map(|it| (OVERFLOW, it)));
             for (key, count) in keys.filter(|(_, count)| *count != 0) {
-                by_key.get(key).inspect(|number| visit(**number, Some(count)));
+                if let Some(number) = by_key.get(key) {
+                    visit(*number, Some(count));
+                }
             }
         }
     }

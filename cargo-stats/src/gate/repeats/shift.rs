@@ -3,13 +3,14 @@
 use num_traits::ToPrimitive;
 use stats_runtime::Better;
 
-use super::interval::{self, Interval};
+use super::interval::{self, ConfidenceInterval};
 use crate::dataset::number::Number;
 use crate::gate::acceptance::Acceptance;
 use crate::gate::pairing::Sides;
 use crate::gate::tolerance::Tolerance;
 
-/// So many new runs may be worse than every base run, as long as chance gives that more often than once in this many.
+/// Some new runs may be far worse than every base run. That is a tail if chance would give as many at most once in this
+/// many comparisons.
 const TAIL_ODDS: f64 = 15.0;
 
 pub struct Shift {
@@ -18,9 +19,9 @@ pub struct Shift {
     /// The median of the base's runs.
     pub base: f64,
     /// The new side less the base, with the confidence that a pass needs.
-    pub change: Interval,
+    pub change: ConfidenceInterval,
     /// The same, with the greater confidence that a failure needs. `None` if the runs are too few for that.
-    pub sure_change: Option<Interval>,
+    pub sure_change: Option<ConfidenceInterval>,
     /// The median of all the differences between a new run and a base run.
     typical_change: f64,
     better: Option<Better>,
@@ -35,7 +36,7 @@ pub struct Trims {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum ShiftVerdict {
     Within,
     Beyond,
     /// The interval has values on both sides of what is allowed.
@@ -53,8 +54,8 @@ impl Shift {
         Self {
             pair,
             base: median(&samples.base),
-            change: Interval::trimmed(&differences, trims.to_pass),
-            sure_change: trims.to_fail.map(|trim| Interval::trimmed(&differences, trim)),
+            change: ConfidenceInterval::trimmed(&differences, trims.to_pass),
+            sure_change: trims.to_fail.map(|trim| ConfidenceInterval::trimmed(&differences, trim)),
             typical_change: median(&differences),
             better,
             samples,
@@ -72,16 +73,16 @@ impl Shift {
     }
 
     pub fn typical_loss(&self) -> f64 {
-        self.as_loss(Interval { least: self.typical_change, most: self.typical_change }).most
+        self.as_loss(ConfidenceInterval { least: self.typical_change, most: self.typical_change }).most
     }
 
-    pub fn standing(&self, allowed: f64) -> Standing {
+    pub fn standing(&self, allowed: f64) -> ShiftVerdict {
         if self.proven_loss() > allowed {
-            Standing::Beyond
+            ShiftVerdict::Beyond
         } else if self.largest_loss() > allowed {
-            Standing::Straddles
+            ShiftVerdict::Straddles
         } else {
-            self.tail(allowed).map_or(Standing::Within, Standing::HasTail)
+            self.tail(allowed).map_or(ShiftVerdict::Within, ShiftVerdict::HasTail)
         }
     }
 
@@ -103,17 +104,18 @@ impl Shift {
         format!("{}{unit}", (size * 10.0).ceil() / 10.0).parse().ok()
     }
 
-    /// What to accept, so that the next gate passes too. Its interval will be a little different.
+    /// The loss to suggest in a `Stats-Accept` line. It has a margin, since the next gate's interval will be a little
+    /// different.
     pub fn loss_to_accept(&self) -> f64 {
         self.largest_loss() + (self.change.most - self.change.least) / 2.0
     }
 
-    /// With no direction, a move either way is a loss.
-    fn as_loss(&self, change @ Interval { least, most }: Interval) -> Interval {
+    /// Turns an interval for the change into one for the loss. With no direction, a move either way is a loss.
+    fn as_loss(&self, change @ ConfidenceInterval { least, most }: ConfidenceInterval) -> ConfidenceInterval {
         match self.better {
-            Some(Better::Higher) => Interval { least: -most, most: -least },
+            Some(Better::Higher) => ConfidenceInterval { least: -most, most: -least },
             Some(_) => change,
-            None => Interval { least: least.max(-most), most: most.max(-least) },
+            None => ConfidenceInterval { least: least.max(-most), most: most.max(-least) },
         }
     }
 
@@ -123,7 +125,8 @@ impl Shift {
     fn tail(&self, allowed: f64) -> Option<usize> {
         let Sides { base, new } = &self.samples;
         let is_far = |run: f64, worst: f64| (run - worst).abs() > allowed.max((worst - self.base).abs());
-        let (lowest, highest) = (base[0], base[base.len() - 1]);
+        let lowest = base[0];
+        let highest = base[base.len() - 1];
         let above = new.iter().filter(|run| **run > highest && is_far(**run, highest)).count();
         let below = new.iter().filter(|run| **run < lowest && is_far(**run, lowest)).count();
         let count = match self.better {

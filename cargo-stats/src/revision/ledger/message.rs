@@ -22,7 +22,7 @@ pattern!(SOURCE = r"(?m)\(cherry picked from commit ([0-9a-f]{40,64})\)|^[ \t]*c
 // A forge adds the number of the pull request to the subject of a squash.
 pattern!(DECORATION = r"^[\s*>-]+|\s*\(#\d+\)\s*$|\s+$");
 
-pub struct Message(String);
+pub struct CommitMessage(String);
 
 /// A commit that a message says it reverts. Names may be abbreviated.
 pub struct Reverted<'a> {
@@ -31,7 +31,7 @@ pub struct Reverted<'a> {
     pub mainline: Option<&'a str>,
 }
 
-impl Message {
+impl CommitMessage {
     pub fn new(text: &str) -> Self {
         Self(trailers::without_comments(text.trim_start()).flat_map(|line| [line, "\n"]).collect())
     }
@@ -51,7 +51,8 @@ impl Message {
 
     /// Whether this holds the other's message, or both hold a third, as squashes of stacked branches do.
     pub fn quotes(&self, other: &Self) -> bool {
-        let (subject, body) = (other.subject(), || self.0.lines().skip(1));
+        let subject = other.subject();
+        let body = || self.0.lines().skip(1);
         let is_item = |line: &&str| line.starts_with("* ") && !trailers::may_be_in(line);
         !subject.is_empty() && body().any(|line| line.contains(&subject) && plain(line) == subject)
             || body().filter(is_item).any(|item| other.0.lines().any(|line| line == item))

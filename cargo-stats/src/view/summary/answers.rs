@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::findings::{Conclusion, Findings, Speed, Tally};
+use super::findings::{Conclusion, Findings, HeadlineCounts, Speed};
 use super::standing::Standing;
 use super::statistics::{StatisticRow, Trend};
 use crate::view::spell::{self, counted};
 
 pub fn headline(all: &[Findings]) -> String {
-    let sum = |count: fn(&Tally) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
+    let sum = |count: fn(&HeadlineCounts) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
     let mut judged = counted(sum(|it| it.judged), "judged statistic", "judged statistics");
     judged.extend(some(sum(|it| it.cases), "case", "cases").map(|cases| format!(", over {cases}")));
     let rest = some(sum(|it| it.unjudged), "other is", "others are").map(|it| format!(" {it} not judged."));
@@ -124,7 +124,8 @@ fn speed(speed: &Speed, workload: &str) -> String {
 /// The workload and key of each row that is wanted, apart from the instructions, which have a sentence of their own.
 fn keys(all: &[Findings], is_wanted: impl Fn(&StatisticRow) -> bool) -> Vec<(Option<&String>, &String)> {
     let rows = all.iter().flat_map(|it| it.statistics.iter().map(|row| (it.workload.as_ref(), row)));
-    let (wanted, mut seen) = (rows.filter(|(_, row)| !row.is_instructions && is_wanted(row)), BTreeSet::new());
+    let wanted = rows.filter(|(_, row)| !row.is_instructions && is_wanted(row));
+    let mut seen = BTreeSet::new();
     wanted.map(|(workload, row)| (workload, &row.key)).filter(|key| seen.insert(*key)).collect()
 }
 

@@ -8,7 +8,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::json::{Json, Writer, write_digits};
+use super::json::{Json, JsonWriter, write_digits};
 use crate::data::declaration::{Better, Unit};
 use crate::data::snapshot::{Case, CaseValue, Coverage, Direction, Input, Origin, Snapshot, Statistic};
 use crate::data::sort_by;
@@ -28,13 +28,17 @@ pub fn write(
     cases: &mut dyn Iterator<Item = Case>,
     out: &mut dyn Write,
 ) -> fmt::Result {
-    let (mut json, mut cases) = (Writer::new(out), cases.peekable());
+    let mut json = JsonWriter::new(out);
+    let mut cases = cases.peekable();
     json.object(|json| {
-        header(snapshot, cases.peek().is_some())
-            .chain(writer.map(|it| ("writer", Json::text(it))))
-            .for_each(|(key, value)| value.write(json.line("\n  ").key(key)));
+        for (key, value) in header(snapshot, cases.peek().is_some()).chain(writer.map(|it| ("writer", Json::text(it))))
+        {
+            value.write(json.line("\n  ").key(key));
+        }
         json.line("\n  ").key("statistics").array(|json| {
-            statistic_lines(snapshot).for_each(|line| line.write(json.line("\n    ")));
+            for line in statistic_lines(snapshot) {
+                line.write(json.line("\n    "));
+            }
             json.verbatim("\n  ");
         });
         if cases.peek().is_some() {
@@ -66,16 +70,17 @@ impl CaseWriter {
     fn new(snapshot: &Snapshot) -> Self {
         let mut keys: Vec<_> = snapshot.iter().map(Statistic::key).enumerate().collect();
         sort_by(&mut keys, |a, b| a.1.cmp(&b.1));
-        let (mut prefixes, mut ranks) = (vec![String::from(", "); keys.len()], vec![0; keys.len()]);
+        let mut prefixes = vec![String::from(", "); keys.len()];
+        let mut ranks = vec![0; keys.len()];
         for (rank, (position, key)) in keys.iter().enumerate() {
-            Writer::new(&mut prefixes[*position]).str(key).colon();
+            JsonWriter::new(&mut prefixes[*position]).str(key).colon();
             ranks[*position] = rank;
         }
         Self { prefixes, ranks: (!ranks.is_sorted()).then_some(ranks), members: String::new() }
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write(&mut self, mut case: Case, json: &mut Writer<'_>) -> fmt::Result {
+    fn write(&mut self, mut case: Case, json: &mut JsonWriter<'_>) -> fmt::Result {
         let runs = core::mem::take(&mut case.runs);
         let end_of_runs = if runs.is_empty() { "" } else { "]" };
         json.object(|json| {
@@ -91,14 +96,16 @@ impl CaseWriter {
                 self.write_undeclared(&case.undeclared, json);
             }
             if case.input.is_some() || case.failure.is_some() || case.is_running {
-                optional_fields(&case).for_each(|(key, value)| value.write(json.key(key)));
+                for (key, value) in optional_fields(&case) {
+                    value.write(json.key(key));
+                }
             }
         });
         json.finish()
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write_undeclared(&self, positions: &[usize], json: &mut Writer<'_>) {
+    fn write_undeclared(&self, positions: &[usize], json: &mut JsonWriter<'_>) {
         let mut separator = r#", "undeclared": ["#;
         for position in positions {
             let prefix = &self.prefixes[*position];
@@ -110,7 +117,7 @@ impl CaseWriter {
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]
-    fn write_values(&mut self, start: &str, values: &mut [(usize, CaseValue)], json: &mut Writer<'_>) {
+    fn write_values(&mut self, start: &str, values: &mut [(usize, CaseValue)], json: &mut JsonWriter<'_>) {
         if let Some(ranks) = &self.ranks {
             sort_by(values, |a, b| ranks[a.0].cmp(&ranks[b.0]));
         }
@@ -122,11 +129,15 @@ impl CaseWriter {
                 self.members.push_str(prefix);
                 _ = write_digits(&mut self.members, *count);
             } else {
-                written(&value.get()).iter().for_each(|value| _ = write!(self.members, "{prefix}{value}"));
+                for value in written(&value.get()).iter() {
+                    let _ = write!(self.members, "{prefix}{value}");
+                }
             }
         }
         let members = self.members.strip_prefix(", ").unwrap_or_default();
-        [start, members, "}"].into_iter().for_each(|text| json.verbatim(text));
+        for text in [start, members, "}"] {
+            json.verbatim(text);
+        }
     }
 }
 

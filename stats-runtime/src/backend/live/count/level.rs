@@ -3,13 +3,13 @@
 use super::atomic::Ordering::SeqCst;
 use super::atomic::{AtomicBool, AtomicI64};
 
-pub struct Level {
+pub struct GaugeState {
     level: AtomicI64,
     peak: AtomicI64,
     moved: AtomicBool,
 }
 
-impl Level {
+impl GaugeState {
     pub const fn new() -> Self {
         Self { level: AtomicI64::new(0), peak: AtomicI64::new(i64::MIN), moved: AtomicBool::new(false) }
     }
@@ -36,7 +36,8 @@ impl Level {
         })
     }
 
-    /// In two steps, so that a level which is reached in between is not overwritten.
+    /// Lowers the peak to the current level. It takes two steps, so that a peak which another thread sets meanwhile is
+    /// not overwritten.
     pub fn restart_peak(&self) {
         if self.moved.load(SeqCst) {
             self.peak.store(i64::MIN, SeqCst);

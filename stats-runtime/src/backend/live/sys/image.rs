@@ -22,7 +22,7 @@ pub fn has<T>(it: *const T) -> bool {
     it.addr().wrapping_sub(START.load(Relaxed)) < length
 }
 
-/// Threads that race store the same.
+/// Finds the image, and returns its length. Threads that race here all store the same values.
 #[cold]
 fn remember() -> usize {
     let addresses = find(ptr::from_ref(&START).addr()).unwrap_or(0..usize::MAX);
@@ -104,7 +104,16 @@ pub fn keep_loaded(code: *const ()) {
         const PIN: u32 = 1;
         windows::module_at(code.addr(), PIN);
     }
-    #[cfg(all(not(miri), any(target_os = "linux", target_os = "android", target_os = "freebsd", target_os = "netbsd", target_vendor = "apple")))]
+    #[cfg(all(
+        not(miri),
+        any(
+            target_os = "linux",
+            target_os = "android",
+            target_os = "freebsd",
+            target_os = "netbsd",
+            target_vendor = "apple"
+        )
+    ))]
     // SAFETY: `dladdr` takes any address, and on success gives a name that lasts while the caller's image is loaded.
     // With `RTLD_NOLOAD`, `dlopen` runs no code of any library. Its handle is never closed.
     unsafe {

@@ -13,7 +13,7 @@ use alloc::string::String;
 use core::time::Duration;
 
 pub use self::common::{Stream, TICK, is_first_time, process_id};
-pub use self::lock::{Guard, Lock, Rank};
+pub use self::lock::{Lock, LockGuard, Rank};
 pub use self::own_file::OwnFile;
 
 crate::data::choose! {
@@ -43,7 +43,7 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
 }
 
-/// Only Linux is asked.
+/// False only if this is known not to be the main thread. Only Linux can tell.
 pub fn may_be_main_thread() -> bool {
     #[cfg(all(target_os = "linux", not(miri)))]
     // SAFETY: they have no preconditions.
@@ -55,12 +55,15 @@ pub fn may_be_main_thread() -> bool {
 /// This process's arguments, for people to read.
 pub fn command_line() -> String {
     let mut line = String::new();
-    std::env::args_os().for_each(|word| line.extend([&*word.to_string_lossy(), " "]));
+    for word in std::env::args_os() {
+        line.extend([&*word.to_string_lossy(), " "]);
+    }
     line.pop();
     line
 }
 
-/// Lets another thread finish what it is doing. False if it never will.
+/// Waits a little, and longer as `waits_so_far` grows. Returns false if waiting is useless, since all other threads
+/// have been stopped.
 pub fn keep_waiting(waits_so_far: u32) -> bool {
     match waits_so_far {
         ..100 => core::hint::spin_loop(),

@@ -5,7 +5,7 @@ mod nesting;
 use alloc::vec::Vec;
 
 use self::nesting::Closed;
-use super::count::{self, Case, Entry, Rule, Site, Span, Spans};
+use super::count::{self, LiveCase, Site, SlotKind, SlotValue, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
 use crate::backend::storage::Lap;
@@ -34,12 +34,12 @@ impl Stopwatch {
         Self::open(Some(timer), None)
     }
 
-    pub fn start_stay(case: &'static Case) -> Self {
+    pub fn start_stay(case: &'static LiveCase) -> Self {
         Self::open(None, Some(case))
     }
 
     #[inline(always)]
-    fn open(timer: Option<&'static Site>, case: Option<&'static Case>) -> Self {
+    fn open(timer: Option<&'static Site>, case: Option<&'static LiveCase>) -> Self {
         let start_ns = nanoseconds();
         let open = |spans: &mut Spans, counts, current| nesting::open(spans, timer, case.or(current), start_ns, counts);
         Self { serial: count::with_spans(open).unwrap_or(0), start_ns }
@@ -48,8 +48,10 @@ impl Stopwatch {
     #[inline(always)]
     pub fn stop(&self) -> (Lap, Interval) {
         let now_ns = nanoseconds();
-        let close = |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
-        let ((track, closed), elapsed_ns) = (count::with_spans(close).unwrap_or_default(), now_ns.saturating_sub(self.start_ns));
+        let close =
+            |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
+        let (track, closed) = count::with_spans(close).unwrap_or_default();
+        let elapsed_ns = now_ns.saturating_sub(self.start_ns);
         let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
         split(closed.unwrap_or(alone), now_ns, track)
     }
@@ -64,13 +66,15 @@ fn split(Closed { lap, elapsed_ns, may_cross }: Closed, now_ns: u64, track: u32)
 #[derive(Default)]
 pub struct Unfinished {
     /// The innermost case of each thread that is in one.
-    pub cases: Vec<&'static Case>,
+    pub cases: Vec<&'static LiveCase>,
     pub spans: Vec<(Span, Lap, Interval)>,
 }
 
 impl Unfinished {
     pub fn now() -> Self {
-        let (threads, now_ns, mut all) = (count::running(), nanoseconds(), Self::default());
+        let threads = count::running();
+        let now_ns = nanoseconds();
+        let mut all = Self::default();
         for mut thread in threads {
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {
@@ -83,15 +87,18 @@ impl Unfinished {
     }
 
     /// What each open call of a timer would add, and the case that it started in.
-    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static Case>, [Entry; 3])> {
+    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static LiveCase>, [SlotValue; 3])> {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
-            Some((span.case, lap.words().map(|(word, amount)| Entry::new(first + word, Rule::Sum, amount.into()))))
+            Some((
+                span.case,
+                lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into())),
+            ))
         })
     }
 }
 
-/// The spans that a future holds while it is not being polled. They are around nothing that the thread does then.
+/// The spans that a future has open while it is not being polled. What the thread does meanwhile is not inside them.
 pub struct Task(SystemVec<Span>);
 
 impl Task {

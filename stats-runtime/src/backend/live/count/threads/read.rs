@@ -1,43 +1,44 @@
-//! Reading the totals, and turning entries into values.
+//! Reading the totals, and turning the values of slots into a snapshot.
 
 use alloc::vec::Vec;
 
 use super::activity::Span;
-use super::engine::{ANNEX_SCALE, Case, Entry, Paused, Sums, Target, annex_of, ordinary_slot};
+use super::case::LiveCase;
+use super::engine::{ANNEX_SCALE, Paused, SlotValue, Sums, Target, annex_of, ordinary_slot};
 use super::host::{self, PageVec};
 use super::statics::{ENGINE, with_local};
 use super::update::slot_of;
 use crate::backend::live::count::Site;
 use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
-use crate::backend::storage::{Reading, saturate};
+use crate::backend::storage::{Readout, saturate};
 use crate::data::snapshot::Snapshot;
 
-/// The entries of one site, or of its annex.
-struct Entries<E> {
-    /// A word is its slot less this.
+/// The values of one site's slots, or of its annex.
+struct RowValues<E> {
+    /// Subtracting this from a slot gives the word's index in the row.
     first: usize,
-    entries: E,
+    items: E,
 }
 
-impl<E: core::ops::Deref<Target = [Entry]>> Reading for Entries<E> {
+impl<E: core::ops::Deref<Target = [SlotValue]>> Readout for RowValues<E> {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
-        for entry in self.entries.iter().filter(|entry| entry.value > 0) {
-            visit(entry.slot() - self.first, entry.value.unsigned_abs());
+        for item in self.items.iter().filter(|item| item.value > 0) {
+            visit(item.slot() - self.first, item.value.unsigned_abs());
         }
     }
 }
 
-/// Keeps every thread from draining while `read` runs. `None` if a lock is out of this thread's reach.
+/// Keeps every thread from draining while `read` runs. `None` if that would wait for ever.
 #[inline(never)]
 pub fn paused<T>(read: impl FnOnce(&Paused<'_>) -> T) -> Option<T> {
     with_local(|local| local.pause(&ENGINE)).map(|paused| read(&paused))
 }
 
-pub fn read(site: &Site) -> impl Reading + use<> {
+pub fn read(site: &Site) -> impl Readout + use<> {
     let first = site.slots.first();
     let read = |first| paused(|paused| paused.read_slots(first..first + site.shape.width));
-    Entries { first: first.unwrap_or(0), entries: first.and_then(read).unwrap_or(Sums::new()) }
+    RowValues { first: first.unwrap_or(0), items: first.and_then(read).unwrap_or(Sums::new()) }
 }
 
 pub fn read_sum(site: &Site, word: usize) -> u64 {
@@ -55,21 +56,23 @@ pub fn reset_words() {
 }
 
 /// What one thread is in the middle of.
-pub struct Running {
-    pub case: Option<&'static Case>,
+pub struct ThreadActivity {
+    pub case: Option<&'static LiveCase>,
     pub spans: PageVec<Span>,
     pub track: u32,
 }
 
 /// Leaves out the threads that are in no case and have no span open.
-pub fn running() -> host::SystemVec<Running> {
+pub fn running() -> host::SystemVec<ThreadActivity> {
     let mut threads = host::system_vec();
-    for activity in ENGINE.lock().iter().flat_map(|ledger| ledger.activities()) {
-        let mut thread = Running { case: activity.case.get(), spans: PageVec::new(), track: 0 };
+    for activity in ENGINE.lock().iter().flat_map(|threads| threads.attachments()) {
+        let mut thread = ThreadActivity { case: activity.case.get(), spans: PageVec::new(), track: 0 };
         // A timer in a signal handler on this thread would wait for the lock.
         sys::uninterrupted(|| {
             activity.with_spans(|spans| {
-                spans.open.iter().for_each(|span| _ = thread.spans.try_push(*span));
+                for span in spans.open.iter() {
+                    let _ = thread.spans.try_push(*span);
+                }
                 thread.track = spans.track;
             })
         });
@@ -80,17 +83,19 @@ pub fn running() -> host::SystemVec<Running> {
     threads
 }
 
-pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
-    /// For a thread that has given a static its slots, and is about to list it.
+/// Makes a snapshot, by giving each value to the site that owns its slot.
+pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
+    /// A slot may have no owner yet, if another thread has given a static its slots and is about to list it.
     const MOST_WAITS: u32 = 1000;
-    entries.settle();
+    items.settle();
     let mut waits = 0;
     'again: loop {
-        let (listing, mut rest) = (Listing::current(extent), &*entries);
-        let mut values = Vec::with_capacity(entries.len().min(16));
-        while let Some(entry) = rest.first() {
-            let annex_owner = ordinary_slot(entry.slot());
-            let Some((site, position)) = listing.owner(annex_owner.unwrap_or(entry.slot())) else {
+        let listing = Listing::current(extent);
+        let mut rest = &*items;
+        let mut values = Vec::with_capacity(items.len().min(16));
+        while let Some(item) = rest.first() {
+            let annex_owner = ordinary_slot(item.slot());
+            let Some((site, position)) = listing.owner(annex_owner.unwrap_or(item.slot())) else {
                 waits += 1;
                 if waits < MOST_WAITS && sys::keep_waiting(waits) {
                     continue 'again;
@@ -99,15 +104,16 @@ pub fn assemble(extent: Extent, mut entries: Sums) -> Snapshot {
                 rest = &rest[1..];
                 continue;
             };
-            let (mut first, width) = (site.slots.first().unwrap_or(0), site.shape.width);
+            let mut first = site.slots.first().unwrap_or(0);
+            let width = site.shape.width;
             let mut end = first + width;
             // An annex gives the site a second value, and the snapshot merges the two.
             if let Some(annex) = annex_owner.and_then(|_| annex_of(first, width)) {
                 (first, end) = (annex - width, annex + width * ANNEX_SCALE);
             }
             let (own, others) = rest.split_at(rest.iter().take_while(|it| it.slot() < end).count());
-            if own.iter().any(|entry| entry.value > 0) {
-                values.push((position, site.value(&Entries { first, entries: own })));
+            if own.iter().any(|item| item.value > 0) {
+                values.push((position, site.value(&RowValues { first, items: own })));
             }
             rest = others;
         }

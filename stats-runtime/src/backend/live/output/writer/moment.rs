@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::{fmt, ptr};
 
 use crate::backend::live::count::listing::Extent;
-use crate::backend::live::count::{self, Case, Entry};
+use crate::backend::live::count::{self, LiveCase, SlotValue};
 use crate::backend::live::timers::Unfinished;
 use crate::backend::live::{cases, sys};
 use crate::data::snapshot::Snapshot;
@@ -15,14 +15,16 @@ pub struct Moment {
     /// The totals, with the time so far of running timers. Cases are left out, and read as they are written.
     pub totals: Snapshot,
     /// The cases that threads are in, and what running timers add to cases. See `cases::all`.
-    running: Vec<(&'static Case, Vec<Entry>)>,
+    running: Vec<(&'static LiveCase, Vec<SlotValue>)>,
 }
 
 impl Moment {
-    /// `None` if a lock is out of this thread's reach.
+    /// `None` if the counts cannot be read, since a thread was stopped while it held one of the engine's locks.
     pub fn now() -> Option<Self> {
-        // In this order, so that a call which ends in between is not counted twice.
-        let (mut sums, unfinished) = (count::totals()?, Unfinished::now());
+        // The totals are read first. A timer's call that ends between the two reads is then missed, rather than counted
+        // twice.
+        let mut sums = count::totals()?;
+        let unfinished = Unfinished::now();
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
         for (case, entries) in unfinished.calls() {
             sums.absorb(&entries);
@@ -33,7 +35,7 @@ impl Moment {
         Some(Self { totals, running })
     }
 
-    /// Says that the process had not ended.
+    /// Marks the totals as those of a process that had not ended.
     pub fn unfinished(mut self) -> Self {
         self.totals.coverage.unfinished = 1;
         self

@@ -6,7 +6,7 @@ use core::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::files::{self, Destination, OwnName, Template};
+use super::files::{self, Destination, OwnName, PathTemplate};
 use crate::backend::live::sys::{self, warn};
 
 /// Records are written once they take this many bytes.
@@ -16,8 +16,8 @@ std::thread_local! {
     static RAN_EXIT_HOOK: Cell<bool> = const { Cell::new(false) };
 }
 
-pub struct Stream {
-    file: Option<Template>,
+pub struct RemarkStream {
+    file: Option<PathTemplate>,
     dir: Option<PathBuf>,
     name: OwnName,
     /// Whole records only, so that each write leaves a file that parses.
@@ -28,7 +28,7 @@ pub struct Stream {
     unprinted: u64,
 }
 
-impl Stream {
+impl RemarkStream {
     pub const fn new() -> Self {
         Self {
             file: None,
@@ -43,13 +43,13 @@ impl Stream {
 
     pub fn set_file(&mut self, path: &Path) {
         self.write_buffer();
-        self.file = Some(Template::new(path));
+        self.file = Some(PathTemplate::new(path));
     }
 
     pub fn set_dir(&mut self, path: &Path) {
         self.write_buffer();
         self.dir = Some(files::absolute(path));
-        // Now, since at exit Windows may have unloaded what supplies random bytes.
+        // Choose the name now, since by exit Windows may have unloaded the library that supplies random bytes.
         self.name.get();
     }
 
@@ -65,7 +65,8 @@ impl Stream {
         if let Some(line) = line {
             self.print(line);
         }
-        // The end of the process can stop another thread in mid-write, and half a record spoils the whole file.
+        // During exit only the exiting thread writes. Another could be stopped in mid-write, and half a record spoils
+        // the whole file.
         if self.is_exiting && !RAN_EXIT_HOOK.get() {
             return;
         }
@@ -75,12 +76,12 @@ impl Stream {
         }
     }
 
-    /// The file is created even if there is no remark, as LLVM's is.
+    /// Writes the buffer. As in LLVM, the remarks file is created even if there is no remark.
     pub fn flush(&mut self) {
         self.save(self.buffer.is_empty());
     }
 
-    /// Later exit hooks may still make remarks.
+    /// From now on each remark is written at once, since later exit hooks may still make some.
     pub fn stop_buffering(&mut self) {
         self.is_exiting = true;
         RAN_EXIT_HOOK.set(true);
@@ -91,9 +92,10 @@ impl Stream {
         self.buffer.clear();
     }
 
-    /// Processes may share a pipe, which keeps only short writes whole. So records go there one at a time.
+    /// Records go to standard output one at a time. It may be a pipe that processes share, which keeps only short
+    /// writes whole.
     fn writes_to_standard_output(&self) -> bool {
-        self.file.as_ref().is_some_and(Template::is_standard_output)
+        self.file.as_ref().is_some_and(PathTemplate::is_standard_output)
     }
 
     fn print(&mut self, line: &str) {

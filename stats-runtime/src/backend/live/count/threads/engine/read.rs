@@ -3,44 +3,47 @@
 use core::ops::Range;
 use core::{mem, ptr};
 
+use super::super::host::AggregateOwner;
 use super::super::host::Ordering::Relaxed;
-use super::account::{Account, Target};
-use super::case::Case;
 use super::layer::Layer;
-use super::ledger::Paused;
-use super::sums::{Entry, Sums};
+use super::scope_node::{ScopeNode, Target};
+use super::sums::{SlotValue, Sums};
+use super::thread_list::Paused;
 
 impl Paused<'_> {
-    pub fn read(&self, target: Target<&Account>) -> Sums {
+    /// The value of a scope or of the totals.
+    pub fn read(&self, target: Target<&ScopeNode>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(target, |own| sums.absorb(own));
         self.each_layer(target, &mut |layer, _| layer.add_to(&mut sums));
         sums
     }
 
-    /// Adds what was counted directly in some cases.
-    pub fn add_cases<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone, sums: &mut Sums) {
-        cases.clone().for_each(|case| sums.absorb(&case.sums(self.engine.totals.round()).1));
+    /// Adds the values of some aggregates to `sums`, with what is still on its way to them in threads' layers.
+    pub fn add_aggregates<'a>(&self, wanted: impl Iterator<Item = &'a AggregateOwner> + Clone, sums: &mut Sums) {
+        for aggregate in wanted.clone() {
+            sums.absorb(&aggregate.as_ref().lock(self.engine.totals.round()).sums);
+        }
         self.each_thread(&mut |_, stack| {
             for (layer, scope) in stack.bound().filter(|(_, scope)| scope.reaches_totals) {
-                if scope.case.is_some_and(|own| cases.clone().any(|case| ptr::eq(own, case))) {
-                    sums.absorb(&layer.own.entries());
+                if scope.aggregate.is_some_and(|own| wanted.clone().any(|aggregate| ptr::eq(own, aggregate))) {
+                    sums.absorb(&layer.own.items());
                 }
             }
         });
     }
 
-    /// Part of the totals, outside the annexes.
+    /// The totals of a range of ordinary slots, such as those of one statistic.
     pub fn read_slots(&self, slots: Range<usize>) -> Sums {
         let mut sums = Sums::new();
         self.with_sums(Target::Totals, |totals| {
             totals.settle();
-            let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|entry| entry.slot() < slot));
+            let [start, end] = [slots.start, slots.end].map(|slot| totals.partition_point(|item| item.slot() < slot));
             sums.absorb(&totals[start..end]);
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
-            let entries = slots.clone().flat_map(|slot| [layer.own.array.read(slot), layer.inner.array.read(slot)]);
-            entries.flatten().for_each(|entry| sums.absorb(&[entry]));
+            let items = slots.clone().flat_map(|slot| [layer.own.array.read(slot), layer.inner.array.read(slot)]);
+            items.flatten().for_each(|item| sums.absorb(&[item]));
         });
         sums
     }
@@ -50,14 +53,14 @@ impl Paused<'_> {
         let mut sum = 0;
         self.with_sums(Target::Totals, |totals| {
             totals.settle();
-            if let Ok(index) = totals.binary_search_by_key(&slot, Entry::slot) {
+            if let Ok(index) = totals.binary_search_by_key(&slot, SlotValue::slot) {
                 sum = totals[index].value;
             }
         });
         self.each_layer(Target::Totals, &mut |layer, _| {
             for table in [&layer.own, &layer.inner] {
-                if let Some(entry) = table.array.read(slot).or_else(|| table.wings.read(slot)) {
-                    sum += entry.value;
+                if let Some(item) = table.array.read(slot).or_else(|| table.wings.read(slot)) {
+                    sum += item.value;
                 }
             }
         });
@@ -65,21 +68,22 @@ impl Paused<'_> {
     }
 
     /// Reads a target and starts it again from nothing. Its ancestors and descendants keep their values.
-    pub fn take(&self, target: Target<&Account>) -> Sums {
+    pub fn take(&self, target: Target<&ScopeNode>) -> Sums {
         self.each_layer(target, &mut |layer, scope| {
             self.engine.totals.post_own(scope, &layer.own.array.take_extremes());
             self.engine.totals.post(scope, &layer.inner.array.take_extremes());
         });
-        // Cases are parts of the totals, so they start again with them.
+        // Aggregates are parts of the totals, so they start again with the totals.
         let is_reset = matches!(target, Target::Totals);
         self.engine.totals.round.fetch_add(is_reset.into(), Relaxed);
 
-        // Only its thread may write a sum in a table. So the sums stay there, and are cancelled here.
+        // Only a table's own thread may write its sums. So they stay in the tables, and the target gets their negation
+        // to cancel them.
         let mut in_tables = Sums::new();
         self.each_layer(target, &mut |layer, scope| {
             let own = layer.own.sums();
-            if let Some(case) = scope.and_then(|scope| scope.case).filter(|_| is_reset) {
-                case.absorb(self.engine.totals.round(), &own.negated());
+            if let Some(aggregate) = scope.and_then(|scope| scope.aggregate).filter(|_| is_reset) {
+                aggregate.as_ref().absorb(self.engine.totals.round(), &own.negated());
             }
             in_tables.absorb(&own);
             in_tables.absorb(&layer.inner.sums());
@@ -90,26 +94,28 @@ impl Paused<'_> {
         taken
     }
 
-    /// With all of a target's value that is in no table.
-    fn with_sums(&self, target: Target<&Account>, access: impl FnOnce(&mut Sums)) {
+    /// Gives `access` the part of a target's value that is in no table.
+    fn with_sums(&self, target: Target<&ScopeNode>, access: impl FnOnce(&mut Sums)) {
         match target {
             Target::Nowhere => {}
-            Target::Scope(account) => access(&mut account.books().sums),
+            Target::Scope(node) => access(&mut node.own().sums),
             Target::Totals => access(&mut self.engine.totals.sums.lock()),
         }
     }
 
-    /// Visits each layer that counts toward `target`, with its own scope.
-    fn each_layer(&self, target: Target<&Account>, visit: &mut dyn FnMut(&Layer, Option<&Account>)) {
-        let counts = |scope: &Account| match target {
+    /// Visits each layer that counts toward `target`, with the scope that the layer belongs to.
+    fn each_layer(&self, target: Target<&ScopeNode>, visit: &mut dyn FnMut(&Layer, Option<&ScopeNode>)) {
+        let counts = |scope: &ScopeNode| match target {
             Target::Totals => scope.reaches_totals,
             Target::Nowhere => false,
             Target::Scope(target) => scope.is_within(target),
         };
-        self.each_thread(&mut |tables, stack| {
-            stack.bound().filter(|(_, scope)| counts(scope)).for_each(|(layer, scope)| visit(layer, Some(scope)));
+        self.each_thread(&mut |store, stack| {
+            for (layer, scope) in stack.bound().filter(|(_, scope)| counts(scope)) {
+                visit(layer, Some(scope));
+            }
             if matches!(target, Target::Totals) {
-                visit(&tables.base, None);
+                visit(&store.base, None);
             }
         });
     }

@@ -4,22 +4,22 @@ use core::mem;
 use core::ptr::NonNull;
 
 use super::super::host::{DEPTHS, PageVec, map};
-use super::account::{Account, Hold};
 use super::drain::Drain;
 use super::layer::Layer;
-use super::sums::Entry;
+use super::scope_node::{Hold, ScopeNode};
+use super::sums::SlotValue;
 use super::totals::Totals;
 
-/// Depth 1 comes first in each array.
+/// In each array, index 0 is depth 1. The layer of depth 0 is `ThreadStore::base`.
 pub struct Stack {
     /// A layer is mapped when it is first needed.
     layers: [Option<&'static Layer>; DEPTHS],
     /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
     scopes: [Option<Hold>; DEPTHS],
-    /// No deeper layer has a scope.
+    /// The deepest layer that may have a scope.
     pub deepest: usize,
-    /// Room for the entries of one drain.
-    buffer: PageVec<Entry>,
+    /// Scratch space for a drain.
+    buffer: PageVec<SlotValue>,
 }
 
 impl Stack {
@@ -28,18 +28,19 @@ impl Stack {
     }
 
     /// The layers that have a scope, from the outermost.
-    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &Account)> {
+    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &ScopeNode)> {
         self.layers.iter().zip(&self.scopes).take(self.deepest).filter_map(|(layer, scope)| layer.zip(scope.as_deref()))
     }
 
     /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
     #[inline]
-    pub fn bind(&mut self, depth: usize, scope: &Account, length: usize) -> Option<&'static Layer> {
+    pub fn bind(&mut self, depth: usize, scope: &ScopeNode, length: usize) -> Option<&'static Layer> {
         let layer = &mut self.layers[depth - 1];
         if layer.is_none() {
             *layer = map(Layer::words(length), |words| Layer::new(words, length));
         }
-        (self.scopes[depth - 1], self.deepest) = (layer.map(|_| scope.share()), depth);
+        self.scopes[depth - 1] = layer.map(|_| scope.share());
+        self.deepest = depth;
         *layer
     }
 
@@ -59,7 +60,7 @@ impl Stack {
         self.layers.into_iter().flatten().for_each(Layer::clear);
     }
 
-    /// For the caller to unmap, once every layer has been released.
+    /// Hands over the layers for the caller to unmap. They must all have been released.
     pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS] {
         mem::replace(&mut self.layers, [None; DEPTHS]).map(|layer| layer.map(NonNull::from))
     }
