@@ -69,10 +69,10 @@ fn any_expression_is_an_amount() {
     }
     let (name, noisy, order) = (2, 3, 1.cmp(&2));
     let seen = counts_of(|| {
-        count!(LIMIT, LIMIT);
+        count!(LIMIT, LIMIT,, better = lower);
         count!(COMPARED, name == 2);
         count!(KEY_AS_VARIABLE, name);
-        count!(FLAG, noisy);
+        count!(FLAG, 1, noisy);
         count!(FLAG_AS_VARIABLE, noisy as u64);
         count!(PATTERN, if let std::cmp::Ordering::Less = order { 4 } else { 0 }, better = lower);
         count!(TURBOFISH, size_of::<Result<u8, u8>>());

@@ -231,7 +231,7 @@ fn arguments_and_temporaries_are_dropped_in_the_same_order() {
         ($($name:ident: $(#[$attribute:meta])*;)*) => {
             impl Noted<'_> {$(
                 $(#[$attribute])*
-                fn $name(self, a: Self, _: Self, (c, d): (Self, Self), mut e: Self, _unused: Self, moves: bool) -> bool {
+                fn $name(self, a: Self, _: Self, (c, _, d): (Self, Self, Self), mut e: Self, _unused: Self, moves: bool) -> bool {
                     let local = Noted(a.0, 'l');
                     e.1 = d.1.max(e.1);
                     if moves {
@@ -243,8 +243,8 @@ fn arguments_and_temporaries_are_dropped_in_the_same_order() {
             for moves in [false, true] {
                 let orders: [String; 3] = [$({
                     let log = Default::default();
-                    let [this, a, b, c, d, e, f] = ['s', 'a', 'b', 'c', 'd', 'e', 'f'].map(|name| Noted(&log, name));
-                    this.$name(a, b, (c, d), e, f, moves);
+                    let [this, a, b, c, d, e, f, g] = ['s', 'a', 'b', 'c', 'd', 'e', 'f', 'g'].map(|name| Noted(&log, name));
+                    this.$name(a, b, (c, g, d), e, f, moves);
                     log.take()
                 }),*];
                 assert_eq!([&orders[0]; 2], [&orders[1], &orders[2]]);

@@ -8,16 +8,18 @@ use syn::{Error, Result, Token};
 use crate::declaration::Declaration;
 use crate::description::set_description;
 use crate::options::{self, Known, NOISY, Options};
+use crate::tokens::is_mark;
 use crate::{rewrite, statistic};
 
 /// `count!(NAME, amount, options…)`, where the amount may be left out.
 pub fn count(arguments: TokenStream) -> TokenStream {
     let parse = |input: ParseStream| {
         let name = name(input)?;
+        refuse_lone_noisy(input)?;
         let amount = if is_at_options(input) { None } else { Some(amount(input)?) };
         Ok((Counter::with_options(name, input, statistic::OPTIONS)?, amount))
     };
-    let (counter, amount) = match parse.parse2(arguments) {
+    let (counter, amount) = match parse.parse2(without_doubled_commas(arguments)) {
         Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
@@ -35,7 +37,7 @@ pub fn count(arguments: TokenStream) -> TokenStream {
 /// `attempt!(NAME, options…)`.
 pub fn attempt(arguments: TokenStream) -> TokenStream {
     let parse = |input: ParseStream| Counter::with_options(name(input)?, input, rewrite::OPTIONS);
-    let counter = match parse.parse2(arguments) {
+    let counter = match parse.parse2(without_doubled_commas(arguments)) {
         Ok(counter) => counter,
         Err(error) => return error.into_compile_error(),
     };
@@ -45,6 +47,13 @@ pub fn attempt(arguments: TokenStream) -> TokenStream {
     let text = Ident::new("__stats_text", Span::mixed_site());
     let describe = counter.options.get("describe").map(|value| set_description(&text, value));
     quote!({ #declaration #runtime::__private::allow_described(&#this, |#text| { #describe }) })
+}
+
+/// A macro of the user's may add `, group = …` to arguments that end in a comma already.
+fn without_doubled_commas(arguments: TokenStream) -> TokenStream {
+    let mut tokens = Vec::from_iter(arguments);
+    tokens.dedup_by(|next, previous| is_mark(next, ",") && is_mark(previous, ","));
+    tokens.into_iter().collect()
 }
 
 /// What the user wrote about the counter.
@@ -92,9 +101,6 @@ fn name(input: ParseStream) -> Result<Ident> {
 /// The second argument, and the comma after it.
 fn amount(input: ParseStream) -> Result<TokenStream> {
     let amount = options::until_comma(input)?;
-    if amount.is_empty() {
-        return Err(input.error("expected an amount or an option: remove this comma"));
-    }
     input.parse::<Option<Token![,]>>()?;
     Ok(amount)
 }
@@ -105,6 +111,13 @@ fn is_at_options(input: ParseStream) -> bool {
         return true;
     }
     // A string is no amount, and the parser of options explains that it needs `desc =`.
-    let is_option = |argument: TokenStream| argument.to_string() == NOISY.key || options::literal(&argument).is_some();
-    options::until_comma(&input.fork()).is_ok_and(is_option)
+    options::until_comma(&input.fork()).is_ok_and(|argument| options::literal(&argument).is_some())
+}
+
+/// In the amount's place, the word could be the option or a variable.
+fn refuse_lone_noisy(input: ParseStream) -> Result<()> {
+    if options::until_comma(&input.fork()).is_ok_and(|argument| argument.to_string() == NOISY.key) {
+        return Err(input.error("for the option, write `1, noisy`; for a variable of this name, write `noisy as u64`"));
+    }
+    Ok(())
 }

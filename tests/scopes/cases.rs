@@ -125,6 +125,21 @@ fn a_stolen_function_goes_beside_the_one_that_waits() {
 }
 
 #[test]
+fn a_capture_sees_a_case_that_looks_like_a_stolen_job() {
+    fn unit(name: &str, work: impl FnOnce()) {
+        case(name, work);
+    }
+    set_active(true);
+    unit("looks like a module", || {
+        let ((), inner) = stats_runtime::capture(|| {
+            let _for_workers = Scope::current();
+            unit("looks like a function", || WORK.inc());
+        });
+        assert_eq!(inner.value(&WORK), when_on(1));
+    });
+}
+
+#[test]
 fn recursion_nests_unless_it_looks_like_a_stolen_job() {
     fn descend(depth: u32, step: fn(&dyn Fn())) {
         case(depth, || if depth < 2 { step(&|| descend(depth + 1, step)) } else { WORK.inc() });

@@ -43,11 +43,11 @@ impl Speller {
     /// project.
     pub fn folder(&self, folder: &Path) -> PathBuf {
         let absolute = self.here.join(folder);
-        // A link decides where a `..` after it leads, so the system must resolve the path up to the last `..`. Later
-        // links in the project are kept, since one may lead to a corpus that is somewhere else on each machine.
+        // A link decides where a `..` after it leads, so the system must resolve the path up to the last `..`. A later
+        // link is followed only if it stays in the project, since a corpus may be somewhere else on each machine.
         let mut starts: Vec<_> = absolute.ancestors().collect();
         starts.truncate(starts.iter().position(|start| start.ends_with("..")).map_or(usize::MAX, |last| last + 1));
-        let inside = starts.into_iter().rev().find_map(|start| {
+        let inside = starts.into_iter().find_map(|start| {
             let real = dunce::canonicalize(start).ok().filter(|real| real.starts_with(&self.project))?;
             Some(real.join(absolute.strip_prefix(start).ok()?))
         });

@@ -13,18 +13,19 @@ pub struct Arguments {
     pub parameters: Group,
     /// Those names.
     pub values: Vec<Ident>,
-    /// The closure's pattern for each.
-    pub patterns: Vec<TokenStream>,
+    /// Statements that bind each parameter's pattern to its value, in the closure.
+    pub bindings: TokenStream,
     /// The patterns that take an argument apart, each with its name.
     pub destructured: Vec<(TokenStream, Ident)>,
     /// The word `self`, unless the function has none or it is written after `&`. It cannot be handed on.
     pub owned_receiver: Option<TokenTree>,
 }
 
-pub fn hand_on(written: &Group) -> Result<Arguments> {
+/// `all` is the closure's one parameter: a tuple of the values.
+pub fn hand_on(written: &Group, all: &Ident) -> Result<Arguments> {
     let mut parameters = TokenStream::new();
     let mut values = Vec::new();
-    let mut patterns = Vec::new();
+    let mut bindings = TokenStream::new();
     let mut destructured = Vec::new();
     let mut owned_receiver = None;
     for (index, (pattern, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
@@ -36,24 +37,26 @@ pub fn hand_on(written: &Group) -> Result<Arguments> {
         }
         // `self` is dropped last either way, what follows `&` is not dropped, and `#[cfg]` may remove a parameter.
         let stays = kind.is_empty() || receiver.is_some() || words.first().is_some_and(|first| is_mark(first, "&#"));
-        let (name, inner) = match &words[..] {
+        let name = match &words[..] {
             _ if stays => {
                 parameters.extend(quote!(#pattern #kind,));
                 continue;
             }
-            [only] if is_word(only, "_") => (hidden.clone(), hidden.to_token_stream()),
-            [TokenTree::Ident(name)] => (name.clone(), pattern),
-            [first, TokenTree::Ident(name)] if is_word(first, "mut") => (name.clone(), pattern),
+            [only] if is_word(only, "_") => hidden.clone(),
+            [TokenTree::Ident(name)] => name.clone(),
+            [first, TokenTree::Ident(name)] if is_word(first, "mut") => name.clone(),
             _ => {
                 destructured.push((pattern.clone(), hidden.clone()));
-                (hidden, pattern)
+                hidden.clone()
             }
         };
         parameters.extend(quote!(#name #kind,));
+        // As in a function, what a pattern leaves unbound is dropped right after what it binds.
+        let position = syn::Index::from(values.len());
+        bindings.extend(quote!(#[allow(unused_mut)] let mut #hidden = #all.#position; let #pattern = #hidden;));
         values.push(name);
-        patterns.push(inner);
     }
-    Ok(Arguments { parameters: with_stream(written, parameters), values, patterns, destructured, owned_receiver })
+    Ok(Arguments { parameters: with_stream(written, parameters), values, bindings, destructured, owned_receiver })
 }
 
 /// Each parameter's pattern, and its `: Type` if it has that.

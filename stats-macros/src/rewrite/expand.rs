@@ -32,14 +32,16 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         };
         assemble(function, parameters, &quote!(#checks #run))
     } else {
-        let Arguments { parameters, values, patterns, destructured, owned_receiver } = arguments::hand_on(parameters)?;
+        let all = Ident::new("__stats_arguments", Span::mixed_site());
+        let Arguments { parameters, values, bindings, destructured, owned_receiver } =
+            arguments::hand_on(parameters, &all)?;
         let start = start(&destructured);
         let values = values.iter().map(generated);
         // The closure is `move`, since it could not return a borrow that goes through a variable that it only borrows.
         // It names all of `self`, or it would take just the fields that it uses, and drop those before the others.
         let whole = owned_receiver.filter(|_| mentions_self(body.stream())).map(|this| quote!(let _ = &#this;));
-        let body = with_stream(body, quote!(#whole #statements));
-        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), move |(#(#patterns,)*)| #body)))
+        let body = with_stream(body, quote!(#whole #bindings #statements));
+        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), move |#all| #body)))
     };
     Ok(quote!(#runtime::__stats_switch! { { #on } else { #off } }))
 }

@@ -50,6 +50,8 @@ pub enum Flag {
 /// The fields of [`Meta::packed`].
 pub struct Unpacked {
     flags: &'static str,
+    #[allow(dead_code, reason = "only a live build with `std` reads it")]
+    pub module: &'static str,
     pub crate_name: &'static str,
     pub line: u32,
     pub file: &'static str,
@@ -60,7 +62,13 @@ impl Meta {
         let (flags, rest) = split_at_first(self.packed, b' ');
         let (module, rest) = split_at_first(rest, b' ');
         let (line, file) = split_at_first(rest, b' ');
-        Unpacked { flags, crate_name: split_at_first(module, b':').0, line: line.parse().unwrap_or_default(), file }
+        Unpacked {
+            flags,
+            module,
+            crate_name: split_at_first(module, b':').0,
+            line: line.parse().unwrap_or_default(),
+            file,
+        }
     }
 }
 

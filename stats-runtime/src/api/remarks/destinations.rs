@@ -31,6 +31,7 @@ pub fn to_file(path: impl AsRef<Path>) {
 ///
 /// remarks::to_sink("missed", |remark: &Remark| eprintln!("note: in {}: {}", remark.function(), remark.message()));
 /// ```
+#[track_caller]
 pub fn to_sink(filter: &str, sink: impl Sink) {
     backend::to_sink(filter, sink);
 }

@@ -68,7 +68,24 @@ pub fn share_statistics() {
         counted += 3;
     }
     every(0);
+    // Scopes this deep take turns in one layer, and an outer scope must still get the handler's counts.
+    let before = HANDLED.load(SeqCst);
+    let ((), outer) = stats_runtime::capture(|| {
+        every(100);
+        while HANDLED.load(SeqCst) < 7000 {
+            nest(20);
+        }
+        every(0);
+    });
+    let handled = if stats_runtime::ENABLED { HANDLED.load(SeqCst) - before } else { 0 };
+    assert_eq!(outer.value(&crate::stats::main::COUNTER), handled);
     println!("{}", counted + HANDLED.load(SeqCst));
+}
+
+fn nest(depth: u32) {
+    if depth > 0 {
+        stats_runtime::Scope::new().run(|| nest(depth - 1));
+    }
 }
 
 /// Prints how often the handler counted.

@@ -25,8 +25,11 @@ fn is_loaded(path: &Path) -> bool {
 }
 
 fn main() {
-    let path = &std::path::PathBuf::from(std::env::args_os().nth(1).unwrap());
-    let work = |load| with_plugin(path, "work", |work: fn(u32) -> (u64, i64, u64)| work(load));
+    let arguments = Vec::from_iter(std::env::args());
+    let [path, rebuilt] = [1, 2].map(|index| Path::new(&arguments[index]));
+    let work = |load| {
+        with_plugin(if load == 3 { rebuilt } else { path }, "work", |work: fn(u32) -> (u64, i64, u64)| work(load))
+    };
 
     let (read, captured) = capture_remarks(|| work(1));
     assert!(!is_loaded(path), "a plugin that stays loaded proves nothing");
@@ -69,9 +72,9 @@ fn main() {
         );
     }
 
-    if std::env::args().any(|argument| argument == "sink") {
+    if let Some(function) = arguments.get(3) {
         // Code cannot be copied, so a plugin that has given the runtime some stays loaded.
-        with_plugin(path, "set_sink", |set: fn()| set());
+        with_plugin(path, function, |set: fn()| set());
         remark!(passed, pass: "host", name: "Unloaded", function: "main", "unloaded");
     }
 }

@@ -1,4 +1,3 @@
-use shared_runtime as _;
 use stats_runtime::{Counter, Gauge, Histogram, Key, Keyed, Max, Ratio, Remark, Scope, Timer};
 use stats_runtime::{remark, remarks, rewrite, statistic};
 
@@ -15,7 +14,8 @@ static CALLS: Counter;
 static UNTOUCHED: Counter;
 #[statistic(group = "plugin")]
 static LARGEST: Max;
-#[statistic(group = "plugin")]
+#[cfg_attr(not(feature = "rebuilt"), statistic(group = "plugin"))]
+#[cfg_attr(feature = "rebuilt", statistic(group = "plugin", better = lower))]
 static LEVEL: Gauge;
 #[statistic(group = "plugin")]
 static HITS: Ratio;
@@ -68,6 +68,11 @@ pub fn work(load: u32) -> (u64, i64, u64) {
 #[unsafe(no_mangle)]
 pub fn open_scope() -> Scope {
     Scope::named("left by the plugin")
+}
+
+#[unsafe(no_mangle)]
+pub fn set_sink_through_a_helper() {
+    shared_runtime::set_sink(|remark| println!("the plugin's sink got {}", remark.name()));
 }
 
 #[unsafe(no_mangle)]

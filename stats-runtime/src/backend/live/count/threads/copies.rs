@@ -13,7 +13,7 @@ use crate::backend::live::sys::{image, memory};
 use crate::backend::storage::{LazyText, Shape};
 use crate::data::declaration::Meta;
 
-/// A tree in which each bit of a declaration's hash chooses a branch. It grows without a lock.
+/// A tree in which each bit of the hash of a statistic's key chooses a branch. It grows without a lock.
 static ROOT: StaticRef<CopyNode> = StaticRef::empty();
 
 struct CopyNode {
@@ -21,17 +21,30 @@ struct CopyNode {
     branches: [StaticRef<CopyNode>; 2],
 }
 
-/// The one copy for all the statics with this declaration. `None` if the system is out of memory.
+/// The two copies that a static needs. They differ if its plugin was rebuilt, and its line or an option has changed.
+pub struct Copies {
+    /// The first copy of that statistic, which has all its counts.
+    pub counting: &'static Site,
+    /// The copy with exactly this declaration, which is listed so that reports have its options too.
+    pub declaring: &'static Site,
+}
+
+/// `None` if the system is out of memory.
 #[cold]
-pub fn of(site: &Site) -> Option<&'static Site> {
+pub fn of(site: &Site) -> Option<Copies> {
     let mut branch = &ROOT;
-    let mut bits = hash(hash(0, site.meta.name.as_bytes()), site.meta.packed.as_bytes());
+    let mut bits = hash(hash(0, site.meta.group.as_bytes()), site.meta.name.as_bytes());
     let new =
         || lasting(iter::once(CopyNode { site: copy(site)?, branches: [const { StaticRef::empty() }; 2] }))?.first();
+    let mut first = None;
+    // Copies with one key all lie along one path, the oldest first.
     loop {
         let node = branch.get_or_fill(new)?;
-        if is_same(&node.site, site) {
-            return Some(&node.site);
+        if is_same_statistic(&node.site, site) {
+            let counting = *first.get_or_insert(&node.site);
+            if (node.site.meta.description, node.site.meta.packed) == (site.meta.description, site.meta.packed) {
+                return Some(Copies { counting, declaring: &node.site });
+            }
         }
         (branch, bits) = (&node.branches[bits % 2], bits.rotate_right(1));
     }
@@ -68,9 +81,9 @@ fn lasting_text(text: &str) -> Option<&'static str> {
     str::from_utf8(lasting(text.bytes())?).ok()
 }
 
-fn is_same(a: &Site, b: &Site) -> bool {
+fn is_same_statistic(a: &Site, b: &Site) -> bool {
     let texts = |Site { meta, shape, .. }: &Site| {
-        [meta.group, meta.name, meta.description, meta.packed, shape.path.map_or("", LazyText::get)]
+        [meta.group, meta.name, meta.unpack().module, shape.path.map_or("", LazyText::get)]
     };
     texts(a) == texts(b)
         && a.shape.variants == b.shape.variants

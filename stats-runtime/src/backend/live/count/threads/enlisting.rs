@@ -33,22 +33,25 @@ pub fn enlisted(site: &Site) -> &'static Site {
 
 #[cold]
 fn enlist(site: &Site) -> &'static Site {
-    let lasting = if image::has(site) { site.as_static() } else { sys::keeping_errno(|| copy_or_keep(site)) };
-    // Slots come first, so that a listed site always has them.
-    let offset = with_local(|local| cpu::fixed_offset(local.window.expose()));
-    ENGINE.numbering.assign(&lasting.slots, lasting.shape.width, offset.unwrap_or(0));
-    registry::register(lasting);
-    if !ptr::eq(lasting, site) {
-        site.slots.share(&lasting.slots);
-        site.copy.set(Some(lasting));
+    if !image::has(site) {
+        if let Some(copies) = sys::keeping_errno(|| copies::of(site)) {
+            list(copies.counting);
+            list(copies.declaring);
+            site.slots.share(&copies.counting.slots);
+            site.copy.set(Some(copies.counting));
+            return copies.counting;
+        }
+        // There is no memory for a copy, so the static itself must last.
+        sys::keeping_errno(|| image::keep_loaded(ptr::from_ref(site).cast()));
     }
-    lasting
+    list(site.as_static());
+    site.as_static()
 }
 
-/// Copies a plugin's site. If there is no memory for that, keeps the plugin loaded instead.
-fn copy_or_keep(site: &Site) -> &'static Site {
-    copies::of(site).unwrap_or_else(|| {
-        image::keep_loaded(ptr::from_ref(site).cast());
-        site.as_static()
-    })
+/// Slots come first, so that a listed site always has them.
+#[inline(never)]
+fn list(site: &'static Site) {
+    let offset = with_local(|local| cpu::fixed_offset(local.window.expose()));
+    ENGINE.numbering.assign(&site.slots, site.shape.width, offset.unwrap_or(0));
+    registry::register(site);
 }

@@ -64,10 +64,11 @@ impl Scope {
     ) -> Self {
         let place = OpeningLine::of(place);
         with_local(|local| {
-            let beside = (STATE.get() & HAS_LENT != 0).then(|| parent_of_stolen_job(local, place)).flatten();
-            let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
+            let stolen = (STATE.get() & HAS_LENT != 0).then(|| StolenJob::recognize(local, place)).flatten();
+            let beside = stolen.as_ref().map(|job| job.parent.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
+            let beside = beside.filter(|_| stolen.as_ref().is_some_and(|job| !job.is_captured));
             local.with_target(|parent| Self::open(beside.unwrap_or(parent), case, Some(place)))
         })
     }
@@ -156,18 +157,29 @@ impl Scope {
     }
 }
 
-/// If the thread is already in a scope that `place` opened, returns that scope's parent.
-///
-/// It does so only while that scope, or one between it and the thread, is lent. Otherwise the line is being run
-/// recursively, and the new scope belongs inside the old one.
-#[inline(never)]
-fn parent_of_stolen_job(local: &Local, place: OpeningLine) -> Option<Target<Hold>> {
-    let mut is_lent = false;
-    let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
-        is_lent |= origin.lent.load(Relaxed) > 0;
-        origin.line == Some(place)
-    });
-    parent.filter(|_| is_lent)
+/// A named scope that belongs beside one that the thread is in, and not inside it.
+struct StolenJob {
+    /// The parent of that other scope.
+    parent: Target<Hold>,
+    /// The thread has since entered a scope with no name, as `capture` does. That scope must see all that its thread
+    /// counts, whether or not cases are kept. So only the new case goes beside, and its scope stays inside.
+    is_captured: bool,
+}
+
+impl StolenJob {
+    /// The thread must already be in a scope that `place` opened, and that scope or one inside it must be lent.
+    /// Otherwise the line is being run recursively, and the new scope belongs inside the old one.
+    #[inline(never)]
+    fn recognize(local: &Local, place: OpeningLine) -> Option<Self> {
+        let mut is_lent = false;
+        let mut is_captured = false;
+        let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
+            is_lent |= origin.lent.load(Relaxed) > 0;
+            is_captured |= origin.line.is_none();
+            origin.line == Some(place)
+        })?;
+        is_lent.then_some(Self { parent, is_captured })
+    }
 }
 
 impl Clone for Scope {

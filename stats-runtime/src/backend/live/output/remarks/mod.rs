@@ -8,6 +8,9 @@ mod sink;
 
 use alloc::borrow::Cow;
 use alloc::sync::Arc;
+use core::any::Any;
+use core::panic::Location;
+use core::ptr;
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
 use std::path::Path;
@@ -132,11 +135,15 @@ pub fn to_dir(path: &Path) {
     configure(|router| router.stream.set_dir(path));
 }
 
+#[track_caller]
 pub fn to_sink<S: Sink>(filter: &str, sink: S) {
-    // Keep a plugin that sets a sink loaded. The sink's vtable is in the same image as this generic function, and its
-    // `emit` may be in another.
-    image::keep_loaded(to_sink::<S> as *const ());
-    image::keep_loaded(S::emit as *const ());
+    // A plugin that has any of these must stay loaded: the caller, the table of methods that is compiled with this
+    // function, the sink's code, and the function that the sink points to.
+    let target = (&sink as &dyn Any).downcast_ref::<fn(&Remark)>().map(|function| *function as *const ());
+    let caller = ptr::from_ref(Location::caller()).cast();
+    for address in [caller, to_sink::<S> as *const (), S::emit as *const ()].into_iter().chain(target) {
+        image::keep_loaded(address);
+    }
     let sink: Arc<dyn Sink> = Arc::new(sink);
     // The old sink is dropped after the lock is released.
     configure(|router| {

@@ -138,17 +138,30 @@ impl Local {
     /// the stack cannot be locked.
     #[inline(never)]
     fn bind(&self, engine: &Engine, scope: &ScopeNode, is_deeper: bool) -> Option<&'static Layer> {
-        if !is_deeper {
-            // The current layer is about to be drained. Meanwhile a signal handler must count somewhere else.
-            self.aim(Target::Totals, self.layer_of_totals());
-        }
         let depth = self.depth.get();
         self.with_stack(engine, |store, stack| {
-            self.release(engine, store, stack, depth);
+            if is_deeper {
+                self.release(engine, store, stack, depth);
+            } else {
+                self.release_current_layer(engine, store, stack, scope);
+            }
             let layer = stack.bind(depth, scope, store.length)?;
             self.bound[depth].set(Some((scope.into(), layer)));
             Some(layer)
         })?
+    }
+
+    /// A signal handler must not count in a layer while that is drained. So the thread first moves to the spare, which
+    /// then becomes the layer of `next`.
+    #[cold]
+    fn release_current_layer(&self, engine: &Engine, store: &ThreadStore, stack: &mut Stack, next: &ScopeNode) {
+        let depth = self.depth.get();
+        let spare = stack.spare(store.length);
+        self.aim(Target::Scope(next.into()), spare);
+        self.release(engine, store, stack, depth);
+        if spare.is_some() {
+            stack.swap_with_spare(depth);
+        }
     }
 
     /// Drains the layers at `depth` and deeper, and takes them from their scopes.

@@ -12,8 +12,8 @@ use super::totals::Totals;
 
 /// In each array, index 0 is depth 1. The layer of depth 0 is `ThreadStore::base`.
 pub struct Stack {
-    /// A layer is mapped when it is first needed.
-    layers: [Option<&'static Layer>; DEPTHS],
+    /// A layer is mapped when it is first needed. The last is the *spare*, which no scope has.
+    layers: [Option<&'static Layer>; DEPTHS + 1],
     /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
     scopes: [Option<Hold>; DEPTHS],
     /// The deepest layer that may have a scope.
@@ -24,7 +24,7 @@ pub struct Stack {
 
 impl Stack {
     pub fn new() -> Self {
-        Self { layers: [None; DEPTHS], scopes: [const { None }; DEPTHS], deepest: 0, buffer: PageVec::new() }
+        Self { layers: [None; DEPTHS + 1], scopes: [const { None }; DEPTHS], deepest: 0, buffer: PageVec::new() }
     }
 
     /// The layers that have a scope, from the outermost.
@@ -35,12 +35,28 @@ impl Stack {
     /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
     #[inline]
     pub fn bind(&mut self, depth: usize, scope: &ScopeNode, length: usize) -> Option<&'static Layer> {
-        let layer = &mut self.layers[depth - 1];
+        let layer = self.mapped(depth - 1, length);
+        self.scopes[depth - 1] = layer.map(|_| scope.share());
+        self.deepest = depth;
+        layer
+    }
+
+    /// An empty layer, for the thread to count in while its own is drained. `None` if the system is out of memory.
+    pub fn spare(&mut self, length: usize) -> Option<&'static Layer> {
+        self.mapped(DEPTHS, length)
+    }
+
+    /// Puts the spare at a depth that is free. The drained layer that was there becomes the spare.
+    pub fn swap_with_spare(&mut self, depth: usize) {
+        self.layers.swap(depth - 1, DEPTHS);
+    }
+
+    #[inline]
+    fn mapped(&mut self, index: usize, length: usize) -> Option<&'static Layer> {
+        let layer = &mut self.layers[index];
         if layer.is_none() {
             *layer = map(Layer::words(length), |words| Layer::new(words, length));
         }
-        self.scopes[depth - 1] = layer.map(|_| scope.share());
-        self.deepest = depth;
         *layer
     }
 
@@ -61,8 +77,8 @@ impl Stack {
     }
 
     /// Hands over the layers for the caller to unmap. They must all have been released.
-    pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS] {
-        mem::replace(&mut self.layers, [None; DEPTHS]).map(|layer| layer.map(NonNull::from))
+    pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS + 1] {
+        mem::replace(&mut self.layers, [None; DEPTHS + 1]).map(|layer| layer.map(NonNull::from))
     }
 
     fn drain(&mut self, depth: usize, base: &Layer, totals: &Totals) {

@@ -1,5 +1,5 @@
 use stats_runtime::inline::count;
 
 fn main() {
-    count!(NUM_FOLDED, , group = "fold");
+    count!(RETRIES, noisy);
 }
