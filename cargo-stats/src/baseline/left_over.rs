@@ -1,4 +1,5 @@
-//! The inputs that a saved file has and a run lacks. A save drops one only if it is known to be gone, or is told to.
+//! Decides what a save does with the inputs that the saved file has and the run lacks. It keeps each one, unless that
+//! is known to be gone or the user says to drop it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
@@ -21,7 +22,7 @@ pub struct Overwrite<'a> {
 #[derive(Default)]
 pub struct LeftOver<'a> {
     pub kept: Vec<&'a Case>,
-    /// Those of the kept ones that may be gone.
+    /// The kept inputs that may be gone, since nothing shows whether they still exist.
     pub unsure: Vec<&'a Case>,
     pub dropped: Vec<&'a Case>,
 }
@@ -34,7 +35,8 @@ enum Existence {
 }
 
 impl<'a> Overwrite<'a> {
-    /// `--accept '*'` drops the inputs that may be gone, and `--accept '*@NAME'` one that the run lacks for any reason.
+    /// Sorts the saved inputs that the run lacks. `--accept '*'` drops those that may be gone. `--accept '*@NAME'`
+    /// drops that one even if it still exists.
     pub fn left_over(&self, policy: &Policy) -> LeftOver<'a> {
         let lines = || policy.accepted.iter().filter(|line| line.key.is_none());
         let named: BTreeSet<_> = lines().filter_map(|line| line.case.as_deref()).collect();
@@ -82,7 +84,7 @@ impl<'a> Overwrite<'a> {
         }
     }
 
-    /// Refuses to put a file in the place of another one that has the same name in a different folder.
+    /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
         let folders = self.saved_folders();
         for (name, path) in self.inputs.paths.iter().filter(|(name, _)| self.saved.outermost(name).is_some()) {
@@ -102,7 +104,8 @@ impl<'a> Overwrite<'a> {
         Ok(())
     }
 
-    /// Refuses to keep inputs whose work the run may have too, under no name or under other names.
+    /// Refuses to keep inputs whose work may also be in the run, outside any input or under another name. It would then
+    /// be counted twice.
     pub fn check_overlap(&self, kept: &[&Case]) -> Result<()> {
         let path = self.path.display();
         let has_unnamed_work = self.run.processes_outside_inputs() > 0 && self.saved.processes_outside_inputs() == 0;
@@ -117,7 +120,8 @@ impl<'a> Overwrite<'a> {
                 printable(row.name())
             );
         }
-        // With --each, the files themselves show which folder their names start from.
+        // Catch a run that calls `a.js` what the baseline calls `corpus/a.js`. With `--each` that cannot happen, since
+        // the files show which folder their names start from.
         let mut matches = BTreeMap::<&str, usize>::new();
         for name in kept.iter().map(|input| input.name()).filter(|_| self.inputs.is_empty()) {
             for (slash, _) in name.match_indices('/').filter(|(at, _)| self.run.outermost(&name[at + 1..]).is_some()) {
@@ -134,7 +138,7 @@ impl<'a> Overwrite<'a> {
         }
     }
 
-    /// What to write of where the inputs came from. It says nothing unless it accounts for all of them.
+    /// Where the inputs came from, for the baseline's header. A field is left empty unless it holds for every input.
     pub fn provenance(&self, kept: &[&Case]) -> Provenance {
         Provenance { folders: self.folders(kept), build: self.build(kept) }
     }

@@ -23,7 +23,7 @@ use crate::{console, input};
 /// The file that `--save` names.
 pub struct SaveTarget<'a> {
     pub path: &'a Path,
-    /// What it has now, if it is a baseline. Of one with conflict markers, only the names of its inputs are known.
+    /// What the file has now, if it is a baseline. If it has conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
     has_conflicts: bool,
     /// The run is a whole workload, so what it lacks is gone.
@@ -46,7 +46,8 @@ impl<'a> SaveTarget<'a> {
         Ok(Self { path, saved, has_conflicts, is_written_anew: false })
     }
 
-    /// Saves a run. If the file has work which the run failed at, the run is saved beside it, and this returns false.
+    /// Saves a run. If that would lose work, as when an input now fails, the run is saved as `FILE.new` instead and
+    /// this returns false.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
         if let Some(repetition) = run.notes.repetition() {
@@ -99,7 +100,8 @@ impl<'a> SaveTarget<'a> {
         file::write(&text, self.path).map(|()| true)
     }
 
-    /// For a run that was read from files, of which some may have been left out. A workload writes all that it has.
+    /// Refuses to drop a column of the baseline because the user left out one of the files. Only a run that was read
+    /// from files needs this check.
     pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
         let plain = self.saved.iter().flat_map(|saved| &saved.totals).filter(|total| total.origin == Origin::Plain);
@@ -156,7 +158,7 @@ fn comment_at_top(path: &Path) -> Result<String> {
     Ok(if comment.contains('#') { comment } else { String::new() })
 }
 
-/// The inputs that are kept must have the same statistics as those that are saved, or a missing one would pass for zero.
+/// Refuses to keep inputs that have other statistics than the run. A statistic that they lack would be read as zero.
 fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
     let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
     if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {

@@ -23,7 +23,8 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
         !pieces.iter().any(|piece| matches!(piece.fate, Fate::Incomplete(_))),
         "a process had more counts or cases than it could keep, so no gate could pass against this run"
     );
-    // The inner cases are most of a large run, and decide nothing here.
+    // The gate judges the run against itself, to see which numbers it watches. That needs no values of cases, which are
+    // most of a large run.
     let mut totals = Sides::<()>::default().map(|()| run.without_case_values());
     let assessment = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
@@ -112,7 +113,8 @@ pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
     text
 }
 
-/// `has_own_work` says that a reader will assume one process outside any input.
+/// The keys at the top of the file. With `has_own_work`, a reader assumes one process outside any input, so that need
+/// not be written.
 fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents<'_>, has_own_work: bool) -> String {
     let in_inputs: u64 = run.inputs().filter_map(|case| case.input).map(|input| input.lost).sum();
     let lost = (run.coverage.lost.unwrap_or(0).saturating_add(run.coverage.unfinished)).saturating_sub(in_inputs);
@@ -135,7 +137,7 @@ fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents
 /// The lines for what was counted in no case that is saved.
 fn program(run: &Dataset, has_cases: bool, statistics: &StatisticsByKey<'_>) -> String {
     let outside = if has_cases { run.outside_cases() } else { run.totals.iter().map(|it| it.value.clone()).collect() };
-    // Once the cases are taken out of a sum, a zero is no number of the program's own.
+    // If the cases account for a whole sum, the zero that remains is not written.
     lines(run.totals.iter().zip(&outside).filter(|(_, value)| !has_cases || !is_blank(value)), statistics)
 }
 
@@ -210,7 +212,7 @@ fn value_lines(key: &str, value: &Value) -> String {
     format!("{key} = {text}\n")
 }
 
-/// `None` for no data, which TOML cannot say.
+/// A value as inline TOML. `None` for no data, since TOML has no null.
 fn inline(json: &Json<'_>) -> Option<String> {
     match json {
         Json::Integer(number) => Some(integer(*number)),

@@ -88,7 +88,8 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
                 }));
             }
             None if text == "-h" || text == "--help" => ours.push(word),
-            // A positional argument of ours comes before all of Cargo's, where it cannot be the value of one.
+            // Our positional arguments must come before all of Cargo's words. A later word could be the value of one of
+            // Cargo's flags.
             None if cargos.len() == 1 && !text.starts_with('-') && positionals > 0 => {
                 positionals -= 1;
                 ours.push(word);

@@ -36,7 +36,7 @@ pub struct Cargo {
     pub workspace: PathBuf,
     /// Where everything that we build or keep goes.
     pub folder: PathBuf,
-    /// The same, for the other side of a comparison with a revision.
+    /// The `folder` of the other side, in a comparison with a revision.
     pub other_side: PathBuf,
     /// False for the build that users ship.
     pub has_statistics: bool,
@@ -97,9 +97,10 @@ impl Cargo {
         Ok(Self { workspace, other_side: folder.join("base"), folder, _lock: Some(lock.into()), ..cargo })
     }
 
-    /// The same sources as users ship them, but with the names of their functions, which change no instruction.
+    /// The settings for the build that users ship. It differs only in keeping the names of functions, which changes no
+    /// instruction.
     pub fn without_statistics(&self) -> Result<Self> {
-        // A longer path would take more instructions, so these two are equally long.
+        // The two names are equally long, since a program takes more instructions to start from a longer path.
         let [folder, other_side] = ["work", "base"].map(|side| self.folder.join(SHIPPED).join(side));
         fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
         let mut shipped = Self { folder, other_side, has_statistics: false, ..self.clone() };
@@ -179,7 +180,7 @@ impl Cargo {
             .then(|| format!("stats-runtime is optional: turn it on with `--features {}`", features.join(",")))
     }
 
-    /// Of the workspace's own packages.
+    /// The metadata of the workspace's own packages.
     pub fn metadata(&self) -> Result<Metadata> {
         self.metadata_with(&["--no-deps"])
     }
@@ -208,7 +209,7 @@ pub fn compiler(mut rustc: Workload) -> Result<String> {
     Ok(String::from_utf8_lossy(&output(&rustc).context("cannot ask rustc for its version")?).trim().into())
 }
 
-/// Of a call that has nothing to tell the user unless it fails.
+/// Runs a command and returns its standard output. Its standard error is shown only if it fails.
 pub fn output(cargo: &Workload) -> Result<Vec<u8>> {
     let output = cargo
         .command()
@@ -226,10 +227,10 @@ fn nearest_manifest(here: &Path) -> Result<PathBuf> {
     })
 }
 
-/// `stats`, or else `stats/2` and so on, and the lock that keeps it ours until we exit.
+/// Chooses our folder: `stats`, or else `stats/2` and so on. Also returns the lock that keeps it ours until we exit.
 ///
-/// Workspaces that share a target folder get one each, or Cargo would take one's build for another's. So do runs at the
-/// same time, or one's build would replace the other's program while that runs.
+/// Workspaces that share a target folder each get their own, or Cargo would take one's build for another's. Runs at the
+/// same time do too, or one's build would replace the program that the other is running.
 fn claim_folder(target: &Path, workspace: &Path) -> io::Result<(PathBuf, File)> {
     let first = target.join("stats");
     fs::create_dir_all(&first)?;

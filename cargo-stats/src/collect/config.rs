@@ -49,7 +49,7 @@ impl Config {
         config
     }
 
-    /// That of one `.cargo` folder, with what it includes.
+    /// The configuration in one `.cargo` folder, with the files that it includes.
     pub fn of_folder(folder: &Path) -> Self {
         let mut config = Self::default();
         config.read_folder(folder);
@@ -105,7 +105,7 @@ pub fn variable(key: &[&str]) -> String {
     format!("CARGO_{}", key.join("_").to_uppercase().replace(['-', '.'], "_"))
 }
 
-/// Of a string or an array.
+/// The words of a setting that may be a string or an array.
 pub fn words(value: &Value) -> Vec<&str> {
     let items = value.as_array().into_iter().flatten().filter_map(Value::as_str);
     items.chain(value.as_str().unwrap_or_default().split_whitespace()).collect()

@@ -99,9 +99,10 @@ impl Inputs {
 }
 
 impl EachOptions {
-    /// None without `--each`. `arguments` are the workload's.
+    /// Finds and names the inputs. There are none without `--each`. `arguments` are the workload's.
     ///
-    /// A part of a corpus gets the names that it has in `baseline`: they start from the folder in which most of those exist.
+    /// A part of a corpus gets the names that it has in `baseline`. If that has `js/a.js`, then `--each corpus/js`
+    /// names the file `js/a.js` too. The names start from the folder under which most of the baseline's inputs exist.
     pub fn inputs(&self, arguments: &[OsString], baseline: Option<&Dataset>) -> Result<Inputs> {
         let has_place = arguments.iter().any(|argument| argument.to_string_lossy().contains(PLACEHOLDER));
         ensure!(

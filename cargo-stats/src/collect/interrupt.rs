@@ -1,4 +1,5 @@
-//! Ctrl-C and other signals that ask us to stop. Outliving one lets us end the workload and remove its records.
+//! Ctrl-C and other signals that ask us to stop. We put off dying until we have ended the workload and removed its
+//! records.
 
 use std::ffi::c_int;
 use std::sync::atomic::Ordering::SeqCst;
@@ -17,7 +18,7 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static DEFERRALS: Mutex<usize> = Mutex::new(0);
 static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let is_fatal = Arc::<AtomicBool>::default();
-    // One that is ignored, as under `nohup`, stays so for the workload too.
+    // A signal that is ignored, as under `nohup`, gets no handler. It then stays ignored in the workload too.
     for signal in SIGNALS.into_iter().filter(|signal| !is_ignored(*signal)) {
         // Without a handler the signal ends this process at once, which only leaves a temporary folder behind.
         let _ = flag::register_conditional_default(signal, is_fatal.clone())
@@ -56,7 +57,8 @@ pub fn has_arrived() -> bool {
     signal().is_some()
 }
 
-/// Ends this process by a signal from the terminal, if one has come. A shell stops its loop only if it sees that.
+/// If a signal from the terminal has come, dies of it now. A shell's loop stops at Ctrl-C only if the command died of
+/// the signal.
 pub fn die_if_interrupted() {
     if let Some(signal) = signal().filter(|signal| *signal != SIGTERM) {
         let _ = signal_hook::low_level::emulate_default_handler(signal);

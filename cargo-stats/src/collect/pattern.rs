@@ -28,7 +28,8 @@ pub fn matching(pattern: &str) -> Result<Vec<FoundFile>> {
     Ok(paths.map(found).filter(|it| it.depth > 0).collect())
 }
 
-/// If a file that has been deleted was an input of this pattern, or the last of one, that input's path.
+/// The input of this pattern that was lost when a file was deleted, if any. That is the file itself, or a folder that
+/// matched and is now gone.
 pub fn lost_input<'a>(pattern: &str, deleted: &'a Path) -> Option<&'a Path> {
     let written: PathBuf = Path::new(pattern).components().filter(|part| *part != Component::CurDir).collect();
     if let Ok(inside) = deleted.strip_prefix(&written) {

@@ -22,7 +22,7 @@ use super::time_is_up::TimeIsUp;
 const GRACE: Duration = Duration::from_secs(2);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
-/// How to run a program.
+/// Runs one program, and ends it at a time limit or a signal.
 #[derive(Default)]
 pub struct Supervisor<'a> {
     /// What messages call it.
@@ -39,7 +39,8 @@ impl Supervisor<'_> {
     pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
         let _deferral = Deferral::new();
         check_interrupt(self.name)?;
-        // Only our own group may read the terminal, and there the terminal's signals reach all that it starts.
+        // Only the foreground process group may read the terminal. So a program that may prompt stays in our group,
+        // where the terminal's signals also reach all that it starts.
         let may_prompt =
             !self.is_unattended && self.limit.is_none() && (io::stdin().is_terminal() || io::stderr().is_terminal());
         let (mut family, _tether) =
@@ -93,7 +94,7 @@ pub fn check_interrupt(name: &str) -> Result<()> {
 fn end(family: &mut dyn ChildWrapper, is_group: bool, signal: c_int) -> io::Result<()> {
     #[cfg(unix)]
     {
-        // In our own group, the program has had what came from the terminal.
+        // A program in our own group has already received any signal that came from the terminal.
         if is_group || signal == SIGTERM {
             let _ = family.signal(signal);
         }

@@ -13,14 +13,16 @@ use crate::dataset::{Dataset, Merger, printable};
 const MOST_NAMED: usize = 3;
 
 impl Collector<'_> {
-    /// Each side is a workload and the folder for its remarks. They take turns, so that a slow minute slows them alike.
+    /// Runs every input on each side. A side is a workload and the folder for its remarks. The sides take turns, so
+    /// that a busy spell on the machine slows them alike.
     pub fn in_turns<const N: usize>(&self, sides: [(&Workload, Option<&Path>); N]) -> Result<[Option<Dataset>; N]> {
         let mergers = sides.map(|_| Mutex::new(Merger::default()));
         let outcome = self.in_parallel("Running", self.inputs.paths.iter(), |(name, path), progress| {
             let mut runs = sides.map(|_| Vec::<Dataset>::new());
             let rounds = self.each.repeat.unwrap_or(1);
             for round in (0..rounds).rev() {
-                // No side is always first. The last one ends, so that any files left behind are its own.
+                // The order of the sides alternates. The last side runs last, so that any files left behind are its
+                // own.
                 for side in (0..N).map(|side| if round % 2 == 0 { side } else { N - 1 - side }) {
                     if runs[side].first().is_some_and(|run| !is_whole(run)) {
                         continue;
@@ -28,8 +30,10 @@ impl Collector<'_> {
                     let workload = sides[side].0;
                     let remarks = sides[side].1.filter(|_| runs[side].is_empty());
                     let (run, complaint) = Collector { remarks, ..self.clone() }.run_on(workload, name, path)?;
-                    complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
-                    // One bad run stands for the input, or a rare crash would go unseen.
+                    if let Some(complaint) = complaint {
+                        progress.suspend(|| console::warn(complaint));
+                    }
+                    // If one run fails, it replaces the others. Otherwise a rare crash would go unseen.
                     if !is_whole(&run) {
                         runs[side].clear();
                     }

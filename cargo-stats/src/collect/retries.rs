@@ -28,7 +28,7 @@ impl Try {
     }
 }
 
-/// Removes the records and markers of each try that another followed. `records` is the workload's folder.
+/// Removes the records and markers of every try but the last of each test. `records` is the workload's folder.
 pub fn keep_last_tries(records: &Path) -> Result<()> {
     let mut of_known_try = Vec::new();
     let mut of_unknown_try = Vec::new();

@@ -16,7 +16,7 @@ use super::config::{self, Config};
 
 const SWITCH: &str = "--cfg=enable_stats";
 
-/// For a Cargo command whose options are still open.
+/// Adds the switch to a Cargo command that we build, and so can give more options.
 pub fn for_cargo(cargo: &mut Workload, config: &Config) {
     for predicate in set_variables(cargo, config) {
         // A table of its own, since Cargo will not merge an array into a string.
@@ -25,7 +25,8 @@ pub fn for_cargo(cargo: &mut Workload, config: &Config) {
     }
 }
 
-/// A command that may start Cargo. No variable names a `cfg` table, so the host's stands in for those it matches.
+/// Adds the switch to any command, which may start Cargo. Only variables can be set, and none names a
+/// `[target.'cfg(…)']` table. So if such a table matches the host, the host's own variable gets the switch.
 pub fn any_command(words: &[OsString]) -> std::io::Result<Workload> {
     let (program, rest) = words.split_at(1);
     let mut command = Workload { arguments: rest.into(), ..Workload::new(quote(program), program[0].clone()) };

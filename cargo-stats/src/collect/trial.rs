@@ -23,7 +23,7 @@ impl TrialRunner {
     }
 
     pub fn run(&self, setting: &str) -> Result<Trial> {
-        // A process that an earlier run left behind must not write in this one's.
+        // Each run has a new journal, since a process left over from an earlier run may still be writing.
         let journal = tempfile::NamedTempFile::new_in(self.scratch.path())?;
         let mut command = self.workload.command();
         let output = File::create(self.scratch.path().join("output"))?;

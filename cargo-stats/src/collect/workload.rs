@@ -8,7 +8,7 @@ use std::process::Command;
 
 use crate::dataset::exchange;
 
-/// The runtime tells a build's processes by these, so ours must not pass them on.
+/// The runtime writes no record if it sees these, taking itself to be part of a build. So they are not passed on.
 const SIGNS_OF_A_BUILD: [&str; 3] = ["CARGO_CFG_TARGET_ARCH", "CARGO_CRATE_NAME", "CARGO_MAKEFLAGS"];
 
 /// These would send the report elsewhere, or change what it has.
@@ -32,7 +32,7 @@ pub struct Workload {
     /// The program, and the arguments that are not the user's.
     pub words: Vec<OsString>,
     pub arguments: Vec<OsString>,
-    /// All of them.
+    /// Its whole environment. Nothing else is inherited.
     pub variables: BTreeMap<OsString, OsString>,
     /// Where it runs, if not here.
     pub folder: Option<PathBuf>,
@@ -54,7 +54,7 @@ impl Workload {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).args(&self.arguments).env_clear().envs(&self.variables);
         if let Some(folder) = &self.folder {
-            let _ = command.current_dir(folder);
+            command.current_dir(folder);
         }
         command
     }

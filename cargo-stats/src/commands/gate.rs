@@ -29,14 +29,24 @@ pub struct Gate<'a> {
     pub remedy: &'a Remedy,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
-    /// What can run an input of the new side once more.
+    /// Runs an input of the new side once more, to see whether a failure is only jitter.
     pub again: Option<(Collector<'a>, &'a Workload)>,
 }
 
 impl<'a> Gate<'a> {
     pub fn new(policy: &'a Policy, remedy: &'a Remedy, format: render::PageFormat) -> Self {
-        let (selection, filter, is_full, sides, notes, remarks, again) = Default::default();
-        Self { policy, remedy, format, selection, filter, is_full, sides, notes, remarks, again }
+        Self {
+            policy,
+            remedy,
+            format,
+            selection: None,
+            filter: None,
+            is_full: false,
+            sides: None,
+            notes: Vec::new(),
+            remarks: None,
+            again: None,
+        }
     }
 
     pub fn run(&self, mut sides: Sides<Dataset>) -> Result<Exit> {
@@ -52,7 +62,7 @@ impl<'a> Gate<'a> {
         exit(&assessment.verdict)
     }
 
-    /// Prints the account's warnings, and returns the rest for a summary.
+    /// Prints the assessment's warnings, and returns the rest for a summary.
     pub fn findings(&self, assessment: &Assessment<'_>, role: ComparisonRole) -> Result<Findings> {
         // What a baseline has saved is shown in full, so its warnings would only repeat that.
         for warning in assessment.warnings.iter().filter(|_| role != ComparisonRole::Saved) {
@@ -76,7 +86,7 @@ impl<'a> Gate<'a> {
         Ok(findings)
     }
 
-    /// Runs the worst input once more, and says so if its number is then another.
+    /// Runs the worst input once more. Returns a sentence if it then fails, or gives another number.
     fn jitter(&self, assessment: &Assessment<'_>) -> Option<String> {
         let (collector, workload) = self.again.as_ref().filter(|_| matches!(assessment.verdict, Verdict::Failed))?;
         let Harm { judgement: Judgement { change, .. }, of, .. } = *harm::by_case(&assessment.judgements)

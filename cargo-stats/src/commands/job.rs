@@ -34,7 +34,7 @@ pub struct CollectedRuns {
     /// `None` if no revision was run, or it has no statistics.
     pub base: Option<Dataset>,
     pub new: Dataset,
-    /// That of the new side.
+    /// The new side's program.
     pub program: Program,
     pub scratch: PathBuf,
     pub remarks: Option<Sides<Scratch>>,
@@ -42,12 +42,12 @@ pub struct CollectedRuns {
     pub variation: Option<String>,
 }
 
-/// What a revision may lack.
+/// What the base revision may lack without that being an error.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MayLack {
     Nothing,
     Statistics,
-    /// It is from before the workload, so it may not even build with the workload's flags.
+    /// The revision is older than the workload, so it may not even build with the workload's flags.
     Program,
 }
 
@@ -98,7 +98,7 @@ impl Job {
         Ok(Program { shipped: plan.cachegrind.clone().map(shipped).transpose()?, workload: workload.clone() })
     }
 
-    /// The base runs first, so that the files that a workload leaves behind are the working tree's.
+    /// Runs a revision and the working tree. The base runs first, so that any files left behind are the working tree's.
     pub fn run_beside(
         &self,
         revision: &Revision,
@@ -156,7 +156,7 @@ impl Job {
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
     }
 
-    /// The new side must have statistics. If it is of tests, the plan learns which of them did not run.
+    /// Checks that the new side has statistics. For `test`, also tells the plan which tests did not run.
     fn finish(&self, new: Option<Dataset>, program: &Program, plan: &mut Plan<'_>) -> Result<Dataset> {
         let Runner::Cargo(cargo) = &self.runner else { return Collector::require(new, &program.workload, || None) };
         let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;

@@ -1,4 +1,4 @@
-//! What is done with a collection: it is shown or gated, and saved.
+//! What happens to a run once it has been collected: it is shown or gated, and saved.
 
 use std::ffi::OsString;
 use std::fs;
@@ -22,7 +22,8 @@ use crate::view::spell::counted;
 use crate::view::summary::Remedy;
 use crate::{console, render};
 
-/// A longer one, as after a pattern that the shell has expanded, would bury the verdict.
+/// The longest command that we suggest in full. A longer one, as after a pattern that the shell has expanded, would
+/// bury the verdict.
 const LONGEST_COMMAND: usize = 200;
 
 #[derive(clap::Args)]
@@ -134,6 +135,7 @@ pub struct SavedBase {
     saving: Remedy,
 }
 
+/// The flags of a run, checked and with their files read, before the workload starts.
 pub struct Plan<'a> {
     options: &'a OutcomeOptions,
     pub policy: Policy,

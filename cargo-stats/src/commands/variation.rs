@@ -11,9 +11,9 @@ use crate::dataset::{Dataset, Profile, count};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Fault, Outcome, Policy};
 
-/// With so many runs of each side, chance puts every new one above every base one once in 12,870 times.
+/// With 8 runs of each side, chance puts every new run above every base run once in 12,870 times.
 const MOST_RUNS: usize = 8;
-/// So many functions are kept for how far they moved, however small they are.
+/// This many of the functions that moved most are kept, however small they are.
 const MOST_MOVED: usize = 20;
 
 pub struct Remeasuring<'a> {
@@ -33,8 +33,8 @@ struct RepeatedCounts {
 }
 
 impl Remeasuring<'_> {
-    /// Leaves each input that fails with the two runs that show the least loss, so that only a loss beyond the variation
-    /// fails. Returns a sentence about the inputs whose counts varied.
+    /// Runs the failing inputs again. Each keeps the base's highest count and the new side's lowest, so that only a
+    /// loss beyond the variation fails. Returns a sentence about the inputs whose counts varied.
     pub fn settle(&self, sides: &mut Sides<Dataset>) -> Result<Option<String>> {
         let mut inputs = BTreeMap::<String, RepeatedCounts>::new();
         for _ in 1..MOST_RUNS {
@@ -92,7 +92,7 @@ impl Remeasuring<'_> {
         Ok(moves.iter().map(|it| assessment.cases.name(it.pair).to_owned()).collect())
     }
 
-    /// With both sides at hand, the functions that moved most can be kept too.
+    /// Measures one input on both sides. Small functions are folded into one, except those that moved most.
     fn measure(&self, name: &str) -> Result<Sides<Option<Profile>>> {
         let base = self.base.map(|base| self.collector.profile(base, name)).transpose()?;
         let new = self.collector.profile(self.new, name)?;

@@ -30,7 +30,7 @@ pub fn follow(
         !paths.iter().any(|path| files::is_standard_input(path)),
         "--watch needs a folder or file, not standard input"
     );
-    let mut interpretations = VecDeque::<(SystemTime, Rates)>::new();
+    let mut readings = VecDeque::<(SystemTime, Rates)>::new();
     let mut seen = None;
     let mut changed = Instant::now();
     loop {
@@ -43,12 +43,12 @@ pub fn follow(
             changed = Instant::now();
             match (input::load(paths, options), newest) {
                 (Ok(dataset), Some(date)) => {
-                    interpretations.push_back((date, sums(&dataset)));
-                    interpretations.drain(..interpretations.len().saturating_sub(READINGS));
+                    readings.push_back((date, sums(&dataset)));
+                    readings.drain(..readings.len().saturating_sub(READINGS));
                     let is_over = dataset.coverage.unfinished == 0 && dataset.coverage.lost.unwrap_or(0) == 0;
                     // The codes clear the screen.
                     console::print(if io::stdout().is_terminal() { "\x1b[H\x1b[2J" } else { "\n" })?;
-                    show(dataset, &rates(&interpretations[0], &interpretations[interpretations.len() - 1]))?;
+                    show(dataset, &rates(&readings[0], &readings[readings.len() - 1]))?;
                     if is_over {
                         return Ok(());
                     }
@@ -60,7 +60,7 @@ pub fn follow(
             }
         }
         // A live process rewrites its record at each interval, even if nothing has changed.
-        let dates = || interpretations.iter().map(|(date, _)| *date);
+        let dates = || readings.iter().map(|(date, _)| *date);
         let interval = dates().zip(dates().skip(1)).flat_map(|(then, now)| now.duration_since(then)).max();
         if interval.is_some_and(|interval| changed.elapsed() > LEAST_SILENCE.max(3 * interval)) {
             console::note("the records have stopped changing, so the run was killed or is suspended");

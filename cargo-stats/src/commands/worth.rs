@@ -62,7 +62,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         let journal = tempfile::NamedTempFile::new_in(journals.path())?;
         let all = (exchange::ALLOW, OsString::from("*=all"));
         let (first, complaint) = run(input, &[all.clone(), (exchange::JOURNAL, journal.path().into())])?;
-        complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
+        if let Some(complaint) = complaint {
+            progress.suspend(|| console::warn(complaint));
+        }
         let trial = Trial::new(None, &fs::read(journal.path())?);
         let (second, _) = run(input, &[all])?;
         let mut survey = lock();
@@ -85,7 +87,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     console::print(&match args.format.for_page() {
         Some(format) => render::page(&view::worth::page(&survey), format),
         None => {
-            view::worth::unasking(&survey).inspect(|sentence| console::note(printable(sentence)));
+            if let Some(sentence) = view::worth::unasking(&survey) {
+                console::note(printable(&sentence));
+            }
             render::csv(view::worth::sheet(&survey))?
         }
     })?;

@@ -1,6 +1,6 @@
 //! Cases: the named pieces of the work, such as inputs and functions, each with the values that it touched.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
@@ -9,32 +9,10 @@ use stats_runtime::value::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
-use super::number::{Number, integer};
-use super::{Case, CaseValue, Coverage, Dataset, Decimal, Input, OVERFLOW, Origin, Statistic};
+use super::values::blank;
+use super::{Case, Coverage, Dataset, Statistic};
 
-/// One number of a value. With no suffix, a ratio is its quotient and a keyed statistic its total. `None` is no data.
-pub fn amount(value: &CaseValue, suffix: Option<&str>) -> Option<Number> {
-    count(value, suffix).map(integer).or_else(|| match (&*value.get(), suffix) {
-        (Value::Ratio(ratio), None) => (ratio.whole != 0).then(|| integer(ratio.part) / integer(ratio.whole)),
-        (Value::Decimal(decimal), _) => Some(integer(decimal.0) / integer(Decimal::ONE)),
-        (value, _) => {
-            tooling::parts(value).iter().find(|part| part.suffix == suffix).map_or(Some(0), |it| it.number).map(integer)
-        }
-    })
-}
-
-/// As `amount`, but only for counters and keys, which is much quicker.
-pub fn count(value: &CaseValue, suffix: Option<&str>) -> Option<u64> {
-    match (&*value.get(), suffix) {
-        (Value::Counter(count), _) => Some(*count),
-        (Value::Keyed(counts), None) => Some(counts.total()),
-        (Value::Keyed(counts), Some(OVERFLOW)) => Some(counts.get(OVERFLOW).saturating_add(counts.overflow())),
-        (Value::Keyed(counts), Some(key)) => Some(counts.get(key)),
-        _ => None,
-    }
-}
-
-/// Whether it is a row of a table with a name such as `Total`. It is judged as an input, but is in no total.
+/// Whether the case is a table's row with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
     case.input.is_some_and(|input| input.is_summary)
 }
@@ -45,7 +23,7 @@ pub fn no_case_matches(pattern: &Regex) -> String {
     )
 }
 
-/// File systems differ in whether an accent is a character of its own, so an input's name has one form.
+/// A name in Unicode's composed form (NFC). File systems differ in whether an accent is a character of its own.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()
 }
@@ -95,71 +73,21 @@ impl Dataset {
         Ok(())
     }
 
-    /// Makes all of it one input.
-    pub fn into_case(mut self, name: &str) -> Self {
-        for case in &mut self.cases {
-            case.path.insert(0, name.into());
-        }
-        let touched = self
-            .totals
-            .iter()
-            .enumerate()
-            .filter(|(_, total)| total.spells_out_zeros() || !tooling::is_blank(&total.value));
-        let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
-        let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
-        let lost = lost.unwrap_or(0).saturating_add(unfinished);
-        let input = Input { processes: processes.max(scopes.min(1)), lost, ..Input::default() };
-        self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
-        self.coverage.has_unmarked_cases = false;
-        self
-    }
-
-    /// The same, for the run of one file of a corpus. If it wrote a table, each row stays an input, under that name.
-    pub fn into_corpus_case(mut self, name: &str) -> Self {
-        let is_plain = |column: usize| self.totals[column].origin == Origin::Plain;
-        let is_row = |case: &&Case| case.values.iter().all(|(column, _)| is_plain(*column));
-        let names: BTreeSet<_> = self.inputs().filter(is_row).map(|case| case.name().to_owned()).collect();
-        // A single row is the file's own numbers.
-        let has_table = names.len() > 1 && (0..self.totals.len()).any(is_plain);
-        let mut rows = self.split_off(|name| has_table && names.contains(name));
-        for case in &mut self.cases {
-            (case.input, case.undeclared) = Default::default();
-        }
-        let mut whole = self.into_case(name);
-        if has_table {
-            let in_rows: BTreeSet<_> = rows.cases.iter().flat_map(|row| &row.values).map(|it| it.0).collect();
-            let own = &mut whole.cases[0];
-            // What is left of a column, once its rows are taken out, is no number of the file's.
-            own.values.retain(|(column, value)| !in_rows.contains(column) || !tooling::is_blank(&value.get()));
-            own.input.get_or_insert_default().processes += 1;
-            whole.coverage.processes += names.len() as u64 + 1;
-            whole.totals = whole.with_totals_of(&rows).totals;
-            for row in &mut rows.cases {
-                row.path[0] = format!("{name} > {}", row.path[0]);
-            }
-            whole.cases.append(&mut rows.cases);
-        }
-        whole
-    }
-
-    /// The same, for an input on which the program failed. That mark stands for all that its processes lack.
-    pub fn into_failed_case(mut self, name: &str, why: String) -> Self {
-        self.coverage =
-            Coverage { unfinished: 0, lost: self.coverage.lost.map(|_| 0), has_dropped: false, ..self.coverage };
-        let mut dataset = self.into_case(name);
-        dataset.cases[0].failure = Some(why);
-        dataset
-    }
-
     /// Gives the name of each outermost case its [`composed`] form.
     pub fn compose_names(&mut self) {
         let is_odd = |case: &&mut Case| !case.path[0].is_ascii() && !unicode_normalization::is_nfc(&case.path[0]);
-        if self.cases.iter_mut().filter(is_odd).map(|case| case.path[0] = composed(&case.path[0])).count() > 0 {
+        let mut has_changed = false;
+        for case in self.cases.iter_mut().filter(is_odd) {
+            case.path[0] = composed(&case.path[0]);
+            has_changed = true;
+        }
+        if has_changed {
             Case::merge_all(&mut self.cases);
         }
     }
 
-    /// For each case, the first name of its path that `--case` selects. The functions that cachegrind saw only explain.
+    /// Returns a function that gives the depth of the first name in a case's path that `--case` selects. The functions
+    /// of `--instructions` are never selected.
     pub fn depth_of_match<'a>(&self, pattern: &'a Regex) -> impl Fn(&Case) -> Option<usize> + use<'a> {
         let is_function = self.is_function();
         move |case| {
@@ -167,7 +95,8 @@ impl Dataset {
         }
     }
 
-    /// Keeps the cases whose own name matches, as the outermost ones, with those inside them. The totals are theirs.
+    /// Applies `--case`. The cases that match become the outermost ones, and keep the cases inside them. The totals
+    /// become their sums.
     pub fn select_cases(&mut self, pattern: &Regex) {
         let depth_of = self.depth_of_match(pattern);
         self.cases.retain_mut(|case| {
@@ -198,7 +127,9 @@ impl Dataset {
         for (column, in_cases) in all {
             let total = &mut self.totals[column].value;
             *total = tooling::remainder(total, &in_cases);
-            kept.get(&column).inspect(|kept| _ = tooling::merge(total, kept));
+            if let Some(kept) = kept.get(&column) {
+                tooling::merge(total, kept);
+            }
         }
         let processes = taken.families().filter_map(|family| family[0].input).map(|input| input.processes).sum();
         self.coverage.processes = self.coverage.processes.saturating_sub(processes);
@@ -216,7 +147,7 @@ impl Dataset {
         self.add_up_again(outside);
     }
 
-    /// Says anew, by name, which inputs are a table's row of sums, and so are in no total.
+    /// Marks which inputs are a table's summary rows, and recomputes the totals without them.
     pub fn mark_summaries(&mut self, is_summary: impl Fn(&str) -> bool) {
         let outside = self.outside_cases();
         for case in &mut self.cases {
@@ -295,15 +226,7 @@ impl Dataset {
     }
 }
 
-/// A value of the same kind that was never updated. It has no run-time keys, of which there may be very many.
-pub fn blank(value: &Value) -> Value {
-    match value {
-        Value::Keyed(_) => Value::Keyed(Default::default()),
-        value => tooling::remainder(value, value),
-    }
-}
-
-/// Of the outermost ones, by column. A row that may hold a table's sums is in no total.
+/// The sums of the outermost cases, by column. A table's summary rows are left out.
 fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
     let mut sums = BTreeMap::<_, Terms>::new();
     let is_counted = |case: &&Case| case.path.len() == 1 && !is_summary(case);

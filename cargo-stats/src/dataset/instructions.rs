@@ -10,7 +10,8 @@ use super::{Case, CaseValue, Coverage, Dataset, Declaration, Direction, Input, M
 
 /// The case that holds the functions of a workload which has no inputs.
 pub const WHOLE_RUN: &str = "(the run)";
-/// It stands for the crate that declares the two statistics, and so tells them from a program's own of the same name.
+/// The crate name in the two statistics' declarations. It tells them from a program's own statistics with the same
+/// names.
 const MEASURER: &str = "cargo-stats";
 
 /// One run of one input under cachegrind.
@@ -98,7 +99,8 @@ impl Dataset {
         if has_inputs && !has("input.BYTES") {
             ours.push(Declaration { unit: Unit::Bytes, ..declare("input", "BYTES", "Size of the input") });
         }
-        // Only the totals go through the merger, which would mark the two as undeclared in every input.
+        // Only the totals go through the merger. Given the cases, it would mark the two new statistics as undeclared in
+        // every input.
         let mut merger = Merger::default();
         merger.add_dataset(self.with_totals_of(&Self::default()));
         for declaration in &ours {
@@ -145,7 +147,11 @@ impl Dataset {
         // The sort is stable, so a case that was there comes first, and keeps the runs of `--repeat`.
         self.cases.sort_by(|a, b| a.path.cmp(&b.path));
         self.cases.dedup_by(|ours, earlier| {
-            (ours.path == earlier.path).then(|| earlier.values.append(&mut ours.values)).is_some()
+            let is_same = ours.path == earlier.path;
+            if is_same {
+                earlier.values.append(&mut ours.values);
+            }
+            is_same
         });
         for case in &mut self.cases {
             case.tidy();

@@ -18,17 +18,18 @@ pub struct Merger {
     sums: Vec<(Declaration<'static>, Terms)>,
     /// By group, name and kind.
     columns: HashMap<Box<[u8]>, usize>,
-    /// Room to spell one of those out.
+    /// Scratch space for a key of `columns`.
     identity: Vec<u8>,
     /// The cases by path. Until `finish`, each one's own `path` is empty, as the key has taken it.
     cases: HashMap<Vec<String>, Case>,
     rosters: Rosters,
 }
 
-/// A sum in the making.
+/// A sum of values that is still being added to.
 #[derive(Default)]
 pub struct Terms {
-    /// Each is over twice as long as the next. To merge a few keys into many, again and again, would be quadratic.
+    /// Partial sums, each with over twice as many keys as the next. Merging each small value straight into one large
+    /// sum would take quadratic time.
     values: Vec<Value>,
     has_saturated: bool,
 }
@@ -49,7 +50,7 @@ impl Terms {
         self.values.push(value);
     }
 
-    /// The sum, and whether it stops at the limit of its kind.
+    /// The sum, and whether it saturated.
     pub fn finish(mut self) -> Option<(Value, bool)> {
         let mut sum = self.values.pop()?;
         for term in &self.values {
@@ -139,7 +140,7 @@ impl Merger {
         }
     }
 
-    /// Also returns the keys whose sums stop at the limit of their kind.
+    /// Also returns the keys whose sums saturated.
     pub fn finish(mut self) -> (Dataset, BTreeSet<String>) {
         // A record may list an inner case alone.
         let outer = self.cases.keys().filter(|path| path.len() > 1 && !self.cases.contains_key(&path[..1]));

@@ -17,7 +17,7 @@ pub struct Notes {
     pub conditions: BTreeSet<String>,
 }
 
-/// Where all the inputs of a baseline came from. Without this, a save cannot tell that one no longer exists.
+/// Where a baseline's inputs came from. A later save needs this to tell that an input no longer exists.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
     /// The folders that the names of its files start from, relative to the baseline's own.

@@ -2,7 +2,8 @@
 
 use stats_runtime::__tooling::Scientific;
 
-/// Floats would hide a change of one past 2^53, and cross products of ratios pass 128 bits.
+/// An exact fraction. A float would hide a change of 1 beyond 2^53, and comparing two ratios can need more than 128
+/// bits.
 pub type Number = num_rational::BigRational;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -63,7 +63,7 @@ impl ParsedRemark<'_> {
     }
 }
 
-/// What is kept of the remarks. It must not depend on their order.
+/// Collects what a command needs from the remarks. The result must not depend on their order.
 pub trait Accumulator: Default + Send {
     fn add(&mut self, remark: ParsedRemark<'_>);
     fn merge(self, other: Self) -> Self;

@@ -1,4 +1,5 @@
-//! Remembers which statistics each input declared, since merging would make all the others look like zeros.
+//! Remembers which statistics each input declared. After merging, one that an input did not declare would look like a
+//! zero.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{Case, Dataset, Origin};
 
-/// The columns that a report lists. `None` if it leaves out zeros, and so speaks for every statistic.
+/// The columns that a report lists. `None` if the report leaves out zeros, so that no statistic is absent from it.
 pub type Roster = Option<Vec<usize>>;
 
 /// For each roster, the inputs of the reports that had it. Most runs have only one.
@@ -14,7 +15,8 @@ pub type Roster = Option<Vec<usize>>;
 pub struct Rosters(HashMap<Roster, Vec<String>>);
 
 impl Rosters {
-    /// Enters the inputs among the cases of one report, and takes from each what it says that it lacks.
+    /// Records the inputs among one report's cases. Each input's own list of undeclared statistics is taken from it,
+    /// and goes into its roster.
     pub fn add(&mut self, roster: Roster, listed: &[usize], cases: &mut [Case]) {
         let mut with_all = Vec::new();
         // A test that no longer links a crate cannot run its code, so there the zero is real.
@@ -42,7 +44,8 @@ impl Rosters {
         }
     }
 
-    /// Tells each finished input what none of its reports declared. `columns` has the dataset's column for each of ours.
+    /// Sets `undeclared` in each finished input, to the statistics that none of its reports declared. `columns` maps
+    /// our columns to the dataset's.
     pub fn mark_undeclared(self, dataset: &mut Dataset, columns: &[Option<usize>]) {
         let is_declared = |column: &usize| dataset.totals[*column].origin == Origin::Declared;
         let declared: BTreeSet<_> = (0..dataset.totals.len()).filter(is_declared).collect();

@@ -8,7 +8,8 @@ use super::{CaseValue, Coverage, Dataset, Merger, Origin, Statistic, amount};
 pub const MOST_RUNS: usize = 100;
 
 impl Dataset {
-    /// Each statistic has the values of the run in which it is the median, so that inner cases still add up.
+    /// Combines the runs of one input. Each statistic takes all its values from the run in which its total is the
+    /// median, so that its inner cases still add up.
     pub fn of_runs(mut runs: Vec<Self>) -> Self {
         if runs.len() == 1 {
             return runs.remove(0);
@@ -70,7 +71,7 @@ impl Dataset {
 }
 
 impl Statistic {
-    /// Only a declaration can say that a number is noisy, so the numbers of other formats are free to vary.
+    /// Whether it may differ between runs. Other formats cannot declare a number noisy, so all their numbers may.
     pub fn may_vary(&self) -> bool {
         self.is_noisy() || self.origin != Origin::Declared
     }

@@ -22,7 +22,8 @@ pub fn key_of(declaration: &Declaration<'_>) -> String {
     if has_no_group(declaration) { name.to_string() } else { format!("{group}.{name}") }
 }
 
-/// A plain number keeps its unit where the others have a description, which is otherwise its name.
+/// The name of a statistic's unit. A plain number stores its unit in `description`, which holds its name if it has no
+/// unit.
 pub fn unit_of<'a>(declaration: &'a Declaration<'_>) -> &'a str {
     match declaration.unit {
         _ if declaration.origin == Origin::Plain && declaration.description != declaration.name => {
@@ -34,7 +35,7 @@ pub fn unit_of<'a>(declaration: &'a Declaration<'_>) -> &'a str {
     }
 }
 
-/// Only a plain number need not have one.
+/// Only a plain number can lack a group.
 fn has_no_group(declaration: &Declaration<'_>) -> bool {
     declaration.origin == Origin::Plain && declaration.group.is_empty()
 }
@@ -109,7 +110,7 @@ impl Statistic {
         }
     }
 
-    /// The suffix of the number that stands for all of it, where one must.
+    /// The suffix of its main number, such as a timer's `total_ns`. `None` if that has no suffix.
     pub fn main_suffix(&self) -> Option<&'static str> {
         match self.value {
             Value::Gauge(_) => Some("peak"),
@@ -141,12 +142,14 @@ impl Statistic {
         matches!(self.origin, Origin::Plain | Origin::DottedJson)
     }
 
-    /// Whether a case needs this value of it, as it would mean something else without.
+    /// Whether a case must store this value. It need not if leaving the value out means the same, as for a counter's
+    /// zero.
     pub fn is_touched_by(&self, value: &Value) -> bool {
         self.spells_out_zeros() || !tooling::is_blank(value) && !matches!(value, Value::Keyed(it) if it.total() == 0)
     }
 
-    /// A zero that one of LLVM's reports spells out, as for a timer, is a result.
+    /// Whether it was declared and never updated. A zero that one of LLVM's reports spells out, as for a timer, does
+    /// not count.
     pub fn never_fired(&self) -> bool {
         self.origin == Origin::Declared && tooling::is_blank(&self.value)
     }

@@ -26,7 +26,7 @@ pub fn readable(name: &str) -> String {
     rust.or_else(|| cpp_demangle::Symbol::new(name).ok()?.demangle().ok()).unwrap_or_else(|| name.into())
 }
 
-/// Remembers, since a function has many remarks.
+/// A cache of readable names, since a function has many remarks.
 #[derive(Default)]
 pub struct Symbols(HashMap<String, String>);
 

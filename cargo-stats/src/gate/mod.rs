@@ -16,7 +16,7 @@
 //! | `allowance` | How much of that has someone accepted? | `Remainder` |
 //! | `advice` | Which lines would accept the rest? | `Advice` |
 //! | `lag` | What would saving the base again add to it? | `Lag` |
-//! | `assessment` | What do all the pieces and numbers come to? | `Verdict` |
+//! | `verdict` | What do all the pieces and numbers come to? | `Verdict` |
 //!
 //! `stages` takes one number through these. For a number that varies from run to run, `repeats` replaces `movement` and
 //! `allowance`. If a file can be read in two ways, `interpretations` makes the second, which must give the same

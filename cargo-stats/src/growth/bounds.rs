@@ -1,7 +1,8 @@
 //! How sure an exponent is.
 //!
-//! A fit's medians pass over what is odd, and so over a curve that bends late. Its bounds do not: they hold the *slope*
-//! of each step from one of the larger bins to the next, less what the noise of that step explains.
+//! A fit uses medians, which ignore odd cases, and so would also ignore a curve that bends only at the largest sizes.
+//! The bounds do not. They include the *slope* of each step between neighbouring larger bins, less what that step's
+//! noise explains.
 
 use std::ops::Range;
 
@@ -21,7 +22,8 @@ pub enum BoundVerdict {
 }
 
 impl Bounds {
-    /// To two places, so that a square is within 2.
+    /// Compares the bounds with a limit. They are rounded to two places first, so that a quadratic is within a limit of
+    /// 2.
     pub fn against(self, limit: f64) -> BoundVerdict {
         let is_over = |bound: f64| (bound * 100.0).round() / 100.0 > limit;
         match (is_over(self.least), is_over(self.most)) {
@@ -43,7 +45,7 @@ pub(super) struct Evidence {
     upper: Vec<SizeBin>,
     /// The last three narrow ones.
     top: Vec<SizeBin>,
-    /// What stands for the constant.
+    /// The point whose value is taken as the curve's constant.
     anchor: SizedValue,
     /// The standard deviation of a value's logarithm.
     noise: f64,
@@ -89,7 +91,7 @@ impl Evidence {
         Bounds { least: self.certain(least), most: slopes.iter().fold(estimate, |a, b| a.max(*b)) + margin }
     }
 
-    /// A lower bound, given what the fit says of that.
+    /// The final lower bound, given the one from the fit.
     pub fn certain(&self, least: f64) -> f64 {
         // One steep step may be a threshold or an odd case. Two in a row, at the end, are a bend.
         let bend = |bins: &[SizeBin]| {

@@ -43,7 +43,7 @@ impl Fit {
         self.bounds.most - self.bounds.least <= WIDEST_CLEAR
     }
 
-    /// False if it might as well be constant as steep.
+    /// False if the bounds are so wide that the statistic could be either constant or steep.
     pub fn says_something(&self) -> bool {
         self.is_clear() || self.bounds.least > 0.0
     }
@@ -56,7 +56,8 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     if samples.iter().skip_while(|it| it.value == 0.0).count() == fired.len() {
         return Some(of_all);
     }
-    // A case in which it never fired, after one in which it did, says nothing of how it grows where it does.
+    // The statistic is zero in some cases that are larger than one in which it fired. Those say nothing of how it
+    // grows, so fit the others.
     let overall = exponent((0.0, 0.0), middle(&fired[..1]), middle(&fired[fired.len() - 1..]));
     of_all.bounds.most = of_all.bounds.most.max(overall);
     fit_every(&fired).or(Some(of_all))
@@ -104,7 +105,7 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
     // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
     let has_step =
         never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
-    // What most of the largest cases never do has no curve to speak of.
+    // A statistic that is zero in most of the largest cases has no curve.
     let is_rare = upper[upper.len() - 1].1 == 0.0;
     let exponent = if is_rare {
         0.0
@@ -138,7 +139,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
     outliers.sort_by(|a, b| b.1.total_cmp(&a.1));
     // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
     let error = 1.9 * scatter / spread;
-    // Wide scatter often has two heaps, as solved and unsolved inputs make, and a median jumps between them.
+    // Widely scattered values often form two clusters, as solved and unsolved inputs do. A median jumps between them,
+    // so least squares is used instead.
     let is_wide = error > MOST_ERROR && !is_rare;
     let (exponent, error) = if is_wide { least_squares(larger) } else { (exponent, error) };
     let mut bounds =

@@ -12,7 +12,7 @@ pub struct Sample {
     pub case: usize,
 }
 
-/// Sizes and values. The median of a bin is one too.
+/// A size and a value: those of a case, or the medians of a bin.
 pub type SizedValue = (f64, f64);
 
 /// `width` is the ratio of a bin's largest size to its least.
@@ -39,7 +39,7 @@ pub fn rise(from: f64, size: f64, k: f64) -> f64 {
     if from == 0.0 { size.powf(k) } else { (size.powf(k) - from.powf(k)) / k }
 }
 
-/// That of the curve through the anchor and two points.
+/// The exponent of the curve through the anchor and two points.
 pub fn exponent(anchor: SizedValue, a: SizedValue, b: SizedValue) -> f64 {
     if anchor.0 == 0.0 || a.1 <= anchor.1 || b.1 <= a.1 {
         return (b.1.max(0.5) / a.1.max(0.5)).ln() / (b.0 / a.0).ln();
@@ -64,7 +64,7 @@ pub fn interpolate(a: SizedValue, b: SizedValue, size: f64) -> f64 {
     (a.1.max(0.0) + 1.0) * (distance(b.1, a.1) * (size / a.0).ln() / (b.0 / a.0).ln()).exp() - 1.0
 }
 
-/// The lower one of an even number.
+/// The median, or the lower of the two middle values.
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     let middle = (values.len() - 1) / 2;

@@ -185,7 +185,8 @@ pub fn salvage(file: &str) -> Dataset {
     Dataset { cases: names.into_iter().map(input).collect(), ..dataset }
 }
 
-/// The first has all that is not a case. A file that is not laid out as we write it is one chunk.
+/// Splits a file into chunks. The first has everything that is not a case. A file that is not laid out as we write it
+/// is one chunk.
 fn chunks(file: &str) -> Vec<Chunk<'_>> {
     let headers = || memchr::memmem::find_iter(file.as_bytes(), "\n[").map(|at| at + 1);
     let is_case = |at: &usize| CASE_HEADER.is_match(&file[*at..]);
@@ -209,7 +210,7 @@ impl Chunk<'_> {
         &self.file[self.range.clone()]
     }
 
-    /// Each with where it starts in the file. `[program]` is one with an empty path.
+    /// The chunk's cases, each with its offset in the file. `[program]` is a case with an empty path.
     fn cases(&self, dataset: &Dataset, columns: &HashMap<&str, usize>) -> Result<Vec<(Case, usize)>, ReadError> {
         let case = |path: Vec<String>, input, written: &Spanned<DeValue<'_>>| {
             let values = self.table(written)?.iter().map(|(key, value)| {
@@ -257,7 +258,7 @@ impl Chunk<'_> {
 }
 
 impl Entry {
-    /// With its value before any update.
+    /// The statistic's declaration, and its value before any update.
     fn declare(&self, key: &str) -> Option<(Declaration<'static>, Value)> {
         let origin = match self.origin.as_deref() {
             None => Origin::Declared,
@@ -296,7 +297,8 @@ impl Entry {
             "decimal" => Value::Decimal(Decimal(0)),
             _ => return None,
         };
-        // With no crate, it would be taken for one of LLVM's in a record from before `origin`.
+        // It needs some crate name. `Statistic::new` takes a statistic with none for one of LLVM's, as old records
+        // require.
         let crate_name = if origin == Origin::Declared { "unknown" } else { "" }.into();
         let [group, name, description] = [group, name, description].map(|text| text.to_owned().into());
         Some((
@@ -330,7 +332,7 @@ fn json<'a>(written: &'a DeValue<'_>) -> Option<Json<'a>> {
     })
 }
 
-/// One that is too large for TOML is a string.
+/// An integer that is too large for TOML is written as a string.
 fn integer(written: &DeValue<'_>) -> Option<i128> {
     match written {
         DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok(),

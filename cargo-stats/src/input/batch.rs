@@ -33,11 +33,11 @@ pub struct Batch {
     pub files: u64,
     /// How many processes began and left no record.
     pub lost: u64,
-    /// For each, how many places it is about, and the first by name.
+    /// For each warning, how many places it applies to, and the first of them by name.
     pub warnings: BTreeMap<&'static str, (u64, String)>,
 }
 
-/// What a file's name promises.
+/// What a file's extension says that it holds.
 #[derive(PartialEq)]
 enum Promise {
     Report,
@@ -62,7 +62,8 @@ fn promise(path: &Path) -> Promise {
 
 /// If several files are refused, the error is for the first by name.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Batch> {
-    // Of two sources that hold one input the first counts, so then the order matters. Standard input is read only once.
+    // If two sources hold one input, only the first counts. The files are then read again in order. Standard input
+    // cannot be read twice, so with it they are read in order from the start.
     if !paths.iter().any(|path| files::is_standard_input(path)) {
         let batch = read_in_parallel(paths, options)?;
         if !batch.total.claims.has_repeated_input() {

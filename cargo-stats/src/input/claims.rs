@@ -21,7 +21,7 @@ pub enum SourceKind {
     /// A folder with a record for each process. Those with the same name are one source.
     Processes,
     SavedRun,
-    /// With its columns. Tables that share none may describe the same input.
+    /// A table, with its columns. Tables that share no column may describe the same input.
     Table(BTreeSet<String>),
 }
 
@@ -52,7 +52,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// False if an earlier source holds this input.
+    /// Notes that a source holds an input. Returns false if an earlier source holds it too.
     pub fn claim_input(&mut self, input: String, source: &Arc<WorkSource>) -> bool {
         let Some(holders) = self.inputs.get_mut(&input) else {
             self.inputs.insert(input, vec![Arc::clone(source)]);
@@ -73,7 +73,7 @@ impl Claims {
         }
     }
 
-    /// For a number that a saved run or a file of plain numbers has outside any input.
+    /// Notes a number that a saved run, or a file of plain numbers, has outside any input.
     pub fn claim_key(&mut self, key: String, source: &str) {
         let sources = self.keys.entry(key).or_default();
         sources.push(source.into());
@@ -81,7 +81,7 @@ impl Claims {
         sources.truncate(2);
     }
 
-    /// For a number that a table has in its rows.
+    /// Notes a number that a table has in its rows.
     pub fn claim_column(&mut self, key: &str) {
         self.columns.insert(key.into());
     }

@@ -4,11 +4,11 @@ use std::{fmt, io};
 
 use crate::dataset::printable;
 
-/// Of one line, and of one JSON report. A file may hold any number of either.
+/// The limit on the size of one line, and of one JSON report. A file may hold any number of either.
 pub const MAX_MEBIBYTES: usize = 64;
 pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 
-/// It displays as what follows the path in a message.
+/// Why a file cannot be read. It displays as the text that follows the path, such as `:12: the report is truncated`.
 #[derive(Debug)]
 pub struct ReadError {
     line: Option<u64>,

@@ -27,7 +27,8 @@ impl FoundFile {
         composed(&parts[parts.len().saturating_sub(self.depth.max(1))..].join("/"))
     }
 
-    /// Of a file in a workload's folder: the test that wrote it, and the file as that test knows it.
+    /// If a test wrote this file, returns the test's name, and the file with its depth counted from the test's own
+    /// folder.
     pub fn in_test(&self) -> Option<(String, Self)> {
         let depth = self.depth.checked_sub(1).filter(|depth| *depth > 0)?;
         let test = fs::read_to_string(self.path.ancestors().nth(depth)?.join(NAME_OF_TEST)).ok()?;
@@ -43,7 +44,8 @@ pub enum Links {
     Follow,
 }
 
-/// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
+/// Each of `paths` that is a file, and the wanted files at any depth in those that are folders. The order is
+/// unspecified.
 pub fn walk<'a>(
     paths: &'a [PathBuf],
     links: Links,
@@ -83,7 +85,7 @@ fn is_listed_in(folder: &Path, file: &Path) -> bool {
     within.is_some_and(|path| path.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")))
 }
 
-/// All that a folder has at any depth, except what is hidden, and links to a folder around them.
+/// Everything in a folder, at any depth, except hidden files and links that would loop.
 pub fn entries(folder: &Path, links: Links) -> impl Iterator<Item = Result<DirEntry>> + Send {
     let entries =
         WalkDir::new(folder).min_depth(1).follow_links(links == Links::Follow).into_iter().filter_entry(is_visible);
@@ -104,7 +106,7 @@ fn is_visible(entry: &DirEntry) -> bool {
     !entry.file_name().as_encoded_bytes().starts_with(b".") || promised_record(entry.path()).is_some()
 }
 
-/// If `path` marks the start of a process, the record that the process is to write.
+/// If `path` is a process's marker, the record that the process should have written.
 pub fn promised_record(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(exchange::MARKER_SUFFIX)?;
     Some(path.with_file_name(format!("{name}.json")))

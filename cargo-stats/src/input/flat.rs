@@ -40,15 +40,15 @@ pub struct FlatReports {
     json: FlatValues,
     text: FlatValues,
     reports: u64,
-    /// The JSON of the current file that is LLVM's only if a log turns out to be around it.
+    /// The current file's JSON that may not be LLVM's. It is LLVM's if the file turns out to be a log.
     unsure: FlatValues,
     unsure_in_file: u64,
-    /// How many reports nothing showed to be LLVM's.
+    /// How many reports could have been either LLVM's or plain numbers.
     unsure_reports: u64,
 }
 
 impl FlatReports {
-    /// For a text report, whose rows follow, or an empty one.
+    /// Counts one report: a text report whose rows will follow, or an empty one.
     pub fn start_report(&mut self) {
         self.reports += 1;
     }
@@ -132,7 +132,7 @@ impl FlatValues {
     }
 }
 
-/// In billionths.
+/// All the values of one key so far, in billionths.
 #[derive(Clone, Copy)]
 struct Values {
     sum: i128,

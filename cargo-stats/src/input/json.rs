@@ -20,7 +20,7 @@ use super::total::Total;
 use super::window::line_breaks;
 use crate::dataset::Record;
 
-/// What only a report has: `"group.name": 1` first in a line or an object, or a piece of a record.
+/// Matches what only a report has: `"group.name": 1` at the start of a line or an object, or a statistic of a record.
 static SIGN_OF_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     let member = r#"(?m)(?:\{|^)[ \t]*"[^"\n]*\.[^"\n]*"[ \t]*:[ \t]*(?:-?[0-9]|"-?[0-9]+")"#;
     Regex::new(&[member, r#"\A\{"group": .*"kind": "#].join("|")).expect("the pattern is valid")
@@ -61,7 +61,7 @@ pub struct Other {
     pub plain: Option<Result<Numbers, NotAReport>>,
     /// Why it is not read, if it holds statistics in a form that is known.
     pub unread: Option<&'static str>,
-    /// It is much like one of LLVM's reports, so unless it is plain numbers it is a damaged one.
+    /// Set if it looks much like one of LLVM's reports. Unless it is plain numbers, it is then refused as damaged.
     pub damage: Option<ReadError>,
 }
 
@@ -207,7 +207,7 @@ impl<'a> JsonText<'a> {
         part.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
-    /// What an error from parsing a part of the text is about.
+    /// The offset in the whole text of an error from parsing `part`.
     fn offset(&self, part: &str, error: &Error) -> usize {
         let start: usize = part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let read = &part.as_bytes()[..part.len().min(start + error.column())];

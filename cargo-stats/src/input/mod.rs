@@ -52,7 +52,7 @@ impl fmt::Display for NoData {
 
 impl std::error::Error for NoData {}
 
-/// The error when so many processes began, and none left a record.
+/// The error when processes began and none left a record. It holds how many began.
 #[derive(Debug)]
 pub struct AllLost(pub u64);
 

@@ -32,10 +32,10 @@ static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&signs.join("|")).expect("the pattern is valid")
 });
 
-/// What a sound file held.
+/// What was found in a file that could be read, apart from its numbers.
 #[derive(Debug, Default)]
 pub struct FileContents {
-    /// Why it is foreign, if it holds no report and does not say that statistics are disabled.
+    /// Why the file is not statistics. Set if it holds no report, and does not say that statistics are disabled.
     pub foreign: Option<ReadError>,
     /// It is well-formed JSON from end to end, and nothing suggests that it was meant to be read.
     pub is_unrelated_json: bool,
@@ -134,7 +134,8 @@ impl Scanner {
             dialect: if self.has_log { Some(Dialect::Llvm) } else { file.dialect },
             plain: file.plain.filter(|_| !self.has_log),
         };
-        // A large record would be parsed again each time that the window grows. As we write it, its end is plain.
+        // Avoid parsing a large record again each time that the buffer grows. In our own layout it ends at a `}` that
+        // starts a line, so read that far first.
         let is_ours = window.rest().starts_with("{\n  \"format\": \"stats-record\",\n");
         while is_ours && memchr::memmem::find(window.rest().as_bytes(), b"\n}").is_none() && window.extend()? {}
         let (json, length) = loop {

@@ -1,6 +1,7 @@
 //! LLVM's text: a banner, a blank line, rows of `value group - description`, and a blank line.
 //!
-//! Nothing else marks the end, and people drop that line, so a cut is inferred from what else is amiss.
+//! Only that last blank line marks the end, and people often drop it. So a report without it is refused only if
+//! something else shows that it was cut short.
 
 use std::borrow::Cow;
 
@@ -14,13 +15,14 @@ pub const TITLE: &str = "... Statistics Collected ...";
 /// A report, from its title to the first line that is no part of it.
 #[derive(Default)]
 pub struct TextReport {
-    /// Of the banner's lower rule, once that is read.
+    /// The indentation of the banner's lower rule, once that has been read.
     indent: Option<usize>,
     /// Where the last row had its dash.
     dash: Option<usize>,
-    /// Since the banner or the last row.
+    /// The blank lines since the banner or the last row.
     blank_lines: usize,
-    /// Columns are as wide as the widest row. If no row fills one, that row is missing.
+    /// Whether some row fills the column of values, and of groups. A column is as wide as its widest row, so if no row
+    /// fills it, a row is missing.
     fills_values: bool,
     fills_groups: bool,
 }

@@ -1,4 +1,5 @@
-//! The records of one program differ only in their values. So once one is read, only the values of the rest need be.
+//! A fast path for reading records. Those of one program differ only in their values. So the first becomes a template,
+//! and in the others only the values are parsed.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -45,7 +46,7 @@ struct RawStatistic<'a> {
 }
 
 impl Templates {
-    /// `record` is all that `text` says.
+    /// Makes a template from a record's text. `record` is the result of parsing all of that text.
     pub fn learn(&mut self, text: &str, record: &Record<'_>) {
         let has_room = self.known.len() < MAX_TEMPLATES && self.bytes + text.len() <= MAX_BYTES;
         if !has_room || !record.statistics.iter().all(|(_, value)| is_ordinary(value)) {
@@ -86,7 +87,8 @@ impl RecordTemplate {
     }
 }
 
-/// Keys past the cap change what the rest of their line means.
+/// Whether a template can hold this value. It cannot if keys overflowed, since that changes the meaning of the
+/// declaration.
 fn is_ordinary(value: &Value) -> bool {
     !matches!(value, Value::Keyed(counts) if counts.overflow() != 0)
 }

@@ -162,7 +162,7 @@ impl Total {
         self.merger.add_dataset(if names_itself { dataset } else { dataset.into_corpus_case(test) });
     }
 
-    /// Returns those that another source holds already.
+    /// Claims the inputs among these cases. Returns the names of those that another source holds already.
     fn claim_inputs(&mut self, cases: &[Case], source: &Arc<WorkSource>) -> BTreeSet<String> {
         // Each shard of a table may end in a total of its own, and those add up.
         let names = cases.iter().filter(|case| is_input(case) && !is_summary(case)).map(Case::name);
@@ -183,7 +183,7 @@ impl Total {
         self.saturated.extend(other.saturated);
     }
 
-    /// Also returns the keys whose sums stop at the limit of their kind.
+    /// Also returns the keys whose sums saturated.
     pub fn finish(mut self, options: &ReadOptions) -> (Dataset, BTreeSet<String>) {
         self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
         let (mut dataset, saturated) = self.merger.finish();
@@ -195,7 +195,8 @@ impl Total {
     }
 }
 
-/// A process's own record is of that one process, and cannot know whether others were lost.
+/// Whether `cargo stats` saved this record. A process's own record covers one process, has only declared statistics,
+/// and does not say whether others were lost.
 fn is_saved_run(record: &Record<'_>) -> bool {
     record.coverage.processes > 1
         || record.marks_inputs && record.statistics.iter().any(|(declaration, _)| is_measured(declaration))
@@ -212,7 +213,7 @@ fn has_work_outside_inputs(coverage: Coverage, cases: &[Case]) -> bool {
     coverage.processes > in_inputs.map(|input| input.processes).fold(0, u64::saturating_add)
 }
 
-/// A scope's record says only that it is of no process.
+/// A record of no process is of a scope, although it does not say so.
 fn with_scope(coverage: Coverage) -> Coverage {
     Coverage { scopes: coverage.scopes.max((coverage.processes == 0).into()), ..coverage }
 }

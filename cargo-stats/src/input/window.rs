@@ -19,7 +19,8 @@ pub struct LineBuffer<R> {
     start: usize,
     /// The number of the line that `rest` starts in.
     pub line: u64,
-    /// Of a line, and of a JSON value. A file with a record has none, since we write those at any size.
+    /// The limit on the size of a line, and of a JSON value. A file with a record has no limit, since we write records
+    /// of any size.
     pub limit: usize,
 }
 
@@ -43,7 +44,8 @@ impl<R: BufRead> LineBuffer<R> {
         Ok(self.rest())
     }
 
-    /// At least doubles the rest, so that parsing it anew each time stays linear. False at the end of the file.
+    /// Reads more. It at least doubles the unread text, so that parsing that again after each call takes linear time.
+    /// Returns false at the end of the file.
     pub fn extend(&mut self) -> Result<bool, ReadError> {
         self.text.drain(..std::mem::take(&mut self.start));
         let mut bytes = Vec::with_capacity(self.step);

@@ -224,7 +224,7 @@ pub struct RemarkChange<'a> {
     pub identity: &'a RemarkId,
     /// Those of the side that has more.
     pub occurrences: &'a Occurrences,
-    /// The key of the figure that `base` and `new` are. With none, they count the remarks.
+    /// The key of the figure whose values are in `base` and `new`. With `None`, those count the remarks.
     pub figure: Option<&'a str>,
     pub base: Number,
     pub new: Number,

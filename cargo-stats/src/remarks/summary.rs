@@ -32,7 +32,8 @@ pub struct RemarkCount {
     pub example: SummaryExample,
 }
 
-/// The least is the one to show: the hottest, then the first in the source, whatever the order of reading.
+/// One remark to show for a reason. The one that sorts first is kept: the hottest, then the first in the source. That
+/// does not depend on the order of reading.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct SummaryExample {
     hotness: Reverse<Option<u64>>,

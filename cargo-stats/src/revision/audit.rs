@@ -58,7 +58,8 @@ impl Audit<'_> {
         }
     }
 
-    /// Nothing tells whether a build script opened a path that it spells out, so it must not lead to a change.
+    /// Refuses a source that has an absolute path to something that has changed. Nothing shows whether a build script
+    /// opened that path, so we assume that it did.
     fn check_mentions(&self, source: &Path) -> Result<()> {
         let text = fs::read_to_string(source).unwrap_or_default();
         let quoted = text.split(['"', '\'']).map(Path::new).filter(|path| path.starts_with(&self.mirror.original));
@@ -71,7 +72,7 @@ impl Audit<'_> {
         Ok(())
     }
 
-    /// Its path from the top, unless it is what Cargo built or downloaded there.
+    /// A file's path from the top of the working tree. `None` if it is outside, or if Cargo built or downloaded it.
     fn in_working_tree(&self, path: &Path) -> Option<PathBuf> {
         let relative = self.mirror.relative(path)?;
         let downloads = cargo_home().into_iter().flat_map(|home| [home.join("registry"), home.join("git")]);

@@ -1,7 +1,8 @@
 //! The one copy of an earlier revision.
 //!
-//! It is a repository of its own that borrows the user's objects, so that one never learns of it. It is kept only
-//! while it is as Git wrote it, and moves to another commit only if Cargo is sure to notice all that differs.
+//! The copy is a repository of its own that borrows the user's Git objects, so the user's repository never learns of
+//! it. It is reused only if nothing has written to it. It moves to another commit in place only if Cargo is sure to
+//! notice every difference; otherwise it is made anew.
 
 use std::fs::{self, File};
 use std::io;
@@ -32,7 +33,7 @@ struct CheckoutState {
 
 impl Checkout {
     pub fn new(mirror: Mirror, repository: &Repository, commit: &str) -> Result<Self> {
-        // Absent while the copy changes, so that one left half done is not trusted.
+        // This file is removed while the copy changes, so that a half-finished copy is not trusted.
         let file = mirror.home.join("state");
         let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<CheckoutState>(&bytes).ok());
         let _ = fs::remove_file(file);
@@ -53,7 +54,7 @@ impl Checkout {
         Ok(checkout)
     }
 
-    /// Its name changes whenever any file may have.
+    /// The stamp changes whenever any file of the copy may have changed.
     pub fn stamp(&self) -> CheckoutStamp {
         CheckoutStamp { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
     }

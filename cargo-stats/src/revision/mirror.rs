@@ -1,8 +1,15 @@
-//! A place for a revision's copy that looks, from inside, like the place of the working tree.
+//! The place for a revision's checkout. Seen from inside, its surroundings look like those of the working tree.
 //!
 //! It is outside the working tree, or Cargo would find that tree's configuration above it. It repeats the tree's whole
-//! path, with a link to everything else in each folder on the way. So a relative path that leaves the copy finds what
-//! it would from the working tree, and one that comes back finds the copy.
+//! path, with links to everything else in each folder on the way:
+//!
+//! ```text
+//! /src/app                  the working tree
+//! CACHE/root/src/app        the checkout
+//! CACHE/root/src/helper     a link to /src/helper
+//! ```
+//!
+//! So from the checkout, `../helper` finds what it would from the working tree, and `../app` finds the checkout.
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
@@ -17,12 +24,12 @@ pub struct Mirror {
     pub home: PathBuf,
     /// The top of the working tree.
     pub original: PathBuf,
-    /// What stands for it.
+    /// The top of the checkout, which stands for `original`.
     pub tree: PathBuf,
 }
 
 impl Mirror {
-    /// There is one for each `owner`, a folder. It is removed some time after that is.
+    /// Makes the mirror for `owner`, a target folder. It also removes the mirrors whose owners no longer exist.
     pub fn new(original: &Path, owner: &Path) -> Result<Self> {
         let caches = [
             env::var_os("XDG_CACHE_HOME").map(PathBuf::from),
@@ -47,11 +54,11 @@ impl Mirror {
         for (inner, folder) in original.ancestors().zip(original.ancestors().skip(1)) {
             fs::create_dir_all(mirror.reflect(folder))?;
             for entry in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-                // Cargo reads these anyway, and would add their lists up twice.
+                // Cargo already reads these configurations by their own paths. Through a link it would read them twice.
                 let is_read =
                     entry.ends_with(".cargo") && cache.starts_with(folder) || Some(&entry) == cargo_home().as_ref();
                 if entry != inner && !is_read {
-                    // It is there already, or the build says what it misses.
+                    // A failure is ignored. Either the link exists already, or the build will say what is missing.
                     let _ = link(&entry, &mirror.reflect(&entry));
                 }
             }
@@ -60,7 +67,7 @@ impl Mirror {
         Ok(mirror)
     }
 
-    /// What stands for an absolute path.
+    /// The path in the mirror that stands for an absolute path.
     pub fn reflect(&self, path: &Path) -> PathBuf {
         reflect(&self.home, path)
     }

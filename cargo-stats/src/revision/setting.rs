@@ -12,7 +12,8 @@ use super::mirror::Mirror;
 use crate::collect::Workload;
 use crate::collect::cargo::{Cargo, names_runtime};
 
-/// They say where tools keep their own files, even if that is in the working tree.
+/// These variables say where tools keep their own files. They are left as they are, even if they point into the working
+/// tree.
 const HOMES: [&str; 4] = ["HOME", "CARGO_HOME", "RUSTUP_HOME", "CARGO_TARGET_DIR"];
 
 /// `None` if the revision lacks the package, or the runtime. `folder` is where to build.
@@ -50,7 +51,7 @@ pub fn for_base(
     base.program.variables.retain(|name, _| !HOOK_VARIABLES.iter().any(|hook| name == hook));
     for (name, value) in base.program.variables.iter_mut().filter(|(name, _)| !HOMES.iter().any(|home| *name == home)) {
         let mapped = map_paths(value, |path| counterpart(mirror, path));
-        // Shells and CI systems say where the checkout is, and no dependency reads that.
+        // Shells and CI systems put the checkout's path in variables such as `PWD`. No dependency reads those.
         let is_only_a_place = *name == "OLDPWD"
             || *name == "_"
             || [&mirror.original, &ours.here].iter().any(|it| *it == Path::new(value));
@@ -69,7 +70,7 @@ pub fn for_base(
         checkout.add_link(folder, &like_ours)?;
         base.folder = like_ours;
     }
-    // What Git ignores is this machine's, not the change's.
+    // A configuration that Git ignores belongs to this machine, not to the change, so the base gets it too.
     for (copy, file) in ignored {
         checkout.add_file(&copy, &fs::read(file)?)?;
     }
@@ -77,7 +78,8 @@ pub fn for_base(
     Ok(choose_lock(ours, &mut base, checkout)?.then_some(base))
 }
 
-/// The workload's inputs are the working tree's, so the paths that `for_base` and `[env]` give it lead back there.
+/// Points the workload's variables back at the working tree. The base is built from its own files, but runs on the same
+/// inputs as the new side.
 pub fn restore_inputs(workload: &mut Workload, base: &Cargo, mirror: &Mirror) {
     let config = base.config();
     let is_configured = |name: &OsStr| config.sources.iter().any(|it| it.get("env", &name.to_string_lossy()).is_some());
@@ -103,7 +105,8 @@ fn map_paths(list: &OsStr, map: impl Fn(&Path) -> Option<PathBuf>) -> OsString {
     mapped.ok().filter(|_| changes).unwrap_or_else(|| list.into())
 }
 
-/// rustup has chosen by the working tree's file. Unless the user named a toolchain, it must choose again.
+/// rustup has chosen a toolchain by the working tree's `rust-toolchain` file. If the base's differs, make it choose
+/// again, unless the user named a toolchain.
 fn choose_toolchain(ours: &Cargo, base: &mut Cargo) {
     let pinned = |cargo: &Cargo| {
         let files =
@@ -134,7 +137,8 @@ fn choose_lock(ours: &Cargo, base: &mut Cargo, checkout: &mut Checkout) -> Resul
         base.overrides.push(format!("resolver.lockfile-path={}", toml::Value::from(&*lock.to_string_lossy())).into());
     }
     match fs::read_to_string(&lock) {
-        // It may lack the very target or feature that was asked for, so building it would only mislead.
+        // A base without the runtime is not built. It may lack the feature that was asked for, and that error would
+        // mislead.
         Ok(text) => Ok(names_runtime(&text) || !names_runtime(&our_lock) || !base.has_statistics),
         Err(_) => {
             // The same versions of dependencies, as far as the base's manifests allow.

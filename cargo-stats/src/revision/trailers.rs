@@ -19,7 +19,7 @@ const SCISSORS: &str = "------------------------ >8 ------------------------";
 static TRAILER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^([\s*-]*)[A-Za-z0-9][A-Za-z0-9-]*[ \t]*:").expect("the pattern is valid"));
 
-/// The value of each, on one line.
+/// The value of each `Stats-Accept` trailer, unfolded onto one line.
 pub fn values(message: &str) -> Result<Vec<String>> {
     if !may_be_in(message) {
         return Ok(Vec::new());
@@ -64,7 +64,8 @@ fn gather(message: &str) -> String {
         let column = TRAILER.captures(line).map(|found| found[1].len());
         let continued = open.as_ref().filter(|open| match column {
             Some(column) => column == indent && indent > open.column,
-            // To lose an amount or a case would accept more, so one that was wrapped needs no indentation.
+            // A wrapped `=AMOUNT` or `@CASE` continues the trailer even without indentation, since losing it would
+            // accept more.
             None => !text.is_empty() && indent > open.indent || text.starts_with(['=', '@']),
         });
         let (margin, text) = match (continued, column) {

@@ -29,7 +29,7 @@ pub fn first_failing(
             Some(false) => holding = step,
             None => _ = skipped.insert(step),
         }
-        // Such steps come in stretches, so the middle of the widest gap is the likeliest to tell something.
+        // Steps that cannot be judged come in stretches, so try the middle of the widest gap next.
         let known: Vec<_> =
             [holding].into_iter().chain(skipped.range(holding..failing).copied()).chain([failing]).collect();
         next = known

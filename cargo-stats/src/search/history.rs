@@ -7,7 +7,9 @@ use crate::dataset::{Case, Coverage, Dataset, Direction, Input, Merger};
 /// Gives each statistic that has no direction the one that it has at the end.
 pub fn with_directions_of(end: &Dataset, mut dataset: Dataset) -> Dataset {
     for total in dataset.totals.iter_mut().filter(|total| total.declaration.direction == Direction::Unstated) {
-        end.column_of(total).inspect(|column| total.declaration.direction = end.totals[*column].declaration.direction);
+        if let Some(column) = end.column_of(total) {
+            total.declaration.direction = end.totals[column].declaration.direction;
+        }
     }
     dataset
 }

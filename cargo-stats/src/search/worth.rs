@@ -31,7 +31,7 @@ pub struct Survey {
     pub values: BTreeMap<String, Option<Number>>,
     /// By flat key.
     pub rewrites: BTreeMap<String, RewriteWorth>,
-    /// The counters that fired without asking.
+    /// The counters that fired without calling `allow`, and so cannot be turned off.
     pub unasking: BTreeSet<String>,
 }
 
@@ -60,17 +60,15 @@ pub enum WorthClass {
 
 impl Survey {
     pub fn new(key: &str) -> Self {
-        let (values, rewrites, unasking) = Default::default();
-        let (has_seen_key, better, order_of_no_data) = Default::default();
         Self {
             key: key.into(),
-            has_seen_key,
+            has_seen_key: false,
             scale: Scale::Count,
-            better,
-            order_of_no_data,
-            values,
-            rewrites,
-            unasking,
+            better: None,
+            order_of_no_data: None,
+            values: BTreeMap::new(),
+            rewrites: BTreeMap::new(),
+            unasking: BTreeSet::new(),
         }
     }
 
@@ -140,7 +138,7 @@ impl Survey {
                 _ => continue,
             };
             let own = escape(&format!("{}.{}", statistic.group(), statistic.name()));
-            // The keys that did not fit have no names, so even --only cannot tell that it does not match one.
+            // Keys that overflowed have no names, so `--only` cannot rule them out.
             let has_rewrites = || asked.iter().any(|key| key.starts_with(&format!("{own}.")));
             if let Some(why) = statistic.missing_keys().filter(|_| has_rewrites()) {
                 bail!("in {}, {why}", printable(input));

@@ -149,7 +149,7 @@ impl<'a> Comparison<'a> {
             let counted_in = if change.statistic.is_instructions() { &path[..1] } else { path };
             let alongside = match index {
                 ..MOST_ROWS_ALONGSIDE => self.alongside(&[change.index], it, counted_in),
-                // Marks of omission alone would keep an empty column.
+                // Mark the omission only if the column has other content. A column with none is dropped.
                 _ if has_alongside => "…".into(),
                 _ => String::new(),
             };
@@ -252,7 +252,7 @@ fn in_order<'s>(change: &Change<'_>, spread: &'s Spread, failing: &HashSet<usize
     moves
 }
 
-/// For the worse and the better.
+/// The words for a move that is worse, and for one that is better.
 fn words(change: &Change<'_>) -> [&'static str; 2] {
     if change.better().is_some() { ["worse", "better"] } else { ["higher", "lower"] }
 }

@@ -87,7 +87,7 @@ fn sorted(title: &str, mut changes: Vec<&Change<'_>>) -> Option<Table> {
     table(title, columns.chain([left("Verdict"), left("Description")]), rows)
 }
 
-/// The largest percentage, unless it is so wild that it would flatten the others.
+/// The percentage that fills a bar. It is the largest, unless that is an outlier which would flatten the others.
 fn full_bar(changes: &[&Change<'_>]) -> f64 {
     let mut sizes: Vec<f64> = changes.iter().filter_map(|change| change.relative()?.abs().to_f64()).collect();
     sizes.sort_by(f64::total_cmp);

@@ -26,7 +26,8 @@ struct Launch {
     variables: Vec<(OsString, OsString)>,
 }
 
-/// As the runner: tells the `cargo stats` that reads Cargo's messages. The arguments are those after [`FLAG`].
+/// Runs in the process that Cargo starts as the runner. It prints how the program was to be started, for the
+/// `cargo stats` that is reading Cargo's output. The arguments are those after [`FLAG`].
 pub fn report(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
     let runner = arguments.next().and_then(|number| number.to_str()?.parse().ok()).context("this flag is Cargo's")?;
     let program = path::absolute(arguments.next().context("this flag is Cargo's")?)?.into_os_string();
@@ -35,7 +36,7 @@ pub fn report(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
     console::print(&format!("\n{}\n", serde_json::to_string(&launch)?))
 }
 
-/// The user's own.
+/// The runners that the user has configured, which this program stands in for.
 pub struct Runners {
     /// The first argument of their stand-in.
     pub flag: &'static str,
@@ -45,7 +46,8 @@ pub struct Runners {
 }
 
 impl Runners {
-    /// Puts this program in the place of each runner, and where there is none. So Cargo's choice stays as it was.
+    /// Configures this program in the place of each runner, and for the targets that have none. Each stand-in has a
+    /// number, so we learn which runner Cargo would have chosen.
     pub fn replace(cargo: &mut Workload, config: &Config, flag: &'static str) -> Result<Self> {
         let mut runners = Self { flag, words: Vec::new(), variables: Vec::new() };
         let own = env::current_exe().context("cannot find this program's file")?;
@@ -73,7 +75,8 @@ impl Runners {
         Ok(runners)
     }
 
-    /// A string for a string and an array for an array, since Cargo will not merge the two.
+    /// The setting that replaces one runner. It is a string or an array as the original is, since Cargo will not merge
+    /// the two.
     fn stand_in(&mut self, own: &Path, runner: &Value, root: &Path) -> Value {
         let mut words: Vec<OsString> = config::words(runner).into_iter().map(Into::into).collect();
         if let Some(program) = words.first_mut().filter(|program| Path::new(program).components().count() > 1) {
@@ -84,7 +87,7 @@ impl Runners {
         let path = own.to_string_lossy();
         self.words.push(words);
         match runner {
-            // A string is split at spaces. Cargo found this program by its name once.
+            // Cargo splits a string at spaces, so such a path cannot be used. `cargo stats` finds this program too.
             Value::String(_) if path.contains(char::is_whitespace) => format!("cargo stats {flag} {number}").into(),
             Value::String(_) => format!("{path} {flag} {number}").into(),
             _ => vec![&*path, flag, &number].into(),
@@ -110,8 +113,9 @@ impl Runners {
 
 /// Another spelling of the path of a program that was built in `folder`.
 ///
-/// `env::args()` allocates it, and the program may count allocations. So it is relative if it is in the project, to be
-/// the same in every checkout, and has extra slashes, to be as long in `stats` as in `stats/2/base`.
+/// `env::args()` allocates the path, and the program may count allocations, so the length must not vary. The path is
+/// relative if it is in the project, to be the same in every checkout. It is also padded with slashes, so that
+/// `stats////////debug/app` is as long as `stats/2/base/debug/app`.
 fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
     let program = dunce::canonicalize(program).ok()?;
     let folder = dunce::canonicalize(folder).ok()?;
@@ -124,7 +128,8 @@ fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
     Some(path)
 }
 
-/// Spells the paths that Cargo gives a program by way of its target folder, where they are as long on both sides.
+/// Rewrites the paths in Cargo's variables to go through the target folder, so that they are equally long on both
+/// sides.
 ///
 /// The loader and `env::vars()` take instructions for each byte of the environment.
 pub fn even_out_variables(workload: &mut Workload, folder: &Path) -> Result<()> {

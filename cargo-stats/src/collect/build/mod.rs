@@ -8,14 +8,13 @@ mod units;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Seek};
-use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use self::launch::Runners;
 use self::receipts::Receipts;
-pub use self::receipts::hash;
+pub use self::receipts::{CheckoutStamp, hash};
 pub use self::units::BuildUnit;
 use super::cargo::{self, Cargo};
 use super::process::Supervisor;
@@ -30,15 +29,9 @@ pub struct Built {
     pub cargo: Cargo,
 }
 
-/// A revision's copy. When its name changes, the build scripts and macros in it run again.
-pub struct CheckoutStamp {
-    pub name: String,
-    pub tree: PathBuf,
-}
-
 /// `checkout` is `None` for the working tree.
 pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
-    // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
+    // `cargo clean` requires this file, and Cargo writes it only in a folder that it has made itself.
     fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
     sharing::receive(cargo)?;
     let mut receipts = Receipts::open(cargo);
@@ -61,7 +54,7 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
         file.rewind()?;
         encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
 
-        // Even after a failure, which something stale may have caused.
+        // Look for stale units even if the build failed, since one of them may be the cause.
         let (units, downloads) = units::read(&messages, cargo, start)?;
         sharing::offer(cargo, &downloads)?;
         let stale = receipts.check(&units, checkout);

@@ -1,6 +1,7 @@
 //! What each step of the build read when it last ran.
 //!
-//! Cargo asks only whether a source is newer. That misses a link that now leads elsewhere, and an old file moved in.
+//! Cargo checks only whether a source is newer than its output. That misses a link that now leads elsewhere, and an old
+//! file that was moved into place. So we keep a hash of each step's inputs, and compare that.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,8 +11,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{BuildUnit, CheckoutStamp};
+use super::units::BuildUnit;
 use crate::collect::cargo::Cargo;
+
+/// Identifies one state of a revision's checkout. When `name` changes, the build scripts and macros in `tree` run
+/// again.
+pub struct CheckoutStamp {
+    pub name: String,
+    pub tree: PathBuf,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Receipts {
@@ -40,7 +48,8 @@ impl Receipts {
         fs::write(&self.file, serde_json::to_vec(self)?).with_context(|| self.file.display().to_string())
     }
 
-    /// Returns the packages that must be built again, since nothing shows what they read.
+    /// Notes which checkout is being built. If it has changed, returns the packages with a build script or macro in it.
+    /// They must be built again, since nothing shows what they read.
     pub fn change_checkout(&mut self, checkout: &str) -> BTreeSet<String> {
         let has_changed = std::mem::replace(&mut self.checkout, checkout.into()) != checkout;
         let opaque = self.units.values().filter(|receipt| has_changed && receipt.follows_checkout);
@@ -49,7 +58,8 @@ impl Receipts {
         packages
     }
 
-    /// Notes what was built anew. Returns the packages that were reused, and not built from what is there now.
+    /// Records the units that were just built. Returns the stale packages: those that Cargo reused although their
+    /// inputs have changed.
     pub fn check(&mut self, units: &[BuildUnit], checkout: Option<&CheckoutStamp>) -> BTreeSet<String> {
         let mut stale = BTreeSet::new();
         for BuildUnit { package, manifest, output, inputs, is_reused, is_opaque } in units {

@@ -30,16 +30,18 @@ type Stock = BTreeMap<String, Making>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Making {
-    /// It tells two compilations of one unit apart. rustc refuses a crate that was compiled against the other.
+    /// When it was compiled. The sides must not mix two compilations of one unit: rustc refuses a crate that was
+    /// compiled against the other.
     when: SystemTime,
-    /// The settings that Cargo's fingerprints may miss. `None` if the unit may have read this side's own files.
+    /// A hash of the settings that Cargo's fingerprints may miss. `None` if the unit may have read this side's own
+    /// files.
     settings: Option<u64>,
 }
 
 /// Before a build: copies what the other side has and this one lacks.
 pub fn receive(cargo: &Cargo) -> Result<()> {
     let (Some(theirs), Some(settings)) = (read(&cargo.other_side), settings(cargo)) else { return Ok(()) };
-    // Without a list, nothing is known of what an earlier build left here.
+    // If this side was built before and has no list, we do not know what it holds, so nothing is copied.
     let is_new = || (!cargo.folder.join("receipts").exists()).then(Stock::new);
     let Some(mut ours) = read(&cargo.folder).or_else(is_new) else { return Ok(()) };
     if theirs.iter().any(|(id, making)| ours.get(id).is_some_and(|own| own != making)) {
@@ -73,7 +75,8 @@ pub fn offer(cargo: &Cargo, downloads: &[Download]) -> Result<()> {
     write(&cargo.folder, &stock)
 }
 
-/// A build script may read a variable without telling Cargo, so both sides must have the same configuration.
+/// A hash of Cargo's configuration, or `None` if that names this side's own files. A build script may read a variable
+/// without telling Cargo, so units are shared only between sides with the same hash.
 fn settings(cargo: &Cargo) -> Option<u64> {
     let config = cargo.config();
     let names_own_files = config.sources.iter().any(|source| {
@@ -100,7 +103,7 @@ fn copy_units(from: &Path, to: &Path, ids: &BTreeSet<&str>) -> Result<()> {
             walk.skip_current_dir();
         }
     }
-    // Cargo trusts a unit that has a fingerprint, so that must not be there before the rest is.
+    // Fingerprints are copied last, since Cargo trusts any unit that has one.
     entries.sort_by_key(|path| path.iter().any(|part| part == ".fingerprint"));
     for entry in entries.iter().flat_map(|path| WalkDir::new(path).follow_root_links(false)) {
         let entry = entry?;

@@ -26,7 +26,7 @@ pub struct BuildUnit {
     pub is_opaque: bool,
 }
 
-/// The same, for a package that Cargo downloaded.
+/// As [`BuildUnit`], for a package that Cargo downloaded.
 pub struct Download {
     /// A file that it made.
     pub output: PathBuf,
@@ -52,7 +52,7 @@ enum CargoMessage {
     },
 }
 
-/// The build began at `start`.
+/// Reads the messages of a build that began at `start`.
 pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<BuildUnit>, Vec<Download>)> {
     let caches = cargo_home().map(|home| ["registry", "git"].map(|folder| home.join(folder)));
     let is_downloaded = |manifest: &Path| caches.iter().flatten().any(|folder| manifest.starts_with(folder));
@@ -113,7 +113,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
     Ok((units, downloads))
 }
 
-/// By the name of their file.
+/// The test binaries of a build, by file name.
 pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
     let binary = |message| {
         let CargoMessage::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
@@ -122,7 +122,7 @@ pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
         let own = &target.name;
         let (table, name) = binary_name(&name(&package_id), &target);
         let file = executable?.file_name()?.to_str()?.to_owned();
-        // Cargo's messages do not say.
+        // Cargo's messages do not say whether a target has a harness, so read its manifest.
         let manifest: toml::Table = fs::read_to_string(manifest_path).ok()?.parse().ok()?;
         let is_own = |entry: &&toml::Value| entry.get("name").and_then(toml::Value::as_str) == Some(own);
         let entry = manifest.get(table).and_then(|it| it.as_array().map_or(Some(it), |all| all.iter().find(is_own)));
@@ -139,13 +139,14 @@ fn name(package_id: &str) -> String {
     rest.split_once('@').map(|(name, _)| name).or_else(last_segment).unwrap_or_default().into()
 }
 
-/// Whether a folder within ours has none of our units. Those of other builds and other workspaces are there too.
+/// Whether a subfolder of our target folder can be skipped. Those of the base, of other workspaces and of incremental
+/// state have none of this build's units.
 pub fn is_apart(ours: &Path, path: &Path) -> bool {
     let is_other_build = path.join("owner").is_file() || ["base", SHIPPED].iter().any(|name| path == ours.join(name));
     path.ends_with("incremental") || is_other_build
 }
 
-/// By the name of their crate.
+/// All `.d` files in the target folder, by the name of their crate.
 fn dependency_files(folder: &Path) -> BTreeMap<String, Vec<PathBuf>> {
     let walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut files = BTreeMap::<_, Vec<_>>::new();
@@ -168,7 +169,7 @@ fn sources(list: &Path, outputs: &[PathBuf]) -> Option<Vec<String>> {
     (is_about && !sources.is_empty()).then_some(sources)
 }
 
-/// Cargo links what it hands to the user, or on some systems copies it.
+/// Whether two paths hold the same artifact. Cargo hard-links its final outputs, or on some systems copies them.
 fn is_copy(made: &Path, output: &Path) -> bool {
     let look = |file: &Path| file.metadata().ok().map(|it| (it.len(), it.modified().ok()));
     same_file::is_same_file(made, output).unwrap_or(false)

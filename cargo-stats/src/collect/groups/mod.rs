@@ -1,4 +1,4 @@
-//! Makes a workload that has a process group of its own share the fate of ours.
+//! Makes a workload stop and end when this process does, although it is in a process group of its own.
 //!
 //! A signal to our group does not reach it. `interrupt` catches those that ask us to end. That leaves Ctrl-Z, which
 //! `suspend` passes on, and SIGKILL, which only another process can notice: the `warden`.

@@ -20,7 +20,8 @@ static GROUPS: Mutex<BTreeSet<Pid>> = Mutex::new(BTreeSet::new());
 static MAY_START: Mutex<()> = Mutex::new(());
 static POSTPONEMENTS: AtomicUsize = AtomicUsize::new(0);
 
-/// While one is alive, a suspension waits, since a workload is starting whose group it would miss.
+/// While one is alive, a suspension waits. It is held while a workload starts, since the suspension would miss that
+/// workload's group.
 pub struct Postponement(());
 
 pub fn postpone() -> Postponement {

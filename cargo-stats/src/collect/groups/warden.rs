@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_millis(250);
 static PIPE: LazyLock<Option<ChildStdin>> = LazyLock::new(|| {
     let warden = env::current_exe().and_then(|program| {
         let mut command = Command::new(program);
-        // Whoever reads our output waits until no process holds it.
+        // The warden must not hold our output open, or whoever reads that would wait for it.
         command.arg(FLAG).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     });
     match warden {
@@ -59,7 +59,7 @@ fn send(line: &str) {
     }
 }
 
-/// As the warden.
+/// The main function of the warden's process.
 pub fn run() {
     let mut groups = BTreeSet::new();
     for line in io::stdin().lines().map_while(Result::ok) {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use crate::dataset::{printable, symbol};
 
-/// The names of the files, before the id of their process.
+/// The prefixes of the files' names. A process id follows.
 pub const COUNTS: &str = "counts.";
 pub const LOG: &str = "log.";
 pub const SNAPSHOTS: &str = "snapshots";
@@ -26,7 +26,7 @@ const SPAWNED: i32 = 5;
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
 
-/// A snapshot executes a few instructions of its own as it ends.
+/// How many instructions a snapshot may execute after it was copied, on its way to ending.
 const SNAPSHOTS_OWN: u64 = 1000;
 
 /// Own instructions, by symbol.
@@ -47,7 +47,8 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
             if let Some(inherited) = inherited.take() {
                 subtract(&mut own, &inherited);
             } else if own.contains_key(AT_LOAD) && !snapshots.loaded.contains(process) {
-                // It did not run that function itself, so these are its parent's counts, and no snapshot has those.
+                // This process did not load the library itself, so it inherited these counts. No snapshot says how many
+                // were its parent's.
                 ensure!(
                     snapshots.spawned.contains(process),
                     "it copies a process without the C library's `fork`, so the copy's work cannot be told from its parent's"
@@ -124,7 +125,8 @@ impl Snapshots {
     }
 }
 
-/// If the counts do not include the inherited ones, an `exec` that the library did not see has thrown those away.
+/// Subtracts the counts that a process inherited. It does nothing if the process no longer has them, because an `exec`
+/// that the library did not see has reset its counts.
 fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol) {
     let lacking =
         inherited.iter().map(|(symbol, count)| count.saturating_sub(counts.get(symbol).copied().unwrap_or(0)));
@@ -160,7 +162,7 @@ fn parse(text: &str) -> Option<InstructionsBySymbol> {
     (Some(counts.values().sum()) == first_count(summary)).then_some(counts)
 }
 
-/// Without hashes or the version of a shared library, so that it is the same in every build.
+/// A function's name without hashes or the version of a shared library, so that it is the same in every build.
 fn readable(name: &str) -> String {
     match name {
         "???" => "(no name)".into(),

@@ -33,7 +33,8 @@ const SPAWNED: c_int = 5;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
-/// The process whose counts are accounted for. The child of a `vfork` is not, and does nothing before its `exec`.
+/// The process whose inherited counts have a snapshot, or that inherited none. The child of a `vfork` is neither, but
+/// it does nothing before its `exec`.
 static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
 
 #[link(name = "c")]

@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{Binary, NotRun, PLAN, TestPlan, doctests_of};
+use super::plan::{Binary, NotRun, PLAN, TestPlan, doctests_of};
 use crate::dataset::exchange;
 use crate::input::files;
 
@@ -19,7 +19,7 @@ pub const FLAG: &str = "--each-test";
 /// libtest's options that take a value.
 const VALUED: [&str; 7] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"];
 
-/// As the runner. The arguments are those after [`FLAG`].
+/// Runs in the process that Cargo starts as the runner. The arguments are those after [`FLAG`].
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let ([number, program], arguments) = arguments.split_first_chunk().context("this flag is Cargo's")?;
     let plan: TestPlan = serde_json::from_slice(&fs::read(env::var_os(PLAN).context("this flag is Cargo's")?)?)?;
@@ -92,7 +92,8 @@ impl LibtestArguments {
         self.0.iter().filter(move |(name, _)| keep(name)).flat_map(|(name, value)| [name].into_iter().chain(value))
     }
 
-    /// Such a format has a field for each test's output, and breaks if the test prints by itself.
+    /// Whether `--format` asks for JSON or JUnit. Those have a field for each test's output, and break if the test
+    /// prints directly.
     fn has_format_for_tools(&self) -> bool {
         self.0.iter().any(|(name, value)| name == "--format" && !matches!(value.as_deref(), Some("pretty" | "terse")))
     }

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
+use super::plan::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
 use crate::dataset::file_of;

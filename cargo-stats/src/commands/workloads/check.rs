@@ -84,7 +84,7 @@ impl Check<'_> {
                 baseline.path.display()
             );
         }
-        // The base is chosen below. The flag only lets through those that need one.
+        // The real base is chosen below. This `--against` only makes clap accept the flags that require one.
         let typed = self.typed.clone().with("against", "HEAD");
         let parsed = Parsed::new(definition, &typed, self.file.chosen(definition, self.typed))?;
         let options = parsed.options();

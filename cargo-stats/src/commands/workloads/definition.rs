@@ -12,7 +12,7 @@ use crate::commands::run;
 use crate::dataset::printable;
 use crate::gate::rules_file::{Section, spelling};
 
-/// The flags of `run` that no workload may have, since the command says what a run is for.
+/// The flags of `run` that a workload cannot set, since each subcommand decides them.
 const NOT_FOR_FILES: [&str; 5] = ["against", "save", "workload", "accept-from", "no-instructions"];
 
 #[derive(Clone)]
@@ -44,8 +44,15 @@ pub struct WorkloadFlag {
 
 impl Definition {
     pub fn new(Section { name, place, entries }: Section) -> Result<Self> {
-        let (cargo, args, baseline, flags) = Default::default();
-        let mut definition = Self { name, place, command: "run", cargo, args, baseline, flags };
+        let mut definition = Self {
+            name,
+            place,
+            command: "run",
+            cargo: Vec::new(),
+            args: Vec::new(),
+            baseline: None,
+            flags: BTreeMap::new(),
+        };
         for (key, value, place) in entries {
             definition.set(&key, &value, &place).with_context(|| place.clone())?;
         }
@@ -77,7 +84,7 @@ impl Definition {
     }
 
     fn set_flag(&mut self, key: &str, value: &Value, place: &str) -> Result<()> {
-        // A rule writes `case_tolerance`, so both spellings will be tried here.
+        // Rules spell it `case_tolerance`, so a workload accepts `_` as well as `-`.
         let name = key.replace('_', "-");
         let command = run::Args::augment_args(clap::Command::new("run"));
         let flags = command.get_arguments().filter_map(clap::Arg::get_long).filter(|it| !NOT_FOR_FILES.contains(it));

@@ -24,13 +24,13 @@ use crate::view::summary::{ComparisonRole, Findings, Remedy, loosened};
 
 pub struct Earlier<'a> {
     since: &'a Since,
-    /// There was none before if the workload is new.
+    /// The workload as the revision had it. `None` if it is new.
     before: Option<&'a Definition>,
     now: &'a Definition,
-    /// As the file has them, without the flags that were typed.
+    /// The policy then and now, from the file alone, without the flags that were typed.
     policies: Sides<Policy>,
     baseline: Option<Dataset>,
-    /// The key that each statistic of that baseline had there, by its key in today's.
+    /// For each key in today's baseline, the key that the statistic had in the revision's.
     keys: HashMap<String, String>,
     /// The keys of the statistics that either version of the baseline has.
     saved_keys: BTreeSet<String>,
@@ -93,7 +93,8 @@ impl<'a> Earlier<'a> {
         Ok(findings)
     }
 
-    /// A baseline may lag behind its revision, within the tolerance. So if both revisions were run, the runs say what moved.
+    /// Replaces the changes between two baselines with those between two runs. A baseline may lag behind its revision
+    /// within the tolerance, so the runs show better what this change did.
     pub fn measure(&self, saved: &mut Findings, mut runs: Sides<Dataset>, gate: &Gate<'_>) -> Result<()> {
         let (policy, role) = if saved.has_rows() {
             (self.policies.base.for_saved_changes(), ComparisonRole::Saved)
@@ -171,7 +172,7 @@ impl<'a> Earlier<'a> {
         self.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
     }
 
-    /// Both sides of a comparison with a revision run on today's inputs, so only Git knows of these.
+    /// The inputs that the change has deleted. Both sides run on today's inputs, so only Git can show these.
     fn removed_inputs(&self) -> Vec<String> {
         let patterns = self.before.and_then(|before| before.values("each")).unwrap_or_default();
         let lost = self.deleted.iter().filter_map(|file| patterns.iter().find_map(|pattern| lost_input(pattern, file)));

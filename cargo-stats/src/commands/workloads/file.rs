@@ -31,7 +31,8 @@ pub struct WorkloadsFile {
 }
 
 impl WorkloadsFile {
-    /// Reads the nearest one, and goes to its root, where its paths start. Those that were typed still mean what they did.
+    /// Reads the nearest file, and changes directory to the folder that its paths start from. The paths in `typed` are
+    /// adjusted to mean what they did.
     pub fn enter(typed: &mut Typed) -> Result<Self> {
         let here = env::current_dir().context("cannot find the working directory")?;
         let mut folders = here.ancestors();

@@ -6,11 +6,11 @@ use super::definition::Definition;
 use crate::gate::pairing::Sides;
 use crate::view::summary::Findings;
 
-/// What these ask of each number is compared, rather than their text.
+/// The text of these flags is not compared. `gate::loosening` compares what they ask of each number.
 const FOR_JUDGING: [&str; 6] = ["higher", "lower", "tolerance", "case-tolerance", "exact", "rules"];
 /// These change no verdict.
 const HARMLESS: [&str; 8] = ["parallel", "format", "filter", "full", "remarks", "unhit", "cases", "cover"];
-/// Each value of these lets more pass.
+/// Adding one of these flags, or a value to it, loosens the gate.
 const EXCUSES: [&str; 5] = ["accept", "allow-lost", "allow-empty-base", "case", "pick"];
 
 pub fn compare(definitions: Sides<&Definition>, findings: &mut Findings) {

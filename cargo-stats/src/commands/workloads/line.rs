@@ -64,7 +64,7 @@ impl Typed {
         CargoArguments::new(&self.ours).take(&format!("--{flag}")).pop()
     }
 
-    /// Or lacks a value, of which clap will tell.
+    /// Whether clap should handle the line: it asks for help, or `--workload` or `--since` lacks its value.
     pub fn asks_for_help(&self) -> bool {
         self.ours
             .iter()
@@ -88,7 +88,8 @@ impl Typed {
             || definition.command == "test" && self.cargo.iter().any(may_select_tests)
     }
 
-    /// `folder` is where the paths were typed, from where they will be read.
+    /// Puts `folder` before each path that was typed. It leads from the workspace's root to where the command was
+    /// started.
     pub fn start_paths_at(&mut self, folder: &Path) {
         for flag in PATH_FLAGS {
             let mut ours = CargoArguments::new(&self.ours);
@@ -137,7 +138,8 @@ impl Parsed {
     }
 }
 
-/// Of the workload's keys, it passes over those that are `skipped`, that were typed too, or that `A` does not have.
+/// Parses a workload's keys and the typed flags as the arguments `A`. It leaves out a key that is in `skipped`, that
+/// was typed too, or that `A` does not have.
 pub fn parse<A: clap::Args>(definition: &Definition, typed: &Typed, skipped: &[&str]) -> Result<A> {
     let command = command::<A>();
     let has = |id: &str| {

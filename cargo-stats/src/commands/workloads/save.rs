@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn save(file: &WorkloadsFile, definition: &Definition, typed: &Typed) -> Result<()> {
     let Some(baseline) = &definition.baseline else { return Ok(()) };
     let mut definition = definition.clone();
-    // No baseline holds them.
+    // A baseline never holds instructions, so do not count them.
     definition.flags.remove("instructions");
     let chosen = file.chosen(&definition, typed);
     let is_whole = chosen.is_whole;

@@ -19,7 +19,8 @@ pub struct Since {
 }
 
 impl Since {
-    /// What a branch has done is seen from where it forked, or the other branch's gains would look like its losses.
+    /// Finds where this branch forked from `name`. Against `name` itself, that branch's later gains would look like
+    /// this one's losses.
     pub fn find(name: &str) -> Result<Self> {
         let revision =
             Revision::find(name, Path::new(".")).map_err(|error| match Revision::find("HEAD", Path::new(".")) {
@@ -73,7 +74,7 @@ impl Since {
         self.workloads().find(|it| it.name == now.name).or_else(|| self.workloads().filter(is_gone).find(is_alike))
     }
 
-    /// What belongs to no workload that exists now.
+    /// The findings that belong to none of today's workloads, such as that one was removed.
     pub fn of_whole_file(&self, file: &WorkloadsFile, is_for_all: bool) -> Findings {
         let Revision { name, commit, .. } = &self.revision;
         let mut findings = Findings::default();

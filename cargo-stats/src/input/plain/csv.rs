@@ -19,7 +19,7 @@ const NAME_HEADINGS: [&str; 7] = ["", "input", "name", "file", "case", "test", "
 
 /// A row with one of these names may sum up the others, wherever it stands.
 const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
-/// So may one with these, but they are common names of inputs too. They count only in the last rows.
+/// These may also name a summary row. They are common names of inputs too, so they count only in the last rows.
 const SUMMARIES: [&str; 6] = ["sum", "all", "mean", "median", "average", "geomean"];
 
 pub enum CsvContents {
@@ -28,7 +28,7 @@ pub enum CsvContents {
     Numbers(Numbers),
 }
 
-/// For text that has no name to go by: whether it starts as a table with some numbers does.
+/// Whether text starts like a table with some numbers. It is for a file whose name does not say.
 pub fn is_start_of_one(text: &str) -> bool {
     if text.contains(['{', '}']) || text.contains("Statistics Collected") {
         return false;
@@ -65,7 +65,7 @@ struct CsvTable<'a> {
     merges: &'a Merges,
 }
 
-/// The first column, and those after it that hold only words. The last column never does.
+/// How many columns name the input: the first, and those after it that hold only words. The last column never does.
 fn name_columns(headings: &StringRecord, rows: &[StringRecord]) -> usize {
     let is_named = NAME_HEADINGS.iter().any(|word| headings[0].eq_ignore_ascii_case(word));
     // The numbers of one run need no name.
@@ -99,9 +99,10 @@ fn stands_for_no_number(cell: &str) -> bool {
     WORDS.iter().any(|word| cell.trim_start_matches('-').eq_ignore_ascii_case(word))
 }
 
-/// Text that cannot be a number gone wrong, as `12 kB`, `$5` and `NaN` are. To take those for names would hide them.
+/// Whether a cell is clearly a word. `12 kB`, `$5` and `NaN` are not: they may be malformed numbers, which would be
+/// hidden if they were taken for names.
 fn is_word(cell: &str) -> bool {
-    // So are `-O2` and `(total)`.
+    // `-O2` and `(total)` are words too.
     cell.trim_start_matches(['-', '(']).starts_with(char::is_alphabetic) && !stands_for_no_number(cell)
 }
 
@@ -196,7 +197,7 @@ impl CsvTable<'_> {
     }
 }
 
-/// The one that gives the first two rows the same number of cells, and the most.
+/// Guesses the delimiter. The best gives the first two rows the same number of cells, and the most cells.
 fn delimiter(text: &str) -> u8 {
     let fit = |delimiter: &u8| {
         let widths: Vec<_> = wide_rows(text, *delimiter).take(2).flatten().map(|row| row.len()).collect();
@@ -205,7 +206,7 @@ fn delimiter(text: &str) -> u8 {
     DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }
 
-/// From the headings on.
+/// The rows, starting with the headings.
 fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecord, ReadError>> + '_> {
     let mut wide = wide_rows(text, delimiter).peekable();
     if wide.peek().is_some() {
@@ -219,12 +220,12 @@ fn rows(text: &str, delimiter: u8) -> Box<dyn Iterator<Item = Result<StringRecor
     Box::new(all_rows(text, delimiter).map(move |row| row.map(first_cell)))
 }
 
-/// Without what stands above the headings in a cell of its own, such as a title or Excel's `sep=;`.
+/// The rows, without any leading ones that have only one cell, such as a title or Excel's `sep=;`.
 fn wide_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, ReadError>> {
     all_rows(text, delimiter).skip_while(|row| row.as_ref().is_ok_and(|row| row.iter().skip(1).all(str::is_empty)))
 }
 
-/// Without the empty ones.
+/// All rows that are not empty.
 fn all_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, ReadError>> {
     let mut reader = ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);

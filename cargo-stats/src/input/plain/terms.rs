@@ -1,4 +1,5 @@
-//! How many files gave each plain number. A sum that lacks a term must not pass for a smaller one.
+//! Counts how many files gave each plain number. If one file lacks it, the sum is smaller, and that must not look like
+//! a gain.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +27,7 @@ impl TermCounts {
         }
     }
 
-    /// Counts the processes behind the files, and marks the sums to which some of those gave nothing.
+    /// Adds the processes that the files stand for, and marks as a guess each sum that some of them are missing from.
     pub fn apply(self, dataset: &mut Dataset) {
         // Files with different keys are parts of one report. Only those that share a key stand for several processes.
         let processes = self.by_key.values().copied().max().unwrap_or(0);

@@ -42,7 +42,7 @@ pub fn find(paths: &[PathBuf], is_wanted_case: impl Fn(&str) -> bool) -> Result<
     Ok(all)
 }
 
-/// How what is kept of one file of remarks joins what is kept of others. It must not depend on their order.
+/// Merges the results of two files. The result must not depend on their order.
 pub trait AcrossFiles: Accumulator {
     fn merge_files(self, other: Self) -> Self {
         self.merge(other)

@@ -1,4 +1,4 @@
-//! Finds the records in a file, each from `--- !ParsedKind` to `...`. What lies between them is taken for a log.
+//! Finds the records in a file, each from `--- !Kind` to `...`. What lies between them is taken for a log.
 
 use std::io::{BufRead, Read};
 
@@ -6,7 +6,7 @@ use crate::dataset::remark::ParsedKind;
 use crate::input::fault::ReadError;
 use crate::input::text;
 
-/// Of a record, and of any line.
+/// The limit on the size of a record, and of any line.
 const MAX_MEBIBYTES: usize = 16;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 const HEADER: &str = "--- !";
@@ -15,7 +15,7 @@ const CUT_SHORT: &str = "this remark has no closing `...`, so the file was cut s
 
 pub struct YamlDocument {
     pub kind: ParsedKind,
-    /// That of its header.
+    /// The line number of its header.
     pub line: u64,
     /// The lines between the header and the end.
     pub body: String,
@@ -29,7 +29,7 @@ pub struct Records<R> {
     first_other_line: Option<u64>,
 }
 
-/// What was added to a record's header, and so to each of its lines.
+/// What a log has put before a record's header, and so before each of its lines.
 struct Margin {
     is_decorated: bool,
     indentation: String,

@@ -1,9 +1,11 @@
 //! Which `Stats-Accept` lines are in force between a base and a new side.
 //!
-//! A line pays for one change, once. It is in force if the new side has that change and the base does not. `graph`
-//! reads the commits, `claims` replays them, and `copies` says which lines are the same one. Git records neither
-//! reverts nor cherry-picks, so they are recognized from each commit's `message` and `patch`. Weak evidence is enough
-//! to take a line back, and only strong evidence restores one, since to pass a loss is worse than to ask again.
+//! A line accepts the loss from one change, once. It is *in force* if the new side has that change and the base does
+//! not. So a revert cancels a line, and a cherry-pick does not double it.
+//!
+//! `graph` reads the commits, `claims` replays them, and `copies` says which lines are the same one. Git records
+//! neither reverts nor cherry-picks, so they are recognized from each commit's `message` and `patch`. Weak evidence is
+//! enough to cancel a line, and only strong evidence restores one, since passing a loss is worse than asking again.
 
 mod claims;
 mod copies;
@@ -79,7 +81,7 @@ impl Ledger {
     }
 }
 
-/// Why a claim has lapsed, if the `difference` between the sides no longer shows the change that it pays for.
+/// Why a claim no longer counts, if the `difference` between the sides does not show the change that it accepted.
 fn lapse(
     repository: &Repository,
     base: &str,
@@ -97,7 +99,8 @@ fn lapse(
     if with_a_change.peek().is_some() {
         return Ok((!with_a_change.any(|(index, commit)| lives_on(index, &commit.patch))).then_some(GONE));
     }
-    // An empty commit pays for all that its branch had changed by then. A shallow clone may not show what that is.
+    // A line in an empty commit is for all that its branch had changed by then. A shallow clone may not show what that
+    // is.
     let Some((index, commit)) = copies().next_back() else { return Ok(None) };
     let Some(parent) = commit.parents.first() else { return Ok(None) };
     let Some(fork) = repository.merge_base(base, parent) else { return Ok(None) };

@@ -23,7 +23,7 @@ pub struct Patch(HashMap<Vec<u8>, Edit>);
 struct Edit {
     /// The names of the file's contents, before and after.
     blobs: Option<[String; 2]>,
-    /// By the hash of its text without spaces, how often a line is added, less how often it is removed.
+    /// For each line, how often it is added less how often it is removed. The key is a hash of its text without spaces.
     lines: HashMap<u64, i64>,
     /// The same lines, each with 1 or -1, in runs that no unchanged line interrupts.
     blocks: Vec<Block>,
@@ -60,12 +60,14 @@ impl Patch {
         other.0.iter().any(|(file, theirs)| self.0.get(file).is_some_and(|ours| ours.overlaps(theirs)))
     }
 
-    /// Whether this makes all of the other's change. That can put a line in force, so the context must match too.
+    /// Whether this patch makes all of the other's change. A yes can put a line in force, so the context must match
+    /// too.
     pub fn repeats(&self, other: &Self) -> bool {
         self.covers(other, Edit::repeats)
     }
 
-    /// Whether this takes back all of the other's change. That can only accept less, so the context may differ.
+    /// Whether this patch undoes all of the other's change. A yes can only make the gate stricter, so the context may
+    /// differ.
     pub fn undoes(&self, other: &Self) -> bool {
         self.covers(other, Edit::undoes)
     }
@@ -75,7 +77,8 @@ impl Patch {
         other.0.iter().any(|(file, theirs)| self.0.get(file).is_some_and(|ours| ours.includes(theirs)))
     }
 
-    /// Whether each block of changed lines shows in `difference`: itself, or as the `later` patches have rewritten it.
+    /// Whether every block of lines that this patch changed still shows in `difference`, either as it was or as the
+    /// `later` patches have rewritten it.
     pub fn lives_on_in<'a>(&self, difference: &Self, later: impl Iterator<Item = &'a Self> + Clone) -> bool {
         self.0.iter().all(|(file, edit)| {
             let Some(left) = difference.0.get(file) else { return false };

@@ -1,9 +1,9 @@
 //! Finds the transformations that make a command fail.
 //!
-//! One number over the whole program would name a different transformation each time that threads ran in another
-//! order. So the search first finds the cases that the failure needs, by allowing all cases up to some name. In each it
-//! then finds the shortest failing prefix of attempts. A prefix keeps its meaning when refusing one attempt changes
-//! those after it.
+//! Numbering attempts over the whole program would not work, since threads run in a different order each time. So the
+//! search has two steps. It first finds the cases that the failure needs, by allowing all cases up to some name. In
+//! each of those it then finds the shortest prefix of attempts that fails. It uses prefixes because refusing one
+//! attempt may change all the later ones.
 //!
 //! A trial that fails in another way than the first is passed over, as a commit that does not build is.
 
@@ -70,7 +70,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         Self { trials: Trials::new(run), has_cases: false }
     }
 
-    /// About the narrowest setting that fails.
+    /// The latest setting that failed, which is usually the narrowest.
     pub fn into_failing(self) -> Option<String> {
         self.trials.failing
     }
@@ -110,7 +110,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         })
     }
 
-    /// A wrong change may do no harm until a sound one follows it. The wrong one is that without which the whole run passes.
+    /// A wrong transformation may be harmless until a correct one follows it, and the search then finds the correct
+    /// one. This returns the partner to blame instead: the one without which the whole run passes.
     fn likelier_partner(&mut self, answer: &Answer) -> Result<Option<String>> {
         let [Culprit { attempt, partners, .. }] = &answer.culprits[..] else { return Ok(None) };
         let mut is_needed =
@@ -202,7 +203,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                 });
                 let Some(middle) = middle(&suspects, &skipped).filter(|_| skipped.len() < MOST_SKIPS) else {
                     let last = suspects.pop_last().ok_or_else(|| self.flaky(&failed))?.0;
-                    // Another fault may hide the cases before it. It is to blame if it fails without them.
+                    // Another kind of failure may have kept the earlier cases from being tried. This case is to blame
+                    // if it fails without them.
                     let alone = [&rules[..], &[self.trials.rule(&format!("@{last}=all"))]].concat();
                     ensure!(suspects.is_empty() || self.trials.run(&alone)?.0 == Some(true), Obscured);
                     break last;
@@ -248,7 +250,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             Ok(fails)
         })?;
         let attempt = match finding {
-            // If another fault hides the attempts before it, it is confirmed only once shrinking has dropped that.
+            // If another kind of failure hid the earlier attempts, this one is confirmed only after `shrink` has
+            // dropped them.
             FirstFailure::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
             FirstFailure::Unknown(_) => bail!(Obscured),
             FirstFailure::Nothing => return Err(self.flaky(&here)),
@@ -300,7 +303,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         Ok(())
     }
 
-    /// Whether the command fails with the culprit, which is the same attempt as ever, and passes without it.
+    /// Whether the command fails with the culprit and passes without it. The culprit must also still have the same
+    /// place and description.
     fn flips(&mut self, pair: &SettingPair) -> Result<Option<bool>> {
         let (fails, with) = self.trials.run(&pair.rules(true))?;
         let seen: Vec<_> = with.lasts.iter().filter(|it| it.key == pair.attempt.key).collect();

@@ -19,7 +19,10 @@ pub struct AttemptPlace {
 impl fmt::Display for AttemptPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.case)?;
-        self.process.iter().try_for_each(|process| write!(f, "#{process}"))
+        if let Some(process) = &self.process {
+            write!(f, "#{process}")?;
+        }
+        Ok(())
     }
 }
 
@@ -29,7 +32,7 @@ pub struct Trials<F> {
     sought: Option<String>,
     /// The latest failure of another kind.
     pub other_failure: Option<String>,
-    /// The latest setting that failed as is sought, which is about the narrowest.
+    /// The latest setting that failed in the sought way, which is usually the narrowest.
     pub failing: Option<String>,
     /// The keys to search among. Others are always allowed.
     pub only: Option<BTreeSet<String>>,
@@ -41,18 +44,27 @@ pub struct Trials<F> {
 
 impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
     pub fn new(run: F) -> Self {
-        let (sought, other_failure, failing, only, shared_cases, varying) = Default::default();
-        Self { run, sought, other_failure, failing, only, shared_cases, varying }
+        Self {
+            run,
+            sought: None,
+            other_failure: None,
+            failing: None,
+            only: None,
+            shared_cases: BTreeSet::new(),
+            varying: 0,
+        }
     }
 
-    /// Also returns whether it fails as is sought. That is `None` if it fails in another way, which says nothing.
+    /// Runs one trial. Also returns whether it failed in the sought way, or `None` if it failed in another.
     pub fn run(&mut self, rules: &[String]) -> Result<(Option<bool>, Trial)> {
         let setting = rules.join(",");
         let mut trial = (self.run)(&setting)?;
         let names: BTreeMap<_, _> =
             trial.processes.iter().map(|words| (process_name(words, 0), process_name(words, self.varying))).collect();
         for count in &mut trial.counts {
-            names.get(&count.command).inspect(|name| count.command.clone_from(name));
+            if let Some(name) = names.get(&count.command) {
+                count.command.clone_from(name);
+            }
         }
         let Some(failure) = &trial.failure else { return Ok((Some(false), trial)) };
         if manner(self.sought.get_or_insert_with(|| failure.clone())) == manner(failure) {
@@ -72,7 +84,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
         }
     }
 
-    /// From two trials with one setting. Returns whether anything varies.
+    /// Compares two trials with the same setting, to find the words of a command line that vary, such as a temporary
+    /// path. Returns whether any do.
     pub fn note_varying_words(&mut self, one: &Trial, other: &Trial) -> bool {
         let words_at = |trial: &Trial, at: usize| -> BTreeSet<u32> {
             trial.processes.iter().filter_map(|words| words.get(at).copied()).collect()
@@ -102,10 +115,11 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
         counts.iter().filter(|count| self.place(count).as_ref() == Some(place)).cloned().collect()
     }
 
-    /// At least as many attempts as each case had.
+    /// An upper bound on the number of attempts in each case.
     pub fn sizes(&self, counts: &[AttemptCount]) -> BTreeMap<AttemptPlace, u64> {
         let mut sizes = BTreeMap::new();
-        // 1 + 2 + … + n is one less than the next power of two, which was not reached.
+        // The journal has a line at each power of two. If the last is n, their sum is 2n - 1, and there were fewer than
+        // 2n attempts.
         let powers = counts.iter().filter(|it| it.count.is_power_of_two());
         for (place, n) in powers.filter_map(|it| Some((self.place(it)?, it.count))) {
             *sizes.entry(place).or_default() += n;

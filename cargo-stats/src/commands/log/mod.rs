@@ -1,34 +1,31 @@
 //! `cargo stats log`: runs the commits of a range, and shows where statistics moved, or finds the first that fails.
 
+mod bisect;
+
 use std::cell::RefCell;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 
 use super::cases::Selection;
 use super::choice::Choice;
-use super::gate::{Gate, accepted_in, exit};
+use super::gate::accepted_in;
 use super::{Exit, check};
 use crate::collect::cargo::Cargo;
 use crate::collect::{self, Collector, StdinReplay, each, instructions};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
-use crate::gate::{self, Acceptance, Assessment, Policy};
+use crate::gate::{self, Assessment, Policy};
 use crate::render::PageOrCsv;
 use crate::revision::{Ledger, Revision};
-use crate::search::first::{FirstFailure, first_failing};
 use crate::search::history;
-use crate::search::symptoms::Symptoms;
 use crate::view::filter::NumberFilter;
 use crate::view::history::History;
-use crate::view::spell::counted;
-use crate::view::summary::Remedy;
 use crate::{console, input, render};
 
 #[derive(clap::Args)]
@@ -84,7 +81,8 @@ struct Log<'a> {
     policy: Policy,
     source: HistorySource<'a>,
     commits: Vec<Revision>,
-    /// By commit, since a search may ask again. The text is why it is passed over.
+    /// The result of each commit that has been run, since a search may ask again. An error says why the commit is
+    /// skipped.
     runs: RefCell<BTreeMap<usize, Result<Dataset, String>>>,
     /// What the last commit that can be run counted.
     end: Dataset,
@@ -134,8 +132,8 @@ fn read_history(args: &Args, file: &Path) -> Result<Exit> {
 impl<'a> Log<'a> {
     fn run(args: &'a Args, source: HistorySource<'a>, commits: Vec<Revision>) -> Result<Exit> {
         let policy = args.check.policy(&args.input)?;
-        let (runs, end) = Default::default();
-        let mut log = Log { args, policy, source, commits, runs, end, end_index: 0 };
+        let mut log =
+            Log { args, policy, source, commits, runs: RefCell::default(), end: Dataset::default(), end_index: 0 };
         (log.end_index, log.end) = log.find_end()?;
         if args.bisect { log.bisect() } else { log.history() }
     }
@@ -153,7 +151,7 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// The inner error is why the commit is passed over, of which it warns once.
+    /// What a commit counted. The inner error says why the commit is skipped, and has been shown as a warning.
     fn collect(&self, index: usize) -> Result<Result<Dataset, String>> {
         if let Entry::Vacant(entry) = self.runs.borrow_mut().entry(index) {
             entry.insert(match self.dataset_of(&self.commits[index]) {
@@ -173,7 +171,8 @@ impl<'a> Log<'a> {
         bail!("no commit of {} could be built and run", self.args.range)
     }
 
-    /// A baseline's losses are accepted by saving them, so lines say nothing about a file.
+    /// The `Stats-Accept` lines between two commits. A history of baselines has none, since a loss is accepted there by
+    /// saving it.
     fn ledger(&self, base: usize, new: usize) -> Result<Ledger> {
         match self.source {
             HistorySource::Builds { .. } => self.commits[base].ledger_until(&self.commits[new]),
@@ -181,7 +180,8 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// With what the commits between two have accepted. History cannot be mended, so a malformed line only warns.
+    /// The policy, with the lines of the commits between `base` and `new`. History cannot be edited, so a malformed
+    /// line is only a warning.
     fn policy(&self, base: usize, new: usize) -> Result<Policy> {
         let ledger = self.ledger(base, new)?;
         let lines = accepted_in(&ledger);
@@ -231,7 +231,8 @@ impl<'a> Log<'a> {
                     for it in fresh {
                         console::warn(printable(it));
                     }
-                    // Totals over different inputs would make no trend.
+                    // The inputs that failed at the start are left out throughout, since totals over different inputs
+                    // cannot be compared.
                     let failed: &BTreeSet<String> = failed_at_start.get_or_insert_with(|| {
                         dataset.cases.iter().filter(|it| it.failure.is_some()).map(|it| it.name().into()).collect()
                     });
@@ -258,145 +259,4 @@ impl<'a> Log<'a> {
         })?;
         Ok(Exit::Success)
     }
-
-    /// What to compare with, from each commit on: the start, and each later statistic as it first was.
-    fn bases(&self, start: usize) -> Result<BTreeMap<usize, Dataset>> {
-        let title = self.commits[start].title();
-        let mut base = self.collect(start)?.map_err(|why| anyhow!("the range's start, {title}: {why}"))?;
-        let watched: BTreeSet<_> = self.judge(&self.policy, &self.end, &self.end, |assessment| {
-            if let Some(why) = assessment.idle_rules.first() {
-                bail!("{why}");
-            }
-            Ok(assessment
-                .judgements
-                .iter()
-                .filter(|it| it.is_watched)
-                .map(|it| it.change.statistic.key.clone())
-                .collect())
-        })?;
-        let mut bases = BTreeMap::from([(start, base.clone())]);
-        loop {
-            let missing = &history::missing_from(&base, &self.end) & &watched;
-            let declares = |dataset: Dataset| dataset.totals.iter().any(|total| missing.contains(&total.key));
-            let search =
-                || first_failing(start..=self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
-            let Some(FirstFailure::Among(found)) = (!missing.is_empty()).then(search).transpose()? else {
-                return Ok(bases);
-            };
-            base = history::graft(base, self.collect(*found.end())?.map_err(anyhow::Error::msg)?, &missing);
-            bases.insert(*found.end(), base.clone());
-        }
-    }
-
-    /// Where the search starts anew: around each commit that accepts a loss of any size, or that would excuse the others.
-    fn stops(&self) -> Result<BTreeSet<usize>> {
-        let last = self.commits.len() - 1;
-        let unbounded = |start: usize, end: usize| -> Result<BTreeSet<String>> {
-            let ledger = self.ledger(start, end)?;
-            Ok(accepted_in(&ledger).flatten().filter(is_unbounded).map(|line| line.to_string()).collect())
-        };
-        // A line that was later reverted excuses nothing.
-        let lasting = unbounded(0, last)?;
-        let mut stops = BTreeSet::from([last]);
-        for index in (1..=last).filter(|_| !lasting.is_empty()) {
-            if !unbounded(index - 1, index)?.is_disjoint(&lasting) {
-                stops.extend([index - 1, index].into_iter().filter(|stop| *stop > 0));
-            }
-        }
-        Ok(stops)
-    }
-
-    /// What fails at the end of the range against the first of `steps`. `None` if the end cannot be judged.
-    fn sought(&self, steps: &RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<Option<Symptoms>> {
-        let mut policy = self.policy(*steps.start(), self.end_index)?;
-        // A line for a loss of any size does not excuse the steps before it.
-        let until_stop = self.policy(*steps.start(), self.end_index.min(*steps.end()))?.accepted;
-        policy.accepted.retain(|line| !is_unbounded(line));
-        policy.accepted.extend(until_stop.into_iter().filter(is_unbounded));
-        let sought = self.judge(&policy, base_of(bases, self.end_index), &self.end, |assessment| {
-            exit(&assessment.verdict).map(|_| Symptoms::of(assessment, &policy))
-        });
-        Ok(sought.ok())
-    }
-
-    fn search(&self, steps: RangeInclusive<usize>, bases: &BTreeMap<usize, Dataset>) -> Result<FirstFailure> {
-        let start = *steps.start();
-        let sought = self.sought(&steps, bases)?;
-        let fails = |index: usize, new: &Dataset, sought: Option<&Symptoms>| {
-            let policy = self.policy(start, index)?;
-            self.judge(&policy, base_of(bases, index), new, |assessment| {
-                let is_too_early = bases.range(index + 1..).next().is_some() && assessment.has_nothing_to_judge();
-                Ok(!is_too_early
-                    && exit(&assessment.verdict)? == Exit::Failure
-                    && sought.is_none_or(|sought| sought.are_among(&Symptoms::of(assessment, &policy))))
-            })
-        };
-        let title = self.commits[start].title();
-        ensure!(
-            !fails(start, &bases[&start], None)?,
-            "the range's start, {title}, already breaks a limit; start earlier"
-        );
-        first_failing(steps, |index| {
-            let Ok(new) = self.collect(index)? else { return Ok(None) };
-            fails(index, &new, sought.as_ref()).map(Some).or_else(|error| self.skip(index, &error).map(|_| None))
-        })
-    }
-
-    fn bisect(&self) -> Result<Exit> {
-        let format = self.args.format.for_page().context("--bisect prints a verdict, as a table, markdown or html")?;
-        let mut stops = self.stops()?.into_iter();
-        let last = self.commits.len() - 1;
-        let mut start = 0;
-        let (finding, bases) = loop {
-            let bases = self.bases(start)?;
-            let stop = stops.next().unwrap_or(last);
-            start = match self.search(start..=stop, &bases)? {
-                FirstFailure::Nothing if stop < last => stop,
-                FirstFailure::Unknown(skipped) if stop < last => skipped.start() - 1,
-                finding => break (finding, bases),
-            };
-        };
-        let stretch = |range: &RangeInclusive<usize>| match &self.commits[range.clone()] {
-            all @ [first, .., last] => {
-                format!("the {} from {} to {}", counted(all.len(), "commit", "commits"), first.title(), last.title())
-            }
-            only => only[0].title(),
-        };
-        let (decisive, sides) = match finding {
-            FirstFailure::Nothing => (last, format!("The last commit, {}, holds", self.commits[last].title())),
-            FirstFailure::Among(found) if found.start() == found.end() => {
-                (*found.end(), format!("The first commit that fails is {},", stretch(&found)))
-            }
-            FirstFailure::Among(found) => (
-                *found.end(),
-                format!(
-                    "The first commit that fails is one of {}, of which only the last could be judged,",
-                    stretch(&found)
-                ),
-            ),
-            FirstFailure::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
-        };
-        let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
-        let policy = self.policy(start, decisive)?;
-        let gate = Gate {
-            selection: self.args.selection.case.as_ref(),
-            filter: self.args.filter.as_ref(),
-            is_full: self.args.check.full,
-            notes: vec![format!("{sides} against {}{later}.", self.commits[start].title())],
-            ..Gate::new(&policy, &Remedy::None, format)
-        };
-        gate.run(Sides {
-            base: base_of(&bases, decisive).clone(),
-            new: self.collect(decisive)?.map_err(anyhow::Error::msg)?,
-        })
-    }
-}
-
-/// Whether a line accepts a loss of any size.
-fn is_unbounded(line: &Acceptance) -> bool {
-    line.key.is_some() && line.amount.is_none()
-}
-
-fn base_of(bases: &BTreeMap<usize, Dataset>, commit: usize) -> &Dataset {
-    bases.range(..=commit).next_back().expect("no commit is before the start").1
 }

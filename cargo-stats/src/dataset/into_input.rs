@@ -1,0 +1,67 @@
+//! Turns the dataset of one run, or of one file, into one input of a larger dataset.
+
+use std::collections::BTreeSet;
+
+use stats_runtime::__tooling as tooling;
+
+use super::{Case, CaseValue, Coverage, Dataset, Input, Origin};
+
+impl Dataset {
+    /// Makes the whole dataset one input with this name. Its cases become inner cases.
+    pub fn into_case(mut self, name: &str) -> Self {
+        for case in &mut self.cases {
+            case.path.insert(0, name.into());
+        }
+        let touched = self
+            .totals
+            .iter()
+            .enumerate()
+            .filter(|(_, total)| total.spells_out_zeros() || !tooling::is_blank(&total.value));
+        let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
+        let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
+        let lost = lost.unwrap_or(0).saturating_add(unfinished);
+        let input = Input { processes: processes.max(scopes.min(1)), lost, ..Input::default() };
+        self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
+        self.coverage.has_unmarked_cases = false;
+        self
+    }
+
+    /// As `into_case`, for the run of one file of a corpus. If the run wrote a table, each row stays an input, named
+    /// `file > row`.
+    pub fn into_corpus_case(mut self, name: &str) -> Self {
+        let is_plain = |column: usize| self.totals[column].origin == Origin::Plain;
+        let is_row = |case: &&Case| case.values.iter().all(|(column, _)| is_plain(*column));
+        let names: BTreeSet<_> = self.inputs().filter(is_row).map(|case| case.name().to_owned()).collect();
+        // A single row is the file's own numbers.
+        let has_table = names.len() > 1 && (0..self.totals.len()).any(is_plain);
+        let mut rows = self.split_off(|name| has_table && names.contains(name));
+        for case in &mut self.cases {
+            (case.input, case.undeclared) = Default::default();
+        }
+        let mut whole = self.into_case(name);
+        if has_table {
+            let in_rows: BTreeSet<_> = rows.cases.iter().flat_map(|row| &row.values).map(|it| it.0).collect();
+            let own = &mut whole.cases[0];
+            // The zero that is left of a column, once its rows are taken out, is not a number of the file's.
+            own.values.retain(|(column, value)| !in_rows.contains(column) || !tooling::is_blank(&value.get()));
+            own.input.get_or_insert_default().processes += 1;
+            whole.coverage.processes += names.len() as u64 + 1;
+            whole.totals = whole.with_totals_of(&rows).totals;
+            for row in &mut rows.cases {
+                row.path[0] = format!("{name} > {}", row.path[0]);
+            }
+            whole.cases.append(&mut rows.cases);
+        }
+        whole
+    }
+
+    /// As `into_case`, for an input on which the program failed. The failure explains any lost processes or dropped
+    /// counts, so those are cleared.
+    pub fn into_failed_case(mut self, name: &str, why: String) -> Self {
+        self.coverage =
+            Coverage { unfinished: 0, lost: self.coverage.lost.map(|_| 0), has_dropped: false, ..self.coverage };
+        let mut dataset = self.into_case(name);
+        dataset.cases[0].failure = Some(why);
+        dataset
+    }
+}
