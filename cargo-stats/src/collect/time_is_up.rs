@@ -45,7 +45,8 @@ impl<'a> TimeIsUp<'a> {
             thread::sleep(POLL);
             let now = self.sizes();
             if now != sizes {
-                (sizes, changed) = (now, ClockTime::now());
+                sizes = now;
+                changed = ClockTime::now();
             }
         }
     }

@@ -73,7 +73,9 @@ impl Dataset {
             if let Some(column) = run.column_of(ours) {
                 let ours = &mut ours.declaration;
                 let Declaration { description, file, line, .. } = &run.totals[column].declaration;
-                (ours.description, ours.file, ours.line) = (description.clone(), file.clone(), *line);
+                ours.description = description.clone();
+                ours.file = file.clone();
+                ours.line = *line;
             }
         }
     }

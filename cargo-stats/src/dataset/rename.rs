@@ -22,7 +22,8 @@ impl Dataset {
     pub fn rename_statistics<'a>(&mut self, renames: impl Iterator<Item = (usize, &'a Statistic)>) {
         for (column, Statistic { key, declaration, .. }) in renames {
             let ours = &mut self.totals[column];
-            (ours.key, ours.declaration) = (key.clone(), declaration.clone());
+            ours.key = key.clone();
+            ours.declaration = declaration.clone();
         }
         let mut totals: Vec<_> = std::mem::take(&mut self.totals).into_iter().enumerate().collect();
         totals.sort_by(|(_, a), (_, b)| (a.group(), a.name(), a.kind()).cmp(&(b.group(), b.name(), b.kind())));

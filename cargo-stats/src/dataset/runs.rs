@@ -33,7 +33,8 @@ impl Dataset {
             if index > 0 {
                 part.coverage = Coverage { processes: 0, scopes: 0, ..part.coverage };
                 for input in part.cases.iter_mut().flat_map(|case| &mut case.input) {
-                    (input.processes, input.lost) = (0, 0);
+                    input.processes = 0;
+                    input.lost = 0;
                 }
             }
             merger.add_dataset(part);

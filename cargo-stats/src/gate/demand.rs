@@ -69,7 +69,8 @@ impl<'a> Demand<'a> {
         (demand.watch, demand.redeclaration) = watcher.on_both_sides()?;
         // A `min` or `max` was written for the old unit, so a change of unit fails even if the number has no direction.
         if demand.watch.is_none() && demand.has_limit() && has_other_unit(change) {
-            (demand.watch, demand.redeclaration) = (Some(Watch::BothWays), Some(Redeclaration::OtherUnit));
+            demand.watch = Some(Watch::BothWays);
+            demand.redeclaration = Some(Redeclaration::OtherUnit);
         }
         demand.lines = policy.accepted.iter().filter(|line| line.is_for(change)).collect();
         Ok(demand)

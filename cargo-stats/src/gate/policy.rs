@@ -47,7 +47,8 @@ impl Policy {
         let mut policy = Self { tolerance: None, case_tolerance: None, ..self.for_showing() };
         policy.rules.retain(|rule| rule.better.is_some());
         for rule in &mut policy.rules {
-            (rule.tolerance, rule.case_tolerance) = (None, None);
+            rule.tolerance = None;
+            rule.case_tolerance = None;
         }
         policy
     }

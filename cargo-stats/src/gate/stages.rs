@@ -47,7 +47,8 @@ fn judge_number<'a>(
         return Judgement::unwatched(change, Outcome::Doubtful(doubt));
     }
     if let Some(better) = demand.better() {
-        (change.direction, change.is_main) = (Direction::Stated(better), true);
+        change.direction = Direction::Stated(better);
+        change.is_main = true;
     }
     let mut judgement = match demand.watch {
         None => Judgement::unwatched(change, Outcome::Unjudged),

@@ -155,9 +155,11 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
             is_test: head.tests,
             is_summary: gap.summary,
         };
-        (processes, lost) = (processes.saturating_add(input.processes), lost.saturating_add(input.lost));
+        processes = processes.saturating_add(input.processes);
+        lost = lost.saturating_add(input.lost);
         case.undeclared = gap.undeclared.iter().filter_map(|key| columns.get(&**key).copied()).collect();
-        (case.input, case.failure) = (Some(input), gap.failed);
+        case.input = Some(input);
+        case.failure = gap.failed;
     }
     dataset.add_up_again(outside);
     dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };

@@ -154,7 +154,8 @@ impl Batch {
 
     fn warn(&mut self, warning: &'static str, more: u64, place: String) {
         let (count, first) = self.warnings.entry(warning).or_insert_with(|| (0, place.clone()));
-        (*count, *first) = (*count + more, place.min(first.clone()));
+        *count += more;
+        *first = place.min(first.clone());
     }
 
     fn merge(mut self, other: Self) -> Self {

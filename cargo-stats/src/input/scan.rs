@@ -206,7 +206,8 @@ impl Scanner {
         let is_in_banner = matches!(self.state, ScanState::Banner);
         if table::is_title(text) {
             total.flat.start_report();
-            (self.state, self.has_report) = (ScanState::Table(TextReport::default()), true);
+            self.state = ScanState::Table(TextReport::default());
+            self.has_report = true;
         } else if text.starts_with("===-") && RULE.starts_with(text) || is_in_banner && TITLE.starts_with(text) {
             self.state = ScanState::Banner;
         } else {

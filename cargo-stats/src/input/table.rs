@@ -66,7 +66,8 @@ impl TextReport {
             if !(text.starts_with("===") && text.ends_with("-===")) {
                 return Err(ReadError::truncated(number, "its banner lacks the lower rule"));
             }
-            (self.indent, self.blank_lines) = (Some(indent(line)), 0);
+            self.indent = Some(indent(line));
+            self.blank_lines = 0;
             return Ok(true);
         };
 
@@ -84,7 +85,8 @@ impl TextReport {
             return Err(ReadError::truncated(number, "another starts within this row"));
         }
         total.flat.add_row(row.group, row.description, row.value);
-        (self.dash, self.blank_lines) = (Some(row.dash), 0);
+        self.dash = Some(row.dash);
+        self.blank_lines = 0;
         self.fills_values |= row.indent <= banner_indent;
         self.fills_groups |= !row.is_padded;
         Ok(true)

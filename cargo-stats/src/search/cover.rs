@@ -20,7 +20,8 @@ pub struct Cover<'a> {
 pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str>) -> bool) -> Cover<'a> {
     let cases: Vec<_> = dataset.families().map(|family| &family[0]).filter(|case| case.failure.is_none()).collect();
     // Each thing that fires gets a number, if it is wanted.
-    let (mut numbers, mut fired) = (HashMap::<(usize, Option<&str>), Option<usize>>::default(), 0);
+    let mut numbers = HashMap::<(usize, Option<&str>), Option<usize>>::default();
+    let mut fired = 0;
     let mut number_of = |(column, key): (usize, Option<&'a str>)| {
         *numbers.entry((column, key)).or_insert_with(|| {
             let number = is_wanted(&dataset.totals[column], key).then_some(fired);

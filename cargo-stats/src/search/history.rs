@@ -29,7 +29,8 @@ pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Data
     later.cases.retain(|case| (case.input.is_some() || !case.values.is_empty()) && has_case(case));
     for case in &mut later.cases {
         // The base counts the input's processes already.
-        (case.input, case.failure) = (case.input.map(|input| Input { processes: 0, lost: 0, ..input }), None);
+        case.input = case.input.map(|input| Input { processes: 0, lost: 0, ..input });
+        case.failure = None;
     }
     let mut merger = Merger::default();
     for dataset in [base, later] {

@@ -119,7 +119,8 @@ impl Survey {
         let Ok(value) = value else { return Ok(()) };
         self.values.insert(input.into(), value);
         if let Ok((column, suffix)) = run.find_number(&self.key) {
-            (self.scale, self.has_seen_key) = (run.totals[column].scale(suffix), true);
+            self.scale = run.totals[column].scale(suffix);
+            self.has_seen_key = true;
             self.order_of_no_data = run.totals[column].order_of_no_data(suffix);
             ensure!(
                 self.scale != Scale::Quotient,
@@ -150,8 +151,8 @@ impl Survey {
                     continue;
                 } else if asked.contains(&*spelled) {
                     let rewrite = self.rewrites.entry(key).or_default();
-                    (rewrite.refusal, rewrite.firings) =
-                        (format!("{spelled}=none"), rewrite.firings.saturating_add(count));
+                    rewrite.refusal = format!("{spelled}=none");
+                    rewrite.firings = rewrite.firings.saturating_add(count);
                     rewrite.inputs.push(input.into());
                     if suffix.is_none() && statistic.declaration.description != statistic.name() {
                         rewrite.description = statistic.declaration.description.to_string();

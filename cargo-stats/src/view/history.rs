@@ -31,11 +31,20 @@ pub struct History<'a> {
 
 impl<'a> History<'a> {
     pub fn new(filter: NumberFilter<'a>, is_of_saved_files: bool) -> Self {
-        let (rows, moves, skipped, lines, moved_keys) = Default::default();
-        Self { filter, is_of_saved_files, rows, moves, skipped, lines, moved_keys, commits: 0, moved_commits: 0 }
+        Self {
+            filter,
+            is_of_saved_files,
+            rows: Vec::new(),
+            moves: Vec::new(),
+            skipped: Vec::new(),
+            lines: BTreeMap::new(),
+            moved_keys: BTreeSet::new(),
+            commits: 0,
+            moved_commits: 0,
+        }
     }
 
-    /// The account is against the commit before it that could be run.
+    /// Adds a commit. `assessment` compares it with the last commit before it that could be run.
     pub fn add(&mut self, commit: &Revision, dataset: &Dataset, assessment: &Assessment<'_>) {
         self.rows.extend(rows::of_statistics(dataset, self.filter, &fields(commit, "")));
         let mut moves = Vec::new();
@@ -91,7 +100,8 @@ impl<'a> History<'a> {
         }
         let renamed = changes::renames(&assessment.renames, 3);
         moves.extend(renamed.map(|sentence| ["", &sentence, ""].map(|cell| text(cell, Tone::Plain))));
-        (self.commits, self.moved_commits) = (self.commits + 1, self.moved_commits + usize::from(!moves.is_empty()));
+        self.commits += 1;
+        self.moved_commits += usize::from(!moves.is_empty());
         self.moves.extend(moves.into_iter().map(|cells| Row { group: Some(commit.title()), cells: cells.into() }));
     }
 

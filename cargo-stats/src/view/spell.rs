@@ -128,7 +128,8 @@ fn in_units(number: &Number, step: i32, units: &[&str]) -> String {
     let mut size = number.to_f64().unwrap_or(f64::NAN);
     let mut unit = 0;
     while size.abs().round() >= f64::from(step) && unit + 1 < units.len() {
-        (size, unit) = (size / f64::from(step), unit + 1);
+        size /= f64::from(step);
+        unit += 1;
     }
     let places = match size.abs() {
         _ if unit == 0 => 0,

@@ -109,20 +109,21 @@ fn is_counted() -> bool {
 unsafe impl<A: GlobalAlloc, C: AllocationCounts> GlobalAlloc for Counting<A, C> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as the caller promises.
+        // SAFETY: `GlobalAlloc` makes our caller pass a layout whose size is not zero, as the inner allocator needs.
         Self::count(unsafe { self.0.alloc(layout) }, layout.size(), 0)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as the caller promises.
+        // SAFETY: `GlobalAlloc` makes our caller pass a layout whose size is not zero, as the inner allocator needs.
         Self::count(unsafe { self.0.alloc_zeroed(layout) }, layout.size(), 0)
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let was_uncounted = leaves_harness(block);
-        // SAFETY: as the caller promises.
+        // SAFETY: `GlobalAlloc` makes our caller pass a valid size, and one of our blocks with its layout. Each of our
+        // blocks is the inner allocator's.
         let moved = unsafe { self.0.realloc(block, layout, size) };
         if was_uncounted && moved.is_null() {
             harness::remember(block.addr());
@@ -135,7 +136,8 @@ unsafe impl<A: GlobalAlloc, C: AllocationCounts> GlobalAlloc for Counting<A, C> 
         if !leaves_harness(block) && is_counted() {
             C::statics().2.sub(layout.size());
         }
-        // SAFETY: as the caller promises.
+        // SAFETY: `GlobalAlloc` makes our caller pass one of our blocks with its layout. Each of our blocks is the
+        // inner allocator's.
         unsafe { self.0.dealloc(block, layout) }
     }
 }

@@ -48,7 +48,8 @@ pub fn remainder(total: &Value, part: &Value) -> Value {
         | (Value::Min(rest), Value::Min(ours), Value::Min(theirs)) => *rest = beyond(*ours, *theirs),
         (Value::Gauge(rest), Value::Gauge(ours), Value::Gauge(theirs)) => rest.peak = beyond(ours.peak, theirs.peak),
         (Value::Histogram(rest), Value::Histogram(ours), Value::Histogram(theirs)) => {
-            (rest.min, rest.max) = (beyond(ours.min, theirs.min), beyond(ours.max, theirs.max));
+            rest.min = beyond(ours.min, theirs.min);
+            rest.max = beyond(ours.max, theirs.max);
         }
         _ => {}
     }

@@ -54,7 +54,8 @@ pub fn leave_out(mut sides: Sides<&mut Dataset>) -> Absences {
     if shared.find(|side| side.cases.is_empty()).is_some() {
         return beside_bare_totals(shared, &twins);
     }
-    let (mut absences, mut removed) = (Absences::default(), Sides::<HashMap<String, BTreeSet<usize>>>::default());
+    let mut absences = Absences::default();
+    let mut removed = Sides::<HashMap<String, BTreeSet<usize>>>::default();
     let twin_of = Sides::<HashMap<_, _>> {
         base: twins.iter().map(|twin| (twin.base, *twin)).collect(),
         new: twins.iter().map(|twin| (twin.new, *twin)).collect(),

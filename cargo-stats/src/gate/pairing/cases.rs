@@ -185,7 +185,8 @@ impl<'a> PairedCases<'a> {
             let along = children.map(|(index, (_, difference))| (difference * outer.difference().signum(), index));
             let largest = along.filter(|(size, _)| *size > 0.0).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
             let Some((_, index)) = largest else { return path };
-            (path, moves) = (path_of(&moves[index].0), &moves[index + 1..]);
+            path = path_of(&moves[index].0);
+            moves = &moves[index + 1..];
             moves = &moves[..moves.partition_point(|(inner, _)| path_of(inner).starts_with(path))];
         }
     }

@@ -37,7 +37,8 @@ pub fn check_keys(Sides { base, new }: Sides<&Dataset>, changes: &[Change<'_>]) 
 pub fn line_up<'a>(sides: Sides<&'a Dataset>, whole_new: Option<&Dataset>) -> Vec<Change<'a>> {
     let kinds: BTreeMap<_, _> =
         sides.new.totals.iter().map(|each| ((each.group(), each.name()), each.kind())).collect();
-    let (Sides { mut base, mut new }, mut whole) = (sides.map(Unpaired::new), whole_new.map(Unpaired::new));
+    let Sides { mut base, mut new } = sides.map(Unpaired::new);
+    let mut whole = whole_new.map(Unpaired::new);
     let mut changes = Vec::new();
     while let Some(statistic) = new.next_declared().or(base.next_declared()) {
         let before = base.take_declared(statistic);

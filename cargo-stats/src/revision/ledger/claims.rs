@@ -23,7 +23,7 @@ pub struct Claim {
 struct Event {
     commit: usize,
     effect: Effect,
-    /// The commits of the earlier events that are its ancestors.
+    /// The commits of earlier events that are this commit's ancestors. This event supersedes them.
     overrides: Vec<usize>,
 }
 
@@ -76,7 +76,7 @@ impl Claim {
 
 pub struct HistoryReplay<'a> {
     graph: &'a Graph,
-    /// Those of each commit that has been replayed.
+    /// The `Stats-Accept` lines of each commit that has been replayed so far.
     lines: Vec<Vec<String>>,
     pub claims: Vec<Claim>,
     /// The lines that make no claim, each with its commit and the reason.
@@ -101,7 +101,8 @@ impl<'a> HistoryReplay<'a> {
         let mut effects = self.effects_by_message(commit, &targets);
         effects.extend(self.effects_by_patch(commit, &ancestry));
 
-        // Where a shallow clone has cut off a commit's parents, it lacks what the commit reverts too.
+        // If we cannot find what a revert undoes, as in a shallow clone, any of its lines may be quoted from that
+        // commit.
         let Commit { message, parents, .. } = &self.graph.commits[commit];
         let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty());
         let mut lines = self.lines[commit].clone();
@@ -236,7 +237,8 @@ impl<'a> HistoryReplay<'a> {
         }
         let parents = successors(graph.first_parent(commit), |it| graph.first_parent(*it));
         let mut changes = parents.take_while(|it| commits[*it].is_new).filter(|it| !commits[*it].patch.is_empty());
-        // The last change may have accepted too little. Any other with lines has answered for all before it.
+        // If the last change has lines of its own, this commit tops them up. Otherwise it is about every change since
+        // the last one with lines.
         match changes.next() {
             Some(last) if self.lines[last].is_empty() => {
                 changes.take_while(|it| self.lines[*it].is_empty()).chain([last]).collect()

@@ -2,7 +2,7 @@
 
 use super::graph::{Ancestry, Commit, Graph};
 
-/// What two commits have to do with each other, from the least to the most.
+/// How closely two commits are related, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kinship {
     /// Their lines add up, even if they are equal.
@@ -25,7 +25,8 @@ pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry)
     let is_named = names(a, b) || names(b, a);
 
     let (are_twins, overlap) = if ancestry.has(earlier) {
-        // A script can make two commits in one second, with one subject. Each of those changes something, though.
+        // A script can make two commits with one author, date and subject. Those are not copies, and each has its own
+        // change and was committed when it was written.
         let is_picked_again = has_same_author && has_same_subject && (b.is_rewritten || b.patch.is_empty());
         // A forge copies the description of a pull request into its merge.
         let is_merged = b.parents.len() > 1 && !graph.ancestry(graph.first_parent(later)).has(earlier);

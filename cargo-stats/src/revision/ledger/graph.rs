@@ -79,13 +79,14 @@ impl Graph {
             follow_reverts(repository, commit, &mut seen, &mut older)?;
         }
 
-        // What all of these have in common is before anything that matters, so reading stops there.
+        // Nothing before the common ancestor of all these commits can matter, so reading stops there.
         let parents = new.iter().copied().chain(&older).flat_map(|commit| &commit.parents);
         let edge: BTreeSet<_> = parents.filter(|id| !new_ids.contains(*id)).map(String::as_str).chain([base]).collect();
         let floor = output(git(&repository.root).args(["merge-base", "--octopus"]).args(edge));
         let mut commits = Vec::new();
         let mut read = Vec::from_iter(floor);
-        // Tip by tip, so that a commit comes before one that reverts it, even where a rebase has parted them.
+        // Read one tip at a time, so that a commit comes before the one that reverts it, even if a rebase has put them
+        // on different branches.
         for tip in [base.to_owned()].into_iter().chain(older.into_iter().map(|commit| commit.id)).chain(tips) {
             commits.extend(list(repository, &[], std::slice::from_ref(&tip), &read)?);
             read.push(tip);
@@ -152,7 +153,7 @@ impl Commit {
     }
 }
 
-/// That of the commit being made, which Git tells its hooks.
+/// The authorship of the commit being made, which Git gives its hooks.
 pub fn pending_authorship() -> Option<String> {
     let date = env::var("GIT_AUTHOR_DATE").ok()?;
     Some(format!("{} {}", env::var("GIT_AUTHOR_EMAIL").ok()?, date.split(' ').next()?))
@@ -206,7 +207,8 @@ fn follow_reverts(
 }
 
 fn add_patches(repository: &Repository, commits: &mut [Commit]) -> Result<()> {
-    // To revert an old commit brings in all that came after it, which would take long to compare.
+    // Reverting an old commit brings all the later ones into the graph. Diffing them all would be slow, so only these
+    // get a patch.
     let matters = |it: &&Commit| it.is_new || it.message.may_have_lines() || it.message.speaks_of_a_revert();
     let committed = commits.iter().filter(matters).filter(|commit| !commit.id.is_empty());
     let pairs: Vec<_> = committed.filter_map(|it| Some([it.id.as_str(), it.parents.first()?])).collect();

@@ -177,7 +177,9 @@ impl Edit {
 fn read(diff: &mut Command) -> Result<HashMap<String, Patch>> {
     let mut child = diff.stdout(Stdio::piped()).spawn().context("cannot start git")?;
     let mut lines = BufReader::new(child.stdout.take().expect("it is piped")).split(b'\n');
-    let (mut patches, mut commit, mut heading) = (HashMap::<String, Patch>::default(), String::new(), Vec::new());
+    let mut patches = HashMap::<String, Patch>::default();
+    let mut commit = String::new();
+    let mut heading = Vec::new();
     let reading = lines.try_for_each(|line| {
         let line = line?;
         if line.len() >= 40 && line.iter().all(u8::is_ascii_hexdigit) {

@@ -28,7 +28,7 @@ pub struct Findings {
     pub notes: Vec<String>,
     /// Each is a clause that says how the gate now asks less.
     pub loosened: Vec<String>,
-    /// The same, for what may or may not ask less.
+    /// As `loosened`, for changes that may or may not make the gate ask less.
     pub altered: Vec<String>,
     /// Whether the gate's own settings were compared with those of a revision.
     pub has_compared_settings: bool,
@@ -57,7 +57,7 @@ pub enum Conclusion {
 }
 
 impl Conclusion {
-    /// The first of the gravest.
+    /// The most serious conclusion of all. Of several that are undecided, the first.
     pub fn of(all: &[Findings]) -> Self {
         let conclusions = || all.iter().map(|it| &it.conclusion);
         conclusions().find(|it| matches!(it, Self::Undecided(_))).or(conclusions().max()).cloned().unwrap_or_default()
@@ -166,7 +166,8 @@ impl Findings {
         self.hidden_costs = 0;
     }
 
-    /// Takes what moved from `measured`. Returns each loss that was here with another size, such as `a.B 3 -> 2`.
+    /// Replaces the rows of what moved with those of `measured`. Returns the replaced losses whose size differs there,
+    /// such as `a.B 3 -> 2`.
     pub fn replace_movements(&mut self, mut measured: Self) -> Vec<String> {
         let sizes: BTreeSet<_> = measured.statistics.iter().map(|row| (&row.key, row.total())).collect();
         let losses = self.statistics.iter().filter(|row| row.trend == Trend::Worse);
@@ -186,7 +187,7 @@ impl Findings {
         Some(self.workload.as_ref().map_or(why.clone(), |name| format!("the workload `{}`: {why}", printable(name))))
     }
 
-    /// For the inputs whose own files have changed, that is the likeliest cause.
+    /// Names the edit as the first cause for each input whose own file has changed.
     pub fn blame_edits(&mut self, is_edited: impl Fn(&str) -> bool) {
         self.inputs.blame_edits(is_edited);
     }

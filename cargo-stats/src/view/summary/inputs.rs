@@ -19,11 +19,11 @@ use crate::view::{functions, left, spell, text};
 
 const LONGEST_FUNCTION: usize = 70;
 
-/// Of one comparison. There may be 100,000 inputs, so only those that could be listed are spelled out.
+/// The rows of one comparison. There may be 100,000 inputs, so text is made only for those that could be listed.
 #[derive(Default)]
 pub struct InputRows {
     rows: Vec<InputRow>,
-    /// Of every input that could have a row.
+    /// The name of every input that qualifies for a row, for counting those that are left out.
     names: HashSet<String>,
 }
 
@@ -189,7 +189,7 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
         Heading::Unexplained if report.role == ComparisonRole::Saved => Standing::Saved,
         Heading::Unexplained => Standing::Undecided,
         _ if report.policy.is_for_instructions_only => return None,
-        // A sentence says that the gate has lost it.
+        // `loosened` reports this input in a sentence instead.
         Heading::Gone if report.role == ComparisonRole::Saved || !is_failure(report.policy, piece) => return None,
         _ if is_failure(report.policy, piece) => Standing::Fails,
         Heading::OneSided if !report.is_full && piece.name.contains(" > ") => return None,
@@ -203,7 +203,8 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
 
 /// `all` has each comparison's label and rows. Also returns how many inputs are left out.
 pub fn table<'a>(all: impl Iterator<Item = (&'a str, &'a InputRows)>, most: usize) -> (Option<Table>, usize) {
-    let (mut merged, mut names) = (BTreeMap::<_, InputRow>::new(), HashSet::default());
+    let mut merged = BTreeMap::<_, InputRow>::new();
+    let mut names = HashSet::default();
     for (label, inputs) in all {
         names.extend(inputs.names.iter().map(|name| (label, name)));
         for row in &inputs.rows {

@@ -1,4 +1,4 @@
-//! What the summary is told about a comparison, beside its account.
+//! What the summary is told about a comparison, apart from its assessment.
 
 use std::path::Path;
 
@@ -49,9 +49,10 @@ pub enum ComparisonRole {
     OnlyGate,
     /// It is one of the comparisons of `cargo stats check`.
     Workload,
-    /// It is of two versions of a baseline, and gives no verdict. What would fail it is what the change has saved.
+    /// It compares two versions of a baseline, and gives no verdict. What would fail it is a loss that the change has
+    /// saved.
     Saved,
-    /// It is of runs of two revisions, and gives no verdict either, since the workload's baseline has given that.
+    /// It compares runs of two revisions. It gives no verdict, since the comparison with the workload's baseline does.
     Measured,
 }
 

@@ -22,7 +22,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// Of what would fail a gate.
+    /// The standing of a loss that would fail a gate, in a comparison with this role.
     pub fn of_failure(role: ComparisonRole) -> Self {
         match role {
             ComparisonRole::OnlyGate | ComparisonRole::Workload => Self::Fails,

@@ -40,7 +40,7 @@ pub struct Input {
     pub is_summary: bool,
 }
 
-/// A value in a fifth of the space, if it is a counter's. There may be millions.
+/// A `Value` that takes a fifth of the space when it is a counter's. Cases may hold millions.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub enum CaseValue {
@@ -124,13 +124,25 @@ impl Case {
     #[inline]
     pub fn tidy(&mut self) {
         sort_by(&mut self.values, |a, b| a.0.cmp(&b.0));
-        self.values.dedup_by(|(next, value), (position, kept)| (next == position).then(|| kept.merge(value)).is_some());
+        self.values.dedup_by(|(next, value), (position, kept)| {
+            let is_same = next == position;
+            if is_same {
+                kept.merge(value);
+            }
+            is_same
+        });
     }
 
     /// Sorts cases by path, and merges those that have the same.
     #[inline]
     pub fn merge_all(cases: &mut Vec<Self>) {
         sort_by(cases, |a, b| a.path.cmp(&b.path));
-        cases.dedup_by(|next, kept| (next.path == kept.path).then(|| kept.absorb(next)).is_some());
+        cases.dedup_by(|next, kept| {
+            let is_same = next.path == kept.path;
+            if is_same {
+                kept.absorb(next);
+            }
+            is_same
+        });
     }
 }

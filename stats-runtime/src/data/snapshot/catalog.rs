@@ -79,7 +79,9 @@ impl Declaration<'_> {
         if other.precedence() < self.precedence() {
             self.clone_from(other);
         }
-        (self.direction, self.noisy, self.unit) = (direction, noisy, unit);
+        self.direction = direction;
+        self.noisy = noisy;
+        self.unit = unit;
     }
 
     /// Of two declarations, the lower gives the description and the location. One that has them is lower than one that
@@ -193,7 +195,7 @@ impl Catalog {
                 self.0[position].qualified = true;
             }
         }
-        // One key can run into the flat keys of another only through a dot of its own.
+        // A key can equal another statistic's flat key only if its group or name contains a dot.
         for position in 0..self.0.len() {
             let Declaration { group, name, .. } = &self.0[position].declaration;
             if !group.contains('.') && !name.contains('.') {

@@ -115,8 +115,9 @@ impl Judge {
     /// At exit, warns if a part of the setting had no effect.
     pub fn finish(&self) {
         let unasked = self.unparsed.as_ref().map(|_| "nothing asked; a counter must call `allow`, not `inc`".into());
-        let fault = unasked.or_else(|| self.find_idle_rule?(self));
-        fault.inspect(|fault| sys::warn(format_args!("RUST_STATS_ALLOW: {fault}")));
+        if let Some(fault) = unasked.or_else(|| self.find_idle_rule?(self)) {
+            sys::warn(format_args!("RUST_STATS_ALLOW: {fault}"));
+        }
     }
 
     fn idle_rule(&self) -> Option<String> {

@@ -23,6 +23,8 @@ pub fn is_awaited() -> bool {
 #[inline]
 pub fn note() {
     if is_awaited() && IS_AWAITED.swap(false, Relaxed) {
-        LISTENER.get().inspect(|listener| listener());
+        if let Some(listener) = LISTENER.get() {
+            listener();
+        }
     }
 }

@@ -152,7 +152,7 @@ pub fn snapshot() -> Snapshot {
 pub fn reset_words() {
     for site in registry::sites() {
         site.slots.topped.store(0, Relaxed);
-        for word in &site.slots.words {
+        for word in site.slots.words {
             word.store(0, Relaxed);
         }
         for (_, word) in annex(site) {

@@ -33,7 +33,8 @@ pub fn of(site: &Site) -> Option<&'static Site> {
         if is_same(&node.site, site) {
             return Some(&node.site);
         }
-        (branch, bits) = (&node.branches[bits % 2], bits.rotate_right(1));
+        branch = &node.branches[bits % 2];
+        bits = bits.rotate_right(1);
     }
 }
 

@@ -109,7 +109,8 @@ pub fn assemble(extent: Extent, mut items: Sums) -> Snapshot {
             let mut end = first + width;
             // An annex gives the site a second value, and the snapshot merges the two.
             if let Some(annex) = annex_owner.and_then(|_| annex_of(first, width)) {
-                (first, end) = (annex - width, annex + width * ANNEX_SCALE);
+                first = annex - width;
+                end = annex + width * ANNEX_SCALE;
             }
             let (own, others) = rest.split_at(rest.iter().take_while(|it| it.slot() < end).count());
             if own.iter().any(|item| item.value > 0) {

@@ -54,7 +54,9 @@ fn may_choose_harness(manifest: &str, binary: &str) -> bool {
     let mut has_key = false;
     for line in manifest.lines().map(str::trim_start).filter(|line| !line.starts_with('#')) {
         if line.starts_with('[') {
-            (is_of_one_target, has_name, has_key) = (line.starts_with("[["), false, false);
+            is_of_one_target = line.starts_with("[[");
+            has_name = false;
+            has_key = false;
         }
         has_name |= target.is_some_and(|target| line.split(['"', '\'']).any(|text| text == target));
         has_key |=

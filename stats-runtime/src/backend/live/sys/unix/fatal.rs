@@ -53,7 +53,9 @@ pub fn give_back() {
         for signal in ours {
             set_action(signal, libc::SIG_DFL);
         }
-        first_signal().into_iter().for_each(die_of);
+        if let Some(signal) = first_signal() {
+            die_of(signal);
+        }
     }
 }
 
@@ -110,7 +112,8 @@ fn wait_for(event: &AtomicU32, meanwhile: impl Fn()) -> bool {
     let mut since_ns = nanoseconds();
     while event.load(SeqCst) != process_id() {
         if progress != PROGRESS.load(Relaxed) {
-            (progress, since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+            progress = PROGRESS.load(Relaxed);
+            since_ns = nanoseconds();
         } else if Duration::from_nanos(nanoseconds() - since_ns) > PATIENCE {
             return false;
         }

@@ -58,7 +58,9 @@ pub fn start() {
 }
 
 extern "C" fn end() {
-    EXIT_HOOK.get().inspect(|hook| hook());
+    if let Some(hook) = EXIT_HOOK.get() {
+        hook();
+    }
     if let Some(key) = THREAD_KEY.swap(0, AcqRel).checked_sub(1) {
         // SAFETY: the key is ours, and is not handed out again.
         unsafe { libc::pthread_key_delete(key as libc::pthread_key_t) };

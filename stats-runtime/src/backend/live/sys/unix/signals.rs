@@ -129,7 +129,8 @@ pub fn set_action(signal: c_int, handler: libc::sighandler_t) {
     // SAFETY: zero is valid for every field, and the handler is the default or takes one `c_int`.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
-        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_RESTART as _);
+        action.sa_sigaction = handler;
+        action.sa_flags = libc::SA_RESTART as _;
         libc::sigfillset(&raw mut action.sa_mask);
         libc::sigaction(signal, &raw const action, ptr::null_mut());
     }

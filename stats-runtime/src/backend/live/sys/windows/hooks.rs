@@ -78,7 +78,9 @@ fn keep_callbacks() {
 /// On the GNU targets, `std` frees even the thread-locals that have no destructor, so the hook must come first.
 extern "system" fn before_destructors(_: *mut c_void, reason: u32, _: *mut c_void) {
     if reason == DLL_THREAD_DETACH {
-        THREAD_HOOK.take().inspect(|hook| hook());
+        if let Some(hook) = THREAD_HOOK.take() {
+            hook();
+        }
     }
 }
 
@@ -90,7 +92,9 @@ extern "system" fn after_destructors(_: *mut c_void, reason: u32, _: *mut c_void
 
 extern "C" fn end() {
     static HAS_ENDED: AtomicBool = AtomicBool::new(false);
-    EXIT_HOOK.get().filter(|_| is_first_time(&HAS_ENDED)).inspect(|hook| hook());
+    if let Some(hook) = EXIT_HOOK.get().filter(|_| is_first_time(&HAS_ENDED)) {
+        hook();
+    }
 }
 
 /// Calls a function at each tick. It is a timer of the system's pool, since a thread of our own could not end while

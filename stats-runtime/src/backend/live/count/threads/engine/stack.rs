@@ -56,8 +56,12 @@ impl Stack {
 
     /// Drains every layer, and leaves every slot untouched. The scopes keep their layers.
     pub fn clear(&mut self, base: &Layer, totals: &Totals) {
-        (1..=self.deepest).rev().for_each(|depth| self.drain(depth, base, totals));
-        self.layers.into_iter().flatten().for_each(Layer::clear);
+        for depth in (1..=self.deepest).rev() {
+            self.drain(depth, base, totals);
+        }
+        for layer in self.layers.into_iter().flatten() {
+            layer.clear();
+        }
     }
 
     /// Hands over the layers for the caller to unmap. They must all have been released.

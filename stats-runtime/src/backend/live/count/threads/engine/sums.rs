@@ -208,7 +208,9 @@ impl Sums {
     /// The sums that would cancel these.
     pub fn negated(&self) -> Self {
         let mut negated = Self::new();
-        self.iter().for_each(|item| negated.push(SlotValue { value: -item.value, ..*item }));
+        for item in self.iter() {
+            negated.push(SlotValue { value: -item.value, ..*item });
+        }
         negated
     }
 
