@@ -189,8 +189,10 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
-    let memory = core::ptr::null_mut::<u8>();
-    let _ = layout;
+    let memory = {
+        let _ = layout;
+        core::ptr::null_mut::<u8>()
+    };
     Some(memory).filter(|memory| !memory.is_null())
 }
 

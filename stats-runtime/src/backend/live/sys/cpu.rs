@@ -117,7 +117,11 @@ crate::data::choose! {
             let block = headers.iter().find(|header| header.p_type == libc::PT_TLS)?;
             let aligned = |size: u64| size.next_multiple_of(block.p_align.max(1)) as i64;
             // On AArch64 the block follows a header of 16 bytes.
-            let within = if cfg!(target_arch = "x86_64") { -aligned(block.p_memsz)..0 } else { 16..aligned(16) + block.p_memsz as i64 };
+            let within = if cfg!(target_arch = "x86_64") {
+                -aligned(block.p_memsz)..0
+            } else {
+                16..aligned(16) + block.p_memsz as i64
+            };
             i32::try_from(thread_local.wrapping_sub(pointer) as i64).ok().filter(|it| within.contains(&(*it).into()))
         }
 

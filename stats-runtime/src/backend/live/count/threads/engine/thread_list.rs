@@ -167,10 +167,11 @@ impl<'a> Paused<'a> {
 
 impl Drop for Paused<'_> {
     fn drop(&mut self) {
-        for store in self.threads.all().take(self.locked) {
+        // Every read comes here, and `for_each` takes fewer instructions than a `for` loop over this iterator.
+        self.threads.all().take(self.locked).for_each(|store| {
             // SAFETY: `new` locked this stack and forgot the guard. The list has been locked since, so its order holds.
             drop(unsafe { store.stack.assume_locked() });
-        }
+        });
     }
 }
 
