@@ -7,7 +7,9 @@ use crate::dataset::{Case, Coverage, Dataset, Direction, Input, Merger};
 /// Gives each statistic that has no direction the one that it has at the end.
 pub fn with_directions_of(end: &Dataset, mut dataset: Dataset) -> Dataset {
     for total in dataset.totals.iter_mut().filter(|total| total.declaration.direction == Direction::Unstated) {
-        end.column_of(total).inspect(|column| total.declaration.direction = end.totals[*column].declaration.direction);
+        if let Some(column) = end.column_of(total) {
+            total.declaration.direction = end.totals[column].declaration.direction;
+        }
     }
     dataset
 }
@@ -27,7 +29,8 @@ pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Data
     later.cases.retain(|case| (case.input.is_some() || !case.values.is_empty()) && has_case(case));
     for case in &mut later.cases {
         // The base counts the input's processes already.
-        (case.input, case.failure) = (case.input.map(|input| Input { processes: 0, lost: 0, ..input }), None);
+        case.input = case.input.map(|input| Input { processes: 0, lost: 0, ..input });
+        case.failure = None;
     }
     let mut merger = Merger::default();
     for dataset in [base, later] {

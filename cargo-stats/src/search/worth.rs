@@ -31,7 +31,7 @@ pub struct Survey {
     pub values: BTreeMap<String, Option<Number>>,
     /// By flat key.
     pub rewrites: BTreeMap<String, RewriteWorth>,
-    /// The counters that fired without asking.
+    /// The counters that fired without calling `allow`, and so cannot be turned off.
     pub unasking: BTreeSet<String>,
 }
 
@@ -60,17 +60,15 @@ pub enum WorthClass {
 
 impl Survey {
     pub fn new(key: &str) -> Self {
-        let (values, rewrites, unasking) = Default::default();
-        let (has_seen_key, better, order_of_no_data) = Default::default();
         Self {
             key: key.into(),
-            has_seen_key,
+            has_seen_key: false,
             scale: Scale::Count,
-            better,
-            order_of_no_data,
-            values,
-            rewrites,
-            unasking,
+            better: None,
+            order_of_no_data: None,
+            values: BTreeMap::new(),
+            rewrites: BTreeMap::new(),
+            unasking: BTreeSet::new(),
         }
     }
 
@@ -121,7 +119,8 @@ impl Survey {
         let Ok(value) = value else { return Ok(()) };
         self.values.insert(input.into(), value);
         if let Ok((column, suffix)) = run.find_number(&self.key) {
-            (self.scale, self.has_seen_key) = (run.totals[column].scale(suffix), true);
+            self.scale = run.totals[column].scale(suffix);
+            self.has_seen_key = true;
             self.order_of_no_data = run.totals[column].order_of_no_data(suffix);
             ensure!(
                 self.scale != Scale::Quotient,
@@ -140,7 +139,7 @@ impl Survey {
                 _ => continue,
             };
             let own = escape(&format!("{}.{}", statistic.group(), statistic.name()));
-            // The keys that did not fit have no names, so even --only cannot tell that it does not match one.
+            // Keys that overflowed have no names, so `--only` cannot rule them out.
             let has_rewrites = || asked.iter().any(|key| key.starts_with(&format!("{own}.")));
             if let Some(why) = statistic.missing_keys().filter(|_| has_rewrites()) {
                 bail!("in {}, {why}", printable(input));
@@ -152,8 +151,8 @@ impl Survey {
                     continue;
                 } else if asked.contains(&*spelled) {
                     let rewrite = self.rewrites.entry(key).or_default();
-                    (rewrite.refusal, rewrite.firings) =
-                        (format!("{spelled}=none"), rewrite.firings.saturating_add(count));
+                    rewrite.refusal = format!("{spelled}=none");
+                    rewrite.firings = rewrite.firings.saturating_add(count);
                     rewrite.inputs.push(input.into());
                     if suffix.is_none() && statistic.declaration.description != statistic.name() {
                         rewrite.description = statistic.declaration.description.to_string();

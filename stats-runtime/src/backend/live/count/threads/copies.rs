@@ -46,7 +46,8 @@ pub fn of(site: &Site) -> Option<Copies> {
                 return Some(Copies { counting, declaring: &node.site });
             }
         }
-        (branch, bits) = (&node.branches[bits % 2], bits.rotate_right(1));
+        branch = &node.branches[bits % 2];
+        bits = bits.rotate_right(1);
     }
 }
 
