@@ -1,4 +1,4 @@
-//! `cargo stats`: collects, merges, compares and gates statistics. `docs/command.md` is its reference.
+//! `cargo stats`: collects, merges, compares and gates statistics. `docs/reference/commands.md` is its reference.
 
 mod baseline;
 mod collect;

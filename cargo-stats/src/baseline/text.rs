@@ -1,4 +1,4 @@
-//! The text of a baseline, which `docs/record-format.md` specifies. A number is a line, and an input a table.
+//! The text of a baseline, which `docs/reference/records.md` specifies. A number is a line, and an input a table.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! Reads statistics from files, folders and standard input, and merges them. `docs/inputs.md` gives the rules.
+//! Reads statistics from files, folders and standard input, and merges them. `docs/reference/inputs.md` gives the rules.
 
 pub mod baseline;
 mod batch;

@@ -1,4 +1,4 @@
-//! Says what became of each piece of work on either side. `docs/cases.md` has the same table.
+//! Says what became of each piece of work on either side. `docs/reference/gate.md` has the same table.
 
 use super::{Side, Sides};
 use crate::dataset::{Case, Coverage, Dataset, is_summary};

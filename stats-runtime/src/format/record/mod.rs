@@ -1,4 +1,4 @@
-//! Writes a record, as `docs/record-format.md` specifies. Reading one needs the `serde` feature.
+//! Writes a record, as `docs/reference/records.md` specifies. Reading one needs the `serde` feature.
 
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
