@@ -31,7 +31,7 @@ use self::commands::Exit;
 /// See what a program counted, and find what made it worse
 #[derive(Parser)]
 #[command(bin_name = "cargo stats", version)]
-#[command(after_help = "Before a commit: `cargo stats check`, which says how to start")]
+#[command(after_help = "Run `cargo stats check` before each commit. If nothing is set up yet, it shows you how")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -111,12 +111,12 @@ impl<'a> Overwrite<'a> {
         let has_unnamed_work = self.run.processes_outside_inputs() > 0 && self.saved.processes_outside_inputs() == 0;
         ensure!(
             self.run.inputs().next().is_some() && !has_unnamed_work,
-            "{path} has its work as inputs, and this run has work in no input, which may be the same. Give the --each or \
+            "{path} has counts for each input, but this run has counts outside any input, so work could count twice. Give the --each or \
              --by-file that it was saved with, or remove the file first"
         );
         if let Some(row) = self.run.inputs().find(|it| is_summary(it) && file_of(it.name()) == it.name()) {
             bail!(
-                "{path}: the row `{}` sums up only this part of its inputs. Save all of them at once, or leave that row out",
+                "{path}: the row `{}` is the sum of only this run's inputs. Save all the inputs at once, or leave that row out",
                 printable(row.name())
             );
         }
@@ -131,8 +131,7 @@ impl<'a> Overwrite<'a> {
         match matches.into_iter().find(|(_, count)| 2 * count > self.run.inputs().count()) {
             None => Ok(()),
             Some((folder, _)) => bail!(
-                "{path}: this run's inputs look like those that it has under `{}/`. Name them from the same folder as \
-                 when it was saved, or save the whole corpus",
+                "{path}: this run's inputs look like the saved ones under `{}/`. Give the same folder as when you saved them, or save the whole corpus",
                 printable(folder)
             ),
         }

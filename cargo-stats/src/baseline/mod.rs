@@ -163,7 +163,7 @@ fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTree
     let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
     if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {
         bail!(
-            "the inputs that this run does not have lack `{}`; run the whole corpus, with --accept '*' if some are gone",
+            "the baseline has no `{}` for the inputs that this run skipped; run the whole corpus, with --accept '*' if some are gone",
             printable(&new.key)
         );
     }
@@ -173,14 +173,14 @@ fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTree
         |it: &&Statistic| shapes.get(&it.key).is_some_and(|old| *old != (it.kind(), unit_of(&it.declaration)));
     if let Some(changed) = run.totals.iter().find(has_other_shape) {
         bail!(
-            "the inputs that this run does not have hold `{}` in another kind or unit; run the whole corpus",
+            "for the inputs that this run skipped, the baseline has `{}` in another kind or unit; run the whole corpus",
             printable(&changed.key)
         );
     }
     let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
     if let Some(old) = saved.totals.iter().find(is_unjudged) {
         bail!(
-            "the inputs that this run does not have would lose `{}`; give the flags that made it",
+            "the inputs that this run skipped would lose `{}`; give the flags that the baseline was saved with",
             printable(&old.key)
         );
     }
@@ -217,7 +217,7 @@ fn what_would_be_lost(run: &Dataset, path: &Path, policy: &Policy) -> Option<Str
             .inputs()
             .any(|case| case.failure.is_some() || case.input.is_some_and(|it| it.processes == 0 && !it.is_test));
     let Ok(saved) = (has_gaps && has_contents(path)).then(|| load(path))? else {
-        return Some("it cannot be read, and this run lacks some work".into());
+        return Some("it cannot be read, and this run is too incomplete to replace it".into());
     };
     let had_finished = |name: &str| saved.cases.is_empty() || saved.outermost(name).is_some();
     pieces::list(Sides { base: &saved, new: run }, true).0.into_iter().find_map(|Piece { name, fate }| match fate {

@@ -57,7 +57,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     }
     ensure!(
         !columns.is_empty(),
-        "it has only what the gate judges, and no steady statistic has a direction. Declare `better`, pass --higher, \
+        "the baseline would be empty, since every statistic is noisy or has no direction. Declare `better`, pass --higher, \
          --lower, --exact or --rules, or save a whole record under a name that ends in .json"
     );
     Ok(columns)

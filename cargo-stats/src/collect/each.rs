@@ -171,7 +171,8 @@ fn picked(file: &Path, all: BTreeMap<String, PathBuf>) -> Result<BTreeMap<String
     for row in reader.records() {
         let name = printable(&composed(&row?[column])).into_owned();
         let found = spellings.get(name.trim_start_matches('\''));
-        let found = found.with_context(|| format!("`{name}` is not among the inputs; make the file anew"))?;
+        let found =
+            found.with_context(|| format!("`{name}` is not among the inputs; write the list again with --cover"))?;
         picked.extend(found.iter().map(|(name, path)| ((*name).clone(), (*path).clone())));
     }
     ensure!(!picked.is_empty(), "it names no input");

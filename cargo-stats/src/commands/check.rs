@@ -31,7 +31,7 @@ const HEADING: &str = "What counts as worse";
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// With no files: compare with this revision in place of HEAD, and show what was saved or loosened since
+    /// With no files: compare with this revision in place of HEAD, and show how the baselines and rules have changed
     #[arg(id = "since", long, value_name = "REV", conflicts_with = "base")]
     _since: Option<String>,
     /// With no files: run only this workload
@@ -74,10 +74,10 @@ pub struct CheckOptions {
     /// Accept a loss, as a `Stats-Accept:` line in a commit does (may be repeated)
     #[arg(long, value_name = "KEY[@CASE][=AMOUNT]", help_heading = HEADING)]
     pub accept: Vec<Acceptance>,
-    /// Accept what the `Stats-Accept:` lines of this message do, as in Git's commit-msg hook
+    /// Read `Stats-Accept:` lines from the commit message in FILE, for Git's commit-msg hook
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub accept_from: Option<PathBuf>,
-    /// List every row, where the summary would fit one screen
+    /// List every row, and do not cut the summary to one screen
     #[arg(long)]
     pub full: bool,
     #[arg(skip)]

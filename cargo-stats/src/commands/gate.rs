@@ -98,7 +98,7 @@ impl<'a> Gate<'a> {
         let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(file_of(name)))?;
         let (run, complaint) = collector.run_on(workload, file, path).ok()?;
         if complaint.is_some() {
-            return Some(format!("Run once more, {name} failed, so the program may not be deterministic."));
+            return Some(format!("On a second run, {name} failed, so the program may not be deterministic."));
         }
         let suffix = change.suffix.as_deref().filter(|_| !change.is_overflow());
         let value = run.outermost(name)?.value(run.column_of(change.statistic)?);

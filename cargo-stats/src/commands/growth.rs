@@ -26,7 +26,7 @@ pub struct Args {
     /// The statistic that measures an input, such as parser.NUM_INSTRUCTIONS
     #[arg(long, value_name = "KEY")]
     size: String,
-    /// Fit only the keys that match, and hold even noisy ones to the limit
+    /// Measure only the keys that match, and apply --max-exponent even to noisy ones
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
     /// Fail if a statistic grows faster than the size to this power

@@ -177,7 +177,7 @@ pub fn accepted_since(base: &Revision, message: Option<&str>) -> Result<Vec<Acce
     }
     if !ledger.in_force.is_empty() && base.is_cut_off() {
         console::warn(
-            "this shallow clone cannot show whether the base has already spent a `Stats-Accept` line; fetch the whole \
+            "this shallow clone cannot show whether a `Stats-Accept` line is for a change that the base already has; fetch the whole \
              history, as `fetch-depth: 0` does",
         );
     }

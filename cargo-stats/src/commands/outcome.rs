@@ -29,7 +29,7 @@ const LONGEST_COMMAND: usize = 200;
 #[derive(clap::Args)]
 #[group(id = "outcome")]
 pub struct OutcomeOptions {
-    /// Save the run: what the gate judges as NAME.toml, or a whole record as NAME.json
+    /// Save the run as a baseline (NAME.toml), or as a whole record (NAME.json)
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -275,9 +275,9 @@ impl Plan<'_> {
             base.inputs().filter(|it| tests.build.is_some() && new.outermost(it.name()).is_none()).peekable();
         missing.peek()?;
         match build.as_ref().filter(|_| *build != tests.build) {
-            Some(build) => {
-                Some(format!("The base's tests were built in another way, and some may need that: {build}."))
-            }
+            Some(build) => Some(format!(
+                "The base's tests were built in another way, and some may exist only in that build: {build}."
+            )),
             None => missing.any(|test| !tests.lacks(test.name())).then(|| {
                 "Some tests of the base did not run. If it was saved with --include-ignored, give that here too.".into()
             }),

@@ -21,7 +21,7 @@ pub struct Args {
     /// Files of remarks, folders that hold *.opt.yaml files, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// List what is newly missed or no longer passed since these remarks (may be repeated)
+    /// Compare with the older remarks in PATH, and list what has changed (may be repeated)
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
     /// Keep only these kinds
@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let new = remarks::find(&args.paths, is_wanted)?;
 
     let text = if let Some(folder) = &args.source {
-        let format = format.context("--source is for reading: choose table, markdown or html")?;
+        let format = format.context("--source needs --format table, markdown or html")?;
         render::page(
             &view::source::page(&remarks::accumulate(&new, keep)?, |file| text::read_source(&folder.join(file))),
             format,

@@ -62,7 +62,10 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
         Some(Base::File(file)) => Some(file),
         None => None,
     };
-    ensure!(file.is_none() || !args.remarks, "--remarks needs a revision as the base, since a saved record has none");
+    ensure!(
+        file.is_none() || !args.remarks,
+        "--remarks needs a revision as the base, since a saved record holds no remarks"
+    );
     let mut plan = args.outcome.plan(Bases { file: file.as_deref(), has_revision: false }, job.line())?;
     let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
     plan.finish(new, (&scratch, &program))

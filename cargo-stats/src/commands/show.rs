@@ -27,7 +27,7 @@ pub struct Args {
     /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until they stop changing
     #[arg(long, conflicts_with = "format")]
     watch: bool,
-    /// Save the total too: what the gate judges as NAME.toml, or a whole record as NAME.json
+    /// Also save the total, as a baseline (NAME.toml) or as a whole record (NAME.json)
     #[arg(long, value_name = "FILE", conflicts_with = "watch")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -53,7 +53,7 @@ pub struct ShowOptions {
     /// Rank the cases (inputs or functions) under each statistic
     #[arg(long, conflicts_with = "unhit")]
     pub cases: bool,
-    /// List a few inputs that together fire all that the corpus does
+    /// List a few inputs that are enough to make every statistic fire, if any input does
     #[arg(long, conflicts_with_all = ["unhit", "cases"])]
     pub cover: bool,
     #[command(flatten)]
@@ -85,7 +85,10 @@ impl ShowFormat {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(args.save.is_some() || !args.check.asks_to_judge(), "the gate's flags are for --save here; `check` judges");
+    ensure!(
+        args.save.is_some() || !args.check.asks_to_judge(),
+        "with `show`, the gate's flags only affect --save; to judge, use `check`"
+    );
     if args.watch {
         super::watch::follow(&args.paths, &args.input, |dataset, rates| present(dataset, &args.options, rates))?;
     } else {
@@ -124,7 +127,7 @@ pub fn present(mut dataset: Dataset, options: &ShowOptions, rates: &Rates) -> Re
     }
     if options.unhit && !dataset.coverage.is_complete {
         console::warn(
-            "the input does not list every declared statistic, so more may be unhit. LLVM's formats leave out what \
+            "these files do not list every declared statistic, so more may be unhit. LLVM's formats leave out what \
              never fired; records (RUST_STATS=record) keep it",
         );
     }

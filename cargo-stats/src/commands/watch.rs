@@ -56,7 +56,9 @@ pub fn follow(
                 (Err(error), Some(_)) if !error.is::<input::NoData>() && !error.is::<input::AllLost>() => {
                     return Err(error);
                 }
-                _ => console::note("waiting for a record; the program needs RUST_STATS_DIR and RUST_STATS_INTERVAL"),
+                _ => console::note(
+                    "waiting for the program's first counts; if none come, check that it has RUST_STATS_DIR and RUST_STATS_INTERVAL",
+                ),
             }
         }
         // A live process rewrites its record at each interval, even if nothing has changed.

@@ -103,10 +103,13 @@ fn jobs(survey: &Survey, inputs: usize, cargo: &Cargo) -> Result<Vec<(String, St
         let advice = cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}"));
         bail!("no input finished with a value of `{}`{}", survey.key, advice.unwrap_or_default());
     } else if let left_out @ 1.. = inputs - survey.values.len() {
-        console::warn(format_args!("leaving out {left_out} of the inputs, which fail with every rewrite"));
+        console::warn(format_args!("leaving out {left_out} of the inputs, which fail even when no rewrite is refused"));
     }
     if !survey.has_seen_key {
-        console::warn(format_args!("no input counts `{}` with every rewrite; is the key misspelled?", survey.key));
+        console::warn(format_args!(
+            "no input counts `{}` when no rewrite is refused; is the key misspelled?",
+            survey.key
+        ));
     }
     ensure!(
         !survey.rewrites.is_empty(),

@@ -19,7 +19,7 @@ pub fn is_summary(case: &Case) -> bool {
 
 pub fn no_case_matches(pattern: &Regex) -> String {
     format!(
-        "--case '{pattern}' matches no case; `show --cases` lists them. It never selects a function of --instructions"
+        "--case '{pattern}' matches no case; `show --cases` lists them. --case cannot select the functions that --instructions lists"
     )
 }
 

@@ -170,7 +170,7 @@ impl Statistic {
         let has_unlisted = matches!(&self.value, Value::Keyed(it) if it.iter().any(|it| it == (tooling::OVERFLOW, 0)));
         (self.is_past_cap() || has_unlisted).then(|| {
             format!(
-                "`{key}` had more keys than fit, so some were not counted apart. A `Keyed<str>` holds 65,536: spread \
+                "the keyed statistic `{key}` had more keys than fit, so some were counted together. A `Keyed<str>` holds 65,536: spread \
                  them over several statistics. If this is from a saved file, save it again"
             )
         })

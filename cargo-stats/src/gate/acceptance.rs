@@ -56,7 +56,7 @@ impl FromStr for Acceptance {
         let name = |text: &str, what: &str| match text.trim() {
             "" => Err(advise(&format!("the {what} is missing"))),
             text if text.contains([',', '@', '|']) => {
-                Err(advise("a line has one key and one case, with , @ | as %2C %40 %7C"))
+                Err(advise("a line has one key and one case; in a name, write `,` as %2C, `@` as %40 and `|` as %7C"))
             }
             text => Ok(percent_decode_str(text).decode_utf8_lossy().into_owned()),
         };

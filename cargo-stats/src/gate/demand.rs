@@ -13,7 +13,7 @@ use super::rules::Rule;
 use super::tolerance::{CaseTolerance, Tolerance};
 use crate::dataset::{Direction, Origin, unit_of};
 
-static NONE: LazyLock<Tolerance> = LazyLock::new(Tolerance::default);
+static ZERO: LazyLock<Tolerance> = LazyLock::new(Tolerance::default);
 /// Almost any edit moves a count of instructions a little, through the layout of the code and of its data.
 static ONE_PERCENT: LazyLock<Tolerance> = LazyLock::new(|| "1%".parse().expect("it is a tolerance"));
 
@@ -46,7 +46,7 @@ impl<'a> Demand<'a> {
         cases: &PairedCases<'_>,
     ) -> Result<Self, String> {
         let given = rules.iter().rev().find_map(|rule| rule.tolerance.as_ref()).or(policy.tolerance.as_ref());
-        let tolerance = given.unwrap_or(if change.statistic.is_instructions() { &ONE_PERCENT } else { &NONE });
+        let tolerance = given.unwrap_or(if change.statistic.is_instructions() { &ONE_PERCENT } else { &ZERO });
         let of_rules = rules.iter().rev().find_map(|rule| rule.case_tolerance.as_ref());
         let case_tolerance = match of_rules.or(policy.case_tolerance.as_ref()) {
             Some(CaseTolerance::Off) => None,
@@ -55,11 +55,11 @@ impl<'a> Demand<'a> {
         };
         let mut demand = Self { rules, watch: None, redeclaration: None, tolerance, case_tolerance, lines: Vec::new() };
         // A baseline holds nothing that `--instructions` measures, so those numbers are neither new nor gone.
-        let is_beside_baseline = change.statistic.is_measured() && change.is_unsaved.into_iter().any(|it| it);
-        let is_left_to_baseline = policy.is_for_instructions_only && !change.statistic.is_instructions();
+        let is_missing_from_baselines = change.statistic.is_measured() && change.is_unsaved.into_iter().any(|it| it);
+        let is_judged_by_baseline = policy.is_for_instructions_only && !change.statistic.is_instructions();
         if demand.rules.iter().any(|rule| rule.ignore)
-            || is_left_to_baseline
-            || is_beside_baseline && !demand.has_limit()
+            || is_judged_by_baseline
+            || is_missing_from_baselines && !demand.has_limit()
         {
             demand.rules.clear();
             return Ok(demand);
@@ -126,7 +126,7 @@ impl WatchResolver<'_> {
             return Ok((self.watch(change.direction, change.is_noisy)?, None));
         };
         let now = self.watch(new.direction, new.noisy)?;
-        // If the base watched nothing, the new side decides. So it does if the base had conflicting directions, which
+        // If the base watched nothing, the new side decides. It also decides if the base had conflicting directions, which
         // this change may be fixing.
         let Ok(Some(before)) = self.watch(base.direction, base.noisy) else {
             return Ok((self.watch(new.direction, change.is_noisy)?, None));

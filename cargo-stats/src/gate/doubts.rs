@@ -36,13 +36,13 @@ fn rule_it_cannot_meet(
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
         if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
-            Some(format!("{origin} needs the keys of `{key}`, and the baseline has only their total. Save that again"))
+            Some(format!("{origin} needs each count of the keyed statistic `{key}`, and the baseline has only their total. Save the baseline again"))
         } else if change.is_unsaved.base && rule.better.is_some() && is_noisy() {
             Some(format!(
                 "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
             ))
         } else if change.is_unsaved.base && rule.better.is_some() && !expects_new_statistics {
-            Some(format!("{origin} judges `{key}`, which is not in the baseline. Save that again, with the same flags"))
+            Some(format!("{origin} judges `{key}`, which is not in the baseline. Save the baseline again, with the flags of this run"))
         } else {
             None
         }

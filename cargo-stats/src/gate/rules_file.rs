@@ -87,7 +87,7 @@ pub fn read(path: &Path) -> Result<RulesFile> {
     match toml::from_str::<Header>(&source).map_err(located)?.version.unwrap_or(VERSION) {
         VERSION => {}
         later @ VERSION.. => {
-            bail!("{name}: these rules are version {later}, and this reads {VERSION}: update cargo-stats")
+            bail!("{name}: these rules are version {later}, and this cargo-stats reads {VERSION}: update cargo-stats")
         }
         other => bail!("{name}: there is no version {other}: write `version = {VERSION}`"),
     }

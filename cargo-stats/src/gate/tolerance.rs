@@ -44,7 +44,7 @@ impl Tolerance {
         self.percentage > other.percentage || self.amount > other.amount
     }
 
-    /// Whether it lets a quotient go all the way from 1 to 0.
+    /// Whether it would let a `Ratio` fall from 100% to 0%, which is surely a mistake.
     pub fn spans_any_ratio(&self) -> bool {
         self.amount >= number::integer(1)
     }

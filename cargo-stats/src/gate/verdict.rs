@@ -27,13 +27,14 @@ enum Contribution {
     /// It neither helps nor prevents a pass.
     Neutral,
     Fails,
-    /// It prevents a pass, but something else can still make the gate fail.
+    /// Repeated runs could not tell. The gate then fails if anything else fails, and is otherwise undecided.
     Inconclusive(String),
     /// It makes the verdict undecided, even if something else fails.
     Doubt(String),
 }
 
-/// `has_work` says whether any work is left to compare.
+/// `has_work` says whether any work is left to compare. `idle_rules` describes each rule that should have matched something
+/// and did not. `lag` is what the base would gain by being saved again.
 pub fn settle(
     policy: &Policy,
     pieces: &[Piece],
@@ -140,7 +141,7 @@ fn contribution_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Contr
         }),
         Fate::Incomplete(shortfall) => Contribution::Doubt(match shortfall {
             Shortfall::DroppedCounts(side) => format!(
-                "the {side} is missing counts, as a process had no memory to keep them; raise its limit and run it again"
+                "the {side} is missing counts, as a process had no memory to keep them; raise its memory limit and run it again"
             ),
             Shortfall::DroppedCases(side) => format!(
                 "a process of the {side} had more cases than it could keep; make fewer, or judge the totals alone \

@@ -65,7 +65,9 @@ pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>
             && !doubtful.iter().any(|it| line.is_for(&it.change))
     });
     let warning = |line: &Acceptance| match line.key {
-        Some(_) => format!("`{line}` matches nothing that got worse. It takes a whole key, and an outermost case"),
+        Some(_) => {
+            format!("`{line}` matches nothing that got worse. Give the whole key, and an input or other outermost case")
+        }
         None => format!("`{line}` matches nothing: `*` is for an input that is gone"),
     };
     idle.map(warning).collect()
@@ -81,7 +83,7 @@ pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tol
         Some(format!("`{}` has no data in the base, so it is not judged", change.key()))
     } else if is_passed_over && change.is_unsaved.base && change.better().is_some() {
         let key = &change.statistic.key;
-        Some(format!("`{key}` is not in the baseline, so it is not judged until that is saved again"))
+        Some(format!("`{key}` is not in the baseline, so it is not judged until you save the baseline again"))
     } else if has_moved_and_holds && change.new == SideValue::Absent {
         Some(format!("`{}` is absent and counts as 0, but it may have been renamed or removed", change.key()))
     } else if has_moved_and_holds && *is_watched && change.scale() == Scale::Quotient && tolerance.spans_any_ratio() {

@@ -71,8 +71,7 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
     fit::fit(&samples(&|_| Some(1.0))).with_context(|| {
         let range = cases.first().zip(cases.last()).map(|(least, most)| format!(", from {} to {}", least.0, most.0));
         format!(
-            "the sizes are too few or too alike to show growth (cases with a size: {}{}). It takes {} well apart, \
-             and the largest at least {} times the smallest",
+            "the sizes are too few or too alike to show growth (cases with a size: {}{}). At least {} clearly different sizes are needed, and the largest must be {} times the smallest",
             cases.len(),
             range.unwrap_or_default(),
             fit::FEWEST_SIZES,

@@ -107,14 +107,16 @@ struct Chunk<'a> {
 
 pub fn read(file: &str) -> Result<Dataset, ReadError> {
     if let Some(at) = ["\n<<<<<<<", "\n=======", "\n>>>>>>>"].iter().find_map(|marker| file.find(marker)) {
-        let advice = "make it anew, by giving its name to --save in the `cargo stats run` that made it";
+        let advice = "make it anew, by repeating the command that saved it";
         return Err(ReadError::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
     }
     let chunks = chunks(file);
     let first = &chunks[0];
     let version = toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version;
     if !(1..=VERSION).contains(&version) {
-        let cause = format!("this baseline is version {version}, and this reads up to {VERSION}: update cargo-stats");
+        let cause = format!(
+            "this baseline is version {version}, and this cargo-stats reads up to {VERSION}: update cargo-stats"
+        );
         return Err(ReadError::at(1, cause));
     }
     let head: Head = toml::from_str(first.text()).map_err(|error| first.refuse(&error))?;

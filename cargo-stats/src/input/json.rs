@@ -137,7 +137,7 @@ impl<'a> JsonText<'a> {
         }
         let alike = members.iter().filter(|member| is_like_statistic(&member.key, member.value.get())).count();
         let bad = members.get(numbers.len()).or(members.first()).filter(|_| alike > 0 && 2 * alike >= members.len());
-        let cause = |bad| number(bad).err().unwrap_or("--read-as plain is for a file with nothing else");
+        let cause = |bad| number(bad).err().unwrap_or("--read-as plain needs a file that holds only the JSON");
         let is_nested = alike == 0 && (is_record || SIGN_OF_REPORT.is_match(self.text));
         let is_lits = has("tests") && self.text.contains("\"code\"");
         Ok(JsonContent::Other(Other {

@@ -15,7 +15,7 @@ pub struct Merges {
     /// Merge the keys that match by keeping the smallest value
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     min: Vec<Regex>,
-    /// Add up the keys that match, where their name or their files leave that in doubt
+    /// Merge the keys that match by adding, even if they look like maxima or duplicates
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     sum: Vec<Regex>,
 }

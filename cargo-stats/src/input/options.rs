@@ -8,12 +8,12 @@ use super::merges::Merges;
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
 pub struct ReadOptions {
-    /// Make each file a case, named by its path under the folder, or by the first group of REGEX in that
+    /// Make each file an input, named by its path. With REGEX, its first capture group is the name
     #[arg(long, value_name = "REGEX", require_equals = true, value_parser = with_group)]
     pub by_file: Option<Option<Regex>>,
     #[command(flatten)]
     pub merges: Merges,
-    /// What a flat JSON object with dotted keys is
+    /// How to read a flat JSON object with dotted keys
     #[arg(long, value_name = "FORMAT")]
     pub read_as: Option<Dialect>,
     /// The folder is the one that a workload was given, so all that it has is from one run, and meant for us.

@@ -110,7 +110,10 @@ impl Scanner {
             return Ok(indent + first_line(text).len());
         }
         if (text.starts_with('"') || text.starts_with("{\"group\": ")) && json::is_part_of_report(first_line(text)) {
-            return Err(ReadError::truncated(self.number, "no `{` starts a line before this part of it"));
+            return Err(ReadError::truncated(
+                self.number,
+                "this is the middle of a JSON report, and no earlier line starts with `{`",
+            ));
         }
         let may_be_json = self.first_text.is_none() || text.starts_with('{');
         self.first_text.get_or_insert_with(|| (self.number, excerpt(first_line(text))));

@@ -66,7 +66,7 @@ impl Audit<'_> {
         for path in quoted.filter_map(|path| self.in_working_tree(path)) {
             if let Some(file) = self.repository.touched_since(self.commit, &path)?.iter().find(|it| self.differs(it)) {
                 let source = source.strip_prefix(&self.mirror.tree).unwrap_or(source).display();
-                return self.refuse(file, &format!("is within reach of an absolute path in the base's {source}"));
+                return self.refuse(file, &format!("may be read through an absolute path in the base's {source}"));
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ impl Revision {
         let repository = Repository::containing(folder)?;
         let commit = repository
             .commit(name)
-            .context("git knows no such commit; a shallow clone may need `git fetch`, and `--save` makes a file")?;
+            .context("git knows no such commit; a shallow clone may need `git fetch`. If you meant a saved run, create it with `--save`")?;
         Ok(Self { name: name.to_owned(), commit, subject: None, repository })
     }
 
@@ -153,7 +153,10 @@ impl Revision {
     /// What is compared with what.
     pub fn sides(&self) -> String {
         let head = self.repository.commit("HEAD").unwrap_or_default();
-        format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
+        format!(
+            "The base is {} ({:.10}), and the new side is the working tree, on top of {head:.10}.",
+            self.name, self.commit
+        )
     }
 
     /// The `Stats-Accept` lines from this commit to a later one.

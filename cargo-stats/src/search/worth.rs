@@ -109,8 +109,7 @@ impl Survey {
         };
         ensure!(
             value.as_ref().ok() == again.as_ref().ok(),
-            "`{}` differs between two identical runs of {} ({}, then {}), so no change could be laid to a rewrite; \
-             choose a steady number",
+            "`{}` differs between two identical runs of {} ({}, then {}), so no change could be attributed to a rewrite; choose a number that does not vary",
             self.key,
             printable(input),
             spell(&value),

@@ -28,7 +28,7 @@ pub fn renames(renames: &[Rename], most: usize) -> Option<String> {
 pub(super) fn overflow(change: &Change<'_>) -> Option<String> {
     let key = &change.statistic.key;
     let total = change.is_overflow().then(|| change.key())?;
-    Some(format!("Where one side does not have the keys of {key} apart, they are added up as {total}."))
+    Some(format!("Where one side has only the total of the keyed statistic {key}, its counts are added up as {total}."))
 }
 
 /// Noisy statistics have a table of their own, or their jitter would bury the rest.

@@ -8,7 +8,7 @@ use crate::search::cover::Cover;
 
 pub fn page(Cover { chosen, fired, inputs }: &Cover<'_>) -> Page {
     let summary = format!(
-        "{} of {} fire all that they do together: {}.",
+        "{} of {} are enough to fire all that the corpus fires: {}.",
         spell::whole(chosen.len()),
         counted(*inputs, "input", "inputs"),
         counted(*fired, "statistic or key", "statistics and keys")

@@ -38,7 +38,7 @@ pub fn jitter(change: &Change<'_>, input: &str, numbers: [Option<Number>; 2]) ->
     let is_free = change.is_noisy || change.statistic.may_vary();
     let remedy = if is_free { "judge it with --repeat 10" } else { "make it steady, or declare it `noisy`" };
     format!(
-        "Run once more, {input} gave {second} for {}, not {first}. This failure may be chance: {remedy}.",
+        "On a second run, {input} gave {second} for {}, not {first}. This failure may be chance: {remedy}.",
         change.key()
     )
 }

@@ -56,15 +56,17 @@ pub fn page(survey: &Survey) -> Page {
     let direction = match survey.better {
         Some(Better::Higher) => "higher is better",
         Some(_) => "lower is better",
-        None => "it declares no `better`, so lower is taken to be",
+        None => "it declares no `better`, so lower is assumed to be better",
     };
     let inputs = counted(survey.values.len(), "input", "inputs");
     let key = &survey.key;
     let total = spell::exact(&total, survey.scale);
     let summary = [
         match survey.extreme() {
-            None => format!("{key} adds up to {total} over {inputs} with every rewrite; {direction}."),
-            Some(extreme) => format!("The {extreme} {key} is {total} over {inputs} with every rewrite; {direction}."),
+            None => format!("{key} adds up to {total} over {inputs} when no rewrite is refused; {direction}."),
+            Some(extreme) => {
+                format!("The {extreme} {key} is {total} over {inputs} when no rewrite is refused; {direction}.")
+            }
         },
         "Worths do not add up, since one rewrite can stand in for another.".into(),
     ];
@@ -85,7 +87,8 @@ pub fn unasking(Survey { unasking, .. }: &Survey) -> Option<String> {
     } else {
         String::new()
     };
-    (!named.is_empty()).then(|| format!("Not measured, as they count without asking: {}{more}.", named.join(", ")))
+    (!named.is_empty())
+        .then(|| format!("Not measured, as they are plain counters and cannot be refused: {}{more}.", named.join(", ")))
 }
 
 fn note(survey: &Survey, standing: WorthClass, rewrite: &RewriteWorth) -> String {

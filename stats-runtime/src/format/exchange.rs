@@ -89,7 +89,8 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-/// What follows `#` in [`ALLOW`]: a hash of a process's words, and a bit for each that is left out as it varies.
+/// What follows `#` in [`ALLOW`]: a hash of a process's arguments. A mask says which ones are left out of the hash,
+/// because they vary between runs.
 #[cfg_attr(not(feature = "_live"), inline)]
 #[must_use]
 pub fn process_name(words: &[u32], varying: u128) -> String {
@@ -107,7 +108,7 @@ pub enum JournalLine {
     Last(LoggedAttempt),
 }
 
-/// A process has made this many attempts with one counter in one case. It says so again before it has made twice as many.
+/// A process has made at least this many attempts with one counter in one case, and fewer than twice as many.
 #[derive(Clone)]
 pub struct AttemptCount {
     pub key: String,

@@ -64,7 +64,9 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
         }
         if stale.is_empty() {
             if !status.success() && units.is_empty() && cargo.config().keeps_host_apart() {
-                console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
+                console::note(
+                    "if Cargo panicked, the cause is the setting `target-applies-to-host = false`; pass `--target host-tuple`",
+                );
             }
             ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
             let mut workload = runners

@@ -106,7 +106,7 @@ impl Snapshots {
         let mut snapshots = Self::default();
         for entry in fs::read(folder.join(SNAPSHOTS))?.as_chunks::<4>().0.as_chunks::<3>().0 {
             let [why, process, copy] = entry.map(i32::from_ne_bytes);
-            ensure!(copy > 0, "there were too many processes to take a snapshot of one; raise `ulimit -u`");
+            ensure!(copy > 0, "the limit on processes was reached while counting instructions; raise `ulimit -u`");
             // Valgrind's own launcher loads the library too, and has no log.
             if !processes.contains(&copy) {
                 continue;

@@ -135,9 +135,10 @@ impl Log<'_> {
                     stretch(&found)
                 ),
             ),
-            FirstFailure::Unknown(last) => bail!("{} could not be judged; all before that holds", stretch(&last)),
+            FirstFailure::Unknown(last) => bail!("{} could not be judged; every earlier commit passes", stretch(&last)),
         };
-        let later = if bases.len() > 1 { ", and each later statistic as it first was" } else { "" };
+        let later =
+            if bases.len() > 1 { ". A statistic that was added later is compared with its first value" } else { "" };
         let policy = self.policy(start, decisive)?;
         let gate = Gate {
             selection: self.args.selection.case.as_ref(),

@@ -102,7 +102,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     collector.stdin = StdinReplay::of_stdin().filter(|_| collector.inputs.is_empty());
     if args.each.repeat.is_some() {
         console::warn(
-            "commits do not take turns, so a busy spell can look like a slower one; confirm with `run --against`",
+            "commits are timed one after another, so a busy machine can make one look slower; confirm with `run --against`",
         );
     }
     Log::run(args, HistorySource::Builds { cargo: &cargo, collector, cachegrind }, commits)
@@ -121,7 +121,7 @@ fn read_history(args: &Args, file: &Path) -> Result<Exit> {
     })?;
     if first > 0 {
         console::note(format_args!(
-            "{} is first in {}, so the history starts there",
+            "{} first appears in {}, so the history starts there",
             file.display(),
             commits[first].title()
         ));

@@ -100,7 +100,9 @@ impl Check<'_> {
         let has_revision = baseline.is_none() || options.measuring.instructions;
         let job = parsed.job()?;
         let mut plan = options.plan(Bases { file: baseline, has_revision }, job.line())?;
-        let for_baseline = Policy { needs_current_base: true, ..plan.policy.clone() };
+        // A commit's message does not change the baseline, so a loss that it let past would fail every later check.
+        let accepted = options.check.accept.clone();
+        let for_baseline = Policy { needs_current_base: true, accepted, ..plan.policy.clone() };
 
         let message = options.check.accept_from.as_deref().map(run::read_message).transpose()?;
         let revision = has_revision.then(|| self.revision(message.is_some())).transpose()?;
@@ -130,7 +132,7 @@ impl Check<'_> {
             let mut saved_changes = saved_changes.transpose()?;
             let (sides, remedy, mut notes) = plan.beside_file(saved, own.clone())?;
             if definition.flags.contains_key("instructions") && !options.measuring.instructions {
-                notes.push("The instructions were not counted, so it may be slower.".into());
+                notes.push("The instructions were not counted, so a slowdown would go unnoticed.".into());
             }
             let gate = Gate { policy: &for_baseline, notes, ..plan.gate(&remedy, source) };
             let mut findings = self.judge(&gate, sides, earlier.as_ref(), &plan)?;

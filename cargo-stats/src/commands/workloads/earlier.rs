@@ -110,7 +110,7 @@ impl<'a> Earlier<'a> {
         let others = saved.replace_movements(gate.findings(&assessment, role)?);
         if !others.is_empty() {
             saved.notes.push(format!(
-                "The tables show what this change's code does. With earlier changes and edited inputs, the baseline has: {}.",
+                "The tables show only this change's code. The baseline also takes in earlier changes and edited inputs, so it moves by: {}.",
                 spell::list(others, if gate.is_full { usize::MAX } else { 3 })
             ));
         }

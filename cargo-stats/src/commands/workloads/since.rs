@@ -86,7 +86,7 @@ impl Since {
         }
         if let Err(why) = &self.file {
             let why = why.lines().next().unwrap_or_default();
-            findings.altered.push(format!("the earlier {PATH} cannot be read, so it may have asked more: {why}"));
+            findings.altered.push(format!("the earlier {PATH} cannot be read, so it may have been stricter: {why}"));
         }
         findings
     }

@@ -36,7 +36,8 @@ impl Absences {
             let first = absence.lost_in.first().or(absence.gained_in.first())?;
             let others = absence.lost_in.len() + absence.gained_in.len() - 1;
             let more = if others > 0 { format!(" and {others} more") } else { String::new() };
-            let sentence = format!("only one side has `{key}` for `{first}`{more}, so that is left out of both totals");
+            let sentence =
+                format!("only one side has `{key}` for `{first}`{more}, so both of its totals leave out that input");
             Some(printable(&sentence).into())
         })
     }

@@ -67,8 +67,7 @@ impl BlindSpots {
             for extreme in extremes.filter(|it| !after.parts().any(|now| now.key == it.key && now.number == it.number))
             {
                 let why = format!(
-                    "`{}` has its extreme in an input that is not compared, which hides what was counted outside any \
-                     input. Give both sides the same inputs, or make that other work an input with RUST_STATS_CASE",
+                    "`{}` has its extreme in an input that is not compared, so its value outside the inputs is unknown. Give both sides the same inputs, or use RUST_STATS_CASE to put all the work in inputs",
                     extreme.key
                 );
                 self.numbers.insert(extreme.key, why);

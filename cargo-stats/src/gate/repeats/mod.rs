@@ -216,15 +216,14 @@ impl<'a> SampledNumber<'a> {
         let place = shift.pair.map_or("in all".into(), |pair| format!("in `{}`", self.cases.name(pair)));
         if let ShiftVerdict::HasTail(count) = standing {
             return format!(
-                "`{key}` holds {place} in a typical run, but {count} of {runs} new runs are far worse than every run of \
+                "`{key}` passes {place} in a typical run, but {count} of {runs} new runs are far worse than every run of \
                  the base. Find out why, or run it again on a quiet machine"
             );
         }
         let decidable = shift.tolerance_for(shift.largest_loss()).unwrap_or_default();
         let more = if shift.sure_change.is_none() { interval::runs_needed(intervals) } else { 0 };
         format!(
-            "`{key}` may be worse {place} by more than the tolerance, and {runs} runs cannot tell. They could have \
-             decided a tolerance of {decidable}. To decide a smaller one, try --repeat {} with --parallel 1, or count --instructions \
+            "`{key}` may be worse {place} by more than the tolerance, and {runs} runs cannot tell. They are enough only for a tolerance of {decidable}. For a smaller one, try --repeat {} with --parallel 1, or count --instructions \
              in place of time",
             more.max(2 * runs).min(MOST_RUNS)
         )

@@ -190,7 +190,7 @@ impl CsvTable<'_> {
         match cell.split_once('.') {
             _ if self.delimiter != b';' => number::value(heading, cell, self.merges),
             Some((whole, rest)) if rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
-                Err("ambiguous among semicolons, where a dot may separate thousands")
+                Err("ambiguous, since in a file with semicolons a dot may separate thousands")
             }
             _ => number::value(heading, &cell.replace(',', "."), self.merges),
         }

@@ -24,7 +24,7 @@ pub fn value(key: &str, text: &str, merges: &Merges) -> Result<Value, &'static s
     }
     let whole = || {
         let whole = i64::try_from(number / Decimal::ONE).ok().filter(|_| !has_fraction(number));
-        whole.ok_or("no whole number of 64 bits, as --max and --min need; write it in another unit")
+        whole.ok_or("not a whole number of 64 bits, which --max and --min need; write it in another unit")
     };
     Ok(match merges.stated(key) {
         Some(Merge::Max) => Value::Max(Some(whole()?)),

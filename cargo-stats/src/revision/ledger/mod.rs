@@ -106,7 +106,7 @@ fn lapse(
     let Some(fork) = repository.merge_base(base, parent) else { return Ok(None) };
     let change = Patch::between(repository, &fork, Some(parent))?;
     Ok(if change.is_empty() {
-        Some("it is in an empty commit, and no change comes before it")
+        Some("it is in an empty commit, with no earlier change to apply to")
     } else {
         (!lives_on(index, &change)).then_some(GONE)
     })

@@ -53,7 +53,7 @@ struct Obscured;
 
 impl fmt::Display for Obscured {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("that hides which one is to blame. Let only the transformations that may be left out ask, or choose them with --only")
+        f.write_str("that hides which one is to blame. Mark only the transformations that are safe to skip, or choose them with --only")
     }
 }
 
@@ -162,8 +162,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             bail!(
                 "the command fails ({failure}) even with {which} allowed, so there is no passing run to search from. \
                  A snapshot test does that: it expects the transformed output, so it fails whenever any transformation is \
-                 refused. Use a test of behaviour instead, such as one that runs the output and checks its result. If this \
-                 is such a test, it fails for another reason, or that exit code needs --ok-exit{}",
+                 refused. Use a test of behaviour instead, such as one that runs the output and checks its result. If yours already tests behaviour, it fails for another reason, or that exit code needs --ok-exit{}",
                 output()?
             );
         }
@@ -322,7 +321,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
             )
         } else if !self.trials.shared_cases.is_empty() || counts.iter().any(|it| it.process != counts[0].process) {
-            "If nothing that stays the same tells its processes apart, name each with RUST_STATS_CASE"
+            "If the command's processes have the same arguments, name each with RUST_STATS_CASE"
         } else {
             "Make it repeatable, or give a command that tries several times and fails if any try does"
         };

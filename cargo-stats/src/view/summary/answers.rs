@@ -11,7 +11,8 @@ pub fn headline(all: &[Findings]) -> String {
     let sum = |count: fn(&HeadlineCounts) -> usize| all.iter().map(|it| count(&it.tally)).sum::<usize>();
     let mut judged = counted(sum(|it| it.judged), "judged statistic", "judged statistics");
     judged.extend(some(sum(|it| it.cases), "case", "cases").map(|cases| format!(", over {cases}")));
-    let rest = some(sum(|it| it.unjudged), "other is", "others are").map(|it| format!(" {it} not judged."));
+    let rest = some(sum(|it| it.unjudged), "other statistic is", "other statistics are")
+        .map(|it| format!(" {it} not judged."));
     let rest = rest.unwrap_or_default();
     match Conclusion::of(all) {
         Conclusion::Undecided(_) if sum(|it| it.judged + it.unjudged) == 0 => {
@@ -25,7 +26,7 @@ pub fn headline(all: &[Findings]) -> String {
                     .map(|failed| format!("{} of {judged}", spell::whole(failed))),
                 some(sum(|it| it.gone_inputs), "input is", "inputs are").map(|it| format!("{it} gone")),
                 some(sum(|it| it.new_inputs), "input is", "inputs are")
-                    .map(|it| format!("{it} new or fixed, and nothing may change")),
+                    .map(|it| format!("{it} new or no longer failing, which --exact forbids")),
                 all.iter().any(|it| !it.tally.lag.is_none()).then(|| "the baseline is out of date".into()),
             ];
             let rest = if sum(|it| it.failed) > 0 { &rest } else { "" };
@@ -103,7 +104,7 @@ pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
     let sentences: Vec<_> = (worse.into_iter().chain(gone).chain(speeds))
         .chain(count(Trend::Better).map(|better| format!("{better} got better.")))
         .chain(gate)
-        .chain(unlisted.map(|it| format!("{it} not judged changed; `--full` shows all.")))
+        .chain(unlisted.map(|it| format!("{it} not judged also changed; `--full` shows all.")))
         .chain(all.iter().filter_map(|it| it.sides.clone()).filter(|sides| seen.insert(sides.clone())))
         .collect();
     (!sentences.is_empty()).then(|| sentences.join(" "))

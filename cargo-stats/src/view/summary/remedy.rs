@@ -1,6 +1,6 @@
 //! Says how to accept what failed: by saving for a file, and with `Stats-Accept` lines for a revision.
 
-use super::report::{Remedy, Report};
+use super::report::{ComparisonRole, Remedy, Report};
 use crate::dataset::Origin;
 use crate::gate::pairing::pieces::Fate;
 use crate::gate::{Assessment, Fault, Judgement, Lag, Outcome, Verdict, is_failure};
@@ -40,13 +40,18 @@ pub fn advice(assessment: &Assessment<'_>, report: &Report<'_>) -> RemedyText {
             let has_lost_column =
                 has_fault(|it, fault| matches!(fault, Fault::Gone) && it.change.statistic.origin == Origin::Plain);
             let step = if gone == 0 && !has_lost_column { keeping } else { with_drop };
+            if gone > 0 && report.role == ComparisonRole::OnlyGate {
+                advice.sentences.push("If you split the run into shards, check that none is missing.".into());
+            }
             advice.sentences.push(format!("To accept the change{dropping}: {step}"));
             advice.sentences.extend(report.has_selection.then(|| "That accepts what --case hides too.".into()));
             advice.introduction = (report.most(0) > 0).then(|| format!("Or, for one run, give {these} to --accept:"));
         }
         Remedy::Step { keeping, is_base_kept: true, .. } if !matches!(assessment.verdict, Verdict::Undecided(_)) => {
             let lacking = unsaved(assessment.lag);
-            advice.sentences.extend(lacking.map(|what| format!("The baseline lacks {what}. To save that: {keeping}")));
+            advice
+                .sentences
+                .extend(lacking.map(|what| format!("The baseline does not yet have {what}. To update it: {keeping}")));
         }
         Remedy::WholeCorpus(count) => {
             let inputs = counted(*count, "input that still exists", "inputs that still exist");
@@ -67,7 +72,7 @@ fn unsaved(Lag { gains, statistics, inputs, renames }: Lag) -> Option<String> {
         (statistics, "new statistic", "new statistics"),
         (inputs, "new or fixed input", "new or fixed inputs"),
         (renames, "new name", "new names"),
-        (gains, "gain, which could be lost unseen", "gains, which could be lost unseen"),
+        (gains, "gain, which a later change could undo unnoticed", "gains, which a later change could undo unnoticed"),
     ];
     let counts =
         counts.into_iter().filter(|(count, ..)| *count > 0).map(|(count, one, many)| counted(count, one, many));

@@ -141,3 +141,11 @@ fn a_file_whose_run_writes_a_table_is_renamed_with_its_rows() {
     team.git("mv corpus/a corpus/z");
     team.run("run --workload corpus --against stats.toml").exits(0).prints("the input a to z");
 }
+
+#[test]
+fn a_line_in_the_message_does_not_stand_in_for_saving() {
+    let team = Team::new();
+    team.set("a", 105, 10);
+    team.0.write(".git/message", "Grow\n\nStats-Accept: bytes@a=5\n");
+    team.run("check --accept-from .git/message").exits(1).prints("run `cargo stats save`");
+}

@@ -147,7 +147,7 @@ impl AllowRule {
             return Some(format!("`{key}` never asked; a counter must call `allow`, not `inc`"));
         }
         let place = self.place.as_ref().filter(|place| !place.is_bound && !origins.clone().any(|it| self.fits(it)))?;
-        Some(format!("the rule for the case `{}` met no attempt; write its whole path, as `a.ir > main`", place.case))
+        Some(format!("no attempt was made in the case `{}`; write its whole path, as in `a.ir > main`", place.case))
     }
 
     fn fits_place(&self, origin: &AttemptOrigin) -> bool {

@@ -8,7 +8,7 @@ static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 static LISTENER: OnceLock<fn()> = OnceLock::new();
 
 /// `listener` may be called from inside an allocator or a signal handler. It is the same in every call.
-pub fn wait(listener: fn()) {
+pub fn set_callback(listener: fn()) {
     let _ = LISTENER.set(listener);
     IS_AWAITED.store(true, Relaxed);
 }

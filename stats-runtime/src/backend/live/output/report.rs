@@ -48,7 +48,7 @@ pub fn interval(interval: Duration) {
 }
 
 pub fn on_signal() {
-    configure(|writer| writer.background.take_signals());
+    configure(|writer| writer.background.report_on_signals());
 }
 
 pub fn flush() {

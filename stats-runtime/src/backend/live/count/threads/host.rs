@@ -22,9 +22,9 @@ pub const HOT_SLOTS: usize = if cfg!(all(unix, target_pointer_width = "64", not(
 pub const HOT_WIDTH: usize = 1024;
 /// How many slots each table keeps spare, for the statistics of a library that is loaded later and shares this runtime.
 pub const SPARE_SLOTS: usize = 1024;
-/// How many slots of annexes a table maps at a time.
+/// How many slots a table maps at a time for the later keys of a `Keyed<str>`. See `engine::annex`.
 pub const WING_SLOTS: usize = 1 << 14;
-/// How many nested scopes have a layer each.
+/// How many nested scopes have a layer each. Deeper scopes take turns in the last layer, which is slower.
 pub const DEPTHS: usize = 16;
 
 /// What the window shows when a thread has no table to count in. No value ever rises above zero, and few are written,

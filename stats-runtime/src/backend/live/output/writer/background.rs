@@ -45,7 +45,7 @@ impl Background {
         }
     }
 
-    pub fn look_for(&mut self, time_is_up: PathBuf) {
+    pub fn watch_for_timeout(&mut self, time_is_up: PathBuf) {
         let _ = TIME_IS_UP.set(time_is_up);
         self.request();
     }
@@ -59,7 +59,7 @@ impl Background {
         }
     }
 
-    pub fn take_signals(&mut self) {
+    pub fn report_on_signals(&mut self) {
         if sys::fatal::take(count::is_busy) {
             self.request();
         } else {

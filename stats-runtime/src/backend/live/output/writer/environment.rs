@@ -38,6 +38,7 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
             None => warn(format_args!("RUST_STATS_FILTER is {pattern:?}, which is not UTF-8; reporting every key")),
         }
     }
+    // Build scripts and macros must not add to what the workload counts, so they ignore the remaining variables.
     if is_part_of_a_build() {
         return None;
     }
@@ -57,13 +58,13 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
         background.set_interval(exchange::INTERVAL, interval, reporter.folder.is_some());
     }
     if let Some(file) = variable(exchange::TIME_IS_UP) {
-        background.look_for(file.into());
+        background.watch_for_timeout(file.into());
     }
     if variable(exchange::UNDER_COMMAND).is_some() && reporter.folder.is_some() {
         background.watch_cpu_time();
     }
     match variable(exchange::ON_SIGNAL).filter(|switch| switch != "0") {
-        Some(switch) if switch == "1" => background.take_signals(),
+        Some(switch) if switch == "1" => background.report_on_signals(),
         Some(other) => warn(format_args!("RUST_STATS_ON_SIGNAL is {other:?}, but should be 0 or 1; ignoring it")),
         None => {}
     }

@@ -1,7 +1,7 @@
 //! Keeps the writer sound across a fork.
 //!
 //! The forking thread holds the writer's and the trace's locks during the fork, so that the child does not inherit
-//! them from a thread that it lacks. The child then discards what the parent had buffered.
+//! them from a thread that does not exist in the child. The child then discards what the parent had buffered.
 
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -60,7 +60,7 @@ extern "C" fn in_child() {
     if let Some(mut writer) = HELD_WRITER.with(|held| held.take()) {
         writer.router.stream.discard();
     }
-    first_count::wait(start_child);
+    first_count::set_callback(start_child);
 }
 
 /// Gives the child its marker and its background thread, at its first count.
@@ -74,6 +74,6 @@ fn start_child() {
             writer.reporter.mark();
             writer.background.start();
         }),
-        None => first_count::wait(start_child),
+        None => first_count::set_callback(start_child),
     }
 }

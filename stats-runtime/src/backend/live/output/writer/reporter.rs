@@ -122,7 +122,7 @@ impl Reporter {
 
     /// Writes the report and the record. `None` if the counts cannot be read.
     pub fn write(&mut self, occasion: Occasion) -> Option<()> {
-        // A report at death is the last. Nor is one needed if exit has already written the final report.
+        // Nothing follows the report at a fatal signal. That report is also skipped if exit has already written one.
         if self.ending().is_some_and(|ending| ending == Occasion::Death || occasion == Occasion::Death) {
             return Some(());
         }
@@ -133,7 +133,7 @@ impl Reporter {
         }
         if moment.totals.coverage.has_dropped {
             warn(format_args!(
-                "some counts are missing, as there was no memory for them, or a signal handler could not wait"
+                "some counts are missing, as there was no memory for them, or a signal handler counted while the library was busy"
             ));
         }
         if moment.totals.coverage.has_dropped_cases {

@@ -24,11 +24,12 @@ impl Local {
     /// A thread whose first count comes after its last destructor cannot free its store. That store stays listed, so no
     /// count is lost. The next thread with the same id takes it over, so such stores do not pile up.
     pub fn find_store(&self, engine: &Engine, thread: usize) {
-        let left = engine.threads.try_lock().and_then(|mut threads| {
+        let inherited = engine.threads.try_lock().and_then(|mut threads| {
             engine.admit_newcomers(&mut threads);
             threads.find(thread)
         });
-        // The first thread may count before start-up has given all statistics their slots.
+        // The first thread may count before start-up has given all statistics their slots. So its tables are roomy:
+        // they have space for statistics that are yet to come.
         let is_roomy = !SLOTS_ARE_KNOWN_AT_START || !engine.numbering.has_sized_a_table();
         let map = |is_roomy| ThreadStore::map(engine.numbering.table_length(is_roomy), thread);
         let new = || {
@@ -37,15 +38,14 @@ impl Local {
             engine.announce(store);
             Some(store)
         };
-        self.store.set(left.or_else(new));
+        self.store.set(inherited.or_else(new));
         // If the thread is in a scope already, that scope gets a layer only when it is next entered.
         self.aim(self.target.get(), self.layer_of_totals().filter(|_| matches!(self.target.get(), Target::Totals)));
     }
 
     /// Saves this thread's counts, and frees its store.
     ///
-    /// The store is looked up by the thread's id, since macOS has by now replaced the thread's thread-locals with new
-    /// ones.
+    /// The store is looked up by the thread's id. On macOS, `self` is by now a fresh thread-local, which has no store.
     pub fn end(&self, engine: &Engine, mut threads: LockGuard<'_, ThreadList>, thread: usize) {
         if let Target::Scope(scope) = self.with_target(|target| target.map(|scope| scope.share())) {
             self.kept.set(Some(scope));

@@ -95,8 +95,8 @@ impl ThreadList {
     ///
     /// The store must be in this list, and no thread may use it any more.
     pub(super) unsafe fn close(&mut self, store: NonNull<ThreadStore>, totals: &Totals) {
-        // The argument is a pointer, since memory must not be freed while a reference to it is an argument of a running
-        // call.
+        // The argument is a pointer, since Rust assumes that a reference argument stays valid until the function
+        // returns, and this function frees the memory.
         //
         // SAFETY: the caller promises that the store is listed, so it is mapped. This reference is not used after the
         // unmapping below.
