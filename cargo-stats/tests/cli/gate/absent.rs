@@ -19,7 +19,7 @@ fn an_empty_cell_fails_whatever_the_case_tolerance_and_is_in_neither_total() {
 fn a_cell_that_is_filled_hides_no_loss() {
     let (base, new) = ("test,folds / a,10 / b,", "test,folds / a,6 / b,50");
     check("csv", base, new, "--higher folds --case-tolerance off").exits(1).prints("10 -> 6");
-    check("csv", base, "test,folds / a,10 / b,50", "--higher folds").exits(0).says("left out of both totals");
+    check("csv", base, "test,folds / a,10 / b,50", "--higher folds").exits(0).says("both of its totals leave out that input");
     check("csv", base, "test,folds / a,10 / b,50", "--exact --full")
         .exits(1)
         .prints("new in b")
@@ -81,7 +81,7 @@ fn a_new_input_does_not_hide_a_maximum_outside_any_input() {
     let base = saved(&[("", &[("DEPTH", 5)]), ("a", &[("DEPTH", 1)])]);
     let new =
         |in_new_input| saved(&[("", &[("DEPTH", 50)]), ("a", &[("DEPTH", 1)]), ("b", &[("DEPTH", in_new_input)])]);
-    check("json", &base, &new(100), "").exits(2).says("hides what was counted outside any input");
+    check("json", &base, &new(100), "").exits(2).says("its value outside the inputs is unknown");
     check("json", &base, &new(7), "").exits(1).prints("5 -> 50");
     let only_inputs = saved(&[("a", &[("DEPTH", 1)]), ("b", &[("DEPTH", 100)])]);
     check("json", &saved(&[("a", &[("DEPTH", 1)])]), &only_inputs, "").exits(0);

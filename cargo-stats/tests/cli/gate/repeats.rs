@@ -114,7 +114,7 @@ fn a_baseline_leaves_out_a_plain_number_that_varies() {
 #[test]
 fn a_pass_says_what_it_could_have_missed() {
     let (base, new) = ([vec![100, 101, 101, 102, 110]], [vec![99, 103, 103, 104, 120]]);
-    check(&base, &new, true, "--lower TIME --tolerance 2%").exits(2).says("could have decided a tolerance of 19.9%");
+    check(&base, &new, true, "--lower TIME --tolerance 2%").exits(2).says("enough only for a tolerance of 19.9%");
     let outcome = check(&base, &new, true, "--lower TIME --tolerance 19.9%").exits(0);
     outcome.prints("changed by -10.9% to +19.8% (99% confidence). It could be worse by up to 19.8% in all.");
 }
@@ -209,6 +209,6 @@ fn the_sides_take_turns_and_a_record_keeps_each_run_of_what_varies() {
     assert_eq!(project.run("show new.json --format record").exits(0).stdout, project.read("new.json"));
     project.run("check new.json new.json --case ^f$").exits(2).says("runs of whole inputs only");
 
-    run("", "--against HEAD --lower TIME").exits(1).prints("Run once more, a gave 152 for t.TIME, not 151.");
+    run("", "--against HEAD --lower TIME").exits(1).prints("On a second run, a gave 152 for t.TIME, not 151.");
     run("!", "--repeat 4").exits(2).says("1 input failed");
 }

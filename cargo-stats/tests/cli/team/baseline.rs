@@ -36,7 +36,7 @@ folders = ["corpus"]
 #[test]
 fn it_has_only_what_is_judged_and_the_advice_replaces_it() {
     let sandbox = corpus();
-    exec(&sandbox, "--each corpus --save s.toml").exits(2).says("no steady statistic has a direction");
+    exec(&sandbox, "--each corpus --save s.toml").exits(2).says("every statistic is noisy or has no direction");
     exec(&sandbox, "--each corpus --lower bytes --save s.toml").exits(0);
     assert_eq!(sandbox.read("s.toml"), SAVED);
     exec(&sandbox, "--each corpus --lower 'bytes|other' --against s.toml")

@@ -91,5 +91,5 @@ fn with_runs_of_both_revisions_no_change_pays_for_an_earlier_one() {
     fire("n.min(12)");
     project.run("save").exits(0);
     let summary = project.run("check --since HEAD").exits(0).prints("at a cost").prints("19 -> 12 (-36.8%)  saved");
-    summary.prints("the baseline has: t.HITS 30 -> 22");
+    summary.prints("it moves by: t.HITS 30 -> 22");
 }

@@ -106,7 +106,7 @@ fn a_rename_is_no_loss_unless_a_value_changes_with_it() {
     team.run("check")
         .exits(1)
         .prints("Failed: the baseline is out of date.")
-        .prints("2 new names. To save that: run `cargo stats save`");
+        .prints("2 new names. To update it: run `cargo stats save`");
     team.review().prints("Passed: ").prints("the input a to z and bytes to out_bytes").prints("The gate is no looser");
     team.edit("corpus/b", "200", "242");
     team.review().prints("may have got worse").prints("300 -> gone").prints("342");
