@@ -350,3 +350,40 @@ fn entered_scopes_may_be_dropped_in_any_order() {
     });
     assert_eq!((seen, outer.snapshot().value(&STEPS)), (when_on("STEPS=1".into()), 0));
 }
+
+#[test]
+fn a_unit_struct_as_a_pattern_is_dropped_once_and_attributes_change_no_order() {
+    thread_local!(static DROPS: std::cell::RefCell<String> = const { std::cell::RefCell::new(String::new()) });
+    struct Noted(char);
+    impl Drop for Noted {
+        fn drop(&mut self) {
+            DROPS.with_borrow_mut(|drops| drops.push(self.0));
+        }
+    }
+    struct Token;
+    impl Drop for Token {
+        fn drop(&mut self) {
+            drop(Noted('t'));
+        }
+    }
+
+    #[rewrite(name = "with_attributes")]
+    fn fold(_a: Noted, #[cfg(any())] _b: Noted, #[expect(unused_variables)] c: Noted, Token: Token, _d: Noted) -> bool {
+        true
+    }
+    fold(Noted('a'), Noted('c'), Token, Noted('d'));
+    assert_eq!(DROPS.take(), "dtca");
+}
+
+#[test]
+fn code_that_runs_only_on_request_fires_nothing() {
+    #[rewrite]
+    fn explain() {
+        let value = std::fmt::from_fn(|_| {
+            fired();
+            Ok(())
+        });
+        stats_runtime::remark!(missed, pass: "explain", name: "Value", "{value}");
+    }
+    assert_eq!(counts_of(|| drop(stats_runtime::capture_remarks(explain))), "");
+}

@@ -117,7 +117,9 @@ fn is_at_options(input: ParseStream) -> bool {
 /// In the amount's place, the word could be the option or a variable.
 fn refuse_lone_noisy(input: ParseStream) -> Result<()> {
     if options::until_comma(&input.fork()).is_ok_and(|argument| argument.to_string() == NOISY.key) {
-        return Err(input.error("for the option, write `1, noisy`; for a variable of this name, write `noisy as u64`"));
+        return Err(
+            input.error("`noisy` is ambiguous here: write `1, noisy` for the option, or `noisy as u64` for a variable")
+        );
     }
     Ok(())
 }

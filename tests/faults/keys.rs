@@ -38,5 +38,10 @@ fn a_bisection_refuses_the_keys_that_it_names() {
     let setting = "many.KEYS.k4999|many.KEYS.k7|many.KEYS.k5000|many.KEYS.k2000|many.KEYS.k7=none";
     let output = recorded(&program, "keys=5000").env("RUST_STATS_ALLOW", setting).succeeds();
     assert_eq!(counts(&merge_folder(&program, 1), [7, 8, 2000, 2001, 4998, 4999]), [0, 1, 0, 1, 1, 0].map(when_on));
-    assert_eq!(output.stderr.matches("`many.KEYS.k5000` never asked").count(), when_on(1), "{}", output.stderr);
+    assert_eq!(
+        output.stderr.matches("`many.KEYS.k5000` never called `allow`").count(),
+        when_on(1),
+        "{}",
+        output.stderr
+    );
 }

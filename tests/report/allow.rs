@@ -43,7 +43,7 @@ fn a_rule_that_meets_no_attempt_gives_one_warning() {
     let program = reporter();
     for (setting, step, culprit) in [
         ("app.STEPS=none", "attempts=0", "nothing asked"),
-        ("size.LARGEST=none", "attempts=3", "`size.LARGEST` never asked"),
+        ("size.LARGEST=none", "attempts=3", "`size.LARGEST` never called `allow`"),
         ("app.STEPS@main=none", "attempts=3", "the case `main`"),
     ] {
         let output = program.command().env(ALLOW.0, setting).arg(step).succeeds();

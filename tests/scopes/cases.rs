@@ -147,6 +147,8 @@ fn recursion_nests_unless_it_looks_like_a_stolen_job() {
     let nested = when_on(vec![(json!([]), 1), (json!(["1"]), 1), (json!(["1", "2"]), 1)]);
     assert_eq!(cases_of("plain", || descend(1, |next| next())), nested);
     assert_eq!(cases_of("through run", || descend(1, |next| Scope::current().run(next))), nested);
+    let with_a_helper: fn(&dyn Fn()) = |next| Scope::current().run(|| (drop(Scope::current()), next()).1);
+    assert_eq!(cases_of("through run, after a join", || descend(1, with_a_helper)), nested);
     assert_eq!(cases_of("after a join", || descend(1, |next| (drop(Scope::current()), next()).1)), nested);
     let elsewhere: fn(&dyn Fn()) = |next| {
         let scope = Scope::current();

@@ -92,8 +92,7 @@ impl<'a> Overwrite<'a> {
             if let Some(other) = earlier.first().filter(|_| !path.canonicalize().is_ok_and(|it| earlier.contains(&it)))
             {
                 bail!(
-                    "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above \
-                     both, or remove the file first",
+                    "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above both, or delete the baseline first",
                     self.path.display(),
                     printable(name),
                     other.display(),
@@ -111,8 +110,7 @@ impl<'a> Overwrite<'a> {
         let has_unnamed_work = self.run.processes_outside_inputs() > 0 && self.saved.processes_outside_inputs() == 0;
         ensure!(
             self.run.inputs().next().is_some() && !has_unnamed_work,
-            "{path} has counts for each input, but this run has counts outside any input, so work could count twice. Give the --each or \
-             --by-file that it was saved with, or remove the file first"
+            "{path} has counts for each input, but this run has counts outside any input, so work could count twice. Give the --each or --by-file that the baseline was saved with, or delete the baseline first"
         );
         if let Some(row) = self.run.inputs().find(|it| is_summary(it) && file_of(it.name()) == it.name()) {
             bail!(

@@ -75,7 +75,7 @@ impl<'a> SaveTarget<'a> {
         let beside = PathBuf::from([self.path.as_os_str(), ".new".as_ref()].join(OsStr::new("")));
         let kept_since = |why: &str| {
             format!(
-                "{path} is kept as it was, since {why}; this run is saved as {}, which you may move over it",
+                "{path} is kept as it was, since {why}; this run is saved as {}, and you can rename that to replace the old file",
                 beside.display()
             )
         };

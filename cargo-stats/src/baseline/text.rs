@@ -33,7 +33,9 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     for judgement in &assessment.judgements {
         let statistic = judgement.change.statistic;
         if statistic.is_instructions() {
-            console::note("a baseline holds no instructions, as they depend on the machine: judge them --against REV");
+            console::note(
+                "a baseline holds no instructions, as they depend on the machine; to judge them, use --against REV",
+            );
         } else if statistic.is_measured() {
             continue;
         } else if let gate::Outcome::Doubtful(why) = &judgement.outcome {

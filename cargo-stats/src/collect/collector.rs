@@ -56,7 +56,9 @@ impl<'a> Collector<'a> {
     ) -> Self {
         let trace = std::env::var(exchange::TRACE).unwrap_or_default();
         if !each.each.is_empty() && !trace.is_empty() && !trace.contains("%p") {
-            console::warn("each input would replace the trace of the last; put %p in RUST_STATS_TRACE");
+            console::warn(
+                "each input would overwrite the previous input's trace; put %p, the process id, in RUST_STATS_TRACE",
+            );
         }
         if std::env::var_os(exchange::ALLOW).is_some_and(|setting| !setting.is_empty()) {
             console::warn("RUST_STATS_ALLOW is set, so some transformations may be neither made nor counted");

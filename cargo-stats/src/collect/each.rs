@@ -25,7 +25,7 @@ pub struct EachOptions {
     /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
-    /// Of those inputs, run only the ones in this CSV's column `case`, as `show --cover` writes it
+    /// Run only the --each inputs that this CSV file lists; --cover writes such a file
     #[arg(long, value_name = "FILE", requires = "each", help_heading = HEADING)]
     pick: Option<PathBuf>,
     /// How many to run at once [default: one for each core]
@@ -134,7 +134,7 @@ impl EachOptions {
                     let other = other.display();
                     let path = path.display();
                     bail!(
-                        "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both, and choose with --pick"
+                        "{other} and {path} would both be named `{name}`; give --each one folder or pattern that covers both, and choose with --pick"
                     );
                 }
             }

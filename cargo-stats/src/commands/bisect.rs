@@ -13,7 +13,7 @@ use crate::{console, view};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Search only among the counters whose key matches, and always allow the others
+    /// Search only the rewrites whose key matches, and never refuse the others
     #[arg(long, value_name = "REGEX")]
     only: Option<Regex>,
     #[command(flatten)]

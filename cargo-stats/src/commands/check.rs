@@ -59,7 +59,7 @@ pub struct CheckOptions {
     /// How far a statistic may move the wrong way, where no rule says
     #[arg(long, value_name = "N|N%", allow_negative_numbers = true, help_heading = HEADING)]
     pub tolerance: Option<Tolerance>,
-    /// How far one case may move the wrong way [default: as the total]; `off` ignores cases
+    /// How far one case may move the wrong way [default: the total's tolerance]; `off` ignores cases
     #[arg(long, value_name = "N|N%|off", allow_negative_numbers = true, help_heading = HEADING)]
     pub case_tolerance: Option<CaseTolerance>,
     /// Fail on any change in a statistic that is not noisy

@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let growth = growth::measure(&dataset, &args.size, args.filter.as_ref())?;
     ensure!(
         !growth.curves.is_empty(),
-        "nothing to fit: no other statistic fired in a case{}",
+        "nothing to fit: only the --size statistic fired in any case{}",
         args.filter.as_ref().map_or("", |_| " and matches --filter")
     );
 
@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
         (_, curve) => curve.map(|it| {
-            format!("`{}` may grow faster than the limit, or not; add inputs, larger ones above all, or choose with --filter", printable(&it.key))
+            format!("cannot tell whether `{}` grows faster than --max-exponent allows; add inputs, especially larger ones, or leave it out with --filter", printable(&it.key))
         }),
     };
 

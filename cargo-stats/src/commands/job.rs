@@ -117,7 +117,7 @@ impl Job {
         let check_base = |base: Option<Dataset>| {
             ensure!(
                 base.is_some() || may_lack != MayLack::Nothing,
-                "{name} has no statistics, so it may be from before stats-runtime was adopted, or have the package elsewhere; \
+                "{name} has no statistics, so your package may not have used stats-runtime yet, or may have been in another folder; \
                  choose a later base, or pass --allow-empty-base{}",
                 cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
             );

@@ -65,7 +65,7 @@ impl OutcomeOptions {
             && !has_revision
         {
             bail!(
-                "{} has no instructions, and a baseline never does. Judge them --against a revision, or a record that \
+                "{} has no instructions, and baselines never store them. Use --against with a revision, or with a record that \
                  was saved with --instructions as NAME.json; or pass --no-instructions",
                 base.file.display()
             );

@@ -24,7 +24,7 @@ pub struct Args {
     /// Files and folders to merge; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Follow records that RUST_STATS_INTERVAL is rewriting, with rates, until they stop changing
+    /// Show live counts and rates of a program that runs with RUST_STATS_INTERVAL
     #[arg(long, conflicts_with = "format")]
     watch: bool,
     /// Also save the total, as a baseline (NAME.toml) or as a whole record (NAME.json)
@@ -53,7 +53,7 @@ pub struct ShowOptions {
     /// Rank the cases (inputs or functions) under each statistic
     #[arg(long, conflicts_with = "unhit")]
     pub cases: bool,
-    /// List a few inputs that are enough to make every statistic fire, if any input does
+    /// List a few inputs that together fire every statistic that the whole corpus fires
     #[arg(long, conflicts_with_all = ["unhit", "cases"])]
     pub cover: bool,
     #[command(flatten)]

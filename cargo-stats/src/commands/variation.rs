@@ -66,8 +66,7 @@ impl Remeasuring<'_> {
         Ok(varied.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(variation, name)| {
             let others = if varied.len() > 1 { format!(", and less for {} more", varied.len() - 1) } else { String::new() };
             format!(
-                "Instructions vary from run to run, as threads can make them: by {:.2}% for {name}{others}. Only a loss \
-                 beyond that fails.",
+                "Instructions vary from run to run, by {:.2}% for {name}{others}; threads can cause this. Only a larger loss fails.",
                 variation * 100.0
             )
         }))

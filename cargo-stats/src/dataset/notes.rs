@@ -47,8 +47,7 @@ impl Notes {
         let all: Vec<_> = self.conditions.union(&other.conditions).filter_map(|it| it.split_once(": ")).collect();
         let [(name, first), (_, second)] = all.windows(2).find(|pair| pair[0].0 == pair[1].0)? else { return None };
         Some(format!(
-            "the instructions were counted under different conditions, which changes them: the {name} is `{first}` for \
-             some and `{second}` for others. Measure both sides alike, as --against REV does if the toolchain stays"
+            "the instructions were counted under different conditions, so they cannot be compared: the {name} is `{first}` for some and `{second}` for others. Measure both sides alike; --against REV does so if both use the same toolchain"
         ))
     }
 

@@ -7,7 +7,7 @@ use std::fmt;
 pub enum ParsedKind {
     /// An optimization fired
     Passed,
-    /// It did not, whether or not the source demanded it
+    /// An optimization did not fire
     Missed,
     /// What an analysis found
     Analysis,

@@ -39,7 +39,7 @@ fn rule_it_cannot_meet(
             Some(format!("{origin} needs each count of the keyed statistic `{key}`, and the baseline has only their total. Save the baseline again"))
         } else if change.is_unsaved.base && rule.better.is_some() && is_noisy() {
             Some(format!(
-                "{origin} judges `{key}`, but a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
+                "{origin} judges `{key}`, which is noisy, and a baseline has nothing noisy. Compare with a revision, or save as NAME.json"
             ))
         } else if change.is_unsaved.base && rule.better.is_some() && !expects_new_statistics {
             Some(format!("{origin} judges `{key}`, which is not in the baseline. Save the baseline again, with the flags of this run"))

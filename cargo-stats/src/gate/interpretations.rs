@@ -30,7 +30,7 @@ fn dotted_json_as_plain(sides: Sides<&Dataset>) -> Option<Interpretation> {
     let example = keys.base.symmetric_difference(&keys.new).next().map(|key| format!(", such as `{}`", printable(key)));
     let doubt = format!(
         "some JSON with dotted keys lacks a key that the other side has{}, and the verdict depends on what that means. \
-         Pass --read-as llvm if a key that is left out is zero, or --read-as plain if it is missing",
+         Pass --read-as llvm if a key that is left out is zero, or --read-as plain if it was not measured",
         example.unwrap_or_default()
     );
     Some(Interpretation { sides: sides.map(as_plain), doubt })

@@ -68,8 +68,7 @@ impl FromStr for Tolerance {
             Some((percentage, floor)) => size(percentage).zip(floor.trim().strip_prefix(',').and_then(size)),
         };
         let (percentage, amount) = sizes.ok_or(
-            "a tolerance is a number or a percentage that is not negative, such as 3 or 0.5%; or a percentage with a \
-             floor, as 2%,30 in a flag and [\"2%\", 30] in a file",
+            "a tolerance is a number or a percentage that is not negative, such as 3 or 0.5%; or both, to allow the larger, as 2%,30 in a flag and [\"2%\", 30] in a file",
         )?;
         Ok(Self { percentage, amount, text: text.to_owned() })
     }

@@ -136,7 +136,7 @@ fn contribution_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Contr
             }
             Mismatch::NoRecord(side) => format!("`{name}` left no record on the {side}, so it cannot be judged"),
             Mismatch::InputsInside => {
-                format!("`{name}` is a run with inputs of its own; read it without --by-file to judge each")
+                format!("`{name}` is a run with inputs of its own; read it without --by-file to judge each of those")
             }
         }),
         Fate::Incomplete(shortfall) => Contribution::Doubt(match shortfall {

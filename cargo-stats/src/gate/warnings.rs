@@ -66,7 +66,9 @@ pub fn idle_lines(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>
     });
     let warning = |line: &Acceptance| match line.key {
         Some(_) => {
-            format!("`{line}` matches nothing that got worse. Give the whole key, and an input or other outermost case")
+            format!(
+                "`{line}` matches nothing that got worse. Give the whole key, and after @ a case that is not inside another"
+            )
         }
         None => format!("`{line}` matches nothing: `*` is for an input that is gone"),
     };

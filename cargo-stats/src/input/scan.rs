@@ -17,7 +17,8 @@ use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
-const MLIR: &str = "this is MLIR's pass statistics report, which cannot be read; LLVM's -stats and -stats-json can";
+const MLIR: &str =
+    "this is MLIR's pass statistics report, which cannot be read; the output of LLVM's -stats and -stats-json can be";
 const AMONG_TEXT: &str =
     "these plain numbers have other text after them, so they are not read; give them a file of their own";
 const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";

@@ -50,8 +50,7 @@ impl Audit<'_> {
             .chain(["config", "config.toml"].map(|it| home.join(it)));
         match files.into_iter().find(|file| self.differs(file) && !self.repository.ignores(file)) {
             Some(file) => bail!(
-                "{}: this configuration has changed, and the base reads it too, through CARGO_HOME. Set that to a folder \
-                 outside the repository, or use --save in a checkout of the base and then --against FILE",
+                "{}: this configuration has changed, and the base reads it too, through CARGO_HOME. Set CARGO_HOME to a folder outside the repository, or use --save in a checkout of the base and then --against FILE",
                 self.mirror.original.join(file).display()
             ),
             None => Ok(()),
@@ -87,8 +86,7 @@ impl Audit<'_> {
 
     fn refuse(&self, file: &Path, how: &str) -> Result<()> {
         bail!(
-            "{}: this file of the working tree {how}, so the base would not be the revision alone. \
-             Refer to it by a relative path, or use --save in a checkout of the base and then --against FILE",
+            "{}: this file of the working tree {how}, so the base would be built partly from your working tree. Refer to the file by a relative path, or use --save in a checkout of the base and then --against FILE",
             self.mirror.original.join(file).display()
         )
     }

@@ -7,7 +7,7 @@ use crate::search::transformations::{Answer, Culprit};
 
 pub fn text(Answer { culprits, needs_many }: &Answer, runs: u64) -> String {
     let what = match culprits.len() {
-        1 if *needs_many => "The command fails once this transformation joins many others".into(),
+        1 if *needs_many => "The command fails when this transformation is allowed along with many others".into(),
         1 => "This transformation makes the command fail".into(),
         count => format!("These {count} transformations make the command fail together"),
     };

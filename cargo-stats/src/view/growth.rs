@@ -41,7 +41,7 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
     let least = growth.cases[0].0;
     let most = growth.cases[growth.cases.len() - 1].0;
     let summary = format!(
-        "n is {size}, from {least} to {most} over {}. The column Fit says how far 90% of the larger cases are from the fitted curve, at most.",
+        "n is {size}, from {least} to {most} over {}. Fit is the distance from the curve within which 90% of the larger cases lie.",
         counted(growth.cases.len(), "case", "cases")
     );
     let tables = table("", columns, rows.collect()).into_iter().chain(plots).collect();

@@ -68,7 +68,7 @@ pub fn page(survey: &Survey) -> Page {
                 format!("The {extreme} {key} is {total} over {inputs} when no rewrite is refused; {direction}.")
             }
         },
-        "Worths do not add up, since one rewrite can stand in for another.".into(),
+        "Do not sum these figures: when one rewrite is refused, another may do its work.".into(),
     ];
     let tables = table("", columns, rows.collect()).into_iter().collect();
     Page {

@@ -1,62 +1,72 @@
-//! Hands a function's arguments on to the closure that has its body. If that captured them, it would drop them in
-//! another order.
+//! Binds a function's arguments again, inside the closure that has its body.
+//!
+//! A closure drops what it has captured in another order than a function drops its parameters. Local variables that are
+//! bound in the parameters' order are dropped as those would be.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::{Result, Token};
+use syn::{Attribute, Result, Token};
 
-use crate::tokens::{self, is_mark, is_word, with_stream};
+use crate::tokens::{self, is_mark, is_named, is_word, with_stream};
 
 pub struct Arguments {
-    /// The function's parameters, where each that is handed on is a plain name.
+    /// The function's parameters, each as a plain name.
     pub parameters: Group,
-    /// Those names.
-    pub values: Vec<Ident>,
-    /// Statements that bind each parameter's pattern to its value, in the closure.
+    /// The statements that start the closure. They bind each parameter's own pattern.
     pub bindings: TokenStream,
-    /// The patterns that take an argument apart, each with its name.
-    pub destructured: Vec<(TokenStream, Ident)>,
-    /// The word `self`, unless the function has none or it is written after `&`. It cannot be handed on.
+    /// Statements that bind the names in the other patterns to references, for `describe`.
+    pub borrows: TokenStream,
+    /// The word `self`, unless the function has none or it is written after `&`. It cannot be bound again.
     pub owned_receiver: Option<TokenTree>,
 }
 
-/// `all` is the closure's one parameter: a tuple of the values.
-pub fn hand_on(written: &Group, all: &Ident) -> Result<Arguments> {
+pub fn bind_again(written: &Group) -> Result<Arguments> {
     let mut parameters = TokenStream::new();
-    let mut values = Vec::new();
     let mut bindings = TokenStream::new();
-    let mut destructured = Vec::new();
+    let mut borrows = TokenStream::new();
     let mut owned_receiver = None;
-    for (index, (pattern, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
+    for (index, (whole, kind)) in split.parse2(written.stream())?.into_iter().enumerate() {
+        let parts = |input: ParseStream| Ok((input.call(Attribute::parse_outer)?, input.parse::<TokenStream>()?));
+        let (attributes, pattern) = parts.parse2(whole.clone())?;
         let words = Vec::from_iter(pattern.clone());
-        let hidden = Ident::new(&format!("__stats_argument_{index}"), Span::mixed_site());
         let receiver = words.last().filter(|last| is_word(last, "self"));
         if receiver.is_some() && !words.iter().any(|word| is_mark(word, "&")) {
             owned_receiver = receiver.cloned();
         }
-        // `self` is dropped last either way, what follows `&` is not dropped, and `#[cfg]` may remove a parameter.
-        let stays = kind.is_empty() || receiver.is_some() || words.first().is_some_and(|first| is_mark(first, "&#"));
-        let name = match &words[..] {
-            _ if stays => {
-                parameters.extend(quote!(#pattern #kind,));
-                continue;
-            }
-            [only] if is_word(only, "_") => hidden.clone(),
-            [TokenTree::Ident(name)] => name.clone(),
-            [first, TokenTree::Ident(name)] if is_word(first, "mut") => name.clone(),
-            _ => {
-                destructured.push((pattern.clone(), hidden.clone()));
-                hidden.clone()
-            }
-        };
-        parameters.extend(quote!(#name #kind,));
-        // As in a function, what a pattern leaves unbound is dropped right after what it binds.
-        let position = syn::Index::from(values.len());
-        bindings.extend(quote!(#[allow(unused_mut)] let mut #hidden = #all.#position; let #pattern = #hidden;));
-        values.push(name);
+        // `self` is dropped last either way, and what a pattern such as `&number` binds is never dropped.
+        if kind.is_empty() || receiver.is_some() || words.first().is_some_and(|first| is_mark(first, "&")) {
+            parameters.extend(quote!(#whole #kind,));
+            continue;
+        }
+        // These may remove the parameter. Other attributes are about lints, and belong with the pattern.
+        let conditions = attributes.iter().filter(|it| is_named(it, "cfg") || is_named(it, "cfg_attr"));
+        let conditions = quote!(#(#conditions)*);
+        let hidden = Ident::new(&format!("__stats_argument_{index}"), Span::mixed_site());
+        let name = variable(&words).unwrap_or(&hidden);
+        if *name == hidden {
+            borrows.extend(
+                quote!(#conditions #[allow(unused_variables, clippy::all, clippy::pedantic)] let #pattern = &#hidden;),
+            );
+        }
+        parameters.extend(quote!(#conditions #name #kind,));
+        // There are two statements, so that what a pattern leaves unbound is dropped right after what it binds.
+        bindings.extend(quote! {
+            #conditions #[allow(unused_mut, clippy::used_underscore_binding)] let mut #hidden = #name;
+            #(#attributes)* let #pattern = #hidden;
+        });
     }
-    Ok(Arguments { parameters: with_stream(written, parameters), values, bindings, destructured, owned_receiver })
+    Ok(Arguments { parameters: with_stream(written, parameters), bindings, borrows, owned_receiver })
+}
+
+/// The name, if a pattern is just one variable. A name with a capital may be a unit struct or a constant.
+fn variable(pattern: &[TokenTree]) -> Option<&Ident> {
+    let name = match pattern {
+        [TokenTree::Ident(name)] => name,
+        [first, TokenTree::Ident(name)] if is_word(first, "mut") => name,
+        _ => return None,
+    };
+    (name != "_" && !name.to_string().starts_with(char::is_uppercase)).then_some(name)
 }
 
 /// Each parameter's pattern, and its `: Type` if it has that.

@@ -17,8 +17,8 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
     let Function { attributes, parameters, body, .. } = function;
     let runtime = options.runtime();
     let attempt = Ident::new("__stats_attempt", Span::mixed_site());
-    let start = |destructured: &[_]| start(options, function, destructured, &attempt);
-    let checks = start(&[]);
+    let start = |borrows: &TokenStream| start(options, function, borrows, &attempt);
+    let checks = start(&TokenStream::new());
     let statements = body.stream();
     let off = assemble(function, parameters, &quote!({ #checks } #statements));
 
@@ -32,16 +32,18 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         };
         assemble(function, parameters, &quote!(#checks #run))
     } else {
-        let all = Ident::new("__stats_arguments", Span::mixed_site());
-        let Arguments { parameters, values, bindings, destructured, owned_receiver } =
-            arguments::hand_on(parameters, &all)?;
-        let start = start(&destructured);
-        let values = values.iter().map(generated);
+        let Arguments { parameters, bindings, borrows, owned_receiver } = arguments::bind_again(parameters)?;
+        let start = start(&borrows);
         // The closure is `move`, since it could not return a borrow that goes through a variable that it only borrows.
         // It names all of `self`, or it would take just the fields that it uses, and drop those before the others.
         let whole = owned_receiver.filter(|_| mentions_self(body.stream())).map(|this| quote!(let _ = &#this;));
-        let body = with_stream(body, quote!(#whole #bindings #statements));
-        assemble(function, &parameters, &quote!(#start #attempt.run((#(#values,)*), move |#all| #body)))
+        // Temporaries end with the arm of a `match`, so the body's are dropped before the arguments in every edition.
+        let body = with_stream(body, statements);
+        assemble(
+            function,
+            &parameters,
+            &quote!(#start #attempt.run(move || { #whole #bindings match () { () => #body } })),
+        )
     };
     Ok(quote!(#runtime::__stats_switch! { { #on } else { #off } }))
 }
@@ -54,11 +56,6 @@ fn mentions_self(tokens: TokenStream) -> bool {
     })
 }
 
-/// The same variable, where lints take its use for ours.
-fn generated(name: &Ident) -> TokenStream {
-    quote!(#[allow(clippy::used_underscore_binding)] #name)
-}
-
 fn assemble(function: &Function, parameters: &Group, statements: &TokenStream) -> TokenStream {
     let Function { attributes, visibility, head, tail, inner_attributes, body, .. } = function;
     let body = with_stream(body, quote!(#(#inner_attributes)* #statements));
@@ -66,12 +63,7 @@ fn assemble(function: &Function, parameters: &Group, statements: &TokenStream) -
 }
 
 /// Declares the counter, and binds `attempt` unless that is refused.
-fn start(
-    options: &Options,
-    function: &Function,
-    destructured: &[(TokenStream, Ident)],
-    attempt: &Ident,
-) -> TokenStream {
+fn start(options: &Options, function: &Function, borrows: &TokenStream, attempt: &Ident) -> TokenStream {
     let runtime = options.runtime();
     let Function { attributes, ident, output, .. } = function;
     let [counter, here] = ["__STATS_REWRITE", "__StatsHere"].map(|name| Ident::new(name, Span::call_site()));
@@ -84,9 +76,7 @@ fn start(
     let initializer = Declaration { ident, attributes, options }.initializer(&counter, &kind);
     let describe = options.get("describe").map(|value| {
         let set = set_description(&text, value);
-        let parts =
-            destructured.iter().map(|(pattern, whole)| quote!(#[allow(unused_variables)] let #pattern = &#whole;));
-        quote!(#(#parts)* #set)
+        quote!(#borrows #set)
     });
     // An error about the return type is shown at that.
     let method = Ident::new("attempt", *output);

@@ -125,12 +125,11 @@ impl<Here> Rewrite<Here> {
 
 #[doc(hidden)]
 impl<R> Attempt<R> {
-    /// The body takes the function's arguments, so that it drops them in the order that the function would.
     #[inline(always)]
-    pub fn run<A>(self, arguments: A, body: impl FnOnce(A) -> R) -> R {
+    pub fn run(self, body: impl FnOnce() -> R) -> R {
         // Apart, so that a panic needs only the marks, and the rest can stay constants.
         let Self { site, marks, needs_mark, may_have_fired } = self;
-        let result = body(arguments);
+        let result = body();
         Self { site, marks, needs_mark, may_have_fired }.finish(result)
     }
 

@@ -60,7 +60,7 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
         let stale = receipts.check(&units, checkout);
         receipts.save()?;
         if let Some(package) = stale.intersection(&cleaned).next() {
-            bail!("the build of `{package}` is out of date, and stays so; remove {}", cargo.folder.display());
+            bail!("the build of `{package}` is out of date even after rebuilding; remove {}", cargo.folder.display());
         }
         if stale.is_empty() {
             if !status.success() && units.is_empty() && cargo.config().keeps_host_apart() {

@@ -31,7 +31,7 @@ static PIPE: LazyLock<Option<ChildStdin>> = LazyLock::new(|| {
         Ok(warden) => warden.stdin,
         Err(error) => {
             console::warn(format_args!(
-                "cannot start a copy of this program ({error}), so SIGKILL will not end the workload"
+                "cannot start a helper process ({error}), so the workload would outlive a SIGKILL to cargo stats"
             ));
             None
         }

@@ -51,7 +51,7 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
                 // were its parent's.
                 ensure!(
                     snapshots.spawned.contains(process),
-                    "it copies a process without the C library's `fork`, so the copy's work cannot be told from its parent's"
+                    "it starts a child without calling the C library's `fork`, so the child's instructions cannot be separated from its parent's"
                 );
                 continue;
             }

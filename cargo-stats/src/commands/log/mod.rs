@@ -32,7 +32,7 @@ use crate::{console, input, render};
 #[command(override_usage = "cargo stats log RANGE [OPTIONS] [CARGO OPTIONS] [-- ARGUMENTS]")]
 #[command(after_help = "Any other option goes to `cargo run`, and whatever follows `--` to the program.")]
 pub struct Args {
-    /// The commits, such as HEAD~10..HEAD; one name alone is the start, up to HEAD
+    /// The commits, such as HEAD~10..HEAD; a single revision REV means REV..HEAD
     range: String,
     /// Find the first commit that is worse than the range's start, in few builds
     #[arg(long)]

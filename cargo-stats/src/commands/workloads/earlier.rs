@@ -53,7 +53,7 @@ impl<'a> Earlier<'a> {
             // Before a workload existed, nothing was gated, so there was nothing to lose.
             ensure!(
                 version.is_some() || before.is_none() || allows_empty_base,
-                "{}: {} did not yet exist at {}, so nothing shows what has been saved into it; choose a later revision, \
+                "{}: {} did not yet exist at {}, so there is no earlier baseline to compare with; choose a later revision, \
                  or pass --allow-empty-base",
                 ours.place,
                 path.display(),
@@ -110,7 +110,7 @@ impl<'a> Earlier<'a> {
         let others = saved.replace_movements(gate.findings(&assessment, role)?);
         if !others.is_empty() {
             saved.notes.push(format!(
-                "The tables show only this change's code. The baseline also takes in earlier changes and edited inputs, so it moves by: {}.",
+                "The tables show only the effect of this change's code. Earlier changes and edited inputs also affect the baseline, so it moves by: {}.",
                 spell::list(others, if gate.is_full { usize::MAX } else { 3 })
             ));
         }

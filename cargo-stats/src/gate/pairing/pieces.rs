@@ -147,7 +147,7 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
 }
 
 const NO_PAIR: &str = "no input has the same name on both sides. If a part of each file's name differs from run to run, \
-    put the part that stays in a group, as in --by-file='^stats-\\d+-(.*)-\\d+\\.json$'";
+    put parentheses around the part that does not change, as in --by-file='^stats-\\d+-(.*)-\\d+\\.json$'";
 
 fn fate_of_case(cases: Sides<Option<&Case>>) -> Fate {
     match (cases.base, cases.new) {

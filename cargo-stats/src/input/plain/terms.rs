@@ -35,7 +35,7 @@ impl TermCounts {
         for (key, count) in self.by_key {
             if count < processes {
                 let why = format!(
-                    "`{}` is in only {count} of {processes} files of plain numbers, so its sum may lack a term; write it \
+                    "`{}` is in only {count} of {processes} files of plain numbers, so its sum may be incomplete; write it \
                      in each, as 0 if need be, or pass --by-file",
                     printable(&key)
                 );

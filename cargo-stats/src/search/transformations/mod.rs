@@ -233,7 +233,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         ensure!(
             !place.case.is_empty() || case_with_threads(&here).is_none(),
             "the failure comes from transformations on several threads outside any case, whose order changes from run to run. \
-             Put each unit of work in one, as in `stats_runtime::case(name, || optimize(function))`"
+             Put each unit of work in its own case, as in `stats_runtime::case(name, || optimize(function))`"
         );
         let at = if self.has_cases || place.process.is_some() { format!("@{place}") } else { String::new() };
         let mut last = None;

@@ -139,8 +139,10 @@ fn any_kind_of_failure_and_of_build_will_do() {
         assert_eq!(find(&project, line).0, "2.31", "{line}");
     }
     assert_eq!(find(&project, "-- ./app functions=3 bad=2.35 how=cascade").0, "2.35");
-    let many =
-        project.run("bisect -- ./app functions=7 bad=0.1+1.1+2.1+3.1+4.1+5.1").exits(0).prints("joins many others");
+    let many = project
+        .run("bisect -- ./app functions=7 bad=0.1+1.1+2.1+3.1+4.1+5.1")
+        .exits(0)
+        .prints("along with many others");
     assert_eq!(culprits(&many)[0]["description"], "5.1");
 }
 

@@ -107,7 +107,10 @@ fn the_work_of_each_process_is_counted_once() {
     for how in ["spawn", "fork", "exec", "fork-and-exec", "failed-spawn"] {
         assert_eq!(in_spin(how), 2 * once, "{how}");
     }
-    project.run("run --release --instructions -- corpus/b raw-fork").exits(2).says("cannot be told from its parent's");
+    project
+        .run("run --release --instructions -- corpus/b raw-fork")
+        .exits(2)
+        .says("cannot be separated from its parent's");
 }
 
 #[test]

@@ -69,5 +69,5 @@ fn two_files_of_plain_numbers_are_added_only_when_asked() {
     {
         sandbox.write(&format!("{name}.json"), format!(r#"{{"folds": 1{text}}}"#));
     }
-    sandbox.line("check base new --lower size --sum size").exits(2).says("may lack a term");
+    sandbox.line("check base new --lower size --sum size").exits(2).says("may be incomplete");
 }

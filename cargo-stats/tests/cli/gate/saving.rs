@@ -84,7 +84,7 @@ fn a_save_that_would_hold_some_work_twice_is_refused() {
     sandbox.line("show b --by-file --lower SPILLS --save stats.toml").exits(0);
     let before = sandbox.read("stats.toml");
     sandbox.line("show b/lib --by-file --lower SPILLS --save stats.toml").exits(2).says("under `lib/`");
-    sandbox.line("show b --lower SPILLS --save stats.toml").exits(2).says("--by-file that it was saved with");
+    sandbox.line("show b --lower SPILLS --save stats.toml").exits(2).says("--by-file that the baseline was saved with");
     assert_eq!(sandbox.read("stats.toml"), before);
 }
 

@@ -86,6 +86,19 @@ fn stem(word: &str) -> Option<&str> {
     word.strip_suffix('s')
 }
 
+/// Before edition 2024, the borrow is dropped after the body's variables, and must still come before the arguments.
+#[stats_runtime::rewrite]
+#[allow(dead_code, clippy::needless_pass_by_value)]
+fn pop(words: std::cell::RefCell<Vec<u8>>, (_first, _): (u8, u8)) -> Option<u8> {
+    words.borrow_mut().pop()
+}
+
+#[stats_runtime::rewrite]
+#[allow(dead_code)]
+fn never_returns() -> bool {
+    std::process::abort()
+}
+
 #[stats_runtime::rewrite]
 #[track_caller]
 fn clear(word: &mut String) {

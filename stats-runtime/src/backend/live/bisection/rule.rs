@@ -144,7 +144,7 @@ impl AllowRule {
             has_asked[index] = true;
         }
         if let Some((key, _)) = self.keys.iter().zip(has_asked).find(|(_, has_asked)| !has_asked) {
-            return Some(format!("`{key}` never asked; a counter must call `allow`, not `inc`"));
+            return Some(format!("`{key}` never called `allow`; a counter must call `allow`, not `inc`"));
         }
         let place = self.place.as_ref().filter(|place| !place.is_bound && !origins.clone().any(|it| self.fits(it)))?;
         Some(format!("no attempt was made in the case `{}`; write its whole path, as in `a.ir > main`", place.case))

@@ -13,6 +13,7 @@ use core::mem::ManuallyDrop;
 use core::sync::atomic::AtomicIsize;
 use core::sync::atomic::Ordering::Relaxed;
 
+use super::muting::is_muted;
 use crate::backend::live::sys::cpu;
 use crate::backend::storage::Marks;
 
@@ -53,7 +54,10 @@ impl OuterMark {
 impl Marks for OuterMark {
     #[inline(never)]
     fn set() {
-        MARK.set(MARK.get().wrapping_add(2));
+        // Code that runs only on request, such as a remark's argument, must change no count.
+        if !is_muted() {
+            MARK.set(MARK.get().wrapping_add(2));
+        }
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Opening, entering and reading scopes. A *stay* is one thread's time in a scope, from entering to leaving.
 
 use core::cell::Cell;
+use core::num::NonZeroUsize;
 use core::panic::Location;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
@@ -12,29 +13,35 @@ use super::life::{provide_store, publish_case};
 use super::origin::{OpeningLine, ScopeOrigin};
 use super::read::paused;
 use super::statics::{ENGINE, with_local};
+use crate::backend::live::sys;
 
 std::thread_local! {
-    /// Two flags and a number. They share a word, so that a stay saves and restores them all in one step.
-    static STATE: Cell<usize> = const { Cell::new(0) };
+    static STATE: Cell<StayState> = const { Cell::new(StayState { lent: 0, guards: 0, is_under_guard: false }) };
 }
-/// The thread's present job has called `Scope::current`.
-const HAS_LENT: usize = 1;
-/// The innermost stay is one of those in `guards`.
-const IS_UNDER_GUARD: usize = 2;
-/// The rest of the word says how many stays `guards` has, in this unit.
-const ONE_GUARD: usize = 4;
+
+/// What a stay saves, and restores at its end. It fits in one word, so that takes one step.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct StayState {
+    /// How many handles from `Scope::current` the thread's present job has taken, and not dropped on this thread.
+    lent: u16,
+    /// How many of the thread's stays are in `guards`.
+    guards: u32,
+    /// The innermost stay is one of those.
+    is_under_guard: bool,
+}
 
 /// A scope, the totals, or nowhere.
 pub struct Scope {
     target: Target<engine::ReadHandle>,
-    /// The handle came from `Scope::current`, usually to be given to a thread pool.
-    is_lent: bool,
+    /// The thread on which `Scope::current` made the handle, usually to be given to a thread pool.
+    lender: Option<NonZeroUsize>,
 }
 
 /// What a thread goes back to at the end of a stay.
 pub struct Stay {
     position: Position,
-    state: usize,
+    state: StayState,
 }
 
 impl Scope {
@@ -64,7 +71,7 @@ impl Scope {
     ) -> Self {
         let place = OpeningLine::of(place);
         with_local(|local| {
-            let stolen = (STATE.get() & HAS_LENT != 0).then(|| StolenJob::recognize(local, place)).flatten();
+            let stolen = (STATE.get().lent > 0).then(|| StolenJob::recognize(local, place)).flatten();
             let beside = stolen.as_ref().map(|job| job.parent.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
@@ -86,8 +93,8 @@ impl Scope {
 
     #[inline(never)]
     pub fn current() -> Self {
-        STATE.set(STATE.get() | HAS_LENT);
-        Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))))
+        change_lent(|lent| lent.saturating_add(1));
+        Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))), this_thread())
     }
 
     pub fn nowhere() -> Self {
@@ -103,32 +110,26 @@ impl Scope {
         self.target().case()
     }
 
-    /// Entering a scope normally starts a new job, which has lent nothing yet. With `is_same_job`, `HAS_LENT` is kept.
-    #[inline]
-    pub fn enter(&self, is_same_job: bool) -> Stay {
-        self.enter_keeping(if is_same_job { !IS_UNDER_GUARD } else { !(IS_UNDER_GUARD | HAS_LENT) })
-    }
-
-    /// `guards` is the number of guarded stays on this thread, including the new one.
-    pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
-        let stay = self.enter(false);
-        STATE.set((guards * ONE_GUARD) | IS_UNDER_GUARD);
-        stay
-    }
-
-    /// `mask` has the bits of the thread's state that still hold inside the stay.
+    /// Entering a scope normally starts a new job, which has lent nothing yet. With `is_same_job`, it does not.
     #[inline(never)]
-    fn enter_keeping(&self, mask: usize) -> Stay {
+    pub fn enter(&self, is_same_job: bool) -> Stay {
         with_local(|local| {
             if matches!(self.target, Target::Scope(_)) {
                 provide_store(local);
             }
             let position = local.enter(&ENGINE, self.target());
             let state = STATE.get();
-            STATE.set(state & mask);
+            STATE.set(StayState { lent: if is_same_job { state.lent } else { 0 }, is_under_guard: false, ..state });
             publish_case(local);
             Stay { position, state }
         })
+    }
+
+    /// `guards` is the number of guarded stays on this thread, including the new one.
+    pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
+        let stay = self.enter(false);
+        STATE.set(StayState { lent: 0, guards: guards as u32, is_under_guard: true });
+        stay
     }
 
     #[inline(never)]
@@ -146,14 +147,14 @@ impl Scope {
     }
 
     fn own(target: Target<engine::ReadHandle>) -> Self {
-        Self { target, is_lent: false }
+        Self { target, lender: None }
     }
 
-    fn lent(target: Target<engine::ReadHandle>) -> Self {
+    fn lent(target: Target<engine::ReadHandle>, lender: NonZeroUsize) -> Self {
         if let Target::Scope(scope) = &target {
             scope.attachment.lent.fetch_add(1, Relaxed);
         }
-        Self { target, is_lent: true }
+        Self { target, lender: Some(lender) }
     }
 }
 
@@ -184,17 +185,36 @@ impl StolenJob {
 
 impl Clone for Scope {
     fn clone(&self) -> Self {
-        if self.is_lent { Self::lent(self.target.clone()) } else { Self::own(self.target.clone()) }
+        let Some(lender) = self.lender else { return Self::own(self.target.clone()) };
+        if lender == this_thread() {
+            // A job that has lent nothing is only using another job's handle.
+            change_lent(|lent| if lent > 0 { lent.saturating_add(1) } else { 0 });
+        }
+        Self::lent(self.target.clone(), lender)
     }
 }
 
 impl Drop for Scope {
     #[inline]
     fn drop(&mut self) {
-        if let (true, Target::Scope(scope)) = (self.is_lent, &self.target) {
+        let Some(lender) = self.lender else { return };
+        if let Target::Scope(scope) = &self.target {
             scope.attachment.lent.fetch_sub(1, Relaxed);
         }
+        if lender == this_thread() {
+            change_lent(|lent| lent.saturating_sub(1));
+        }
     }
+}
+
+#[inline(never)]
+fn change_lent(change: fn(u16) -> u16) {
+    STATE.set(StayState { lent: change(STATE.get().lent), ..STATE.get() });
+}
+
+#[inline(never)]
+fn this_thread() -> NonZeroUsize {
+    NonZeroUsize::new(sys::thread_name()).unwrap_or(NonZeroUsize::MIN)
 }
 
 /// `Stay::end` is in `guards.rs`, since ending a stay may also end the stays of guards.
@@ -210,24 +230,24 @@ impl Stay {
 
     /// Whether the stay directly around this one is a guard's.
     pub(super) fn began_under_guard(&self) -> bool {
-        self.state & IS_UNDER_GUARD != 0
+        self.state.is_under_guard
     }
 
     /// How many of the stays around this one are guards'.
     pub(super) fn guards_around(&self) -> usize {
-        self.state / ONE_GUARD
+        self.state.guards as usize
     }
 }
 
 /// Whether any of this thread's stays is a guard's.
 #[inline]
 pub(super) fn has_guards() -> bool {
-    STATE.get() >= ONE_GUARD
+    STATE.get().guards > 0
 }
 
 /// Whether this thread's innermost stay is a guard's.
 pub(super) fn is_under_guard() -> bool {
-    STATE.get() & IS_UNDER_GUARD != 0
+    STATE.get().is_under_guard
 }
 
 #[inline(never)]
