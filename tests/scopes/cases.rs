@@ -149,6 +149,10 @@ fn recursion_nests_unless_it_looks_like_a_stolen_job() {
     assert_eq!(cases_of("through run", || descend(1, |next| Scope::current().run(next))), nested);
     let with_a_helper: fn(&dyn Fn()) = |next| Scope::current().run(|| (drop(Scope::current()), next()).1);
     assert_eq!(cases_of("through run, after a join", || descend(1, with_a_helper)), nested);
+    let lent_again: fn(&dyn Fn()) = |next| Scope::current().run(|| (Scope::current(), next()).1);
+    assert_eq!(cases_of("through run, and lent again", || descend(1, lent_again)), nested);
+    let in_a_new_scope: fn(&dyn Fn()) = |next| Scope::new().run(|| (Scope::current(), next()).1);
+    assert_eq!(cases_of("through a new scope", || descend(1, in_a_new_scope)), nested);
     assert_eq!(cases_of("after a join", || descend(1, |next| (drop(Scope::current()), next()).1)), nested);
     let elsewhere: fn(&dyn Fn()) = |next| {
         let scope = Scope::current();

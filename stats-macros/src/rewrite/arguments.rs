@@ -21,7 +21,8 @@ pub struct Arguments {
     pub owned_receiver: Option<TokenTree>,
 }
 
-pub fn bind_again(written: &Group) -> Result<Arguments> {
+/// `describe` is the option's value, or empty.
+pub fn bind_again(written: &Group, describe: &TokenStream) -> Result<Arguments> {
     let mut parameters = TokenStream::new();
     let mut bindings = TokenStream::new();
     let mut borrows = TokenStream::new();
@@ -49,12 +50,20 @@ pub fn bind_again(written: &Group) -> Result<Arguments> {
                 quote!(#conditions #[allow(unused_variables, clippy::all, clippy::pedantic)] let #pattern = &#hidden;),
             );
         }
-        parameters.extend(quote!(#conditions #name #kind,));
+        // `describe` uses the outer variable. Lints must see the same use of the inner one, as they do when off.
+        let is_described = mentions(describe.clone(), &name.to_string());
+        let mutability = words.first().filter(|first| is_described && is_word(first, "mut"));
+        let allowance = mutability.map(|_| quote!(#[allow(unused_mut)]));
+        parameters.extend(quote!(#conditions #allowance #mutability #name #kind,));
+        let for_ref_mut = mentions(pattern.clone(), "ref").then(|| quote!(mut));
         // There are two statements, so that what a pattern leaves unbound is dropped right after what it binds.
         bindings.extend(quote! {
-            #conditions #[allow(unused_mut, clippy::used_underscore_binding)] let mut #hidden = #name;
+            #conditions #[allow(clippy::used_underscore_binding)] let #for_ref_mut #hidden = #name;
             #(#attributes)* let #pattern = #hidden;
         });
+        for variable in variables(pattern).iter().filter(|it| mentions(describe.clone(), &it.to_string())) {
+            bindings.extend(quote!(#conditions let _ = &#mutability #variable;));
+        }
     }
     Ok(Arguments { parameters: with_stream(written, parameters), bindings, borrows, owned_receiver })
 }
@@ -66,7 +75,36 @@ fn variable(pattern: &[TokenTree]) -> Option<&Ident> {
         [first, TokenTree::Ident(name)] if is_word(first, "mut") => name,
         _ => return None,
     };
-    (name != "_" && !name.to_string().starts_with(char::is_uppercase)).then_some(name)
+    is_variable(name).then_some(name)
+}
+
+fn is_variable(name: &Ident) -> bool {
+    let text = name.to_string();
+    !["_", "mut", "ref"].contains(&&*text) && !text.trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+/// The variables that a pattern binds. A name before `:` is a field or a module, and one before `!` is a macro.
+fn variables(pattern: TokenStream) -> Vec<Ident> {
+    let tokens = Vec::from_iter(pattern);
+    let mut found = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let is_label = tokens.get(index + 1).is_some_and(|next| is_mark(next, ":!"));
+        match token {
+            TokenTree::Group(group) => found.extend(variables(group.stream())),
+            TokenTree::Ident(name) if is_variable(name) && !is_label => found.push(name.clone()),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether code has a word, also as `{word}` in a format string.
+pub fn mentions(tokens: TokenStream, word: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), word),
+        TokenTree::Literal(text) => ['}', ':'].iter().any(|end| text.to_string().contains(&format!("{{{word}{end}"))),
+        _ => is_word(&token, word),
+    })
 }
 
 /// Each parameter's pattern, and its `: Type` if it has that.

@@ -1,6 +1,6 @@
 //! Wraps a function's body in an attempt of its own counter.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Lifetime, Result};
 
@@ -10,7 +10,7 @@ use super::returns;
 use crate::declaration::Declaration;
 use crate::description::set_description;
 use crate::options::Options;
-use crate::tokens::{is_named, is_word, with_stream};
+use crate::tokens::{is_named, with_stream};
 
 /// The runtime keeps one of two versions. Off, that has the body as it was, after an attempt that does nothing.
 pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
@@ -32,11 +32,14 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         };
         assemble(function, parameters, &quote!(#checks #run))
     } else {
-        let Arguments { parameters, bindings, borrows, owned_receiver } = arguments::bind_again(parameters)?;
+        let describe = options.get("describe").cloned().unwrap_or_default();
+        let Arguments { parameters, bindings, borrows, owned_receiver } = arguments::bind_again(parameters, &describe)?;
         let start = start(&borrows);
         // The closure is `move`, since it could not return a borrow that goes through a variable that it only borrows.
         // It names all of `self`, or it would take just the fields that it uses, and drop those before the others.
-        let whole = owned_receiver.filter(|_| mentions_self(body.stream())).map(|this| quote!(let _ = &#this;));
+        // A body that does not use `self` must not be made to, or lints would differ on and off.
+        let whole =
+            owned_receiver.filter(|_| arguments::mentions(body.stream(), "self")).map(|this| quote!(let _ = &#this;));
         // Temporaries end with the arm of a `match`, so the body's are dropped before the arguments in every edition.
         let body = with_stream(body, statements);
         assemble(
@@ -46,14 +49,6 @@ pub fn function(options: &Options, function: &Function) -> Result<TokenStream> {
         )
     };
     Ok(quote!(#runtime::__stats_switch! { { #on } else { #off } }))
-}
-
-/// A body that does not use `self` must not be made to, or lints would differ on and off.
-fn mentions_self(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions_self(group.stream()),
-        _ => is_word(&token, "self"),
-    })
 }
 
 fn assemble(function: &Function, parameters: &Group, statements: &TokenStream) -> TokenStream {

@@ -134,6 +134,7 @@ fn of_steady_length(program: &Path, folder: &Path) -> Option<OsString> {
 /// The loader and `env::vars()` take instructions for each byte of the environment.
 pub fn even_out_variables(workload: &mut Workload, folder: &Path) -> Result<()> {
     let real = dunce::canonicalize(folder)?;
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix adds a link"))]
     let mut renamed = vec![(folder.to_owned(), real.clone())];
     #[cfg(unix)]
     if let Some(package) = workload.variables.get(std::ffi::OsStr::new("CARGO_MANIFEST_DIR")) {

@@ -67,6 +67,7 @@ pub fn exec(sandbox: &Sandbox, flags: &str) -> Outcome {
 }
 
 /// The names of a baseline's inputs.
+#[cfg(unix)]
 pub fn inputs_of(baseline: &str) -> Vec<&str> {
     baseline.lines().filter_map(|line| line.strip_prefix("[input.\"")?.strip_suffix("\"]")).collect()
 }

@@ -1,6 +1,6 @@
 //! Seeded properties of where runs meet: shards, retries, partial saves, formats, and numbers that go missing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
@@ -199,6 +199,8 @@ fn removing_a_number_never_turns_a_failure_into_a_pass() {
 #[cfg(unix)]
 #[test]
 fn no_save_loses_an_input_that_exists_and_parts_make_the_baseline_of_the_whole() {
+    use std::collections::BTreeSet;
+
     use super::files::{exec, inputs_of};
     for_seeds(40, |random| {
         let (situation, sandbox) = (Situation::random(random), Sandbox::new());

@@ -93,6 +93,23 @@ fn pop(words: std::cell::RefCell<Vec<u8>>, (_first, _): (u8, u8)) -> Option<u8> 
     words.borrow_mut().pop()
 }
 
+#[stats_runtime::rewrite(describe = format_args!("{only_described} {:?} {part}", letters.peek()))]
+#[allow(dead_code)]
+fn next(
+    only_described: u8,
+    (part, _): (u8, u8),
+    mut letters: std::iter::Peekable<std::str::Chars<'_>>,
+) -> Option<char> {
+    letters.next()
+}
+
+#[stats_runtime::rewrite]
+#[forbid(unused_mut)]
+#[allow(dead_code)]
+fn is_one(number: u8) -> bool {
+    number == 1
+}
+
 #[stats_runtime::rewrite]
 #[allow(dead_code)]
 fn never_returns() -> bool {

@@ -16,7 +16,7 @@ use super::statics::{ENGINE, with_local};
 use crate::backend::live::sys;
 
 std::thread_local! {
-    static STATE: Cell<StayState> = const { Cell::new(StayState { lent: 0, guards: 0, is_under_guard: false }) };
+    static STATE: Cell<StayState> = const { Cell::new(StayState { lent: 0, own_scopes: 0, guards: 0, is_under_guard: false }) };
 }
 
 /// What a stay saves, and restores at its end. It fits in one word, so that takes one step.
@@ -25,6 +25,8 @@ std::thread_local! {
 struct StayState {
     /// How many handles from `Scope::current` the thread's present job has taken, and not dropped on this thread.
     lent: u16,
+    /// How many of the innermost scopes belong to that job. The others belong to the jobs that handed work to it.
+    own_scopes: u8,
     /// How many of the thread's stays are in `guards`.
     guards: u32,
     /// The innermost stay is one of those.
@@ -71,11 +73,10 @@ impl Scope {
     ) -> Self {
         let place = OpeningLine::of(place);
         with_local(|local| {
-            let stolen = (STATE.get().lent > 0).then(|| StolenJob::recognize(local, place)).flatten();
-            let beside = stolen.as_ref().map(|job| job.parent.map(|hold| &**hold));
+            let beside = (STATE.get().lent > 0).then(|| parent_of_stolen_job(local, place)).flatten();
+            let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
-            let beside = beside.filter(|_| stolen.as_ref().is_some_and(|job| !job.is_captured));
             local.with_target(|parent| Self::open(beside.unwrap_or(parent), case, Some(place)))
         })
     }
@@ -119,7 +120,12 @@ impl Scope {
             }
             let position = local.enter(&ENGINE, self.target());
             let state = STATE.get();
-            STATE.set(StayState { lent: if is_same_job { state.lent } else { 0 }, is_under_guard: false, ..state });
+            let (lent, own_scopes) = if is_same_job {
+                (state.lent, state.own_scopes.saturating_add(1))
+            } else {
+                (0, u8::from(self.lender.is_none()))
+            };
+            STATE.set(StayState { lent, own_scopes, is_under_guard: false, ..state });
             publish_case(local);
             Stay { position, state }
         })
@@ -128,7 +134,7 @@ impl Scope {
     /// `guards` is the number of guarded stays on this thread, including the new one.
     pub(super) fn enter_as_guard(&self, guards: usize) -> Stay {
         let stay = self.enter(false);
-        STATE.set(StayState { lent: 0, guards: guards as u32, is_under_guard: true });
+        STATE.set(StayState { guards: guards as u32, is_under_guard: true, ..STATE.get() });
         stay
     }
 
@@ -158,29 +164,20 @@ impl Scope {
     }
 }
 
-/// A named scope that belongs beside one that the thread is in, and not inside it.
-struct StolenJob {
-    /// The parent of that other scope.
-    parent: Target<Hold>,
-    /// The thread has since entered a scope with no name, as `capture` does. That scope must see all that its thread
-    /// counts, whether or not cases are kept. So only the new case goes beside, and its scope stays inside.
-    is_captured: bool,
-}
-
-impl StolenJob {
-    /// The thread must already be in a scope that `place` opened, and that scope or one inside it must be lent.
-    /// Otherwise the line is being run recursively, and the new scope belongs inside the old one.
-    #[inline(never)]
-    fn recognize(local: &Local, place: OpeningLine) -> Option<Self> {
-        let mut is_lent = false;
-        let mut is_captured = false;
-        let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
-            is_lent |= origin.lent.load(Relaxed) > 0;
-            is_captured |= origin.line.is_none();
-            origin.line == Some(place)
-        })?;
-        is_lent.then_some(Self { parent, is_captured })
-    }
+/// If the thread's job is already in a scope of its own that `place` opened, returns that scope's parent.
+///
+/// It does so only while that scope, or one between it and the thread, is lent. Otherwise the line is being run
+/// recursively, and the new scope belongs inside the old one. `run` and `capture` start a new job, so nothing that is
+/// opened inside one of those ever leaves it.
+#[inline(never)]
+fn parent_of_stolen_job(local: &Local, place: OpeningLine) -> Option<Target<Hold>> {
+    let mut is_lent = false;
+    let mut own_scopes = 0..STATE.get().own_scopes;
+    let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
+        is_lent |= origin.lent.load(Relaxed) > 0;
+        own_scopes.next().is_some() && origin.line == Some(place)
+    });
+    parent.filter(|_| is_lent)
 }
 
 impl Clone for Scope {
