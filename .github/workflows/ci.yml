@@ -18,7 +18,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      # The macros' expected errors are in this version's words.
+      # The macros' expected errors quote the compiler, so a new version may change them.
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
         shell: bash
       - run: cargo test --workspace && cargo test --workspace --exclude cargo-stats --features enable-stats
@@ -51,4 +51,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install nightly --profile minimal --component miri,rust-src
-      - run: cargo +nightly miri test --test engine --features enable-stats
+      - run: cargo +nightly miri test -p stats-tests --test engine --features enable-stats

@@ -1,9 +1,27 @@
-use std::fs;
+use std::path::PathBuf;
+use std::{env, fs, process};
 
 use stats_runtime::ENABLED;
 
 use crate::tokenizer::{Class, Tokenizer};
 use crate::{stats, tokenize_all};
+
+/// An empty folder, removed on drop. With `tempfile`, running an example would build several more crates.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn new() -> Self {
+        let path = env::temp_dir().join(format!("lexer-{}-{:x}", process::id(), fastrand::u64(..)));
+        fs::create_dir(&path).unwrap();
+        Self(path)
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}
 
 fn texts(source: &str) -> Vec<&str> {
     Tokenizer::new(source).map(|token| token.text).collect()
@@ -56,10 +74,10 @@ fn no_text_is_lost_wherever_the_source_is_cut() {
 
 #[test]
 fn errors_name_their_cause() {
-    let folder = tempfile::tempdir().unwrap();
-    let missing = tokenize_all(&[folder.path().join("gone.rs")]).unwrap_err();
+    let folder = Folder::new();
+    let missing = tokenize_all(&[folder.0.join("gone.rs")]).unwrap_err();
     assert!(missing.starts_with("cannot read") && missing.contains("gone.rs"), "{missing}");
-    let empty = tokenize_all(&[folder.path().into()]).unwrap_err();
+    let empty = tokenize_all(std::slice::from_ref(&folder.0)).unwrap_err();
     assert!(empty.starts_with("no Rust files"), "{empty}");
 }
 
@@ -67,8 +85,8 @@ fn errors_name_their_cause() {
 #[test]
 fn counts_equal_the_tokens_produced() {
     const FILES: u64 = 40;
-    let folder = tempfile::tempdir().unwrap();
-    let nested = folder.path().join("nested");
+    let folder = Folder::new();
+    let nested = folder.0.join("nested");
     fs::create_dir(&nested).unwrap();
     fs::write(nested.join("notes.txt"), "not Rust").unwrap();
     for file in 0..FILES {
@@ -86,7 +104,7 @@ fn counts_equal_the_tokens_produced() {
         (Class::Invalid, 1),
     ];
 
-    let summary = tokenize_all(&[folder.path().into()]).unwrap();
+    let summary = tokenize_all(std::slice::from_ref(&folder.0)).unwrap();
 
     assert_eq!((summary.files, summary.tokens), (FILES, FILES * 20));
     for (class, count) in in_each_file {

@@ -1,19 +1,16 @@
+//! The tests that run the whole program are in `tests/opt`.
+
 mod behaviour;
-mod command;
 mod errors;
-mod filecheck;
 mod generate;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-
-fn samples_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/opt/samples")
-}
+use std::path::Path;
 
 /// The file name and the text of each sample.
 fn samples() -> Vec<(String, String)> {
-    let entries = fs::read_dir(samples_folder()).unwrap().map(Result::unwrap);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("opt/samples");
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
     let mut samples: Vec<_> = entries
         .filter(|entry| entry.path().extension() == Some("ir".as_ref()))
         .map(|entry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap()))

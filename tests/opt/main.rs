@@ -1,11 +1,28 @@
-//! Runs the real program, built with and without statistics.
+//! Runs `examples/opt`, built with and without statistics. It makes both builds itself, so one of the two runs has it.
+#![cfg(feature = "enable-stats")]
+
+mod filecheck;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::{filecheck, samples, samples_folder};
+use support::{files_in, read};
+
+fn samples_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/opt/samples")
+}
+
+/// The file name and the text of each sample.
+fn samples() -> Vec<(String, String)> {
+    let files = files_in(samples_folder()).into_iter().filter(|path| path.extension() == Some("ir".as_ref()));
+    let samples: Vec<_> = files.map(|path| (path.file_name().unwrap().to_str().unwrap().into(), read(path))).collect();
+    assert!(!samples.is_empty());
+    samples
+}
 
 struct Builds {
     on: PathBuf,
