@@ -58,6 +58,7 @@ fn more_slots_than_the_hot_path_reaches() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "enable-stats"), ignore = "its program is always on, so the run with statistics has it")]
 fn everything_at_once() {
     let program = Package::program("stress").enable_stats(true).build();
     assert_eq!(program.command().succeeds().stdout, "every total is exact\n");

@@ -1,13 +1,34 @@
 //! Each misuse of the macros gives one error, with the same text whether statistics are on or off.
 
+mod support;
+
+use support::{Package, Run};
+
 #[test]
 fn misuse_is_explained() {
     trybuild::TestCases::new().compile_fail("tests/ui/fail/*.rs");
 }
 
+/// Compilers differ in whether they point at the type or at the attribute, so trybuild cannot check this one.
+#[test]
+fn a_key_that_is_not_derived_is_explained() {
+    let errors = Package::new("programs").cargo("build").arg("--example=key-not-derived").exits_with(101).stderr;
+    for text in [
+        "error[E0277]: `stats_runtime::Keyed<Reason>` is not a kind of statistic",
+        "^ use `Counter`, `Max`, `Min`, `Gauge`, `Ratio`, `Histogram`, `Timer` or `Keyed` from `stats_runtime`",
+        "= note: the key of a `Keyed` is `str`, or an enum with `#[derive(Key)]`",
+        "due to 1 previous error",
+    ] {
+        assert!(errors.contains(text), "no {text:?} in:\n{errors}");
+    }
+    assert!(["9:1", "10:16"].iter().any(|at| errors.contains(&format!("key-not-derived.rs:{at}\n"))), "{errors}");
+}
+
 #[test]
 fn unusual_but_correct_use_compiles() {
-    trybuild::TestCases::new().pass("tests/ui/pass/*.rs");
+    for name in ["module-with-other-items", "shadowed-prelude"] {
+        Package::program(name).build().command().succeeds();
+    }
 }
 
 #[test]

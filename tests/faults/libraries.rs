@@ -7,7 +7,7 @@ use std::process::Command;
 use stats_runtime::ENABLED;
 use walkdir::WalkDir;
 
-use crate::support::{Package, Run, if_on, in_tests, read};
+use crate::support::{HOST, Package, Run, if_on, in_tests, read};
 use crate::{assert_counted, assert_remarks, awkward, merge, merge_folder, recorded};
 
 #[test]
@@ -93,7 +93,8 @@ fn two_incompatible_versions_each_report_their_own() {
 
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(folder.join("program")).without_report_variables().env("CARGO_ENCODED_RUSTFLAGS", "");
-    cargo.env("CARGO_TARGET_DIR", scratch.join("crates")).args(["run", "--quiet"]);
+    // Where and how the other programs are built, so that only the copy is compiled.
+    cargo.env("CARGO_TARGET_DIR", scratch.join("crates")).args(["run", "--quiet", "--target", &HOST]);
     let records = tempfile::tempdir().unwrap();
     let output = cargo.env("RUST_STATS_DIR", records.path()).succeeds();
     assert_eq!(output.stdout, format!("{:?}\n", [if_on(5), if_on(2), if_on(1)]));

@@ -16,7 +16,7 @@ mod record;
 use std::path::{Path, PathBuf};
 
 #[cfg(not(in_process_only))]
-pub use package::Package;
+pub use package::{HOST, Package};
 pub use process::{Output, Program, Run};
 pub use record::Record;
 

@@ -1,22 +1,24 @@
 //! Runs Cargo on a package of `tests/crates`.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::Path;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::{Output, Program, Run, in_tests};
 
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 
-static HOST: LazyLock<String> = LazyLock::new(|| {
+pub static HOST: LazyLock<String> = LazyLock::new(|| {
     let version = Command::new(env!("CARGO")).arg("-vV").succeeds().stdout;
     let host = version.lines().find_map(|line| line.strip_prefix("host: "));
     host.expect("`cargo -vV` names the host").to_owned()
 });
 
 /// A package of `tests/crates`, and how to build it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 #[must_use]
 pub struct Package {
     name: String,
@@ -78,25 +80,31 @@ impl Package {
         self
     }
 
-    /// Builds the package's one binary, or its `cdylib`.
+    /// Builds the package's one binary, or its `cdylib`. Only the first test that asks for it runs Cargo.
     #[track_caller]
     pub fn build(&self) -> Program {
+        static KEPT: Mutex<BTreeMap<u64, PathBuf>> = Mutex::new(BTreeMap::new());
+        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
         // Cargo links every configuration to one path: keep other builds out until ours is linked elsewhere.
         let lock = File::create(Path::new(SCRATCH).join("crates.lock")).unwrap();
         lock.lock().unwrap();
 
+        let id = BuildHasherDefault::<DefaultHasher>::new().hash_one(self);
+        let built = kept.entry(id).or_insert_with(|| self.build_into(&Path::new(SCRATCH).join(format!("kept/{id:x}"))));
+        let folder = tempfile::tempdir_in(SCRATCH).unwrap();
+        Program::new(link_into(folder.path(), built), folder)
+    }
+
+    fn build_into(&self, folder: &Path) -> PathBuf {
         let output = self
             .cargo("build")
             .args(["--profile", self.profile])
             .args(self.binary.iter().flat_map(|name| ["--bin", name]))
             .arg("--message-format=json-render-diagnostics")
             .succeeds();
-        let built = executable(&output);
-        let folder = tempfile::tempdir_in(SCRATCH).unwrap();
-        let path = folder.path().join(Path::new(&built).file_name().unwrap());
-        // Not a copy: a file that was open for writing while another test forked cannot be run.
-        fs::hard_link(&built, &path).unwrap();
-        Program::new(path, folder)
+        _ = fs::remove_dir_all(folder);
+        fs::create_dir_all(folder).unwrap();
+        link_into(folder, executable(&output).as_ref())
     }
 
     /// Any Cargo subcommand, such as `check` or `tree`, with this package and its features selected.
@@ -119,6 +127,13 @@ impl Package {
             .args(["--target", &HOST]);
         cargo
     }
+}
+
+/// Not a copy: a file that was open for writing while another test forked cannot be run.
+fn link_into(folder: &Path, file: &Path) -> PathBuf {
+    let link = folder.join(file.file_name().unwrap());
+    fs::hard_link(file, &link).unwrap();
+    link
 }
 
 fn executable(build: &Output) -> String {

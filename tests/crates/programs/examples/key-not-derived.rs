@@ -1,3 +1,5 @@
+//! This must not compile. `tests/ui.rs` reads the error.
+
 use stats_runtime::{Keyed, statistic};
 
 enum Reason {

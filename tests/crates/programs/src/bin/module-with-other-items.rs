@@ -1,3 +1,4 @@
+//! `#[statistic]` on a module leaves its other items as they are.
 #![deny(warnings)]
 
 #[stats_runtime::statistic(group = GROUP)]

@@ -1,3 +1,4 @@
+//! The macros rely on no name that a user can shadow.
 #![no_implicit_prelude]
 #![allow(dead_code, unused_macros)]
 
