@@ -73,7 +73,7 @@ impl Sandbox {
 /// Tests that were started in the background, or under `nohup`, inherit some signals ignored.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn restore_signals(command: &mut Command) {
+pub fn restore_signals(command: &mut Command) {
     // SAFETY: `signal` may be called between `fork` and `exec`.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(command, || {
@@ -116,4 +116,9 @@ impl Outcome {
 /// The path of a file in the workspace's `tests/fixtures`.
 pub fn fixture(name: &str) -> String {
     format!("{}/../tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The seeds of a property: every fifth of the first `count`, or all of them if `ALL_SEEDS` is set, as `.ci/run` sets it.
+pub fn seeds(count: u64) -> impl Iterator<Item = u64> {
+    (0..count).step_by(if std::env::var_os("ALL_SEEDS").is_some() { 1 } else { 5 })
 }

@@ -34,7 +34,7 @@ fn a_drop_fails_and_the_repository_is_untouched() {
 
 #[test]
 fn each_revision_gets_its_own_numbers_even_at_once() {
-    let project = Project::new("HITS.add(3);");
+    let project = Project::without_runtime("HITS.add(3);");
     project.commit();
     project.main("HITS.add(1);");
     project.commit();

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
-use super::project::{Project, RUNTIME, shared_target};
-use crate::support::Outcome;
+use super::project::{Project, RUNTIME};
+use crate::support::{Outcome, seeds};
 
 /// Takes `name=value`. Attempt `i` of function `f` is `f.i`, and the program fails if it makes all of `bad`.
 const PROGRAM: &str = r#"
@@ -55,13 +57,24 @@ fn main() {
     std::process::exit((!bad.is_empty() && made.load(Relaxed) >= bad.len()).into());
 }"#;
 
-fn project() -> Project {
+/// `PROGRAM`, built once for all the tests.
+static APP: LazyLock<PathBuf> = LazyLock::new(|| {
     let project = Project::new("");
     project.write("src/main.rs", PROGRAM);
     // The searches run it hundreds of times, so it is optimized, but keeps the checks of a debug build.
-    project.write(".cargo/config.toml", "[profile.release]\ndebug-assertions = true\noverflow-checks = true");
-    project.run("run --release").exits(0);
-    fs::copy(shared_target().join("stats/release/app"), project.path("app")).unwrap();
+    project.run("run --config profile.dev.opt-level=1").exits(0);
+    let app = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bisect/app");
+    fs::create_dir_all(app.parent().unwrap()).unwrap();
+    fs::rename(project.target().join("stats/debug/app"), &app).unwrap();
+    app
+});
+
+/// A folder that has `./app`.
+fn project() -> Project {
+    // Before this test takes a target folder, since the build needs one.
+    let app = &*APP;
+    let project = Project::empty();
+    symlink(app, project.path("app")).unwrap();
     project
 }
 
@@ -74,7 +87,7 @@ fn culprits(outcome: &Outcome) -> Vec<BTreeMap<&str, &str>> {
 /// The descriptions of the culprits, and the number of runs.
 #[track_caller]
 fn find(project: &Project, line: &str) -> (String, usize) {
-    let outcome = project.run(&format!("bisect {line}")).exits(0);
+    let outcome = project.run_around_cargo(&format!("bisect {line}")).exits(0);
     let runs = outcome.stdout.split_once("confirmed in ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
     let mut found: Vec<_> = culprits(&outcome).iter().map(|it| it["description"]).collect();
     found.sort();
@@ -84,7 +97,7 @@ fn find(project: &Project, line: &str) -> (String, usize) {
 #[test]
 fn culprits_in_random_places_are_found_alone_and_in_pairs() {
     let project = project();
-    for seed in 0..12 {
+    for seed in seeds(12) {
         let mut random = fastrand::Rng::with_seed(seed);
         let functions = [1, 10, 100, 1000][seed as usize % 4];
         let (size, threads) = (10_000 / functions, random.usize(1..5));
@@ -191,7 +204,7 @@ fn a_wrong_change_is_named_before_the_sound_one_that_shows_it() {
         assert!(!(wrong && (one || other && std::env::args().len() > 1)));"#,
     );
     project.run("run").exits(2);
-    fs::copy(shared_target().join("stats/debug/app"), project.path("app")).unwrap();
+    fs::copy(project.target().join("stats/debug/app"), project.path("app")).unwrap();
     let either = project.run("bisect -- ./app either").exits(0);
     assert_eq!(culprits(&either)[0]["key"], "t.RULES.wrong");
     let both = project.run("bisect -- ./app").exits(0);
@@ -230,7 +243,7 @@ fn a_snapshot_test_is_refused_and_the_test_that_is_advised_finds_the_fault() {
         if std::env::args().len() > 1 { assert_eq!(terms, [1, 2]) } else { assert_eq!(terms.iter().sum::<u32>(), 3) }"#,
     );
     for only in ["", "--only HITS"] {
-        let refusal = project.run(&format!("bisect {only} -- cargo run -- snapshot")).exits(2);
+        let refusal = project.run_around_cargo(&format!("bisect {only} -- cargo run -- snapshot")).exits(2);
         refusal
             .says("A snapshot test does that")
             .says("whenever any transformation is refused")
@@ -248,9 +261,8 @@ fn a_miscompile_in_the_optimizer_is_traced_to_its_function_and_instruction() {
         let text = fs::read_to_string(file.path()).unwrap().replace("Op::Release | Op::Call { .. } |", "Op::Release |");
         project.write(&format!("src/{}", file.path().strip_prefix(&example).unwrap().display()), &text);
     }
-    let mut command = project
-        .command("bisect -- cargo run -q -- --run --passes=sroa,objc-arc src/samples/sroa.ir src/samples/objc-arc.ir");
-    let outcome = Outcome::of(command.env("CARGO_TARGET_DIR", shared_target().join("stats"))).exits(0);
+    let line = "bisect -- cargo run -q -- --run --passes=sroa,objc-arc src/samples/sroa.ir src/samples/objc-arc.ir";
+    let outcome = project.run_around_cargo(line).exits(0);
     let found = ["key", "case", "description"].map(|field| culprits(&outcome)[0][field]);
     assert_eq!(found, ["objc-arc.NUM_PAIRS_ELIMINATED", "src/samples/objc-arc.ir > main", "release %object"]);
 }

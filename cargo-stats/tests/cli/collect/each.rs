@@ -99,7 +99,7 @@ fn a_flush_is_not_the_end() {
         if std::fs::exists("dies").unwrap() { std::process::abort() }"#,
     );
     project.run("run --save base.json").exits(0);
-    let app = super::project::shared_target().join("stats/debug/app");
+    let app = project.target().join("stats/debug/app");
     project.write(
         "job",
         &format!("'{}'; RUST_STATS_DIR= RUST_STATS=record RUST_STATS_FILE=stream '{0}'; true", app.display()),
@@ -114,7 +114,7 @@ fn a_flush_is_not_the_end() {
 fn a_limit_on_cpu_time_keeps_the_counts() {
     let project = Project::new("HITS.add(7); while std::env::args().len() > 1 {}");
     project.run("run").exits(0);
-    let app = super::project::shared_target().join("stats/debug/app");
+    let app = project.target().join("stats/debug/app");
     project.write("job", &format!("ulimit -c 0; ulimit -St 1; exec '{}' spin", app.display()));
     project.run("exec --each job --format json -- sh {}").exits(2).says("SIGXCPU").prints("\"t.HITS\": 7");
 }
@@ -123,7 +123,7 @@ fn a_limit_on_cpu_time_keeps_the_counts() {
 fn another_run_does_not_replace_the_program_in_the_middle_of_a_corpus() {
     let program = r#"HITS.add(AMOUNT);
         if std::env::args().len() > 1 { std::fs::write("started", "").unwrap(); while !std::fs::exists("go").unwrap() {} }"#;
-    let project = Project::new(&program.replace("AMOUNT", "1"));
+    let project = Project::without_runtime(&program.replace("AMOUNT", "1"));
     ["c/a", "c/b"].into_iter().for_each(|name| project.write(name, ""));
     let mut first = project.command("run --each c --parallel 1 --format json -- {}");
     std::thread::scope(|threads| {

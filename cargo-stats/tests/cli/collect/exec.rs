@@ -1,15 +1,12 @@
 use serde_json::json;
 
-use super::project::{Project, json, shared_target};
+use super::project::{Project, json};
 use super::run::busy_build;
-use crate::support::Outcome;
 
 #[test]
 fn a_build_inside_the_command_is_switched_on_and_not_counted() {
     let project = busy_build();
-    // The folder of `cargo stats run`, whose dependencies are built with the same flags.
-    let mut command = project.command("exec --format json -- cargo run");
-    let outcome = Outcome::of(command.env("CARGO_TARGET_DIR", shared_target().join("stats")));
+    let outcome = project.run_around_cargo("exec --format json -- cargo run");
     assert_eq!(json(outcome.says("Compiling app")), json!({"t.HITS": 1, "t.DEPTH": 1}));
 }
 

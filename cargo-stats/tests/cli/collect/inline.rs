@@ -43,7 +43,7 @@ fn bisection_numbers_all_places_together_and_names_the_guilty_one() {
     let project = Project::new(PROGRAM);
     project.write("input", "abcabcabcd!ab");
     let line = 1 + project.read("src/main.rs").lines().position(|line| line.contains("'!' if")).unwrap();
-    let outcome = project.run("bisect -- cargo run -- input").exits(0);
+    let outcome = project.run_around_cargo("bisect -- cargo run -- input").exits(0);
     outcome
         .prints("t.MERGED\n")
         .prints("number       9\n")

@@ -123,7 +123,7 @@ fn sigkill_ends_the_whole_workload_even_if_it_is_stubborn_or_stopped() {
 
 #[test]
 fn sigkill_spares_what_a_finished_input_left_running() {
-    let script = format!(r#"if [ "$1" = a ]; then sleep 600 & echo $! > a.pids; exit; fi; trap '' TERM; {SCRIPT}"#);
+    let script = format!(r#"if [ "$1" = ./a ]; then sleep 600 & echo $! > a.pids; exit; fi; trap '' TERM; {SCRIPT}"#);
     let job = Job::start(&script, "--each a --each b --parallel 1 -- sh script {}");
     let (running, left) = (job.processes(&["b"]), job.processes(&["a"])[0]);
     job.signal(Signal::SIGKILL);

@@ -1,6 +1,7 @@
 //! `cargo stats log`.
 
 use super::project::Project;
+use crate::support::seeds;
 
 /// A commit for each body of `main`, whose subject is `step` and its index.
 fn history(bodies: &[&str]) -> Project {
@@ -72,7 +73,7 @@ fn program(early: u32, has_direction: bool, late: Option<u32>) -> String {
 
 #[test]
 fn bisecting_agrees_with_the_plain_log_on_random_histories() {
-    for seed in 0..5 {
+    for seed in seeds(6) {
         let (mut random, project) = (fastrand::Rng::with_seed(seed), history(&[&program(9, false, None)]));
         project.git("branch --move main");
         let (guilty, declares, appears) = (random.usize(2..7), random.usize(1..8), random.usize(1..3));

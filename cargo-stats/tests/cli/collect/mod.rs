@@ -1,4 +1,4 @@
-//! `run`, `test` and `exec`, on small packages that share one target folder.
+//! `run`, `test` and `exec`, on small packages that share a few target folders.
 
 mod against;
 #[cfg(unix)]

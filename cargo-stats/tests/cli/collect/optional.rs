@@ -38,8 +38,12 @@ fn bisection_names_a_rewrite_or_the_key_of_a_rule() {
         assert!(if std::env::args().len() > 1 { !applied[3] } else { numbers[2] == 6 });
         "#,
     );
-    project.run("bisect -- cargo run").exits(0).prints("t.halve\n").prints("description  6\n");
-    project.run("bisect -- cargo run -- rules").exits(0).prints("t.RULES.x%2C y\n").prints("number       1\n");
+    project.run_around_cargo("bisect -- cargo run").exits(0).prints("t.halve\n").prints("description  6\n");
+    project
+        .run_around_cargo("bisect -- cargo run -- rules")
+        .exits(0)
+        .prints("t.RULES.x%2C y\n")
+        .prints("number       1\n");
     let refused =
         Outcome::of(project.command("run --format=json -- rules").env("RUST_STATS_ALLOW", "t.RULES=none,t.halve=0-1"));
     assert_eq!(json(refused), serde_json::json!({"t.halve": 1}));
@@ -55,7 +59,7 @@ fn thousands_of_rules_do_not_make_a_setting_too_long() {
         assert!(!(made[7] && made[3900]));
         "#,
     );
-    project.run("bisect -- cargo run").exits(0).prints("name-3900\n");
+    project.run_around_cargo("bisect -- cargo run").exits(0).prints("name-3900\n");
 }
 
 #[test]
@@ -77,7 +81,7 @@ fn the_path_of_the_program_adds_the_same_bytes_on_both_sides_and_in_any_checkout
         let mut command = project.command("run --format=json --manifest-path");
         json(Outcome::of(command.arg(project.path("Cargo.toml")).current_dir(folder)))["alloc.BYTES"].as_u64().unwrap()
     };
-    let target = dunce::canonicalize(super::project::shared_target()).unwrap();
+    let target = dunce::canonicalize(project.target()).unwrap();
     let saved = bytes_from(&project.path("")) - bytes_from(&target);
     assert_eq!(saved as usize, target.as_os_str().len() - ".".len());
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 
 use serde_json::Value;
 
@@ -19,21 +19,58 @@ pub static HITS: stats_runtime::Counter;
 pub static DEPTH: stats_runtime::Max;
 "#;
 
+/// A `HITS` that writes its own record, and so takes one `add`.
+const STAND_IN: &str = r##"
+struct Hits;
+static HITS: Hits = Hits;
+impl Hits {
+    fn add(&self, amount: u64) {
+        let record = r#"{"format": "stats-record", "version": 1, "processes": 1, "complete": true,
+            "statistics": [{"group": "t", "name": "HITS", "kind": "counter", "value": N, "better": "higher"}]}"#;
+        let file = std::env::var("RUST_STATS_DIR").unwrap() + "/1.json";
+        std::fs::write(file, record.replace('N', &amount.to_string())).unwrap();
+    }
+}
+"##;
+
+/// Whether each target folder is free. Each compiles the library anew, so there are few, and the first is preferred.
+static FREE_TARGETS: Mutex<[bool; 4]> = Mutex::new([true; 4]);
+static TARGET_FREED: Condvar = Condvar::new();
+
+/// The use of a target folder. Cargo takes packages of one name for each other, so it serves one project at a time.
+struct Turn(usize);
+
+impl Turn {
+    fn take() -> Self {
+        let mut free = TARGET_FREED.wait_while(FREE_TARGETS.lock().unwrap(), |free| !free.contains(&true)).unwrap();
+        let number = free.iter().position(|is_free| *is_free).unwrap();
+        free[number] = false;
+        Self(number)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        FREE_TARGETS.lock().unwrap()[self.0] = true;
+        TARGET_FREED.notify_one();
+    }
+}
+
 pub struct Project {
     pub sandbox: Sandbox,
     /// Where commands run, within the sandbox.
     pub folder: &'static str,
-    /// Cargo takes packages of one name for each other, and builds in one target folder wait for each other anyway.
-    _turn: MutexGuard<'static, ()>,
+    /// What `main` is written after.
+    declarations: &'static str,
+    turn: Turn,
 }
 
 impl Project {
     pub fn empty() -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let project = Self { sandbox: Sandbox::new(), folder: "", declarations: STATISTICS, turn: Turn::take() };
         // A run of the tests that was killed has left its last project behind, which would still own the folder.
-        _ = std::fs::remove_file(shared_target().join("stats/owner"));
-        Self { sandbox: Sandbox::new(), folder: "", _turn }
+        _ = fs::remove_file(project.target().join("stats/owner"));
+        project
     }
 
     /// A program with `STATISTICS`, whose `main` has this body.
@@ -44,6 +81,19 @@ impl Project {
         project
     }
 
+    /// The same with `STAND_IN`, for a test of the command alone that builds often, or where the library is not built.
+    pub fn without_runtime(body: &str) -> Self {
+        let project = Self { declarations: STAND_IN, ..Self::empty() };
+        project.package("", "app", "");
+        project.main(body);
+        project
+    }
+
+    /// It has the dependencies that earlier projects have compiled.
+    pub fn target(&self) -> PathBuf {
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("collect-{}", self.turn.0))
+    }
+
     /// `rest` follows `[dependencies]`.
     pub fn package(&self, folder: &str, name: &str, rest: &str) {
         let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{rest}\n");
@@ -51,7 +101,7 @@ impl Project {
     }
 
     pub fn main(&self, body: &str) {
-        self.write("src/main.rs", &format!("{STATISTICS}\nfn main() {{ {body} }}\n"));
+        self.write("src/main.rs", &format!("{}\nfn main() {{ {body} }}\n", self.declarations));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -83,6 +133,11 @@ impl Project {
 
     pub fn run(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.command(line))
+    }
+
+    /// For a line that starts Cargo itself. That gets the folder of `cargo stats run`, whose builds have the same flags.
+    pub fn run_around_cargo(&self, line: &str) -> Outcome {
+        Outcome::of(self.command(line).env("CARGO_TARGET_DIR", self.target().join("stats")))
     }
 
     pub fn cargo(&self, line: &str) -> Command {
@@ -120,15 +175,11 @@ impl Project {
                 command.env_remove(name);
             }
         }
-        command.current_dir(self.path("")).env("CARGO_TARGET_DIR", shared_target());
+        command.current_dir(self.path("")).env("CARGO_TARGET_DIR", self.target());
         command.env("XDG_CACHE_HOME", std::env::temp_dir().join("cargo-stats-tests"));
         command.envs([("CARGO_NET_OFFLINE", "true"), ("CARGO_TERM_COLOR", "never"), ("CARGO_INCREMENTAL", "0")]);
         command.envs([("CARGO_PROFILE_DEV_DEBUG", "0"), ("GIT_CONFIG_GLOBAL", "/dev/null")]);
     }
-}
-
-pub fn shared_target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("collect")
 }
 
 /// The entry for a statistic in a record.

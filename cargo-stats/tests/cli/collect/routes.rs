@@ -6,7 +6,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::project::Project;
-use crate::support::Outcome;
+use crate::support::{Outcome, seeds};
 
 /// These give the base its own number.
 const FOLLOWED: [&str; 15] = [
@@ -248,9 +248,9 @@ fn worktrees_that_share_a_target_folder_each_run_their_own_program() {
 
 #[test]
 fn random_layouts_and_histories_agree_with_a_fresh_clone() {
-    let seeds = std::env::var("LAYOUT_SEEDS").map_or(5, |count| count.parse().unwrap());
+    let count = std::env::var("LAYOUT_SEEDS").map_or(5, |count| count.parse().unwrap());
     let mut agreed = 0;
-    for seed in 0..seeds {
+    for seed in seeds(count) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut routes = random.choose_multiple(FOLLOWED, 3);
         routes.extend(random.choice(REFUSED).filter(|_| random.u8(..4) == 0));
@@ -270,22 +270,18 @@ fn random_layouts_and_histories_agree_with_a_fresh_clone() {
             }
         }
     }
-    assert!(agreed >= seeds, "only {agreed} bases were built");
+    assert!(agreed >= seeds(count).count(), "only {agreed} bases were built");
 }
 
 #[test]
 fn configuration_does_not_reach_the_base_through_cargos_home() {
-    let project = Project::new("HITS.add(if cfg!(worse) { 1 } else { 2 });");
-    let home = std::env::var("CARGO_HOME").map_or_else(|_| std::env::home_dir().unwrap().join(".cargo"), Into::into);
-    // The new home needs the downloads, and whatever says where they come from.
-    let config = std::fs::read_to_string(home.join("config.toml")).unwrap_or_default();
-    project.write("home/config.toml", &config);
+    let project = Project::without_runtime("HITS.add(if cfg!(worse) { 1 } else { 2 });");
+    project.write("home/config.toml", "");
     project.write("home/.gitignore", "*\n!config.toml");
-    std::os::unix::fs::symlink(home.join("registry"), project.path("home/registry")).unwrap();
     project.commit();
     let gate = || Outcome::of(project.command("run --against HEAD").env("CARGO_HOME", project.path("home")));
     gate().exits(0);
-    project.write("home/config.toml", &format!("{config}\n[target.'cfg(all())']\nrustflags = ['--cfg=worse']"));
+    project.write("home/config.toml", "[target.'cfg(all())']\nrustflags = ['--cfg=worse']");
     gate().exits(2).says("through CARGO_HOME");
 }
 

@@ -148,7 +148,7 @@ fn another_checkout_saves_the_same_file() {
 #[test]
 fn the_users_runner_and_target_folder_are_used() {
     let project = Project::new("HITS.add(std::env::var(\"AMOUNT\").unwrap().len());");
-    let target = super::project::shared_target();
+    let target = project.target();
     let config = format!("build.target-dir = {target:?}\ntarget.'cfg(all())'.runner = 'env AMOUNT=abc'");
     project.write(".cargo/config.toml", &config);
     let outcome = Outcome::of(project.command("run --format json").env_remove("CARGO_TARGET_DIR"));

@@ -33,7 +33,7 @@ fn a_long_run_is_watched_and_its_unfinished_record_counts_as_lost() {
         "HITS.inc(); while std::env::args().len() > 1 && !std::fs::exists(\"stop\").unwrap() { HITS.inc() }",
     );
     project.run("run --save base.json").exits(0);
-    let mut program = Command::new(super::project::shared_target().join("stats/debug/app"));
+    let mut program = Command::new(project.target().join("stats/debug/app"));
     program.arg("on").current_dir(project.path("")).envs([("RUST_STATS_DIR", "out"), ("RUST_STATS_INTERVAL", "50ms")]);
     let mut start = || {
         let mut watcher =

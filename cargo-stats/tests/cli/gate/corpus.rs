@@ -111,6 +111,7 @@ fn a_signal_from_the_terminal_ends_the_workload_and_then_the_command_unless_it_w
             if is_ignored { format!("trap '' {name};") } else { String::new() }
         );
         let mut shell = Command::new("sh");
+        crate::support::restore_signals(&mut shell);
         shell.args(["-c", &line, env!("CARGO_BIN_EXE_cargo-stats")]).current_dir(sandbox.path());
         let mut command = shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(command.stderr.take().unwrap()).lines();

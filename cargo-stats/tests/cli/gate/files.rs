@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox, seeds};
 
 /// What one input counted, by the names of statistics in the group `opt`.
 pub type Counts<'a> = &'a [(&'a str, u64)];
@@ -71,10 +71,12 @@ pub fn inputs_of(baseline: &str) -> Vec<&str> {
     baseline.lines().filter_map(|line| line.strip_prefix("[input.\"")?.strip_suffix("\"]")).collect()
 }
 
-pub fn for_seeds(seeds: u64, mut property: impl FnMut(&mut fastrand::Rng)) {
-    for seed in 0..seeds {
+/// Returns how many of the [`seeds`] it ran.
+pub fn for_seeds(count: u64, mut property: impl FnMut(&mut fastrand::Rng)) -> usize {
+    for seed in seeds(count) {
         // It is shown only if the test fails.
         println!("seed {seed}");
         property(&mut fastrand::Rng::with_seed(seed));
     }
+    seeds(count).count()
 }

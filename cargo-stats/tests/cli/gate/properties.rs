@@ -95,7 +95,7 @@ fn finished_in_both(base: &Run, new: &Run) -> Vec<String> {
 #[test]
 fn the_gate_agrees_with_the_model() {
     let mut codes = [0; 3];
-    for_seeds(600, |random| {
+    let rounds = for_seeds(600, |random| {
         let (base, flags) = (run(random), flags(random));
         let mut new = base.clone();
         (0..random.usize(1..4)).for_each(|_| change(random, &mut new));
@@ -103,7 +103,7 @@ fn the_gate_agrees_with_the_model() {
         check(&base, &new, flags, &[]).exits(expected);
         codes[expected as usize] += 1;
     });
-    assert!(codes.iter().all(|count| *count >= 20), "too few runs had some verdict: {codes:?}");
+    assert!(codes.iter().all(|count| *count >= rounds / 30), "too few runs had some verdict: {codes:?}");
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn the_gate_agrees_with_the_model_on_real_processes() {
 #[test]
 fn the_lines_that_a_failure_advises_accept_it_and_each_is_needed() {
     let mut accepted = 0;
-    for_seeds(300, |random| {
+    let rounds = for_seeds(300, |random| {
         let (base, flags) = (run(random), Flags { max: None, ..flags(random) });
         let mut new = base.clone();
         (0..random.usize(1..6)).for_each(|_| change(random, &mut new));
@@ -229,7 +229,7 @@ fn the_lines_that_a_failure_advises_accept_it_and_each_is_needed() {
             accepted += 1;
         }
     });
-    assert!(accepted >= 50, "{accepted}");
+    assert!(accepted >= rounds / 6, "{accepted}");
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn write_base(random: &mut Rng, sandbox: &Sandbox, format: Format, situation: &S
 #[test]
 fn however_a_corpus_is_split_or_retried_the_verdict_is_that_of_the_whole_or_exit_2() {
     let mut verdicts = [0; 3];
-    for_seeds(300, |random| {
+    let rounds = for_seeds(300, |random| {
         let (situation, format, sandbox) = (Situation::random(random), random.choice(FORMATS).unwrap(), Sandbox::new());
         let base = write_base(random, &sandbox, format, &situation);
         let shards = shards(random, &situation.new);
@@ -149,7 +149,7 @@ fn however_a_corpus_is_split_or_retried_the_verdict_is_that_of_the_whole_or_exit
         assert!(code == situation.verdict() || is_retried && code == 2, "{format:?} {outcome:?}");
         verdicts[code as usize] += 1;
     });
-    assert!(verdicts.iter().all(|count| *count >= 30), "too few runs had some verdict: {verdicts:?}");
+    assert!(verdicts.iter().all(|count| *count >= rounds / 10), "too few runs had some verdict: {verdicts:?}");
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn reports_that_name_no_input_give_the_verdict_of_their_totals_or_exit_2() {
 #[test]
 fn removing_a_number_never_turns_a_failure_into_a_pass() {
     let mut tried = 0;
-    for_seeds(400, |random| {
+    let rounds = for_seeds(400, |random| {
         let (mut situation, sandbox) = (Situation::random(random), Sandbox::new());
         // In LLVM's formats, a number that is left out is a zero.
         let format = random.choice(FORMATS).filter(|format| *format != Format::Llvms);
@@ -193,7 +193,7 @@ fn removing_a_number_never_turns_a_failure_into_a_pass() {
         assert!(matches!(outcome.code, Some(1 | 2)), "{format:?} {outcome:?}");
         tried += 1;
     });
-    assert!(tried >= 100, "{tried}");
+    assert!(tried >= rounds / 4, "{tried}");
 }
 
 #[cfg(unix)]

@@ -28,7 +28,7 @@ struct History {
 impl History {
     fn new() -> Self {
         let losses = r#"include_str!("passes").lines().filter_map(|it| it.split(' ').nth(2)?.parse::<u64>().ok())"#;
-        let project = Project::new(&format!("HITS.add(1000 - {losses}.sum::<u64>());"));
+        let project = Project::without_runtime(&format!("HITS.add(1000 - {losses}.sum::<u64>());"));
         project.write("src/passes", &(0..PASSES).map(|pass| format!("pass{pass} loses 0\n.\n")).collect::<String>());
         project.commit();
         project.git("branch --move main");

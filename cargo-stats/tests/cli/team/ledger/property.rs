@@ -6,10 +6,10 @@
 use fastrand::Rng;
 
 use super::{ELSEWHERE, History};
-use crate::support::Outcome;
+use crate::support::{Outcome, seeds};
 
 /// In 77, a change reaches the base without its line, as a cherry-pick of the revert of its revert.
-const SEEDS: [u64; 10] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 77];
+const SEEDS: [u64; 10] = [77, 0, 1, 2, 3, 4, 5, 6, 7, 8];
 const STEPS: usize = 16;
 const BRANCHES: [&str; 3] = ["main", "left", "right"];
 
@@ -64,7 +64,7 @@ impl History {
 fn no_more_passes_than_the_lines_in_force_accept() {
     const { assert!(STEPS <= ELSEWHERE) };
     let (history, mut exact, mut checks) = (History::new(), 0, 0);
-    for seed in SEEDS {
+    for seed in seeds(SEEDS.len() as u64).map(|at| SEEDS[at as usize]) {
         let random = &mut Rng::with_seed(seed);
         history.start_over();
         history.git("branch left; branch right");
