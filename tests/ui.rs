@@ -17,10 +17,11 @@ fn a_key_that_is_not_derived_is_explained() {
         "error[E0277]: `stats_runtime::Keyed<Reason>` is not a kind of statistic",
         "^ use `Counter`, `Max`, `Min`, `Gauge`, `Ratio`, `Histogram`, `Timer` or `Keyed` from `stats_runtime`",
         "= note: the key of a `Keyed` is `str`, or an enum with `#[derive(Key)]`",
-        "due to 1 previous error",
     ] {
         assert!(errors.contains(text), "no {text:?} in:\n{errors}");
     }
+    let shown = errors.lines().filter(|line| line.starts_with("error") && !line.contains("could not compile"));
+    assert_eq!(shown.count(), 1, "{errors}");
     assert!(["9:1", "10:16"].iter().any(|at| errors.contains(&format!("key-not-derived.rs:{at}\n"))), "{errors}");
 }
 
