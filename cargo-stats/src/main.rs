@@ -25,13 +25,13 @@ use self::collect::arguments;
 use self::collect::build::launch;
 #[cfg(unix)]
 use self::collect::groups::warden;
-use self::collect::tests::runner;
+use self::collect::test_inputs::runner;
 use self::commands::Exit;
 
 /// See what a program counted, and find what made it worse
 #[derive(Parser)]
 #[command(bin_name = "cargo stats", version)]
-#[command(after_help = "Before a commit: `cargo stats check`, which says how to start")]
+#[command(after_help = "Run `cargo stats check` before each commit. If nothing is set up yet, it shows you how")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

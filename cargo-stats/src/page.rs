@@ -135,23 +135,23 @@ pub struct Point {
 /// Rows of data, for CSV. They are made as they are written, since there may be millions.
 pub struct Sheet<'a> {
     pub headings: Vec<&'static str>,
-    pub rows: Box<dyn Iterator<Item = Vec<Field>> + 'a>,
+    pub rows: Box<dyn Iterator<Item = Vec<CsvField>> + 'a>,
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(headings: &[&[&'static str]], rows: impl IntoIterator<Item = Vec<Field>> + 'a) -> Self {
+    pub fn new(headings: &[&[&'static str]], rows: impl IntoIterator<Item = Vec<CsvField>> + 'a) -> Self {
         Self { headings: headings.concat(), rows: Box::new(rows.into_iter()) }
     }
 }
 
 #[derive(Clone)]
-pub enum Field {
+pub enum CsvField {
     Text(String),
     /// Written as it is. Empty if there is no data.
     Number(String),
 }
 
-impl Field {
+impl CsvField {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
@@ -175,8 +175,11 @@ pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
 
 /// With commas between thousands.
 pub fn grouped(digits: &str) -> String {
-    let (start, end) = (usize::from(digits.starts_with('-')), digits.find('.').unwrap_or(digits.len()));
+    let start = usize::from(digits.starts_with('-'));
+    let end = digits.find('.').unwrap_or(digits.len());
     let mut text = digits.to_owned();
-    (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    for at in (start + 1..end).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
     text
 }

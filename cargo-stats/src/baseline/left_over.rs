@@ -1,4 +1,5 @@
-//! The inputs that a saved file has and a run lacks. A save drops one only if it is known to be gone, or is told to.
+//! Decides what a save does with the inputs that the saved file has and the run lacks. It keeps each one, unless that
+//! is known to be gone or the user says to drop it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
@@ -21,7 +22,7 @@ pub struct Overwrite<'a> {
 #[derive(Default)]
 pub struct LeftOver<'a> {
     pub kept: Vec<&'a Case>,
-    /// Those of the kept ones that may be gone.
+    /// The kept inputs that may be gone, since nothing shows whether they still exist.
     pub unsure: Vec<&'a Case>,
     pub dropped: Vec<&'a Case>,
 }
@@ -34,12 +35,14 @@ enum Existence {
 }
 
 impl<'a> Overwrite<'a> {
-    /// `--accept '*'` drops the inputs that may be gone, and `--accept '*@NAME'` one that the run lacks for any reason.
+    /// Sorts the saved inputs that the run lacks. `--accept '*'` drops those that may be gone. `--accept '*@NAME'`
+    /// drops that one even if it still exists.
     pub fn left_over(&self, policy: &Policy) -> LeftOver<'a> {
         let lines = || policy.accepted.iter().filter(|line| line.key.is_none());
         let named: BTreeSet<_> = lines().filter_map(|line| line.case.as_deref()).collect();
         let accepts_any = lines().any(|line| line.case.is_none());
-        let (mut left_over, folders) = (LeftOver::default(), self.saved_folders());
+        let mut left_over = LeftOver::default();
+        let folders = self.saved_folders();
         // An empty folder may be a submodule that was not checked out.
         let are_all_there =
             !folders.is_empty() && folders.iter().all(|it| it.read_dir().is_ok_and(|mut it| it.next().is_some()));
@@ -62,7 +65,8 @@ impl<'a> Overwrite<'a> {
     }
 
     fn existence(&self, input: &Case, folders: &[PathBuf], are_all_there: bool) -> Existence {
-        let (name, tests) = (input.name(), &self.inputs.tests);
+        let name = input.name();
+        let tests = &self.inputs.tests;
         let is_row_of_this_run = file_of(name) != name && self.inputs.paths.contains_key(file_of(name));
         if self.inputs.leaves_out(name) {
             Existence::Exists
@@ -80,7 +84,7 @@ impl<'a> Overwrite<'a> {
         }
     }
 
-    /// Refuses to put a file in the place of another one that has the same name in a different folder.
+    /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
         let folders = self.saved_folders();
         for (name, path) in self.inputs.paths.iter().filter(|(name, _)| self.saved.outermost(name).is_some()) {
@@ -100,22 +104,24 @@ impl<'a> Overwrite<'a> {
         Ok(())
     }
 
-    /// Refuses to keep inputs whose work the run may have too, under no name or under other names.
+    /// Refuses to keep inputs whose work may also be in the run, outside any input or under another name. It would then
+    /// be counted twice.
     pub fn check_overlap(&self, kept: &[&Case]) -> Result<()> {
         let path = self.path.display();
         let has_unnamed_work = self.run.processes_outside_inputs() > 0 && self.saved.processes_outside_inputs() == 0;
         ensure!(
             self.run.inputs().next().is_some() && !has_unnamed_work,
-            "{path} has its work as inputs, and this run has work in no input, which may be the same. Give the --each or \
+            "{path} has counts for each input, but this run has counts outside any input, so work could count twice. Give the --each or \
              --by-file that it was saved with, or remove the file first"
         );
         if let Some(row) = self.run.inputs().find(|it| is_summary(it) && file_of(it.name()) == it.name()) {
             bail!(
-                "{path}: the row `{}` sums up only this part of its inputs. Save all of them at once, or leave that row out",
+                "{path}: the row `{}` is the sum of only this run's inputs. Save all the inputs at once, or leave that row out",
                 printable(row.name())
             );
         }
-        // With --each, the files themselves show which folder their names start from.
+        // Catch a run that calls `a.js` what the baseline calls `corpus/a.js`. With `--each` that cannot happen, since
+        // the files show which folder their names start from.
         let mut matches = BTreeMap::<&str, usize>::new();
         for name in kept.iter().map(|input| input.name()).filter(|_| self.inputs.is_empty()) {
             for (slash, _) in name.match_indices('/').filter(|(at, _)| self.run.outermost(&name[at + 1..]).is_some()) {
@@ -125,14 +131,13 @@ impl<'a> Overwrite<'a> {
         match matches.into_iter().find(|(_, count)| 2 * count > self.run.inputs().count()) {
             None => Ok(()),
             Some((folder, _)) => bail!(
-                "{path}: this run's inputs look like those that it has under `{}/`. Name them from the same folder as \
-                 when it was saved, or save the whole corpus",
+                "{path}: this run's inputs look like the saved ones under `{}/`. Give the same folder as when you saved them, or save the whole corpus",
                 printable(folder)
             ),
         }
     }
 
-    /// What to write of where the inputs came from. It says nothing unless it accounts for all of them.
+    /// Where the inputs came from, for the baseline's header. A field is left empty unless it holds for every input.
     pub fn provenance(&self, kept: &[&Case]) -> Provenance {
         Provenance { folders: self.folders(kept), build: self.build(kept) }
     }
@@ -141,7 +146,9 @@ impl<'a> Overwrite<'a> {
         let relative = |root: &PathBuf| relative_to(root, &self.home());
         let earlier = &self.saved.notes.provenance.folders;
         let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
-        let (home, mut in_use, mut has_strays) = (self.home(), BTreeSet::new(), false);
+        let home = self.home();
+        let mut in_use = BTreeSet::new();
+        let mut has_strays = false;
         for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
             match folders.iter().find(|folder| has(&home.join(folder), input.name())) {
                 Some(folder) => _ = in_use.insert(folder.clone()),
@@ -155,7 +162,8 @@ impl<'a> Overwrite<'a> {
     }
 
     fn build(&self, kept: &[&Case]) -> Option<String> {
-        let (earlier, ours) = (&self.saved.notes.provenance.build, &self.inputs.tests.build);
+        let earlier = &self.saved.notes.provenance.build;
+        let ours = &self.inputs.tests.build;
         if earlier.is_some() && self.run.inputs().all(|input| self.saved.outermost(input.name()).is_some()) {
             earlier.clone()
         } else {

@@ -15,22 +15,22 @@ use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
 use crate::gate::Policy;
-use crate::gate::pairing::pieces::{self, Fate, Gap, Piece};
+use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::input::committed;
 use crate::{console, input};
 
 /// The file that `--save` names.
-pub struct Target<'a> {
+pub struct SaveTarget<'a> {
     pub path: &'a Path,
-    /// What it has now, if it is a baseline. Of one with conflict markers, only the names of its inputs are known.
+    /// What the file has now, if it is a baseline. If it has conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
     has_conflicts: bool,
     /// The run is a whole workload, so what it lacks is gone.
     pub is_written_anew: bool,
 }
 
-impl<'a> Target<'a> {
+impl<'a> SaveTarget<'a> {
     /// Refuses to replace TOML that is no baseline, such as a manifest.
     pub fn open(path: &'a Path) -> Result<Self> {
         if let Some((revision, _)) = committed::split(path).filter(|(revision, file)| committed::exists(revision, file))
@@ -46,7 +46,8 @@ impl<'a> Target<'a> {
         Ok(Self { path, saved, has_conflicts, is_written_anew: false })
     }
 
-    /// Saves a run. If the file has work which the run failed at, the run is saved beside it, and this returns false.
+    /// Saves a run. If that would lose work, as when an input now fails, the run is saved as `FILE.new` instead and
+    /// this returns false.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
         if let Some(repetition) = run.notes.repetition() {
@@ -99,7 +100,8 @@ impl<'a> Target<'a> {
         file::write(&text, self.path).map(|()| true)
     }
 
-    /// For a run that was read from files, of which some may have been left out. A workload writes all that it has.
+    /// Refuses to drop a column of the baseline because the user left out one of the files. Only a run that was read
+    /// from files needs this check.
     pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
         let plain = self.saved.iter().flat_map(|saved| &saved.totals).filter(|total| total.origin == Origin::Plain);
@@ -139,7 +141,10 @@ fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Resul
     }
     // The folders of the corpus are written as paths from this one.
     file::make_folder_for(overwrite.path)?;
-    Ok(text::write(&text::Contents { run, judged, saved, kept, provenance: overwrite.provenance(kept) }, policy))
+    Ok(text::write(
+        &text::BaselineContents { run, judged, saved, kept, provenance: overwrite.provenance(kept) },
+        policy,
+    ))
 }
 
 /// The lines before a baseline's first key, if they have a comment.
@@ -153,12 +158,12 @@ fn comment_at_top(path: &Path) -> Result<String> {
     Ok(if comment.contains('#') { comment } else { String::new() })
 }
 
-/// The inputs that are kept must have the same statistics as those that are saved, or a missing one would pass for zero.
+/// Refuses to keep inputs that have other statistics than the run. A statistic that they lack would be read as zero.
 fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
     let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
     if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {
         bail!(
-            "the inputs that this run does not have lack `{}`; run the whole corpus, with --accept '*' if some are gone",
+            "the baseline has no `{}` for the inputs that this run skipped; run the whole corpus, with --accept '*' if some are gone",
             printable(&new.key)
         );
     }
@@ -168,14 +173,14 @@ fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTree
         |it: &&Statistic| shapes.get(&it.key).is_some_and(|old| *old != (it.kind(), unit_of(&it.declaration)));
     if let Some(changed) = run.totals.iter().find(has_other_shape) {
         bail!(
-            "the inputs that this run does not have hold `{}` in another kind or unit; run the whole corpus",
+            "for the inputs that this run skipped, the baseline has `{}` in another kind or unit; run the whole corpus",
             printable(&changed.key)
         );
     }
     let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
     if let Some(old) = saved.totals.iter().find(is_unjudged) {
         bail!(
-            "the inputs that this run does not have would lose `{}`; give the flags that made it",
+            "the inputs that this run skipped would lose `{}`; give the flags that the baseline was saved with",
             printable(&old.key)
         );
     }
@@ -196,7 +201,7 @@ fn has_contents(path: &Path) -> bool {
 }
 
 fn load(path: &Path) -> Result<Dataset> {
-    let mut saved = input::load(&[path.into()], &input::Options::default())?;
+    let mut saved = input::load(&[path.into()], &input::ReadOptions::default())?;
     ensure!(
         saved.coverage.is_baseline || !is_baseline(path),
         "it is not a baseline; remove it, or choose another name"
@@ -212,12 +217,14 @@ fn what_would_be_lost(run: &Dataset, path: &Path, policy: &Policy) -> Option<Str
             .inputs()
             .any(|case| case.failure.is_some() || case.input.is_some_and(|it| it.processes == 0 && !it.is_test));
     let Ok(saved) = (has_gaps && has_contents(path)).then(|| load(path))? else {
-        return Some("it cannot be read, and this run lacks some work".into());
+        return Some("it cannot be read, and this run is too incomplete to replace it".into());
     };
     let had_finished = |name: &str| saved.cases.is_empty() || saved.outermost(name).is_some();
     pieces::list(Sides { base: &saved, new: run }, true).0.into_iter().find_map(|Piece { name, fate }| match fate {
-        Fate::Unexplained(Gap::FailsNow(_)) if had_finished(&name) => Some(format!("`{}` now fails", printable(&name))),
-        Fate::Unexplained(Gap::NoRecord(Side::New)) if had_finished(&name) => {
+        Fate::Unexplained(Mismatch::FailsNow(_)) if had_finished(&name) => {
+            Some(format!("`{}` now fails", printable(&name)))
+        }
+        Fate::Unexplained(Mismatch::NoRecord(Side::New)) if had_finished(&name) => {
             Some(format!("`{}` now leaves no record", printable(&name)))
         }
         Fate::Lost(lost) if !policy.allows_lost && lost.new > lost.base && had_finished(&name) | name.is_empty() => {

@@ -36,7 +36,7 @@ pub struct Cargo {
     pub workspace: PathBuf,
     /// Where everything that we build or keep goes.
     pub folder: PathBuf,
-    /// The same, for the other side of a comparison with a revision.
+    /// The `folder` of the other side, in a comparison with a revision.
     pub other_side: PathBuf,
     /// False for the build that users ship.
     pub has_statistics: bool,
@@ -57,13 +57,13 @@ pub struct Metadata {
 pub struct Package {
     pub name: String,
     manifest_path: PathBuf,
-    pub targets: Vec<Target>,
+    pub targets: Vec<CargoTarget>,
     dependencies: Vec<Dependency>,
     features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
-pub struct Target {
+pub struct CargoTarget {
     pub name: String,
     pub kind: Vec<String>,
 }
@@ -85,7 +85,8 @@ impl Cargo {
             None => nearest_manifest(&here)?,
         };
         let program = Workload::new(format!("cargo {subcommand}"), env::var_os("CARGO").unwrap_or("cargo".into()));
-        let (overrides, target) = (arguments.take("--config"), arguments.take("--target-dir").pop());
+        let overrides = arguments.take("--config");
+        let target = arguments.take("--target-dir").pop();
         let cargo =
             Self { subcommand, program, here, overrides, arguments, manifest, has_statistics: true, ..Self::default() };
 
@@ -96,9 +97,10 @@ impl Cargo {
         Ok(Self { workspace, other_side: folder.join("base"), folder, _lock: Some(lock.into()), ..cargo })
     }
 
-    /// The same sources as users ship them, but with the names of their functions, which change no instruction.
+    /// The settings for the build that users ship. It differs only in keeping the names of functions, which changes no
+    /// instruction.
     pub fn without_statistics(&self) -> Result<Self> {
-        // A longer path would take more instructions, so these two are equally long.
+        // The two names are equally long, since a program takes more instructions to start from a longer path.
         let [folder, other_side] = ["work", "base"].map(|side| self.folder.join(SHIPPED).join(side));
         fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
         let mut shipped = Self { folder, other_side, has_statistics: false, ..self.clone() };
@@ -178,7 +180,7 @@ impl Cargo {
             .then(|| format!("stats-runtime is optional: turn it on with `--features {}`", features.join(",")))
     }
 
-    /// Of the workspace's own packages.
+    /// The metadata of the workspace's own packages.
     pub fn metadata(&self) -> Result<Metadata> {
         self.metadata_with(&["--no-deps"])
     }
@@ -207,7 +209,7 @@ pub fn compiler(mut rustc: Workload) -> Result<String> {
     Ok(String::from_utf8_lossy(&output(&rustc).context("cannot ask rustc for its version")?).trim().into())
 }
 
-/// Of a call that has nothing to tell the user unless it fails.
+/// Runs a command and returns its standard output. Its standard error is shown only if it fails.
 pub fn output(cargo: &Workload) -> Result<Vec<u8>> {
     let output = cargo
         .command()
@@ -225,10 +227,10 @@ fn nearest_manifest(here: &Path) -> Result<PathBuf> {
     })
 }
 
-/// `stats`, or else `stats/2` and so on, and the lock that keeps it ours until we exit.
+/// Chooses our folder: `stats`, or else `stats/2` and so on. Also returns the lock that keeps it ours until we exit.
 ///
-/// Workspaces that share a target folder get one each, or Cargo would take one's build for another's. So do runs at the
-/// same time, or one's build would replace the other's program while that runs.
+/// Workspaces that share a target folder each get their own, or Cargo would take one's build for another's. Runs at the
+/// same time do too, or one's build would replace the program that the other is running.
 fn claim_folder(target: &Path, workspace: &Path) -> io::Result<(PathBuf, File)> {
     let first = target.join("stats");
     fs::create_dir_all(&first)?;
@@ -236,7 +238,8 @@ fn claim_folder(target: &Path, workspace: &Path) -> io::Result<(PathBuf, File)> 
     fs::write(first.join(".gitignore"), "*\n")?;
     let folders =
         || (1..).map(|number: usize| if number == 1 { first.clone() } else { first.join(number.to_string()) });
-    let (ours, owner) = (workspace.to_string_lossy(), |folder: &Path| fs::read_to_string(folder.join("owner")).ok());
+    let ours = workspace.to_string_lossy();
+    let owner = |folder: &Path| fs::read_to_string(folder.join("owner")).ok();
     let is_free = |folder: &PathBuf| owner(folder).is_none_or(|owner| owner == ours || !Path::new(&owner).exists());
     let built_before =
         folders().take_while(|folder| folder.exists()).filter(|it| owner(it).is_some_and(|owner| owner == ours));

@@ -10,11 +10,11 @@ use toml::{Table, Value};
 #[derive(Default)]
 pub struct Config {
     /// The one that takes precedence comes first.
-    pub sources: Vec<Source>,
+    pub sources: Vec<ConfigSource>,
     pub files: BTreeSet<PathBuf>,
 }
 
-pub struct Source {
+pub struct ConfigSource {
     pub table: Table,
     /// What its paths are relative to.
     pub root: PathBuf,
@@ -22,7 +22,7 @@ pub struct Source {
     pub is_override: bool,
 }
 
-impl Source {
+impl ConfigSource {
     pub fn get(&self, table: &str, key: &str) -> Option<&Value> {
         self.table.get(table)?.get(key)
     }
@@ -49,7 +49,7 @@ impl Config {
         config
     }
 
-    /// That of one `.cargo` folder, with what it includes.
+    /// The configuration in one `.cargo` folder, with the files that it includes.
     pub fn of_folder(folder: &Path) -> Self {
         let mut config = Self::default();
         config.read_folder(folder);
@@ -73,7 +73,7 @@ impl Config {
     fn parse(&mut self, text: &str, folder: &Path, root: &Path, is_override: bool) {
         let Ok(table) = text.parse::<Table>() else { return };
         let includes = table.get("include").and_then(Value::as_array).cloned().unwrap_or_default();
-        self.sources.push(Source { table, root: root.into(), is_override });
+        self.sources.push(ConfigSource { table, root: root.into(), is_override });
         for path in includes.iter().rev().filter_map(|include| include.get("path").unwrap_or(include).as_str()) {
             self.read(&folder.join(path), is_override);
         }
@@ -105,7 +105,7 @@ pub fn variable(key: &[&str]) -> String {
     format!("CARGO_{}", key.join("_").to_uppercase().replace(['-', '.'], "_"))
 }
 
-/// Of a string or an array.
+/// The words of a setting that may be a string or an array.
 pub fn words(value: &Value) -> Vec<&str> {
     let items = value.as_array().into_iter().flatten().filter_map(Value::as_str);
     items.chain(value.as_str().unwrap_or_default().split_whitespace()).collect()

@@ -11,9 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pattern::matching;
 use super::spelling::Speller;
-use super::tests::TestRun;
+use super::test_inputs::TestRun;
 use crate::dataset::{Dataset, MOST_RUNS, composed, file_of, printable};
-use crate::input::files::Found;
+use crate::input::files::FoundFile;
 use crate::input::text;
 
 pub const HEADING: &str = "Running";
@@ -21,7 +21,7 @@ const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inputs")]
-pub struct Options {
+pub struct EachOptions {
     /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
@@ -98,10 +98,11 @@ impl Inputs {
     }
 }
 
-impl Options {
-    /// None without `--each`. `arguments` are the workload's.
+impl EachOptions {
+    /// Finds and names the inputs. There are none without `--each`. `arguments` are the workload's.
     ///
-    /// A part of a corpus gets the names that it has in `baseline`: they start from the folder in which most of those exist.
+    /// A part of a corpus gets the names that it has in `baseline`. If that has `js/a.js`, then `--each corpus/js`
+    /// names the file `js/a.js` too. The names start from the folder under which most of the baseline's inputs exist.
     pub fn inputs(&self, arguments: &[OsString], baseline: Option<&Dataset>) -> Result<Inputs> {
         let has_place = arguments.iter().any(|argument| argument.to_string_lossy().contains(PLACEHOLDER));
         ensure!(
@@ -125,11 +126,13 @@ impl Options {
             let best = roots.into_iter().rev().max_by_key(|(_, root)| score(root));
             let (above, root) = best.unwrap_or((0, Path::new("")));
             inputs.roots.insert(root.into());
-            for found in found.into_iter().map(|it| Found { depth: it.depth.max(1) + above, ..it }) {
+            for found in found.into_iter().map(|it| FoundFile { depth: it.depth.max(1) + above, ..it }) {
                 let path = speller.input(&found.path);
                 if let Some(other) = inputs.paths.insert(found.case_name(), path.clone()).filter(|other| *other != path)
                 {
-                    let (name, other, path) = (found.case_name(), other.display(), path.display());
+                    let name = found.case_name();
+                    let other = other.display();
+                    let path = path.display();
                     bail!(
                         "{other} and {path} would both be the case `{name}`; give --each a folder or pattern that is above both, and choose with --pick"
                     );
@@ -168,7 +171,8 @@ fn picked(file: &Path, all: BTreeMap<String, PathBuf>) -> Result<BTreeMap<String
     for row in reader.records() {
         let name = printable(&composed(&row?[column])).into_owned();
         let found = spellings.get(name.trim_start_matches('\''));
-        let found = found.with_context(|| format!("`{name}` is not among the inputs; make the file anew"))?;
+        let found =
+            found.with_context(|| format!("`{name}` is not among the inputs; write the list again with --cover"))?;
         picked.extend(found.iter().map(|(name, path)| ((*name).clone(), (*path).clone())));
     }
     ensure!(!picked.is_empty(), "it names no input");

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use glob::{MatchOptions, Pattern};
 
 use crate::dataset::composed;
-use crate::input::files::{self, Found, Links};
+use crate::input::files::{self, FoundFile, Links};
 
 /// A case is named by its path from the last folder before any wildcard. A pattern that ends in a slash matches folders.
-pub fn matching(pattern: &str) -> Result<Vec<Found>> {
+pub fn matching(pattern: &str) -> Result<Vec<FoundFile>> {
     let path = PathBuf::from(pattern);
     if path.exists() {
         return files::walk(&[path], Links::Follow, &|path| files::promised_record(path).is_none()).collect();
@@ -24,11 +24,12 @@ pub fn matching(pattern: &str) -> Result<Vec<Found>> {
     }
     let wants_folders = pattern.ends_with(std::path::is_separator);
     let paths = paths.into_iter().filter(|path| if wants_folders { path.is_dir() } else { path.is_file() });
-    let found = |path: PathBuf| Found { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
+    let found = |path: PathBuf| FoundFile { depth: path.iter().count() - fixed, is_link: path.is_symlink(), path };
     Ok(paths.map(found).filter(|it| it.depth > 0).collect())
 }
 
-/// If a file that has been deleted was an input of this pattern, or the last of one, that input's path.
+/// The input of this pattern that was lost when a file was deleted, if any. That is the file itself, or a folder that
+/// matched and is now gone.
 pub fn lost_input<'a>(pattern: &str, deleted: &'a Path) -> Option<&'a Path> {
     let written: PathBuf = Path::new(pattern).components().filter(|part| *part != Component::CurDir).collect();
     if let Ok(inside) = deleted.strip_prefix(&written) {

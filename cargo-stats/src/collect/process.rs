@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
-use super::clock::Moment;
+use super::clock::ClockTime;
 #[cfg(unix)]
 use super::groups;
 use super::interrupt::{self, Deferral};
-use super::replay::Replay;
+use super::replay::StdinReplay;
 use super::time_is_up::TimeIsUp;
 
 /// Between asking processes to end and killing them.
@@ -22,24 +22,25 @@ use super::time_is_up::TimeIsUp;
 const GRACE: Duration = Duration::from_secs(2);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
-/// How to run a program.
+/// Runs one program, and ends it at a time limit or a signal.
 #[derive(Default)]
-pub struct Run<'a> {
+pub struct Supervisor<'a> {
     /// What messages call it.
     pub name: &'a str,
-    pub stdin: Option<&'a Replay>,
+    pub stdin: Option<&'a StdinReplay>,
     pub limit: Option<Duration>,
     pub time_is_up: Option<TimeIsUp<'a>>,
     /// Its output goes to a file, so no one could answer a prompt.
     pub is_unattended: bool,
 }
 
-impl Run<'_> {
+impl Supervisor<'_> {
     /// `None` if it was still running at the limit, however it then ended.
     pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
         let _deferral = Deferral::new();
         check_interrupt(self.name)?;
-        // Only our own group may read the terminal, and there the terminal's signals reach all that it starts.
+        // Only the foreground process group may read the terminal. So a program that may prompt stays in our group,
+        // where the terminal's signals also reach all that it starts.
         let may_prompt =
             !self.is_unattended && self.limit.is_none() && (io::stdin().is_terminal() || io::stderr().is_terminal());
         let (mut family, _tether) =
@@ -47,7 +48,7 @@ impl Run<'_> {
         if let Some((replay, pipe)) = self.stdin.zip(family.stdin().take()) {
             replay.feed(pipe);
         }
-        let start = Moment::now();
+        let start = ClockTime::now();
         let status = loop {
             if let Some(signal) = interrupt::signal() {
                 end(&mut *family, !may_prompt, signal)?;
@@ -93,11 +94,11 @@ pub fn check_interrupt(name: &str) -> Result<()> {
 fn end(family: &mut dyn ChildWrapper, is_group: bool, signal: c_int) -> io::Result<()> {
     #[cfg(unix)]
     {
-        // In our own group, the program has had what came from the terminal.
+        // A program in our own group has already received any signal that came from the terminal.
         if is_group || signal == SIGTERM {
             let _ = family.signal(signal);
         }
-        let start = Moment::now();
+        let start = ClockTime::now();
         // SIGCONT wakes a stopped process, so that it receives the signal that we just sent.
         while start.elapsed() < GRACE
             && (family.inner_mut().try_wait()?.is_none() | (is_group && family.signal(libc::SIGCONT).is_ok()))

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::gate::accepted_in;
-use super::outcome::{Line, Plan};
+use super::outcome::{CommandLine, Plan};
 use crate::collect::cargo::{self, Cargo};
 use crate::collect::instructions::Shipped;
-use crate::collect::tests::TestRun;
+use crate::collect::test_inputs::TestRun;
 use crate::collect::{self, Collector, Program, Scratch, Workload, switch};
 use crate::console;
 use crate::dataset::{Dataset, printable};
@@ -30,11 +30,11 @@ enum Runner {
     Command(Workload),
 }
 
-pub struct Runs {
+pub struct CollectedRuns {
     /// `None` if no revision was run, or it has no statistics.
     pub base: Option<Dataset>,
     pub new: Dataset,
-    /// That of the new side.
+    /// The new side's program.
     pub program: Program,
     pub scratch: PathBuf,
     pub remarks: Option<Sides<Scratch>>,
@@ -42,12 +42,12 @@ pub struct Runs {
     pub variation: Option<String>,
 }
 
-/// What a revision may lack.
+/// What the base revision may lack without that being an error.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MayLack {
     Nothing,
     Statistics,
-    /// It is from before the workload, so it may not even build with the workload's flags.
+    /// The revision is older than the workload, so it may not even build with the workload's flags.
     Program,
 }
 
@@ -60,12 +60,12 @@ impl Job {
         Ok(Self { runner: Runner::Command(switch::any_command(words)?), rest: [&["--".into()], words].concat() })
     }
 
-    pub fn line(&self) -> Line<'_> {
+    pub fn line(&self) -> CommandLine<'_> {
         let (subcommand, arguments) = match &self.runner {
             Runner::Cargo(cargo) => (cargo.subcommand, &cargo.arguments.workload),
             Runner::Command(workload) => ("exec", &workload.arguments),
         };
-        Line { subcommand, rest: &self.rest, arguments }
+        CommandLine { subcommand, rest: &self.rest, arguments }
     }
 
     /// A folder in the repository whose revisions it can build.
@@ -76,7 +76,7 @@ impl Job {
         }
     }
 
-    pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<Runs> {
+    pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<CollectedRuns> {
         let (program, scratch) = match &self.runner {
             Runner::Cargo(cargo) => {
                 (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), |_| ())?, cargo.folder.clone())
@@ -85,7 +85,7 @@ impl Job {
         };
         let new = plan.collector(&scratch).collect_program(&program)?;
         let new = self.finish(new, &program, plan)?;
-        Ok(Runs { base: None, new, program, scratch, remarks: None, variation: None })
+        Ok(CollectedRuns { base: None, new, program, scratch, remarks: None, variation: None })
     }
 
     fn as_given(&self, workload: &Workload, plan: &Plan<'_>) -> Result<Program> {
@@ -98,16 +98,17 @@ impl Job {
         Ok(Program { shipped: plan.cachegrind.clone().map(shipped).transpose()?, workload: workload.clone() })
     }
 
-    /// The base runs first, so that the files that a workload leaves behind are the working tree's.
+    /// Runs a revision and the working tree. The base runs first, so that any files left behind are the working tree's.
     pub fn run_beside(
         &self,
         revision: &Revision,
         plan: &mut Plan<'_>,
         may_lack: MayLack,
         wants_remarks: bool,
-    ) -> Result<Runs> {
+    ) -> Result<CollectedRuns> {
         let Runner::Cargo(cargo) = &self.runner else { bail!("only `run` and `test` can build a revision") };
-        let (name, collector) = (&revision.name, plan.collector(&cargo.folder));
+        let name = &revision.name;
+        let collector = plan.collector(&cargo.folder);
         let scratch = |prefix| wants_remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
         let remarks = Sides { base: scratch("remarks-base-")?, new: scratch("remarks-new-")? };
         let folders = remarks.as_ref().map(|folder| folder.as_ref().map(Scratch::path));
@@ -139,18 +140,23 @@ impl Job {
             }
             _ => {
                 let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
-                let (base, program) = (check_base(base)?, working_tree()?);
+                let base = check_base(base)?;
+                let program = working_tree()?;
                 (base, collect(&program, folders.new)?, program)
             }
         };
-        let (new, scratch, remarks) = (self.finish(new, &program, plan)?, cargo.folder.clone(), remarks.both());
-        let Some(base) = base else { return Ok(Runs { base: None, new, program, scratch, remarks, variation: None }) };
+        let new = self.finish(new, &program, plan)?;
+        let scratch = cargo.folder.clone();
+        let remarks = remarks.both();
+        let Some(base) = base else {
+            return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
+        };
         let mut sides = Sides { base, new };
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
-        Ok(Runs { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
+        Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
     }
 
-    /// The new side must have statistics. If it is of tests, the plan learns which of them did not run.
+    /// Checks that the new side has statistics. For `test`, also tells the plan which tests did not run.
     fn finish(&self, new: Option<Dataset>, program: &Program, plan: &mut Plan<'_>) -> Result<Dataset> {
         let Runner::Cargo(cargo) = &self.runner else { return Collector::require(new, &program.workload, || None) };
         let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
@@ -165,12 +171,13 @@ impl Job {
 pub fn accepted_since(base: &Revision, message: Option<&str>) -> Result<Vec<Acceptance>> {
     let ledger = base.ledger_until_now(message)?;
     for (line, why) in &ledger.void {
-        let (value, place) = (printable(&line.value), &line.place);
+        let value = printable(&line.value);
+        let place = &line.place;
         console::note(format_args!("`Stats-Accept: {value}` in {place} does not count, since {why}"));
     }
     if !ledger.in_force.is_empty() && base.is_cut_off() {
         console::warn(
-            "this shallow clone cannot show whether the base has already spent a `Stats-Accept` line; fetch the whole \
+            "this shallow clone cannot show whether a `Stats-Accept` line is for a change that the base already has; fetch the whole \
              history, as `fetch-depth: 0` does",
         );
     }

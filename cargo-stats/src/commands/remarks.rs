@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use super::Exit;
-use crate::dataset::remark::{Kind, Remark};
+use crate::dataset::remark::{ParsedKind, ParsedRemark};
 use crate::dataset::symbol;
 use crate::input::{files, remarks, text};
 use crate::render::PageOrCsv;
@@ -21,12 +21,12 @@ pub struct Args {
     /// Files of remarks, folders that hold *.opt.yaml files, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// List what is newly missed or no longer passed since these remarks (may be repeated)
+    /// Compare with the older remarks in PATH, and list what has changed (may be repeated)
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
     /// Keep only these kinds
     #[arg(long, value_delimiter = ',')]
-    kind: Vec<Kind>,
+    kind: Vec<ParsedKind>,
     /// Keep only the passes that match
     #[arg(long, value_name = "REGEX")]
     pass: Option<Regex>,
@@ -45,19 +45,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let kinds: Vec<_> = Kind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
-    let keep = |remark: &Remark<'_>| {
+    let kinds: Vec<_> =
+        ParsedKind::ALL.into_iter().filter(|kind| args.kind.is_empty() || args.kind.contains(kind)).collect();
+    let keep = |remark: &ParsedRemark<'_>| {
         kinds.contains(&remark.kind)
             && args.pass.as_ref().is_none_or(|pass| pass.is_match(&remark.pass))
             && args.case.as_ref().is_none_or(|case| args.by_file || case.is_match(&symbol::readable(&remark.function)))
     };
     let format = args.format.for_page();
-    let max_reasons = if format == Some(render::Format::Html) { usize::MAX } else { MAX_REASONS };
+    let max_reasons = if format == Some(render::PageFormat::Html) { usize::MAX } else { MAX_REASONS };
     let is_wanted = |name: &str| args.case.as_ref().is_none_or(|case| !args.by_file || case.is_match(name));
-    let (base, new) = (remarks::find(&args.base, is_wanted)?, remarks::find(&args.paths, is_wanted)?);
+    let base = remarks::find(&args.base, is_wanted)?;
+    let new = remarks::find(&args.paths, is_wanted)?;
 
     let text = if let Some(folder) = &args.source {
-        let format = format.context("--source is for reading: choose table, markdown or html")?;
+        let format = format.context("--source needs --format table, markdown or html")?;
         render::page(
             &view::source::page(&remarks::accumulate(&new, keep)?, |file| text::read_source(&folder.join(file))),
             format,
@@ -71,7 +73,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let is_piped = |side: &[PathBuf]| side.iter().any(|path| files::is_standard_input(path));
         ensure!(!(is_piped(&base) && is_piped(&new)), "standard input cannot be both sides: save one to a file");
-        let (base, new) = (remarks::accumulate(&base, keep)?, remarks::accumulate(&new, keep)?);
+        let base = remarks::accumulate(&base, keep)?;
+        let new = remarks::accumulate(&new, keep)?;
         match format {
             Some(format) => render::page(&view::changes::page(&base, &new, &kinds), format),
             None => render::csv(view::changes::sheet(&base, &new))?,

@@ -21,12 +21,17 @@ const LEAST_SILENCE: Duration = Duration::from_secs(5);
 const READINGS: usize = 5;
 
 /// Calls `show` whenever a file has changed, until every process has finished or fallen silent.
-pub fn follow(paths: &[PathBuf], options: &input::Options, show: impl Fn(Dataset, &Rates) -> Result<()>) -> Result<()> {
+pub fn follow(
+    paths: &[PathBuf],
+    options: &input::ReadOptions,
+    show: impl Fn(Dataset, &Rates) -> Result<()>,
+) -> Result<()> {
     ensure!(
         !paths.iter().any(|path| files::is_standard_input(path)),
         "--watch needs a folder or file, not standard input"
     );
-    let (mut readings, mut seen) = (VecDeque::<(SystemTime, Rates)>::new(), None);
+    let mut readings = VecDeque::<(SystemTime, Rates)>::new();
+    let mut seen = None;
     let mut changed = Instant::now();
     loop {
         // A file may be renamed between the listing and the look at it.
@@ -51,7 +56,9 @@ pub fn follow(paths: &[PathBuf], options: &input::Options, show: impl Fn(Dataset
                 (Err(error), Some(_)) if !error.is::<input::NoData>() && !error.is::<input::AllLost>() => {
                     return Err(error);
                 }
-                _ => console::note("waiting for a record; the program needs RUST_STATS_DIR and RUST_STATS_INTERVAL"),
+                _ => console::note(
+                    "waiting for the program's first counts; if none come, check that it has RUST_STATS_DIR and RUST_STATS_INTERVAL",
+                ),
             }
         }
         // A live process rewrites its record at each interval, even if nothing has changed.

@@ -33,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     _workload: Choice,
     #[command(flatten)]
-    each: each::Options,
+    each: each::EachOptions,
     #[arg(last = true, hide = true)]
     cargo: Vec<OsString>,
 }
@@ -44,9 +44,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.each.repeat.is_none(),
         "`worth` needs a number that is the same in every run, so it takes no --repeat"
     );
-    let (inputs, options) = (args.each.inputs(&cargo.arguments.workload, None)?, input::Options::default());
-    let (collector, workload) =
-        (Collector::new(&cargo.folder, &options, &args.each, &inputs), build::build(&cargo, None)?.workload);
+    let inputs = args.each.inputs(&cargo.arguments.workload, None)?;
+    let options = input::ReadOptions::default();
+    let collector = Collector::new(&cargo.folder, &options, &args.each, &inputs);
+    let workload = build::build(&cargo, None)?.workload;
     // While this lives, Ctrl-C is only noted, so what has been found is still shown.
     let journals = Scratch::new(&cargo.folder, "journals-")?;
     let run = |input: &str, variables: &[(&str, OsString)]| {
@@ -58,11 +59,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let lock = || survey.lock().expect("no job panics");
 
     collector.in_parallel("Running", inputs.paths.keys(), |input, progress| {
-        let (journal, all) =
-            (tempfile::NamedTempFile::new_in(journals.path())?, (exchange::ALLOW, OsString::from("*=all")));
+        let journal = tempfile::NamedTempFile::new_in(journals.path())?;
+        let all = (exchange::ALLOW, OsString::from("*=all"));
         let (first, complaint) = run(input, &[all.clone(), (exchange::JOURNAL, journal.path().into())])?;
-        complaint.inspect(|complaint| progress.suspend(|| console::warn(complaint)));
-        let (trial, (second, _)) = (Trial::new(None, &fs::read(journal.path())?), run(input, &[all])?);
+        if let Some(complaint) = complaint {
+            progress.suspend(|| console::warn(complaint));
+        }
+        let trial = Trial::new(None, &fs::read(journal.path())?);
+        let (second, _) = run(input, &[all])?;
         let mut survey = lock();
         let again = survey.value_in(&second)?;
         survey.add(input, &first, &trial, again, args.only.as_ref())
@@ -83,7 +87,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     console::print(&match args.format.for_page() {
         Some(format) => render::page(&view::worth::page(&survey), format),
         None => {
-            view::worth::unasking(&survey).inspect(|sentence| console::note(printable(sentence)));
+            if let Some(sentence) = view::worth::unasking(&survey) {
+                console::note(printable(&sentence));
+            }
             render::csv(view::worth::sheet(&survey))?
         }
     })?;
@@ -97,10 +103,13 @@ fn jobs(survey: &Survey, inputs: usize, cargo: &Cargo) -> Result<Vec<(String, St
         let advice = cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}"));
         bail!("no input finished with a value of `{}`{}", survey.key, advice.unwrap_or_default());
     } else if let left_out @ 1.. = inputs - survey.values.len() {
-        console::warn(format_args!("leaving out {left_out} of the inputs, which fail with every rewrite"));
+        console::warn(format_args!("leaving out {left_out} of the inputs, which fail even when no rewrite is refused"));
     }
     if !survey.has_seen_key {
-        console::warn(format_args!("no input counts `{}` with every rewrite; is the key misspelled?", survey.key));
+        console::warn(format_args!(
+            "no input counts `{}` when no rewrite is refused; is the key misspelled?",
+            survey.key
+        ));
     }
     ensure!(
         !survey.rewrites.is_empty(),

@@ -8,7 +8,8 @@ use super::{CaseValue, Coverage, Dataset, Merger, Origin, Statistic, amount};
 pub const MOST_RUNS: usize = 100;
 
 impl Dataset {
-    /// Each statistic has the values of the run in which it is the median, so that inner cases still add up.
+    /// Combines the runs of one input. Each statistic takes all its values from the run in which its total is the
+    /// median, so that its inner cases still add up.
     pub fn of_runs(mut runs: Vec<Self>) -> Self {
         if runs.len() == 1 {
             return runs.remove(0);
@@ -20,7 +21,9 @@ impl Dataset {
                 sizes.entry(&total.key).or_default().push((size, index));
             }
         }
-        sizes.values_mut().for_each(|sizes| sizes.sort());
+        for sizes in sizes.values_mut() {
+            sizes.sort();
+        }
         let median = |key: &str| sizes[key][(sizes[key].len() - 1) / 2].1;
 
         let mut merger = Merger::default();
@@ -30,7 +33,8 @@ impl Dataset {
             if index > 0 {
                 part.coverage = Coverage { processes: 0, scopes: 0, ..part.coverage };
                 for input in part.cases.iter_mut().flat_map(|case| &mut case.input) {
-                    (input.processes, input.lost) = (0, 0);
+                    input.processes = 0;
+                    input.lost = 0;
                 }
             }
             merger.add_dataset(part);
@@ -39,7 +43,9 @@ impl Dataset {
         for run in &mut runs {
             let columns: Vec<_> = run.totals.iter().map(|total| whole.column_of(total)).collect();
             run.cases.retain(|case| case.path.len() == 1);
-            run.cases.iter_mut().for_each(|case| case.move_to(&columns));
+            for case in &mut run.cases {
+                case.move_to(&columns);
+            }
         }
         for case in whole.cases.iter_mut().filter(|case| case.path.len() == 1) {
             let each: Vec<_> = runs.iter().map(|run| run.outermost(case.name())).collect();
@@ -66,7 +72,7 @@ impl Dataset {
 }
 
 impl Statistic {
-    /// Only a declaration can say that a number is noisy, so the numbers of other formats are free to vary.
+    /// Whether it may differ between runs. Other formats cannot declare a number noisy, so all their numbers may.
     pub fn may_vary(&self) -> bool {
         self.is_noisy() || self.origin != Origin::Declared
     }

@@ -7,7 +7,9 @@
 use std::ops::Range;
 
 use super::bounds::{Bounds, Evidence};
-use super::points::{HIGHEST_EXPONENT, Point, Sample, bins_of, distance, exponent, interpolate, median, middle, rise};
+use super::points::{
+    HIGHEST_EXPONENT, Sample, SizedValue, bins_of, distance, exponent, interpolate, median, middle, rise,
+};
 
 /// The fewest bins, and the least ratio of the largest size to the smallest, that can show a curve.
 pub const FEWEST_SIZES: usize = 4;
@@ -41,7 +43,7 @@ impl Fit {
         self.bounds.most - self.bounds.least <= WIDEST_CLEAR
     }
 
-    /// False if it might as well be constant as steep.
+    /// False if the bounds are so wide that the statistic could be either constant or steep.
     pub fn says_something(&self) -> bool {
         self.is_clear() || self.bounds.least > 0.0
     }
@@ -54,7 +56,8 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
     if samples.iter().skip_while(|it| it.value == 0.0).count() == fired.len() {
         return Some(of_all);
     }
-    // A case in which it never fired, after one in which it did, says nothing of how it grows where it does.
+    // The statistic is zero in some cases that are larger than one in which it fired. Those say nothing of how it
+    // grows, so fit the others.
     let overall = exponent((0.0, 0.0), middle(&fired[..1]), middle(&fired[fired.len() - 1..]));
     of_all.bounds.most = of_all.bounds.most.max(overall);
     fit_every(&fired).or(Some(of_all))
@@ -62,9 +65,10 @@ pub fn fit(samples: &[Sample]) -> Option<Fit> {
 
 fn fit_every(samples: &[Sample]) -> Option<Fit> {
     let bins = bins(samples)?;
-    let points: Vec<Point> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
+    let points: Vec<SizedValue> = bins.iter().map(|bin| middle(&samples[bin.clone()])).collect();
     let first_upper = points.len() - points.len().div_ceil(2).max(3);
-    let (upper, (least_size, least_value)) = (&points[first_upper..], points[0]);
+    let upper = &points[first_upper..];
+    let (least_size, least_value) = points[0];
 
     // Taking the constant away would make a curve out of noise, unless the values truly rise.
     let never_falls = points.is_sorted_by(|a, b| a.1 <= b.1);
@@ -96,11 +100,12 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         median(larger.iter().map(|it| distance(it.value, curve(it.size)).abs()))
     };
     let pairs = (0..upper.len()).flat_map(|a| (a + 1..upper.len()).map(move |b| exponent(anchor, upper[a], upper[b])));
-    let (overall, usual) = (median(pairs), median(slopes.iter().copied()));
+    let overall = median(pairs);
+    let usual = median(slopes.iter().copied());
     // One jump, as at a threshold, raises the slope across it, but not the usual slope between neighbours.
     let has_step =
         never_falls && slopes.iter().any(|slope| *slope > usual + 1.0) && scatter_of(usual) <= scatter_of(overall);
-    // What most of the largest cases never do has no curve to speak of.
+    // A statistic that is zero in most of the largest cases has no curve.
     let is_rare = upper[upper.len() - 1].1 == 0.0;
     let exponent = if is_rare {
         0.0
@@ -110,7 +115,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
         overall
     };
 
-    let (curve, scatter) = (curve_of(exponent), scatter_of(exponent));
+    let curve = curve_of(exponent);
+    let scatter = scatter_of(exponent);
     let mean = larger.iter().map(|it| it.size.ln()).sum::<f64>() / larger.len() as f64;
     let spread = larger.iter().map(|it| (it.size.ln() - mean).powi(2)).sum::<f64>().sqrt();
 
@@ -133,7 +139,8 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
     outliers.sort_by(|a, b| b.1.total_cmp(&a.1));
     // For normal noise, a median deviation is two thirds of a standard one, and a median a quarter less sure than a mean.
     let error = 1.9 * scatter / spread;
-    // Wide scatter often has two heaps, as solved and unsolved inputs make, and a median jumps between them.
+    // Widely scattered values often form two clusters, as solved and unsolved inputs do. A median jumps between them,
+    // so least squares is used instead.
     let is_wide = error > MOST_ERROR && !is_rare;
     let (exponent, error) = if is_wide { least_squares(larger) } else { (exponent, error) };
     let mut bounds =
@@ -175,7 +182,7 @@ fn bins(samples: &[Sample]) -> Option<Vec<Range<usize>>> {
 }
 
 /// A power's exponent is the same at every size. An exponential's grows in proportion to the size.
-fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
+fn is_exponential(points: &[SizedValue], slopes: &[f64]) -> bool {
     let keeps_rising = |at: usize| {
         let growth = (points[at + 1].0 / points[at - 1].0).sqrt();
         slopes[at] > HIGHEST_EXPONENT - 1.0 || slopes[at - 1] > 0.5 && slopes[at] > slopes[at - 1] * growth.powf(0.6)
@@ -188,7 +195,7 @@ fn is_exponential(points: &[Point], slopes: &[f64]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::growth::bounds::Standing;
+    use crate::growth::bounds::BoundVerdict;
 
     const LIMIT: f64 = 1.3;
 
@@ -226,7 +233,8 @@ mod tests {
         let mut counts = [0; 3];
         for seed in 0..1200 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (sizes, curve) = (sizes(&mut random), curves[seed as usize % curves.len()]);
+            let sizes = sizes(&mut random);
+            let curve = curves[seed as usize % curves.len()];
             // Where one of the last two cases is odd, a bend can look just like a threshold, or like none.
             let odd =
                 has_outlier.then(|| (random.usize(..sizes.len() - 2), random.choice([0.3, 0.6, 2.0, 8.0]).unwrap()));
@@ -250,9 +258,11 @@ mod tests {
             (under, over)
         });
         assert!(
-            results.iter().all(|(under, over)| under[Standing::Over as usize] + over[Standing::Within as usize] == 0)
+            results
+                .iter()
+                .all(|(under, over)| under[BoundVerdict::Over as usize] + over[BoundVerdict::Within as usize] == 0)
         );
         let (under, over) = results[0];
-        assert!(under[Standing::Unclear as usize] + over[Standing::Unclear as usize] <= 240);
+        assert!(under[BoundVerdict::Unclear as usize] + over[BoundVerdict::Unclear as usize] <= 240);
     }
 }

@@ -38,7 +38,8 @@ impl Curve<'_> {
             return Vec::new();
         }
         // As in the fit, the smallest cases give the constant, and the larger ones the factor.
-        let (least, span) = (samples[0].size, samples[samples.len() - 1].size / samples[0].size);
+        let least = samples[0].size;
+        let span = samples[samples.len() - 1].size / samples[0].size;
         let bins = bins_of(samples, span.powf(0.125).min(1.9));
         let (start, constant) = middle(&samples[bins[0].clone()]);
         let larger = || bins[bins.len() / 2..].iter().map(|bin| middle(&samples[bin.clone()]));
@@ -70,8 +71,7 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
     fit::fit(&samples(&|_| Some(1.0))).with_context(|| {
         let range = cases.first().zip(cases.last()).map(|(least, most)| format!(", from {} to {}", least.0, most.0));
         format!(
-            "the sizes are too few or too alike to show growth (cases with a size: {}{}). It takes {} well apart, \
-             and the largest at least {} times the smallest",
+            "the sizes are too few or too alike to show growth (cases with a size: {}{}). At least {} clearly different sizes are needed, and the largest must be {} times the smallest",
             cases.len(),
             range.unwrap_or_default(),
             fit::FEWEST_SIZES,
@@ -92,7 +92,8 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
     };
     let mut curves = Vec::new();
     for (column, statistic) in dataset.totals.iter().enumerate() {
-        let (main, is_named) = (statistic.main_suffix(), |key: &str| pattern.is_some_and(|it| it.is_match(key)));
+        let main = statistic.main_suffix();
+        let is_named = |key: &str| pattern.is_some_and(|it| it.is_match(key));
         let is_amount = !matches!(statistic.value, Value::Ratio(_) | Value::Unknown(_));
         let is_wanted = is_amount && (pattern.is_none() || is_named(&statistic.key));
         if let Some(why) =

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::merges::Merges;
 use crate::dataset::{Notes, printable};
 
-pub struct Source {
+pub struct WorkSource {
     /// What messages call it.
     pub name: String,
     pub kind: SourceKind,
@@ -21,11 +21,11 @@ pub enum SourceKind {
     /// A folder with a record for each process. Those with the same name are one source.
     Processes,
     SavedRun,
-    /// With its columns. Tables that share none may describe the same input.
+    /// A table, with its columns. Tables that share no column may describe the same input.
     Table(BTreeSet<String>),
 }
 
-impl Source {
+impl WorkSource {
     fn is(self: &Arc<Self>, other: &Arc<Self>) -> bool {
         let are_folders = matches!((&self.kind, &other.kind), (SourceKind::Processes, SourceKind::Processes));
         Arc::ptr_eq(self, other) || are_folders && self.name == other.name
@@ -42,7 +42,7 @@ impl Source {
 
 #[derive(Default)]
 pub struct Claims {
-    inputs: HashMap<String, Vec<Arc<Source>>>,
+    inputs: HashMap<String, Vec<Arc<WorkSource>>>,
     /// By input, the names of two sources that hold it.
     repeated: HashMap<String, [String; 2]>,
     /// By key, the first two sources, in order of name, that give it a value outside any input.
@@ -52,8 +52,8 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// False if an earlier source holds this input.
-    pub fn claim_input(&mut self, input: String, source: &Arc<Source>) -> bool {
+    /// Notes that a source holds an input. Returns false if an earlier source holds it too.
+    pub fn claim_input(&mut self, input: String, source: &Arc<WorkSource>) -> bool {
         let Some(holders) = self.inputs.get_mut(&input) else {
             self.inputs.insert(input, vec![Arc::clone(source)]);
             return true;
@@ -73,7 +73,7 @@ impl Claims {
         }
     }
 
-    /// For a number that a saved run or a file of plain numbers has outside any input.
+    /// Notes a number that a saved run, or a file of plain numbers, has outside any input.
     pub fn claim_key(&mut self, key: String, source: &str) {
         let sources = self.keys.entry(key).or_default();
         sources.push(source.into());
@@ -81,7 +81,7 @@ impl Claims {
         sources.truncate(2);
     }
 
-    /// For a number that a table has in its rows.
+    /// Notes a number that a table has in its rows.
     pub fn claim_column(&mut self, key: &str) {
         self.columns.insert(key.into());
     }

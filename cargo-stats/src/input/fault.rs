@@ -4,18 +4,18 @@ use std::{fmt, io};
 
 use crate::dataset::printable;
 
-/// Of one line, and of one JSON report. A file may hold any number of either.
+/// The limit on the size of one line, and of one JSON report. A file may hold any number of either.
 pub const MAX_MEBIBYTES: usize = 64;
 pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 
-/// It displays as what follows the path in a message.
+/// Why a file cannot be read. It displays as the text that follows the path, such as `:12: the report is truncated`.
 #[derive(Debug)]
-pub struct Fault {
+pub struct ReadError {
     line: Option<u64>,
     cause: String,
 }
 
-impl Fault {
+impl ReadError {
     pub fn at(line: u64, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
     }
@@ -29,13 +29,13 @@ impl Fault {
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self { line: None, cause: error.to_string() }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             Some(line) => write!(f, ":{line}: {}", self.cause),

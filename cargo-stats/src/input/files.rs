@@ -12,7 +12,7 @@ use crate::dataset::{composed, exchange};
 /// In a workload's folder, a subfolder with this file holds the reports of one test. The file has the test's name.
 pub const NAME_OF_TEST: &str = ".test";
 
-pub struct Found {
+pub struct FoundFile {
     pub path: PathBuf,
     /// How many folders it is below the one that the user named. 0 if the user named the file itself.
     pub depth: usize,
@@ -20,14 +20,15 @@ pub struct Found {
     pub is_link: bool,
 }
 
-impl Found {
+impl FoundFile {
     /// Its path under the folder, the same on every system.
     pub fn case_name(&self) -> String {
         let parts: Vec<_> = self.path.iter().map(|part| part.to_string_lossy()).collect();
         composed(&parts[parts.len().saturating_sub(self.depth.max(1))..].join("/"))
     }
 
-    /// Of a file in a workload's folder: the test that wrote it, and the file as that test knows it.
+    /// If a test wrote this file, returns the test's name, and the file with its depth counted from the test's own
+    /// folder.
     pub fn in_test(&self) -> Option<(String, Self)> {
         let depth = self.depth.checked_sub(1).filter(|depth| *depth > 0)?;
         let test = fs::read_to_string(self.path.ancestors().nth(depth)?.join(NAME_OF_TEST)).ok()?;
@@ -43,19 +44,20 @@ pub enum Links {
     Follow,
 }
 
-/// Each path that is not a folder, and the wanted files at any depth in each that is, in no particular order.
+/// Each of `paths` that is a file, and the wanted files at any depth in those that are folders. The order is
+/// unspecified.
 pub fn walk<'a>(
     paths: &'a [PathBuf],
     links: Links,
     wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
-) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+) -> impl Iterator<Item = Result<FoundFile>> + Send + 'a {
     paths.iter().flat_map(move |path| {
         let is_folder = !is_standard_input(path) && path.is_dir();
-        let named = (!is_folder).then(|| Ok(Found { path: path.clone(), depth: 0, is_link: false }));
+        let named = (!is_folder).then(|| Ok(FoundFile { path: path.clone(), depth: 0, is_link: false }));
         let is_wanted = move |entry: &DirEntry| wanted_in_folders(entry.path()) && is_file(entry);
         let inside = is_folder.then(|| entries(path, links)).into_iter().flatten();
         let files = inside.filter(move |entry| entry.as_ref().map_or(true, is_wanted));
-        let found = |it: DirEntry| Found { depth: it.depth(), is_link: it.path_is_symlink(), path: it.into_path() };
+        let found = |it: DirEntry| FoundFile { depth: it.depth(), is_link: it.path_is_symlink(), path: it.into_path() };
         named.into_iter().chain(files.map(move |entry| entry.map(found)))
     })
 }
@@ -64,10 +66,10 @@ pub fn walk<'a>(
 pub fn walk_once<'a>(
     paths: &'a [PathBuf],
     wanted_in_folders: &'a (dyn Fn(&Path) -> bool + Sync),
-) -> impl Iterator<Item = Result<Found>> + Send + 'a {
+) -> impl Iterator<Item = Result<FoundFile>> + Send + 'a {
     let mut seen = HashSet::new();
     walk(paths, Links::Skip, wanted_in_folders).filter(move |found| {
-        let Ok(Found { path, is_link, .. }) = found else { return true };
+        let Ok(FoundFile { path, is_link, .. }) = found else { return true };
         // One folder lists each of its own files once, and there may be too many to remember.
         if paths.len() == 1 && !is_link {
             return true;
@@ -83,7 +85,7 @@ fn is_listed_in(folder: &Path, file: &Path) -> bool {
     within.is_some_and(|path| path.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")))
 }
 
-/// All that a folder has at any depth, except what is hidden, and links to a folder around them.
+/// Everything in a folder, at any depth, except hidden files and links that would loop.
 pub fn entries(folder: &Path, links: Links) -> impl Iterator<Item = Result<DirEntry>> + Send {
     let entries =
         WalkDir::new(folder).min_depth(1).follow_links(links == Links::Follow).into_iter().filter_entry(is_visible);
@@ -104,7 +106,7 @@ fn is_visible(entry: &DirEntry) -> bool {
     !entry.file_name().as_encoded_bytes().starts_with(b".") || promised_record(entry.path()).is_some()
 }
 
-/// If `path` marks the start of a process, the record that the process is to write.
+/// If `path` is a process's marker, the record that the process should have written.
 pub fn promised_record(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(exchange::MARKER_SUFFIX)?;
     Some(path.with_file_name(format!("{name}.json")))

@@ -15,7 +15,7 @@ pub struct Merges {
     /// Merge the keys that match by keeping the smallest value
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     min: Vec<Regex>,
-    /// Add up the keys that match, where their name or their files leave that in doubt
+    /// Merge the keys that match by adding, even if they look like maxima or duplicates
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     sum: Vec<Regex>,
 }
@@ -50,7 +50,8 @@ static RUN_TOGETHER: LazyLock<Regex> =
 /// Matches one of these capitalized words, in prose or in any style of name.
 fn word(words: &[&str]) -> Regex {
     let any = words.join("|");
-    let (lower, upper) = (any.to_lowercase(), any.to_uppercase());
+    let lower = any.to_lowercase();
+    let upper = any.to_uppercase();
     Regex::new(&format!("({any})([^a-z]|$)|(^|[^A-Za-z])(({lower})([^a-z]|$)|({upper})([^A-Z]|$))"))
         .expect("the pattern is valid")
 }

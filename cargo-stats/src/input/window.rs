@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::fault::{Fault, MAX_BYTES, MAX_MEBIBYTES};
+use super::fault::{MAX_BYTES, MAX_MEBIBYTES, ReadError};
 use super::text;
 
 /// A bare carriage return starts a line too, as after a progress bar.
 static LINE_ENDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r+\n|\r").expect("the pattern is valid"));
 
-pub struct Window<R> {
+pub struct LineBuffer<R> {
     input: R,
     /// The least that is read at once.
     step: usize,
@@ -19,11 +19,12 @@ pub struct Window<R> {
     start: usize,
     /// The number of the line that `rest` starts in.
     pub line: u64,
-    /// Of a line, and of a JSON value. A file with a record has none, since we write those at any size.
+    /// The limit on the size of a line, and of a JSON value. A file with a record has no limit, since we write records
+    /// of any size.
     pub limit: usize,
 }
 
-impl<R: BufRead> Window<R> {
+impl<R: BufRead> LineBuffer<R> {
     pub fn new(input: R, step: usize) -> Self {
         Self { input, step, text: String::new(), start: 0, line: 1, limit: MAX_BYTES }
     }
@@ -38,13 +39,14 @@ impl<R: BufRead> Window<R> {
     }
 
     /// All that is left of the file.
-    pub fn whole(&mut self) -> Result<&str, Fault> {
+    pub fn whole(&mut self) -> Result<&str, ReadError> {
         while self.extend()? {}
         Ok(self.rest())
     }
 
-    /// At least doubles the rest, so that parsing it anew each time stays linear. False at the end of the file.
-    pub fn extend(&mut self) -> Result<bool, Fault> {
+    /// Reads more. It at least doubles the unread text, so that parsing that again after each call takes linear time.
+    /// Returns false at the end of the file.
+    pub fn extend(&mut self) -> Result<bool, ReadError> {
         self.text.drain(..std::mem::take(&mut self.start));
         let mut bytes = Vec::with_capacity(self.step);
         self.input.by_ref().take(self.step.max(self.text.len()) as u64).read_to_end(&mut bytes)?;
@@ -55,7 +57,7 @@ impl<R: BufRead> Window<R> {
         self.input.by_ref().take(self.limit as u64).read_until(b'\n', &mut bytes)?;
         if bytes.len() - last_line > self.limit {
             let line = self.line + line_breaks(&self.text) + line_breaks(&bytes[..last_line]);
-            return Err(Fault::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
+            return Err(ReadError::at(line, format!("this line is over the limit of {MAX_MEBIBYTES} MiB")));
         }
 
         let lines = str::from_utf8(&bytes).map_err(io::Error::other)?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::git::Repository;
 use super::mirror::Mirror;
-use crate::collect::build::Unit;
+use crate::collect::build::BuildUnit;
 use crate::collect::cargo::Cargo;
 use crate::collect::config::{Config, cargo_home};
 
@@ -20,7 +20,7 @@ pub struct Audit<'a> {
 }
 
 impl Audit<'_> {
-    pub fn check(&self, units: &[Unit]) -> Result<()> {
+    pub fn check(&self, units: &[BuildUnit]) -> Result<()> {
         for unit in units {
             if let Some(manifest) = self.in_working_tree(&unit.manifest) {
                 return self
@@ -58,20 +58,21 @@ impl Audit<'_> {
         }
     }
 
-    /// Nothing tells whether a build script opened a path that it spells out, so it must not lead to a change.
+    /// Refuses a source that has an absolute path to something that has changed. Nothing shows whether a build script
+    /// opened that path, so we assume that it did.
     fn check_mentions(&self, source: &Path) -> Result<()> {
         let text = fs::read_to_string(source).unwrap_or_default();
         let quoted = text.split(['"', '\'']).map(Path::new).filter(|path| path.starts_with(&self.mirror.original));
         for path in quoted.filter_map(|path| self.in_working_tree(path)) {
             if let Some(file) = self.repository.touched_since(self.commit, &path)?.iter().find(|it| self.differs(it)) {
                 let source = source.strip_prefix(&self.mirror.tree).unwrap_or(source).display();
-                return self.refuse(file, &format!("is within reach of an absolute path in the base's {source}"));
+                return self.refuse(file, &format!("may be read through an absolute path in the base's {source}"));
             }
         }
         Ok(())
     }
 
-    /// Its path from the top, unless it is what Cargo built or downloaded there.
+    /// A file's path from the top of the working tree. `None` if it is outside, or if Cargo built or downloaded it.
     fn in_working_tree(&self, path: &Path) -> Option<PathBuf> {
         let relative = self.mirror.relative(path)?;
         let downloads = cargo_home().into_iter().flat_map(|home| [home.join("registry"), home.join("git")]);

@@ -1,7 +1,8 @@
 //! The one copy of an earlier revision.
 //!
-//! It is a repository of its own that borrows the user's objects, so that one never learns of it. It is kept only
-//! while it is as Git wrote it, and moves to another commit only if Cargo is sure to notice all that differs.
+//! The copy is a repository of its own that borrows the user's Git objects, so the user's repository never learns of
+//! it. It is reused only if nothing has written to it. It moves to another commit in place only if Cargo is sure to
+//! notice every difference; otherwise it is made anew.
 
 use std::fs::{self, File};
 use std::io;
@@ -13,16 +14,16 @@ use serde::{Deserialize, Serialize};
 
 use super::git::Repository;
 use super::mirror::{self, Mirror};
-use crate::collect::build::Edition;
+use crate::collect::build::CheckoutStamp;
 use crate::console;
 
 pub struct Checkout {
     pub mirror: Mirror,
-    state: State,
+    state: CheckoutState,
 }
 
 #[derive(Serialize, Deserialize)]
-struct State {
+struct CheckoutState {
     commit: String,
     /// When the copy was made. Files that we add again each time get this date, and so cause no rebuild.
     since: SystemTime,
@@ -32,12 +33,14 @@ struct State {
 
 impl Checkout {
     pub fn new(mirror: Mirror, repository: &Repository, commit: &str) -> Result<Self> {
-        // Absent while the copy changes, so that one left half done is not trusted.
+        // This file is removed while the copy changes, so that a half-finished copy is not trusted.
         let file = mirror.home.join("state");
-        let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
+        let previous = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<CheckoutState>(&bytes).ok());
         let _ = fs::remove_file(file);
         let kept = previous.filter(|previous| {
-            previous.additions.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
+            for path in &previous.additions {
+                let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+            }
             repository.only_changes_what_cargo_notices(&previous.commit, commit)
                 && is_pristine(repository, &previous.commit, &mirror.tree)
         });
@@ -46,14 +49,14 @@ impl Checkout {
         }
         export(repository, commit, &mirror.tree)?;
         let since = kept.map_or_else(SystemTime::now, |kept| kept.since);
-        let checkout = Self { mirror, state: State { commit: commit.into(), since, additions: Vec::new() } };
+        let checkout = Self { mirror, state: CheckoutState { commit: commit.into(), since, additions: Vec::new() } };
         checkout.save()?;
         Ok(checkout)
     }
 
-    /// Its name changes whenever any file may have.
-    pub fn edition(&self) -> Edition {
-        Edition { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
+    /// The stamp changes whenever any file of the copy may have changed.
+    pub fn stamp(&self) -> CheckoutStamp {
+        CheckoutStamp { name: format!("{} {:?}", self.state.commit, self.state.since), tree: self.mirror.tree.clone() }
     }
 
     pub fn add_file(&mut self, file: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -18,7 +18,7 @@ use self::audit::Audit;
 use self::checkout::Checkout;
 use self::git::Repository;
 use self::ledger::End;
-pub use self::ledger::{Ledger, Line};
+pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
 use crate::collect::build::{self, Built};
@@ -42,7 +42,7 @@ impl Revision {
         let repository = Repository::containing(folder)?;
         let commit = repository
             .commit(name)
-            .context("git knows no such commit; a shallow clone may need `git fetch`, and `--save` makes a file")?;
+            .context("git knows no such commit; a shallow clone may need `git fetch`. If you meant a saved run, create it with `--save`")?;
         Ok(Self { name: name.to_owned(), commit, subject: None, repository })
     }
 
@@ -51,7 +51,8 @@ impl Revision {
         let (start, end) = range.split_once("..").unwrap_or((range, ""));
         ensure!(!end.starts_with('.'), "write two dots, as in {start}.{end}");
         let [start, end] = [start, end].map(|name| Self::find(if name.is_empty() { "HEAD" } else { name }, folder));
-        let (Self { commit: start, repository, .. }, end) = (start?, end?.commit);
+        let Self { commit: start, repository, .. } = start?;
+        let end = end?.commit;
         let later = repository.log(&[&format!("{start}..{end}")])?;
         ensure!(!later.is_empty(), "it has no commit after its start; write the older one first, as in HEAD~10..HEAD");
         let revision = |(commit, subject): (String, _)| Self {
@@ -141,7 +142,7 @@ impl Revision {
 
         let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
         cargo.announce(&title);
-        let mut built = build::build(&cargo, Some(&checkout.edition()))?;
+        let mut built = build::build(&cargo, Some(&checkout.stamp()))?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
@@ -152,7 +153,10 @@ impl Revision {
     /// What is compared with what.
     pub fn sides(&self) -> String {
         let head = self.repository.commit("HEAD").unwrap_or_default();
-        format!("The base is {} ({:.10}), and the new side the working tree at {head:.10}.", self.name, self.commit)
+        format!(
+            "The base is {} ({:.10}), and the new side is the working tree, on top of {head:.10}.",
+            self.name, self.commit
+        )
     }
 
     /// The `Stats-Accept` lines from this commit to a later one.

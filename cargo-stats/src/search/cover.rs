@@ -20,7 +20,8 @@ pub struct Cover<'a> {
 pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str>) -> bool) -> Cover<'a> {
     let cases: Vec<_> = dataset.families().map(|family| &family[0]).filter(|case| case.failure.is_none()).collect();
     // Each thing that fires gets a number, if it is wanted.
-    let (mut numbers, mut fired) = (HashMap::<(usize, Option<&str>), Option<usize>>::default(), 0);
+    let mut numbers = HashMap::<(usize, Option<&str>), Option<usize>>::default();
+    let mut fired = 0;
     let mut number_of = |(column, key): (usize, Option<&'a str>)| {
         *numbers.entry((column, key)).or_insert_with(|| {
             let number = is_wanted(&dataset.totals[column], key).then_some(fired);
@@ -39,7 +40,9 @@ pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str
             0 => {}
             added if added < at_most => queue.push((added, Reverse(index))),
             _ => {
-                sets[index].iter().for_each(|number| coverers[*number] += 1);
+                for number in sets[index].iter() {
+                    coverers[*number] += 1;
+                }
                 chosen.push(index);
             }
         }
@@ -47,7 +50,9 @@ pub fn find<'a>(dataset: &'a Dataset, is_wanted: impl Fn(&Statistic, Option<&str
     // Later choices may have made an earlier one needless.
     chosen.retain(|index| {
         let is_needed = sets[*index].iter().any(|number| coverers[*number] == 1);
-        sets[*index].iter().filter(|_| !is_needed).for_each(|number| coverers[*number] -= 1);
+        for number in sets[*index].iter().filter(|_| !is_needed) {
+            coverers[*number] -= 1;
+        }
         is_needed
     });
     let mut is_new = vec![true; fired];

@@ -8,67 +8,65 @@ mod units;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Seek};
-use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use self::launch::Runners;
 use self::receipts::Receipts;
-pub use self::receipts::hash;
-pub use self::units::Unit;
+pub use self::receipts::{CheckoutStamp, hash};
+pub use self::units::BuildUnit;
 use super::cargo::{self, Cargo};
-use super::process::Run;
-use super::{Workload, switch, tests};
+use super::process::Supervisor;
+use super::{Workload, switch, test_inputs};
 use crate::console;
 
 pub struct Built {
     pub workload: Workload,
     /// All but those that Cargo downloaded.
-    pub units: Vec<Unit>,
+    pub units: Vec<BuildUnit>,
     /// How it was built.
     pub cargo: Cargo,
 }
 
-/// A revision's copy. When its name changes, the build scripts and macros in it run again.
-pub struct Edition {
-    pub name: String,
-    pub tree: PathBuf,
-}
-
-/// `edition` is `None` for the working tree.
-pub fn build(cargo: &Cargo, edition: Option<&Edition>) -> Result<Built> {
-    // `cargo clean` wants it, and Cargo writes it only in a folder of its own making.
+/// `checkout` is `None` for the working tree.
+pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
+    // `cargo clean` requires this file, and Cargo writes it only in a folder that it has made itself.
     fs::write(cargo.folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
     sharing::receive(cargo)?;
     let mut receipts = Receipts::open(cargo);
-    clean(cargo, &receipts.change_edition(edition.map_or("", |edition| &edition.name)));
+    clean(cargo, &receipts.change_checkout(checkout.map_or("", |checkout| &checkout.name)));
     receipts.save()?;
 
-    let (mut call, name) = (only_building(cargo), &cargo.program.name);
+    let mut call = only_building(cargo);
+    let name = &cargo.program.name;
     let runners =
         (cargo.subcommand == "run").then(|| Runners::replace(&mut call, &cargo.config(), launch::FLAG)).transpose()?;
     let mut cleaned = BTreeSet::new();
     loop {
-        let (mut file, mut messages) = (tempfile::tempfile_in(&cargo.folder)?, String::new());
+        let mut file = tempfile::tempfile_in(&cargo.folder)?;
+        let mut messages = String::new();
         let start = file.metadata()?.modified()?;
         let mut command = call.command();
         command.stdin(Stdio::null()).stdout(file.try_clone()?);
-        let status = Run { name, ..Run::default() }.status(command)?.context("a build has no time limit")?;
+        let status =
+            Supervisor { name, ..Supervisor::default() }.status(command)?.context("a build has no time limit")?;
         file.rewind()?;
         encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut messages)?;
 
-        // Even after a failure, which something stale may have caused.
+        // Look for stale units even if the build failed, since one of them may be the cause.
         let (units, downloads) = units::read(&messages, cargo, start)?;
         sharing::offer(cargo, &downloads)?;
-        let stale = receipts.check(&units, edition);
+        let stale = receipts.check(&units, checkout);
         receipts.save()?;
         if let Some(package) = stale.intersection(&cleaned).next() {
             bail!("the build of `{package}` is out of date, and stays so; remove {}", cargo.folder.display());
         }
         if stale.is_empty() {
             if !status.success() && units.is_empty() && cargo.config().keeps_host_apart() {
-                console::note("if Cargo panicked, `target-applies-to-host = false` is why: pass `--target host-tuple`");
+                console::note(
+                    "if Cargo panicked, the cause is the setting `target-applies-to-host = false`; pass `--target host-tuple`",
+                );
             }
             ensure!(status.success(), "`{name}` failed ({status}), so nothing was saved or judged");
             let mut workload = runners
@@ -93,7 +91,8 @@ fn call(cargo: &Cargo) -> Workload {
 }
 
 fn only_building(cargo: &Cargo) -> Workload {
-    let (mut call, mut arguments) = (call(cargo), cargo.arguments.clone());
+    let mut call = call(cargo);
+    let mut arguments = cargo.arguments.clone();
     let is_short = arguments.take("--message-format").iter().any(|it| it.to_string_lossy().contains("short"));
     call.push([format!(
         "--message-format=json-render-diagnostics{}",
@@ -112,8 +111,9 @@ fn only_building(cargo: &Cargo) -> Workload {
 /// `messages` are those of the build.
 fn running_tests(cargo: &Cargo, messages: &str) -> Result<Workload> {
     let mut call = call(cargo);
-    let Runners { words: runners, variables, .. } = Runners::replace(&mut call, &cargo.config(), tests::runner::FLAG)?;
-    let plan = tests::Plan {
+    let Runners { words: runners, variables, .. } =
+        Runners::replace(&mut call, &cargo.config(), test_inputs::runner::FLAG)?;
+    let plan = test_inputs::TestPlan {
         runners,
         variables,
         binaries: units::test_binaries(messages),

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use crate::dataset::{printable, symbol};
 
-/// The names of the files, before the id of their process.
+/// The prefixes of the files' names. A process id follows.
 pub const COUNTS: &str = "counts.";
 pub const LOG: &str = "log.";
 pub const SNAPSHOTS: &str = "snapshots";
@@ -26,11 +26,11 @@ const SPAWNED: i32 = 5;
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
 
-/// A snapshot executes a few instructions of its own as it ends.
+/// How many instructions a snapshot may execute after it was copied, on its way to ending.
 const SNAPSHOTS_OWN: u64 = 1000;
 
 /// Own instructions, by symbol.
-type Counts = HashMap<String, u64>;
+type InstructionsBySymbol = HashMap<String, u64>;
 
 /// The own instructions of each function, by its readable name, over all the processes.
 pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
@@ -38,7 +38,7 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
     ensure!(!processes.is_empty(), "Valgrind left no log, so it did not start the program");
     let snapshots = Snapshots::read(folder, &processes)?;
     let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
-    let mut sums = Counts::default();
+    let mut sums = InstructionsBySymbol::default();
     for process in processes.difference(&snapshots.all) {
         // A process has one file for each program that it ran. Only the first can have its parent's counts.
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
@@ -47,7 +47,8 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
             if let Some(inherited) = inherited.take() {
                 subtract(&mut own, &inherited);
             } else if own.contains_key(AT_LOAD) && !snapshots.loaded.contains(process) {
-                // It did not run that function itself, so these are its parent's counts, and no snapshot has those.
+                // This process did not load the library itself, so it inherited these counts. No snapshot says how many
+                // were its parent's.
                 ensure!(
                     snapshots.spawned.contains(process),
                     "it copies a process without the C library's `fork`, so the copy's work cannot be told from its parent's"
@@ -105,7 +106,7 @@ impl Snapshots {
         let mut snapshots = Self::default();
         for entry in fs::read(folder.join(SNAPSHOTS))?.as_chunks::<4>().0.as_chunks::<3>().0 {
             let [why, process, copy] = entry.map(i32::from_ne_bytes);
-            ensure!(copy > 0, "there were too many processes to take a snapshot of one; raise `ulimit -u`");
+            ensure!(copy > 0, "the limit on processes was reached while counting instructions; raise `ulimit -u`");
             // Valgrind's own launcher loads the library too, and has no log.
             if !processes.contains(&copy) {
                 continue;
@@ -124,8 +125,9 @@ impl Snapshots {
     }
 }
 
-/// If the counts do not include the inherited ones, an `exec` that the library did not see has thrown those away.
-fn subtract(counts: &mut Counts, inherited: &Counts) {
+/// Subtracts the counts that a process inherited. It does nothing if the process no longer has them, because an `exec`
+/// that the library did not see has reset its counts.
+fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol) {
     let lacking =
         inherited.iter().map(|(symbol, count)| count.saturating_sub(counts.get(symbol).copied().unwrap_or(0)));
     if lacking.sum::<u64>() <= SNAPSHOTS_OWN {
@@ -135,7 +137,7 @@ fn subtract(counts: &mut Counts, inherited: &Counts) {
     }
 }
 
-fn counts(file: &Path) -> Result<Counts> {
+fn counts(file: &Path) -> Result<InstructionsBySymbol> {
     let bytes =
         fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
     parse(&String::from_utf8_lossy(&bytes))
@@ -143,13 +145,14 @@ fn counts(file: &Path) -> Result<Counts> {
 }
 
 /// "Cachegrind Output File Format" in Valgrind's manual. The first event is the instructions.
-fn parse(text: &str) -> Option<Counts> {
+fn parse(text: &str) -> Option<InstructionsBySymbol> {
     // The command line comes before this, and may have line breaks of its own.
     let (_, data) = text.rsplit_once("\nevents: Ir")?;
     let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
     let first_count =
         |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
-    let (mut counts, mut function) = (Counts::default(), None);
+    let mut counts = InstructionsBySymbol::default();
+    let mut function = None;
     for line in data.lines().skip(1).filter(|line| !line.starts_with("fl=")) {
         match line.strip_prefix("fn=") {
             Some(symbol) => function = Some(counts.entry(symbol.into()).or_default()),
@@ -159,7 +162,7 @@ fn parse(text: &str) -> Option<Counts> {
     (Some(counts.values().sum()) == first_count(summary)).then_some(counts)
 }
 
-/// Without hashes or the version of a shared library, so that it is the same in every build.
+/// A function's name without hashes or the version of a shared library, so that it is the same in every build.
 fn readable(name: &str) -> String {
     match name {
         "???" => "(no name)".into(),

@@ -33,7 +33,8 @@ const SPAWNED: c_int = 5;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
-/// The process whose counts are accounted for. The child of a `vfork` is not, and does nothing before its `exec`.
+/// The process whose inherited counts have a snapshot, or that inherited none. The child of a `vfork` is neither, but
+/// it does nothing before its `exec`.
 static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
 
 #[link(name = "c")]
@@ -192,7 +193,8 @@ fn note(what: c_int, process: c_int) {
     }
     // SAFETY: the list's path is a string of the environment, which ends in a NUL.
     unsafe {
-        let (errno, entry) = (*__errno_location(), [what, getpid(), process]);
+        let errno = *__errno_location();
+        let entry = [what, getpid(), process];
         let file = open(LIST.load(Relaxed), WRITE_AND_APPEND);
         write(file, entry.as_ptr().cast(), mem::size_of_val(&entry));
         close(file);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::definition::Definition;
-use super::file::File;
+use super::file::WorkloadsFile;
 use super::keys;
 use super::line::{Parsed, Typed};
 use super::since::Since;
@@ -16,21 +16,21 @@ use crate::collect::each::Inputs;
 use crate::collect::pattern::lost_input;
 use crate::commands::gate::Gate;
 use crate::dataset::{Dataset, Origin, file_of};
-use crate::gate::pairing::{Change, Reading, Sides};
-use crate::gate::{self, Account, Policy, loosening};
+use crate::gate::pairing::{Change, SideValue, Sides};
+use crate::gate::{self, Assessment, Policy, loosening};
 use crate::input;
 use crate::view::spell;
-use crate::view::summary::{Findings, Remedy, Role, loosened};
+use crate::view::summary::{ComparisonRole, Findings, Remedy, loosened};
 
 pub struct Earlier<'a> {
     since: &'a Since,
-    /// There was none before if the workload is new.
+    /// The workload as the revision had it. `None` if it is new.
     before: Option<&'a Definition>,
     now: &'a Definition,
-    /// As the file has them, without the flags that were typed.
+    /// The policy then and now, from the file alone, without the flags that were typed.
     policies: Sides<Policy>,
     baseline: Option<Dataset>,
-    /// The key that each statistic of that baseline had there, by its key in today's.
+    /// For each key in today's baseline, the key that the statistic had in the revision's.
     keys: HashMap<String, String>,
     /// The keys of the statistics that either version of the baseline has.
     saved_keys: BTreeSet<String>,
@@ -39,8 +39,9 @@ pub struct Earlier<'a> {
 }
 
 impl<'a> Earlier<'a> {
-    pub fn new(since: &'a Since, file: &File, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
-        let (before, new) = (since.counterpart(file, now), policy(file, now)?);
+    pub fn new(since: &'a Since, file: &WorkloadsFile, now: &'a Definition, allows_empty_base: bool) -> Result<Self> {
+        let before = since.counterpart(file, now);
+        let new = policy(file, now)?;
         let base = match before.zip(since.file()) {
             Some((before, file)) => policy(file, &with_rules_of(since, before))?,
             None => new.clone(),
@@ -58,11 +59,12 @@ impl<'a> Earlier<'a> {
                 path.display(),
                 since.revision.name
             );
-            baseline = version.map(|version| input::load(&[version], &input::Options::default())).transpose()?;
+            baseline = version.map(|version| input::load(&[version], &input::ReadOptions::default())).transpose()?;
         }
         let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
         let [edited, deleted] = since.revision.edited_and_deleted()?;
-        let (policies, edited) = (Sides { base, new }, edited.into_iter().collect());
+        let policies = Sides { base, new };
+        let edited = edited.into_iter().collect();
         Ok(Self { since, before, now, policies, baseline, keys, saved_keys: BTreeSet::new(), edited, deleted })
     }
 
@@ -76,37 +78,39 @@ impl<'a> Earlier<'a> {
     ) -> Result<Findings> {
         let Some(before) = &self.baseline else { return Ok(self.without_baseline()) };
         self.saved_keys = before.totals.iter().chain(&saved.totals).map(|it| it.key.clone()).collect();
-        let (policy, mut sides) =
-            (self.policies.base.for_saved_changes(), Sides { base: before, new: saved }.map(Dataset::clone));
+        let policy = self.policies.base.for_saved_changes();
+        let mut sides = Sides { base: before, new: saved }.map(Dataset::clone);
         for side in sides.as_mut() {
             side.take_descriptions_from(run);
         }
-        let account = gate::judge(&policy, sides.as_mut(), None);
-        let account = account.with_context(|| format!("the baseline of {}", self.since.revision.name))?;
-        let renamed = account.renames.iter().filter(|it| !it.is_input);
+        let assessment = gate::judge(&policy, sides.as_mut(), None);
+        let assessment = assessment.with_context(|| format!("the baseline of {}", self.since.revision.name))?;
+        let renamed = assessment.renames.iter().filter(|it| !it.is_input);
         self.keys.extend(renamed.map(|it| (it.names.new.clone(), it.names.base.clone())));
         let gate = Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, gate.remedy, gate.format) };
-        let mut findings = gate.findings(&account, Role::Saved)?;
+        let mut findings = gate.findings(&assessment, ComparisonRole::Saved)?;
         findings.blame_edits(|input| self.is_edited(input, inputs));
         Ok(findings)
     }
 
-    /// A baseline may lag behind its revision, within the tolerance. So if both revisions were run, the runs say what moved.
+    /// Replaces the changes between two baselines with those between two runs. A baseline may lag behind its revision
+    /// within the tolerance, so the runs show better what this change did.
     pub fn measure(&self, saved: &mut Findings, mut runs: Sides<Dataset>, gate: &Gate<'_>) -> Result<()> {
-        let (policy, role) = match saved.has_rows() {
-            true => (self.policies.base.for_saved_changes(), Role::Saved),
-            false => (self.policies.base.for_showing(), Role::Measured),
+        let (policy, role) = if saved.has_rows() {
+            (self.policies.base.for_saved_changes(), ComparisonRole::Saved)
+        } else {
+            (self.policies.base.for_showing(), ComparisonRole::Measured)
         };
         for run in runs.as_mut() {
             run.retain(|statistic| self.saved_keys.contains(&statistic.key));
         }
-        let account = gate::judge(&policy, runs.as_mut(), None)?;
+        let assessment = gate::judge(&policy, runs.as_mut(), None)?;
         let gate =
             Gate { filter: gate.filter, is_full: gate.is_full, ..Gate::new(&policy, &Remedy::None, gate.format) };
-        let others = saved.replace_movements(gate.findings(&account, role)?);
+        let others = saved.replace_movements(gate.findings(&assessment, role)?);
         if !others.is_empty() {
             saved.notes.push(format!(
-                "The tables show what this change's code does. With earlier changes and edited inputs, the baseline has: {}.",
+                "The tables show only this change's code. The baseline also takes in earlier changes and edited inputs, so it moves by: {}.",
                 spell::list(others, if gate.is_full { usize::MAX } else { 3 })
             ));
         }
@@ -118,7 +122,8 @@ impl<'a> Earlier<'a> {
     }
 
     fn without_baseline(&self) -> Findings {
-        let (revision, mut findings) = (&self.since.revision, Findings::default());
+        let revision = &self.since.revision;
+        let mut findings = Findings::default();
         let command =
             format!("cargo stats run --workload {} --against {:.10}", quote([&self.now.name]), revision.commit);
         let advice = if self.now.command == "exec" {
@@ -134,18 +139,19 @@ impl<'a> Earlier<'a> {
     }
 
     /// Adds to the findings of a run what the change has done to the workload itself.
-    pub fn add_to(&self, findings: &mut Findings, account: &Account<'_>, gate: &Gate<'_>, inputs: &Inputs) {
-        let (is_against_baseline, most) = (gate.policy.needs_current_base, if gate.is_full { usize::MAX } else { 3 });
+    pub fn add_to(&self, findings: &mut Findings, assessment: &Assessment<'_>, gate: &Gate<'_>, inputs: &Inputs) {
+        let is_against_baseline = gate.policy.needs_current_base;
+        let most = if gate.is_full { usize::MAX } else { 3 };
         let earlier_key = |change: &Change<'_>| {
-            let key = account.key_in_base(&change.statistic.key);
+            let key = assessment.key_in_base(&change.statistic.key);
             if !is_against_baseline {
-                return (change.base != Reading::Undeclared).then(|| key.to_owned());
+                return (change.base != SideValue::Undeclared).then(|| key.to_owned());
             }
             // A format that leaves out zeros has had each of its numbers all along.
             let omits_zeros = !matches!(change.statistic.origin, Origin::Declared | Origin::Plain);
             self.keys.get(key).cloned().or_else(|| omits_zeros.then(|| key.to_owned()))
         };
-        let mut found = loosening::find(account, self.policies.as_ref(), earlier_key);
+        let mut found = loosening::find(assessment, self.policies.as_ref(), earlier_key);
         found.retain(|(change, _)| !gate.policy.is_for_instructions_only || change.statistic.is_instructions());
         findings.loosened.extend(loosened::by_settings(&found, most));
         if is_against_baseline {
@@ -166,7 +172,7 @@ impl<'a> Earlier<'a> {
         self.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
     }
 
-    /// Both sides of a comparison with a revision run on today's inputs, so only Git knows of these.
+    /// The inputs that the change has deleted. Both sides run on today's inputs, so only Git can show these.
     fn removed_inputs(&self) -> Vec<String> {
         let patterns = self.before.and_then(|before| before.values("each")).unwrap_or_default();
         let lost = self.deleted.iter().filter_map(|file| patterns.iter().find_map(|pattern| lost_input(pattern, file)));
@@ -183,7 +189,7 @@ fn with_rules_of(since: &Since, before: &Definition) -> Definition {
     before
 }
 
-fn policy(file: &File, definition: &Definition) -> Result<Policy> {
+fn policy(file: &WorkloadsFile, definition: &Definition) -> Result<Policy> {
     let typed = Typed::default();
     let parsed = Parsed::new(definition, &typed, file.chosen(definition, &typed))?;
     parsed.options().check.policy(&parsed.options().input)

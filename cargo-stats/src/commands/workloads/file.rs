@@ -10,7 +10,8 @@ use super::line::{Parsed, Typed};
 use crate::collect::arguments::quote;
 use crate::commands::choice::Chosen;
 use crate::dataset::printable;
-use crate::gate::rules::{self, Rule};
+use crate::gate::rules::Rule;
+use crate::gate::rules_file;
 use crate::input::committed;
 use crate::view::spell;
 
@@ -23,14 +24,15 @@ const TO_START_FROM: &str = r#"    [workload.corpus]
     baseline = "stats.toml"   # `cargo stats save` writes it; commit it
     # instructions = true     # is it slower than HEAD? Needs Valgrind"#;
 
-pub struct File {
+pub struct WorkloadsFile {
     pub rules: Vec<Rule>,
     /// By name.
     pub workloads: Vec<Definition>,
 }
 
-impl File {
-    /// Reads the nearest one, and goes to its root, where its paths start. Those that were typed still mean what they did.
+impl WorkloadsFile {
+    /// Reads the nearest file, and changes directory to the folder that its paths start from. The paths in `typed` are
+    /// adjusted to mean what they did.
     pub fn enter(typed: &mut Typed) -> Result<Self> {
         let here = env::current_dir().context("cannot find the working directory")?;
         let mut folders = here.ancestors();
@@ -60,7 +62,7 @@ impl File {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let contents = rules::read(path)?;
+        let contents = rules_file::read(path)?;
         let rules = contents.rules.into_iter().map(|rule| Rule { is_shared: true, ..rule }).collect();
         let file =
             Self { rules, workloads: contents.workloads.into_iter().map(Definition::new).collect::<Result<_>>()? };

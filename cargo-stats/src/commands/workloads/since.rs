@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use super::definition::Definition;
-use super::file::{File, PATH};
+use super::file::{PATH, WorkloadsFile};
 use crate::input::committed;
 use crate::revision::Revision;
 use crate::view::summary::Findings;
@@ -15,11 +15,12 @@ pub struct Since {
     /// Where the file's paths started then, as Git writes it after `REV:`.
     root: String,
     /// The file as it was, if there was one. The error is why it cannot be read.
-    file: Result<Option<File>, String>,
+    file: Result<Option<WorkloadsFile>, String>,
 }
 
 impl Since {
-    /// What a branch has done is seen from where it forked, or the other branch's gains would look like its losses.
+    /// Finds where this branch forked from `name`. Against `name` itself, that branch's later gains would look like
+    /// this one's losses.
     pub fn find(name: &str) -> Result<Self> {
         let revision =
             Revision::find(name, Path::new(".")).map_err(|error| match Revision::find("HEAD", Path::new(".")) {
@@ -41,18 +42,18 @@ impl Since {
                 several => return Self { file: Err(format!("it may be any of {}", several.join(", "))), ..since },
             }
         }
-        let file = since.version_of(Path::new(PATH)).map(|path| File::read(&path)).transpose();
+        let file = since.version_of(Path::new(PATH)).map(|path| WorkloadsFile::read(&path)).transpose();
         Self { file: file.map_err(|error| format!("{error:#}")), ..since }
     }
 
     /// `REV:PATH`, if the revision has that file.
     pub fn version_of(&self, path: &Path) -> Option<PathBuf> {
-        let (commit, file) =
-            (&self.revision.commit[..12], format!("{}{}", self.root, path.to_string_lossy().replace('\\', "/")));
+        let commit = &self.revision.commit[..12];
+        let file = format!("{}{}", self.root, path.to_string_lossy().replace('\\', "/"));
         committed::exists(commit, &file).then(|| format!("{commit}:{file}").into())
     }
 
-    pub fn file(&self) -> Option<&File> {
+    pub fn file(&self) -> Option<&WorkloadsFile> {
         self.file.as_ref().ok()?.as_ref()
     }
 
@@ -61,7 +62,7 @@ impl Since {
     }
 
     /// The workload of the same name, or else one that has only been renamed. `None` if `now` is new.
-    pub fn counterpart(&self, file: &File, now: &Definition) -> Option<&Definition> {
+    pub fn counterpart(&self, file: &WorkloadsFile, now: &Definition) -> Option<&Definition> {
         let is_gone = |it: &&Definition| file.workloads.iter().all(|other| other.name != it.name);
         let is_alike = |it: &&Definition| match &it.baseline {
             Some(baseline) if now.has_baseline(&baseline.path) => true,
@@ -73,8 +74,8 @@ impl Since {
         self.workloads().find(|it| it.name == now.name).or_else(|| self.workloads().filter(is_gone).find(is_alike))
     }
 
-    /// What belongs to no workload that exists now.
-    pub fn of_whole_file(&self, file: &File, is_for_all: bool) -> Findings {
+    /// The findings that belong to none of today's workloads, such as that one was removed.
+    pub fn of_whole_file(&self, file: &WorkloadsFile, is_for_all: bool) -> Findings {
         let Revision { name, commit, .. } = &self.revision;
         let mut findings = Findings::default();
         findings.sides = Some(format!("The base is {name} ({commit:.10})."));
@@ -85,7 +86,7 @@ impl Since {
         }
         if let Err(why) = &self.file {
             let why = why.lines().next().unwrap_or_default();
-            findings.altered.push(format!("the earlier {PATH} cannot be read, so it may have asked more: {why}"));
+            findings.altered.push(format!("the earlier {PATH} cannot be read, so it may have been stricter: {why}"));
         }
         findings
     }

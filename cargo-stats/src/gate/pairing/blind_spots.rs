@@ -1,4 +1,4 @@
-//! The numbers whose values pairing could not make out. To judge one of them is exit 2.
+//! The numbers whose true values are unknown. If the gate has to judge one of them, the verdict is undecided.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::dataset::{Dataset, OVERFLOW, Origin, Statistic, key_of};
 pub struct BlindSpots {
     /// By flat key.
     numbers: BTreeMap<String, String>,
-    /// By key. They include every number whose key goes on from there with a dot.
+    /// By a statistic's key. Each covers that key, and every key that continues it after a dot.
     statistics: BTreeMap<String, String>,
 }
 
@@ -25,7 +25,7 @@ impl BlindSpots {
         self.numbers.get(&key).or_else(|| starts.find_map(|start| self.statistics.get(start)))
     }
 
-    /// Adds the keyed statistics whose keys did not all fit. A baseline has their total, which is judged instead.
+    /// Adds the keyed statistics whose keys did not all fit. A baseline is exempt: see `total_only`.
     pub fn add_overflows(&mut self, side: &Dataset) {
         for total in side.totals.iter().filter(|_| !side.coverage.is_baseline) {
             if let Some(why) = total.missing_keys() {
@@ -35,7 +35,7 @@ impl BlindSpots {
         }
     }
 
-    /// Adds the instructions, if they were not all counted alike.
+    /// Adds the instructions, if the sides counted them under different conditions.
     pub fn add_other_conditions(&mut self, Sides { base, new }: Sides<&Dataset>) {
         if let Some((column, why)) = new.instructions_column().zip(base.notes.other_conditions(&new.notes)) {
             self.numbers.insert(new.totals[column].key.clone(), why);
@@ -46,7 +46,9 @@ impl BlindSpots {
     pub fn add_split_keys(&mut self, side: &Dataset) {
         let foreign: Vec<_> = side.totals.iter().filter(|total| total.origin != Origin::Declared).collect();
         for pair in foreign.windows(2).filter(|it| (it[0].group(), it[0].name()) == (it[1].group(), it[1].name())) {
-            let (key, first, second) = (key_of(&pair[0].declaration), pair[0].kind(), pair[1].kind());
+            let key = key_of(&pair[0].declaration);
+            let first = pair[0].kind();
+            let second = pair[1].kind();
             let why = format!(
                 "`{key}` was read as a {first} in some files and as a {second} in others. Give each the same --max or \
                  --min, or pass --read-as plain"
@@ -55,17 +57,17 @@ impl BlindSpots {
         }
     }
 
-    /// Adds the maxima and minima that an input held before it was left out.
+    /// Adds each maximum or minimum whose extreme value was in an input that has been left out.
     ///
-    /// A total does not keep the lesser values, so what was counted outside any input may be anything up to that.
+    /// Say that such an input reached 90. The total keeps only that 90, so the work outside any input may have reached
+    /// anything up to it.
     pub fn add_hidden_extremes(&mut self, before: &[Statistic], side: &Dataset) {
         for (before, after) in before.iter().zip(&side.totals).filter(|(before, after)| before.value != after.value) {
             let extremes = before.parts().filter(|part| before.order_of_no_data(part.suffix).is_some());
             for extreme in extremes.filter(|it| !after.parts().any(|now| now.key == it.key && now.number == it.number))
             {
                 let why = format!(
-                    "`{}` has its extreme in an input that is not compared, which hides what was counted outside any \
-                     input. Give both sides the same inputs, or make that other work an input with RUST_STATS_CASE",
+                    "`{}` has its extreme in an input that is not compared, so its value outside the inputs is unknown. Give both sides the same inputs, or use RUST_STATS_CASE to put all the work in inputs",
                     extreme.key
                 );
                 self.numbers.insert(extreme.key, why);

@@ -23,7 +23,7 @@ pub struct Claim {
 struct Event {
     commit: usize,
     effect: Effect,
-    /// The commits of the earlier events that are its ancestors.
+    /// The commits of earlier events that are this commit's ancestors. This event supersedes them.
     overrides: Vec<usize>,
 }
 
@@ -37,7 +37,7 @@ enum Effect {
 type Effects = BTreeMap<usize, Effect>;
 
 /// A commit that another says it reverts.
-struct Target {
+struct RevertTarget {
     commit: usize,
     /// The parent that the revert goes back to.
     mainline: Option<usize>,
@@ -74,16 +74,16 @@ impl Claim {
     }
 }
 
-pub struct Replay<'a> {
+pub struct HistoryReplay<'a> {
     graph: &'a Graph,
-    /// Those of each commit that has been replayed.
+    /// The `Stats-Accept` lines of each commit that has been replayed so far.
     lines: Vec<Vec<String>>,
     pub claims: Vec<Claim>,
     /// The lines that make no claim, each with its commit and the reason.
     pub passed_over: Vec<(usize, String, &'static str)>,
 }
 
-impl<'a> Replay<'a> {
+impl<'a> HistoryReplay<'a> {
     pub fn of(graph: &'a Graph) -> Result<Self> {
         let mut replay = Self { graph, lines: Vec::new(), claims: Vec::new(), passed_over: Vec::new() };
         for (index, commit) in graph.commits.iter().enumerate() {
@@ -101,7 +101,8 @@ impl<'a> Replay<'a> {
         let mut effects = self.effects_by_message(commit, &targets);
         effects.extend(self.effects_by_patch(commit, &ancestry));
 
-        // Where a shallow clone has cut off a commit's parents, it lacks what the commit reverts too.
+        // If we cannot find what a revert undoes, as in a shallow clone, any of its lines may be quoted from that
+        // commit.
         let Commit { message, parents, .. } = &self.graph.commits[commit];
         let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty());
         let mut lines = self.lines[commit].clone();
@@ -134,13 +135,15 @@ impl<'a> Replay<'a> {
     }
 
     /// What a commit's message says that it reverts, and whether all of that was found.
-    fn targets(&self, commit: usize, ancestry: &Ancestry) -> (Vec<Target>, bool) {
-        let (graph, message) = (self.graph, &self.graph.commits[commit].message);
-        let target = |commit| Target { commit, mainline: graph.first_parent(commit) };
-        let (mut targets, mut knows_all) = (Vec::new(), true);
+    fn targets(&self, commit: usize, ancestry: &Ancestry) -> (Vec<RevertTarget>, bool) {
+        let graph = self.graph;
+        let message = &self.graph.commits[commit].message;
+        let target = |commit| RevertTarget { commit, mainline: graph.first_parent(commit) };
+        let mut targets = Vec::new();
+        let mut knows_all = true;
         for reverted in message.reverted() {
             match (graph.find(reverted.id).filter(|found| *found < commit), reverted.mainline) {
-                (Some(commit), Some(mainline)) => targets.push(Target { commit, mainline: graph.find(mainline) }),
+                (Some(commit), Some(mainline)) => targets.push(RevertTarget { commit, mainline: graph.find(mainline) }),
                 (Some(commit), None) => targets.push(target(commit)),
                 (None, _) => {
                     knows_all = false;
@@ -162,7 +165,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The reverse of what each target did. The revert of a merge undoes all that the merge brought.
-    fn effects_by_message(&self, commit: usize, targets: &[Target]) -> Effects {
+    fn effects_by_message(&self, commit: usize, targets: &[RevertTarget]) -> Effects {
         let mut effects = Effects::new();
         for target in targets {
             let [before, after] = [target.mainline, Some(target.commit)].map(|tip| self.graph.ancestry(tip));
@@ -186,7 +189,8 @@ impl<'a> Replay<'a> {
     /// What a commit's diff shows, whatever its message says.
     fn effects_by_patch(&self, commit: usize, ancestry: &Ancestry) -> Effects {
         let patch_of = |commit: usize| &self.graph.commits[commit].patch;
-        let (patch, mut effects) = (patch_of(commit), Effects::new());
+        let patch = patch_of(commit);
+        let mut effects = Effects::new();
         let mainline = self.graph.ancestry(self.graph.first_parent(commit));
         for (index, claim) in self.claims.iter().enumerate() {
             let is_reversed = claim.causes.iter().any(|cause| patch.undoes(patch_of(*cause)));
@@ -209,7 +213,8 @@ impl<'a> Replay<'a> {
         for (index, claim) in others {
             let is_applied = effects.get(&index) == Some(&Effect::Applies);
             for (earlier, copy) in claim.copies.iter().filter(|(_, copy)| have_same_key(copy, line)) {
-                let (kinship, is_equal) = (kinship(self.graph, *earlier, commit, ancestry), are_equal(copy, line));
+                let kinship = kinship(self.graph, *earlier, commit, ancestry);
+                let is_equal = are_equal(copy, line);
                 if kinship == Kinship::Twins || is_equal && (is_applied || kinship == Kinship::Overlapping) {
                     matches.push(((is_equal, kinship, is_applied), index));
                 }
@@ -220,7 +225,8 @@ impl<'a> Replay<'a> {
 
     /// The other commits that a commit's lines may be about, since a merge or an empty commit has no change of its own.
     fn earlier_causes(&self, commit: usize, ancestry: &Ancestry) -> Vec<usize> {
-        let (graph, commits) = (self.graph, &self.graph.commits);
+        let graph = self.graph;
+        let commits = &self.graph.commits;
         if commits[commit].parents.len() > 1 {
             let mainline = graph.ancestry(graph.first_parent(commit));
             return (0..commit)
@@ -231,7 +237,8 @@ impl<'a> Replay<'a> {
         }
         let parents = successors(graph.first_parent(commit), |it| graph.first_parent(*it));
         let mut changes = parents.take_while(|it| commits[*it].is_new).filter(|it| !commits[*it].patch.is_empty());
-        // The last change may have accepted too little. Any other with lines has answered for all before it.
+        // If the last change has lines of its own, this commit tops them up. Otherwise it is about every change since
+        // the last one with lines.
         match changes.next() {
             Some(last) if self.lines[last].is_empty() => {
                 changes.take_while(|it| self.lines[*it].is_empty()).chain([last]).collect()

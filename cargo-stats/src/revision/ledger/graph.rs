@@ -6,7 +6,7 @@ use std::env;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::message::Message;
+use super::message::CommitMessage;
 use super::patch::Patch;
 use crate::revision::git::{Repository, git, output, with_input};
 use crate::revision::trailers::TOKEN;
@@ -39,7 +39,7 @@ pub struct Commit {
     pub authorship: String,
     /// It was committed later than it was written.
     pub is_rewritten: bool,
-    pub message: Message,
+    pub message: CommitMessage,
     /// Against its first parent. It is left empty where it cannot matter.
     pub patch: Patch,
     /// The new side has it, and the base does not.
@@ -73,17 +73,20 @@ impl Graph {
             return Ok(None);
         }
         let new_ids: HashSet<_> = new.iter().map(|commit| commit.id.clone()).collect();
-        let (mut seen, mut older) = (new_ids.clone(), originals(repository, base, &new)?);
+        let mut seen = new_ids.clone();
+        let mut older = originals(repository, base, &new)?;
         for commit in &new {
             follow_reverts(repository, commit, &mut seen, &mut older)?;
         }
 
-        // What all of these have in common is before anything that matters, so reading stops there.
+        // Nothing before the common ancestor of all these commits can matter, so reading stops there.
         let parents = new.iter().copied().chain(&older).flat_map(|commit| &commit.parents);
         let edge: BTreeSet<_> = parents.filter(|id| !new_ids.contains(*id)).map(String::as_str).chain([base]).collect();
         let floor = output(git(&repository.root).args(["merge-base", "--octopus"]).args(edge));
-        let (mut commits, mut read) = (Vec::new(), Vec::from_iter(floor));
-        // Tip by tip, so that a commit comes before one that reverts it, even where a rebase has parted them.
+        let mut commits = Vec::new();
+        let mut read = Vec::from_iter(floor);
+        // Read one tip at a time, so that a commit comes before the one that reverts it, even if a rebase has put them
+        // on different branches.
         for tip in [base.to_owned()].into_iter().chain(older.into_iter().map(|commit| commit.id)).chain(tips) {
             commits.extend(list(repository, &[], std::slice::from_ref(&tip), &read)?);
             read.push(tip);
@@ -107,7 +110,8 @@ impl Graph {
     }
 
     pub fn ancestry(&self, tip: Option<usize>) -> Ancestry {
-        let (mut reached, mut next) = (vec![false; self.commits.len()], Vec::from_iter(tip));
+        let mut reached = vec![false; self.commits.len()];
+        let mut next = Vec::from_iter(tip);
         while let Some(commit) = next.pop() {
             if !std::mem::replace(&mut reached[commit], true) {
                 next.extend(self.commits[commit].parents.iter().filter_map(|id| self.indices.get(id)));
@@ -124,7 +128,7 @@ impl Commit {
             parents: parents.to_vec(),
             authorship: pending_authorship().unwrap_or_default(),
             is_rewritten: false,
-            message: Message::new(message),
+            message: CommitMessage::new(message),
             patch: Patch::default(),
             is_new: true,
         }
@@ -138,7 +142,7 @@ impl Commit {
             parents: parents?.split_whitespace().map(Into::into).collect(),
             authorship: format!("{} @{}", address?, written?),
             is_rewritten: written != committed,
-            message: Message::new(message?),
+            message: CommitMessage::new(message?),
             patch: Patch::default(),
             is_new: false,
         })
@@ -149,7 +153,7 @@ impl Commit {
     }
 }
 
-/// That of the commit being made, which Git tells its hooks.
+/// The authorship of the commit being made, which Git gives its hooks.
 pub fn pending_authorship() -> Option<String> {
     let date = env::var("GIT_AUTHOR_DATE").ok()?;
     Some(format!("{} {}", env::var("GIT_AUTHOR_EMAIL").ok()?, date.split(' ').next()?))
@@ -203,7 +207,8 @@ fn follow_reverts(
 }
 
 fn add_patches(repository: &Repository, commits: &mut [Commit]) -> Result<()> {
-    // To revert an old commit brings in all that came after it, which would take long to compare.
+    // Reverting an old commit brings all the later ones into the graph. Diffing them all would be slow, so only these
+    // get a patch.
     let matters = |it: &&Commit| it.is_new || it.message.may_have_lines() || it.message.speaks_of_a_revert();
     let committed = commits.iter().filter(matters).filter(|commit| !commit.id.is_empty());
     let pairs: Vec<_> = committed.filter_map(|it| Some([it.id.as_str(), it.parents.first()?])).collect();

@@ -1,9 +1,11 @@
 //! Which `Stats-Accept` lines are in force between a base and a new side.
 //!
-//! A line pays for one change, once. It is in force if the new side has that change and the base does not. `graph`
-//! reads the commits, `claims` replays them, and `copies` says which lines are the same one. Git records neither
-//! reverts nor cherry-picks, so they are recognized from each commit's `message` and `patch`. Weak evidence is enough
-//! to take a line back, and only strong evidence restores one, since to pass a loss is worse than to ask again.
+//! A line accepts the loss from one change, once. It is *in force* if the new side has that change and the base does
+//! not. So a revert cancels a line, and a cherry-pick does not double it.
+//!
+//! `graph` reads the commits, `claims` replays them, and `copies` says which lines are the same one. Git records
+//! neither reverts nor cherry-picks, so they are recognized from each commit's `message` and `patch`. Weak evidence is
+//! enough to cancel a line, and only strong evidence restores one, since passing a loss is worse than asking again.
 
 mod claims;
 mod copies;
@@ -13,7 +15,7 @@ mod patch;
 
 use anyhow::Result;
 
-use self::claims::{Claim, Replay};
+use self::claims::{Claim, HistoryReplay};
 pub use self::graph::End;
 use self::graph::{Commit, Graph};
 use self::patch::Patch;
@@ -21,12 +23,12 @@ use super::git::Repository;
 
 #[derive(Default)]
 pub struct Ledger {
-    pub in_force: Vec<Line>,
+    pub in_force: Vec<AcceptLine>,
     /// The other lines of the commits since the base, each with why it does not count.
-    pub void: Vec<(Line, String)>,
+    pub void: Vec<(AcceptLine, String)>,
 }
 
-pub struct Line {
+pub struct AcceptLine {
     /// What follows `Stats-Accept:`.
     pub value: String,
     /// Where it is written, such as `commit 2cd5903a9d`.
@@ -37,7 +39,7 @@ impl Ledger {
     pub(super) fn read(repository: &Repository, base: &str, end: &End<'_>) -> Result<Self> {
         let mut ledger = Self::default();
         let Some(graph) = Graph::load(repository, base, end)? else { return Ok(ledger) };
-        let replay = Replay::of(&graph)?;
+        let replay = HistoryReplay::of(&graph)?;
         let id = if let End::Commit(id) = end { Some(*id) } else { None };
         let [in_base, in_end] = [graph.find(base), graph.find(id.unwrap_or_default())].map(|tip| graph.ancestry(tip));
         let difference = Patch::between(repository, base, id)?;
@@ -46,7 +48,7 @@ impl Ledger {
             "" => "the commit being made".into(),
             id => format!("commit {id:.10}"),
         };
-        let line = |(commit, value): &(usize, String)| Line { value: value.clone(), place: place(*commit) };
+        let line = |(commit, value): &(usize, String)| AcceptLine { value: value.clone(), place: place(*commit) };
         let is_new = |(commit, _): &&(usize, String)| graph.commits[*commit].is_new && is_read(&graph.commits[*commit]);
 
         for claim in &replay.claims {
@@ -79,7 +81,7 @@ impl Ledger {
     }
 }
 
-/// Why a claim has lapsed, if the `difference` between the sides no longer shows the change that it pays for.
+/// Why a claim no longer counts, if the `difference` between the sides does not show the change that it accepted.
 fn lapse(
     repository: &Repository,
     base: &str,
@@ -97,13 +99,14 @@ fn lapse(
     if with_a_change.peek().is_some() {
         return Ok((!with_a_change.any(|(index, commit)| lives_on(index, &commit.patch))).then_some(GONE));
     }
-    // An empty commit pays for all that its branch had changed by then. A shallow clone may not show what that is.
+    // A line in an empty commit is for all that its branch had changed by then. A shallow clone may not show what that
+    // is.
     let Some((index, commit)) = copies().next_back() else { return Ok(None) };
     let Some(parent) = commit.parents.first() else { return Ok(None) };
     let Some(fork) = repository.merge_base(base, parent) else { return Ok(None) };
     let change = Patch::between(repository, &fork, Some(parent))?;
     Ok(if change.is_empty() {
-        Some("it is in an empty commit, and no change comes before it")
+        Some("it is in an empty commit, with no earlier change to apply to")
     } else {
         (!lives_on(index, &change)).then_some(GONE)
     })

@@ -1,9 +1,9 @@
 //! Finds the transformations that make a command fail.
 //!
-//! One number over the whole program would name a different transformation each time that threads ran in another
-//! order. So the search first finds the cases that the failure needs, by allowing all cases up to some name. In each it
-//! then finds the shortest failing prefix of attempts. A prefix keeps its meaning when refusing one attempt changes
-//! those after it.
+//! Numbering attempts over the whole program would not work, since threads run in a different order each time. So the
+//! search has two steps. It first finds the cases that the failure needs, by allowing all cases up to some name. In
+//! each of those it then finds the shortest prefix of attempts that fails. It uses prefixes because refusing one
+//! attempt may change all the later ones.
 //!
 //! A trial that fails in another way than the first is passed over, as a commit that does not build is.
 
@@ -15,9 +15,9 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use self::trials::{Place, Trials};
-use super::first::{Finding, first_failing};
-use crate::dataset::attempts::{Attempt, Count, Trial};
+use self::trials::{AttemptPlace, Trials};
+use super::first::{FirstFailure, first_failing};
+use crate::dataset::attempts::{AttemptCount, LoggedAttempt, Trial};
 
 /// How often each side of an answer is tried again. A flaky command gets through at most once in 4,096 times.
 pub const CONFIRMATIONS: usize = 6;
@@ -31,7 +31,7 @@ const MOST_SKIPS: usize = 24;
 const LONGEST_SETTING: usize = 20_000;
 
 pub struct Culprit {
-    pub attempt: Attempt,
+    pub attempt: LoggedAttempt,
     /// Whether other processes have a case of the same name.
     pub is_case_shared: bool,
     /// The other keys whose earlier attempts in its case the failure needs.
@@ -53,7 +53,7 @@ struct Obscured;
 
 impl fmt::Display for Obscured {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("that hides which one is to blame. Let only the transformations that may be left out ask, or choose them with --only")
+        f.write_str("that hides which one is to blame. Mark only the transformations that are safe to skip, or choose them with --only")
     }
 }
 
@@ -70,7 +70,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         Self { trials: Trials::new(run), has_cases: false }
     }
 
-    /// About the narrowest setting that fails.
+    /// The latest setting that failed, which is usually the narrowest.
     pub fn into_failing(self) -> Option<String> {
         self.trials.failing
     }
@@ -110,7 +110,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         })
     }
 
-    /// A wrong change may do no harm until a sound one follows it. The wrong one is that without which the whole run passes.
+    /// A wrong transformation may be harmless until a correct one follows it, and the search then finds the correct
+    /// one. This returns the partner to blame instead: the one without which the whole run passes.
     fn likelier_partner(&mut self, answer: &Answer) -> Result<Option<String>> {
         let [Culprit { attempt, partners, .. }] = &answer.culprits[..] else { return Ok(None) };
         let mut is_needed =
@@ -161,8 +162,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             bail!(
                 "the command fails ({failure}) even with {which} allowed, so there is no passing run to search from. \
                  A snapshot test does that: it expects the transformed output, so it fails whenever any transformation is \
-                 refused. Use a test of behaviour instead, such as one that runs the output and checks its result. If this \
-                 is such a test, it fails for another reason, or that exit code needs --ok-exit{}",
+                 refused. Use a test of behaviour instead, such as one that runs the output and checks its result. If yours already tests behaviour, it fails for another reason, or that exit code needs --ok-exit{}",
                 output()?
             );
         }
@@ -184,12 +184,15 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     /// The cases that fail together, and the counts of a trial in which they did. If there are too many, only the last.
-    fn guilty_places(&mut self, mut failed: Vec<Count>) -> Result<(Vec<Place>, Vec<Count>, bool)> {
-        let (mut found, mut first, mut fails_up_to) = (Vec::<Place>::new(), None, None);
+    fn guilty_places(&mut self, mut failed: Vec<AttemptCount>) -> Result<(Vec<AttemptPlace>, Vec<AttemptCount>, bool)> {
+        let mut found = Vec::<AttemptPlace>::new();
+        let mut first = None;
+        let mut fails_up_to = None;
         while found.len() < MOST_CASES {
             let whole = found.iter().map(|place| self.trials.rule(&format!("@{place}=all")));
             let mut rules: Vec<_> = [self.trials.rule("=none")].into_iter().chain(whole).collect();
-            let (mut passes_up_to, mut skipped) = (None, BTreeSet::new());
+            let mut passes_up_to = None;
+            let mut skipped = BTreeSet::new();
             let place = loop {
                 let mut suspects = self.trials.sizes(&failed);
                 suspects.retain(|it, _| {
@@ -199,7 +202,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
                 });
                 let Some(middle) = middle(&suspects, &skipped).filter(|_| skipped.len() < MOST_SKIPS) else {
                     let last = suspects.pop_last().ok_or_else(|| self.flaky(&failed))?.0;
-                    // Another fault may hide the cases before it. It is to blame if it fails without them.
+                    // Another kind of failure may have kept the earlier cases from being tried. This case is to blame
+                    // if it fails without them.
                     let alone = [&rules[..], &[self.trials.rule(&format!("@{last}=all"))]].concat();
                     ensure!(suspects.is_empty() || self.trials.run(&alone)?.0 == Some(true), Obscured);
                     break last;
@@ -224,7 +228,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         Ok((vec![place], counts, true))
     }
 
-    fn guilty_attempt(&mut self, place: &Place, context: &[String], failed: &[Count]) -> Result<Culprit> {
+    fn guilty_attempt(&mut self, place: &AttemptPlace, context: &[String], failed: &[AttemptCount]) -> Result<Culprit> {
         let here = self.trials.counts_in(place, failed);
         ensure!(
             !place.case.is_empty() || case_with_threads(&here).is_none(),
@@ -232,7 +236,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
              Put each unit of work in one, as in `stats_runtime::case(name, || optimize(function))`"
         );
         let at = if self.has_cases || place.process.is_some() { format!("@{place}") } else { String::new() };
-        let (mut last, mut skips) = (None, 0);
+        let mut last = None;
+        let mut skips = 0;
         let finding = first_failing(0..=self.trials.sizes(&here).into_values().sum::<u64>() as usize, |allowed| {
             let (fails, trial) =
                 self.trials.run(&[context, &[self.trials.rule(&format!("{at}=0-{}", allowed - 1))]].concat())?;
@@ -244,15 +249,16 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             Ok(fails)
         })?;
         let attempt = match finding {
-            // If another fault hides the attempts before it, it is confirmed only once shrinking has dropped that.
-            Finding::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
-            Finding::Unknown(_) => bail!(Obscured),
-            Finding::Nothing => return Err(self.flaky(&here)),
+            // If another kind of failure hid the earlier attempts, this one is confirmed only after `shrink` has
+            // dropped them.
+            FirstFailure::Among(_) => last.ok_or_else(|| self.flaky(&here))?,
+            FirstFailure::Unknown(_) => bail!(Obscured),
+            FirstFailure::Nothing => return Err(self.flaky(&here)),
         };
 
         let refusal = context.iter().any(|rule| rule.contains("@..")).then(|| self.trials.rule(&format!("{at}=none")));
         let others = attempt.counts.iter().filter(|(key, _)| **key != attempt.key);
-        let mut pair = Pair {
+        let mut pair = SettingPair {
             context: context.iter().cloned().chain(refusal).collect(),
             others: others.map(|(key, count)| format!("{key}{at}=0-{}", count - 1)).collect(),
             subject: format!("{}{at}", attempt.key),
@@ -278,42 +284,44 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
     }
 
     /// Drops the rules that the failure does not need, in halves, and then the culprit's earlier attempts.
-    fn shrink(&mut self, pair: &mut Pair) -> Result<()> {
+    fn shrink(&mut self, pair: &mut SettingPair) -> Result<()> {
         let mut pending = vec![pair.others.clone()];
         while let Some(mut some) = pending.pop().filter(|some| !some.is_empty()) {
             let others = pair.others.iter().filter(|rule| !some.contains(rule)).cloned().collect();
-            let smaller = Pair { others, ..pair.clone() };
+            let smaller = SettingPair { others, ..pair.clone() };
             if self.flips(&smaller)? == Some(true) {
                 *pair = smaller;
             } else if some.len() > 1 {
                 pending.extend([some.split_off(some.len() / 2), some]);
             }
         }
-        let alone = Pair { first: pair.number(), ..pair.clone() };
+        let alone = SettingPair { first: pair.number(), ..pair.clone() };
         if alone.first > 0 && self.flips(&alone)? == Some(true) {
             *pair = alone;
         }
         Ok(())
     }
 
-    /// Whether the command fails with the culprit, which is the same attempt as ever, and passes without it.
-    fn flips(&mut self, pair: &Pair) -> Result<Option<bool>> {
+    /// Whether the command fails with the culprit and passes without it. The culprit must also still have the same
+    /// place and description.
+    fn flips(&mut self, pair: &SettingPair) -> Result<Option<bool>> {
         let (fails, with) = self.trials.run(&pair.rules(true))?;
         let seen: Vec<_> = with.lasts.iter().filter(|it| it.key == pair.attempt.key).collect();
-        let is_same = |it: &&Attempt| (&it.place, &it.description) == (&pair.attempt.place, &pair.attempt.description);
+        let is_same =
+            |it: &&LoggedAttempt| (&it.place, &it.description) == (&pair.attempt.place, &pair.attempt.description);
         if fails != Some(true) || seen.is_empty() || !seen.iter().all(is_same) {
             return Ok(fails.map(|_| false));
         }
         Ok(self.trials.run(&pair.rules(false))?.0.map(|fails| !fails))
     }
 
-    fn flaky(&self, counts: &[Count]) -> anyhow::Error {
+    fn flaky(&self, counts: &[AttemptCount]) -> anyhow::Error {
         let advice = if let Some(case) = case_with_threads(counts) {
             &format!(
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
             )
         } else if !self.trials.shared_cases.is_empty() || counts.iter().any(|it| it.process != counts[0].process) {
-            "If nothing that stays the same tells its processes apart, name each with RUST_STATS_CASE"
+            "If the command's processes have the same arguments, name each with RUST_STATS_CASE"
         } else {
             "Make it repeatable, or give a command that tries several times and fails if any try does"
         };
@@ -323,8 +331,8 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
 
 /// Two settings that differ in one attempt.
 #[derive(Clone)]
-struct Pair {
-    attempt: Attempt,
+struct SettingPair {
+    attempt: LoggedAttempt,
     context: Vec<String>,
     /// A range for each other key that had attempts before it.
     others: Vec<String>,
@@ -334,7 +342,7 @@ struct Pair {
     first: u64,
 }
 
-impl Pair {
+impl SettingPair {
     fn number(&self) -> u64 {
         self.attempt.counts[&self.attempt.key] - 1
     }
@@ -354,13 +362,13 @@ impl Pair {
 }
 
 /// A case in which one process made attempts on several threads.
-fn case_with_threads(counts: &[Count]) -> Option<&str> {
+fn case_with_threads(counts: &[AttemptCount]) -> Option<&str> {
     let mut threads = BTreeMap::new();
     Some(&counts.iter().find(|it| *threads.entry((it.process, &it.case)).or_insert(it.thread) != it.thread)?.case)
 }
 
 /// The case after which to split the attempts: farthest from both ends, and from the splits that said nothing.
-fn middle(sizes: &BTreeMap<Place, u64>, skipped: &BTreeSet<Place>) -> Option<Place> {
+fn middle(sizes: &BTreeMap<AttemptPlace, u64>, skipped: &BTreeSet<AttemptPlace>) -> Option<AttemptPlace> {
     let ends = sizes.iter().scan(0, |so_far, (place, size)| {
         *so_far += size;
         Some((place, *so_far))

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::changes::in_case;
 use crate::collect;
-use crate::dataset::remark::Remark;
+use crate::dataset::remark::ParsedRemark;
 use crate::gate::Judgement;
 use crate::gate::pairing::Sides;
-use crate::gate::pairing::cases::Move;
+use crate::gate::pairing::moves::Move;
 use crate::input::remarks;
 use crate::page::Table;
 use crate::remarks::changes::{Census, between};
@@ -24,7 +24,8 @@ pub fn tables(
     judgements: &[Judgement<'_>],
     comparison: &mut Comparison<'_>,
 ) -> Result<Vec<Table>> {
-    let (mut tables, most) = (Vec::new(), if comparison.has_plots { 200 } else { 10 });
+    let mut tables = Vec::new();
+    let most = if comparison.has_plots { 200 } else { 10 };
     let read = |input: &str| -> Result<Option<[Census; 2]>> {
         let Sides { base, new } = folders.map(|folder| collect::remarks_of(folder, input));
         Ok(if base.exists() && new.exists() { Some([census(base)?, census(new)?]) } else { None })
@@ -50,7 +51,8 @@ pub fn tables(
         }
     }
     for (pair, blamed) in worse {
-        let (name, families) = (comparison.cases.name(pair), comparison.cases.pairs[pair]);
+        let name = comparison.cases.name(pair);
+        let families = comparison.cases.pairs[pair];
         let own = read(name)?;
         // In one run, a remark belongs to the case that has its function's name.
         let is_inside = |function: &str| families.into_iter().flatten().flatten().any(|case| case.name() == function);
@@ -71,5 +73,5 @@ pub fn tables(
 
 fn census(folder: PathBuf) -> Result<Census> {
     let files = std::fs::read_dir(folder)?.flatten().filter(|entry| entry.metadata().is_ok_and(|it| it.len() > 0));
-    remarks::accumulate(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &Remark<'_>| true)
+    remarks::accumulate(&files.map(|entry| entry.path()).collect::<Vec<_>>(), |_: &ParsedRemark<'_>| true)
 }

@@ -1,19 +1,19 @@
-//! What the summary is told about a comparison, beside its account.
+//! What the summary is told about a comparison, apart from its assessment.
 
 use std::path::Path;
 
 use crate::gate::Policy;
 use crate::gate::pairing::Sides;
-use crate::render::Format;
-use crate::view::filter::Filter;
+use crate::render::PageFormat;
+use crate::view::filter::NumberFilter;
 
 pub struct Report<'a> {
-    pub role: Role,
+    pub role: ComparisonRole,
     pub policy: &'a Policy,
     pub remedy: &'a Remedy,
-    pub format: Format,
+    pub format: PageFormat,
     pub is_full: bool,
-    pub filter: Filter<'a>,
+    pub filter: NumberFilter<'a>,
     pub has_selection: bool,
     /// The folders with the base's and the new side's remarks.
     pub remarks: Option<Sides<&'a Path>>,
@@ -43,19 +43,20 @@ impl Remedy {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Role {
+pub enum ComparisonRole {
     /// It alone gives the verdict.
     #[default]
     OnlyGate,
     /// It is one of the comparisons of `cargo stats check`.
     Workload,
-    /// It is of two versions of a baseline, and gives no verdict. What would fail it is what the change has saved.
+    /// It compares two versions of a baseline, and gives no verdict. What would fail it is a loss that the change has
+    /// saved.
     Saved,
-    /// It is of runs of two revisions, and gives no verdict either, since the workload's baseline has given that.
+    /// It compares runs of two revisions. It gives no verdict, since the comparison with the workload's baseline does.
     Measured,
 }
 
-impl Role {
+impl ComparisonRole {
     pub(super) fn gives_verdict(self) -> bool {
         matches!(self, Self::OnlyGate | Self::Workload)
     }
@@ -64,6 +65,6 @@ impl Role {
 impl Report<'_> {
     /// How many of a list to name.
     pub(super) fn most(&self, usual: usize) -> usize {
-        if self.is_full || self.format == Format::Html { usize::MAX } else { usual }
+        if self.is_full || self.format == PageFormat::Html { usize::MAX } else { usual }
     }
 }

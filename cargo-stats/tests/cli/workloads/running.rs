@@ -8,7 +8,7 @@ fn a_baseline_must_be_current() {
     assert_eq!(team.run("check").exits(0).stdout.lines().count(), 2);
     let changes: [(&dyn Fn(), _); 5] = [
         (&|| team.set("a", 101, 10), "To accept the change: run `cargo stats save`"),
-        (&|| team.set("a", 99, 10), "1 gain, which could be lost unseen. To save that: run `cargo stats save`"),
+        (&|| team.set("a", 99, 10), "1 gain, which a later change could undo unnoticed. To update it: run `cargo stats save`"),
         (&|| team.set("c", 1, 1), "1 new or fixed input"),
         (&|| team.remove("corpus/b"), "1 input is gone"),
         (
@@ -140,4 +140,12 @@ fn a_file_whose_run_writes_a_table_is_renamed_with_its_rows() {
     team.run("save").exits(0);
     team.git("mv corpus/a corpus/z");
     team.run("run --workload corpus --against stats.toml").exits(0).prints("the input a to z");
+}
+
+#[test]
+fn a_line_in_the_message_does_not_stand_in_for_saving() {
+    let team = Team::new();
+    team.set("a", 105, 10);
+    team.0.write(".git/message", "Grow\n\nStats-Accept: bytes@a=5\n");
+    team.run("check --accept-from .git/message").exits(1).prints("run `cargo stats save`");
 }

@@ -2,7 +2,7 @@
 
 use super::count::{self, OuterMark, Site};
 use crate::backend::key_words;
-use crate::backend::storage::{Description, Lap, Question, Reading, Row, Storage};
+use crate::backend::storage::{Description, Lap, Question, Readout, Storage, WordRow};
 use crate::data::declaration::Meta;
 
 impl Storage for Site {
@@ -16,7 +16,7 @@ impl Storage for Site {
     type Stopwatch = (&'static Site, ());
 
     #[inline(always)]
-    fn row(&self) -> impl Row {
+    fn row(&self) -> impl WordRow {
         count::row(self)
     }
 
@@ -31,7 +31,7 @@ impl Storage for Site {
     fn open_rewrite(&self, _question: Question<'_>, _describe: impl FnOnce(&mut Description<'_>)) -> Option<OuterMark> {
         #[cfg(feature = "std")]
         return match OuterMark::save_inline() {
-            None => super::output::ask(self, _question, _describe).then(OuterMark::save),
+            None => super::output::ask(self, _question, _describe).then(|| OuterMark::save()),
             saved => saved,
         };
         #[cfg(not(feature = "std"))]
@@ -73,7 +73,7 @@ impl Storage for Site {
         record(site, Lap::default());
     }
 
-    fn read<T>(&self, interpret: impl FnOnce(&dyn Reading) -> T) -> T {
+    fn read<T>(&self, interpret: impl FnOnce(&dyn Readout) -> T) -> T {
         interpret(&self.or_copy().reading(&count::read(self)))
     }
 
@@ -87,7 +87,7 @@ impl Storage for Site {
     }
 }
 
-/// The keys of a site that has a copy are all in that, so each of them comes this way.
+/// A plugin's static keeps all its keys in its copy, so every lookup of such a static comes here.
 #[cold]
 #[inline(never)]
 fn word_of_new_key(site: &Site, key: &str) -> usize {

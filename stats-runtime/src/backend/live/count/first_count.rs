@@ -8,7 +8,7 @@ static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 static LISTENER: OnceLock<fn()> = OnceLock::new();
 
 /// `listener` may be called from inside an allocator or a signal handler. It is the same in every call.
-pub fn wait(listener: fn()) {
+pub fn set_callback(listener: fn()) {
     let _ = LISTENER.set(listener);
     IS_AWAITED.store(true, Relaxed);
 }
@@ -18,10 +18,13 @@ pub fn is_awaited() -> bool {
     IS_AWAITED.load(Relaxed)
 }
 
-/// For cold paths. A fork leaves every slot untouched, so the child's first count takes one.
+/// Calls the listener, if one is waiting. Only cold paths call this: a fork leaves every slot untouched, so the child's
+/// first count takes a cold path.
 #[inline]
 pub fn note() {
     if is_awaited() && IS_AWAITED.swap(false, Relaxed) {
-        LISTENER.get().inspect(|listener| listener());
+        if let Some(listener) = LISTENER.get() {
+            listener();
+        }
     }
 }

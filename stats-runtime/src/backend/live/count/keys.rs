@@ -1,7 +1,8 @@
 //! The run-time keys of one static, each with its number. Nothing here takes a lock, or is freed once it is shared.
 //!
-//! A new key takes the first empty place in a list, and then gets a *hint* in a hash table. A thread that finds a key in
-//! that place gives it the hint itself, and looks again. So a key gets one number however threads race, and no one waits
+//! Adding a key takes two steps. The key takes the first empty place in a list, whose index is its number. Then it gets
+//! a *hint*: an entry in a hash table, by which it is found. A thread that finds another key in the place that it
+//! wanted adds that key's hint itself, and looks again. So a key gets one number however threads race, and none waits
 //! for a thread that was interrupted, or that a fork left behind.
 //!
 //! A table that is full never changes again, so it can be copied into a larger one while others still read it.
@@ -19,18 +20,18 @@ use crate::backend::storage::{KEY_CAPACITY, STARTING_KEY_CAPACITY};
 /// How many times as large each table is as the one before.
 const GROWTH: usize = 4;
 
-pub struct Keys(StaticRef<Table>);
+pub struct Keys(StaticRef<KeyTable>);
 
-struct Table {
+struct KeyTable {
     /// By number.
-    keys: &'static [StaticRef<Key>],
+    keys: &'static [StaticRef<StoredKey>],
     /// A hash table of numbers plus one, with linear probing. Its length is a power of two, and half of it stays empty.
     hints: &'static [AtomicU32],
     /// Every key with a lower number has its hint.
     hinted: AtomicU32,
 }
 
-struct Key {
+struct StoredKey {
     hash: usize,
     text: &'static str,
     /// Without `std`, a key whose word is not in the static counts here.
@@ -77,7 +78,7 @@ impl Keys {
                 continue;
             };
             let key = place.get_or_fill(|| {
-                ours = ours.or_else(|| Key::copy(hash, text));
+                ours = ours.or_else(|| StoredKey::copy(hash, text));
                 ours
             })?;
             table.hint(next, key);
@@ -90,13 +91,14 @@ impl Keys {
     /// Replaces a full table, or the lack of one, unless another thread does so first. `None` at the limit, and if
     /// there is no memory.
     #[inline(never)]
-    fn grow(&self, full: Option<&'static Table>) -> Option<()> {
+    fn grow(&self, full: Option<&'static KeyTable>) -> Option<()> {
         let known = full.map_or(&[][..], |full| full.keys);
         if known.len() == KEY_CAPACITY {
             return None;
         }
         let capacity = (known.len() * GROWTH).clamp(STARTING_KEY_CAPACITY, KEY_CAPACITY);
-        let (layout, keys_at) = Layout::new::<Table>().extend(Layout::array::<StaticRef<Key>>(capacity).ok()?).ok()?;
+        let (layout, keys_at) =
+            Layout::new::<KeyTable>().extend(Layout::array::<StaticRef<StoredKey>>(capacity).ok()?).ok()?;
         let (layout, hints_at) = layout.extend(Layout::array::<AtomicU32>(2 * capacity).ok()?).ok()?;
         let memory = allocate(layout)?;
         // SAFETY: the memory is new, with room for all three parts, and zero bytes are empty places and hints. It is
@@ -104,8 +106,8 @@ impl Keys {
         let table = unsafe {
             let keys = slice::from_raw_parts(memory.add(keys_at).cast(), capacity);
             let hints = slice::from_raw_parts(memory.add(hints_at).cast(), 2 * capacity);
-            memory.cast::<Table>().write(Table { keys, hints, hinted: AtomicU32::new(0) });
-            &*memory.cast::<Table>()
+            memory.cast::<KeyTable>().write(KeyTable { keys, hints, hinted: AtomicU32::new(0) });
+            &*memory.cast::<KeyTable>()
         };
         for (number, key) in known.iter().filter_map(StaticRef::get).enumerate() {
             table.keys[number].set(Some(key));
@@ -119,15 +121,16 @@ impl Keys {
     }
 }
 
-impl Table {
+impl KeyTable {
     #[inline]
-    fn key(&self, number: usize) -> Option<&'static Key> {
+    fn key(&self, number: usize) -> Option<&'static StoredKey> {
         self.keys.get(number)?.get()
     }
 
     #[inline]
     fn find(&self, hash: usize, text: &str) -> Option<usize> {
-        let (hints, mut position) = (self.hints, hash);
+        let hints = self.hints;
+        let mut position = hash;
         loop {
             let hint = hints.get(position & hints.len().wrapping_sub(1))?.load(Acquire);
             // An empty hint wraps around to a number that no key has, which ends the search.
@@ -140,7 +143,7 @@ impl Table {
     }
 
     /// Gives the next key its hint. Several threads may do so for the same key, and it still gets only one.
-    fn hint(&self, number: usize, key: &Key) {
+    fn hint(&self, number: usize, key: &StoredKey) {
         let hint = number as u32 + 1;
         let claim =
             |position: usize| self.hints[position & (self.hints.len() - 1)].compare_exchange(0, hint, AcqRel, Acquire);
@@ -153,40 +156,43 @@ impl Table {
     }
 }
 
-impl Key {
+impl StoredKey {
     #[inline]
     fn is(&self, hash: usize, text: &str) -> bool {
         self.hash == hash && self.text == text
     }
 
-    fn copy(hash: usize, text: &str) -> Option<&'static Key> {
-        let (layout, offset) = Layout::new::<Key>().extend(Layout::for_value(text)).ok()?;
+    fn copy(hash: usize, text: &str) -> Option<&'static StoredKey> {
+        let (layout, offset) = Layout::new::<StoredKey>().extend(Layout::for_value(text)).ok()?;
         let memory = allocate(layout)?;
-        // SAFETY: the memory is new and is never freed, with room for a `Key` and, at `offset`, for the text.
+        // SAFETY: the memory is new and is never freed, with room for a `StoredKey` and, at `offset`, for the text.
         unsafe {
             let bytes = slice::from_raw_parts_mut(memory.add(offset), text.len());
             bytes.copy_from_slice(text.as_bytes());
-            memory.cast::<Key>().write(Key {
+            memory.cast::<StoredKey>().write(StoredKey {
                 hash,
                 text: str::from_utf8_unchecked(bytes),
                 #[cfg(all(feature = "alloc", not(feature = "std")))]
                 count: super::atomic::AtomicU64::new(0),
             });
-            memory.cast::<Key>().as_ref()
+            memory.cast::<StoredKey>().as_ref()
         }
     }
 }
 
 /// Zeroed memory. With `std` it bypasses the global allocator, which may be what is counting.
 fn allocate(layout: Layout) -> Option<*mut u8> {
-    // SAFETY: no layout here is empty.
+    // SAFETY: each caller's layout has a `KeyTable` or a `StoredKey` in it, so its size is not zero.
     #[cfg(feature = "std")]
     let memory = unsafe { core::alloc::GlobalAlloc::alloc_zeroed(&std::alloc::System, layout) };
-    // SAFETY: as above.
+    // SAFETY: the layout's size is not zero, as above.
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
-    let (memory, _) = (core::ptr::null_mut::<u8>(), layout);
+    let memory = {
+        let _ = layout;
+        core::ptr::null_mut::<u8>()
+    };
     Some(memory).filter(|memory| !memory.is_null())
 }
 
@@ -194,12 +200,12 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
 ///
 /// The memory must come from `allocate` with this layout, and nothing may use it afterwards.
 unsafe fn free(_memory: *mut u8, _layout: Layout) {
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
     #[cfg(feature = "std")]
     unsafe {
         core::alloc::GlobalAlloc::dealloc(&std::alloc::System, _memory, _layout);
     }
-    // SAFETY: as above.
+    // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     unsafe {
         alloc::alloc::dealloc(_memory, _layout);
@@ -209,7 +215,8 @@ unsafe fn free(_memory: *mut u8, _layout: Layout) {
 /// Quick rather than strong: the worst that colliding keys can do is a search through all of them.
 pub fn hash(seed: usize, text: &[u8]) -> usize {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (mut hash, mut rest) = ((seed ^ text.len()) as u64, text);
+    let mut hash = (seed ^ text.len()) as u64;
+    let mut rest = text;
     while let Some((word, tail)) = rest.split_first_chunk() {
         (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), tail);
     }

@@ -9,7 +9,7 @@ use super::section::RUN_AT_START;
 use super::{Site, namesakes, registry};
 use crate::backend::storage::Untouched;
 use crate::data::declaration::{Better, Flag, Unit};
-use crate::data::snapshot::{Catalog, Declaration, Direction, Entry, Origin, Shared, Snapshot};
+use crate::data::snapshot::{Catalog, CatalogEntry, Declaration, Direction, Origin, Shared, Snapshot};
 use crate::data::sort_by;
 use crate::data::value::Value;
 
@@ -45,8 +45,9 @@ impl Listing {
         Shared::new(Self::new(extent, length))
     }
 
-    /// Listings are kept for ever, so that threads share one with no lock and no count of references. Start-up
-    /// lists every site, so there is seldom more than one. Past a few, each snapshot makes its own.
+    /// A cached listing with at least `length` sites. Cached listings are never freed, so threads share them with no
+    /// lock and no reference count. Start-up lists every site, so one is usually enough. `None` once eight are cached,
+    /// and each snapshot then makes its own.
     #[cfg(feature = "std")]
     fn kept(extent: Extent, length: usize) -> Option<&'static Self> {
         use super::static_ref::StaticRef;
@@ -60,7 +61,7 @@ impl Listing {
         places.iter().find_map(|place| place.get().or_else(|| keep(place)).filter(|listing| listing.length >= length))
     }
 
-    /// Of the first `length` sites.
+    /// Lists the first `length` sites of the registry.
     #[cold]
     fn new(extent: Extent, length: usize) -> Self {
         let is_wanted = |site: &&Site| extent != Extent::Scope || !matches!(blank(site), Value::Gauge(_));
@@ -70,13 +71,16 @@ impl Listing {
         sort_by(&mut named, by_identity);
         for same in named.chunk_by_mut(|a, b| by_identity(a, b).is_eq()).filter(|same| same.len() > 1) {
             let sites: Vec<_> = same.iter().map(|(site, _)| *site).collect();
-            same.iter_mut().for_each(|(site, name)| *name = namesakes::name(site, sites.iter().copied()));
+            for (site, name) in same.iter_mut() {
+                *name = namesakes::name(site, sites.iter().copied());
+            }
         }
         if named.iter().any(|(_, name)| matches!(name, Cow::Owned(_))) {
             sort_by(&mut named, by_identity);
         }
 
-        let (mut sites, mut distinct) = (Vec::with_capacity(named.len()), Vec::with_capacity(named.len()));
+        let mut sites = Vec::with_capacity(named.len());
+        let mut distinct = Vec::with_capacity(named.len());
         for same in named.chunk_by(|a, b| by_identity(a, b).is_eq()) {
             let (mut declaration, mut blank) = untouched(&same[0]);
             for (other_declaration, other_blank) in same[1..].iter().map(untouched) {
@@ -84,7 +88,7 @@ impl Listing {
                 blank.merge(&other_blank);
             }
             sites.extend(same.iter().map(|(site, _)| (*site, distinct.len())));
-            distinct.push(Entry { declaration, blank, qualified: false });
+            distinct.push(CatalogEntry { declaration, blank, qualified: false });
         }
         Self {
             length,
@@ -131,7 +135,9 @@ impl Shared<Listing> {
 fn owners(sites: &[(&Site, usize)]) -> Vec<u32> {
     let slots = |site: &Site| site.slots.first().map_or(0..0, |first| first..first + site.shape.width);
     let mut owners = alloc::vec![u32::MAX; sites.iter().map(|(site, _)| slots(site).end).max().unwrap_or(0)];
-    sites.iter().zip(0..).for_each(|((site, _), index)| owners[slots(site)].fill(index));
+    for ((site, _), index) in sites.iter().zip(0..) {
+        owners[slots(site)].fill(index);
+    }
     owners
 }
 
@@ -154,7 +160,8 @@ fn untouched(named: &Named) -> (Declaration<'static>, Value) {
 }
 
 fn declaration((site, name): &Named) -> Declaration<'static> {
-    let (meta, packed) = (&site.meta, site.meta.unpack());
+    let meta = &site.meta;
+    let packed = site.meta.unpack();
     Declaration {
         group: meta.group.into(),
         name: name.clone(),
@@ -195,6 +202,8 @@ fn first_paragraph(doc: &'static str) -> Option<Cow<'static, str>> {
     });
     let mut paragraph = lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
     let mut text = Cow::Borrowed(paragraph.next()?);
-    paragraph.for_each(|line| text.to_mut().extend([" ", line]));
+    for line in paragraph {
+        text.to_mut().extend([" ", line]);
+    }
     Some(text)
 }

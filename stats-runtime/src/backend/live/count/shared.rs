@@ -7,11 +7,11 @@ use super::listing::{Extent, Listing};
 use super::own_words::Word;
 use super::{Site, registry};
 use crate::backend::key_words;
-use crate::backend::storage::{Marks, Reading, Row};
+use crate::backend::storage::{Marks, Readout, WordRow};
 #[cfg(feature = "alloc")]
 use crate::data::snapshot::Snapshot;
 
-impl Reading for &Site {
+impl Readout for &Site {
     fn each(&self, visit: &mut dyn FnMut(usize, u128)) {
         let topped = self.slots.topped.load(Relaxed);
         for (index, word) in self.slots.words.iter().enumerate() {
@@ -38,7 +38,9 @@ pub struct OuterMark(bool);
 impl OuterMark {
     #[inline]
     pub fn save() -> Self {
-        Self(MARK.load(Relaxed))
+        let outer = Self(MARK.load(Relaxed));
+        MARK.store(false, Relaxed);
+        outer
     }
 }
 
@@ -49,12 +51,7 @@ impl Marks for OuterMark {
     }
 
     #[inline]
-    fn clear(&self) {
-        MARK.store(false, Relaxed);
-    }
-
-    #[inline]
-    fn is_set(&self) -> bool {
+    fn close(self) -> bool {
         MARK.load(Relaxed)
     }
 }
@@ -86,7 +83,7 @@ pub fn enlisted(site: &Site) -> &'static Site {
 }
 
 #[inline]
-pub fn row(site: &Site) -> impl Row {
+pub fn row(site: &Site) -> impl WordRow {
     enlisted(site);
     site
 }
@@ -111,7 +108,7 @@ fn annex(site: &Site) -> impl Iterator<Item = (usize, &'static Word)> {
     (key_words::WIDTH..).map_while(|word| Some((word, annex_word(site, word)?)))
 }
 
-impl Row for &Site {
+impl WordRow for &Site {
     #[inline]
     fn add(&self, word: usize, amount: u64) {
         if let Some(word) = word_at(self, word) {
@@ -134,7 +131,7 @@ impl Row for &Site {
     }
 }
 
-pub fn read(site: &Site) -> impl Reading {
+pub fn read(site: &Site) -> impl Readout {
     site
 }
 
@@ -152,7 +149,9 @@ pub fn snapshot() -> Snapshot {
 pub fn reset_words() {
     for site in registry::sites() {
         site.slots.topped.store(0, Relaxed);
-        site.slots.words.iter().for_each(|word| word.store(0, Relaxed));
+        for word in site.slots.words {
+            word.store(0, Relaxed);
+        }
         for (_, word) in annex(site) {
             word.store(0, Relaxed);
         }

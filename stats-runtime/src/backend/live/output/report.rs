@@ -3,7 +3,7 @@
 use core::time::Duration;
 use std::path::Path;
 
-use super::writer::{self, Occasion, configure, trace};
+use super::writer::{self, configure, trace};
 pub use super::writer::{from_env, is_requested};
 use crate::backend::live::cases;
 use crate::format::Format;
@@ -48,9 +48,9 @@ pub fn interval(interval: Duration) {
 }
 
 pub fn on_signal() {
-    configure(|writer| writer.background.take_signals());
+    configure(|writer| writer.background.report_on_signals());
 }
 
 pub fn flush() {
-    writer::write(Occasion::Flush);
+    writer::flush();
 }

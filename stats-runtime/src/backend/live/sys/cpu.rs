@@ -117,9 +117,10 @@ crate::data::choose! {
             let block = headers.iter().find(|header| header.p_type == libc::PT_TLS)?;
             let aligned = |size: u64| size.next_multiple_of(block.p_align.max(1)) as i64;
             // On AArch64 the block follows a header of 16 bytes.
-            let within = match cfg!(target_arch = "x86_64") {
-                true => -aligned(block.p_memsz)..0,
-                false => 16..aligned(16) + block.p_memsz as i64,
+            let within = if cfg!(target_arch = "x86_64") {
+                -aligned(block.p_memsz)..0
+            } else {
+                16..aligned(16) + block.p_memsz as i64
             };
             i32::try_from(thread_local.wrapping_sub(pointer) as i64).ok().filter(|it| within.contains(&(*it).into()))
         }
@@ -129,11 +130,13 @@ crate::data::choose! {
         ///
         /// # Safety
         ///
-        /// `offset` must come from `fixed_offset`, for a thread-local pointer to a `T` that is always initialized.
+        /// `offset` must come from `fixed_offset`, for a thread-local of a pointer's size that is always initialized. Or it
+        /// may be 0, where the ABI has the first word of the thread's control block: an aligned pointer, or null.
         #[inline(always)]
         pub unsafe fn read_thread_local<T>(offset: isize) -> *const T {
             let pointer;
-            // SAFETY: as the caller promises.
+            // SAFETY: the caller promises that, on every thread, an initialized pointer is at this offset from the thread
+            // pointer. The instructions only read it.
             unsafe {
                 #[cfg(target_arch = "x86_64")]
                 asm!("mov {}, fs:[{}]", lateout(reg) pointer, in(reg) offset, options(readonly, nostack, preserves_flags));
@@ -148,27 +151,6 @@ crate::data::choose! {
             }
             pointer
         }
-
-        /// # Safety
-        ///
-        /// As for `read_thread_local`, and the pointer must be in a `Cell`.
-        #[inline(always)]
-        pub unsafe fn write_thread_local<T>(offset: isize, pointer: *const T) {
-            // SAFETY: as the caller promises.
-            unsafe {
-                #[cfg(target_arch = "x86_64")]
-                asm!("mov fs:[{}], {}", in(reg) offset, in(reg) pointer, options(nostack, preserves_flags));
-                #[cfg(target_arch = "aarch64")]
-                asm!(
-                    "mrs {0}, tpidr_el0",
-                    "str {2}, [{0}, {1}]",
-                    out(reg) _,
-                    in(reg) offset,
-                    in(reg) pointer,
-                    options(nostack, preserves_flags),
-                );
-            }
-        }
     } else {
         pub const HAS_FIXED_OFFSETS: bool = false;
 
@@ -182,10 +164,5 @@ crate::data::choose! {
         pub unsafe fn read_thread_local<T>(_: isize) -> *const T {
             core::ptr::null()
         }
-
-        /// # Safety
-        ///
-        /// As for `read_thread_local`.
-        pub unsafe fn write_thread_local<T>(_: isize, _: *const T) {}
     }
 }

@@ -5,8 +5,10 @@ use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 
 use loom::sync::Mutex;
-pub use loom::sync::MutexGuard as Guard;
+pub use loom::sync::MutexGuard as LockGuard;
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
+
+use super::engine::Aggregate;
 
 /// With `HOT_WIDTH`, it leaves three slots that the hot path reaches.
 pub const HOT_SLOTS: usize = 6;
@@ -16,9 +18,16 @@ pub const WING_SLOTS: usize = 2;
 pub const SLOTS_ARE_KNOWN_AT_START: bool = true;
 pub const DEPTHS: usize = 2;
 
-pub type Activity = ();
-pub type Place = ();
+pub type ThreadAttachment = ();
+pub type ScopeAttachment = ();
+pub type AggregateOwner = Aggregate;
 pub type SystemVec<T> = Vec<T>;
+
+impl AsRef<Self> for Aggregate {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
 
 pub const fn system_vec<T>() -> SystemVec<T> {
     Vec::new()
@@ -78,11 +87,11 @@ impl<T> Lock<T> {
         Self(Mutex::new(value))
     }
 
-    pub fn lock(&self) -> Option<Guard<'_, T>> {
+    pub fn lock(&self) -> Option<LockGuard<'_, T>> {
         self.0.lock().ok()
     }
 
-    pub fn try_lock(&self) -> Option<Guard<'_, T>> {
+    pub fn try_lock(&self) -> Option<LockGuard<'_, T>> {
         self.0.try_lock().ok()
     }
 }

@@ -5,14 +5,14 @@
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
-use super::engine::{Engine, Ledger, Local, Numbering, SpinLock, Sums, Totals};
+use super::engine::{Engine, Local, Numbering, SpinLock, Sums, ThreadList, Totals};
 use super::host::{AtomicU64, Window};
 use crate::backend::live::sys::{Lock, Rank};
 
-// The engine has no constant constructors, since the atomics of its models have none.
+// This is spelled out because the engine's types cannot have `const` constructors: loom's atomics have none.
 pub static ENGINE: Engine = Engine {
     numbering: Numbering(AtomicU64::new(0)),
-    ledger: Lock::new(Rank::Ledger, Ledger::new()),
+    threads: Lock::new(Rank::Threads, ThreadList::new()),
     newcomers: AtomicPtr::new(core::ptr::null_mut()),
     totals: Totals {
         sums: SpinLock { is_locked: AtomicBool::new(false), value: UnsafeCell::new(Sums::new()) },
@@ -20,7 +20,8 @@ pub static ENGINE: Engine = Engine {
     },
 };
 
-// A function that uses this is not inlined into the program, so that it finds its thread even in a coroutine.
+// Functions that use this are never inlined into the program. The compiler would keep its address in a register, which
+// goes stale when a coroutine moves to another thread.
 std::thread_local! {
     static LOCAL: Local = const { Local::new(Window::new()) };
 }

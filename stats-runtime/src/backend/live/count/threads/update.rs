@@ -8,13 +8,13 @@
 
 use super::engine::{ANNEX_SCALE, Engine, HotRow, Local, Muting, annex_of};
 use super::enlisting::enlisted;
-use super::life::provide_tables;
+use super::life::provide_store;
 use super::muting::{Muted, is_in_a_handler};
 use super::statics::{ENGINE, with_local};
 use crate::backend::key_words::{self, Meaning};
 use crate::backend::live::count::{Site, first_count};
 use crate::backend::live::sys::cpu;
-use crate::backend::storage::Row;
+use crate::backend::storage::WordRow;
 
 const _: () = assert!(key_words::ANNEX_WIDTH <= key_words::WIDTH * ANNEX_SCALE);
 
@@ -39,7 +39,7 @@ struct Update<'a> {
 }
 
 #[inline(always)]
-pub fn row(site: &Site) -> impl Row {
+pub fn row(site: &Site) -> impl WordRow {
     update(site)
 }
 
@@ -59,7 +59,7 @@ fn update(site: &Site) -> Update<'_> {
     Update { site, hot: (cpu::HAS_FIXED_OFFSETS && offset != 0).then(hot) }
 }
 
-impl Row for Update<'_> {
+impl WordRow for Update<'_> {
     #[inline(always)]
     fn add(&self, word: usize, amount: u64) {
         if !self.hot.as_ref().is_some_and(|hot| hot.try_add(word, amount)) {
@@ -112,15 +112,16 @@ extern "C" fn raise_by_call(site: &Site, word: usize, rank: u64) {
     }
 }
 
-/// The hot path, for a site that could not take it inline.
+/// The hot path for a site whose window has no fixed offset, so that it could not be updated inline.
 #[inline(always)]
 fn try_hot(site: &Site, update: impl FnOnce(HotRow) -> bool) -> bool {
     let (first, offset) = site.slots.hot();
-    // SAFETY: as in `update`, but the window is read in the ordinary way.
+    // SAFETY: `first` is not 0 only if `Numbering` found every table long enough for it. The row lasts for one update,
+    // during which this thread keeps its tables.
     offset == 0 && first != 0 && with_local(|local| update(unsafe { HotRow::new(local.window.0.get(), first) }))
 }
 
-/// Each scope makes a first touch of each counter that it uses, so this must be quick too.
+/// Handles a slot's first touch. That happens for each counter in each scope, so it must be quick too.
 #[inline(never)]
 extern "C" fn add_first(site: &Site, word: usize, amount: u64) {
     let first = site.slots.first().filter(|_| word < site.shape.width && !first_count::is_awaited());
@@ -146,8 +147,8 @@ fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &Engin
         let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
         if local.counts() && has_word(site, word) {
             let Some(first) = enlisted(site).slots.first() else { return };
-            provide_tables(local);
-            // If the site can have no annex, its later keys count as keys that did not fit.
+            provide_store(local);
+            // If the site can have no annex, the keys that belong there are counted as overflow.
             let overflow = matches!(key_words::meaning(word), Meaning::Key(_)).then_some(first + key_words::OVERFLOW);
             if let Some(slot) = slot_of(site, first, word).or(overflow) {
                 update(local, &ENGINE, slot, value);

@@ -15,7 +15,7 @@ use crate::backend::live::sys::{self, variable, warn};
 use crate::data::value::decimal::Decimal;
 use crate::format::{Format, exchange};
 
-/// Returns the journal, if the command has named one.
+/// Applies the variables. Returns where to write a bisection's journal, if `cargo stats` has asked for one.
 pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Judge) -> Option<Destination> {
     let switch = variable(exchange::SWITCH);
     if let Some(switch) = switch.as_ref().filter(|switch| *switch != "0") {
@@ -38,6 +38,7 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
             None => warn(format_args!("RUST_STATS_FILTER is {pattern:?}, which is not UTF-8; reporting every key")),
         }
     }
+    // Build scripts and macros must not add to what the workload counts, so they ignore the remaining variables.
     if is_part_of_a_build() {
         return None;
     }
@@ -57,13 +58,13 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
         background.set_interval(exchange::INTERVAL, interval, reporter.folder.is_some());
     }
     if let Some(file) = variable(exchange::TIME_IS_UP) {
-        background.look_for(file.into());
+        background.watch_for_timeout(file.into());
     }
     if variable(exchange::UNDER_COMMAND).is_some() && reporter.folder.is_some() {
         background.watch_cpu_time();
     }
     match variable(exchange::ON_SIGNAL).filter(|switch| switch != "0") {
-        Some(switch) if switch == "1" => background.take_signals(),
+        Some(switch) if switch == "1" => background.report_on_signals(),
         Some(other) => warn(format_args!("RUST_STATS_ON_SIGNAL is {other:?}, but should be 0 or 1; ignoring it")),
         None => {}
     }
@@ -79,7 +80,8 @@ fn test_name() -> Option<OsString> {
     Some(name)
 }
 
-/// Under `cargo stats`, what runs as part of a build writes no record, so that cold and warm builds count the same.
+/// Whether this process is run by a build under `cargo stats`, as a build script or a procedural macro is. It then
+/// writes no record, so that a cold build and a warm one count the same.
 ///
 /// Only the process itself can tell: a build may start anywhere in a workload, and passes the variables on.
 fn is_part_of_a_build() -> bool {
@@ -90,7 +92,8 @@ fn is_under_build_script() -> bool {
     variable("CARGO_CFG_TARGET_ARCH").is_some() && variable("NUM_JOBS").is_some()
 }
 
-/// Doctests inherit the crate's name from rustdoc, but Cargo gives its job server only to the build proper.
+/// `CARGO_CRATE_NAME` alone is not enough, since doctests inherit it from rustdoc. Cargo gives its job server,
+/// `CARGO_MAKEFLAGS`, only to the build itself.
 fn is_under_compiler() -> bool {
     let is_compiler =
         |program: std::path::PathBuf| program.file_stem().is_some_and(|it| it == "rustc" || it == "rustdoc");
@@ -123,7 +126,7 @@ fn duration(name: &str) -> Option<Duration> {
     nanoseconds.map(Duration::from_nanos)
 }
 
-/// What `read` will find, for code that runs before it.
+/// Whether the variables ask for a report, for code that runs before `read`. It does not allocate.
 #[cold]
 pub fn asks_for_report() -> bool {
     let is_set = |name| sys::peek_variable(name, |value| !value.is_empty());

@@ -17,15 +17,16 @@ const LONGEST_NAME: usize = 80;
 pub struct Folder {
     path: PathBuf,
     name: OwnName,
-    /// What follows the name, under the command.
+    /// Under `cargo stats`, the end of each file's name, which says which try of which test this is.
     try_suffix: String,
-    /// The marker's path, with room for any name, since a count may be what asks for a marker, from inside an allocator.
+    /// The marker's path, with capacity for any name. A forked child makes its marker at its first count, which may be
+    /// inside an allocator.
     marker: PathBuf,
     drafts: u64,
 }
 
-/// A record under a hidden name, so that it appears whole or not at all.
-pub struct Draft {
+/// A record that is being written under a hidden name. It is then renamed, so that it appears whole or not at all.
+pub struct PartialRecord {
     path: PathBuf,
     number: u64,
 }
@@ -41,7 +42,8 @@ impl Folder {
         &self.path
     }
 
-    /// A failure is left for the record to report.
+    /// Creates the marker, which shows that this process has started and owes a record. An error is ignored here, since
+    /// writing the record will meet it again and report it.
     pub fn mark(&mut self) {
         let case = cases::process_name().unwrap_or_default();
         let _ = create(self.marker()).and_then(|file| sys::write_file(file.get()?, case.as_bytes()));
@@ -51,13 +53,16 @@ impl Folder {
         let _ = fs::remove_file(self.marker());
     }
 
-    pub fn draft(&mut self) -> Draft {
+    pub fn draft(&mut self) -> PartialRecord {
         self.drafts += 1;
-        Draft { path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)), number: self.drafts }
+        PartialRecord {
+            path: self.path.join(format!(".{}.{}.partial", self.name.get(), self.drafts)),
+            number: self.drafts,
+        }
     }
 
     /// Makes the draft this process's record, unless a later one has been started.
-    pub fn publish(&mut self, draft: Draft) -> io::Result<()> {
+    pub fn publish(&mut self, draft: PartialRecord) -> io::Result<()> {
         let is_latest = draft.number == self.drafts && draft.path.parent() == Some(&self.path);
         let record = format!("{}{}.json", self.name.get(), self.try_suffix);
         if is_latest { fs::rename(&draft.path, self.path.join(record)) } else { Ok(()) }
@@ -77,7 +82,9 @@ fn try_suffix() -> Option<String> {
     variable(exchange::UNDER_COMMAND)?;
     // FNV-1a, since std's hash may differ in a child that another compiler built.
     let mut test = 0xcbf2_9ce4_8422_2325_u64;
-    for name in [exchange::NEXTEST_RUN, exchange::NEXTEST_STRESS_ROUND, exchange::NEXTEST_BINARY, exchange::NEXTEST_TEST] {
+    for name in
+        [exchange::NEXTEST_RUN, exchange::NEXTEST_STRESS_ROUND, exchange::NEXTEST_BINARY, exchange::NEXTEST_TEST]
+    {
         for byte in variable(name).unwrap_or_default().as_encoded_bytes().iter().chain(&[0]) {
             test = (test ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         }
@@ -91,7 +98,7 @@ fn create(path: &Path) -> io::Result<OwnFile> {
     OwnFile::open(OpenOptions::new().write(true).create(true).truncate(true), path)
 }
 
-impl Draft {
+impl PartialRecord {
     pub fn write(&self, record: &mut dyn FnMut(&mut dyn fmt::Write) -> fmt::Result) -> io::Result<()> {
         let mut out = Buffered { file: create(&self.path)?, text: String::new(), result: Ok(()) };
         let _ = record(&mut out);
@@ -99,13 +106,13 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PartialRecord {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
 }
 
-/// A record with many cases is larger than the cases are in memory.
+/// Writes to a file in pieces, since the text of a record with many cases is larger than the cases are in memory.
 struct Buffered {
     file: OwnFile,
     text: String,
@@ -122,7 +129,7 @@ impl fmt::Write for Buffered {
         self.result.as_ref().copied().map_err(|_| fmt::Error)
     }
 
-    /// Punctuation is half of all writes. The next string checks the size.
+    /// Half of all writes are one character of punctuation, so this skips the test of the buffer's size.
     fn write_char(&mut self, character: char) -> fmt::Result {
         self.text.push(character);
         Ok(())

@@ -1,9 +1,11 @@
 //! Holds a process that a signal is about to end, until its report is written.
 //!
-//! A handler can neither lock nor allocate. So it stops its thread, waits for the ticker to write, and then lets the
-//! signal take its course. If it has interrupted one of our own locks, which the ticker needs, it returns instead, and
-//! the ticker sends the signal again a moment later. It cannot see the allocator's locks, so it gives up when the report
-//! makes no progress.
+//! A handler can neither lock nor allocate. So it stops its thread, waits for the ticker to write the report, and then
+//! lets the signal end the process.
+//!
+//! If the signal has interrupted the holder of one of our locks, the ticker could not write. The handler then returns,
+//! and the ticker sends the signal again a moment later. The handler cannot see the allocator's locks, so it also gives
+//! up when the report makes no progress.
 
 use core::ffi::c_int;
 use core::sync::atomic::AtomicU32;
@@ -32,26 +34,32 @@ static WRITTEN: AtomicU32 = AtomicU32::new(0);
 static PROGRESS: AtomicU32 = AtomicU32::new(0);
 static IS_BUSY: OnceLock<fn() -> bool> = OnceLock::new();
 
-/// Takes only the signals that would end the process. The first process of a container is ended by none.
+/// Installs the handler, but only for signals that would end the process. None would end process 1, as in a container.
 ///
 /// `is_busy` says whether a report would have to wait for the calling thread. Returns whether the system has signals.
 pub fn take(is_busy: fn() -> bool) -> bool {
     let _ = IS_BUSY.set(is_busy);
     let is_fatal = |signal: &c_int| action_of(*signal) == libc::SIG_DFL && process_id() != 1;
-    SIGNALS.into_iter().filter(is_fatal).for_each(|signal| set_action(signal, handler()));
+    for signal in SIGNALS.into_iter().filter(is_fatal) {
+        set_action(signal, handler());
+    }
     true
 }
 
-/// For exit, and for unloading. A signal that came just before still ends the process.
+/// Removes the handler, at exit or when the library is unloaded. A signal that came just before still ends the process.
 pub fn give_back() {
     if IS_BUSY.get().is_some() {
         let ours = SIGNALS.into_iter().filter(|signal| action_of(*signal) == handler());
-        ours.for_each(|signal| set_action(signal, libc::SIG_DFL));
-        first_signal().into_iter().for_each(die_of);
+        for signal in ours {
+            set_action(signal, libc::SIG_DFL);
+        }
+        if let Some(signal) = first_signal() {
+            die_of(signal);
+        }
     }
 }
 
-/// The ticker's side. It returns only if no signal has come.
+/// Called by the ticker. If a signal has come, calls `write` and ends the process.
 pub fn serve(write: impl FnOnce()) {
     if let Some(signal) = first_signal() {
         if wait_for(&STOPPED, || send_to_process(signal)) {
@@ -100,10 +108,12 @@ fn first_signal() -> Option<c_int> {
 
 /// False if the report has made no progress for too long.
 fn wait_for(event: &AtomicU32, meanwhile: impl Fn()) -> bool {
-    let (mut progress, mut since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+    let mut progress = PROGRESS.load(Relaxed);
+    let mut since_ns = nanoseconds();
     while event.load(SeqCst) != process_id() {
         if progress != PROGRESS.load(Relaxed) {
-            (progress, since_ns) = (PROGRESS.load(Relaxed), nanoseconds());
+            progress = PROGRESS.load(Relaxed);
+            since_ns = nanoseconds();
         } else if Duration::from_nanos(nanoseconds() - since_ns) > PATIENCE {
             return false;
         }

@@ -4,42 +4,59 @@ use core::mem;
 use core::ptr::NonNull;
 
 use super::super::host::{DEPTHS, PageVec, map};
-use super::account::{Account, Hold};
 use super::drain::Drain;
 use super::layer::Layer;
-use super::sums::Entry;
+use super::scope_node::{Hold, ScopeNode};
+use super::sums::SlotValue;
 use super::totals::Totals;
 
-/// Depth 1 comes first in each array.
+/// In each array, index 0 is depth 1. The layer of depth 0 is `ThreadStore::base`.
 pub struct Stack {
-    /// A layer is mapped when it is first needed.
-    layers: [Option<&'static Layer>; DEPTHS],
+    /// A layer is mapped when it is first needed. The last is the *spare*, which no scope has.
+    layers: [Option<&'static Layer>; DEPTHS + 1],
     /// A scope keeps its layer after the thread leaves it, so coming back costs no drain.
     scopes: [Option<Hold>; DEPTHS],
-    /// No deeper layer has a scope.
+    /// The deepest layer that may have a scope.
     pub deepest: usize,
-    /// Room for the entries of one drain.
-    buffer: PageVec<Entry>,
+    /// Scratch space for a drain.
+    buffer: PageVec<SlotValue>,
 }
 
 impl Stack {
     pub fn new() -> Self {
-        Self { layers: [None; DEPTHS], scopes: [const { None }; DEPTHS], deepest: 0, buffer: PageVec::new() }
+        Self { layers: [None; DEPTHS + 1], scopes: [const { None }; DEPTHS], deepest: 0, buffer: PageVec::new() }
     }
 
     /// The layers that have a scope, from the outermost.
-    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &Account)> {
+    pub fn bound(&self) -> impl Iterator<Item = (&'static Layer, &ScopeNode)> {
         self.layers.iter().zip(&self.scopes).take(self.deepest).filter_map(|(layer, scope)| layer.zip(scope.as_deref()))
     }
 
     /// Gives `scope` the layer at a depth, which must be free. `None` if the system is out of memory.
     #[inline]
-    pub fn bind(&mut self, depth: usize, scope: &Account, length: usize) -> Option<&'static Layer> {
-        let layer = &mut self.layers[depth - 1];
+    pub fn bind(&mut self, depth: usize, scope: &ScopeNode, length: usize) -> Option<&'static Layer> {
+        let layer = self.mapped(depth - 1, length);
+        self.scopes[depth - 1] = layer.map(|_| scope.share());
+        self.deepest = depth;
+        layer
+    }
+
+    /// An empty layer, for the thread to count in while its own is drained. `None` if the system is out of memory.
+    pub fn spare(&mut self, length: usize) -> Option<&'static Layer> {
+        self.mapped(DEPTHS, length)
+    }
+
+    /// Puts the spare at a depth that is free. The drained layer that was there becomes the spare.
+    pub fn swap_with_spare(&mut self, depth: usize) {
+        self.layers.swap(depth - 1, DEPTHS);
+    }
+
+    #[inline]
+    fn mapped(&mut self, index: usize, length: usize) -> Option<&'static Layer> {
+        let layer = &mut self.layers[index];
         if layer.is_none() {
             *layer = map(Layer::words(length), |words| Layer::new(words, length));
         }
-        (self.scopes[depth - 1], self.deepest) = (layer.map(|_| scope.share()), depth);
         *layer
     }
 
@@ -55,13 +72,17 @@ impl Stack {
 
     /// Drains every layer, and leaves every slot untouched. The scopes keep their layers.
     pub fn clear(&mut self, base: &Layer, totals: &Totals) {
-        (1..=self.deepest).rev().for_each(|depth| self.drain(depth, base, totals));
-        self.layers.into_iter().flatten().for_each(Layer::clear);
+        for depth in (1..=self.deepest).rev() {
+            self.drain(depth, base, totals);
+        }
+        for layer in self.layers.into_iter().flatten() {
+            layer.clear();
+        }
     }
 
-    /// For the caller to unmap, once every layer has been released.
-    pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS] {
-        mem::replace(&mut self.layers, [None; DEPTHS]).map(|layer| layer.map(NonNull::from))
+    /// Hands over the layers for the caller to unmap. They must all have been released.
+    pub fn take_layers(&mut self) -> [Option<NonNull<Layer>>; DEPTHS + 1] {
+        mem::replace(&mut self.layers, [None; DEPTHS + 1]).map(|layer| layer.map(NonNull::from))
     }
 
     fn drain(&mut self, depth: usize, base: &Layer, totals: &Totals) {

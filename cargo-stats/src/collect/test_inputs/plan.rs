@@ -1,9 +1,4 @@
-//! Makes each test an input.
-//!
-//! Only a process holds all of a test's work: libtest has no hook, and a thread that a test starts has no name.
-
-pub mod runner;
-mod selection;
+//! What `cargo stats test` and its stand-in for Cargo's runner tell each other, through files.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -13,17 +8,16 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::selection::TestRun;
-use super::Workload;
-use super::cargo::{Cargo, Target};
+use crate::collect::Workload;
+use crate::collect::cargo::{Cargo, CargoTarget};
 
-/// The variable that names the file with the [`Plan`].
-const PLAN: &str = "__CARGO_STATS_PLAN";
-const PLAN_FILE: &str = "tests.json";
+/// The variable that names the file with the [`TestPlan`].
+pub const PLAN: &str = "__CARGO_STATS_PLAN";
+pub const PLAN_FILE: &str = "tests.json";
 
 /// What the runner cannot learn from Cargo.
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct TestPlan {
     /// The user's runners, by number.
     pub runners: Vec<Vec<OsString>>,
     /// The variables that named them, as they were.
@@ -36,7 +30,7 @@ pub struct Plan {
 
 /// A test that exists and was not run, by its name as an input.
 #[derive(Serialize, Deserialize)]
-enum NotRun {
+pub enum NotRun {
     /// A filter on the command line left it out.
     Unselected(String),
     Ignored(String),
@@ -49,7 +43,7 @@ pub struct Binary {
     pub has_harness: bool,
 }
 
-impl Plan {
+impl TestPlan {
     pub fn hand_to(&self, call: &mut Workload, cargo: &Cargo) -> Result<()> {
         let file = cargo.folder.join(PLAN_FILE);
         fs::write(&self.unselected, "")?;
@@ -60,7 +54,7 @@ impl Plan {
 }
 
 /// The table of the manifest that describes a target, and the name of its binary.
-pub fn binary_name<'a>(package: &str, Target { name, kind }: &'a Target) -> (&'a str, String) {
+pub fn binary_name<'a>(package: &str, CargoTarget { name, kind }: &'a CargoTarget) -> (&'a str, String) {
     match kind.first().map_or("", String::as_str) {
         "test" => ("test", format!("{package}::{name}")),
         kind @ ("bin" | "example" | "bench" | "custom-build") => (kind, format!("{package}::{kind}/{name}")),
@@ -68,7 +62,8 @@ pub fn binary_name<'a>(package: &str, Target { name, kind }: &'a Target) -> (&'a
     }
 }
 
-/// They are one input, since each one's name has its line number.
-fn doctests_of(package: &str) -> String {
+/// The name of the one input for all of a package's doctests. Their own names have line numbers, which change too
+/// often.
+pub fn doctests_of(package: &str) -> String {
     format!("{package}::(doctests)")
 }

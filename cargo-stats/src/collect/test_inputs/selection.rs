@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::{NotRun, PLAN_FILE, Plan, binary_name, doctests_of};
+use super::plan::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
 use crate::dataset::file_of;
@@ -28,7 +28,7 @@ pub struct TestRun {
 impl TestRun {
     /// After the working tree's tests have run.
     pub fn find(cargo: &Cargo) -> Result<Self> {
-        let plan: Plan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
+        let plan: TestPlan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
         let mut run = Self { build: Some(build(&cargo.arguments)), ..Self::default() };
         for line in fs::read_to_string(&plan.unselected)?.lines() {
             match serde_json::from_str(line)? {
@@ -36,9 +36,11 @@ impl TestRun {
                 NotRun::Ignored(test) => run.skipped.insert(test),
             };
         }
-        let (has_filter, mut arguments) = (!run.unselected.is_empty(), cargo.arguments.clone());
+        let has_filter = !run.unselected.is_empty();
+        let mut arguments = cargo.arguments.clone();
         let mut take = |flags: &[&str]| flags.iter().flat_map(|flag| arguments.take(flag)).collect::<Vec<_>>();
-        let (named, excluded) = (take(&["-p", "--package"]), take(&["--exclude"]));
+        let named = take(&["-p", "--package"]);
+        let excluded = take(&["--exclude"]);
         // Cargo tests a target that is named, whatever its manifest says.
         let names_targets = !take(&["--test", "--bin", "--example", "--bench"]).is_empty()
             || ["--lib", "--doc"].iter().any(|flag| arguments.has(flag));
