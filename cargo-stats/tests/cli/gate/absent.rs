@@ -19,7 +19,9 @@ fn an_empty_cell_fails_whatever_the_case_tolerance_and_is_in_neither_total() {
 fn a_cell_that_is_filled_hides_no_loss() {
     let (base, new) = ("test,folds / a,10 / b,", "test,folds / a,6 / b,50");
     check("csv", base, new, "--higher folds --case-tolerance off").exits(1).prints("10 -> 6");
-    check("csv", base, "test,folds / a,10 / b,50", "--higher folds").exits(0).says("both of its totals leave out that input");
+    check("csv", base, "test,folds / a,10 / b,50", "--higher folds")
+        .exits(0)
+        .says("both of its totals leave out that input");
     check("csv", base, "test,folds / a,10 / b,50", "--exact --full")
         .exits(1)
         .prints("new in b")

@@ -113,7 +113,11 @@ fn saving_without_a_feature_or_the_ignored_tests_keeps_them() {
         project.run(&format!("test --lib {flags} --save s.toml")).exits(0);
         assert_eq!(project.read("s.toml"), saved, "{flags}");
     }
-    project.run("test --lib --against s.toml").exits(1).prints("some may exist only in that build").prints("--features slow");
+    project
+        .run("test --lib --against s.toml")
+        .exits(1)
+        .prints("some may exist only in that build")
+        .prints("--features slow");
     project.run("test --lib --features slow --against s.toml").exits(1).prints("--include-ignored");
 }
 

@@ -8,7 +8,10 @@ fn a_baseline_must_be_current() {
     assert_eq!(team.run("check").exits(0).stdout.lines().count(), 2);
     let changes: [(&dyn Fn(), _); 5] = [
         (&|| team.set("a", 101, 10), "To accept the change: run `cargo stats save`"),
-        (&|| team.set("a", 99, 10), "1 gain, which a later change could undo unnoticed. To update it: run `cargo stats save`"),
+        (
+            &|| team.set("a", 99, 10),
+            "1 gain, which a later change could undo unnoticed. To update it: run `cargo stats save`",
+        ),
         (&|| team.set("c", 1, 1), "1 new or fixed input"),
         (&|| team.remove("corpus/b"), "1 input is gone"),
         (
