@@ -1,13 +1,35 @@
 //! Each misuse of the macros gives one error, with the same text whether statistics are on or off.
 
+mod support;
+
+use support::{Package, Run};
+
 #[test]
 fn misuse_is_explained() {
     trybuild::TestCases::new().compile_fail("tests/ui/fail/*.rs");
 }
 
+/// Compilers differ in whether they point at the type or at the attribute, so trybuild cannot check this one.
+#[test]
+fn a_key_that_is_not_derived_is_explained() {
+    let errors = Package::new("programs").cargo("build").arg("--example=key-not-derived").exits_with(101).stderr;
+    for text in [
+        "error[E0277]: `stats_runtime::Keyed<Reason>` is not a kind of statistic",
+        "^ use `Counter`, `Max`, `Min`, `Gauge`, `Ratio`, `Histogram`, `Timer` or `Keyed` from `stats_runtime`",
+        "= note: the key of a `Keyed` is `str`, or an enum with `#[derive(Key)]`",
+    ] {
+        assert!(errors.contains(text), "no {text:?} in:\n{errors}");
+    }
+    let shown = errors.lines().filter(|line| line.starts_with("error") && !line.contains("could not compile"));
+    assert_eq!(shown.count(), 1, "{errors}");
+    assert!(["9:1", "10:16"].iter().any(|at| errors.contains(&format!("key-not-derived.rs:{at}\n"))), "{errors}");
+}
+
 #[test]
 fn unusual_but_correct_use_compiles() {
-    trybuild::TestCases::new().pass("tests/ui/pass/*.rs");
+    for name in ["module-with-other-items", "shadowed-prelude"] {
+        Package::program(name).build().command().succeeds();
+    }
 }
 
 #[test]
