@@ -74,7 +74,11 @@ fn a_base_from_before_adoption_needs_a_flag() {
     project.commit();
     project.main("HITS.inc();");
     for base in ["HEAD~2", "HEAD~", "HEAD"] {
-        project.run(&format!("run --against {base}")).exits(2).says("adopted").says("--allow-empty-base");
+        project
+            .run(&format!("run --against {base}"))
+            .exits(2)
+            .says("may not have used stats-runtime yet")
+            .says("--allow-empty-base");
         project
             .run(&format!("run --against {base} --allow-empty-base"))
             .exits(0)

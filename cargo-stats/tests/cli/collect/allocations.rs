@@ -143,5 +143,5 @@ fn an_input_is_still_the_file_that_was_meant() {
     }
     symlink("real/inner", project.path("link")).unwrap();
     let outcome = project.run("run --each ./-dash --each *.in --each link/../beside --each ./link -- {}").exits(2);
-    outcome.says("[./-dash/a.in]").says("[./here.in]").says("[real/beside/b.in]").says("[link/x]");
+    outcome.says("[./-dash/a.in]").says("[./here.in]").says("[real/beside/b.in]").says("[real/inner/x]");
 }

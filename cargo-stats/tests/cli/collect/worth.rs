@@ -40,7 +40,7 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
     let csv = project
         .run("worth --of t.SIZE --timeout 2 --format csv --each corpus -- {}")
         .exits(0)
-        .says("without asking: t.HITS, t.RUN.")
+        .says("cannot be refused: t.HITS, t.RUN.")
         .stdout;
     let rows = [
         "t.RULES.ends,,needed,1,1,1,,",
@@ -55,7 +55,7 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
 
     let page =
         project.run("worth --of t.SIZE --only harm|legal --ok-exit 0 --format html --each corpus -- {}").exits(0);
-    page.prints("do not add up").prints("does harm").prints("c fails (exit status: 3)").prints("class=\"bar");
+    page.prints("Do not sum").prints("does harm").prints("c fails (exit status: 3)").prints("class=\"bar");
     project.run("worth --of t.RUN --each corpus -- {}").exits(2).says("differs between two identical runs");
     project.run("worth --of t.SIZES --each corpus -- {}").exits(2).says("no statistic has that key");
     project.run("worth --of t.SIZE --only HITS --each corpus -- {}").exits(2).says("no rewrite fired");
@@ -65,7 +65,10 @@ fn rewrites_are_ranked_and_marked_in_few_runs() {
 fn rules_that_do_not_fit_are_refused_and_a_key_that_is_never_counted_is_named() {
     let many: String = (0..65_540).map(|rule| format!("k{rule} ")).collect();
     let project = project(&[("a", "big"), ("b", &many)]);
-    project.run("worth --of t.SIZE --each corpus -- {}").exits(2).says("in b, `t.RULES` had more keys than fit");
+    project
+        .run("worth --of t.SIZE --each corpus -- {}")
+        .exits(2)
+        .says("in b, the keyed statistic `t.RULES` had more keys than fit");
     project.run("worth --of t.RULES.bug --each corpus/a -- {}").exits(0).says("is the key misspelled?");
 }
 
