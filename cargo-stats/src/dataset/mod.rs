@@ -16,6 +16,7 @@ mod rosters;
 mod runs;
 mod statistic;
 pub mod symbol;
+mod unread;
 mod values;
 
 pub use stats_runtime::__tooling::{
@@ -30,4 +31,5 @@ pub use self::model::Dataset;
 pub use self::notes::{Notes, Provenance};
 pub use self::runs::MOST_RUNS;
 pub use self::statistic::{Statistic, StatisticPart, key_of, unit_of};
+pub use self::unread::Unread;
 pub use self::values::{amount, blank, count};

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Unread;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
     /// For each input that two sources held, a sentence that names them. Only the first is counted.
     pub repeated_inputs: BTreeMap<String, String>,
     /// By key, why its sum is only a guess, and the flag that settles it.
     pub guessed_sums: BTreeMap<String, String>,
+    pub unread: Option<Unread>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
@@ -30,6 +33,7 @@ impl Notes {
     pub fn merge(&mut self, other: Self) {
         self.repeated_inputs.extend(other.repeated_inputs);
         self.guessed_sums.extend(other.guessed_sums);
+        self.unread = Unread::either(self.unread.take(), other.unread);
         self.has_loose_processes |= other.has_loose_processes;
         self.is_early_baseline |= other.is_early_baseline;
         self.conditions.extend(other.conditions);

@@ -17,6 +17,7 @@ pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand:
         || change.order_of_no_data().is_some();
     (pairing.blind_spots.about(change).cloned())
         .or_else(|| pairing.compared.into_iter().find_map(|side| guessed_sum(side, change)))
+        .or_else(|| pairing.compared.into_iter().find_map(|side| unread(side, change)))
         .or_else(|| sides.into_iter().find_map(|(side, it)| summed_extreme(policy, demand, side, it?, is_extreme)))
         .or_else(|| unsteady(pairing, change))
 }
@@ -56,6 +57,12 @@ fn guessed_sum(side: &Dataset, change: &Change<'_>) -> Option<String> {
         return None;
     }
     guesses.get(&key_of(&change.statistic.declaration)).or_else(|| guesses.get(&change.key())).cloned()
+}
+
+/// Finds a number that may be in a part of a report that was not read.
+fn unread(side: &Dataset, change: &Change<'_>) -> Option<String> {
+    let unread = side.notes.unread.as_ref().filter(|unread| unread.may_hold(change.statistic))?;
+    Some(format!("some of `{}` may be missing: {}", change.key(), unread.why))
 }
 
 /// Finds a maximum or minimum that may have been added up over several reports. A sum of maxima can fall while the true

@@ -20,10 +20,10 @@ use super::total::Total;
 use super::window::LineBuffer;
 use super::{baseline, foreign, scan, text};
 use crate::console;
+use crate::dataset::Unread;
 
 const WINDOW_BYTES: usize = 256 << 10;
 pub const DISABLED: &str = "statistics were disabled in the build that wrote this, so its counts are missing";
-const UNCLOSED: &str = "no blank line closes the report, so it may be truncated";
 const OTHER_JSON: &str = "passed over, as it is JSON that holds no statistics";
 
 #[derive(Default)]
@@ -35,6 +35,7 @@ pub struct Batch {
     pub lost: u64,
     /// For each warning, how many places it applies to, and the first of them by name.
     pub warnings: BTreeMap<&'static str, (u64, String)>,
+    pub unread: Option<Unread>,
 }
 
 /// What a file's extension says that it holds.
@@ -137,7 +138,7 @@ impl Batch {
         match contents.foreign {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
-            Some(_) if promise(&found.path) == Promise::Log || contents.unread.is_some() => {}
+            Some(_) if promise(&found.path) == Promise::Log || contents.skipped.is_some() => {}
             Some(_) if contents.is_unrelated_json && !options.is_workloads => self.warn(OTHER_JSON, 1, name()),
             Some(fault) => {
                 return Err(refuse(fault.advise("move it, or name the files to read instead of the folder")));
@@ -146,9 +147,11 @@ impl Batch {
         if contents.says_disabled {
             self.warn(DISABLED, 1, name());
         }
-        for (line, warning) in contents.unclosed.map(|line| (line, UNCLOSED)).into_iter().chain(contents.unread) {
+        if let Some((line, warning)) = contents.skipped {
             self.warn(warning, 1, format!("{}:{line}", name()));
         }
+        let unread = contents.unread.map(|unread| Unread { why: format!("{}:{}", name(), unread.why), ..unread });
+        self.unread = Unread::either(self.unread.take(), unread);
         Ok(())
     }
 
@@ -162,6 +165,7 @@ impl Batch {
         self.total.merge(other.total);
         self.files += other.files;
         self.lost += other.lost;
+        self.unread = Unread::either(self.unread, other.unread);
         for (warning, (count, first)) in other.warnings {
             self.warn(warning, count, first);
         }
@@ -208,7 +212,7 @@ fn read_file(
     } else if let Some(why) = foreign::why(&found.path, window.rest()) {
         return Ok(Some(FileContents {
             foreign: Some(ReadError::at(1, why)),
-            unread: Some((1, why)),
+            skipped: Some((1, why)),
             ..FileContents::default()
         }));
     } else if promise == Promise::Csv || is_named && csv::is_start_of_one(window.rest()) {

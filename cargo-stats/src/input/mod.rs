@@ -69,6 +69,7 @@ pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
         console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
     }
     let (mut dataset, saturated) = batch.total.finish(options);
+    dataset.notes.unread = batch.unread;
     if !dataset.has_data() {
         ensure!(batch.lost == 0, AllLost(batch.lost));
         let message = no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED));

@@ -27,7 +27,7 @@ fn read(bytes: &[u8], step: usize) -> Option<(Dataset, bool)> {
     let setting = Setting { place: Default::default(), dialect: None, plain: None };
     let contents =
         scan::file(LineBuffer::new(String::from_utf8_lossy(bytes).as_bytes(), step), setting, &mut total).ok()?;
-    Some((Some(total.finish(&ReadOptions::default()).0).filter(Dataset::has_data)?, contents.unclosed.is_some()))
+    Some((Some(total.finish(&ReadOptions::default()).0).filter(Dataset::has_data)?, contents.unread.is_some()))
 }
 
 fn mutate(random: &mut fastrand::Rng) -> Vec<u8> {

@@ -15,12 +15,14 @@ use super::plain::number::Numbers;
 use super::table::{self, RULE, TITLE, TextReport};
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
+use crate::dataset::Unread;
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
 const MLIR: &str =
     "this is MLIR's pass statistics report, which cannot be read; the output of LLVM's -stats and -stats-json can be";
 const AMONG_TEXT: &str =
     "these plain numbers have other text after them, so they are not read; give them a file of their own";
+const UNCLOSED: &str = "no blank line closes the report, so it may be truncated; if it is whole, add one";
 const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";
 
 /// The title of LLVM's text, the first field of a record, or a row of LLVM's JSON, after something else.
@@ -41,10 +43,10 @@ pub struct FileContents {
     /// It is well-formed JSON from end to end, and nothing suggests that it was meant to be read.
     pub is_unrelated_json: bool,
     pub says_disabled: bool,
-    /// The last line of a text report that may have lost rows.
-    pub unclosed: Option<u64>,
-    /// Where it has statistics in a form that is not read, and why not.
-    pub unread: Option<(u64, &'static str)>,
+    /// Where it has statistics that are not read, or may have lost some, and why.
+    pub skipped: Option<(u64, &'static str)>,
+    /// What the gate would have judged of those. Its `why` starts at the line's number.
+    pub unread: Option<Unread>,
 }
 
 /// Adds a file's reports to `total`, which is worthless after an error.
@@ -188,7 +190,7 @@ impl Scanner {
             (Some(Err(misfit)), None) => _ = self.misfit.get_or_insert(misfit),
             (None, None) => {}
         }
-        self.contents.unread = self.contents.unread.or(unread.map(|why| (line, why)));
+        self.contents.skipped = self.contents.skipped.or(unread.map(|why| (line, why)));
         Ok(())
     }
 
@@ -216,9 +218,12 @@ impl Scanner {
             self.state = ScanState::Banner;
         } else {
             self.contents.says_disabled |= text.starts_with("Statistics are disabled.");
-            let unread = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
-            let unread = unread.or_else(|| PREFIXED_REPORT.is_match(text).then_some(PREFIXED));
-            self.contents.unread = self.contents.unread.or(unread.map(|why| (self.number, why)));
+            let foreign = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
+            if let Some(why) = foreign {
+                self.contents.skipped.get_or_insert((self.number, why));
+            } else if PREFIXED_REPORT.is_match(text) {
+                self.note_unread(Unread::default(), PREFIXED);
+            }
             if is_in_banner {
                 self.state = ScanState::Log;
             }
@@ -251,9 +256,15 @@ impl Scanner {
 
     fn end_table(&mut self, table: &TextReport) -> Result<(), ReadError> {
         if !table.is_closed() {
-            self.contents.unclosed.get_or_insert(self.number);
+            self.note_unread(table.rest.clone(), UNCLOSED);
         }
         table.check_end(self.number)
+    }
+
+    fn note_unread(&mut self, unread: Unread, why: &'static str) {
+        self.contents.skipped.get_or_insert((self.number, why));
+        let unread = Unread { why: format!("{}: {why}", self.number), ..unread };
+        self.contents.unread = Unread::either(self.contents.unread.take(), Some(unread));
     }
 
     fn finish(mut self, place: ReportLocation<'_>, total: &mut Total) -> Result<FileContents, ReadError> {
@@ -268,7 +279,7 @@ impl Scanner {
         }
         let is_json = self.first_text.is_some() && !self.has_log;
         let is_meant = !self.numbers.is_empty() || self.misfit.as_ref().is_some_and(|misfit| misfit.is_near);
-        if let Some(misfit) = self.misfit.take_if(|_| is_json && is_meant && self.contents.unread.is_none()) {
+        if let Some(misfit) = self.misfit.take_if(|_| is_json && is_meant && self.contents.skipped.is_none()) {
             return Err(misfit.fault);
         }
         if is_json && !self.numbers.is_empty() {
@@ -278,9 +289,9 @@ impl Scanner {
         } else if is_json && !self.has_report && !self.has_other_json {
             total.flat.start_report();
         } else if !self.has_report && !self.contents.says_disabled {
-            let unread = self.contents.unread.map(|(line, why)| ReadError::at(line, why));
+            let skipped = self.contents.skipped.map(|(line, why)| ReadError::at(line, why));
             let among_text = self.numbers.first().map(|(line, _)| ReadError::at(*line, AMONG_TEXT));
-            let fault = unread.or(self.misfit.map(|misfit| misfit.fault)).or(among_text);
+            let fault = skipped.or(self.misfit.map(|misfit| misfit.fault)).or(among_text);
             self.contents.foreign = Some(fault.unwrap_or_else(|| describe_foreign(self.first_text)));
             self.contents.is_unrelated_json = is_json;
         }

@@ -1,13 +1,14 @@
 //! LLVM's text: a banner, a blank line, rows of `value group - description`, and a blank line.
 //!
 //! Only that last blank line marks the end, and people often drop it. So a report without it is refused only if
-//! something else shows that it was cut short.
+//! something else shows that it was cut short. Otherwise it is read, and the gate will not judge what it may have lost.
 
 use std::borrow::Cow;
 
 use super::fault::{ReadError, excerpt};
 use super::flat::billionths;
 use super::total::Total;
+use crate::dataset::Unread;
 
 pub const RULE: &str = "===-------------------------------------------------------------------------===";
 pub const TITLE: &str = "... Statistics Collected ...";
@@ -25,6 +26,8 @@ pub struct TextReport {
     /// fills it, a row is missing.
     fills_values: bool,
     fills_groups: bool,
+    /// What may be missing if the report ends here.
+    pub rest: Unread,
 }
 
 struct TextRow<'a> {
@@ -85,6 +88,10 @@ impl TextReport {
             return Err(ReadError::truncated(number, "another starts within this row"));
         }
         total.flat.add_row(row.group, row.description, row.value);
+        if self.rest.last_group != row.group {
+            self.rest = Unread { last_group: row.group.into(), ..Unread::default() };
+        }
+        self.rest.names.insert(row.description.into());
         self.dash = Some(row.dash);
         self.blank_lines = 0;
         self.fills_values |= row.indent <= banner_indent;

@@ -72,6 +72,7 @@ impl Cachegrind {
         preloads.push(if preloads.is_empty() { "" } else { ":" });
         preloads.push(self.folder.path().join("preload.so"));
         measured.variables.insert("__CARGO_STATS_SNAPSHOTS".into(), snapshots.into());
+        measured.variables.insert("__CARGO_STATS_LOGS".into(), folder.join(output::LOG).into());
         Ok(measured.command())
     }
 }

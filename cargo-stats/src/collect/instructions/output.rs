@@ -2,6 +2,7 @@
 //!
 //! Whatever is missing or cut short is an error, never a smaller count.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
@@ -22,6 +23,8 @@ const BEFORE_EXEC: i32 = 2;
 const EXEC_FAILED: i32 = 3;
 const LOADED: i32 = 4;
 const SPAWNED: i32 = 5;
+const LAUNCHED: i32 = 6;
+const LAUNCHED_AGAIN: i32 = 7;
 
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
@@ -29,8 +32,21 @@ const AT_LOAD: &str = "cargo_stats_at_load";
 /// How many instructions a snapshot may execute after it was copied, on its way to ending.
 const SNAPSHOTS_OWN: u64 = 1000;
 
+const UNSEEN_FORK: &str = "it starts a child without calling a shared C library's `fork`, so the child's instructions \
+    cannot be separated from its parent's";
+const UNSEEN_EXEC: &str = "it calls `exec` from a static program, or through `execl`, so Valgrind threw away the \
+    instructions before that call. Link it dynamically and use `execv`, or measure the program that it starts";
+
 /// Own instructions, by symbol.
 type InstructionsBySymbol = HashMap<String, u64>;
+
+/// The file of one process.
+#[derive(Debug, PartialEq)]
+struct Counts {
+    /// It has the command line, which the child of a `fork` shares with its parent.
+    heading: String,
+    own: InstructionsBySymbol,
+}
 
 /// The own instructions of each function, by its readable name, over all the processes.
 pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
@@ -39,21 +55,24 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
     let snapshots = Snapshots::read(folder, &processes)?;
     let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
     let mut sums = InstructionsBySymbol::default();
+    let launched_commands = LazyCell::new(|| {
+        snapshots.launched.iter().filter_map(|process| Some(counts_of(process).ok()?.heading)).collect::<BTreeSet<_>>()
+    });
     for process in processes.difference(&snapshots.all) {
         // A process has one file for each program that it ran. Only the first can have its parent's counts.
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
         for file in snapshots.before_exec.get(process).into_iter().flatten().chain([process]) {
-            let mut own = counts_of(file)?;
+            let Counts { heading, mut own } = counts_of(file)?;
             if let Some(inherited) = inherited.take() {
-                subtract(&mut own, &inherited);
-            } else if own.contains_key(AT_LOAD) && !snapshots.loaded.contains(process) {
-                // This process did not load the library itself, so it inherited these counts. No snapshot says how many
-                // were its parent's.
-                ensure!(
-                    snapshots.spawned.contains(process),
-                    "it starts a child without calling the C library's `fork`, so the child's instructions cannot be separated from its parent's"
-                );
-                continue;
+                subtract(&mut own, &inherited.own);
+            } else if !snapshots.launched.contains(process) {
+                // Either it started a program with a cleared environment, or its counts are a copy of its parent's.
+                let has_parents_library = own.contains_key(AT_LOAD);
+                if !snapshots.spawned.contains(process) {
+                    ensure!(!has_parents_library && !launched_commands.contains(&heading), UNSEEN_FORK);
+                } else if has_parents_library {
+                    continue;
+                }
             }
             for (symbol, count) in own {
                 *sums.entry(symbol).or_default() += count;
@@ -95,8 +114,8 @@ struct Snapshots {
     all: BTreeSet<i32>,
     after_fork: HashMap<i32, i32>,
     before_exec: HashMap<i32, Vec<i32>>,
-    /// The processes that started a program with `preload.rs` in it.
-    loaded: BTreeSet<i32>,
+    /// The processes that started a program, unless they cleared their environment first.
+    launched: BTreeSet<i32>,
     /// The processes that were made only to start a program, which they may have failed to.
     spawned: BTreeSet<i32>,
 }
@@ -104,16 +123,24 @@ struct Snapshots {
 impl Snapshots {
     fn read(folder: &Path, processes: &BTreeSet<i32>) -> Result<Self> {
         let mut snapshots = Self::default();
+        // The processes that have done work which an `exec` would throw away.
+        let mut working = BTreeSet::new();
         for entry in fs::read(folder.join(SNAPSHOTS))?.as_chunks::<4>().0.as_chunks::<3>().0 {
             let [why, process, copy] = entry.map(i32::from_ne_bytes);
             ensure!(copy > 0, "the limit on processes was reached while counting instructions; raise `ulimit -u`");
-            // Valgrind's own launcher loads the library too, and has no log.
+            // A script that wraps Valgrind loads the library too, and has no log.
             if !processes.contains(&copy) {
                 continue;
             }
             snapshots.all.extend(matches!(why, AFTER_FORK | BEFORE_EXEC).then_some(copy));
             match why {
-                LOADED => _ = snapshots.loaded.insert(copy),
+                LAUNCHED | AFTER_FORK | EXEC_FAILED => _ = working.insert(process),
+                BEFORE_EXEC => _ = working.remove(&process),
+                LAUNCHED_AGAIN => ensure!(working.insert(process), UNSEEN_EXEC),
+                _ => {}
+            }
+            match why {
+                LOADED | LAUNCHED | LAUNCHED_AGAIN => _ = snapshots.launched.insert(copy),
                 SPAWNED => _ = snapshots.spawned.insert(copy),
                 AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
                 BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
@@ -137,7 +164,7 @@ fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol)
     }
 }
 
-fn counts(file: &Path) -> Result<InstructionsBySymbol> {
+fn counts(file: &Path) -> Result<Counts> {
     let bytes =
         fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
     parse(&String::from_utf8_lossy(&bytes))
@@ -145,9 +172,9 @@ fn counts(file: &Path) -> Result<InstructionsBySymbol> {
 }
 
 /// "Cachegrind Output File Format" in Valgrind's manual. The first event is the instructions.
-fn parse(text: &str) -> Option<InstructionsBySymbol> {
+fn parse(text: &str) -> Option<Counts> {
     // The command line comes before this, and may have line breaks of its own.
-    let (_, data) = text.rsplit_once("\nevents: Ir")?;
+    let (heading, data) = text.rsplit_once("\nevents: Ir")?;
     let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
     let first_count =
         |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
@@ -159,7 +186,7 @@ fn parse(text: &str) -> Option<InstructionsBySymbol> {
             None => **function.as_mut()? += first_count(line.trim_start_matches(|it: char| it.is_ascii_digit()))?,
         }
     }
-    (Some(counts.values().sum()) == first_count(summary)).then_some(counts)
+    (Some(counts.values().sum()) == first_count(summary)).then(|| Counts { heading: heading.into(), own: counts })
 }
 
 /// A function's name without hashes or the version of a shared library, so that it is the same in every build.
@@ -179,7 +206,7 @@ mod tests {
 
     #[test]
     fn the_lines_of_a_function_add_up() {
-        assert_eq!(parse(FILE), Some([("main".into(), 43), ("???".into(), 7)].into_iter().collect()));
+        assert_eq!(parse(FILE).unwrap().own, [("main".into(), 43), ("???".into(), 7)].into_iter().collect());
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A library that is loaded into each process under cachegrind. It is no part of the command: `cachegrind.rs` has rustc
 //! build it on the user's machine, so it uses only what old compilers have.
 //!
-//! It has two jobs:
+//! It has three jobs:
 //!
 //! - std asks for the keys of a `HashMap` with `GRND_INSECURE`, and the keys change a count by about 1%. That request
 //!   gets fixed bytes. Any other may be for a secret, and is left alone.
@@ -9,6 +9,8 @@
 //!   `exec` throws them away. So at both moments, this library makes a copy of the process that ends at once. The copy's
 //!   file is a *snapshot*, which `output.rs` subtracts or adds. The child of `posix_spawn` or `vfork` needs none, as it
 //!   does nothing before its `exec`. If that fails, its file is only a copy of its parent's, so we list such children.
+//! - Some calls of `exec` cannot be caught: those of a static program, and `execl`. But Valgrind starts again at each
+//!   `exec`, and its launcher loads this library too. It says so in the list, and `output.rs` then misses a snapshot.
 
 #![no_std]
 
@@ -30,6 +32,8 @@ const BEFORE_EXEC: c_int = 2;
 const EXEC_FAILED: c_int = 3;
 const LOADED: c_int = 4;
 const SPAWNED: c_int = 5;
+const LAUNCHED: c_int = 6;
+const LAUNCHED_AGAIN: c_int = 7;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
@@ -41,6 +45,7 @@ static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
 extern "C" {
     fn __errno_location() -> *mut c_int;
     fn abort() -> !;
+    fn access(path: *const c_char, mode: c_int) -> c_int;
     fn clone(
         start: extern "C" fn(*mut c_void) -> c_int,
         stack: *mut c_void,
@@ -58,6 +63,8 @@ extern "C" {
         parent: Option<extern "C" fn()>,
         child: Option<extern "C" fn()>,
     ) -> c_int;
+    fn snprintf(text: *mut c_char, room: usize, format: *const c_char, ...) -> c_int;
+    fn strstr(text: *const c_char, part: *const c_char) -> *mut c_char;
     fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     fn write(file: c_int, bytes: *const c_void, length: usize) -> isize;
 }
@@ -96,7 +103,27 @@ extern "C" fn cargo_stats_at_load() {
         LIST.store(getenv(b"__CARGO_STATS_SNAPSHOTS\0".as_ptr().cast()), Relaxed);
         ACCOUNTED.store(getpid(), Relaxed);
         pthread_atfork(None, None, Some(in_forked_child));
-        note(LOADED, getpid());
+        note(what_is_starting(), getpid());
+    }
+}
+
+fn what_is_starting() -> c_int {
+    // SAFETY: each string ends in a NUL, the format's arguments have its types, and `snprintf` stays within `log`.
+    unsafe {
+        let preloads = getenv(b"LD_PRELOAD\0".as_ptr().cast());
+        let logs = getenv(b"__CARGO_STATS_LOGS\0".as_ptr().cast());
+        // Valgrind adds a library of its own to the programs that it runs.
+        if preloads.is_null() || logs.is_null() || !strstr(preloads, b"vgpreload_\0".as_ptr().cast()).is_null() {
+            return LOADED;
+        }
+        let mut log = [0; 4096];
+        snprintf(log.as_mut_ptr(), log.len(), b"%s%d\0".as_ptr().cast(), logs, getpid());
+        // If this process has a log, Valgrind has run in it before.
+        if access(log.as_ptr(), 0) == 0 {
+            LAUNCHED_AGAIN
+        } else {
+            LAUNCHED
+        }
     }
 }
 

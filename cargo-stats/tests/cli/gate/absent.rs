@@ -1,6 +1,7 @@
 //! Absent is not zero, and never a gain.
 
 use super::files::{check, llvm, process, sandbox, saved};
+use crate::input::table;
 
 #[test]
 fn an_empty_cell_fails_whatever_the_case_tolerance_and_is_in_neither_total() {
@@ -99,4 +100,47 @@ fn a_table_beside_a_record_is_read_too() {
         sandbox(&files).line("check base new --exact").exits(1).prints("100 -> 900");
         sandbox(&files).line("check base base --exact").exits(0);
     }
+}
+
+const ROWS: [&str; 4] = ["7 a - Loads", "7 b - Stores", "7 b - Copies", "7 c - Spills"];
+
+/// A text report of these rows, without the blank line that closes it.
+fn unclosed(rows: &[&str]) -> String {
+    table(&rows.join("\n")).trim_end().to_owned() + "\n"
+}
+
+#[test]
+fn the_rows_that_a_text_report_may_have_lost_are_not_zero() {
+    let whole = table(&ROWS.join("\n"));
+    for kept in 1..ROWS.len() {
+        let cut = unclosed(&ROWS[..kept]);
+        check("txt", &whole, &cut, "--lower .").exits(2).says("new.txt:").says("may be truncated");
+        check("txt", &cut, &whole, "--higher .").exits(2).says("base.txt:").says("may be truncated");
+        check("txt", &whole, &cut, "--lower Loads").exits(0);
+
+        // Another report has the same keys, so the sum only falls.
+        let files = [("base/1.txt", &*whole), ("base/2.txt", &whole), ("new/1.txt", &whole), ("new/2.txt", &cut)];
+        let sandbox = sandbox(&files);
+        sandbox.line("check base new --lower .").exits(2).says("may be truncated");
+        sandbox.line("check base new --lower . --by-file").exits(2).says("may be truncated");
+        sandbox.line("show new --save new.json").exits(2).says("was not saved");
+        sandbox.line("show new --save new.toml --lower .").exits(2).says("was not saved");
+    }
+}
+
+#[test]
+fn a_text_report_that_lacks_only_its_blank_line_is_judged() {
+    let whole = table(&ROWS.join("\n"));
+    check("txt", &whole, &unclosed(&ROWS), "--lower .").exits(0);
+    // The rows are sorted, so the first group cannot be in a part that was cut off.
+    check("txt", &whole, &unclosed(&ROWS[1..]), "--lower .").exits(0);
+    check("txt", &whole, &unclosed(&ROWS[1..]), "--higher .").exits(1);
+}
+
+#[test]
+fn a_report_that_is_not_read_on_either_side_passes_no_gate() {
+    let log = |spills| {
+        llvm(&[("SPILLS", 1)]) + &llvm(&[("SPILLS", spills)]).replace('\t', "job 7 | \t").replace(['{', '}'], "")
+    };
+    check("log", &log(5), &log(50), "--lower SPILLS").exits(2).says("may be missing").says("have a prefix");
 }

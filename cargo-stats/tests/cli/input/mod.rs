@@ -15,7 +15,7 @@ fn sample(name: &str) -> String {
 }
 
 /// LLVM's text report with these rows.
-fn table(rows: &str) -> String {
+pub fn table(rows: &str) -> String {
     let rule = format!("==={}===", "-".repeat(73));
     format!("{rule}\n                          ... Statistics Collected ...\n{rule}\n\n{rows}\n\n")
 }
