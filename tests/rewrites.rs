@@ -379,11 +379,14 @@ fn a_unit_struct_as_a_pattern_is_dropped_once_and_attributes_change_no_order() {
 fn code_that_runs_only_on_request_fires_nothing() {
     #[rewrite]
     fn explain() {
-        let value = std::fmt::from_fn(|_| {
+        stats_runtime::remark!(missed, pass: "explain", name: "Value", "{value}", value = Firing);
+    }
+    struct Firing;
+    impl std::fmt::Display for Firing {
+        fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
             fired();
             Ok(())
-        });
-        stats_runtime::remark!(missed, pass: "explain", name: "Value", "{value}");
+        }
     }
     assert_eq!(counts_of(|| drop(stats_runtime::capture_remarks(explain))), "");
 }

@@ -83,14 +83,18 @@ pub fn run() -> Result {
 /// The exit code of one comparison.
 fn gate(tool: &Path, noise: &Noise, truth: &Truth, runs: usize, seed: u64) -> std::io::Result<Option<i32>> {
     let (mut random, folder) = (Rng::with_seed(seed), tempfile::tempdir()?);
-    let mut sides = [vec![Vec::new(); truth.inputs], vec![Vec::new(); truth.inputs]];
+    let mut sides = [Vec::new(), Vec::new()];
     for input in 0..truth.inputs {
+        let mut times = [Vec::new(), Vec::new()];
         // The sides take turns as the command makes them: base, new, new, base.
         for turn in 0..2 * runs {
             let (side, run) = (turn.div_ceil(2) % 2, turn / 2);
             let slowdown = if side == 1 { (truth.slowdown)(run) } else { 1.0 };
             let factor = (noise.factor)(&mut random, turn as f64 / (2 * runs) as f64);
-            sides[side][input].push((1e6 * (1 + input % 5) as f64 * slowdown * factor) as u64);
+            times[side].push((1e6 * (1 + input % 5) as f64 * slowdown * factor) as u64);
+        }
+        for (side, times) in sides.iter_mut().zip(times) {
+            side.push(times);
         }
     }
     for (name, times) in ["base.json", "new.json"].into_iter().zip(&sides) {

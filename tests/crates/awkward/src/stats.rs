@@ -48,8 +48,15 @@ pub fn remark() {
 
 /// All of it allocates, but only if someone has asked for what it makes.
 pub fn work_on_request() {
-    let text = || String::from("text");
-    let name = std::fmt::from_fn(|f| f.write_str(&text()));
-    stats_runtime::case(name, || remark!(missed, pass: "awkward", name: "Text", "with {text}", text = text()));
+    fn text() -> String {
+        "text".into()
+    }
+    struct Name;
+    impl std::fmt::Display for Name {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str(&text())
+        }
+    }
+    stats_runtime::case(Name, || remark!(missed, pass: "awkward", name: "Text", "with {text}", text = text()));
     let _ = handler::COUNTER.allow_with(text);
 }
