@@ -129,14 +129,14 @@ function writePages(folder) {
   const llvms = (...names) => names.map((name) => path.join(REMARKS, `${name}.opt.yaml`));
   const hostile = write("hostile.opt.yaml", ATTACKS.map(hostileRemark).join(""));
   const keyed = (name, keys) => statistic("isel", name, "keyed", { keys, overflow: 0 }, "Instructions selected, by the rule that matched");
-  const batch = (name) => write(`${name}.csv`, ["input,size", "kept.ir,1", ...Array.from({ length: 300 }, (_, at) => `${name}${at}.ir,1`), ""].join("\n"));
+  const batch = (name, size) => write(`${name}.csv`, ["input,size", "kept.ir,1", ...Array.from({ length: 300 }, (_, at) => `${name}${at}.ir,${size}`), ""].join("\n"));
   const wordy = (name, value) =>
     record(name, [statistic("aggressive-instruction-combiner", "NumExpressionsReducedToANarrowerIntegerType", "counter", value, "Expressions reduced")]);
   const commands = {
     shares: ["show", record("shares.json", [keyed("EVEN", { add: 5, sub: 5 }), keyed("SKEWED", { load: 90, store: 9, call: 1 })])],
     capped: ["diff", corpus("small.json", growing(false)), corpus("grown.json", growing(true)), "--cases"],
     "capped gate": ["check", "small.json", "grown.json", "--case-tolerance", "5%"],
-    replaced: ["diff", batch("old"), batch("young")],
+    replaced: ["diff", batch("old", 2), batch("young", 3)],
     "long names": ["diff", wordy("few.json", 1_234_567), wordy("many.json", 2_345_678)],
     show: ["show", record("new.json", optimizer(true))],
     diff: ["diff", record("base.json", optimizer(false)), "new.json"],

@@ -2,6 +2,9 @@
 
 const header = document.querySelector("header");
 
+// A long verdict takes several lines, so the style sheet cannot know how much the header covers.
+new ResizeObserver(() => document.body.style.setProperty("--header-height", `${header.offsetHeight}px`)).observe(header);
+
 // The part of the window in which something is easy to find: below the header, and clear of the bottom edge.
 function isInSight(element) {
   const { top, bottom } = element.getBoundingClientRect();
