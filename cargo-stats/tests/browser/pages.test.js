@@ -123,7 +123,8 @@ describe("the pages", () => {
         await page.getByRole("searchbox").fill("licm");
         await page.getByRole("link", { name: "licm.NumHoisted" }).first().click();
         const [header, heading] = [await page.locator("header").boundingBox(), await page.locator(":target h2").boundingBox()];
-        assert.ok(heading.y >= Math.max(0, header.y + header.height) && heading.y < 100, `at ${heading.y}`);
+        const gap = heading.y - Math.max(0, header.y + header.height);
+        assert.ok(gap >= 0 && gap < 40, `${gap} px below a header of ${header.height} px`);
       }));
 
     it(`do not outgrow a window of ${width} px when filtered`, async () => {
