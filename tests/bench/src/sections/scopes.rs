@@ -26,11 +26,7 @@ use stats::STEPS;
 
 thread_local! {
     static PAIR: [Scope; 2] = [Scope::new(), Scope::new()];
-    static REGISTRY: tracing::subscriber::DefaultGuard = tracing::dispatcher::set_default(&SHARED);
 }
-
-static SHARED: std::sync::LazyLock<tracing::Dispatch> =
-    std::sync::LazyLock::new(|| tracing_subscriber::registry().into());
 
 static NAMES: std::sync::LazyLock<Vec<String>> =
     std::sync::LazyLock::new(|| (0..1000).map(|number| format!("function_{number}")).collect());
@@ -50,13 +46,16 @@ fn five() {
 
 pub fn run() -> Result {
     let (shared, steps) = (Scope::new(), || STEPS.get());
+    // It must not outlive this section, or it would turn on the logging that another section needs off.
+    let registry = tracing::Dispatch::new(tracing_subscriber::registry());
     print_race(
         "Operation",
         &[
             Entrant::new("a `tracing` span: made, entered and left", |workers, _| {
                 let span = |_| tracing::info_span!("function").in_scope(|| STEPS.inc());
                 let nanos = workers.time(|| {
-                    REGISTRY.with(|_| assert!(!tracing::info_span!("function").is_disabled()));
+                    let _default = tracing::dispatcher::set_default(&registry);
+                    assert!(!tracing::info_span!("function").is_disabled());
                     repeat(RUNS, span);
                 });
                 Some(nanos? / RUNS as f64)
