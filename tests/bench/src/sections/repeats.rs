@@ -16,7 +16,7 @@ const RUNS: [usize; 2] = [10, 30];
 
 struct Noise {
     name: &'static str,
-    /// What a run's time is multiplied by. It is also given how far the session has got, from 0 to 1.
+    /// What a run's time is multiplied by. It is also given how far the gate has got, from 0 to 1.
     factor: fn(&mut Rng, f64) -> f64,
 }
 
