@@ -68,6 +68,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let fails = |curve: &Curve<'_>| standing(curve) == Some(BoundVerdict::Over);
     let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
     let doubtful = growth.curves.iter().find(|curve| standing(curve) == Some(BoundVerdict::Unclear));
+    let mut judged_curves = growth.curves.iter().filter(|curve| limit_of(curve).is_some());
+    let absence = judged_curves.find_map(|curve| {
+        let (input, key) = (curve.absent_from?.name(), &curve.key);
+        let why = format!(
+            "`{input}` lacks `{key}` or the size, and may be where it grows fastest; give it both, or remove it"
+        );
+        Some(printable(&why).into())
+    });
     let judged = growth.curves.iter().filter_map(limit_of).count();
     let doubt = match (args.max_exponent, doubtful) {
         (None, _) => None,
@@ -76,6 +84,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         _ if dataset.notes.unread.is_some() => dataset.notes.unread.as_ref().map(|unread| unread.why.clone()),
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
+        _ if absence.is_some() => absence,
         (_, curve) => curve.map(|it| {
             format!("cannot tell whether `{}` grows faster than --max-exponent allows; add inputs, especially larger ones, or leave it out with --filter", printable(&it.key))
         }),

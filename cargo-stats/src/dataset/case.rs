@@ -54,6 +54,15 @@ impl Dataset {
         self.families().map(|family| &family[0]).filter(|case| case.input.is_some())
     }
 
+    /// Whether a number is absent from an input, rather than zero. A plain number is absent if the input has no value
+    /// for it, and a declared one if none of the input's programs declares it.
+    pub fn lacks(&self, input: &Case, column: usize) -> bool {
+        match self.totals[column].origin {
+            super::Origin::Plain => input.value(column).is_none(),
+            _ => input.undeclared.contains(&column),
+        }
+    }
+
     /// How many of its processes, or of the reports that stand for them, are in no input.
     pub fn processes_outside_inputs(&self) -> u64 {
         let in_inputs = self.inputs().filter_map(|case| case.input).map(|input| input.processes);

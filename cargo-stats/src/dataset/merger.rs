@@ -166,6 +166,16 @@ impl Merger {
         dataset.cases = self.cases.into_iter().map(|(path, case)| moved(Case { path, ..case }, &columns)).collect();
         dataset.cases.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         dataset.notes = self.notes;
+        // Where LLVM's reports have the key too, a file that lacks it would be taken to mean zero.
+        for total in
+            dataset.totals.iter().filter(|it| it.origin != Origin::Plain && dataset.notes.nulls.contains(&it.key))
+        {
+            let why = format!(
+                "`{}` is null in one file, and other files have it in another format; use one format",
+                total.key
+            );
+            dataset.notes.guessed_sums.insert(total.key.clone(), printable(&why).into());
+        }
         self.rosters.mark_undeclared(&mut dataset, &columns);
         (dataset, saturated)
     }

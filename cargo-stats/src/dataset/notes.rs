@@ -10,6 +10,8 @@ pub struct Notes {
     pub repeated_inputs: BTreeMap<String, String>,
     /// By key, why its sum is only a guess, and the flag that settles it.
     pub guessed_sums: BTreeMap<String, String>,
+    /// The keys that are `null` in some file of plain numbers.
+    pub nulls: BTreeSet<String>,
     pub unread: Option<Unread>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
@@ -33,6 +35,7 @@ impl Notes {
     pub fn merge(&mut self, other: Self) {
         self.repeated_inputs.extend(other.repeated_inputs);
         self.guessed_sums.extend(other.guessed_sums);
+        self.nulls.extend(other.nulls);
         self.unread = Unread::either(self.unread.take(), other.unread);
         self.has_loose_processes |= other.has_loose_processes;
         self.is_early_baseline |= other.is_early_baseline;

@@ -27,6 +27,8 @@ pub struct Curve<'a> {
     pub key: String,
     pub samples: Vec<Sample>,
     pub fit: Fit,
+    /// An input that could not be a sample, because it lacks this number or the size.
+    pub absent_from: Option<&'a Case>,
 }
 
 impl Curve<'_> {
@@ -82,12 +84,17 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
         let value = |case: &Case| case.value(column).map_or(statistic.untouched(part), |it| amount(it, part));
         let samples = samples(&|case| value(case)?.to_f64());
         let is_news = (column, part) != (size_column, suffix) && samples.iter().any(|it| it.value != 0.0);
+        // An input that declares neither is of some other program.
+        let is_related =
+            |input: &&Case| !(input.undeclared.contains(&column) && input.undeclared.contains(&size_column));
+        let lacks_either = |input: &&Case| dataset.lacks(input, column) || dataset.lacks(input, size_column);
         // A maximum may have data in too few cases.
         is_news.then(|| Curve {
             statistic,
             key: statistic.flat_key(part),
             fit: fit::fit(&samples).unwrap_or(Fit::UNKNOWN),
             samples,
+            absent_from: dataset.inputs().filter(is_related).find(lacks_either),
         })
     };
     let mut curves = Vec::new();

@@ -130,8 +130,9 @@ impl Total {
         for (declaration, value) in numbers {
             self.claims.claim_key(key_of(&declaration), &place.name());
             self.term_counts.add(key_of(&declaration), value.is_some());
-            if let Some(value) = value {
-                self.merger.add(&declaration, value);
+            match value {
+                Some(value) => _ = self.merger.add(&declaration, value),
+                None => _ = self.merger.notes.nulls.insert(key_of(&declaration)),
             }
         }
     }

@@ -25,17 +25,21 @@ const LOADED: i32 = 4;
 const SPAWNED: i32 = 5;
 const LAUNCHED: i32 = 6;
 const LAUNCHED_AGAIN: i32 = 7;
+const UNACCOUNTED: i32 = 8;
 
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
 
+/// The names that the C library's `fork` may have among the counts.
+const FORK: [&str; 3] = ["fork", "__libc_fork", "_Fork"];
+
 /// How many instructions a snapshot may execute after it was copied, on its way to ending.
 const SNAPSHOTS_OWN: u64 = 1000;
 
-const UNSEEN_FORK: &str = "it starts a child without calling a shared C library's `fork`, so the child's instructions \
-    cannot be separated from its parent's";
-const UNSEEN_EXEC: &str = "it calls `exec` from a static program, or through `execl`, so Valgrind threw away the \
-    instructions before that call. Link it dynamically and use `execv`, or measure the program that it starts";
+const UNSEEN_FORK: &str = "one of its processes forks in a way that cannot be followed, so the child's instructions cannot \
+    be separated from its parent's. Link it dynamically, keep `LD_PRELOAD`, and use the C library's `fork`";
+const UNSEEN_EXEC: &str = "one of its processes is linked statically and calls `exec`, or calls `execl`, as Perl and awk do to \
+    start a shell. Valgrind threw away the instructions before that call. Link it dynamically, or measure the program that it starts";
 
 /// Own instructions, by symbol.
 type InstructionsBySymbol = HashMap<String, u64>;
@@ -63,6 +67,8 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
         for file in snapshots.before_exec.get(process).into_iter().flatten().chain([process]) {
             let Counts { heading, mut own } = counts_of(file)?;
+            // A program that did not load the library has no snapshots for its children.
+            ensure!(own.contains_key(AT_LOAD) || !FORK.iter().any(|symbol| own.contains_key(*symbol)), UNSEEN_FORK);
             if let Some(inherited) = inherited.take() {
                 subtract(&mut own, &inherited.own);
             } else if !snapshots.launched.contains(process) {
@@ -145,6 +151,7 @@ impl Snapshots {
                 AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
                 BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
                 EXEC_FAILED => snapshots.before_exec.entry(process).or_default().retain(|earlier| *earlier != copy),
+                UNACCOUNTED => bail!(UNSEEN_FORK),
                 _ => bail!("the list of snapshots is damaged"),
             }
         }

@@ -7,7 +7,7 @@
 //!   gets fixed bytes. Any other may be for a secret, and is left alone.
 //! - Cachegrind writes a process's counts only when it ends. The child of a `fork` starts with its parent's counts, and
 //!   `exec` throws them away. So at both moments, this library makes a copy of the process that ends at once. The copy's
-//!   file is a *snapshot*, which `output.rs` subtracts or adds. The child of `posix_spawn` or `vfork` needs none, as it
+//!   file is a *snapshot*, which `output.rs` subtracts or adds. The child of `posix_spawn` needs none, as it
 //!   does nothing before its `exec`. If that fails, its file is only a copy of its parent's, so we list such children.
 //! - Some calls of `exec` cannot be caught: those of a static program, and `execl`. But Valgrind starts again at each
 //!   `exec`, and its launcher loads this library too. It says so in the list, and `output.rs` then misses a snapshot.
@@ -34,11 +34,11 @@ const LOADED: c_int = 4;
 const SPAWNED: c_int = 5;
 const LAUNCHED: c_int = 6;
 const LAUNCHED_AGAIN: c_int = 7;
+const UNACCOUNTED: c_int = 8;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
-/// The process whose inherited counts have a snapshot, or that inherited none. The child of a `vfork` is neither, but
-/// it does nothing before its `exec`.
+/// The process whose inherited counts have a snapshot, or that inherited none. The child of a raw system call is neither.
 static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
 
 #[link(name = "c")]
@@ -55,6 +55,7 @@ extern "C" {
     ) -> c_int;
     fn close(file: c_int) -> c_int;
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn fork() -> c_int;
     fn getenv(name: *const c_char) -> *mut c_char;
     fn getpid() -> c_int;
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
@@ -133,6 +134,16 @@ extern "C" fn in_forked_child() {
     snapshot(AFTER_FORK);
 }
 
+/// Valgrind copies the process for `vfork` anyway, and `fork` gives the child its snapshot.
+///
+/// # Safety
+///
+/// As the C library's.
+#[no_mangle]
+pub unsafe extern "C" fn vfork() -> c_int {
+    fork()
+}
+
 /// Defines functions of the C library that take a snapshot, and then call the real one.
 macro_rules! with_snapshot {
     ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
@@ -146,7 +157,7 @@ macro_rules! with_snapshot {
             let copy = snapshot(BEFORE_EXEC);
             let result = real($($argument),*);
             // The process goes on, and its own file will have these counts.
-            if copy == 0 { note(SPAWNED, getpid()) } else { note(EXEC_FAILED, copy) }
+            note(EXEC_FAILED, copy);
             result
         }
     )*};
@@ -192,7 +203,7 @@ macro_rules! with_listed_child {
 
 with_listed_child!(posix_spawn, posix_spawnp);
 
-/// Returns the id of the copy, or 0 if none is needed.
+/// Returns the id of the copy, or 0 if there is none.
 fn snapshot(why: c_int) -> c_int {
     extern "C" fn end_at_once(_: *mut c_void) -> c_int {
         0
@@ -201,7 +212,11 @@ fn snapshot(why: c_int) -> c_int {
     // SAFETY: with no flags, `clone` copies the process, so the copy has a stack of its own at this address. It runs no
     // handler of the program's, and sends it no signal.
     unsafe {
-        if LIST.load(Relaxed).is_null() || ACCOUNTED.load(Relaxed) != getpid() {
+        if LIST.load(Relaxed).is_null() {
+            return 0;
+        }
+        if ACCOUNTED.load(Relaxed) != getpid() {
+            note(UNACCOUNTED, getpid());
             return 0;
         }
         let errno = *__errno_location();

@@ -1,6 +1,4 @@
 //! Absent is not zero. This finds the inputs that have a number on one side only, and takes it out of both totals.
-//!
-//! An input lacks a plain number if it has no value for it, and a declared one if none of its programs declares it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +6,7 @@ use foldhash::HashMap;
 
 use super::change::Change;
 use super::sides::Sides;
-use crate::dataset::{Case, Dataset, Origin, printable};
+use crate::dataset::{Dataset, Origin, printable};
 
 /// Where one statistic is absent. The lists of inputs are sorted.
 #[derive(Default)]
@@ -68,7 +66,7 @@ pub fn leave_out(mut sides: Sides<&mut Dataset>) -> Absences {
             columns.filter_map(|column| twin_of.get(column)).map(|twin| (twin.base, twin.new))
         });
         for (base, new) in mentioned.collect::<BTreeSet<_>>() {
-            let is_absent = shared.zip(input).zip(Sides { base, new }).map(|((side, it), at)| lacks(side, it, at));
+            let is_absent = shared.zip(input).zip(Sides { base, new }).map(|((side, it), at)| side.lacks(it, at));
             // An early baseline does not tell a zero from what the input did not declare.
             let was_never_there = shared.base.notes.is_early_baseline && input.base.value(base).is_none();
             if is_absent.base == is_absent.new || is_absent.new && was_never_there {
@@ -102,19 +100,12 @@ fn twins_that_may_be_absent(sides: Sides<&Dataset>) -> Twins {
     twins.filter(|twin| has_undeclared || is_plain(*twin).is_some()).collect()
 }
 
-fn lacks(side: &Dataset, input: &Case, column: usize) -> bool {
-    match side.totals[column].origin {
-        Origin::Plain => input.value(column).is_none(),
-        _ => input.undeclared.contains(&column),
-    }
-}
-
 /// For when one side has only totals. If an input of the other side lacks a number, nothing shows whether the bare
 /// total lacks that input's share too, so the number is inconclusive.
 fn beside_bare_totals(sides: Sides<&Dataset>, twins: &Twins) -> Absences {
     let absence = |twin: &Sides<usize>| {
         let mut named = sides.zip(*twin).into_iter();
-        let input = named.find_map(|(side, column)| side.inputs().find(|input| lacks(side, input, column)))?;
+        let input = named.find_map(|(side, column)| side.inputs().find(|input| side.lacks(input, column)))?;
         let key = &sides.new.totals[twin.new].key;
         let input = input.name();
         let why = format!("`{input}` has no `{key}`, and the other side does not name its inputs; save the base again");

@@ -119,23 +119,31 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     let project = project(
         r#"use std::os::unix::process::CommandExt;
         use std::ffi::c_char;
-        unsafe extern "C" { fn fork() -> i32; fn wait(status: *mut i32) -> i32; fn execlp(name: *const c_char, first: *const c_char, ...) -> i32; }
+        unsafe extern "C" { fn fork() -> i32; fn wait(status: *mut i32) -> i32; fn vfork() -> i32; fn _Fork() -> i32; fn execlp(name: *const c_char, first: *const c_char, ...) -> i32; }
         spin(n);
         match env::args().nth(2).unwrap().as_str() {
             "execl" => unsafe { execlp(c"true".as_ptr(), c"true".as_ptr(), std::ptr::null::<c_char>()); },
             "exec" => _ = Command::new("true").exec(),
             "fork" => unsafe { if fork() != 0 { wait(&mut 0); } },
+            "fork-and-exec" => unsafe { _ = Command::new("true").pre_exec(move || Ok(spin(n))).status() },
+            "vfork-and-exec" => unsafe { if vfork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
+            "raw-fork-and-exec" => unsafe { if _Fork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
             "spawn" => _ = (Command::new("true").status(), Command::new("/bin/true").env_clear().status()),
             _ => {}
         }"#,
     );
     let run = |how: &str| project.run(&format!("run --release --instructions -- corpus/a {how}"));
     run("execl").exits(2).says("threw away the instructions before");
-    run("spawn").exits(0);
+    run("raw-fork-and-exec").exits(2).says("cannot be separated from its parent's");
+    for how in ["spawn", "fork-and-exec", "vfork-and-exec"] {
+        run(how).exits(0);
+    }
 
     project.write(".cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+crt-static']");
     run("exec").exits(2).says("threw away the instructions before");
-    run("fork").exits(2).says("cannot be separated from its parent's");
+    for how in ["fork", "fork-and-exec"] {
+        run(how).exits(2).says("cannot be separated from its parent's");
+    }
     run("spawn").exits(0);
     run("alone").exits(0);
 }

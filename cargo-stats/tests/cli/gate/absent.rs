@@ -144,3 +144,29 @@ fn a_report_that_is_not_read_on_either_side_passes_no_gate() {
     };
     check("log", &log(5), &log(50), "--lower SPILLS").exits(2).says("may be missing").says("have a prefix");
 }
+
+#[test]
+fn a_null_among_llvms_reports_is_no_zero() {
+    let whole = llvm(&[("LOADS", 1), ("SPILLS", 100)]);
+    for null in [whole.replace("100", "null"), r#"{"opt.LOADS": 1, "opt.SPILLS": null}"#.into()] {
+        let files = [("base/1.json", &*whole), ("base/2.json", &whole), ("new/1.json", &whole), ("new/2.json", &null)];
+        for flags in ["", "--by-file"] {
+            sandbox(&files)
+                .line(&format!("check base new --lower SPILLS {flags}"))
+                .exits(2)
+                .says("is null in one file");
+        }
+    }
+}
+
+#[test]
+fn growth_passes_no_input_that_lacks_its_number_or_its_size() {
+    let growth = |last: &str| {
+        let table = format!("input,size,work\na,10,10\nb,20,20\nc,40,40\nd,80,80\ne,160,160\n{last}\n");
+        sandbox(&[("runs.csv", &table)]).line("growth runs.csv --size size --max-exponent 1.3")
+    };
+    growth("f,320,320").exits(0);
+    for last in ["f,320,", "f,,102400", "f,,"] {
+        growth(last).exits(2).says("`f` lacks `work` or the size");
+    }
+}
