@@ -12,6 +12,7 @@ pub struct Notes {
     pub guessed_sums: BTreeMap<String, String>,
     /// The keys that are `null` in some file of plain numbers.
     pub nulls: BTreeSet<String>,
+    /// What may be missing from the reports that were not read to their end.
     pub unread: Option<Unread>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,

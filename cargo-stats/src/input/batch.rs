@@ -217,7 +217,7 @@ fn read_file(
         }));
     } else if promise == Promise::Csv || is_named && csv::is_start_of_one(window.rest()) {
         match csv::read(window.whole()?, &options.merges)? {
-            csv::CsvContents::Inputs(table) => total.add_finished(place, table),
+            csv::CsvContents::Inputs(table) => total.add_finished(place, *table),
             csv::CsvContents::Numbers(numbers) => total.add_numbers(place, numbers),
         }
     } else {

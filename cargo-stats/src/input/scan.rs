@@ -45,7 +45,7 @@ pub struct FileContents {
     pub says_disabled: bool,
     /// Where it has statistics that are not read, or may have lost some, and why.
     pub skipped: Option<(u64, &'static str)>,
-    /// What the gate would have judged of those. Its `why` starts at the line's number.
+    /// The reports of ours or of LLVM's that may have rows which were not read. Its `why` starts with the line's number.
     pub unread: Option<Unread>,
 }
 

@@ -10,7 +10,8 @@
 //!   file is a *snapshot*, which `output.rs` subtracts or adds. The child of `posix_spawn` needs none, as it
 //!   does nothing before its `exec`. If that fails, its file is only a copy of its parent's, so we list such children.
 //! - Some calls of `exec` cannot be caught: those of a static program, and `execl`. But Valgrind starts again at each
-//!   `exec`, and its launcher loads this library too. It says so in the list, and `output.rs` then misses a snapshot.
+//!   `exec`, and its launcher loads this library too. It notes that in the list, and `output.rs` refuses
+//!   an `exec` that has no snapshot.
 
 #![no_std]
 

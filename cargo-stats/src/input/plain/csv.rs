@@ -23,7 +23,7 @@ const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
 const SUMMARIES: [&str; 6] = ["sum", "all", "mean", "median", "average", "geomean"];
 
 pub enum CsvContents {
-    Inputs(Dataset),
+    Inputs(Box<Dataset>),
     /// A single row that has no name.
     Numbers(Numbers),
 }
@@ -52,7 +52,7 @@ pub fn read(text: &str, merges: &Merges) -> Result<CsvContents, ReadError> {
     table.check_headings()?;
     match &table.rows[..] {
         [only] if table.name_columns == 0 => table.numbers(only).map(CsvContents::Numbers),
-        _ => table.inputs().map(CsvContents::Inputs),
+        _ => table.inputs().map(|inputs| CsvContents::Inputs(inputs.into())),
     }
 }
 
