@@ -2,7 +2,6 @@
 //!
 //! Whatever is missing or cut short is an error, never a smaller count.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
@@ -38,19 +37,13 @@ const SNAPSHOTS_OWN: u64 = 1000;
 
 const UNSEEN_FORK: &str = "one of its processes forks in a way that cannot be followed, so the child's instructions cannot \
     be separated from its parent's. Link it dynamically, keep `LD_PRELOAD`, and use the C library's `fork`";
+const UNSEEN_PROCESS: &str = "one of its processes cannot be followed, so its count may be wrong. Either it was started \
+    without our `LD_PRELOAD` and `__CARGO_STATS` variables, or a static program forked it. Pass those on, or link dynamically";
 const UNSEEN_EXEC: &str = "one of its processes is linked statically and calls `exec`, or calls `execl`, as Perl and awk do to \
     start a shell. Valgrind threw away the instructions before that call. Link it dynamically, or measure the program that it starts";
 
 /// Own instructions, by symbol.
 type InstructionsBySymbol = HashMap<String, u64>;
-
-/// The file of one process.
-#[derive(Debug, PartialEq)]
-struct Counts {
-    /// It has the command line, which the child of a `fork` shares with its parent.
-    heading: String,
-    own: InstructionsBySymbol,
-}
 
 /// The own instructions of each function, by its readable name, over all the processes.
 pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
@@ -59,26 +52,23 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
     let snapshots = Snapshots::read(folder, &processes)?;
     let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
     let mut sums = InstructionsBySymbol::default();
-    let launched_commands = LazyCell::new(|| {
-        snapshots.launched.iter().filter_map(|process| Some(counts_of(process).ok()?.heading)).collect::<BTreeSet<_>>()
-    });
+    // The C library's `system` makes such a child, and so does a static program.
+    let has_unlisted_child = processes.iter().any(|process| snapshots.is_unlisted_child(*process));
     for process in processes.difference(&snapshots.all) {
+        if !snapshots.working.contains(process) {
+            // A child that failed to start its program has only a copy of its parent's counts.
+            let has_parents_library = counts_of(process)?.contains_key(AT_LOAD);
+            ensure!(has_parents_library, UNSEEN_PROCESS);
+            ensure!(snapshots.spawned.contains(process), UNSEEN_FORK);
+            continue;
+        }
         // A process has one file for each program that it ran. Only the first can have its parent's counts.
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
         for file in snapshots.before_exec.get(process).into_iter().flatten().chain([process]) {
-            let Counts { heading, mut own } = counts_of(file)?;
-            // A program that did not load the library has no snapshots for its children.
-            ensure!(own.contains_key(AT_LOAD) || !FORK.iter().any(|symbol| own.contains_key(*symbol)), UNSEEN_FORK);
+            let mut own = counts_of(file)?;
+            ensure!(own.contains_key(AT_LOAD) || !has_unlisted_child || !may_have_forked(&own), UNSEEN_FORK);
             if let Some(inherited) = inherited.take() {
-                subtract(&mut own, &inherited.own);
-            } else if !snapshots.launched.contains(process) {
-                // Either it started a program with a cleared environment, or its counts are a copy of its parent's.
-                let has_parents_library = own.contains_key(AT_LOAD);
-                if !snapshots.spawned.contains(process) {
-                    ensure!(!has_parents_library && !launched_commands.contains(&heading), UNSEEN_FORK);
-                } else if has_parents_library {
-                    continue;
-                }
+                subtract(&mut own, &inherited);
             }
             for (symbol, count) in own {
                 *sums.entry(symbol).or_default() += count;
@@ -90,6 +80,11 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
         *functions.entry(readable(&symbol)).or_default() += count;
     }
     Ok(functions)
+}
+
+/// Whether a static program called `fork`, or has no symbols to show that it did not.
+fn may_have_forked(counts: &InstructionsBySymbol) -> bool {
+    counts.keys().all(|symbol| symbol == "???") || FORK.iter().any(|symbol| counts.contains_key(*symbol))
 }
 
 /// Why Valgrind could not follow the program, if a log says. The program may have caught the signal, and gone on.
@@ -120,17 +115,22 @@ struct Snapshots {
     all: BTreeSet<i32>,
     after_fork: HashMap<i32, i32>,
     before_exec: HashMap<i32, Vec<i32>>,
-    /// The processes that started a program, unless they cleared their environment first.
-    launched: BTreeSet<i32>,
+    /// The process that we started.
+    first: Option<i32>,
+    /// The processes that are known to have done work since their last `exec`. Another `exec` would throw it away.
+    working: BTreeSet<i32>,
     /// The processes that were made only to start a program, which they may have failed to.
     spawned: BTreeSet<i32>,
 }
 
 impl Snapshots {
+    fn is_unlisted_child(&self, process: i32) -> bool {
+        let is_listed = self.all.contains(&process) || self.spawned.contains(&process);
+        !is_listed && !self.after_fork.contains_key(&process) && self.first != Some(process)
+    }
+
     fn read(folder: &Path, processes: &BTreeSet<i32>) -> Result<Self> {
         let mut snapshots = Self::default();
-        // The processes that have done work which an `exec` would throw away.
-        let mut working = BTreeSet::new();
         for entry in fs::read(folder.join(SNAPSHOTS))?.as_chunks::<4>().0.as_chunks::<3>().0 {
             let [why, process, copy] = entry.map(i32::from_ne_bytes);
             ensure!(copy > 0, "the limit on processes was reached while counting instructions; raise `ulimit -u`");
@@ -140,13 +140,13 @@ impl Snapshots {
             }
             snapshots.all.extend(matches!(why, AFTER_FORK | BEFORE_EXEC).then_some(copy));
             match why {
-                LAUNCHED | AFTER_FORK | EXEC_FAILED => _ = working.insert(process),
-                BEFORE_EXEC => _ = working.remove(&process),
-                LAUNCHED_AGAIN => ensure!(working.insert(process), UNSEEN_EXEC),
+                LAUNCHED | LOADED | AFTER_FORK | EXEC_FAILED => _ = snapshots.working.insert(process),
+                BEFORE_EXEC => _ = snapshots.working.remove(&process),
+                LAUNCHED_AGAIN => ensure!(snapshots.working.insert(process), UNSEEN_EXEC),
                 _ => {}
             }
             match why {
-                LOADED | LAUNCHED | LAUNCHED_AGAIN => _ = snapshots.launched.insert(copy),
+                LOADED | LAUNCHED | LAUNCHED_AGAIN => _ = snapshots.first.get_or_insert(process),
                 SPAWNED => _ = snapshots.spawned.insert(copy),
                 AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
                 BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
@@ -171,7 +171,7 @@ fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol)
     }
 }
 
-fn counts(file: &Path) -> Result<Counts> {
+fn counts(file: &Path) -> Result<InstructionsBySymbol> {
     let bytes =
         fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
     parse(&String::from_utf8_lossy(&bytes))
@@ -179,9 +179,9 @@ fn counts(file: &Path) -> Result<Counts> {
 }
 
 /// "Cachegrind Output File Format" in Valgrind's manual. The first event is the instructions.
-fn parse(text: &str) -> Option<Counts> {
+fn parse(text: &str) -> Option<InstructionsBySymbol> {
     // The command line comes before this, and may have line breaks of its own.
-    let (heading, data) = text.rsplit_once("\nevents: Ir")?;
+    let (_, data) = text.rsplit_once("\nevents: Ir")?;
     let (data, summary) = data.strip_suffix('\n')?.rsplit_once("\nsummary:")?;
     let first_count =
         |counts: &str| counts.split_whitespace().next().map_or(Some(0), |it| it.replace('.', "0").parse().ok());
@@ -193,7 +193,7 @@ fn parse(text: &str) -> Option<Counts> {
             None => **function.as_mut()? += first_count(line.trim_start_matches(|it: char| it.is_ascii_digit()))?,
         }
     }
-    (Some(counts.values().sum()) == first_count(summary)).then(|| Counts { heading: heading.into(), own: counts })
+    (Some(counts.values().sum()) == first_count(summary)).then_some(counts)
 }
 
 /// A function's name without hashes or the version of a shared library, so that it is the same in every build.
@@ -213,7 +213,7 @@ mod tests {
 
     #[test]
     fn the_lines_of_a_function_add_up() {
-        assert_eq!(parse(FILE).unwrap().own, [("main".into(), 43), ("???".into(), 7)].into_iter().collect());
+        assert_eq!(parse(FILE).unwrap(), [("main".into(), 43), ("???".into(), 7)].into_iter().collect());
     }
 
     #[test]

@@ -128,13 +128,18 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
             "fork-and-exec" => unsafe { _ = Command::new("true").pre_exec(move || Ok(spin(n))).status() },
             "vfork-and-exec" => unsafe { if vfork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
             "raw-fork-and-exec" => unsafe { if _Fork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
-            "spawn" => _ = (Command::new("true").status(), Command::new("/bin/true").env_clear().status()),
+            "spawn" => _ = Command::new("true").status(),
+            "spawn-cleared" => _ = Command::new("/bin/true").env_clear().status(),
+            "exec-replaced" => _ = Command::new("true").env("LD_PRELOAD", "").exec(),
             _ => {}
         }"#,
     );
     let run = |how: &str| project.run(&format!("run --release --instructions -- corpus/a {how}"));
     run("execl").exits(2).says("threw away the instructions before");
     run("raw-fork-and-exec").exits(2).says("cannot be separated from its parent's");
+    for how in ["spawn-cleared", "exec-replaced"] {
+        run(how).exits(2).says("started without our `LD_PRELOAD`");
+    }
     for how in ["spawn", "fork-and-exec", "vfork-and-exec"] {
         run(how).exits(0);
     }
@@ -142,7 +147,7 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     project.write(".cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+crt-static']");
     run("exec").exits(2).says("threw away the instructions before");
     for how in ["fork", "fork-and-exec"] {
-        run(how).exits(2).says("cannot be separated from its parent's");
+        run(how).exits(2).says("cannot be followed");
     }
     run("spawn").exits(0);
     run("alone").exits(0);
