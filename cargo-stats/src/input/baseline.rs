@@ -110,6 +110,10 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
         let advice = "make it anew, by repeating the command that saved it";
         return Err(ReadError::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
     }
+    if file.ends_with(|last: char| last.is_ascii_digit()) {
+        let cause = "the baseline ends within a line, so its last number may be cut short";
+        return Err(ReadError::at(line_breaks(file) + 1, cause).advise("if it is whole, end it with a line break"));
+    }
     let chunks = chunks(file);
     let first = &chunks[0];
     let version = toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version;

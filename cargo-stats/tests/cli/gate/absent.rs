@@ -170,3 +170,12 @@ fn growth_passes_no_input_that_lacks_its_number_or_its_size() {
         growth(last).exits(2).says("`f` lacks `work` or the size");
     }
 }
+
+#[test]
+fn a_baseline_that_is_cut_within_its_last_number_is_no_gain() {
+    let sandbox = sandbox(&[("run.json", &saved(&[("a", &[("SPILLS", 950)])]))]);
+    sandbox.line("show run.json --save whole.toml").exits(0);
+    let whole = std::fs::read_to_string(sandbox.path().join("whole.toml")).unwrap();
+    sandbox.write("cut.toml", whole.strip_suffix("0\n").unwrap());
+    sandbox.line("check whole.toml cut.toml").exits(2).says("may be cut short");
+}
