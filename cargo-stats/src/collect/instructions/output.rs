@@ -52,7 +52,6 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
     let snapshots = Snapshots::read(folder, &processes)?;
     let counts_of = |process: &i32| counts(&folder.join(format!("{COUNTS}{process}")));
     let mut sums = InstructionsBySymbol::default();
-    // The C library's `system` makes such a child, and so does a static program.
     let has_unlisted_child = processes.iter().any(|process| snapshots.is_unlisted_child(*process));
     for process in processes.difference(&snapshots.all) {
         if !snapshots.working.contains(process) {
@@ -66,7 +65,9 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
         let mut inherited = snapshots.after_fork.get(process).map(counts_of).transpose()?;
         for file in snapshots.before_exec.get(process).into_iter().flatten().chain([process]) {
             let mut own = counts_of(file)?;
-            ensure!(own.contains_key(AT_LOAD) || !has_unlisted_child || !may_have_forked(&own), UNSEEN_FORK);
+            // A static program cannot load `preload.rs`, so its forks have no snapshots.
+            let is_static = !own.contains_key(AT_LOAD);
+            ensure!(!(is_static && has_unlisted_child && may_have_forked(&own)), UNSEEN_FORK);
             if let Some(inherited) = inherited.take() {
                 subtract(&mut own, &inherited);
             }
@@ -124,6 +125,8 @@ struct Snapshots {
 }
 
 impl Snapshots {
+    /// Whether a process is a child that `preload.rs` did not see being made, such as the child of a static program or
+    /// of the C library's `system`.
     fn is_unlisted_child(&self, process: i32) -> bool {
         let is_listed = self.all.contains(&process) || self.spawned.contains(&process);
         !is_listed && !self.after_fork.contains_key(&process) && self.first != Some(process)
