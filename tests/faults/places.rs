@@ -147,6 +147,11 @@ fn in_a_signal_handler_that_interrupts_an_update_of_the_same_statistic() {
 }
 
 #[test]
+fn a_signal_handlers_time_is_counted_once() {
+    steps(&awkward(), "signal-timers").succeeds();
+}
+
+#[test]
 fn in_a_signal_handler_that_interrupts_a_first_count() {
     let program = awkward();
     let [handled] = numbers(&recorded(&program, "signal-first-count").succeeds().stdout);

@@ -109,7 +109,7 @@ pub trait WordRow {
 }
 
 /// What one run of a timer adds.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Lap {
     /// Without what nested runs of the same timer have added already.
     pub total_ns: u64,

@@ -53,6 +53,7 @@ fn main() {
             "key-destructors-after-count" => destructors::of_keys(number(), 1),
             "count-at-thread-end" => destructors::count_at_thread_end(),
             "count-at-exit" => start::count_at_exit(),
+            "signal-timers" => signals::interrupt_timers(),
             "signal-same" => signals::share_statistics(),
             "signal-storm" => signals::storm(),
             "signal-first-count" => signals::interrupt_first_counts(),

@@ -53,11 +53,6 @@ pub fn share_statistics() {
         count();
         HANDLED.fetch_add(1, SeqCst);
     }
-    let every = |tv_usec| {
-        let time = libc::timeval { tv_sec: 0, tv_usec };
-        let timer = libc::itimerval { it_interval: time, it_value: time };
-        unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
-    };
     count_too(0);
     unsafe { libc::signal(libc::SIGALRM, count_too as *const () as _) };
     every(100);
@@ -80,6 +75,13 @@ pub fn share_statistics() {
     let handled = if stats_runtime::ENABLED { HANDLED.load(SeqCst) - before } else { 0 };
     assert_eq!(outer.value(&crate::stats::main::COUNTER), handled);
     println!("{}", counted + HANDLED.load(SeqCst));
+}
+
+/// Asks for `SIGALRM` at an interval in microseconds, or for no more if that is 0.
+fn every(tv_usec: libc::suseconds_t) {
+    let time = libc::timeval { tv_sec: 0, tv_usec };
+    let timer = libc::itimerval { it_interval: time, it_value: time };
+    unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
 }
 
 fn nest(depth: u32) {
@@ -116,4 +118,26 @@ pub fn interrupt_thread_ends() {
         thread.join().unwrap();
     }
     println!("{}", HANDLED.load(SeqCst));
+}
+
+/// Interrupts short timers with a handler that has timers too. All of them run inside one call of `main.TIMER`.
+pub fn interrupt_timers() {
+    use crate::stats::main;
+    extern "C" fn time(_: libc::c_int) {
+        let _outer = handler::TIMER.start();
+        let _shared = main::TIMER.start();
+        let _inner = handler::TIMER.start();
+        HANDLED.fetch_add(1, SeqCst);
+    }
+    unsafe { libc::signal(libc::SIGALRM, time as *const () as _) };
+    let whole = main::TIMER.start();
+    every(500);
+    while HANDLED.load(SeqCst) < 1000 {
+        drop(main::TIMER.start());
+    }
+    every(0);
+    drop(whole);
+    let [main, handler] = [main::TIMER.get(), handler::TIMER.get()];
+    assert_eq!(main.self_ns + handler.self_ns, main.total_ns);
+    assert_eq!(handler.calls, if stats_runtime::ENABLED { 2 * HANDLED.load(SeqCst) } else { 0 });
 }

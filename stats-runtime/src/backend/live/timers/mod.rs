@@ -1,5 +1,6 @@
 //! Timing the calls of timers, and the stays in cases that the trace shows. Either is a *span*.
 
+mod interruptions;
 mod nesting;
 
 use alloc::vec::Vec;
@@ -40,17 +41,21 @@ impl Stopwatch {
 
     #[inline(always)]
     fn open(timer: Option<&'static Site>, case: Option<&'static LiveCase>) -> Self {
-        let start_ns = nanoseconds();
-        let open = |spans: &mut Spans, counts, current| nesting::open(spans, timer, case.or(current), start_ns, counts);
-        Self { serial: count::with_spans(open).unwrap_or(0), start_ns }
+        let open = |spans: &mut Spans, counts, current| {
+            let start_ns = interruptions::now(&mut spans.open);
+            (nesting::open(spans, timer, case.or(current), start_ns, counts), start_ns)
+        };
+        let (serial, start_ns) = count::with_spans(open).unwrap_or_else(|| interruptions::open(timer));
+        Self { serial, start_ns }
     }
 
     #[inline(always)]
     pub fn stop(&self) -> (Lap, Interval) {
-        let now_ns = nanoseconds();
-        let close =
-            |spans: &mut Spans, counts, _| (spans.track, nesting::close(&mut spans.open, self.serial, now_ns, counts));
-        let (track, closed) = count::with_spans(close).unwrap_or_default();
+        let close = |spans: &mut Spans, counts, _| {
+            let now_ns = interruptions::now(&mut spans.open);
+            (spans.track, (now_ns, nesting::close(&mut spans.open, self.serial, now_ns, counts)))
+        };
+        let (track, (now_ns, closed)) = count::with_spans(close).unwrap_or_else(|| (0, interruptions::close(self.serial)));
         let elapsed_ns = now_ns.saturating_sub(self.start_ns);
         let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
         split(closed.unwrap_or(alone), now_ns, track)
@@ -76,6 +81,7 @@ impl Unfinished {
         let now_ns = nanoseconds();
         let mut all = Self::default();
         for mut thread in threads {
+            nesting::subtract(&mut thread.spans, &thread.interruptions);
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {
                 let Some(closed) = nesting::close(&mut thread.spans, span.serial, now_ns, span.counts) else { break };

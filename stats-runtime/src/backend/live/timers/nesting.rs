@@ -48,8 +48,9 @@ pub fn close(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
     Some(Closed { lap: lap(&open.pop()?, elapsed_ns), elapsed_ns, may_cross: false })
 }
 
+/// [`close`] without its shortcut.
 #[inline(never)]
-fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -> Option<Closed> {
+pub fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -> Option<Closed> {
     let index = open.iter().rposition(|span| span.serial == serial)?;
     let span = open.remove(index);
     let elapsed_ns = now_ns.saturating_sub(span.start_ns);
@@ -70,6 +71,19 @@ fn close_any(open: &mut PageVec<Span>, serial: u64, now_ns: u64, counts: bool) -
         }
     }
     Some(Closed { lap: lap(&span, elapsed_ns), elapsed_ns, may_cross: span.was_suspended || !later.is_empty() })
+}
+
+/// Subtracts calls that ran inside the `open` spans, and were not among them.
+#[cold]
+pub fn subtract(open: &mut [Span], calls: &[(&'static Site, Lap)]) {
+    for (timer, lap) in calls {
+        if let Some(caller) = nearest(open, |span| span.timer.is_some()) {
+            caller.nested_ns += lap.self_ns;
+        }
+        if let Some(same) = nearest(open, |span| address(span) == ptr::from_ref(*timer).addr()) {
+            same.recursive_ns += lap.total_ns;
+        }
+    }
 }
 
 /// The innermost of these spans that `is_wanted`. The search stops at the outermost span of the current task.

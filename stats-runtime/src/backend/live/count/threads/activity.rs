@@ -1,7 +1,8 @@
 //! The case that a thread is in and the timers that it has running, kept where a report from another thread can see
 //! them.
 
-use core::sync::atomic::{AtomicU32, Ordering};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::case::LiveCase;
 use super::engine::SpinLock;
@@ -9,11 +10,22 @@ use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
 use crate::backend::live::sys::keep_waiting;
 use crate::backend::live::sys::memory::PageVec;
+use crate::backend::storage::Lap;
 
 pub struct Activity {
     /// The innermost case that the thread is in.
     pub case: StaticRef<LiveCase>,
     spans: SpinLock<Spans>,
+    interruptions: SpinLock<Interruptions>,
+    /// `interruptions` has calls that have ended.
+    was_interrupted: AtomicBool,
+}
+
+/// The timers of signal handlers that could not use the thread's spans, because the code that they interrupted had them.
+pub struct Interruptions {
+    pub spans: Spans,
+    /// The calls whose time has yet to be subtracted from the spans around them.
+    pub ended: PageVec<(&'static Site, Lap)>,
 }
 
 /// The spans that are open on one thread, in the order in which they started. `timers` gives them their meaning.
@@ -62,8 +74,15 @@ impl Spans {
 impl Default for Activity {
     fn default() -> Self {
         static THREADS: AtomicU32 = AtomicU32::new(1);
-        let spans = Spans { open: PageVec::new(), started: 0, track: THREADS.fetch_add(1, Ordering::Relaxed) };
-        Self { case: StaticRef::empty(), spans: SpinLock::new(spans, false) }
+        let track = THREADS.fetch_add(1, Relaxed);
+        let spans = |started| Spans { open: PageVec::new(), started, track };
+        Self {
+            case: StaticRef::empty(),
+            spans: SpinLock::new(spans(0), false),
+            // Their serial numbers never meet those of the thread's own spans.
+            interruptions: SpinLock::new(Interruptions { spans: spans(1 << 63), ended: PageVec::new() }, false),
+            was_interrupted: AtomicBool::new(false),
+        }
     }
 }
 
@@ -74,9 +93,28 @@ impl Activity {
     /// Returns `None` if the lock is still held after about a second, or if its holder has been stopped for good.
     #[inline(always)]
     pub fn with_spans<T>(&self, access: impl FnOnce(&mut Spans) -> T) -> Option<T> {
-        const MOST_WAITS: u32 = 10_000;
-        let mut waits = (0..MOST_WAITS).take_while(|waits| keep_waiting(*waits));
-        let spans = self.spans.try_lock().or_else(|| waits.find_map(|_| self.spans.try_lock()));
-        spans.map(|mut spans| access(&mut spans))
+        with_locked(&self.spans, access)
     }
+
+    /// As [`with_spans`](Self::with_spans). The caller must have blocked signals, since a handler would need this lock.
+    #[cold]
+    pub fn with_interruptions(&self, access: &mut dyn FnMut(&mut Interruptions)) {
+        with_locked(&self.interruptions, |interruptions| {
+            access(interruptions);
+            self.was_interrupted.store(!interruptions.ended.is_empty(), Relaxed);
+        });
+    }
+
+    #[inline(always)]
+    pub fn was_interrupted(&self) -> bool {
+        self.was_interrupted.load(Relaxed)
+    }
+}
+
+#[inline(always)]
+fn with_locked<V, T>(lock: &SpinLock<V>, access: impl FnOnce(&mut V) -> T) -> Option<T> {
+    const MOST_WAITS: u32 = 10_000;
+    let mut waits = (0..MOST_WAITS).take_while(|waits| keep_waiting(*waits));
+    let locked = lock.try_lock().or_else(|| waits.find_map(|_| lock.try_lock()));
+    locked.map(|mut value| access(&mut value))
 }

@@ -4,7 +4,7 @@ use core::cell::Cell;
 use core::mem::ManuallyDrop;
 use core::sync::atomic::AtomicBool;
 
-use super::activity::Spans;
+use super::activity::{Activity, Interruptions, Spans};
 use super::case::LiveCase;
 use super::engine::{Local, Paused, Target};
 use super::mark;
@@ -25,6 +25,22 @@ pub fn with_spans<T>(access: impl FnOnce(&mut Spans, bool, Option<&'static LiveC
         let activity = local.attachment()?;
         local.busy(|| activity.with_spans(|spans| access(spans, local.counts(), activity.case.get())))
     })
+}
+
+/// Gives `access` this thread's interruptions, and whether its updates count. No handler runs meanwhile.
+#[cold]
+pub fn with_interruptions(access: &mut dyn FnMut(&mut Interruptions, bool)) {
+    with_local(|local| {
+        if let Some(activity) = local.attachment() {
+            sys::uninterrupted(|| activity.with_interruptions(&mut |it| access(it, local.counts())));
+        }
+    });
+}
+
+/// Whether this thread's interruptions have calls that have ended.
+#[inline(always)]
+pub fn was_interrupted() -> bool {
+    with_local(|local| local.attachment().is_some_and(Activity::was_interrupted))
 }
 
 /// Gives this thread its store, unless it has one or has ended.
@@ -95,6 +111,7 @@ extern "C" fn in_child() {
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
     with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
+    with_interruptions(&mut |interruptions, _| interruptions.ended.clear());
     for site in registry::sites() {
         site.level.clear();
     }

@@ -11,7 +11,7 @@ use super::update::slot_of;
 use crate::backend::live::count::Site;
 use crate::backend::live::count::listing::{Extent, Listing};
 use crate::backend::live::sys;
-use crate::backend::storage::{Readout, saturate};
+use crate::backend::storage::{Lap, Readout, saturate};
 use crate::data::snapshot::Snapshot;
 
 /// The values of one site's slots, or of its annex.
@@ -59,6 +59,8 @@ pub fn reset_words() {
 pub struct ThreadActivity {
     pub case: Option<&'static LiveCase>,
     pub spans: PageVec<Span>,
+    /// See `Interruptions::ended`.
+    pub interruptions: PageVec<(&'static Site, Lap)>,
     pub track: u32,
 }
 
@@ -66,7 +68,12 @@ pub struct ThreadActivity {
 pub fn running() -> host::SystemVec<ThreadActivity> {
     let mut threads = host::system_vec();
     for activity in ENGINE.lock().iter().flat_map(|threads| threads.attachments()) {
-        let mut thread = ThreadActivity { case: activity.case.get(), spans: PageVec::new(), track: 0 };
+        let mut thread = ThreadActivity {
+            case: activity.case.get(),
+            spans: PageVec::new(),
+            interruptions: PageVec::new(),
+            track: 0,
+        };
         // A timer in a signal handler on this thread would wait for the lock.
         sys::uninterrupted(|| {
             activity.with_spans(|spans| {
@@ -74,6 +81,11 @@ pub fn running() -> host::SystemVec<ThreadActivity> {
                     let _ = thread.spans.try_push(*span);
                 }
                 thread.track = spans.track;
+                activity.with_interruptions(&mut |interruptions| {
+                    for call in interruptions.ended.iter() {
+                        let _ = thread.interruptions.try_push(*call);
+                    }
+                });
             })
         });
         if (thread.case.is_some() || !thread.spans.is_empty()) && threads.try_reserve(1).is_ok() {
