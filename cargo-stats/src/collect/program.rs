@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::build::{self, Built};
 use super::cargo::Cargo;
+use super::detour::Detour;
 use super::instructions::{Cachegrind, Shipped};
 use super::{Collector, Workload};
 use crate::dataset::Dataset;
@@ -14,6 +15,8 @@ pub struct Program {
     /// What is run for its own statistics.
     pub workload: Workload,
     pub shipped: Option<Shipped>,
+    /// The path by which the working tree must be built, to be compared with this program.
+    pub detour: Option<Detour>,
 }
 
 impl Program {
@@ -21,11 +24,12 @@ impl Program {
     pub fn of_working_tree(
         cargo: &Cargo,
         cachegrind: Option<&Arc<Cachegrind>>,
+        detour: Option<&Detour>,
         announce: impl Fn(&Cargo),
     ) -> Result<Self> {
         let built = Self::build(cargo, cachegrind, |cargo| {
             announce(cargo);
-            build::build(cargo, None).map(Some)
+            build::build(&detour.map_or_else(|| cargo.clone(), |detour| detour.apply(cargo)), None).map(Some)
         });
         Ok(built?.expect("the working tree is always built"))
     }
@@ -37,12 +41,15 @@ impl Program {
         build: impl Fn(&Cargo) -> Result<Option<Built>>,
     ) -> Result<Option<Self>> {
         let Some(cachegrind) = cachegrind.cloned() else {
-            return Ok(build(cargo)?.map(|built| Self { workload: built.workload, shipped: None }));
+            return Ok(build(cargo)?.map(|Built { workload, detour, .. }| Self { workload, shipped: None, detour }));
         };
-        let Some(Built { workload, cargo: used, .. }) = build(&cargo.without_statistics()?)? else { return Ok(None) };
+        let Some(Built { workload, cargo: used, detour, .. }) = build(&cargo.without_statistics()?)? else {
+            return Ok(None);
+        };
         // A program without the library would come out the same.
         let counting = if used.may_have_runtime() { build(cargo)? } else { None };
         Ok(Some(Self {
+            detour,
             workload: counting.map_or_else(|| workload.clone(), |built| built.workload),
             shipped: Some(Shipped { workload, compiler: used.compiler()?, cachegrind }),
         }))

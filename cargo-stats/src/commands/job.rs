@@ -79,7 +79,7 @@ impl Job {
     pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<CollectedRuns> {
         let (program, scratch) = match &self.runner {
             Runner::Cargo(cargo) => {
-                (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), |_| ())?, cargo.folder.clone())
+                (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), None, |_| ())?, cargo.folder.clone())
             }
             Runner::Command(workload) => (self.as_given(workload, plan)?, env::temp_dir()),
         };
@@ -95,7 +95,8 @@ impl Job {
             let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
             anyhow::Ok(Shipped { workload, compiler: cargo::compiler(rustc)?, cachegrind })
         };
-        Ok(Program { shipped: plan.cachegrind.clone().map(shipped).transpose()?, workload: workload.clone() })
+        let shipped = plan.cachegrind.clone().map(shipped).transpose()?;
+        Ok(Program { workload: workload.clone(), shipped, detour: None })
     }
 
     /// Runs a revision and the working tree. The base runs first, so that any files left behind are the working tree's.
@@ -124,12 +125,14 @@ impl Job {
             Ok(base)
         };
         let cachegrind = plan.cachegrind.as_ref();
-        let working_tree = || Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree"));
-
         let earlier = match revision.program(cargo, cachegrind) {
             Err(_) if may_lack == MayLack::Program && !collect::is_interrupted() => None,
             built => built.with_context(of_base)?,
         };
+        let detour = earlier.as_ref().and_then(|earlier| earlier.detour.as_ref());
+        let working_tree =
+            || Program::of_working_tree(cargo, cachegrind, detour, |cargo| cargo.announce("the working tree"));
+
         let (base, new, program) = match &earlier {
             Some(earlier) if collector.each.repeat.is_some() => {
                 let program = working_tree()?;

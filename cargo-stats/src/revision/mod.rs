@@ -147,6 +147,10 @@ impl Revision {
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
         }
+        let mut compiled_in = built.units.iter().flat_map(|unit| &unit.compiled_in);
+        if cfg!(unix) && compiled_in.any(|value| value.contains(&*checkout.mirror.home.to_string_lossy())) {
+            built.detour = Some(checkout.mirror.detour()?);
+        }
         Ok(Some(built))
     }
 

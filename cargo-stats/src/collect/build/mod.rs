@@ -17,6 +17,7 @@ use self::receipts::Receipts;
 pub use self::receipts::{CheckoutStamp, hash};
 pub use self::units::BuildUnit;
 use super::cargo::{self, Cargo};
+use super::detour::Detour;
 use super::process::Supervisor;
 use super::{Workload, switch, test_inputs};
 use crate::console;
@@ -27,6 +28,8 @@ pub struct Built {
     pub units: Vec<BuildUnit>,
     /// How it was built.
     pub cargo: Cargo,
+    /// Set if it is a revision, and has the path of its checkout compiled in.
+    pub detour: Option<Detour>,
 }
 
 /// `checkout` is `None` for the working tree.
@@ -75,7 +78,7 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
             if !cargo.has_statistics {
                 launch::even_out_variables(&mut workload, &cargo.folder)?;
             }
-            return Ok(Built { workload, units, cargo: cargo.clone() });
+            return Ok(Built { workload, units, cargo: cargo.clone(), detour: None });
         }
         clean(cargo, &stale);
         cleaned.extend(stale);

@@ -24,6 +24,8 @@ pub struct BuildUnit {
     pub is_reused: bool,
     /// It is a build script or macro of a path dependency, which may read files without saying so.
     pub is_opaque: bool,
+    /// The values that `env!` has compiled into it.
+    pub compiled_in: Vec<String>,
 }
 
 /// As [`BuildUnit`], for a package that Cargo downloaded.
@@ -84,6 +86,7 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                     package: name(&package_id),
                     manifest,
                     output: list.clone(),
+                    compiled_in: compiled_in(list, &inputs),
                     inputs: inputs.iter().map(|input| cargo.workspace.join(input)).collect(),
                     is_reused: fresh,
                     is_opaque: package_id.starts_with("path+")
@@ -105,8 +108,8 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                         continue;
                     }
                 }
-                let is_opaque = false;
-                units.push(BuildUnit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
+                let (package, is_opaque, compiled_in) = (name(&package_id), false, Vec::new());
+                units.push(BuildUnit { package, manifest, output, inputs, is_reused, is_opaque, compiled_in });
             }
         }
     }
@@ -167,6 +170,14 @@ fn sources(list: &Path, outputs: &[PathBuf]) -> Option<Vec<String>> {
     let is_about = made.into_iter().any(|made| outputs.iter().any(|output| is_copy(&made, output)));
     let sources: Vec<_> = lines().filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " "))).collect();
     (is_about && !sources.is_empty()).then_some(sources)
+}
+
+/// The values of the variables that rustc lists in a `.d` file. `OUT_DIR` is left out if it served to include a source.
+fn compiled_in(list: &Path, sources: &[String]) -> Vec<String> {
+    let text = fs::read_to_string(list).unwrap_or_default();
+    let variables = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split_once('='));
+    let is_for_sources = |name, value| name == "OUT_DIR" && sources.iter().any(|source| source.starts_with(value));
+    variables.filter(|(name, value)| !is_for_sources(*name, *value)).map(|(_, value)| value.into()).collect()
 }
 
 /// Whether two paths hold the same artifact. Cargo hard-links its final outputs, or on some systems copies them.

@@ -13,6 +13,8 @@ use crate::collect::Workload;
 use crate::collect::scratch::Scratch;
 
 const PRELOAD: &str = include_str!("preload.rs");
+/// The variable that has the path of each log, without its process id.
+pub const LOGS: &str = "__CARGO_STATS_LOGS";
 const INSTALL: &str = "install it with the system's packages, as in `sudo apt-get install valgrind`";
 
 /// Every option is spelled out, since the defaults differ between versions, and a `.valgrindrc` may change them.
@@ -62,8 +64,10 @@ impl Cachegrind {
     pub fn command(&self, workload: &Workload, folder: &Path) -> Result<Command> {
         let snapshots = folder.join(output::SNAPSHOTS);
         fs::write(&snapshots, "")?;
-        let file = |flag, name| format!("{flag}={}/{name}%p", folder.display().to_string().replace('%', "%%"));
-        let files = [file("--cachegrind-out-file", output::COUNTS), file("--log-file", output::LOG)];
+        let counts = folder.join(output::COUNTS).display().to_string().replace('%', "%%");
+        // Valgrind refuses to start without a variable that a name refers to. So a static program that clears its
+        // environment and calls `exec` leaves no counts, rather than too few.
+        let files = [format!("--cachegrind-out-file={counts}%p"), format!("--log-file=%q{{{LOGS}}}%p")];
         let valgrind = ["valgrind"].into_iter().chain(OPTIONS).chain(files.iter().map(|it| &**it)).chain(["--"]);
 
         let mut measured = workload.clone();
@@ -72,7 +76,7 @@ impl Cachegrind {
         preloads.push(if preloads.is_empty() { "" } else { ":" });
         preloads.push(self.folder.path().join("preload.so"));
         measured.variables.insert("__CARGO_STATS_SNAPSHOTS".into(), snapshots.into());
-        measured.variables.insert("__CARGO_STATS_LOGS".into(), folder.join(output::LOG).into());
+        measured.variables.insert(LOGS.into(), folder.join(output::LOG).into());
         Ok(measured.command())
     }
 }

@@ -9,7 +9,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cachegrind::Cachegrind;
 use super::process::{self, Supervisor};
@@ -119,10 +119,14 @@ impl Collector<'_> {
             Some(how) if status.is_none() => {
                 bail!("it {how} under Valgrind, which is many times slower; raise --timeout")
             }
-            Some(how) => bail!(
-                "it failed ({how}) on its second run, which is under Valgrind, with statistics off and no RUST_STATS_DIR{}",
-                end_of_output(&mut printed)?
-            ),
+            Some(how) => {
+                let printed = end_of_output(&mut printed)?;
+                // Valgrind names this variable if an `exec` has cleared it.
+                ensure!(!printed.contains(cachegrind::LOGS), output::UNSEEN_PROCESS);
+                bail!(
+                    "it failed ({how}) on its second run, which is under Valgrind, with statistics off and no RUST_STATS_DIR{printed}"
+                )
+            }
         }
     }
 }

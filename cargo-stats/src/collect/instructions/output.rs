@@ -29,6 +29,9 @@ const UNACCOUNTED: i32 = 8;
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
 
+/// The function with which the dynamic loader starts. A static program never runs it.
+const LOADER: &str = "_dl_start";
+
 /// The names that the C library's `fork` may have among the counts.
 const FORK: [&str; 3] = ["fork", "__libc_fork", "_Fork"];
 
@@ -37,8 +40,10 @@ const SNAPSHOTS_OWN: u64 = 1000;
 
 const UNSEEN_FORK: &str = "one of its processes forks in a way that cannot be followed, so the child's instructions cannot \
     be separated from its parent's. Link it dynamically, keep `LD_PRELOAD`, and use the C library's `fork`";
-const UNSEEN_PROCESS: &str = "one of its processes cannot be followed, so its count may be wrong. Either it was started \
+pub const UNSEEN_PROCESS: &str = "one of its processes cannot be followed, so its count may be wrong. Either it was started \
     without our `LD_PRELOAD` and `__CARGO_STATS` variables, or a static program forked it. Pass those on, or link dynamically";
+const NO_COUNTS: &str = "a process left no counts: it was killed, still runs after the program has ended, or was \
+    started without our `LD_PRELOAD` and `__CARGO_STATS` variables";
 const UNSEEN_EXEC: &str = "one of its processes is linked statically and calls `exec`, or calls `execl`, as Perl and awk do to \
     start a shell. Valgrind threw away the instructions before that call. Link it dynamically, or measure the program that it starts";
 
@@ -67,9 +72,11 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, u64>> {
             let mut own = counts_of(file)?;
             // A static program cannot load `preload.rs`, so its forks have no snapshots.
             let is_static = !own.contains_key(AT_LOAD);
+            let has_lost_helper = own.contains_key(LOADER) || file == process && snapshots.helped.contains(process);
+            ensure!(!(is_static && has_lost_helper), UNSEEN_PROCESS);
             ensure!(!(is_static && has_unlisted_child && may_have_forked(&own)), UNSEEN_FORK);
             if let Some(inherited) = inherited.take() {
-                subtract(&mut own, &inherited);
+                subtract(&mut own, &inherited)?;
             }
             for (symbol, count) in own {
                 *sums.entry(symbol).or_default() += count;
@@ -120,6 +127,8 @@ struct Snapshots {
     first: Option<i32>,
     /// The processes that are known to have done work since their last `exec`. Another `exec` would throw it away.
     working: BTreeSet<i32>,
+    /// The processes whose latest known program has `preload.rs`. If their counts lack it, they ran yet another program.
+    helped: BTreeSet<i32>,
     /// The processes that were made only to start a program, which they may have failed to.
     spawned: BTreeSet<i32>,
 }
@@ -149,6 +158,11 @@ impl Snapshots {
                 _ => {}
             }
             match why {
+                LOADED | AFTER_FORK | EXEC_FAILED => _ = snapshots.helped.insert(process),
+                BEFORE_EXEC | LAUNCHED | LAUNCHED_AGAIN => _ = snapshots.helped.remove(&process),
+                _ => {}
+            }
+            match why {
                 LOADED | LAUNCHED | LAUNCHED_AGAIN => _ = snapshots.first.get_or_insert(process),
                 SPAWNED => _ = snapshots.spawned.insert(copy),
                 AFTER_FORK => _ = snapshots.after_fork.insert(process, copy),
@@ -162,21 +176,19 @@ impl Snapshots {
     }
 }
 
-/// Subtracts the counts that a process inherited. It does nothing if the process no longer has them, because an `exec`
-/// that the library did not see has reset its counts.
-fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol) {
+/// Subtracts the counts that a process inherited. If it no longer has them, an `exec` that was not seen has reset it.
+fn subtract(counts: &mut InstructionsBySymbol, inherited: &InstructionsBySymbol) -> Result<()> {
     let lacking =
         inherited.iter().map(|(symbol, count)| count.saturating_sub(counts.get(symbol).copied().unwrap_or(0)));
-    if lacking.sum::<u64>() <= SNAPSHOTS_OWN {
-        for (symbol, count) in counts {
-            *count = count.saturating_sub(inherited.get(symbol).copied().unwrap_or(0));
-        }
+    ensure!(lacking.sum::<u64>() <= SNAPSHOTS_OWN, UNSEEN_PROCESS);
+    for (symbol, count) in counts {
+        *count = count.saturating_sub(inherited.get(symbol).copied().unwrap_or(0));
     }
+    Ok(())
 }
 
 fn counts(file: &Path) -> Result<InstructionsBySymbol> {
-    let bytes =
-        fs::read(file).context("a process left no counts: it was killed, or still runs after the program has ended")?;
+    let bytes = fs::read(file).context(NO_COUNTS)?;
     parse(&String::from_utf8_lossy(&bytes))
         .context("the counts of a process are cut short or damaged; is the disk full?")
 }

@@ -119,9 +119,16 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     let project = project(
         r#"use std::os::unix::process::CommandExt;
         use std::ffi::c_char;
-        unsafe extern "C" { fn fork() -> i32; fn wait(status: *mut i32) -> i32; fn vfork() -> i32; fn _Fork() -> i32; fn execlp(name: *const c_char, first: *const c_char, ...) -> i32; }
+        unsafe extern "C" { fn fork() -> i32; fn wait(status: *mut i32) -> i32; fn vfork() -> i32; fn _Fork() -> i32; fn execle(name: *const c_char, first: *const c_char, ...) -> i32; fn execlp(name: *const c_char, first: *const c_char, ...) -> i32; }
+        let end = std::ptr::null::<c_char>();
+        let execle = |variables: &[*const c_char]| unsafe { execle(c"/bin/true".as_ptr(), c"true".as_ptr(), end, variables.as_ptr()) };
+        let others: Vec<_> = env::vars().filter(|it| it.0 != "LD_PRELOAD").map(|(name, it)| format!("{name}={it}\0").leak().as_ptr().cast()).chain([end]).collect();
         spin(n);
         match env::args().nth(2).unwrap().as_str() {
+            "execle-cleared" => _ = execle(&[end]),
+            "execle-replaced" => _ = execle(&others),
+            "fork-execle-cleared" => unsafe { if fork() == 0 { execle(&[end]); } else { wait(&mut 0); } },
+            "fork-execle-replaced" => unsafe { if fork() == 0 { execle(&others); } else { wait(&mut 0); } },
             "execl" => unsafe { execlp(c"true".as_ptr(), c"true".as_ptr(), std::ptr::null::<c_char>()); },
             "exec" => _ = Command::new("true").exec(),
             "fork" => unsafe { if fork() != 0 { wait(&mut 0); } },
@@ -137,7 +144,14 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     let run = |how: &str| project.run(&format!("run --release --instructions -- corpus/a {how}"));
     run("execl").exits(2).says("threw away the instructions before");
     run("raw-fork-and-exec").exits(2).says("cannot be separated from its parent's");
-    for how in ["spawn-cleared", "exec-replaced"] {
+    for how in [
+        "spawn-cleared",
+        "exec-replaced",
+        "execle-cleared",
+        "execle-replaced",
+        "fork-execle-cleared",
+        "fork-execle-replaced",
+    ] {
         run(how).exits(2).says("started without our `LD_PRELOAD`");
     }
     for how in ["spawn", "fork-and-exec", "vfork-and-exec"] {
@@ -148,6 +162,9 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     run("exec").exits(2).says("threw away the instructions before");
     for how in ["fork", "fork-and-exec"] {
         run(how).exits(2).says("cannot be followed");
+    }
+    for how in ["execle-cleared", "execle-replaced"] {
+        run(how).exits(2).says("started without our `LD_PRELOAD`");
     }
     run("spawn").exits(0);
     run("alone").exits(0);
@@ -254,7 +271,7 @@ fn exec_measures_any_command_with_no_report_asked_for_and_the_same_input() {
 #[test]
 fn what_cannot_be_measured_is_refused_before_anything_is_built() {
     let project = Project::new("does not compile");
-    project.write("stats.toml", "version = 2\n[statistics]\n'a.B' = { kind = 'counter' }\n");
+    project.write("stats.toml", "version = 2\n[statistics]\n'a.B' = { kind = 'counter' }\n[end]\n");
     project.run("test --instructions").exits(2).says("is for `run`, `exec` and `log`");
     project.run("run --instructions --against stats.toml").exits(2).says("stats.toml has no instructions");
     let sandbox = Sandbox::new();
@@ -304,4 +321,19 @@ fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
     project.run("run --against HEAD --each corpus -- {}").exits(0);
     project.write("corpus/a", "raw");
     project.run("run --each corpus -- {}").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_path_that_is_compiled_in_costs_the_same_on_both_sides() {
+    let body = |rounds| {
+        format!(
+            r#"let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+            for _ in 0..{rounds} {{ std::hint::black_box(std::hint::black_box(path).components().count()); }}"#
+        )
+    };
+    let project = project(&body(1000));
+    gate(&project, "--tolerance 0 --exact").exits(0);
+    project.write("src/main.rs", &source(&body(1100)));
+    gate(&project, "").exits(1);
 }
