@@ -52,7 +52,7 @@ fn flush_reports_now_and_exit_does_not_repeat_it() {
 
 #[test]
 fn exit_reports_again_after_a_change() {
-    let second = JSON.replace(": 1,", ": 2,");
+    let second = JSON.replace(": 1,", ": 2,").replace("{\n", "{\n\t\"(stats).REPEAT\": 1,\n");
     assert_eq!(stderr_after(&["count", "flush", "count"], 0), when_on([JSON, &second].concat()));
 }
 

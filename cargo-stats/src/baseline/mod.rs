@@ -50,7 +50,7 @@ impl<'a> SaveTarget<'a> {
     /// this returns false.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
-        if let Some(why) = run.notes.repetition().or(run.notes.unread.as_ref().map(|unread| unread.why.clone())) {
+        if let Some(why) = run.notes.repetition().or(run.notes.cut()) {
             bail!("{path} was not saved: {why}");
         }
         let record = (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten();

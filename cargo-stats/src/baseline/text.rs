@@ -112,7 +112,7 @@ pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
         let body = lines(values.iter().map(|(statistic, value)| (*statistic, &**value)), &statistics);
         text += &format!("\n[{}.{}]\n{body}", if is_input(case) { "input" } else { "case" }, quoted(name));
     }
-    text
+    text + "\n[end]\n"
 }
 
 /// The keys at the top of the file. With `has_own_work`, a reader assumes one process outside any input, so that need

@@ -14,6 +14,8 @@ pub struct Notes {
     pub nulls: BTreeSet<String>,
     /// What may be missing from the reports that were not read to their end.
     pub unread: Option<Unread>,
+    /// A table has no final line break, so its last number may be cut short. This names the file, and the fix.
+    pub open_end: Option<String>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
@@ -38,6 +40,7 @@ impl Notes {
         self.guessed_sums.extend(other.guessed_sums);
         self.nulls.extend(other.nulls);
         self.unread = Unread::either(self.unread.take(), other.unread);
+        self.open_end = self.open_end.take().max(other.open_end);
         self.has_loose_processes |= other.has_loose_processes;
         self.is_early_baseline |= other.is_early_baseline;
         self.conditions.extend(other.conditions);
@@ -48,6 +51,11 @@ impl Notes {
     /// Why some work would be counted twice, if it would.
     pub fn repetition(&self) -> Option<String> {
         first_of(&self.repeated_inputs, "inputs")
+    }
+
+    /// Why some numbers may be missing or cut short, if they may.
+    pub fn cut(&self) -> Option<String> {
+        self.unread.as_ref().map(|unread| unread.why.clone()).or_else(|| self.open_end.clone())
     }
 
     /// Why the instructions of two runs cannot be compared, if they cannot.

@@ -87,7 +87,9 @@ pub fn measure<'a>(dataset: &'a Dataset, size: &str, pattern: Option<&Regex>) ->
         // An input that declares neither is of some other program.
         let is_related =
             |input: &&Case| !(input.undeclared.contains(&column) && input.undeclared.contains(&size_column));
-        let lacks_either = |input: &&Case| dataset.lacks(input, column) || dataset.lacks(input, size_column);
+        let is_unrecorded = |case: &Case| case.input.is_some_and(|input| input.processes == 0 && !input.is_test);
+        let lacks_either =
+            |input: &&Case| is_unrecorded(input) || dataset.lacks(input, column) || dataset.lacks(input, size_column);
         // A maximum may have data in too few cases.
         is_news.then(|| Curve {
             statistic,

@@ -34,6 +34,9 @@ static OUR_TABLE: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?m)^[ \t]*(?:\[[ \t]*["']?(?:statistics|input|case|gaps|program)["']?[ \t]*[.\]]|["']?statistics["']?[ \t]*[.=])"#,
     )
 });
+/// The empty table that shows a baseline to be whole.
+static END: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^[ \t]*(?:\[[ \t]*["']?end["']?[ \t]*\]|["']?end["']?[ \t]*=)"#));
 /// The header of a case, as we write it.
 static CASE_HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\A\[(?:input|case)\."(?:[^"\\\n]|\\.)*"\](?:\n|\z)"#));
@@ -110,10 +113,6 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
         let advice = "make it anew, by repeating the command that saved it";
         return Err(ReadError::at(line_breaks(&file[..=at]) + 1, CONFLICT).advise(advice));
     }
-    if file.ends_with(|last: char| last.is_ascii_digit()) {
-        let cause = "the baseline ends within a line, so its last number may be cut short";
-        return Err(ReadError::at(line_breaks(file) + 1, cause).advise("if it is whole, end it with a line break"));
-    }
     let chunks = chunks(file);
     let first = &chunks[0];
     let version = toml::from_str::<Version>(first.text()).map_err(|error| first.refuse(&error))?.version;
@@ -123,6 +122,7 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
         );
         return Err(ReadError::at(1, cause));
     }
+    ensure_end(file, version)?;
     let head: Head = toml::from_str(first.text()).map_err(|error| first.refuse(&error))?;
     let coverage = Coverage { is_complete: head.complete.unwrap_or(true), is_baseline: true, ..Coverage::default() };
     let declare = |(key, entry): (&String, &Spanned<Entry>)| {
@@ -174,6 +174,20 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     Ok(dataset)
 }
 
+/// Refuses a baseline that may be cut short. Version 1 has no `[end]`, and a formatter may move that of a later one.
+fn ensure_end(file: &str, version: i64) -> Result<(), ReadError> {
+    let fault = |cause| ReadError::at(line_breaks(file.trim_end()) + 1, cause);
+    if version > 1 && !END.is_match(file) {
+        Err(fault("the baseline is truncated: its last line, `[end]`, is missing")
+            .advise("restore the file, or remove it and save it again"))
+    } else if file.ends_with(|last: char| last.is_ascii_digit()) {
+        Err(fault("the baseline ends within a line, so its last number may be cut short")
+            .advise("if it is whole, end it with a line break"))
+    } else {
+        Ok(())
+    }
+}
+
 /// The inputs and the folders of a baseline that has conflict markers, from the lines that are TOML by themselves.
 pub fn salvage(file: &str) -> Dataset {
     #[derive(Deserialize)]
@@ -198,7 +212,8 @@ pub fn salvage(file: &str) -> Dataset {
 fn chunks(file: &str) -> Vec<Chunk<'_>> {
     let headers = || memchr::memmem::find_iter(file.as_bytes(), "\n[").map(|at| at + 1);
     let is_case = |at: &usize| CASE_HEADER.is_match(&file[*at..]);
-    let cases: Vec<_> = headers().skip_while(|at| !is_case(at)).collect();
+    let cases: Vec<_> =
+        headers().skip_while(|at| !is_case(at)).filter(|at| !file[*at..].starts_with("[end]")).collect();
     let has_indented_header = file.contains("\n [") || file.contains("\n  [") || file.contains("\n\t[");
     let head = &file[..cases.first().copied().unwrap_or(0)];
     let mut starts = vec![0];
@@ -242,6 +257,7 @@ impl Chunk<'_> {
                         cases.push(case(vec![name.get_ref().to_string()], input, written)?);
                     }
                 }
+                "end" if self.table(written)?.is_empty() => {}
                 key if self.range.start == 0 && HEAD_KEYS.contains(&key) => {}
                 _ => return Err(self.fault(key.span(), "a baseline has no such key or table")),
             }

@@ -17,13 +17,14 @@ use super::place::ReportLocation;
 use super::plain::csv;
 use super::scan::FileContents;
 use super::total::Total;
-use super::window::LineBuffer;
+use super::window::{LineBuffer, line_breaks};
 use super::{baseline, foreign, scan, text};
 use crate::console;
-use crate::dataset::Unread;
+use crate::dataset::{Unread, composed};
 
 const WINDOW_BYTES: usize = 256 << 10;
 pub const DISABLED: &str = "statistics were disabled in the build that wrote this, so its counts are missing";
+const OPEN_END: &str = "the table has no final newline, so its last number may be cut short; if it is whole, add one";
 const OTHER_JSON: &str = "passed over, as it is JSON that holds no statistics";
 
 #[derive(Default)]
@@ -36,6 +37,8 @@ pub struct Batch {
     /// For each warning, how many places it applies to, and the first of them by name.
     pub warnings: BTreeMap<&'static str, (u64, String)>,
     pub unread: Option<Unread>,
+    /// The file and line of a report that repeats an earlier one of its process.
+    pub repeat: Option<String>,
 }
 
 /// What a file's extension says that it holds.
@@ -113,7 +116,7 @@ impl Batch {
                 let input =
                     fs::read_to_string(&found.path).ok().filter(|name| !name.is_empty() && options.by_file.is_none());
                 if let Some(name) = input {
-                    self.total.add_loss(name);
+                    self.total.add_unrecorded(name, 1);
                 }
             }
             return Ok(());
@@ -135,6 +138,15 @@ impl Batch {
                 }
             }
         }
+        // A log with no report may have lost it. As an input, it cannot be taken for one that is new or was never there.
+        let is_silent_log =
+            contents.foreign.is_some() && promise(&found.path) == Promise::Log || contents.says_disabled;
+        if is_silent_log
+            && options.by_file.is_some()
+            && let Ok(input) = input_of(found, options, is_alone)
+        {
+            self.total.add_unrecorded(composed(&input), 0);
+        }
         match contents.foreign {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
@@ -152,6 +164,7 @@ impl Batch {
         }
         let unread = contents.unread.map(|unread| Unread { why: format!("{}:{}", name(), unread.why), ..unread });
         self.unread = Unread::either(self.unread.take(), unread);
+        self.repeat = self.repeat.take().max(contents.repeat.map(|line| format!("{}:{line}", name())));
         Ok(())
     }
 
@@ -166,6 +179,7 @@ impl Batch {
         self.files += other.files;
         self.lost += other.lost;
         self.unread = Unread::either(self.unread, other.unread);
+        self.repeat = self.repeat.max(other.repeat);
         for (warning, (count, first)) in other.warnings {
             self.warn(warning, count, first);
         }
@@ -216,7 +230,12 @@ fn read_file(
             ..FileContents::default()
         }));
     } else if promise == Promise::Csv || is_named && csv::is_start_of_one(window.rest()) {
-        match csv::read(window.whole()?, &options.merges)? {
+        let text = window.whole()?;
+        // A workload that has ended well has written all that it meant to.
+        if !options.is_workloads && !text.ends_with('\n') {
+            total.add_open_end(format!("{}:{}: {OPEN_END}", place.file, line_breaks(text) + 1));
+        }
+        match csv::read(text, &options.merges)? {
             csv::CsvContents::Inputs(table) => total.add_finished(place, *table),
             csv::CsvContents::Numbers(numbers) => total.add_numbers(place, numbers),
         }

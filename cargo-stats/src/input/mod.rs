@@ -30,7 +30,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 pub use self::options::ReadOptions;
 use crate::console;
@@ -70,6 +70,12 @@ pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
     }
     let (mut dataset, saturated) = batch.total.finish(options);
     dataset.notes.unread = batch.unread;
+    if let Some(place) = batch.repeat.filter(|_| dataset.coverage.processes > 1) {
+        bail!(
+            "{place}: this report repeats the counts that its process had reported at `flush()`, so the reports cannot \
+             be added up. Use RUST_STATS=record. Or keep only each process's last report, and delete this row"
+        );
+    }
     if !dataset.has_data() {
         ensure!(batch.lost == 0, AllLost(batch.lost));
         let message = no_data(paths, batch.files, batch.warnings.contains_key(batch::DISABLED));

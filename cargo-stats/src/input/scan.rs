@@ -15,7 +15,7 @@ use super::plain::number::Numbers;
 use super::table::{self, RULE, TITLE, TextReport};
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
-use crate::dataset::Unread;
+use crate::dataset::{Unread, exchange};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
 const MLIR: &str =
@@ -25,15 +25,31 @@ const AMONG_TEXT: &str =
 const UNCLOSED: &str = "no blank line closes the report, so it may be truncated; if it is whole, add one";
 const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";
 
+const QUOTED: &str = "this report is quoted inside another format, so it is not read; take it out, as `jq -j .log` \
+    does for Docker's logs";
+
 /// The title of LLVM's text, the first field of a record, or a row of LLVM's JSON, after something else.
 static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let signs = [
-        r"\.\.\. Statistics Collected \.\.\.$",
+    any_of([
+        r"\.\.\. Statistics Collected \.\.\.",
         r#""format": ?"stats-record""#,
-        r#"\s"[^"\s]+\.[^"]+": -?[0-9][0-9.e+-]*,?$"#,
-    ];
-    Regex::new(&signs.join("|")).expect("the pattern is valid")
+        r#"(?:\s|#011)"[^"\s]+\.[^"]+": -?[0-9][0-9.e+-]*,?$"#,
+    ])
 });
+
+/// The same three within a quoted string. Quotes are escaped by a backslash, by doubling or as in XML.
+static QUOTED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let quote = r#"(?:\\+"|""|&quot;|&#34;)"#;
+    any_of([
+        r"\.\.\. Statistics Collected \.\.\.",
+        &format!("{quote}format{quote}: ?{quote}stats-record"),
+        &format!(r#"(?:\t|\\t|\\u0009|&#x?9;|^){quote}[^"\s]+\.[^"]+?{quote}: -?[0-9]"#),
+    ])
+});
+
+fn any_of(patterns: [&str; 3]) -> Regex {
+    Regex::new(&patterns.join("|")).expect("the pattern is valid")
+}
 
 /// What was found in a file that could be read, apart from its numbers.
 #[derive(Debug, Default)]
@@ -47,6 +63,8 @@ pub struct FileContents {
     pub skipped: Option<(u64, &'static str)>,
     /// The reports of ours or of LLVM's that may have rows which were not read. Its `why` starts with the line's number.
     pub unread: Option<Unread>,
+    /// The line on which a report says that it repeats an earlier one.
+    pub repeat: Option<u64>,
 }
 
 /// Adds a file's reports to `total`, which is worthless after an error.
@@ -160,9 +178,17 @@ impl Scanner {
             JsonContent::Report if rest.trim_start_matches([' ', '\t']).starts_with([',', ']', '}']) => {
                 return Err(ReadError::at(start + line_breaks(value), json::NESTED));
             }
-            JsonContent::Report => self.has_report = true,
+            JsonContent::Report => {
+                self.has_report = true;
+                self.note_repeat(value, start);
+            }
             JsonContent::Empty => {}
-            JsonContent::Other(other) => self.other_json(start, other)?,
+            JsonContent::Other(other) => {
+                if QUOTED_REPORT.is_match(value) {
+                    self.note_unread(Unread::default(), QUOTED);
+                }
+                self.other_json(start, other)?;
+            }
             JsonContent::Log(fault) => {
                 if !self.has_log
                     && window.rest().starts_with(['{', '['])
@@ -190,7 +216,10 @@ impl Scanner {
             (Some(Err(misfit)), None) => _ = self.misfit.get_or_insert(misfit),
             (None, None) => {}
         }
-        self.contents.skipped = self.contents.skipped.or(unread.map(|why| (line, why)));
+        match unread {
+            Some(json::NESTED) => self.note_unread(Unread::default(), json::NESTED),
+            _ => self.contents.skipped = self.contents.skipped.or(unread.map(|why| (line, why))),
+        }
         Ok(())
     }
 
@@ -223,6 +252,8 @@ impl Scanner {
                 self.contents.skipped.get_or_insert((self.number, why));
             } else if PREFIXED_REPORT.is_match(text) {
                 self.note_unread(Unread::default(), PREFIXED);
+            } else if QUOTED_REPORT.is_match(text) {
+                self.note_unread(Unread::default(), QUOTED);
             }
             if is_in_banner {
                 self.state = ScanState::Log;
@@ -235,6 +266,7 @@ impl Scanner {
         self.state = match mem::take(&mut self.state) {
             ScanState::Table(mut table) => {
                 if table.push(self.number, line, is_whole, total)? {
+                    self.note_repeat(line, self.number);
                     ScanState::Table(table)
                 } else if table.is_closed() {
                     ScanState::Log
@@ -259,6 +291,14 @@ impl Scanner {
             self.note_unread(table.rest.clone(), UNCLOSED);
         }
         table.check_end(self.number)
+    }
+
+    /// `text` is a report, or a row of one, that starts on the line `start`.
+    fn note_repeat(&mut self, text: &str, start: u64) {
+        let signs = [exchange::REPEAT_KEY, exchange::REPEAT_DESCRIPTION];
+        if let Some(at) = signs.iter().find_map(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes())) {
+            self.contents.repeat.get_or_insert(start + line_breaks(&text[..at]));
+        }
     }
 
     fn note_unread(&mut self, unread: Unread, why: &'static str) {

@@ -14,8 +14,8 @@ use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
 use crate::dataset::{
-    Case, CaseKeys, Coverage, Dataset, Input, Merger, Origin, Record, composed, is_blank, is_measured, is_summary,
-    key_of,
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, is_blank, is_measured,
+    is_summary, key_of,
 };
 
 #[derive(Default)]
@@ -99,9 +99,14 @@ impl Total {
         }
     }
 
-    /// Charges a process that left no record to the input that it was started for.
-    pub fn add_loss(&mut self, input: String) {
-        let case = Case { path: vec![input], input: Some(Input { lost: 1, ..Input::default() }), ..Case::default() };
+    /// Notes a table whose last number may be cut short.
+    pub fn add_open_end(&mut self, why: String) {
+        self.merger.notes.merge(Notes { open_end: Some(why), ..Notes::default() });
+    }
+
+    /// Adds an input for which no report was found. `lost` is how many of its processes are known to have begun.
+    pub fn add_unrecorded(&mut self, input: String, lost: u64) {
+        let case = Case { path: vec![input], input: Some(Input { lost, ..Input::default() }), ..Case::default() };
         self.merger.add_dataset(Dataset { cases: vec![case], ..Dataset::default() });
     }
 

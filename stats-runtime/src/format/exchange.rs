@@ -11,6 +11,11 @@
 //! start until its last record it keeps a *marker* there, the file `.NAME.started`, which holds the name of its [`CASE`]
 //! if it has one. A marker without a record is a lost process.
 //!
+//! # Repeated reports
+//!
+//! A process that has flushed may print its counts again. LLVM's formats cannot name the process, so the later report
+//! only starts with a row that says so: [`REPEAT_KEY`] in JSON, and [`REPEAT_DESCRIPTION`] in text.
+//!
 //! # Retries
 //!
 //! nextest may run a test again after it fails, and only its last try should count. So under the command, `NAME` ends in
@@ -70,6 +75,8 @@ pub const NEXTEST_PHASE: &str = "NEXTEST_TEST_PHASE";
 pub const LIBTEST_FILE: &str = "__CARGO_STATS_LIBTEST_FILE";
 pub const JOURNAL: &str = "__CARGO_STATS_JOURNAL";
 pub const TIME_IS_UP: &str = "__CARGO_STATS_TIME_IS_UP";
+
+pub use super::llvm::{REPEAT_DESCRIPTION, REPEAT_KEY};
 
 pub const MARKER_SUFFIX: &str = ".started";
 pub const BEFORE_TRY_NUMBER: &str = "-try";

@@ -12,6 +12,13 @@ use crate::data::value::{Value, one_line};
 const RULER: &str = "===-------------------------------------------------------------------------===";
 const TITLE: &str = "                          ... Statistics Collected ...";
 
+/// The key of the row that marks a report as a repeat. Its group sorts first, as the row does.
+#[cfg(feature = "std")]
+pub const REPEAT_KEY: &str = "(stats).REPEAT";
+/// The description of that row.
+#[cfg(feature = "std")]
+pub const REPEAT_DESCRIPTION: &str = "This report replaces an earlier one of the same process";
+
 /// A row for each number that has data, in the report's order.
 pub struct Rows<'a>(pub Vec<LlvmRow<'a>>);
 
@@ -44,6 +51,15 @@ impl<'a> Rows<'a> {
             })
         });
         Self(rows.filter(|row| keep(&row.key)).collect())
+    }
+
+    /// Starts the report with a row which says that it must not be added to an earlier one.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn mark_as_repeat(&mut self) {
+        let [key, number] = [REPEAT_KEY, "1"].map(String::from);
+        let row = LlvmRow { key, number, group: "(stats)".into(), description: REPEAT_DESCRIPTION, suffix: None };
+        self.0.insert(0, row);
     }
 
     #[cfg_attr(not(feature = "_live"), inline)]

@@ -172,10 +172,80 @@ fn growth_passes_no_input_that_lacks_its_number_or_its_size() {
 }
 
 #[test]
-fn a_baseline_that_is_cut_within_its_last_number_is_no_gain() {
-    let sandbox = sandbox(&[("run.json", &saved(&[("a", &[("SPILLS", 950)])]))]);
-    sandbox.line("show run.json --save whole.toml").exits(0);
-    let whole = std::fs::read_to_string(sandbox.path().join("whole.toml")).unwrap();
-    sandbox.write("cut.toml", whole.strip_suffix("0\n").unwrap());
-    sandbox.line("check whole.toml cut.toml").exits(2).says("may be cut short");
+fn a_baseline_that_is_cut_anywhere_is_refused() {
+    let sandbox = sandbox(&[("base.csv", "input,folds\na,10\nb,100\n"), ("new.csv", "input,folds\na,10\nb,50\n")]);
+    sandbox.line("show base.csv --higher folds --save whole.toml").exits(0);
+    let whole = sandbox.read("whole.toml");
+    sandbox.line("check whole.toml new.csv --higher folds").exits(1);
+    for length in 0..whole.trim_end().len() {
+        sandbox.write("cut.toml", &whole[..length]);
+        sandbox.line("check cut.toml new.csv --higher folds").exits(2);
+    }
+    sandbox.line("show cut.toml").exits(2);
+    sandbox.write("cut.toml", whole.replace("version = 2", "version = 1").trim_end_matches("0\n\n[end]\n"));
+    sandbox.line("check cut.toml new.csv --higher folds").exits(2).says("its last number may be cut short");
+}
+
+#[test]
+fn a_table_that_may_be_cut_within_its_last_number_can_fail_but_not_pass() {
+    let whole = "input,size\na,10\nb,100\n";
+    for cut in ["input,size\na,10\nb,10", "input,size\na,10\nb,100", "input,size\na,10\nb,\"10"] {
+        let sandbox = sandbox(&[("whole.csv", whole), ("cut.csv", cut)]);
+        for line in ["check whole.csv cut.csv --lower size", "check cut.csv whole.csv --higher size"] {
+            sandbox.line(line).exits(2).says("cut.csv:3: the table has no final newline");
+        }
+        sandbox.line("show cut.csv --save run.json").exits(2).says("was not saved");
+        sandbox.line("show cut.csv").exits(0);
+    }
+    let sandbox = sandbox(&[("whole.csv", whole), ("worse.csv", "input,size\na,11\nb,100")]);
+    sandbox.line("check whole.csv worse.csv --lower size").exits(1);
+    // A workload that ends well has not been cut short.
+    sandbox.line("exec --against worse.csv --lower size -- sh -c 'cp worse.csv $RUST_STATS_DIR'").exits(2);
+    sandbox.line("exec --against whole.csv --higher size -- sh -c 'cp worse.csv $RUST_STATS_DIR'").exits(0);
+}
+
+#[test]
+fn a_report_that_is_wrapped_in_another_format_passes_no_gate() {
+    let quoted = |text: &str| serde_json::to_string(text).unwrap();
+    let docker = |text: &str| text.split_inclusive('\n').map(|it| format!("{{\"log\":{}}}\n", quoted(it))).collect();
+    let journal = |text: &str| text.lines().map(|it| format!("{{\"MESSAGE\":{}}}\n", quoted(it))).collect();
+    let logfmt = |text: &str| format!("level=info msg={}\n", quoted(text));
+    let xml = |text: &str| format!("<system-err>{}</system-err>\n", text.replace('"', "&quot;").replace('\n', "&#10;"));
+    let wrappers: [&dyn Fn(&str) -> String; 4] = [&docker, &journal, &logfmt, &xml];
+    let reports = [llvm(&[("SPILLS", 50)]), table("50 opt - Spills"), process(&[("SPILLS", 50)])];
+    let wrapped = wrappers.iter().flat_map(|wrap| reports.iter().map(|report| wrap(report)));
+    for text in wrapped.chain([format!("{{\"stats\": {}}}\n", reports[0])]) {
+        let plain = llvm(&[("SPILLS", 1)]);
+        let sandbox = sandbox(&[("base/a.log", &plain), ("new/a.log", &plain), ("new/b.log", &text)]);
+        sandbox.line("check base new --lower SPILLS").exits(2).says("b.log");
+    }
+}
+
+#[test]
+fn a_log_that_has_lost_its_report_is_no_new_input() {
+    let report = |size: u64| llvm(&[("SIZE", size), ("SPILLS", size)]);
+    let sandbox = sandbox(&[("base/notes.txt", "Hello\n"), ("new/notes.txt", "Hello\n")]);
+    for size in [10, 20, 40, 80, 160, 320] {
+        sandbox.write(&format!("base/{size}.log"), report(size));
+        sandbox.write(&format!("new/{size}.log"), report(size));
+    }
+    sandbox.line("check base new --lower SPILLS --by-file").exits(0);
+    sandbox.write("base/320.log", "");
+    sandbox.line("check base new --lower SPILLS --by-file").exits(2).says("`320.log` left no record on the base");
+    std::fs::remove_file(sandbox.path().join("base/notes.txt")).unwrap();
+    sandbox.line("growth base --size opt.SIZE --max-exponent 1.3").exits(2).says("`320.log` lacks");
+}
+
+#[test]
+fn a_report_that_repeats_a_flushed_one_is_not_added_to_it() {
+    let json = (llvm(&[("FOLDS", 5)]), llvm(&[("FOLDS", 6)]).replace("{\n", "{\n\t\"(stats).REPEAT\": 1,\n"));
+    let row = "1 (stats) - This report replaces an earlier one of the same process";
+    let text = (table("5 opt - Folds"), table(&format!("{row}\n6 opt     - Folds")));
+    for (first, last) in [json, text] {
+        let sandbox = sandbox(&[("both.log", &format!("{first}{last}")), ("first.log", &first), ("last.log", &last)]);
+        for files in ["both.log", "first.log last.log"] {
+            sandbox.line(&format!("show {files}")).exits(2).says("this report repeats the counts");
+        }
+        sandbox.line("show last.log").exits(0);
+    }
 }

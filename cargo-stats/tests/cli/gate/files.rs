@@ -55,7 +55,7 @@ pub fn sandbox(files: &[(&str, &str)]) -> Sandbox {
 
 /// Gates one file against another. In a CSV, ` / ` separates the rows.
 pub fn check(extension: &str, base: &str, new: &str, flags: &str) -> Outcome {
-    let [base, new] = [base, new].map(|text| text.replace(" / ", "\n"));
+    let [base, new] = [base, new].map(|text| if extension == "csv" { csv(text) } else { text.into() });
     let sandbox = sandbox(&[(&format!("base.{extension}"), &base), (&format!("new.{extension}"), &new)]);
     sandbox.line(&format!("check base.{extension} new.{extension} {flags}"))
 }
@@ -80,4 +80,9 @@ pub fn for_seeds(count: u64, mut property: impl FnMut(&mut fastrand::Rng)) -> us
         property(&mut fastrand::Rng::with_seed(seed));
     }
     seeds(count).count()
+}
+
+/// A table whose rows are separated by ` / `.
+pub fn csv(rows: &str) -> String {
+    rows.replace(" / ", "\n") + "\n"
 }

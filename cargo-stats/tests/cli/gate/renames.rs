@@ -5,8 +5,8 @@ use crate::support::{Outcome, Sandbox};
 /// ` / ` separates the rows of each side.
 fn check(base: &str, new: &str, flags: &str) -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.write("base.csv", base.replace(" / ", "\n"));
-    sandbox.write("new.csv", new.replace(" / ", "\n"));
+    sandbox.write("base.csv", super::files::csv(base));
+    sandbox.write("new.csv", super::files::csv(new));
     sandbox.write("rules.toml", "[[rule]]\npattern = 'old'\nignore = true");
     sandbox.line(&format!("check base.csv new.csv {flags}"))
 }

@@ -6,8 +6,8 @@ use crate::support::{Outcome, Sandbox};
 /// Each side has a row for each input.
 fn check(base: &str, new: &str, flags: &str) -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.write("base.csv", format!("input,m.BYTES\n{base}"));
-    sandbox.write("new.csv", format!("input,m.BYTES\n{new}"));
+    sandbox.write("base.csv", format!("input,m.BYTES\n{base}\n"));
+    sandbox.write("new.csv", format!("input,m.BYTES\n{new}\n"));
     sandbox.write("limit.toml", "[[rule]]\npattern = 'BYTES'\nmax = 200");
     sandbox.line(&format!("check base.csv new.csv --lower BYTES --full {flags}"))
 }
@@ -71,8 +71,8 @@ fn a_printed_line_has_no_space_to_wrap_at() {
 #[test]
 fn a_trailer_is_read_as_git_reads_it_in_any_paragraph() {
     let sandbox = Sandbox::new();
-    sandbox.write("base.csv", "input,m.BYTES\nmy file,100");
-    sandbox.write("new.csv", "input,m.BYTES\nmy file,110");
+    sandbox.write("base.csv", "input,m.BYTES\nmy file,100\n");
+    sandbox.write("new.csv", "input,m.BYTES\nmy file,110\n");
     for (body, code) in [
         ("Stats-Accept: m.BYTES\n  =1", 1),
         ("Stats-Accept: m.BYTES\n\t=10", 0),

@@ -31,6 +31,8 @@ folders = ["corpus"]
 
 [input."sub/c"]
 "bytes" = 0
+
+[end]
 "#;
 
 #[test]
@@ -93,7 +95,7 @@ fn other_toml_and_later_versions_are_not_replaced() {
 #[test]
 fn damage_is_refused_by_line() {
     for (text, why) in [
-        (format!("{SAVED}\n[input.\"a\"]\n"), ":16: "),
+        (format!("{SAVED}\n[input.\"a\"]\n"), ":18: "),
         (SAVED.replace("\" = 2", "\" = \"two\""), ":11: "),
         (SAVED.replace("\"bytes\" = 2", "\"bites\" = 2"), "not among the [statistics]"),
         (SAVED.replace("[input.\"sub/c", "[inputs.\"sub/c"), "no such key or table"),
@@ -113,7 +115,10 @@ fn version_1_opens_whole() {
         .prints("\"kinds.KEYED.x + 0\": 5,")
         .prints("\"kinds.HISTOGRAM.max\": 9,")
         .says("1 input failed: crash.ir");
-    assert_eq!(sandbox.read("again.toml"), fs::read_to_string(path).unwrap().replace("version = 1", "version = 2"));
+    assert_eq!(
+        sandbox.read("again.toml"),
+        fs::read_to_string(path).unwrap().replace("version = 1", "version = 2") + "\n[end]\n"
+    );
 }
 
 #[test]

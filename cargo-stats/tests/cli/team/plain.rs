@@ -40,7 +40,7 @@ fn a_number_that_is_missing_or_in_another_unit_is_no_gain() {
     check("json", r#"{"size": 2, "n": 1}"#, r#"{"n": 1}"#, "--lower size").exits(1).prints("no longer declared");
     let list = |unit| format!(r#"[{{"name": "size", "value": 2, "unit": "{unit}"}}]"#);
     check("json", &list("B"), &list("kB"), "--lower size").exits(1).prints("its unit was B, and is now kB");
-    let (empty, zero, five) = ("input,size\na,\nb,1", "input,size\na,0\nb,1", "input,size\na,5\nb,1");
+    let (empty, zero, five) = ("input,size\na,\nb,1\n", "input,size\na,0\nb,1\n", "input,size\na,5\nb,1\n");
     check("csv", five, empty, "--lower size").exits(1).prints("no longer has a value in a");
     check("csv", five, zero, "--lower size").exits(0);
     check("csv", empty, five, "--lower size").exits(0);

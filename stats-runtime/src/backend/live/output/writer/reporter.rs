@@ -28,6 +28,8 @@ pub struct Reporter {
     has_failed_at_interval: bool,
     /// After a flush, each printed record carries `name`, so that a reader keeps only the last one from this process.
     has_flushed: bool,
+    /// The process that has printed rows in one of LLVM's formats. Its later reports repeat them.
+    has_printed_rows: Option<u32>,
     name: OwnName,
     pub format: Option<Format>,
     file: Option<Destination>,
@@ -63,6 +65,7 @@ impl Reporter {
             ending: None,
             has_failed_at_interval: false,
             has_flushed: false,
+            has_printed_rows: None,
             name: OwnName::new(),
             format: None,
             file: None,
@@ -148,9 +151,9 @@ impl Reporter {
         self.has_flushed |= occasion == Occasion::Flush;
         let writer = self.has_flushed.then(|| self.name.get().to_string());
         if self.prints() && Written::is_news(&mut self.printed, to, &moment) {
-            self.print(&moment, writer.as_deref(), format, self.file.as_ref());
+            self.print(&moment, writer.as_deref(), format);
         } else if !recorded && !self.prints() {
-            self.print(&moment, writer.as_deref(), Format::Record, None);
+            self.print(&moment, writer.as_deref(), Format::Record);
         }
         // This comes last, since `cargo stats` kills a workload that is out of time as soon as its markers are gone.
         let has_final_record = occasion != Occasion::Flush && self.recorded.is_some();
@@ -194,9 +197,18 @@ impl Reporter {
         self.has_failed_at_interval = self.folder.as_mut().is_some_and(|folder| !publish(folder, draft, written));
     }
 
-    fn print(&self, moment: &Moment, writer: Option<&str>, format: Format, file: Option<&Destination>) {
+    fn print(&mut self, moment: &Moment, writer: Option<&str>, format: Format) {
         let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
-        let report = match Rendering::new(&moment.totals, format, &keep) {
+        let mut rendering = Rendering::new(&moment.totals, format, &keep);
+        if let Rendering::Text(rows) | Rendering::Json(rows) = &mut rendering {
+            let process = Some(sys::process_id());
+            if self.has_printed_rows == process {
+                rows.mark_as_repeat();
+            } else if !rows.0.is_empty() {
+                self.has_printed_rows = process;
+            }
+        }
+        let report = match rendering {
             Rendering::Text(rows) if rows.0.is_empty() => return,
             Rendering::Record(_) => {
                 let mut text = String::new();
@@ -205,7 +217,7 @@ impl Reporter {
             }
             rendering => rendering.to_string(),
         };
-        if let Some(file) = file {
+        if let Some(file) = &self.file {
             match file.append(report.as_bytes()) {
                 Ok(()) => return,
                 Err(error) => warn(format_args!("cannot write the report to {file}: {error}; printing it instead")),
