@@ -44,6 +44,8 @@ macro_rules! count_allocations {
             #[$crate::statistic(group = "alloc", name = "HELD", better = lower, unit = bytes, crate = $crate)]
             static __STATS_HELD: $crate::Gauge;
 
+            $crate::__stats_switch! { { $crate::__stats_find_libtest_at_start!(); } else {} }
+
             enum __StatsCounts {}
             impl $crate::__private::AllocationCounts for __StatsCounts {
                 #[inline(always)]

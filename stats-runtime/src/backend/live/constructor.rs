@@ -68,6 +68,20 @@ macro_rules! in_section {
                 )
             }};
         }
+
+        /// For `count_allocations!`. Other programs do not link the search for libtest.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __stats_find_libtest_at_start {
+            () => {
+                $(
+                    #[used]
+                    #[unsafe(link_section = $section)]
+                    static __STATS_FIND_LIBTEST: extern "C" fn() = $crate::__private::find_libtest;
+                )?
+            };
+        }
+
         #[allow(unused_imports, reason = "the switch picks one")]
         pub use {__stats_mixed_initializer as mixed_initializer, __stats_live_initializer as initializer};
     };
@@ -95,6 +109,11 @@ pub mod support {
     use super::{Blueprint, Meta, Site};
 
     type Text = &'static str;
+
+    pub extern "C" fn find_libtest() {
+        #[cfg(feature = "std")]
+        crate::backend::live::libtest::find();
+    }
 
     #[cfg(feature = "std")]
     pub const fn site<K>(blueprint: Blueprint<K>, group: Text, name: Text, description: Text, packed: Text) -> K {

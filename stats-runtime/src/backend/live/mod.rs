@@ -28,6 +28,7 @@ crate::data::choose! {
     if feature = "std" {
         mod bisection;
         mod cases;
+        mod libtest;
         mod output;
         pub mod scope;
         mod sys;

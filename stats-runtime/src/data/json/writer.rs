@@ -28,14 +28,21 @@ impl<'a> JsonWriter<'a> {
 
     /// Starts a member of an object. Its value must come next.
     pub fn key(&mut self, key: impl Display) -> &mut Self {
-        self.text(key);
-        self.colon()
+        self.quoted(&key).colon()
     }
 
     pub fn text(&mut self, text: impl Display) {
+        self.quoted(&text);
+    }
+
+    /// One copy serves every field, which keeps a program small.
+    #[cfg_attr(not(feature = "_live"), inline)]
+    #[cfg_attr(feature = "_live", inline(never))]
+    fn quoted(&mut self, text: &dyn Display) -> &mut Self {
         self.open('"');
         self.write(|out| write!(Escaper(out), "{text}"));
         self.close('"');
+        self
     }
 
     /// As [`text`](Self::text), without the cost of formatting.

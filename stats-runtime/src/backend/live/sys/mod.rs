@@ -39,6 +39,7 @@ pub fn warn(message: core::fmt::Arguments<'_>) {
 }
 
 /// A setuid program must not write where its caller chooses, so it sees no variables.
+#[inline(never)]
 pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
 }

@@ -84,7 +84,7 @@ impl Unfinished {
             nesting::subtract(&mut thread.spans, &thread.interruptions);
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {
-                let Some(closed) = nesting::close(&mut thread.spans, span.serial, now_ns, span.counts) else { break };
+                let Some(closed) = nesting::close_any(&mut thread.spans, span.serial, now_ns, span.counts) else { break };
                 let (lap, interval) = split(closed, now_ns, thread.track);
                 all.spans.push((span, lap, interval));
             }

@@ -7,10 +7,9 @@ use std::path::Path;
 use super::background::Background;
 use super::files::Destination;
 use super::reporter::Reporter;
-use super::{libtest, trace};
+use super::trace;
 use crate::backend::live::bisection::Judge;
 use crate::backend::live::cases;
-use crate::backend::live::count::harness;
 use crate::backend::live::sys::{self, variable, warn};
 use crate::data::value::decimal::Decimal;
 use crate::format::{Format, exchange};
@@ -28,9 +27,6 @@ pub fn read(reporter: &mut Reporter, background: &mut Background, judge: &mut Ju
         cases::name_process(&name.to_string_lossy(), false);
     } else if let Some(name) = test_name() {
         cases::name_process(&name.to_string_lossy(), true);
-    }
-    if libtest::runs_on_this_thread() {
-        harness::name_this_thread();
     }
     if let Some(pattern) = variable(exchange::FILTER) {
         match pattern.to_str() {

@@ -12,7 +12,7 @@
 //! | `write` | Writes every output once |
 //! | `fork` | Keeps the locks and buffers sound across a fork |
 //! | `state` | The `Writer` and its lock |
-//! | `environment`, `libtest` | The `RUST_STATS` variables |
+//! | `environment` | The `RUST_STATS` variables |
 //! | `reporter`, `moment`, `folder` | The report and the record |
 //! | `router`, `filter`, `stream` | Remarks |
 //! | `trace`, `background`, `files` | The trace; when a tick has work to do; paths and file names |
@@ -24,7 +24,6 @@ mod files;
 mod filter;
 mod folder;
 mod fork;
-mod libtest;
 mod moment;
 mod reporter;
 pub mod router;

@@ -7,6 +7,12 @@ const WRITE_SIGNALS: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
 
 /// Runs `work`, which must not wait for another thread, where no handler can interrupt it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _blocked = block_all();
+    work()
+}
+
+#[inline(never)]
+fn block_all() -> Blocked {
     // SAFETY: a set is plain integers, and `sigfillset` initializes it.
     let all = unsafe {
         let mut all = mem::zeroed();
@@ -17,8 +23,7 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
         }
         all
     };
-    let _blocked = Blocked::new(&all);
-    work()
+    Blocked::new(&all)
 }
 
 /// A digest of the signals that this thread has blocked, other than those which our writes block.

@@ -6,10 +6,19 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::backend::live::sys::{self, variable};
+use super::count::{Muted, harness};
+use super::sys::{self, variable};
 use crate::format::exchange;
 
-pub fn runs_on_this_thread() -> bool {
+/// Runs before `main`, in a program that counts its allocations.
+pub fn find() {
+    let _muted = Muted::new();
+    if runs_on_this_thread() {
+        harness::name_this_thread();
+    }
+}
+
+fn runs_on_this_thread() -> bool {
     // libtest normally starts a thread for the test. It does not on a target without threads, nor in the child process
     // that it starts for each test under `panic = "abort"`.
     let starts_a_thread = !cfg!(target_family = "wasm") && variable("__RUST_TEST_INVOKE").is_none();
