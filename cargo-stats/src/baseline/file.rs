@@ -6,14 +6,24 @@ use std::{fs, path};
 
 use anyhow::{Context, Result};
 
-/// The file is replaced whole, or left as it was. A link is followed, and missing folders are made.
+use crate::collect::build::hash;
+
+/// The file is replaced whole, or left as it was. A link is followed.
 pub fn write(text: &str, path: &Path) -> Result<()> {
-    make_folder_for(path)?;
     replace(path, text.as_bytes()).with_context(|| refusal(path))
 }
 
-pub fn make_folder_for(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| refusal(path))
+/// Makes the file's folder, and waits until no other save is writing there. The file itself cannot be locked, since it
+/// is replaced. `None` on a system that cannot lock a folder.
+pub fn lock_folder_of(path: &Path) -> Result<Option<fs::File>> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| refusal(path))?;
+    let file = fs::canonicalize(path).or_else(|_| path::absolute(path)).with_context(|| refusal(path))?;
+    Ok(file.parent().and_then(|folder| fs::File::open(folder).ok()).filter(|folder| folder.lock().is_ok()))
+}
+
+/// A hash of a regular file's bytes.
+pub fn digest(path: &Path) -> Option<u64> {
+    path.is_file().then(|| fs::read(path).ok().map(hash))?
 }
 
 fn refusal(path: &Path) -> String {
@@ -50,6 +60,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("new/base.json");
         let link = folder.path().join("link.json");
+        lock_folder_of(&file).unwrap();
         write("record", &file).unwrap();
         fs::write(&file, "old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();

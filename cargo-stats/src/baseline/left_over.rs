@@ -48,7 +48,7 @@ impl<'a> Overwrite<'a> {
             !folders.is_empty() && folders.iter().all(|it| it.read_dir().is_ok_and(|mut it| it.next().is_some()));
         for input in self.saved.inputs() {
             let name = input.name();
-            if self.run.outermost(name).is_some() && !self.inputs.tests.is_unselected(name) {
+            if self.run.outermost(name).is_some() {
                 continue;
             }
             match self.existence(input, &folders, are_all_there) {
@@ -82,6 +82,17 @@ impl<'a> Overwrite<'a> {
         } else {
             Existence::Unknown
         }
+    }
+
+    /// Refuses to drop the work that the file has outside its inputs, unless `--accept '*'` says that it is gone.
+    pub fn check_whole_runs(&self, policy: &Policy) -> Result<()> {
+        ensure!(
+            !self.run.lacks_whole_runs_of(self.saved)
+                || policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
+            "{} was not saved: it has a run without --each that this one lacks. Save all the shards at once, or pass --accept '*' to drop it",
+            self.path.display()
+        );
+        Ok(())
     }
 
     /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.

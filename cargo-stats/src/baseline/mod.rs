@@ -5,9 +5,8 @@ mod left_over;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::io::{self, BufRead};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -28,6 +27,10 @@ pub struct SaveTarget<'a> {
     has_conflicts: bool,
     /// The run is a whole workload, so what it lacks is gone.
     pub is_written_anew: bool,
+    /// The run is judged against this file, and replaces it only if nothing got worse.
+    pub is_base: bool,
+    /// A hash of the file's bytes when it was opened, if it existed.
+    digest: Option<u64>,
 }
 
 impl<'a> SaveTarget<'a> {
@@ -37,23 +40,38 @@ impl<'a> SaveTarget<'a> {
         {
             bail!("{}: a file of {revision} can only be read; save to the working tree", path.display());
         }
+        let digest = file::digest(path);
         let (saved, has_conflicts) = match (is_baseline(path) && has_contents(path)).then(|| load(path)) {
             Some(Err(error)) if error.to_string().contains(input::baseline::CONFLICT) => {
                 (Some(input::baseline::salvage(&io::read_to_string(input::text::open(path)?)?)), true)
             }
             loaded => (loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?, false),
         };
-        Ok(Self { path, saved, has_conflicts, is_written_anew: false })
+        Ok(Self { path, saved, has_conflicts, is_written_anew: false, is_base: false, digest })
     }
 
     /// Saves a run. If that would lose work, as when an input now fails, the run is saved as `FILE.new` instead and
     /// this returns false.
     pub fn save(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
+        let _lock = file::lock_folder_of(self.path)?;
+        if file::digest(self.path) == self.digest {
+            return self.replace(run, policy, inputs);
+        }
+        // Another shard, or Git, has written the file while the workload ran.
+        ensure!(
+            !self.is_base,
+            "{} was not saved, since it changed while the run was being judged against it; run again",
+            self.path.display()
+        );
+        Self { is_written_anew: self.is_written_anew, ..Self::open(self.path)? }.replace(run, policy, inputs)
+    }
+
+    fn replace(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
         if let Some(why) = run.notes.repetition().or(run.notes.cut()) {
             bail!("{path} was not saved: {why}");
         }
-        let record = (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten();
+        let record = self.record();
         let nothing = Dataset::default();
         let saved = self.saved.as_ref().or(record.as_ref()).unwrap_or(&nothing);
         let overwrite = Overwrite { path: self.path, saved, run, inputs };
@@ -61,18 +79,22 @@ impl<'a> SaveTarget<'a> {
             let dropped = saved.inputs().filter(|input| run.outermost(input.name()).is_none()).collect();
             (LeftOver { dropped, ..LeftOver::default() }, Overwrite { saved: &nothing, ..overwrite })
         } else {
+            overwrite.check_whole_runs(policy)?;
             (overwrite.left_over(policy), overwrite)
         };
         let can_keep = is_baseline(self.path) && !self.has_conflicts;
         let text = if is_baseline(self.path) {
-            comment_at_top(self.path)? + &baseline(&overwrite, if can_keep { &left_over.kept } else { &[] }, policy)?
+            let judged = text::judged(run, policy).context("cannot save a baseline")?;
+            self.check_unjudged(run, &judged, can_keep && !left_over.kept.is_empty())?;
+            let kept = if can_keep { &*left_over.kept } else { &[] };
+            comment_at_top(self.path)? + &baseline(&overwrite, judged, kept, policy)?
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {
             run.record(|_| true)
         };
 
-        let beside = PathBuf::from([self.path.as_os_str(), ".new".as_ref()].join(OsStr::new("")));
+        let beside = input::files::beside(self.path);
         let kept_since = |why: &str| {
             format!(
                 "{path} is kept as it was, since {why}; this run is saved as {}, and you can rename that to replace the old file",
@@ -100,11 +122,34 @@ impl<'a> SaveTarget<'a> {
         file::write(&text, self.path).map(|()| true)
     }
 
-    /// Refuses to drop a column of the baseline because the user left out one of the files. Only a run that was read
+    /// The file may have a statistic that the run has too, but that the flags of this save do not judge. It is dropped
+    /// only by a whole run that is not being gated.
+    fn check_unjudged(&self, run: &Dataset, judged: &BTreeSet<usize>, keeps_inputs: bool) -> Result<()> {
+        let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
+        let saved = self.saved.iter().flat_map(|saved| &saved.totals);
+        let keys: BTreeSet<_> = saved.filter(is_unjudged).map(|total| total.key.clone()).collect();
+        if !keys.is_empty() {
+            let (path, keys) = (self.path.display(), input::list(&keys));
+            ensure!(
+                !keeps_inputs && !self.is_base,
+                "{path} was not saved: it would lose {keys}; give the flags that it was saved with"
+            );
+            console::note(format_args!("{path}: dropping the statistics that are no longer judged: {keys}"));
+        }
+        Ok(())
+    }
+
+    /// Refuses to drop a column of the file because the user left out one of the files. Only a run that was read
     /// from files needs this check.
     pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
-        let plain = self.saved.iter().flat_map(|saved| &saved.totals).filter(|total| total.origin == Origin::Plain);
+        let record = self.record();
+        let plain = self
+            .saved
+            .iter()
+            .chain(&record)
+            .flat_map(|saved| &saved.totals)
+            .filter(|total| total.origin == Origin::Plain);
         let lacking: BTreeSet<_> = plain.map(|total| total.key.clone()).filter(|key| !keys.contains(key)).collect();
         ensure!(
             lacking.is_empty() || policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
@@ -113,6 +158,11 @@ impl<'a> SaveTarget<'a> {
             input::list(&lacking)
         );
         Ok(())
+    }
+
+    /// What the file has now, if it is a record.
+    fn record(&self) -> Option<Dataset> {
+        (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten()
     }
 
     fn tell_of(&self, LeftOver { unsure, dropped, .. }: &LeftOver<'_>) {
@@ -131,16 +181,13 @@ impl<'a> SaveTarget<'a> {
 }
 
 /// The text of a baseline that has the run, and these inputs of the earlier one.
-fn baseline(overwrite: &Overwrite<'_>, kept: &[&Case], policy: &Policy) -> Result<String> {
+fn baseline(overwrite: &Overwrite<'_>, judged: BTreeSet<usize>, kept: &[&Case], policy: &Policy) -> Result<String> {
     let Overwrite { saved, run, .. } = *overwrite;
-    let judged = text::judged(run, policy).context("cannot save a baseline")?;
     overwrite.check_names()?;
     if !kept.is_empty() {
         overwrite.check_overlap(kept)?;
         check_statistics(overwrite, &judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
     }
-    // The folders of the corpus are written as paths from this one.
-    file::make_folder_for(overwrite.path)?;
     Ok(text::write(
         &text::BaselineContents { run, judged, saved, kept, provenance: overwrite.provenance(kept) },
         policy,
@@ -175,13 +222,6 @@ fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTree
         bail!(
             "for the inputs that this run skipped, the baseline has `{}` in another kind or unit; run the whole corpus",
             printable(&changed.key)
-        );
-    }
-    let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
-    if let Some(old) = saved.totals.iter().find(is_unjudged) {
-        bail!(
-            "the inputs that this run skipped would lose `{}`; give the flags that the baseline was saved with",
-            printable(&old.key)
         );
     }
     Ok(())

@@ -130,6 +130,7 @@ fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents
         has_tests.then(|| ("tests", "true".into())),
         (lost > 0).then(|| ("lost", lost.to_string())),
         (processes != u64::from(has_own_work)).then(|| ("processes", processes.to_string())),
+        (run.whole_runs() > 1).then(|| ("whole_runs", run.whole_runs().to_string())),
         (!folders.is_empty()).then(|| ("folders", format!("[{}]", folders.join(", ")))),
         provenance.build.as_ref().filter(|_| has_tests).map(|build| ("build", string(build))),
     ];

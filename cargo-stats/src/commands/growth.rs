@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let limit_of =
         |curve: &Curve<'_>| args.max_exponent.filter(|_| args.filter.is_some() || !curve.statistic.is_noisy());
-    let standing = |curve: &Curve<'_>| limit_of(curve).map(|limit| curve.fit.bounds.against(limit));
+    let standing = |curve: &Curve<'_>| limit_of(curve).map(|limit| curve.against(limit));
     let fails = |curve: &Curve<'_>| standing(curve) == Some(BoundVerdict::Over);
     let failed: Vec<_> = growth.curves.iter().filter(|curve| fails(curve)).map(|curve| &*curve.key).collect();
     let doubtful = growth.curves.iter().find(|curve| standing(curve) == Some(BoundVerdict::Unclear));

@@ -59,6 +59,10 @@ impl OutcomeOptions {
              for another --format or for --unhit or --cover, add --save and give the file to `show` or `diff`"
         );
         let policy = self.check.policy(&self.input)?;
+        let mut target = self.save.as_deref().map(SaveTarget::open).transpose()?;
+        if let Some(target) = &mut target {
+            target.is_base = file.is_some_and(|file| is_within(target.path, file));
+        }
         let base = file.map(|file| self.load_base(file, line)).transpose()?;
         if let Some(base) = base.as_ref().filter(|it| it.dataset.instructions_column().is_none())
             && self.measuring.instructions
@@ -71,7 +75,6 @@ impl OutcomeOptions {
             );
         }
         let cachegrind = self.measuring.cachegrind()?;
-        let target = self.save.as_deref().map(SaveTarget::open).transpose()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
         let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
         // With no inputs, a workload that runs more than once gets the same standard input each time.
@@ -220,7 +223,7 @@ impl Plan<'_> {
 
     fn gate_on_file(&self, base: SavedBase, new: Dataset, source: RunSource<'_>) -> Result<Exit> {
         let file = base.file.clone();
-        let is_saved_over_base = self.target.as_ref().is_some_and(|target| is_within(target.path, &file));
+        let is_saved_over_base = self.target.as_ref().is_some_and(|target| target.is_base);
         if !is_saved_over_base {
             self.save(&new)?;
         }
@@ -286,7 +289,15 @@ impl Plan<'_> {
 
     /// False if the run was saved beside the file.
     pub fn save(&self, new: &Dataset) -> Result<bool> {
-        self.target.as_ref().map_or(Ok(true), |target| target.save(new, &self.policy, &self.inputs))
+        let Some(target) = &self.target else { return Ok(true) };
+        // A filter may have run some of a package's doctests, which must not stand for all of them.
+        let is_unselected = |name: &str| self.inputs.tests.is_unselected(name);
+        if new.inputs().any(|input| is_unselected(input.name())) {
+            let mut selected = new.clone();
+            selected.split_off(is_unselected);
+            return target.save(&selected, &self.policy, &self.inputs);
+        }
+        target.save(new, &self.policy, &self.inputs)
     }
 }
 

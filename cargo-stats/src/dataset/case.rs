@@ -69,6 +69,17 @@ impl Dataset {
         self.coverage.processes.saturating_sub(in_inputs.fold(0, u64::saturating_add))
     }
 
+    /// How many runs its work outside the inputs comes from. Such a run has no name by which it could be missed.
+    pub fn whole_runs(&self) -> u64 {
+        self.notes.whole_runs.unwrap_or(0).max(self.processes_outside_inputs().min(1))
+    }
+
+    /// Whether a saved dataset has more such runs. Bare totals may stand for inputs, so they say nothing of that.
+    pub fn lacks_whole_runs_of(&self, saved: &Self) -> bool {
+        let is_bare = saved.inputs().next().is_none() && self.inputs().next().is_some();
+        saved.notes.whole_runs > Some(self.whole_runs()) && !is_bare && !saved.coverage.has_unmarked_cases
+    }
+
     pub fn outermost(&self, name: &str) -> Option<&Case> {
         let found = self.cases.get(self.cases.partition_point(|case| *case.path[0] < *name));
         found.filter(|case| case.path == [name])

@@ -23,6 +23,7 @@ impl Dataset {
         let input = Input { processes: processes.max(scopes.min(1)), lost, ..Input::default() };
         self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
         self.coverage.has_unmarked_cases = false;
+        self.notes.whole_runs = None;
         self
     }
 

@@ -105,9 +105,14 @@ impl Dataset {
         let mut choices = positions.iter();
         let mut record =
             tooling::record(&self.snapshot().filter(|_| choices.next().is_some_and(Option::is_some)), &mut cases);
-        // The runtime writes the fields that it knows of, each on a line, and this one is the command's alone.
-        if let Some(at) = record.find("\n  \"statistics\":").filter(|_| !self.notes.conditions.is_empty()) {
-            record.insert_str(at, &format!("\n  \"conditions\": {},", serde_json::json!(self.notes.conditions)));
+        // The runtime writes the fields that it knows of, each on a line, and these are the command's alone.
+        let fields = [
+            (self.whole_runs() > 1).then(|| format!("\n  \"whole_runs\": {},", self.whole_runs())),
+            (!self.notes.conditions.is_empty())
+                .then(|| format!("\n  \"conditions\": {},", serde_json::json!(self.notes.conditions))),
+        ];
+        if let Some(at) = record.find("\n  \"statistics\":") {
+            record.insert_str(at, &fields.into_iter().flatten().collect::<String>());
         }
         record
     }

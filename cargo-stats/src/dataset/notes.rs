@@ -16,8 +16,12 @@ pub struct Notes {
     pub unread: Option<Unread>,
     /// A table has no final line break, so its last number may be cut short. This names the file, and the fix.
     pub open_end: Option<String>,
+    /// A later run could not be saved over one of its files. This names the file, and the fix.
+    pub superseded: Option<String>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
+    /// How many of the saved runs that were read had work outside any input. `None` if none was read.
+    pub whole_runs: Option<u64>,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
     pub is_early_baseline: bool,
     pub provenance: Provenance,
@@ -41,7 +45,9 @@ impl Notes {
         self.nulls.extend(other.nulls);
         self.unread = Unread::either(self.unread.take(), other.unread);
         self.open_end = self.open_end.take().max(other.open_end);
+        self.superseded = self.superseded.take().max(other.superseded);
         self.has_loose_processes |= other.has_loose_processes;
+        self.whole_runs = self.whole_runs.into_iter().chain(other.whole_runs).reduce(u64::saturating_add);
         self.is_early_baseline |= other.is_early_baseline;
         self.conditions.extend(other.conditions);
         self.provenance.folders.extend(other.provenance.folders);

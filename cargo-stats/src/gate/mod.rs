@@ -142,6 +142,7 @@ fn judge_as_read<'a>(
     selection: Option<&Regex>,
 ) -> Result<Assessment<'a>> {
     let open_end = sides.as_ref().into_iter().find_map(|side| side.notes.open_end.clone());
+    let reservation = open_end.or(sides.new.notes.superseded.clone());
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);
@@ -156,7 +157,7 @@ fn judge_as_read<'a>(
 
     let has_work = has_work(&pieces, compared, selection.is_some());
     let lag = Lag::of(&pieces, &judgements, &cases, &renames);
-    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag, open_end);
+    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag, reservation);
     let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);

@@ -34,7 +34,8 @@ enum Contribution {
 }
 
 /// `has_work` says whether any work is left to compare. `idle_rules` describes each rule that should have matched something
-/// and did not. `lag` is what the base would gain by being saved again. `open_end` is why a number may be cut short.
+/// and did not. `lag` is what the base would gain by being saved again. `reservation` is why the files may
+/// show a failure, but cannot show a pass.
 pub fn settle(
     policy: &Policy,
     pieces: &[Piece],
@@ -42,12 +43,12 @@ pub fn settle(
     has_work: bool,
     idle_rules: &[String],
     lag: Lag,
-    open_end: Option<String>,
+    reservation: Option<String>,
 ) -> Verdict {
     let mut holds = false;
     let mut fails = false;
     let mut doubts = Vec::new();
-    let mut inconclusive = Vec::from_iter(open_end);
+    let mut inconclusive = Vec::from_iter(reservation);
     let of_pieces = pieces.iter().map(|piece| contribution_of_piece(policy, piece));
     let of_rules = idle_rules.iter().cloned().map(Contribution::Doubt);
     let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Contribution::Fails);

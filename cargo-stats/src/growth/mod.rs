@@ -6,11 +6,14 @@ pub mod bounds;
 pub mod fit;
 mod points;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail};
 use num_traits::ToPrimitive;
 use regex::Regex;
 use stats_runtime::value::Value;
 
+use self::bounds::BoundVerdict;
 use self::fit::Fit;
 use self::points::{Sample, bins_of, median, middle};
 use crate::dataset::{Case, Dataset, Statistic, amount};
@@ -32,6 +35,17 @@ pub struct Curve<'a> {
 }
 
 impl Curve<'_> {
+    /// How its growth compares with a limit. The inputs far above the curve may have a steeper one of their own.
+    pub fn against(&self, limit: f64) -> BoundVerdict {
+        let cases: BTreeSet<_> = self.fit.outliers.iter().map(|(case, _)| *case).collect();
+        let outliers: Vec<_> = self.samples.iter().copied().filter(|it| cases.contains(&it.case)).collect();
+        let are_steeper = || fit::fit(&outliers).is_some_and(|fit| fit.bounds.against(limit) == BoundVerdict::Over);
+        match self.fit.bounds.against(limit) {
+            BoundVerdict::Within if !outliers.is_empty() && are_steeper() => BoundVerdict::Unclear,
+            verdict => verdict,
+        }
+    }
+
     /// Sizes and values along `constant + factor × size^exponent`, to be drawn. Empty if no power was fitted.
     pub fn line(&self) -> Vec<[f64; 2]> {
         const STEPS: u8 = 48;

@@ -60,8 +60,8 @@ struct Version {
     version: i64,
 }
 
-const HEAD_KEYS: [&str; 9] =
-    ["version", "complete", "tests", "lost", "processes", "folders", "build", "statistics", "gaps"];
+const HEAD_KEYS: [&str; 10] =
+    ["version", "complete", "tests", "lost", "processes", "whole_runs", "folders", "build", "statistics", "gaps"];
 
 #[derive(Deserialize)]
 struct Head {
@@ -71,6 +71,7 @@ struct Head {
     #[serde(default)]
     lost: u64,
     processes: Option<u64>,
+    whole_runs: Option<u64>,
     #[serde(default)]
     folders: BTreeSet<String>,
     build: Option<String>,
@@ -170,6 +171,7 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.add_up_again(outside);
     dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };
     dataset.notes.is_early_baseline = version == 1;
+    dataset.notes.whole_runs = head.whole_runs.or(Some(dataset.whole_runs()));
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)
 }

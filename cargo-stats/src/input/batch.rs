@@ -20,7 +20,7 @@ use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
 use super::{baseline, foreign, scan, text};
 use crate::console;
-use crate::dataset::{Unread, composed};
+use crate::dataset::{Notes, Unread, composed};
 
 const WINDOW_BYTES: usize = 256 << 10;
 pub const DISABLED: &str = "statistics were disabled in the build that wrote this, so its counts are missing";
@@ -138,6 +138,11 @@ impl Batch {
                 }
             }
         }
+        if !options.is_workloads && files::beside(&found.path).is_file() {
+            let why =
+                format!("{0}: a later run could not replace it, and is in {0}.new; remove one of the two", name());
+            self.total.add_notes(Notes { superseded: Some(why), ..Notes::default() });
+        }
         // A log with no report may have lost it. As an input, it cannot be taken for one that is new or was never there.
         let is_silent_log =
             contents.foreign.is_some() && promise(&found.path) == Promise::Log || contents.says_disabled;
@@ -233,7 +238,8 @@ fn read_file(
         let text = window.whole()?;
         // A workload that has ended well has written all that it meant to.
         if !options.is_workloads && !text.ends_with('\n') {
-            total.add_open_end(format!("{}:{}: {OPEN_END}", place.file, line_breaks(text) + 1));
+            let why = format!("{}:{}: {OPEN_END}", place.file, line_breaks(text) + 1);
+            total.add_notes(Notes { open_end: Some(why), ..Notes::default() });
         }
         match csv::read(text, &options.merges)? {
             csv::CsvContents::Inputs(table) => total.add_finished(place, *table),

@@ -117,6 +117,13 @@ fn is_file(entry: &DirEntry) -> bool {
     entry.file_type().is_file() || entry.path_is_symlink() && entry.path().metadata().map_or(true, |to| to.is_file())
 }
 
+/// Where a run is saved if it must not replace the file at `path`.
+pub fn beside(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".new");
+    name.into()
+}
+
 pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

@@ -18,7 +18,7 @@ use super::place::ReportLocation;
 use super::plain::{self, number::Numbers};
 use super::total::Total;
 use super::window::line_breaks;
-use crate::dataset::Record;
+use crate::dataset::{Notes, Record};
 
 /// Matches what only a report has: `"group.name": 1` at the start of a line or an object, or a statistic of a record.
 static SIGN_OF_REPORT: LazyLock<Regex> = LazyLock::new(|| {
@@ -172,8 +172,12 @@ impl<'a> JsonText<'a> {
         // There may be a million cases, so they are read one at a time, afterwards.
         let cases = take("cases").filter(|cases| *cases != "null");
         let writer = take("writer");
-        if let Some(conditions) = take("conditions") {
-            total.add_conditions(serde_json::from_str(conditions).map_err(|error| refuse(conditions, error))?);
+        let mut notes = Notes::default();
+        if let Some(text) = take("conditions") {
+            notes.conditions = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
+        }
+        if let Some(text) = take("whole_runs") {
+            notes.whole_runs = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
         }
         // A newer version would be the cause of any other error.
         members.sort_by_key(|member| member.key != "version");
@@ -184,7 +188,7 @@ impl<'a> JsonText<'a> {
             return Err(refuse(current.get(), de::Error::duplicate_field("cases")));
         }
         total
-            .add_record(self.setting.place, self.text, record, cases, writer)
+            .add_record(self.setting.place, self.text, record, notes, cases, writer)
             .map_err(|error| refuse(cases.unwrap_or(self.text), error))
     }
 

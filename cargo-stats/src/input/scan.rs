@@ -1,5 +1,6 @@
 //! Finds the reports in one file, among whatever else was logged there.
 
+use std::collections::BTreeSet;
 use std::io::BufRead;
 use std::mem;
 use std::sync::LazyLock;
@@ -12,7 +13,7 @@ use super::json::{self, JsonContent, NotAReport, Other, Setting};
 use super::options::Dialect;
 use super::place::ReportLocation;
 use super::plain::number::Numbers;
-use super::table::{self, RULE, TITLE, TextReport};
+use super::table::{self, Layout, RULE, TITLE, TextReport};
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
 use crate::dataset::{Unread, exchange};
@@ -89,14 +90,14 @@ enum ScanState {
     /// After what may be the start of a banner.
     Banner,
     Table(TextReport),
-    /// In the lines that directly follow a text report that no blank line closed.
-    AfterTable(TextReport),
 }
 
 #[derive(Default)]
 struct Scanner {
     number: u64,
     state: ScanState,
+    /// The columns of the text reports so far. A later line that fits them is a row that was separated from its report.
+    layouts: BTreeSet<Option<Layout>>,
     contents: FileContents,
     has_report: bool,
     has_log: bool,
@@ -118,7 +119,7 @@ impl Scanner {
         setting: Setting<'_>,
         total: &mut Total,
     ) -> Result<usize, ReadError> {
-        if matches!(self.state, ScanState::Table(_) | ScanState::AfterTable(_)) {
+        if matches!(self.state, ScanState::Table(_)) {
             let line = first_line(window.rest());
             self.continue_table(line.trim_end_matches('\n'), line.ends_with('\n'), total)?;
             if matches!(self.state, ScanState::Table(_)) {
@@ -237,6 +238,11 @@ impl Scanner {
                 return Ok(length - 2);
             }
         }
+        if table::is_stray_row(&window.rest()[..length], &self.layouts) {
+            let cause = "other output interrupts the report before this row";
+            let advice = "give it a file of its own, with RUST_STATS_FILE or LLVM's -info-output-file";
+            return Err(ReadError::at(self.number, cause).advise(advice));
+        }
         let text = window.rest()[..length].trim();
         let is_in_banner = matches!(self.state, ScanState::Banner);
         if table::is_title(text) {
@@ -263,26 +269,14 @@ impl Scanner {
     }
 
     fn continue_table(&mut self, line: &str, is_whole: bool, total: &mut Total) -> Result<(), ReadError> {
-        self.state = match mem::take(&mut self.state) {
-            ScanState::Table(mut table) => {
-                if table.push(self.number, line, is_whole, total)? {
-                    self.note_repeat(line, self.number);
-                    ScanState::Table(table)
-                } else if table.is_closed() {
-                    ScanState::Log
-                } else {
-                    self.end_table(&table)?;
-                    ScanState::AfterTable(table)
-                }
-            }
-            ScanState::AfterTable(table) if table.lines_up_with(line) => {
-                let cause = "other output interrupts the report before this row";
-                let advice = "give it a file of its own, with RUST_STATS_FILE or LLVM's -info-output-file";
-                return Err(ReadError::at(self.number, cause).advise(advice));
-            }
-            ScanState::AfterTable(_) if line.trim().is_empty() => ScanState::Log,
-            state => state,
-        };
+        let ScanState::Table(mut table) = mem::take(&mut self.state) else { return Ok(()) };
+        if table.push(self.number, line, is_whole, total)? {
+            self.note_repeat(line, self.number);
+            self.state = ScanState::Table(table);
+        } else {
+            self.end_table(&table)?;
+            self.layouts.insert(table.layout);
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 //! something else shows that it was cut short. Otherwise it is read, and the gate will not judge what it may have lost.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::fault::{ReadError, excerpt};
 use super::flat::billionths;
@@ -18,8 +19,8 @@ pub const TITLE: &str = "... Statistics Collected ...";
 pub struct TextReport {
     /// The indentation of the banner's lower rule, once that has been read.
     indent: Option<usize>,
-    /// Where the last row had its dash.
-    dash: Option<usize>,
+    /// That of the last row.
+    pub layout: Option<Layout>,
     /// The blank lines since the banner or the last row.
     blank_lines: usize,
     /// Whether some row fills the column of values, and of groups. A column is as wide as its widest row, so if no row
@@ -30,12 +31,19 @@ pub struct TextReport {
     pub rest: Unread,
 }
 
+/// The columns that all the rows of a report share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Layout {
+    end_of_value: usize,
+    dash: usize,
+}
+
 struct TextRow<'a> {
     value: i128,
     group: &'a str,
     description: &'a str,
     indent: usize,
-    dash: usize,
+    layout: Layout,
     is_padded: bool,
 }
 
@@ -49,7 +57,7 @@ impl<'a> TextRow<'a> {
             group: group.trim(),
             description: description.trim(),
             indent: indent(line),
-            dash: line.len() - rest.len() + group.len(),
+            layout: Layout { end_of_value: line.len() - rest.len(), dash: line.len() - rest.len() + group.len() },
             is_padded: group.len() > 1 && group.ends_with(' '),
         })
     }
@@ -75,7 +83,8 @@ impl TextReport {
         };
 
         // Pasting may double each line break. So a row goes on past the closing blank line, if it lines up.
-        let goes_on = |row: &TextRow<'_>| self.dash.map_or(self.blank_lines > 2, |dash| dash == row.dash);
+        let goes_on =
+            |row: &TextRow<'_>| self.layout.map_or(self.blank_lines > 2, |layout| layout.dash == row.layout.dash);
         let row = TextRow::parse(line).filter(|row| !self.is_closed() || goes_on(row));
         let Some(row) = row else {
             return if self.is_closed() { Ok(false) } else { self.check_last_line(number, text).map(|()| false) };
@@ -92,7 +101,7 @@ impl TextReport {
             self.rest = Unread { last_group: row.group.into(), ..Unread::default() };
         }
         self.rest.names.insert(row.description.into());
-        self.dash = Some(row.dash);
+        self.layout = Some(row.layout);
         self.blank_lines = 0;
         self.fills_values |= row.indent <= banner_indent;
         self.fills_groups |= !row.is_padded;
@@ -109,19 +118,14 @@ impl TextReport {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.indent.is_some() && self.blank_lines >= if self.dash.is_some() { 1 } else { 2 }
-    }
-
-    /// Whether a later line is one more of this report's rows.
-    pub fn lines_up_with(&self, line: &str) -> bool {
-        TextRow::parse(&with_plain_spaces(line)).is_some_and(|row| self.dash == Some(row.dash))
+        self.indent.is_some() && self.blank_lines >= if self.layout.is_some() { 1 } else { 2 }
     }
 
     /// Refuses a report that shows that rows are missing.
     pub fn check_end(&self, number: u64) -> Result<(), ReadError> {
         if self.is_closed() {
             Ok(())
-        } else if self.dash.is_none() {
+        } else if self.layout.is_none() {
             Err(ReadError::truncated(number, "no row follows its banner"))
         } else if !(self.fills_values && self.fills_groups) {
             Err(ReadError::truncated(number, "no blank line closes it, and its columns are padded for a missing row"))
@@ -129,6 +133,13 @@ impl TextReport {
             Ok(())
         }
     }
+}
+
+/// Whether a line of a log is a row of an earlier report. A report that ended before its first row has no layout, and
+/// any row fits it.
+pub fn is_stray_row(line: &str, layouts: &BTreeSet<Option<Layout>>) -> bool {
+    let fits = |row: TextRow<'_>| layouts.contains(&Some(row.layout)) || layouts.contains(&None);
+    !layouts.is_empty() && TextRow::parse(&with_plain_spaces(line.trim_end_matches('\n'))).is_some_and(fits)
 }
 
 pub fn is_title(text: &str) -> bool {

@@ -33,12 +33,14 @@ pub struct Total {
 }
 
 impl Total {
-    /// `text` is all of the record. `cases` and `writer` are those fields of it, as they are written.
+    /// `text` is all of the record. `notes` has the fields that only the command writes. `cases` and `writer` are
+    /// those fields of it, as they are written.
     pub fn add_record(
         &mut self,
         place: ReportLocation<'_>,
         text: &str,
         record: Record<'_>,
+        mut notes: Notes,
         cases: Option<&str>,
         writer: Option<&str>,
     ) -> serde_json::Result<()> {
@@ -52,9 +54,12 @@ impl Total {
         let coverage = Coverage { has_unmarked_cases, ..with_scope(record.coverage) };
         let source = Arc::new(place.source(if is_saved { SourceKind::SavedRun } else { SourceKind::Processes }));
         let repeated = self.claim_inputs(&cases, &source);
+        let is_whole_run = has_work_outside_inputs(coverage, &cases);
+        notes.whole_runs = notes.whole_runs.or(is_saved.then_some(is_whole_run.into()));
+        self.add_notes(notes);
         if !is_saved {
             self.has_processes = true;
-        } else if has_work_outside_inputs(coverage, &cases) {
+        } else if is_whole_run {
             for (declaration, _) in record.statistics.iter().filter(|(_, value)| !is_blank(value)) {
                 self.claims.claim_key(key_of(declaration), &source.name);
             }
@@ -86,9 +91,8 @@ impl Total {
         Some(length)
     }
 
-    /// Adds what a record says that its instructions depend on.
-    pub fn add_conditions(&mut self, conditions: BTreeSet<String>) {
-        self.merger.notes.conditions.extend(conditions);
+    pub fn add_notes(&mut self, notes: Notes) {
+        self.merger.notes.merge(notes);
     }
 
     /// `is_log` says that the file had other text around its reports.
@@ -97,11 +101,6 @@ impl Total {
         for (_, latest) in self.latest.drain() {
             self.merger.merge(latest);
         }
-    }
-
-    /// Notes a table whose last number may be cut short.
-    pub fn add_open_end(&mut self, why: String) {
-        self.merger.notes.merge(Notes { open_end: Some(why), ..Notes::default() });
     }
 
     /// Adds an input for which no report was found. `lost` is how many of its processes are known to have begun.

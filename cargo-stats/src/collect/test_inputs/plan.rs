@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -50,6 +51,15 @@ impl TestPlan {
         fs::write(&file, serde_json::to_vec(self)?).with_context(|| file.display().to_string())?;
         call.variables.insert(PLAN.into(), file.into());
         Ok(())
+    }
+
+    /// Lists tests that the runner did not run.
+    pub fn note(&self, tests: impl IntoIterator<Item = NotRun>) -> Result<()> {
+        let mut lines = String::new();
+        for test in tests {
+            lines += &(serde_json::to_string(&test)? + "\n");
+        }
+        Ok(fs::File::options().append(true).open(&self.unselected)?.write_all(lines.as_bytes())?)
     }
 }
 

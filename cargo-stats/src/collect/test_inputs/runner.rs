@@ -10,14 +10,13 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::libtest::LibtestArguments;
 use super::plan::{Binary, NotRun, PLAN, TestPlan, doctests_of};
 use crate::dataset::exchange;
 use crate::input::files;
 
 /// The first argument that makes this program the runner of tests.
 pub const FLAG: &str = "--each-test";
-/// libtest's options that take a value.
-const VALUED: [&str; 7] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"];
 
 /// Runs in the process that Cargo starts as the runner. The arguments are those after [`FLAG`].
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
@@ -42,6 +41,8 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
             let mut whole = command();
             let doctests = || env::var("CARGO_PKG_NAME").ok().map(|package| doctests_of(&package));
             let name = binary.map(|binary| binary.name.clone()).or_else(doctests);
+            // With a filter, it may do only some of its work.
+            plan.note(name.clone().filter(|_| options.has_filter()).map(NotRun::Unselected))?;
             whole.args(arguments);
             if let Some(name) = name {
                 make_input(&mut whole, &name)?;
@@ -65,43 +66,6 @@ fn make_input(command: &mut Command, name: &str) -> Result<()> {
         command.env(exchange::DIR, folder);
     }
     Ok(())
-}
-
-/// libtest's arguments, each with its value.
-struct LibtestArguments(Vec<(String, Option<String>)>);
-
-impl LibtestArguments {
-    fn new(arguments: &[OsString]) -> Self {
-        let mut words = arguments.iter().map(|word| word.to_string_lossy().into_owned());
-        let pairs = std::iter::from_fn(|| {
-            let word = words.next()?;
-            Some(match word.split_once('=').filter(|(name, _)| VALUED.contains(name)) {
-                Some((name, value)) => (name.into(), Some(value.into())),
-                None if VALUED.contains(&&*word) => (word, words.next()),
-                None => (word, None),
-            })
-        });
-        Self(pairs.collect())
-    }
-
-    fn has(&self, names: &[&str]) -> bool {
-        self.0.iter().any(|(name, _)| names.contains(&&**name))
-    }
-
-    fn words(&self, keep: fn(&str) -> bool) -> impl Iterator<Item = &String> {
-        self.0.iter().filter(move |(name, _)| keep(name)).flat_map(|(name, value)| [name].into_iter().chain(value))
-    }
-
-    /// Whether `--format` asks for JSON or JUnit. Those have a field for each test's output, and break if the test
-    /// prints directly.
-    fn has_format_for_tools(&self) -> bool {
-        self.0.iter().any(|(name, value)| name == "--format" && !matches!(value.as_deref(), Some("pretty" | "terse")))
-    }
-
-    fn threads(&self) -> Option<usize> {
-        let given = self.0.iter().find(|(name, _)| name == "--test-threads").and_then(|(_, value)| value.clone());
-        given.or(env::var("RUST_TEST_THREADS").ok())?.parse().ok()
-    }
 }
 
 /// Returns whether all of them passed.
@@ -129,13 +93,11 @@ fn each_test(
         if options.has(&["--ignored", "--include-ignored"]) { BTreeSet::new() } else { list(options, &["--ignored"])? };
     let selected = list(options, &[])?;
     let tests = &selected - &ignored;
-    let all = if options.0.is_empty() { selected.clone() } else { list(&LibtestArguments(Vec::new()), &[])? };
-    let mut lines = String::new();
-    for test in &all - &tests {
-        let why = if selected.contains(&test) { NotRun::Ignored } else { NotRun::Unselected };
-        lines += &(serde_json::to_string(&why(format!("{} {test}", binary.name)))? + "\n");
-    }
-    fs::File::options().append(true).open(&plan.unselected)?.write_all(lines.as_bytes())?;
+    let all = if options.is_empty() { selected.clone() } else { list(&LibtestArguments::default(), &[])? };
+    plan.note(all.difference(&tests).map(|test| {
+        let why = if selected.contains(test) { NotRun::Ignored } else { NotRun::Unselected };
+        why(format!("{} {test}", binary.name))
+    }))?;
     let shows_all = options.has(&["--nocapture", "--no-capture", "--show-output", "--format"]);
     let is_quiet = options.has(&["-q", "--quiet"]);
 

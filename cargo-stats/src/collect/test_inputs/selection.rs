@@ -8,6 +8,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 
+use super::libtest::LibtestArguments;
 use super::plan::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
@@ -36,7 +37,7 @@ impl TestRun {
                 NotRun::Ignored(test) => run.skipped.insert(test),
             };
         }
-        let has_filter = !run.unselected.is_empty();
+        let has_filter = has_filter(&cargo.arguments);
         let mut arguments = cargo.arguments.clone();
         let mut take = |flags: &[&str]| flags.iter().flat_map(|flag| arguments.take(flag)).collect::<Vec<_>>();
         let named = take(&["-p", "--package"]);
@@ -77,6 +78,18 @@ impl TestRun {
         let is_ours = input.split([' ', ':']).next().is_some_and(|package| self.packages.contains(package));
         is_ours && !self.is_unselected(input) && !has(&self.skipped, input)
     }
+}
+
+/// Whether the command line names tests, before or after `--`.
+fn has_filter(arguments: &CargoArguments) -> bool {
+    const VALUED: &str = "-p --package --exclude -F --features --target --profile -j --jobs --color --message-format -Z \
+        --test --bin --example --bench --lockfile-path";
+    let mut rest = arguments.clone();
+    for flag in VALUED.split(' ') {
+        rest.take(flag);
+    }
+    rest.options.iter().any(|word| !word.as_encoded_bytes().starts_with(b"-"))
+        || LibtestArguments::new(&arguments.workload).has_filter()
 }
 
 fn has(names: &BTreeSet<String>, input: &str) -> bool {

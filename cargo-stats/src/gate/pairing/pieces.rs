@@ -263,11 +263,13 @@ pub fn losses(lost: Sides<Option<u64>>) -> String {
 /// The pieces that the sides made from different numbers of reports, among the work that is compared.
 ///
 /// A workload's own records are exempt: markers show that none is missing, and a change may start more processes.
+/// For those, only the saved runs are counted.
 pub fn uneven(sides: Sides<&Dataset>) -> Vec<Piece> {
     let is_unchecked = |side: &Dataset| side.notes.has_loose_processes || side.has_foreign_numbers();
     let does_not_count = |side: &Dataset| side.notes.is_early_baseline || side.coverage.has_unmarked_cases;
     if sides.find(is_unchecked).is_none() || sides.find(does_not_count).is_some() {
-        return Vec::new();
+        let missing_shard = Piece { name: String::new(), fate: Fate::Uneven(sides.map(Dataset::whole_runs)) };
+        return Vec::from_iter(sides.new.lacks_whole_runs_of(sides.base).then_some(missing_shard));
     }
     let mut counts = Vec::new();
     if sides.into_iter().all(has_inputs) {

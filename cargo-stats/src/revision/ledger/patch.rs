@@ -12,8 +12,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::revision::git::{Repository, git, with_input};
 
-/// With renames off, a file has the same heading in every patch.
-const OPTIONS: [&str; 5] = ["--patch", "--unified=3", "--full-index", "--no-renames", "--ignore-submodules=dirty"];
+/// With renames off, a file has the same heading in every patch. With `--text`, no attribute hides its lines.
+const OPTIONS: [&str; 6] =
+    ["--patch", "--text", "--unified=3", "--full-index", "--no-renames", "--ignore-submodules=dirty"];
 
 /// The edit of each file, by its heading in the diff.
 #[derive(Default)]
@@ -29,6 +30,8 @@ struct Edit {
     blocks: Vec<Block>,
     /// The hash of the hunks with their context, but not their line numbers.
     hunks: Option<DefaultHasher>,
+    /// The file is created or deleted. That may be one half of a rename.
+    is_whole_file: bool,
 }
 
 type Block = Vec<(u64, i64)>;
@@ -80,25 +83,59 @@ impl Patch {
     /// Whether every block of lines that this patch changed still shows in `difference`, either as it was or as the
     /// `later` patches have rewritten it.
     pub fn lives_on_in<'a>(&self, difference: &Self, later: impl Iterator<Item = &'a Self> + Clone) -> bool {
+        let [own, left] = [self, difference].map(NetLines::of);
         self.0.iter().all(|(file, edit)| {
-            let Some(left) = difference.0.get(file) else { return false };
-            let later_blocks = later.clone().filter_map(|patch| patch.0.get(file)).flat_map(|next| &next.blocks);
-            // A block whose lines were only moved or indented leaves no trace to look for.
-            let mut blocks = edit.blocks.iter().filter(|block| block.iter().any(|(line, _)| edit.count(*line) != 0));
-            blocks.all(|block| {
+            let later = later.clone().filter_map(|patch| patch.0.get(file)).filter(|next| !next.is_whole_file);
+            let later_blocks = later.flat_map(|next| &next.blocks);
+            let shows = |block: &[(u64, i64)]| {
                 let mut lines: HashSet<_> = block.iter().copied().collect();
                 for next in later_blocks.clone() {
                     if next.iter().any(|(line, sign)| lines.contains(&(*line, -sign))) {
                         lines.extend(next);
                     }
                 }
-                lines.iter().any(|(line, sign)| left.count(*line) * sign > 0)
-            })
+                lines.iter().any(|line| left.has(file, *line))
+            };
+            // A file that was renamed is one block. Its changed lines may have been several, so each must show.
+            let is_renamed = edit.is_whole_file && edit.net_lines().any(|line| !own.has(file, line));
+            let blocks = edit.blocks.iter().flat_map(|it| it.chunks(if is_renamed { 1 } else { it.len().max(1) }));
+            // A block whose lines were only moved or indented leaves no trace to look for.
+            let mut blocks = blocks.filter(|block| block.iter().any(|line| own.has(file, *line)));
+            difference.0.contains_key(file) && blocks.all(shows)
         })
     }
 
     fn covers(&self, other: &Self, test: impl Fn(&Edit, &Edit) -> bool) -> bool {
         !other.is_empty() && other.0.iter().all(|(file, theirs)| self.0.get(file).is_some_and(|it| test(it, theirs)))
+    }
+}
+
+/// The lines that a patch adds or removes, apart from those that it only moves to another file.
+struct NetLines<'a> {
+    patch: &'a Patch,
+    /// Summed over the files that are created or deleted, so that a rename cancels out.
+    in_whole_files: HashMap<u64, i64>,
+    in_all_files: HashMap<u64, i64>,
+}
+
+impl<'a> NetLines<'a> {
+    fn of(patch: &'a Patch) -> Self {
+        let sum = |is_wanted: fn(&&Edit) -> bool| {
+            let mut sums = HashMap::default();
+            for (line, count) in patch.0.values().filter(is_wanted).flat_map(Edit::net_lines) {
+                *sums.entry(line).or_default() += count;
+            }
+            sums
+        };
+        Self { patch, in_whole_files: sum(|edit| edit.is_whole_file), in_all_files: sum(|_| true) }
+    }
+
+    /// Whether the file gains the line, or for a negative sign loses it, under whichever name the file has.
+    fn has(&self, file: &[u8], (line, sign): (u64, i64)) -> bool {
+        let count = |sums: &HashMap<u64, i64>| sums.get(&line).copied().unwrap_or(0);
+        let Some(edit) = self.patch.0.get(file) else { return false };
+        let in_file = if edit.is_whole_file { count(&self.in_whole_files) } else { edit.count(line) };
+        in_file * sign > 0 && count(&self.in_all_files) * sign > 0
     }
 }
 
@@ -121,7 +158,7 @@ impl Edit {
         if other.net_lines().next().is_some() {
             other.net_lines().all(|(line, count)| self.count(line) * count < 0)
         } else {
-            // The file is binary, or its lines were only moved.
+            // The file has no words, or its lines were only moved.
             self.blobs == other.blobs.clone().map(|[before, after]| [after, before])
         }
     }
@@ -147,6 +184,8 @@ impl Edit {
                 [b' ', ..] => self.end_block(),
                 _ => {}
             }
+        } else if line.starts_with(b"new file ") || line.starts_with(b"deleted file ") {
+            self.is_whole_file = true;
         } else if let Some(names) = line.strip_prefix(b"index ") {
             let names = String::from_utf8_lossy(names);
             let blobs = names.split(' ').next().and_then(|blobs| blobs.split_once(".."));

@@ -249,3 +249,22 @@ fn a_report_that_repeats_a_flushed_one_is_not_added_to_it() {
         sandbox.line("show last.log").exits(0);
     }
 }
+
+#[test]
+fn rows_that_other_output_has_separated_from_their_report_are_no_gain() {
+    let whole = table("1 regalloc - Copies\n5 regalloc - Spills");
+    for before in ["1 regalloc", "5 regalloc"] {
+        let interrupted = whole.replace(before, &format!("\nwarning: unused variable\n\n{before}"));
+        check("log", &whole, &interrupted, "--lower Spills").exits(2).says("other output interrupts the report");
+    }
+}
+
+#[test]
+fn growth_passes_no_family_of_inputs_that_is_steeper_than_the_rest() {
+    let sizes = [100, 200, 400, 800, 1600, 3200].into_iter().flat_map(|size| [size; 4]).enumerate();
+    let rows: String = sizes.map(|(at, n)| format!("i{at},{n},{}\n", if at % 4 == 0 { n * n } else { n })).collect();
+    sandbox(&[("runs.csv", &format!("input,size,work\n{rows}"))])
+        .line("growth runs.csv --size size --max-exponent 1.3")
+        .exits(2)
+        .says("cannot tell whether `work`");
+}

@@ -114,3 +114,68 @@ fn a_save_says_what_it_did_not_keep_or_did_not_do() {
     sandbox.line("show good.json --save run.toml").exits(0);
     sandbox.line("show bad.json --save run.toml").exits(2).says("run.toml.new");
 }
+
+#[test]
+fn a_save_keeps_what_was_written_while_its_workload_ran() {
+    let sandbox = two_folders();
+    let gained = sandbox.read("ci/stats.toml").replace("= 10", "= 99");
+    sandbox.write("gained.toml", &gained);
+    let meanwhile = "-- sh -c 'cp gained.toml ci/stats.toml; cp $0 $RUST_STATS_DIR/out.json' {}";
+    sandbox.line(&format!("exec --each d --save ci/stats.toml {meanwhile}")).exits(0);
+    assert_eq!(sandbox.read("ci/stats.toml").matches("= 99").count(), 2);
+
+    exec(&sandbox, "--each c --each d --save ci/stats.toml").exits(0);
+    let ratchet = format!("exec --each c --each d --against ci/stats.toml --save ci/stats.toml {meanwhile}");
+    sandbox.line(&ratchet).exits(2).says("it changed while the run was being judged");
+    assert_eq!(sandbox.read("ci/stats.toml"), gained);
+}
+
+#[test]
+fn shards_that_are_saved_at_once_all_stay() {
+    let sandbox = Sandbox::new();
+    let names = ["a", "b", "c", "d", "e", "f"];
+    names.iter().for_each(|name| _ = sandbox.write(&format!("c/{name}"), process(&[("FOLDS", 10)])));
+    std::thread::scope(|threads| {
+        for name in names {
+            let flags = format!("--each 'c/{name}*' --save s.toml");
+            threads.spawn(|| exec(&sandbox, &{ flags }).exits(0));
+        }
+    });
+    assert_eq!(inputs_of(&sandbox.read("s.toml")), names);
+}
+
+#[test]
+fn a_shard_that_names_no_input_is_missed_too() {
+    let [corpus, folds, spills] =
+        [("a", "FOLDS"), ("", "FOLDS"), ("", "SPILLS")].map(|(input, name)| saved(&[(input, &[(name, 5)])]));
+    for first in [corpus, folds] {
+        let sandbox = sandbox(&[("all/1.json", &first), ("all/2.json", &spills), ("some/1.json", &first)]);
+        for file in ["base.toml", "base.json"] {
+            sandbox.line(&format!("show all --save {file}")).exits(0);
+            sandbox.line(&format!("check {file} all")).exits(0);
+            sandbox.line(&format!("check {file} some")).exits(2).says("different numbers of reports");
+            sandbox.line(&format!("show some --save {file}")).exits(2).says("a run without --each that this one lacks");
+            sandbox.line(&format!("show some --save {file} --accept '*'")).exits(0);
+        }
+        sandbox.line("check all some").exits(2);
+    }
+}
+
+#[test]
+fn a_file_that_a_later_run_could_not_replace_is_not_passed() {
+    let run = saved(&[("a", &[("FOLDS", 5)])]);
+    let sandbox = sandbox(&[("base.json", &run), ("shards/1.json", &run), ("shards/1.json.new", "")]);
+    sandbox.line("check base.json shards").exits(2).says("is in shards/1.json.new");
+    sandbox.line("check shards base.json").exits(0);
+}
+
+#[test]
+fn no_statistic_is_dropped_in_silence() {
+    let sandbox =
+        sandbox(&[("c/a", r#"{"size": 5, "steps": 1}"#), ("1.csv", "i,x,y\na,1,2\n"), ("2.csv", "i,x\na,1\n")]);
+    exec(&sandbox, "--each c --lower 'size|steps' --save s.toml").exits(0);
+    exec(&sandbox, "--each c --lower steps --against s.toml --save s.toml").exits(2).says("it would lose `size`");
+    exec(&sandbox, "--each c --lower steps --save s.toml").exits(0).says("no longer judged: `size`");
+    sandbox.line("show 1.csv --save run.json").exits(0);
+    sandbox.line("show 2.csv --save run.json").exits(2).says("has `y`, which these files lack");
+}

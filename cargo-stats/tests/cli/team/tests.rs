@@ -92,7 +92,7 @@ fn saving_some_tests_keeps_the_others_that_still_exist() {
 fn a_filter_judges_the_tests_that_it_selects_and_says_how_many_it_did_not() {
     let project = project();
     project.run("test --save s.toml").exits(0);
-    project.run("test --against s.toml -- plain").exits(0).prints("not selected: 4 tests of the base");
+    project.run("test --against s.toml -- plain").exits(0).prints("not selected: 5 tests of the base");
     suite(&project, 1, 100, "#[test] fn idle() {}");
     project.run("test --full --against s.toml -- plain").exits(1).prints("t.HITS@app%20plain=1");
     // The manifest is a part of the change, so what it leaves out is gone.
@@ -153,4 +153,25 @@ fn a_test_that_writes_plain_numbers_is_an_input_too() {
         write_suite(file, [&one, &nineteen]);
         project.run(&format!("test --higher hits --full --against {baseline}")).exits(1).prints(line);
     }
+}
+
+#[test]
+fn a_part_of_the_doctests_or_of_a_binary_never_stands_for_the_whole() {
+    let project = project();
+    let library = |folds| {
+        let doctest = |name, hits| format!("/// ```\n/// app::HITS.add({hits});\n/// ```\npub fn {name}() {{}}\n");
+        [STATISTICS.into(), doctest("fold", folds), doctest("other", 5)].join("\n")
+    };
+    project.write("src/lib.rs", &library(5));
+    project.write("tests/outer.rs", "#[test] fn fold() { app::HITS.inc() }");
+    project.write(
+        "tests/own.rs",
+        "fn main() { app::HITS.add(if std::env::args().any(|it| it == \"fold\") { 1 } else { 7 }); }",
+    );
+    project.run("test --save s.toml").exits(0);
+    let whole = project.read("s.toml");
+    project.run("test --against s.toml -- fold").exits(0).prints("Not judged, as they were not selected: 2 tests");
+    project.run("test --against s.toml --doc fold").exits(2).says("nothing to judge");
+    project.run("test --save s.toml -- fold").exits(0);
+    assert_eq!(project.read("s.toml"), whole);
 }

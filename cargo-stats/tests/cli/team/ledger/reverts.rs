@@ -154,3 +154,41 @@ fn a_squash_of_a_change_and_its_revert_has_no_line() {
     history.reword(&format!("Work (#1)\n\n* Weaken\n\n{LINE}\n\n* Back out\n\nThis reverts commit {unknown}."));
     history.accepts("base", 0);
 }
+
+#[test]
+fn a_change_that_is_undone_under_another_name_or_attribute_does_not_count() {
+    let history = History::new();
+    let rename = |from: &str, to: &str| {
+        history.git(&format!("mv src/{from} src/{to}"));
+        let main = history.project.read("src/main.rs");
+        history.project.write("src/main.rs", &main.replace(&format!("\"{from}\""), &format!("\"{to}\"")));
+    };
+    let edit = |old: &str, new: &str| {
+        history.project.write("src/moved", &history.project.read("src/moved").replace(old, new));
+    };
+    for renames_at_once in [false, true] {
+        history.start_over();
+        history.set(0, 10);
+        if renames_at_once {
+            rename("passes", "moved");
+        }
+        history.commit("Weaken pass 0\n\nStats-Accept: t.HITS=10");
+        if !renames_at_once {
+            rename("passes", "moved");
+            history.commit("Move the passes");
+        }
+        history.project.run("run --quiet --against base").exits(0);
+        edit("pass0 loses 10", "pass0 loses 0");
+        history.commit("Back out");
+        edit("pass9 loses 0", "pass9 loses 10");
+        history.project.run("run --quiet --against base").exits(1).says("does not count");
+    }
+
+    history.start_over();
+    history.project.write(".git/info/attributes", "passes -diff\n");
+    history.accept(0, 10);
+    history.set(0, 0);
+    history.set(5, 1);
+    history.commit("Back out, and weaken another");
+    history.accepts("base", 0);
+}
