@@ -123,3 +123,20 @@ fn write(path: &Path, text: &str) {
         fs::write(path, text).unwrap();
     }
 }
+
+#[test]
+fn a_library_may_be_unloaded_while_another_thread_forks() {
+    let (program, plugin) = (awkward(), Package::new("plugin").build());
+    let step = format!("plugin={}", plugin.path().display());
+    crate::steps(&program, "keep-forking").args([&step; 200]).succeeds();
+}
+
+#[test]
+fn a_library_takes_the_tables_of_the_unloading_thread_with_it() {
+    let (program, plugin) = (awkward(), Package::new("plugin").build());
+    let step = format!("plugin-once={}", plugin.path().display());
+    let sizes = crate::steps(&program, "").args([&step; 50]).succeeds().stdout;
+    let pages: Vec<u64> = sizes.lines().map(|line| line.parse().unwrap()).collect();
+    // One table would take over 1,000 pages at each load.
+    assert!(pages[49] < pages[0] + 5000, "{pages:?}");
+}

@@ -172,3 +172,8 @@ fn in_a_signal_handler_that_interrupts_the_end_of_a_thread() {
 fn between_a_system_call_and_the_reading_of_its_error() {
     assert_eq!(steps(&awkward(), "errno").succeeds().stdout, "1234\n");
 }
+
+#[test]
+fn in_the_c_librarys_own_allocator() {
+    assert_eq!(numbers(&steps(&awkward(), "count-in-calloc").succeeds().stdout), [when_on(1)]);
+}

@@ -86,3 +86,11 @@ fn two_hundred_processes_share_a_folder_and_two_files() {
     assert_counted(&merge(&fs::read_to_string(program.file("report")).unwrap_or_default(), 200), total);
     assert_remarks(&program, 400);
 }
+
+#[test]
+fn a_program_may_end_while_another_thread_forks() {
+    let program = awkward();
+    for _ in 0..150 {
+        steps(&program, "count keep-forking").succeeds();
+    }
+}

@@ -57,6 +57,11 @@ fn exit_reports_again_after_a_change() {
 }
 
 #[test]
+fn a_report_after_a_reset_is_new_work_even_if_it_is_equal() {
+    assert_eq!(stderr_after(&["count", "flush", "reset", "count"], 0), when_on(JSON.repeat(2)));
+}
+
+#[test]
 fn flush_prints_nothing_unless_asked_and_loses_no_later_report() {
     let output = reporter().command().args(["count", "flush", "print=json"]).succeeds();
     let report = if stats_runtime::ENABLED { output.stderr } else { after_the_hint(&output) };

@@ -91,7 +91,14 @@ impl Storage for Site {
 #[cold]
 #[inline(never)]
 fn word_of_new_key(site: &Site, key: &str) -> usize {
-    count::enlisted(site).keys.insert(key).map_or(key_words::OVERFLOW, key_words::of_key)
+    let keys = &count::enlisted(site).keys;
+    let insert = || {
+        // A new key calls `malloc`, which the program may have replaced with one that counts by key.
+        #[cfg(feature = "std")]
+        let _muted = (!count::is_in_own_work()).then(count::Muted::new)?;
+        keys.insert(key)
+    };
+    keys.find(key).or_else(insert).map_or(key_words::OVERFLOW, key_words::of_key)
 }
 
 /// It is not inlined, so that it finds the thread that it runs on.

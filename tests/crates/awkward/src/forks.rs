@@ -94,3 +94,16 @@ pub fn and_end_the_thread() {
     };
     std::thread::spawn(work).join().unwrap();
 }
+
+/// Starts a thread that forks until the process ends. Its children end at once.
+pub fn keep_forking() {
+    thread::spawn(|| {
+        loop {
+            match unsafe { libc::fork() } {
+                0 => unsafe { libc::_exit(0) },
+                child => unsafe { libc::waitpid(child, std::ptr::null_mut(), 0) },
+            };
+        }
+    });
+    thread::sleep(std::time::Duration::from_millis(2));
+}

@@ -1,14 +1,15 @@
-//! Stand-ins for two functions of the C library, to make something happen in the middle of the runtime's work.
+//! Stand-ins for some functions of the C library, to make something happen in the middle of the runtime's work.
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::{io, thread};
 
-use crate::stats::count;
+use crate::stats::{count, handler};
 
 thread_local! {
     /// The runtime calls `madvise` while it makes a thread's table.
     pub static SIGNAL_IN_NEXT_MADVISE: Cell<Option<c_int>> = const { Cell::new(None) };
+    static COUNTS_IN_CALLOC: Cell<bool> = const { Cell::new(false) };
     static DIES_IN_WRITE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -33,6 +34,27 @@ unsafe extern "C" fn write(descriptor: c_int, bytes: *const c_void, length: usiz
         }
         libc::syscall(libc::SYS_write, descriptor, bytes, length) as isize
     }
+}
+
+#[cfg(target_env = "gnu")]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
+    unsafe extern "C" {
+        fn __libc_calloc(count: usize, size: usize) -> *mut c_void;
+    }
+    if COUNTS_IN_CALLOC.get() {
+        handler::NAMES.inc("calloc");
+    }
+    unsafe { __libc_calloc(count, size) }
+}
+
+/// The first use of a key calls `calloc` too. Prints the count after one call by the program.
+pub fn count_in_calloc() {
+    COUNTS_IN_CALLOC.set(true);
+    let opaque: unsafe extern "C" fn(usize, usize) -> *mut c_void = std::hint::black_box(libc::calloc);
+    unsafe { opaque(1, 1) };
+    COUNTS_IN_CALLOC.set(false);
+    println!("{}", handler::NAMES.get("calloc"));
 }
 
 pub fn die_in_next_write() {

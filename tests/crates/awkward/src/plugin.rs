@@ -45,3 +45,11 @@ pub fn keep(path: &str) {
     WORK.set(load(path).1).unwrap();
     work();
 }
+
+/// One call, in this thread. Prints the size of the address space afterwards, in pages.
+pub fn use_once(path: &str) {
+    let (library, work) = load(path);
+    work();
+    assert_eq!(unsafe { libc::dlclose(library) }, 0);
+    println!("{}", std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap());
+}

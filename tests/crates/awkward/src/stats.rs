@@ -21,7 +21,7 @@ macro_rules! every_kind {
             static HISTOGRAM: Histogram;
             pub static TIMER: Timer;
             static CLASSES: Keyed<super::Class>;
-            static NAMES: Keyed<str>;
+            pub static NAMES: Keyed<str>;
 
             pub fn count() {
                 COUNTER.inc();

@@ -22,6 +22,16 @@ pub fn has<T>(it: *const T) -> bool {
     it.addr().wrapping_sub(START.load(Relaxed)) < length
 }
 
+/// Whether the runtime is in the program itself, which is never unloaded. Only Linux can say no.
+#[cfg(unix)]
+pub fn is_the_executable() -> bool {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    // SAFETY: it has no precondition. The result is the address at which the program starts.
+    return has(ptr::without_provenance::<u8>(unsafe { libc::getauxval(libc::AT_ENTRY) } as usize));
+    #[cfg(not(all(target_os = "linux", not(miri))))]
+    true
+}
+
 /// Finds the image, and returns its length. Threads that race here all store the same values.
 #[cold]
 fn remember() -> usize {

@@ -52,7 +52,7 @@ pub fn thread_name() -> usize {
 /// There is no exit hook here, so a program calls `flush`.
 pub fn at_exit(_: fn()) {}
 
-pub fn at_fork(_: extern "C" fn(), _: extern "C" fn(), _: extern "C" fn()) {}
+pub fn at_fork(_: fn(), _: fn(), _: fn()) {}
 
 /// Runs `hook` when this thread ends.
 pub fn at_thread_end(hook: fn()) {

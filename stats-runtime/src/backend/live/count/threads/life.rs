@@ -98,16 +98,16 @@ pub fn open_rewrites_by_call() {
     mark::forget_offset();
 }
 
-extern "C" fn before_fork() {
+fn before_fork() {
     ACROSS_FORK.with(|held| held.set(with_local(|local| local.pause(&ENGINE))));
 }
 
-extern "C" fn after_fork() {
+fn after_fork() {
     ACROSS_FORK.with(|held| held.take());
 }
 
 /// The parent reports what was counted before the fork, so the child must not.
-extern "C" fn in_child() {
+fn in_child() {
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
     with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));

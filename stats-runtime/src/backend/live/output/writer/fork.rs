@@ -39,21 +39,21 @@ pub fn install_late_hooks() {
     }
 }
 
-extern "C" fn hold_writer() {
+fn hold_writer() {
     HELD_WRITER.with(|held| held.set(held.take().or_else(|| WRITER.lock())));
 }
 
-extern "C" fn hold_both() {
+fn hold_both() {
     hold_writer();
     HELD_TRACE.with(|held| held.set(trace::hold()));
 }
 
-extern "C" fn release_both() {
+fn release_both() {
     drop(HELD_TRACE.with(|held| held.take()));
     drop(HELD_WRITER.with(|held| held.take()));
 }
 
-extern "C" fn in_child() {
+fn in_child() {
     if let Some(held) = HELD_TRACE.with(|held| held.take()) {
         trace::restart(held);
     }

@@ -14,6 +14,8 @@ use crate::format::record;
 pub struct Moment {
     /// The totals, with the time so far of running timers. Cases are left out, and read as they are written.
     pub totals: Snapshot,
+    /// Totals from either side of a reset are different work, even if they are equal.
+    pub round: u32,
     /// The cases that threads are in, and what running timers add to cases. See `cases::all`.
     running: Vec<(&'static LiveCase, Vec<SlotValue>)>,
 }
@@ -32,7 +34,7 @@ impl Moment {
         }
         let mut totals = count::assemble(Extent::Program, sums);
         totals.coverage.has_dropped_cases = cases::have_overflowed();
-        Some(Self { totals, running })
+        Some(Self { totals, round: count::round(), running })
     }
 
     /// Marks the totals as those of a process that had not ended.
@@ -57,6 +59,6 @@ impl Moment {
 impl PartialEq for Moment {
     fn eq(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|moment| moment.running.iter().map(|(case, _)| ptr::from_ref(*case)));
-        self.totals == other.totals && ours.eq(theirs)
+        self.totals == other.totals && self.round == other.round && ours.eq(theirs)
     }
 }

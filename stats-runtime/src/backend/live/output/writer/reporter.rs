@@ -28,8 +28,9 @@ pub struct Reporter {
     has_failed_at_interval: bool,
     /// After a flush, each printed record carries `name`, so that a reader keeps only the last one from this process.
     has_flushed: bool,
-    /// The process that has printed rows in one of LLVM's formats. Its later reports repeat them.
-    has_printed_rows: Option<u32>,
+    /// The process that has printed rows in one of LLVM's formats, and their round. Until a reset, its later reports
+    /// repeat those rows.
+    printed_rows: Option<(u32, u32)>,
     name: OwnName,
     pub format: Option<Format>,
     file: Option<Destination>,
@@ -65,7 +66,7 @@ impl Reporter {
             ending: None,
             has_failed_at_interval: false,
             has_flushed: false,
-            has_printed_rows: None,
+            printed_rows: None,
             name: OwnName::new(),
             format: None,
             file: None,
@@ -201,11 +202,11 @@ impl Reporter {
         let keep = |key: &str| self.filter.as_ref().is_none_or(|filter| filter.is_match(key));
         let mut rendering = Rendering::new(&moment.totals, format, &keep);
         if let Rendering::Text(rows) | Rendering::Json(rows) = &mut rendering {
-            let process = Some(sys::process_id());
-            if self.has_printed_rows == process {
+            let these = Some((sys::process_id(), moment.round));
+            if self.printed_rows == these {
                 rows.mark_as_repeat();
             } else if !rows.0.is_empty() {
-                self.has_printed_rows = process;
+                self.printed_rows = these;
             }
         }
         let report = match rendering {

@@ -1,10 +1,10 @@
-//! How the system calls the library: at exit, at a fork, at the end of a thread, and at each tick.
+//! How the system calls the library: at exit, at the end of a thread, and at each tick.
 //!
 //! No hook may run after the library has been unloaded, so each is removed on the way out.
 
 use core::ffi::c_void;
-use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use core::sync::atomic::{AtomicU32, AtomicUsize};
 use core::{mem, ptr};
 use std::fs;
 use std::io::ErrorKind;
@@ -13,11 +13,9 @@ use std::sync::{Condvar, Mutex, OnceLock};
 
 use super::signals::uninterrupted;
 use crate::backend::live::sys::common::{TICK, process_id};
-use crate::backend::live::sys::memory;
+use crate::backend::live::sys::{image, memory};
 
 static EXIT_HOOK: OnceLock<fn()> = OnceLock::new();
-/// The library may be unloading. The C library has then dropped its fork hooks, and would keep a new one.
-static IS_ENDING: AtomicBool = AtomicBool::new(false);
 /// The key whose destructor sees threads end, plus one. It is 0 before `start`, and after exit.
 static THREAD_KEY: AtomicUsize = AtomicUsize::new(0);
 /// The process that has a ticker. The child of a fork has none until it starts its own.
@@ -27,22 +25,13 @@ static TICKING: AtomicU32 = AtomicU32::new(0);
 #[cfg(target_os = "linux")]
 #[used]
 #[unsafe(link_section = ".fini_array")]
-static FIRST_DESTRUCTOR: extern "C" fn() = {
-    extern "C" fn note_ending() {
-        IS_ENDING.store(true, Relaxed);
-    }
-    note_ending
-};
+static FIRST_DESTRUCTOR: extern "C" fn() = super::forks::retire;
 #[cfg(target_os = "linux")]
 #[used]
 #[unsafe(link_section = ".fini_array.00100")]
 static LAST_DESTRUCTOR: extern "C" fn() = end;
 
 pub fn start() {
-    unsafe extern "C" fn run(hook: *mut c_void) {
-        // SAFETY: only `at_thread_end` sets the key, always to a `fn()`.
-        unsafe { mem::transmute::<*mut c_void, fn()>(hook)() };
-    }
     // A linker takes from an archive only what is referred to.
     #[cfg(target_os = "linux")]
     core::hint::black_box([&FIRST_DESTRUCTOR, &LAST_DESTRUCTOR]);
@@ -51,9 +40,19 @@ pub fn start() {
     unsafe {
         #[cfg(not(target_os = "linux"))]
         libc::atexit(end);
-        if libc::pthread_key_create(&raw mut key, Some(run)) == 0 {
+        if libc::pthread_key_create(&raw mut key, Some(end_thread)) == 0 {
             THREAD_KEY.store(key as usize + 1, Release);
         }
+    }
+}
+
+/// # Safety
+///
+/// `hook` must be null, or a value of our key.
+unsafe extern "C" fn end_thread(hook: *mut c_void) {
+    // SAFETY: only `at_thread_end` sets the key, always to a `fn()`.
+    if let Some(hook) = unsafe { mem::transmute::<*mut c_void, Option<fn()>>(hook) } {
+        hook();
     }
 }
 
@@ -63,7 +62,13 @@ extern "C" fn end() {
     }
     if let Some(key) = THREAD_KEY.swap(0, AcqRel).checked_sub(1) {
         // SAFETY: the key is ours, and is not handed out again.
-        unsafe { libc::pthread_key_delete(key as libc::pthread_key_t) };
+        unsafe {
+            // A plugin that is being unloaded will not see this thread end, so it frees the thread's tables now.
+            if !image::is_the_executable() {
+                end_thread(libc::pthread_getspecific(key as libc::pthread_key_t));
+            }
+            libc::pthread_key_delete(key as libc::pthread_key_t);
+        }
     }
 }
 
@@ -71,16 +76,6 @@ extern "C" fn end() {
 /// exit hooks may still count. There is room for one.
 pub fn at_exit(hook: fn()) {
     let _ = EXIT_HOOK.set(hook);
-}
-
-pub fn at_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
-    if !IS_ENDING.load(Relaxed) {
-        #[cfg(not(target_os = "emscripten"))]
-        // SAFETY: it only stores the pointers.
-        unsafe {
-            libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child))
-        };
-    }
 }
 
 /// Runs `hook` when this thread ends.

@@ -1,6 +1,7 @@
 //! Unix: the process, its environment and its clock.
 
 pub mod fatal;
+mod forks;
 mod hooks;
 mod signals;
 mod write;
@@ -9,7 +10,8 @@ use core::ffi::CStr;
 use core::ptr;
 use core::time::Duration;
 
-pub use self::hooks::{Ticker, at_exit, at_fork, at_thread_end};
+pub use self::forks::at_fork;
+pub use self::hooks::{Ticker, at_exit, at_thread_end};
 pub use self::signals::{blocked_signals, uninterrupted};
 pub use self::write::{append, claim, write_file, write_stream};
 

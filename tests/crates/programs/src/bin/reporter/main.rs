@@ -32,6 +32,7 @@ fn main() {
             "count-in-case" => stats_runtime::case(value, count),
             "cases" => (0..value.parse().unwrap()).for_each(|name: u32| stats_runtime::case(name, count)),
             "flush" => stats_runtime::flush(),
+            "reset" => stats_runtime::reset(),
             "set-active" => stats_runtime::set_active(value.parse().unwrap()),
             "is-active" => println!("{}", stats_runtime::is_active()),
             "enabled" => println!("{}", stats_runtime::ENABLED),
