@@ -20,6 +20,9 @@ use crate::console;
 /// The folder, within ours, for the builds without statistics.
 pub const SHIPPED: &str = "shipped";
 
+/// The folder for the build of a copy of the working tree. It is beside `base`, and its name is as long.
+pub const COPY: &str = "copy";
+
 /// How to call Cargo on one copy of the sources.
 #[derive(Clone, Default)]
 pub struct Cargo {
@@ -192,6 +195,11 @@ impl Cargo {
         cargo.push(flags.iter().chain(&["--format-version=1"]));
         cargo.push(self.arguments.clone().take("-Z").into_iter().flat_map(|flag| ["-Z".into(), flag]));
         serde_json::from_slice(&output(&cargo)?).context("cannot read the output of `cargo metadata`")
+    }
+
+    /// The user's target folder, which has ours.
+    pub fn target_folder(&self) -> &Path {
+        self.folder.ancestors().find(|it| it.ends_with("stats")).and_then(Path::parent).unwrap_or(&self.folder)
     }
 
     pub fn package_folder(&self) -> &Path {

@@ -6,7 +6,6 @@ pub mod cargo;
 mod clock;
 mod collector;
 pub mod config;
-pub mod detour;
 pub mod each;
 #[cfg(unix)]
 pub mod groups;

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::build::{self, Built};
 use super::cargo::Cargo;
-use super::detour::Detour;
 use super::instructions::{Cachegrind, Shipped};
 use super::{Collector, Workload};
 use crate::dataset::Dataset;
@@ -15,8 +14,8 @@ pub struct Program {
     /// What is run for its own statistics.
     pub workload: Workload,
     pub shipped: Option<Shipped>,
-    /// The path by which the working tree must be built, to be compared with this program.
-    pub detour: Option<Detour>,
+    /// Empty for a command that is run as it is given.
+    pub builds: Vec<Built>,
 }
 
 impl Program {
@@ -24,12 +23,11 @@ impl Program {
     pub fn of_working_tree(
         cargo: &Cargo,
         cachegrind: Option<&Arc<Cachegrind>>,
-        detour: Option<&Detour>,
         announce: impl Fn(&Cargo),
     ) -> Result<Self> {
         let built = Self::build(cargo, cachegrind, |cargo| {
             announce(cargo);
-            build::build(&detour.map_or_else(|| cargo.clone(), |detour| detour.apply(cargo)), None).map(Some)
+            build::build(cargo, None).map(Some)
         });
         Ok(built?.expect("the working tree is always built"))
     }
@@ -41,18 +39,29 @@ impl Program {
         build: impl Fn(&Cargo) -> Result<Option<Built>>,
     ) -> Result<Option<Self>> {
         let Some(cachegrind) = cachegrind.cloned() else {
-            return Ok(build(cargo)?.map(|Built { workload, detour, .. }| Self { workload, shipped: None, detour }));
+            return Ok(build(cargo)?.map(|built| Self {
+                workload: built.workload.clone(),
+                shipped: None,
+                builds: vec![built],
+            }));
         };
-        let Some(Built { workload, cargo: used, detour, .. }) = build(&cargo.without_statistics()?)? else {
-            return Ok(None);
-        };
+        let Some(plain) = build(&cargo.without_statistics()?)? else { return Ok(None) };
         // A program without the library would come out the same.
-        let counting = if used.may_have_runtime() { build(cargo)? } else { None };
+        let counting = if plain.cargo.may_have_runtime() { build(cargo)? } else { None };
+        let mut conditions =
+            vec![format!("toolchain: {}", plain.cargo.compiler()?), format!("profile: {}", cargo.arguments.profile())];
+        if plain.depends_on_its_path() {
+            conditions.push(format!("length of the workspace's path: {}", plain.cargo.workspace.as_os_str().len()));
+        }
         Ok(Some(Self {
-            detour,
-            workload: counting.map_or_else(|| workload.clone(), |built| built.workload),
-            shipped: Some(Shipped { workload, compiler: used.compiler()?, cachegrind }),
+            workload: counting.as_ref().unwrap_or(&plain).workload.clone(),
+            shipped: Some(Shipped { workload: plain.workload.clone(), conditions, cachegrind }),
+            builds: counting.into_iter().chain([plain]).collect(),
         }))
+    }
+
+    pub fn depends_on_its_path(&self) -> bool {
+        self.builds.iter().any(Built::depends_on_its_path)
     }
 }
 

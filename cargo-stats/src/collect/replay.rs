@@ -1,8 +1,8 @@
-//! Gives two workloads the same standard input.
+//! Gives several workloads the same standard input.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ChildStdin;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
 /// What has been read so far. It is read on demand, since an input that nobody wants may never end.
@@ -12,7 +12,8 @@ pub struct StdinReplay(Arc<Mutex<Vec<Arc<[u8]>>>>);
 impl StdinReplay {
     /// `None` on a terminal, where the user answers each workload.
     pub fn of_stdin() -> Option<Self> {
-        (!io::stdin().is_terminal()).then(Self::default)
+        static SHARED: LazyLock<StdinReplay> = LazyLock::new(StdinReplay::default);
+        (!io::stdin().is_terminal()).then(|| SHARED.clone())
     }
 
     pub fn feed(&self, mut workload: ChildStdin) {

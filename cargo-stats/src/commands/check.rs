@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regex::Regex;
 use stats_runtime::Better;
 
@@ -120,16 +120,18 @@ impl CheckOptions {
                 accepted.push(line.with_context(|| files::name(file))?);
             }
         }
-        Ok(Policy {
+        let policy = Policy {
             rules,
-            accepted,
+            workload: self.workload.as_ref().map(|workload| workload.name.clone()),
+            has_other_workloads: self.workload.as_ref().is_some_and(|workload| workload.has_others),
             merges: input.merges.clone(),
             tolerance: self.tolerance.clone(),
             case_tolerance: self.case_tolerance.clone(),
             is_exact: self.exact,
             allows_lost: self.allow_lost,
             ..Policy::default()
-        })
+        };
+        Ok(policy.accepting(accepted))
     }
 }
 
@@ -139,8 +141,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let remedy = Remedy::step(is_base_kept, |more| accepting(args, more));
     let selection = args.paths.selection.case.as_ref();
     let filter = args.filter.as_ref();
-    Gate { selection, filter, is_full: args.options.full, ..Gate::new(&policy, &remedy, args.format) }
-        .run(args.paths.load()?)
+    let sides = args.paths.load()?;
+    ensure!(
+        sides.new.instructions_column().is_none() || sides.base.instructions_column().is_some(),
+        "{} has no instructions to compare the new ones with, and baselines never store them. Use a record that was \
+         saved with --instructions as the base, or make the new runs with --no-instructions",
+        files::name(&args.paths.base)
+    );
+    Gate { selection, filter, is_full: args.options.full, ..Gate::new(&policy, &remedy, args.format) }.run(sides)
 }
 
 /// A command that makes the new side the base. `more` are more flags for the save.

@@ -16,6 +16,8 @@ pub struct Choice {
 #[derive(Clone)]
 pub struct Chosen {
     pub name: String,
+    /// The file has more workloads than this one.
+    pub has_others: bool,
     pub rules: Vec<Rule>,
     pub baseline: Option<PathBuf>,
     /// The command line has not narrowed what runs, so whatever this run lacks is gone.

@@ -79,7 +79,7 @@ impl Job {
     pub fn run_alone(&self, plan: &mut Plan<'_>) -> Result<CollectedRuns> {
         let (program, scratch) = match &self.runner {
             Runner::Cargo(cargo) => {
-                (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), None, |_| ())?, cargo.folder.clone())
+                (Program::of_working_tree(cargo, plan.cachegrind.as_ref(), |_| ())?, cargo.folder.clone())
             }
             Runner::Command(workload) => (self.as_given(workload, plan)?, env::temp_dir()),
         };
@@ -93,10 +93,11 @@ impl Job {
             let rustc = Workload::new("rustc".into(), env::var_os("RUSTC").unwrap_or("rustc".into()));
             let as_given = Workload::new(workload.name.clone(), self.rest[1].clone());
             let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
-            anyhow::Ok(Shipped { workload, compiler: cargo::compiler(rustc)?, cachegrind })
+            let conditions = vec![format!("toolchain: {}", cargo::compiler(rustc)?)];
+            anyhow::Ok(Shipped { workload, conditions, cachegrind })
         };
         let shipped = plan.cachegrind.clone().map(shipped).transpose()?;
-        Ok(Program { workload: workload.clone(), shipped, detour: None })
+        Ok(Program { workload: workload.clone(), shipped, builds: Vec::new() })
     }
 
     /// Runs a revision and the working tree. The base runs first, so that any files left behind are the working tree's.
@@ -129,9 +130,13 @@ impl Job {
             Err(_) if may_lack == MayLack::Program && !collect::is_interrupted() => None,
             built => built.with_context(of_base)?,
         };
-        let detour = earlier.as_ref().and_then(|earlier| earlier.detour.as_ref());
-        let working_tree =
-            || Program::of_working_tree(cargo, cachegrind, detour, |cargo| cargo.announce("the working tree"));
+        let working_tree = || {
+            if earlier.as_ref().is_some_and(Program::depends_on_its_path) {
+                revision.working_tree_alike(cargo, cachegrind)
+            } else {
+                Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree"))
+            }
+        };
 
         let (base, new, program) = match &earlier {
             Some(earlier) if collector.each.repeat.is_some() => {
@@ -164,7 +169,7 @@ impl Job {
         let Runner::Cargo(cargo) = &self.runner else { return Collector::require(new, &program.workload, || None) };
         let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
         if cargo.subcommand == "test" {
-            plan.inputs.tests = TestRun::find(cargo)?;
+            plan.inputs.tests = TestRun::find(cargo, &program.workload)?;
         }
         Ok(new)
     }

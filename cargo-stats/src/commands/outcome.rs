@@ -79,7 +79,8 @@ impl OutcomeOptions {
         let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
         // With no inputs, a workload that runs more than once gets the same standard input each time.
         let runs_again = cachegrind.is_some() || has_revision;
-        let stdin = StdinReplay::of_stdin().filter(|_| runs_again && inputs.is_empty());
+        let has_others = self.check.workload.as_ref().is_some_and(|workload| workload.has_others);
+        let stdin = StdinReplay::of_stdin().filter(|_| (runs_again || has_others) && inputs.is_empty());
         inputs.are_run_again = runs_again || self.each.repeat.is_some();
         Ok(Plan { options: self, policy, format: format.unwrap_or_default(), inputs, cachegrind, stdin, target, base })
     }

@@ -77,7 +77,8 @@ fn compare(revision: Revision, job: &Job, args: &Args) -> Result<Exit> {
     let message = check.accept_from.as_deref().map(read_message).transpose()?;
     let revision = if message.is_some() { revision.or_parent_if_amended()? } else { revision };
     let mut plan = args.outcome.plan(Bases { file: None, has_revision: true }, job.line())?;
-    plan.policy.accepted = [accepted_since(&revision, message.as_deref())?, check.accept.clone()].concat();
+    plan.policy =
+        plan.policy.accepting([accepted_since(&revision, message.as_deref())?, check.accept.clone()].concat());
 
     let may_lack = if args.allow_empty_base { MayLack::Statistics } else { MayLack::Nothing };
     let CollectedRuns { base, new, program, scratch, remarks, variation } =

@@ -1,4 +1,4 @@
-//! A loss that someone has agreed to: `KEY[@CASE][=AMOUNT]`, from `--accept` or a commit's message.
+//! A loss that someone has agreed to: `KEY[@CASE][#WORKLOAD][=AMOUNT]`, from `--accept` or a commit's message.
 
 use std::fmt;
 use std::str::FromStr;
@@ -16,6 +16,8 @@ pub struct Acceptance {
     /// `None` is written `*`. It accepts that inputs are gone or new, but no change in any number.
     pub key: Option<String>,
     pub case: Option<String>,
+    /// With no workload, it is for each of them.
+    pub workload: Option<String>,
     /// With no amount, a change of any size is accepted.
     pub amount: Option<Tolerance>,
 }
@@ -52,6 +54,7 @@ impl FromStr for Acceptance {
         let advise = |cause: &str| format!("{cause}; write KEY[@CASE][=AMOUNT], such as minify.BYTES@acorn.js=5");
         let split = |text, mark| str::split_once(text, mark).map_or((text, None), |(start, end)| (start, Some(end)));
         let (subject, amount) = split(trailers::value_of(text).unwrap_or(text), '=');
+        let (subject, workload) = split(subject, '#');
         let (key, case) = split(subject, '@');
         let name = |text: &str, what: &str| match text.trim() {
             "" => Err(advise(&format!("the {what} is missing"))),
@@ -62,11 +65,12 @@ impl FromStr for Acceptance {
         };
         let key = (key.trim() != "*").then(|| name(key, "key")).transpose()?;
         let case = case.map(|case| name(case, "case")).transpose()?.map(|case| composed(&case));
+        let workload = workload.map(|workload| name(workload, "workload")).transpose()?;
         // A tolerance may have a floor, as in `2%,30`. A line may not: it says how much was lost.
         let amount = amount.map(|it| it.parse().ok().filter(|_| !it.contains(',')).ok_or(())).transpose();
         match amount.map_err(|()| advise("the amount is a number or a percentage with no sign, such as 5 or 3%"))? {
             Some(_) if key.is_none() => Err(advise("`*` accepts inputs that are gone, and takes no amount")),
-            amount => Ok(Self { key, case, amount }),
+            amount => Ok(Self { key, case, workload, amount }),
         }
     }
 }
@@ -77,6 +81,9 @@ impl fmt::Display for Acceptance {
         write!(f, "{TOKEN}: {}", self.key.as_deref().map_or("*".into(), escape))?;
         if let Some(case) = &self.case {
             write!(f, "@{}", escape(case))?;
+        }
+        if let Some(workload) = &self.workload {
+            write!(f, "#{}", escape(workload))?;
         }
         if let Some(amount) = &self.amount {
             write!(f, "={amount}")?;

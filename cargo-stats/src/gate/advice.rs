@@ -33,6 +33,7 @@ pub fn for_number(allowance: &Allowance<'_>, remainder: &Remainder) -> Option<Ad
     let line = |case: Option<&str>, (size, base): (Size, Option<Number>)| Acceptance {
         key: Some(change.key()),
         case: case.map(Into::into),
+        workload: None,
         amount: share(&size, base.as_ref()).filter(|_| is_by_share).map_or_else(|| size.amount(), |it| with_room(&it)),
     };
     let base_of = |it: &Move| allowance.cases.numbers(change, it).base;
@@ -81,6 +82,7 @@ impl Advice {
         let line = |case: Option<&String>| Acceptance {
             key: Some(change.statistic.key.clone()),
             case: case.cloned(),
+            workload: None,
             amount: None,
         };
         let mut by_case = Vec::new();
@@ -98,7 +100,7 @@ impl Advice {
 
 /// The lines that would accept every failure of the run.
 pub fn for_run(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) -> Vec<Acceptance> {
-    let input = |case| Acceptance { key: None, case, amount: None };
+    let input = |case| Acceptance { key: None, case, workload: None, amount: None };
     let failing = pieces.iter().filter(|piece| is_failure(policy, piece));
     let inputs: Vec<_> = failing.map(|piece| input(Some(piece.name.clone()))).collect();
     let inputs = if inputs.len() > MOST_LINES / 2 { vec![input(None)] } else { inputs };
@@ -123,5 +125,6 @@ pub fn for_run(policy: &Policy, pieces: &[Piece], judgements: &[Judgement<'_>]) 
     };
     let mut choices = [by_case.collect(), by_number.collect()].map(distinct).into_iter();
     let numbers = choices.find(|lines| lines.len() <= MOST_LINES).unwrap_or_else(|| by_statistic.collect());
-    [numbers, inputs].concat()
+    let workload = policy.workload.clone().filter(|_| policy.has_other_workloads);
+    numbers.into_iter().chain(inputs).map(|line| Acceptance { workload: workload.clone(), ..line }).collect()
 }

@@ -16,6 +16,10 @@ pub struct Policy {
     pub is_exact: bool,
     pub allows_lost: bool,
     pub accepted: Vec<Acceptance>,
+    /// The name of the workload that is judged, if it is one of `.config/stats.toml`.
+    pub workload: Option<String>,
+    /// The lines that we suggest must then name this workload, or they would accept a loss in the others too.
+    pub has_other_workloads: bool,
     /// What `--max`, `--min` and `--sum` say of the numbers that have no kind.
     pub merges: Merges,
     /// Both sides are old commits, as in `log`. A rule that matches nothing is fine, since its statistic may have been
@@ -28,6 +32,12 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The same policy with these lines in place of its own, apart from those that name another workload.
+    pub fn accepting(&self, lines: impl IntoIterator<Item = Acceptance>) -> Self {
+        let is_ours = |line: &Acceptance| line.workload.is_none() || line.workload == self.workload;
+        Self { accepted: lines.into_iter().filter(is_ours).collect(), ..self.clone() }
+    }
+
     /// For a comparison that gives no verdict: the same directions and tolerances, with no limit and nothing accepted.
     pub fn for_showing(&self) -> Self {
         Self {

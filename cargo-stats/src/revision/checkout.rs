@@ -7,7 +7,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,11 @@ impl Checkout {
         let checkout = Self { mirror, state: CheckoutState { commit: commit.into(), since, additions: Vec::new() } };
         checkout.save()?;
         Ok(checkout)
+    }
+
+    /// For a mirror whose tree is a copy of the working tree.
+    pub fn of_working_copy(mirror: Mirror) -> Self {
+        Self { mirror, state: CheckoutState { commit: String::new(), since: UNIX_EPOCH, additions: Vec::new() } }
     }
 
     /// The stamp changes whenever any file of the copy may have changed.

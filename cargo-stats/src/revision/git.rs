@@ -68,6 +68,12 @@ impl Repository {
         output(git(&self.root).args(["check-ignore", "--"]).arg(file)).is_ok()
     }
 
+    /// The absolute paths that `git ls-files` lists with these options.
+    pub fn files(&self, options: &[&str]) -> Result<Vec<PathBuf>> {
+        let listing = output(git(&self.root).args(["ls-files", "-z", "--exclude-standard"]).args(options))?;
+        Ok(listing.split_terminator('\0').map(|path| self.root.join(path.trim_end_matches('/'))).collect())
+    }
+
     /// The files at or under `path` that may differ between a commit and the working tree.
     pub fn touched_since(&self, commit: &str, path: &Path) -> Result<Vec<PathBuf>> {
         let arguments = ["--literal-pathspecs", "diff-index", "--name-only", "-z", commit, "--"];

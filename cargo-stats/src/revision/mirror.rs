@@ -18,7 +18,6 @@ use anyhow::{Context, Result};
 
 use crate::collect::build::hash;
 use crate::collect::config::cargo_home;
-use crate::collect::detour::Detour;
 
 pub struct Mirror {
     /// Holds the mirror, and our notes on it.
@@ -71,16 +70,6 @@ impl Mirror {
     /// The path in the mirror that stands for an absolute path.
     pub fn reflect(&self, path: &Path) -> PathBuf {
         reflect(&self.home, path)
-    }
-
-    /// Makes a path to the working tree that is as long as the checkout's: `CACHE/work/src/app`, where `work` is a link to
-    /// the root of the file system.
-    pub fn detour(&self) -> Result<Detour> {
-        let root = self.home.join("work");
-        if !root.is_symlink() {
-            link(Path::new("/"), &root).with_context(|| root.display().to_string())?;
-        }
-        Ok(Detour { top: root.join(self.original.strip_prefix("/")?), original: self.original.clone() })
     }
 
     /// A path within the working tree, from its top. Links are followed.

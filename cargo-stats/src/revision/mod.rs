@@ -7,6 +7,7 @@ mod ledger;
 mod mirror;
 mod setting;
 pub mod trailers;
+mod working_copy;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
 use crate::collect::build::{self, Built};
-use crate::collect::cargo::Cargo;
+use crate::collect::cargo::{COPY, Cargo};
 use crate::collect::instructions::Cachegrind;
 use crate::dataset::printable;
 
@@ -147,11 +148,29 @@ impl Revision {
         if cargo.subcommand == "run" {
             setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
         }
-        let mut compiled_in = built.units.iter().flat_map(|unit| &unit.compiled_in);
-        if cfg!(unix) && compiled_in.any(|value| value.contains(&*checkout.mirror.home.to_string_lossy())) {
-            built.detour = Some(checkout.mirror.detour()?);
-        }
         Ok(Some(built))
+    }
+
+    /// Builds the working tree at a path as long as this revision's. See `working_copy`.
+    pub fn working_tree_alike(&self, cargo: &Cargo, cachegrind: Option<&Arc<Cachegrind>>) -> Result<Program> {
+        let program = Program::build(cargo, cachegrind, |ours| {
+            let folder = ours.other_side.with_file_name(COPY);
+            fs::create_dir_all(&folder)?;
+            let mirror = Mirror::new(&self.repository.root, &folder)?;
+            working_copy::update(&mirror, &self.repository, ours.target_folder())?;
+            let mut checkout = Checkout::of_working_copy(mirror);
+            let Some(cargo) = setting::for_base(ours, &mut checkout, &self.repository, &folder)? else {
+                return Ok(None);
+            };
+            let cargo = Cargo { other_side: ours.other_side.clone(), ..cargo };
+            cargo.announce("a copy of the working tree, whose path is as long as the base's");
+            let mut built = build::build(&cargo, None)?;
+            if cargo.subcommand == "run" {
+                setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
+            }
+            Ok(Some(built))
+        });
+        program?.context("the copy of the working tree lacks its Cargo.toml")
     }
 
     /// What is compared with what.

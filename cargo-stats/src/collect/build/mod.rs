@@ -1,6 +1,7 @@
 //! Builds from the sources as they are now, and says what the build read.
 
 pub mod launch;
+mod products;
 mod receipts;
 mod sharing;
 mod units;
@@ -13,11 +14,11 @@ use std::process::Stdio;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::launch::Runners;
+use self::products::Products;
 use self::receipts::Receipts;
 pub use self::receipts::{CheckoutStamp, hash};
 pub use self::units::BuildUnit;
 use super::cargo::{self, Cargo};
-use super::detour::Detour;
 use super::process::Supervisor;
 use super::{Workload, switch, test_inputs};
 use crate::console;
@@ -28,8 +29,21 @@ pub struct Built {
     pub units: Vec<BuildUnit>,
     /// How it was built.
     pub cargo: Cargo,
-    /// Set if it is a revision, and has the path of its checkout compiled in.
-    pub detour: Option<Detour>,
+    products: Products,
+}
+
+impl Built {
+    /// Whether what is measured may depend on the length of the workspace's path. Instructions may if the program has
+    /// that path compiled in. Allocations may in any case, since a test runs in its package's folder.
+    pub fn depends_on_its_path(&self) -> bool {
+        if self.cargo.has_statistics {
+            self.products.count_allocations()
+        } else {
+            // The optimizer may split a string, and generated code may have the path without any variable.
+            let path = self.cargo.workspace.to_string_lossy();
+            self.units.iter().any(|unit| unit.has_read_variable_with(&path)) || self.products.contain(path.as_bytes())
+        }
+    }
 }
 
 /// `checkout` is `None` for the working tree.
@@ -78,7 +92,9 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
             if !cargo.has_statistics {
                 launch::even_out_variables(&mut workload, &cargo.folder)?;
             }
-            return Ok(Built { workload, units, cargo: cargo.clone(), detour: None });
+            let products = Products(units::artifacts(&messages));
+            products.remove_leftovers()?;
+            return Ok(Built { workload, units, cargo: cargo.clone(), products });
         }
         clean(cargo, &stale);
         cleaned.extend(stale);

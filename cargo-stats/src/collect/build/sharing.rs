@@ -23,7 +23,7 @@ use crate::collect::cargo::Cargo;
 const FILE: &str = "downloads";
 
 /// Cargo puts this in the name of each file and folder of a unit.
-static UNIT_ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[0-9a-f]{16}\b").expect("the pattern is valid"));
+pub static UNIT_ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[0-9a-f]{16}\b").expect("the pattern is valid"));
 
 /// The units of downloaded packages that a target folder has, by id.
 type Stock = BTreeMap<String, Making>;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::collect::cargo::{Cargo, CargoTarget, SHIPPED};
+use crate::collect::cargo::{COPY, Cargo, CargoTarget, SHIPPED};
 use crate::collect::config::cargo_home;
 use crate::collect::test_inputs::{Binary, binary_name};
 
@@ -17,15 +17,22 @@ use crate::collect::test_inputs::{Binary, binary_name};
 pub struct BuildUnit {
     pub package: String,
     pub manifest: PathBuf,
-    /// A file that it made, and that no other unit makes.
+    /// A file that it made, and that no other unit makes. For a crate, this is rustc's `.d` file.
     pub output: PathBuf,
     pub inputs: BTreeSet<PathBuf>,
     /// Cargo kept it from an earlier build.
     pub is_reused: bool,
     /// It is a build script or macro of a path dependency, which may read files without saying so.
     pub is_opaque: bool,
-    /// The values that `env!` has compiled into it.
-    pub compiled_in: Vec<String>,
+}
+
+impl BuildUnit {
+    /// Whether `env!` has given it a variable with this text. `OUT_DIR` is left out, as it mostly serves to include code.
+    pub fn has_read_variable_with(&self, text: &str) -> bool {
+        let list = fs::read_to_string(&self.output).unwrap_or_default();
+        let mut variables = list.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split_once('='));
+        variables.any(|(name, value)| name != "OUT_DIR" && value.contains(text))
+    }
 }
 
 /// As [`BuildUnit`], for a package that Cargo downloaded.
@@ -86,7 +93,6 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                     package: name(&package_id),
                     manifest,
                     output: list.clone(),
-                    compiled_in: compiled_in(list, &inputs),
                     inputs: inputs.iter().map(|input| cargo.workspace.join(input)).collect(),
                     is_reused: fresh,
                     is_opaque: package_id.starts_with("path+")
@@ -108,12 +114,24 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                         continue;
                     }
                 }
-                let (package, is_opaque, compiled_in) = (name(&package_id), false, Vec::new());
-                units.push(BuildUnit { package, manifest, output, inputs, is_reused, is_opaque, compiled_in });
+                let is_opaque = false;
+                units.push(BuildUnit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
             }
         }
     }
     Ok((units, downloads))
+}
+
+/// Every file that a build has made or kept, and whether it is a program.
+pub fn artifacts(messages: &str) -> BTreeMap<PathBuf, bool> {
+    let mut artifacts = BTreeMap::new();
+    for message in messages.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        if let CargoMessage::CompilerArtifact { filenames, executable, .. } = message {
+            artifacts
+                .extend(filenames.into_iter().map(|file| (file, false)).chain(executable.map(|file| (file, true))));
+        }
+    }
+    artifacts
 }
 
 /// The test binaries of a build, by file name.
@@ -145,7 +163,8 @@ fn name(package_id: &str) -> String {
 /// Whether a subfolder of our target folder can be skipped. Those of the base, of other workspaces and of incremental
 /// state have none of this build's units.
 pub fn is_apart(ours: &Path, path: &Path) -> bool {
-    let is_other_build = path.join("owner").is_file() || ["base", SHIPPED].iter().any(|name| path == ours.join(name));
+    let is_other_build =
+        path.join("owner").is_file() || ["base", COPY, SHIPPED].iter().any(|name| path == ours.join(name));
     path.ends_with("incremental") || is_other_build
 }
 
@@ -170,14 +189,6 @@ fn sources(list: &Path, outputs: &[PathBuf]) -> Option<Vec<String>> {
     let is_about = made.into_iter().any(|made| outputs.iter().any(|output| is_copy(&made, output)));
     let sources: Vec<_> = lines().filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " "))).collect();
     (is_about && !sources.is_empty()).then_some(sources)
-}
-
-/// The values of the variables that rustc lists in a `.d` file. `OUT_DIR` is left out if it served to include a source.
-fn compiled_in(list: &Path, sources: &[String]) -> Vec<String> {
-    let text = fs::read_to_string(list).unwrap_or_default();
-    let variables = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split_once('='));
-    let is_for_sources = |name, value| name == "OUT_DIR" && sources.iter().any(|source| source.starts_with(value));
-    variables.filter(|(name, value)| !is_for_sources(*name, *value)).map(|(_, value)| value.into()).collect()
 }
 
 /// Whether two paths hold the same artifact. Cargo hard-links its final outputs, or on some systems copies them.

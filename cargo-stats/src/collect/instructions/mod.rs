@@ -39,8 +39,8 @@ impl InstructionOptions {
 /// The program as its users run it: with statistics off, and no report asked for.
 pub struct Shipped {
     pub workload: Workload,
-    /// The version of the rustc that built it.
-    pub compiler: String,
+    /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
+    pub conditions: Vec<String>,
     pub cachegrind: Arc<Cachegrind>,
 }
 
@@ -60,8 +60,7 @@ impl Collector<'_> {
             let profile = self.profile(shipped, name)?;
             Ok(profile.fold(profile.is_small()))
         })?);
-        dataset.notes.conditions.extend(shipped.cachegrind.conditions.iter().cloned());
-        dataset.notes.conditions.insert(format!("toolchain: {}", shipped.compiler));
+        dataset.notes.conditions.extend(shipped.cachegrind.conditions.iter().chain(&shipped.conditions).cloned());
         Ok(dataset)
     }
 

@@ -25,6 +25,7 @@ const SPAWNED: i32 = 5;
 const LAUNCHED: i32 = 6;
 const LAUNCHED_AGAIN: i32 = 7;
 const UNACCOUNTED: i32 = 8;
+const RENAMED: i32 = 9;
 
 /// The function that `preload.rs` runs as it is loaded.
 const AT_LOAD: &str = "cargo_stats_at_load";
@@ -42,8 +43,10 @@ const UNSEEN_FORK: &str = "one of its processes forks in a way that cannot be fo
     be separated from its parent's. Link it dynamically, keep `LD_PRELOAD`, and use the C library's `fork`";
 pub const UNSEEN_PROCESS: &str = "one of its processes cannot be followed, so its count may be wrong. Either it was started \
     without our `LD_PRELOAD` and `__CARGO_STATS` variables, or a static program forked it. Pass those on, or link dynamically";
-const NO_COUNTS: &str = "a process left no counts: it was killed, still runs after the program has ended, or was \
-    started without our `LD_PRELOAD` and `__CARGO_STATS` variables";
+const NO_COUNTS: &str = "a process left no counts. It was killed, still runs after the program has ended, was started \
+    as `/proc/self/exe`, or was started without our `LD_PRELOAD` and `__CARGO_STATS` variables";
+const OTHER_NAME: &str = "it starts a program under another name, as `arg0` does. Valgrind cannot pass that name on, so the \
+    program might do other work. Start it through a link of that name, or measure it by itself";
 const UNSEEN_EXEC: &str = "one of its processes is linked statically and calls `exec`, or calls `execl`, as Perl and awk do to \
     start a shell. Valgrind threw away the instructions before that call. Link it dynamically, or measure the program that it starts";
 
@@ -107,6 +110,9 @@ pub fn complaint(folder: &Path) -> Option<String> {
                  AVX-512, or install a later Valgrind"
             ));
         }
+        if line_with("number of threads is too low").is_some() {
+            return Some("it has more than 500 threads at once, which is Valgrind's limit".into());
+        }
         line_with("valgrind: ").map(|line| format!("Valgrind gave up ({line})"))
     })
 }
@@ -169,6 +175,7 @@ impl Snapshots {
                 BEFORE_EXEC => snapshots.before_exec.entry(process).or_default().push(copy),
                 EXEC_FAILED => snapshots.before_exec.entry(process).or_default().retain(|earlier| *earlier != copy),
                 UNACCOUNTED => bail!(UNSEEN_FORK),
+                RENAMED => bail!(OTHER_NAME),
                 _ => bail!("the list of snapshots is damaged"),
             }
         }

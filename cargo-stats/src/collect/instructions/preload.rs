@@ -1,7 +1,7 @@
 //! A library that is loaded into each process under cachegrind. It is no part of the command: `cachegrind.rs` has rustc
 //! build it on the user's machine, so it uses only what old compilers have.
 //!
-//! It has three jobs:
+//! It has four jobs:
 //!
 //! - std asks for the keys of a `HashMap` with `GRND_INSECURE`, and the keys change a count by about 1%. That request
 //!   gets fixed bytes. Any other may be for a secret, and is left alone.
@@ -12,12 +12,14 @@
 //! - Some calls of `exec` cannot be caught: those of a static program, and `execl`. But Valgrind starts again at each
 //!   `exec`, and its launcher loads this library too. It notes that in the list, and `output.rs` refuses
 //!   an `exec` that has no snapshot.
+//! - Valgrind replaces a program's first argument with its path. A program that is given another name there may then do
+//!   other work, so this library notes that too.
 
 #![no_std]
 
 use core::ffi::{c_char, c_int, c_uint, c_void};
 use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicI32, AtomicPtr};
+use core::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr};
 use core::{mem, ptr};
 
 const GRND_INSECURE: c_uint = 4;
@@ -36,11 +38,15 @@ const SPAWNED: c_int = 5;
 const LAUNCHED: c_int = 6;
 const LAUNCHED_AGAIN: c_int = 7;
 const UNACCOUNTED: c_int = 8;
+const RENAMED: c_int = 9;
 
 /// The file that lists the snapshots.
 static LIST: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
 /// The process whose inherited counts have a snapshot, or that inherited none. The child of a raw system call is neither.
 static ACCOUNTED: AtomicI32 = AtomicI32::new(0);
+
+/// False in Valgrind's own launcher, which starts its tool under another name.
+static IS_MEASURED: AtomicBool = AtomicBool::new(false);
 
 #[link(name = "c")]
 extern "C" {
@@ -66,6 +72,8 @@ extern "C" {
         child: Option<extern "C" fn()>,
     ) -> c_int;
     fn snprintf(text: *mut c_char, room: usize, format: *const c_char, ...) -> c_int;
+    fn strcmp(one: *const c_char, other: *const c_char) -> c_int;
+    fn strrchr(text: *const c_char, character: c_int) -> *mut c_char;
     fn strstr(text: *const c_char, part: *const c_char) -> *mut c_char;
     fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     fn write(file: c_int, bytes: *const c_void, length: usize) -> isize;
@@ -105,7 +113,9 @@ extern "C" fn cargo_stats_at_load() {
         LIST.store(getenv(b"__CARGO_STATS_SNAPSHOTS\0".as_ptr().cast()), Relaxed);
         ACCOUNTED.store(getpid(), Relaxed);
         pthread_atfork(None, None, Some(in_forked_child));
-        note(what_is_starting(), getpid());
+        let what = what_is_starting();
+        IS_MEASURED.store(what == LOADED, Relaxed);
+        note(what, getpid());
     }
 }
 
@@ -147,7 +157,7 @@ pub unsafe extern "C" fn vfork() -> c_int {
 
 /// Defines functions of the C library that take a snapshot, and then call the real one.
 macro_rules! with_snapshot {
-    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+    ($($name:ident($($argument:ident: $type:ty),*) $(checks $path:ident, $arguments:ident)?;)*) => {$(
         /// # Safety
         ///
         /// As the C library's.
@@ -155,6 +165,7 @@ macro_rules! with_snapshot {
         pub unsafe extern "C" fn $name($($argument: $type),*) -> c_int {
             let real: unsafe extern "C" fn($($type),*) -> c_int =
                 mem::transmute(dlsym(RTLD_NEXT, concat!(stringify!($name), "\0").as_ptr().cast()));
+            $(check_name($path, $arguments);)?
             let copy = snapshot(BEFORE_EXEC);
             let result = real($($argument),*);
             // The process goes on, and its own file will have these counts.
@@ -167,10 +178,10 @@ macro_rules! with_snapshot {
 type Text = *const c_char;
 
 with_snapshot! {
-    execv(path: Text, arguments: *const Text);
-    execvp(name: Text, arguments: *const Text);
-    execve(path: Text, arguments: *const Text, variables: *const Text);
-    execvpe(name: Text, arguments: *const Text, variables: *const Text);
+    execv(path: Text, arguments: *const Text) checks path, arguments;
+    execvp(name: Text, arguments: *const Text) checks name, arguments;
+    execve(path: Text, arguments: *const Text, variables: *const Text) checks path, arguments;
+    execvpe(name: Text, arguments: *const Text, variables: *const Text) checks name, arguments;
     fexecve(file: c_int, arguments: *const Text, variables: *const Text);
 }
 
@@ -191,6 +202,7 @@ macro_rules! with_listed_child {
         ) -> c_int {
             let real: unsafe extern "C" fn(*mut c_int, Text, *const c_void, *const c_void, *const Text, *const Text) -> c_int =
                 mem::transmute(dlsym(RTLD_NEXT, concat!(stringify!($name), "\0").as_ptr().cast()));
+            check_name(program, arguments);
             let mut id = 0;
             let result = real(&mut id, program, actions, attributes, arguments, variables);
             if result == 0 && !child.is_null() {
@@ -203,6 +215,26 @@ macro_rules! with_listed_child {
 }
 
 with_listed_child!(posix_spawn, posix_spawnp);
+
+/// Notes a first argument that does not end in the name of the program's file.
+///
+/// # Safety
+///
+/// They must be null, or as `execv` needs them.
+unsafe fn check_name(path: Text, arguments: *const Text) {
+    let file_name = |text: Text| match strrchr(text, b'/'.into()) {
+        slash if slash.is_null() => text,
+        slash => slash.add(1).cast_const(),
+    };
+    let first = if arguments.is_null() { ptr::null() } else { *arguments };
+    if IS_MEASURED.load(Relaxed)
+        && !path.is_null()
+        && !first.is_null()
+        && strcmp(file_name(path), file_name(first)) != 0
+    {
+        note(RENAMED, getpid());
+    }
+}
 
 /// Returns the id of the copy, or 0 if there is none.
 fn snapshot(why: c_int) -> c_int {

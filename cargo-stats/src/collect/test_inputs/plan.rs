@@ -14,7 +14,7 @@ use crate::collect::cargo::{Cargo, CargoTarget};
 
 /// The variable that names the file with the [`TestPlan`].
 pub const PLAN: &str = "__CARGO_STATS_PLAN";
-pub const PLAN_FILE: &str = "tests.json";
+const PLAN_FILE: &str = "tests.json";
 
 /// What the runner cannot learn from Cargo.
 #[derive(Serialize, Deserialize)]

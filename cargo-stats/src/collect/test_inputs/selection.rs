@@ -4,12 +4,14 @@
 //! otherwise hide a loss.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::{env, fs};
 
 use anyhow::Result;
 
 use super::libtest::LibtestArguments;
-use super::plan::{NotRun, PLAN_FILE, TestPlan, binary_name, doctests_of};
+use super::plan::{NotRun, PLAN, TestPlan, binary_name, doctests_of};
+use crate::collect::Workload;
 use crate::collect::arguments::CargoArguments;
 use crate::collect::cargo::Cargo;
 use crate::dataset::file_of;
@@ -27,9 +29,9 @@ pub struct TestRun {
 }
 
 impl TestRun {
-    /// After the working tree's tests have run.
-    pub fn find(cargo: &Cargo) -> Result<Self> {
-        let plan: TestPlan = serde_json::from_slice(&fs::read(cargo.folder.join(PLAN_FILE))?)?;
+    /// After `call` has run the working tree's tests.
+    pub fn find(cargo: &Cargo, call: &Workload) -> Result<Self> {
+        let plan: TestPlan = serde_json::from_slice(&fs::read(&call.variables[OsStr::new(PLAN)])?)?;
         let mut run = Self { build: Some(build(&cargo.arguments)), ..Self::default() };
         for line in fs::read_to_string(&plan.unselected)?.lines() {
             match serde_json::from_str(line)? {

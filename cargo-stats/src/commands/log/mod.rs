@@ -186,8 +186,8 @@ impl<'a> Log<'a> {
         let ledger = self.ledger(base, new)?;
         let lines = accepted_in(&ledger);
         let sound = lines.filter_map(|line| line.inspect_err(|error| console::warn(format_args!("{error:#}"))).ok());
-        let accepted = sound.chain(self.policy.accepted.iter().cloned()).collect();
-        Ok(Policy { accepted, is_for_history: true, ..self.policy.clone() })
+        let accepted = sound.chain(self.policy.accepted.iter().cloned());
+        Ok(Policy { is_for_history: true, ..self.policy.accepting(accepted) })
     }
 
     /// Judges copies, since each side is needed again.

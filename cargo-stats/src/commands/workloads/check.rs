@@ -101,16 +101,15 @@ impl Check<'_> {
         let job = parsed.job()?;
         let mut plan = options.plan(Bases { file: baseline, has_revision }, job.line())?;
         // A commit's message does not change the baseline, so a loss that it let past would fail every later check.
-        let accepted = options.check.accept.clone();
-        let for_baseline = Policy { needs_current_base: true, accepted, ..plan.policy.clone() };
+        let for_baseline = Policy { needs_current_base: true, ..plan.policy.accepting(options.check.accept.clone()) };
 
         let message = options.check.accept_from.as_deref().map(run::read_message).transpose()?;
         let revision = has_revision.then(|| self.revision(message.is_some())).transpose()?;
         let runs = match &revision {
             None => job.run_alone(&mut plan)?,
             Some(revision) => {
-                plan.policy.accepted =
-                    [accepted_since(revision, message.as_deref())?, options.check.accept.clone()].concat();
+                let lines = [accepted_since(revision, message.as_deref())?, options.check.accept.clone()].concat();
+                plan.policy = plan.policy.accepting(lines);
                 plan.policy.is_for_instructions_only = baseline.is_some();
                 let is_new = || Since::at(revision.clone()).counterpart(self.file, definition).is_none();
                 let may_lack = match (baseline.is_some() && is_new(), allows_empty_base) {

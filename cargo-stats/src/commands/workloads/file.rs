@@ -102,6 +102,7 @@ impl WorkloadsFile {
         let only = typed.workload.as_ref().map(|name| format!(" --workload {}", quote([name])));
         Chosen {
             name: definition.name.clone(),
+            has_others: self.workloads.len() > 1,
             rules: self.rules.clone(),
             baseline: definition.baseline.as_ref().map(|it| PathBuf::from(&it.path)),
             is_whole: !typed.narrows(definition),

@@ -231,6 +231,7 @@ impl<'a> SampledNumber<'a> {
 
     fn advice(&self, failing: &[&JudgedShift<'_>]) -> Option<Advice> {
         let line = |shift: &Shift, pair: Option<usize>| Acceptance {
+            workload: None,
             key: Some(self.change.key()),
             case: pair.map(|pair| self.cases.name(pair).into()),
             amount: shift.tolerance_for(shift.loss_to_accept()),

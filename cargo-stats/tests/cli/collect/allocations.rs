@@ -145,3 +145,31 @@ fn an_input_is_still_the_file_that_was_meant() {
     let outcome = project.run("run --each ./-dash --each *.in --each link/../beside --each ./link -- {}").exits(2);
     outcome.says("[./-dash/a.in]").says("[./here.in]").says("[real/beside/b.in]").says("[real/inner/x]");
 }
+
+#[test]
+fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
+    let project = Project::empty();
+    project.package("", "app", RUNTIME);
+    project.write(".gitignore", "target\nignored\n");
+    let library = |bytes: usize, more: &str| {
+        format!(
+            r#"stats_runtime::count_allocations!();
+            {ALLOCATE} {more}
+            #[test] fn paths() {{
+                assert_eq!(std::env::current_dir().unwrap().to_str(), Some(env!("CARGO_MANIFEST_DIR")));
+                std::hint::black_box((std::fs::canonicalize("src").unwrap(), std::env::current_exe().unwrap()));
+                allocate({bytes});
+            }}"#
+        )
+    };
+    project.write("src/lib.rs", &library(100, ""));
+    project.commit();
+    project.run("test --lib --against HEAD --exact").exits(0);
+    // The copy has untracked and ignored files, and loses those that are deleted.
+    project.write("src/untracked.rs", r#"const _: &str = include_str!("../ignored/data");"#);
+    project.write("ignored/data", "");
+    project.write("src/lib.rs", &library(101, "mod untracked;"));
+    project.run("test --lib --against HEAD").exits(1).prints("alloc.BYTES@app%20paths=1\n");
+    fs::remove_file(project.path("src/untracked.rs")).unwrap();
+    project.run("test --lib --against HEAD").exits(2).says("file not found for module");
+}

@@ -136,6 +136,7 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
             "vfork-and-exec" => unsafe { if vfork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
             "raw-fork-and-exec" => unsafe { if _Fork() == 0 { _ = Command::new("true").exec() } else { wait(&mut 0); } },
             "spawn" => _ = Command::new("true").status(),
+            "renamed" => _ = Command::new("true").arg0("worker").status(),
             "spawn-cleared" => _ = Command::new("/bin/true").env_clear().status(),
             "exec-replaced" => _ = Command::new("true").env("LD_PRELOAD", "").exec(),
             _ => {}
@@ -143,6 +144,7 @@ fn work_that_an_unseen_exec_or_fork_would_miscount_is_exit_2() {
     );
     let run = |how: &str| project.run(&format!("run --release --instructions -- corpus/a {how}"));
     run("execl").exits(2).says("threw away the instructions before");
+    run("renamed").exits(2).says("under another name");
     run("raw-fork-and-exec").exits(2).says("cannot be separated from its parent's");
     for how in [
         "spawn-cleared",
@@ -308,6 +310,8 @@ fn counts_from_different_machines_are_neither_compared_nor_added() {
     }
     sandbox.write("shards/1.json", record("a", 1000, "3.19").to_string());
     sandbox.write("shards/2.json", record("b", 1000, "3.22").to_string());
+    sandbox.write("stats.toml", "version = 2\n[statistics]\n'a.B' = { kind = 'counter' }\n[end]\n");
+    sandbox.line("check stats.toml worse.json").exits(2).says("stats.toml has no instructions");
     sandbox.line("check shards shards").exits(2).says("different conditions");
 }
 
@@ -328,12 +332,16 @@ fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
 fn a_path_that_is_compiled_in_costs_the_same_on_both_sides() {
     let body = |rounds| {
         format!(
-            r#"let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-            for _ in 0..{rounds} {{ std::hint::black_box(std::hint::black_box(path).components().count()); }}"#
+            r#"let path = std::fs::canonicalize(env!("CARGO_MANIFEST_DIR")).unwrap();
+            for _ in 0..{rounds} {{ std::hint::black_box(std::hint::black_box(&path).components().count()); }}"#
         )
     };
     let project = project(&body(1000));
-    gate(&project, "--tolerance 0 --exact").exits(0);
+    gate(&project, "--tolerance 0 --exact --save copy.json").exits(0).says("a copy of the working tree");
     project.write("src/main.rs", &source(&body(1100)));
     gate(&project, "").exits(1);
+    let against_copy = "run --instructions --against copy.json --each corpus";
+    project.run(&format!("{against_copy} --release -- {{}}")).exits(2).says("the length of the workspace's path is");
+    project.write("src/main.rs", &source(""));
+    project.run(&format!("{against_copy} -- {{}}")).exits(2).says("the profile is `dev`");
 }

@@ -169,3 +169,14 @@ fn a_child_that_is_killed_passes_no_gate() {
     project.run("run --against base.json --lower HITS -- die").exits(2).says("0 in the base, 1 in the new");
     project.run("run --against base.json --lower HITS --allow-lost -- die").exits(0).says("processes were lost");
 }
+
+#[test]
+fn no_program_of_an_earlier_build_is_left_for_this_one_to_start() {
+    let project = Project::new(
+        r#"HITS.add(std::env::current_exe().unwrap().with_file_name("worker").exists()); DEPTH.update(1);"#,
+    );
+    project.write("src/bin/worker.rs", &format!("{} fn main() {{ HITS.inc() }}", super::project::STATISTICS));
+    project.run("run --bin app --save cold.json").exits(0);
+    project.run("run --bin worker").exits(0);
+    project.run("run --bin app --against cold.json --exact").exits(0);
+}

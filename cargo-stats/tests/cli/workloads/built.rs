@@ -93,3 +93,32 @@ fn with_runs_of_both_revisions_no_change_pays_for_an_earlier_one() {
     let summary = project.run("check --since HEAD").exits(0).prints("at a cost").prints("19 -> 12 (-36.8%)  saved");
     summary.prints("it moves by: t.HITS 30 -> 22");
 }
+
+#[test]
+fn a_printed_line_accepts_no_loss_in_another_workload() {
+    let main = |one: u32, two: u32| {
+        format!(r#"HITS.add(if std::env::args().any(|it| it == "one") {{ {one} }} else {{ {two} }});"#)
+    };
+    let project = Project::new(&main(10, 10));
+    project.write(".config/stats.toml", "[workload.one]\nargs = ['one']\n[workload.two]\nargs = ['two']\n");
+    project.commit();
+    project.main(&main(5, 10));
+    project.run("check").exits(1).prints("\nStats-Accept: t.HITS#one=5\n");
+    project.run("check --accept t.HITS#one=5").exits(0);
+    project.main(&main(5, 5));
+    project.run("check --accept t.HITS#one=5").exits(1).prints("\nStats-Accept: t.HITS#two=5\n");
+    project.run("check --accept t.HITS=5").exits(0);
+}
+
+#[test]
+#[cfg(unix)]
+fn each_workload_gets_the_same_standard_input() {
+    let sandbox = crate::support::Sandbox::new();
+    let workload = |name| {
+        let command = "command = 'exec'\nargs = ['sh', '-c', 'cat > $RUST_STATS_DIR/out.json']";
+        format!("[workload.{name}]\n{command}\nexact = true\nbaseline = '{name}.toml'\n")
+    };
+    sandbox.write(".config/stats.toml", workload("one") + &workload("two"));
+    sandbox.run_with_input(&["save"], r#"{"size": 7}"#).exits(0);
+    assert_eq!(sandbox.read("one.toml"), sandbox.read("two.toml"));
+}
