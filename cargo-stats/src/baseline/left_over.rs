@@ -2,10 +2,11 @@
 //! is known to be gone or the user says to drop it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::names::{has, home_of, slashed};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
 use crate::gate::Policy;
@@ -152,10 +153,10 @@ impl<'a> Overwrite<'a> {
     }
 
     fn folders(&self, kept: &[&Case]) -> BTreeSet<String> {
-        let relative = |root: &PathBuf| relative_to(root, &self.home());
+        let relative = |root: &PathBuf| relative_to(root, &home_of(self.path));
         let earlier = &self.saved.notes.provenance.folders;
         let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
-        let home = self.home();
+        let home = home_of(self.path);
         let mut in_use = BTreeSet::new();
         let mut has_strays = false;
         for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
@@ -180,25 +181,11 @@ impl<'a> Overwrite<'a> {
         }
     }
 
-    /// The folder that the file is in.
-    fn home(&self) -> PathBuf {
-        let file = self.path.canonicalize().or_else(|_| path::absolute(self.path)).unwrap_or_default();
-        let home = file.parent().unwrap_or(&file);
-        home.canonicalize().unwrap_or_else(|_| home.into())
-    }
-
     fn saved_folders(&self) -> Vec<PathBuf> {
-        self.saved.notes.provenance.folders.iter().map(|folder| self.home().join(folder)).collect()
+        self.saved.notes.provenance.folders.iter().map(|folder| home_of(self.path).join(folder)).collect()
     }
 }
 
-fn has(folder: &Path, input: &str) -> bool {
-    folder.join(input).exists() || folder.join(file_of(input)).exists()
-}
-
-/// With slashes, so that it is the same on every system.
 fn relative_to(folder: &Path, home: &Path) -> Option<String> {
-    let path = pathdiff::diff_paths(Path::new(".").join(folder).canonicalize().ok()?, home)?;
-    let parts: Vec<_> = path.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
-    Some(if parts.is_empty() { ".".into() } else { parts.join("/") })
+    slashed(&pathdiff::diff_paths(Path::new(".").join(folder).canonicalize().ok()?, home)?)
 }

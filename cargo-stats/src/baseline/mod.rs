@@ -2,7 +2,9 @@
 
 mod file;
 mod left_over;
+pub mod names;
 mod text;
+mod zeros;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead};
@@ -63,7 +65,15 @@ impl<'a> SaveTarget<'a> {
             "{} was not saved, since it changed while the run was being judged against it; run again",
             self.path.display()
         );
-        Self { is_written_anew: self.is_written_anew, ..Self::open(self.path)? }.replace(run, policy, inputs)
+        let mut current = Self { is_written_anew: self.is_written_anew, ..Self::open(self.path)? };
+        current.adopt_names(inputs);
+        current.replace(run, policy, inputs)
+    }
+
+    pub fn adopt_names(&mut self, inputs: &Inputs) {
+        if let Some(saved) = &mut self.saved {
+            names::adopt(saved, self.path, inputs);
+        }
     }
 
     fn replace(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
@@ -84,10 +94,14 @@ impl<'a> SaveTarget<'a> {
         };
         let can_keep = is_baseline(self.path) && !self.has_conflicts;
         let text = if is_baseline(self.path) {
-            let judged = text::judged(run, policy).context("cannot save a baseline")?;
+            let at_zero = zeros::still_named(saved, run, policy);
+            let judged = text::judged(run, &at_zero, policy).context("cannot save a baseline")?;
             self.check_unjudged(run, &judged, can_keep && !left_over.kept.is_empty())?;
             let kept = if can_keep { &*left_over.kept } else { &[] };
-            comment_at_top(self.path)? + &baseline(&overwrite, judged, kept, policy)?
+            check_inputs(&overwrite, &judged, kept)?;
+            let provenance = overwrite.provenance(kept);
+            let contents = text::BaselineContents { run, judged, at_zero, saved, kept, provenance };
+            comment_at_top(self.path)? + &text::write(&contents, policy)
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {
@@ -139,7 +153,7 @@ impl<'a> SaveTarget<'a> {
         Ok(())
     }
 
-    /// Refuses to drop a column of the file because the user left out one of the files. Only a run that was read
+    /// Refuses to drop a column or a row of the file because the user left out one of the files. Only a run that was read
     /// from files needs this check.
     pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
@@ -151,12 +165,25 @@ impl<'a> SaveTarget<'a> {
             .flat_map(|saved| &saved.totals)
             .filter(|total| total.origin == Origin::Plain);
         let lacking: BTreeSet<_> = plain.map(|total| total.key.clone()).filter(|key| !keys.contains(key)).collect();
-        ensure!(
-            lacking.is_empty() || policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
-            "{} has {}, which these files lack; give all the files, or pass --accept '*' to drop what is gone",
-            self.path.display(),
-            input::list(&lacking)
-        );
+        // An input may be a row of several tables.
+        let tables = |case: &Case| case.input.map_or(0, |input| input.processes);
+        let lacks_a_row = |(saved, before): &(&Dataset, &Case)| {
+            let Some(now) = run.outermost(before.name()).filter(|now| tables(now) < tables(before)) else {
+                return false;
+            };
+            let mut columns = before.values.iter().filter_map(|(column, _)| run.column_of(&saved.totals[*column]));
+            columns.any(|column| run.lacks(now, column))
+        };
+        let mut inputs =
+            self.saved.iter().chain(&record).flat_map(|saved| saved.inputs().map(move |input| (saved, input)));
+        let row = inputs.find(lacks_a_row).map(|(_, input)| format!("numbers for `{}`", printable(input.name())));
+        if let Some(lacking) = (!lacking.is_empty()).then(|| input::list(&lacking)).or(row) {
+            ensure!(
+                policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
+                "{} has {lacking}, which these files lack; give all the files, or pass --accept '*' to drop what is gone",
+                self.path.display(),
+            );
+        }
         Ok(())
     }
 
@@ -180,18 +207,14 @@ impl<'a> SaveTarget<'a> {
     }
 }
 
-/// The text of a baseline that has the run, and these inputs of the earlier one.
-fn baseline(overwrite: &Overwrite<'_>, judged: BTreeSet<usize>, kept: &[&Case], policy: &Policy) -> Result<String> {
-    let Overwrite { saved, run, .. } = *overwrite;
+/// Refuses a baseline whose inputs would not fit together. `kept` are those that stay from the earlier one.
+fn check_inputs(overwrite: &Overwrite<'_>, judged: &BTreeSet<usize>, kept: &[&Case]) -> Result<()> {
     overwrite.check_names()?;
     if !kept.is_empty() {
         overwrite.check_overlap(kept)?;
-        check_statistics(overwrite, &judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
+        check_statistics(overwrite, judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
     }
-    Ok(text::write(
-        &text::BaselineContents { run, judged, saved, kept, provenance: overwrite.provenance(kept) },
-        policy,
-    ))
+    Ok(())
 }
 
 /// The lines before a baseline's first key, if they have a comment.

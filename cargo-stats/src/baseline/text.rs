@@ -16,8 +16,8 @@ use crate::gate::pairing::pieces::{self, Fate};
 use crate::gate::{self, Policy};
 use crate::input::baseline::{VERSION, split_key};
 
-/// The columns of the steady statistics that the gate would compare.
-pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
+/// The columns of the steady statistics that the gate would compare. `at_zero` is from `zeros::still_named`.
+pub fn judged(run: &Dataset, at_zero: &BTreeSet<String>, policy: &Policy) -> Result<BTreeSet<usize>> {
     let pieces = pieces::list(Sides { base: run, new: run }, policy.looks_at_cases()).0;
     ensure!(
         !pieces.iter().any(|piece| matches!(piece.fate, Fate::Incomplete(_))),
@@ -26,6 +26,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     // The gate judges the run against itself, to see which numbers it watches. That needs no values of cases, which are
     // most of a large run.
     let mut totals = Sides::<()>::default().map(|()| run.without_case_values());
+    totals.base.notes.at_zero.clone_from(at_zero);
     let assessment = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
     let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
@@ -54,11 +55,15 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
             columns.extend(run.column_of(statistic));
         }
     }
+    let has_key_at_zero = |it: &Statistic| {
+        matches!(it.value, Value::Keyed(_)) && at_zero.iter().any(|key| key.starts_with(&it.flat_key(Some(""))))
+    };
+    columns.extend((0..run.totals.len()).filter(|column| has_key_at_zero(&run.totals[*column])));
     if let Some(why) = assessment.idle_rules.first() {
         bail!("{why}");
     }
     ensure!(
-        !columns.is_empty(),
+        !columns.is_empty() || !at_zero.is_empty(),
         "the baseline would be empty, since every statistic is noisy or has no direction. Declare `better`, pass --higher, \
          --lower, --exact or --rules, or save a whole record under a name that ends in .json"
     );
@@ -70,6 +75,8 @@ pub struct BaselineContents<'a> {
     pub run: &'a Dataset,
     /// Columns of the run.
     pub judged: BTreeSet<usize>,
+    /// The keys of numbers that have fallen to zero, and that the run therefore lacks.
+    pub at_zero: BTreeSet<String>,
     /// The earlier baseline, and those of its inputs that stay.
     pub saved: &'a Dataset,
     pub kept: &'a [&'a Case],
@@ -85,6 +92,8 @@ pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
         contents.judged.iter().map(|at| &run.totals[*at]).map(|it| (&*it.key, it)).collect();
     let in_kept = kept.iter().flat_map(|case| &case.values).map(|(column, _)| &saved.totals[*column]);
     statistics.extend(in_kept.filter(|it| run.column_of(it).is_none()).map(|it| (&*it.key, it)));
+
+    statistics.extend(saved.totals.iter().filter(|it| contents.at_zero.contains(&it.key)).map(|it| (&*it.key, it)));
 
     let outermost = run.families().map(|family| &family[0]);
     let needs_cases = policy.looks_at_cases() || statistics.values().any(|it| it.is_past_cap());
@@ -117,13 +126,19 @@ pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
 
 /// The keys at the top of the file. With `has_own_work`, a reader assumes one process outside any input, so that need
 /// not be written.
-fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents<'_>, has_own_work: bool) -> String {
+fn head(
+    BaselineContents { run, saved, kept, provenance, at_zero, .. }: &BaselineContents<'_>,
+    has_own_work: bool,
+) -> String {
     let in_inputs: u64 = run.inputs().filter_map(|case| case.input).map(|input| input.lost).sum();
     let lost = (run.coverage.lost.unwrap_or(0).saturating_add(run.coverage.unfinished)).saturating_sub(in_inputs);
     let has_tests = run.inputs().chain(kept.iter().copied()).any(|case| case.input.is_some_and(|input| input.is_test));
     let is_complete = run.coverage.is_complete && (kept.is_empty() || saved.coverage.is_complete);
     let processes = if run.coverage.has_unmarked_cases { 0 } else { run.processes_outside_inputs() };
-    let folders: Vec<_> = provenance.folders.iter().map(|folder| string(folder)).collect();
+    let list = |key, texts: &BTreeSet<String>| {
+        let items: Vec<_> = texts.iter().map(|text| string(text)).collect();
+        (!items.is_empty()).then(|| (key, format!("[{}]", items.join(", "))))
+    };
     let fields = [
         Some(("version", VERSION.to_string())),
         (!is_complete).then(|| ("complete", "false".into())),
@@ -131,7 +146,8 @@ fn head(BaselineContents { run, saved, kept, provenance, .. }: &BaselineContents
         (lost > 0).then(|| ("lost", lost.to_string())),
         (processes != u64::from(has_own_work)).then(|| ("processes", processes.to_string())),
         (run.whole_runs() > 1).then(|| ("whole_runs", run.whole_runs().to_string())),
-        (!folders.is_empty()).then(|| ("folders", format!("[{}]", folders.join(", ")))),
+        list("folders", &provenance.folders),
+        list("at_zero", at_zero),
         provenance.build.as_ref().filter(|_| has_tests).map(|build| ("build", string(build))),
     ];
     fields.into_iter().flatten().map(|(key, value)| format!("{key} = {value}\n")).collect()

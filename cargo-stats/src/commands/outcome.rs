@@ -11,13 +11,13 @@ use super::Exit;
 use super::gate::Gate;
 use super::variation::Remeasuring;
 use super::{check, show};
-use crate::baseline::SaveTarget;
+use crate::baseline::{SaveTarget, names};
 use crate::collect::each::Inputs;
 use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructions};
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
-use crate::input;
+use crate::input::{self, committed};
 use crate::view::spell::counted;
 use crate::view::summary::Remedy;
 use crate::{console, render};
@@ -63,7 +63,7 @@ impl OutcomeOptions {
         if let Some(target) = &mut target {
             target.is_base = file.is_some_and(|file| is_within(target.path, file));
         }
-        let base = file.map(|file| self.load_base(file, line)).transpose()?;
+        let mut base = file.map(|file| self.load_base(file, line)).transpose()?;
         if let Some(base) = base.as_ref().filter(|it| it.dataset.instructions_column().is_none())
             && self.measuring.instructions
             && !has_revision
@@ -77,6 +77,12 @@ impl OutcomeOptions {
         let cachegrind = self.measuring.cachegrind()?;
         let baselines = target.iter().flat_map(|it| &it.saved).chain(base.iter().map(|it| &it.dataset));
         let mut inputs = self.each.inputs(line.arguments, baselines.into_iter().find(|it| it.coverage.is_baseline))?;
+        if let Some(target) = &mut target {
+            target.adopt_names(&inputs);
+        }
+        if let Some(base) = &mut base {
+            names::adopt(&mut base.dataset, &committed::in_working_tree(&base.file), &inputs);
+        }
         // With no inputs, a workload that runs more than once gets the same standard input each time.
         let runs_again = cachegrind.is_some() || has_revision;
         let has_others = self.check.workload.as_ref().is_some_and(|workload| workload.has_others);

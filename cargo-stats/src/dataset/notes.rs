@@ -24,6 +24,8 @@ pub struct Notes {
     pub whole_runs: Option<u64>,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
     pub is_early_baseline: bool,
+    /// The keys of the numbers that a baseline knows to be zero, and whose source leaves out zeros.
+    pub at_zero: BTreeSet<String>,
     pub provenance: Provenance,
     /// What its counts of instructions depend on. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
@@ -49,6 +51,7 @@ impl Notes {
         self.has_loose_processes |= other.has_loose_processes;
         self.whole_runs = self.whole_runs.into_iter().chain(other.whole_runs).reduce(u64::saturating_add);
         self.is_early_baseline |= other.is_early_baseline;
+        self.at_zero.extend(other.at_zero);
         self.conditions.extend(other.conditions);
         self.provenance.folders.extend(other.provenance.folders);
         self.provenance.build = self.provenance.build.take().max(other.provenance.build);

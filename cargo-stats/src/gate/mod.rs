@@ -148,16 +148,16 @@ fn judge_as_read<'a>(
     let judgements = stages::judge_all(policy, &pairing);
     let Pairing { pieces, compared, changes, cases, mut warnings, .. } = pairing;
 
-    let idle = warnings::idle_rules(policy, &judgements);
+    let idle = warnings::idle_rules(policy, &judgements, &compared.base.notes.at_zero);
     warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
-    warnings.extend(idle.harmless);
+    warnings.extend(idle.harmless.iter().cloned());
     warnings.dedup();
     let idle_lines = warnings::idle_lines(policy, &pieces, &judgements).into_iter().map(|it| (Idle::Line, it));
-    let idle_here = idle_lines.chain(idle.shared).collect();
+    let idle_here = idle_lines.chain(idle.shared.iter().cloned()).collect();
 
     let has_work = has_work(&pieces, compared, selection.is_some());
     let lag = Lag::of(&pieces, &judgements, &cases, &renames);
-    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag, reservation);
+    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle, lag, reservation);
     let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);

@@ -60,8 +60,19 @@ struct Version {
     version: i64,
 }
 
-const HEAD_KEYS: [&str; 10] =
-    ["version", "complete", "tests", "lost", "processes", "whole_runs", "folders", "build", "statistics", "gaps"];
+const HEAD_KEYS: [&str; 11] = [
+    "version",
+    "complete",
+    "tests",
+    "lost",
+    "processes",
+    "whole_runs",
+    "folders",
+    "at_zero",
+    "build",
+    "statistics",
+    "gaps",
+];
 
 #[derive(Deserialize)]
 struct Head {
@@ -74,6 +85,8 @@ struct Head {
     whole_runs: Option<u64>,
     #[serde(default)]
     folders: BTreeSet<String>,
+    #[serde(default)]
+    at_zero: BTreeSet<String>,
     build: Option<String>,
     statistics: BTreeMap<String, Spanned<Entry>>,
     #[serde(default)]
@@ -172,6 +185,7 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };
     dataset.notes.is_early_baseline = version == 1;
     dataset.notes.whole_runs = head.whole_runs.or(Some(dataset.whole_runs()));
+    dataset.notes.at_zero = head.at_zero;
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)
 }

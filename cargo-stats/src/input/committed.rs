@@ -60,3 +60,8 @@ fn object(name: &str) -> Result<Object> {
         None => Object::Missing,
     })
 }
+
+/// Where a file is in the working tree, without any `REV:` before it.
+pub fn in_working_tree(path: &Path) -> std::path::PathBuf {
+    split(path).map_or(path.into(), |(_, file)| file.into())
+}

@@ -56,8 +56,10 @@ impl Ledger {
             let least = copies.clone().min_by(|a, b| copies::breadth(&a.1).total_cmp(&copies::breadth(&b.1)));
             let Some(least) = least else { continue };
             let objection = match claim.undone_by(&in_end) {
-                Some(commit) if graph.commits[commit].id.is_empty() => Some("the working tree undoes it".into()),
-                Some(commit) => Some(format!("{} undoes it", place(commit))),
+                Some(commit) if graph.commits[commit].id.is_empty() => {
+                    Some("the working tree undoes it, or rewrites all its lines".into())
+                }
+                Some(commit) => Some(format!("{} undoes it, or rewrites all its lines", place(commit))),
                 None if claim.may_be_in(&in_base) || has_made_too(repository, base, claim, &graph)? => {
                     Some("the base seems to have its change already".into())
                 }

@@ -179,3 +179,48 @@ fn no_statistic_is_dropped_in_silence() {
     sandbox.line("show 1.csv --save run.json").exits(0);
     sandbox.line("show 2.csv --save run.json").exits(2).says("has `y`, which these files lack");
 }
+
+#[test]
+fn a_wider_folder_has_the_same_files_under_longer_names() {
+    let sandbox = sandbox(&[("c/x/main", &process(&[("SPILLS", 100)])), ("c/main", &process(&[("SPILLS", 5)]))]);
+    exec(&sandbox, "--each c/x --save s.toml").exits(0);
+    sandbox.write("c/x/main", process(&[("SPILLS", 900)]));
+    exec(&sandbox, "--each c --against s.toml").exits(1).prints("100 -> 900");
+    exec(&sandbox, "--each 'c/m*' --save s.toml").exits(0);
+    assert_eq!(inputs_of(&sandbox.read("s.toml")), ["main", "x/main"]);
+    exec(&sandbox, "--each c --against s.toml").exits(1).prints("100 -> 900");
+    exec(&sandbox, "--each c --save s.toml").exits(0);
+    exec(&sandbox, "--each c --against s.toml --exact").exits(0).prints("over 2 cases");
+}
+
+#[test]
+fn a_rule_goes_on_guarding_a_number_that_has_fallen_to_zero() {
+    let keyed = |spills| {
+        let keys = if spills > 0 { format!(r#""SPILLS": {spills}, "#) } else { String::new() };
+        format!(
+            r#"{{"format": "stats-record", "version": 1, "processes": 1, "complete": true, "statistics":
+            [{{"group": "opt", "name": "K", "kind": "keyed", "value": {{"keys": {{{keys}"LOADS": 1}}, "overflow": 0}}}}]}}"#
+        )
+    };
+    let reports: [&dyn Fn(u64) -> String; 2] = [&|spills| llvm(&[("LOADS", 1), ("SPILLS", spills)]), &keyed];
+    for (report, flags) in reports.iter().flat_map(|it| [(it, "--lower SPILLS"), (it, "--lower SPILLS --lower LOADS")])
+    {
+        let sandbox = sandbox(&[("some.json", &report(2)), ("none.json", &report(0))]);
+        for file in ["some.json", "none.json", "none.json"] {
+            sandbox.line(&format!("show {file} {flags} --save s.toml")).exits(0);
+        }
+        sandbox.line(&format!("check s.toml none.json {flags}")).exits(0);
+        sandbox.line(&format!("check s.toml some.json {flags}")).exits(1);
+        sandbox.line(&format!("check s.toml none.json {flags} --lower SPELS")).exits(2);
+    }
+}
+
+#[test]
+fn a_row_that_one_of_two_tables_lacks_is_not_dropped() {
+    let sandbox = sandbox(&[("r/size.csv", "input,bytes\na,1\nb,5\n"), ("r/steps.csv", "input,steps\na,10\nb,50\n")]);
+    sandbox.line("show r --lower . --save s.toml").exits(0);
+    sandbox.write("r/steps.csv", "input,steps\na,9\n");
+    sandbox.line("show r --lower . --save s.toml").exits(2).says("has numbers for `b`, which these files lack");
+    sandbox.write("r/steps.csv", "input,steps\na,9\nb,\n");
+    sandbox.line("show r --lower . --save s.toml").exits(0);
+}

@@ -55,11 +55,6 @@ pub fn reset_words() {
     paused(|paused| paused.take(Target::Totals));
 }
 
-/// A number that changes at each reset.
-pub fn round() -> u32 {
-    ENGINE.totals.round()
-}
-
 /// What one thread is in the middle of.
 pub struct ThreadActivity {
     pub case: Option<&'static LiveCase>,
