@@ -153,3 +153,10 @@ fn relative_paths_outlast_a_change_of_directory() {
     assert_remarks(&program, 1);
     assert_eq!(files_in(program.file("elsewhere")).len(), 0);
 }
+
+#[test]
+fn a_thread_that_has_been_cancelled_may_still_exit() {
+    let program = awkward();
+    recorded(&program, "count cancel-and-exit=3").exits_with(3);
+    assert_counted(&merge_folder(&program, 1), 1);
+}

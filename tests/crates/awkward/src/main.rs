@@ -33,6 +33,10 @@ fn main() {
             "leave-timers-running" => timers::leave_running(),
             "keep-timing" => timers::keep_timing(),
             "fork-while-timing" => timers::fork_while_timing(),
+            "cancel-and-exit" => unsafe {
+                libc::pthread_cancel(libc::pthread_self());
+                libc::exit(number())
+            },
             "keep-forking" => forks::keep_forking(),
             "plugin-once" => plugin::use_once(value),
             "count-in-calloc" => interposed::count_in_calloc(),

@@ -33,6 +33,7 @@ pub fn configure<T>(change: impl FnOnce(&mut Writer) -> T) -> Option<T> {
 
 /// Writes every output now, for a program that goes on running.
 pub fn flush() {
+    exit::give_way();
     let _muted = Muted::new();
     drop(set_up_and_lock());
     write::everything(Occasion::Flush);
