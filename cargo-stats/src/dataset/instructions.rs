@@ -119,7 +119,9 @@ impl Dataset {
     pub fn add_silent_inputs<'a>(&mut self, names: impl Iterator<Item = &'a String>) {
         let input = Some(Input { processes: 1, ..Input::default() });
         let cases: Vec<_> = names.map(|name| Case { path: vec![name.clone()], input, ..Case::default() }).collect();
-        self.coverage.merge(Coverage { processes: cases.len().max(1) as u64, ..Coverage::default() });
+        // With no inputs, not even ones that failed, the whole run is the one process.
+        let processes = cases.len().max(self.cases.is_empty().into()) as u64;
+        self.coverage.merge(Coverage { processes, ..Coverage::default() });
         self.cases.extend(cases);
         Case::merge_all(&mut self.cases);
     }

@@ -115,6 +115,19 @@ impl Repository {
 
     /// Makes `tree` a repository at `commit`, so that a build which asks Git hears of the revision.
     pub fn copy(&self, commit: &str, tree: &Path) -> Result<()> {
+        self.lend(commit, tree)?;
+        output(self.apart(tree).args(WITHOUT_LFS).args(["read-tree", "--reset", "-u", commit]))?;
+        self.match_large_files(tree)
+    }
+
+    /// As `copy`, for a tree whose files are in place already, and may differ from `commit`.
+    pub fn adopt(&self, commit: &str, tree: &Path) -> Result<()> {
+        self.lend(commit, tree)?;
+        output(self.apart(tree).args(["read-tree", "--reset", commit])).map(drop)
+    }
+
+    /// Gives `tree` a repository with this one's objects and tags, whose `HEAD` is `commit`.
+    fn lend(&self, commit: &str, tree: &Path) -> Result<()> {
         let ask = |question: &[&str]| output(git(&self.root).arg("rev-parse").args(question));
         let own = |name| ask(&["--git-path", name]).map(|path| self.root.join(path));
         let format = format!("--object-format={}", ask(&["--show-object-format"])?);
@@ -128,8 +141,6 @@ impl Repository {
         let _ = fs::copy(own("shallow")?, theirs.join("shallow"));
         let tags = output(git(&self.root).args(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]))?;
         fs::write(theirs.join("packed-refs"), tags.lines().flat_map(|line| [line, "\n"]).collect::<String>())?;
-        output(self.apart(tree).args(WITHOUT_LFS).args(["read-tree", "--reset", "-u", commit]))?;
-        self.match_large_files(tree)?;
         output(git(tree).args(["-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", commit])).map(drop)
     }
 

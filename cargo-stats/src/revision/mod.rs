@@ -157,14 +157,14 @@ impl Revision {
             let folder = ours.other_side.with_file_name(COPY);
             fs::create_dir_all(&folder)?;
             let mirror = Mirror::new(&self.repository.root, &folder)?;
-            working_copy::update(&mirror, &self.repository, ours.target_folder())?;
+            let stamp = working_copy::update(&mirror, &self.repository, ours.target_folder())?;
             let mut checkout = Checkout::of_working_copy(mirror);
             let Some(cargo) = setting::for_base(ours, &mut checkout, &self.repository, &folder)? else {
                 return Ok(None);
             };
             let cargo = Cargo { other_side: ours.other_side.clone(), ..cargo };
             cargo.announce("a copy of the working tree, whose path is as long as the base's");
-            let mut built = build::build(&cargo, None)?;
+            let mut built = build::build(&cargo, Some(&stamp))?;
             if cargo.subcommand == "run" {
                 setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
             }

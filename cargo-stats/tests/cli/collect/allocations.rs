@@ -173,3 +173,25 @@ fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
     fs::remove_file(project.path("src/untracked.rs")).unwrap();
     project.run("test --lib --against HEAD").exits(2).says("file not found for module");
 }
+
+#[test]
+fn a_build_script_in_the_copy_writes_its_sources_again_and_leaves_the_repository_alone() {
+    let project = Project::empty();
+    project.package("", "app", RUNTIME);
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=size");
+        std::fs::copy("size", "src/size.rs").unwrap();
+        assert!(std::process::Command::new("git").args(["tag", "--force", "built"]).status().unwrap().success());
+    }"#;
+    project.write("build.rs", script);
+    let main = r#"fn main() { allocate(include!("size.rs")) }"#;
+    project.write("src/main.rs", &format!("stats_runtime::count_allocations!(); {ALLOCATE} {main}"));
+    project.write("size", "100");
+    project.write("src/size.rs", "100");
+    project.commit();
+    project.write("size", "101");
+    for _ in 0..2 {
+        project.run("run --against HEAD").exits(1).prints("alloc.BYTES=1\n");
+    }
+    assert_eq!(project.git("tag"), "");
+}

@@ -221,6 +221,8 @@ fn whatever_goes_wrong_under_valgrind_is_exit_2() {
     let line =
         |how: &str, seconds| format!("run --release --instructions --timeout {seconds} --each corpus/a -- {{}} {how}");
     project.run(&line("fail", 60)).exits(2).says("corpus/a: cannot count").says("only here");
+    let all_fail = "run --release --instructions --against HEAD --each corpus -- {}.missing";
+    project.run(all_fail).exits(2).says("no input finished on both sides");
     project.run(&line("die", 60)).exits(2).says("SIGABRT");
     project.run(&line("hang", 2)).exits(2).says("timed out after 2 s under Valgrind");
     project.run(&line("orphan", 60)).exits(2).says("a process left no counts");
