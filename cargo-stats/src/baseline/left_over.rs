@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::{has, home_of, slashed};
+use super::names::{has, home_of, relative_to};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
 use crate::gate::Policy;
@@ -44,9 +44,7 @@ impl<'a> Overwrite<'a> {
         let accepts_any = lines().any(|line| line.case.is_none());
         let mut left_over = LeftOver::default();
         let folders = self.saved_folders();
-        // An empty folder may be a submodule that was not checked out.
-        let are_all_there =
-            !folders.is_empty() && folders.iter().all(|it| it.read_dir().is_ok_and(|mut it| it.next().is_some()));
+        let are_all_there = !folders.is_empty() && folders.iter().all(|folder| is_checked_out(folder));
         for input in self.saved.inputs() {
             let name = input.name();
             if self.run.outermost(name).is_some() {
@@ -69,6 +67,8 @@ impl<'a> Overwrite<'a> {
         let name = input.name();
         let tests = &self.inputs.tests;
         let is_row_of_this_run = file_of(name) != name && self.inputs.paths.contains_key(file_of(name));
+        let its_folder = Path::new(file_of(name)).parent().unwrap_or(Path::new(""));
+        let has_its_folder = |corpus: &PathBuf| is_checked_out(&corpus.join(its_folder));
         if self.inputs.leaves_out(name) {
             Existence::Exists
         } else if input.input.is_some_and(|input| input.is_test) {
@@ -78,7 +78,7 @@ impl<'a> Overwrite<'a> {
             Existence::Gone
         } else if folders.iter().any(|folder| has(folder, name)) {
             Existence::Exists
-        } else if are_all_there {
+        } else if are_all_there && folders.iter().any(has_its_folder) {
             Existence::Gone
         } else {
             Existence::Unknown
@@ -101,8 +101,8 @@ impl<'a> Overwrite<'a> {
         let folders = self.saved_folders();
         for (name, path) in self.inputs.paths.iter().filter(|(name, _)| self.saved.outermost(name).is_some()) {
             let earlier: Vec<_> = folders.iter().filter_map(|folder| folder.join(name).canonicalize().ok()).collect();
-            if let Some(other) = earlier.first().filter(|_| !path.canonicalize().is_ok_and(|it| earlier.contains(&it)))
-            {
+            let ours = path.canonicalize().ok();
+            if let Some(other) = earlier.iter().find(|it| Some(*it) != ours.as_ref()) {
                 bail!(
                     "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above both, or delete the baseline first",
                     self.path.display(),
@@ -186,6 +186,7 @@ impl<'a> Overwrite<'a> {
     }
 }
 
-fn relative_to(folder: &Path, home: &Path) -> Option<String> {
-    slashed(&pathdiff::diff_paths(Path::new(".").join(folder).canonicalize().ok()?, home)?)
+/// A folder that is missing or empty may be a submodule that was not fetched, or be outside a sparse checkout.
+fn is_checked_out(folder: &Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }

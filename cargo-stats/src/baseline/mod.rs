@@ -6,6 +6,7 @@ pub mod names;
 mod text;
 mod zeros;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead};
 use std::path::Path;
@@ -84,6 +85,12 @@ impl<'a> SaveTarget<'a> {
         let record = self.record();
         let nothing = Dataset::default();
         let saved = self.saved.as_ref().or(record.as_ref()).unwrap_or(&nothing);
+        let at_zero = zeros::still_named(saved, run, policy);
+        let mut run = Cow::Borrowed(run);
+        if !at_zero.is_empty() {
+            run.to_mut().add_zeros(&at_zero);
+        }
+        let run = &*run;
         let overwrite = Overwrite { path: self.path, saved, run, inputs };
         let (left_over, overwrite) = if self.is_written_anew {
             let dropped = saved.inputs().filter(|input| run.outermost(input.name()).is_none()).collect();
@@ -94,8 +101,7 @@ impl<'a> SaveTarget<'a> {
         };
         let can_keep = is_baseline(self.path) && !self.has_conflicts;
         let text = if is_baseline(self.path) {
-            let at_zero = zeros::still_named(saved, run, policy);
-            let judged = text::judged(run, &at_zero, policy).context("cannot save a baseline")?;
+            let judged = text::judged(run, policy).context("cannot save a baseline")?;
             self.check_unjudged(run, &judged, can_keep && !left_over.kept.is_empty())?;
             let kept = if can_keep { &*left_over.kept } else { &[] };
             check_inputs(&overwrite, &judged, kept)?;
@@ -110,10 +116,8 @@ impl<'a> SaveTarget<'a> {
 
         let beside = input::files::beside(self.path);
         let kept_since = |why: &str| {
-            format!(
-                "{path} is kept as it was, since {why}; this run is saved as {}, and you can rename that to replace the old file",
-                beside.display()
-            )
+            let state = if self.path.exists() { "is kept as it was" } else { "is not written" };
+            format!("{path} {state}, since {why}; this run is saved as {}, and you can rename that", beside.display())
         };
         if !can_keep && !left_over.kept.is_empty() {
             file::write(&text, &beside)?;

@@ -10,21 +10,29 @@ pub fn adopt(baseline: &mut Dataset, file: &Path, inputs: &Inputs) {
     let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
     let roots: Vec<_> = inputs.roots.iter().filter_map(|root| real(root)).collect();
     let home = home_of(file);
-    let prefix_of = |folder: &Path| {
-        let folder = real(folder).filter(|folder| !roots.contains(folder))?;
-        slashed(roots.iter().find_map(|root| folder.strip_prefix(root).ok())?)
+    // The run's folder that is above one of the baseline's, and the way down from there.
+    let widen = |folder: &str| {
+        let folder = real(&home.join(folder)).filter(|folder| !roots.contains(folder))?;
+        roots.iter().find_map(|root| Some((relative_to(root, &home)?, slashed(folder.strip_prefix(root).ok()?)?)))
     };
-    let folders = baseline.notes.provenance.folders.iter().map(|folder| home.join(folder));
-    let folders: Vec<_> = folders.map(|folder| (prefix_of(&folder), folder)).collect();
+    let folders: Vec<_> = baseline.notes.provenance.folders.iter().map(|it| (it.clone(), widen(it))).collect();
     let rename = |name: &str| {
         // An input that is gone must not be taken for a file of the wider folder.
-        let (prefix, _) = folders.iter().find(|(_, folder)| has(folder, name)).or(folders.first())?;
-        Some((name.to_owned(), composed(&format!("{}/{name}", prefix.as_ref()?))))
+        let (_, wider) = folders.iter().find(|(folder, _)| has(&home.join(folder), name)).or(folders.first())?;
+        Some((name.to_owned(), composed(&format!("{}/{name}", wider.as_ref()?.1))))
     };
-    if folders.iter().any(|(prefix, _)| prefix.is_some()) {
+    if folders.iter().any(|(_, wider)| wider.is_some()) {
         let names: Vec<_> = baseline.inputs().filter_map(|input| rename(input.name())).collect();
         baseline.rename_inputs(&names.iter().map(|(old, new)| (&**old, &**new)).collect());
+        baseline.notes.provenance.folders =
+            folders.into_iter().map(|(folder, wider)| wider.map_or(folder, |(root, _)| root)).collect();
     }
+}
+
+/// The folders of a baseline that was read from `file`, as those of a run.
+pub fn inputs_of(baseline: &Dataset, file: &Path) -> Inputs {
+    let home = home_of(file);
+    Inputs { roots: baseline.notes.provenance.folders.iter().map(|it| home.join(it)).collect(), ..Inputs::default() }
 }
 
 /// The folder that a baseline is in, from which its own folders start.
@@ -38,8 +46,12 @@ pub fn has(folder: &Path, input: &str) -> bool {
     folder.join(input).exists() || folder.join(file_of(input)).exists()
 }
 
+pub fn relative_to(folder: &Path, home: &Path) -> Option<String> {
+    slashed(&pathdiff::diff_paths(Path::new(".").join(folder).canonicalize().ok()?, home)?)
+}
+
 /// With slashes, so that it is the same on every system.
-pub fn slashed(path: &Path) -> Option<String> {
+fn slashed(path: &Path) -> Option<String> {
     let parts: Vec<_> = path.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
     Some(if parts.is_empty() { ".".into() } else { parts.join("/") })
 }

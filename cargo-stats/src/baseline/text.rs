@@ -7,6 +7,7 @@ use stats_runtime::Better;
 use stats_runtime::value::Value;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
+use super::zeros;
 use crate::console;
 use crate::dataset::{
     Case, Dataset, Direction, Json, Origin, Provenance, Statistic, is_blank, printable, unit_of, written,
@@ -16,8 +17,8 @@ use crate::gate::pairing::pieces::{self, Fate};
 use crate::gate::{self, Policy};
 use crate::input::baseline::{VERSION, split_key};
 
-/// The columns of the steady statistics that the gate would compare. `at_zero` is from `zeros::still_named`.
-pub fn judged(run: &Dataset, at_zero: &BTreeSet<String>, policy: &Policy) -> Result<BTreeSet<usize>> {
+/// The columns of the steady statistics that the gate would compare.
+pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     let pieces = pieces::list(Sides { base: run, new: run }, policy.looks_at_cases()).0;
     ensure!(
         !pieces.iter().any(|piece| matches!(piece.fate, Fate::Incomplete(_))),
@@ -26,13 +27,21 @@ pub fn judged(run: &Dataset, at_zero: &BTreeSet<String>, policy: &Policy) -> Res
     // The gate judges the run against itself, to see which numbers it watches. That needs no values of cases, which are
     // most of a large run.
     let mut totals = Sides::<()>::default().map(|()| run.without_case_values());
-    totals.base.notes.at_zero.clone_from(at_zero);
+    // A keyed statistic may gain any key later. An empty one stands for those.
+    let keyed = run.totals.iter().filter(|it| matches!(it.value, Value::Keyed(_)) && !it.is_past_cap());
+    let later_keys: Vec<_> = keyed.map(|it| it.flat_key(Some(""))).collect();
+    for side in totals.as_mut() {
+        side.add_zeros(&later_keys);
+    }
     let assessment = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
     let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
     let mut columns = BTreeSet::new();
     for judgement in &assessment.judgements {
         let statistic = judgement.change.statistic;
+        // A limit needs no base, unless its number could vanish from the new side by falling to zero.
+        let has_limit = judgement.rules.iter().any(|at| policy.rules[*at].has_limit());
+        let is_needed = has_limit && zeros::are_left_out_of(statistic) && !judgement.change.is_noisy;
         if statistic.is_instructions() {
             console::note(
                 "a baseline holds no instructions, as they depend on the machine; to judge them, use --against REV",
@@ -46,7 +55,7 @@ pub fn judged(run: &Dataset, at_zero: &BTreeSet<String>, policy: &Policy) -> Res
                 "`{}` is noisy, so a baseline leaves it out",
                 printable(&judgement.change.key())
             ));
-        } else if judgement.is_watched {
+        } else if judgement.is_watched || is_needed {
             ensure!(
                 !matches!(statistic.value, Value::Unknown(_)),
                 "`{}` is of an unknown kind: update cargo-stats",
@@ -55,15 +64,11 @@ pub fn judged(run: &Dataset, at_zero: &BTreeSet<String>, policy: &Policy) -> Res
             columns.extend(run.column_of(statistic));
         }
     }
-    let has_key_at_zero = |it: &Statistic| {
-        matches!(it.value, Value::Keyed(_)) && at_zero.iter().any(|key| key.starts_with(&it.flat_key(Some(""))))
-    };
-    columns.extend((0..run.totals.len()).filter(|column| has_key_at_zero(&run.totals[*column])));
     if let Some(why) = assessment.idle_rules.first() {
         bail!("{why}");
     }
     ensure!(
-        !columns.is_empty() || !at_zero.is_empty(),
+        !columns.is_empty(),
         "the baseline would be empty, since every statistic is noisy or has no direction. Declare `better`, pass --higher, \
          --lower, --exact or --rules, or save a whole record under a name that ends in .json"
     );
@@ -75,7 +80,7 @@ pub struct BaselineContents<'a> {
     pub run: &'a Dataset,
     /// Columns of the run.
     pub judged: BTreeSet<usize>,
-    /// The keys of numbers that have fallen to zero, and that the run therefore lacks.
+    /// The keys of numbers that have fallen to zero, and that a rule still names.
     pub at_zero: BTreeSet<String>,
     /// The earlier baseline, and those of its inputs that stay.
     pub saved: &'a Dataset,
@@ -92,8 +97,6 @@ pub fn write(contents: &BaselineContents<'_>, policy: &Policy) -> String {
         contents.judged.iter().map(|at| &run.totals[*at]).map(|it| (&*it.key, it)).collect();
     let in_kept = kept.iter().flat_map(|case| &case.values).map(|(column, _)| &saved.totals[*column]);
     statistics.extend(in_kept.filter(|it| run.column_of(it).is_none()).map(|it| (&*it.key, it)));
-
-    statistics.extend(saved.totals.iter().filter(|it| contents.at_zero.contains(&it.key)).map(|it| (&*it.key, it)));
 
     let outermost = run.families().map(|family| &family[0]);
     let needs_cases = policy.looks_at_cases() || statistics.values().any(|it| it.is_past_cap());

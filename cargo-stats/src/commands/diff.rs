@@ -11,7 +11,7 @@ use super::Exit;
 use super::cases::Selection;
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::{self, Pairing, Sides};
-use crate::gate::renames;
+use crate::gate::{folders, renames};
 use crate::input::{self, files};
 use crate::render::PageOrCsv;
 use crate::view::cases::{Comparison, Most};
@@ -70,6 +70,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.cases {
         sides.as_ref().into_iter().try_for_each(|side| side.require_cases("--cases"))?;
     }
+    folders::align(sides.as_mut());
     // A row of CSV has no place for two names.
     let renames = args.format.for_page().map(|_| renames::apply(sides.as_mut(), None)).unwrap_or_default();
     let Pairing { pieces, compared, changes, cases, warnings, .. } =

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::cases::Selection;
 use super::{Exit, check};
-use crate::baseline::SaveTarget;
+use crate::baseline::{SaveTarget, names};
 use crate::dataset::Dataset;
 use crate::input;
 use crate::search::cover;
@@ -94,10 +94,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
-            let target = SaveTarget::open(file)?;
+            let mut target = SaveTarget::open(file)?;
+            let inputs = names::inputs_of(&dataset, &input::committed::in_working_tree(&args.paths[0]));
+            target.adopt_names(&inputs);
             let policy = args.check.policy(&args.input)?;
             target.check_columns(&dataset, &policy)?;
-            let is_saved = target.save(&dataset, &policy, &Default::default())?;
+            let is_saved = target.save(&dataset, &policy, &inputs)?;
             ensure!(is_saved, "{} was not saved", file.display());
         }
         input::warn_of_guesses(&dataset, &args.input);

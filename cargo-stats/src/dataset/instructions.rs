@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use stats_runtime::value::Value;
 use stats_runtime::{Better, Unit};
 
-use super::{Case, CaseValue, Coverage, Dataset, Declaration, Direction, Input, Merger, Statistic, count};
+use super::{Case, CaseValue, Coverage, Dataset, Declaration, Direction, Input, Statistic, count};
 
 /// The case that holds the functions of a workload which has no inputs.
 pub const WHOLE_RUN: &str = "(the run)";
@@ -99,19 +99,7 @@ impl Dataset {
         if has_inputs && !has("input.BYTES") {
             ours.push(Declaration { unit: Unit::Bytes, ..declare("input", "BYTES", "Size of the input") });
         }
-        // Only the totals go through the merger. Given the cases, it would mark the two new statistics as undeclared in
-        // every input.
-        let mut merger = Merger::default();
-        merger.add_dataset(self.with_totals_of(&Self::default()));
-        for declaration in &ours {
-            merger.add(declaration, Value::Counter(0));
-        }
-        let widened = merger.finish().0;
-        let columns: Vec<_> = self.totals.iter().map(|total| widened.column_of(total)).collect();
-        for case in &mut self.cases {
-            case.move_to(&columns);
-        }
-        self.totals = widened.totals;
+        self.add_statistics(ours.into_iter().map(|declaration| (declaration, Value::Counter(0))).collect());
         Ok(())
     }
 

@@ -18,6 +18,7 @@ mod statistic;
 pub mod symbol;
 mod unread;
 mod values;
+mod zeros;
 
 pub use stats_runtime::__tooling::{
     Case, CaseKeys, CaseValue, Coverage, Decimal, Declaration, Direction, Input, Json, OVERFLOW, Origin, Record,

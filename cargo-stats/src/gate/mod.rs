@@ -8,7 +8,7 @@
 //!
 //! | Stage | Question | Answer |
 //! | --- | --- | --- |
-//! | `renames` | Which statistics and inputs only have a new name? | `Rename` |
+//! | `folders`, `renames` | Which statistics and inputs only have a new name? | `Rename` |
 //! | `pairing` | Which work do both sides have, and what did each number do over it? | `Piece`, `Change` |
 //! | `demand` | What do the flags, rules and declarations ask of this number? | `Demand` |
 //! | `doubts` | Is there a reason not to trust the number? | A sentence |
@@ -30,6 +30,7 @@ mod advice;
 mod allowance;
 mod demand;
 mod doubts;
+pub mod folders;
 pub mod harm;
 mod interpretations;
 mod judgement;
@@ -143,21 +144,22 @@ fn judge_as_read<'a>(
 ) -> Result<Assessment<'a>> {
     let open_end = sides.as_ref().into_iter().find_map(|side| side.notes.open_end.clone());
     let reservation = open_end.or(sides.new.notes.superseded.clone());
+    folders::align(sides.as_mut().map(|side| &mut **side));
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);
     let Pairing { pieces, compared, changes, cases, mut warnings, .. } = pairing;
 
-    let idle = warnings::idle_rules(policy, &judgements, &compared.base.notes.at_zero);
+    let idle = warnings::idle_rules(policy, &judgements);
     warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
-    warnings.extend(idle.harmless.iter().cloned());
+    warnings.extend(idle.harmless);
     warnings.dedup();
     let idle_lines = warnings::idle_lines(policy, &pieces, &judgements).into_iter().map(|it| (Idle::Line, it));
-    let idle_here = idle_lines.chain(idle.shared.iter().cloned()).collect();
+    let idle_here = idle_lines.chain(idle.shared).collect();
 
     let has_work = has_work(&pieces, compared, selection.is_some());
     let lag = Lag::of(&pieces, &judgements, &cases, &renames);
-    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle, lag, reservation);
+    let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag, reservation);
     let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));
     // With no work left, no line could make it pass.
     let can_accept = has_work && matches!(verdict, Verdict::Failed);

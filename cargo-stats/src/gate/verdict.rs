@@ -8,7 +8,6 @@ use super::lag::Lag;
 use super::pairing::Sides;
 use super::pairing::pieces::{Fate, Mismatch, Piece, Shortfall, losses};
 use super::policy::Policy;
-use super::warnings::IdleRules;
 use crate::dataset::printable;
 
 pub enum Verdict {
@@ -34,7 +33,7 @@ enum Contribution {
     Doubt(String),
 }
 
-/// `has_work` says whether any work is left to compare. `idle` describes each rule that should have matched something
+/// `has_work` says whether any work is left to compare. `idle_rules` describes each rule that should have matched something
 /// and did not. `lag` is what the base would gain by being saved again. `reservation` is why the files may
 /// show a failure, but cannot show a pass.
 pub fn settle(
@@ -42,16 +41,16 @@ pub fn settle(
     pieces: &[Piece],
     judgements: &[Judgement<'_>],
     has_work: bool,
-    idle: &IdleRules,
+    idle_rules: &[String],
     lag: Lag,
     reservation: Option<String>,
 ) -> Verdict {
-    let mut holds = idle.guards_a_zero;
+    let mut holds = false;
     let mut fails = false;
     let mut doubts = Vec::new();
     let mut inconclusive = Vec::from_iter(reservation);
     let of_pieces = pieces.iter().map(|piece| contribution_of_piece(policy, piece));
-    let of_rules = idle.tightening.iter().cloned().map(Contribution::Doubt);
+    let of_rules = idle_rules.iter().cloned().map(Contribution::Doubt);
     let of_base = (policy.needs_current_base && !lag.is_none()).then_some(Contribution::Fails);
     for entry in of_pieces.chain(of_rules).chain(of_base).chain(judgements.iter().map(contribution_of_number)) {
         match entry {

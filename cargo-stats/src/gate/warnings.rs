@@ -7,7 +7,6 @@ use super::judgement::{Judgement, Outcome};
 use super::pairing::pieces::{Fate, Piece};
 use super::pairing::{SideValue, Status};
 use super::policy::Policy;
-use super::rules::Rule;
 use super::tolerance::Tolerance;
 use crate::dataset::number::Scale;
 
@@ -26,16 +25,11 @@ pub struct IdleRules {
     pub tightening: Vec<String>,
     pub harmless: Vec<String>,
     pub shared: BTreeSet<(Idle, String)>,
-    /// Some rule is not idle, though it matches no number of either side: its number is zero on both.
-    pub guards_a_zero: bool,
 }
 
-/// `at_zero` has the keys of further numbers, which neither side lists.
-pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>], at_zero: &BTreeSet<String>) -> IdleRules {
-    let guards = |rule: &Rule| rule.tightens() && at_zero.iter().any(|key| rule.pattern.is_match(key));
-    let guards_a_zero: Vec<_> = policy.rules.iter().map(guards).collect();
-    let mut has_matched = guards_a_zero.clone();
-    let mut is_used = guards_a_zero.clone();
+pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
+    let mut has_matched = vec![false; policy.rules.len()];
+    let mut is_used = vec![false; policy.rules.len()];
     for judgement in judgements {
         let is_judged = judgement.is_watched || !matches!(judgement.outcome, Outcome::Unjudged);
         for at in &judgement.rules {
@@ -43,7 +37,7 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>], at_zero: &BTree
             is_used[*at] |= is_judged || policy.rules[*at].ignore;
         }
     }
-    let mut idle = IdleRules { guards_a_zero: guards_a_zero.contains(&true), ..IdleRules::default() };
+    let mut idle = IdleRules::default();
     for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
         let sentence = format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin);

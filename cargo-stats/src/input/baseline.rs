@@ -185,6 +185,7 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.coverage = Coverage { processes, lost: Some(lost), ..coverage };
     dataset.notes.is_early_baseline = version == 1;
     dataset.notes.whole_runs = head.whole_runs.or(Some(dataset.whole_runs()));
+    dataset.add_zeros(&head.at_zero);
     dataset.notes.at_zero = head.at_zero;
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)
@@ -204,7 +205,7 @@ fn ensure_end(file: &str, version: i64) -> Result<(), ReadError> {
     }
 }
 
-/// The inputs and the folders of a baseline that has conflict markers, from the lines that are TOML by themselves.
+/// The inputs, folders and zeros of a baseline that has conflict markers, from the lines that are TOML by themselves.
 pub fn salvage(file: &str) -> Dataset {
     #[derive(Deserialize)]
     struct BaselineLine {
@@ -212,12 +213,15 @@ pub fn salvage(file: &str) -> Dataset {
         input: BTreeMap<String, IgnoredAny>,
         #[serde(default)]
         folders: BTreeSet<String>,
+        #[serde(default)]
+        at_zero: BTreeSet<String>,
     }
     let mut names = BTreeSet::new();
     let mut dataset = Dataset::default();
     for line in file.lines().filter_map(|line| toml::from_str::<BaselineLine>(line).ok()) {
         names.extend(line.input.into_keys());
         dataset.notes.provenance.folders.extend(line.folders);
+        dataset.notes.at_zero.extend(line.at_zero);
     }
     let input = |name| Case { path: vec![name], input: Some(Input::default()), ..Case::default() };
     Dataset { cases: names.into_iter().map(input).collect(), ..dataset }

@@ -11,7 +11,6 @@ use super::file::WorkloadsFile;
 use super::keys;
 use super::line::{Parsed, Typed};
 use super::since::Since;
-use crate::baseline::names;
 use crate::collect::arguments::quote;
 use crate::collect::each::Inputs;
 use crate::collect::pattern::lost_input;
@@ -81,9 +80,6 @@ impl<'a> Earlier<'a> {
         self.saved_keys = before.totals.iter().chain(&saved.totals).map(|it| it.key.clone()).collect();
         let policy = self.policies.base.for_saved_changes();
         let mut sides = Sides { base: before, new: saved }.map(Dataset::clone);
-        if let Some(file) = self.before.and_then(|before| before.baseline.as_ref()) {
-            names::adopt(&mut sides.base, &file.path, inputs);
-        }
         for side in sides.as_mut() {
             side.take_descriptions_from(run);
         }

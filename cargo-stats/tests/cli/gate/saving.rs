@@ -224,3 +224,60 @@ fn a_row_that_one_of_two_tables_lacks_is_not_dropped() {
     sandbox.write("r/steps.csv", "input,steps\na,9\nb,\n");
     sandbox.line("show r --lower . --save s.toml").exits(0);
 }
+
+#[test]
+fn two_baselines_pair_their_files_whichever_has_the_wider_folder() {
+    let sandbox = sandbox(&[("c/x/a", &process(&[("SPILLS", 10)])), ("c/a", &process(&[("SPILLS", 5)]))]);
+    exec(&sandbox, "--each c/x --save narrow.toml").exits(0);
+    sandbox.write("c/x/a", process(&[("SPILLS", 50)]));
+    exec(&sandbox, "--each c --save wide.toml").exits(0);
+    sandbox.line("check narrow.toml wide.toml").exits(1).prints("10 -> 50");
+    sandbox.line("check wide.toml narrow.toml --accept '*'").exits(0).prints("50 -> 10");
+    sandbox.line("show narrow.toml --save copy.toml").exits(0);
+    assert_eq!(sandbox.read("copy.toml"), sandbox.read("narrow.toml"));
+}
+
+#[test]
+fn a_file_is_neither_replaced_by_a_namesake_nor_dropped_with_a_folder_that_is_not_checked_out() {
+    let sandbox = two_folders();
+    sandbox.write("c/sub/y", process(&[("FOLDS", 1)]));
+    exec(&sandbox, "--each c --save ci/stats.toml").exits(0);
+    fs::remove_dir_all(sandbox.path().join("c/sub")).unwrap();
+    exec(&sandbox, "--each d --save ci/stats.toml").exits(0).says("as they may still exist: sub/y");
+    sandbox.write("d/a", process(&[("FOLDS", 1)]));
+    exec(&sandbox, "--each d --save ci/stats.toml").exits(2).says("saving would replace it with d/a");
+}
+
+/// A record with the counter `opt.FOLDS`, and a keyed statistic `opt.K` that has these keys.
+fn with_keys(keys: &str) -> String {
+    format!(
+        r#"{{"format": "stats-record", "version": 1, "processes": 1, "complete": true, "statistics": [
+        {{"group": "opt", "name": "FOLDS", "kind": "counter", "value": 1, "better": "higher"}},
+        {{"group": "opt", "name": "K", "kind": "keyed", "value": {{"keys": {{{keys}}}, "overflow": 0}}}}]}}"#
+    )
+}
+
+#[test]
+fn a_limit_holds_for_a_key_that_falls_to_zero_before_and_after_a_save() {
+    for (rule, before_save, after_save) in [("'K.x'\nmin = 3", 1, 1), ("'K$'\nmin = 3", 1, 0), ("'K.x'\nmax = 9", 0, 0)]
+    {
+        let sandbox =
+            sandbox(&[("some.json", &with_keys(r#""x": 5, "y": 4"#)), ("none.json", &with_keys(r#""y": 4"#))]);
+        sandbox.write("r.toml", format!("[[rule]]\npattern = {rule}"));
+        sandbox.line("show some.json --rules r.toml --save s.toml").exits(0);
+        sandbox.line("check s.toml none.json --rules r.toml").exits(before_save);
+        for conflict in ["", "<<<<<<< ours\n=======\n>>>>>>> theirs\n"] {
+            sandbox.write("s.toml", sandbox.read("s.toml") + conflict);
+            sandbox.line("show none.json --rules r.toml --save s.toml").exits(0);
+            sandbox.line("check s.toml none.json --rules r.toml").exits(after_save);
+        }
+    }
+}
+
+#[test]
+fn a_keyed_statistic_is_saved_although_its_only_key_so_far_is_ignored() {
+    let sandbox = sandbox(&[("base.json", &with_keys(r#""debug": 5"#)), ("new.json", &with_keys(r#""spill": 50"#))]);
+    sandbox.write("r.toml", "[[rule]]\npattern = 'K$'\nbetter = 'lower'\n[[rule]]\npattern = 'K.debug'\nignore = true");
+    sandbox.line("show base.json --rules r.toml --save s.toml").exits(0);
+    sandbox.line("check s.toml new.json --rules r.toml").exits(1).prints("opt.K.spill");
+}
