@@ -15,6 +15,9 @@ use super::git::Repository;
 use super::mirror::{self, Mirror};
 use crate::collect::build::CheckoutStamp;
 
+/// An ignored folder may hold generated sources, which each build must have for itself, or a corpus of any size.
+const MOST_IGNORED_BYTES: u64 = 64 << 20;
+
 /// What the copy has at one path.
 enum Wanted {
     Bytes,
@@ -94,7 +97,7 @@ fn remove_outdated(mirror: &Mirror, wanted: &mut BTreeMap<PathBuf, Wanted>, targ
 }
 
 impl Listing {
-    /// Adds a repository and its submodules. A folder that Git ignores may be large, so it is only linked.
+    /// Adds a repository and its submodules. A large folder that Git ignores is only linked.
     fn add(&mut self, repository: &Repository) -> Result<()> {
         self.repositories.push(repository.clone());
         let visible = repository.files(&["--cached", "--others"])?.into_iter().map(|path| (path, false));
@@ -109,13 +112,31 @@ impl Listing {
             } else if path.is_file() {
                 self.files.insert(path, Wanted::Bytes);
             } else if is_ignored {
-                self.files.insert(path.clone(), Wanted::LinkTo(path));
+                match small_contents(&path) {
+                    Some(files) => self.files.extend(files),
+                    None => _ = self.files.insert(path.clone(), Wanted::LinkTo(path)),
+                }
             } else if let Some(inner) = repository.submodule(&path) {
                 self.add(&inner)?;
             }
         }
         Ok(())
     }
+}
+
+/// The files in a folder, unless they are too large to copy, or it is a cache such as Cargo's target folder.
+fn small_contents(folder: &Path) -> Option<Vec<(PathBuf, Wanted)>> {
+    /// About what a file takes on a disk, however little is in it.
+    const LEAST_BYTES: u64 = 4 << 10;
+    let mut room = (!folder.join("CACHEDIR.TAG").exists()).then_some(MOST_IGNORED_BYTES)?;
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
+        let entry = entry.ok()?;
+        room = room.checked_sub(entry.metadata().ok()?.len().max(LEAST_BYTES))?;
+        let wanted = fs::read_link(entry.path()).ok().map(Wanted::LinkTo);
+        files.extend(wanted.or(entry.file_type().is_file().then_some(Wanted::Bytes)).map(|it| (entry.into_path(), it)));
+    }
+    Some(files)
 }
 
 fn is_same(one: &Path, other: &Path) -> bool {

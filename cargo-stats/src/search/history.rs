@@ -38,3 +38,25 @@ pub fn graft(base: Dataset, mut later: Dataset, keys: &BTreeSet<String>) -> Data
     }
     merger.finish().0
 }
+
+pub fn finished_inputs(dataset: &Dataset) -> BTreeSet<String> {
+    dataset.inputs().filter(|input| input.failure.is_none()).map(|input| input.name().into()).collect()
+}
+
+/// The base, with these inputs as a later commit has them.
+pub fn graft_inputs(mut base: Dataset, mut later: Dataset, names: &BTreeSet<String>) -> Dataset {
+    if names.is_empty() {
+        return base;
+    }
+    base.split_off(|name| names.contains(name));
+    let mut inputs = later.split_off(|name| names.contains(name));
+    inputs.retain(|total| !base.coverage.is_complete || base.column_of(total).is_some());
+    let processes = inputs.inputs().filter_map(|case| case.input).map(|input| input.processes).sum();
+    inputs.coverage =
+        Coverage { processes, lost: Some(0), is_complete: base.coverage.is_complete, ..Coverage::default() };
+    let mut merger = Merger::default();
+    for dataset in [base, inputs] {
+        merger.add_dataset(dataset);
+    }
+    merger.finish().0
+}

@@ -34,14 +34,15 @@ pub struct Built {
 
 impl Built {
     /// Whether what is measured may depend on the length of the workspace's path. Instructions may if the program has
-    /// that path compiled in. Allocations may in any case, since a test runs in its package's folder.
+    /// that path compiled in, or asks for it. Allocations may in any case, since a test runs in its package's folder.
     pub fn depends_on_its_path(&self) -> bool {
         if self.cargo.has_statistics {
             self.products.count_allocations()
         } else {
             // The optimizer may split a string, and generated code may have the path without any variable.
             let path = self.cargo.workspace.to_string_lossy();
-            self.units.iter().any(|unit| unit.has_read_variable_with(&path)) || self.products.contain(path.as_bytes())
+            self.units.iter().any(|unit| unit.has_read_variable_with(&path))
+                || [&*path, "CARGO_MANIFEST_DIR"].iter().any(|text| self.products.contain(text.as_bytes()))
         }
     }
 }

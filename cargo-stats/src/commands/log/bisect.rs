@@ -18,8 +18,8 @@ use crate::view::spell::counted;
 use crate::view::summary::Remedy;
 
 impl Log<'_> {
-    /// The base to compare with from each commit on. It is the start of the range, plus each statistic that was added
-    /// later, with its value in the commit that added it.
+    /// The base to compare with from each commit on. It is the start of the range, plus each statistic and input that
+    /// was added or fixed later, with its value in the commit that did so.
     fn bases(&self, start: usize) -> Result<BTreeMap<usize, Dataset>> {
         let title = self.commits[start].title();
         let mut base = self.collect(start)?.map_err(|why| anyhow!("the range's start, {title}: {why}"))?;
@@ -35,16 +35,25 @@ impl Log<'_> {
                 .collect())
         })?;
         let mut bases = BTreeMap::from([(start, base.clone())]);
+        let mut latest = start;
         loop {
             let missing = &history::missing_from(&base, &self.end) & &watched;
-            let declares = |dataset: Dataset| dataset.totals.iter().any(|total| missing.contains(&total.key));
-            let search =
-                || first_failing(start..=self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(declares)));
-            let Some(FirstFailure::Among(found)) = (!missing.is_empty()).then(search).transpose()? else {
-                return Ok(bases);
+            // Under `--exact`, the arrival of an input is itself what fails.
+            let mut newcomers = &history::finished_inputs(&self.end) - &history::finished_inputs(&base);
+            newcomers.retain(|_| !self.policy.is_exact && !base.cases.is_empty());
+            let has_any = |dataset: Dataset| {
+                dataset.totals.iter().any(|total| missing.contains(&total.key))
+                    || !history::finished_inputs(&dataset).is_disjoint(&newcomers)
             };
-            base = history::graft(base, self.collect(*found.end())?.map_err(anyhow::Error::msg)?, &missing);
-            bases.insert(*found.end(), base.clone());
+            let search =
+                || first_failing(latest..=self.commits.len() - 1, |index| Ok(self.collect(index)?.ok().map(has_any)));
+            let is_complete = missing.is_empty() && newcomers.is_empty();
+            let Some(FirstFailure::Among(found)) = (!is_complete).then(search).transpose()? else { return Ok(bases) };
+            latest = *found.end();
+            let later = self.collect(latest)?.map_err(anyhow::Error::msg)?;
+            let arrived = &history::finished_inputs(&later) & &newcomers;
+            base = history::graft_inputs(history::graft(base, later.clone(), &missing), later, &arrived);
+            bases.insert(latest, base.clone());
         }
     }
 
@@ -137,8 +146,7 @@ impl Log<'_> {
             ),
             FirstFailure::Unknown(last) => bail!("{} could not be judged; every earlier commit passes", stretch(&last)),
         };
-        let later =
-            if bases.len() > 1 { ". A statistic that was added later is compared with its first value" } else { "" };
+        let later = if bases.len() > 1 { ". What was added later is compared with its first value" } else { "" };
         let policy = self.policy(start, decisive)?;
         let gate = Gate {
             selection: self.args.selection.case.as_ref(),

@@ -180,18 +180,20 @@ fn a_build_script_in_the_copy_writes_its_sources_again_and_leaves_the_repository
     project.package("", "app", RUNTIME);
     let script = r#"fn main() {
         println!("cargo:rerun-if-changed=size");
-        std::fs::copy("size", "src/size.rs").unwrap();
+        std::fs::create_dir_all("src/generated").unwrap();
+        std::fs::copy("size", "src/generated/size.rs").unwrap();
         assert!(std::process::Command::new("git").args(["tag", "--force", "built"]).status().unwrap().success());
     }"#;
     project.write("build.rs", script);
-    let main = r#"fn main() { allocate(include!("size.rs")) }"#;
+    let main = r#"fn main() { allocate(include!("generated/size.rs")) }"#;
     project.write("src/main.rs", &format!("stats_runtime::count_allocations!(); {ALLOCATE} {main}"));
     project.write("size", "100");
-    project.write("src/size.rs", "100");
+    project.write("src/generated/size.rs", "100");
+    project.write(".gitignore", "target\ngenerated\n");
     project.commit();
     project.write("size", "101");
     for _ in 0..2 {
         project.run("run --against HEAD").exits(1).prints("alloc.BYTES=1\n");
     }
-    assert_eq!(project.git("tag"), "");
+    assert_eq!([project.git("tag"), project.read("src/generated/size.rs")], ["", "100"]);
 }

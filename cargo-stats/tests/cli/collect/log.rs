@@ -152,3 +152,14 @@ fn a_line_for_any_loss_neither_outlives_its_revert_nor_revives_an_undone_loss() 
     commit(5, 6);
     project.run("log HEAD~5 --bisect").exits(1).prints("(step5), against");
 }
+
+#[test]
+fn bisecting_compares_an_input_that_was_fixed_with_its_first_value() {
+    let body =
+        |b: &str| format!(r#"HITS.add(if std::env::args().any(|it| it.ends_with("/b")) {{ {b} }} else {{ 1 }})"#);
+    let project = history(&[&body("panic!()"), &body("9"), &body("4 + 5"), &body("3"), &body("1 + 2")]);
+    project.write("corpus/a", "");
+    project.write("corpus/b", "");
+    project.run("log HEAD~4 --bisect --each corpus -- {}").exits(1).prints("(step3)").prints("9 -> 3");
+    project.run("log HEAD~4..HEAD~2 --bisect --each corpus -- {}").exits(0);
+}
