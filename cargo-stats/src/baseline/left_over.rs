@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::{has, home_of, relative_to};
+use super::names::{has, home_of, namesake, relative_to};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
 use crate::gate::Policy;
@@ -98,21 +98,14 @@ impl<'a> Overwrite<'a> {
 
     /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
-        let folders = self.saved_folders();
-        for (name, path) in self.inputs.paths.iter().filter(|(name, _)| self.saved.outermost(name).is_some()) {
-            let earlier: Vec<_> = folders.iter().filter_map(|folder| folder.join(name).canonicalize().ok()).collect();
-            let ours = path.canonicalize().ok();
-            if let Some(other) = earlier.iter().find(|it| Some(*it) != ours.as_ref()) {
-                bail!(
-                    "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above both, or delete the baseline first",
-                    self.path.display(),
-                    printable(name),
-                    other.display(),
-                    path.display()
-                );
-            }
-        }
-        Ok(())
+        let Some((name, saved, ours)) = namesake(self.saved, self.path, self.inputs) else { return Ok(()) };
+        bail!(
+            "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above both, or delete the baseline first",
+            self.path.display(),
+            printable(name),
+            saved.display(),
+            ours.display()
+        )
     }
 
     /// Refuses to keep inputs whose work may also be in the run, outside any input or under another name. It would then

@@ -8,6 +8,7 @@ mod zeros;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::io::{self, BufRead};
 use std::path::Path;
 
@@ -79,7 +80,7 @@ impl<'a> SaveTarget<'a> {
 
     fn replace(&self, run: &Dataset, policy: &Policy, inputs: &Inputs) -> Result<bool> {
         let path = self.path.display();
-        if let Some(why) = run.notes.repetition().or(run.notes.cut()) {
+        if let Some(why) = run.notes.repetition().or(run.notes.reservation()) {
             bail!("{path} was not saved: {why}");
         }
         let record = self.record();
@@ -137,7 +138,12 @@ impl<'a> SaveTarget<'a> {
             return file::write(&text, &beside).map(|()| false);
         }
         self.tell_of(&left_over);
-        file::write(&text, self.path).map(|()| true)
+        file::write(&text, self.path)?;
+        // A whole run supersedes one that could not be saved earlier.
+        if left_over.kept.is_empty() && fs::remove_file(&beside).is_ok() {
+            console::note(format_args!("{} is removed, since this run replaces it", beside.display()));
+        }
+        Ok(true)
     }
 
     /// The file may have a statistic that the run has too, but that the flags of this save do not judge. It is dropped

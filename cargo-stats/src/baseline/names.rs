@@ -29,6 +29,17 @@ pub fn adopt(baseline: &mut Dataset, file: &Path, inputs: &Inputs) {
     }
 }
 
+/// A name that a run gives to one file, while a folder of the baseline has another file of that name. Returns the name,
+/// that other file, and the run's.
+pub fn namesake<'a>(baseline: &Dataset, file: &Path, inputs: &'a Inputs) -> Option<(&'a str, PathBuf, &'a Path)> {
+    let folders = inputs_of(baseline, file).roots;
+    inputs.paths.iter().filter(|(name, _)| baseline.outermost(name).is_some()).find_map(|(name, path)| {
+        let ours = path.canonicalize().ok();
+        let mut saved = folders.iter().filter_map(|folder| folder.join(name).canonicalize().ok());
+        Some((&**name, saved.find(|saved| Some(saved) != ours.as_ref())?, &**path))
+    })
+}
+
 /// The folders of a baseline that was read from `file`, as those of a run.
 pub fn inputs_of(baseline: &Dataset, file: &Path) -> Inputs {
     let home = home_of(file);

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::pattern::matching;
 use super::spelling::Speller;
 use super::test_inputs::TestRun;
-use crate::dataset::{Dataset, MOST_RUNS, composed, file_of, printable};
+use crate::dataset::{Case, Dataset, MOST_RUNS, composed, file_of, printable};
 use crate::input::files::FoundFile;
 use crate::input::text;
 
@@ -88,6 +88,13 @@ pub struct Inputs {
 impl Inputs {
     pub fn is_empty(&self) -> bool {
         self.paths.is_empty()
+    }
+
+    /// Notes which of a base's inputs the new side lacks although they exist.
+    pub fn note_unrun(&self, base: &mut Dataset, new: &Dataset) {
+        let lacking = base.inputs().map(Case::name).filter(|name| new.outermost(name).is_none());
+        let unrun = lacking.filter(|name| self.leaves_out(name) || self.tests.is_skipped(name));
+        base.notes.unrun_inputs = unrun.map(Into::into).collect();
     }
 
     /// Whether the corpus has an input of this name that was not selected.

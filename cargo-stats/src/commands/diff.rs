@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::Exit;
 use super::cases::Selection;
+use crate::baseline::names;
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::{self, Pairing, Sides};
 use crate::gate::{folders, renames};
@@ -52,7 +53,9 @@ impl Paths {
         ensure!(!both_piped, "standard input can be only one side: give the other as a file");
         let load = |path| input::load(slice::from_ref(path), &self.input);
         let (base, new) = rayon::join(|| load(&self.base), || load(&self.new));
-        Ok(Sides { base: base?, new: new? })
+        let (mut base, new) = (base?, new?);
+        names::inputs_of(&base, &input::committed::in_working_tree(&self.base)).note_unrun(&mut base, &new);
+        Ok(Sides { base, new })
     }
 }
 

@@ -81,7 +81,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         (None, _) => None,
         _ if dataset.notes.repetition().is_some() => dataset.notes.repetition(),
         _ if !failed.is_empty() => None,
-        _ if dataset.notes.cut().is_some() => dataset.notes.cut(),
+        _ if dataset.notes.reservation().is_some() => dataset.notes.reservation(),
         _ if judged == 0 => Some("nothing to judge: every statistic is noisy; name one with --filter".into()),
         _ if gaps(&dataset).next().is_some() => Some("some work is missing, and it may be what grows fastest".into()),
         _ if absence.is_some() => absence,

@@ -160,6 +160,7 @@ impl Job {
             return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
         };
         let mut sides = Sides { base, new };
+        plan.inputs.note_unrun(&mut sides.base, &sides.new);
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
     }

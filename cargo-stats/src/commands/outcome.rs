@@ -14,7 +14,7 @@ use super::{check, show};
 use crate::baseline::{SaveTarget, names};
 use crate::collect::each::Inputs;
 use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructions};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
 use crate::input::{self, committed};
@@ -81,7 +81,12 @@ impl OutcomeOptions {
             target.adopt_names(&inputs);
         }
         if let Some(base) = &mut base {
-            names::adopt(&mut base.dataset, &committed::in_working_tree(&base.file), &inputs);
+            let file = committed::in_working_tree(&base.file);
+            names::adopt(&mut base.dataset, &file, &inputs);
+            if let Some((name, saved, ours)) = names::namesake(&base.dataset, &file, &inputs) {
+                let (name, saved, ours) = (printable(name), saved.display(), ours.display());
+                console::warn(format_args!("the base's `{name}` may be {saved}, and is compared with {ours}"));
+            }
         }
         // With no inputs, a workload that runs more than once gets the same standard input each time.
         let runs_again = cachegrind.is_some() || has_revision;
@@ -216,6 +221,7 @@ impl Plan<'_> {
     /// The two sides, how to accept what fails between them, and notes on the tests that one lacks.
     pub fn beside_file(&self, base: SavedBase, new: Dataset) -> Result<(Sides<Dataset>, Remedy, Vec<String>)> {
         let mut sides = Sides { base: base.dataset, new };
+        self.inputs.note_unrun(&mut sides.base, &sides.new);
         if self.options.check.workload.as_ref().is_some_and(|workload| workload.is_whole) {
             return Ok((sides, base.saving, Vec::new()));
         }

@@ -26,6 +26,8 @@ pub struct Notes {
     pub is_early_baseline: bool,
     /// The keys of the numbers that a baseline knows to be zero, and whose source leaves out zeros.
     pub at_zero: BTreeSet<String>,
+    /// Those of its inputs that are known to exist still, although they were not run. None of them has been renamed.
+    pub unrun_inputs: BTreeSet<String>,
     pub provenance: Provenance,
     /// What its counts of instructions depend on. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
@@ -62,9 +64,9 @@ impl Notes {
         first_of(&self.repeated_inputs, "inputs")
     }
 
-    /// Why some numbers may be missing or cut short, if they may.
-    pub fn cut(&self) -> Option<String> {
-        self.unread.as_ref().map(|unread| unread.why.clone()).or_else(|| self.open_end.clone())
+    /// Why some numbers may be missing, cut short or out of date, if they may.
+    pub fn reservation(&self) -> Option<String> {
+        self.unread.as_ref().map(|unread| unread.why.clone()).or(self.open_end.clone()).or(self.superseded.clone())
     }
 
     /// Why the instructions of two runs cannot be compared, if they cannot.

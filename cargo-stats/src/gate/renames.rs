@@ -41,7 +41,8 @@ pub fn apply(mut sides: Sides<&mut Dataset>, policy: Option<&Policy>) -> Vec<Ren
 fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
     let others = Sides { base: sides.new, new: sides.base };
     let alone = sides.zip(others).map(|(side, other)| -> Vec<_> {
-        side.inputs().filter(|it| it.failure.is_none() && other.outermost(it.name()).is_none()).collect()
+        let is_alone = |name| other.outermost(name).is_none() && !side.notes.unrun_inputs.contains(name);
+        side.inputs().filter(|it| it.failure.is_none() && is_alone(it.name())).collect()
     });
     if alone.base.is_empty() || alone.new.is_empty() {
         return Vec::new();

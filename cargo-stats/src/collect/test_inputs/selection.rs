@@ -75,10 +75,15 @@ impl TestRun {
         has(&self.unselected, input)
     }
 
+    /// Whether a test exists, and did not run for a reason in the code, such as `#[ignore]`.
+    pub fn is_skipped(&self, input: &str) -> bool {
+        has(&self.skipped, input)
+    }
+
     /// Whether this build shows that a test which did not run does not exist.
     pub fn lacks(&self, input: &str) -> bool {
         let is_ours = input.split([' ', ':']).next().is_some_and(|package| self.packages.contains(package));
-        is_ours && !self.is_unselected(input) && !has(&self.skipped, input)
+        is_ours && !self.is_unselected(input) && !self.is_skipped(input)
     }
 }
 

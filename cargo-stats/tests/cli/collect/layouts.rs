@@ -25,7 +25,8 @@ fn a_subfolder_with_dependencies_in_and_out_of_the_repository_and_no_tracked_loc
     project.run("run --locked --against HEAD").exits(1).says("counted 22").says("counted 21");
 
     let mut from_outside = project.command("run --manifest-path repository/app/Cargo.toml --against HEAD");
-    assert!(!Outcome::of(from_outside.current_dir(project.sandbox.path())).exits(1).stderr.contains("Compiling"));
+    let again = Outcome::of(from_outside.current_dir(project.sandbox.path())).exits(1);
+    assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
 }
 
 #[test]

@@ -268,3 +268,11 @@ fn growth_passes_no_family_of_inputs_that_is_steeper_than_the_rest() {
         .exits(2)
         .says("cannot tell whether `work`");
 }
+
+#[test]
+fn a_null_in_one_file_does_not_erase_the_number_of_another() {
+    let sandbox =
+        sandbox(&[("run/1.json", r#"{"bytes": 2500, "n": 1}"#), ("run/2.json", r#"{"bytes": null, "n": 1}"#)]);
+    sandbox.line("show run --sum .").exits(0).prints("2,500").says("in only 1 of 2 files");
+    sandbox.line("show run --sum . --lower . --save s.toml").exits(2).says("in only 1 of 2 files");
+}

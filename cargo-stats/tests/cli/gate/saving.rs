@@ -167,6 +167,9 @@ fn a_file_that_a_later_run_could_not_replace_is_not_passed() {
     let sandbox = sandbox(&[("base.json", &run), ("shards/1.json", &run), ("shards/1.json.new", "")]);
     sandbox.line("check base.json shards").exits(2).says("is in shards/1.json.new");
     sandbox.line("check shards base.json").exits(0);
+    sandbox.line("show shards --save all.json").exits(2).says("is in shards/1.json.new");
+    sandbox.line("show base.json --save shards/1.json").exits(0).says("shards/1.json.new is removed");
+    sandbox.line("check base.json shards").exits(0);
 }
 
 #[test]
@@ -280,4 +283,17 @@ fn a_keyed_statistic_is_saved_although_its_only_key_so_far_is_ignored() {
     sandbox.write("r.toml", "[[rule]]\npattern = 'K$'\nbetter = 'lower'\n[[rule]]\npattern = 'K.debug'\nignore = true");
     sandbox.line("show base.json --rules r.toml --save s.toml").exits(0);
     sandbox.line("check s.toml new.json --rules r.toml").exits(1).prints("opt.K.spill");
+}
+
+#[test]
+fn an_input_that_still_exists_is_not_the_old_name_of_another() {
+    let spills = process(&[("SPILLS", 50)]);
+    let sandbox = sandbox(&[("c/a", &process(&[("SPILLS", 1)])), ("c/b", &spills), ("other/a", &spills)]);
+    exec(&sandbox, "--each c --save s.toml").exits(0);
+    sandbox.write("c/a2", &spills);
+    exec(&sandbox, "--each 'c/a*' --against s.toml --save shard.json").exits(1);
+    sandbox.line("check s.toml shard.json").exits(1).prints("gone");
+    exec(&sandbox, "--each other --against s.toml").exits(1).says("and is compared with other/a");
+    fs::remove_file(sandbox.path().join("c/b")).unwrap();
+    sandbox.line("check s.toml shard.json").exits(0).prints("Renamed");
 }

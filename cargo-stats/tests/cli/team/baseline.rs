@@ -188,7 +188,7 @@ fn no_plain_number_of_a_workload_goes_missing_as_a_gain() {
         [("in/a/x.json", r#"{"n": 10}"#), ("in/a/y.json", r#"{"n": 10}"#), ("in/b/t.csv", "input,n\nf,10\ng,10")];
     for (name, text, code) in [
         (files[0].0, r#"{"n": "nine"}"#, 2),
-        (files[0].0, r#"{"n": null}"#, 1),
+        (files[0].0, r#"{"n": null}"#, 2),
         (files[2].0, "input,n\nf,10\ng,", 1),
         (files[2].0, "input,n\nf,10", 1),
         (files[2].0, "input,n\nf,9\ng,10", 0),

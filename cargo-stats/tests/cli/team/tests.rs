@@ -175,3 +175,12 @@ fn a_part_of_the_doctests_or_of_a_binary_never_stands_for_the_whole() {
     project.run("test --save s.toml -- fold").exits(0);
     assert_eq!(project.read("s.toml"), whole);
 }
+
+#[test]
+fn an_ignored_test_is_not_renamed_to_a_new_one_with_its_counts() {
+    let project = project();
+    suite(&project, 2, 100, "#[test] fn old() { HITS.add(33) }");
+    project.commit();
+    suite(&project, 2, 100, "#[test] #[ignore] fn old() { HITS.add(1) } #[test] fn new() { HITS.add(33) }");
+    project.run("test --lib --against HEAD").exits(1).prints("1 input is gone");
+}
