@@ -15,7 +15,8 @@ fn a_subfolder_with_dependencies_in_and_out_of_the_repository_and_no_tracked_loc
     library(&project, "repository/inside", "inside", 2);
     project.git("init repository");
     project.folder = "repository/app";
-    project.package("", "app", &format!("{RUNTIME}\ninside.path = '../inside'\noutside.path = '../../outside'"));
+    // Under a shared name, Cargo would run the build script once more, if the last project's had watched other files.
+    project.package("", "unlocked", &format!("{RUNTIME}\ninside.path = '../inside'\noutside.path = '../../outside'"));
     project.write(".gitignore", "Cargo.lock");
     project.write("build.rs", "fn main() {}");
     project.main("HITS.add(inside::N + outside::N); println!(\"counted {}\", HITS.get());");
