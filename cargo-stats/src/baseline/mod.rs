@@ -3,11 +3,11 @@
 mod file;
 mod left_over;
 pub mod names;
+mod refusals;
 mod text;
 mod zeros;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, BufRead};
 use std::path::Path;
@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
-use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
+use crate::dataset::{Case, Dataset, printable};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
@@ -105,7 +105,7 @@ impl<'a> SaveTarget<'a> {
             let judged = text::judged(run, policy).context("cannot save a baseline")?;
             self.check_unjudged(run, &judged, can_keep && !left_over.kept.is_empty())?;
             let kept = if can_keep { &*left_over.kept } else { &[] };
-            check_inputs(&overwrite, &judged, kept)?;
+            refusals::check_inputs(&overwrite, &judged, kept)?;
             let provenance = overwrite.provenance(kept);
             let contents = text::BaselineContents { run, judged, at_zero, saved, kept, provenance };
             comment_at_top(self.path)? + &text::write(&contents, policy)
@@ -146,57 +146,6 @@ impl<'a> SaveTarget<'a> {
         Ok(true)
     }
 
-    /// The file may have a statistic that the run has too, but that the flags of this save do not judge. It is dropped
-    /// only by a whole run that is not being gated.
-    fn check_unjudged(&self, run: &Dataset, judged: &BTreeSet<usize>, keeps_inputs: bool) -> Result<()> {
-        let is_unjudged = |it: &&Statistic| run.column_of(it).is_some_and(|column| !judged.contains(&column));
-        let saved = self.saved.iter().flat_map(|saved| &saved.totals);
-        let keys: BTreeSet<_> = saved.filter(is_unjudged).map(|total| total.key.clone()).collect();
-        if !keys.is_empty() {
-            let (path, keys) = (self.path.display(), input::list(&keys));
-            ensure!(
-                !keeps_inputs && !self.is_base,
-                "{path} was not saved: it would lose {keys}; give the flags that it was saved with"
-            );
-            console::note(format_args!("{path}: dropping the statistics that are no longer judged: {keys}"));
-        }
-        Ok(())
-    }
-
-    /// Refuses to drop a column or a row of the file because the user left out one of the files. Only a run that was read
-    /// from files needs this check.
-    pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
-        let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
-        let record = self.record();
-        let plain = self
-            .saved
-            .iter()
-            .chain(&record)
-            .flat_map(|saved| &saved.totals)
-            .filter(|total| total.origin == Origin::Plain);
-        let lacking: BTreeSet<_> = plain.map(|total| total.key.clone()).filter(|key| !keys.contains(key)).collect();
-        // An input may be a row of several tables.
-        let tables = |case: &Case| case.input.map_or(0, |input| input.processes);
-        let lacks_a_row = |(saved, before): &(&Dataset, &Case)| {
-            let Some(now) = run.outermost(before.name()).filter(|now| tables(now) < tables(before)) else {
-                return false;
-            };
-            let mut columns = before.values.iter().filter_map(|(column, _)| run.column_of(&saved.totals[*column]));
-            columns.any(|column| run.lacks(now, column))
-        };
-        let mut inputs =
-            self.saved.iter().chain(&record).flat_map(|saved| saved.inputs().map(move |input| (saved, input)));
-        let row = inputs.find(lacks_a_row).map(|(_, input)| format!("numbers for `{}`", printable(input.name())));
-        if let Some(lacking) = (!lacking.is_empty()).then(|| input::list(&lacking)).or(row) {
-            ensure!(
-                policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
-                "{} has {lacking}, which these files lack; give all the files, or pass --accept '*' to drop what is gone",
-                self.path.display(),
-            );
-        }
-        Ok(())
-    }
-
     /// What the file has now, if it is a record.
     fn record(&self) -> Option<Dataset> {
         (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten()
@@ -217,16 +166,6 @@ impl<'a> SaveTarget<'a> {
     }
 }
 
-/// Refuses a baseline whose inputs would not fit together. `kept` are those that stay from the earlier one.
-fn check_inputs(overwrite: &Overwrite<'_>, judged: &BTreeSet<usize>, kept: &[&Case]) -> Result<()> {
-    overwrite.check_names()?;
-    if !kept.is_empty() {
-        overwrite.check_overlap(kept)?;
-        check_statistics(overwrite, judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
-    }
-    Ok(())
-}
-
 /// The lines before a baseline's first key, if they have a comment.
 fn comment_at_top(path: &Path) -> Result<String> {
     if !has_contents(path) {
@@ -236,28 +175,6 @@ fn comment_at_top(path: &Path) -> Result<String> {
     let lines = input::text::open(path)?.lines().map_while(Result::ok).take_while(is_before_keys);
     let comment: String = lines.map(|line| line + "\n").collect();
     Ok(if comment.contains('#') { comment } else { String::new() })
-}
-
-/// Refuses to keep inputs that have other statistics than the run. A statistic that they lack would be read as zero.
-fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
-    let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
-    if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {
-        bail!(
-            "the baseline has no `{}` for the inputs that this run skipped; run the whole corpus, with --accept '*' if some are gone",
-            printable(&new.key)
-        );
-    }
-    let shapes: BTreeMap<_, _> =
-        saved.totals.iter().map(|it| (&it.key, (it.kind(), unit_of(&it.declaration)))).collect();
-    let has_other_shape =
-        |it: &&Statistic| shapes.get(&it.key).is_some_and(|old| *old != (it.kind(), unit_of(&it.declaration)));
-    if let Some(changed) = run.totals.iter().find(has_other_shape) {
-        bail!(
-            "for the inputs that this run skipped, the baseline has `{}` in another kind or unit; run the whole corpus",
-            printable(&changed.key)
-        );
-    }
-    Ok(())
 }
 
 fn names(inputs: &[&Case]) -> String {

@@ -25,6 +25,7 @@ mod template;
 pub mod text;
 mod total;
 mod window;
+mod wrapped;
 
 use std::collections::BTreeSet;
 use std::fmt;

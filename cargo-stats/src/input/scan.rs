@@ -3,12 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::BufRead;
 use std::mem;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::fault::{MAX_BYTES, MAX_MEBIBYTES, ReadError, excerpt};
-use super::foreign;
 use super::json::{self, JsonContent, NotAReport, Other, Setting};
 use super::options::Dialect;
 use super::place::ReportLocation;
@@ -16,6 +12,7 @@ use super::plain::number::Numbers;
 use super::table::{self, Layout, RULE, TITLE, TextReport};
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
+use super::{foreign, wrapped};
 use crate::dataset::{Unread, exchange};
 
 const MLIR_TITLE: &str = "... Pass statistics report ...";
@@ -24,33 +21,6 @@ const MLIR: &str =
 const AMONG_TEXT: &str =
     "these plain numbers have other text after them, so they are not read; give them a file of their own";
 const UNCLOSED: &str = "no blank line closes the report, so it may be truncated; if it is whole, add one";
-const PREFIXED: &str = "this report's lines have a prefix, so it is not read; remove that, as `cut` or `sed` can";
-
-const QUOTED: &str = "this report is quoted inside another format, so it is not read; take it out, as `jq -j .log` \
-    does for Docker's logs";
-
-/// The title of LLVM's text, the first field of a record, or a row of LLVM's JSON, after something else.
-static PREFIXED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
-    any_of([
-        r"\.\.\. Statistics Collected \.\.\.",
-        r#""format": ?"stats-record""#,
-        r#"(?:\s|#011)"[^"\s]+\.[^"]+": -?[0-9][0-9.e+-]*,?$"#,
-    ])
-});
-
-/// The same three within a quoted string. Quotes are escaped by a backslash, by doubling or as in XML.
-static QUOTED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let quote = r#"(?:\\+"|""|&quot;|&#34;)"#;
-    any_of([
-        r"\.\.\. Statistics Collected \.\.\.",
-        &format!("{quote}format{quote}: ?{quote}stats-record"),
-        &format!(r#"(?:\t|\\t|\\u0009|&#x?9;|^){quote}[^"\s]+\.[^"]+?{quote}: -?[0-9]"#),
-    ])
-});
-
-fn any_of(patterns: [&str; 3]) -> Regex {
-    Regex::new(&patterns.join("|")).expect("the pattern is valid")
-}
 
 /// What was found in a file that could be read, apart from its numbers.
 #[derive(Debug, Default)]
@@ -185,8 +155,8 @@ impl Scanner {
             }
             JsonContent::Empty => {}
             JsonContent::Other(other) => {
-                if QUOTED_REPORT.is_match(value) {
-                    self.note_unread(Unread::default(), QUOTED);
+                if let Some(why) = wrapped::quoted(value) {
+                    self.note_unread(Unread::default(), why);
                 }
                 self.other_json(start, other)?;
             }
@@ -256,10 +226,8 @@ impl Scanner {
             let foreign = (text == MLIR_TITLE).then_some(MLIR).or(foreign::is_rustcs(text).then_some(foreign::RUSTC));
             if let Some(why) = foreign {
                 self.contents.skipped.get_or_insert((self.number, why));
-            } else if PREFIXED_REPORT.is_match(text) {
-                self.note_unread(Unread::default(), PREFIXED);
-            } else if QUOTED_REPORT.is_match(text) {
-                self.note_unread(Unread::default(), QUOTED);
+            } else if let Some(why) = wrapped::prefixed(text).or_else(|| wrapped::quoted(text)) {
+                self.note_unread(Unread::default(), why);
             }
             if is_in_banner {
                 self.state = ScanState::Log;
