@@ -23,7 +23,7 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     escape(text, |character| character != '\t' && is_unprintable(character))
 }
 
-#[inline]
+#[cfg_attr(not(feature = "_live"), inline)]
 fn escape(text: &str, is_escaped: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(is_escaped) {
         return Cow::Borrowed(text);

@@ -11,7 +11,6 @@ use super::trace;
 use crate::backend::live::bisection::Judge;
 use crate::backend::live::cases;
 use crate::backend::live::sys::{self, variable, warn};
-use crate::data::value::decimal::Decimal;
 use crate::format::{Format, exchange};
 
 /// Applies the variables. Returns where to write a bisection's journal, if `cargo stats` has asked for one.
@@ -99,27 +98,35 @@ fn is_under_compiler() -> bool {
 
 /// A number with no unit is in seconds.
 fn duration(name: &str) -> Option<Duration> {
-    const UNITS: [(&str, i128); 8] = [
-        ("ns", 1),
-        ("us", 1_000),
-        ("µs", 1_000),
-        ("ms", 1_000_000),
-        ("s", SECOND),
-        ("", SECOND),
-        ("m", 60 * SECOND),
-        ("h", 3600 * SECOND),
-    ];
-    const SECOND: i128 = 1_000_000_000;
     let value = variable(name)?;
     let text = value.to_string_lossy();
-    let nanoseconds = UNITS.iter().find_map(|(unit, size)| {
-        let number = Decimal::parse(text.trim().strip_suffix(unit)?.trim_end())?;
-        u64::try_from(number.0.checked_mul(*size)? / Decimal::ONE).ok()
-    });
+    let nanoseconds = nanoseconds(text.trim());
     if nanoseconds.is_none() {
         warn(format_args!("{name} is `{text}`, but should be a time such as 2s, 500ms or 50us; ignoring it"));
     }
     nanoseconds.map(Duration::from_nanos)
+}
+
+/// Reads a time such as `1.5ms`. Parsing it as a float would add 10 KB to every program.
+fn nanoseconds(time: &str) -> Option<u64> {
+    const SECOND: u64 = 1_000_000_000;
+    let (number, unit) = time.split_at(time.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count());
+    let mut place = match unit.trim_ascii_start() {
+        "ns" => 1,
+        "us" | "µs" => 1_000,
+        "ms" => 1_000_000,
+        "s" | "" => SECOND,
+        "m" => 60 * SECOND,
+        "h" => 3600 * SECOND,
+        _ => return None,
+    };
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let mut nanoseconds = whole.parse::<u64>().ok()?.checked_mul(place)?;
+    for digit in fraction.chars() {
+        place /= 10;
+        nanoseconds = nanoseconds.checked_add(u64::from(digit.to_digit(10)?) * place)?;
+    }
+    Some(nanoseconds)
 }
 
 /// Whether the variables ask for a report, for code that runs before `read`. It does not allocate.
