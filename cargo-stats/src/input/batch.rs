@@ -18,7 +18,7 @@ use super::plain::csv;
 use super::scan::FileContents;
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
-use super::{baseline, foreign, scan, text};
+use super::{baseline, foreign, passed_over, scan, text};
 use crate::console;
 use crate::dataset::{Notes, Unread, composed};
 
@@ -39,6 +39,8 @@ pub struct Batch {
     pub unread: Option<Unread>,
     /// The file and line of a report that repeats an earlier one of its process.
     pub repeat: Option<String>,
+    /// By key, a file that was passed over although it seems to have a number for it.
+    pub passed_over: BTreeMap<String, String>,
 }
 
 /// What a file's extension says that it holds.
@@ -152,6 +154,9 @@ impl Batch {
         {
             self.total.add_unrecorded(composed(&input), 0);
         }
+        if contents.foreign.is_some() && found.depth > 0 {
+            self.passed_over.extend(passed_over::keys(&found.path).into_iter().map(|key| (key, name())));
+        }
         match contents.foreign {
             None => self.files += 1,
             Some(fault) if found.depth == 0 => return Err(refuse(fault)),
@@ -185,6 +190,7 @@ impl Batch {
         self.lost += other.lost;
         self.unread = Unread::either(self.unread, other.unread);
         self.repeat = self.repeat.max(other.repeat);
+        self.passed_over.extend(other.passed_over);
         for (warning, (count, first)) in other.warnings {
             self.warn(warning, count, first);
         }

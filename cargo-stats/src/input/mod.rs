@@ -15,6 +15,7 @@ pub mod merges;
 mod mutations;
 mod options;
 mod outline;
+mod passed_over;
 mod place;
 mod plain;
 mod prefix;
@@ -71,6 +72,13 @@ pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
     }
     let (mut dataset, saturated) = batch.total.finish(options);
     dataset.notes.unread = batch.unread;
+    for total in &dataset.totals {
+        if let Some(file) = batch.passed_over.get(&total.key) {
+            let key = printable(&total.key);
+            let why = format!("`{key}` is also in {file}, which is passed over; name that file to read it, or move it");
+            dataset.notes.guessed_sums.insert(total.key.clone(), why);
+        }
+    }
     if let Some(place) = batch.repeat.filter(|_| dataset.coverage.processes > 1) {
         bail!(
             "{place}: this report repeats the counts that its process had reported at `flush()`, so the reports cannot \

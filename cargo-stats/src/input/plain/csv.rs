@@ -43,6 +43,11 @@ pub fn is_start_of_one(text: &str) -> bool {
     }
 }
 
+pub fn headings(text: &str) -> BTreeSet<String> {
+    let first = rows(text, delimiter(text)).next().and_then(Result::ok);
+    first.iter().flatten().map(String::from).collect()
+}
+
 pub fn read(text: &str, merges: &Merges) -> Result<CsvContents, ReadError> {
     let delimiter = delimiter(text);
     let mut rows = rows(text, delimiter);

@@ -38,17 +38,7 @@ struct Leaf<'a> {
 
 /// `text` is one well-formed value.
 pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, NotPlain<'a>> {
-    let mut leaves = Vec::new();
-    if text.starts_with('{') {
-        gather(Leaf { key: String::new(), value: text, unit: None }, 0, &mut leaves);
-    } else {
-        let cause = "a list needs a `name` and a `value` in each item".into();
-        let items: Vec<Item<'_>> =
-            serde_json::from_str(text).map_err(|_| NotPlain { value: text, cause, is_near: false })?;
-        for Item { name, value, unit } in items {
-            gather(Leaf { key: name, value: value.get(), unit }, 1, &mut leaves);
-        }
-    }
+    let leaves = leaves(text)?;
     let mut numbers = Numbers::new();
     let mut seen = BTreeSet::new();
     let mut first_misfit = None;
@@ -68,6 +58,27 @@ pub fn read<'a>(text: &'a str, merges: &Merges) -> Result<Numbers, NotPlain<'a>>
     let Some((value, cause)) = first_misfit else { return Ok(numbers) };
     let is_near = 2 * numbers.len() >= leaves.len() && !leaves.iter().any(|leaf| leaf.value.starts_with('['));
     Err(NotPlain { value, cause, is_near })
+}
+
+/// The keys whose values have a digit, whether or not they are numbers. `text` is one well-formed value.
+pub fn keys_with_digits(text: &str) -> BTreeSet<String> {
+    let leaves = leaves(text).into_iter().flatten();
+    leaves.filter(|leaf| leaf.value.contains(|it: char| it.is_ascii_digit())).map(|leaf| leaf.key).collect()
+}
+
+fn leaves(text: &str) -> Result<Vec<Leaf<'_>>, NotPlain<'_>> {
+    let mut leaves = Vec::new();
+    if text.starts_with('{') {
+        gather(Leaf { key: String::new(), value: text, unit: None }, 0, &mut leaves);
+    } else {
+        let cause = "a list needs a `name` and a `value` in each item".into();
+        let items: Vec<Item<'_>> =
+            serde_json::from_str(text).map_err(|_| NotPlain { value: text, cause, is_near: false })?;
+        for Item { name, value, unit } in items {
+            gather(Leaf { key: name, value: value.get(), unit }, 1, &mut leaves);
+        }
+    }
+    Ok(leaves)
 }
 
 /// The keys of nested objects are joined by dots.

@@ -276,3 +276,20 @@ fn a_null_in_one_file_does_not_erase_the_number_of_another() {
     sandbox.line("show run --sum .").exits(0).prints("2,500").says("in only 1 of 2 files");
     sandbox.line("show run --sum . --lower . --save s.toml").exits(2).says("in only 1 of 2 files");
 }
+
+#[test]
+fn a_judged_number_in_a_file_that_is_passed_over_passes_no_gate() {
+    for (name, text) in [
+        ("2.json", r#"{"peak": 900.5}"#),
+        ("2.json", r#"[{"name": "peak", "value": 900.5}]"#),
+        ("2.json", r#"{"peak": "900 kB"}"#),
+        ("2.txt", r#"{"peak": 900}"#),
+        ("2.txt", "input\tpeak\na\t900\n"),
+    ] {
+        let sandbox = sandbox(&[("run/1.json", r#"{"peak": 10, "size": 1}"#), (&format!("run/{name}"), text)]);
+        for line in ["check run run", "check run run --by-file", "show run --save s.toml"] {
+            sandbox.line(&format!("{line} --lower peak --max peak")).exits(2).says("which is passed over");
+        }
+        sandbox.line("check run run --lower size --max peak").exits(0);
+    }
+}
