@@ -7,6 +7,7 @@ use std::{fs, path};
 use anyhow::{Context, Result};
 
 use crate::collect::build::hash;
+use crate::input::files::home_of;
 
 /// The file is replaced whole, or left as it was. A link is followed.
 pub fn write(text: &str, path: &Path) -> Result<()> {
@@ -17,8 +18,7 @@ pub fn write(text: &str, path: &Path) -> Result<()> {
 /// is replaced. `None` on a system that cannot lock a folder.
 pub fn lock_folder_of(path: &Path) -> Result<Option<fs::File>> {
     path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| refusal(path))?;
-    let file = fs::canonicalize(path).or_else(|_| path::absolute(path)).with_context(|| refusal(path))?;
-    Ok(file.parent().and_then(|folder| fs::File::open(folder).ok()).filter(|folder| folder.lock().is_ok()))
+    Ok(fs::File::open(home_of(path)).ok().filter(|folder| folder.lock().is_ok()))
 }
 
 /// A hash of a regular file's bytes.

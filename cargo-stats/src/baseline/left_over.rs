@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::{has, home_of, namesake, relative_to};
+use super::names::{Namesakes, has, namesakes, relative_to, slashed};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
 use crate::gate::Policy;
+use crate::input::files::home_of;
 
 /// One save of a run over a file.
 pub struct Overwrite<'a> {
@@ -39,21 +40,20 @@ impl<'a> Overwrite<'a> {
     /// Sorts the saved inputs that the run lacks. `--accept '*'` drops those that may be gone. `--accept '*@NAME'`
     /// drops that one even if it still exists.
     pub fn left_over(&self, policy: &Policy) -> LeftOver<'a> {
-        let lines = || policy.accepted.iter().filter(|line| line.key.is_none());
-        let named: BTreeSet<_> = lines().filter_map(|line| line.case.as_deref()).collect();
-        let accepts_any = lines().any(|line| line.case.is_none());
+        let lines = policy.accepted.iter().filter(|line| line.key.is_none());
+        let named: BTreeSet<_> = lines.filter_map(|line| line.case.as_deref()).collect();
         let mut left_over = LeftOver::default();
-        let folders = self.saved_folders();
+        let folders = &self.saved.notes.roots;
         let are_all_there = !folders.is_empty() && folders.iter().all(|folder| is_checked_out(folder));
         for input in self.saved.inputs() {
             let name = input.name();
             if self.run.outermost(name).is_some() {
                 continue;
             }
-            match self.existence(input, &folders, are_all_there) {
+            match self.existence(input, are_all_there) {
                 _ if named.contains(name) => left_over.dropped.push(input),
                 Existence::Exists => left_over.kept.push(input),
-                Existence::Unknown if !accepts_any => {
+                Existence::Unknown if !policy.accepts_any_input() => {
                     left_over.kept.push(input);
                     left_over.unsure.push(input);
                 }
@@ -63,19 +63,22 @@ impl<'a> Overwrite<'a> {
         left_over
     }
 
-    fn existence(&self, input: &Case, folders: &[PathBuf], are_all_there: bool) -> Existence {
+    fn existence(&self, input: &Case, are_all_there: bool) -> Existence {
+        let folders = &self.saved.notes.roots;
         let name = input.name();
         let tests = &self.inputs.tests;
-        let is_row_of_this_run = file_of(name) != name && self.inputs.paths.contains_key(file_of(name));
-        let its_folder = Path::new(file_of(name)).parent().unwrap_or(Path::new(""));
+        let file = file_of(name);
+        let is_file = self.inputs.paths.contains_key(file) || self.inputs.roots.iter().any(|root| has(root, file));
+        let is_row_of_this_run = file != name && is_file && self.run.outermost(file).is_some();
+        let its_folder = Path::new(file).parent().unwrap_or(Path::new(""));
         let has_its_folder = |corpus: &PathBuf| is_checked_out(&corpus.join(its_folder));
-        if self.inputs.leaves_out(name) {
+        if is_row_of_this_run {
+            Existence::Gone
+        } else if self.inputs.leaves_out(name) {
             Existence::Exists
         } else if input.input.is_some_and(|input| input.is_test) {
             let is_same_build = tests.build.is_some() && tests.build == self.saved.notes.provenance.build;
             if is_same_build && tests.lacks(name) { Existence::Gone } else { Existence::Unknown }
-        } else if is_row_of_this_run {
-            Existence::Gone
         } else if folders.iter().any(|folder| has(folder, name)) {
             Existence::Exists
         } else if are_all_there && folders.iter().any(has_its_folder) {
@@ -88,8 +91,7 @@ impl<'a> Overwrite<'a> {
     /// Refuses to drop the work that the file has outside its inputs, unless `--accept '*'` says that it is gone.
     pub fn check_whole_runs(&self, policy: &Policy) -> Result<()> {
         ensure!(
-            !self.run.lacks_whole_runs_of(self.saved)
-                || policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
+            !self.run.lacks_whole_runs_of(self.saved) || policy.accepts_any_input(),
             "{} was not saved: it has a run without --each that this one lacks. Save all the shards at once, or pass --accept '*' to drop it",
             self.path.display()
         );
@@ -98,7 +100,10 @@ impl<'a> Overwrite<'a> {
 
     /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
-        let Some((name, saved, ours)) = namesake(self.saved, self.path, self.inputs) else { return Ok(()) };
+        let is_in_run = |name: &str| self.run.outermost(name).is_some();
+        let Some(Namesakes { name, saved, ours }) = namesakes(self.saved, is_in_run, self.inputs) else {
+            return Ok(());
+        };
         bail!(
             "{}: its input `{}` is {}, and saving would replace it with {}; give --each a folder that is above both, or delete the baseline first",
             self.path.display(),
@@ -146,10 +151,12 @@ impl<'a> Overwrite<'a> {
     }
 
     fn folders(&self, kept: &[&Case]) -> BTreeSet<String> {
-        let relative = |root: &PathBuf| relative_to(root, &home_of(self.path));
-        let earlier = &self.saved.notes.provenance.folders;
-        let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
         let home = home_of(self.path);
+        let relative = |root: &PathBuf| relative_to(root, &home);
+        // An earlier folder is listed as it was, since it may not be on this machine.
+        let as_listed = |root: &PathBuf| root.strip_prefix(&home).map_or_else(|_| relative(root), slashed);
+        let earlier: BTreeSet<_> = self.saved.notes.roots.iter().filter_map(as_listed).collect();
+        let mut folders: BTreeSet<_> = self.inputs.roots.iter().filter_map(relative).chain(earlier.clone()).collect();
         let mut in_use = BTreeSet::new();
         let mut has_strays = false;
         for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
@@ -172,10 +179,6 @@ impl<'a> Overwrite<'a> {
         } else {
             ours.clone().filter(|_| earlier == ours || kept.iter().all(|input| self.inputs.leaves_out(input.name())))
         }
-    }
-
-    fn saved_folders(&self) -> Vec<PathBuf> {
-        self.saved.notes.provenance.folders.iter().map(|folder| home_of(self.path).join(folder)).collect()
     }
 }
 

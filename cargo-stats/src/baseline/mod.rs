@@ -8,6 +8,7 @@ mod text;
 mod zeros;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fs;
 use std::io::{self, BufRead};
 use std::path::Path;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
+use crate::collect::spelling::Speller;
 use crate::dataset::{Case, Dataset, printable};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
@@ -29,6 +31,8 @@ pub struct SaveTarget<'a> {
     /// What the file has now, if it is a baseline. If it has conflict markers, only the names of its inputs are known.
     pub saved: Option<Dataset>,
     has_conflicts: bool,
+    /// What the file has now, if it is a record. It is read when it is first needed.
+    record: OnceCell<Option<Dataset>>,
     /// The run is a whole workload, so what it lacks is gone.
     pub is_written_anew: bool,
     /// The run is judged against this file, and replaces it only if nothing got worse.
@@ -51,7 +55,7 @@ impl<'a> SaveTarget<'a> {
             }
             loaded => (loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?, false),
         };
-        Ok(Self { path, saved, has_conflicts, is_written_anew: false, is_base: false, digest })
+        Ok(Self { path, saved, has_conflicts, record: OnceCell::new(), is_written_anew: false, is_base: false, digest })
     }
 
     /// Saves a run. If that would lose work, as when an input now fails, the run is saved as `FILE.new` instead and
@@ -74,7 +78,7 @@ impl<'a> SaveTarget<'a> {
 
     pub fn adopt_names(&mut self, inputs: &Inputs) {
         if let Some(saved) = &mut self.saved {
-            names::adopt(saved, self.path, inputs);
+            names::adopt(saved, &inputs.roots);
         }
     }
 
@@ -83,9 +87,8 @@ impl<'a> SaveTarget<'a> {
         if let Some(why) = run.notes.repetition().or(run.notes.reservation()) {
             bail!("{path} was not saved: {why}");
         }
-        let record = self.record();
         let nothing = Dataset::default();
-        let saved = self.saved.as_ref().or(record.as_ref()).unwrap_or(&nothing);
+        let saved = self.contents().unwrap_or(&nothing);
         let at_zero = zeros::still_named(saved, run, policy);
         let mut run = Cow::Borrowed(run);
         if !at_zero.is_empty() {
@@ -112,7 +115,11 @@ impl<'a> SaveTarget<'a> {
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {
-            run.record(|_| true)
+            // Relative to the working directory, since records of shards are moved about before they are merged.
+            let speller = Speller::new()?;
+            let folders: Vec<_> =
+                inputs.roots.iter().filter_map(|root| names::slashed(&speller.folder(root))).collect();
+            run.record(|_| true, &folders)
         };
 
         let beside = input::files::beside(self.path);
@@ -138,6 +145,7 @@ impl<'a> SaveTarget<'a> {
             return file::write(&text, &beside).map(|()| false);
         }
         self.tell_of(&left_over);
+        self.tell_of_gone_statistics(run, !left_over.kept.is_empty());
         file::write(&text, self.path)?;
         // A whole run supersedes one that could not be saved earlier.
         if left_over.kept.is_empty() && fs::remove_file(&beside).is_ok() {
@@ -146,9 +154,10 @@ impl<'a> SaveTarget<'a> {
         Ok(true)
     }
 
-    /// What the file has now, if it is a record.
-    fn record(&self) -> Option<Dataset> {
-        (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok()).flatten()
+    /// What the file has now, as a baseline or as a record.
+    fn contents(&self) -> Option<&Dataset> {
+        let read = || (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok())?;
+        self.saved.as_ref().or(self.record.get_or_init(read).as_ref())
     }
 
     fn tell_of(&self, LeftOver { unsure, dropped, .. }: &LeftOver<'_>) {

@@ -28,33 +28,42 @@ impl SaveTarget<'_> {
         Ok(())
     }
 
+    /// Says which statistics the run no longer has, in the inputs that it replaces.
+    pub(super) fn tell_of_gone_statistics(&self, run: &Dataset, keeps_inputs: bool) {
+        let Some(saved) = &self.saved else { return };
+        let replaced = saved.inputs().filter(|input| run.outermost(input.name()).is_some());
+        let in_replaced: BTreeSet<_> = replaced.flat_map(|input| &input.values).map(|(column, _)| *column).collect();
+        let dropped = saved.totals.iter().zip(0..).filter(|(_, at)| !keeps_inputs || in_replaced.contains(at));
+        // If its format leaves zeros out, it has only fallen to zero.
+        let gone = dropped
+            .filter(|(it, _)| run.column_of(it).is_none() && matches!(it.origin, Origin::Declared | Origin::Plain));
+        let keys: BTreeSet<_> = gone.map(|(total, _)| total.key.clone()).collect();
+        if !keys.is_empty() {
+            let (path, keys) = (self.path.display(), input::list(&keys));
+            console::note(format_args!("{path}: dropping the statistics that this run no longer has: {keys}"));
+        }
+    }
+
     /// Refuses to drop a column or a row of the file because the user left out one of the files. Only a run that was read
     /// from files needs this check.
     pub fn check_columns(&self, run: &Dataset, policy: &Policy) -> Result<()> {
         let keys: BTreeSet<_> = run.totals.iter().map(|total| &total.key).collect();
-        let record = self.record();
-        let plain = self
-            .saved
-            .iter()
-            .chain(&record)
-            .flat_map(|saved| &saved.totals)
-            .filter(|total| total.origin == Origin::Plain);
+        let Some(saved) = self.contents() else { return Ok(()) };
+        let plain = saved.totals.iter().filter(|total| total.origin == Origin::Plain);
         let lacking: BTreeSet<_> = plain.map(|total| total.key.clone()).filter(|key| !keys.contains(key)).collect();
         // An input may be a row of several tables.
         let tables = |case: &Case| case.input.map_or(0, |input| input.processes);
-        let lacks_a_row = |(saved, before): &(&Dataset, &Case)| {
+        let lacks_a_row = |before: &&Case| {
             let Some(now) = run.outermost(before.name()).filter(|now| tables(now) < tables(before)) else {
                 return false;
             };
             let mut columns = before.values.iter().filter_map(|(column, _)| run.column_of(&saved.totals[*column]));
             columns.any(|column| run.lacks(now, column))
         };
-        let mut inputs =
-            self.saved.iter().chain(&record).flat_map(|saved| saved.inputs().map(move |input| (saved, input)));
-        let row = inputs.find(lacks_a_row).map(|(_, input)| format!("numbers for `{}`", printable(input.name())));
+        let row = saved.inputs().find(lacks_a_row).map(|input| format!("numbers for `{}`", printable(input.name())));
         if let Some(lacking) = (!lacking.is_empty()).then(|| input::list(&lacking)).or(row) {
             ensure!(
-                policy.accepted.iter().any(|line| line.key.is_none() && line.case.is_none()),
+                policy.accepts_any_input(),
                 "{} has {lacking}, which these files lack; give all the files, or pass --accept '*' to drop what is gone",
                 self.path.display(),
             );

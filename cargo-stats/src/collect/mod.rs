@@ -19,7 +19,7 @@ mod repeat;
 mod replay;
 mod retries;
 mod scratch;
-mod spelling;
+pub mod spelling;
 pub mod switch;
 pub mod test_inputs;
 mod time_is_up;

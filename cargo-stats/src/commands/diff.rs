@@ -53,8 +53,13 @@ impl Paths {
         ensure!(!both_piped, "standard input can be only one side: give the other as a file");
         let load = |path| input::load(slice::from_ref(path), &self.input);
         let (base, new) = rayon::join(|| load(&self.base), || load(&self.new));
-        let (mut base, new) = (base?, new?);
-        names::inputs_of(&base, &input::committed::in_working_tree(&self.base)).note_unrun(&mut base, &new);
+        let (mut base, mut new) = (base?, new?);
+        // The gate lines two baselines up by itself, even if their folders are not on this machine.
+        if !(base.coverage.is_baseline && new.coverage.is_baseline) {
+            names::adopt(&mut base, &new.notes.roots);
+            names::adopt(&mut new, &base.notes.roots);
+        }
+        names::inputs_of(&base).note_unrun(&mut base, &new);
         Ok(Sides { base, new })
     }
 }

@@ -11,16 +11,16 @@ use super::Exit;
 use super::gate::Gate;
 use super::variation::Remeasuring;
 use super::{check, show};
-use crate::baseline::{SaveTarget, names};
+use crate::baseline::SaveTarget;
+use crate::baseline::names::{self, Namesakes};
 use crate::collect::each::Inputs;
 use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructions};
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
-use crate::input::{self, committed};
 use crate::view::spell::counted;
 use crate::view::summary::Remedy;
-use crate::{console, render};
+use crate::{console, input, render};
 
 /// The longest command that we suggest in full. A longer one, as after a pattern that the shell has expanded, would
 /// bury the verdict.
@@ -81,9 +81,9 @@ impl OutcomeOptions {
             target.adopt_names(&inputs);
         }
         if let Some(base) = &mut base {
-            let file = committed::in_working_tree(&base.file);
-            names::adopt(&mut base.dataset, &file, &inputs);
-            if let Some((name, saved, ours)) = names::namesake(&base.dataset, &file, &inputs) {
+            names::adopt(&mut base.dataset, &inputs.roots);
+            let is_in_run = |name: &str| inputs.paths.contains_key(name);
+            if let Some(Namesakes { name, saved, ours }) = names::namesakes(&base.dataset, is_in_run, &inputs) {
                 let (name, saved, ours) = (printable(name), saved.display(), ours.display());
                 console::warn(format_args!("the base's `{name}` may be {saved}, and is compared with {ours}"));
             }

@@ -92,10 +92,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.watch {
         super::watch::follow(&args.paths, &args.input, |dataset, rates| present(dataset, &args.options, rates))?;
     } else {
-        let dataset = input::load(&args.paths, &args.input)?;
+        let mut dataset = input::load(&args.paths, &args.input)?;
         if let Some(file) = &args.save {
             let mut target = SaveTarget::open(file)?;
-            let inputs = names::inputs_of(&dataset, &input::committed::in_working_tree(&args.paths[0]));
+            if let Some(saved) = &target.saved {
+                names::adopt(&mut dataset, &saved.notes.roots);
+            }
+            let inputs = names::inputs_of(&dataset);
             target.adopt_names(&inputs);
             let policy = args.check.policy(&args.input)?;
             target.check_columns(&dataset, &policy)?;
@@ -165,7 +168,7 @@ pub fn present(mut dataset: Dataset, options: &ShowOptions, rates: &Rates) -> Re
         }
         ShowFormat::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
         ShowFormat::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
-        ShowFormat::Record => dataset.record(|each| filter.keeps_any(each)),
+        ShowFormat::Record => dataset.record(|each| filter.keeps_any(each), &[]),
         ShowFormat::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
         ShowFormat::Csv => render::csv(view::rows::statistics(dataset, filter))?,
     })

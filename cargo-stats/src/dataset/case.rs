@@ -69,12 +69,16 @@ impl Dataset {
         self.coverage.processes.saturating_sub(in_inputs.fold(0, u64::saturating_add))
     }
 
-    /// How many runs its work outside the inputs comes from. Such a run has no name by which it could be missed.
+    /// How many of the runs that were merged into it did work outside any input, as a shard without `--each` does.
+    ///
+    /// A missing input is noticed by its name. Such a run has no name, so only this count shows that one is missing.
     pub fn whole_runs(&self) -> u64 {
         self.notes.whole_runs.unwrap_or(0).max(self.processes_outside_inputs().min(1))
     }
 
-    /// Whether a saved dataset has more such runs. Bare totals may stand for inputs, so they say nothing of that.
+    /// Whether `saved` has more [whole runs](Self::whole_runs) than this dataset.
+    ///
+    /// It is false if `saved` has only totals and this has inputs, since those totals may be the same work.
     pub fn lacks_whole_runs_of(&self, saved: &Self) -> bool {
         let is_bare = saved.inputs().next().is_none() && self.inputs().next().is_some();
         saved.notes.whole_runs > Some(self.whole_runs()) && !is_bare && !saved.coverage.has_unmarked_cases

@@ -24,6 +24,7 @@ impl Dataset {
         self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
         self.coverage.has_unmarked_cases = false;
         self.notes.whole_runs = None;
+        self.notes.roots.clear();
         self
     }
 

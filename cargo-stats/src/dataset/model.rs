@@ -95,8 +95,8 @@ impl Dataset {
         self.totals.iter().map(|total| keep(total).then(|| next.next())?).collect()
     }
 
-    /// A record of the statistics that `keep` selects.
-    pub fn record(&self, keep: impl Fn(&Statistic) -> bool) -> String {
+    /// A record of the statistics that `keep` selects. `folders` are those that the names of its inputs start from.
+    pub fn record(&self, keep: impl Fn(&Statistic) -> bool, folders: &[String]) -> String {
         let positions = self.positions(keep);
         let mut cases = self.cases.iter().cloned().map(|mut case| {
             case.move_to(&positions);
@@ -108,6 +108,7 @@ impl Dataset {
         // The runtime writes the fields that it knows of, each on a line, and these are the command's alone.
         let fields = [
             (self.whole_runs() > 1).then(|| format!("\n  \"whole_runs\": {},", self.whole_runs())),
+            (!folders.is_empty()).then(|| format!("\n  \"folders\": {},", serde_json::json!(folders))),
             (!self.notes.conditions.is_empty())
                 .then(|| format!("\n  \"conditions\": {},", serde_json::json!(self.notes.conditions))),
         ];

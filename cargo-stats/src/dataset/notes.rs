@@ -1,6 +1,7 @@
 //! What reading a dataset has shown about its sources, beyond the numbers.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use super::Unread;
 
@@ -29,6 +30,8 @@ pub struct Notes {
     /// Those of its inputs that are known to exist still, although they were not run. None of them has been renamed.
     pub unrun_inputs: BTreeSet<String>,
     pub provenance: Provenance,
+    /// The folders that the names of its inputs start from, as paths that can be opened from the working directory.
+    pub roots: BTreeSet<PathBuf>,
     /// What its counts of instructions depend on. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
 }
@@ -36,7 +39,7 @@ pub struct Notes {
 /// Where a baseline's inputs came from. A later save needs this to tell that an input no longer exists.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
-    /// The folders that the names of its files start from, relative to the baseline's own.
+    /// The folders that the names of its files start from, as the baseline lists them: relative to its own folder.
     pub folders: BTreeSet<String>,
     /// How its tests were built.
     pub build: Option<String>,
@@ -55,6 +58,7 @@ impl Notes {
         self.is_early_baseline |= other.is_early_baseline;
         self.at_zero.extend(other.at_zero);
         self.conditions.extend(other.conditions);
+        self.roots.extend(other.roots);
         self.provenance.folders.extend(other.provenance.folders);
         self.provenance.build = self.provenance.build.take().max(other.provenance.build);
     }

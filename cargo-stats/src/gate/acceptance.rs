@@ -16,7 +16,7 @@ pub struct Acceptance {
     /// `None` is written `*`. It accepts that inputs are gone or new, but no change in any number.
     pub key: Option<String>,
     pub case: Option<String>,
-    /// With no workload, it is for each of them.
+    /// The workload that the line names after `#`. A line that names none applies to every workload.
     pub workload: Option<String>,
     /// With no amount, a change of any size is accepted.
     pub amount: Option<Tolerance>,

@@ -72,6 +72,11 @@ impl Policy {
         })
     }
 
+    /// Whether `--accept '*'` was given, which lets any input come or go.
+    pub fn accepts_any_input(&self) -> bool {
+        self.accepted.iter().any(|line| line.key.is_none() && line.case.is_none())
+    }
+
     pub fn looks_at_cases(&self) -> bool {
         self.case_tolerance.as_ref().is_none_or(CaseTolerance::is_on)
             || self.rules.iter().flat_map(|rule| &rule.case_tolerance).any(CaseTolerance::is_on)

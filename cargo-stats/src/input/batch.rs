@@ -18,7 +18,7 @@ use super::plain::csv;
 use super::scan::FileContents;
 use super::total::Total;
 use super::window::{LineBuffer, line_breaks};
-use super::{baseline, foreign, passed_over, scan, text};
+use super::{baseline, committed, foreign, passed_over, scan, text};
 use crate::console;
 use crate::dataset::{Notes, Unread, composed};
 
@@ -231,7 +231,10 @@ fn read_file(
     let promise = promise(&found.path);
     let is_named = found.depth == 0;
     if baseline::is_start_of_one(window.rest()) {
-        total.add_finished(place, baseline::read(window.whole()?)?);
+        let mut saved = baseline::read(window.whole()?)?;
+        let home = files::home_of(&committed::in_working_tree(&found.path));
+        saved.notes.roots = saved.notes.provenance.folders.iter().map(|folder| home.join(folder)).collect();
+        total.add_finished(place, saved);
     } else if promise == Promise::Toml && !is_named {
         return Ok(None);
     } else if let Some(why) = foreign::why(&found.path, window.rest()) {

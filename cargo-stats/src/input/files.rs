@@ -132,3 +132,10 @@ pub fn is_standard_input(path: &Path) -> bool {
 pub fn name(path: &Path) -> String {
     if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
 }
+
+/// The folder that a file is in, or will be in, with links followed.
+pub fn home_of(file: &Path) -> PathBuf {
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default();
+    let home = file.parent().unwrap_or(&file);
+    home.canonicalize().unwrap_or_else(|_| home.into())
+}

@@ -176,6 +176,9 @@ impl<'a> JsonText<'a> {
         if let Some(text) = take("conditions") {
             notes.conditions = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
         }
+        if let Some(text) = take("folders") {
+            notes.roots = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
+        }
         if let Some(text) = take("whole_runs") {
             notes.whole_runs = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
         }

@@ -283,6 +283,7 @@ fn a_judged_number_in_a_file_that_is_passed_over_passes_no_gate() {
         ("2.json", r#"{"peak": 900.5}"#),
         ("2.json", r#"[{"name": "peak", "value": 900.5}]"#),
         ("2.json", r#"{"peak": "900 kB"}"#),
+        ("2.json", &format!(r#"{{"log": "{}", "runs": [], "peak": 900}}"#, "x".repeat(2 << 20))),
         ("2.txt", r#"{"peak": 900}"#),
         ("2.txt", "input\tpeak\na\t900\n"),
     ] {

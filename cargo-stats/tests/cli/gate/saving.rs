@@ -297,3 +297,43 @@ fn an_input_that_still_exists_is_not_the_old_name_of_another() {
     fs::remove_file(sandbox.path().join("c/b")).unwrap();
     sandbox.line("check s.toml shard.json").exits(0).prints("Renamed");
 }
+
+#[test]
+fn a_saved_record_remembers_its_folder() {
+    let spills = |count| process(&[("SPILLS", count)]);
+    let sandbox = sandbox(&[("c/a", &spills(5)), ("c/x/a", &spills(10)), ("other/a", &spills(1))]);
+    exec(&sandbox, "--each c --save ci/s.toml").exits(0);
+    exec(&sandbox, "--each c/x --save narrow.toml").exits(0);
+    let before = sandbox.read("ci/s.toml");
+    for shard in ["shards/other.json", "shards/other.toml"] {
+        exec(&sandbox, &format!("--each other --save {shard}")).exits(0);
+        sandbox.line(&format!("show {shard} --save ci/s.toml")).exits(2).says("saving would replace it with");
+        assert_eq!(sandbox.read("ci/s.toml"), before);
+    }
+    sandbox.write("c/x/a", spills(50));
+    exec(&sandbox, "--each c --save wide.json").exits(0);
+    sandbox.line("check narrow.toml wide.json").exits(1).prints("10 -> 50");
+    exec(&sandbox, "--each c/x --save narrow.json").exits(0);
+    sandbox.line("show narrow.json --save ci/s.toml").exits(0);
+    assert_eq!(sandbox.read("ci/s.toml"), before.replace("= 10", "= 50"));
+}
+
+#[test]
+fn a_shard_drops_the_rows_that_its_files_no_longer_have() {
+    let sandbox = sandbox(&[("c/a", "name,n\nf,1\ng,2\nh,3\n"), ("c/b", "name,n\nf,1\ng,2\n")]);
+    let run = |flags: &str| sandbox.line(&format!("exec {flags} -- sh -c 'cp $0 $RUST_STATS_DIR/t.csv' {{}}"));
+    run("--each c --lower n --save s.toml").exits(0);
+    sandbox.write("c/a", "name,n\nf,1\ng,2\n");
+    run("--each 'c/a*' --save shard.json").exits(0);
+    sandbox.line("show shard.json --lower n --save s.toml").exits(0).says("gone: a > h");
+    run("--each c --exact --against s.toml").exits(0);
+}
+
+#[test]
+fn a_save_says_which_numbers_the_run_no_longer_has() {
+    let sandbox = sandbox(&[("c/a", r#"{"bytes": 5}"#), ("c/b", r#"{"bytes": 7}"#)]);
+    exec(&sandbox, "--each c --lower . --save s.toml").exits(0);
+    sandbox.write("c/a", r#"{"size": 5}"#);
+    exec(&sandbox, "--each 'c/a*' --lower . --save s.toml").exits(0).says("no longer has: `bytes`");
+    assert!(sandbox.read("s.toml").contains("\"bytes\" = 7"));
+}
