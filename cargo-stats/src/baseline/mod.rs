@@ -18,7 +18,7 @@ use anyhow::{Context, Result, bail, ensure};
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
 use crate::collect::spelling::Speller;
-use crate::dataset::{Case, Dataset, printable};
+use crate::dataset::{Case, Dataset, Statistic, printable};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
@@ -115,11 +115,7 @@ impl<'a> SaveTarget<'a> {
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {
-            // Relative to the working directory, since records of shards are moved about before they are merged.
-            let speller = Speller::new()?;
-            let folders: Vec<_> =
-                inputs.roots.iter().filter_map(|root| names::slashed(&speller.folder(root))).collect();
-            run.record(|_| true, &folders)
+            record(run, |_| true)?
         };
 
         let beside = input::files::beside(self.path);
@@ -156,7 +152,12 @@ impl<'a> SaveTarget<'a> {
 
     /// What the file has now, as a baseline or as a record.
     fn contents(&self) -> Option<&Dataset> {
-        let read = || (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok())?;
+        let read = || {
+            let mut record = (!is_baseline(self.path) && has_contents(self.path)).then(|| load(self.path).ok())??;
+            // A record cannot keep some of its inputs, so `--accept '*'` must drop even those whose files still exist.
+            record.notes.roots.clear();
+            Some(record)
+        };
         self.saved.as_ref().or(self.record.get_or_init(read).as_ref())
     }
 
@@ -173,6 +174,14 @@ impl<'a> SaveTarget<'a> {
             ));
         }
     }
+}
+
+/// The text of a record with the statistics that `keep` selects.
+pub fn record(run: &Dataset, keep: impl Fn(&Statistic) -> bool) -> Result<String> {
+    // Its folders start at the working directory, since the records of shards are moved about before they are merged.
+    let speller = Speller::new()?;
+    let folders = run.notes.roots.iter().filter_map(|root| names::slashed(&speller.folder(root)));
+    Ok(run.record(keep, &folders.collect()))
 }
 
 /// The lines before a baseline's first key, if they have a comment.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::base_failures::{self, Tree};
 use super::gate::accepted_in;
 use super::outcome::{CommandLine, Plan};
 use crate::collect::cargo::{self, Cargo};
@@ -125,22 +126,21 @@ impl Job {
             );
             Ok(base)
         };
-        let cachegrind = plan.cachegrind.as_ref();
+        let cachegrind = plan.cachegrind.clone();
+        let cachegrind = cachegrind.as_ref();
         let earlier = match revision.program(cargo, cachegrind) {
             Err(_) if may_lack == MayLack::Program && !collect::is_interrupted() => None,
             built => built.with_context(of_base)?,
         };
-        let working_tree = || {
-            if earlier.as_ref().is_some_and(Program::depends_on_its_path) {
-                revision.working_tree_alike(cargo, cachegrind)
-            } else {
-                Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree"))
-            }
+        let build = |tree| match tree {
+            Tree::Working => Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree")),
+            Tree::Copy => revision.working_tree_alike(cargo, cachegrind),
         };
+        let tree = if earlier.as_ref().is_some_and(Program::depends_on_its_path) { Tree::Copy } else { Tree::Working };
 
         let (base, new, program) = match &earlier {
             Some(earlier) if collector.each.repeat.is_some() => {
-                let program = working_tree()?;
+                let program = build(tree)?;
                 let [base, new] =
                     collector.in_turns([(&earlier.workload, folders.base), (&program.workload, folders.new)])?;
                 let base = collector.finish_program(earlier, base).with_context(of_base)?;
@@ -149,7 +149,7 @@ impl Job {
             _ => {
                 let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
                 let base = check_base(base)?;
-                let program = working_tree()?;
+                let program = build(tree)?;
                 (base, collect(&program, folders.new)?, program)
             }
         };
@@ -160,6 +160,7 @@ impl Job {
             return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
         };
         let mut sides = Sides { base, new };
+        base_failures::check(sides.as_ref(), tree, &plan.second_collector(&scratch), build)?;
         plan.inputs.note_unrun(&mut sides.base, &sides.new);
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
@@ -167,9 +168,10 @@ impl Job {
 
     /// Checks that the new side has statistics. For `test`, also tells the plan which tests did not run.
     fn finish(&self, new: Option<Dataset>, program: &Program, plan: &mut Plan<'_>) -> Result<Dataset> {
-        let Runner::Cargo(cargo) = &self.runner else { return Collector::require(new, &program.workload, || None) };
-        let new = Collector::require(new, &program.workload, || cargo.advice_on_features())?;
-        if cargo.subcommand == "test" {
+        let cargo = if let Runner::Cargo(cargo) = &self.runner { Some(cargo) } else { None };
+        let mut new = Collector::require(new, &program.workload, || cargo?.advice_on_features())?;
+        new.notes.roots = plan.inputs.roots.clone();
+        if let Some(cargo) = cargo.filter(|cargo| cargo.subcommand == "test") {
             plan.inputs.tests = TestRun::find(cargo, &program.workload)?;
         }
         Ok(new)

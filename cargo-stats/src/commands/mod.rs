@@ -1,5 +1,6 @@
 //! The subcommands, a file each.
 
+mod base_failures;
 pub mod bisect;
 mod cases;
 pub mod check;

@@ -169,7 +169,7 @@ impl Plan<'_> {
     }
 
     /// As `collector`, with no warnings, for running some inputs once more.
-    fn second_collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
+    pub fn second_collector<'a>(&'a self, scratch: &'a Path) -> Collector<'a> {
         let options = &self.options.input;
         let each = &self.options.each;
         let inputs = &self.inputs;

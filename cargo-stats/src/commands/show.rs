@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::cases::Selection;
 use super::{Exit, check};
-use crate::baseline::{SaveTarget, names};
+use crate::baseline::{self, SaveTarget, names};
 use crate::dataset::Dataset;
 use crate::input;
 use crate::search::cover;
@@ -168,7 +168,7 @@ pub fn present(mut dataset: Dataset, options: &ShowOptions, rates: &Rates) -> Re
         }
         ShowFormat::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
         ShowFormat::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
-        ShowFormat::Record => dataset.record(|each| filter.keeps_any(each), &[]),
+        ShowFormat::Record => baseline::record(dataset, |each| filter.keeps_any(each))?,
         ShowFormat::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
         ShowFormat::Csv => render::csv(view::rows::statistics(dataset, filter))?,
     })

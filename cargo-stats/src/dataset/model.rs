@@ -1,5 +1,7 @@
 //! The dataset itself, and its totals. The files beside this one add its other methods.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use stats_runtime::value::Value;
 use stats_runtime::{__tooling as tooling, Format, Snapshot};
@@ -96,7 +98,7 @@ impl Dataset {
     }
 
     /// A record of the statistics that `keep` selects. `folders` are those that the names of its inputs start from.
-    pub fn record(&self, keep: impl Fn(&Statistic) -> bool, folders: &[String]) -> String {
+    pub fn record(&self, keep: impl Fn(&Statistic) -> bool, folders: &BTreeSet<String>) -> String {
         let positions = self.positions(keep);
         let mut cases = self.cases.iter().cloned().map(|mut case| {
             case.move_to(&positions);

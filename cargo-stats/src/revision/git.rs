@@ -68,9 +68,9 @@ impl Repository {
         output(git(&self.root).args(["check-ignore", "--"]).arg(file)).is_ok()
     }
 
-    /// The absolute paths that `git ls-files` lists with these options.
-    pub fn files(&self, options: &[&str]) -> Result<Vec<PathBuf>> {
-        let listing = output(git(&self.root).args(["ls-files", "-z", "--exclude-standard"]).args(options))?;
+    /// The absolute paths of the working tree's files and submodules, apart from those that Git ignores.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let listing = output(git(&self.root).args(["ls-files", "-z", "--exclude-standard", "--cached", "--others"]))?;
         Ok(listing.split_terminator('\0').map(|path| self.root.join(path.trim_end_matches('/'))).collect())
     }
 

@@ -29,8 +29,9 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// Makes the mirror for `owner`, a target folder. It also removes the mirrors whose owners no longer exist.
+    /// Makes a target folder, `owner`, and the mirror for it. It also removes the mirrors whose owners no longer exist.
     pub fn new(original: &Path, owner: &Path) -> Result<Self> {
+        fs::create_dir_all(owner)?;
         let caches = [
             env::var_os("XDG_CACHE_HOME").map(PathBuf::from),
             env::home_dir().map(|it| it.join(".cache")),

@@ -9,7 +9,6 @@ mod setting;
 pub mod trailers;
 mod working_copy;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +21,7 @@ use self::ledger::End;
 pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
-use crate::collect::build::{self, Built};
+use crate::collect::build::{self, Built, CheckoutStamp};
 use crate::collect::cargo::{COPY, Cargo};
 use crate::collect::instructions::Cachegrind;
 use crate::dataset::printable;
@@ -135,40 +134,30 @@ impl Revision {
 
     fn build(&self, ours: &Cargo) -> Result<Option<Built>> {
         let Self { name, commit, subject, repository } = self;
-        let folder = ours.other_side.clone();
-        fs::create_dir_all(&folder)?;
-        let mirror = Mirror::new(&repository.root, &folder)?;
+        let mirror = Mirror::new(&repository.root, &ours.other_side)?;
         let mut checkout = Checkout::new(mirror, repository, commit).context("cannot check it out")?;
-        let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
-
         let title = if subject.is_some() { self.title() } else { format!("the base, {name} ({commit:.10})") };
-        cargo.announce(&title);
-        let mut built = build::build(&cargo, Some(&checkout.stamp()))?;
+        let stamp = checkout.stamp();
+        let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &ours.other_side)? else {
+            return Ok(None);
+        };
+        let built = build_in(&checkout.mirror, &cargo, &title, &stamp)?;
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
-        if cargo.subcommand == "run" {
-            setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
-        }
         Ok(Some(built))
     }
 
-    /// Builds the working tree at a path as long as this revision's. See `working_copy`.
+    /// Builds the working tree as this revision is built: at a path as long, and with no ignored files.
     pub fn working_tree_alike(&self, cargo: &Cargo, cachegrind: Option<&Arc<Cachegrind>>) -> Result<Program> {
+        let repository = &self.repository;
         let program = Program::build(cargo, cachegrind, |ours| {
             let folder = ours.other_side.with_file_name(COPY);
-            fs::create_dir_all(&folder)?;
-            let mirror = Mirror::new(&self.repository.root, &folder)?;
-            let stamp = working_copy::update(&mirror, &self.repository, ours.target_folder())?;
+            let mirror = Mirror::new(&repository.root, &folder)?;
+            let stamp = working_copy::update(&mirror, repository, ours)?;
             let mut checkout = Checkout::of_working_copy(mirror);
-            let Some(cargo) = setting::for_base(ours, &mut checkout, &self.repository, &folder)? else {
-                return Ok(None);
-            };
+            let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &folder)? else { return Ok(None) };
             let cargo = Cargo { other_side: ours.other_side.clone(), ..cargo };
-            cargo.announce("a copy of the working tree, whose path is as long as the base's");
-            let mut built = build::build(&cargo, Some(&stamp))?;
-            if cargo.subcommand == "run" {
-                setting::restore_inputs(&mut built.workload, &cargo, &checkout.mirror);
-            }
-            Ok(Some(built))
+            let title = "a copy of the working tree, without the files that Git ignores";
+            build_in(&checkout.mirror, &cargo, title, &stamp).map(Some)
         });
         program?.context("the copy of the working tree lacks its Cargo.toml")
     }
@@ -220,4 +209,13 @@ impl Revision {
     pub fn is_cut_off(&self) -> bool {
         self.repository.is_cut(&self.commit, "HEAD")
     }
+}
+
+fn build_in(mirror: &Mirror, cargo: &Cargo, title: &str, stamp: &CheckoutStamp) -> Result<Built> {
+    cargo.announce(title);
+    let mut built = build::build(cargo, Some(stamp))?;
+    if cargo.subcommand == "run" {
+        setting::restore_inputs(&mut built.workload, cargo, mirror);
+    }
+    Ok(built)
 }

@@ -1,4 +1,4 @@
-//! A copy of the working tree, at a path as long as that of a revision's checkout.
+//! A copy of the working tree that is like a revision's checkout: its path is as long, and it has no ignored files.
 //!
 //! A program that works on the path of its own folder allocates and executes more in a checkout, whose path is long. That
 //! would hide a loss, unless the working tree is built at such a path too.
@@ -14,9 +14,7 @@ use walkdir::WalkDir;
 use super::git::Repository;
 use super::mirror::{self, Mirror};
 use crate::collect::build::CheckoutStamp;
-
-/// An ignored folder may hold generated sources, which each build must have for itself, or a corpus of any size.
-const MOST_IGNORED_BYTES: u64 = 64 << 20;
+use crate::collect::cargo::Cargo;
 
 /// What the copy has at one path.
 enum Wanted {
@@ -33,13 +31,20 @@ struct Listing {
 }
 
 /// Brings the mirror's tree up to date. A file that has not changed keeps its date, so Cargo does not build it again.
-/// `target` is Cargo's target folder, which is left out.
+/// Cargo's target folder is left out.
 ///
 /// The stamp changes if any file does. That file may be one that a build script had written, and must write again.
-pub fn update(mirror: &Mirror, repository: &Repository, target: &Path) -> Result<CheckoutStamp> {
+pub fn update(mirror: &Mirror, repository: &Repository, cargo: &Cargo) -> Result<CheckoutStamp> {
     let mut listing = Listing::default();
     listing.add(repository)?;
-    let target = dunce::canonicalize(target).map(|it| if it == mirror.original { it.join("stats") } else { it })?;
+    // A checkout gets these too, even if Git ignores them.
+    for file in cargo.config().files.into_iter().chain([cargo.workspace.join("Cargo.lock")]) {
+        if file.starts_with(&mirror.original) && file.is_file() && repository.ignores(&file) {
+            listing.files.entry(file).or_insert(Wanted::Bytes);
+        }
+    }
+    let target = dunce::canonicalize(cargo.target_folder())
+        .map(|it| if it == mirror.original { it.join("stats") } else { it })?;
     listing.files.retain(|path, _| !path.starts_with(&target) && !target.starts_with(path));
 
     // This file is removed while the copy changes, so that an update which is cut short still changes the stamp.
@@ -97,46 +102,20 @@ fn remove_outdated(mirror: &Mirror, wanted: &mut BTreeMap<PathBuf, Wanted>, targ
 }
 
 impl Listing {
-    /// Adds a repository and its submodules. A large folder that Git ignores is only linked.
+    /// Adds a repository and its submodules.
     fn add(&mut self, repository: &Repository) -> Result<()> {
         self.repositories.push(repository.clone());
-        let visible = repository.files(&["--cached", "--others"])?.into_iter().map(|path| (path, false));
-        let ignored = repository.files(&["--others", "--ignored", "--directory"])?.into_iter().map(|path| (path, true));
-        for (path, is_ignored) in visible.chain(ignored) {
-            // Git lists a folder that has only ignored files, and then those files too.
-            if path.ancestors().any(|above| self.files.contains_key(above)) {
-                continue;
-            }
+        for path in repository.files()? {
             if let Ok(to) = fs::read_link(&path) {
                 self.files.insert(path, Wanted::LinkTo(to));
             } else if path.is_file() {
                 self.files.insert(path, Wanted::Bytes);
-            } else if is_ignored {
-                match small_contents(&path) {
-                    Some(files) => self.files.extend(files),
-                    None => _ = self.files.insert(path.clone(), Wanted::LinkTo(path)),
-                }
             } else if let Some(inner) = repository.submodule(&path) {
                 self.add(&inner)?;
             }
         }
         Ok(())
     }
-}
-
-/// The files in a folder, unless they are too large to copy, or it is a cache such as Cargo's target folder.
-fn small_contents(folder: &Path) -> Option<Vec<(PathBuf, Wanted)>> {
-    /// About what a file takes on a disk, however little is in it.
-    const LEAST_BYTES: u64 = 4 << 10;
-    let mut room = (!folder.join("CACHEDIR.TAG").exists()).then_some(MOST_IGNORED_BYTES)?;
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
-        let entry = entry.ok()?;
-        room = room.checked_sub(entry.metadata().ok()?.len().max(LEAST_BYTES))?;
-        let wanted = fs::read_link(entry.path()).ok().map(Wanted::LinkTo);
-        files.extend(wanted.or(entry.file_type().is_file().then_some(Wanted::Bytes)).map(|it| (entry.into_path(), it)));
-    }
-    Some(files)
 }
 
 fn is_same(one: &Path, other: &Path) -> bool {

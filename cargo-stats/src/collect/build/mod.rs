@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Seek};
 use std::process::Stdio;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -30,19 +31,24 @@ pub struct Built {
     /// How it was built.
     pub cargo: Cargo,
     products: Products,
+    depends_on_its_path: OnceLock<bool>,
 }
 
 impl Built {
     /// Whether what is measured may depend on the length of the workspace's path. Instructions may if the program has
     /// that path compiled in, or asks for it. Allocations may in any case, since a test runs in its package's folder.
     pub fn depends_on_its_path(&self) -> bool {
+        *self.depends_on_its_path.get_or_init(|| self.shows_signs_of_using_its_path())
+    }
+
+    fn shows_signs_of_using_its_path(&self) -> bool {
         if self.cargo.has_statistics {
             self.products.count_allocations()
         } else {
             // The optimizer may split a string, and generated code may have the path without any variable.
             let path = self.cargo.workspace.to_string_lossy();
             self.units.iter().any(|unit| unit.has_read_variable_with(&path))
-                || [&*path, "CARGO_MANIFEST_DIR"].iter().any(|text| self.products.contain(text.as_bytes()))
+                || self.products.contain_any(&[&path, "CARGO_MANIFEST_DIR"])
         }
     }
 }
@@ -95,7 +101,7 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
             }
             let products = Products(units::artifacts(&messages));
             products.remove_leftovers()?;
-            return Ok(Built { workload, units, cargo: cargo.clone(), products });
+            return Ok(Built { workload, units, cargo: cargo.clone(), products, depends_on_its_path: OnceLock::new() });
         }
         clean(cargo, &stale);
         cleaned.extend(stale);

@@ -41,12 +41,13 @@ impl Products {
     }
 
     pub fn count_allocations(&self) -> bool {
-        self.contain(SIGN_OF_ALLOCATOR.as_bytes())
+        self.contain_any(&[SIGN_OF_ALLOCATOR])
     }
 
-    /// Whether some program has these bytes in it.
-    pub fn contain(&self, bytes: &[u8]) -> bool {
-        self.programs().any(|file| fs::read(file).is_ok_and(|it| memchr::memmem::find(&it, bytes).is_some()))
+    /// Whether some program has one of these texts in it.
+    pub fn contain_any(&self, texts: &[&str]) -> bool {
+        let mut programs = self.programs().filter_map(|file| fs::read(file).ok());
+        programs.any(|bytes| texts.iter().any(|text| memchr::memmem::find(&bytes, text.as_bytes()).is_some()))
     }
 
     fn programs(&self) -> impl Iterator<Item = &Path> {

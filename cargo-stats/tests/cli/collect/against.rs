@@ -143,3 +143,31 @@ fn ctrl_c_leaves_nothing_behind() {
     assert!(files(&project) == before && !records.exists());
     project.run("run --against HEAD").exits(0);
 }
+
+#[test]
+fn an_input_that_fails_in_the_base_for_lack_of_an_ignored_file_is_not_passed() {
+    for allocator in ["", "stats_runtime::count_allocations!();"] {
+        let main = |fails: &str| {
+            format!(
+                r#"{allocator}
+                let input = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
+                assert!(input != "{fails}");
+                if input == "table" {{
+                    std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/table")).unwrap();
+                }}
+                HITS.add(1);"#
+            )
+        };
+        let project = Project::new(&main("hard"));
+        project.write(".gitignore", "/table");
+        project.write("table", "");
+        project.write("corpus/a", "easy");
+        project.write("corpus/b", "hard");
+        project.commit();
+        project.run("run --against HEAD --each corpus -- {}").exits(0).prints("fails on both sides");
+        project.main(&main("none"));
+        project.run("run --against HEAD --each corpus -- {}").exits(0).prints("fixed; in the base");
+        project.write("corpus/c", "table");
+        project.run("run --against HEAD --each corpus -- {}").exits(2).says("corpus/c: this input cannot be judged");
+    }
+}

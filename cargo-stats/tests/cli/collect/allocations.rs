@@ -150,7 +150,7 @@ fn an_input_is_still_the_file_that_was_meant() {
 fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
     let project = Project::empty();
     project.package("", "app", RUNTIME);
-    project.write(".gitignore", "target\nignored\n");
+    project.write(".gitignore", "target\n");
     let library = |bytes: usize, more: &str| {
         format!(
             r#"stats_runtime::count_allocations!();
@@ -165,9 +165,8 @@ fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
     project.write("src/lib.rs", &library(100, ""));
     project.commit();
     project.run("test --lib --against HEAD --exact").exits(0);
-    // The copy has untracked and ignored files, and loses those that are deleted.
-    project.write("src/untracked.rs", r#"const _: &str = include_str!("../ignored/data");"#);
-    project.write("ignored/data", "");
+    // The copy has untracked files, and loses those that are deleted.
+    project.write("src/untracked.rs", "");
     project.write("src/lib.rs", &library(101, "mod untracked;"));
     project.run("test --lib --against HEAD").exits(1).prints("alloc.BYTES@app%20paths=1\n");
     fs::remove_file(project.path("src/untracked.rs")).unwrap();
