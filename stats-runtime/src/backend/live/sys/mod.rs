@@ -63,6 +63,12 @@ pub fn command_line() -> String {
     line
 }
 
+/// Tries until `attempt` succeeds. It gives up after `most_waits`, of which 10,000 take about a second.
+#[inline]
+pub fn wait_for<T>(most_waits: u32, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    attempt().or_else(|| (0..most_waits).take_while(|waits| keep_waiting(*waits)).find_map(|_| attempt()))
+}
+
 /// Waits a little, and longer as `waits_so_far` grows. Returns false if waiting is useless, since all other threads
 /// have been stopped.
 pub fn keep_waiting(waits_so_far: u32) -> bool {

@@ -8,8 +8,8 @@ use super::case::LiveCase;
 use super::engine::SpinLock;
 use crate::backend::live::count::Site;
 use crate::backend::live::count::static_ref::StaticRef;
-use crate::backend::live::sys::keep_waiting;
 use crate::backend::live::sys::memory::PageVec;
+use crate::backend::live::sys::wait_for;
 use crate::backend::storage::Lap;
 
 pub struct Activity {
@@ -114,7 +114,5 @@ impl Activity {
 #[inline(always)]
 fn with_locked<V, T>(lock: &SpinLock<V>, access: impl FnOnce(&mut V) -> T) -> Option<T> {
     const MOST_WAITS: u32 = 10_000;
-    let mut waits = (0..MOST_WAITS).take_while(|waits| keep_waiting(*waits));
-    let locked = lock.try_lock().or_else(|| waits.find_map(|_| lock.try_lock()));
-    locked.map(|mut value| access(&mut value))
+    wait_for(MOST_WAITS, || lock.try_lock()).map(|mut value| access(&mut value))
 }

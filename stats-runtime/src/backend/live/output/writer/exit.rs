@@ -16,8 +16,7 @@ static EXITING: AtomicU32 = AtomicU32::new(0);
 /// first, for up to a second.
 pub fn give_way() {
     const MOST_WAITS: u32 = 10_000;
-    let must_wait = |waits: &u32| EXITING.load(Relaxed) == sys::process_id() && sys::keep_waiting(*waits);
-    (0..MOST_WAITS).take_while(must_wait).for_each(drop);
+    sys::wait_for(MOST_WAITS, || (EXITING.load(Relaxed) != sys::process_id()).then_some(()));
 }
 
 pub fn run() {

@@ -48,8 +48,7 @@ pub extern "C" fn retire() {
     const MOST_WAITS: u32 = 40_000;
     if !crate::backend::live::sys::image::is_the_executable() {
         IS_RETIRED.store(true, SeqCst);
-        let is_forking = |waits: &u32| PENDING.load(SeqCst) > 0 && crate::backend::live::sys::keep_waiting(*waits);
-        (0..MOST_WAITS).take_while(is_forking).for_each(drop);
+        crate::backend::live::sys::wait_for(MOST_WAITS, || (PENDING.load(SeqCst) == 0).then_some(()));
         // glibc 2.36 aborts a fork if its list of hooks shrinks by more than one meanwhile. Empty hooks prevent that.
         #[cfg(all(target_env = "gnu", not(miri)))]
         for _ in HOOKS.iter().skip(1).filter_map(OnceLock::get) {
