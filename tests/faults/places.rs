@@ -147,6 +147,13 @@ fn in_a_signal_handler_that_interrupts_an_update_of_the_same_statistic() {
 }
 
 #[test]
+fn in_a_signal_handler_on_a_thread_that_had_blocked_its_signal() {
+    let program = awkward();
+    let [handled] = numbers(&recorded(&program, "signal-after-unblocking").succeeds().stdout);
+    assert_eq!(merge_folder(&program, 1).get("handler.COUNTER"), if_on(handled));
+}
+
+#[test]
 fn a_signal_handlers_time_is_counted_once() {
     steps(&awkward(), "signal-timers").succeeds();
 }

@@ -16,6 +16,13 @@ fn the_records_of_a_fork_add_up() {
 }
 
 #[test]
+fn fork_hooks_that_are_older_than_the_librarys_count_once() {
+    let program = awkward();
+    recorded(&program, "count=5 fork=2").env("COUNT_IN_EARLY_FORK_HOOKS", "1").succeeds();
+    assert_counted(&merge_folder(&program, 2), 5 + 3 + 2);
+}
+
+#[test]
 fn a_child_is_lost_only_if_it_counted() {
     for (list, expected) in
         [("fork-and-exec", 0), ("fork=0", 0), ("fork-and-count-then-die", 1), ("fork-and-count-then-die=gauge", 1)]

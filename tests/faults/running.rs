@@ -36,6 +36,16 @@ fn they_count_their_time_so_far_once_at_any_ending() {
     }
 }
 
+#[test]
+fn the_reports_of_batches_add_up_to_one_call() {
+    let output = crate::steps(&awkward(), "time-batches").env("RUST_STATS", "json").succeeds();
+    let reports = serde_json::Deserializer::from_str(&output.stderr).into_iter::<serde_json::Value>();
+    let reports: Vec<_> = reports.map_while(Result::ok).collect();
+    let sum = |key: &str| reports.iter().filter_map(|report| report[key].as_u64()).sum::<u64>();
+    assert_eq!(sum("main.TIMER.calls"), u64::from(ENABLED));
+    assert_eq!(sum("main.TIMER.total_ns").to_string(), output.stdout.trim());
+}
+
 /// Kills the program as the command would, once time is up and `is_done` says so.
 fn time_out(program: &Program, list: &str, is_done: impl Fn() -> bool) {
     let mut command = recorded(program, &format!("{list} work-until-killed=parked"));

@@ -25,3 +25,9 @@ fn only_a_record_of_a_run_with_cases_has_any() {
     assert_eq!(program.command().env("RUST_STATS", "json").arg("count-in-case=main").succeeds().stderr, when_on(JSON));
     assert!(!program.command().env("RUST_STATS", "record").arg("count").succeeds().stderr.contains("cases"));
 }
+
+#[test]
+fn the_main_thread_is_in_no_pool_so_its_cases_always_nest() {
+    let report = reporter().command().env("RUST_STATS", "record").arg("cases-through-helper").succeeds().stderr;
+    assert_eq!(report.contains(r#""path": ["outer", "inner"]"#), ENABLED, "{report}");
+}

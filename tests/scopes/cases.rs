@@ -140,7 +140,7 @@ fn a_capture_sees_a_case_that_looks_like_a_stolen_job() {
 }
 
 #[test]
-fn recursion_nests_unless_it_looks_like_a_stolen_job() {
+fn recursion_inside_another_case_always_nests() {
     fn descend(depth: u32, step: fn(&dyn Fn())) {
         case(depth, || if depth < 2 { step(&|| descend(depth + 1, step)) } else { WORK.inc() });
     }
@@ -160,6 +160,5 @@ fn recursion_nests_unless_it_looks_like_a_stolen_job() {
         next();
     };
     assert_eq!(cases_of("dropped elsewhere", || descend(1, elsewhere)), nested);
-    let beside = when_on(vec![(json!([]), 1), (json!(["1"]), 0), (json!(["2"]), 1)]);
-    assert_eq!(cases_of("handed out", || descend(1, |next| (Scope::current(), next()).1)), beside);
+    assert_eq!(cases_of("handed out", || descend(1, |next| (Scope::current(), next()).1)), nested);
 }

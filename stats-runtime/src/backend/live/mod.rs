@@ -22,7 +22,7 @@ use portable_atomic as atomic;
 
 #[allow(unused_imports, reason = "the switch picks one initializer")]
 pub use self::constructor::{mixed_initializer, support};
-pub use self::count::{Site, is_in_own_work, reset};
+pub use self::count::{Site, is_in_own_work};
 
 crate::data::choose! {
     if feature = "std" {
@@ -50,6 +50,12 @@ crate::data::choose! {
         pub use self::count::snapshot;
         pub use super::off::harness;
     }
+}
+
+pub fn reset() {
+    count::reset();
+    #[cfg(feature = "std")]
+    report::note_reset();
 }
 
 static ACTIVE: atomic::AtomicBool = atomic::AtomicBool::new(false);

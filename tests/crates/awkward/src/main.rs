@@ -31,6 +31,7 @@ fn main() {
             "remark" => (0..number()).for_each(|_| remark()),
             "work-on-request" => (0..number()).for_each(|_| stats::work_on_request()),
             "leave-timers-running" => timers::leave_running(),
+            "time-batches" => timers::report_in_batches(),
             "keep-timing" => timers::keep_timing(),
             "fork-while-timing" => timers::fork_while_timing(),
             "cancel-and-exit" => unsafe {
@@ -61,6 +62,7 @@ fn main() {
             "count-at-thread-end" => destructors::count_at_thread_end(),
             "count-at-exit" => start::count_at_exit(),
             "signal-timers" => signals::interrupt_timers(),
+            "signal-after-unblocking" => signals::interrupt_after_unblocking(),
             "signal-same" => signals::share_statistics(),
             "signal-storm" => signals::storm(),
             "signal-first-count" => signals::interrupt_first_counts(),

@@ -141,3 +141,28 @@ pub fn interrupt_timers() {
     assert_eq!(main.self_ns + handler.self_ns, main.total_ns);
     assert_eq!(handler.calls, if stats_runtime::ENABLED { 2 * HANDLED.load(SeqCst) } else { 0 });
 }
+
+/// A thread that began with the signal blocked is later interrupted inside the library's own work.
+pub fn interrupt_after_unblocking() {
+    struct Raises;
+    impl std::fmt::Display for Raises {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            unsafe { libc::raise(libc::SIGUSR1) };
+            f.write_str("name")
+        }
+    }
+    install();
+    let mask = |how| unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigaddset(&mut set, libc::SIGUSR1);
+        libc::pthread_sigmask(how, &set, ptr::null_mut());
+    };
+    let work = move || {
+        mask(libc::SIG_BLOCK);
+        stats_runtime::case("blocked", || ());
+        mask(libc::SIG_UNBLOCK);
+        stats_runtime::case(Raises, || ());
+    };
+    thread::spawn(work).join().unwrap();
+    println!("{}", HANDLED.load(SeqCst));
+}

@@ -20,6 +20,12 @@ extern "C" fn construct() {
     if is_set(c"COUNT_IN_EARLY_EXIT_HOOK") {
         count_at_exit();
     }
+    if is_set(c"COUNT_IN_EARLY_FORK_HOOKS") {
+        extern "C" fn hook() {
+            count();
+        }
+        unsafe { libc::pthread_atfork(Some(hook), Some(hook), Some(hook)) };
+    }
     if is_set(c"COUNT_BEFORE_MAIN") {
         count();
         remark();

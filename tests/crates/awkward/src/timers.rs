@@ -53,3 +53,16 @@ pub fn fork_while_timing() {
         assert!(u128::from(main::TIMER.get().total_ns) <= forked.elapsed().as_nanos());
     });
 }
+
+/// One call runs through three batches. Prints its time, as a scope has it.
+pub fn report_in_batches() {
+    let ((), counts) = stats_runtime::capture(|| {
+        let _timer = main::TIMER.start();
+        for _ in 0..2 {
+            thread::sleep(Duration::from_millis(2));
+            stats_runtime::flush();
+            stats_runtime::reset();
+        }
+    });
+    println!("{}", counts.value(&main::TIMER).total_ns);
+}

@@ -54,3 +54,10 @@ pub fn on_signal() {
 pub fn flush() {
     writer::flush();
 }
+
+/// Call this after the totals have been reset.
+pub fn note_reset() {
+    if is_requested() {
+        configure(|writer| writer.reporter.batches.note_reset());
+    }
+}

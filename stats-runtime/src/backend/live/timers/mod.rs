@@ -5,7 +5,7 @@ mod nesting;
 
 use alloc::vec::Vec;
 
-use self::nesting::Closed;
+use self::nesting::{BeforeTask, Closed};
 use super::count::{self, LiveCase, Site, SlotKind, SlotValue, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
@@ -92,16 +92,24 @@ impl Unfinished {
         all
     }
 
-    /// What each open call of a timer would add, and the case that it started in.
-    pub fn calls(&self) -> impl Iterator<Item = (Option<&'static LiveCase>, [SlotValue; 3])> {
+    pub fn calls(&self) -> impl Iterator<Item = OpenCall> {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
-            Some((
-                span.case,
-                lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into())),
-            ))
+            let so_far = lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into()));
+            Some(OpenCall { id: (first, span.serial, span.start_ns), case: span.case, so_far })
         })
     }
+}
+
+/// A call of a timer that has not ended.
+#[derive(Clone)]
+pub struct OpenCall {
+    /// It stays the same, even if the call's task moves to another thread.
+    pub id: (usize, u64, u64),
+    /// The case that it started in.
+    pub case: Option<&'static LiveCase>,
+    /// What it would add if it ended now.
+    pub so_far: [SlotValue; 3],
 }
 
 /// The spans that a future has open while it is not being polled. What the thread does meanwhile is not inside them.
@@ -116,18 +124,27 @@ impl Task {
     #[inline]
     pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
         let before = self.resume();
-        let result = poll();
-        self.suspend(before);
-        result
+        let _suspends = Polling { task: self, before };
+        poll()
     }
 
     #[inline(never)]
-    fn resume(&mut self) -> Option<(usize, u64)> {
-        count::with_spans(|spans, _, _| nesting::resume(spans, self.0.drain(..)))?
+    fn resume(&mut self) -> Option<BeforeTask> {
+        count::with_spans(|spans, _, _| nesting::resume(spans, self.0.drain(..)))
     }
+}
 
+/// Suspends a task when its poll ends, even by a panic.
+struct Polling<'a> {
+    task: &'a mut Task,
+    before: Option<BeforeTask>,
+}
+
+impl Drop for Polling<'_> {
     #[inline(never)]
-    fn suspend(&mut self, before: Option<(usize, u64)>) {
-        count::with_spans(|spans, _, _| self.0.extend(nesting::suspend(spans, before)));
+    fn drop(&mut self) {
+        if let Some(before) = self.before.take() {
+            count::with_spans(|spans, _, _| self.task.0.extend(nesting::suspend(spans, before)));
+        }
     }
 }

@@ -2,11 +2,12 @@
 
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
-use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::activity::{Activity, Interruptions, Spans};
 use super::case::LiveCase;
-use super::engine::{Local, Paused, Target};
+use super::engine::{Local, Muting, Paused, Target};
 use super::mark;
 use super::statics::{ENGINE, with_local};
 use crate::backend::live::count::registry;
@@ -14,6 +15,8 @@ use crate::backend::live::sys;
 
 std::thread_local! {
     static ACROSS_FORK: ManuallyDrop<Cell<Option<Paused<'static>>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    /// While this thread is forking, the id of the parent.
+    static PARENT: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
 /// Gives `access` this thread's spans, whether its updates count, and its case. `None` if there is no memory, or in a
@@ -83,9 +86,17 @@ fn end_thread() {
     }
 }
 
+/// The thread on which the library started. In a program that is the main thread, which is in no pool.
+static FIRST_THREAD: AtomicUsize = AtomicUsize::new(0);
+
+pub(super) fn is_first_thread() -> bool {
+    FIRST_THREAD.load(Relaxed) == sys::thread_name()
+}
+
 pub fn start() {
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);
     if sys::is_first_time(&HAS_STARTED) {
+        FIRST_THREAD.store(sys::thread_name(), Relaxed);
         sys::start();
         mark::find_offset();
         sys::at_fork(before_fork, after_fork, in_child);
@@ -100,14 +111,35 @@ pub fn open_rewrites_by_call() {
 
 fn before_fork() {
     ACROSS_FORK.with(|held| held.set(with_local(|local| local.pause(&ENGINE))));
+    PARENT.set(Some(sys::process_id()));
+    replace_muting(Muting::None, Muting::Forking);
 }
 
 fn after_fork() {
+    replace_muting(Muting::Forking, Muting::None);
+    PARENT.set(None);
     ACROSS_FORK.with(|held| held.take());
+}
+
+#[inline(never)]
+fn replace_muting(old: Muting, new: Muting) {
+    with_local(|local| (local.muting() == old).then(|| local.mute(new)));
+}
+
+/// Call this before an update. A fork hook that is older than ours runs first in the child, and what it counts must not
+/// be cleared with the parent's counts.
+#[inline(never)]
+pub fn catch_up_with_fork() {
+    if PARENT.get().is_some_and(|parent| parent != sys::process_id()) {
+        in_child();
+    }
 }
 
 /// The parent reports what was counted before the fork, so the child must not.
 fn in_child() {
+    if PARENT.get().is_none() {
+        return;
+    }
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
     with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));

@@ -15,8 +15,8 @@ std::thread_local! {
     /// The signals that were blocked when this thread was muted.
     static BLOCKED: Cell<Option<u64>> = const { Cell::new(None) };
 }
-/// Whether any muted thread has made an update. Reading the signal mask is a system call, so until then each thread
-/// reads it only once.
+/// Whether any muted thread has made an update. Reading the signal mask is a system call, so until then a thread that
+/// had no signal blocked does not read it again. Any other mask may be the very one that a later handler has.
 static HAS_MET_AN_UPDATE: AtomicBool = AtomicBool::new(false);
 
 /// While this guard lives, nothing that the thread does is counted. So an allocator's counts do not depend on which
@@ -48,7 +48,7 @@ impl Muted {
     #[inline(never)]
     fn set(muting: Muting) -> Self {
         let outer = BLOCKED.get();
-        if muting != Muting::None && (outer.is_none() || HAS_MET_AN_UPDATE.load(Relaxed)) {
+        if muting != Muting::None && (outer != Some(0) || HAS_MET_AN_UPDATE.load(Relaxed)) {
             BLOCKED.set(Some(sys::blocked_signals()));
         }
         Self { before: with_local(|local| local.mute(muting)), outer, this_thread: PhantomData }

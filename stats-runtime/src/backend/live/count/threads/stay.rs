@@ -7,9 +7,9 @@ use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::case::LiveCase;
-use super::engine::{self, Hold, Local, Position, ScopeNode, Sums, Target};
+use super::engine::{self, Local, Position, ScopeNode, Sums, Target};
 use super::host::note_dropped_count;
-use super::life::{provide_store, publish_case};
+use super::life::{is_first_thread, provide_store, publish_case};
 use super::origin::{OpeningLine, ScopeOrigin};
 use super::read::paused;
 use super::statics::{ENGINE, with_local};
@@ -73,8 +73,7 @@ impl Scope {
     ) -> Self {
         let place = OpeningLine::of(place);
         with_local(|local| {
-            let beside = (STATE.get().lent > 0).then(|| parent_of_stolen_job(local, place)).flatten();
-            let beside = beside.as_ref().map(|target| target.map(|hold| &**hold));
+            let beside = (STATE.get().lent > 0 && is_stolen_job(local, place)).then_some(Target::Totals);
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
             local.with_target(|parent| Self::open(beside.unwrap_or(parent), case, Some(place)))
@@ -164,20 +163,20 @@ impl Scope {
     }
 }
 
-/// If the thread's job is already in a scope of its own that `place` opened, returns that scope's parent.
+/// Whether the thread's job began with a scope that `place` opened, and has lent that scope or one inside it.
 ///
-/// It does so only while that scope, or one between it and the thread, is lent. Otherwise the line is being run
-/// recursively, and the new scope belongs inside the old one. `run` and `capture` start a new job, so nothing that is
-/// opened inside one of those ever leaves it.
+/// A job that was started without `run` begins in the totals, on a thread of the pool. Anywhere else, or if nothing is
+/// lent, the line is being run recursively, and the new scope belongs inside the old one. `run` and `capture` start a new
+/// job, so nothing that is opened inside one of those ever leaves it.
 #[inline(never)]
-fn parent_of_stolen_job(local: &Local, place: OpeningLine) -> Option<Target<Hold>> {
+fn is_stolen_job(local: &Local, place: OpeningLine) -> bool {
     let mut is_lent = false;
     let mut own_scopes = 0..STATE.get().own_scopes;
     let parent = local.parent_of_nearest(&ENGINE, &mut |origin| {
         is_lent |= origin.lent.load(Relaxed) > 0;
         own_scopes.next().is_some() && origin.line == Some(place)
     });
-    parent.filter(|_| is_lent)
+    is_lent && matches!(parent, Some(Target::Totals)) && !is_first_thread()
 }
 
 impl Clone for Scope {

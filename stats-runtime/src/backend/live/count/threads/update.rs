@@ -8,7 +8,7 @@
 
 use super::engine::{ANNEX_SCALE, Engine, HotRow, Local, Muting, annex_of};
 use super::enlisting::enlisted;
-use super::life::provide_store;
+use super::life::{catch_up_with_fork, provide_store};
 use super::muting::{Muted, is_in_a_handler};
 use super::statics::{ENGINE, with_local};
 use crate::backend::key_words::{self, Meaning};
@@ -144,7 +144,12 @@ extern "C" fn add_beyond_table(site: &Site, word: usize, amount: u64) {
 #[inline(never)]
 fn update_slowly(site: &Site, word: usize, value: u64, update: fn(&Local, &Engine, usize, u64)) {
     with_local(|local| {
-        let _lifted = (local.muting() != Muting::None && is_in_a_handler()).then(Muted::lifted);
+        catch_up_with_fork();
+        let _lifted = match local.muting() {
+            Muting::None => None,
+            Muting::Forking => Some(Muted::lifted()),
+            Muting::ExceptGauges | Muting::All => is_in_a_handler().then(Muted::lifted),
+        };
         if local.counts() && has_word(site, word) {
             let Some(first) = enlisted(site).slots.first() else { return };
             provide_store(local);

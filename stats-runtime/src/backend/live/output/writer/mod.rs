@@ -13,11 +13,12 @@
 //! | `fork` | Keeps the locks and buffers sound across a fork |
 //! | `state` | The `Writer` and its lock |
 //! | `environment` | The `RUST_STATS` variables |
-//! | `reporter`, `moment`, `folder` | The report and the record |
+//! | `reporter`, `moment`, `batches`, `folder` | The report and the record |
 //! | `router`, `filter`, `stream` | Remarks |
 //! | `trace`, `background`, `files` | The trace; when a tick has work to do; paths and file names |
 
 mod background;
+mod batches;
 mod environment;
 mod exit;
 mod files;

@@ -5,7 +5,7 @@ use core::{fmt, ptr};
 
 use crate::backend::live::count::listing::Extent;
 use crate::backend::live::count::{self, LiveCase, SlotValue};
-use crate::backend::live::timers::Unfinished;
+use crate::backend::live::timers::{OpenCall, Unfinished};
 use crate::backend::live::{cases, sys};
 use crate::data::snapshot::Snapshot;
 use crate::format::record;
@@ -18,23 +18,27 @@ pub struct Moment {
     pub round: u32,
     /// The cases that threads are in, and what running timers add to cases. See `cases::all`.
     running: Vec<(&'static LiveCase, Vec<SlotValue>)>,
+    pub open_calls: Vec<OpenCall>,
 }
 
 impl Moment {
-    /// `None` if the counts cannot be read, since a thread was stopped while it held one of the engine's locks.
-    pub fn now() -> Option<Self> {
+    /// `correction` is added to the totals. `None` if the counts cannot be read, since a thread was stopped while it held
+    /// one of the engine's locks.
+    pub fn now(correction: &[SlotValue]) -> Option<Self> {
         // The totals are read first. A timer's call that ends between the two reads is then missed, rather than counted
         // twice.
         let mut sums = count::totals()?;
         let unfinished = Unfinished::now();
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
-        for (case, entries) in unfinished.calls() {
-            sums.absorb(&entries);
-            running.extend(case.map(|case| (case, entries.into())));
+        let open_calls: Vec<_> = unfinished.calls().collect();
+        for call in &open_calls {
+            sums.absorb(&call.so_far);
+            running.extend(call.case.map(|case| (case, call.so_far.into())));
         }
+        sums.absorb(correction);
         let mut totals = count::assemble(Extent::Program, sums);
         totals.coverage.has_dropped_cases = cases::have_overflowed();
-        Some(Self { totals, round: count::round(), running })
+        Some(Self { totals, round: count::round(), running, open_calls })
     }
 
     /// Marks the totals as those of a process that had not ended.

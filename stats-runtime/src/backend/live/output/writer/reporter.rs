@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
+use super::batches::Batches;
 use super::files::{self, Destination, OwnName};
 use super::folder::{Folder, PartialRecord};
 use super::moment::Moment;
@@ -31,6 +32,7 @@ pub struct Reporter {
     /// The process that has printed rows in one of LLVM's formats, and their round. Until a reset, its later reports
     /// repeat those rows.
     printed_rows: Option<(u32, u32)>,
+    pub batches: Batches,
     name: OwnName,
     pub format: Option<Format>,
     file: Option<Destination>,
@@ -67,6 +69,7 @@ impl Reporter {
             has_failed_at_interval: false,
             has_flushed: false,
             printed_rows: None,
+            batches: Batches::new(),
             name: OwnName::new(),
             format: None,
             file: None,
@@ -130,9 +133,11 @@ impl Reporter {
         if self.ending().is_some_and(|ending| ending == Occasion::Death || occasion == Occasion::Death) {
             return Some(());
         }
-        let moment =
-            Moment::now().map(|moment| if occasion == Occasion::Death { moment.unfinished() } else { moment })?;
-        if occasion != Occasion::Flush {
+        let moment = Moment::now(&self.batches.correction())?;
+        let mut moment = if occasion == Occasion::Death { moment.unfinished() } else { moment };
+        if occasion == Occasion::Flush {
+            self.batches.note_flush(core::mem::take(&mut moment.open_calls));
+        } else {
             self.ending = Some((occasion, sys::process_id()));
         }
         if moment.totals.coverage.has_dropped {
@@ -229,7 +234,7 @@ impl Reporter {
 }
 
 pub fn write_interim(draft: &PartialRecord) -> io::Result<()> {
-    let moment = Moment::now().ok_or(io::ErrorKind::WouldBlock)?.unfinished();
+    let moment = Moment::now(&[]).ok_or(io::ErrorKind::WouldBlock)?.unfinished();
     draft.write(&mut |out| moment.write_record(None, out))
 }
 

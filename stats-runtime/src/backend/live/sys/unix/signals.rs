@@ -26,7 +26,7 @@ fn block_all() -> Blocked {
     Blocked::new(&all)
 }
 
-/// A digest of the signals that this thread has blocked, other than those which our writes block.
+/// A digest of the signals that this thread has blocked, other than those which our writes block. It is 0 for none.
 pub fn blocked_signals() -> u64 {
     let mut set = set_of(&[]);
     // SAFETY: the set is initialized, and is plain integers.

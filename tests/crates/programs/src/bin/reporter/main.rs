@@ -31,6 +31,10 @@ fn main() {
             "case" => report::case(value),
             "count-in-case" => stats_runtime::case(value, count),
             "cases" => (0..value.parse().unwrap()).for_each(|name: u32| stats_runtime::case(name, count)),
+            "cases-through-helper" => phase("outer", || {
+                let _for_workers = stats_runtime::Scope::current();
+                phase("inner", count);
+            }),
             "flush" => stats_runtime::flush(),
             "reset" => stats_runtime::reset(),
             "set-active" => stats_runtime::set_active(value.parse().unwrap()),
@@ -51,6 +55,10 @@ fn main() {
 fn count() {
     STEPS.inc();
     LARGEST.update(40);
+}
+
+fn phase(name: &str, work: impl FnOnce()) {
+    stats_runtime::case(name, work);
 }
 
 fn attempt() -> char {

@@ -46,6 +46,8 @@ type Binding = (NonNull<ScopeNode>, &'static Layer);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Muting {
     None,
+    /// Every update counts, but takes the cold path. The thread is forking, and may be in the child already.
+    Forking,
     ExceptGauges,
     All,
 }
@@ -84,7 +86,7 @@ impl Local {
     /// Whether an update on this thread would count anywhere.
     #[inline]
     pub fn counts(&self) -> bool {
-        !matches!(self.target.get(), Target::Nowhere) && self.muting() == Muting::None
+        !matches!(self.target.get(), Target::Nowhere) && matches!(self.muting(), Muting::None | Muting::Forking)
     }
 
     #[inline]

@@ -60,7 +60,7 @@ pub use self::aggregate::Aggregate;
 pub use self::annex::{ANNEX_SCALE, annex_of, ordinary_slot};
 pub use self::hot::{HotRow, Numbering, Slots};
 pub use self::local::{Local, Muting, Position};
-pub use self::scope_node::{Hold, ReadHandle, ScopeNode, Target};
+pub use self::scope_node::{ReadHandle, ScopeNode, Target};
 pub use self::spin_lock::SpinLock;
 pub use self::sums::{SlotKind, SlotValue, Sums};
 pub use self::thread_list::{Engine, Paused, ThreadList};
