@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::names::{Namesakes, has, namesakes, relative_to, slashed};
 use crate::collect::each::Inputs;
-use crate::dataset::{Case, Dataset, Provenance, file_of, is_summary, printable};
+use crate::dataset::{Case, Dataset, Provenance, file_of, is_row, is_summary, printable};
 use crate::gate::Policy;
 use crate::input::files::home_of;
 
@@ -51,7 +51,7 @@ impl<'a> Overwrite<'a> {
                 continue;
             }
             match self.existence(input, are_all_there) {
-                _ if named.contains(name) => left_over.dropped.push(input),
+                _ if named.contains(name) || named.contains(file_of(name)) => left_over.dropped.push(input),
                 Existence::Exists => left_over.kept.push(input),
                 Existence::Unknown if !policy.accepts_any_input() => {
                     left_over.kept.push(input);
@@ -69,7 +69,7 @@ impl<'a> Overwrite<'a> {
         let tests = &self.inputs.tests;
         let file = file_of(name);
         let is_file = self.inputs.paths.contains_key(file) || self.inputs.roots.iter().any(|root| has(root, file));
-        let is_row_of_this_run = file != name && is_file && self.run.outermost(file).is_some();
+        let is_row_of_this_run = is_row(name) && is_file && self.run.outermost(file).is_some();
         let its_folder = Path::new(file).parent().unwrap_or(Path::new(""));
         let has_its_folder = |corpus: &PathBuf| is_checked_out(&corpus.join(its_folder));
         if is_row_of_this_run {
@@ -122,7 +122,7 @@ impl<'a> Overwrite<'a> {
             self.run.inputs().next().is_some() && !has_unnamed_work,
             "{path} has counts for each input, but this run has counts outside any input, so work could count twice. Give the --each or --by-file that the baseline was saved with, or delete the baseline first"
         );
-        if let Some(row) = self.run.inputs().find(|it| is_summary(it) && file_of(it.name()) == it.name()) {
+        if let Some(row) = self.run.inputs().find(|it| is_summary(it) && !is_row(it.name())) {
             bail!(
                 "{path}: the row `{}` is the sum of only this run's inputs. Save all the inputs at once, or leave that row out",
                 printable(row.name())

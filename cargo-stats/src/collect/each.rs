@@ -177,7 +177,8 @@ fn picked(file: &Path, all: BTreeMap<String, PathBuf>) -> Result<BTreeMap<String
     let mut picked = BTreeMap::new();
     for row in reader.records() {
         let name = printable(&composed(&row?[column])).into_owned();
-        let found = spellings.get(name.trim_start_matches('\''));
+        let bare = name.trim_start_matches('\'');
+        let found = spellings.get(bare).or_else(|| spellings.get(file_of(bare)));
         let found =
             found.with_context(|| format!("`{name}` is not among the inputs; write the list again with --cover"))?;
         picked.extend(found.iter().map(|(name, path)| ((*name).clone(), (*path).clone())));

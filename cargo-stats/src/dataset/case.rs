@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use foldhash::HashSet;
 use regex::Regex;
 use stats_runtime::__tooling as tooling;
 use stats_runtime::value::Value;
@@ -10,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
 use super::values::blank;
-use super::{Case, Coverage, Dataset, Statistic};
+use super::{Case, CaseValue, Coverage, Dataset, Statistic};
 
 /// Whether the case is a table's row with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
@@ -185,9 +186,31 @@ impl Dataset {
     /// Whether a row has the sums of the other rows of its table. Under `--each`, their names start with the same file's.
     pub fn holds_sums(&self, row: &Case) -> bool {
         let start = row.name().rfind(" > ").map_or("", |end| &row.name()[..end + 3]);
-        let cases = &self.cases[self.cases.partition_point(|case| *case.path[0] < *start)..];
-        let sums = add_up(&cases[..cases.partition_point(|case| case.path[0].starts_with(start))]);
+        let sums = self.sums_of_names_from(start);
         row.values.iter().all(|(column, value)| sums.get(column) == Some(&*value.get()))
+    }
+
+    /// The sums of the outermost cases whose names start in this way.
+    fn sums_of_names_from(&self, start: &str) -> BTreeMap<usize, Value> {
+        let cases = &self.cases[self.cases.partition_point(|case| *case.path[0] < *start)..];
+        add_up(&cases[..cases.partition_point(|case| case.path[0].starts_with(start))])
+    }
+
+    /// Adds to each of these files the sums of its rows. The totals then have those rows twice, until they are split off.
+    pub fn give_files_their_sums(&mut self, files: &HashSet<String>) {
+        if files.is_empty() {
+            return;
+        }
+        let outside = self.outside_cases();
+        let with_sums = |file: &String| {
+            let sums = self.sums_of_names_from(&format!("{file} > ")).into_iter();
+            let values = sums.map(|(column, sum)| (column, CaseValue::new(sum))).collect();
+            Case { path: vec![file.clone()], values, ..Case::default() }
+        };
+        let additions: Vec<_> = files.iter().map(with_sums).collect();
+        self.cases.extend(additions);
+        Case::merge_all(&mut self.cases);
+        self.add_up_again(outside);
     }
 
     /// Its totals, and those of a dataset that was split off it.
@@ -263,4 +286,8 @@ fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
 /// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.
 pub fn file_of(input: &str) -> &str {
     input.split(" > ").next().unwrap_or(input)
+}
+
+pub fn is_row(input: &str) -> bool {
+    file_of(input) != input
 }

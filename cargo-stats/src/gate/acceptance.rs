@@ -8,7 +8,7 @@ use percent_encoding::{percent_decode_str, percent_encode_byte};
 
 use super::Tolerance;
 use super::pairing::Change;
-use crate::dataset::{composed, printable};
+use crate::dataset::{composed, file_of, printable};
 use crate::revision::trailers::{self, TOKEN};
 
 #[derive(Clone)]
@@ -42,8 +42,9 @@ impl Acceptance {
         self.key.as_ref().is_some_and(|key| *key == change.statistic.key || *key == change.key())
     }
 
+    /// A file's name stands for its rows too.
     pub(super) fn is_for_input(&self, name: &str) -> bool {
-        self.key.is_none() && self.case.as_ref().is_none_or(|case| case == name)
+        self.key.is_none() && self.case.as_ref().is_none_or(|case| case == name || case == file_of(name))
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Allowance<'a> {
     pub movement: &'a Movement,
     /// The lines, by the case that each names. Those that name no case are the *general* lines.
     lines: HashMap<Option<&'a str>, Vec<&'a Acceptance>>,
+    /// The files whose rows, or inner cases, have together lost more than the lines for the file allow.
+    overdrawn: HashSet<&'a str>,
 }
 
 impl<'a> Allowance<'a> {
@@ -83,7 +85,29 @@ impl<'a> Allowance<'a> {
         for line in &demand.lines {
             lines.entry(line.case.as_deref()).or_default().push(*line);
         }
-        Self { change, demand, cases, movement, lines }
+        let allowance = Self { change, demand, cases, movement, lines, overdrawn: HashSet::default() };
+        Self { overdrawn: allowance.find_overdrawn(), ..allowance }
+    }
+
+    fn find_overdrawn(&self) -> HashSet<&'a str> {
+        let lines_for = |name| self.lines.get(&Some(name)).into_iter().flatten().copied();
+        // For each file that has a line: the sums of its losing parts, and the loss that their own lines leave.
+        let mut sums = HashMap::<&str, (Sides<Number>, Number)>::default();
+        for it in self.movement.wrong.iter().filter(|it| !self.lines.is_empty() && !self.cases.is_summary(it.pair)) {
+            let name = self.cases.name(it.pair);
+            for around in names_around(name).filter(|around| lines_for(around).next().is_some()) {
+                let numbers = self.cases.numbers(self.change, it);
+                let (sum, loss) = sums.entry(around).or_default();
+                if let Size::Of(left) = Size::between(&numbers).without(&allowed_by(lines_for(name), &numbers)) {
+                    *loss += left;
+                }
+                sum.base += numbers.base.unwrap_or_default();
+                sum.new += numbers.new.unwrap_or_default();
+            }
+        }
+        let is_overdrawn =
+            |name, sum: Sides<Number>, loss| Size::Of(loss) > allowed_by(lines_for(name), &sum.map(Some));
+        sums.into_iter().filter_map(|(name, (sum, loss))| is_overdrawn(name, sum, loss).then_some(name)).collect()
     }
 
     pub fn remainder(&self) -> Remainder {
@@ -165,13 +189,17 @@ impl<'a> Allowance<'a> {
         self.lines.get(&None).into_iter().flatten().copied()
     }
 
-    /// The lines for a move's case, and for the cases around it. With `--case`, `a.js > main` may be judged alone, and
-    /// a line for `a.js` then covers it.
+    /// The lines for a move's case, and for the cases around it. A table's row `a.js > main` is judged alone, and so
+    /// is such a case under `--case`. A line for `a.js` covers it, unless that is overdrawn.
     fn lines_of(&self, it: &Move) -> impl Iterator<Item = &'a Acceptance> + use<'a, '_> {
         let name = self.cases.name(it.pair);
-        let names = name.match_indices(" > ").map(|(end, _)| &name[..end]).chain([name]);
+        let names = names_around(name).filter(|around| !self.overdrawn.contains(around)).chain([name]);
         names.filter_map(|name| self.lines.get(&Some(name))).flatten().copied()
     }
+}
+
+fn names_around(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices(" > ").map(|(end, _)| &name[..end])
 }
 
 /// Percentages compound: two lines of 10% allow 100 to fall to 81.

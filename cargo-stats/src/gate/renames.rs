@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::pairing::Sides;
 use super::policy::Policy;
-use crate::dataset::{Case, CaseValue, Dataset, Origin, Statistic, is_blank, unit_of, written};
+use crate::dataset::{Case, CaseValue, Dataset, Origin, Statistic, file_of, is_blank, is_row, unit_of, written};
 
 pub struct Rename {
     pub is_input: bool,
@@ -53,7 +53,10 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
         let keys: Vec<_> = side.totals.iter().map(|it| is_telling(it).then_some(&*it.key)).collect();
         let candidate = |input: &'a Case| {
             let values = input.values.iter().filter_map(|(column, value)| Some((keys[*column]?, value)));
-            Some((fingerprint(values)?, input))
+            // A row may have a new name within its file, or move with a file that has a new name, but no further.
+            let file = file_of(input.name());
+            let place = is_row(input.name()).then(|| other.outermost(file).map(|_| file));
+            Some((format!("{place:?}{}", fingerprint(values)?), input))
         };
         alone.iter().copied().filter_map(candidate).collect()
     });

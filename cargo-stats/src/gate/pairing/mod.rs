@@ -65,7 +65,7 @@ pub fn pair<'a>(
         check_selection(shared(&sides), pattern)?;
     }
     share_summaries(&mut sides);
-    rows::add_new_rows_to_base(sides.as_mut().map(|side| &mut **side));
+    rows::line_up(sides.as_mut().map(|side| &mut **side));
     let (mut pieces, mut warnings) = pieces::list(shared(&sides), looks_at_cases);
     let has_left_out = pieces.iter().any(|piece| piece.fate.is_left_out());
     let has_work_outside_inputs = |side: &Dataset| selection.is_none() && side.processes_outside_inputs() > 0;

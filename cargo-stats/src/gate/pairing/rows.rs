@@ -1,15 +1,39 @@
-//! The rows of a table that a program wrote for one file are inputs, named `file > row`. But a new row is not new work,
-//! as a new file is. The program has made more of the same file, so the row is compared with zero.
+//! The rows of a table that a program wrote for one file are inputs, named `file > row`. But when rows come and go, the
+//! work is still the same file, so what they hold must be compared with something.
 
 use foldhash::{HashMap, HashSet};
 
 use super::Sides;
-use crate::dataset::{Case, CaseValue, Dataset, blank, file_of, is_summary};
+use crate::dataset::{Case, CaseValue, Dataset, Origin, blank, file_of, is_row, is_summary};
+
+pub fn line_up(Sides { base, new }: Sides<&mut Dataset>) {
+    // A table of one row is kept as the file's own numbers, so it is compared with the sums of the other side's rows.
+    let grown = files_of_one_row(base, new);
+    let shrunk = files_of_one_row(new, base);
+    new.give_files_their_sums(&grown);
+    new.split_off(|name| is_row(name) && grown.contains(file_of(name)));
+    // The base's rows stay, and are gone. Otherwise a table that lost a row would look better.
+    base.give_files_their_sums(&shrunk);
+    add_new_rows_to_base(base, new);
+}
+
+/// The files that have a number of their own in `side`, where `other` has it in rows.
+fn files_of_one_row(side: &Dataset, other: &Dataset) -> HashSet<String> {
+    let has_own = |side: &Dataset, file: &str, key: &str| {
+        let mut own = side.outermost(file).into_iter().flat_map(|case| &case.values).map(|(at, _)| &side.totals[*at]);
+        own.any(|total| total.origin == Origin::Plain && total.key == key)
+    };
+    let is_one_row_in_side = |row: &&Case| {
+        let mut keys = row.values.iter().map(|(column, _)| &other.totals[*column].key);
+        keys.any(|key| has_own(side, file_of(row.name()), key) && !has_own(other, file_of(row.name()), key))
+    };
+    let rows = other.inputs().filter(|row| is_row(row.name()) && side.outermost(row.name()).is_none());
+    rows.filter(is_one_row_in_side).map(|row| file_of(row.name()).to_owned()).collect()
+}
 
 /// Gives the base a row of zeros for each new row of a file that it has finished.
-pub fn add_new_rows_to_base(Sides { base, new }: Sides<&mut Dataset>) {
-    let is_new_row =
-        |row: &&Case| file_of(row.name()) != row.name() && !is_summary(row) && base.outermost(row.name()).is_none();
+fn add_new_rows_to_base(base: &mut Dataset, new: &Dataset) {
+    let is_new_row = |row: &&Case| is_row(row.name()) && !is_summary(row) && base.outermost(row.name()).is_none();
     let new_rows: Vec<_> = new.inputs().filter(is_new_row).collect();
     if new_rows.is_empty() {
         return;

@@ -120,7 +120,12 @@ impl CsvTable<'_> {
             let cause = format!("expected a row of headings, but {} is a number; add that row", excerpt(number));
             return Err(refuse(headings, cause));
         }
-        if rows.is_empty() || named.is_empty() {
+        if rows.is_empty() && !named.is_empty() {
+            let cause =
+                "the table has no rows, so it may be cut short; if there is nothing to list, write a row of zeros";
+            return Err(refuse(headings, cause.into()));
+        }
+        if named.is_empty() {
             return Err(refuse(headings, "expected a row of headings, and then a row for each input".into()));
         }
         let mut seen = BTreeSet::new();

@@ -294,24 +294,3 @@ fn a_judged_number_in_a_file_that_is_passed_over_passes_no_gate() {
         sandbox.line("check run run --lower size --max peak").exits(0);
     }
 }
-
-#[test]
-#[cfg(unix)]
-fn a_new_row_of_a_file_that_both_sides_ran_is_compared_with_zero() {
-    let table = |rows| super::files::csv(&format!("function,bytes / {rows}"));
-    let sandbox = sandbox(&[("c/a", &table("f,200 / g,10")), ("c/b", &table("f,5000 / g,10"))]);
-    let run = |flags: &str| sandbox.line(&format!("exec --each c {flags} -- sh -c 'cp $0 $RUST_STATS_DIR/t.csv' {{}}"));
-    for base in ["s.toml", "s.json"] {
-        run(&format!("--lower bytes --save {base}")).exits(0);
-    }
-    sandbox.write("c/new", table("f,7 / g,8"));
-    run("--lower bytes --against s.toml").exits(0);
-    sandbox.write("c/a", table("f,90 / g,10 / h,1000"));
-    for base in ["s.toml", "s.json"] {
-        run(&format!("--lower bytes --against {base}")).exits(1).prints("a > h").prints("5,220 -> 6,110");
-        run(&format!("--lower bytes --against {base} --case-tolerance off")).exits(1);
-    }
-    sandbox.write("c/b", table("f,1 / g,10"));
-    run("--lower bytes --against s.toml").exits(1).prints("0 -> 1,000");
-    run("--lower bytes --against s.toml --accept 'bytes@a > h=1000'").exits(0);
-}

@@ -13,5 +13,7 @@ mod records;
 mod renames;
 mod repeats;
 #[cfg(unix)]
+mod rows;
+#[cfg(unix)]
 mod saving;
 mod splits;

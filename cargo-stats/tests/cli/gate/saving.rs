@@ -319,17 +319,6 @@ fn a_saved_record_remembers_its_folder() {
 }
 
 #[test]
-fn a_shard_drops_the_rows_that_its_files_no_longer_have() {
-    let sandbox = sandbox(&[("c/a", "name,n\nf,1\ng,2\nh,3\n"), ("c/b", "name,n\nf,1\ng,2\n")]);
-    let run = |flags: &str| sandbox.line(&format!("exec {flags} -- sh -c 'cp $0 $RUST_STATS_DIR/t.csv' {{}}"));
-    run("--each c --lower n --save s.toml").exits(0);
-    sandbox.write("c/a", "name,n\nf,1\ng,2\n");
-    run("--each 'c/a*' --save shard.json").exits(0);
-    sandbox.line("show shard.json --lower n --save s.toml").exits(0).says("gone: a > h");
-    run("--each c --exact --against s.toml").exits(0);
-}
-
-#[test]
 fn a_save_says_which_numbers_the_run_no_longer_has() {
     let sandbox = sandbox(&[("c/a", r#"{"bytes": 5}"#), ("c/b", r#"{"bytes": 7}"#)]);
     exec(&sandbox, "--each c --lower . --save s.toml").exits(0);

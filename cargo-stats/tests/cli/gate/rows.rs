@@ -1,0 +1,125 @@
+//! A program writes a table for each file of its corpus, and the rows come and go.
+
+use super::files::{csv, for_seeds, inputs_of};
+use crate::support::{Outcome, Sandbox};
+
+/// Each file of the corpus holds the table that the program writes for it.
+struct Tables(Sandbox);
+
+impl Tables {
+    /// Saves the tables as `s.toml` and `s.json`.
+    fn saved(files: &[(&str, &str)]) -> Self {
+        let tables = Self(Sandbox::new());
+        files.iter().for_each(|(file, rows)| tables.set(file, rows));
+        for base in ["s.toml", "s.json"] {
+            tables.run(&format!("--each c --save {base}")).exits(0);
+        }
+        tables
+    }
+
+    fn set(&self, file: &str, rows: &str) {
+        self.0.write(&format!("c/{file}"), csv(&format!("function,bytes / {rows}")));
+    }
+
+    fn run(&self, flags: &str) -> Outcome {
+        self.0.line(&format!("exec --lower bytes {flags} -- sh -c 'cp $0 $RUST_STATS_DIR/t.csv' {{}}"))
+    }
+
+    /// The baseline and the record must give the same verdict.
+    fn gate(&self, flags: &str) -> Outcome {
+        let [baseline, record] =
+            ["s.toml", "s.json"].map(|base| self.run(&format!("--each c --against {base} {flags}")));
+        assert_eq!(baseline.code, record.code, "{baseline:?} {record:?}");
+        baseline
+    }
+}
+
+#[test]
+fn a_new_row_of_a_file_that_both_sides_ran_is_compared_with_zero() {
+    let tables = Tables::saved(&[("a", "f,200 / g,10"), ("b", "f,5000 / g,10")]);
+    tables.set("new", "f,7 / g,8");
+    tables.gate("").exits(0);
+    tables.set("a", "f,90 / g,10 / h,1000");
+    tables.gate("").exits(1).prints("a > h").prints("5,220 -> 6,110");
+    tables.gate("--case-tolerance off").exits(1);
+    tables.set("b", "f,1 / g,10");
+    tables.gate("").exits(1).prints("0 -> 1,000");
+    tables.gate("--accept 'bytes@a > h=1000'").exits(0);
+}
+
+#[test]
+fn one_row_is_compared_with_the_sum_of_several() {
+    let tables = Tables::saved(&[("a", "main,100 / f,50"), ("b", "main,100")]);
+    tables.set("b", "main,50 / h,9");
+    tables.gate("").exits(0).prints("250 -> 209");
+    tables.set("a", "main,900");
+    tables.gate("--accept '*'").exits(1).prints("150 -> 900");
+    tables.set("a", "main,140");
+    tables.gate("").exits(1).prints("gone");
+    tables.gate("--accept '*@a'").exits(0);
+}
+
+#[test]
+fn the_rows_of_a_file_share_its_accepted_amount() {
+    let tables = Tables::saved(&[("a", "f,100 / g,100 / h,100"), ("b", "f,900 / g,1")]);
+    tables.set("a", "f,150 / g,150 / h,100");
+    tables.set("b", "f,1 / g,1");
+    tables.gate("--accept bytes@a=99").exits(1);
+    for lines in ["bytes@a=100", "bytes@a=50 --accept 'bytes@a > f=50'", "bytes@a=50%", "bytes@a"] {
+        tables.gate(&format!("--accept {lines}")).exits(0);
+    }
+}
+
+#[test]
+fn a_row_is_renamed_only_within_its_file_or_with_it() {
+    let tables = Tables::saved(&[("a", "f,1 / g,20 / h,30"), ("b", "f,40 / g,50")]);
+    tables.set("a", "renamed,1 / g,20 / h,30");
+    std::fs::rename(tables.0.path().join("c/b"), tables.0.path().join("c/d")).unwrap();
+    tables.gate("").exits(0).prints("Renamed");
+    tables.set("a", "g,20 / h,30");
+    tables.set("new", "hot,1 / other,90");
+    tables.gate("").exits(1).prints("gone");
+    tables.gate("--accept '*'").exits(0);
+}
+
+#[test]
+fn a_save_drops_the_rows_that_a_file_no_longer_has_and_those_of_a_dropped_file() {
+    let tables = Tables::saved(&[("a", "f,1 / g,2 / h,3"), ("b", "f,1 / g,2")]);
+    tables.set("a", "f,1 / g,2");
+    tables.run("--each 'c/a*' --save shard.json").exits(0);
+    tables.0.line("show shard.json --lower bytes --save s.toml").exits(0).says("gone: a > h");
+    tables.run("--each 'c/a*' --save s.toml --accept '*@b'").exits(0);
+    assert_eq!(inputs_of(&tables.0.read("s.toml")), ["a", "a > f", "a > g"]);
+}
+
+#[test]
+fn a_row_picks_its_file_and_a_table_needs_a_row() {
+    let tables = Tables::saved(&[("a", "f,1 / g,2"), ("b", "f,0 / g,0")]);
+    tables.0.write("cover.csv", tables.0.line("show s.json --cover --format csv").exits(0).stdout);
+    tables.run("--each c --pick cover.csv --save picked.toml").exits(0);
+    assert_eq!(inputs_of(&tables.0.read("picked.toml")), ["a", "a > f", "a > g"]);
+    tables.0.write("c/b", "function,bytes\n");
+    tables.run("--each c --against s.toml").exits(2).says("write a row of zeros");
+}
+
+#[test]
+fn no_file_grows_by_more_than_its_line_accepts_whichever_rows_it_has() {
+    let mut passes = 0;
+    for_seeds(40, |random| {
+        let mut table = || {
+            let names = ["f", "g", "h"].into_iter().filter(|name| *name == "f" || random.bool()).collect::<Vec<_>>();
+            let sizes: Vec<_> = names.iter().map(|_| random.i64(0..5)).collect();
+            let rows: Vec<_> = names.iter().zip(&sizes).map(|(name, size)| format!("{name},{size}")).collect();
+            (rows.join(" / "), sizes.iter().sum::<i64>())
+        };
+        let ((base, before), (new, after)) = (table(), table());
+        let tables = Tables::saved(&[("a", &base), ("b", "f,100 / g,1")]);
+        tables.set("a", &new);
+        tables.set("b", "f,1 / g,1");
+        let accepted = random.i64(0..4);
+        let code = tables.gate(&format!("--accept bytes@a={accepted}")).code;
+        assert!(code == Some(1) || code == Some(0) && after <= before + accepted, "{base} to {new}: {code:?}");
+        passes += usize::from(code == Some(0));
+    });
+    assert!(passes > 0);
+}
