@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::base_failures::{self, Tree};
 use super::gate::accepted_in;
 use super::outcome::{CommandLine, Plan};
+use super::trees::{self, Tree};
 use crate::collect::cargo::{self, Cargo};
 use crate::collect::instructions::Shipped;
 use crate::collect::test_inputs::TestRun;
@@ -95,7 +95,7 @@ impl Job {
             let as_given = Workload::new(workload.name.clone(), self.rest[1].clone());
             let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
             let conditions = vec![format!("toolchain: {}", cargo::compiler(rustc)?)];
-            anyhow::Ok(Shipped { workload, conditions, cachegrind })
+            Shipped::new(workload, conditions, cachegrind)
         };
         let shipped = plan.cachegrind.clone().map(shipped).transpose()?;
         Ok(Program { workload: workload.clone(), shipped, builds: Vec::new() })
@@ -111,6 +111,7 @@ impl Job {
     ) -> Result<CollectedRuns> {
         let Runner::Cargo(cargo) = &self.runner else { bail!("only `run` and `test` can build a revision") };
         let name = &revision.name;
+        plan.policy.allows_empty_base = may_lack != MayLack::Nothing;
         let collector = plan.collector(&cargo.folder);
         let scratch = |prefix| wants_remarks.then(|| Scratch::new(&cargo.folder, prefix)).transpose();
         let remarks = Sides { base: scratch("remarks-base-")?, new: scratch("remarks-new-")? };
@@ -136,23 +137,26 @@ impl Job {
             Tree::Working => Program::of_working_tree(cargo, cachegrind, |cargo| cargo.announce("the working tree")),
             Tree::Copy => revision.working_tree_alike(cargo, cachegrind),
         };
-        let tree = if earlier.as_ref().is_some_and(Program::depends_on_its_path) { Tree::Copy } else { Tree::Working };
+        let new_side = || trees::build_new_side(revision, earlier.as_ref(), build);
 
-        let (base, new, program) = match &earlier {
+        let (base, new, (tree, program)) = match &earlier {
             Some(earlier) if collector.each.repeat.is_some() => {
-                let program = build(tree)?;
+                let (tree, program) = new_side()?;
                 let [base, new] =
                     collector.in_turns([(&earlier.workload, folders.base), (&program.workload, folders.new)])?;
                 let base = collector.finish_program(earlier, base).with_context(of_base)?;
-                (check_base(base)?, collector.finish_program(&program, new)?, program)
+                (check_base(base)?, collector.finish_program(&program, new)?, (tree, program))
             }
             _ => {
                 let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
                 let base = check_base(base)?;
-                let program = build(tree)?;
-                (base, collect(&program, folders.new)?, program)
+                let (tree, program) = new_side()?;
+                (base, collect(&program, folders.new)?, (tree, program))
             }
         };
+        if let Some(earlier) = &earlier {
+            revision.check_measured_files(earlier, &plan.inputs, cargo)?;
+        }
         let new = self.finish(new, &program, plan)?;
         let scratch = cargo.folder.clone();
         let remarks = remarks.both();
@@ -160,7 +164,7 @@ impl Job {
             return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
         };
         let mut sides = Sides { base, new };
-        base_failures::check(sides.as_ref(), tree, &plan.second_collector(&scratch), build)?;
+        trees::check_base_failures(sides.as_ref(), tree, &plan.second_collector(&scratch), build)?;
         plan.inputs.note_unrun(&mut sides.base, &sides.new);
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })

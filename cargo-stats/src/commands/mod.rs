@@ -1,6 +1,5 @@
 //! The subcommands, a file each.
 
-mod base_failures;
 pub mod bisect;
 mod cases;
 pub mod check;
@@ -15,6 +14,7 @@ mod outcome;
 pub mod remarks;
 pub mod run;
 pub mod show;
+mod trees;
 mod variation;
 mod watch;
 pub mod workloads;

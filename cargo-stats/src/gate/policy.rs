@@ -15,6 +15,8 @@ pub struct Policy {
     pub case_tolerance: Option<CaseTolerance>,
     pub is_exact: bool,
     pub allows_lost: bool,
+    /// The gate may pass although every input failed in the base.
+    pub allows_empty_base: bool,
     pub accepted: Vec<Acceptance>,
     /// The name of the workload that is judged, if it is one of `.config/stats.toml`.
     pub workload: Option<String>,

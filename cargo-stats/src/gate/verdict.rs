@@ -65,8 +65,7 @@ pub fn settle(
         doubts.append(&mut inconclusive);
     }
     doubts.dedup();
-    // If every input failed in the base, a change that fixes some has no numbers to be compared with. It may still
-    // pass.
+    // If every input failed in the base, a change that fixes some has no numbers to be compared with.
     let is_only_fixed = !has_work
         && pieces.iter().any(|piece| matches!(piece.fate, Fate::Fixed(_)))
         && pieces.iter().all(|piece| piece.fate.is_newcomer());
@@ -75,6 +74,7 @@ pub fn settle(
         ([only], _) => Verdict::Undecided(printable(only).into()),
         ([first, rest @ ..], _) => Verdict::Undecided(format!("{} (and {} more)", printable(first), rest.len())),
         ([], true) => Verdict::Failed,
+        ([], false) if is_only_fixed && !policy.allows_empty_base => Verdict::Undecided(NO_BASE.into()),
         ([], false) if has_work && holds || is_only_fixed && (holds || is_watching) => Verdict::Passed(Passed(())),
         ([], false) if !has_work && !is_only_fixed => Verdict::Undecided(NO_WORK.into()),
         ([], false) => Verdict::Undecided(NO_DIRECTION.into()),
@@ -82,6 +82,8 @@ pub fn settle(
 }
 
 const NO_WORK: &str = "nothing to judge: no input finished on both sides. Mend those that fail, or raise --timeout";
+const NO_BASE: &str = "nothing to judge: every input fails in the base, as after a change of the program's flags or \
+    of its inputs' format. Save the base again. Or if it is a revision, pass --allow-empty-base to go on without a comparison";
 const NO_DIRECTION: &str = "nothing to judge: no statistic on both sides has a direction, apart from noisy and ignored \
     ones. Declare `better = higher` or `better = lower`, or pass --higher, --lower, --exact or --rules";
 

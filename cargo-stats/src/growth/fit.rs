@@ -149,6 +149,11 @@ fn fit_every(samples: &[Sample]) -> Option<Fit> {
     if is_wide && larger.len() >= 30 {
         bounds.least = bounds.least.max(exponent - 3.0 * error);
     }
+    // Bumpy values make every single step unsure, while the line through all the larger cases may still be clearly steep.
+    if upper.len() >= 4 && never_falls && !has_step {
+        let (slope, error) = least_squares(larger);
+        bounds.least = bounds.least.max(slope.min(exponent) - 5.0 * error);
+    }
     // Where the larger cases show no curve, the trend of all of them must not be passed over.
     if bounds.most - bounds.least > WIDEST_CLEAR {
         bounds.most = bounds.most.max(least_squares(samples).0);
@@ -247,6 +252,15 @@ mod tests {
             counts[fit(&samples).unwrap().bounds.against(LIMIT) as usize] += 1;
         }
         counts
+    }
+
+    #[test]
+    fn a_bumpy_quadratic_is_over() {
+        // The instructions of a search for repeated lines, in the output of `seq`.
+        let sizes = [292, 692, 1492, 3092, 6893, 14893, 30893, 65694, 142_494];
+        let thousands = [533, 772, 2254, 9202, 23898, 108_181, 537_310, 1_708_554, 6_345_344];
+        let sample = |case: usize| Sample { size: sizes[case].into(), value: f64::from(thousands[case]) * 1e3, case };
+        assert_eq!(fit(&Vec::from_iter((0..9).map(sample))).unwrap().bounds.against(LIMIT), BoundVerdict::Over);
     }
 
     #[test]

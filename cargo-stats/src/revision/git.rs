@@ -70,7 +70,21 @@ impl Repository {
 
     /// The absolute paths of the working tree's files and submodules, apart from those that Git ignores.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let listing = output(git(&self.root).args(["ls-files", "-z", "--exclude-standard", "--cached", "--others"]))?;
+        self.paths(&["ls-files", "-z", "--exclude-standard", "--cached", "--others"])
+    }
+
+    /// The absolute paths of the files and folders that Git ignores.
+    pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
+        self.paths(&["ls-files", "-z", "--exclude-standard", "--others", "--ignored", "--directory"])
+    }
+
+    /// The absolute paths of the tracked files that differ between a commit and the working tree.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<PathBuf>> {
+        self.paths(&["--no-optional-locks", "diff", "--name-only", "-z", "--no-renames", commit, "--"])
+    }
+
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+        let listing = output(git(&self.root).args(arguments))?;
         Ok(listing.split_terminator('\0').map(|path| self.root.join(path.trim_end_matches('/'))).collect())
     }
 

@@ -4,6 +4,7 @@ mod audit;
 mod checkout;
 mod git;
 mod ledger;
+mod measured_files;
 mod mirror;
 mod setting;
 pub mod trailers;

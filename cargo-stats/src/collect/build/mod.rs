@@ -9,6 +9,7 @@ mod units;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Seek};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::OnceLock;
 
@@ -30,6 +31,8 @@ pub struct Built {
     pub units: Vec<BuildUnit>,
     /// How it was built.
     pub cargo: Cargo,
+    /// The top of the copy that it was built in. `None` for the working tree.
+    pub checkout: Option<PathBuf>,
     products: Products,
     depends_on_its_path: OnceLock<bool>,
 }
@@ -101,7 +104,14 @@ pub fn build(cargo: &Cargo, checkout: Option<&CheckoutStamp>) -> Result<Built> {
             }
             let products = Products(units::artifacts(&messages));
             products.remove_leftovers()?;
-            return Ok(Built { workload, units, cargo: cargo.clone(), products, depends_on_its_path: OnceLock::new() });
+            return Ok(Built {
+                workload,
+                units,
+                cargo: cargo.clone(),
+                checkout: checkout.map(|it| it.tree.clone()),
+                products,
+                depends_on_its_path: OnceLock::new(),
+            });
         }
         clean(cargo, &stale);
         cleaned.extend(stale);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
@@ -18,7 +18,7 @@ pub const LOGS: &str = "__CARGO_STATS_LOGS";
 const INSTALL: &str = "install it with the system's packages, as in `sudo apt-get install valgrind`";
 
 /// Every option is spelled out, since the defaults differ between versions, and a `.valgrindrc` may change them.
-const OPTIONS: [&str; 10] = [
+const OPTIONS: [&str; 11] = [
     "--command-line-only=yes",
     "--tool=cachegrind",
     "--quiet",
@@ -28,6 +28,8 @@ const OPTIONS: [&str; 10] = [
     "--cache-sim=no",
     "--branch-sim=no",
     "--trace-children=yes",
+    // This lists the files that the program uses, and changes no count.
+    "--trace-syscalls=yes",
     // It knows only some of Rust's manglings, and keeps their hashes.
     "--demangle=no",
     "--show-below-main=yes",
@@ -39,11 +41,13 @@ pub struct Cachegrind {
     folder: Scratch,
     /// What counts depend on, apart from the program and its compiler. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
+    /// The absolute paths of `--may-read`.
+    pub may_read: Vec<PathBuf>,
 }
 
 impl Cachegrind {
     /// The error says what to do, and comes before anything is built.
-    pub fn find() -> Result<Self> {
+    pub fn find(may_read: Vec<PathBuf>) -> Result<Self> {
         ensure!(
             cfg!(target_os = "linux"),
             "--instructions needs Valgrind on Linux; run it in a Linux container, or judge time with --repeat"
@@ -57,7 +61,8 @@ impl Cachegrind {
         built?;
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
-        Ok(Self { folder, conditions: conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect() })
+        let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        Ok(Self { folder, conditions, may_read })
     }
 
     /// The workload under cachegrind, which will write to `folder`.

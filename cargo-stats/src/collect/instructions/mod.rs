@@ -1,22 +1,26 @@
 //! `--instructions`: runs each input once more under cachegrind, in the build that users ship.
 
 mod cachegrind;
+mod files;
 mod output;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cachegrind::Cachegrind;
+pub use self::files::absolute;
+use self::files::{UsedFiles, file_time};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;
 use super::{Collector, Workload, each, end_of_output};
 use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
-use crate::input::files::{self, Links};
+use crate::input::files::{Links, walk};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "measuring")]
@@ -27,12 +31,17 @@ pub struct InstructionOptions {
     /// Do not count them, though the workload says to
     #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
     no_instructions: bool,
+    /// Count them even if the program reads this file or folder, which the change or an earlier run has edited (may be repeated)
+    #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
+    may_read: Vec<PathBuf>,
 }
 
 impl InstructionOptions {
     /// `None` without the flag.
     pub fn cachegrind(&self) -> Result<Option<Arc<Cachegrind>>> {
-        self.instructions.then(|| Cachegrind::find().map(Arc::new)).transpose()
+        let here = env::current_dir()?;
+        let may_read = self.may_read.iter().map(|path| absolute(&here, path)).collect();
+        self.instructions.then(|| Cachegrind::find(may_read).map(Arc::new)).transpose()
     }
 }
 
@@ -40,8 +49,44 @@ impl InstructionOptions {
 pub struct Shipped {
     pub workload: Workload,
     /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
-    pub conditions: Vec<String>,
-    pub cachegrind: Arc<Cachegrind>,
+    conditions: Vec<String>,
+    cachegrind: Arc<Cachegrind>,
+    /// When it had been built, and had not yet run.
+    built: SystemTime,
+    /// What its measured runs have used so far.
+    used_files: Mutex<UsedFiles>,
+}
+
+impl Shipped {
+    pub fn new(workload: Workload, conditions: Vec<String>, cachegrind: Arc<Cachegrind>) -> Result<Self> {
+        Ok(Self { workload, conditions, cachegrind, built: file_time()?, used_files: Mutex::default() })
+    }
+
+    pub fn used_files(&self) -> MutexGuard<'_, UsedFiles> {
+        self.used_files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn working_directory(&self) -> Result<PathBuf> {
+        Ok(absolute(&env::current_dir()?, self.workload.folder.clone().unwrap_or_default()))
+    }
+
+    pub fn may_read(&self, file: &Path) -> bool {
+        self.cachegrind.may_read.iter().any(|named| file.starts_with(named))
+    }
+
+    /// Takes in the files of one run, and refuses a run that may have found its work done already.
+    fn note_files(&self, folder: &Path, began: SystemTime) -> Result<()> {
+        let used = UsedFiles::of_run(folder, &self.working_directory()?)?;
+        if let Some(cache) = used.caches(self.built, began).find(|file| !self.may_read(file)) {
+            bail!(
+                "it uses {}, which an earlier run has written, so it may have skipped some work. Turn its cache off. If that \
+                 file changes no work, name it with --may-read",
+                cache.display()
+            );
+        }
+        self.used_files().merge(used);
+        Ok(())
+    }
 }
 
 impl Collector<'_> {
@@ -106,6 +151,7 @@ impl Collector<'_> {
         command.stdout(printed.try_clone()?).stderr(printed.try_clone()?);
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
 
+        let began = file_time()?;
         let stdin = self.stdin.as_ref();
         let limit = self.each.ending.timeout;
         let status = Supervisor { name: &workload.name, stdin, limit, is_unattended: true, ..Supervisor::default() }
@@ -114,7 +160,7 @@ impl Collector<'_> {
             bail!("{complaint}");
         }
         match self.each.ending.failure(status) {
-            None => output::read(folder.path()),
+            None => shipped.note_files(folder.path(), began).and_then(|()| output::read(folder.path())),
             Some(how) if status.is_none() => {
                 bail!("it {how} under Valgrind, which is many times slower; raise --timeout")
             }
@@ -132,6 +178,6 @@ impl Collector<'_> {
 
 fn size_of_input(path: &Path) -> Result<u64> {
     let paths = [path.to_owned()];
-    let sizes = files::walk(&paths, Links::Follow, &|_| true).map(|file| Ok(fs::metadata(file?.path)?.len()));
+    let sizes = walk(&paths, Links::Follow, &|_| true).map(|file| Ok(fs::metadata(file?.path)?.len()));
     sizes.sum::<Result<u64>>().with_context(|| path.display().to_string())
 }

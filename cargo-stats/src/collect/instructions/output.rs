@@ -3,7 +3,8 @@
 //! Whatever is missing or cut short is an error, never a smaller count.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -101,9 +102,11 @@ fn may_have_forked(counts: &InstructionsBySymbol) -> bool {
 /// Why Valgrind could not follow the program, if a log says. The program may have caught the signal, and gone on.
 pub fn complaint(folder: &Path) -> Option<String> {
     processes(folder).ok()?.iter().find_map(|process| {
-        let log = fs::read(folder.join(format!("{LOG}{process}"))).ok()?;
-        let log = String::from_utf8_lossy(&log);
-        let line_with = |sign: &str| log.lines().find(|line| line.contains(sign)).map(|line| printable(line.trim()));
+        // The list of system calls may be very long.
+        let lines = BufReader::new(File::open(folder.join(format!("{LOG}{process}"))).ok()?).split(b'\n');
+        let lines = lines.map_while(Result::ok).map(|line| String::from_utf8_lossy(&line).into_owned());
+        let log: Vec<_> = lines.filter(|line| !line.starts_with("SYSCALL[") && !line.starts_with(" --> ")).collect();
+        let line_with = |sign: &str| log.iter().find(|line| line.contains(sign)).map(|line| printable(line.trim()));
         if let Some(line) = line_with("unhandled instruction").or_else(|| line_with("Unrecognised instruction")) {
             return Some(format!(
                 "it has an instruction that Valgrind does not know ({line}). Build it without `-C target-cpu=native` or \

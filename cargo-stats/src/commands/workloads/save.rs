@@ -55,7 +55,7 @@ fn save(file: &WorkloadsFile, definition: &Definition, typed: &Typed) -> Result<
     let Some(baseline) = &definition.baseline else { return Ok(()) };
     let mut definition = definition.clone();
     // A baseline never holds instructions, so do not count them.
-    definition.flags.remove("instructions");
+    let has_instructions = definition.flags.remove("instructions").is_some();
     let chosen = file.chosen(&definition, typed);
     let is_whole = chosen.is_whole;
     let before = fs::read(&baseline.path).ok();
@@ -65,7 +65,12 @@ fn save(file: &WorkloadsFile, definition: &Definition, typed: &Typed) -> Result<
     if let Some(target) = &mut plan.target {
         target.is_written_anew = is_whole;
     }
-    let run = job.run_alone(&mut plan)?.new;
+    let run = job.run_alone(&mut plan).inspect_err(|_| {
+        if has_instructions {
+            console::note("if this workload has nothing to judge but instructions, remove its `baseline` key");
+        }
+    });
+    let run = run?.new;
     ensure!(plan.save(&run)?, "some of its work failed");
     let state = if fs::read(&baseline.path).ok() == before { "is up to date" } else { "is saved; commit it" };
     console::print(&format!("{} {state}.\n", baseline.path.display()))

@@ -171,3 +171,28 @@ fn an_input_that_fails_in_the_base_for_lack_of_an_ignored_file_is_not_passed() {
         project.run("run --against HEAD --each corpus -- {}").exits(2).says("corpus/c: this input cannot be judged");
     }
 }
+
+#[test]
+fn an_ignored_file_that_the_build_reads_reaches_neither_side() {
+    let project = Project::without_runtime(r#"HITS.add(env!("HITS").parse().unwrap());"#);
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=.env");
+        println!("cargo:rustc-env=HITS={}", std::fs::read_to_string(".env").unwrap_or("5".into()));
+    }"#;
+    project.write("build.rs", script);
+    project.write(".gitignore", "/.env");
+    project.commit();
+    project.write(".env", "100");
+    project.main(r#"HITS.add(env!("HITS").parse::<u64>().unwrap() - 1);"#);
+    project.run("run --against HEAD").exits(1).prints("5 -> 4").says(".env: your build reads this");
+}
+
+#[test]
+fn a_base_that_fails_on_every_input_passes_nothing_unless_that_is_allowed() {
+    let project = Project::without_runtime("panic!()");
+    project.write("corpus/a", "");
+    project.commit();
+    project.main("HITS.add(1);");
+    project.run("run --against HEAD --each corpus -- {}").exits(2).says("every input fails in the base");
+    project.run("run --against HEAD --allow-empty-base --each corpus -- {}").exits(0);
+}

@@ -199,7 +199,7 @@ fn a_count_that_varies_fails_only_beyond_its_variation() {
     for (work, code) in [([119_000, 101_000], 0), ([150_000, 130_000], 1)] {
         project.write("runs", "");
         project.write("src/main.rs", &source(&body(work)));
-        gate(&project, "").exits(code).prints("Instructions vary from run to run");
+        gate(&project, "--may-read runs").exits(code).prints("Instructions vary from run to run");
     }
 }
 
@@ -346,4 +346,53 @@ fn a_path_that_is_compiled_in_costs_the_same_on_both_sides() {
     project.run(&format!("{against_copy} --release -- {{}}")).exits(2).says("the length of the workspace's path is");
     project.write("src/main.rs", &source(""));
     project.run(&format!("{against_copy} -- {{}}")).exits(2).says("the profile is `dev`");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_run_that_may_have_found_its_work_done_is_not_counted() {
+    let project = project("");
+    for (body, code) in [
+        (r#"if !std::fs::exists("state").unwrap() { spin(n); std::fs::write("state", "").unwrap() }"#, 2),
+        (
+            r#"let _ = std::fs::read("state"); std::fs::write("new", "").unwrap(); std::fs::rename("new", "state").unwrap();"#,
+            2,
+        ),
+        (r#"std::fs::exists("state"); std::fs::write("state", "").unwrap(); std::fs::read("state").unwrap();"#, 0),
+    ] {
+        project.write("src/main.rs", &source(body));
+        for (flags, code) in [("", code), ("--may-read state", 0)] {
+            let _ = fs::remove_file(project.path("state"));
+            let outcome = project.run(&format!("run --release --instructions {flags} -- corpus/a")).exits(code);
+            assert_eq!(outcome.stderr.contains("/state, which an earlier run has written"), code == 2);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compared() {
+    let project = project(
+        r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
+        std::fs::read("corpus/.header");
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/words"));
+        if let Ok(helper) = std::fs::read_to_string("helper") { Command::new(helper).status().unwrap(); }"#,
+    );
+    for (file, text) in [("rules", "a"), ("corpus/.header", ""), (".gitignore", "/words")] {
+        project.write(file, text);
+    }
+    project.commit();
+    fs::remove_file(project.path("corpus/b")).unwrap();
+    project.write("corpus/.header", "edited");
+    gate(&project, "").exits(0);
+    project.write("rules", "abc");
+    gate(&project, "").exits(2).says("/rules: the change has edited this file");
+    project.write("words", "");
+    gate(&project, "--may-read rules").exits(2).says("/words: the base looks for this file");
+    gate(&project, "--may-read rules --may-read words").exits(0);
+    let helper = project.target().join("helper/true");
+    fs::create_dir_all(helper.parent().unwrap()).unwrap();
+    fs::copy("/bin/true", &helper).unwrap();
+    project.write("helper", helper.to_str().unwrap());
+    gate(&project, "--may-read rules --may-read words").exits(2).says("/true: the base starts this program");
 }

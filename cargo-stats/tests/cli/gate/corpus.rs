@@ -67,12 +67,12 @@ fn losses_within_the_tolerance_do_not_add_up() {
 }
 
 #[test]
-fn a_fix_passes_even_if_it_is_of_the_only_input() {
+fn a_fix_of_the_only_input_leaves_nothing_to_judge() {
     let sandbox = Sandbox::new();
     sandbox.write("c/a", "exit 1");
     each(&sandbox, "--each c --save f.json").exits(2);
     sandbox.write("c/a", counts(1));
-    each(&sandbox, "--each c --against f.json --lower COST").exits(0).prints("fixed; in the base");
+    each(&sandbox, "--each c --against f.json --lower COST").exits(2).prints("fixed; in the base");
 }
 
 /// Whether a process is still running a while after it was told to end.

@@ -59,13 +59,12 @@ impl Run {
 
 /// The exit code.
 pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
-    let (mut compared, mut fails, mut is_fixed, mut is_all_new) = (Vec::new(), false, false, true);
+    let (mut compared, mut fails) = (Vec::new(), false);
     let names: std::collections::BTreeSet<_> = base.pieces.keys().chain(new.pieces.keys()).collect();
     for (before, after) in names.into_iter().map(|name| (base.pieces.get(name), new.pieces.get(name))) {
         let [was, is] = [before, after].map(|piece| piece.and_then(|piece| piece.failure));
         let [was_silent, is_silent] = [before, after].map(|piece| piece.is_some_and(|piece| piece.has_no_record));
         let [lost_before, lost_now] = [before, after].map(|piece| piece.map_or(0, |piece| piece.lost));
-        is_all_new &= is.is_none() && after.is_some();
         if base.has_inputs && after.is_none() {
             fails = true;
         } else if is.is_some() && is != was
@@ -74,8 +73,6 @@ pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
             return 2;
         } else if !base.has_inputs || before.is_some() && was.is_none() {
             compared.push([before, after]);
-        } else {
-            is_fixed |= is.is_none() && was.is_some();
         }
     }
     for (kind, name) in KINDS.into_iter().enumerate() {
@@ -100,7 +97,7 @@ pub fn verdict(base: &Run, new: &Run, flags: Flags) -> i32 {
         finished.flat_map(|piece| &piece.updates).filter(|it| KINDS[it.kind] == "max").map(|it| it.amount).max();
     match () {
         () if fails || flags.max.is_some_and(|max| largest > Some(max)) => 1,
-        () if compared.is_empty() && !(is_fixed && is_all_new) => 2,
+        () if compared.is_empty() => 2,
         () => 0,
     }
 }

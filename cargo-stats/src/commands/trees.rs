@@ -1,13 +1,13 @@
-//! An input that fails in the base is not judged. So it must have failed because of the base's code, and not because a
-//! checkout lacks the files that Git ignores.
-//!
-//! The new side's code shows which it was, when it is run both in the working tree and in a copy without those files.
+//! A revision's checkout has a longer path than the working tree, and lacks the files that Git ignores. Neither may decide
+//! a verdict.
 
 use anyhow::{Result, ensure};
 
 use crate::collect::{Collector, Program};
+use crate::console;
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
+use crate::revision::Revision;
 
 /// Where the new side was built.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,8 +17,30 @@ pub enum Tree {
     Copy,
 }
 
+/// Builds the new side in the working tree, unless that would set it apart from the base.
+pub fn build_new_side(
+    revision: &Revision,
+    base: Option<&Program>,
+    build: impl Fn(Tree) -> Result<Program>,
+) -> Result<(Tree, Program)> {
+    if !base.is_some_and(Program::depends_on_its_path) {
+        let program = build(Tree::Working)?;
+        let Some(file) = base.map(|base| revision.ignored_source(base, &program)).transpose()?.flatten() else {
+            return Ok((Tree::Working, program));
+        };
+        let file = file.display();
+        console::warn(format_args!(
+            "{file}: your build reads this, but Git ignores it, so both sides are built without it"
+        ));
+    }
+    Ok((Tree::Copy, build(Tree::Copy)?))
+}
+
+/// An input that fails in the base is not judged, so it must not have failed only for lack of an ignored file. The new
+/// side's code shows whether it did, when it is run in both trees.
+///
 /// `build` is called only if there is something to find out, and only for the tree that the new side did not use.
-pub fn check(
+pub fn check_base_failures(
     sides: Sides<&Dataset>,
     tree: Tree,
     collector: &Collector<'_>,
