@@ -40,9 +40,7 @@ impl Storage for Site {
 
     #[inline]
     fn move_level(&self, change: impl Fn(i64) -> i64) {
-        if !count::is_muted() {
-            #[cfg(feature = "std")]
-            count::catch_up_with_fork();
+        if count::prepare_gauge() {
             count::enlisted(self).level.change(change);
         }
     }

@@ -67,11 +67,14 @@ pub fn start() {}
 
 /// Without `std` the library does no work of its own that could count.
 #[inline]
-pub fn is_muted() -> bool {
+pub fn is_in_own_work() -> bool {
     false
 }
 
-pub use self::is_muted as is_in_own_work;
+#[inline]
+pub fn prepare_gauge() -> bool {
+    true
+}
 
 /// Lists it, unless it is listed already. Nothing is unloaded here, so it is never copied.
 #[inline]

@@ -128,8 +128,8 @@ fn replace_muting(old: Muting, new: Muting) {
 
 /// Call this before an update. A fork hook that is older than ours runs first in the child, and what it counts must not
 /// be cleared with the parent's counts.
-#[inline(never)]
-pub fn catch_up_with_fork() {
+#[inline]
+pub(super) fn catch_up_with_fork() {
     if PARENT.get().is_some_and(|parent| parent != sys::process_id()) {
         in_child();
     }

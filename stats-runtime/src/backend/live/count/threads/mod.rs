@@ -22,12 +22,10 @@ pub use self::engine::{SlotKind, SlotValue, Slots, Sums};
 pub use self::enlisting::enlisted;
 pub use self::guards::StayGuard;
 pub use self::host::has_dropped_a_count;
-pub use self::life::{
-    catch_up_with_fork, open_rewrites_by_call, start, was_interrupted, with_interruptions, with_spans,
-};
+pub use self::life::{open_rewrites_by_call, start, was_interrupted, with_interruptions, with_spans};
 pub use self::mark::OuterMark;
 pub use self::muting::{Muted, is_in_own_work, is_muted};
 pub use self::read::*;
 pub use self::statics::{is_busy, round};
 pub use self::stay::*;
-pub use self::update::{row, try_inc_inline};
+pub use self::update::{prepare_gauge, row, try_inc_inline};

@@ -9,7 +9,7 @@
 use super::engine::{ANNEX_SCALE, Engine, HotRow, Local, Muting, annex_of};
 use super::enlisting::enlisted;
 use super::life::{catch_up_with_fork, provide_store};
-use super::muting::{Muted, is_in_a_handler};
+use super::muting::{Muted, is_in_a_handler, is_muted};
 use super::statics::{ENGINE, with_local};
 use crate::backend::key_words::{self, Meaning};
 use crate::backend::live::count::{Site, first_count};
@@ -138,6 +138,13 @@ extern "C" fn add_beyond_table(site: &Site, word: usize, amount: u64) {
     if !slot.is_some_and(|slot| with_local(|local| local.try_add_in_annex(slot, amount))) {
         update_slowly(site, word, amount, Local::add);
     }
+}
+
+/// Comes before the update of a gauge, which has no slots. Returns whether that update counts.
+#[inline(never)]
+pub fn prepare_gauge() -> bool {
+    catch_up_with_fork();
+    !is_muted()
 }
 
 #[cold]
