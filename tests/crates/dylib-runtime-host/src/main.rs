@@ -1,8 +1,8 @@
 use std::path::Path;
 use std::thread;
 
+use dylib_runtime as _;
 use libloading::Library;
-use shared_runtime as _;
 use stats_runtime::{Counter, Format, Scope, capture_remarks, remark, remarks, snapshot, statistic};
 
 #[statistic(group = "host")]

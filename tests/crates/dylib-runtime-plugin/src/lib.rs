@@ -72,7 +72,7 @@ pub fn open_scope() -> Scope {
 
 #[unsafe(no_mangle)]
 pub fn set_sink_through_a_helper() {
-    shared_runtime::set_sink(|remark| println!("the plugin's sink got {}", remark.name()));
+    dylib_runtime::set_sink(|remark| println!("the plugin's sink got {}", remark.name()));
 }
 
 #[unsafe(no_mangle)]
