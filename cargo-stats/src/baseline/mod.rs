@@ -112,6 +112,10 @@ impl<'a> SaveTarget<'a> {
             let provenance = overwrite.provenance(kept);
             let contents = text::BaselineContents { run, judged, at_zero, saved, kept, provenance };
             comment_at_top(self.path)? + &text::write(&contents, policy)
+        } else if run.coverage.is_baseline && run.totals.iter().any(Statistic::is_llvms) {
+            bail!(
+                "{path} was not saved: a record would read as zero each of LLVM's statistics that the baseline left out"
+            );
         } else if let Some(guess) = run.notes.guess() {
             bail!("{path} was not saved: {guess}");
         } else {

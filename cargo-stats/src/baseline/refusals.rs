@@ -84,8 +84,10 @@ pub fn check_inputs(overwrite: &Overwrite<'_>, judged: &BTreeSet<usize>, kept: &
 
 /// Refuses to keep inputs that have other statistics than the run. A statistic that they lack would be read as zero.
 fn check_statistics(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
-    let mut declared = judged.iter().map(|column| &run.totals[*column]).filter(|_| run.has_declarations());
-    if let Some(new) = declared.find(|it| saved.column_of(it).is_none()) {
+    let may_be_zero = |it: &&Statistic| run.has_declarations() || it.origin != Origin::Plain;
+    if let Some(new) =
+        judged.iter().map(|column| &run.totals[*column]).filter(may_be_zero).find(|it| saved.column_of(it).is_none())
+    {
         bail!(
             "the baseline has no `{}` for the inputs that this run skipped; run the whole corpus, with --accept '*' if some are gone",
             printable(&new.key)

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use stats_runtime::value::Value;
 
-use crate::dataset::{Dataset, Origin, Statistic};
+use crate::dataset::{Dataset, Statistic};
 use crate::gate::Policy;
 
 pub fn are_left_out_of(statistic: &Statistic) -> bool {
-    matches!(statistic.origin, Origin::LlvmJson | Origin::LlvmText) || matches!(statistic.value, Value::Keyed(_))
+    statistic.is_llvms() || matches!(statistic.value, Value::Keyed(_))
 }
 
 /// The keys that the saved file knows and the run has left out, if a rule has nothing else to match.

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::Exit;
 use crate::collect::{Collector, Workload};
-use crate::dataset::{Dataset, amount, file_of, printable};
+use crate::dataset::{Dataset, EmptyCell, amount, file_of, printable};
 use crate::gate::harm::{self, Harm};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Acceptance, Assessment, Idle, Judgement, Passed, Policy, Verdict};
@@ -96,12 +96,16 @@ impl<'a> Gate<'a> {
         let name = assessment.cases.name(of.pair);
         let paths = &collector.inputs.paths;
         let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(file_of(name)))?;
-        let (run, complaint) = collector.run_on(workload, file, path).ok()?;
+        let (mut run, complaint) = collector.run_on(workload, file, path).ok()?;
         if complaint.is_some() {
             return Some(format!("On a second run, {name} failed, so the program may not be deterministic."));
         }
         let suffix = change.suffix.as_deref().filter(|_| !change.is_overflow());
-        let value = run.outermost(name)?.value(run.column_of(change.statistic)?);
+        let column = run.column_of(change.statistic)?;
+        if run.outermost(name)?.value(column).is_none() {
+            run.give_files_their_sums(&[name.to_owned()].into_iter().collect(), EmptyCell::MakesItAbsent);
+        }
+        let value = run.outermost(name)?.value(column);
         let second = value.map_or_else(|| change.statistic.untouched(suffix), |value| amount(value, suffix));
         let first = assessment.cases.numbers(change, of).new;
         (first != second).then(|| view::repeats::jitter(change, name, [first, second]))

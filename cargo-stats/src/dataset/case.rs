@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use foldhash::HashSet;
 use regex::Regex;
 use stats_runtime::__tooling as tooling;
 use stats_runtime::value::Value;
@@ -11,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
 use super::values::blank;
-use super::{Case, CaseValue, Coverage, Dataset, Statistic};
+use super::{Case, Coverage, Dataset, Statistic};
 
 /// Whether the case is a table's row with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
@@ -186,31 +185,14 @@ impl Dataset {
     /// Whether a row has the sums of the other rows of its table. Under `--each`, their names start with the same file's.
     pub fn holds_sums(&self, row: &Case) -> bool {
         let start = row.name().rfind(" > ").map_or("", |end| &row.name()[..end + 3]);
-        let sums = self.sums_of_names_from(start);
+        let sums = add_up(self.cases_from(start));
         row.values.iter().all(|(column, value)| sums.get(column) == Some(&*value.get()))
     }
 
-    /// The sums of the outermost cases whose names start in this way.
-    fn sums_of_names_from(&self, start: &str) -> BTreeMap<usize, Value> {
+    /// The cases whose outermost names start in this way.
+    pub(super) fn cases_from(&self, start: &str) -> &[Case] {
         let cases = &self.cases[self.cases.partition_point(|case| *case.path[0] < *start)..];
-        add_up(&cases[..cases.partition_point(|case| case.path[0].starts_with(start))])
-    }
-
-    /// Adds to each of these files the sums of its rows. The totals then have those rows twice, until they are split off.
-    pub fn give_files_their_sums(&mut self, files: &HashSet<String>) {
-        if files.is_empty() {
-            return;
-        }
-        let outside = self.outside_cases();
-        let with_sums = |file: &String| {
-            let sums = self.sums_of_names_from(&format!("{file} > ")).into_iter();
-            let values = sums.map(|(column, sum)| (column, CaseValue::new(sum))).collect();
-            Case { path: vec![file.clone()], values, ..Case::default() }
-        };
-        let additions: Vec<_> = files.iter().map(with_sums).collect();
-        self.cases.extend(additions);
-        Case::merge_all(&mut self.cases);
-        self.add_up_again(outside);
+        &cases[..cases.partition_point(|case| case.path[0].starts_with(start))]
     }
 
     /// Its totals, and those of a dataset that was split off it.
@@ -274,7 +256,7 @@ impl Dataset {
 }
 
 /// The sums of the outermost cases, by column. A table's summary rows are left out.
-fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
+pub(super) fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
     let mut sums = BTreeMap::<_, Terms>::new();
     let is_counted = |case: &&Case| case.path.len() == 1 && !is_summary(case);
     for (column, value) in cases.iter().filter(is_counted).flat_map(|case| &case.values) {

@@ -21,6 +21,8 @@ pub struct Notes {
     pub superseded: Option<String>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
+    /// The gate has added up the rows of some file's table, to compare them with a table of one row.
+    pub has_summed_rows: bool,
     /// How many of the saved runs that were read had work outside any input. `None` if none was read.
     pub whole_runs: Option<u64>,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.

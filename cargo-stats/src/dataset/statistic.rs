@@ -50,6 +50,11 @@ pub struct StatisticPart<'a> {
 }
 
 impl Statistic {
+    /// Whether it is from one of LLVM's reports, which leave out zeros.
+    pub fn is_llvms(&self) -> bool {
+        matches!(self.origin, Origin::LlvmJson | Origin::LlvmText)
+    }
+
     pub(super) fn new(total: stats_runtime::Statistic<'_>, coverage: Coverage) -> Self {
         // Records from before the `origin` field: LLVM's statistics are those with one number and no source.
         let is_one_number = matches!(total.value(), Value::Counter(_) | Value::Max(Some(_)) | Value::Decimal(_));

@@ -180,7 +180,9 @@ impl<'a> Allowance<'a> {
         }
         let Movement { has_total_slipped, wrong, .. } = self.movement;
         let general = self.general_lines().filter(|_| *has_total_slipped || !wrong.is_empty());
-        let lines = general.chain(wrong.iter().flat_map(|it| self.lines_of(it)));
+        let overdrawn = self.lines.iter().filter(|(name, _)| name.is_some_and(|it| self.overdrawn.contains(it)));
+        let overdrawn = overdrawn.flat_map(|(_, lines)| lines.iter().copied());
+        let lines = general.chain(wrong.iter().flat_map(|it| self.lines_of(it))).chain(overdrawn);
         let mut seen = HashSet::default();
         lines.filter(|line| seen.insert(std::ptr::from_ref(*line))).map(ToString::to_string).collect()
     }

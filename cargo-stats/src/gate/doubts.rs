@@ -44,6 +44,10 @@ fn rule_it_cannot_meet(
             ))
         } else if change.is_unsaved.base && rule.better.is_some() && !expects_new_statistics {
             Some(format!("{origin} judges `{key}`, which is not in the baseline. Save the baseline again, with the flags of this run"))
+        } else if change.is_unsaved.new && change.statistic.is_llvms() && rule.tightens() && !policy.is_for_history {
+            Some(format!(
+                "{origin} judges `{key}`, which the new baseline lacks. It may be zero there, or not saved. Give the new side as NAME.json"
+            ))
         } else {
             None
         }
@@ -77,7 +81,7 @@ fn summed_extreme(
     let is_sum = statistic.origin != Origin::Declared && matches!(statistic.kind(), "counter" | "decimal");
     // A decimal keeps its kind when `--max` merges it, so the kind does not prove that it was summed.
     let is_known_sum = is_sum && (statistic.kind() == "counter" || statistic.origin == Origin::Plain);
-    if !is_sum || side.coverage.processes < 2 {
+    if !is_sum || side.coverage.processes < 2 && !side.notes.has_summed_rows {
         return None;
     }
     let key = &statistic.key;
@@ -102,6 +106,7 @@ fn summed_extreme(
     let is_each_judged = statistic.origin == Origin::Plain
         && demand.case_tolerance.is_some()
         && !demand.has_limit()
+        && !side.notes.has_summed_rows
         && side.inputs().count() as u64 >= side.coverage.processes;
     (!is_each_judged).then(|| {
         format!(

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::merges::Merges;
-use crate::dataset::{Notes, printable};
+use crate::dataset::{Dataset, Notes, Statistic, printable};
 
 pub struct WorkSource {
     /// What messages call it.
@@ -49,6 +49,8 @@ pub struct Claims {
     keys: HashMap<String, Vec<String>>,
     /// The keys that are columns of a table.
     columns: BTreeSet<String>,
+    /// For each baseline that was saved from LLVM's reports, its name and its keys.
+    llvm_baselines: Vec<(String, BTreeSet<String>)>,
 }
 
 impl Claims {
@@ -86,6 +88,13 @@ impl Claims {
         self.columns.insert(key.into());
     }
 
+    /// Notes which of LLVM's statistics a baseline has. It lacks both those that were zero and those that were not judged.
+    pub fn claim_baseline(&mut self, baseline: &Dataset, source: &str) {
+        if baseline.totals.iter().any(Statistic::is_llvms) {
+            self.llvm_baselines.push((source.into(), baseline.totals.iter().map(|it| it.key.clone()).collect()));
+        }
+    }
+
     pub fn has_repeated_input(&self) -> bool {
         !self.repeated.is_empty()
     }
@@ -96,6 +105,7 @@ impl Claims {
         }
         self.repeated.extend(other.repeated);
         self.columns.extend(other.columns);
+        self.llvm_baselines.extend(other.llvm_baselines);
         for (input, holders) in other.inputs {
             for holder in &holders {
                 self.claim_input(input.clone(), holder);
@@ -109,8 +119,17 @@ impl Claims {
     }
 
     /// `is_one_run` says that all the files are from one run of a workload, so that none can repeat another.
-    pub fn into_notes(self, is_one_run: bool, merges: &Merges) -> Notes {
+    pub fn into_notes(self, totals: &[Statistic], is_one_run: bool, merges: &Merges) -> Notes {
         let mut notes = Notes::default();
+        for Statistic { key, .. } in totals.iter().filter(|total| total.is_llvms()) {
+            if let Some((file, _)) = self.llvm_baselines.iter().filter(|(_, keys)| !keys.contains(key)).min() {
+                let why = format!(
+                    "{file} lacks `{}`, which may have been zero there, or not saved; save each shard as NAME.json",
+                    printable(key)
+                );
+                notes.guessed_sums.insert(key.clone(), why);
+            }
+        }
         for (input, [first, second]) in self.repeated {
             let sentence = format!(
                 "the input `{}` is in both {first} and {second}, as after a job that was retried; remove one",

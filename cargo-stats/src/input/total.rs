@@ -14,7 +14,7 @@ use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
 use crate::dataset::{
-    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, is_blank, is_measured,
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, is_blank, is_measured, is_row,
     is_summary, key_of,
 };
 
@@ -114,6 +114,7 @@ impl Total {
         let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain);
         let columns = || dataset.totals.iter().map(|total| total.key.clone()).collect();
         let source = Arc::new(place.source(if is_table { SourceKind::Table(columns()) } else { SourceKind::SavedRun }));
+        self.claims.claim_baseline(&dataset, &source.name);
         if dataset.processes_outside_inputs() > 0 {
             let outside = dataset.totals.iter().zip(dataset.outside_cases());
             let has_inputs = dataset.inputs().next().is_some();
@@ -153,7 +154,13 @@ impl Total {
         let (dataset, saturated) = other.finish(options);
         self.saturated.extend(saturated);
         let is_kept = keeps_inputs && dataset.inputs().next().is_some();
-        let dataset = if is_kept { dataset } else { dataset.into_case(name) };
+        let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain)
+            && dataset.inputs().all(|row| row.failure.is_none() && !is_row(row.name()));
+        let dataset = match (is_kept, is_table) {
+            (true, _) => dataset,
+            (false, true) => dataset.into_corpus_case(name),
+            (false, false) => dataset.into_case(name),
+        };
         let repeated = self.claim_inputs(&dataset.cases, &Arc::new(place.source(SourceKind::Processes)));
         self.has_processes |= matches!(options.by_file, Some(Some(_)));
         self.add_without(dataset, &repeated);
@@ -193,7 +200,7 @@ impl Total {
         self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
         let (mut dataset, saturated) = self.merger.finish();
         self.saturated.extend(saturated);
-        dataset.notes.merge(self.claims.into_notes(options.is_workloads, &options.merges));
+        dataset.notes.merge(self.claims.into_notes(&dataset.totals, options.is_workloads, &options.merges));
         dataset.notes.has_loose_processes |= self.has_processes && !options.is_workloads;
         self.term_counts.apply(&mut dataset);
         (dataset, self.saturated)

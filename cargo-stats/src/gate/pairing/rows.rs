@@ -4,16 +4,16 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Sides;
-use crate::dataset::{Case, CaseValue, Dataset, Origin, blank, file_of, is_row, is_summary};
+use crate::dataset::{Case, CaseValue, Dataset, EmptyCell, Origin, blank, file_of, is_row, is_summary};
 
 pub fn line_up(Sides { base, new }: Sides<&mut Dataset>) {
     // A table of one row is kept as the file's own numbers, so it is compared with the sums of the other side's rows.
     let grown = files_of_one_row(base, new);
     let shrunk = files_of_one_row(new, base);
-    new.give_files_their_sums(&grown);
+    new.give_files_their_sums(&grown, EmptyCell::MakesItAbsent);
     new.split_off(|name| is_row(name) && grown.contains(file_of(name)));
     // The base's rows stay, and are gone. Otherwise a table that lost a row would look better.
-    base.give_files_their_sums(&shrunk);
+    base.give_files_their_sums(&shrunk, EmptyCell::IsSkipped);
     add_new_rows_to_base(base, new);
 }
 
@@ -45,7 +45,8 @@ fn add_new_rows_to_base(base: &mut Dataset, new: &Dataset) {
         let in_base = row.values.iter().filter_map(|(column, _)| columns.get(&new.totals[*column].key).copied());
         let mut values: Vec<_> = in_base.map(|at| (at, CaseValue::new(blank(&base.totals[at].value)))).collect();
         values.sort_by_key(|(column, _)| *column);
-        Case { path: row.path.clone(), values, input: row.input, ..Case::default() }
+        let runs = row.runs.iter().map(|_| Vec::new()).collect();
+        Case { path: row.path.clone(), values, runs, input: row.input, ..Case::default() }
     };
     let rows: Vec<_> = new_rows.into_iter().filter(|row| files.contains(file_of(row.name()))).map(zeros).collect();
     base.coverage.processes += rows.iter().filter_map(|row| row.input).map(|input| input.processes).sum::<u64>();

@@ -60,11 +60,54 @@ fn one_row_is_compared_with_the_sum_of_several() {
 }
 
 #[test]
+fn a_sum_of_rows_hides_no_empty_cell_and_no_maximum() {
+    let tables = Tables::saved(&[("a", "main,100")]);
+    tables.set("a", "main, / helper,5");
+    tables.gate("").exits(1);
+    tables.set("a", "main,400 / helper,10");
+    assert!(!tables.gate("").exits(1).stdout.contains("second run"));
+
+    tables.0.write("c/a", csv("function,bytes,min_align / f,1,16"));
+    tables.run("--each c --higher min_align --save align.toml").exits(0);
+    tables.0.write("c/a", csv("function,bytes,min_align / f,1,8 / g,0,8"));
+    tables.run("--each c --higher min_align --against align.toml").exits(2).says("--min");
+}
+
+#[test]
+fn rows_come_and_go_in_repeated_runs_too() {
+    let tables = Tables::saved(&[("a", "main,100")]);
+    let run = |flags: &str| {
+        let noisy = "echo >> $0.runs; sed \"s/NOISE/$(($(wc -l < $0.runs) % 3))/\" $0 > $RUST_STATS_DIR/t.csv";
+        tables
+            .0
+            .line(&format!("exec --each c/a --repeat 8 --lower bytes --tolerance 20 {flags} -- sh -c '{noisy}' {{}}"))
+    };
+    for base in ["f,10NOISE", "f,10NOISE / g,1"] {
+        tables.set("a", base);
+        run("--save noisy.json").exits(0);
+        for (new_row, code) in [("1", 0), ("90", 1)] {
+            tables.set("a", &format!("f,10NOISE / g,1 / h,{new_row}NOISE"));
+            run("--against noisy.json").exits(code);
+        }
+    }
+}
+
+#[test]
+fn files_of_tables_are_read_as_a_corpus_is() {
+    let tables = Tables::saved(&[("a.csv", "main,1 / f,2"), ("b.csv", "main,3 / f,4")]);
+    tables.0.line("show c --by-file --lower bytes --save files.toml").exits(0);
+    tables.set("b.csv", "main,4 / f,3");
+    tables.0.line("check files.toml c --by-file --lower bytes").exits(1).prints("b.csv > main");
+    tables.set("b.csv", "main,3 / f,4 / sum,7");
+    tables.gate("").exits(2).says("is new or is not the sum");
+}
+
+#[test]
 fn the_rows_of_a_file_share_its_accepted_amount() {
     let tables = Tables::saved(&[("a", "f,100 / g,100 / h,100"), ("b", "f,900 / g,1")]);
     tables.set("a", "f,150 / g,150 / h,100");
     tables.set("b", "f,1 / g,1");
-    tables.gate("--accept bytes@a=99").exits(1);
+    assert!(!tables.gate("--accept bytes@a=99").exits(1).stderr.contains("matches nothing"));
     for lines in ["bytes@a=100", "bytes@a=50 --accept 'bytes@a > f=50'", "bytes@a=50%", "bytes@a"] {
         tables.gate(&format!("--accept {lines}")).exits(0);
     }

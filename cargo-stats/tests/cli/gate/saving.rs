@@ -326,3 +326,21 @@ fn a_save_says_which_numbers_the_run_no_longer_has() {
     exec(&sandbox, "--each 'c/a*' --lower . --save s.toml").exits(0).says("no longer has: `bytes`");
     assert!(sandbox.read("s.toml").contains("\"bytes\" = 7"));
 }
+
+#[test]
+fn a_statistic_of_llvms_that_a_baseline_did_not_save_is_not_zero() {
+    let report = |spills| llvm(&[("FOLDS", 3), ("SPILLS", spills)]);
+    let sandbox = sandbox(&[("c/a", &report(4)), ("c/b", &report(4))]);
+    let both = "--higher FOLDS --lower SPILLS";
+    exec(&sandbox, &format!("--each c {both} --save base.toml")).exits(0);
+    exec(&sandbox, "--each c --higher FOLDS --save folds.toml").exits(0);
+    exec(&sandbox, &format!("--each 'c/a*' {both} --save folds.toml")).exits(2).says("has no `opt.SPILLS`");
+    sandbox.line("show folds.toml --save folds.json").exits(2).says("would read as zero");
+    sandbox.line(&format!("check base.toml folds.toml {both}")).exits(2).says("the new baseline lacks");
+    exec(&sandbox, &format!("--each 'c/a*' {both} --save shards/1.toml")).exits(0);
+    exec(&sandbox, "--each 'c/b*' --higher FOLDS --save shards/2.toml").exits(0);
+    for sides in ["base.toml shards", "shards base.toml"] {
+        sandbox.line(&format!("check {sides} {both}")).exits(2).says("2.toml lacks `opt.SPILLS`");
+        sandbox.line(&format!("check {sides} --higher FOLDS")).exits(0);
+    }
+}
