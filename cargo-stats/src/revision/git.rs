@@ -1,5 +1,6 @@
 //! Reading a Git repository. Nothing here writes to it.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -73,9 +74,15 @@ impl Repository {
         self.paths(&["ls-files", "-z", "--exclude-standard", "--cached", "--others"])
     }
 
-    /// The absolute paths of the files and folders that Git ignores.
-    pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
-        self.paths(&["ls-files", "-z", "--exclude-standard", "--others", "--ignored", "--directory"])
+    /// The first of these absolute paths that Git ignores.
+    pub fn first_ignored<P: AsRef<Path>>(&self, paths: impl Iterator<Item = P>) -> Result<Option<P>> {
+        let mut paths = paths.peekable();
+        if paths.peek().is_none() {
+            return Ok(None);
+        }
+        let ignored = self.paths(&["ls-files", "-z", "--exclude-standard", "--others", "--ignored", "--directory"])?;
+        let ignored: HashSet<_> = ignored.iter().map(PathBuf::as_path).collect();
+        Ok(paths.find(|path| path.as_ref().ancestors().any(|above| ignored.contains(above))))
     }
 
     /// The absolute paths of the tracked files that differ between a commit and the working tree.

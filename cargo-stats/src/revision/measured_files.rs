@@ -12,7 +12,7 @@ use super::Revision;
 use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
-use crate::collect::instructions::absolute;
+use crate::collect::instructions::{SeenFiles, absolute};
 
 impl Revision {
     /// `base` is this revision's program, which has been run on `inputs`. `cargo` is for the working tree.
@@ -20,14 +20,15 @@ impl Revision {
         let (Some(shipped), Some(built)) = (&base.shipped, base.builds.last()) else { return Ok(()) };
         let Some(checkout) = &built.checkout else { return Ok(()) };
         let (root, here) = (&self.repository.root, shipped.working_directory()?);
-        let used = shipped.used_files();
+        let SeenFiles { used, found } = &*shipped.seen();
 
-        // What the user has named is meant for both sides.
-        let arguments = shipped.workload.arguments.iter().map(|word| word.to_string_lossy());
-        let arguments = arguments.map(|word| PathBuf::from(word.rsplit('=').next().unwrap_or_default()));
-        let folders = inputs.roots.iter().filter(|root| absolute(&here, root) != here);
-        let named = arguments.chain(folders.chain(inputs.paths.values()).cloned()).filter(|it| *it != Path::new(""));
-        let named: BTreeSet<_> = named.map(|path| absolute(&here, path)).collect();
+        // Inputs are meant for both sides. Without `--each`, only the arguments show which files those are.
+        let arguments = shipped.workload.arguments.iter().filter(|_| inputs.is_empty());
+        let arguments =
+            arguments.map(|word| PathBuf::from(word.to_string_lossy().rsplit('=').next().unwrap_or_default()));
+        let named = arguments.chain(inputs.roots.iter().chain(inputs.paths.values()).cloned());
+        let named: BTreeSet<_> =
+            named.map(|path| absolute(&here, path)).filter(|path| !here.starts_with(path)).collect();
         let is_input = |file: &Path| file.ancestors().any(|it| named.contains(it)) || shipped.may_read(file);
 
         let changed = self.repository.changed_since(&self.commit)?;
@@ -42,8 +43,8 @@ impl Revision {
         let mut originals = lacking.filter_map(|file| Some(root.join(file.strip_prefix(checkout).ok()?)));
         if let Some(file) = originals.find(|it| it.exists() && !shipped.may_read(it) && self.repository.ignores(it)) {
             bail!(
-                "{}: the base looks for this file in its own folder, which has no files that Git ignores. Open it by a path \
-                 that is relative to the working directory. Or name it with --may-read, to measure both sides without it",
+                "{}: the base looks for this file in its own folder, which has no files that Git ignores. Name it with \
+                 --may-read. To measure both sides with the file, also open it by a path that is relative to the working directory",
                 file.display()
             );
         }
@@ -54,6 +55,17 @@ impl Revision {
                 "{}: the base starts this program, which was not built from the base. Build each side yourself, and compare \
                  them with `exec --instructions`. Or name it with --may-read, if both sides should share it",
                 program.display()
+            );
+        }
+        let is_ours = |file: &Path| file.starts_with(root) && !file.starts_with(target.join("stats"));
+        let found: Vec<_> = found.iter().filter(|file| is_ours(file) && !is_input(file)).collect();
+        if let Some(file) =
+            self.repository.first_ignored(found.into_iter().filter(|it| it.is_file() || used.read.contains(*it)))?
+        {
+            bail!(
+                "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is \
+                 a cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",
+                file.display()
             );
         }
         Ok(())
@@ -70,8 +82,6 @@ impl Revision {
         let sources =
             sources.map(|file| absolute(root, file)).filter(|it| !it.starts_with(built.cargo.target_folder()));
         let is_lacking = |file: &PathBuf| file.strip_prefix(root).is_ok_and(|file| !checkout.join(file).exists());
-        let lacking: Vec<_> = sources.filter(is_lacking).collect();
-        let ignored = if lacking.is_empty() { Vec::new() } else { self.repository.ignored_paths()? };
-        Ok(lacking.into_iter().find(|file| ignored.iter().any(|ignored| file.starts_with(ignored))))
+        self.repository.first_ignored(sources.filter(is_lacking))
     }
 }

@@ -23,8 +23,11 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
 });
 const WORKING_DIRECTORY: [&str; 2] = ["-100", "4294967196"];
 
-/// The flags of `open` that say whether it reads or writes, and the one that empties the file.
+/// Flags of `open`. The lowest two bits say whether it reads or writes.
 const ACCESS_MODE: u64 = 0o3;
+const READ_ONLY: u64 = 0;
+const WRITE_ONLY: u64 = 1;
+const MUST_BE_NEW: u64 = 0o200;
 const TRUNCATE: u64 = 0o1000;
 
 /// Absolute paths, which need not exist.
@@ -34,8 +37,10 @@ pub struct UsedFiles {
     pub sought: BTreeSet<PathBuf>,
     /// Those that it opened for reading.
     pub read: BTreeSet<PathBuf>,
-    /// Those that one process read, and then replaced.
-    rewritten: BTreeSet<PathBuf>,
+    /// Those that it opened for writing, or renamed a file to.
+    written: BTreeSet<PathBuf>,
+    /// Those that one process read and then wrote, or opened for both.
+    updated: BTreeSet<PathBuf>,
     /// The programs that it ran.
     pub started: BTreeSet<PathBuf>,
 }
@@ -71,39 +76,72 @@ impl UsedFiles {
         }
         let path = absolute(here, &call[3]);
         let flags = text(5).and_then(|flags| flags.parse::<u64>().ok()).unwrap_or(0);
-        let replaced = match &call[1] {
-            "open" | "openat" if flags & TRUNCATE != 0 => Some(path),
-            "open" | "openat" if flags & ACCESS_MODE == 0 => {
+        match &call[1] {
+            "open" | "openat" => self.add_open(path, flags),
+            name if name.starts_with("rename") => {
+                if let Some(new) = text(4) {
+                    self.add_write(absolute(here, new));
+                }
+            }
+            name if name.contains("stat") || name.contains("access") => _ = self.sought.insert(path),
+            _ => {}
+        }
+    }
+
+    fn add_open(&mut self, path: PathBuf, flags: u64) {
+        if flags & MUST_BE_NEW != 0 {
+            // This fails if the file is there, so it is also a way to ask.
+            self.sought.insert(path);
+            return;
+        }
+        if flags & ACCESS_MODE != WRITE_ONLY && flags & TRUNCATE == 0 {
+            self.sought.insert(path.clone());
+            if !self.written.contains(&path) {
                 self.read.insert(path.clone());
-                self.sought.insert(path);
-                None
             }
-            name if name.starts_with("rename") => text(4).map(|new| absolute(here, new)),
-            name if name.contains("stat") || name.contains("access") => {
-                self.sought.insert(path);
-                None
-            }
-            _ => None,
-        };
-        self.rewritten.extend(replaced.filter(|path| self.read.contains(path)));
+        }
+        if flags & ACCESS_MODE != READ_ONLY {
+            self.add_write(path);
+        }
+    }
+
+    fn add_write(&mut self, path: PathBuf) {
+        if self.read.contains(&path) {
+            self.updated.insert(path.clone());
+        }
+        self.written.insert(path);
     }
 
     pub fn merge(&mut self, other: Self) {
         self.sought.extend(other.sought);
         self.read.extend(other.read);
-        self.rewritten.extend(other.rewritten);
+        self.written.extend(other.written);
+        self.updated.extend(other.updated);
         self.started.extend(other.started);
     }
 
-    /// The files by which an earlier run may have told this one what work to skip. They were written after `built`, and
-    /// this run either read them before it replaced them, or left them as they were when it `began`.
-    pub fn caches(&self, built: SystemTime, began: SystemTime) -> impl Iterator<Item = &PathBuf> {
-        self.sought.iter().filter(move |path| {
-            let is_made_up = ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder));
-            let file = path.metadata().ok().filter(|file| file.is_file() && !is_made_up);
-            let written = file.and_then(|file| file.modified().ok());
+    /// What was there before a run that `began` at this time, and could have told it what work to do. The run's own
+    /// outputs are not among these. Each comes with the time at which it was last changed.
+    pub fn found(&self, began: SystemTime) -> impl Iterator<Item = (&PathBuf, SystemTime)> {
+        self.sought.iter().filter_map(move |path| {
+            let is_the_systems = ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder));
+            let is_gits = path.iter().any(|part| part == ".git");
+            let file = path.metadata().ok().filter(|_| !is_the_systems && !is_gits)?;
+            let changed = file.modified().ok()?;
             // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
-            written.is_some_and(|written| written >= built && (written <= began || self.rewritten.contains(*path)))
+            let is_untouched = changed <= began;
+            if file.is_dir() {
+                let mut later = self.written.range(path.clone()..);
+                let has_outputs = later.next().is_some_and(|output| output.starts_with(path));
+                // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
+                let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
+                (is_untouched && !has_outputs).then_some((path, changed))
+            } else {
+                // An empty file that is opened for both reading and writing is only a lock.
+                let is_updated = self.updated.contains(path) && file.len() > 0;
+                let is_state = is_updated || is_untouched && !self.written.contains(path);
+                (file.is_file() && is_state).then_some((path, changed))
+            }
         })
     }
 }

@@ -4,7 +4,7 @@ mod cachegrind;
 mod files;
 mod output;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -53,17 +53,24 @@ pub struct Shipped {
     cachegrind: Arc<Cachegrind>,
     /// When it had been built, and had not yet run.
     built: SystemTime,
-    /// What its measured runs have used so far.
-    used_files: Mutex<UsedFiles>,
+    seen: Mutex<SeenFiles>,
+}
+
+/// What the measured runs of one program have used so far.
+#[derive(Default)]
+pub struct SeenFiles {
+    pub used: UsedFiles,
+    /// See [`UsedFiles::found`].
+    pub found: BTreeSet<PathBuf>,
 }
 
 impl Shipped {
     pub fn new(workload: Workload, conditions: Vec<String>, cachegrind: Arc<Cachegrind>) -> Result<Self> {
-        Ok(Self { workload, conditions, cachegrind, built: file_time()?, used_files: Mutex::default() })
+        Ok(Self { workload, conditions, cachegrind, built: file_time()?, seen: Mutex::default() })
     }
 
-    pub fn used_files(&self) -> MutexGuard<'_, UsedFiles> {
-        self.used_files.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn seen(&self) -> MutexGuard<'_, SeenFiles> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn working_directory(&self) -> Result<PathBuf> {
@@ -77,14 +84,17 @@ impl Shipped {
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
     fn note_files(&self, folder: &Path, began: SystemTime) -> Result<()> {
         let used = UsedFiles::of_run(folder, &self.working_directory()?)?;
-        if let Some(cache) = used.caches(self.built, began).find(|file| !self.may_read(file)) {
+        let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
+        if let Some((cache, _)) = found.iter().find(|(_, changed)| *changed >= self.built) {
             bail!(
-                "it uses {}, which an earlier run has written, so it may have skipped some work. Turn its cache off. If that \
-                 file changes no work, name it with --may-read",
+                "it uses {}, which an earlier run has written, so it may have skipped some work. Delete that, and turn the \
+                 program's cache off. If it changes no work, name it with --may-read",
                 cache.display()
             );
         }
-        self.used_files().merge(used);
+        let mut seen = self.seen();
+        seen.found.extend(found.into_iter().map(|(path, _)| path.clone()));
+        seen.used.merge(used);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! `cargo stats check` with no files: runs each workload, and gives all of them one summary.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -111,13 +112,22 @@ impl Check<'_> {
                 let lines = [accepted_since(revision, message.as_deref())?, options.check.accept.clone()].concat();
                 plan.policy = plan.policy.accepting(lines);
                 plan.policy.is_for_instructions_only = baseline.is_some();
-                let is_new = || Since::at(revision.clone()).counterpart(self.file, definition).is_none();
-                let may_lack = match (baseline.is_some() && is_new(), allows_empty_base) {
-                    (true, _) => MayLack::Program,
-                    (false, true) => MayLack::Statistics,
-                    (false, false) => MayLack::Nothing,
+                let since = LazyCell::new(|| Since::at(revision.clone()));
+                let was = || since.counterpart(self.file, definition);
+                // The base may lack a feature that the change has added to the workload.
+                let has_new_flags = || was().is_some_and(|was| was.cargo != definition.cargo);
+                let may_lack = if baseline.is_some() && was().is_none() || allows_empty_base && has_new_flags() {
+                    MayLack::Program
+                } else if allows_empty_base {
+                    MayLack::Statistics
+                } else {
+                    MayLack::Nothing
                 };
-                job.run_beside(revision, &mut plan, may_lack, wants_remarks)?
+                job.run_beside(revision, &mut plan, may_lack, wants_remarks).inspect_err(|_| {
+                    if !allows_empty_base && has_new_flags() {
+                        console::note("if the base cannot be built with the workload's new `cargo` flags, pass --allow-empty-base");
+                    }
+                })?
             }
         };
 

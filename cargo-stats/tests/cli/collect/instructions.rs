@@ -353,16 +353,19 @@ fn a_path_that_is_compiled_in_costs_the_same_on_both_sides() {
 fn a_run_that_may_have_found_its_work_done_is_not_counted() {
     let project = project("");
     for (body, code) in [
-        (r#"if !std::fs::exists("state").unwrap() { spin(n); std::fs::write("state", "").unwrap() }"#, 2),
-        (
-            r#"let _ = std::fs::read("state"); std::fs::write("new", "").unwrap(); std::fs::rename("new", "state").unwrap();"#,
-            2,
-        ),
-        (r#"std::fs::exists("state"); std::fs::write("state", "").unwrap(); std::fs::read("state").unwrap();"#, 0),
+        (r#"if !exists("state").unwrap() { write("state", "").unwrap() }"#, 2),
+        (r#"File::create_new("state");"#, 2),
+        (r#"read("state"); write("new", "1").unwrap(); rename("new", "state").unwrap();"#, 2),
+        (r#"write!(File::options().create(true).read(true).write(true).open("state").unwrap(), "1");"#, 2),
+        (r#"if read_dir("state").is_err() { create_dir("state").unwrap() }"#, 2),
+        (r#"exists("state"); write("state", "1").unwrap(); read("state").unwrap();"#, 0),
+        (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
+        (r#"create_dir_all("state").unwrap(); write("state/out", "1").unwrap();"#, 0),
     ] {
+        let body = &format!("use std::{{fs::*, io::Write}}; {body}");
         project.write("src/main.rs", &source(body));
         for (flags, code) in [("", code), ("--may-read state", 0)] {
-            let _ = fs::remove_file(project.path("state"));
+            let _ = fs::remove_file(project.path("state")).or_else(|_| fs::remove_dir_all(project.path("state")));
             let outcome = project.run(&format!("run --release --instructions {flags} -- corpus/a")).exits(code);
             assert_eq!(outcome.stderr.contains("/state, which an earlier run has written"), code == 2);
         }
@@ -375,18 +378,23 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     let project = project(
         r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
         std::fs::read("corpus/.header");
+        std::fs::read("generated");
         std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/words"));
         if let Ok(helper) = std::fs::read_to_string("helper") { Command::new(helper).status().unwrap(); }"#,
     );
-    for (file, text) in [("rules", "a"), ("corpus/.header", ""), (".gitignore", "/words")] {
+    for (file, text) in [("rules", "a"), ("corpus/.header", ""), (".gitignore", "/words\n/generated")] {
         project.write(file, text);
     }
     project.commit();
     fs::remove_file(project.path("corpus/b")).unwrap();
     project.write("corpus/.header", "edited");
     gate(&project, "").exits(0);
+    project.write("generated", "");
+    gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
+    fs::remove_file(project.path("generated")).unwrap();
     project.write("rules", "abc");
-    gate(&project, "").exits(2).says("/rules: the change has edited this file");
+    let with_arguments = "run --release --instructions --against HEAD --each corpus -- {} . rules";
+    project.run(with_arguments).exits(2).says("/rules: the change has edited this file");
     project.write("words", "");
     gate(&project, "--may-read rules").exits(2).says("/words: the base looks for this file");
     gate(&project, "--may-read rules --may-read words").exits(0);

@@ -45,6 +45,16 @@ fn with_no_baseline_it_is_judged_against_a_revision() {
 }
 
 #[test]
+fn a_base_that_lacks_a_new_feature_of_the_workload_is_let_off_only_on_request() {
+    let project = project("");
+    project.commit();
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[features]\nfast = []"));
+    project.write(".config/stats.toml", &(project.read(".config/stats.toml") + "cargo = ['--features=fast']"));
+    project.run("check").exits(2).says("pass --allow-empty-base");
+    project.run("check --allow-empty-base").exits(0).prints("does not build");
+}
+
+#[test]
 fn a_test_that_the_file_leaves_out_is_gone() {
     let project = Project::new("} #[test] fn one() { HITS.add(1) } #[test] fn two() { HITS.add(2)");
     let file = "[workload.tests]\ncommand = 'test'\nbaseline = 'stats.toml'\n";
