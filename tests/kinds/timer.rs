@@ -152,23 +152,3 @@ fn tasks_on_one_thread_each_keep_their_time_whatever_order_they_end_in() {
         }
     }
 }
-
-#[test]
-fn a_timer_in_a_wrapped_future_is_nested_in_one_of_the_future_that_awaits_it() {
-    let scope = Scope::new();
-    let inner = async {
-        let _timer = QUERY.start();
-        let mut has_waited = false;
-        poll_fn(|_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }).await;
-    };
-    let mut outer = Box::pin(scope.wrap(async {
-        let _timer = PASS.start();
-        Scope::new().wrap(inner).await;
-    }));
-    while outer.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
-        nap();
-    }
-    let [pass, query] = [&PASS, &QUERY].map(|timer| scope.snapshot().value(timer));
-    assert_eq!(pass.total_ns, pass.self_ns + query.total_ns);
-    assert_spans_naps(query.self_ns, 1);
-}

@@ -5,7 +5,7 @@ mod nesting;
 
 use alloc::vec::Vec;
 
-use self::nesting::{BeforeTask, Closed};
+use self::nesting::Closed;
 use super::count::{self, LiveCase, Site, SlotKind, SlotValue, Span, Spans};
 use super::sys::memory::{SystemVec, system_vec};
 use super::sys::nanoseconds;
@@ -124,27 +124,18 @@ impl Task {
     #[inline]
     pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
         let before = self.resume();
-        let _suspends = Polling { task: self, before };
-        poll()
+        let result = poll();
+        self.suspend(before);
+        result
     }
 
     #[inline(never)]
-    fn resume(&mut self) -> Option<BeforeTask> {
-        count::with_spans(|spans, _, _| nesting::resume(spans, self.0.drain(..)))
+    fn resume(&mut self) -> Option<(usize, u64)> {
+        count::with_spans(|spans, _, _| nesting::resume(spans, self.0.drain(..)))?
     }
-}
 
-/// Suspends a task when its poll ends, even by a panic.
-struct Polling<'a> {
-    task: &'a mut Task,
-    before: Option<BeforeTask>,
-}
-
-impl Drop for Polling<'_> {
     #[inline(never)]
-    fn drop(&mut self) {
-        if let Some(before) = self.before.take() {
-            count::with_spans(|spans, _, _| self.task.0.extend(nesting::suspend(spans, before)));
-        }
+    fn suspend(&mut self, before: Option<(usize, u64)>) {
+        count::with_spans(|spans, _, _| self.0.extend(nesting::suspend(spans, before)));
     }
 }

@@ -91,34 +91,19 @@ fn nearest(around: &mut [Span], is_wanted: impl Fn(&Span) -> bool) -> Option<&mu
     around.iter_mut().rfind(|span| is_wanted(span) || span.is_root).filter(|span| is_wanted(span))
 }
 
-/// How a thread's spans stood before a task's were put back.
-pub struct BeforeTask {
-    /// How many were open, and the serial number of the last.
-    last: Option<(usize, u64)>,
-    task_start: Option<usize>,
-}
-
 /// Puts a task's spans back. Returns what to give to `suspend`.
-///
-/// They are inside the thread's last span only if that is from a task which is polling this one, and began before them.
-pub fn resume(spans: &mut Spans, task: impl Iterator<Item = Span>) -> BeforeTask {
-    let length = spans.open.len();
-    let last = spans.open.last().copied();
-    let task_start = spans.task_start.replace(length);
-    let caller = last.filter(|_| task_start.is_some_and(|start| start < length));
+pub fn resume(spans: &mut Spans, task: impl Iterator<Item = Span>) -> Option<(usize, u64)> {
+    let before = spans.open.last().map(|last| (spans.open.len(), last.serial));
     for (index, span) in task.enumerate() {
-        let is_root = if index == 0 { caller.is_none_or(|it| it.start_ns > span.start_ns) } else { span.is_root };
-        push(spans, Span { is_root, was_suspended: true, ..span });
+        push(spans, Span { is_root: span.is_root || index == 0, was_suspended: true, ..span });
     }
-    BeforeTask { last: last.map(|last| (length, last.serial)), task_start }
+    before
 }
 
 /// Takes away the spans that were resumed or opened since `resume`.
-pub fn suspend(spans: &mut Spans, before: BeforeTask) -> impl Iterator<Item = Span> {
-    spans.task_start = before.task_start;
+pub fn suspend(spans: &mut Spans, before: Option<(usize, u64)>) -> impl Iterator<Item = Span> {
     // The task may have closed spans from before it.
-    let position = |(length, serial)| spans.open.iter().take(length).rposition(|it| it.serial <= serial);
-    let last = before.last.and_then(position);
+    let last = before.and_then(|(length, serial)| spans.open.iter().take(length).rposition(|it| it.serial <= serial));
     spans.open.drain(last.map_or(0, |last| last + 1)..)
 }
 

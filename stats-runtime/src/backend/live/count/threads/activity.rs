@@ -33,8 +33,6 @@ pub struct Spans {
     pub open: PageVec<Span>,
     /// How many spans have ever started. It gives each its serial number.
     pub started: u64,
-    /// While a task is being polled, the index in `open` at which its spans start.
-    pub task_start: Option<usize>,
     /// The thread's number in the trace.
     pub track: u32,
 }
@@ -77,7 +75,7 @@ impl Default for Activity {
     fn default() -> Self {
         static THREADS: AtomicU32 = AtomicU32::new(1);
         let track = THREADS.fetch_add(1, Relaxed);
-        let spans = |started| Spans { open: PageVec::new(), started, task_start: None, track };
+        let spans = |started| Spans { open: PageVec::new(), started, track };
         Self {
             case: StaticRef::empty(),
             spans: SpinLock::new(spans(0), false),

@@ -94,6 +94,7 @@ impl Drop for Blocked {
     }
 }
 
+#[inline(never)]
 fn set_of(signals: &[c_int]) -> libc::sigset_t {
     // SAFETY: a set is plain integers, and `sigemptyset` initializes it.
     unsafe {
