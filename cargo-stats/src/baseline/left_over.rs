@@ -98,6 +98,23 @@ impl<'a> Overwrite<'a> {
         Ok(())
     }
 
+    /// Refuses to drop the inputs of an empty folder. Git removes a folder with its last file, so this one is probably a
+    /// submodule that was not fetched.
+    pub fn check_folders(&self, dropped: &[&Case]) -> Result<()> {
+        let files =
+            dropped.iter().flat_map(|input| self.saved.notes.roots.iter().map(|root| root.join(file_of(input.name()))));
+        let nearest =
+            files.filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned));
+        match nearest.collect::<BTreeSet<_>>().into_iter().find(|folder| !is_checked_out(folder)) {
+            None => Ok(()),
+            Some(folder) => bail!(
+                "{} was not saved: it has inputs in {}, which is empty. Check those out, or remove the folder if they are gone",
+                self.path.display(),
+                folder.display()
+            ),
+        }
+    }
+
     /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
         let is_in_run = |name: &str| self.run.outermost(name).is_some();

@@ -51,7 +51,9 @@ impl<'a> SaveTarget<'a> {
         let digest = file::digest(path);
         let (saved, has_conflicts) = match (is_baseline(path) && has_contents(path)).then(|| load(path)) {
             Some(Err(error)) if error.to_string().contains(input::baseline::CONFLICT) => {
-                (Some(input::baseline::salvage(&io::read_to_string(input::text::open(path)?)?)), true)
+                let mut saved = input::baseline::salvage(&io::read_to_string(input::text::open(path)?)?);
+                input::baseline::find_roots(&mut saved, path);
+                (Some(saved), true)
             }
             loaded => (loaded.transpose().with_context(|| format!("--save would replace {}", path.display()))?, false),
         };
@@ -97,7 +99,8 @@ impl<'a> SaveTarget<'a> {
         let run = &*run;
         let overwrite = Overwrite { path: self.path, saved, run, inputs };
         let (left_over, overwrite) = if self.is_written_anew {
-            let dropped = saved.inputs().filter(|input| run.outermost(input.name()).is_none()).collect();
+            let dropped: Vec<_> = saved.inputs().filter(|input| run.outermost(input.name()).is_none()).collect();
+            overwrite.check_folders(&dropped)?;
             (LeftOver { dropped, ..LeftOver::default() }, Overwrite { saved: &nothing, ..overwrite })
         } else {
             overwrite.check_whole_runs(policy)?;

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 use stats_runtime::Better;
 
@@ -110,7 +110,17 @@ impl CheckOptions {
     pub fn policy(&self, input: &input::ReadOptions) -> Result<Policy> {
         let mut rules = self.workload.as_ref().map(|workload| workload.rules.clone()).unwrap_or_default();
         if let Some(file) = &self.rules {
-            rules.extend(rules_file::read(file)?.rules);
+            let file = rules_file::read(file)?;
+            let gives_directions =
+                self.workload.is_some() || self.exact || !self.higher.is_empty() || !self.lower.is_empty();
+            let mut entries =
+                file.workloads.iter().flat_map(|workload| &workload.entries).filter(|_| !gives_directions);
+            if let Some((key, _, place)) = entries.find(|(key, ..)| ["higher", "lower", "exact"].contains(&&**key)) {
+                bail!(
+                    "{place}: --rules does not read a workload's `{key}`; pass --{key} too, or write it as a [[rule]]"
+                );
+            }
+            rules.extend(file.rules);
         }
         rules.extend(self.higher.iter().map(|pattern| Rule::flag("--higher", pattern, Better::Higher)));
         rules.extend(self.lower.iter().map(|pattern| Rule::flag("--lower", pattern, Better::Lower)));

@@ -39,8 +39,8 @@ pub struct CollectedRuns {
     pub program: Program,
     pub scratch: PathBuf,
     pub remarks: Option<Sides<Scratch>>,
-    /// A sentence on how the instructions varied, if they did.
-    pub variation: Option<String>,
+    /// Sentences on what the instructions may not show.
+    pub notes: Vec<String>,
 }
 
 /// What the base revision may lack without that being an error.
@@ -86,7 +86,7 @@ impl Job {
         };
         let new = plan.collector(&scratch).collect_program(&program)?;
         let new = self.finish(new, &program, plan)?;
-        Ok(CollectedRuns { base: None, new, program, scratch, remarks: None, variation: None })
+        Ok(CollectedRuns { base: None, new, program, scratch, remarks: None, notes: Vec::new() })
     }
 
     fn as_given(&self, workload: &Workload, plan: &Plan<'_>) -> Result<Program> {
@@ -154,20 +154,24 @@ impl Job {
                 (base, collect(&program, folders.new)?, (tree, program))
             }
         };
-        if let Some(earlier) = &earlier {
-            revision.check_measured_files(earlier, &plan.inputs, cargo)?;
-        }
+        let edited_input =
+            earlier.as_ref().map(|it| revision.check_measured_files(it, &plan.inputs, cargo)).transpose()?;
         let new = self.finish(new, &program, plan)?;
         let scratch = cargo.folder.clone();
         let remarks = remarks.both();
         let Some(base) = base else {
-            return Ok(CollectedRuns { base: None, new, program, scratch, remarks, variation: None });
+            return Ok(CollectedRuns { base: None, new, program, scratch, remarks, notes: Vec::new() });
         };
         let mut sides = Sides { base, new };
-        trees::check_base_failures(sides.as_ref(), tree, &plan.second_collector(&scratch), build)?;
+        let again = plan.second_collector(&scratch);
+        if let Some(earlier) = &earlier {
+            trees::check_fixes(sides.as_ref(), earlier, &again)?;
+        }
+        trees::check_base_failures(sides.as_ref(), tree, &again, build)?;
         plan.inputs.note_unrun(&mut sides.base, &sides.new);
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
-        Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, variation })
+        let notes = edited_input.flatten().into_iter().chain(variation).collect();
+        Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, notes })
     }
 
     /// Checks that the new side has statistics. For `test`, also tells the plan which tests did not run.

@@ -81,7 +81,7 @@ fn compare(revision: Revision, job: &Job, args: &Args) -> Result<Exit> {
         plan.policy.accepting([accepted_since(&revision, message.as_deref())?, check.accept.clone()].concat());
 
     let may_lack = if args.allow_empty_base { MayLack::Statistics } else { MayLack::Nothing };
-    let CollectedRuns { base, new, program, scratch, remarks, variation } =
+    let CollectedRuns { base, new, program, scratch, remarks, notes } =
         job.run_beside(&revision, &mut plan, may_lack, args.remarks)?;
     let Some(base) = base else {
         console::warn(format_args!("{} has no statistics, so nothing was judged", revision.name));
@@ -90,7 +90,7 @@ fn compare(revision: Revision, job: &Job, args: &Args) -> Result<Exit> {
     let remedy = Remedy::Lines(where_to_accept(&revision, message.is_some()).into());
     let gate = Gate {
         sides: Some(revision.sides()),
-        notes: Vec::from_iter(variation),
+        notes,
         remarks: remarks.as_ref().map(|folders| folders.as_ref().map(Scratch::path)),
         ..plan.gate(&remedy, (&scratch, &program))
     };

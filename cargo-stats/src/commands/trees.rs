@@ -1,9 +1,11 @@
-//! A revision's checkout has a longer path than the working tree, and lacks the files that Git ignores. Neither may decide
-//! a verdict.
+//! A revision's checkout has a longer path than the working tree, lacks the files that Git ignores, and is not where its
+//! program runs. None of that may decide a verdict.
+
+use std::path::{self, Path};
 
 use anyhow::{Result, ensure};
 
-use crate::collect::{Collector, Program};
+use crate::collect::{Collector, Program, Workload};
 use crate::console;
 use crate::dataset::Dataset;
 use crate::gate::pairing::Sides;
@@ -46,7 +48,6 @@ pub fn check_base_failures(
     collector: &Collector<'_>,
     build: impl FnOnce(Tree) -> Result<Program>,
 ) -> Result<()> {
-    let fails = |side: &Dataset, name: &str| side.outermost(name).is_some_and(|input| input.failure.is_some());
     // An input that needs an ignored file fails in the copy, and finishes in the working tree.
     let may_need_one = |name: &str, run: &Dataset, tree| fails(run, name) == (tree == Tree::Copy);
     let inputs = collector.inputs.paths.iter();
@@ -68,4 +69,31 @@ pub fn check_base_failures(
         );
         Ok(())
     })
+}
+
+/// Refuses an input that seems fixed only because the base ran in the working tree, where a file that it needs has moved.
+pub fn check_fixes(sides: Sides<&Dataset>, base: &Program, collector: &Collector<'_>) -> Result<()> {
+    let Some(built) = base.builds.first() else { return Ok(()) };
+    let mut at_home = Workload { folder: Some(built.cargo.here.clone()), ..base.workload.clone() };
+    // The program's path may be relative to the working directory.
+    for word in at_home.words.iter_mut().filter(|word| Path::new(word).is_file()) {
+        *word = path::absolute(&*word)?.into();
+    }
+    let fixed: Vec<_> =
+        collector.inputs.paths.iter().filter(|(name, _)| fails(sides.base, name) && !fails(sides.new, name)).collect();
+    collector.in_parallel("Running what failed in the base", fixed.into_iter(), |(name, path), _| {
+        let (run, _) = collector.run_on(&at_home, name, &path::absolute(path)?)?;
+        ensure!(
+            fails(&run, name),
+            "{}: this input cannot be judged. The base finishes it in its own checkout, but fails in your working directory, \
+             so the change may have moved or edited a file that it needs. Let the program find that through \
+             CARGO_MANIFEST_DIR, in a commit of its own",
+            path.display()
+        );
+        Ok(())
+    })
+}
+
+fn fails(run: &Dataset, name: &str) -> bool {
+    run.outermost(name).is_some_and(|input| input.failure.is_some())
 }

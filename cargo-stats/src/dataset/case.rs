@@ -84,6 +84,11 @@ impl Dataset {
         saved.notes.whole_runs > Some(self.whole_runs()) && !is_bare && !saved.coverage.has_unmarked_cases
     }
 
+    /// How many of its processes are reports of LLVM's, if some are and some are not. A saved run must then say so.
+    pub fn llvm_reports_among_others(&self) -> Option<u64> {
+        Some(self.notes.llvm_reports).filter(|reports| (1..self.coverage.processes).contains(reports))
+    }
+
     pub fn outermost(&self, name: &str) -> Option<&Case> {
         let found = self.cases.get(self.cases.partition_point(|case| *case.path[0] < *name));
         found.filter(|case| case.path == [name])
@@ -189,8 +194,13 @@ impl Dataset {
         row.values.iter().all(|(column, value)| sums.get(column) == Some(&*value.get()))
     }
 
+    /// The rows of the table that the program wrote for a file.
+    pub fn rows_of(&self, file: &str) -> impl Iterator<Item = &Case> {
+        self.cases_from(&format!("{file} > ")).iter().filter(|case| case.path.len() == 1)
+    }
+
     /// The cases whose outermost names start in this way.
-    pub(super) fn cases_from(&self, start: &str) -> &[Case] {
+    fn cases_from(&self, start: &str) -> &[Case] {
         let cases = &self.cases[self.cases.partition_point(|case| *case.path[0] < *start)..];
         &cases[..cases.partition_point(|case| case.path[0].starts_with(start))]
     }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Dataset, Statistic};
 
 impl Dataset {
-    /// `names` has the new name for each old one. No input has a new name yet.
+    /// `names` has the new name for each old one. No input has a new name yet. The rows of a file go with it.
     pub fn rename_inputs(&mut self, names: &HashMap<&str, &str>) {
         if names.is_empty() {
             return;
@@ -13,6 +13,10 @@ impl Dataset {
         for case in &mut self.cases {
             if let Some(name) = names.get(&*case.path[0]) {
                 case.path[0] = (*name).into();
+            } else if let Some((file, row)) = case.path[0].split_once(" > ")
+                && let Some(file) = names.get(file)
+            {
+                case.path[0] = format!("{file} > {row}");
             }
         }
         self.cases.sort_by(|a, b| a.path.cmp(&b.path));

@@ -31,6 +31,7 @@ impl Dataset {
             let mut part = run.clone();
             part.retain(|total| median(&total.key) == index);
             if index > 0 {
+                part.notes.llvm_reports = 0;
                 part.coverage = Coverage { processes: 0, scopes: 0, ..part.coverage };
                 for input in part.cases.iter_mut().flat_map(|case| &mut case.input) {
                     input.processes = 0;

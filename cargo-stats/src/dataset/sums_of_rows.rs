@@ -22,8 +22,7 @@ impl Dataset {
         }
         let outside = self.outside_cases();
         for file in files {
-            let rows = self.cases_from(&format!("{file} > ")).iter().filter(|it| it.path.len() == 1 && !is_summary(it));
-            let rows: Vec<_> = rows.cloned().collect();
+            let rows: Vec<_> = self.rows_of(file).filter(|row| !is_summary(row)).cloned().collect();
             let index = self.cases.partition_point(|case| case.path[0] < *file);
             let Some(own) = self.cases.get_mut(index).filter(|case| case.name() == file) else { continue };
             let mut sums = sums_of(&rows);

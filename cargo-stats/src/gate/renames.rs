@@ -3,7 +3,7 @@
 //! One that is gone counts as renamed if a new one has exactly the same values, and not all of them are zero. The sides
 //! are compared as usual afterwards, so a rename cannot hide a change of value.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::pairing::Sides;
 use super::policy::Policy;
@@ -42,7 +42,10 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
     let others = Sides { base: sides.new, new: sides.base };
     let alone = sides.zip(others).map(|(side, other)| -> Vec<_> {
         let is_alone = |name| other.outermost(name).is_none() && !side.notes.unrun_inputs.contains(name);
-        side.inputs().filter(|it| it.failure.is_none() && is_alone(it.name())).collect()
+        // The rows of a file that only one side has go with that file.
+        let stands_for_itself =
+            |name| !is_row(name) || side.outermost(file_of(name)).is_none() || !is_alone(file_of(name));
+        side.inputs().filter(|it| it.failure.is_none() && is_alone(it.name()) && stands_for_itself(it.name())).collect()
     });
     if alone.base.is_empty() || alone.new.is_empty() {
         return Vec::new();
@@ -52,11 +55,14 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
         let is_telling = |it: &Statistic| !it.is_noisy() && !it.is_instructions() && other.column_of(it).is_some();
         let keys: Vec<_> = side.totals.iter().map(|it| is_telling(it).then_some(&*it.key)).collect();
         let candidate = |input: &'a Case| {
-            let values = input.values.iter().filter_map(|(column, value)| Some((keys[*column]?, value)));
-            // A row may have a new name within its file, or move with a file that has a new name, but no further.
-            let file = file_of(input.name());
-            let place = is_row(input.name()).then(|| other.outermost(file).map(|_| file));
-            Some((format!("{place:?}{}", fingerprint(values)?), input))
+            let of = |case: &'a Case| {
+                fingerprint(case.values.iter().filter_map(|(column, value)| Some((keys[*column]?, value))))
+            };
+            let rows = side.rows_of(input.name()).filter_map(|row| Some((&row.name()[input.name().len()..], of(row)?)));
+            let values: Vec<_> = of(input).map(|own| ("", own)).into_iter().chain(rows).collect();
+            // A row may have a new name only within its file.
+            let file = is_row(input.name()).then(|| other.outermost(file_of(input.name())).map(Case::name));
+            (!values.is_empty()).then(|| (format!("{file:?}{values:?}"), input))
         };
         alone.iter().copied().filter_map(candidate).collect()
     });
@@ -76,18 +82,7 @@ fn of_inputs<'a>(sides: Sides<&'a Dataset>) -> Vec<Sides<String>> {
         });
         base.iter().all(|value| new.contains(value))
     });
-    let mut names: Vec<_> = pairs.into_iter().map(|inputs| inputs.map(Case::name)).collect();
-    names.extend(files_of_rows(&names, alone));
-    names.into_iter().map(|names| names.map(Into::into)).collect()
-}
-
-/// Finds renamed files from their renamed rows. A file whose run wrote a table has no values of its own.
-fn files_of_rows<'a>(rows: &[Sides<&'a str>], alone: Sides<Vec<&Case>>) -> Vec<Sides<&'a str>> {
-    let mut blank = alone.map(|inputs| -> BTreeSet<_> {
-        inputs.into_iter().filter(|it| it.values.is_empty()).map(Case::name).collect()
-    });
-    let files = rows.iter().filter_map(|names| names.map(|name| Some(name.split_once(" > ")?.0)).both());
-    files.filter(|it| blank.new.contains(it.new) && blank.base.remove(it.base) && blank.new.remove(it.new)).collect()
+    pairs.into_iter().map(|inputs| inputs.map(|input| input.name().into())).collect()
 }
 
 /// The columns of each renamed statistic.

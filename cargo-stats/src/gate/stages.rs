@@ -9,7 +9,7 @@ use super::pairing::{Change, Pairing};
 use super::policy::Policy;
 use super::repeats::Repeats;
 use super::{advice, doubts, limits, movement, warnings};
-use crate::dataset::Direction;
+use crate::dataset::{Direction, is_row};
 
 pub fn judge_all<'a>(policy: &Policy, pairing: &Pairing<'a>) -> Vec<Judgement<'a>> {
     let Pairing { changes, cases, .. } = pairing;
@@ -89,8 +89,13 @@ fn add_absence(judgement: &mut Judgement<'_>, absence: &Absence, demand: &Demand
     if let Some(why) = &absence.why_inconclusive {
         let outcome = std::mem::replace(&mut judgement.outcome, Outcome::Unjudged);
         judgement.outcome = Outcome::gravest([outcome, Outcome::Inconclusive(why.clone())]);
-    } else if demand.watch.is_some() && demand.better().is_none() && !absence.gained_in.is_empty() {
-        add_sizeless_fault(judgement, Fault::AppearedIn(absence.gained_in.clone()), &absence.gained_in, demand);
+    } else if demand.watch.is_some() {
+        // A row that gains a number may have moved from another table of its file, and that can be a loss.
+        let gained: Vec<_> =
+            absence.gained_in.iter().filter(|it| demand.better().is_none() || is_row(it)).cloned().collect();
+        if !gained.is_empty() {
+            add_sizeless_fault(judgement, Fault::AppearedIn(gained.clone()), &gained, demand);
+        }
     }
     if !absence.lost_in.is_empty() {
         add_sizeless_fault(judgement, Fault::LostIn(absence.lost_in.clone()), &absence.lost_in, demand);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -60,13 +61,14 @@ struct Version {
     version: i64,
 }
 
-const HEAD_KEYS: [&str; 11] = [
+const HEAD_KEYS: [&str; 12] = [
     "version",
     "complete",
     "tests",
     "lost",
     "processes",
     "whole_runs",
+    "llvm_reports",
     "folders",
     "at_zero",
     "build",
@@ -83,6 +85,7 @@ struct Head {
     lost: u64,
     processes: Option<u64>,
     whole_runs: Option<u64>,
+    llvm_reports: Option<u64>,
     #[serde(default)]
     folders: BTreeSet<String>,
     #[serde(default)]
@@ -186,9 +189,17 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.notes.is_early_baseline = version == 1;
     dataset.notes.whole_runs = head.whole_runs.or(Some(dataset.whole_runs()));
     dataset.add_zeros(&head.at_zero);
+    let is_llvms = dataset.totals.iter().any(|total| total.is_llvms());
+    dataset.notes.llvm_reports = head.llvm_reports.unwrap_or(if is_llvms { processes } else { 0 });
     dataset.notes.at_zero = head.at_zero;
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)
+}
+
+/// Notes where the folders of a baseline are, given its file.
+pub fn find_roots(baseline: &mut Dataset, file: &Path) {
+    let home = super::files::home_of(file);
+    baseline.notes.roots = baseline.notes.provenance.folders.iter().map(|folder| home.join(folder)).collect();
 }
 
 /// Refuses a baseline that may be cut short. Version 1 has no `[end]`, and a formatter may move that of a later one.

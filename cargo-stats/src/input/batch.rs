@@ -232,8 +232,7 @@ fn read_file(
     let is_named = found.depth == 0;
     if baseline::is_start_of_one(window.rest()) {
         let mut saved = baseline::read(window.whole()?)?;
-        let home = files::home_of(&committed::in_working_tree(&found.path));
-        saved.notes.roots = saved.notes.provenance.folders.iter().map(|folder| home.join(folder)).collect();
+        baseline::find_roots(&mut saved, &committed::in_working_tree(&found.path));
         total.add_finished(place, saved);
     } else if promise == Promise::Toml && !is_named {
         return Ok(None);

@@ -197,7 +197,9 @@ impl Total {
 
     /// Also returns the keys whose sums saturated.
     pub fn finish(mut self, options: &ReadOptions) -> (Dataset, BTreeSet<String>) {
+        let others = self.merger.coverage.processes;
         self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
+        self.merger.notes.llvm_reports += self.merger.coverage.processes - others;
         let (mut dataset, saturated) = self.merger.finish();
         self.saturated.extend(saturated);
         dataset.notes.merge(self.claims.into_notes(&dataset.totals, options.is_workloads, &options.merges));

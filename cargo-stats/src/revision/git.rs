@@ -85,9 +85,13 @@ impl Repository {
         Ok(paths.find(|path| path.as_ref().ancestors().any(|above| ignored.contains(above))))
     }
 
-    /// The absolute paths of the tracked files that differ between a commit and the working tree.
-    pub fn changed_since(&self, commit: &str) -> Result<Vec<PathBuf>> {
-        self.paths(&["--no-optional-locks", "diff", "--name-only", "-z", "--no-renames", commit, "--"])
+    /// The absolute paths of the tracked files that have been edited since a commit, and of those that have been added or
+    /// removed.
+    pub fn changed_since(&self, commit: &str) -> Result<[Vec<PathBuf>; 2]> {
+        let list = |filter| {
+            self.paths(&["--no-optional-locks", "diff", "--name-only", "-z", "--no-renames", filter, commit, "--"])
+        };
+        Ok([list("--diff-filter=ad")?, list("--diff-filter=AD")?])
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {

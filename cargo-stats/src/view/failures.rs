@@ -146,7 +146,9 @@ pub(super) fn reason(change: &Change<'_>, fault: &Fault) -> String {
         Fault::GoneFrom(rule) => format!("no longer declared, but {rule} limits it"),
         Fault::LostData => "no longer has data".to_owned(),
         Fault::LostIn(inputs) => format!("no longer has a value in {}", spell::list(inputs, 1)),
-        Fault::AppearedIn(inputs) => format!("new in {}, and nothing may change", spell::list(inputs, 1)),
+        Fault::AppearedIn(inputs) => {
+            format!("new in {}, where the base has no value to compare it with", spell::list(inputs, 1))
+        }
         Fault::Appeared => "new, and nothing may change".to_owned(),
         Fault::Redeclared(Redeclaration::Noisy) => "now declared noisy, so it would no longer be judged".to_owned(),
         Fault::Redeclared(Redeclaration::NoDirection) => {

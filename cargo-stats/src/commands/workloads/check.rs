@@ -131,7 +131,7 @@ impl Check<'_> {
             }
         };
 
-        let CollectedRuns { base, new, program, scratch, remarks, variation } = runs;
+        let CollectedRuns { base, new, program, scratch, remarks, notes } = runs;
         let source = (&*scratch, &program);
         if let Some(saved) = plan.base.take() {
             let own = new.without_instructions();
@@ -164,7 +164,7 @@ impl Check<'_> {
         let remedy = Remedy::Lines(where_to_accept(&revision, message.is_some()).into());
         let gate = Gate {
             sides: self.since.is_none().then(|| revision.sides()),
-            notes: Vec::from_iter(variation),
+            notes,
             remarks: remarks.as_ref().map(|folders| folders.as_ref().map(collect::Scratch::path)),
             ..plan.gate(&remedy, source)
         };

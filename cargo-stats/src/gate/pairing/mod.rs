@@ -73,7 +73,7 @@ pub fn pair<'a>(
         shared(&sides).map(|side| if has_work_outside_inputs(side) { side.totals.clone() } else { Vec::new() });
 
     let mut newcomers = leave_out(&mut sides, &pieces);
-    let uneven = pieces::uneven(shared(&sides));
+    let uneven = pieces::uneven(shared(&sides), !has_left_out);
     if let Some(pattern) = selection {
         for side in [&mut *sides.base, &mut *sides.new, &mut newcomers] {
             side.select_cases(pattern);
@@ -100,8 +100,11 @@ pub fn pair<'a>(
     if !compared.into_iter().any(|side| side.totals.is_empty()) {
         let is_all_left_out = has_left_out && compared.new.cases.is_empty();
         warnings.extend(numbers::check_keys(compared, &changes)?.filter(|_| !is_all_left_out));
-        let counts_sources =
-            |side: &Dataset| !(side.coverage.is_baseline || has_left_out && side.coverage.has_unmarked_cases);
+        let counts_sources = |side: &Dataset| {
+            // A baseline gives one process to a test that had none.
+            let has_tests = side.coverage.is_baseline && side.inputs().any(|it| it.input.is_some_and(|it| it.is_test));
+            !(side.notes.is_early_baseline || has_tests || has_left_out && side.coverage.has_unmarked_cases)
+        };
         warnings.extend(pieces::unequal_sources(compared).filter(|_| compared.into_iter().all(counts_sources)));
         pieces.extend(uneven.into_iter().filter(|_| !(has_left_out && compared.base.coverage.processes == 0)));
     }

@@ -2,7 +2,7 @@
 
 use super::losses::Losses;
 use super::{Side, Sides};
-use crate::dataset::{Case, Dataset, is_summary};
+use crate::dataset::{Case, Dataset, Statistic, is_summary};
 
 pub struct Piece {
     /// The name of an outermost case, or the path of an inner one. It is empty for the run as a whole.
@@ -263,8 +263,8 @@ pub fn losses(lost: Sides<Option<u64>>) -> String {
 /// The pieces that the sides made from different numbers of reports, among the work that is compared.
 ///
 /// A workload's own records are exempt: markers show that none is missing, and a change may start more processes.
-/// For those, only the saved runs are counted.
-pub fn uneven(sides: Sides<&Dataset>) -> Vec<Piece> {
+/// For those, only the saved runs are counted. `is_whole` says that no input has been left out.
+pub fn uneven(sides: Sides<&Dataset>, is_whole: bool) -> Vec<Piece> {
     let is_unchecked = |side: &Dataset| side.notes.has_loose_processes || side.has_foreign_numbers();
     let does_not_count = |side: &Dataset| side.notes.is_early_baseline || side.coverage.has_unmarked_cases;
     if sides.find(is_unchecked).is_none() || sides.find(does_not_count).is_some() {
@@ -280,6 +280,12 @@ pub fn uneven(sides: Sides<&Dataset>) -> Vec<Piece> {
         counts.push(("", sides.map(Dataset::processes_outside_inputs)));
     } else {
         counts.push(("", sides.map(|side| side.coverage.processes)));
+    }
+    // A report of another sort must not make up for one of LLVM's that is missing.
+    let is_mixed = sides.find(|side| side.llvm_reports_among_others().is_some()).is_some();
+    let has_llvms = |side: &Dataset| side.totals.iter().any(Statistic::is_llvms);
+    if is_whole && is_mixed && sides.into_iter().all(has_llvms) && counts.iter().all(|(_, it)| it.base == it.new) {
+        counts.push(("", sides.map(|side| side.notes.llvm_reports)));
     }
     let uneven = counts.into_iter().filter(|(_, counts)| counts.base != counts.new);
     uneven.map(|(name, counts)| Piece { name: name.into(), fate: Fate::Uneven(counts) }).collect()

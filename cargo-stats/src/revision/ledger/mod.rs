@@ -110,7 +110,9 @@ fn lapse(
     Ok(if change.is_empty() {
         Some("it is in an empty commit, with no earlier change to apply to")
     } else {
-        (!lives_on(index, &change)).then_some(GONE)
+        const BEHIND: &str = "some of its branch's change is no longer there, or is in the base already. Merge the base \
+            into the branch, and then add the line again";
+        (!lives_on(index, &change)).then_some(BEHIND)
     })
 }
 

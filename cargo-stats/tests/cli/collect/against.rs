@@ -196,3 +196,19 @@ fn a_base_that_fails_on_every_input_passes_nothing_unless_that_is_allowed() {
     project.run("run --against HEAD --each corpus -- {}").exits(2).says("every input fails in the base");
     project.run("run --against HEAD --allow-empty-base --each corpus -- {}").exits(0);
 }
+
+#[test]
+fn an_input_whose_file_has_moved_is_not_taken_for_fixed() {
+    let main = |file| {
+        format!(
+            r#"if std::env::args().any(|it| it.ends_with("/b")) {{ std::fs::read("{file}").unwrap(); }} HITS.add(1);"#
+        )
+    };
+    let project = Project::without_runtime(&main("old"));
+    ["corpus/a", "corpus/b", "old"].iter().for_each(|file| project.write(file, ""));
+    project.commit();
+    project.git("mv old new");
+    project.main(&main("new"));
+    let mut gate = project.command("run --against HEAD --each corpus -- {}");
+    Outcome::of(gate.env_remove("CARGO_TARGET_DIR")).exits(2).says("corpus/b: this input cannot be judged");
+}

@@ -378,23 +378,36 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     let project = project(
         r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
         std::fs::read("corpus/.header");
-        std::fs::read("generated");
+        (std::fs::read("generated"), std::fs::read_dir("listed"), std::fs::exists("optional"));
         std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/words"));
         if let Ok(helper) = std::fs::read_to_string("helper") { Command::new(helper).status().unwrap(); }"#,
     );
-    for (file, text) in [("rules", "a"), ("corpus/.header", ""), (".gitignore", "/words\n/generated")] {
+    for (file, text) in [
+        ("rules", "a"),
+        ("listed/old", ""),
+        ("optional", ""),
+        ("corpus/.header", ""),
+        (".gitignore", "/words\n/generated"),
+    ] {
         project.write(file, text);
     }
     project.commit();
     fs::remove_file(project.path("corpus/b")).unwrap();
     project.write("corpus/.header", "edited");
-    gate(&project, "").exits(0);
+    gate(&project, "").exits(2).says("/.header: the change has edited");
+    gate(&project, "--may-read corpus").exits(0).prints("Both sides use the changed corpus/.header");
+    project.write("corpus/.header", "");
+    for file in ["listed/old", "optional"] {
+        fs::remove_file(project.path(file)).unwrap();
+        gate(&project, "").exits(2).says(&format!("/{}: the change has", file.trim_end_matches("/old")));
+        project.write(file, "");
+    }
     project.write("generated", "");
     gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
     fs::remove_file(project.path("generated")).unwrap();
     project.write("rules", "abc");
     let with_arguments = "run --release --instructions --against HEAD --each corpus -- {} . rules";
-    project.run(with_arguments).exits(2).says("/rules: the change has edited this file");
+    project.run(with_arguments).exits(2).says("/rules: the change has edited");
     project.write("words", "");
     gate(&project, "--may-read rules").exits(2).says("/words: the base looks for this file");
     gate(&project, "--may-read rules --may-read words").exits(0);
@@ -402,5 +415,5 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     fs::create_dir_all(helper.parent().unwrap()).unwrap();
     fs::copy("/bin/true", &helper).unwrap();
     project.write("helper", helper.to_str().unwrap());
-    gate(&project, "--may-read rules --may-read words").exits(2).says("/true: the base starts this program");
+    gate(&project, "--may-read rules --may-read words").exits(2).says("/true: the base runs this code");
 }

@@ -152,7 +152,7 @@ fn a_null_among_llvms_reports_is_no_zero() {
         let files = [("base/1.json", &*whole), ("base/2.json", &whole), ("new/1.json", &whole), ("new/2.json", &null)];
         for flags in ["", "--by-file"] {
             sandbox(&files)
-                .line(&format!("check base new --lower SPILLS {flags}"))
+                .line(&format!("check base new --allow-lost --lower SPILLS {flags}"))
                 .exits(2)
                 .says("is null in one file");
         }

@@ -126,6 +126,26 @@ fn a_row_is_renamed_only_within_its_file_or_with_it() {
 }
 
 #[test]
+fn a_file_is_renamed_only_if_all_its_rows_are_the_same() {
+    let tables = Tables::saved(&[("a", "f,3 / g,1"), ("b", "f,40 / g,50")]);
+    std::fs::remove_file(tables.0.path().join("c/a")).unwrap();
+    for rows in ["f,3 / g,9", "f,1 / g,3"] {
+        tables.set("a2", rows);
+        tables.set("z", "main,1 / x,700");
+        tables.gate("").exits(1).prints("gone");
+        tables.gate("--accept '*'").exits(0);
+    }
+}
+
+#[test]
+fn a_row_that_gains_a_number_fails_until_that_is_accepted() {
+    let tables = Tables::saved(&[("a", "f,3 / g,")]);
+    tables.set("a", "f,3 / g,500");
+    tables.run("--each c --against s.json").exits(1).prints("new in a > g");
+    tables.run("--each c --against s.json --accept 'bytes@a > g'").exits(0);
+}
+
+#[test]
 fn a_save_drops_the_rows_that_a_file_no_longer_has_and_those_of_a_dropped_file() {
     let tables = Tables::saved(&[("a", "f,1 / g,2 / h,3"), ("b", "f,1 / g,2")]);
     tables.set("a", "f,1 / g,2");

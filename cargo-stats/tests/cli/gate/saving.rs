@@ -344,3 +344,39 @@ fn a_statistic_of_llvms_that_a_baseline_did_not_save_is_not_zero() {
         sandbox.line(&format!("check {sides} --higher FOLDS")).exits(0);
     }
 }
+
+#[test]
+fn no_other_report_makes_up_for_one_of_llvms() {
+    let [small, large] = [5, 10].map(|spills| llvm(&[("SPILLS", spills)]));
+    let sandbox = sandbox(&[("r/a.stats", &small), ("r/b.stats", &large), ("r/1.json", &process(&[("FOLDS", 1)]))]);
+    for base in ["s.toml", "s.json"] {
+        sandbox.line(&format!("show r --lower SPILLS --save {base}")).exits(0);
+        sandbox.line(&format!("check {base} r --lower SPILLS")).exits(0);
+    }
+    fs::remove_file(sandbox.path().join("r/b.stats")).unwrap();
+    sandbox.write("r/2.json", process(&[("FOLDS", 1)]));
+    for base in ["s.toml", "s.json"] {
+        sandbox.line(&format!("check {base} r --lower SPILLS")).exits(2).says("2 in the base, 1 in the new");
+    }
+}
+
+#[test]
+fn fewer_processes_than_a_baseline_had_get_a_warning() {
+    let sandbox = sandbox(&[("two/1.json", &process(&[("SPILLS", 5)])), ("two/2.json", &process(&[("SPILLS", 5)]))]);
+    sandbox.line("exec --save s.toml -- sh -c 'cp two/* $RUST_STATS_DIR'").exits(0);
+    sandbox.line("exec --against s.toml -- sh -c 'cp two/1.json $RUST_STATS_DIR'").exits(0).says("2 in the base, 1 in");
+}
+
+#[test]
+fn a_workloads_save_keeps_an_empty_folders_inputs_and_its_directions_are_not_overlooked() {
+    let sandbox = sandbox(&[("c/a", r#"{"size": 1}"#), ("c/sub/b", r#"{"size": 2}"#)]);
+    let workload = "command = 'exec'\neach = ['c']\nlower = ['size']\nbaseline = 's.toml'";
+    let copy = "args = ['sh', '-c', 'cp $0 $RUST_STATS_DIR/out.json', '{}']";
+    sandbox.write(".config/stats.toml", format!("[workload.w]\n{workload}\n{copy}"));
+    sandbox.line("save").exits(0);
+    sandbox.line("check s.toml s.toml --rules .config/stats.toml").exits(2).says("pass --lower too");
+    fs::remove_file(sandbox.path().join("c/sub/b")).unwrap();
+    sandbox.line("save").exits(2).says("sub, which is empty");
+    fs::remove_dir(sandbox.path().join("c/sub")).unwrap();
+    sandbox.line("save").exits(0).says("gone: sub/b");
+}
