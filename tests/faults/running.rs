@@ -36,14 +36,25 @@ fn they_count_their_time_so_far_once_at_any_ending() {
     }
 }
 
-#[test]
-fn the_reports_of_batches_add_up_to_one_call() {
-    let output = crate::steps(&awkward(), "time-batches").env("RUST_STATS", "json").succeeds();
+/// What the program printed, and the sums of its timer's calls and time over all its reports.
+fn batches(step: &str) -> (String, [u64; 2]) {
+    let output = crate::steps(&awkward(), step).env("RUST_STATS", "json").succeeds();
     let reports = serde_json::Deserializer::from_str(&output.stderr).into_iter::<serde_json::Value>();
     let reports: Vec<_> = reports.map_while(Result::ok).collect();
-    let sum = |key: &str| reports.iter().filter_map(|report| report[key].as_u64()).sum::<u64>();
-    assert_eq!(sum("main.TIMER.calls"), u64::from(ENABLED));
-    assert_eq!(sum("main.TIMER.total_ns").to_string(), output.stdout.trim());
+    let sum = |key: &str| reports.iter().filter_map(|report| report[key].as_u64()).sum();
+    (output.stdout, ["main.TIMER.calls", "main.TIMER.total_ns"].map(sum))
+}
+
+#[test]
+fn the_reports_of_batches_add_up_to_one_call() {
+    let (whole_call, [calls, time]) = batches("time-batches");
+    assert_eq!((calls, &*time.to_string()), (ENABLED.into(), whole_call.trim()));
+    assert_eq!(batches("time-batches-in-task").1[0], u64::from(ENABLED));
+}
+
+#[test]
+fn a_waiting_tasks_timer_starts_again_in_a_child() {
+    crate::steps(&awkward(), "fork-while-task-waits").succeeds();
 }
 
 /// Kills the program as the command would, once time is up and `is_done` says so.

@@ -32,6 +32,10 @@ fn main() {
             "work-on-request" => (0..number()).for_each(|_| stats::work_on_request()),
             "leave-timers-running" => timers::leave_running(),
             "time-batches" => timers::report_in_batches(),
+            "time-batches-in-task" => {
+                timers::around_waiting_task(|_| (stats_runtime::flush(), stats_runtime::reset()).0)
+            }
+            "fork-while-task-waits" => timers::fork_while_a_task_waits(),
             "keep-timing" => timers::keep_timing(),
             "fork-while-timing" => timers::fork_while_timing(),
             "cancel-and-exit" => unsafe {

@@ -66,3 +66,33 @@ pub fn report_in_batches() {
     });
     println!("{}", counts.value(&main::TIMER).total_ns);
 }
+
+/// A task with a running timer flushes and waits. `meanwhile` gets the task, and the rest of it runs afterwards.
+pub fn around_waiting_task(meanwhile: impl FnOnce(&mut dyn FnMut())) {
+    use std::task::{Context, Poll, Waker};
+    let mut has_waited = false;
+    let mut task = Box::pin(stats_runtime::Scope::new().wrap(async {
+        let _timer = main::TIMER.start();
+        thread::sleep(Duration::from_millis(20));
+        stats_runtime::flush();
+        stats_runtime::reset();
+        std::future::poll_fn(
+            |_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending },
+        )
+        .await;
+    }));
+    let mut poll = || _ = task.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    poll();
+    meanwhile(&mut poll);
+    poll();
+}
+
+pub fn fork_while_a_task_waits() {
+    around_waiting_task(|finish| {
+        let forked = std::time::Instant::now();
+        crate::forks::fork(|| {
+            finish();
+            assert!(main::TIMER.get().total_ns <= forked.elapsed().as_nanos() as u64);
+        });
+    });
+}

@@ -96,7 +96,7 @@ impl Unfinished {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
             let so_far = lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into()));
-            Some(OpenCall { id: (first, span.serial, span.start_ns), case: span.case, so_far })
+            Some(OpenCall { id: (first, span.serial, span.start_ns), case: span.case, is_in_task: span.is_in_task, so_far })
         })
     }
 }
@@ -104,10 +104,10 @@ impl Unfinished {
 /// A call of a timer that has not ended.
 #[derive(Clone)]
 pub struct OpenCall {
-    /// It stays the same, even if the call's task moves to another thread.
     pub id: (usize, u64, u64),
     /// The case that it started in.
     pub case: Option<&'static LiveCase>,
+    pub is_in_task: bool,
     /// What it would add if it ended now.
     pub so_far: [SlotValue; 3],
 }
@@ -123,10 +123,8 @@ impl Task {
 
     #[inline]
     pub fn run<T>(&mut self, poll: impl FnOnce() -> T) -> T {
-        let before = self.resume();
-        let result = poll();
-        self.suspend(before);
-        result
+        let _polling = Polling { before: self.resume(), task: self };
+        poll()
     }
 
     #[inline(never)]
@@ -137,5 +135,18 @@ impl Task {
     #[inline(never)]
     fn suspend(&mut self, before: Option<(usize, u64)>) {
         count::with_spans(|spans, _, _| self.0.extend(nesting::suspend(spans, before)));
+    }
+}
+
+/// Suspends a task when its poll ends, even by a panic.
+struct Polling<'a> {
+    before: Option<(usize, u64)>,
+    task: &'a mut Task,
+}
+
+impl Drop for Polling<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.task.suspend(self.before);
     }
 }

@@ -6,7 +6,7 @@
 
 use core::ptr;
 
-use crate::backend::live::count::{LiveCase, Site, Span, Spans};
+use crate::backend::live::count::{LiveCase, Site, Span, Spans, forked_at_ns};
 use crate::backend::live::sys::memory::PageVec;
 use crate::backend::storage::Lap;
 
@@ -26,7 +26,8 @@ pub fn open(
     counts: bool,
 ) -> u64 {
     spans.started += 1;
-    push(spans, Span { timer, case, serial: spans.started, start_ns, counts, ..Span::default() });
+    let is_in_task = spans.tasks > 0;
+    push(spans, Span { timer, case, serial: spans.started, start_ns, counts, is_in_task, ..Span::default() });
     spans.started
 }
 
@@ -94,7 +95,9 @@ fn nearest(around: &mut [Span], is_wanted: impl Fn(&Span) -> bool) -> Option<&mu
 /// Puts a task's spans back. Returns what to give to `suspend`.
 pub fn resume(spans: &mut Spans, task: impl Iterator<Item = Span>) -> Option<(usize, u64)> {
     let before = spans.open.last().map(|last| (spans.open.len(), last.serial));
-    for (index, span) in task.enumerate() {
+    spans.tasks += 1;
+    for (index, mut span) in task.enumerate() {
+        span.restart(forked_at_ns());
         push(spans, Span { is_root: span.is_root || index == 0, was_suspended: true, ..span });
     }
     before
@@ -102,6 +105,7 @@ pub fn resume(spans: &mut Spans, task: impl Iterator<Item = Span>) -> Option<(us
 
 /// Takes away the spans that were resumed or opened since `resume`.
 pub fn suspend(spans: &mut Spans, before: Option<(usize, u64)>) -> impl Iterator<Item = Span> {
+    spans.tasks = spans.tasks.saturating_sub(1);
     // The task may have closed spans from before it.
     let last = before.and_then(|(length, serial)| spans.open.iter().take(length).rposition(|it| it.serial <= serial));
     spans.open.drain(last.map_or(0, |last| last + 1)..)

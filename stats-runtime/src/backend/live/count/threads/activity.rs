@@ -33,6 +33,8 @@ pub struct Spans {
     pub open: PageVec<Span>,
     /// How many spans have ever started. It gives each its serial number.
     pub started: u64,
+    /// How many tasks the thread is polling, one inside another.
+    pub tasks: u32,
     /// The thread's number in the trace.
     pub track: u32,
 }
@@ -54,19 +56,19 @@ pub struct Span {
     pub recursive_ns: u64,
     /// The span started where updates count.
     pub counts: bool,
+    /// The span started in a task, and so is among its thread's spans only while that task is polled.
+    pub is_in_task: bool,
     /// The span belongs to a task that has been suspended.
     pub was_suspended: bool,
     /// The span is the outermost of a resumed task, so the spans before it on this thread do not contain it.
     pub is_root: bool,
 }
 
-impl Spans {
-    /// Forgets the time that the open spans have had so far.
-    pub fn restart(&mut self, now_ns: u64) {
-        for span in self.open.iter_mut() {
-            span.start_ns = now_ns;
-            span.nested_ns = 0;
-            span.recursive_ns = 0;
+impl Span {
+    /// Forgets the time that it has had before this moment, if it has had any.
+    pub fn restart(&mut self, at_ns: u64) {
+        if self.start_ns < at_ns {
+            *self = Self { start_ns: at_ns, nested_ns: 0, recursive_ns: 0, ..*self };
         }
     }
 }
@@ -75,7 +77,7 @@ impl Default for Activity {
     fn default() -> Self {
         static THREADS: AtomicU32 = AtomicU32::new(1);
         let track = THREADS.fetch_add(1, Relaxed);
-        let spans = |started| Spans { open: PageVec::new(), started, track };
+        let spans = |started| Spans { open: PageVec::new(), started, tasks: 0, track };
         Self {
             case: StaticRef::empty(),
             spans: SpinLock::new(spans(0), false),

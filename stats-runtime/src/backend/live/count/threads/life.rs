@@ -8,6 +8,7 @@ use core::sync::atomic::{AtomicBool, AtomicUsize};
 use super::activity::{Activity, Interruptions, Spans};
 use super::case::LiveCase;
 use super::engine::{Local, Muting, Paused, Target};
+use super::host::AtomicU64;
 use super::mark;
 use super::statics::{ENGINE, with_local};
 use crate::backend::live::count::registry;
@@ -109,6 +110,13 @@ pub fn open_rewrites_by_call() {
     mark::forget_offset();
 }
 
+static FORKED_AT_NS: AtomicU64 = AtomicU64::new(0);
+
+/// When this process was forked, or 0. The time before that is its parent's.
+pub fn forked_at_ns() -> u64 {
+    FORKED_AT_NS.load(Relaxed)
+}
+
 fn before_fork() {
     ACROSS_FORK.with(|held| held.set(with_local(|local| local.pause(&ENGINE))));
     PARENT.set(Some(sys::process_id()));
@@ -142,7 +150,9 @@ fn in_child() {
     }
     after_fork();
     with_local(|local| local.restart_alone(&ENGINE));
-    with_local(|local| local.busy(|| local.attachment()?.with_spans(|spans| spans.restart(sys::nanoseconds()))));
+    FORKED_AT_NS.store(sys::nanoseconds(), Relaxed);
+    let restart = |spans: &mut Spans| spans.open.iter_mut().for_each(|span| span.restart(forked_at_ns()));
+    with_local(|local| local.busy(|| local.attachment()?.with_spans(restart)));
     with_interruptions(&mut |interruptions, _| interruptions.ended.clear());
     for site in registry::sites() {
         site.level.clear();

@@ -22,7 +22,7 @@ pub use self::engine::{SlotKind, SlotValue, Slots, Sums};
 pub use self::enlisting::enlisted;
 pub use self::guards::StayGuard;
 pub use self::host::has_dropped_a_count;
-pub use self::life::{open_rewrites_by_call, start, was_interrupted, with_interruptions, with_spans};
+pub use self::life::{forked_at_ns, open_rewrites_by_call, start, was_interrupted, with_interruptions, with_spans};
 pub use self::mark::OuterMark;
 pub use self::muting::{Muted, is_in_own_work, is_muted};
 pub use self::read::*;

@@ -24,13 +24,15 @@ pub struct Moment {
 impl Moment {
     /// `correction` is added to the totals. `None` if the counts cannot be read, since a thread was stopped while it held
     /// one of the engine's locks.
-    pub fn now(correction: &[SlotValue]) -> Option<Self> {
+    ///
+    /// A flush leaves out the running timers of tasks. `Batches` could not follow them, as they vanish between polls.
+    pub fn now(correction: &[SlotValue], is_flush: bool) -> Option<Self> {
         // The totals are read first. A timer's call that ends between the two reads is then missed, rather than counted
         // twice.
         let mut sums = count::totals()?;
         let unfinished = Unfinished::now();
         let mut running: Vec<_> = unfinished.cases.iter().map(|case| (*case, Vec::new())).collect();
-        let open_calls: Vec<_> = unfinished.calls().collect();
+        let open_calls: Vec<_> = unfinished.calls().filter(|call| !(is_flush && call.is_in_task)).collect();
         for call in &open_calls {
             sums.absorb(&call.so_far);
             running.extend(call.case.map(|case| (case, call.so_far.into())));

@@ -133,7 +133,7 @@ impl Reporter {
         if self.ending().is_some_and(|ending| ending == Occasion::Death || occasion == Occasion::Death) {
             return Some(());
         }
-        let moment = Moment::now(&self.batches.correction())?;
+        let moment = Moment::now(&self.batches.correction(), occasion == Occasion::Flush)?;
         let mut moment = if occasion == Occasion::Death { moment.unfinished() } else { moment };
         if occasion == Occasion::Flush {
             self.batches.note_flush(core::mem::take(&mut moment.open_calls));
@@ -234,7 +234,7 @@ impl Reporter {
 }
 
 pub fn write_interim(draft: &PartialRecord) -> io::Result<()> {
-    let moment = Moment::now(&[]).ok_or(io::ErrorKind::WouldBlock)?.unfinished();
+    let moment = Moment::now(&[], false).ok_or(io::ErrorKind::WouldBlock)?.unfinished();
     draft.write(&mut |out| moment.write_record(None, out))
 }
 
