@@ -41,42 +41,51 @@ pub struct UsedFiles {
     written: BTreeSet<PathBuf>,
     /// Those that one process read and then wrote, or opened for both.
     updated: BTreeSet<PathBuf>,
+    /// The folders that it made, or would have made if they had not been there.
+    made: BTreeSet<PathBuf>,
     /// The programs that it ran.
     pub started: BTreeSet<PathBuf>,
 }
 
 impl UsedFiles {
-    /// `folder` has Valgrind's files, and `here` is the run's working directory.
-    pub fn of_run(folder: &Path, here: &Path) -> Result<Self> {
+    /// `folder` has Valgrind's files, and `start` is the working directory in which the run began.
+    pub fn of_run(folder: &Path, start: &Path) -> Result<Self> {
+        let lines = |file: &Path| {
+            let lines = BufReader::new(File::open(file)?).split(b'\n').map_while(Result::ok);
+            anyhow::Ok(lines.map(|line| String::from_utf8_lossy(&line).into_owned()))
+        };
         let mut used = Self::default();
+        // A process has a log for each program that it ran. Only that of the last has no number after the process's id.
         for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let mut lines = BufReader::new(File::open(entry.path())?).split(b'\n').map_while(Result::ok);
-            if name.starts_with(LOG) {
-                let mut of_process = Self::default();
-                for line in lines {
-                    of_process.add_call(&String::from_utf8_lossy(&line), here);
+            let log = entry?.path();
+            let Some(process) = log.file_name().and_then(|name| name.to_str()?.strip_prefix(LOG)) else { continue };
+            let (mut of_program, mut here, mut first) = (Self::default(), start.to_owned(), None);
+            for line in lines(&log)? {
+                if let Some(next) = of_program.add_call(&line, &here) {
+                    first.get_or_insert_with(|| next.clone());
+                    here = next;
                 }
-                used.merge(of_process);
-            } else if name.starts_with(COUNTS) {
-                let command =
-                    lines.find_map(|line| Some(String::from_utf8_lossy(line.strip_prefix(b"cmd: ")?).into_owned()));
-                used.started.extend(command.iter().filter_map(|it| it.split(' ').next()).map(|it| absolute(here, it)));
             }
+            used.merge(of_program);
+            let mut counts = lines(&folder.join(format!("{COUNTS}{process}"))).into_iter().flatten();
+            let program = counts.find_map(|line| Some(line.strip_prefix("cmd: ")?.split(' ').next()?.to_owned()));
+            used.started.extend(program.map(|program| absolute(first.as_deref().unwrap_or(start), program)));
         }
         Ok(used)
     }
 
-    fn add_call(&mut self, line: &str, here: &Path) {
-        let Some(call) = CALL.captures(line) else { return };
+    /// Returns the new working directory, if the call has changed it.
+    fn add_call(&mut self, line: &str, here: &Path) -> Option<PathBuf> {
+        let call = CALL.captures(line)?;
         let text = |group| call.get(group).map(|it| it.as_str());
         if text(2).is_some_and(|folder| !WORKING_DIRECTORY.contains(&folder)) && !call[3].starts_with('/') {
-            return;
+            return None;
         }
         let path = absolute(here, &call[3]);
         let flags = text(5).and_then(|flags| flags.parse::<u64>().ok()).unwrap_or(0);
         match &call[1] {
+            "chdir" if line.contains("Success") => return Some(path),
+            "mkdir" | "mkdirat" => _ = self.made.insert(path),
             "open" | "openat" => self.add_open(path, flags),
             name if name.starts_with("rename") => {
                 if let Some(new) = text(4) {
@@ -86,6 +95,7 @@ impl UsedFiles {
             name if name.contains("stat") || name.contains("access") => _ = self.sought.insert(path),
             _ => {}
         }
+        None
     }
 
     fn add_open(&mut self, path: PathBuf, flags: u64) {
@@ -117,6 +127,7 @@ impl UsedFiles {
         self.read.extend(other.read);
         self.written.extend(other.written);
         self.updated.extend(other.updated);
+        self.made.extend(other.made);
         self.started.extend(other.started);
     }
 
@@ -133,9 +144,10 @@ impl UsedFiles {
             if file.is_dir() {
                 let mut later = self.written.range(path.clone()..);
                 let has_outputs = later.next().is_some_and(|output| output.starts_with(path));
+                let is_for_outputs = has_outputs || self.made.contains(path) && !self.read.contains(path);
                 // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
                 let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
-                (is_untouched && !has_outputs).then_some((path, changed))
+                (is_untouched && !is_for_outputs).then_some((path, changed))
             } else {
                 // An empty file that is opened for both reading and writing is only a lock.
                 let is_updated = self.updated.contains(path) && file.len() > 0;

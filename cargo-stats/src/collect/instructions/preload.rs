@@ -1,7 +1,7 @@
 //! A library that is loaded into each process under cachegrind. It is no part of the command: `cachegrind.rs` has rustc
 //! build it on the user's machine, so it uses only what old compilers have.
 //!
-//! It has four jobs:
+//! It has five jobs:
 //!
 //! - std asks for the keys of a `HashMap` with `GRND_INSECURE`, and the keys change a count by about 1%. That request
 //!   gets fixed bytes. Any other may be for a secret, and is left alone.
@@ -14,6 +14,8 @@
 //!   an `exec` that has no snapshot.
 //! - Valgrind replaces a program's first argument with its path. A program that is given another name there may then do
 //!   other work, so this library notes that too.
+//! - `files.rs` learns from Valgrind's logs which files a process used. So this library makes each log show the working
+//!   directory, and keeps the log that an `exec` would empty.
 
 #![no_std]
 
@@ -53,6 +55,7 @@ extern "C" {
     fn __errno_location() -> *mut c_int;
     fn abort() -> !;
     fn access(path: *const c_char, mode: c_int) -> c_int;
+    fn chdir(path: *const c_char) -> c_int;
     fn clone(
         start: extern "C" fn(*mut c_void) -> c_int,
         stack: *mut c_void,
@@ -61,8 +64,10 @@ extern "C" {
         ...
     ) -> c_int;
     fn close(file: c_int) -> c_int;
+    fn creat(path: *const c_char, mode: c_uint) -> c_int;
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     fn fork() -> c_int;
+    fn getcwd(path: *mut c_char, room: usize) -> *mut c_char;
     fn getenv(name: *const c_char) -> *mut c_char;
     fn getpid() -> c_int;
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
@@ -71,6 +76,7 @@ extern "C" {
         parent: Option<extern "C" fn()>,
         child: Option<extern "C" fn()>,
     ) -> c_int;
+    fn rename(old: *const c_char, new: *const c_char) -> c_int;
     fn snprintf(text: *mut c_char, room: usize, format: *const c_char, ...) -> c_int;
     fn strcmp(one: *const c_char, other: *const c_char) -> c_int;
     fn strrchr(text: *const c_char, character: c_int) -> *mut c_char;
@@ -117,10 +123,24 @@ extern "C" fn cargo_stats_at_load() {
         IS_MEASURED.store(what == LOADED, Relaxed);
         note(what, getpid());
     }
+    show_working_directory();
+}
+
+/// Changes to the directory that the process is in. That does nothing, but the call is in the log.
+fn show_working_directory() {
+    let mut path = mem::MaybeUninit::<[c_char; 4096]>::uninit();
+    // SAFETY: `getcwd` stays within `path`, and ends it in a NUL unless it returns null.
+    unsafe {
+        let errno = *__errno_location();
+        if !getcwd(path.as_mut_ptr().cast(), mem::size_of_val(&path)).is_null() {
+            chdir(path.as_ptr().cast());
+        }
+        *__errno_location() = errno;
+    }
 }
 
 fn what_is_starting() -> c_int {
-    // SAFETY: each string ends in a NUL, the format's arguments have its types, and `snprintf` stays within `log`.
+    // SAFETY: each string ends in a NUL, the format's arguments have its types, and `snprintf` stays within its buffer.
     unsafe {
         let preloads = getenv(b"LD_PRELOAD\0".as_ptr().cast());
         let logs = getenv(b"__CARGO_STATS_LOGS\0".as_ptr().cast());
@@ -131,17 +151,26 @@ fn what_is_starting() -> c_int {
         let mut log = [0; 4096];
         snprintf(log.as_mut_ptr(), log.len(), b"%s%d\0".as_ptr().cast(), logs, getpid());
         // If this process has a log, Valgrind has run in it before.
-        if access(log.as_ptr(), 0) == 0 {
-            LAUNCHED_AGAIN
-        } else {
-            LAUNCHED
+        if access(log.as_ptr(), 0) != 0 {
+            return LAUNCHED;
         }
+        let mut earlier = [0; 4096];
+        for number in 0_i32.. {
+            snprintf(earlier.as_mut_ptr(), earlier.len(), b"%s.%d\0".as_ptr().cast(), log.as_ptr(), number);
+            if access(earlier.as_ptr(), 0) != 0 {
+                break;
+            }
+        }
+        rename(log.as_ptr(), earlier.as_ptr());
+        close(creat(log.as_ptr(), 0o600));
+        LAUNCHED_AGAIN
     }
 }
 
 extern "C" fn in_forked_child() {
     // SAFETY: `getpid` has no preconditions.
     ACCOUNTED.store(unsafe { getpid() }, Relaxed);
+    show_working_directory();
     snapshot(AFTER_FORK);
 }
 

@@ -361,6 +361,7 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"exists("state"); write("state", "1").unwrap(); read("state").unwrap();"#, 0),
         (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
         (r#"create_dir_all("state").unwrap(); write("state/out", "1").unwrap();"#, 0),
+        (r#"create_dir_all("state").unwrap();"#, 0),
     ] {
         let body = &format!("use std::{{fs::*, io::Write}}; {body}");
         project.write("src/main.rs", &source(body));
@@ -416,4 +417,27 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     fs::copy("/bin/true", &helper).unwrap();
     project.write("helper", helper.to_str().unwrap());
     gate(&project, "--may-read rules --may-read words").exits(2).says("/true: the base runs this code");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn files_are_followed_into_other_directories_and_across_exec() {
+    let project = project(
+        r#"std::fs::read("rules").unwrap();
+        env::set_current_dir("data").unwrap();
+        std::fs::read("own").unwrap();
+        Command::new("sh").args(["-c", "cat <redirected | cat -- - named"]).current_dir("inner").status().unwrap();
+        std::os::unix::process::CommandExt::exec(&mut Command::new("true"));"#,
+    );
+    let used = ["rules", "data/own", "data/inner/redirected", "data/inner/named"];
+    used.iter().chain(&["own"]).for_each(|file| project.write(file, ""));
+    fs::remove_file(project.path("corpus/b")).unwrap();
+    project.commit();
+    project.write("own", "edited");
+    gate(&project, "").exits(0);
+    for file in used {
+        project.write(file, "edited");
+        gate(&project, "").exits(2).says(&format!("/{file}: the change has edited"));
+        project.write(file, "");
+    }
 }
