@@ -199,7 +199,12 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
 /// Notes where the folders of a baseline are, given its file.
 pub fn find_roots(baseline: &mut Dataset, file: &Path) {
     let home = super::files::home_of(file);
-    baseline.notes.roots = baseline.notes.provenance.folders.iter().map(|folder| home.join(folder)).collect();
+    let find = |folder: &String| {
+        // A copy of a baseline, as from `git show`, may be in another folder than its corpus.
+        let is_copy = !home.join(folder).exists() && Path::new(folder).is_dir();
+        if is_copy { folder.into() } else { home.join(folder) }
+    };
+    baseline.notes.roots = baseline.notes.provenance.folders.iter().map(find).collect();
 }
 
 /// Refuses a baseline that may be cut short. Version 1 has no `[end]`, and a formatter may move that of a later one.

@@ -4,12 +4,13 @@
 //! added to what another source says.
 
 use std::collections::BTreeSet;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::merges::Merges;
-use crate::dataset::{Dataset, Notes, Statistic, printable};
+use crate::dataset::{Dataset, Notes, Statistic, composed, printable};
 
 pub struct WorkSource {
     /// What messages call it.
@@ -45,6 +46,8 @@ pub struct Claims {
     inputs: HashMap<String, Vec<Arc<WorkSource>>>,
     /// By input, the names of two sources that hold it.
     repeated: HashMap<String, [String; 2]>,
+    /// The folders that the names of each saved run start from.
+    roots: Vec<(PathBuf, Arc<WorkSource>)>,
     /// By key, the first two sources, in order of name, that give it a value outside any input.
     keys: HashMap<String, Vec<String>>,
     /// The keys that are columns of a table.
@@ -71,6 +74,33 @@ impl Claims {
             None => {
                 holders.push(Arc::clone(source));
                 true
+            }
+        }
+    }
+
+    pub fn claim_roots(&mut self, roots: &BTreeSet<PathBuf>, source: &Arc<WorkSource>) {
+        let real = |root: &PathBuf| root.canonicalize().or_else(|_| path::absolute(root)).unwrap_or_default();
+        self.roots.extend(roots.iter().map(|root| (real(root), Arc::clone(source))));
+    }
+
+    /// Finds the files that two runs hold under different names, since one ran a folder within that of the other.
+    fn repeat_nested_inputs(&mut self) {
+        let folders: BTreeSet<_> = self.roots.iter().map(|(root, _)| root).collect();
+        let holder = |input: &str, folder: &Path| {
+            let has_root =
+                |it: &&Arc<WorkSource>| self.roots.iter().any(|(root, source)| root == folder && source.is(it));
+            self.inputs.get(input)?.iter().find(has_root)
+        };
+        for (outer, inner) in folders.iter().flat_map(|outer| folders.iter().map(move |inner| (outer, inner))) {
+            let Some(prefix) = inner.strip_prefix(outer).ok().filter(|_| inner != outer) else { continue };
+            let prefix = composed(&prefix.to_string_lossy().replace(path::MAIN_SEPARATOR, "/"));
+            for name in self.inputs.keys() {
+                let longer = format!("{prefix}/{name}");
+                if let Some(first) = holder(&longer, outer)
+                    && let Some(second) = holder(name, inner).filter(|second| !second.is(first))
+                {
+                    self.repeated.insert(longer, [first.name.clone(), second.name.clone()]);
+                }
             }
         }
     }
@@ -105,6 +135,7 @@ impl Claims {
         }
         self.repeated.extend(other.repeated);
         self.columns.extend(other.columns);
+        self.roots.extend(other.roots);
         self.llvm_baselines.extend(other.llvm_baselines);
         for (input, holders) in other.inputs {
             for holder in &holders {
@@ -119,7 +150,8 @@ impl Claims {
     }
 
     /// `is_one_run` says that all the files are from one run of a workload, so that none can repeat another.
-    pub fn into_notes(self, totals: &[Statistic], is_one_run: bool, merges: &Merges) -> Notes {
+    pub fn into_notes(mut self, totals: &[Statistic], is_one_run: bool, merges: &Merges) -> Notes {
+        self.repeat_nested_inputs();
         let mut notes = Notes::default();
         for Statistic { key, .. } in totals.iter().filter(|total| total.is_llvms()) {
             if let Some((file, _)) = self.llvm_baselines.iter().filter(|(_, keys)| !keys.contains(key)).min() {

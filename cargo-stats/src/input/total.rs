@@ -53,6 +53,7 @@ impl Total {
         let has_unmarked_cases = !cases.is_empty() && !record.marks_inputs;
         let coverage = Coverage { has_unmarked_cases, ..with_scope(record.coverage) };
         let source = Arc::new(place.source(if is_saved { SourceKind::SavedRun } else { SourceKind::Processes }));
+        self.claims.claim_roots(&notes.roots, &source);
         let repeated = self.claim_inputs(&cases, &source);
         let is_whole_run = has_work_outside_inputs(coverage, &cases);
         notes.whole_runs = notes.whole_runs.or(is_saved.then_some(is_whole_run.into()));
@@ -114,6 +115,7 @@ impl Total {
         let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain);
         let columns = || dataset.totals.iter().map(|total| total.key.clone()).collect();
         let source = Arc::new(place.source(if is_table { SourceKind::Table(columns()) } else { SourceKind::SavedRun }));
+        self.claims.claim_roots(&dataset.notes.roots, &source);
         self.claims.claim_baseline(&dataset, &source.name);
         if dataset.processes_outside_inputs() > 0 {
             let outside = dataset.totals.iter().zip(dataset.outside_cases());

@@ -380,3 +380,22 @@ fn a_workloads_save_keeps_an_empty_folders_inputs_and_its_directions_are_not_ove
     fs::remove_dir(sandbox.path().join("c/sub")).unwrap();
     sandbox.line("save").exits(0).says("gone: sub/b");
 }
+
+#[test]
+fn a_file_is_one_input_whichever_folder_its_shard_or_a_copied_baseline_starts_from() {
+    let spills = |count| process(&[("SPILLS", count)]);
+    let sandbox = sandbox(&[("c/b", &spills(1)), ("c/x/a", &spills(9))]);
+    exec(&sandbox, "--each c/x --save s.toml").exits(0);
+    exec(&sandbox, "--each c/x --save shards/1.json").exits(0);
+    exec(&sandbox, "--each 'c/b*' --save shards/2.json").exits(0);
+    sandbox.line("check s.toml shards").exits(0);
+    exec(&sandbox, "--each c --save shards/2.json").exits(0);
+    for line in ["check s.toml shards", "show shards --save all.toml"] {
+        sandbox.line(line).exits(2).says("the input `x/a` is in both");
+    }
+
+    sandbox.write("old/s.toml", sandbox.read("s.toml"));
+    sandbox.write("c/a", spills(1));
+    sandbox.write("c/x/a", spills(19));
+    exec(&sandbox, "--each c --against old/s.toml").exits(1).prints("9 -> 19");
+}
