@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Revision;
+use super::git::Repository;
 use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
-use crate::collect::instructions::{SeenFiles, absolute};
+use crate::collect::instructions::{SeenFiles, Shipped, absolute};
 
 /// What a change has done to the working tree's files, by their absolute paths.
 struct Changes {
@@ -41,74 +42,113 @@ impl Changes {
     }
 }
 
+/// The files that the base's measured runs have used, and what is needed to judge them.
+struct FileCheck<'a> {
+    repository: &'a Repository,
+    shipped: &'a Shipped,
+    seen: &'a SeenFiles,
+    /// The user's target folder.
+    target: &'a Path,
+    /// The inputs, and the folders of `--each` that they are in.
+    inputs: BTreeSet<PathBuf>,
+    corpus: BTreeSet<PathBuf>,
+}
+
+impl FileCheck<'_> {
+    /// Whether the user means both sides to use this same file.
+    fn is_shared(&self, file: &Path) -> bool {
+        file.ancestors().any(|it| self.inputs.contains(it)) || self.shipped.may_read(file)
+    }
+
+    /// Whether a file is in the target folder, but is not from one of our builds.
+    fn is_users_product(&self, file: &Path) -> bool {
+        file.starts_with(self.target) && !file.starts_with(self.target.join("stats"))
+    }
+
+    /// Returns the shared files that the change has touched.
+    fn check_changed(&self, changes: &Changes) -> Result<Vec<&PathBuf>> {
+        let used = &self.seen.used;
+        let changed = used.sought.iter().filter(|path| changes.show_in(path, used.read.contains(*path)));
+        let (shared, others): (Vec<_>, Vec<_>) = changed.partition(|file| self.is_shared(file));
+        let Some(file) = others.first() else { return Ok(shared) };
+        bail!(
+            "{}: the change has edited, added or removed this, and the base uses it too, so what that costs would go unseen. \
+             If it is an input, name it with --may-read. If it is a part of the program, first make a commit of its own in \
+             which the program finds it through CARGO_MANIFEST_DIR",
+            file.display()
+        )
+    }
+
+    fn check_lacking(&self, checkout: &Path) -> Result<()> {
+        let lacking = self.seen.used.sought.iter().filter(|file| !file.exists());
+        let originals = lacking.filter_map(|file| Some(self.repository.root.join(file.strip_prefix(checkout).ok()?)));
+        let originals = originals.filter(|file| file.exists() && !self.shipped.may_read(file));
+        let Some(file) = self.repository.first_ignored(originals)? else { return Ok(()) };
+        bail!(
+            "{}: the base looks for this file in its own folder, which has no files that Git ignores. Name it with \
+             --may-read. To measure both sides with the file, also open it by a path that is relative to the working directory",
+            file.display()
+        )
+    }
+
+    fn check_code(&self) -> Result<()> {
+        let used = &self.seen.used;
+        let libraries = used.read.iter().filter(|file| file.extension().is_some_and(|it| it == "so") && file.exists());
+        let mut code = used.started.iter().chain(libraries);
+        let Some(file) = code.find(|file| self.is_users_product(file) && !self.is_shared(file)) else { return Ok(()) };
+        bail!(
+            "{}: the base runs this code, which was not built from the base. Build each side yourself, and compare them with \
+             `exec --instructions`. Or name it with --may-read, if both sides should share it",
+            file.display()
+        )
+    }
+
+    fn check_ignored(&self) -> Result<()> {
+        let is_from_our_builds = |path: &Path| path.starts_with(self.target) && !self.is_users_product(path);
+        let is_in_corpus = |path: &Path| path.ancestors().any(|it| self.corpus.contains(it));
+        let found = self.seen.found.iter().filter(|path| path.starts_with(&self.repository.root));
+        let unexplained =
+            found.filter(|path| !is_from_our_builds(path) && !is_in_corpus(path) && !self.is_shared(path));
+        // That a folder exists tells a program little, unless it lists the folder.
+        let telling = unexplained.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
+        let Some(file) = self.repository.first_ignored(telling)? else { return Ok(()) };
+        bail!(
+            "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is a \
+             cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",
+            file.display()
+        )
+    }
+}
+
 impl Revision {
     /// `base` is this revision's program, which has been run on `inputs`. `cargo` is for the working tree. Returns a
-    /// sentence for the reviewer, if the change has edited a file that the arguments name.
+    /// sentence for the reviewer, if the change has touched a file that the arguments or `--may-read` name.
     pub fn check_measured_files(&self, base: &Program, inputs: &Inputs, cargo: &Cargo) -> Result<Option<String>> {
-        let (Some(shipped), Some(built)) = (&base.shipped, base.builds.last()) else { return Ok(None) };
-        let Some(checkout) = &built.checkout else { return Ok(None) };
-        let (root, here) = (&self.repository.root, shipped.working_directory()?);
-        let SeenFiles { used, found } = &*shipped.seen();
-
-        // Inputs are meant for both sides. Without `--each`, only the arguments show which files those are.
+        let checkout = base.builds.last().and_then(|built| built.checkout.as_ref());
+        let Some((shipped, checkout)) = base.shipped.as_ref().zip(checkout) else { return Ok(None) };
+        let here = shipped.working_directory()?;
+        // An argument such as `.` must not make every file an input.
+        let resolve = |path: &PathBuf| Some(absolute(&here, path)).filter(|path| !here.starts_with(path));
+        // Without `--each`, only the arguments show which files are inputs.
         let arguments = shipped.workload.arguments.iter().filter(|_| inputs.is_empty());
-        let arguments =
-            arguments.map(|word| PathBuf::from(word.to_string_lossy().rsplit('=').next().unwrap_or_default()));
-        let below_here = |paths: &mut dyn Iterator<Item = PathBuf>| -> BTreeSet<_> {
-            paths.map(|path| absolute(&here, path)).filter(|path| !here.starts_with(path)).collect()
+        let arguments: Vec<_> =
+            arguments.filter_map(|word| word.to_str()?.rsplit('=').next()).map(PathBuf::from).collect();
+        let check = FileCheck {
+            repository: &self.repository,
+            shipped,
+            seen: &shipped.seen(),
+            target: cargo.target_folder(),
+            inputs: arguments.iter().chain(inputs.paths.values()).filter_map(resolve).collect(),
+            corpus: inputs.roots.iter().filter_map(resolve).collect(),
         };
-        let named = below_here(&mut arguments.chain(inputs.paths.values().cloned()));
-        let corpus = below_here(&mut inputs.roots.iter().cloned());
-        let is_input = |file: &Path| file.ancestors().any(|it| named.contains(it)) || shipped.may_read(file);
-
-        let changes = Changes::new(self.repository.changed_since(&self.commit)?);
-        let mut changed = used.sought.iter().filter(|path| changes.show_in(path, used.read.contains(*path)));
-        if let Some(file) = changed.clone().find(|file| !is_input(file)) {
-            bail!(
-                "{}: the change has edited, added or removed this, and the base uses it too, so what that costs would go unseen. \
-                 If it is an input, name it with --may-read. If it is a part of the program, first make a commit of its own in \
-                 which the program finds it through CARGO_MANIFEST_DIR",
-                file.display()
-            );
-        }
-        let edited_input = changed.find(|file| inputs.is_empty() || shipped.may_read(file)).map(|file| {
-            let file = file.strip_prefix(root).unwrap_or(file).display();
+        let shared = check.check_changed(&Changes::new(self.repository.changed_since(&self.commit)?))?;
+        check.check_lacking(checkout)?;
+        check.check_code()?;
+        check.check_ignored()?;
+        Ok(shared.into_iter().find(|file| inputs.is_empty() || shipped.may_read(file)).map(|file| {
+            let file = file.strip_prefix(&self.repository.root).unwrap_or(file).display();
             format!("Both sides use the changed {file}, so what that change costs is not measured.")
-        });
-        let lacking = used.sought.iter().filter(|file| !file.exists());
-        let mut originals = lacking.filter_map(|file| Some(root.join(file.strip_prefix(checkout).ok()?)));
-        if let Some(file) = originals.find(|it| it.exists() && !shipped.may_read(it) && self.repository.ignores(it)) {
-            bail!(
-                "{}: the base looks for this file in its own folder, which has no files that Git ignores. Name it with \
-                 --may-read. To measure both sides with the file, also open it by a path that is relative to the working directory",
-                file.display()
-            );
-        }
-        let target = cargo.target_folder();
-        let is_todays = |program: &&PathBuf| program.starts_with(target) && !program.starts_with(target.join("stats"));
-        let libraries = used.read.iter().filter(|file| file.extension().is_some_and(|it| it == "so") && file.exists());
-        if let Some(program) = used.started.iter().chain(libraries).filter(is_todays).find(|it| !is_input(it)) {
-            bail!(
-                "{}: the base runs this code, which was not built from the base. Build each side yourself, and compare \
-                 them with `exec --instructions`. Or name it with --may-read, if both sides should share it",
-                program.display()
-            );
-        }
-        let is_ours = |file: &Path| file.starts_with(root) && !file.starts_with(target.join("stats"));
-        let found: Vec<_> = found
-            .iter()
-            .filter(|file| is_ours(file) && !is_input(file) && !file.ancestors().any(|it| corpus.contains(it)))
-            .collect();
-        if let Some(file) =
-            self.repository.first_ignored(found.into_iter().filter(|it| it.is_file() || used.read.contains(*it)))?
-        {
-            bail!(
-                "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is \
-                 a cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",
-                file.display()
-            );
-        }
-        Ok(edited_input)
+        }))
     }
 
     /// A file that Git ignores, which the working tree's build has read and the base's could not.
