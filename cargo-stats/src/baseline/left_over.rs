@@ -10,7 +10,7 @@ use super::names::{Namesakes, has, namesakes, relative_to, slashed};
 use crate::collect::each::Inputs;
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_row, is_summary, printable};
 use crate::gate::Policy;
-use crate::input::files::home_of;
+use crate::input::files::{home_of, identity};
 
 /// One save of a run over a file.
 pub struct Overwrite<'a> {
@@ -117,6 +117,17 @@ impl<'a> Overwrite<'a> {
 
     /// Refuses to replace an input with a different file of the same name, such as `old/a.js` with `new/a.js`.
     pub fn check_names(&self) -> Result<()> {
+        let ours: BTreeSet<_> = self.inputs.roots.iter().map(|root| identity(root)).collect();
+        let other = self.saved.notes.roots.iter().map(|root| identity(root)).find(|root| !ours.contains(root));
+        let replaces = self.run.inputs().any(|input| self.saved.outermost(input.name()).is_some());
+        if let Some(other) = other.filter(|_| replaces && ours.iter().any(|root| !root.exists())) {
+            bail!(
+                "{}: it has inputs from {}, and without the corpus nothing shows that this run's are the same files. Save all the \
+                 shards at once, or where the corpus is checked out",
+                self.path.display(),
+                other.display()
+            );
+        }
         let is_in_run = |name: &str| self.run.outermost(name).is_some();
         let Some(Namesakes { name, saved, ours }) = namesakes(self.saved, is_in_run, self.inputs) else {
             return Ok(());

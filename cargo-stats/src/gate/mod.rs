@@ -143,7 +143,8 @@ fn judge_as_read<'a>(
     selection: Option<&Regex>,
 ) -> Result<Assessment<'a>> {
     let open_end = sides.as_ref().into_iter().find_map(|side| side.notes.open_end.clone());
-    let reservation = open_end.or(sides.new.notes.superseded.clone());
+    let missing_folder = folders::missing(sides.as_ref().map(|side| &**side)).filter(|_| !policy.is_for_history);
+    let reservation = open_end.or(sides.new.notes.superseded.clone()).or(missing_folder);
     folders::align(sides.as_mut().map(|side| &mut **side));
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::files;
 use super::merges::Merges;
 use crate::dataset::{Dataset, Notes, Statistic, composed, printable};
 
@@ -79,8 +80,7 @@ impl Claims {
     }
 
     pub fn claim_roots(&mut self, roots: &BTreeSet<PathBuf>, source: &Arc<WorkSource>) {
-        let real = |root: &PathBuf| root.canonicalize().or_else(|_| path::absolute(root)).unwrap_or_default();
-        self.roots.extend(roots.iter().map(|root| (real(root), Arc::clone(source))));
+        self.roots.extend(roots.iter().map(|root| (files::identity(root), Arc::clone(source))));
     }
 
     /// Finds the files that two runs hold under different names, since one ran a folder within that of the other.
@@ -164,7 +164,7 @@ impl Claims {
         }
         for (input, [first, second]) in self.repeated {
             let sentence = format!(
-                "the input `{}` is in both {first} and {second}, as after a job that was retried; remove one",
+                "the input `{}` is in both {first} and {second}, as after a job that was retried; remove one. If they are different files, give --each one folder that is above both",
                 printable(&input)
             );
             notes.repeated_inputs.insert(input, sentence);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
@@ -138,4 +138,23 @@ pub fn home_of(file: &Path) -> PathBuf {
     let file = file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default();
     let home = file.parent().unwrap_or(&file);
     home.canonicalize().unwrap_or_else(|_| home.into())
+}
+
+/// Resolves `..` without asking the system, since the file may not exist.
+pub fn absolute(here: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut absolute = PathBuf::new();
+    for part in here.join(path).components() {
+        if part == Component::ParentDir {
+            absolute.pop();
+        } else {
+            absolute.push(part);
+        }
+    }
+    absolute
+}
+
+/// One spelling for a folder, whether or not it exists.
+pub fn identity(folder: &Path) -> PathBuf {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    here.join(folder).canonicalize().unwrap_or_else(|_| absolute(&here, folder))
 }

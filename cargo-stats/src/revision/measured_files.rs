@@ -13,7 +13,8 @@ use super::git::Repository;
 use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
-use crate::collect::instructions::{SeenFiles, Shipped, absolute};
+use crate::collect::instructions::{SeenFiles, Shipped};
+use crate::input::files::absolute;
 
 /// What a change has done to the working tree's files, by their absolute paths.
 struct Changes {

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
@@ -13,6 +13,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::output::{COUNTS, LOG};
+use crate::input::files::absolute;
 
 /// A call whose first path is absolute or starts at the working directory, which is the descriptor -100. Valgrind writes a
 /// path after its address, as in `sys_openat ( 4294967196, 0x1fff0000d0(a.txt), 524288 )`.
@@ -156,19 +157,6 @@ impl UsedFiles {
             }
         })
     }
-}
-
-/// Resolves `..` without asking the system, since the file may not exist.
-pub fn absolute(here: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let mut absolute = PathBuf::new();
-    for part in here.join(path).components() {
-        if part == Component::ParentDir {
-            absolute.pop();
-        } else {
-            absolute.push(part);
-        }
-    }
-    absolute
 }
 
 /// The time that a file would get if it were written now. It may be a little behind the clock.

@@ -14,13 +14,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cachegrind::Cachegrind;
-pub use self::files::absolute;
 use self::files::{UsedFiles, file_time};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;
 use super::{Collector, Workload, each, end_of_output};
 use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
-use crate::input::files::{Links, walk};
+use crate::input::files::{Links, absolute, walk};
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "measuring")]

@@ -82,7 +82,11 @@ pub fn leave_out(mut sides: Sides<&mut Dataset>) -> Absences {
     }
     for (key, absence) in absences.0.iter_mut().filter(|_| shared.base.coverage.is_baseline) {
         absence.why_inconclusive = absence.gained_in.first().map(|input| {
-            format!("the baseline has no `{key}` for `{input}`, as after a merge of two branches; save it again")
+            if shared.new.coverage.is_baseline {
+                format!("only the newer baseline has `{key}` for `{input}`, so that input cannot be compared")
+            } else {
+                format!("the baseline has no `{key}` for `{input}`, as after a merge of two branches; save it again")
+            }
         });
     }
     for (side, removed) in sides.as_mut().zip(removed).into_iter().filter(|(_, removed)| !removed.is_empty()) {

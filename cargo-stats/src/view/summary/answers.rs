@@ -81,7 +81,10 @@ pub fn paragraph(all: &[Findings], names_workloads: bool) -> Option<String> {
     let gone = [count(Trend::Gone), some(all.iter().map(|it| it.gone_inputs).sum(), "input", "inputs")];
     let gone = Some(spell::list(gone.into_iter().flatten(), 2)).filter(|gone| !gone.is_empty());
     let gone = gone.map(|it| format!("{it} can no longer be compared, and may have got worse."));
-    let worse = match (count(Trend::Worse), count(Trend::Slipped)) {
+    // With `--since`, one statistic may have a loss that was saved, and a small one that was not.
+    let worse = keys(all, |row| row.trend == Trend::Worse);
+    let slipped = keys(all, |row| row.trend == Trend::Slipped).into_iter().filter(|key| !worse.contains(key));
+    let worse = match (count(Trend::Worse), some(slipped.count(), "statistic", "statistics")) {
         (Some(worse), None) => Some(format!("{worse} got worse.")),
         (Some(worse), Some(slipped)) => Some(format!("{worse} got worse, and {slipped} more within the tolerance.")),
         (None, Some(slipped)) => Some(format!("{slipped} got worse, within the tolerance.")),

@@ -9,7 +9,8 @@ use super::standing::Standing;
 use crate::dataset::WHOLE_RUN;
 use crate::dataset::number::Scale;
 use crate::gate::harm::Harm;
-use crate::gate::pairing::pieces::{Fate, Piece};
+use crate::gate::pairing::Side;
+use crate::gate::pairing::pieces::{Fate, Mismatch, Piece};
 use crate::gate::pairing::{Sides, Status};
 use crate::gate::{Assessment, Judgement, Outcome, is_failure};
 use crate::page::{Row, Table, Tone};
@@ -186,7 +187,10 @@ fn of_piece(piece: &Piece, report: &Report<'_>) -> Option<InputRow> {
             Standing::Other
         }
         _ if report.role == ComparisonRole::Measured => return None,
-        Heading::Unexplained if report.role == ComparisonRole::Saved => Standing::Saved,
+        Heading::Unexplained if report.role == ComparisonRole::Saved => {
+            let is_mended = piece.fate == Fate::Unexplained(Mismatch::NoRecord(Side::Base));
+            if is_mended { Standing::Other } else { Standing::Saved }
+        }
         Heading::Unexplained => Standing::Undecided,
         _ if report.policy.is_for_instructions_only => return None,
         // `loosened` reports this input in a sentence instead.

@@ -399,3 +399,25 @@ fn a_file_is_one_input_whichever_folder_its_shard_or_a_copied_baseline_starts_fr
     sandbox.write("c/x/a", spills(19));
     exec(&sandbox, "--each c --against old/s.toml").exits(1).prints("9 -> 19");
 }
+
+#[test]
+fn a_namesake_does_not_stand_in_for_a_folder_that_was_not_run() {
+    let spills = |count| process(&[("SPILLS", count)]);
+    let sandbox = sandbox(&[("x86/add", &spills(100)), ("arm/mul", &spills(1))]);
+    exec(&sandbox, "--each x86 --each arm --save s.toml").exits(0);
+    sandbox.write("arm/add", spills(90));
+    exec(&sandbox, "--each arm --against s.toml --save arm.json").exits(2).says("x86, which the new side did not run");
+    fs::remove_dir_all(sandbox.path().join("x86")).unwrap();
+    sandbox.line("check s.toml arm.json").exits(0);
+    fs::remove_dir_all(sandbox.path().join("arm")).unwrap();
+    sandbox.line("check s.toml arm.json").exits(2);
+    sandbox.line("show arm.json --save s.toml").exits(2).says("without the corpus");
+}
+
+#[test]
+fn an_empty_report_of_llvms_is_still_a_report() {
+    let sandbox = sandbox(&[("c/a", &llvm(&[("FOLDS", 1)])), ("c/b", &llvm(&[]))]);
+    exec(&sandbox, "--each c --higher FOLDS --save s.toml").exits(0);
+    sandbox.write("c/b", llvm(&[("FOLDS", 4)]));
+    exec(&sandbox, "--each c --higher FOLDS --against s.toml").exits(0).prints("1 -> 5");
+}
