@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::thread;
+use std::{fmt, thread};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::each::{self, Inputs};
@@ -35,6 +35,21 @@ pub struct Collector<'a> {
     /// Where remarks go, if they are wanted.
     pub remarks: Option<&'a Path>,
 }
+
+/// The error when a workload that has no inputs fails.
+#[derive(Debug)]
+pub struct WorkloadFailed {
+    name: String,
+    why: String,
+}
+
+impl fmt::Display for WorkloadFailed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` failed ({}), so nothing was saved or judged", self.name, self.why)
+    }
+}
+
+impl std::error::Error for WorkloadFailed {}
 
 struct Failure {
     why: String,
@@ -84,9 +99,7 @@ impl<'a> Collector<'a> {
             command.stdin(Stdio::piped());
         }
         let outcome = self.run(command, &workload.name, "")?;
-        outcome.map_err(|Failure { why, .. }| {
-            anyhow!("`{}` failed ({why}), so nothing was saved or judged", workload.name)
-        })
+        outcome.map_err(|Failure { why, .. }| WorkloadFailed { name: workload.name.clone(), why }.into())
     }
 
     /// Starts the jobs in order, as many at once as `--parallel` says, under a progress bar.

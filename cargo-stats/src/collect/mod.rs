@@ -26,7 +26,7 @@ mod time_is_up;
 pub mod trial;
 mod workload;
 
-pub use self::collector::{Collector, remarks_of};
+pub use self::collector::{Collector, WorkloadFailed, remarks_of};
 use self::collector::{end_of_output, finished};
 pub use self::interrupt::{die_if_interrupted, has_arrived as is_interrupted};
 pub use self::program::Program;

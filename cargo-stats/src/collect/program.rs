@@ -55,7 +55,7 @@ impl Program {
         }
         Ok(Some(Self {
             workload: counting.as_ref().unwrap_or(&plain).workload.clone(),
-            shipped: Some(Shipped::new(plain.workload.clone(), conditions, cachegrind)?),
+            shipped: Some(Shipped::new(plain.workload.clone(), conditions, cachegrind, &plain.cargo.here)?),
             builds: counting.into_iter().chain([plain]).collect(),
         }))
     }

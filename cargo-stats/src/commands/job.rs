@@ -12,7 +12,7 @@ use super::trees::{self, Tree};
 use crate::collect::cargo::{self, Cargo};
 use crate::collect::instructions::Shipped;
 use crate::collect::test_inputs::TestRun;
-use crate::collect::{self, Collector, Program, Scratch, Workload, switch};
+use crate::collect::{self, Collector, Program, Scratch, Workload, WorkloadFailed, switch};
 use crate::console;
 use crate::dataset::{Dataset, printable};
 use crate::gate::Acceptance;
@@ -48,7 +48,7 @@ pub struct CollectedRuns {
 pub enum MayLack {
     Nothing,
     Statistics,
-    /// The revision is older than the workload, so it may not even build with the workload's flags.
+    /// The revision is older than the workload, so it may not even build or run with the workload's flags.
     Program,
 }
 
@@ -95,7 +95,7 @@ impl Job {
             let as_given = Workload::new(workload.name.clone(), self.rest[1].clone());
             let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
             let conditions = vec![format!("toolchain: {}", cargo::compiler(rustc)?)];
-            Shipped::new(workload, conditions, cachegrind)
+            Shipped::new(workload, conditions, cachegrind, &env::current_dir()?)
         };
         let shipped = plan.cachegrind.clone().map(shipped).transpose()?;
         Ok(Program { workload: workload.clone(), shipped, builds: Vec::new() })
@@ -148,7 +148,10 @@ impl Job {
                 (check_base(base)?, collector.finish_program(&program, new)?, (tree, program))
             }
             _ => {
-                let base = earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)).with_context(of_base)?;
+                let base = match earlier.as_ref().map_or(Ok(None), |it| collect(it, folders.base)) {
+                    Err(error) if error.is::<WorkloadFailed>() && may_lack == MayLack::Program => None,
+                    base => base.with_context(of_base)?,
+                };
                 let base = check_base(base)?;
                 let (tree, program) = new_side()?;
                 (base, collect(&program, folders.new)?, (tree, program))

@@ -87,7 +87,7 @@ pub fn check_fixes(sides: Sides<&Dataset>, base: &Program, collector: &Collector
             fails(&run, name),
             "{}: this input cannot be judged. The base finishes it in its own checkout, but fails in your working directory, \
              so the change may have moved or edited a file that it needs. Let the program find that through \
-             CARGO_MANIFEST_DIR, in a commit of its own",
+             CARGO_MANIFEST_DIR, in a separate change that you merge first",
             path.display()
         );
         Ok(())

@@ -31,15 +31,19 @@ impl Changes {
         }
     }
 
-    /// Whether a program that asked about this path, or read it, has seen a part of the change.
-    fn show_in(&self, path: &Path, is_read: bool) -> bool {
-        let mut inside = self.added_or_removed.range(path.to_owned()..).take_while(|it| it.starts_with(path));
-        let is_there_now = path.exists();
-        let real = dunce::canonicalize(path).ok();
+    /// The parts of the change that a program has seen, if it asked about this path or read it. `was_there` says whether the
+    /// base has that path.
+    fn seen_through(&self, path: &Path, is_read: bool, was_there: bool) -> Vec<PathBuf> {
+        let inside = self.added_or_removed.range(path.to_owned()..).take_while(|it| it.starts_with(path));
+        let has_come_or_gone = path.exists() != was_there;
+        // To read a folder is to list it.
+        let mut seen: Vec<_> =
+            inside.filter(|it| has_come_or_gone || is_read && it.parent() == Some(path)).cloned().collect();
         let is_edited = |path: &Path| path.ancestors().any(|it| self.all.contains(it));
-        // It has come or gone, or it is a folder whose list of files has changed.
-        inside.any(|it| it == path || !is_there_now || is_read && it.parent() == Some(path))
-            || is_read && (is_edited(path) || real.is_some_and(|real| is_edited(&real)))
+        if is_read && (is_edited(path) || dunce::canonicalize(path).is_ok_and(|real| is_edited(&real))) {
+            seen.push(path.into());
+        }
+        seen
     }
 }
 
@@ -67,14 +71,18 @@ impl FileCheck<'_> {
     }
 
     /// Returns the shared files that the change has touched.
-    fn check_changed(&self, changes: &Changes) -> Result<Vec<&PathBuf>> {
+    fn check_changed(&self, changes: &Changes, checkout: &Path) -> Result<Vec<PathBuf>> {
         let used = &self.seen.used;
-        let changed = used.sought.iter().filter(|path| changes.show_in(path, used.read.contains(*path)));
+        let changed = used.sought.iter().flat_map(|path| {
+            let was_there =
+                path.strip_prefix(&self.repository.root).map_or(path.exists(), |it| checkout.join(it).exists());
+            changes.seen_through(path, used.read.contains(path), was_there)
+        });
         let (shared, others): (Vec<_>, Vec<_>) = changed.partition(|file| self.is_shared(file));
         let Some(file) = others.first() else { return Ok(shared) };
         bail!(
-            "{}: the change has edited, added or removed this, and the base uses it too, so what that costs would go unseen. \
-             If it is an input, name it with --may-read. If it is a part of the program, first make a commit of its own in \
+            "{}: the change has edited, added or removed this, and the base sees that too, so what that costs would go unseen. \
+             If it is an input, name it with --may-read. If it is a part of the program, first merge a separate change in \
              which the program finds it through CARGO_MANIFEST_DIR",
             file.display()
         )
@@ -142,11 +150,11 @@ impl Revision {
             inputs: arguments.iter().chain(inputs.paths.values()).filter_map(resolve).collect(),
             corpus: inputs.roots.iter().filter_map(resolve).collect(),
         };
-        let shared = check.check_changed(&Changes::new(self.repository.changed_since(&self.commit)?))?;
+        let shared = check.check_changed(&Changes::new(self.repository.changed_since(&self.commit)?), checkout)?;
         check.check_lacking(checkout)?;
         check.check_code()?;
         check.check_ignored()?;
-        Ok(shared.into_iter().find(|file| inputs.is_empty() || shipped.may_read(file)).map(|file| {
+        Ok(shared.iter().find(|file| inputs.is_empty() || shipped.may_read(file)).map(|file| {
             let file = file.strip_prefix(&self.repository.root).unwrap_or(file).display();
             format!("Both sides use the changed {file}, so what that change costs is not measured.")
         }))

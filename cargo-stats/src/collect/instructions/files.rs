@@ -38,6 +38,8 @@ pub struct UsedFiles {
     pub sought: BTreeSet<PathBuf>,
     /// Those that it opened for reading.
     pub read: BTreeSet<PathBuf>,
+    /// Those that a process asked about before it had written them.
+    asked_about: BTreeSet<PathBuf>,
     /// Those that it opened for writing, or renamed a file to.
     written: BTreeSet<PathBuf>,
     /// Those that one process read and then wrote, or opened for both.
@@ -88,12 +90,16 @@ impl UsedFiles {
             "chdir" if line.contains("Success") => return Some(path),
             "mkdir" | "mkdirat" => _ = self.made.insert(path),
             "open" | "openat" => self.add_open(path, flags),
+            "link" | "linkat" => self.sought.extend([path].into_iter().chain(text(4).map(|new| absolute(here, new)))),
             name if name.starts_with("rename") => {
                 if let Some(new) = text(4) {
                     self.add_write(absolute(here, new));
                 }
             }
-            name if name.contains("stat") || name.contains("access") => _ = self.sought.insert(path),
+            name if name.contains("stat") || name.contains("access") => {
+                self.asked_about.extend((!self.written.contains(&path)).then(|| path.clone()));
+                self.sought.insert(path);
+            }
             _ => {}
         }
         None
@@ -126,6 +132,7 @@ impl UsedFiles {
     pub fn merge(&mut self, other: Self) {
         self.sought.extend(other.sought);
         self.read.extend(other.read);
+        self.asked_about.extend(other.asked_about);
         self.written.extend(other.written);
         self.updated.extend(other.updated);
         self.made.extend(other.made);
@@ -135,7 +142,7 @@ impl UsedFiles {
     /// What was there before a run that `began` at this time, and could have told it what work to do. The run's own
     /// outputs are not among these. Each comes with the time at which it was last changed.
     pub fn found(&self, began: SystemTime) -> impl Iterator<Item = (&PathBuf, SystemTime)> {
-        self.sought.iter().filter_map(move |path| {
+        self.sought.union(&self.made).filter_map(move |path| {
             let is_the_systems = ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder));
             let is_gits = path.iter().any(|part| part == ".git");
             let file = path.metadata().ok().filter(|_| !is_the_systems && !is_gits)?;
@@ -145,14 +152,17 @@ impl UsedFiles {
             if file.is_dir() {
                 let mut later = self.written.range(path.clone()..);
                 let has_outputs = later.next().is_some_and(|output| output.starts_with(path));
-                let is_for_outputs = has_outputs || self.made.contains(path) && !self.read.contains(path);
+                // `create_dir_all` tries to make a folder, and then asks whether it is there.
+                let is_for_outputs = has_outputs
+                    || self.made.contains(path) && self.asked_about.contains(path) && !self.read.contains(path);
                 // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
                 let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
                 (is_untouched && !is_for_outputs).then_some((path, changed))
             } else {
                 // An empty file that is opened for both reading and writing is only a lock.
                 let is_updated = self.updated.contains(path) && file.len() > 0;
-                let is_state = is_updated || is_untouched && !self.written.contains(path);
+                let is_state = is_updated
+                    || if self.written.contains(path) { self.asked_about.contains(path) } else { is_untouched };
                 (file.is_file() && is_state).then_some((path, changed))
             }
         })

@@ -50,6 +50,8 @@ pub struct Shipped {
     /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
     conditions: Vec<String>,
     cachegrind: Arc<Cachegrind>,
+    /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
+    may_read: Vec<PathBuf>,
     /// When it had been built, and had not yet run.
     built: SystemTime,
     seen: Mutex<SeenFiles>,
@@ -64,8 +66,13 @@ pub struct SeenFiles {
 }
 
 impl Shipped {
-    pub fn new(workload: Workload, conditions: Vec<String>, cachegrind: Arc<Cachegrind>) -> Result<Self> {
-        Ok(Self { workload, conditions, cachegrind, built: file_time()?, seen: Mutex::default() })
+    /// `here` stands for the working directory, in the tree that it was built in.
+    pub fn new(workload: Workload, conditions: Vec<String>, cachegrind: Arc<Cachegrind>, here: &Path) -> Result<Self> {
+        let ours = env::current_dir()?;
+        let in_tree = |path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
+        let may_read =
+            cachegrind.may_read.iter().flat_map(|path| [Some(path.clone()), in_tree(path)]).flatten().collect();
+        Ok(Self { workload, conditions, cachegrind, may_read, built: file_time()?, seen: Mutex::default() })
     }
 
     pub fn seen(&self) -> MutexGuard<'_, SeenFiles> {
@@ -77,7 +84,7 @@ impl Shipped {
     }
 
     pub fn may_read(&self, file: &Path) -> bool {
-        self.cachegrind.may_read.iter().any(|named| file.starts_with(named))
+        self.may_read.iter().any(|named| file.starts_with(named))
     }
 
     /// Takes in the files of one run, and refuses a run that may have found its work done already.

@@ -114,8 +114,9 @@ impl Check<'_> {
                 plan.policy.is_for_instructions_only = baseline.is_some();
                 let since = LazyCell::new(|| Since::at(revision.clone()));
                 let was = || since.counterpart(self.file, definition);
-                // The base may lack a feature that the change has added to the workload.
-                let has_new_flags = || was().is_some_and(|was| was.cargo != definition.cargo);
+                // The base may lack a feature, or reject an argument, that the change has added to the workload.
+                let has_new_flags =
+                    || was().is_none_or(|was| (&was.cargo, &was.args) != (&definition.cargo, &definition.args));
                 let may_lack = if baseline.is_some() && was().is_none() || allows_empty_base && has_new_flags() {
                     MayLack::Program
                 } else if allows_empty_base {
@@ -125,7 +126,7 @@ impl Check<'_> {
                 };
                 job.run_beside(revision, &mut plan, may_lack, wants_remarks).inspect_err(|_| {
                     if !allows_empty_base && has_new_flags() {
-                        console::note("if the base cannot be built with the workload's new `cargo` flags, pass --allow-empty-base");
+                        console::note("if the base cannot be built or run with the workload's new `cargo` or `args`, pass --allow-empty-base");
                     }
                 })?
             }

@@ -145,7 +145,8 @@ impl Findings {
     /// For a revision that was allowed to have nothing to compare with.
     pub fn without_base(revision: &str, has_baseline: bool) -> Self {
         let what = if has_baseline { "the instructions were not judged" } else { "nothing was judged" };
-        let notes = vec![format!("At {revision}, this workload has no statistics or does not build, so {what}.")];
+        let notes =
+            vec![format!("At {revision}, this workload has no statistics, fails or does not build, so {what}.")];
         Self { notes, has_unknown_cost: true, ..Self::default() }
     }
 

@@ -358,7 +358,9 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"read("state"); write("new", "1").unwrap(); rename("new", "state").unwrap();"#, 2),
         (r#"write!(File::options().create(true).read(true).write(true).open("state").unwrap(), "1");"#, 2),
         (r#"if read_dir("state").is_err() { create_dir("state").unwrap() }"#, 2),
-        (r#"exists("state"); write("state", "1").unwrap(); read("state").unwrap();"#, 0),
+        (r#"metadata("state"); write("state", "").unwrap();"#, 2),
+        (r#"create_dir("state");"#, 2),
+        (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
         (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
         (r#"create_dir_all("state").unwrap(); write("state/out", "1").unwrap();"#, 0),
         (r#"create_dir_all("state").unwrap();"#, 0),
@@ -379,7 +381,7 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     let project = project(
         r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
         std::fs::read("corpus/.header");
-        (std::fs::read("generated"), std::fs::read_dir("listed"), std::fs::exists("optional"));
+        (std::fs::read("generated"), std::fs::read_dir("listed"), std::fs::exists("optional"), std::fs::exists("plugins"));
         std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/words"));
         if let Ok(helper) = std::fs::read_to_string("helper") { Command::new(helper).status().unwrap(); }"#,
     );
@@ -400,9 +402,13 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     project.write("corpus/.header", "");
     for file in ["listed/old", "optional"] {
         fs::remove_file(project.path(file)).unwrap();
-        gate(&project, "").exits(2).says(&format!("/{}: the change has", file.trim_end_matches("/old")));
+        gate(&project, "").exits(2).says(&format!("/{file}: the change has"));
         project.write(file, "");
     }
+    project.write("plugins/new", "");
+    project.git("add plugins");
+    gate(&project, "").exits(2).says("/plugins/new: the change has");
+    project.git("rm --force -r plugins");
     project.write("generated", "");
     gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
     fs::remove_file(project.path("generated")).unwrap();
@@ -440,4 +446,12 @@ fn files_are_followed_into_other_directories_and_across_exec() {
         gate(&project, "").exits(2).says(&format!("/{file}: the change has edited"));
         project.write(file, "");
     }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn may_read_reaches_the_copy_that_each_side_is_built_in() {
+    let project = project(r#"std::fs::File::create_new(concat!(env!("CARGO_MANIFEST_DIR"), "/runs"));"#);
+    gate(&project, "").exits(2).says("/runs, which an earlier run has written");
+    gate(&project, "--may-read runs").exits(0);
 }

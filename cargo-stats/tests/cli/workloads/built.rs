@@ -52,6 +52,14 @@ fn a_base_that_lacks_a_new_feature_of_the_workload_is_let_off_only_on_request() 
     project.write(".config/stats.toml", &(project.read(".config/stats.toml") + "cargo = ['--features=fast']"));
     project.run("check").exits(2).says("pass --allow-empty-base");
     project.run("check --allow-empty-base").exits(0).prints("does not build");
+
+    project.main(r#"assert!(std::env::args().any(|it| it == "old")); HITS.inc();"#);
+    project.write(".config/stats.toml", "[workload.whole]\nargs = ['old']");
+    project.commit();
+    project.main("HITS.inc();");
+    project.write(".config/stats.toml", "[workload.whole]\nargs = ['new']");
+    project.run("check").exits(2).says("pass --allow-empty-base");
+    project.run("check --allow-empty-base").exits(0).prints("nothing was judged");
 }
 
 #[test]
