@@ -138,8 +138,8 @@ fn head(
     let has_tests = run.inputs().chain(kept.iter().copied()).any(|case| case.input.is_some_and(|input| input.is_test));
     let is_complete = run.coverage.is_complete && (kept.is_empty() || saved.coverage.is_complete);
     let processes = if run.coverage.has_unmarked_cases { 0 } else { run.processes_outside_inputs() };
-    // The inputs that stay do not say how many of the saved reports are theirs, so a partial save keeps that number.
-    let llvm_reports = if kept.is_empty() { run } else { saved }.llvm_reports_among_others();
+    // The inputs that stay do not say how many of the saved reports are theirs, so a partial save keeps those counts.
+    let reports = if kept.is_empty() { run } else { saved }.mixed_reports();
     let list = |key, texts: &BTreeSet<String>| {
         let items: Vec<_> = texts.iter().map(|text| string(text)).collect();
         (!items.is_empty()).then(|| (key, format!("[{}]", items.join(", "))))
@@ -151,7 +151,16 @@ fn head(
         (lost > 0).then(|| ("lost", lost.to_string())),
         (processes != u64::from(has_own_work)).then(|| ("processes", processes.to_string())),
         (run.whole_runs() > 1).then(|| ("whole_runs", run.whole_runs().to_string())),
-        llvm_reports.map(|reports| ("llvm_reports", reports.to_string())),
+        reports.map(|it| {
+            (
+                "reports",
+                table(
+                    [("library", it.library), ("llvm", it.llvm)]
+                        .into_iter()
+                        .map(|(sort, count)| (sort, count.to_string())),
+                ),
+            )
+        }),
         list("folders", &provenance.folders),
         list("at_zero", at_zero),
         provenance.build.as_ref().filter(|_| has_tests).map(|build| ("build", string(build))),

@@ -17,7 +17,7 @@ use super::scratch::Scratch;
 use super::time_is_up::TimeIsUp;
 use super::workload::Workload;
 use super::{build, locations, process, retries};
-use crate::dataset::{Coverage, Dataset, Notes, exchange, printable, running};
+use crate::dataset::{Coverage, Dataset, Notes, ReportCounts, exchange, printable, running};
 use crate::{console, input};
 
 /// How much is shown of the output of an input that fails.
@@ -182,7 +182,7 @@ impl<'a> Collector<'a> {
             Err(error) if error.is::<input::NoData>() => {
                 let processes = error.downcast::<input::NoData>()?.reports;
                 let coverage = Coverage { processes, is_complete: false, ..Coverage::default() };
-                let notes = Notes { llvm_reports: processes, ..Notes::default() };
+                let notes = Notes { reports: ReportCounts { llvm: processes, library: 0 }, ..Notes::default() };
                 Ok(Ok((processes > 0).then(|| Dataset { coverage, notes, ..Dataset::default() })))
             }
             // The loss is charged to this input, and the others go on.

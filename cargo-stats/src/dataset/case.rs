@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
 use super::values::blank;
-use super::{Case, Coverage, Dataset, Statistic};
+use super::{Case, Coverage, Dataset, ReportCounts, Statistic};
 
 /// Whether the case is a table's row with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
@@ -84,9 +84,10 @@ impl Dataset {
         saved.notes.whole_runs > Some(self.whole_runs()) && !is_bare && !saved.coverage.has_unmarked_cases
     }
 
-    /// How many of its processes are reports of LLVM's, if some are and some are not. A saved run must then say so.
-    pub fn llvm_reports_among_others(&self) -> Option<u64> {
-        Some(self.notes.llvm_reports).filter(|reports| (1..self.coverage.processes).contains(reports))
+    /// Its counts of reports, if it has several sorts. A saved run must then give them.
+    pub fn mixed_reports(&self) -> Option<ReportCounts> {
+        let counts = self.notes.reports;
+        [counts.llvm, counts.library].iter().any(|count| (1..self.coverage.processes).contains(count)).then_some(counts)
     }
 
     pub fn outermost(&self, name: &str) -> Option<&Case> {

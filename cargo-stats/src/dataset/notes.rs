@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::Unread;
+use super::{ReportCounts, Unread};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
@@ -23,8 +23,7 @@ pub struct Notes {
     pub has_loose_processes: bool,
     /// The gate has added up the rows of some file's table, to compare them with a table of one row.
     pub has_summed_rows: bool,
-    /// How many of its processes are reports of LLVM's.
-    pub llvm_reports: u64,
+    pub reports: ReportCounts,
     /// How many of the saved runs that were read had work outside any input. `None` if none was read.
     pub whole_runs: Option<u64>,
     /// It is a baseline of version 1, which says neither how many processes an input had nor what it did not declare.
@@ -59,7 +58,7 @@ impl Notes {
         self.superseded = self.superseded.take().max(other.superseded);
         self.has_loose_processes |= other.has_loose_processes;
         self.whole_runs = self.whole_runs.into_iter().chain(other.whole_runs).reduce(u64::saturating_add);
-        self.llvm_reports = self.llvm_reports.saturating_add(other.llvm_reports);
+        self.reports.add(other.reports);
         self.is_early_baseline |= other.is_early_baseline;
         self.at_zero.extend(other.at_zero);
         self.conditions.extend(other.conditions);

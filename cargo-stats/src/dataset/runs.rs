@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CaseValue, Coverage, Dataset, Merger, Origin, Statistic, amount};
+use super::{CaseValue, Coverage, Dataset, Merger, Origin, ReportCounts, Statistic, amount};
 
 /// The most runs of one input.
 pub const MOST_RUNS: usize = 100;
@@ -31,7 +31,7 @@ impl Dataset {
             let mut part = run.clone();
             part.retain(|total| median(&total.key) == index);
             if index > 0 {
-                part.notes.llvm_reports = 0;
+                part.notes.reports = ReportCounts::default();
                 part.coverage = Coverage { processes: 0, scopes: 0, ..part.coverage };
                 for input in part.cases.iter_mut().flat_map(|case| &mut case.input) {
                     input.processes = 0;

@@ -18,8 +18,8 @@ use toml::de::{DeTable, DeValue};
 use super::fault::{ReadError, excerpt};
 use super::window::line_breaks;
 use crate::dataset::{
-    Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, Provenance, overflowed,
-    read_value,
+    Case, CaseValue, Coverage, Dataset, Decimal, Declaration, Direction, Input, Json, Origin, Provenance, ReportCounts,
+    overflowed, read_value,
 };
 
 pub const VERSION: i64 = 2;
@@ -68,7 +68,7 @@ const HEAD_KEYS: [&str; 12] = [
     "lost",
     "processes",
     "whole_runs",
-    "llvm_reports",
+    "reports",
     "folders",
     "at_zero",
     "build",
@@ -85,7 +85,7 @@ struct Head {
     lost: u64,
     processes: Option<u64>,
     whole_runs: Option<u64>,
-    llvm_reports: Option<u64>,
+    reports: Option<ReportCounts>,
     #[serde(default)]
     folders: BTreeSet<String>,
     #[serde(default)]
@@ -189,8 +189,8 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.notes.is_early_baseline = version == 1;
     dataset.notes.whole_runs = head.whole_runs.or(Some(dataset.whole_runs()));
     dataset.add_zeros(&head.at_zero);
-    let is_llvms = dataset.totals.iter().any(|total| total.is_llvms());
-    dataset.notes.llvm_reports = head.llvm_reports.unwrap_or(if is_llvms { processes } else { 0 });
+    let origins = dataset.totals.iter().map(|total| total.origin);
+    dataset.notes.reports = head.reports.unwrap_or(ReportCounts::of_one_sort(processes, origins));
     dataset.notes.at_zero = head.at_zero;
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)

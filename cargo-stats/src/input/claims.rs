@@ -22,7 +22,8 @@ pub struct WorkSource {
 pub enum SourceKind {
     /// A folder with a record for each process. Those with the same name are one source.
     Processes,
-    SavedRun,
+    /// A record or a baseline, with its keys.
+    SavedRun(BTreeSet<String>),
     /// A table, with its columns. Tables that share no column may describe the same input.
     Table(BTreeSet<String>),
 }
@@ -35,7 +36,8 @@ impl WorkSource {
 
     fn may_share_a_number_with(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
-            (SourceKind::Table(ours), SourceKind::Table(theirs)) => !ours.is_disjoint(theirs),
+            (SourceKind::Table(ours), SourceKind::Table(theirs) | SourceKind::SavedRun(theirs))
+            | (SourceKind::SavedRun(ours), SourceKind::Table(theirs)) => !ours.is_disjoint(theirs),
             (SourceKind::Table(_), _) | (_, SourceKind::Table(_)) => false,
             _ => true,
         }

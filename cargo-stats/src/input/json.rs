@@ -18,7 +18,7 @@ use super::place::ReportLocation;
 use super::plain::{self, number::Numbers};
 use super::total::Total;
 use super::window::line_breaks;
-use crate::dataset::{Notes, Origin, Record};
+use crate::dataset::{Notes, Record, ReportCounts};
 
 /// Matches what only a report has: `"group.name": 1` at the start of a line or an object, or a statistic of a record.
 static SIGN_OF_REPORT: LazyLock<Regex> = LazyLock::new(|| {
@@ -182,15 +182,14 @@ impl<'a> JsonText<'a> {
         if let Some(text) = take("whole_runs") {
             notes.whole_runs = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
         }
-        let llvm_reports =
-            take("llvm_reports").map(|text| serde_json::from_str(text).map_err(|error| refuse(text, error)));
+        let reports = take("reports").map(|text| serde_json::from_str(text).map_err(|error| refuse(text, error)));
         // A newer version would be the cause of any other error.
         members.sort_by_key(|member| member.key != "version");
         let current = Cell::new(self.text);
         let fields = members.iter().inspect(|it| current.set(it.value.get())).map(|it| (&*it.key, it.value));
         let record = Record::deserialize(MapDeserializer::new(fields)).map_err(|error| refuse(current.get(), error))?;
-        let is_llvms = record.statistics.iter().any(|(it, _)| matches!(it.origin, Origin::LlvmJson | Origin::LlvmText));
-        notes.llvm_reports = llvm_reports.transpose()?.unwrap_or(if is_llvms { record.coverage.processes } else { 0 });
+        let origins = record.statistics.iter().map(|(declaration, _)| declaration.origin);
+        notes.reports = reports.transpose()?.unwrap_or(ReportCounts::of_one_sort(record.coverage.processes, origins));
         if !record.cases.is_empty() {
             return Err(refuse(current.get(), de::Error::duplicate_field("cases")));
         }

@@ -52,11 +52,14 @@ impl Total {
         let cases = cases.unwrap_or_default();
         let has_unmarked_cases = !cases.is_empty() && !record.marks_inputs;
         let coverage = Coverage { has_unmarked_cases, ..with_scope(record.coverage) };
-        let source = Arc::new(place.source(if is_saved { SourceKind::SavedRun } else { SourceKind::Processes }));
+        let keys = || record.statistics.iter().map(|(declaration, _)| key_of(declaration)).collect();
+        let source =
+            Arc::new(place.source(if is_saved { SourceKind::SavedRun(keys()) } else { SourceKind::Processes }));
         self.claims.claim_roots(&notes.roots, &source);
         let repeated = self.claim_inputs(&cases, &source);
         let is_whole_run = has_work_outside_inputs(coverage, &cases);
         notes.whole_runs = notes.whole_runs.or(is_saved.then_some(is_whole_run.into()));
+        let reports = std::mem::take(&mut notes.reports);
         self.add_notes(notes);
         if !is_saved {
             self.has_processes = true;
@@ -73,6 +76,7 @@ impl Total {
             None => &mut apart,
         };
         merger.coverage.merge(coverage);
+        merger.notes.reports.add(reports);
         let statistics = record.statistics.into_iter();
         let columns: Vec<_> = statistics.map(|(declaration, value)| Some(merger.add(&declaration, value))).collect();
         merger.add_cases(cases, &columns, coverage.is_complete);
@@ -86,6 +90,7 @@ impl Total {
     pub fn add_familiar_record(&mut self, text: &str) -> Option<usize> {
         let (template, values, length) = self.templates.read(text)?;
         self.merger.coverage.merge(with_scope(template.coverage));
+        self.merger.notes.reports.library += template.coverage.processes;
         for (gap, value) in template.gaps.iter().zip(values) {
             self.merger.add(&gap.declaration, value);
         }
@@ -114,7 +119,11 @@ impl Total {
     pub fn add_finished(&mut self, place: ReportLocation<'_>, dataset: Dataset) {
         let is_table = dataset.totals.iter().all(|total| total.origin == Origin::Plain);
         let columns = || dataset.totals.iter().map(|total| total.key.clone()).collect();
-        let source = Arc::new(place.source(if is_table { SourceKind::Table(columns()) } else { SourceKind::SavedRun }));
+        let source = Arc::new(place.source(if is_table {
+            SourceKind::Table(columns())
+        } else {
+            SourceKind::SavedRun(columns())
+        }));
         self.claims.claim_roots(&dataset.notes.roots, &source);
         self.claims.claim_baseline(&dataset, &source.name);
         if dataset.processes_outside_inputs() > 0 {
@@ -201,7 +210,7 @@ impl Total {
     pub fn finish(mut self, options: &ReadOptions) -> (Dataset, BTreeSet<String>) {
         let others = self.merger.coverage.processes;
         self.flat.finish(&options.merges, &mut self.merger, &mut self.saturated);
-        self.merger.notes.llvm_reports += self.merger.coverage.processes - others;
+        self.merger.notes.reports.llvm += self.merger.coverage.processes - others;
         let (mut dataset, saturated) = self.merger.finish();
         self.saturated.extend(saturated);
         dataset.notes.merge(self.claims.into_notes(&dataset.totals, options.is_workloads, &options.merges));

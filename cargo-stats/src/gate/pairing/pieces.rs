@@ -2,7 +2,7 @@
 
 use super::losses::Losses;
 use super::{Side, Sides};
-use crate::dataset::{Case, Dataset, Statistic, is_summary};
+use crate::dataset::{Case, Dataset, is_summary};
 
 pub struct Piece {
     /// The name of an outermost case, or the path of an inner one. It is empty for the run as a whole.
@@ -281,11 +281,10 @@ pub fn uneven(sides: Sides<&Dataset>, is_whole: bool) -> Vec<Piece> {
     } else {
         counts.push(("", sides.map(|side| side.coverage.processes)));
     }
-    // A report of another sort must not make up for one of LLVM's that is missing.
-    let is_mixed = sides.find(|side| side.llvm_reports_among_others().is_some()).is_some();
-    let has_llvms = |side: &Dataset| side.totals.iter().any(Statistic::is_llvms);
-    if is_whole && is_mixed && sides.into_iter().all(has_llvms) && counts.iter().all(|(_, it)| it.base == it.new) {
-        counts.push(("", sides.map(|side| side.notes.llvm_reports)));
+    let is_mixed = sides.into_iter().any(|side| side.mixed_reports().is_some());
+    if is_whole && is_mixed && counts.iter().all(|(_, it)| it.base == it.new) {
+        let sorts = [sides.map(|side| side.notes.reports.llvm), sides.map(|side| side.notes.reports.library)];
+        counts.extend(sorts.into_iter().find(|it| it.base != it.new).map(|it| ("", it)));
     }
     let uneven = counts.into_iter().filter(|(_, counts)| counts.base != counts.new);
     uneven.map(|(name, counts)| Piece { name: name.into(), fate: Fate::Uneven(counts) }).collect()

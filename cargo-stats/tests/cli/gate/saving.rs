@@ -421,3 +421,26 @@ fn an_empty_report_of_llvms_is_still_a_report() {
     sandbox.write("c/b", llvm(&[("FOLDS", 4)]));
     exec(&sandbox, "--each c --higher FOLDS --against s.toml").exits(0).prints("1 -> 5");
 }
+
+#[test]
+fn no_other_report_makes_up_for_a_file_of_plain_numbers() {
+    for other in ["{}".into(), llvm(&[("LOADS", 1)]), process(&[("FOLDS", 1)])] {
+        let sandbox = sandbox(&[("r/1.json", r#"{"bytes": 10}"#), ("r/2.json", r#"{"bytes": 10}"#)]);
+        let run = |flags: &str| sandbox.line(&format!("exec --lower bytes {flags} -- sh -c 'cp r/* $RUST_STATS_DIR'"));
+        ["s.toml", "s.json"].iter().for_each(|base| _ = run(&format!("--save {base}")).exits(0));
+        sandbox.write("r/1.json", r#"{"bytes": 15}"#);
+        sandbox.write("r/2.json", other);
+        for base in ["s.toml", "s.json"] {
+            run(&format!("--against {base}")).exits(2).says("different numbers of reports");
+        }
+    }
+}
+
+#[test]
+fn a_record_of_a_table_is_not_added_to_that_table_or_to_its_baseline() {
+    let sandbox = sandbox(&[("r/size.csv", "input,bytes\na,10\n")]);
+    sandbox.line("show r --save r/all.json").exits(0);
+    sandbox.line("show r --save r/all.json").exits(2).says("`a` is in both");
+    sandbox.line("show r/size.csv --lower bytes --save s.toml").exits(0);
+    sandbox.line("show r/all.json s.toml --lower bytes --save t.toml").exits(2).says("`a` is in both");
+}
