@@ -68,7 +68,7 @@ pub struct CheckOptions {
     /// A TOML file of directions, tolerances and limits
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub rules: Option<PathBuf>,
-    /// Go on even if one side had more processes that were killed or never reported
+    /// Go on even if the sides differ in their lost processes, number of reports or folders
     #[arg(long, help_heading = HEADING)]
     pub allow_lost: bool,
     /// Accept a loss, as a `Stats-Accept:` line in a commit does (may be repeated)
@@ -151,6 +151,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let remedy = Remedy::step(is_base_kept, |more| accepting(args, more));
     let selection = args.paths.selection.case.as_ref();
     let filter = args.filter.as_ref();
+    let [base, new] = [&args.paths.base, &args.paths.new].map(|path| files::identity(path));
+    ensure!(
+        base == new || !new.is_dir() || !base.starts_with(&new) || !base.exists(),
+        "{} is inside {}, so it would be compared with itself; move it out",
+        args.paths.base.display(),
+        args.paths.new.display()
+    );
     let sides = args.paths.load()?;
     ensure!(
         sides.new.instructions_column().is_none() || sides.base.instructions_column().is_some(),

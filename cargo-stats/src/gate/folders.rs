@@ -2,13 +2,14 @@
 //! to different files.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::pairing::Sides;
-use crate::dataset::Dataset;
+use crate::dataset::{Case, Dataset};
 use crate::input::files::identity;
 
-/// For two baselines, one of whose folders is within the other's. Gives the inputs of the narrower side the names that they have on the wider side.
+/// If one side's folder is inside the other's, gives its inputs the names that they have on the wider side.
 pub fn align(Sides { base, new }: Sides<&mut Dataset>) {
     widen(base, new);
     widen(new, base);
@@ -34,17 +35,59 @@ fn widen(narrow: &mut Dataset, wide: &Dataset) {
     }
 }
 
-/// Why a pass would not be sure, if the new side has every input of the base, but has not run one of its folders.
-pub fn missing(sides: Sides<&Dataset>) -> Option<String> {
-    let Sides { base, new } = sides.map(|side| side.notes.roots.iter().map(|it| identity(it)).collect::<BTreeSet<_>>());
-    let folder = base.difference(&new).next().filter(|_| !new.is_empty() && new.is_subset(&base))?;
+/// Why some input may have been compared with another file of the same name, if it may. Call it after [`align`].
+pub fn doubt(sides: Sides<&Dataset>) -> Option<String> {
+    let [base, new] = [sides.base, sides.new].map(|side| &side.notes.provenance.folders);
+    // Two baselines that list the same folders may be from two checkouts.
+    if !base.is_empty() && base == new {
+        return None;
+    }
+    let roots = sides.map(|side| side.notes.roots.iter().map(|root| identity(root)).collect::<BTreeSet<_>>());
+    let why = namesakes(sides, &roots).or_else(|| unrun(sides, &roots)).or_else(|| lost_and_widened(sides, &roots))?;
+    Some(format!(
+        "an input may have been compared with another file of its name: {why}. To pair the inputs by name anyway, pass --allow-lost"
+    ))
+}
+
+type Roots = Sides<BTreeSet<PathBuf>>;
+
+/// Finds a name for which the folders have files with different contents.
+fn namesakes(sides: Sides<&Dataset>, roots: &Roots) -> Option<String> {
+    let pairs = roots.base.iter().flat_map(|base| roots.new.iter().map(move |new| (base, new)));
+    let mut pairs = pairs.filter(|(base, new)| !base.starts_with(new) && !new.starts_with(base));
+    pairs.find_map(|(base, new)| {
+        let mut names = sides.base.inputs().map(Case::name).filter(|name| sides.new.outermost(name).is_some());
+        let name = names.find(|name| may_differ(&base.join(name), &new.join(name)))?;
+        let (base, new) = (base.join(name), new.join(name));
+        Some(format!("{} and {} differ. Give --each one folder that is above both", base.display(), new.display()))
+    })
+}
+
+/// Whether both paths exist, and are not files with equal contents.
+fn may_differ(base: &Path, new: &Path) -> bool {
+    let read = |path: &Path| path.is_file().then(|| fs::read(path).ok()).flatten();
+    base.exists() && new.exists() && read(base).is_none_or(|contents| Some(contents) != read(new))
+}
+
+/// Finds a folder of the base that the new side has not run, although it has every input by name.
+fn unrun(sides: Sides<&Dataset>, Sides { base, new }: &Roots) -> Option<String> {
+    let folder = base.difference(new).next().filter(|_| !new.is_empty() && new.is_subset(base))?;
     let has_all = sides.base.inputs().all(|input| sides.new.outermost(input.name()).is_some());
     let has_moved = new.iter().all(|it| it.exists()) && !sides.base.inputs().any(|it| folder.join(it.name()).exists());
-    (has_all && !has_moved).then(|| {
-        format!(
-            "the base has inputs from {}, which the new side did not run, so they may have been compared with other files of \
-             the same names. Run that folder too, or give --each one folder that is above all",
+    (has_all && !has_moved)
+        .then(|| format!("the base has inputs from {}, which the new side did not run. Run that too", folder.display()))
+}
+
+/// Finds a folder of the base that cannot be found, while the new side has its inputs under longer names too.
+fn lost_and_widened(sides: Sides<&Dataset>, roots: &Roots) -> Option<String> {
+    roots.base.iter().filter(|folder| !folder.exists()).find_map(|folder| {
+        let mut new = sides.new.inputs().map(Case::name).filter(|name| sides.base.outermost(name).is_none());
+        let is_old = |name: &str, slash| folder.ends_with(&name[..slash]) && sides.base.outermost(&name[slash + 1..]).is_some();
+        let name = new.find(|name| name.match_indices('/').any(|(slash, _)| is_old(name, slash)))?;
+        Some(format!(
+            "`{name}` may be from the base's folder, {}, which is not there. Read the baseline from where it was saved, or as \
+             REV:PATH",
             folder.display()
-        )
+        ))
     })
 }

@@ -143,9 +143,10 @@ fn judge_as_read<'a>(
     selection: Option<&Regex>,
 ) -> Result<Assessment<'a>> {
     let open_end = sides.as_ref().into_iter().find_map(|side| side.notes.open_end.clone());
-    let missing_folder = folders::missing(sides.as_ref().map(|side| &**side)).filter(|_| !policy.is_for_history);
-    let reservation = open_end.or(sides.new.notes.superseded.clone()).or(missing_folder);
     folders::align(sides.as_mut().map(|side| &mut **side));
+    let trusts_names = policy.is_for_history || policy.allows_lost;
+    let of_folders = || if trusts_names { None } else { folders::doubt(sides.as_ref().map(|side| &**side)) };
+    let reservation = open_end.or(sides.new.notes.superseded.clone()).or_else(of_folders);
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);

@@ -22,7 +22,8 @@ fn so_is_a_row_in_two_tables_or_a_run_pasted_twice_into_one_file() {
     let (table, run) = ("test,size\na,100\n", saved(&[("a", &[("FOLDS", 6)])]));
     let twice = format!("{run}\n{run}\n");
     let sandbox = sandbox(&[("d/1.csv", table), ("d/2.csv", table), ("run.json", &run), ("twice.json", &twice)]);
-    sandbox.line("check d/1.csv d --higher size").exits(2).says("the input `a` is in both");
+    sandbox.write("base.csv", table);
+    sandbox.line("check base.csv d --higher size").exits(2).says("the input `a` is in both");
     sandbox.line("check run.json twice.json").exits(2).says("twice.json:2");
 }
 

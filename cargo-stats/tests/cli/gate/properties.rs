@@ -196,13 +196,16 @@ fn the_gate_agrees_with_the_model_on_real_processes() {
         if !base.has_inputs || finished_in_both(&base, &new).is_empty() {
             return;
         }
-        for (side, run) in [("base", &base), ("new", &new)] {
-            run.pieces.iter().for_each(|(name, piece)| {
-                _ = sandbox.write(&format!("{side}/{name}"), super::records::script(run, piece))
-            });
-        }
-        sandbox.run(&["exec", "--each=base", "--save=base.json", "--", "sh", "{}"]);
-        let mut gate = sandbox.command(&["exec", "--each=new", "--against=base.json"]);
+        let write_corpus = |run: &Run| {
+            for (name, piece) in &run.pieces {
+                sandbox.write(&format!("corpus/{name}"), super::records::script(run, piece));
+            }
+        };
+        write_corpus(&base);
+        sandbox.run(&["exec", "--each=corpus", "--save=base.json", "--", "sh", "{}"]);
+        std::fs::remove_dir_all(sandbox.path().join("corpus")).unwrap();
+        write_corpus(&new);
+        let mut gate = sandbox.command(&["exec", "--each=corpus", "--against=base.json"]);
         Outcome::of(gate.args(arguments(&sandbox, flags)).args(["--", "sh", "{}"])).exits(verdict(&base, &new, flags));
     });
 }

@@ -406,7 +406,7 @@ fn a_namesake_does_not_stand_in_for_a_folder_that_was_not_run() {
     let sandbox = sandbox(&[("x86/add", &spills(100)), ("arm/mul", &spills(1))]);
     exec(&sandbox, "--each x86 --each arm --save s.toml").exits(0);
     sandbox.write("arm/add", spills(90));
-    exec(&sandbox, "--each arm --against s.toml --save arm.json").exits(2).says("x86, which the new side did not run");
+    exec(&sandbox, "--each arm --against s.toml --save arm.json").exits(2).says("another file of its name");
     fs::remove_dir_all(sandbox.path().join("x86")).unwrap();
     sandbox.line("check s.toml arm.json").exits(0);
     fs::remove_dir_all(sandbox.path().join("arm")).unwrap();
@@ -443,4 +443,21 @@ fn a_record_of_a_table_is_not_added_to_that_table_or_to_its_baseline() {
     sandbox.line("show r --save r/all.json").exits(2).says("`a` is in both");
     sandbox.line("show r/size.csv --lower bytes --save s.toml").exits(0);
     sandbox.line("show r/all.json s.toml --lower bytes --save t.toml").exits(2).says("`a` is in both");
+}
+
+#[test]
+fn no_input_passes_by_comparison_with_another_file_of_its_name() {
+    let spills = |count| process(&[("SPILLS", count)]);
+    let sandbox = sandbox(&[("c/x/a", &spills(100)), ("c/y/a", &spills(50)), ("copy/a", &spills(100))]);
+    for (folder, file) in [("c/x", "x.json"), ("c/x", "ci/x.toml"), ("c/y", "y.json"), ("copy", "copy.json")] {
+        exec(&sandbox, &format!("--each {folder} --save {file}")).exits(0);
+    }
+    sandbox.line("check x.json copy.json").exits(0);
+    sandbox.line("check x.json y.json").exits(2).says("y/a differ");
+    sandbox.line("check x.json y.json --allow-lost").exits(0);
+    sandbox.line("check ci/x.toml ci").exits(2).says("compared with itself");
+    sandbox.write("old.toml", sandbox.read("ci/x.toml"));
+    sandbox.write("c/a", spills(10));
+    sandbox.write("c/x/a", spills(900));
+    exec(&sandbox, "--each c --against old.toml").exits(2).says("`x/a` may be from the base's folder");
 }
