@@ -1,6 +1,6 @@
 //! `capture_remarks`.
 
-use stats_runtime::{Remark, RemarkKind, capture_remarks, remark, remarks_enabled};
+use stats_runtime::{Counter, Remark, RemarkKind, Scope, capture_remarks, remark, remarks_enabled};
 
 use crate::support::{Run, when_on};
 use crate::{LINES, ON, remarker};
@@ -69,4 +69,24 @@ fn it_ignores_the_filter_and_hides_nothing_from_other_routes() {
     let output = remarker().command().env("RUST_REMARKS", "passed").arg("capture-passes").succeeds();
     assert_eq!(output.stdout, format!("captured: {}\n", when_on(4)));
     assert_eq!(output.stderr, when_on(LINES[0]));
+}
+
+#[test]
+fn a_job_that_is_stolen_in_the_arguments_counts_and_their_own_jobs_do_not() {
+    #[stats_runtime::statistic]
+    static JOBS: Counter;
+    let outer = Scope::new();
+    let work = || {
+        outer.run(|| JOBS.inc());
+        JOBS.add(10);
+        Scope::current().run(|| JOBS.add(100));
+        Scope::named("own").run(|| JOBS.add(1000));
+        let own = Scope::current();
+        std::thread::scope(|threads| _ = threads.spawn(|| own.run(|| JOBS.add(10_000))));
+        0
+    };
+    capture_remarks(|| {
+        outer.run(|| remark!(passed, pass: "say", name: "Cost", function: "f", "{cost}", cost = work()))
+    });
+    assert_eq!(JOBS.get(), u64::from(ON));
 }

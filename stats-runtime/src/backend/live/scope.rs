@@ -6,7 +6,7 @@ use core::ptr;
 
 use super::cases;
 use super::count::listing::Extent;
-use super::count::{self, Scope, Stay, StayGuard, Sums};
+use super::count::{self, Muted, Scope, Stay, StayGuard, Sums};
 use super::output::trace;
 use super::timers::Stopwatch;
 pub use super::timers::Task;
@@ -34,7 +34,9 @@ impl Handle {
 
     #[inline]
     pub fn enter(&self) -> Previous {
-        Previous::enter(&self.0, false)
+        // A remark's arguments may wait for a thread pool, which may then run an unrelated job on this thread.
+        let unmuted = (count::is_in_own_work() && self.0.reaches_totals()).then(Muted::lifted);
+        Previous::enter(&self.0, false, unmuted)
     }
 
     #[inline]
@@ -63,7 +65,7 @@ fn named(name: &dyn Display, place: &'static Location<'static>) -> Scope {
 
 /// The totals, with their cases.
 pub fn snapshot() -> Snapshot {
-    let _uncounted = count::Muted::except_gauges();
+    let _uncounted = Muted::except_gauges();
     let mut snapshot = count::assemble(Extent::Program, count::totals().unwrap_or(Sums::new()));
     snapshot.coverage.has_dropped_cases = cases::have_overflowed();
     snapshot.cases = cases::all(&snapshot, &[]).collect();
@@ -71,7 +73,7 @@ pub fn snapshot() -> Snapshot {
 }
 
 fn assemble(extent: Extent, sums: Sums) -> Snapshot {
-    let _uncounted = count::Muted::except_gauges();
+    let _uncounted = Muted::except_gauges();
     count::assemble(extent, sums)
 }
 
@@ -80,13 +82,14 @@ pub struct Previous {
     stay: Stay,
     /// The scope that it has entered since, if that is a case for the trace.
     traced: Option<(Scope, Stopwatch)>,
+    _unmuted: Option<Muted>,
 }
 
 impl Previous {
     #[inline]
-    fn enter(scope: &Scope, is_same_job: bool) -> Self {
+    fn enter(scope: &Scope, is_same_job: bool, unmuted: Option<Muted>) -> Self {
         let traced = if trace::is_on() { start_span(scope) } else { None };
-        Self { stay: scope.enter(is_same_job), traced }
+        Self { stay: scope.enter(is_same_job), traced, _unmuted: unmuted }
     }
 
     #[inline]
@@ -128,7 +131,7 @@ fn end_span(scope: &Scope, stopwatch: &Stopwatch) {
 
 #[inline]
 pub fn leave() -> Previous {
-    Previous { stay: Scope::nowhere().enter(true), traced: None }
+    Previous { stay: Scope::nowhere().enter(true), traced: None, _unmuted: None }
 }
 
 /// Of the innermost case that this thread is in. It is empty outside any.
@@ -150,7 +153,7 @@ impl InCase {
         let place = Location::caller();
         cases::are_wanted().then(|| {
             let scope = named(name, place);
-            Self { previous: Previous::enter(&scope, true), _scope: scope }
+            Self { previous: Previous::enter(&scope, true, None), _scope: scope }
         })
     }
 }

@@ -7,7 +7,7 @@ use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::case::LiveCase;
-use super::engine::{self, Local, Position, ScopeNode, Sums, Target};
+use super::engine::{self, Local, Muting, Position, ScopeNode, Sums, Target};
 use super::host::note_dropped_count;
 use super::life::{is_first_thread, provide_store, publish_case};
 use super::origin::{OpeningLine, ScopeOrigin};
@@ -49,7 +49,7 @@ pub struct Stay {
 impl Scope {
     #[inline(never)]
     pub fn new() -> Self {
-        with_local(|local| local.with_target(|parent| Self::open(parent, None, None)))
+        with_local(|local| with_counted_target(local, |parent| Self::open(parent, None, None)))
     }
 
     /// Opens a scope with a name. `find_case` is given the enclosing case, and returns the new scope's. `place` is the
@@ -76,7 +76,7 @@ impl Scope {
             let beside = (STATE.get().lent > 0 && is_stolen_job(local, place)).then_some(Target::Totals);
             // It runs the program's code, which may enter scopes, so the target is not borrowed meanwhile.
             let case = find_case(beside.map_or_else(|| local.with_target(|parent| parent.case()), Target::case));
-            local.with_target(|parent| Self::open(beside.unwrap_or(parent), case, Some(place)))
+            with_counted_target(local, |parent| Self::open(beside.unwrap_or(parent), case, Some(place)))
         })
     }
 
@@ -94,7 +94,8 @@ impl Scope {
     #[inline(never)]
     pub fn current() -> Self {
         change_lent(|lent| lent.saturating_add(1));
-        Self::lent(with_local(|local| local.with_target(|target| target.map(|scope| scope.share()))), this_thread())
+        let target = with_local(|local| with_counted_target(local, |target| target.map(|scope| scope.share())));
+        Self::lent(target, this_thread())
     }
 
     pub fn nowhere() -> Self {
@@ -103,6 +104,14 @@ impl Scope {
 
     pub fn is_totals(&self) -> bool {
         matches!(self.target, Target::Totals)
+    }
+
+    /// False for a scope that was made where nothing counts.
+    pub fn reaches_totals(&self) -> bool {
+        match self.target() {
+            Target::Scope(scope) => scope.reaches_totals,
+            other => matches!(other, Target::Totals),
+        }
     }
 
     #[inline]
@@ -161,6 +170,13 @@ impl Scope {
         }
         Self { target, lender: Some(lender) }
     }
+}
+
+/// Where the thread counts. That is nowhere in the library's own work, such as a remark's arguments, so the jobs that
+/// such code hands out do not count either.
+#[inline]
+fn with_counted_target<T>(local: &Local, inspect: impl FnOnce(Target<&ScopeNode>) -> T) -> T {
+    local.with_target(|target| inspect(if local.muting() == Muting::All { Target::Nowhere } else { target }))
 }
 
 /// Whether the thread's job began with a scope that `place` opened, and has lent that scope or one inside it.
