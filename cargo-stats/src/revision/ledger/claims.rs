@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use anyhow::Result;
 
-use super::copies::{Kinship, are_equal, have_same_key, kinship};
+use super::copies::{Kinship, are_equal, are_for_one_loss, have_same_key, kinship};
 use super::graph::{Ancestry, Commit, Graph};
 use super::patch::Patch;
 use crate::revision::trailers;
@@ -215,7 +215,13 @@ impl<'a> HistoryReplay<'a> {
             for (earlier, copy) in claim.copies.iter().filter(|(_, copy)| have_same_key(copy, line)) {
                 let kinship = kinship(self.graph, *earlier, commit, ancestry);
                 let is_equal = are_equal(copy, line);
-                if kinship == Kinship::Twins || is_equal && (is_applied || kinship == Kinship::Overlapping) {
+                let is_copy = match kinship {
+                    Kinship::Twins => true,
+                    Kinship::Restating => are_for_one_loss(copy, line),
+                    Kinship::Overlapping => is_equal,
+                    Kinship::None => is_equal && is_applied,
+                };
+                if is_copy {
                     matches.push(((is_equal, kinship, is_applied), index));
                 }
             }

@@ -37,6 +37,8 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// The author's address and date, which a cherry-pick, a rebase and `--amend` all keep.
     pub authorship: String,
+    /// That date, in seconds.
+    pub written: u64,
     /// It was committed later than it was written.
     pub is_rewritten: bool,
     pub message: CommitMessage,
@@ -127,6 +129,7 @@ impl Commit {
             id: String::new(),
             parents: parents.to_vec(),
             authorship: pending_authorship().unwrap_or_default(),
+            written: u64::MAX,
             is_rewritten: false,
             message: CommitMessage::new(message),
             patch: Patch::default(),
@@ -141,6 +144,7 @@ impl Commit {
             id: id?.into(),
             parents: parents?.split_whitespace().map(Into::into).collect(),
             authorship: format!("{} @{}", address?, written?),
+            written: written?.parse().unwrap_or(0),
             is_rewritten: written != committed,
             message: CommitMessage::new(message?),
             patch: Patch::default(),
@@ -184,7 +188,8 @@ fn originals(repository: &Repository, base: &str, new: &[&Commit]) -> Result<Vec
     let is_quoted = |old: &Commit| {
         holders().any(|new| new.message.quotes(&old.message) || new.message.sources().any(|id| id == old.id))
     };
-    found.retain(|commit| authorships.contains(&commit.authorship) || is_quoted(commit));
+    let is_later = |old: &Commit| holders().any(|new| new.is_rewritten && new.written < old.written);
+    found.retain(|commit| authorships.contains(&commit.authorship) || is_quoted(commit) || is_later(commit));
     Ok(found)
 }
 

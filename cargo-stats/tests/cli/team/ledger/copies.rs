@@ -220,3 +220,31 @@ fn a_line_lapses_with_any_block_of_its_change_and_outlives_a_new_layout() {
     history.commit("Drop the slow part");
     history.accepts("base", 0).says("some of its change is no longer there");
 }
+
+#[test]
+fn an_empty_commit_that_a_rebase_has_moved_past_its_squash_accepts_nothing() {
+    let history = History::new();
+    history.git("switch --create side");
+    history.set(9, 1);
+    history.commit("Earlier work");
+    history.set(0, 10);
+    history.commit("Weaken");
+    history.commit(&format!("Accept\n\n{LINE}"));
+    history.git("switch main; cherry-pick --no-commit side^");
+    history.commit(&format!("A title of its own\n\n{LINE}"));
+    history.git("switch side; rebase main");
+    history.accepts("main", 0);
+}
+
+#[test]
+fn a_merge_that_says_a_line_again_in_other_words_adds_nothing() {
+    let history = History::new();
+    for amount in ["10.0", "12"] {
+        history.start_over();
+        history.git("switch --create side");
+        history.accept(0, 10);
+        history.git("switch main; merge --no-ff --no-edit side");
+        history.reword(&format!("Merge\n\nStats-Accept: t.HITS={amount}"));
+        history.accepts("base", 10).says("it is a copy of one in commit");
+    }
+}
