@@ -64,6 +64,8 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
             columns.extend(run.column_of(statistic));
         }
     }
+    let has_only_failures = run.inputs().next().is_some() && run.inputs().all(|input| input.failure.is_some());
+    ensure!(!columns.is_empty() || !has_only_failures, "every input failed");
     if let Some(why) = assessment.idle_rules.first() {
         bail!("{why}");
     }

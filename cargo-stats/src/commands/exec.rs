@@ -28,6 +28,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let job = Job::command(&args.command)?;
     let mut plan = args.outcome.plan(Bases { file: args.against.as_deref(), has_revision: false }, job.line())?;
-    let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
+    let runs = job.run_alone(&mut plan);
+    let CollectedRuns { new, program, scratch, .. } = plan.unless_failed(runs)?;
     plan.finish(new, (&scratch, &program))
 }

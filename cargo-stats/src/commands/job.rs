@@ -39,7 +39,7 @@ pub struct CollectedRuns {
     pub program: Program,
     pub scratch: PathBuf,
     pub remarks: Option<Sides<Scratch>>,
-    /// Sentences on what the instructions may not show.
+    /// Sentences on what the comparison may not show.
     pub notes: Vec<String>,
 }
 
@@ -173,7 +173,8 @@ impl Job {
         trees::check_base_failures(sides.as_ref(), tree, &again, build)?;
         plan.inputs.note_unrun(&mut sides.base, &sides.new);
         let variation = plan.remeasure(earlier.as_ref(), (&scratch, &program), &mut sides)?;
-        let notes = edited_input.flatten().into_iter().chain(variation).collect();
+        let notes = [edited_input.flatten(), revision.unversioned_packages(&program), variation];
+        let notes = notes.into_iter().flatten().collect();
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, notes })
     }
 

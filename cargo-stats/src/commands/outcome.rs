@@ -1,5 +1,6 @@
 //! What happens to a run once it has been collected: it is shown or gated, and saved.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -305,12 +306,19 @@ impl Plan<'_> {
         let Some(target) = &self.target else { return Ok(true) };
         // A filter may have run some of a package's doctests, which must not stand for all of them.
         let is_unselected = |name: &str| self.inputs.tests.is_unselected(name);
+        let mut selected = Cow::Borrowed(new);
         if new.inputs().any(|input| is_unselected(input.name())) {
-            let mut selected = new.clone();
-            selected.split_off(is_unselected);
-            return target.save(&selected, &self.policy, &self.inputs);
+            selected.to_mut().split_off(is_unselected);
         }
-        target.save(new, &self.policy, &self.inputs)
+        self.unless_failed(target.save(&selected, &self.policy, &self.inputs))
+    }
+
+    /// Passes on the result of a step that must succeed for the run to be saved.
+    pub fn unless_failed<T>(&self, result: Result<T>) -> Result<T> {
+        if let (Err(error), Some(target)) = (&result, &self.target) {
+            target.mark_as_outdated(error);
+        }
+        result
     }
 }
 

@@ -55,6 +55,15 @@ impl Statistic {
         matches!(self.origin, Origin::LlvmJson | Origin::LlvmText)
     }
 
+    /// Whether it is from a format that carries no kind, and was merged by adding. A decimal of LLVM's keeps its kind when
+    /// `--max` merges it, so its kind proves nothing.
+    pub fn is_surely_summed(&self) -> bool {
+        match self.kind() {
+            "counter" => self.origin != Origin::Declared,
+            kind => kind == "decimal" && self.origin == Origin::Plain,
+        }
+    }
+
     pub(super) fn new(total: stats_runtime::Statistic<'_>, coverage: Coverage) -> Self {
         // Records from before the `origin` field: LLVM's statistics are those with one number and no source.
         let is_one_number = matches!(total.value(), Value::Counter(_) | Value::Max(Some(_)) | Value::Decimal(_));

@@ -79,14 +79,12 @@ fn summed_extreme(
     is_extreme: bool,
 ) -> Option<String> {
     let is_sum = statistic.origin != Origin::Declared && matches!(statistic.kind(), "counter" | "decimal");
-    // A decimal keeps its kind when `--max` merges it, so the kind does not prove that it was summed.
-    let is_known_sum = is_sum && (statistic.kind() == "counter" || statistic.origin == Origin::Plain);
     if !is_sum || side.coverage.processes < 2 && !side.notes.has_summed_rows {
         return None;
     }
     let key = &statistic.key;
     let flag = match policy.merges.stated(key) {
-        Some(Merge::Max | Merge::Min) if is_known_sum => {
+        Some(Merge::Max | Merge::Min) if statistic.is_surely_summed() => {
             return Some(format!(
                 "`{key}` was saved as a sum. Save it again, with the --max or --min that is given now"
             ));

@@ -155,6 +155,7 @@ fn judge_as_read<'a>(
     let idle = warnings::idle_rules(policy, &judgements);
     warnings.extend(judgements.iter().filter_map(|judgement| judgement.caveat.clone()));
     warnings.extend(idle.harmless);
+    warnings.extend(warnings::normal_failures(&pieces));
     warnings.dedup();
     let idle_lines = warnings::idle_lines(policy, &pieces, &judgements).into_iter().map(|it| (Idle::Line, it));
     let idle_here = idle_lines.chain(idle.shared).collect();

@@ -97,3 +97,11 @@ pub fn caveat(Judgement { change, outcome, is_watched, .. }: &Judgement<'_>, tol
         None
     }
 }
+
+/// An input that a linter rejects is left out like one that crashes, unless the user says that its status is normal.
+pub fn normal_failures(pieces: &[Piece]) -> Option<String> {
+    let is_rejected = |piece: &Piece| matches!(&piece.fate, Fate::FailsAlike(how) if how == "exit status: 1");
+    pieces.iter().any(is_rejected).then(|| {
+        "an input that fails on both sides is not judged; if exit status 1 is normal for your program, pass --ok-exit 0,1".into()
+    })
+}

@@ -135,6 +135,17 @@ pub fn warn_of_guesses(dataset: &Dataset, options: &ReadOptions) {
             list(&keys)
         ));
     }
+    let is_saved_as_sum = |total: &&Statistic| {
+        total.is_surely_summed()
+            && matches!(options.merges.stated(&total.key), Some(merges::Merge::Max | merges::Merge::Min))
+    };
+    let keys: BTreeSet<_> = dataset.totals.iter().filter(is_saved_as_sum).map(|total| total.key.clone()).collect();
+    if dataset.coverage.processes > 1 && !keys.is_empty() {
+        console::warn(format_args!(
+            "summed in spite of --max or --min, which must be given when a run is saved too: {}",
+            list(&keys)
+        ));
+    }
 }
 
 fn no_data(paths: &[PathBuf], files: u64, is_disabled: bool) -> String {

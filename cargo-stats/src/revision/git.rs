@@ -1,6 +1,6 @@
 //! Reading a Git repository. Nothing here writes to it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -74,24 +74,15 @@ impl Repository {
         self.paths(&["ls-files", "-z", "--exclude-standard", "--cached", "--others"])
     }
 
-    /// The first of these absolute paths that Git ignores.
-    pub fn first_ignored<P: AsRef<Path>>(&self, paths: impl Iterator<Item = P>) -> Result<Option<P>> {
+    /// Those of these absolute paths that Git ignores.
+    pub fn ignored<P: AsRef<Path> + Ord>(&self, paths: impl Iterator<Item = P>) -> Result<BTreeSet<P>> {
         let mut paths = paths.peekable();
         if paths.peek().is_none() {
-            return Ok(None);
+            return Ok(BTreeSet::new());
         }
         let ignored = self.paths(&["ls-files", "-z", "--exclude-standard", "--others", "--ignored", "--directory"])?;
         let ignored: HashSet<_> = ignored.iter().map(PathBuf::as_path).collect();
-        Ok(paths.find(|path| path.as_ref().ancestors().any(|above| ignored.contains(above))))
-    }
-
-    /// The absolute paths of the tracked files that have been edited since a commit, and of those that have been added or
-    /// removed.
-    pub fn changed_since(&self, commit: &str) -> Result<[Vec<PathBuf>; 2]> {
-        let list = |filter| {
-            self.paths(&["--no-optional-locks", "diff", "--name-only", "-z", "--no-renames", filter, commit, "--"])
-        };
-        Ok([list("--diff-filter=ad")?, list("--diff-filter=AD")?])
+        Ok(paths.filter(|path| path.as_ref().ancestors().any(|above| ignored.contains(above))).collect())
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {

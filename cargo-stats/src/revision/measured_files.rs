@@ -4,6 +4,7 @@
 //! there, or look in its own folder for a file that no checkout has.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -16,40 +17,11 @@ use crate::collect::each::Inputs;
 use crate::collect::instructions::{SeenFiles, Shipped};
 use crate::input::files::absolute;
 
-/// What a change has done to the working tree's files, by their absolute paths.
-struct Changes {
-    /// Files, links and submodules.
-    all: BTreeSet<PathBuf>,
-    added_or_removed: BTreeSet<PathBuf>,
-}
-
-impl Changes {
-    fn new([edited, added_or_removed]: [Vec<PathBuf>; 2]) -> Self {
-        Self {
-            all: edited.into_iter().chain(added_or_removed.clone()).collect(),
-            added_or_removed: added_or_removed.into_iter().collect(),
-        }
-    }
-
-    /// The parts of the change that a program has seen, if it asked about this path or read it. `was_there` says whether the
-    /// base has that path.
-    fn seen_through(&self, path: &Path, is_read: bool, was_there: bool) -> Vec<PathBuf> {
-        let inside = self.added_or_removed.range(path.to_owned()..).take_while(|it| it.starts_with(path));
-        let has_come_or_gone = path.exists() != was_there;
-        // To read a folder is to list it.
-        let mut seen: Vec<_> =
-            inside.filter(|it| has_come_or_gone || is_read && it.parent() == Some(path)).cloned().collect();
-        let is_edited = |path: &Path| path.ancestors().any(|it| self.all.contains(it));
-        if is_read && (is_edited(path) || dunce::canonicalize(path).is_ok_and(|real| is_edited(&real))) {
-            seen.push(path.into());
-        }
-        seen
-    }
-}
-
 /// The files that the base's measured runs have used, and what is needed to judge them.
 struct FileCheck<'a> {
     repository: &'a Repository,
+    /// The base's own copy of the repository.
+    checkout: &'a Path,
     shipped: &'a Shipped,
     seen: &'a SeenFiles,
     /// The user's target folder.
@@ -60,9 +32,20 @@ struct FileCheck<'a> {
 }
 
 impl FileCheck<'_> {
+    fn is_input(&self, file: &Path) -> bool {
+        file.ancestors().any(|it| self.inputs.contains(it))
+    }
+
     /// Whether the user means both sides to use this same file.
     fn is_shared(&self, file: &Path) -> bool {
-        file.ancestors().any(|it| self.inputs.contains(it)) || self.shipped.may_read(file)
+        self.is_input(file) || self.shipped.may_read(file)
+    }
+
+    /// Where the base has a file of the working tree, or would have it. `None` for what no revision can have.
+    fn in_base(&self, file: &Path) -> Option<PathBuf> {
+        let relative = file.strip_prefix(&self.repository.root).ok()?;
+        let is_ours = file.starts_with(self.target.join("stats")) || relative.iter().any(|part| part == ".git");
+        (!is_ours).then(|| self.checkout.join(relative))
     }
 
     /// Whether a file is in the target folder, but is not from one of our builds.
@@ -70,29 +53,62 @@ impl FileCheck<'_> {
         file.starts_with(self.target) && !file.starts_with(self.target.join("stats"))
     }
 
+    /// What the runs have seen at `path` that the base does not have there. They asked for it as `sought`, which may be a
+    /// link to it. The files themselves are compared, since Git can be told to overlook a change.
+    fn differences_at(&self, path: &Path, sought: &Path) -> Vec<PathBuf> {
+        let Some(theirs) = self.in_base(path) else { return Vec::new() };
+        let is_read = self.seen.used.read.contains(sought);
+        if is_read && path.is_dir() && theirs.is_dir() {
+            let names = |folder| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            let [ours, theirs] = [path, &theirs].map(|folder| names(folder).collect::<BTreeSet<_>>());
+            let entries = ours.symmetric_difference(&theirs).map(|name| path.join(name));
+            return entries.filter(|entry| entry != self.target && self.was_there_before(entry)).collect();
+        }
+        let differs = match (path.exists(), theirs.exists()) {
+            (true, true) => is_read && path.is_file() && fs::read(path).ok() != fs::read(theirs).ok(),
+            (true, false) => self.seen.found.contains(sought) || is_read && self.shipped.may_read(path),
+            (false, in_base) => in_base,
+        };
+        differs.then(|| path.into()).into_iter().collect()
+    }
+
+    /// False for an output of the runs.
+    fn was_there_before(&self, path: &Path) -> bool {
+        path.metadata().and_then(|it| it.modified()).map_or(true, |changed| changed < self.shipped.built)
+    }
+
     /// Returns the shared files that the change has touched.
-    fn check_changed(&self, changes: &Changes, checkout: &Path) -> Result<Vec<PathBuf>> {
-        let used = &self.seen.used;
-        let changed = used.sought.iter().flat_map(|path| {
-            let was_there =
-                path.strip_prefix(&self.repository.root).map_or(path.exists(), |it| checkout.join(it).exists());
-            changes.seen_through(path, used.read.contains(path), was_there)
-        });
+    fn check_changed(&self, has_each: bool) -> Result<Vec<PathBuf>> {
+        let is_lacking = |path: &Path| self.in_base(path).is_some_and(|theirs| !theirs.exists());
+        // A corpus that the base lacks altogether is only input, and so is whatever its files refer to.
+        let new_corpus: Vec<_> = self.corpus.iter().filter(|folder| is_lacking(folder)).collect();
+        let is_only_input = |path: &Path| {
+            self.is_input(path) && (has_each || is_lacking(path)) || new_corpus.iter().any(|it| path.starts_with(it))
+        };
+        let mut changed = BTreeSet::new();
+        for sought in self.seen.used.sought.iter().filter(|path| !is_only_input(path)) {
+            let real = dunce::canonicalize(sought).ok().filter(|real| real != sought);
+            changed.extend([sought].into_iter().chain(&real).flat_map(|path| self.differences_at(path, sought)));
+        }
+        changed.retain(|path| !is_only_input(path));
+        let ignored = self.repository.ignored(changed.iter())?;
+        let changed = changed.iter().filter(|path| !ignored.contains(path)).cloned();
         let (shared, others): (Vec<_>, Vec<_>) = changed.partition(|file| self.is_shared(file));
         let Some(file) = others.first() else { return Ok(shared) };
         bail!(
             "{}: the change has edited, added or removed this, and the base sees that too, so what that costs would go unseen. \
-             If it is an input, name it with --may-read. If it is a part of the program, first merge a separate change in \
-             which the program finds it through CARGO_MANIFEST_DIR",
+             If it is an input, name it with --may-read. If it is a cache, delete it and turn the cache off. If it is a part of \
+             the program, first merge a separate change in which the program finds it through CARGO_MANIFEST_DIR",
             file.display()
         )
     }
 
-    fn check_lacking(&self, checkout: &Path) -> Result<()> {
+    fn check_lacking(&self) -> Result<()> {
         let lacking = self.seen.used.sought.iter().filter(|file| !file.exists());
-        let originals = lacking.filter_map(|file| Some(self.repository.root.join(file.strip_prefix(checkout).ok()?)));
+        let originals =
+            lacking.filter_map(|file| Some(self.repository.root.join(file.strip_prefix(self.checkout).ok()?)));
         let originals = originals.filter(|file| file.exists() && !self.shipped.may_read(file));
-        let Some(file) = self.repository.first_ignored(originals)? else { return Ok(()) };
+        let Some(file) = self.repository.ignored(originals)?.pop_first() else { return Ok(()) };
         bail!(
             "{}: the base looks for this file in its own folder, which has no files that Git ignores. Name it with \
              --may-read. To measure both sides with the file, also open it by a path that is relative to the working directory",
@@ -120,7 +136,7 @@ impl FileCheck<'_> {
             found.filter(|path| !is_from_our_builds(path) && !is_in_corpus(path) && !self.is_shared(path));
         // That a folder exists tells a program little, unless it lists the folder.
         let telling = unexplained.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
-        let Some(file) = self.repository.first_ignored(telling)? else { return Ok(()) };
+        let Some(file) = self.repository.ignored(telling)?.pop_first() else { return Ok(()) };
         bail!(
             "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is a \
              cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",
@@ -144,17 +160,18 @@ impl Revision {
             arguments.filter_map(|word| word.to_str()?.rsplit('=').next()).map(PathBuf::from).collect();
         let check = FileCheck {
             repository: &self.repository,
+            checkout,
             shipped,
             seen: &shipped.seen(),
             target: cargo.target_folder(),
             inputs: arguments.iter().chain(inputs.paths.values()).filter_map(resolve).collect(),
             corpus: inputs.roots.iter().filter_map(resolve).collect(),
         };
-        let shared = check.check_changed(&Changes::new(self.repository.changed_since(&self.commit)?), checkout)?;
-        check.check_lacking(checkout)?;
         check.check_code()?;
+        let shared = check.check_changed(!inputs.is_empty())?;
+        check.check_lacking()?;
         check.check_ignored()?;
-        Ok(shared.iter().find(|file| inputs.is_empty() || shipped.may_read(file)).map(|file| {
+        Ok(shared.first().map(|file| {
             let file = file.strip_prefix(&self.repository.root).unwrap_or(file).display();
             format!("Both sides use the changed {file}, so what that change costs is not measured.")
         }))
@@ -171,6 +188,6 @@ impl Revision {
         let sources =
             sources.map(|file| absolute(root, file)).filter(|it| !it.starts_with(built.cargo.target_folder()));
         let is_lacking = |file: &PathBuf| file.strip_prefix(root).is_ok_and(|file| !checkout.join(file).exists());
-        self.repository.first_ignored(sources.filter(is_lacking))
+        Ok(self.repository.ignored(sources.filter(is_lacking))?.pop_first())
     }
 }

@@ -10,6 +10,7 @@ mod setting;
 pub mod trailers;
 mod working_copy;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,10 +23,14 @@ use self::ledger::End;
 pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
 use crate::collect::Program;
-use crate::collect::build::{self, Built, CheckoutStamp};
+use crate::collect::build::{self, BuildUnit, Built, CheckoutStamp};
 use crate::collect::cargo::{COPY, Cargo};
 use crate::collect::instructions::Cachegrind;
 use crate::dataset::printable;
+use crate::input;
+
+/// Users may depend on these by path, and do not change them.
+const OURS: [&str; 2] = ["stats-runtime", "stats-macros"];
 
 #[derive(Clone)]
 pub struct Revision {
@@ -161,6 +166,18 @@ impl Revision {
             build_in(&checkout.mirror, &cargo, title, &stamp).map(Some)
         });
         program?.context("the copy of the working tree lacks its Cargo.toml")
+    }
+
+    /// A sentence for the reviewer, if the working tree's `program` depends by path on packages that no revision has.
+    pub fn unversioned_packages(&self, program: &Program) -> Option<String> {
+        let built = program.builds.last()?;
+        let top = built.checkout.as_ref().unwrap_or(&self.repository.root);
+        let is_outside = |unit: &&BuildUnit| dunce::canonicalize(&unit.manifest).is_ok_and(|it| !it.starts_with(top));
+        let outside = built.units.iter().filter(|unit| unit.is_by_path).filter(is_outside);
+        let names: BTreeSet<_> = outside.map(|unit| unit.package.clone()).filter(|it| !OURS.contains(&&**it)).collect();
+        (!names.is_empty()).then(|| {
+            format!("Outside the repository, so the same on both sides and not judged: {}.", input::list(&names))
+        })
     }
 
     /// What is compared with what.

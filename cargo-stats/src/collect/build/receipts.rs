@@ -62,7 +62,7 @@ impl Receipts {
     /// inputs have changed.
     pub fn check(&mut self, units: &[BuildUnit], checkout: Option<&CheckoutStamp>) -> BTreeSet<String> {
         let mut stale = BTreeSet::new();
-        for BuildUnit { package, manifest, output, inputs, is_reused, is_opaque } in units {
+        for BuildUnit { package, manifest, output, inputs, is_reused, is_opaque, .. } in units {
             let contents: Vec<_> = inputs.iter().map(|input| (input, fs::read(input).ok().map(hash))).collect();
             let key = output.to_string_lossy().into_owned();
             let digest = hash((manifest, contents));

@@ -22,6 +22,8 @@ pub struct BuildUnit {
     pub inputs: BTreeSet<PathBuf>,
     /// Cargo kept it from an earlier build.
     pub is_reused: bool,
+    /// It is a crate of a path dependency, or of the workspace.
+    pub is_by_path: bool,
     /// It is a build script or macro of a path dependency, which may read files without saying so.
     pub is_opaque: bool,
 }
@@ -89,13 +91,15 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                             cargo.folder.display()
                         )
                     })?;
+                let is_by_path = package_id.starts_with("path+");
                 units.push(BuildUnit {
                     package: name(&package_id),
                     manifest,
                     output: list.clone(),
                     inputs: inputs.iter().map(|input| cargo.workspace.join(input)).collect(),
                     is_reused: fresh,
-                    is_opaque: package_id.starts_with("path+")
+                    is_by_path,
+                    is_opaque: is_by_path
                         && target.kind.iter().any(|kind| kind == "custom-build" || kind == "proc-macro"),
                 });
             }
@@ -114,8 +118,8 @@ pub fn read(messages: &str, cargo: &Cargo, start: SystemTime) -> Result<(Vec<Bui
                         continue;
                     }
                 }
-                let is_opaque = false;
-                units.push(BuildUnit { package: name(&package_id), manifest, output, inputs, is_reused, is_opaque });
+                let (package, is_by_path, is_opaque) = (name(&package_id), false, false);
+                units.push(BuildUnit { package, manifest, output, inputs, is_reused, is_by_path, is_opaque });
             }
         }
     }

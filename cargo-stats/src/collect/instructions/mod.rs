@@ -53,7 +53,7 @@ pub struct Shipped {
     /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
     may_read: Vec<PathBuf>,
     /// When it had been built, and had not yet run.
-    built: SystemTime,
+    pub built: SystemTime,
     seen: Mutex<SeenFiles>,
 }
 

@@ -138,23 +138,32 @@ impl<'a> Log<'a> {
         if args.bisect { log.bisect() } else { log.history() }
     }
 
-    fn dataset_of(&self, commit: &Revision) -> Result<Dataset> {
-        match &self.source {
-            HistorySource::File(path) => input::load(&[format!("{}:{path}", commit.commit).into()], &self.args.input),
-            HistorySource::Builds { cargo, collector, cachegrind } => {
-                let why =
-                    || cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}")).unwrap_or_default();
-                let program = commit.program(cargo, cachegrind.as_ref())?;
-                let dataset = program.map(|program| collector.collect_program(&program)).transpose()?;
-                dataset.flatten().with_context(|| format!("it has no statistics{}", why()))
+    /// The inner error is a reason to skip the commit.
+    fn dataset_of(&self, commit: &Revision) -> Result<Result<Dataset>> {
+        let (cargo, collector, cachegrind) = match &self.source {
+            HistorySource::File(path) => {
+                return Ok(input::load(&[format!("{}:{path}", commit.commit).into()], &self.args.input));
             }
-        }
+            HistorySource::Builds { cargo, collector, cachegrind } => (cargo, collector, cachegrind),
+        };
+        let lacks_statistics = || {
+            let why = cargo.advice_on_features().map(|advice| format!(", perhaps since {advice}"));
+            format!("it has no statistics{}", why.unwrap_or_default())
+        };
+        let program = match commit.program(cargo, cachegrind.as_ref()).and_then(|it| it.with_context(lacks_statistics))
+        {
+            Ok(program) => program,
+            Err(error) => return Ok(Err(error)),
+        };
+        let dataset = collector.collect_program(&program).and_then(|it| it.with_context(lacks_statistics));
+        commit.check_measured_files(&program, collector.inputs, cargo).with_context(|| commit.title())?;
+        Ok(dataset)
     }
 
     /// What a commit counted. The inner error says why the commit is skipped, and has been shown as a warning.
     fn collect(&self, index: usize) -> Result<Result<Dataset, String>> {
         if let Entry::Vacant(entry) = self.runs.borrow_mut().entry(index) {
-            entry.insert(match self.dataset_of(&self.commits[index]) {
+            entry.insert(match self.dataset_of(&self.commits[index])? {
                 Ok(dataset) => Ok(dataset),
                 Err(error) => Err(self.skip(index, &error)?),
             });

@@ -406,12 +406,15 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
         project.write(file, "");
     }
     project.write("plugins/new", "");
-    project.git("add plugins");
-    gate(&project, "").exits(2).says("/plugins/new: the change has");
-    project.git("rm --force -r plugins");
+    gate(&project, "").exits(2).says("/plugins: the change has");
+    fs::remove_dir_all(project.path("plugins")).unwrap();
+    project.write("listed/new", "");
+    gate(&project, "").exits(2).says("/listed/new: the change has");
+    fs::remove_file(project.path("listed/new")).unwrap();
     project.write("generated", "");
     gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
     fs::remove_file(project.path("generated")).unwrap();
+    project.git("update-index --assume-unchanged rules");
     project.write("rules", "abc");
     let with_arguments = "run --release --instructions --against HEAD --each corpus -- {} . rules";
     project.run(with_arguments).exits(2).says("/rules: the change has edited");
@@ -454,4 +457,25 @@ fn may_read_reaches_the_copy_that_each_side_is_built_in() {
     let project = project(r#"std::fs::File::create_new(concat!(env!("CARGO_MANIFEST_DIR"), "/runs"));"#);
     gate(&project, "").exits(2).says("/runs, which an earlier run has written");
     gate(&project, "--may-read runs").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_cache_that_git_neither_tracks_nor_ignores_is_refused_every_time() {
+    let project = project(r#"if std::fs::read("cache").is_err() { std::fs::write("cache", "1").unwrap() }"#);
+    gate(&project, "").exits(2).says("/cache, which an earlier run has written");
+    gate(&project, "").exits(2).says("If it is a cache, delete it");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
+    let project = project(r#"spin(std::fs::read("rules").unwrap().len() as u64);"#);
+    for rules in ["a", "abc"] {
+        project.write("rules", rules);
+        project.commit();
+    }
+    let log = |flags| project.run(&format!("log HEAD^..HEAD --bisect --release --instructions {flags} -- corpus/a"));
+    log("").exits(2).says("/rules: the change has edited");
+    log("--may-read rules").exits(0);
 }

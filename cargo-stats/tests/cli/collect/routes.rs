@@ -202,6 +202,8 @@ fn each_route_gives_the_base_its_own_number_whatever_ran_before() {
             let outcome = repository.against(revision);
             assert_eq!(base_sum(&outcome), Some(&*format!("sum {expected}.\n")), "{route}: {outcome:?}");
             assert_ne!(outcome.code, Some(2), "{route}: {outcome:?}");
+            let is_outside = ["through_neighbour", "linked_outside"].contains(&route);
+            assert_eq!(outcome.stdout.contains("Outside the repository"), is_outside, "{route}: {outcome:?}");
         }
     }
 }

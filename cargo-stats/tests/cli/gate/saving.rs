@@ -335,6 +335,7 @@ fn a_statistic_of_llvms_that_a_baseline_did_not_save_is_not_zero() {
     exec(&sandbox, &format!("--each c {both} --save base.toml")).exits(0);
     exec(&sandbox, "--each c --higher FOLDS --save folds.toml").exits(0);
     exec(&sandbox, &format!("--each 'c/a*' {both} --save folds.toml")).exits(2).says("has no `opt.SPILLS`");
+    fs::remove_file(sandbox.path().join("folds.toml.new")).unwrap();
     sandbox.line("show folds.toml --save folds.json").exits(2).says("would read as zero");
     sandbox.line(&format!("check base.toml folds.toml {both}")).exits(2).says("the new baseline lacks");
     exec(&sandbox, &format!("--each 'c/a*' {both} --save shards/1.toml")).exits(0);
@@ -460,4 +461,36 @@ fn no_input_passes_by_comparison_with_another_file_of_its_name() {
     sandbox.write("c/a", spills(10));
     sandbox.write("c/x/a", spills(900));
     exec(&sandbox, "--each c --against old.toml").exits(2).says("`x/a` may be from the base's folder");
+}
+
+#[test]
+fn a_run_that_cannot_be_saved_marks_the_old_file_as_outdated() {
+    let good = format!("echo '{}' > $RUST_STATS_DIR/a.json", process(&[("SPILLS", 5)]));
+    for (shard, flags) in [("s.toml", "--each c"), ("s.json", "--each c"), ("s.json", "")] {
+        for broken in ["exit 1", "true", "echo '{,}' > $RUST_STATS_DIR/a.json"] {
+            let sandbox = sandbox(&[("c/a", &good)]);
+            let input = if flags.is_empty() { "c/a" } else { "{}" };
+            let save = |file: &str| sandbox.line(&format!("exec {flags} --save {file} -- sh {input}"));
+            save("base.json").exits(0);
+            save(shard).exits(0);
+            let saved = sandbox.read(shard);
+            sandbox.write("c/a", broken);
+            save(shard).exits(2);
+            assert_eq!(sandbox.read(shard), saved);
+            sandbox.line(&format!("check base.json {shard}")).exits(2).says("a later run could not replace it");
+            sandbox.write("c/a", &good);
+            save(shard).exits(0);
+            sandbox.line(&format!("check base.json {shard}")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn show_says_when_it_adds_up_saved_numbers_in_spite_of_max() {
+    let sandbox = sandbox(&[("a.json", r#"{"depth": 5}"#), ("b.json", r#"{"depth": 7}"#)]);
+    for name in ["a", "b"] {
+        sandbox.line(&format!("show {name}.json --by-file --save s/{name}.json")).exits(0);
+    }
+    sandbox.line("show s --max depth").exits(0).says("summed in spite of --max");
+    assert_eq!(sandbox.line("show a.json b.json --max depth").exits(0).stderr, "");
 }
