@@ -23,7 +23,7 @@ use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::input::committed;
-use crate::{collect, console, input};
+use crate::{console, input};
 
 /// The file that `--save` names.
 pub struct SaveTarget<'a> {
@@ -76,19 +76,6 @@ impl<'a> SaveTarget<'a> {
         let mut current = Self { is_written_anew: self.is_written_anew, ..Self::open(self.path)? };
         current.adopt_names(inputs);
         current.replace(run, policy, inputs)
-    }
-
-    /// For a run that ends in an error before it is saved. Leaves the error in `FILE.new`, so that no gate takes the
-    /// numbers in the file for this run's.
-    pub fn mark_as_outdated(&self, error: &anyhow::Error) {
-        let beside = input::files::beside(self.path);
-        if !self.is_base && has_contents(self.path) && !beside.exists() && !collect::is_interrupted() {
-            let text = format!("This run could not be saved as {}: {error:#}\n", self.path.display());
-            if file::write(&text, &beside).is_ok() {
-                let (path, beside) = (self.path.display(), beside.display());
-                console::note(format_args!("{path} still has an earlier run, and {beside} marks it as outdated"));
-            }
-        }
     }
 
     pub fn adopt_names(&mut self, inputs: &Inputs) {
@@ -193,6 +180,17 @@ impl<'a> SaveTarget<'a> {
                 names(unsure)
             ));
         }
+    }
+}
+
+/// For a run that has ended in an error before it was saved at `path`. Leaves the error in `FILE.new`, so that no gate takes
+/// the numbers in the file for this run's.
+pub fn mark_as_outdated(path: &Path, error: &anyhow::Error) {
+    let beside = input::files::beside(path);
+    let text = format!("This run could not be saved as {}: {error:#}\n", path.display());
+    if has_contents(path) && !beside.exists() && load(path).is_ok() && file::write(&text, &beside).is_ok() {
+        let (path, beside) = (path.display(), beside.display());
+        console::note(format_args!("{path} still has an earlier run, and {beside} marks it as outdated"));
     }
 }
 

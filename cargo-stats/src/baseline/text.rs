@@ -7,7 +7,6 @@ use stats_runtime::Better;
 use stats_runtime::value::Value;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
-use super::zeros;
 use crate::console;
 use crate::dataset::{
     Case, Dataset, Direction, Json, Origin, Provenance, Statistic, is_blank, printable, unit_of, written,
@@ -39,9 +38,9 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     let mut columns = BTreeSet::new();
     for judgement in &assessment.judgements {
         let statistic = judgement.change.statistic;
-        // A limit needs no base, unless its number could vanish from the new side by falling to zero.
+        // A limit is on a total, which would look lower if an input lost the number. Only the base can show that.
         let has_limit = judgement.rules.iter().any(|at| policy.rules[*at].has_limit());
-        let is_needed = has_limit && zeros::are_left_out_of(statistic) && !judgement.change.is_noisy;
+        let is_needed = has_limit && !judgement.change.is_noisy && !varies(statistic);
         if statistic.is_instructions() {
             console::note(
                 "a baseline holds no instructions, as they depend on the machine; to judge them, use --against REV",
@@ -226,7 +225,9 @@ fn gap(case: &Case, dataset: &Dataset, statistics: &StatisticsByKey<'_>) -> Opti
         input.is_summary.then(|| ("summary", "true".into())),
         (!undeclared.is_empty()).then(|| ("undeclared", format!("[{}]", undeclared.join(", ")))),
     ];
-    fields.iter().any(Option::is_some).then(|| table(fields.into_iter().flatten()))
+    let mixture = input.mixture().filter(|_| has_finished).into_iter().flatten();
+    let mixture = mixture.map(|(sort, count)| (sort, count.to_string()));
+    fields.iter().any(Option::is_some).then(|| table(fields.into_iter().flatten().chain(mixture)))
 }
 
 fn value_lines(key: &str, value: &Value) -> String {

@@ -23,12 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    collect(args).inspect_err(|error| args.outcome.note_failure(error, args.against.as_deref()))
+}
+
+fn collect(args: &Args) -> Result<Exit> {
     if let Some(file) = args.against.as_ref().filter(|file| committed::split(file).is_none()) {
         ensure!(file.exists(), "{}: no such file; only `run` and `test` can build a revision", file.display());
     }
     let job = Job::command(&args.command)?;
     let mut plan = args.outcome.plan(Bases { file: args.against.as_deref(), has_revision: false }, job.line())?;
-    let runs = job.run_alone(&mut plan);
-    let CollectedRuns { new, program, scratch, .. } = plan.unless_failed(runs)?;
+    let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
     plan.finish(new, (&scratch, &program))
 }

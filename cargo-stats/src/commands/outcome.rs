@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail, ensure};
 
@@ -21,7 +23,7 @@ use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
 use crate::view::spell::counted;
 use crate::view::summary::Remedy;
-use crate::{console, input, render};
+use crate::{baseline, console, input, render};
 
 /// The longest command that we suggest in full. A longer one, as after a pattern that the shell has expanded, would
 /// bury the verdict.
@@ -43,9 +45,19 @@ pub struct OutcomeOptions {
     show: show::ShowOptions,
     #[command(flatten)]
     pub check: check::CheckOptions,
+    #[arg(skip)]
+    has_saved: AtomicBool,
 }
 
 impl OutcomeOptions {
+    /// Call this if the command ends in an error. `against` is the value of that flag.
+    pub fn note_failure(&self, error: &anyhow::Error, against: Option<&Path>) {
+        let is_base = |file: &&Path| against.is_some_and(|base| is_within(file, base));
+        if let Some(file) = self.save.as_deref().filter(|file| !self.has_saved.load(Relaxed) && !is_base(file)) {
+            baseline::mark_as_outdated(file, error);
+        }
+    }
+
     /// Finds mistakes in the flags and rules before the workload takes its time.
     pub fn plan(&self, Bases { file, has_revision }: Bases<'_>, line: CommandLine<'_>) -> Result<Plan<'_>> {
         let has_base = file.is_some() || has_revision;
@@ -310,15 +322,9 @@ impl Plan<'_> {
         if new.inputs().any(|input| is_unselected(input.name())) {
             selected.to_mut().split_off(is_unselected);
         }
-        self.unless_failed(target.save(&selected, &self.policy, &self.inputs))
-    }
-
-    /// Passes on the result of a step that must succeed for the run to be saved.
-    pub fn unless_failed<T>(&self, result: Result<T>) -> Result<T> {
-        if let (Err(error), Some(target)) = (&result, &self.target) {
-            target.mark_as_outdated(error);
-        }
-        result
+        let is_saved = target.save(&selected, &self.policy, &self.inputs)?;
+        self.options.has_saved.store(true, Relaxed);
+        Ok(is_saved)
     }
 }
 

@@ -55,6 +55,11 @@ impl Args {
 }
 
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
+    let against = args.against.as_ref().map(Path::new);
+    collect(subcommand, args).inspect_err(|error| args.outcome.note_failure(error, against))
+}
+
+fn collect(subcommand: &'static str, args: &Args) -> Result<Exit> {
     let job = args.job(subcommand)?;
     let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), job.folder())).transpose()?;
     let file = match base {
@@ -67,8 +72,7 @@ pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
         "--remarks needs a revision as the base, since a saved record holds no remarks"
     );
     let mut plan = args.outcome.plan(Bases { file: file.as_deref(), has_revision: false }, job.line())?;
-    let runs = job.run_alone(&mut plan);
-    let CollectedRuns { new, program, scratch, .. } = plan.unless_failed(runs)?;
+    let CollectedRuns { new, program, scratch, .. } = job.run_alone(&mut plan)?;
     plan.finish(new, (&scratch, &program))
 }
 
@@ -82,8 +86,8 @@ fn compare(revision: Revision, job: &Job, args: &Args) -> Result<Exit> {
         plan.policy.accepting([accepted_since(&revision, message.as_deref())?, check.accept.clone()].concat());
 
     let may_lack = if args.allow_empty_base { MayLack::Statistics } else { MayLack::Nothing };
-    let runs = job.run_beside(&revision, &mut plan, may_lack, args.remarks);
-    let CollectedRuns { base, new, program, scratch, remarks, notes } = plan.unless_failed(runs)?;
+    let CollectedRuns { base, new, program, scratch, remarks, notes } =
+        job.run_beside(&revision, &mut plan, may_lack, args.remarks)?;
     let Some(base) = base else {
         console::warn(format_args!("{} has no statistics, so nothing was judged", revision.name));
         return plan.finish(new, (&scratch, &program));

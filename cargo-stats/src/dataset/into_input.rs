@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use stats_runtime::__tooling as tooling;
 
-use super::{Case, CaseValue, Coverage, Dataset, Input, Origin};
+use super::{Case, CaseValue, Coverage, Dataset, Input, Origin, ReportCounts};
 
 impl Dataset {
     /// Makes the whole dataset one input with this name. Its cases become inner cases.
@@ -20,7 +20,9 @@ impl Dataset {
         let values = touched.map(|(column, total)| (column, CaseValue::new(total.value.clone()))).collect();
         let Coverage { processes, scopes, lost, unfinished, .. } = self.coverage;
         let lost = lost.unwrap_or(0).saturating_add(unfinished);
-        let input = Input { processes: processes.max(scopes.min(1)), lost, ..Input::default() };
+        let ReportCounts { llvm, library } = self.notes.reports;
+        let plain = processes.saturating_sub(llvm).saturating_sub(library);
+        let input = Input { processes: processes.max(scopes.min(1)), lost, plain, llvm, ..Input::default() };
         self.cases.insert(0, Case { path: vec![name.into()], values, input: Some(input), ..Case::default() });
         self.coverage.has_unmarked_cases = false;
         self.notes.whole_runs = None;
@@ -46,7 +48,9 @@ impl Dataset {
             let own = &mut whole.cases[0];
             // The zero that is left of a column, once its rows are taken out, is not a number of the file's.
             own.values.retain(|(column, value)| !in_rows.contains(column) || !tooling::is_blank(&value.get()));
-            own.input.get_or_insert_default().processes += 1;
+            let input = own.input.get_or_insert_default();
+            input.processes += 1;
+            input.plain += 1;
             whole.coverage.processes += names.len() as u64 + 1;
             whole.totals = whole.with_totals_of(&rows).totals;
             for row in &mut rows.cases {

@@ -7,6 +7,7 @@ use super::judgement::Judgement;
 use super::pairing::cases::PairedCases;
 use super::pairing::pieces::Piece;
 use super::pairing::runs;
+use super::policy::Policy;
 use super::renames::Rename;
 
 /// How many things of each kind saving the baseline again would update.
@@ -24,10 +25,17 @@ pub struct Lag {
 }
 
 impl Lag {
-    pub fn of(pieces: &[Piece], judgements: &[Judgement<'_>], cases: &PairedCases<'_>, renames: &[Rename]) -> Self {
+    pub fn of(
+        policy: &Policy,
+        pieces: &[Piece],
+        judgements: &[Judgement<'_>],
+        cases: &PairedCases<'_>,
+        renames: &[Rename],
+    ) -> Self {
         // No baseline holds what varies, or what depends on the machine.
-        let would_be_saved = |Judgement { change, is_watched, .. }: &&Judgement<'_>| {
-            *is_watched && !change.is_noisy && !change.statistic.is_measured() && !runs::varies(change, cases).new
+        let would_be_saved = |Judgement { change, is_watched, rules, .. }: &&Judgement<'_>| {
+            let is_judged = *is_watched || rules.iter().any(|at| policy.rules[*at].has_limit());
+            is_judged && !change.is_noisy && !change.statistic.is_measured() && !runs::varies(change, cases).new
         };
         let count = |is_counted: fn(&Judgement<'_>) -> bool| {
             let counted = judgements.iter().filter(|it| is_counted(it)).filter(would_be_saved);

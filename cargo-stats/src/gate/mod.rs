@@ -161,7 +161,7 @@ fn judge_as_read<'a>(
     let idle_here = idle_lines.chain(idle.shared).collect();
 
     let has_work = has_work(&pieces, compared, selection.is_some());
-    let lag = Lag::of(&pieces, &judgements, &cases, &renames);
+    let lag = Lag::of(policy, &pieces, &judgements, &cases, &renames);
     let verdict = verdict::settle(policy, &pieces, &judgements, has_work, &idle.tightening, lag, reservation);
     let missing_work = pieces.iter().find_map(|piece| verdict::doubt_about(policy, piece));
     // With no work left, no line could make it pass.

@@ -115,6 +115,8 @@ struct Gap {
     lost: u64,
     recorded: Option<bool>,
     processes: Option<u64>,
+    plain: u64,
+    llvm: u64,
     summary: bool,
     undeclared: Vec<String>,
 }
@@ -175,6 +177,8 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
         let input = Input {
             processes: gap.processes.unwrap_or(is_recorded.into()),
             lost: gap.lost,
+            plain: gap.plain,
+            llvm: gap.llvm,
             is_test: head.tests,
             is_summary: gap.summary,
         };

@@ -14,8 +14,8 @@ use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
 use crate::dataset::{
-    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, is_blank, is_measured, is_row,
-    is_summary, key_of,
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, file_of, is_blank, is_measured,
+    is_row, is_summary, key_of,
 };
 
 #[derive(Default)]
@@ -189,7 +189,12 @@ impl Total {
     fn claim_inputs(&mut self, cases: &[Case], source: &Arc<WorkSource>) -> BTreeSet<String> {
         // Each shard of a table may end in a total of its own, and those add up.
         let names = cases.iter().filter(|case| is_input(case) && !is_summary(case)).map(Case::name);
-        names.filter(|name| !self.claims.claim_input(composed(name), source)).map(Into::into).collect()
+        let mut repeated: BTreeSet<String> =
+            names.filter(|name| !self.claims.claim_input(composed(name), source)).map(Into::into).collect();
+        // The rows of a file go with it, even those that the other source lacks.
+        let rows = cases.iter().map(Case::name).filter(|name| repeated.contains(file_of(name)));
+        repeated.extend(rows.map(String::from).collect::<Vec<_>>());
+        repeated
     }
 
     fn add_without(&mut self, mut dataset: Dataset, repeated: &BTreeSet<String>) {

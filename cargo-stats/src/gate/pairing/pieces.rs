@@ -2,7 +2,7 @@
 
 use super::losses::Losses;
 use super::{Side, Sides};
-use crate::dataset::{Case, Dataset, is_summary};
+use crate::dataset::{Case, Dataset, Input, is_summary};
 
 pub struct Piece {
     /// The name of an outermost case, or the path of an inner one. It is empty for the run as a whole.
@@ -276,7 +276,7 @@ pub fn uneven(sides: Sides<&Dataset>, is_whole: bool) -> Vec<Piece> {
         let inputs = sides.map(Dataset::inputs).in_step(|base, new| base.path.cmp(&new.path)).filter_map(Sides::both);
         // A row of sums is there once for each shard of its table.
         let inputs = inputs.filter(|it| !is_summary(it.new));
-        counts.extend(inputs.map(|it| (it.base.name(), it.map(|case| case.input.map_or(0, |input| input.processes)))));
+        counts.extend(inputs.map(|it| (it.base.name(), reports_of(it.map(|case| case.input.unwrap_or_default())))));
         counts.push(("", sides.map(Dataset::processes_outside_inputs)));
     } else {
         counts.push(("", sides.map(|side| side.coverage.processes)));
@@ -288,6 +288,13 @@ pub fn uneven(sides: Sides<&Dataset>, is_whole: bool) -> Vec<Piece> {
     }
     let uneven = counts.into_iter().filter(|(_, counts)| counts.base != counts.new);
     uneven.map(|(name, counts)| Piece { name: name.into(), fate: Fate::Uneven(counts) }).collect()
+}
+
+/// How many reports an input has. If that is the same on both sides, how many it has of a sort in which they differ.
+fn reports_of(input: Sides<Input>) -> Sides<u64> {
+    let sorts = [0, 1].map(|sort| input.map(|it| it.mixture().map_or(0, |counts| counts[sort].1)));
+    let all = input.map(|it| it.processes);
+    [all].into_iter().chain(sorts).find(|it| it.base != it.new).unwrap_or(all)
 }
 
 /// A warning for each kind of record of which the sides merged different numbers.

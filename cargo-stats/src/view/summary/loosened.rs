@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::{ComparisonRole, Report};
 use crate::gate::loosening::Loosening;
-use crate::gate::pairing::pieces::Fate;
+use crate::gate::pairing::pieces::{Fate, Mismatch, Piece};
 use crate::gate::pairing::{Change, Sides};
 use crate::gate::{Assessment, Fault, Outcome, is_failure};
 use crate::view::failures::reason;
@@ -30,7 +30,12 @@ pub(super) fn by_losses(assessment: &Assessment<'_>, report: &Report<'_>) -> Vec
         }
         _ => None,
     });
-    removed_inputs(&gone, report.most(3)).into_iter().chain(grouped(faults, report.most(3))).collect()
+    let fails_now = |piece: &&Piece| is_saved && matches!(piece.fate, Fate::Unexplained(Mismatch::FailsNow(_)));
+    let failing: Vec<_> = assessment.pieces.iter().filter(fails_now).map(|it| &it.name).collect();
+    let most = report.most(3);
+    let failing =
+        (!failing.is_empty()).then(|| format!("{}: now fails, so it is not judged", spell::list(failing, most)));
+    removed_inputs(&gone, most).into_iter().chain(failing).chain(grouped(faults, most)).collect()
 }
 
 pub fn removed_inputs(names: &[impl AsRef<str>], most: usize) -> Option<String> {

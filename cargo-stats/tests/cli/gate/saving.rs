@@ -467,7 +467,7 @@ fn no_input_passes_by_comparison_with_another_file_of_its_name() {
 fn a_run_that_cannot_be_saved_marks_the_old_file_as_outdated() {
     let good = format!("echo '{}' > $RUST_STATS_DIR/a.json", process(&[("SPILLS", 5)]));
     for (shard, flags) in [("s.toml", "--each c"), ("s.json", "--each c"), ("s.json", "")] {
-        for broken in ["exit 1", "true", "echo '{,}' > $RUST_STATS_DIR/a.json"] {
+        for broken in ["exit 1", "true", "echo '{,}' > $RUST_STATS_DIR/a.json", "kill $PPID; sleep 9"] {
             let sandbox = sandbox(&[("c/a", &good)]);
             let input = if flags.is_empty() { "c/a" } else { "{}" };
             let save = |file: &str| sandbox.line(&format!("exec {flags} --save {file} -- sh {input}"));
@@ -475,7 +475,7 @@ fn a_run_that_cannot_be_saved_marks_the_old_file_as_outdated() {
             save(shard).exits(0);
             let saved = sandbox.read(shard);
             sandbox.write("c/a", broken);
-            save(shard).exits(2);
+            assert_ne!(save(shard).code, Some(0));
             assert_eq!(sandbox.read(shard), saved);
             sandbox.line(&format!("check base.json {shard}")).exits(2).says("a later run could not replace it");
             sandbox.write("c/a", &good);
@@ -493,4 +493,59 @@ fn show_says_when_it_adds_up_saved_numbers_in_spite_of_max() {
     }
     sandbox.line("show s --max depth").exits(0).says("summed in spite of --max");
     assert_eq!(sandbox.line("show a.json b.json --max depth").exits(0).stderr, "");
+}
+
+#[test]
+fn a_baseline_shows_that_an_input_has_lost_a_number_with_only_a_limit() {
+    let bytes = r#"{"bytes": 20, "n": 1}"#;
+    let sandbox = sandbox(&[("c/a", bytes), ("c/b", bytes), ("rules.toml", "[[rule]]\npattern = 'bytes'\nmax = 50\n")]);
+    exec(&sandbox, "--each c --rules rules.toml --save s.toml").exits(0);
+    sandbox.write("c/a", r#"{"n": 1}"#);
+    sandbox.write("c/b", r#"{"bytes": 45, "n": 1}"#);
+    exec(&sandbox, "--each c --rules rules.toml --against s.toml").exits(1).prints("no longer has a value");
+}
+
+#[test]
+fn a_save_lifts_no_limit_from_a_number_that_has_fallen_to_zero() {
+    let rules = "[[rule]]\npattern = 'FOLDS|SPILLS'\nmin = 3\n";
+    let sandbox = sandbox(&[("c/a", &llvm(&[("FOLDS", 5), ("SPILLS", 5)])), ("rules.toml", rules)]);
+    exec(&sandbox, "--each c --rules rules.toml --save s.toml").exits(0);
+    sandbox.write("c/a", llvm(&[("FOLDS", 5)]));
+    for _ in 0..2 {
+        exec(&sandbox, "--each c --rules rules.toml --save s.toml").exits(0);
+        exec(&sandbox, "--each c --rules rules.toml --against s.toml").exits(1).prints("opt.SPILLS");
+    }
+}
+
+#[test]
+fn show_takes_no_row_from_a_retried_input() {
+    let sandbox = sandbox(&[]);
+    for (shard, more) in [(1, ""), (2, "z,50\n")] {
+        sandbox.write("c/a", format!("f,n\nx,1\ny,2\n{more}"));
+        sandbox
+            .line(&format!("exec --each c --save s/{shard}.json -- sh -c 'cp $0 $RUST_STATS_DIR/t.csv' {{}}"))
+            .exits(0);
+    }
+    sandbox.line("show s --format csv").exits(0).says("Only the first").prints(",false,3,");
+}
+
+#[test]
+fn within_an_input_no_process_makes_up_for_a_report_of_another_sort() {
+    let script = |processes, tables| {
+        let records = (0..processes).map(|_| process(&[("FOLDS", 1)]));
+        let reports = records.chain((0..tables).map(|_| r#"{"bytes": 10}"#.into()));
+        reports
+            .zip(0..)
+            .map(|(text, name)| format!("echo '{text}' > $RUST_STATS_DIR/{name}.json\n"))
+            .collect::<String>()
+    };
+    for base in ["s.toml", "s.json"] {
+        let sandbox = sandbox(&[("c/a", &script(1, 2))]);
+        let run = |flag| sandbox.line(&format!("exec --each c --lower bytes {flag} {base} -- sh {{}}"));
+        run("--save").exits(0);
+        sandbox.write("c/new", script(1, 2));
+        run("--against").exits(0);
+        sandbox.write("c/a", script(2, 1));
+        run("--against").exits(2).prints("reports: 2 in the base, 1 now");
+    }
 }

@@ -35,9 +35,21 @@ pub struct Input {
     pub processes: u64,
     /// How many left no record, or an unfinished one.
     pub lost: u64,
+    /// How many of the `processes` were files of plain numbers, and how many were LLVM's reports. See [`Self::mixture`].
+    pub plain: u64,
+    pub llvm: u64,
     pub is_test: bool,
     /// It is a row of a table that is named like a summary of the others, and so is kept out of the totals.
     pub is_summary: bool,
+}
+
+impl Input {
+    /// `plain` and `llvm`, if its processes are of several sorts. Only then are they saved.
+    #[inline]
+    pub fn mixture(&self) -> Option<[(&'static str, u64); 2]> {
+        let counts = [("plain", self.plain), ("llvm", self.llvm)];
+        counts.iter().any(|(_, count)| (1..self.processes).contains(count)).then_some(counts)
+    }
 }
 
 /// A `Value` that takes a fifth of the space when it is a counter's. Cases may hold millions.
@@ -114,6 +126,8 @@ impl Case {
             processes: ours.processes.saturating_add(theirs.processes),
             lost: ours.lost.saturating_add(theirs.lost),
             is_test: ours.is_test || theirs.is_test,
+            plain: ours.plain.saturating_add(theirs.plain),
+            llvm: ours.llvm.saturating_add(theirs.llvm),
             is_summary: ours.is_summary || theirs.is_summary,
         });
         self.failure = self.failure.take().max(other.failure.take());

@@ -145,10 +145,12 @@ impl CaseWriter {
 #[cfg_attr(not(feature = "_live"), inline)]
 fn optional_fields(case: &Case) -> impl Iterator<Item = (&str, Json<'_>)> {
     let failed = case.failure.as_deref().map(|failure| ("failed", Json::text(failure)));
-    let input = case.input.map(|Input { processes, lost, is_test, is_summary }| {
-        let numbers = [("processes", Json::integer(processes)), ("lost", Json::integer(lost))];
+    let input = case.input.map(|input @ Input { processes, lost, is_test, is_summary, .. }| {
+        let counts =
+            [("processes", processes), ("lost", lost)].into_iter().chain(input.mixture().into_iter().flatten());
+        let numbers = counts.map(|(name, count)| (name, Json::integer(count)));
         let marks = [is_test.then_some("test"), is_summary.then_some("summary")].into_iter().flatten();
-        Json::object(numbers.into_iter().chain(marks.map(|mark| (mark, Json::Bool(true)))))
+        Json::object(numbers.chain(marks.map(|mark| (mark, Json::Bool(true)))))
     });
     input
         .map(|input| ("input", input))

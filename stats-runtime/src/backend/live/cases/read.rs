@@ -46,7 +46,7 @@ pub fn all(totals: &Snapshot, running: &[(&'static LiveCase, Vec<SlotValue>)]) -
 
 pub fn whole_process(totals: &Snapshot) -> Option<snapshot::Case> {
     process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(),
-        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished, is_test: is_test(), is_summary: false }), ..Default::default() })
+        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished, is_test: is_test(), ..Default::default() }), ..Default::default() })
 }
 
 /// Each case and its depth, followed by those inside it.

@@ -44,7 +44,9 @@ impl CaseKeys {
         let input = |it: Field<'_, '_>| {
             let processes = it.get("processes")?.integer()?;
             let lost = it.get("lost")?.integer()?;
-            Ok(Input { processes, lost, is_test: it.get("test")?.is_set()?, is_summary: it.get("summary")?.is_set()? })
+            let count = |name| it.get(name)?.optional(|count| count.integer()).map(Option::unwrap_or_default);
+            let (is_test, is_summary) = (it.get("test")?.is_set()?, it.get("summary")?.is_set()?);
+            Ok(Input { processes, lost, plain: count("plain")?, llvm: count("llvm")?, is_test, is_summary })
         };
         let index = |key: Field<'_, '_>| Ok(self.keys[self.find(key.text()?, &name)?].1.0);
         let undeclared = case.get("undeclared")?.optional(|keys| keys.items()?.map(index).collect())?;
