@@ -98,7 +98,13 @@ impl<'a> Collector<'a> {
         if self.stdin.is_some() {
             command.stdin(Stdio::piped());
         }
+        let here = workload.folder.clone().unwrap_or_default();
+        let named = workload.arguments.iter().map(|word| here.join(word));
+        let files: Vec<_> = named.filter(|file| self.inputs.are_run_again && file.is_file()).collect();
         let outcome = self.run(command, &workload.name, "")?;
+        if let Some(file) = files.iter().find(|file| !file.exists()) {
+            bail!("{}: the program has removed this input, so its next run would do other work", file.display());
+        }
         outcome.map_err(|Failure { why, .. }| WorkloadFailed { name: workload.name.clone(), why }.into())
     }
 

@@ -1,4 +1,5 @@
-//! Threads make a count of instructions vary. So an input is measured again before it fails the gate on one.
+//! Threads make a count of instructions vary. So an input is measured again before one count fails the gate, or is
+//! called a gain.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +14,8 @@ use crate::gate::{self, Fault, Outcome, Policy};
 
 /// With 8 runs of each side, chance puts every new run above every base run once in 12,870 times.
 const MOST_RUNS: usize = 8;
+/// See [`RepeatedCounts::is_settled`].
+const CLEAR_GAIN: f64 = 5.0;
 /// This many of the functions that moved most are kept, however small they are.
 const MOST_MOVED: usize = 20;
 
@@ -25,36 +28,33 @@ pub struct Remeasuring<'a> {
     pub new: &'a Shipped,
 }
 
-/// Each run's total, and the profiles of the base's highest and the new side's lowest.
-#[derive(Default)]
+/// One input's runs on each side.
 struct RepeatedCounts {
-    totals: Sides<Vec<u64>>,
-    kindest: Sides<Option<Profile>>,
+    first: Sides<u64>,
+    later: Sides<Vec<Profile>>,
 }
 
 impl Remeasuring<'_> {
-    /// Runs the failing inputs again. Each keeps the base's highest count and the new side's lowest, so that only a
-    /// loss beyond the variation fails. Returns a sentence about the inputs whose counts varied.
+    /// Runs the suspect inputs again. Each keeps the two counts that differ least, so that only a change beyond the
+    /// variation shows. Returns a sentence if counts have varied, or may.
     pub fn settle(&self, sides: &mut Sides<Dataset>) -> Result<Option<String>> {
         let mut inputs = BTreeMap::<String, RepeatedCounts>::new();
-        for _ in 1..MOST_RUNS {
+        for _ in 0..MOST_RUNS {
             let mut suspects = self.suspects(sides)?;
-            // Two runs that agree on both sides show that the count is steady.
-            suspects.retain(|name| inputs.get(name).is_none_or(|runs| runs.variation() > 0.0));
+            suspects.retain(|name| !inputs.get(name).is_some_and(RepeatedCounts::is_settled));
             if suspects.is_empty() {
                 break;
             }
             let mut chosen = Sides::<BTreeMap<_, _>>::default();
             let names = suspects.iter().map(|name| &**name).collect();
             for (name, profiles) in self.collector.for_each_input(names, |name| self.measure(name))? {
-                let at_first = || RepeatedCounts {
-                    totals: sides.as_ref().map(|it| vec![total_of(it, &name)]),
-                    ..RepeatedCounts::default()
-                };
-                let runs = inputs.entry(name.clone()).or_insert_with(at_first);
-                runs.add(profiles);
-                for (chosen, profile) in chosen.as_mut().zip(std::mem::take(&mut runs.kindest)) {
-                    chosen.extend(profile.map(|profile| (name.clone(), profile)));
+                let first = sides.as_ref().map(|it| total_of(it, &name));
+                let runs = inputs.entry(name.clone()).or_insert(RepeatedCounts { first, later: Sides::default() });
+                for (later, profile) in runs.later.as_mut().zip(profiles) {
+                    later.extend(profile);
+                }
+                for (chosen, profile) in chosen.as_mut().zip(runs.closest()) {
+                    chosen.extend(profile.map(|profile| (name.clone(), profile.clone())));
                 }
             }
             for (side, chosen) in sides.as_mut().zip(chosen) {
@@ -63,16 +63,26 @@ impl Remeasuring<'_> {
         }
         let varied: Vec<_> =
             inputs.iter().map(|(name, runs)| (runs.variation(), name)).filter(|it| it.0 > 0.0).collect();
-        Ok(varied.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(variation, name)| {
-            let others = if varied.len() > 1 { format!(", and less for {} more", varied.len() - 1) } else { String::new() };
-            format!(
-                "Instructions vary from run to run, by {:.2}% for {name}{others}; threads can cause this. Only a larger loss fails.",
-                variation * 100.0
-            )
-        }))
+        let Some((variation, name)) = varied.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            let is_unknown = inputs.is_empty() && self.has_threads();
+            return Ok(
+                is_unknown.then(|| "It has threads, which can make its instructions vary, and so hide a loss.".into())
+            );
+        };
+        let others = if varied.len() > 1 { format!(", and less for {} more", varied.len() - 1) } else { String::new() };
+        Ok(Some(format!(
+            "Instructions vary from run to run, by {:.2}% for {name}{others}; threads can cause this. The closest runs are \
+             compared, so a smaller change can go unseen.",
+            variation * 100.0
+        )))
     }
 
-    /// The inputs whose instructions fail the gate, alone or through the total.
+    fn has_threads(&self) -> bool {
+        self.base.into_iter().chain([self.new]).any(|program| program.seen().used.has_threads)
+    }
+
+    /// The inputs whose instructions fail the gate, alone or through the total. If none does, those whose gain may be due to
+    /// threads.
     fn suspects(&self, sides: &Sides<Dataset>) -> Result<BTreeSet<String>> {
         let mut copies = sides.as_ref().map(Dataset::without_inner_cases);
         // Only inputs have instructions that are judged, and `--case` may select none of those.
@@ -86,6 +96,7 @@ impl Remeasuring<'_> {
             (Outcome::Fails(Fault::Moved(better, _)), Some(spread)) => {
                 spread.moves().filter(|it| better.is_none() || it.is_worse(*better)).copied().collect()
             }
+            (_, Some(spread)) if judgement.has_gained && self.has_threads() => spread.moves().copied().collect(),
             _ => Vec::new(),
         };
         Ok(moves.iter().map(|it| assessment.cases.name(it.pair).to_owned()).collect())
@@ -114,26 +125,35 @@ fn total_of(side: &Dataset, input: &str) -> u64 {
 }
 
 impl RepeatedCounts {
-    fn add(&mut self, profiles: Sides<Option<Profile>>) {
-        if let Some(base) = profiles.base {
-            let total = base.instructions();
-            self.kindest.base = self.totals.base.iter().all(|earlier| total >= *earlier).then_some(base);
-            self.totals.base.push(total);
-        }
-        if let Some(new) = profiles.new {
-            let total = new.instructions();
-            self.kindest.new = self.totals.new.iter().all(|earlier| total <= *earlier).then_some(new);
-            self.totals.new.push(total);
-        }
+    /// The later runs of the two sides that differ least, and that show no loss if any two do. A saved base has none.
+    fn closest(&self) -> Sides<Option<&Profile>> {
+        let base = self.later.base.iter().map(Some).chain(self.later.base.is_empty().then_some(None));
+        let pairs = base.flat_map(|base| self.later.new.iter().map(move |new| Sides { base, new: Some(new) }));
+        let distance = |pair: &Sides<Option<&Profile>>| {
+            let Sides { base, new } = self.totals(*pair);
+            (new > base, new.abs_diff(base))
+        };
+        pairs.min_by_key(distance).unwrap_or_default()
+    }
+
+    fn totals(&self, runs: Sides<Option<&Profile>>) -> Sides<u64> {
+        runs.zip(self.first).map(|(run, first)| run.map_or(first, Profile::instructions))
+    }
+
+    /// Two runs that agree on both sides show that the count is steady. A gain needs no more runs if it is several times
+    /// the variation, since it decides no verdict.
+    fn is_settled(&self) -> bool {
+        let Sides { base, new } = self.totals(self.closest());
+        self.variation() * CLEAR_GAIN <= base.saturating_sub(new) as f64 / base as f64
     }
 
     /// The larger of the two sides' ranges, as a share of that side's least run.
     fn variation(&self) -> f64 {
-        let range = |totals: &Vec<u64>| {
-            let least = *totals.iter().min()?;
-            let most = *totals.iter().max()?;
-            Some((most - least) as f64 / least as f64)
+        let range = |(first, later): (u64, &Vec<Profile>)| {
+            let totals = || later.iter().map(Profile::instructions);
+            let (least, most) = (totals().fold(first, u64::min), totals().fold(first, u64::max));
+            (most - least) as f64 / least as f64
         };
-        self.totals.as_ref().into_iter().filter_map(range).fold(0.0, f64::max)
+        self.first.zip(self.later.as_ref()).into_iter().map(range).fold(0.0, f64::max)
     }
 }

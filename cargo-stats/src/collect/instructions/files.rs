@@ -48,6 +48,8 @@ pub struct UsedFiles {
     made: BTreeSet<PathBuf>,
     /// The programs that it ran.
     pub started: BTreeSet<PathBuf>,
+    /// Some process had a second thread. The same logs show this.
+    pub has_threads: bool,
 }
 
 impl UsedFiles {
@@ -64,6 +66,7 @@ impl UsedFiles {
             let Some(process) = log.file_name().and_then(|name| name.to_str()?.strip_prefix(LOG)) else { continue };
             let (mut of_program, mut here, mut first) = (Self::default(), start.to_owned(), None);
             for line in lines(&log)? {
+                of_program.has_threads |= is_from_a_second_thread(&line);
                 if let Some(next) = of_program.add_call(&line, &here) {
                     first.get_or_insert_with(|| next.clone());
                     here = next;
@@ -91,7 +94,10 @@ impl UsedFiles {
             "mkdir" | "mkdirat" => _ = self.made.insert(path),
             "open" | "openat" => self.add_open(path, flags),
             "link" | "linkat" => self.sought.extend([path].into_iter().chain(text(4).map(|new| absolute(here, new)))),
+            // Removing or renaming a file is also a way to ask whether it is there.
+            "unlink" | "unlinkat" => _ = self.sought.insert(path),
             name if name.starts_with("rename") => {
+                self.sought.insert(path);
                 if let Some(new) = text(4) {
                     self.add_write(absolute(here, new));
                 }
@@ -137,6 +143,7 @@ impl UsedFiles {
         self.updated.extend(other.updated);
         self.made.extend(other.made);
         self.started.extend(other.started);
+        self.has_threads |= other.has_threads;
     }
 
     /// What was there before a run that `began` at this time, and could have told it what work to do. The run's own
@@ -167,6 +174,11 @@ impl UsedFiles {
             }
         })
     }
+}
+
+/// A line starts with the process and Valgrind's number for the thread, as in `SYSCALL[4711,1](257)`.
+fn is_from_a_second_thread(line: &str) -> bool {
+    line.strip_prefix("SYSCALL[").and_then(|rest| rest.split_once(']')).is_some_and(|(ids, _)| !ids.ends_with(",1"))
 }
 
 /// The time that a file would get if it were written now. It may be a little behind the clock.

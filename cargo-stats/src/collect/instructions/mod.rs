@@ -52,6 +52,8 @@ pub struct Shipped {
     cachegrind: Arc<Cachegrind>,
     /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
     may_read: Vec<PathBuf>,
+    /// Our target folder, if we built it.
+    pub products: Option<PathBuf>,
     /// When it had been built, and had not yet run.
     pub built: SystemTime,
     seen: Mutex<SeenFiles>,
@@ -72,7 +74,15 @@ impl Shipped {
         let in_tree = |path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
         let may_read =
             cachegrind.may_read.iter().flat_map(|path| [Some(path.clone()), in_tree(path)]).flatten().collect();
-        Ok(Self { workload, conditions, cachegrind, may_read, built: file_time()?, seen: Mutex::default() })
+        Ok(Self {
+            workload,
+            conditions,
+            cachegrind,
+            may_read,
+            products: None,
+            built: file_time()?,
+            seen: Mutex::default(),
+        })
     }
 
     pub fn seen(&self) -> MutexGuard<'_, SeenFiles> {
@@ -91,7 +101,14 @@ impl Shipped {
     fn note_files(&self, folder: &Path, began: SystemTime) -> Result<()> {
         let used = UsedFiles::of_run(folder, &self.working_directory()?)?;
         let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
-        if let Some((cache, _)) = found.iter().find(|(_, changed)| *changed >= self.built) {
+        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
+        // Among the products of our build, the next command would take a cache for one of those.
+        let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
+        for cache in caches.iter().filter(is_ours) {
+            let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
+            let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
+        }
+        if let Some(cache) = caches.first() {
             bail!(
                 "it uses {}, which an earlier run has written, so it may have skipped some work. Delete that, and turn the \
                  program's cache off. If it changes no work, name it with --may-read",

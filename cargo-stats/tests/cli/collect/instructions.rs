@@ -479,3 +479,35 @@ fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
     log("").exits(2).says("/rules: the change has edited");
     log("--may-read rules").exits(0);
 }
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_cache_beside_the_program_or_a_job_that_it_consumes_hides_no_work() {
+    let project = project(
+        r#"let cache = std::env::current_exe().unwrap().with_file_name("cache");
+        if std::fs::remove_file("job").is_err() && !cache.exists() { std::fs::write(cache, "1").unwrap() }"#,
+    );
+    for _ in 0..2 {
+        project.run("run --release --instructions -- corpus/a").exits(2).says("/cache, which an earlier run");
+    }
+    project.write("src/main.rs", &source(r#"let _ = std::fs::remove_file("job");"#));
+    project.write("job", "");
+    project.commit();
+    gate(&project, "").exits(2).says("/job: the change has edited, added or removed");
+    project.write("job", "");
+    project.run("run --release --instructions -- corpus/a job").exits(2).says("has removed this input");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_program_with_threads_is_called_faster_only_beyond_its_variation() {
+    // The base's first measured run does more work than all the others.
+    let project = project(
+        r#"std::thread::spawn(|| ()).join().unwrap();
+        let is_first = is_measured && std::fs::File::create_new("once").is_ok();
+        spin(if is_first { 1_500_000 } else { 1_000_000 });"#,
+    );
+    fs::remove_file(project.path("corpus/b")).unwrap();
+    gate(&project, "--may-read once").exits(0).prints("It is as fast").prints("Instructions vary from run to run");
+    gate(&project, "--may-read once").exits(0).prints("It has threads");
+}
