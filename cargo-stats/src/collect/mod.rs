@@ -13,6 +13,8 @@ pub mod instructions;
 mod interrupt;
 mod locations;
 pub mod pattern;
+#[cfg(unix)]
+mod pipes;
 mod process;
 mod program;
 mod repeat;

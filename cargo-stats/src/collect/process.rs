@@ -11,11 +11,11 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
 use super::clock::ClockTime;
-#[cfg(unix)]
-use super::groups;
 use super::interrupt::{self, Deferral};
 use super::replay::StdinReplay;
 use super::time_is_up::TimeIsUp;
+#[cfg(unix)]
+use super::{groups, pipes};
 
 /// Between asking processes to end and killing them.
 #[cfg(unix)]
@@ -39,6 +39,8 @@ impl Supervisor<'_> {
     pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
         let _deferral = Deferral::new();
         check_interrupt(self.name)?;
+        #[cfg(unix)]
+        pipes::claim(&command)?;
         // Only the foreground process group may read the terminal. So a program that may prompt stays in our group,
         // where the terminal's signals also reach all that it starts.
         let may_prompt =

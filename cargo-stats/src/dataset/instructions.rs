@@ -65,6 +65,11 @@ impl Dataset {
         self.totals.iter().position(Statistic::is_instructions)
     }
 
+    /// The column of `input.BYTES`, if the command measured it.
+    pub fn size_column(&self) -> Option<usize> {
+        self.totals.iter().position(|total| total.is_measured() && !total.is_instructions())
+    }
+
     /// Tells the functions that cachegrind saw from the cases that the program opened.
     pub fn is_function(&self) -> impl Fn(&Case) -> bool + use<> {
         let column = self.instructions_column();
@@ -117,7 +122,7 @@ impl Dataset {
     /// Gives these outermost cases their instructions and functions, in place of any that they had.
     pub fn set_profiles(&mut self, profiles: BTreeMap<String, Profile>) {
         let Some(instructions) = self.instructions_column() else { return };
-        let bytes = self.totals.iter().position(|total| total.is_measured() && !total.is_instructions());
+        let bytes = self.size_column();
         let is_function = self.is_function();
         self.cases.retain(|case| !(is_function(case) && profiles.contains_key(&case.path[0])));
         for case in self.cases.iter_mut().filter(|case| profiles.contains_key(&case.path[0])) {

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::pairing::Sides;
-use crate::dataset::{Case, Dataset};
+use crate::dataset::{Case, Dataset, count};
 use crate::input::files::identity;
 
 /// If one side's folder is inside the other's, gives its inputs the names that they have on the wider side.
@@ -37,16 +37,30 @@ fn widen(narrow: &mut Dataset, wide: &Dataset) {
 
 /// Why some input may have been compared with another file of the same name, if it may. Call it after [`align`].
 pub fn doubt(sides: Sides<&Dataset>) -> Option<String> {
+    let why = resized(sides).or_else(|| other_folders(sides))?;
+    Some(format!(
+        "an input may have been compared with another file of its name: {why}. To pair the inputs by name anyway, pass --allow-lost"
+    ))
+}
+
+/// Finds an input whose size differs. Only `--instructions` records sizes.
+fn resized(sides: Sides<&Dataset>) -> Option<String> {
+    let columns = Sides { base: sides.base.size_column()?, new: sides.new.size_column()? };
+    sides.base.inputs().map(Case::name).find_map(|name| {
+        let sizes = sides.zip(columns).map(|(side, column)| count(side.outermost(name)?.value(column)?, None));
+        let (base, new) = (sizes.base?, sizes.new?);
+        (base != new).then(|| format!("`{name}` had {base} bytes, and now has {new}. Measure the base on the new file"))
+    })
+}
+
+fn other_folders(sides: Sides<&Dataset>) -> Option<String> {
     let [base, new] = [sides.base, sides.new].map(|side| &side.notes.provenance.folders);
     // Two baselines that list the same folders may be from two checkouts.
     if !base.is_empty() && base == new {
         return None;
     }
     let roots = sides.map(|side| side.notes.roots.iter().map(|root| identity(root)).collect::<BTreeSet<_>>());
-    let why = namesakes(sides, &roots).or_else(|| unrun(sides, &roots)).or_else(|| lost_and_widened(sides, &roots))?;
-    Some(format!(
-        "an input may have been compared with another file of its name: {why}. To pair the inputs by name anyway, pass --allow-lost"
-    ))
+    namesakes(sides, &roots).or_else(|| unrun(sides, &roots)).or_else(|| lost_and_widened(sides, &roots))
 }
 
 type Roots = Sides<BTreeSet<PathBuf>>;

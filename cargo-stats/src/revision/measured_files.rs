@@ -129,11 +129,9 @@ impl FileCheck<'_> {
     }
 
     fn check_ignored(&self) -> Result<()> {
-        let is_from_our_builds = |path: &Path| path.starts_with(self.target) && !self.is_users_product(path);
         let is_in_corpus = |path: &Path| path.ancestors().any(|it| self.corpus.contains(it));
-        let found = self.seen.found.iter().filter(|path| path.starts_with(&self.repository.root));
-        let unexplained =
-            found.filter(|path| !is_from_our_builds(path) && !is_in_corpus(path) && !self.is_shared(path));
+        let found = self.seen.found.iter().filter(|path| self.in_base(path).is_some());
+        let unexplained = found.filter(|path| !is_in_corpus(path) && !self.is_shared(path));
         // That a folder exists tells a program little, unless it lists the folder.
         let telling = unexplained.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
         let Some(file) = self.repository.ignored(telling)?.pop_first() else { return Ok(()) };

@@ -26,6 +26,28 @@ fn reports_from_llvm_are_collected_and_gated() {
         .prints("cargo stats exec --max Max '--higher=Hits' --save base.json -- sh tool 1 3");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipe_in_the_arguments_is_given_to_one_run_only() {
+    use std::process::Command;
+
+    use crate::support::{Outcome, Sandbox};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("tool", r#"echo "{\"BYTES\": $(wc -c < $2)}" > "$RUST_STATS_DIR/a.json""#);
+    for name in ["input", "inputs/a", "inputs/b"] {
+        sandbox.write(name, "abc");
+    }
+    let exec = |flags: &str, arguments: &str| {
+        let script = format!("{} exec {flags} -- sh tool {arguments}", env!("CARGO_BIN_EXE_cargo-stats"));
+        Outcome::of(Command::new("bash").args(["-c", &script]).current_dir(sandbox.path()))
+    };
+    assert_eq!(json(exec("--format json", "a <(cat input)")), json!({".BYTES": 3}));
+    exec("--each inputs", "{} <(cat input)").exits(2).says("is a pipe");
+    exec("--each inputs", "{} input >(cat)").exits(0);
+    exec("--each inputs", "{} /dev/fd/7 7<input").exits(0);
+}
+
 #[test]
 fn mistakes_are_named() {
     let project = Project::empty();

@@ -469,6 +469,31 @@ fn a_cache_that_git_neither_tracks_nor_ignores_is_refused_every_time() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn a_cache_in_gits_folder_or_in_shared_memory_is_refused() {
+    let project = project(
+        r#"let cache = env::args().nth(2).unwrap();
+        if std::fs::read(&cache).is_err() { std::fs::write(cache, "1").unwrap() }"#,
+    );
+    let memory = tempfile::tempdir_in("/dev/shm").unwrap();
+    for cache in [project.path(".git/cache"), memory.path().join("cache")] {
+        let outcome = project.run(&format!("run --release --instructions -- corpus/a {}", cache.display()));
+        outcome.exits(2).says("/cache, which an earlier run has written");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_saved_count_is_not_compared_with_that_of_an_edited_input() {
+    let project = project("spin(n);");
+    let run = |flags| project.run(&format!("run --release --instructions --each corpus {flags} -- {{}}"));
+    run("--save base.json").exits(0);
+    project.write("corpus/b", "100");
+    run("--against base.json").exits(2).says("`b` had 5 bytes, and now has 3");
+    run("--against base.json --allow-lost").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
     let project = project(r#"spin(std::fs::read("rules").unwrap().len() as u64);"#);
     for rules in ["a", "abc"] {
