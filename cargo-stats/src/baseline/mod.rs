@@ -13,7 +13,7 @@ use std::fs;
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
@@ -114,7 +114,10 @@ impl<'a> SaveTarget<'a> {
             refusals::check_inputs(&overwrite, &judged, kept)?;
             let provenance = overwrite.provenance(kept);
             let contents = text::BaselineContents { run, judged, at_zero, saved, kept, provenance };
-            comment_at_top(self.path)? + &text::write(&contents, policy)
+            let text = comment_at_top(self.path)? + &text::write(&contents, policy);
+            input::baseline::read(&text)
+                .map_err(|error| anyhow!("{path} was not saved, since it could not be read back: {error}"))?;
+            text
         } else if run.coverage.is_baseline && run.totals.iter().any(Statistic::is_llvms) {
             bail!(
                 "{path} was not saved: a record would read as zero each of LLVM's statistics that the baseline left out"

@@ -60,6 +60,10 @@ impl Paths {
             names::adopt(&mut new, &base.notes.roots);
         }
         names::inputs_of(&base).note_unrun(&mut base, &new);
+        // A shard may be missing from a folder, and only the corpus could show that an input has been renamed instead.
+        if self.new.is_dir() && base.notes.roots.iter().any(|root| !root.exists()) {
+            base.notes.unrun_inputs = base.inputs().map(|input| input.name().into()).collect();
+        }
         Ok(Sides { base, new })
     }
 }

@@ -92,7 +92,7 @@ impl<'a> Gate<'a> {
         let Harm { judgement: Judgement { change, .. }, of, .. } = *harm::by_case(&assessment.judgements)
             .first()?
             .iter()
-            .find(|it| !it.judgement.change.statistic.is_measured())?;
+            .find(|it| !it.judgement.change.statistic.is_measured() && !it.judgement.change.is_overflow())?;
         let name = assessment.cases.name(of.pair);
         let paths = &collector.inputs.paths;
         let (file, path) = paths.get_key_value(name).or_else(|| paths.get_key_value(file_of(name)))?;
@@ -100,7 +100,7 @@ impl<'a> Gate<'a> {
         if complaint.is_some() {
             return Some(format!("On a second run, {name} failed, so the program may not be deterministic."));
         }
-        let suffix = change.suffix.as_deref().filter(|_| !change.is_overflow());
+        let suffix = change.suffix.as_deref();
         let column = run.column_of(change.statistic)?;
         if run.outermost(name)?.value(column).is_none() {
             run.give_files_their_sums(&[name.to_owned()].into_iter().collect(), EmptyCell::MakesItAbsent);

@@ -22,7 +22,7 @@ pub fn find(policy: &Policy, pairing: &Pairing<'_>, change: &Change<'_>, demand:
         .or_else(|| unsteady(pairing, change))
 }
 
-/// Finds a rule that needs a number which the baseline did not save.
+/// Finds a rule that needs a number which the baseline did not save, or which the selected cases do not have.
 fn rule_it_cannot_meet(
     policy: &Policy,
     pairing: &Pairing<'_>,
@@ -36,7 +36,9 @@ fn rule_it_cannot_meet(
     let expects_new_statistics = policy.needs_current_base || policy.is_for_history;
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
-        if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
+        if pairing.blind_spots.is_outside_selection(change) && rule.tightens() && demand.needs_value() {
+            Some(format!("{origin} judges the gauge `{key}`, which is recorded only for whole inputs. Select inputs with --case, or leave it out"))
+        } else if change.lacks_keys && (rule.has_limit() || rule.tightens() && !rule.pattern.is_match(key)) {
             Some(format!("{origin} needs each count of the keyed statistic `{key}`, and the baseline has only their total. Save the baseline again"))
         } else if change.is_unsaved.base && rule.better.is_some() && is_noisy() {
             Some(format!(

@@ -380,6 +380,11 @@ fn value_of(kind: &str, written: &DeValue<'_>) -> Option<Value> {
             read_value(kind, &Json::object([("keys", json(written)?), ("overflow", Json::Integer(0))]))
         }
         ("keyed", _) => Some(overflowed(integer(written)?.try_into().ok()?)),
+        // TOML has no null, so an extreme that a record gives as null is left out.
+        ("gauge" | "histogram", DeValue::Table(table)) => {
+            let lacking = ["peak", "min", "max"].into_iter().filter(|key| !table.contains_key(*key));
+            read_value(kind, &Json::object(fields(table)?.into_iter().chain(lacking.map(|key| (key, Json::Null)))))
+        }
         _ => read_value(kind, &json(written)?),
     }
 }
@@ -388,12 +393,13 @@ fn value_of(kind: &str, written: &DeValue<'_>) -> Option<Value> {
 fn json<'a>(written: &'a DeValue<'_>) -> Option<Json<'a>> {
     Some(match written {
         DeValue::Array(items) => Json::Array(items.iter().map(|item| json(item.get_ref())).collect::<Option<_>>()?),
-        DeValue::Table(fields) => {
-            let fields = fields.iter().map(|(key, field)| Some((&**key.get_ref(), json(field.get_ref())?)));
-            Json::object(fields.collect::<Option<Vec<_>>>()?)
-        }
+        DeValue::Table(table) => Json::object(fields(table)?),
         _ => Json::Integer(integer(written)?),
     })
+}
+
+fn fields<'a>(table: &'a DeTable<'_>) -> Option<Vec<(&'a str, Json<'a>)>> {
+    table.iter().map(|(key, field)| Some((&**key.get_ref(), json(field.get_ref())?))).collect()
 }
 
 /// An integer that is too large for TOML is written as a string.

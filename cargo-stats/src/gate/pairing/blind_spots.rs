@@ -1,6 +1,9 @@
 //! The numbers whose true values are unknown. If the gate has to judge one of them, the verdict is undecided.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::Regex;
+use stats_runtime::value::Value;
 
 use super::change::Change;
 use super::sides::Sides;
@@ -13,6 +16,8 @@ pub struct BlindSpots {
     numbers: BTreeMap<String, String>,
     /// By a statistic's key. Each covers that key, and every key that continues it after a dot.
     statistics: BTreeMap<String, String>,
+    /// The keys of the gauges that `--case` hides. They matter only if a rule names them.
+    gauges: BTreeSet<String>,
 }
 
 impl BlindSpots {
@@ -33,6 +38,20 @@ impl BlindSpots {
                 self.statistics.insert(key.into(), why);
             }
         }
+    }
+
+    /// Adds the gauges that have moved, if `selection` takes a case that is no input. Such a case has no gauges.
+    pub fn add_gauges(&mut self, side: &Dataset, selection: &Regex) {
+        let depth_of = side.depth_of_match(selection);
+        if side.cases.iter().any(|case| case.input.is_none() && depth_of(case) == Some(case.path.len() - 1)) {
+            let gauges = side.totals.iter().filter(|it| matches!(it.value, Value::Gauge(_)) && !it.never_fired());
+            self.gauges.extend(gauges.map(|it| it.key.clone()));
+        }
+    }
+
+    /// Whether the selected cases lack this number, though the run has it.
+    pub fn is_outside_selection(&self, change: &Change<'_>) -> bool {
+        self.gauges.contains(&change.statistic.key)
     }
 
     /// Adds the instructions, if the sides counted them under different conditions.

@@ -74,8 +74,10 @@ pub fn pair<'a>(
 
     let mut newcomers = leave_out(&mut sides, &pieces);
     let uneven = pieces::uneven(shared(&sides), !has_left_out);
+    let mut blind_spots = BlindSpots::default();
     if let Some(pattern) = selection {
         for side in [&mut *sides.base, &mut *sides.new, &mut newcomers] {
+            blind_spots.add_gauges(side, pattern);
             side.select_cases(pattern);
         }
     }
@@ -84,7 +86,6 @@ pub fn pair<'a>(
     let absences = absence::leave_out(sides.as_mut().map(|side| &mut **side));
     warnings.extend(absences.warnings());
 
-    let mut blind_spots = BlindSpots::default();
     blind_spots.add_overflows(&whole_new);
     blind_spots.add_overflows(sides.base);
     blind_spots.add_other_conditions(shared(&sides));

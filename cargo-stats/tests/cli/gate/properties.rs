@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::files::for_seeds;
 use super::model::{Declared, Flags, KEYS, KINDS, Piece, Run, Update, verdict};
-use super::records::saved;
+use super::records::{saved, saved_with};
 use crate::support::{Outcome, Sandbox};
 
 const FAILURES: [&str; 3] = ["exit status: 1", "signal: 9 (SIGKILL)", "timed out after 1 s"];
@@ -255,4 +255,36 @@ fn a_baseline_gives_the_verdict_that_its_record_does_and_saves_as_itself() {
             with_flags(&["check", "base.toml", "new.json"]).exits(verdict(&base, &new, flags));
         }
     });
+}
+
+#[test]
+fn a_baseline_with_work_outside_its_cases_gives_the_verdict_that_its_record_does() {
+    for_seeds(300, |random| {
+        let (base, flags, sandbox) = (run(random), Flags { max: None, ..flags(random) }, Sandbox::new());
+        let outside = piece(random, false);
+        let mut changed = outside.clone();
+        changed.updates.iter_mut().take(2).for_each(|update| update.amount += random.i64(-30..=30).max(-20));
+        sandbox.write("base.json", saved_with(&base, Some(&outside)));
+        sandbox.write("new.json", saved_with(&base, Some(&changed)));
+        let with_flags = |words: &[&str]| Outcome::of(sandbox.command(words).args(arguments(&sandbox, flags)));
+        with_flags(&["show", "base.json", "--save", "base.toml"]).exits(0);
+        for new in ["base.json", "new.json"] {
+            let of_record = with_flags(&["check", "base.json", new]).code.unwrap();
+            let of_baseline = with_flags(&["check", "base.toml", new]);
+            // A baseline has no values of an input that failed, so it cannot tell that an extreme was in one.
+            let has_failure = base.pieces.values().any(|piece| piece.failure.is_some());
+            assert!(of_baseline.code == Some(of_record) || has_failure && of_record == 2, "{of_baseline:?}");
+        }
+    });
+}
+
+#[test]
+fn a_flag_cannot_judge_a_gauge_in_cases_that_have_none() {
+    let updates = vec![Update { kind: 3, key: 0, amount: 5, path: vec!["f"] }];
+    let declared = KINDS.map(|_| Declared { worse: Some(Greater), is_noisy: false });
+    let run = Run { declared, has_inputs: true, pieces: [("a".into(), Piece { updates, ..Piece::default() })].into() };
+    let check = |more: &[&str]| check(&run, &run, Flags::default(), more);
+    check(&["--case=^f$", "--lower=gauge"]).exits(2).says("recorded only for whole inputs");
+    check(&["--case=^a$", "--lower=gauge"]).exits(0);
+    check(&["--case=^f$"]).exits(0);
 }

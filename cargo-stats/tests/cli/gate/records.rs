@@ -68,6 +68,11 @@ fn record(run: &Run, counted: &Counted<'_>, cases: Vec<Value>) -> Value {
 
 /// As `--save` writes it.
 pub fn saved(run: &Run) -> String {
+    saved_with(run, None)
+}
+
+/// `outside` is work in no case. Beside inputs, it is a process of its own.
+pub fn saved_with(run: &Run, outside: Option<&Piece>) -> String {
     let mut cases = Vec::new();
     for (name, piece) in &run.pieces {
         let mut outermost = case(vec![name], &counted(piece), run.has_inputs);
@@ -78,10 +83,10 @@ pub fn saved(run: &Run) -> String {
         cases.push(outermost);
         cases.extend(inner_cases(&[name], piece));
     }
-    let mut record = record(run, &run.pieces.values().flat_map(counted).collect(), cases);
+    let mut record = record(run, &run.pieces.values().chain(outside).flat_map(counted).collect(), cases);
     record["lost"] = json!(run.pieces.values().map(|piece| piece.lost).sum::<u64>());
     if run.has_inputs {
-        record["processes"] = json!(run.pieces.values().filter(|piece| !piece.has_no_record).count());
+        record["processes"] = json!(run.pieces.values().chain(outside).filter(|piece| !piece.has_no_record).count());
     }
     record.to_string()
 }

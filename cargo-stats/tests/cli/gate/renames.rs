@@ -60,3 +60,18 @@ fn a_count_that_llvm_leaves_out_has_fallen_to_zero() {
     sandbox.write("new.stats", r#"{"a.NumAll": 9, "a.NumMissed": 3}"#);
     sandbox.line("check base.stats new.stats --higher Num").exits(1);
 }
+
+#[cfg(unix)]
+#[test]
+fn without_the_corpus_a_missing_shard_is_not_taken_for_a_rename() {
+    use super::files::{exec, process, sandbox};
+
+    let sandbox = sandbox(&[("c/a", &process(&[("FOLDS", 10)])), ("c/b", &process(&[("FOLDS", 1)]))]);
+    exec(&sandbox, "--each c --save base.toml").exits(0);
+    std::fs::rename(sandbox.path().join("c/b"), sandbox.path().join("c/z")).unwrap();
+    exec(&sandbox, "--each c --save shards/1.json").exits(0);
+    sandbox.line("check base.toml shards").exits(0).prints("the input b to z");
+    std::fs::remove_dir_all(sandbox.path().join("c")).unwrap();
+    sandbox.line("check base.toml shards").exits(1).prints("is gone");
+    sandbox.line("check base.toml shards/1.json").exits(0);
+}
