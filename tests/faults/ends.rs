@@ -155,8 +155,9 @@ fn relative_paths_outlast_a_change_of_directory() {
 }
 
 #[test]
-fn a_thread_that_has_been_cancelled_may_still_exit() {
+fn a_pending_cancellation_does_not_act_inside_the_library() {
     let program = awkward();
-    recorded(&program, "count cancel-and-exit=3").exits_with(3);
-    assert_counted(&merge_folder(&program, 1), 1);
+    // An interval of 0 gives a warning.
+    recorded(&program, "cancel trace=t.json interval=0 count=3000 remark=3000 flush c-exit=3").exits_with(3);
+    assert_counted(&merge_folder(&program, 1), 3000);
 }

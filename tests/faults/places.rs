@@ -183,4 +183,10 @@ fn between_a_system_call_and_the_reading_of_its_error() {
 #[test]
 fn in_the_c_librarys_own_allocator() {
     assert_eq!(numbers(&steps(&awkward(), "count-in-calloc").succeeds().stdout), [when_on(1)]);
+    // The library's own calls are not counted, even if it keeps cases.
+    let program = awkward();
+    for mut command in [steps(&program, "count-in-malloc"), recorded(&program, "count-in-malloc")] {
+        let outcome = command.succeeds();
+        assert_eq!((numbers(&outcome.stdout), &*outcome.stderr), ([when_on(20)], ""));
+    }
 }

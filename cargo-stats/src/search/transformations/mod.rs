@@ -320,8 +320,12 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
             &format!(
                 "Several threads worked in the case `{case}`; give each piece of work a name of its own, or use one thread"
             )
-        } else if !self.trials.shared_cases.is_empty() || counts.iter().any(|it| it.process != counts[0].process) {
-            "If the command's processes have the same arguments, name each with RUST_STATS_CASE. In the child of a fork, put the work in a `case`"
+        } else if self.trials.has_twins
+            || !self.trials.shared_cases.is_empty()
+            || counts.iter().any(|it| it.process != counts[0].process)
+        {
+            "If the command's processes have the same arguments, name each with RUST_STATS_CASE. In the child of a fork, or in \
+             a plugin with its own copy of the library, put the work in a `case`"
         } else {
             "Make it repeatable, or give a command that tries several times and fails if any try does"
         };

@@ -38,6 +38,8 @@ pub struct Trials<F> {
     pub only: Option<BTreeSet<String>>,
     /// The cases that several processes of one run have.
     pub shared_cases: BTreeSet<String>,
+    /// Two processes of one run, or two copies of the library in one process, cannot be told apart.
+    pub has_twins: bool,
     /// A bit for each word of a process's folder and arguments that differs from run to run.
     varying: u128,
 }
@@ -51,6 +53,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
             failing: None,
             only: None,
             shared_cases: BTreeSet::new(),
+            has_twins: false,
             varying: 0,
         }
     }
@@ -76,6 +79,7 @@ impl<F: FnMut(&str) -> Result<Trial>> Trials<F> {
     }
 
     pub fn note_shared_cases(&mut self, trial: &Trial) {
+        self.has_twins |= BTreeSet::from_iter(&trial.processes).len() < trial.processes.len();
         let mut commands = BTreeMap::new();
         for AttemptCount { case, command, .. } in &trial.counts {
             if *commands.entry(case).or_insert(command) != command {

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{io, thread};
 
 use crate::stats::{count, handler};
@@ -55,6 +57,35 @@ pub fn count_in_calloc() {
     unsafe { opaque(1, 1) };
     COUNTS_IN_CALLOC.set(false);
     println!("{}", handler::NAMES.get("calloc"));
+}
+
+static COUNTS_IN_MALLOC: AtomicBool = AtomicBool::new(false);
+
+#[cfg(target_env = "gnu")]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
+    unsafe extern "C" {
+        fn __libc_malloc(size: usize) -> *mut c_void;
+    }
+    if COUNTS_IN_MALLOC.load(Relaxed) {
+        handler::NAMES.inc("malloc");
+    }
+    unsafe { __libc_malloc(size) }
+}
+
+/// Prints the count after 20 threads have each called `malloc` once, in a new case.
+pub fn count_in_malloc() {
+    for name in 0..20 {
+        let work = move || {
+            let opaque: unsafe extern "C" fn(usize) -> *mut c_void = std::hint::black_box(libc::malloc);
+            COUNTS_IN_MALLOC.store(true, Relaxed);
+            stats_runtime::case(name, || unsafe { opaque(1) });
+        };
+        // The thread ends while it is still counting.
+        thread::spawn(work).join().unwrap();
+        COUNTS_IN_MALLOC.store(false, Relaxed);
+    }
+    println!("{}", handler::NAMES.get("malloc"));
 }
 
 pub fn die_in_next_write() {

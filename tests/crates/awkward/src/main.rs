@@ -38,13 +38,12 @@ fn main() {
             "fork-while-task-waits" => timers::fork_while_a_task_waits(),
             "keep-timing" => timers::keep_timing(),
             "fork-while-timing" => timers::fork_while_timing(),
-            "cancel-and-exit" => unsafe {
-                libc::pthread_cancel(libc::pthread_self());
-                libc::exit(number())
-            },
+            "cancel" => _ = unsafe { libc::pthread_cancel(libc::pthread_self()) },
+            "c-exit" => unsafe { libc::exit(number()) },
             "keep-forking" => forks::keep_forking(),
             "plugin-once" => plugin::use_once(value),
             "count-in-calloc" => interposed::count_in_calloc(),
+            "count-in-malloc" => interposed::count_in_malloc(),
             "fork-and-end-thread" => forks::and_end_the_thread(),
             "signal-thread-ends" => signals::interrupt_thread_ends(),
             "descriptors" => println!("{}", std::fs::read_dir("/proc/self/fd").unwrap().count()),

@@ -6,13 +6,11 @@ use core::ptr;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU32, AtomicUsize};
-use std::alloc::System;
 
 use allocator_api2::boxed::Box;
 
 use crate::backend::live::count::static_ref::StaticRef;
-use crate::backend::live::count::{self, LiveCase, Muted};
-use crate::backend::live::sys::memory::{SystemVec, system_vec};
+use crate::backend::live::count::{self, Heap, HeapVec, LiveCase, Muted, heap_vec};
 
 /// Past this many, a new case's counts stay with the case around it.
 pub const MAX_CASES: usize = 2_000_000;
@@ -35,7 +33,7 @@ pub struct Node {
 
 /// Adds the case if it is new. `None` if there is no room for it.
 pub fn find(parent: Option<&'static LiveCase>, name: &dyn Display) -> Option<&'static LiveCase> {
-    let mut text = Text { short: [0; 96], length: 0, long: system_vec() };
+    let mut text = Text { short: [0; 96], length: 0, long: heap_vec() };
     {
         // A name is formatted only if someone asks for cases, so that must not change what is counted.
         let _muted = Muted::new();
@@ -63,12 +61,12 @@ pub fn find(parent: Option<&'static LiveCase>, name: &dyn Display) -> Option<&'s
 impl Node {
     fn new(parent: Option<&'static LiveCase>, name: &[u8], hash: u32) -> Option<&'static Self> {
         let allocate = || {
-            let mut text = system_vec();
+            let mut text = heap_vec();
             text.try_reserve_exact(name.len()).ok()?;
             text.extend_from_slice(name);
             let case = LiveCase::new(core::str::from_utf8(text.leak()).ok()?, parent);
             let node = Self { case, hash, entered: AtomicU32::new(0), branches: [const { StaticRef::empty() }; 4] };
-            Some(&*Box::leak(Box::try_new_in(node, System).ok()?))
+            Some(&*Box::leak(Box::try_new_in(node, Heap).ok()?))
         };
         let node = (COUNT.load(Relaxed) <= MAX_CASES && COUNT.fetch_add(1, Relaxed) < MAX_CASES).then(allocate)?;
         if node.is_none() {
@@ -124,7 +122,7 @@ pub fn address(case: Option<&LiveCase>) -> usize {
 struct Text {
     short: [u8; 96],
     length: usize,
-    long: SystemVec<u8>,
+    long: HeapVec<u8>,
 }
 
 impl Text {

@@ -182,10 +182,9 @@ impl StoredKey {
 
 /// Zeroed memory. With `std` it bypasses the global allocator, which may be what is counting.
 fn allocate(layout: Layout) -> Option<*mut u8> {
-    // SAFETY: each caller's layout has a `KeyTable` or a `StoredKey` in it, so its size is not zero.
     #[cfg(feature = "std")]
-    let memory = unsafe { core::alloc::GlobalAlloc::alloc_zeroed(&std::alloc::System, layout) };
-    // SAFETY: the layout's size is not zero, as above.
+    let memory = allocator_api2::alloc::Allocator::allocate_zeroed(&super::Heap, layout).ok()?.cast::<u8>().as_ptr();
+    // SAFETY: each caller's layout has a `KeyTable` or a `StoredKey` in it, so its size is not zero.
     #[cfg(all(feature = "alloc", not(feature = "std")))]
     let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
     #[cfg(not(feature = "alloc"))]
@@ -200,10 +199,10 @@ fn allocate(layout: Layout) -> Option<*mut u8> {
 ///
 /// The memory must come from `allocate` with this layout, and nothing may use it afterwards.
 unsafe fn free(_memory: *mut u8, _layout: Layout) {
-    // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
+    // SAFETY: the caller promises that `allocate` made the block with this layout, so it is this allocator's, and not null.
     #[cfg(feature = "std")]
     unsafe {
-        core::alloc::GlobalAlloc::dealloc(&std::alloc::System, _memory, _layout);
+        allocator_api2::alloc::Allocator::deallocate(&super::Heap, core::ptr::NonNull::new_unchecked(_memory), _layout);
     }
     // SAFETY: the caller promises that `allocate` made the block with this layout, and so with this allocator.
     #[cfg(all(feature = "alloc", not(feature = "std")))]

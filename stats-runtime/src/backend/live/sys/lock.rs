@@ -1,8 +1,11 @@
-//! A mutex that neither poisons nor deadlocks with its own thread.
+//! A mutex that neither poisons nor deadlocks with its own thread. Files are written under one, so a thread cannot be
+//! cancelled while it holds any.
 
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+
+use super::cancellation::CancelState;
 
 /// Every lock, in the order in which they may be nested.
 #[derive(Clone, Copy)]
@@ -15,6 +18,8 @@ pub enum Rank {
 std::thread_local! {
     /// A bit for each rank that this thread holds or waits for.
     pub(super) static HELD: Cell<u8> = const { Cell::new(0) };
+    /// This thread's state before it took the first of those.
+    static CANCEL_STATE: Cell<CancelState> = const { Cell::new(CancelState::DISABLED) };
 }
 
 pub struct Lock<T> {
@@ -30,8 +35,24 @@ pub struct LockGuard<'a, T> {
 
 struct Mark(u8);
 
+impl Mark {
+    /// `None` if this thread has the mark already.
+    #[inline(never)]
+    fn new(bit: u8) -> Option<Self> {
+        let held = HELD.replace(HELD.get() | bit);
+        if held == 0 {
+            CANCEL_STATE.set(CancelState::DISABLED.set());
+        }
+        (held & bit == 0).then(|| Self(bit))
+    }
+}
+
 impl Drop for Mark {
+    #[inline(never)]
     fn drop(&mut self) {
+        if HELD.get() == self.0 {
+            CANCEL_STATE.get().set();
+        }
         HELD.set(HELD.get() & !self.0);
     }
 }
@@ -44,7 +65,7 @@ impl<T> Lock<T> {
     /// `None` if this thread holds the lock already: a signal handler or an allocator has interrupted it. On
     /// Windows, also if the end of the process has stopped the thread that holds it.
     pub fn lock(&self) -> Option<LockGuard<'_, T>> {
-        let mark = self.mark()?;
+        let mark = Mark::new(self.bit)?;
         let guard = match self.mutex.try_lock() {
             Ok(guard) => guard,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
@@ -57,12 +78,8 @@ impl<T> Lock<T> {
     }
 
     pub fn try_lock(&self) -> Option<LockGuard<'_, T>> {
-        let mark = self.mark()?;
+        let mark = Mark::new(self.bit)?;
         Some(LockGuard { guard: self.mutex.try_lock().ok()?, _mark: mark })
-    }
-
-    fn mark(&self) -> Option<Mark> {
-        (HELD.replace(HELD.get() | self.bit) & self.bit == 0).then(|| Mark(self.bit))
     }
 }
 

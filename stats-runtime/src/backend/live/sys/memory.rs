@@ -1,21 +1,14 @@
-//! Memory that bypasses the global allocator, which may itself be counting.
+//! Memory straight from the system, for code that may not call any allocator.
 
 use core::alloc::Layout;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{self, NonNull};
 use core::slice;
-use std::alloc::System;
 
 use allocator_api2::alloc::{AllocError, Allocator};
 use allocator_api2::vec::Vec;
 
 use crate::backend::live::atomic::AtomicU64;
-
-pub type SystemVec<T> = Vec<T, System>;
-
-pub const fn system_vec<T>() -> SystemVec<T> {
-    Vec::new_in(System)
-}
 
 /// A vector that does not even call `malloc`, so it can grow in a signal handler.
 pub struct PageVec<T>(Vec<T, Pages>);
@@ -107,7 +100,7 @@ unsafe impl Allocator for Pages {
             #[cfg(all(windows, not(miri)))]
             VirtualFree(block.as_ptr(), 0, MEM_RELEASE);
             #[cfg(any(not(any(unix, windows)), miri))]
-            System.deallocate(block, _layout);
+            std::alloc::System.deallocate(block, _layout);
         }
     }
 }
@@ -146,7 +139,7 @@ crate::data::choose! {
         }
     } else {
         fn map_pages(layout: Layout) -> *mut u8 {
-            System.allocate_zeroed(layout).map_or(ptr::null_mut(), |block| block.as_ptr().cast())
+            std::alloc::System.allocate_zeroed(layout).map_or(ptr::null_mut(), |block| block.as_ptr().cast())
         }
     }
 }

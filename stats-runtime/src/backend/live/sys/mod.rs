@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod cancellation;
 mod common;
 pub mod cpu;
 pub mod image;
@@ -12,6 +13,7 @@ mod own_file;
 use alloc::string::String;
 use core::time::Duration;
 
+use self::cancellation::without_cancellation;
 pub use self::common::{Stream, TICK, is_first_time, process_id};
 pub use self::lock::{Lock, LockGuard, Rank};
 pub use self::own_file::OwnFile;
@@ -35,7 +37,7 @@ crate::data::choose! {
 pub fn warn(message: core::fmt::Arguments<'_>) {
     let message = alloc::format!("{message}");
     let line = alloc::format!("stats: {}\n", crate::data::value::one_line(&message));
-    let _ = write_stream(Stream::Error, line.as_bytes());
+    let _ = without_cancellation(|| write_stream(Stream::Error, line.as_bytes()));
 }
 
 /// A setuid program must not write where its caller chooses, so it sees no variables.
@@ -76,7 +78,7 @@ pub fn keep_waiting(waits_so_far: u32) -> bool {
         ..100 => core::hint::spin_loop(),
         100..200 => std::thread::yield_now(),
         // Yielding would never let a thread of lower priority run.
-        _ => keeping_errno(|| std::thread::sleep(Duration::from_micros(50))),
+        _ => keeping_errno(|| without_cancellation(|| std::thread::sleep(Duration::from_micros(50)))),
     }
     !is_last_thread()
 }

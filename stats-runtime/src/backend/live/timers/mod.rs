@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use self::nesting::Closed;
 use super::count::{self, LiveCase, Site, SlotKind, SlotValue, Span, Spans};
-use super::sys::memory::{SystemVec, system_vec};
+use super::count::{HeapVec, heap_vec};
 use super::sys::nanoseconds;
 use crate::backend::storage::Lap;
 
@@ -113,12 +113,12 @@ pub struct OpenCall {
 }
 
 /// The spans that a future has open while it is not being polled. What the thread does meanwhile is not inside them.
-pub struct Task(SystemVec<Span>);
+pub struct Task(HeapVec<Span>);
 
 impl Task {
     #[inline]
     pub const fn new() -> Self {
-        Self(system_vec())
+        Self(heap_vec())
     }
 
     #[inline]

@@ -14,6 +14,7 @@ mod static_ref;
 
 use std::ptr;
 
+use allocator_api2::alloc::Global as Heap;
 use loom::thread;
 
 use atomic::model;

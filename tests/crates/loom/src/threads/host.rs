@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 
+pub use allocator_api2::alloc::Global as Heap;
 use loom::sync::Mutex;
 pub use loom::sync::MutexGuard as LockGuard;
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
@@ -21,7 +22,7 @@ pub const DEPTHS: usize = 2;
 pub type ThreadAttachment = ();
 pub type ScopeAttachment = ();
 pub type AggregateOwner = Aggregate;
-pub type SystemVec<T> = Vec<T>;
+pub type HeapVec<T> = Vec<T>;
 
 impl AsRef<Self> for Aggregate {
     fn as_ref(&self) -> &Self {
@@ -29,7 +30,7 @@ impl AsRef<Self> for Aggregate {
     }
 }
 
-pub const fn system_vec<T>() -> SystemVec<T> {
+pub const fn heap_vec<T>() -> HeapVec<T> {
     Vec::new()
 }
 

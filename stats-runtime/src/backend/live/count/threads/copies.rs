@@ -7,9 +7,10 @@
 use core::{iter, ptr, str};
 
 use super::engine::Slots;
+use super::heap::heap_vec;
 use crate::backend::live::count::static_ref::StaticRef;
 use crate::backend::live::count::{Site, hash};
-use crate::backend::live::sys::{image, memory};
+use crate::backend::live::sys::image;
 use crate::backend::storage::{LazyText, Shape};
 use crate::data::declaration::Meta;
 
@@ -54,7 +55,7 @@ pub fn of(site: &Site) -> Option<Copies> {
 fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
     // `interpret` is in the runtime, but on Windows the pointer to it may lead through a stub in the plugin.
     image::keep_loaded(shape.interpret as *const ());
-    let mut variants = memory::system_vec();
+    let mut variants = heap_vec();
     variants.try_reserve_exact(shape.variants.len()).ok()?;
     for variant in shape.variants {
         variants.push(lasting_text(variant)?);
@@ -71,7 +72,7 @@ fn copy(Site { meta, shape, .. }: &Site) -> Option<Site> {
 
 /// Copies items to memory that is never freed. It bypasses the global allocator, which may be what is counting.
 fn lasting<T>(items: impl ExactSizeIterator<Item = T>) -> Option<&'static [T]> {
-    let mut kept = memory::system_vec();
+    let mut kept = heap_vec();
     kept.try_reserve_exact(items.len()).ok()?;
     kept.extend(items);
     Some(kept.leak())

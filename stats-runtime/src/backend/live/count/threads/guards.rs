@@ -14,14 +14,14 @@
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
 
+use super::heap::{HeapVec, heap_vec};
 use super::host::note_dropped_count;
 use super::stay::{self, Scope, Stay};
-use crate::backend::live::sys::memory::{SystemVec, system_vec};
 
 std::thread_local! {
     /// The stack has no destructor, since another thread-local's destructor may still drop a guard. Its memory is freed
     /// whenever it is empty.
-    static STACK: ManuallyDrop<Cell<SystemVec<GuardedStay>>> = const { ManuallyDrop::new(Cell::new(system_vec())) };
+    static STACK: ManuallyDrop<Cell<HeapVec<GuardedStay>>> = const { ManuallyDrop::new(Cell::new(heap_vec())) };
     static NEXT_SERIAL: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -92,7 +92,7 @@ fn end_among_guards(closure: &Stay) {
     });
 }
 
-fn end_marked_stays(stack: &mut SystemVec<GuardedStay>) {
+fn end_marked_stays(stack: &mut HeapVec<GuardedStay>) {
     while stay::is_under_guard() && stack.last().is_some_and(|guarded| guarded.is_marked) {
         if let Some(guarded) = stack.pop() {
             guarded.stay.go_back();
@@ -100,8 +100,8 @@ fn end_marked_stays(stack: &mut SystemVec<GuardedStay>) {
     }
 }
 
-fn with_stack<T>(work: impl FnOnce(&mut SystemVec<GuardedStay>) -> T) -> T {
-    let mut stack = STACK.with(|stack| stack.replace(system_vec()));
+fn with_stack<T>(work: impl FnOnce(&mut HeapVec<GuardedStay>) -> T) -> T {
+    let mut stack = STACK.with(|stack| stack.replace(heap_vec()));
     let result = work(&mut stack);
     if !stack.is_empty() {
         STACK.with(|empty| empty.set(stack));

@@ -8,12 +8,13 @@ pub use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 pub use super::activity::Activity as ThreadAttachment;
 /// Owns one of the engine's aggregates, which it gives through `AsRef`.
 pub use super::case::LiveCase as AggregateOwner;
+pub use super::heap::{Heap, HeapVec, heap_vec};
 /// One for each scope.
 pub use super::origin::ScopeOrigin as ScopeAttachment;
 pub use crate::backend::live::atomic::AtomicU64;
 pub use crate::backend::live::count::section::RUN_AT_START as SLOTS_ARE_KNOWN_AT_START;
 pub use crate::backend::live::sys::cpu::{decrement_is_negative, replace, set_bits, subtract};
-pub use crate::backend::live::sys::memory::{PageVec, SystemVec, map, system_vec, unmap};
+pub use crate::backend::live::sys::memory::{PageVec, map, unmap};
 pub use crate::backend::live::sys::{Lock, LockGuard, keep_waiting};
 
 /// How many slots the hot path reaches.

@@ -65,8 +65,8 @@ pub struct ThreadActivity {
 }
 
 /// Leaves out the threads that are in no case and have no span open.
-pub fn running() -> host::SystemVec<ThreadActivity> {
-    let mut threads = host::system_vec();
+pub fn running() -> host::HeapVec<ThreadActivity> {
+    let mut threads = host::heap_vec();
     for activity in ENGINE.lock().iter().flat_map(|threads| threads.attachments()) {
         let mut thread = ThreadActivity {
             case: activity.case.get(),

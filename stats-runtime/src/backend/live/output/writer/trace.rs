@@ -228,7 +228,7 @@ impl Trace {
             is_same
         });
         if !sys::claim(file.get()?) {
-            return Err(io::Error::other("another process is writing it; put %p in the path"));
+            return Err(io::Error::other("another process or plugin is writing it; put %p in the path"));
         }
         if let Some(is_same) = was_closed {
             return if is_same { Ok(file) } else { Err(io::Error::other("the program has closed and replaced it")) };

@@ -12,6 +12,7 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::{Condvar, Mutex, OnceLock};
 
 use super::signals::uninterrupted;
+use crate::backend::live::sys::cancellation::without_cancellation;
 use crate::backend::live::sys::common::{TICK, process_id};
 use crate::backend::live::sys::{image, memory};
 
@@ -70,26 +71,6 @@ extern "C" fn end() {
             libc::pthread_key_delete(key as libc::pthread_key_t);
         }
     }
-}
-
-/// A pending `pthread_cancel` would otherwise unwind out of the first write, and that aborts the process.
-fn without_cancellation(work: fn()) {
-    #[cfg(all(target_os = "linux", not(miri)))]
-    {
-        const DISABLE: libc::c_int = 1;
-        unsafe extern "C" {
-            fn pthread_setcancelstate(state: libc::c_int, earlier: *mut libc::c_int) -> libc::c_int;
-        }
-        let mut earlier = 0;
-        // SAFETY: both calls pass a valid state, and a valid place for the earlier one.
-        unsafe {
-            pthread_setcancelstate(DISABLE, &raw mut earlier);
-            work();
-            pthread_setcancelstate(earlier, &raw mut earlier);
-        }
-    }
-    #[cfg(not(all(target_os = "linux", not(miri))))]
-    work();
 }
 
 /// Runs `hook` at exit, or when this library is unloaded. That is as late as the system allows, since the program's own

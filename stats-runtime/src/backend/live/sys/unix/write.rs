@@ -18,35 +18,39 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Adds all of `bytes` to a file that other processes may append to, or none of them.
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
-    let locked = lock(file, libc::F_WRLCK as _, PATIENCE).is_ok();
+    let locked = lock(file, libc::F_SETLK, libc::F_WRLCK as _, PATIENCE).is_ok();
     let start = file.metadata().ok().filter(|metadata| locked && metadata.is_file()).map(|metadata| metadata.len());
     let written = write_file(file, bytes);
     if let (Err(_), Some(start)) = (&written, start) {
         let _ = file.set_len(start);
     }
     if locked {
-        let _ = lock(file, libc::F_UNLCK as _, PATIENCE);
+        let _ = lock(file, libc::F_SETLK, libc::F_UNLCK as _, PATIENCE);
     }
     written
 }
 
-/// Keeps a file for this process, until that closes it. False if another process has it.
+/// Keeps a file until it is closed. False if another process has it, or on Linux another copy of this library.
 pub fn claim(file: &File) -> bool {
-    !lock(file, libc::F_WRLCK as _, Duration::ZERO).is_err_and(|error| is_busy(&error))
+    #[cfg(target_os = "linux")]
+    use libc::F_OFD_SETLK as COMMAND;
+    #[cfg(not(target_os = "linux"))]
+    use libc::F_SETLK as COMMAND;
+    !lock(file, COMMAND, libc::F_WRLCK as _, Duration::ZERO).is_err_and(|error| is_busy(&error))
 }
 
 fn is_busy(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES))
 }
 
-/// A record lock belongs to the process, so it also works between a parent and the child that inherited its file.
-fn lock(file: &File, kind: libc::c_short, patience: Duration) -> io::Result<()> {
+/// A lock of `F_SETLK` belongs to the process, so it also works between a parent and the child that inherited its file.
+fn lock(file: &File, command: libc::c_int, kind: libc::c_short, patience: Duration) -> io::Result<()> {
     // SAFETY: zero is valid for every field, and selects the whole file.
     let mut request: libc::flock = unsafe { mem::zeroed() };
     request.l_type = kind;
     let start = Instant::now();
-    // SAFETY: the descriptor is open, and `request` is what the command expects.
-    while unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLK, &raw const request) } != 0 {
+    // SAFETY: the descriptor is open, and `request` is what both commands expect.
+    while unsafe { libc::fcntl(file.as_raw_fd(), command, &raw const request) } != 0 {
         let error = io::Error::last_os_error();
         if !is_busy(&error) || start.elapsed() >= patience {
             return Err(error);

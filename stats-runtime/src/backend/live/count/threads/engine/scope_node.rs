@@ -2,14 +2,15 @@
 
 #![allow(unsafe_code)]
 
-use core::alloc::{GlobalAlloc, Layout};
+use core::alloc::Layout;
 use core::mem::ManuallyDrop;
 use core::ops::Deref;
 use core::ptr::{self, NonNull};
-use std::alloc::System;
+
+use allocator_api2::alloc::Allocator;
 
 use super::super::host::Ordering::{AcqRel, Acquire, Relaxed};
-use super::super::host::{AggregateOwner, AtomicU64, ScopeAttachment};
+use super::super::host::{AggregateOwner, AtomicU64, Heap, ScopeAttachment};
 use super::spin_lock::{Locked, SpinLock};
 use super::sums::{SlotValue, Sums};
 
@@ -89,9 +90,9 @@ impl ReadHandle {
             Target::Scope(parent) => (parent.reaches_totals, Some(parent.share())),
             other => (matches!(other, Target::Totals), None),
         };
-        // SAFETY: a node's layout is not empty, and the new allocation has the size and alignment for the write.
+        // SAFETY: the new allocation has the size and alignment for the write.
         unsafe {
-            let this = NonNull::new(System.alloc(Layout::new::<ScopeNode>()))?.cast();
+            let this = Heap.allocate(Layout::new::<ScopeNode>()).ok()?.cast();
             this.write(ScopeNode {
                 this,
                 references: AtomicU64::new(1),
@@ -200,7 +201,7 @@ impl ScopeNode {
                 return None;
             }
             let own = node.read().own.into_inner();
-            System.dealloc(node.as_ptr().cast(), Layout::new::<Self>());
+            Heap.deallocate(node.cast(), Layout::new::<Self>());
             own.parent
         }
     }

@@ -3,7 +3,7 @@
 use core::mem;
 use core::ops::{Deref, Range};
 
-use super::super::host::{SystemVec, note_dropped_count, system_vec};
+use super::super::host::{HeapVec, heap_vec, note_dropped_count};
 
 /// The slots of annexes. Ordinary slots are below them.
 pub const ANNEX_SLOTS: Range<usize> = 1 << 30..1 << 31;
@@ -89,11 +89,11 @@ fn count_below(items: &[SlotValue], slot: u32) -> usize {
 ///
 /// With an annex there may be a hundred thousand values, and inserting a few at a time would take quadratic time. So
 /// new values wait in the backlog until it is as long as the sorted part. Without an annex there is no backlog.
-pub struct Sums(SystemVec<SlotValue>);
+pub struct Sums(HeapVec<SlotValue>);
 
 impl Sums {
     pub const fn new() -> Self {
-        Self(system_vec())
+        Self(heap_vec())
     }
 
     /// Adds values, which must be in order of slot, apart from a backlog at their end.
