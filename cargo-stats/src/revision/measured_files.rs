@@ -29,11 +29,14 @@ struct FileCheck<'a> {
     /// The inputs, and the folders of `--each` that they are in.
     inputs: BTreeSet<PathBuf>,
     corpus: BTreeSet<PathBuf>,
+    has_each: bool,
 }
 
 impl FileCheck<'_> {
     fn is_input(&self, file: &Path) -> bool {
-        file.ancestors().any(|it| self.inputs.contains(it))
+        // A program that the arguments name may well be the code that has changed.
+        let is_code = !self.has_each && self.seen.used.started.contains(file);
+        !is_code && file.ancestors().any(|it| self.inputs.contains(it))
     }
 
     /// Whether the user means both sides to use this same file.
@@ -78,12 +81,13 @@ impl FileCheck<'_> {
     }
 
     /// Returns the shared files that the change has touched.
-    fn check_changed(&self, has_each: bool) -> Result<Vec<PathBuf>> {
+    fn check_changed(&self) -> Result<Vec<PathBuf>> {
         let is_lacking = |path: &Path| self.in_base(path).is_some_and(|theirs| !theirs.exists());
         // A corpus that the base lacks altogether is only input, and so is whatever its files refer to.
         let new_corpus: Vec<_> = self.corpus.iter().filter(|folder| is_lacking(folder)).collect();
         let is_only_input = |path: &Path| {
-            self.is_input(path) && (has_each || is_lacking(path)) || new_corpus.iter().any(|it| path.starts_with(it))
+            self.is_input(path) && (self.has_each || is_lacking(path))
+                || new_corpus.iter().any(|it| path.starts_with(it))
         };
         let mut changed = BTreeSet::new();
         for sought in self.seen.used.sought.iter().filter(|path| !is_only_input(path)) {
@@ -164,9 +168,10 @@ impl Revision {
             target: cargo.target_folder(),
             inputs: arguments.iter().chain(inputs.paths.values()).filter_map(resolve).collect(),
             corpus: inputs.roots.iter().filter_map(resolve).collect(),
+            has_each: !inputs.is_empty(),
         };
         check.check_code()?;
-        let shared = check.check_changed(!inputs.is_empty())?;
+        let shared = check.check_changed()?;
         check.check_lacking()?;
         check.check_ignored()?;
         Ok(shared.first().map(|file| {

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use regex::Regex;
 
-use super::output::{COUNTS, LOG};
+use super::output::LOG;
 use crate::input::files::absolute;
 
 /// A call whose first path is absolute or starts at the working directory, which is the descriptor -100. Valgrind writes a
@@ -46,7 +46,7 @@ pub struct UsedFiles {
     updated: BTreeSet<PathBuf>,
     /// The folders that it made, or would have made if they had not been there.
     made: BTreeSet<PathBuf>,
-    /// The programs that it ran.
+    /// The programs that it ran, other than the first. Each is among those that it read.
     pub started: BTreeSet<PathBuf>,
     /// Some process had a second thread. The same logs show this.
     pub has_threads: bool,
@@ -60,22 +60,20 @@ impl UsedFiles {
             anyhow::Ok(lines.map(|line| String::from_utf8_lossy(&line).into_owned()))
         };
         let mut used = Self::default();
-        // A process has a log for each program that it ran. Only that of the last has no number after the process's id.
+        // A process has a log for each program that it ran.
         for entry in fs::read_dir(folder)? {
             let log = entry?.path();
-            let Some(process) = log.file_name().and_then(|name| name.to_str()?.strip_prefix(LOG)) else { continue };
-            let (mut of_program, mut here, mut first) = (Self::default(), start.to_owned(), None);
+            if !log.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.starts_with(LOG)) {
+                continue;
+            }
+            let (mut of_program, mut here) = (Self::default(), start.to_owned());
             for line in lines(&log)? {
                 of_program.has_threads |= is_from_a_second_thread(&line);
                 if let Some(next) = of_program.add_call(&line, &here) {
-                    first.get_or_insert_with(|| next.clone());
                     here = next;
                 }
             }
             used.merge(of_program);
-            let mut counts = lines(&folder.join(format!("{COUNTS}{process}"))).into_iter().flatten();
-            let program = counts.find_map(|line| Some(line.strip_prefix("cmd: ")?.split(' ').next()?.to_owned()));
-            used.started.extend(program.map(|program| absolute(first.as_deref().unwrap_or(start), program)));
         }
         Ok(used)
     }
@@ -93,6 +91,11 @@ impl UsedFiles {
             "chdir" if line.contains("Success") => return Some(path),
             "mkdir" | "mkdirat" => _ = self.made.insert(path),
             "open" | "openat" => self.add_open(path, flags),
+            // A search of `PATH` tries paths that do not exist.
+            "execve" => {
+                self.started.extend(path.is_file().then(|| path.clone()));
+                self.add_open(path, READ_ONLY);
+            }
             "link" | "linkat" => self.sought.extend([path].into_iter().chain(text(4).map(|new| absolute(here, new)))),
             // Removing or renaming a file is also a way to ask whether it is there.
             "unlink" | "unlinkat" => _ = self.sought.insert(path),

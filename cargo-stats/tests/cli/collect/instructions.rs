@@ -494,6 +494,22 @@ fn a_saved_count_is_not_compared_with_that_of_an_edited_input() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
+    let project = project(r#"Command::new(env::args().nth(2).unwrap()).env("PATH", "tools").status().unwrap();"#);
+    let copy = |from: &str, to: &str| fs::copy(from, project.path(to)).unwrap();
+    project.write("tools/.gitignore", "ignored");
+    copy("/bin/true", "tools/tracked");
+    copy("/bin/true", "tools/ignored");
+    project.commit();
+    let gate = |tool| project.run(&format!("run --release --instructions --against HEAD -- corpus/a {tool}"));
+    gate("tools/tracked").exits(0);
+    gate("tools/ignored").exits(2).says("/ignored: both sides use this");
+    copy("/bin/false", "tools/tracked");
+    gate("tracked").exits(2).says("/tracked: the change has edited");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
     let project = project(r#"spin(std::fs::read("rules").unwrap().len() as u64);"#);
     for rules in ["a", "abc"] {
