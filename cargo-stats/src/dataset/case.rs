@@ -267,10 +267,10 @@ impl Dataset {
 }
 
 /// The sums of the outermost cases, by column. A table's summary rows are left out.
-pub(super) fn add_up(cases: &[Case]) -> BTreeMap<usize, Value> {
+pub fn add_up<'a>(cases: impl IntoIterator<Item = &'a Case>) -> BTreeMap<usize, Value> {
     let mut sums = BTreeMap::<_, Terms>::new();
     let is_counted = |case: &&Case| case.path.len() == 1 && !is_summary(case);
-    for (column, value) in cases.iter().filter(is_counted).flat_map(|case| &case.values) {
+    for (column, value) in cases.into_iter().filter(is_counted).flat_map(|case| &case.values) {
         sums.entry(*column).or_default().add(value.get().into_owned());
     }
     sums.into_iter().filter_map(|(column, terms)| Some((column, terms.finish()?.0))).collect()

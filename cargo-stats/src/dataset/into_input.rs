@@ -1,6 +1,7 @@
 //! Turns the dataset of one run, or of one file, into one input of a larger dataset.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use stats_runtime::__tooling as tooling;
 
@@ -33,12 +34,9 @@ impl Dataset {
     /// As `into_case`, for the run of one file of a corpus. If the run wrote a table, each row stays an input, named
     /// `file > row`.
     pub fn into_corpus_case(mut self, name: &str) -> Self {
-        let is_plain = |column: usize| self.totals[column].origin == Origin::Plain;
-        let is_row = |case: &&Case| case.values.iter().all(|(column, _)| is_plain(*column));
-        let names: BTreeSet<_> = self.inputs().filter(is_row).map(|case| case.name().to_owned()).collect();
-        // A single row is the file's own numbers.
-        let has_table = names.len() > 1 && (0..self.totals.len()).any(is_plain);
-        let mut rows = self.split_off(|name| has_table && names.contains(name));
+        let names = self.name_rows(name);
+        let has_table = !names.is_empty();
+        let mut rows = self.split_off(|name| names.contains(name));
         for case in &mut self.cases {
             (case.input, case.undeclared) = Default::default();
         }
@@ -53,12 +51,35 @@ impl Dataset {
             input.plain += 1;
             whole.coverage.processes += names.len() as u64 + 1;
             whole.totals = whole.with_totals_of(&rows).totals;
-            for row in &mut rows.cases {
-                row.path[0] = format!("{name} > {}", row.path[0]);
-            }
             whole.cases.append(&mut rows.cases);
         }
         whole
+    }
+
+    /// Names each row of a table `file > row`, and returns those names. A single row is the file's own numbers, and stays.
+    fn name_rows(&mut self, file: &str) -> BTreeSet<String> {
+        let is_plain: Vec<_> = self.totals.iter().map(|total| total.origin == Origin::Plain).collect();
+        let is_row = |case: &&Case| case.values.is_empty() || case.values.iter().any(|(column, _)| is_plain[*column]);
+        let names: BTreeSet<_> = self.inputs().filter(is_row).map(|case| case.name().to_owned()).collect();
+        if names.len() < 2 || !is_plain.contains(&true) {
+            return BTreeSet::new();
+        }
+        // The program may have opened a case with a row's name, and reading has merged the two.
+        let mut rows = Vec::new();
+        for case in self.cases.iter_mut().filter(|case| case.path.len() == 1 && names.contains(case.name())) {
+            rows.push(Case {
+                path: vec![format!("{file} > {}", case.name())],
+                values: case.values.extract_if(.., |(column, _)| is_plain[*column]).collect(),
+                input: case.input.take(),
+                undeclared: mem::take(&mut case.undeclared),
+                ..Case::default()
+            });
+        }
+        self.cases.retain(|case| !case.values.is_empty() || !names.contains(&case.path[0]));
+        let names = rows.iter().map(|row| row.name().to_owned()).collect();
+        self.cases.append(&mut rows);
+        self.cases.sort_by(|a, b| a.path.cmp(&b.path));
+        names
     }
 
     /// As `into_case`, for an input on which the program failed. The failure explains any lost processes or dropped

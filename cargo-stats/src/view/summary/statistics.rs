@@ -154,7 +154,12 @@ fn of_other(judgement: &Judgement<'_>, report: &Report<'_>) -> Option<StatisticR
         Outcome::Holds => {
             let has_improved = change.better().and_then(|better| change.is_improvement(better)) == Some(true);
             let trend = if has_improved { Trend::Better } else { Trend::Neither };
-            (Standing::Other, trend, format!("{}, within the tolerance", changes::verdict(change).0))
+            let verdict = match changes::verdict(change).0 {
+                // It has no direction, so only a limit can have judged it.
+                word if word.is_empty() => "within its limits".into(),
+                word => format!("{word}, within the tolerance"),
+            };
+            (Standing::Other, trend, verdict)
         }
         _ if is_saved => (Standing::Other, Trend::Neither, "changed, and saved".into()),
         _ => (Standing::Other, Trend::Neither, "not judged".into()),

@@ -72,3 +72,21 @@ fn two_files_of_plain_numbers_are_added_only_when_asked() {
     }
     sandbox.line("check base new --lower size --sum size").exits(2).says("may be incomplete");
 }
+
+#[test]
+fn shards_add_up_if_their_processes_outside_the_inputs_counted_nothing() {
+    let sandbox = sandbox(&[]);
+    let shard = |input: &str, outside: u64| {
+        let record = serde_json::json!({
+            "format": "stats-record", "version": 1, "processes": 2, "lost": 0, "complete": true, "marks_inputs": true,
+            "statistics": [{"group": "p", "name": "FOLDS", "kind": "counter", "better": "higher", "value": 3 + outside}],
+            "cases": [{"path": [input], "values": {"p.FOLDS": 3}, "input": {"processes": 1, "lost": 0}}],
+        });
+        sandbox.write(&format!("shards/{input}.json"), record.to_string());
+    };
+    for (outside, code) in [(0, 0), (1, 2)] {
+        shard("a", outside);
+        shard("b", outside);
+        sandbox.line("check shards shards").exits(code);
+    }
+}

@@ -186,3 +186,29 @@ fn no_file_grows_by_more_than_its_line_accepts_whichever_rows_it_has() {
     });
     assert!(passes > 0);
 }
+
+#[test]
+fn a_row_stays_an_input_though_the_program_opens_a_case_of_its_name() {
+    let sandbox = Sandbox::new();
+    let record = serde_json::json!({
+        "format": "stats-record", "version": 1, "processes": 1, "complete": true, "marks_inputs": true,
+        "statistics": [{"group": "p", "name": "FOLDS", "kind": "counter", "better": "higher", "value": 3}],
+        "cases": [{"path": ["f"], "values": {"p.FOLDS": 3}}, {"path": ["f", "loop"], "values": {"p.FOLDS": 1}}],
+    });
+    sandbox.write("record", record.to_string());
+    let run = |rows: &str, flags: &str| {
+        sandbox.write("c/a", csv(&format!("function,bytes,spills / {rows}")));
+        let script = "cp $0 $RUST_STATS_DIR/t.csv; cp record $RUST_STATS_DIR/1.json";
+        sandbox.line(&format!("exec --lower bytes --each c {flags} -- sh -c '{script}' {{}}"))
+    };
+    for base in ["s.toml", "s.json"] {
+        run("f,100,1 / g,100,1", &format!("--save {base}")).exits(0);
+        let gate = |rows| run(rows, &format!("--against {base}"));
+        gate("f,100,1 / g,100,1").exits(0);
+        gate("f,150,1 / g,50,1").exits(1).prints("a > f");
+        gate("f,,1 / g,100,1").exits(1);
+        assert_ne!(gate("f,, / g,100,1").code, Some(0));
+    }
+    assert_eq!(inputs_of(&sandbox.read("s.toml")), ["a", "a > f", "a > g"]);
+    sandbox.line("show s.json --case loop --format json").exits(0).prints("\"p.FOLDS\": 1");
+}
