@@ -67,6 +67,11 @@ fn forks_while_other_threads_read() {
 }
 
 #[test]
+fn malloc_is_not_called_between_its_own_fork_hooks() {
+    steps(&awkward(), "fork-in-scope fork-while-busy=3").env("MALLOC_HAS_FORK_HOOKS", "1").succeeds();
+}
+
+#[test]
 fn a_child_inherits_all_that_a_scope_held() {
     let program = awkward();
     let output = recorded(&program, "fork-in-scope").succeeds();

@@ -70,7 +70,24 @@ unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
     if COUNTS_IN_MALLOC.load(Relaxed) {
         handler::NAMES.inc("malloc");
     }
+    refuse_calls_during_forks();
     unsafe { __libc_malloc(size) }
+}
+
+/// As jemalloc does, it installs fork hooks at its first call. A call between them would wait for ever, and here aborts.
+#[cfg(target_env = "gnu")]
+fn refuse_calls_during_forks() {
+    static HAS_HOOKS: AtomicBool = AtomicBool::new(false);
+    thread_local!(static IS_FORKING: Cell<bool> = const { Cell::new(false) });
+    extern "C" fn set<const VALUE: bool>() {
+        IS_FORKING.set(VALUE);
+    }
+    if !HAS_HOOKS.swap(true, Relaxed) && !unsafe { libc::getenv(c"MALLOC_HAS_FORK_HOOKS".as_ptr()) }.is_null() {
+        unsafe { libc::pthread_atfork(Some(set::<true>), Some(set::<false>), Some(set::<false>)) };
+    }
+    if IS_FORKING.get() {
+        std::process::abort();
+    }
 }
 
 /// Prints the count after 20 threads have each called `malloc` once, in a new case.

@@ -1,13 +1,17 @@
 //! What the engine needs done when the process starts, when a thread first counts and ends, and at a fork.
 
 use core::cell::Cell;
+use core::hint::black_box;
 use core::mem::ManuallyDrop;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
+use allocator_api2::boxed::Box;
+
 use super::activity::{Activity, Interruptions, Spans};
 use super::case::LiveCase;
 use super::engine::{Local, Muting, Paused, Target};
+use super::heap::Heap;
 use super::host::AtomicU64;
 use super::mark;
 use super::statics::{ENGINE, with_local};
@@ -55,7 +59,7 @@ pub(super) fn provide_store(local: &Local) {
         // Signals are blocked, since a handler that counted meanwhile would map a second store.
         sys::keeping_errno(|| {
             sys::uninterrupted(|| {
-                start();
+                start_without_malloc();
                 sys::at_thread_end(end_thread);
                 if local.lacks_store() {
                     local.window.expose();
@@ -94,8 +98,19 @@ pub(super) fn is_first_thread() -> bool {
     FIRST_THREAD.load(Relaxed) == sys::thread_name()
 }
 
+static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+
+/// Our fork hooks call `malloc`, and wait for threads that do, so they must run outside any hooks that lock it. They do if
+/// they are the newer ones. A replacement such as jemalloc installs its hooks at its first call, so this calls it first.
 pub fn start() {
-    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+    if !HAS_STARTED.load(Relaxed) {
+        drop(black_box(Box::try_new_in(0_u8, Heap)));
+        start_without_malloc();
+    }
+}
+
+/// For a count that comes before any constructor of ours. It may be inside `malloc`.
+fn start_without_malloc() {
     if sys::is_first_time(&HAS_STARTED) {
         FIRST_THREAD.store(sys::thread_name(), Relaxed);
         sys::start();
