@@ -19,6 +19,15 @@ fn counts_are_kept_while_no_table_can_be_mapped() {
 }
 
 #[test]
+fn a_program_that_has_run_out_of_memory_keeps_its_exit_status() {
+    let program = awkward();
+    recorded(&program, "count=3 exit-without-memory=0").exits_with(20);
+    assert_counted(&merge_folder(&program, 1), 3);
+    let output = recorded(&program, "count exit-without-memory=-3000").exits_with(20);
+    assert_eq!(output.stderr.matches("no report, as there is no memory").count(), when_on(1));
+}
+
+#[test]
 fn counts_that_cannot_be_kept_mark_the_record() {
     let program = awkward();
     let output = recorded(&program, "stop-counting-allocations count-without-memory=100 exit=3").exits_with(3);

@@ -74,6 +74,7 @@ fn main() {
             "limit-memory" => memory::limit(number()),
             "count-without-pages" => memory::count_without_any(number(), false),
             "count-without-memory" => memory::count_without_any(number(), true),
+            "exit-without-memory" => memory::exit_without_any(number()),
             "crowd" => memory::crowd(number()),
 
             "keys" => keys::count(number()),

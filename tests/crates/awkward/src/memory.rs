@@ -8,7 +8,8 @@ use crate::stats::{count, main::COUNTER};
 /// Allows this many more kilobytes than are in use.
 pub fn limit(kilobytes: i32) {
     let pages: u64 = fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap().parse().unwrap();
-    let bytes = pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64 + kilobytes as u64 * 1000;
+    let bytes =
+        (pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64).saturating_add_signed(kilobytes as i64 * 1000);
     let limit = libc::rlimit { rlim_cur: bytes as _, rlim_max: libc::RLIM_INFINITY };
     assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
 }
@@ -18,10 +19,23 @@ pub fn lift_limit() {
     assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
 }
 
+fn fill_heap() {
+    while !std::hint::black_box(unsafe { libc::malloc(1) }).is_null() {}
+}
+
+/// Exits when nothing can be allocated. If `kilobytes` is negative, giving back that much does not help.
+pub fn exit_without_any(kilobytes: i32) {
+    limit(kilobytes);
+    fill_heap();
+    std::process::exit(20);
+}
+
 /// Nothing can be mapped. With `is_heap_full`, nothing can be allocated either.
 pub fn count_without_any(times: i32, is_heap_full: bool) {
     limit(0);
-    while is_heap_full && !std::hint::black_box(unsafe { libc::malloc(1) }).is_null() {}
+    if is_heap_full {
+        fill_heap();
+    }
     (0..times).for_each(|_| COUNTER.inc());
     lift_limit();
 }

@@ -6,4 +6,4 @@ mod trie;
 
 pub use self::audience::{Viewer, are_wanted, set_viewer};
 pub use self::read::{all, whole_process};
-pub use self::trie::{MAX_CASES, are_many, find, have_overflowed, name_process, process_name};
+pub use self::trie::{MAX_CASES, are_many, count, find, have_overflowed, name_process, process_name};

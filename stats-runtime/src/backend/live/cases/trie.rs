@@ -92,6 +92,10 @@ pub fn nodes() -> Vec<&'static Node> {
     nodes
 }
 
+pub fn count() -> usize {
+    COUNT.load(Relaxed).min(MAX_CASES)
+}
+
 /// Whether writing them may take more than a moment.
 pub fn are_many() -> bool {
     COUNT.load(Relaxed) > 1000

@@ -36,7 +36,10 @@ crate::data::choose! {
 /// Prints one line on standard error, or nothing if that is impossible.
 pub fn warn(message: core::fmt::Arguments<'_>) {
     let message = alloc::format!("{message}");
-    let line = alloc::format!("stats: {}\n", crate::data::value::one_line(&message));
+    warn_without_allocating(&alloc::format!("stats: {}\n", crate::data::value::one_line(&message)));
+}
+
+pub fn warn_without_allocating(line: &str) {
     let _ = without_cancellation(|| write_stream(Stream::Error, line.as_bytes()));
 }
 

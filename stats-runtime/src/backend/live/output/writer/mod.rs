@@ -25,6 +25,7 @@ mod files;
 mod filter;
 mod folder;
 mod fork;
+mod headroom;
 mod moment;
 mod reporter;
 pub mod router;

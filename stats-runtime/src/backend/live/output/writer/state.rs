@@ -6,6 +6,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::background::Background;
 use super::environment;
 use super::files::Destination;
+use super::headroom::Headroom;
 use super::reporter::Reporter;
 use super::router::Router;
 use crate::backend::live::bisection::Judge;
@@ -17,6 +18,7 @@ pub struct Writer {
     pub background: Background,
     pub router: Router,
     pub judge: Judge,
+    pub headroom: Headroom,
     /// Where a bisection logs its attempts, if `cargo stats` has asked for that.
     pub journal: Option<Destination>,
 }
@@ -29,6 +31,7 @@ pub static WRITER: Lock<Writer> = Lock::new(
         background: Background::new(),
         router: Router::new(),
         judge: Judge::new(),
+        headroom: Headroom::new(),
         journal: None,
     },
 );
@@ -46,8 +49,11 @@ impl Writer {
         }
     }
 
-    /// Updates the flags that are read without the lock. Call it after any change to the reporter.
-    pub fn publish(&self) {
+    /// Updates the flags that are read without the lock, and prepares for a report. Call it after any change to the reporter.
+    pub fn publish(&mut self) {
+        if self.reporter.is_requested() {
+            self.headroom.reserve();
+        }
         cases::set_viewer(Viewer::Record, self.reporter.wants_cases());
         OWES_REPORT.store(self.reporter.is_requested(), Relaxed);
     }

@@ -2,7 +2,7 @@
 
 use super::reporter::Occasion;
 use super::state::{WRITER, owes_report};
-use super::{fork, trace};
+use super::{fork, headroom, trace};
 use crate::backend::live::count::Muted;
 use crate::backend::live::sys;
 use crate::backend::on::REMARKS;
@@ -10,6 +10,12 @@ use crate::backend::on::REMARKS;
 /// The writer must have been set up.
 pub fn everything(occasion: Occasion) {
     let _muted = Muted::new();
+    if let Some(mut writer) = WRITER.lock().filter(|_| occasion != Occasion::Flush) {
+        writer.headroom.release();
+    }
+    if owes_report() && !headroom::is_enough() {
+        return sys::warn_without_allocating("stats: no report, as there is no memory left to write one\n");
+    }
     // Installing these hooks allocates, which a program that asked for no report should not see.
     if owes_report() {
         fork::install_late_hooks();
