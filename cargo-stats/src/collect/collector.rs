@@ -95,9 +95,6 @@ impl<'a> Collector<'a> {
         let mut command = workload.command();
         // Standard output is for the result alone.
         command.stdout(io::stderr());
-        if self.stdin.is_some() {
-            command.stdin(Stdio::piped());
-        }
         let here = workload.folder.clone().unwrap_or_default();
         let named = workload.arguments.iter().map(|word| here.join(word));
         let files: Vec<_> = named.filter(|file| self.inputs.are_run_again && file.is_file()).collect();
@@ -178,8 +175,8 @@ impl<'a> Collector<'a> {
             )
         };
         let is_unattended = !self.inputs.is_empty();
-        let status =
-            Supervisor { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }.status(command)?;
+        let status = Supervisor { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }
+            .status_of_workload(command)?;
         if let Some(why) = self.each.ending.failure(status) {
             let was_stopped = status.and_then(|status| status.code()).is_none();
             return Ok(Err(Failure { why, so_far: was_stopped.then(load).and_then(Result::ok).unwrap_or_default() }));

@@ -13,7 +13,6 @@ pub mod instructions;
 mod interrupt;
 mod locations;
 pub mod pattern;
-#[cfg(unix)]
 mod pipes;
 mod process;
 mod program;

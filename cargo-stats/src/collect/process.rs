@@ -11,11 +11,12 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
 use super::clock::ClockTime;
+#[cfg(unix)]
+use super::groups;
 use super::interrupt::{self, Deferral};
+use super::pipes;
 use super::replay::StdinReplay;
 use super::time_is_up::TimeIsUp;
-#[cfg(unix)]
-use super::{groups, pipes};
 
 /// Between asking processes to end and killing them.
 #[cfg(unix)]
@@ -35,12 +36,19 @@ pub struct Supervisor<'a> {
 }
 
 impl Supervisor<'_> {
+    /// As [`status`](Self::status), for the user's program, which must find the same input in each run.
+    pub fn status_of_workload(self, mut command: Command) -> Result<Option<ExitStatus>> {
+        pipes::claim(&command)?;
+        if let Some(replay) = self.stdin {
+            command.stdin(replay.open().context("cannot read standard input again")?);
+        }
+        self.status(command)
+    }
+
     /// `None` if it was still running at the limit, however it then ended.
     pub fn status(self, command: Command) -> Result<Option<ExitStatus>> {
         let _deferral = Deferral::new();
         check_interrupt(self.name)?;
-        #[cfg(unix)]
-        pipes::claim(&command)?;
         // Only the foreground process group may read the terminal. So a program that may prompt stays in our group,
         // where the terminal's signals also reach all that it starts.
         let may_prompt =

@@ -1,7 +1,8 @@
 //! Gives several workloads the same standard input.
 
-use std::io::{self, IsTerminal, Read, Write};
-use std::process::ChildStdin;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::process::{ChildStdin, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
@@ -14,6 +15,16 @@ impl StdinReplay {
     pub fn of_stdin() -> Option<Self> {
         static SHARED: LazyLock<StdinReplay> = LazyLock::new(StdinReplay::default);
         (!io::stdin().is_terminal()).then(|| SHARED.clone())
+    }
+
+    /// The standard input of one run. A file stays a file, since a program may treat a pipe differently. A pipe is to be
+    /// given to [`feed`](Self::feed).
+    pub fn open(&self) -> io::Result<Stdio> {
+        static FILE: LazyLock<Option<(File, u64)>> = LazyLock::new(redirected_file);
+        let Some((file, start)) = &*FILE else { return Ok(Stdio::piped()) };
+        let mut file = file.try_clone()?;
+        file.seek(SeekFrom::Start(*start))?;
+        Ok(file.into())
     }
 
     pub fn feed(&self, mut workload: ChildStdin) {
@@ -34,4 +45,19 @@ impl StdinReplay {
             })
         })
     }
+}
+
+/// The file that standard input is, if it is one, and the position in it.
+#[cfg(unix)]
+fn redirected_file() -> Option<(File, u64)> {
+    use std::os::fd::AsFd;
+    let mut file = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
+    let start = file.stream_position().ok()?;
+    file.metadata().is_ok_and(|it| it.is_file()).then_some((file, start))
+}
+
+/// Windows calls a pipe a file too, so there every input is replayed.
+#[cfg(not(unix))]
+fn redirected_file() -> Option<(File, u64)> {
+    None
 }

@@ -35,7 +35,7 @@ impl TrialRunner {
             is_unattended: true,
             ..Supervisor::default()
         };
-        let failure = self.ending.failure(run.status(command)?);
+        let failure = self.ending.failure(run.status_of_workload(command)?);
         Ok(Trial::new(failure, &fs::read(journal.path())?))
     }
 

@@ -34,9 +34,15 @@ struct FileCheck<'a> {
 
 impl FileCheck<'_> {
     fn is_input(&self, file: &Path) -> bool {
-        // A program that the arguments name may well be the code that has changed.
-        let is_code = !self.has_each && self.seen.used.started.contains(file);
-        !is_code && file.ancestors().any(|it| self.inputs.contains(it))
+        // Code that the arguments name may well be what has changed.
+        (self.has_each || !self.is_code(file)) && file.ancestors().any(|it| self.inputs.contains(it))
+    }
+
+    /// Whether it is a program that a run started, or a library that one loaded.
+    fn is_code(&self, file: &Path) -> bool {
+        let is_library =
+            file.file_name().is_some_and(|name| name.to_string_lossy().split('.').skip(1).any(|it| it == "so"));
+        self.seen.used.started.contains(file) || is_library && self.seen.used.read.contains(file) && file.is_file()
     }
 
     /// Whether the user means both sides to use this same file.
@@ -121,9 +127,7 @@ impl FileCheck<'_> {
     }
 
     fn check_code(&self) -> Result<()> {
-        let used = &self.seen.used;
-        let libraries = used.read.iter().filter(|file| file.extension().is_some_and(|it| it == "so") && file.exists());
-        let mut code = used.started.iter().chain(libraries);
+        let mut code = self.seen.used.sought.iter().filter(|file| self.is_code(file));
         let Some(file) = code.find(|file| self.is_users_product(file) && !self.is_shared(file)) else { return Ok(()) };
         bail!(
             "{}: the base runs this code, which was not built from the base. Build each side yourself, and compare them with \

@@ -182,13 +182,13 @@ impl Collector<'_> {
         let mut command = shipped.cachegrind.command(&workload, folder.path())?;
         let mut printed = tempfile::tempfile()?;
         command.stdout(printed.try_clone()?).stderr(printed.try_clone()?);
-        command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+        command.stdin(Stdio::null());
 
         let began = file_time()?;
         let stdin = self.stdin.as_ref();
         let limit = self.each.ending.timeout;
         let status = Supervisor { name: &workload.name, stdin, limit, is_unattended: true, ..Supervisor::default() }
-            .status(command)?;
+            .status_of_workload(command)?;
         if let Some(complaint) = output::complaint(folder.path()) {
             bail!("{complaint}");
         }

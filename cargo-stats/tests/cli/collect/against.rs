@@ -51,14 +51,19 @@ fn each_revision_gets_its_own_numbers_even_at_once() {
 fn both_sides_read_the_current_files_and_standard_input() {
     let project = Project::new(
         "HITS.add(std::fs::read(\"input\").unwrap().len() + std::io::read_to_string(std::io::stdin()).unwrap().len());
-        DEPTH.update(HITS.get()); println!(\"read {}\", HITS.get());",
+        DEPTH.update(HITS.get()); 
+        println!(\"read {}, {}\", HITS.get(), std::path::Path::new(\"/proc/self/fd/0\").is_file());",
     );
     project.write("input", "a");
     project.commit();
     project.write("input", &"a".repeat(200_000));
-    let mut command = project.command("run --against HEAD --exact");
-    let outcome = Outcome::of(command.stdin(File::open(project.path("input")).unwrap())).exits(0);
-    assert_eq!(outcome.stderr.matches("read 400000\n").count(), 2);
+    let (pipe, mut writer) = std::io::pipe().unwrap();
+    std::thread::spawn(move || std::io::Write::write_all(&mut writer, &[b'a'; 200_000]));
+    let file = File::open(project.path("input")).unwrap();
+    for (stdin, is_file) in [(std::process::Stdio::from(pipe), false), (file.into(), cfg!(target_os = "linux"))] {
+        let outcome = Outcome::of(project.command("run --against HEAD --exact").stdin(stdin)).exits(0);
+        assert_eq!(outcome.stderr.matches(&format!("read 400000, {is_file}\n")).count(), 2);
+    }
 }
 
 #[test]

@@ -44,6 +44,8 @@ fn a_pipe_in_the_arguments_is_given_to_one_run_only() {
     };
     assert_eq!(json(exec("--format json", "a <(cat input)")), json!({".BYTES": 3}));
     exec("--each inputs", "{} <(cat input)").exits(2).says("is a pipe");
+    let script = format!("env IN=<(cat input) {} exec --each inputs -- true {{}}", env!("CARGO_BIN_EXE_cargo-stats"));
+    Outcome::of(Command::new("bash").args(["-c", &script]).current_dir(sandbox.path())).exits(2).says("is a pipe");
     exec("--each inputs", "{} input >(cat)").exits(0);
     exec("--each inputs", "{} /dev/fd/7 7<input").exits(0);
 }

@@ -495,7 +495,7 @@ fn a_saved_count_is_not_compared_with_that_of_an_edited_input() {
 #[test]
 #[ignore = "needs Valgrind"]
 fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
-    let project = project(r#"Command::new(env::args().nth(2).unwrap()).env("PATH", "tools").status().unwrap();"#);
+    let project = project(r#"Command::new(env::args().nth(2).unwrap()).env("PATH", "tools:/bin").status().unwrap();"#);
     let copy = |from: &str, to: &str| fs::copy(from, project.path(to)).unwrap();
     project.write("tools/.gitignore", "ignored");
     copy("/bin/true", "tools/tracked");
@@ -504,6 +504,12 @@ fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
     let gate = |tool| project.run(&format!("run --release --instructions --against HEAD -- corpus/a {tool}"));
     gate("tools/tracked").exits(0);
     gate("tools/ignored").exits(2).says("/ignored: both sides use this");
+    project.write("tools/.gitignore", "ignored\n*.so.1");
+    project.write("tools/plugin.so.1", "1");
+    project
+        .run("run --release --instructions --against HEAD -- tools/plugin.so.1 true")
+        .exits(2)
+        .says(".so.1: both sides");
     copy("/bin/false", "tools/tracked");
     gate("tracked").exits(2).says("/tracked: the change has edited");
 }
