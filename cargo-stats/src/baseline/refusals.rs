@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::SaveTarget;
 use super::left_over::Overwrite;
-use crate::dataset::{Case, Dataset, Origin, Statistic, printable, unit_of};
+use crate::dataset::{Case, Dataset, Origin, Statistic, counted_outside_inputs, printable, unit_of};
 use crate::gate::Policy;
 use crate::{console, input};
 
@@ -77,9 +77,27 @@ pub fn check_inputs(overwrite: &Overwrite<'_>, judged: &BTreeSet<usize>, kept: &
     overwrite.check_names()?;
     if !kept.is_empty() {
         overwrite.check_overlap(kept)?;
-        check_statistics(overwrite, judged).with_context(|| format!("{} was not saved", overwrite.path.display()))?;
+        check_statistics(overwrite, judged)
+            .and_then(|()| check_work_outside_inputs(overwrite, judged))
+            .with_context(|| format!("{} was not saved", overwrite.path.display()))?;
     }
     Ok(())
+}
+
+/// What was counted outside any input may cover the inputs that stay, so a part of the corpus cannot replace it.
+fn check_work_outside_inputs(Overwrite { saved, run, .. }: &Overwrite<'_>, judged: &BTreeSet<usize>) -> Result<()> {
+    if run.processes_outside_inputs() == 0 {
+        return Ok(());
+    }
+    let outside = |side: &Dataset| counted_outside_inputs(side.totals.iter().map(|it| &it.value), side.inputs());
+    let in_run = outside(run).into_iter().filter(|column| judged.contains(column)).map(|column| &run.totals[column]);
+    let in_saved = outside(saved).into_iter().map(|column| &saved.totals[column]);
+    let Some(statistic) = in_run.chain(in_saved).next() else { return Ok(()) };
+    bail!(
+        "`{}` is counted outside any input, so a run of only some inputs cannot replace it; run the whole corpus, with \
+         --accept '*' if some inputs are gone",
+        printable(&statistic.key)
+    )
 }
 
 /// Refuses to keep inputs that have other statistics than the run. A statistic that they lack would be read as zero.

@@ -18,7 +18,7 @@ use crate::baseline::SaveTarget;
 use crate::baseline::names::{self, Namesakes};
 use crate::collect::each::Inputs;
 use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructions};
-use crate::dataset::{Dataset, printable};
+use crate::dataset::{Dataset, ReportCounts, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
 use crate::view::spell::counted;
@@ -290,6 +290,9 @@ impl Plan<'_> {
             return Ok(None);
         }
         new.split_off(is_unselected);
+        // These counts included the tests that are left out. Each test's own reports are still compared.
+        base.notes.reports = ReportCounts::default();
+        new.notes.reports = ReportCounts::default();
         ensure!(base.inputs().next().is_some(), "nothing to judge: the base has none of the tests that were selected");
         // Only the tests that were left out may link the crate that declares a statistic.
         base.retain(|total| !total.never_fired() || new.column_of(total).is_some());

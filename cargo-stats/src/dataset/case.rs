@@ -267,13 +267,26 @@ impl Dataset {
 }
 
 /// The sums of the outermost cases, by column. A table's summary rows are left out.
-pub fn add_up<'a>(cases: impl IntoIterator<Item = &'a Case>) -> BTreeMap<usize, Value> {
+pub(super) fn add_up<'a>(cases: impl IntoIterator<Item = &'a Case>) -> BTreeMap<usize, Value> {
     let mut sums = BTreeMap::<_, Terms>::new();
     let is_counted = |case: &&Case| case.path.len() == 1 && !is_summary(case);
     for (column, value) in cases.into_iter().filter(is_counted).flat_map(|case| &case.values) {
         sums.entry(*column).or_default().add(value.get().into_owned());
     }
     sums.into_iter().filter_map(|(column, terms)| Some((column, terms.finish()?.0))).collect()
+}
+
+/// The columns whose totals have more than these inputs account for.
+pub fn counted_outside_inputs<'a>(
+    totals: impl Iterator<Item = &'a Value>,
+    inputs: impl Iterator<Item = &'a Case>,
+) -> Vec<usize> {
+    let in_inputs = add_up(inputs);
+    let has_more = |(column, total): &(usize, &Value)| {
+        let outside = in_inputs.get(column).map(|in_inputs| tooling::remainder(total, in_inputs));
+        !super::is_blank(outside.as_ref().unwrap_or(total))
+    };
+    totals.enumerate().filter(has_more).map(|(column, _)| column).collect()
 }
 
 /// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.

@@ -27,7 +27,7 @@ pub use stats_runtime::__tooling::{
     exchange, is_blank, kind, overflowed, printable, read_value, written,
 };
 
-pub use self::case::{add_up, composed, file_of, is_row, is_summary, no_case_matches, running};
+pub use self::case::{composed, counted_outside_inputs, file_of, is_row, is_summary, no_case_matches, running};
 pub use self::instructions::{Profile, WHOLE_RUN, is_measured};
 pub use self::merger::{Merger, Terms};
 pub use self::model::Dataset;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use stats_runtime::__tooling as tooling;
 
 use super::cases;
 use super::claims::{Claims, SourceKind, WorkSource};
@@ -15,8 +14,8 @@ use super::plain::number::Numbers;
 use super::plain::terms::TermCounts;
 use super::template::Templates;
 use crate::dataset::{
-    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, add_up, composed, file_of, is_blank,
-    is_measured, is_row, is_summary, key_of,
+    Case, CaseKeys, Coverage, Dataset, Input, Merger, Notes, Origin, Record, composed, counted_outside_inputs, file_of,
+    is_blank, is_measured, is_row, is_summary, key_of,
 };
 
 #[derive(Default)]
@@ -66,12 +65,9 @@ impl Total {
             self.has_processes = true;
         } else if is_whole_run {
             // A process outside the inputs may have counted nothing, like those that nextest starts to list tests.
-            let in_inputs = add_up(cases.iter().filter(|case| is_input(case)));
-            for (column, (declaration, value)) in record.statistics.iter().enumerate() {
-                let outside = in_inputs.get(&column).map(|in_inputs| tooling::remainder(value, in_inputs));
-                if !is_blank(outside.as_ref().unwrap_or(value)) {
-                    self.claims.claim_key(key_of(declaration), &source.name);
-                }
+            let totals = record.statistics.iter().map(|(_, value)| value);
+            for column in counted_outside_inputs(totals, cases.iter().filter(|case| is_input(case))) {
+                self.claims.claim_key(key_of(&record.statistics[column].0), &source.name);
             }
         }
 

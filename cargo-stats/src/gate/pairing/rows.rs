@@ -31,10 +31,19 @@ fn files_of_one_row(side: &Dataset, other: &Dataset) -> HashSet<String> {
     rows.filter(is_one_row_in_side).map(|row| file_of(row.name()).to_owned()).collect()
 }
 
-/// Gives the base a row of zeros for each new row of a file that it has finished.
+/// Whether a row has the name of a case that the program opened, and so has that case's counts too. With a process of its
+/// own, as under `RUST_STATS_CASE`, it would have reports of two sorts.
+fn is_also_a_case(side: &Dataset, row: &Case) -> bool {
+    let has = |origin| row.values.iter().any(|(column, _)| side.totals[*column].origin == origin);
+    has(Origin::Plain) && has(Origin::Declared) && row.input.is_some_and(|input| input.mixture().is_none())
+}
+
+/// Gives the base a row of zeros for each new row of a file that it has finished. It does so too for a new row that is also
+/// a case, since the counts of a case are never left out of the total.
 fn add_new_rows_to_base(base: &mut Dataset, new: &Dataset) {
-    let is_new_row = |row: &&Case| is_row(row.name()) && !is_summary(row) && base.outermost(row.name()).is_none();
-    let new_rows: Vec<_> = new.inputs().filter(is_new_row).collect();
+    let is_new = |row: &&Case| !is_summary(row) && base.outermost(row.name()).is_none();
+    let new_rows: Vec<_> =
+        new.inputs().filter(|it| is_row(it.name()) || is_also_a_case(new, it)).filter(is_new).collect();
     if new_rows.is_empty() {
         return;
     }
@@ -48,7 +57,8 @@ fn add_new_rows_to_base(base: &mut Dataset, new: &Dataset) {
         let runs = row.runs.iter().map(|_| Vec::new()).collect();
         Case { path: row.path.clone(), values, runs, input: row.input, ..Case::default() }
     };
-    let rows: Vec<_> = new_rows.into_iter().filter(|row| files.contains(file_of(row.name()))).map(zeros).collect();
+    let is_old_work = |row: &&Case| !is_row(row.name()) || files.contains(file_of(row.name()));
+    let rows: Vec<_> = new_rows.into_iter().filter(is_old_work).map(zeros).collect();
     base.coverage.processes += rows.iter().filter_map(|row| row.input).map(|input| input.processes).sum::<u64>();
     base.cases.extend(rows);
     base.cases.sort_by(|a, b| a.path.cmp(&b.path));

@@ -159,7 +159,7 @@ impl CsvTable<'_> {
                 let cause = format!("the row {} needs a name of its own in the first column", excerpt(&row[0]));
                 return Err(refuse(row, cause));
             }
-            let input = Some(Input { processes: 1, is_summary, ..Input::default() });
+            let input = Some(Input { processes: 1, plain: 1, is_summary, ..Input::default() });
             cases.push(Case { path: vec![name], values, input, ..Case::default() });
         }
         merger.coverage.processes = cases.len() as u64;

@@ -212,3 +212,43 @@ fn a_row_stays_an_input_though_the_program_opens_a_case_of_its_name() {
     assert_eq!(inputs_of(&sandbox.read("s.toml")), ["a", "a > f", "a > g"]);
     sandbox.line("show s.json --case loop --format json").exits(0).prints("\"p.FOLDS\": 1");
 }
+
+/// One process writes a table, and counts spills in a case for each of `cases`.
+fn run_with_cases(sandbox: &Sandbox, rows: &str, cases: &[(&str, u64)], flags: &str) -> Outcome {
+    let total: u64 = cases.iter().map(|(_, spills)| spills).sum();
+    let cases = cases.iter().map(|(name, spills)| serde_json::json!({"path": [name], "values": {"p.SPILLS": spills}}));
+    let record = serde_json::json!({
+        "format": "stats-record", "version": 1, "processes": 1, "complete": true, "marks_inputs": true,
+        "statistics": [{"group": "p", "name": "SPILLS", "kind": "counter", "better": "lower", "value": total}],
+        "cases": cases.collect::<Vec<_>>(),
+    });
+    sandbox.write("out/1.json", record.to_string());
+    sandbox.write("out/t.csv", csv(&format!("function,bytes / {rows}")));
+    sandbox.line(&format!("exec {flags} -- sh -c 'cp out/* $RUST_STATS_DIR'"))
+}
+
+#[test]
+fn a_new_row_does_not_take_a_case_of_its_name_out_of_the_total() {
+    let sandbox = Sandbox::new();
+    for base in ["s.toml", "s.json"] {
+        run_with_cases(&sandbox, "f,1 / g,1", &[("f", 10)], &format!("--save {base}")).exits(0);
+        let gate = |cases| run_with_cases(&sandbox, "f,1 / g,1 / h,1", cases, &format!("--against {base}"));
+        gate(&[("f", 10)]).exits(0);
+        gate(&[("f", 10), ("h", 50)]).exits(1).prints("10 -> 60");
+    }
+}
+
+#[test]
+fn some_rows_cannot_replace_what_was_counted_outside_all_rows() {
+    let sandbox = Sandbox::new();
+    let save = |rows, cases, flags: &str| {
+        run_with_cases(&sandbox, rows, cases, &format!("--lower bytes --save s.toml {flags}"))
+    };
+    save("a,1 / b,1 / c,1", &[("parse", 100)], "").exits(0);
+    let whole = sandbox.read("s.toml");
+    for cases in [&[("parse", 10)][..], &[]] {
+        save("b,1 / c,1", cases, "").exits(2).says("`p.SPILLS` is counted outside any input");
+    }
+    assert_eq!(sandbox.read("s.toml"), whole);
+    save("b,1 / c,1", &[("parse", 10)], "--accept '*'").exits(0);
+}
