@@ -55,8 +55,9 @@ pub fn inputs_of(saved: &Dataset) -> Inputs {
     Inputs { roots: saved.notes.roots.clone(), ..Inputs::default() }
 }
 
+/// A link counts even if its target is missing, as on a machine that has not fetched the data.
 pub fn has(folder: &Path, input: &str) -> bool {
-    folder.join(input).exists() || folder.join(file_of(input)).exists()
+    [input, file_of(input)].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
 }
 
 pub fn relative_to(folder: &Path, home: &Path) -> Option<String> {

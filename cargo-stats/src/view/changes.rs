@@ -39,8 +39,9 @@ pub fn tables(title: &str, changes: &[&Change<'_>]) -> Vec<Table> {
 
 /// A statistic that comes, goes or jitters needs one row, not one for each of its numbers.
 pub(super) fn is_news(change: &Change<'_>) -> bool {
-    // A baseline never has these, so they are neither new nor gone.
-    if change.is_unsaved.into_iter().any(|it| it) && (change.is_noisy || change.better().is_none()) {
+    // A baseline leaves these out, so beside a whole run they are neither new nor gone.
+    let is_unsaved = change.is_unsaved.into_iter().any(|it| it) && !change.is_between_baselines;
+    if is_unsaved && (change.is_noisy || change.better().is_none()) {
         return false;
     }
     match change.status() {

@@ -34,6 +34,8 @@ pub struct Change<'a> {
     pub lacks_keys: bool,
     /// The side is a baseline that lacks this number, though the program may have had it.
     pub is_unsaved: Sides<bool>,
+    /// Both sides are baselines, so the number was worth saving on one of them.
+    pub is_between_baselines: bool,
 }
 
 /// What one side has for a number.

@@ -143,6 +143,7 @@ impl<'a> PairedStatistic<'a, '_> {
                     .iter()
                     .any(|it| it.is_in_baseline && it.statistic.is_some_and(Statistic::is_past_cap)),
             is_unsaved: Sides { base: &self.before, new: &self.after }.map(|it| it.is_in_baseline && it.is_missing()),
+            is_between_baselines: self.before.is_in_baseline && self.after.is_in_baseline,
         }
     }
 }

@@ -549,3 +549,24 @@ fn within_an_input_no_process_makes_up_for_a_report_of_another_sort() {
         run("--against").exits(2).prints("reports: 2 in the base, 1 now");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_whose_target_is_missing_is_not_gone() {
+    let sandbox = two_folders();
+    fs::remove_file(sandbox.path().join("c/a")).unwrap();
+    std::os::unix::fs::symlink("not-fetched", sandbox.path().join("c/a")).unwrap();
+    exec(&sandbox, "--each d --save ci/stats.toml").exits(0);
+    assert_eq!(inputs_of(&sandbox.read("ci/stats.toml")), ["a", "b", "x"]);
+}
+
+#[test]
+fn two_baselines_show_that_one_of_llvms_statistics_stopped_firing() {
+    let sandbox = sandbox(&[("old.stats", &llvm(&[("A", 5), ("B", 9)])), ("new.stats", &llvm(&[("A", 5)]))]);
+    for side in ["old", "new"] {
+        sandbox.line(&format!("show {side}.stats --higher . --save {side}.toml")).exits(0);
+    }
+    for sides in ["old.toml new.toml", "new.toml old.toml"] {
+        sandbox.line(&format!("diff {sides}")).exits(0).prints("1 of 2 statistics changed").prints("absent");
+    }
+}
