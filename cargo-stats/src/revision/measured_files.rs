@@ -137,12 +137,21 @@ impl FileCheck<'_> {
     }
 
     fn check_ignored(&self) -> Result<()> {
-        let is_in_corpus = |path: &Path| path.ancestors().any(|it| self.corpus.contains(it));
-        let found = self.seen.found.iter().filter(|path| self.in_base(path).is_some());
-        let unexplained = found.filter(|path| !is_in_corpus(path) && !self.is_shared(path));
+        let found = self.seen.found.iter().filter(|path| self.in_base(path).is_some() && !self.shipped.may_read(path));
         // That a folder exists tells a program little, unless it lists the folder.
-        let telling = unexplained.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
-        let Some(file) = self.repository.ignored(telling)?.pop_first() else { return Ok(()) };
+        let telling = found.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
+        let mut ignored = self.repository.ignored(telling)?;
+        if ignored.is_empty() {
+            return Ok(());
+        }
+        // Data that was downloaded or generated is ignored as a whole. Beside tracked inputs, an ignored file may be a cache.
+        let ignored_inputs = self.repository.ignored(self.inputs.iter().map(PathBuf::as_path))?;
+        let is_corpus_ignored = ignored_inputs.len() == self.inputs.len();
+        ignored.retain(|path| {
+            let is_in_ignored_input = self.is_input(path) && path.ancestors().any(|it| ignored_inputs.contains(it));
+            !is_in_ignored_input && !(is_corpus_ignored && path.ancestors().any(|it| self.corpus.contains(it)))
+        });
+        let Some(file) = ignored.first() else { return Ok(()) };
         bail!(
             "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is a \
              cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",

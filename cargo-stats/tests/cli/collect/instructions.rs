@@ -516,6 +516,23 @@ fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
+    let project = project(
+        r#"std::fs::read(std::path::Path::new(&env::args().nth(1).unwrap()).with_file_name(".index")).unwrap();"#,
+    );
+    project.write(".git/info/exclude", ".index\ndownloads");
+    for file in ["corpus/.index", "downloads/.index", "downloads/a"] {
+        project.write(file, "1");
+    }
+    let gate = |arguments| project.run(&format!("run --release --instructions --against HEAD {arguments}"));
+    gate("--each corpus/a -- {}").exits(2).says(".index: both sides use this");
+    gate("-- corpus/a corpus").exits(2).says(".index: both sides use this");
+    gate("--each downloads -- {}").exits(0);
+    gate("-- downloads/a downloads").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
     let project = project(r#"spin(std::fs::read("rules").unwrap().len() as u64);"#);
     for rules in ["a", "abc"] {
