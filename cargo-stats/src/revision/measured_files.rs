@@ -149,7 +149,8 @@ impl FileCheck<'_> {
         let is_corpus_ignored = ignored_inputs.len() == self.inputs.len();
         ignored.retain(|path| {
             let is_in_ignored_input = self.is_input(path) && path.ancestors().any(|it| ignored_inputs.contains(it));
-            !is_in_ignored_input && !(is_corpus_ignored && path.ancestors().any(|it| self.corpus.contains(it)))
+            let is_in_ignored_corpus = is_corpus_ignored && path.ancestors().any(|it| self.corpus.contains(it));
+            !is_in_ignored_input && !is_in_ignored_corpus
         });
         let Some(file) = ignored.first() else { return Ok(()) };
         bail!(
