@@ -177,7 +177,10 @@ fn in_a_signal_handler_that_interrupts_the_end_of_a_thread() {
 
 #[test]
 fn between_a_system_call_and_the_reading_of_its_error() {
-    assert_eq!(steps(&awkward(), "errno").succeeds().stdout, "1234\n");
+    let program = awkward();
+    for mut command in [steps(&program, "errno"), recorded(&program, "errno")] {
+        assert_eq!(command.succeeds().stdout, "1234\n");
+    }
 }
 
 #[test]

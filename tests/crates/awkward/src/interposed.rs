@@ -114,6 +114,7 @@ pub fn print_errno_after_first_counts() {
         unsafe { *libc::__errno_location() = 1234 };
         count();
         stats_runtime::Scope::new().run(count);
+        (0..3000).for_each(|_| crate::stats::remark());
         io::Error::last_os_error().raw_os_error().unwrap()
     };
     println!("{}", thread::spawn(first_counts).join().unwrap());

@@ -19,7 +19,7 @@ pub use self::capture::capture;
 use super::writer::router::{CAPTURE, FILE, PRINT, ROUTES_BY_KIND, Router, SINK, STALE};
 use super::writer::{self, RemarkFilter};
 use crate::backend::live::count::Muted;
-use crate::backend::live::sys::image;
+use crate::backend::live::sys::{self, image};
 use crate::data::remark::draft::Draft;
 use crate::data::remark::{Remark, RemarkKind, Sink};
 use crate::format::Yaml;
@@ -83,7 +83,7 @@ impl CallSite {
         let line = (routes & PRINT != 0).then(|| alloc::format!("{remark}\n"));
         let record = (routes & FILE != 0).then(|| alloc::format!("{}", Yaml(&remark)));
         let sink = (routes & !CAPTURE != 0).then(writer::lock).flatten().and_then(|mut writer| {
-            writer.router.stream.write(line.as_deref(), record.as_deref());
+            sys::keeping_errno(|| writer.router.stream.write(line.as_deref(), record.as_deref()));
             writer.router.sink().filter(|_| routes & SINK != 0)
         });
         // The capture and the sink are the program's. It will free what they allocate where that counts, so allocating
