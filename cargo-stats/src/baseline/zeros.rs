@@ -1,5 +1,6 @@
 //! LLVM's reports and keyed statistics leave out zeros. A rule for a number that has fallen to zero would then match
-//! nothing, as a misspelled one does, or only its other numbers. So a baseline remembers such numbers, and the rule goes on guarding them.
+//! nothing, as a misspelled rule does. A rule for several numbers would skip the missing number in silence. So a baseline
+//! remembers such numbers, and the rule goes on guarding them.
 
 use std::collections::BTreeSet;
 

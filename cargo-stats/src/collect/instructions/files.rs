@@ -154,7 +154,7 @@ impl UsedFiles {
     pub fn found(&self, began: SystemTime) -> impl Iterator<Item = (&PathBuf, SystemTime)> {
         self.sought.union(&self.made).filter_map(move |path| {
             let is_the_systems = ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder));
-            // That one holds ordinary files, in memory.
+            // Unlike the rest of `/dev`, `/dev/shm` holds ordinary files, so a cache may be there.
             let file = path.metadata().ok().filter(|_| !is_the_systems || path.starts_with("/dev/shm"))?;
             let changed = file.modified().ok()?;
             // Times of files are coarse, but Valgrind takes far longer than one step of them to start.

@@ -102,7 +102,7 @@ impl Shipped {
         let used = UsedFiles::of_run(folder, &self.working_directory()?)?;
         let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
         let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
-        // Among the products of our build, the next command would take a cache for one of those.
+        // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
         let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
         for cache in caches.iter().filter(is_ours) {
             let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);

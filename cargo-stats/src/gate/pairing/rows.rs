@@ -31,8 +31,10 @@ fn files_of_one_row(side: &Dataset, other: &Dataset) -> HashSet<String> {
     rows.filter(is_one_row_in_side).map(|row| file_of(row.name()).to_owned()).collect()
 }
 
-/// Whether a row has the name of a case that the program opened, and so has that case's counts too. With a process of its
-/// own, as under `RUST_STATS_CASE`, it would have reports of two sorts.
+/// Whether a row has the name of a case that the program opened, and so has that case's counts too.
+///
+/// A row also has counts if a whole process was given the row's name with `RUST_STATS_CASE`. Such a row is a true input.
+/// It has reports of two sorts, the table and the process's record, and `mixture` shows that.
 fn is_also_a_case(side: &Dataset, row: &Case) -> bool {
     let has = |origin| row.values.iter().any(|(column, _)| side.totals[*column].origin == origin);
     has(Origin::Plain) && has(Origin::Declared) && row.input.is_some_and(|input| input.mixture().is_none())

@@ -1,5 +1,5 @@
-//! A mutex that neither poisons nor deadlocks with its own thread. Files are written under one, so a thread cannot be
-//! cancelled while it holds any.
+//! A mutex that neither poisons nor deadlocks with its own thread. The library writes its files while it holds these locks,
+//! so taking a lock also turns off `pthread_cancel` for the thread.
 
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
@@ -18,7 +18,7 @@ pub enum Rank {
 std::thread_local! {
     /// A bit for each rank that this thread holds or waits for.
     pub(super) static HELD: Cell<u8> = const { Cell::new(0) };
-    /// This thread's state before it took the first of those.
+    /// Whether this thread could be cancelled before it took its first lock.
     static CANCEL_STATE: Cell<CancelState> = const { Cell::new(CancelState::DISABLED) };
 }
 

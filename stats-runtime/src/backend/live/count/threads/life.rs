@@ -100,8 +100,11 @@ pub(super) fn is_first_thread() -> bool {
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
-/// Our fork hooks call `malloc`, and wait for threads that do, so they must run outside any hooks that lock it. They do if
-/// they are the newer ones. A replacement such as jemalloc installs its hooks at its first call, so this calls it first.
+/// Starts the engine, after one call of `malloc`.
+///
+/// Our fork hooks call `malloc`, so they must not run while `malloc`'s own fork hooks hold its lock. Newer hooks run
+/// earlier before a fork, and later after it, so ours must be the newer. A replacement such as jemalloc installs its hooks
+/// when it is first called.
 pub fn start() {
     if !HAS_STARTED.load(Relaxed) {
         drop(black_box(Box::try_new_in(0_u8, Heap)));
