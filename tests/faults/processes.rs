@@ -68,7 +68,7 @@ fn forks_while_other_threads_read() {
 
 #[test]
 fn malloc_is_not_called_between_its_own_fork_hooks() {
-    steps(&awkward(), "fork-in-scope fork-while-busy=3").env("MALLOC_HAS_FORK_HOOKS", "1").succeeds();
+    steps(&awkward(), "malloc-fork-hooks fork-in-scope fork-while-busy=3").succeeds();
 }
 
 #[test]

@@ -12,6 +12,7 @@ thread_local! {
     /// The runtime calls `madvise` while it makes a thread's table.
     pub static SIGNAL_IN_NEXT_MADVISE: Cell<Option<c_int>> = const { Cell::new(None) };
     static COUNTS_IN_CALLOC: Cell<bool> = const { Cell::new(false) };
+    static IS_FORKING: Cell<bool> = const { Cell::new(false) };
     static DIES_IN_WRITE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -50,7 +51,7 @@ unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
     unsafe { __libc_calloc(count, size) }
 }
 
-/// The first use of a key calls `calloc` too. Prints the count after one call by the program.
+/// Prints the count after one call by the program.
 pub fn count_in_calloc() {
     COUNTS_IN_CALLOC.set(true);
     let opaque: unsafe extern "C" fn(usize, usize) -> *mut c_void = std::hint::black_box(libc::calloc);
@@ -70,24 +71,18 @@ unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
     if COUNTS_IN_MALLOC.load(Relaxed) {
         handler::NAMES.inc("malloc");
     }
-    refuse_calls_during_forks();
-    unsafe { __libc_malloc(size) }
-}
-
-/// As jemalloc does, it installs fork hooks at its first call. A call between them would wait for ever, and here aborts.
-#[cfg(target_env = "gnu")]
-fn refuse_calls_during_forks() {
-    static HAS_HOOKS: AtomicBool = AtomicBool::new(false);
-    thread_local!(static IS_FORKING: Cell<bool> = const { Cell::new(false) });
-    extern "C" fn set<const VALUE: bool>() {
-        IS_FORKING.set(VALUE);
-    }
-    if !HAS_HOOKS.swap(true, Relaxed) && !unsafe { libc::getenv(c"MALLOC_HAS_FORK_HOOKS".as_ptr()) }.is_null() {
-        unsafe { libc::pthread_atfork(Some(set::<true>), Some(set::<false>), Some(set::<false>)) };
-    }
     if IS_FORKING.get() {
         std::process::abort();
     }
+    unsafe { __libc_malloc(size) }
+}
+
+/// As a `malloc` that locks itself during a fork does. A call between these hooks would wait for ever, and here aborts.
+pub fn install_mallocs_fork_hooks() {
+    extern "C" fn set<const VALUE: bool>() {
+        IS_FORKING.set(VALUE);
+    }
+    unsafe { libc::pthread_atfork(Some(set::<true>), Some(set::<false>), Some(set::<false>)) };
 }
 
 /// Prints the count after 20 threads have each called `malloc` once, in a new case.

@@ -43,6 +43,7 @@ fn main() {
             "keep-forking" => forks::keep_forking(),
             "plugin-once" => plugin::use_once(value),
             "count-in-calloc" => interposed::count_in_calloc(),
+            "malloc-fork-hooks" => interposed::install_mallocs_fork_hooks(),
             "count-in-malloc" => interposed::count_in_malloc(),
             "fork-and-end-thread" => forks::and_end_the_thread(),
             "signal-thread-ends" => signals::interrupt_thread_ends(),

@@ -34,7 +34,9 @@ pub fn exit_without_any(kilobytes: i32) {
 pub fn count_without_any(times: i32, is_heap_full: bool) {
     limit(0);
     if is_heap_full {
-        fill_heap();
+        // Scopes come from the library's own heap. They may leave room for one sum, but not for those of every kind.
+        (0..2000).for_each(|_| std::mem::forget(stats_runtime::Scope::new()));
+        count();
     }
     (0..times).for_each(|_| COUNTER.inc());
     lift_limit();

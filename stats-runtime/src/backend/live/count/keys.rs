@@ -180,7 +180,7 @@ impl StoredKey {
     }
 }
 
-/// Zeroed memory. With `std` it bypasses the global allocator, which may be what is counting.
+/// Zeroed memory. With `std` it is from the library's own heap, since the global allocator may be what is counting.
 fn allocate(layout: Layout) -> Option<*mut u8> {
     #[cfg(feature = "std")]
     let memory = allocator_api2::alloc::Allocator::allocate_zeroed(&super::Heap, layout).ok()?.cast::<u8>().as_ptr();

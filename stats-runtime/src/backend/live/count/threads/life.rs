@@ -1,17 +1,13 @@
 //! What the engine needs done when the process starts, when a thread first counts and ends, and at a fork.
 
 use core::cell::Cell;
-use core::hint::black_box;
 use core::mem::ManuallyDrop;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
-use allocator_api2::boxed::Box;
-
 use super::activity::{Activity, Interruptions, Spans};
 use super::case::LiveCase;
 use super::engine::{Local, Muting, Paused, Target};
-use super::heap::Heap;
 use super::host::AtomicU64;
 use super::mark;
 use super::statics::{ENGINE, with_local};
@@ -59,7 +55,7 @@ pub(super) fn provide_store(local: &Local) {
         // Signals are blocked, since a handler that counted meanwhile would map a second store.
         sys::keeping_errno(|| {
             sys::uninterrupted(|| {
-                start_without_malloc();
+                start();
                 sys::at_thread_end(end_thread);
                 if local.lacks_store() {
                     local.window.expose();
@@ -98,22 +94,9 @@ pub(super) fn is_first_thread() -> bool {
     FIRST_THREAD.load(Relaxed) == sys::thread_name()
 }
 
-static HAS_STARTED: AtomicBool = AtomicBool::new(false);
-
-/// Starts the engine, after one call of `malloc`.
-///
-/// Our fork hooks call `malloc`, so they must not run while `malloc`'s own fork hooks hold its lock. Newer hooks run
-/// earlier before a fork, and later after it, so ours must be the newer. A replacement such as jemalloc installs its hooks
-/// when it is first called.
+/// Starts the engine. A count that comes before any constructor of ours calls this too, perhaps inside `malloc`.
 pub fn start() {
-    if !HAS_STARTED.load(Relaxed) {
-        drop(black_box(Box::try_new_in(0_u8, Heap)));
-        start_without_malloc();
-    }
-}
-
-/// For a count that comes before any constructor of ours. It may be inside `malloc`.
-fn start_without_malloc() {
+    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
     if sys::is_first_time(&HAS_STARTED) {
         FIRST_THREAD.store(sys::thread_name(), Relaxed);
         sys::start();
