@@ -34,23 +34,26 @@ impl<'a> Rows<'a> {
     /// `keep` selects rows by their flat keys.
     #[cfg_attr(not(feature = "_live"), inline)]
     pub fn new(snapshot: &'a Snapshot, keep: &dyn Fn(&str) -> bool) -> Self {
-        let rows = snapshot.iter().flat_map(|statistic| {
-            let parts = statistic.value().parts().into_iter().filter(|part| part.has_data);
-            parts.filter_map(move |part| {
-                Some(LlvmRow {
-                    key: statistic.flat_key(&part),
-                    number: match statistic.value() {
-                        // A negative sum from a report is a decimal, and goes back as the integer that it was.
-                        Value::Decimal(decimal) => decimal.to_string().trim_end_matches(".0").to_string(),
-                        _ => part.number?.to_string(),
-                    },
-                    group: one_line(statistic.group()),
-                    description: statistic.description(),
-                    suffix: part.suffix,
-                })
-            })
-        });
-        Self(rows.filter(|row| keep(&row.key)).collect())
+        let mut rows = Vec::new();
+        for statistic in snapshot.iter() {
+            for part in statistic.value().parts().iter().filter(|part| part.has_data) {
+                let number = match (statistic.value(), part.number) {
+                    // A negative sum from a report is a decimal, and goes back as the integer that it was.
+                    (Value::Decimal(decimal), _) => {
+                        let text = decimal.to_string();
+                        text.strip_suffix(".0").unwrap_or(&text).into()
+                    }
+                    (_, Some(number)) => number.to_string(),
+                    (_, None) => continue,
+                };
+                let key = statistic.flat_key(part);
+                if keep(&key) {
+                    let (group, description) = (one_line(statistic.group()), statistic.description());
+                    rows.push(LlvmRow { key, number, group, description, suffix: part.suffix });
+                }
+            }
+        }
+        Self(rows)
     }
 
     /// Starts the report with a row which says that it must not be added to an earlier one.

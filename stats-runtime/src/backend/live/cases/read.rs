@@ -15,38 +15,63 @@ const CASES_IN_A_PAUSE: usize = 64;
 /// In order of path. `totals` are those of the process, which are the values of its own case if it has one.
 ///
 /// `running` has each case that a thread is in, with no entries; and each that an open timer started in, with what that adds.
-pub fn all(totals: &Snapshot, running: &[(&'static LiveCase, Vec<SlotValue>)]) -> impl Iterator<Item = snapshot::Case> + use<> {
+pub fn all(
+    totals: &Snapshot,
+    running: &[(&'static LiveCase, Vec<SlotValue>)],
+) -> impl Iterator<Item = snapshot::Case> + use<> {
     let mut running: Vec<_> = running.iter().map(|(case, entries)| (address(Some(case)), entries.clone())).collect();
     sort_by(&mut running, |a, b| a.0.cmp(&b.0));
     let outer: Vec<String> = process_name().into_iter().map(Into::into).collect();
-    let whole = whole_process(totals).map(|whole| snapshot::Case { is_running: running.iter().any(|(_, entries)| entries.is_empty()), ..whole });
+    let whole = whole_process(totals)
+        .map(|whole| snapshot::Case { is_running: running.iter().any(|(_, entries)| entries.is_empty()), ..whole });
     let (order, mut path) = (in_order(), outer.clone());
     let inner = (0..order.len()).filter_map(move |index| {
         let (node, depth) = order[index];
         path.truncate(outer.len() + depth);
         path.push(node.case.name.into());
         let inside = order[index + 1..].iter().take_while(|(_, inner)| *inner > depth).count();
-        let (family, mut sums, mut is_running) = (&order[index..=index + inside], Sums::new(), false);
-        for some in family.chunks(CASES_IN_A_PAUSE) {
-            count::paused(|paused| paused.add_aggregates(some.iter().map(|(node, _)| &node.case), &mut sums));
-        }
-        for address in family.iter().map(|(node, _)| address(Some(&node.case))) {
-            let from_here = &running[running.partition_point(|(other, _)| *other < address)..];
-            for (_, entries) in from_here.iter().take_while(|(other, _)| *other == address) {
-                sums.absorb(entries);
-                is_running |= entries.is_empty();
-            }
-        }
-        let values = count::assemble(Extent::Case, sums).into_values();
-        let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
-        is_listed.then(|| snapshot::Case { path: path.clone(), values, is_running, ..Default::default() })
+        read_case(&path, &order[index..=index + inside], &running)
     });
     whole.into_iter().chain(inner)
 }
 
+/// Adds up a case and those inside it, which together are its `family`. `running` is sorted by the cases' addresses.
+/// `None` if the case has nothing to list.
+#[inline(never)]
+fn read_case(
+    path: &[String],
+    family: &[(&'static Node, usize)],
+    running: &[(usize, Vec<SlotValue>)],
+) -> Option<snapshot::Case> {
+    let mut sums = Sums::new();
+    for some in family.chunks(CASES_IN_A_PAUSE) {
+        count::paused(|paused| paused.add_aggregates(some.iter().map(|(node, _)| &node.case), &mut sums));
+    }
+    let mut is_running = false;
+    for address in family.iter().map(|(node, _)| address(Some(&node.case))) {
+        let from_here = &running[running.partition_point(|(other, _)| *other < address)..];
+        for (_, entries) in from_here.iter().take_while(|(other, _)| *other == address) {
+            sums.absorb(entries);
+            is_running |= entries.is_empty();
+        }
+    }
+    let values = count::assemble(Extent::Case, sums).into_values();
+    let is_listed = is_running || !values.is_empty() || family.iter().any(|(node, _)| node.was_entered());
+    is_listed.then(|| snapshot::Case { path: path.into(), values, is_running, ..Default::default() })
+}
+
 pub fn whole_process(totals: &Snapshot) -> Option<snapshot::Case> {
-    process_name().map(|name| snapshot::Case { path: [name.into()].into(), values: totals.touched(),
-        input: Some(snapshot::Input { processes: 1, lost: totals.coverage.unfinished, is_test: is_test(), ..Default::default() }), ..Default::default() })
+    process_name().map(|name| snapshot::Case {
+        path: [name.into()].into(),
+        values: totals.touched(),
+        input: Some(snapshot::Input {
+            processes: 1,
+            lost: totals.coverage.unfinished,
+            is_test: is_test(),
+            ..Default::default()
+        }),
+        ..Default::default()
+    })
 }
 
 /// Each case and its depth, followed by those inside it.

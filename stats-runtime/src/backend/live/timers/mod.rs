@@ -55,7 +55,8 @@ impl Stopwatch {
             let now_ns = interruptions::now(&mut spans.open);
             (spans.track, (now_ns, nesting::close(&mut spans.open, self.serial, now_ns, counts)))
         };
-        let (track, (now_ns, closed)) = count::with_spans(close).unwrap_or_else(|| (0, interruptions::close(self.serial)));
+        let (track, (now_ns, closed)) =
+            count::with_spans(close).unwrap_or_else(|| (0, interruptions::close(self.serial)));
         let elapsed_ns = now_ns.saturating_sub(self.start_ns);
         let alone = Closed { lap: Lap { total_ns: elapsed_ns, self_ns: elapsed_ns }, elapsed_ns, may_cross: true };
         split(closed.unwrap_or(alone), now_ns, track)
@@ -84,7 +85,9 @@ impl Unfinished {
             nesting::subtract(&mut thread.spans, &thread.interruptions);
             all.cases.extend(thread.case);
             while let Some(&span) = thread.spans.last() {
-                let Some(closed) = nesting::close_any(&mut thread.spans, span.serial, now_ns, span.counts) else { break };
+                let Some(closed) = nesting::close_any(&mut thread.spans, span.serial, now_ns, span.counts) else {
+                    break;
+                };
                 let (lap, interval) = split(closed, now_ns, thread.track);
                 all.spans.push((span, lap, interval));
             }
@@ -96,7 +99,12 @@ impl Unfinished {
         self.spans.iter().filter(|(span, ..)| span.counts).filter_map(|(span, lap, _)| {
             let first = span.timer?.slots.first()?;
             let so_far = lap.words().map(|(word, amount)| SlotValue::new(first + word, SlotKind::Sum, amount.into()));
-            Some(OpenCall { id: (first, span.serial, span.start_ns), case: span.case, is_in_task: span.is_in_task, so_far })
+            Some(OpenCall {
+                id: (first, span.serial, span.start_ns),
+                case: span.case,
+                is_in_task: span.is_in_task,
+                so_far,
+            })
         })
     }
 }
