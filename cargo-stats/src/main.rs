@@ -27,6 +27,7 @@ use self::collect::build::launch;
 use self::collect::groups::warden;
 use self::collect::test_inputs::runner;
 use self::commands::Exit;
+use self::commands::failed_save::IntendedSave;
 
 /// See what a program counted, and find what made it worse
 #[derive(Parser)]
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
     // Cargo passes the subcommand's name first. Run directly, it is absent.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
     let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();
+    let save = IntendedSave::of(&line);
     let outcome = match &line[..] {
         [_, flag, rest @ ..] if flag == launch::FLAG => {
             launch::report(rest.iter().cloned()).map(|()| ExitCode::SUCCESS)
@@ -85,7 +87,13 @@ fn main() -> ExitCode {
         }),
     };
     let code = outcome.unwrap_or_else(|error| {
-        console::error(format_args!("{error:#}"));
+        match error.downcast_ref::<clap::Error>() {
+            Some(mistake) => _ = mistake.print(),
+            None => console::error(format_args!("{error:#}")),
+        }
+        if let Some(save) = save {
+            save.note_failure(&error);
+        }
         ExitCode::from(2)
     });
     collect::die_if_interrupted();
@@ -109,7 +117,11 @@ fn run(line: Vec<OsString>) -> Result<Exit> {
     {
         return outcome;
     }
-    match Cli::parse_from(separate(line)).command {
+    let cli = match Cli::try_parse_from(separate(line)) {
+        Err(help) if !help.use_stderr() => help.exit(),
+        parsed => parsed?,
+    };
+    match cli.command {
         Command::Run(args) => commands::run::run("run", &args),
         Command::Test(args) => commands::run::run("test", &args),
         Command::Exec(args) => commands::exec::run(&args),

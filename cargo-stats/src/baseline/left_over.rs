@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::{Namesakes, has, namesakes, relative_to, slashed};
-use crate::collect::each::Inputs;
+use super::names::{Namesakes, namesakes, relative_to, slashed};
+use crate::collect::each::{Inputs, has_input};
 use crate::dataset::{Case, Dataset, Provenance, file_of, is_row, is_summary, printable};
 use crate::gate::Policy;
 use crate::input::files::{home_of, identity};
@@ -68,7 +68,8 @@ impl<'a> Overwrite<'a> {
         let name = input.name();
         let tests = &self.inputs.tests;
         let file = file_of(name);
-        let is_file = self.inputs.paths.contains_key(file) || self.inputs.roots.iter().any(|root| has(root, file));
+        let is_file =
+            self.inputs.paths.contains_key(file) || self.inputs.roots.iter().any(|root| has_input(root, file));
         let is_row_of_this_run = is_row(name) && is_file && self.run.outermost(file).is_some();
         let its_folder = Path::new(file).parent().unwrap_or(Path::new(""));
         let has_its_folder = |corpus: &PathBuf| is_checked_out(&corpus.join(its_folder));
@@ -79,7 +80,7 @@ impl<'a> Overwrite<'a> {
         } else if input.input.is_some_and(|input| input.is_test) {
             let is_same_build = tests.build.is_some() && tests.build == self.saved.notes.provenance.build;
             if is_same_build && tests.lacks(name) { Existence::Gone } else { Existence::Unknown }
-        } else if folders.iter().any(|folder| has(folder, name)) {
+        } else if folders.iter().any(|folder| has_input(folder, name)) {
             Existence::Exists
         } else if are_all_there && folders.iter().any(has_its_folder) {
             Existence::Gone
@@ -188,7 +189,7 @@ impl<'a> Overwrite<'a> {
         let mut in_use = BTreeSet::new();
         let mut has_strays = false;
         for input in self.run.inputs().chain(kept.iter().copied()).filter(|_| !folders.is_empty()) {
-            match folders.iter().find(|folder| has(&home.join(folder), input.name())) {
+            match folders.iter().find(|folder| has_input(&home.join(folder), input.name())) {
                 Some(folder) => _ = in_use.insert(folder.clone()),
                 // It came from one of the earlier folders, which this machine lacks.
                 None if !earlier.is_empty() && self.saved.outermost(input.name()).is_some() => has_strays = true,

@@ -12,6 +12,8 @@ use std::cell::OnceCell;
 use std::fs;
 use std::io::{self, BufRead};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -24,6 +26,8 @@ use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::input::committed;
 use crate::{console, input};
+
+static HAS_SAVED: AtomicBool = AtomicBool::new(false);
 
 /// The file that `--save` names.
 pub struct SaveTarget<'a> {
@@ -153,6 +157,7 @@ impl<'a> SaveTarget<'a> {
         self.tell_of(&left_over);
         self.tell_of_gone_statistics(run, !left_over.kept.is_empty());
         file::write(&text, self.path)?;
+        HAS_SAVED.store(true, Relaxed);
         // A whole run supersedes one that could not be saved earlier.
         if left_over.kept.is_empty() && fs::remove_file(&beside).is_ok() {
             console::note(format_args!("{} is removed, since this run replaces it", beside.display()));
@@ -184,6 +189,11 @@ impl<'a> SaveTarget<'a> {
             ));
         }
     }
+}
+
+/// Whether this process has saved a run under the name that it was given.
+pub fn has_saved() -> bool {
+    HAS_SAVED.load(Relaxed)
 }
 
 /// For a run that has ended in an error before it was saved at `path`. Leaves the error in `FILE.new`, so that no gate takes

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{self, Path, PathBuf};
 
-use crate::collect::each::Inputs;
+use crate::collect::each::{Inputs, has_input};
 use crate::dataset::{Dataset, composed, file_of};
 
 /// If one of `roots` is above a folder of a saved run, gives its inputs the names that they have under that root.
@@ -17,7 +17,7 @@ pub fn adopt(saved: &mut Dataset, roots: &BTreeSet<PathBuf>) {
     let folders: Vec<_> = saved.notes.roots.iter().map(|it| (it.clone(), widen(it))).collect();
     let rename = |name: &str| {
         // An input that is gone must not be taken for a file of the wider folder.
-        let (_, wider) = folders.iter().find(|(folder, _)| has(folder, name)).or(folders.first())?;
+        let (_, wider) = folders.iter().find(|(folder, _)| has_input(folder, name)).or(folders.first())?;
         Some((name.to_owned(), composed(&format!("{}/{name}", wider.as_ref()?.1))))
     };
     if folders.iter().any(|(_, wider)| wider.is_some()) {
@@ -53,11 +53,6 @@ pub fn namesakes<'a>(saved: &'a Dataset, is_in_run: impl Fn(&str) -> bool, input
 /// What is known of the inputs of a run that was read from files.
 pub fn inputs_of(saved: &Dataset) -> Inputs {
     Inputs { roots: saved.notes.roots.clone(), ..Inputs::default() }
-}
-
-/// A link counts even if its target is missing, as on a machine that has not fetched the data.
-pub fn has(folder: &Path, input: &str) -> bool {
-    [input, file_of(input)].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
 }
 
 pub fn relative_to(folder: &Path, home: &Path) -> Option<String> {

@@ -83,6 +83,8 @@ pub struct Inputs {
     pub tests: TestRun,
     /// Each is run more than once, so no run may change it.
     pub are_run_again: bool,
+    /// The run was read from a folder of shards, and nothing says how many there should be.
+    pub may_lack_a_shard: bool,
 }
 
 impl Inputs {
@@ -90,19 +92,26 @@ impl Inputs {
         self.paths.is_empty()
     }
 
-    /// Notes which of a base's inputs the new side lacks although they exist.
+    /// Notes which of a base's inputs the new side lacks although they may still exist.
     pub fn note_unrun(&self, base: &mut Dataset, new: &Dataset) {
         let lacking = base.inputs().map(Case::name).filter(|name| new.outermost(name).is_none());
-        let unrun = lacking.filter(|name| self.leaves_out(name) || self.tests.is_skipped(name));
+        // Only the corpus could show that an input has been renamed, and is not just in a shard that is missing.
+        let has_corpus = !self.roots.is_empty() && self.roots.iter().all(|root| root.exists());
+        let is_unknown = self.may_lack_a_shard && !has_corpus;
+        let unrun = lacking.filter(|name| is_unknown || self.leaves_out(name) || self.tests.is_skipped(name));
         base.notes.unrun_inputs = unrun.map(Into::into).collect();
     }
 
     /// Whether the corpus has an input of this name that was not selected.
     pub fn leaves_out(&self, name: &str) -> bool {
-        let file = file_of(name);
         self.tests.is_unselected(name)
-            || !self.paths.contains_key(file) && self.roots.iter().any(|root| root.join(file).exists())
+            || !self.paths.contains_key(file_of(name)) && self.roots.iter().any(|root| has_input(root, name))
     }
+}
+
+/// A link counts even if its target is missing, as on a machine that has not fetched the data.
+pub fn has_input(folder: &Path, input: &str) -> bool {
+    [input, file_of(input)].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
 }
 
 impl EachOptions {

@@ -6,6 +6,8 @@ pub mod cargo;
 mod clock;
 mod collector;
 pub mod config;
+#[cfg(unix)]
+mod descriptors;
 pub mod each;
 #[cfg(unix)]
 pub mod groups;
@@ -13,7 +15,6 @@ pub mod instructions;
 mod interrupt;
 mod locations;
 pub mod pattern;
-mod pipes;
 mod process;
 mod program;
 mod repeat;

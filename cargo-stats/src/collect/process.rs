@@ -11,12 +11,11 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::SIGTERM;
 
 use super::clock::ClockTime;
-#[cfg(unix)]
-use super::groups;
 use super::interrupt::{self, Deferral};
-use super::pipes;
 use super::replay::StdinReplay;
 use super::time_is_up::TimeIsUp;
+#[cfg(unix)]
+use super::{descriptors, groups};
 
 /// Between asking processes to end and killing them.
 #[cfg(unix)]
@@ -38,11 +37,15 @@ pub struct Supervisor<'a> {
 impl Supervisor<'_> {
     /// As [`status`](Self::status), for the user's program, which must find the same input in each run.
     pub fn status_of_workload(self, mut command: Command) -> Result<Option<ExitStatus>> {
-        pipes::claim(&command)?;
+        #[cfg(unix)]
+        descriptors::note_run(&command);
         if let Some(replay) = self.stdin {
             command.stdin(replay.open().context("cannot read standard input again")?);
         }
-        self.status(command)
+        let status = self.status(command)?;
+        #[cfg(unix)]
+        descriptors::check()?;
+        Ok(status)
     }
 
     /// `None` if it was still running at the limit, however it then ended.

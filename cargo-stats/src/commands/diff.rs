@@ -10,6 +10,7 @@ use regex::Regex;
 use super::Exit;
 use super::cases::Selection;
 use crate::baseline::names;
+use crate::collect::each::Inputs;
 use crate::dataset::{Dataset, printable};
 use crate::gate::pairing::{self, Pairing, Sides};
 use crate::gate::{folders, renames};
@@ -59,11 +60,8 @@ impl Paths {
             names::adopt(&mut base, &new.notes.roots);
             names::adopt(&mut new, &base.notes.roots);
         }
-        names::inputs_of(&base).note_unrun(&mut base, &new);
-        // A shard may be missing from a folder, and only the corpus could show that an input has been renamed instead.
-        if self.new.is_dir() && base.notes.roots.iter().any(|root| !root.exists()) {
-            base.notes.unrun_inputs = base.inputs().map(|input| input.name().into()).collect();
-        }
+        let may_lack_a_shard = self.new.is_dir() && self.input.by_file.is_none();
+        Inputs { may_lack_a_shard, ..names::inputs_of(&base) }.note_unrun(&mut base, &new);
         Ok(Sides { base, new })
     }
 }

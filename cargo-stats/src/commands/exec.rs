@@ -23,10 +23,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    collect(args).inspect_err(|error| args.outcome.note_failure(error, args.against.as_deref()))
-}
-
-fn collect(args: &Args) -> Result<Exit> {
     if let Some(file) = args.against.as_ref().filter(|file| committed::split(file).is_none()) {
         ensure!(file.exists(), "{}: no such file; only `run` and `test` can build a revision", file.display());
     }

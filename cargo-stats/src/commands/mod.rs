@@ -6,6 +6,7 @@ pub mod check;
 mod choice;
 pub mod diff;
 pub mod exec;
+pub mod failed_save;
 mod gate;
 pub mod growth;
 mod job;

@@ -2,11 +2,8 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
-use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail, ensure};
 
@@ -21,9 +18,10 @@ use crate::collect::{Collector, Program, StdinReplay, arguments, each, instructi
 use crate::dataset::{Dataset, ReportCounts, printable};
 use crate::gate::pairing::Sides;
 use crate::gate::{self, Policy, Verdict};
+use crate::input::files::is_within;
 use crate::view::spell::counted;
 use crate::view::summary::Remedy;
-use crate::{baseline, console, input, render};
+use crate::{console, input, render};
 
 /// The longest command that we suggest in full. A longer one, as after a pattern that the shell has expanded, would
 /// bury the verdict.
@@ -45,19 +43,9 @@ pub struct OutcomeOptions {
     show: show::ShowOptions,
     #[command(flatten)]
     pub check: check::CheckOptions,
-    #[arg(skip)]
-    has_saved: AtomicBool,
 }
 
 impl OutcomeOptions {
-    /// Call this if the command ends in an error. `against` is the value of that flag.
-    pub fn note_failure(&self, error: &anyhow::Error, against: Option<&Path>) {
-        let is_base = |file: &&Path| against.is_some_and(|base| is_within(file, base));
-        if let Some(file) = self.save.as_deref().filter(|file| !self.has_saved.load(Relaxed) && !is_base(file)) {
-            baseline::mark_as_outdated(file, error);
-        }
-    }
-
     /// Finds mistakes in the flags and rules before the workload takes its time.
     pub fn plan(&self, Bases { file, has_revision }: Bases<'_>, line: CommandLine<'_>) -> Result<Plan<'_>> {
         let has_base = file.is_some() || has_revision;
@@ -325,14 +313,6 @@ impl Plan<'_> {
         if new.inputs().any(|input| is_unselected(input.name())) {
             selected.to_mut().split_off(is_unselected);
         }
-        let is_saved = target.save(&selected, &self.policy, &self.inputs)?;
-        self.options.has_saved.store(true, Relaxed);
-        Ok(is_saved)
+        target.save(&selected, &self.policy, &self.inputs)
     }
-}
-
-/// Whether a file, which need not exist, is the base or in it.
-fn is_within(file: &Path, base: &Path) -> bool {
-    let nearest = path::absolute(file).ok().and_then(|file| file.ancestors().find_map(|it| fs::canonicalize(it).ok()));
-    nearest.zip(fs::canonicalize(base).ok()).is_some_and(|(file, base)| file.starts_with(base))
 }

@@ -55,11 +55,6 @@ impl Args {
 }
 
 pub fn run(subcommand: &'static str, args: &Args) -> Result<Exit> {
-    let against = args.against.as_ref().map(Path::new);
-    collect(subcommand, args).inspect_err(|error| args.outcome.note_failure(error, against))
-}
-
-fn collect(subcommand: &'static str, args: &Args) -> Result<Exit> {
     let job = args.job(subcommand)?;
     let base = args.against.as_ref().map(|name| Base::find(name.as_ref(), job.folder())).transpose()?;
     let file = match base {

@@ -229,11 +229,7 @@ impl Dataset {
 
     /// What each statistic counted in no case, by column.
     pub fn outside_cases(&self) -> Vec<Value> {
-        let in_cases = add_up(&self.cases);
-        let outside = |(column, Statistic { value, .. }): (usize, &Statistic)| {
-            in_cases.get(&column).map_or_else(|| value.clone(), |in_cases| tooling::remainder(value, in_cases))
-        };
-        self.totals.iter().enumerate().map(outside).collect()
+        outside(self.totals.iter().map(|total| &total.value), &self.cases).collect()
     }
 
     /// Makes the totals anew, from the cases and from what was counted in none.
@@ -281,12 +277,19 @@ pub fn counted_outside_inputs<'a>(
     totals: impl Iterator<Item = &'a Value>,
     inputs: impl Iterator<Item = &'a Case>,
 ) -> Vec<usize> {
-    let in_inputs = add_up(inputs);
-    let has_more = |(column, total): &(usize, &Value)| {
-        let outside = in_inputs.get(column).map(|in_inputs| tooling::remainder(total, in_inputs));
-        !super::is_blank(outside.as_ref().unwrap_or(total))
-    };
-    totals.enumerate().filter(has_more).map(|(column, _)| column).collect()
+    let outside = outside(totals, inputs).enumerate();
+    outside.filter(|(_, value)| !super::is_blank(value)).map(|(column, _)| column).collect()
+}
+
+/// What is left of each total when these cases are taken from it.
+fn outside<'a>(
+    totals: impl Iterator<Item = &'a Value>,
+    cases: impl IntoIterator<Item = &'a Case>,
+) -> impl Iterator<Item = Value> {
+    let sums = add_up(cases);
+    totals.enumerate().map(move |(column, total)| {
+        sums.get(&column).map_or_else(|| total.clone(), |sum| tooling::remainder(total, sum))
+    })
 }
 
 /// The file that an input came from. The rows of a table are inputs too, and are named `file > row`.

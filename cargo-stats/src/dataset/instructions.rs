@@ -19,8 +19,8 @@ const MEASURER: &str = "cargo-stats";
 pub struct Profile {
     /// Each function's own instructions.
     pub functions: BTreeMap<String, u64>,
-    /// The size of the input's file or folder.
-    pub input_bytes: Option<u64>,
+    /// The size of the input's file or folder. For the whole run, of the files that its arguments name and of its standard input.
+    pub input_bytes: u64,
 }
 
 impl Profile {
@@ -86,7 +86,7 @@ impl Dataset {
     }
 
     /// Adds the two statistics, with no values yet. A program's own `input.BYTES` is left as it is.
-    pub fn declare_instructions(&mut self, has_inputs: bool) -> Result<()> {
+    pub fn declare_instructions(&mut self) -> Result<()> {
         let has = |key: &str| self.totals.iter().any(|total| total.key == key);
         ensure!(
             !has("cpu.INSTRUCTIONS"),
@@ -101,7 +101,7 @@ impl Dataset {
         };
         let direction = Direction::Stated(Better::Lower);
         let mut ours = vec![Declaration { direction, ..declare("cpu", "INSTRUCTIONS", "Instructions executed") }];
-        if has_inputs && !has("input.BYTES") {
+        if !has("input.BYTES") {
             ours.push(Declaration { unit: Unit::Bytes, ..declare("input", "BYTES", "Size of the input") });
         }
         self.add_statistics(ours.into_iter().map(|declaration| (declaration, Value::Counter(0))).collect());
@@ -129,7 +129,7 @@ impl Dataset {
             case.values.retain(|(column, _)| *column != instructions && Some(*column) != bytes);
         }
         for (name, profile) in profiles {
-            let own = [Some((instructions, profile.instructions())), bytes.zip(profile.input_bytes)];
+            let own = [Some((instructions, profile.instructions())), bytes.map(|at| (at, profile.input_bytes))];
             let mut input = Case { path: vec![name.clone()], ..Case::default() };
             input.values.extend(own.into_iter().flatten().map(|(column, count)| (column, CaseValue::Count(count))));
             self.cases.push(input);

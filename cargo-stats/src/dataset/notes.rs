@@ -30,7 +30,7 @@ pub struct Notes {
     pub is_early_baseline: bool,
     /// The keys of the numbers that a baseline knows to be zero, and whose source leaves out zeros.
     pub at_zero: BTreeSet<String>,
-    /// Those of its inputs that are known to exist still, although they were not run. None of them has been renamed.
+    /// Those of its inputs that may exist still, although they were not run. None of them has been renamed.
     pub unrun_inputs: BTreeSet<String>,
     pub provenance: Provenance,
     /// The folders that the names of its inputs start from, as paths that can be opened from the working directory.

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::pairing::Sides;
-use crate::dataset::{Case, Dataset, count};
+use crate::dataset::{Case, Dataset, WHOLE_RUN, count};
 use crate::input::files::identity;
 
 /// If one side's folder is inside the other's, gives its inputs the names that they have on the wider side.
@@ -43,13 +43,18 @@ pub fn doubt(sides: Sides<&Dataset>) -> Option<String> {
     ))
 }
 
-/// Finds an input whose size differs. Only `--instructions` records sizes.
+/// Finds an input whose size has changed since the base was saved. Only `--instructions` records sizes.
 fn resized(sides: Sides<&Dataset>) -> Option<String> {
+    // A base that was not saved has just been run, on the same files.
+    sides.base.notes.whole_runs?;
     let columns = Sides { base: sides.base.size_column()?, new: sides.new.size_column()? };
-    sides.base.inputs().map(Case::name).find_map(|name| {
+    sides.base.families().map(|family| family[0].name()).find_map(|name| {
         let sizes = sides.zip(columns).map(|(side, column)| count(side.outermost(name)?.value(column)?, None));
         let (base, new) = (sizes.base?, sizes.new?);
-        (base != new).then(|| format!("`{name}` had {base} bytes, and now has {new}. Measure the base on the new file"))
+        (base != new).then(|| {
+            let input = if name == WHOLE_RUN { "the program's input".into() } else { format!("`{name}`") };
+            format!("{input} had {base} bytes, and now has {new}. Measure the base on the new input")
+        })
     })
 }
 

@@ -158,3 +158,10 @@ pub fn identity(folder: &Path) -> PathBuf {
     let here = Path::new(".").canonicalize().unwrap_or_default();
     here.join(folder).canonicalize().unwrap_or_else(|_| absolute(&here, folder))
 }
+
+/// Whether a file, which need not exist, is `source` or in it.
+pub fn is_within(file: &Path, source: &Path) -> bool {
+    let file = std::path::absolute(file).ok();
+    let nearest = file.and_then(|file| file.ancestors().find_map(|it| fs::canonicalize(it).ok()));
+    nearest.zip(fs::canonicalize(source).ok()).is_some_and(|(file, source)| file.starts_with(source))
+}

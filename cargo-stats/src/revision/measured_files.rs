@@ -35,14 +35,7 @@ struct FileCheck<'a> {
 impl FileCheck<'_> {
     fn is_input(&self, file: &Path) -> bool {
         // Code that the arguments name may well be what has changed.
-        (self.has_each || !self.is_code(file)) && file.ancestors().any(|it| self.inputs.contains(it))
-    }
-
-    /// Whether it is a program that a run started, or a library that one loaded.
-    fn is_code(&self, file: &Path) -> bool {
-        let is_library =
-            file.file_name().is_some_and(|name| name.to_string_lossy().split('.').skip(1).any(|it| it == "so"));
-        self.seen.used.started.contains(file) || is_library && self.seen.used.read.contains(file) && file.is_file()
+        (self.has_each || !self.seen.used.is_code(file)) && file.ancestors().any(|it| self.inputs.contains(it))
     }
 
     /// Whether the user means both sides to use this same file.
@@ -127,7 +120,7 @@ impl FileCheck<'_> {
     }
 
     fn check_code(&self) -> Result<()> {
-        let mut code = self.seen.used.sought.iter().filter(|file| self.is_code(file));
+        let mut code = self.seen.used.sought.iter().filter(|file| self.seen.used.is_code(file));
         let Some(file) = code.find(|file| self.is_users_product(file) && !self.is_shared(file)) else { return Ok(()) };
         bail!(
             "{}: the base runs this code, which was not built from the base. Build each side yourself, and compare them with \
@@ -168,19 +161,17 @@ impl Revision {
         let checkout = base.builds.last().and_then(|built| built.checkout.as_ref());
         let Some((shipped, checkout)) = base.shipped.as_ref().zip(checkout) else { return Ok(None) };
         let here = shipped.working_directory()?;
-        // An argument such as `.` must not make every file an input.
+        // A corpus such as `.` must not make every file an input.
         let resolve = |path: &PathBuf| Some(absolute(&here, path)).filter(|path| !here.starts_with(path));
         // Without `--each`, only the arguments show which files are inputs.
-        let arguments = shipped.workload.arguments.iter().filter(|_| inputs.is_empty());
-        let arguments: Vec<_> =
-            arguments.filter_map(|word| word.to_str()?.rsplit('=').next()).map(PathBuf::from).collect();
+        let named = if inputs.is_empty() { shipped.named_paths()? } else { Vec::new() };
         let check = FileCheck {
             repository: &self.repository,
             checkout,
             shipped,
             seen: &shipped.seen(),
             target: cargo.target_folder(),
-            inputs: arguments.iter().chain(inputs.paths.values()).filter_map(resolve).collect(),
+            inputs: inputs.paths.values().filter_map(resolve).chain(named).collect(),
             corpus: inputs.roots.iter().filter_map(resolve).collect(),
             has_each: !inputs.is_empty(),
         };

@@ -22,21 +22,22 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"sys_(\w+) ?\( ?(?:(-?\d+), )?{path}(?:, (?:-?\d+, )?{path}|, (\d+)|,| \))"))
         .expect("it is valid")
 });
+static READ_OF_STDIN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"sys_(?:p?read\w*|splice|copy_file_range) ?\( ?0,").expect("it is valid"));
 const WORKING_DIRECTORY: [&str; 2] = ["-100", "4294967196"];
 
 /// Flags of `open`. The lowest two bits say whether it reads or writes.
 const ACCESS_MODE: u64 = 0o3;
 const READ_ONLY: u64 = 0;
-const WRITE_ONLY: u64 = 1;
 const MUST_BE_NEW: u64 = 0o200;
 const TRUNCATE: u64 = 0o1000;
 
 /// Absolute paths, which need not exist.
 #[derive(Default)]
 pub struct UsedFiles {
-    /// Those that it opened for reading, or only asked about.
+    /// Those that it read, or only asked about.
     pub sought: BTreeSet<PathBuf>,
-    /// Those that it opened for reading.
+    /// Those that it opened without emptying them.
     pub read: BTreeSet<PathBuf>,
     /// Those that a process asked about before it had written them.
     asked_about: BTreeSet<PathBuf>,
@@ -50,6 +51,8 @@ pub struct UsedFiles {
     pub started: BTreeSet<PathBuf>,
     /// Some process had a second thread. The same logs show this.
     pub has_threads: bool,
+    /// Some process read from its standard input.
+    has_read_stdin: bool,
 }
 
 impl UsedFiles {
@@ -69,12 +72,15 @@ impl UsedFiles {
             let (mut of_program, mut here) = (Self::default(), start.to_owned());
             for line in lines(&log)? {
                 of_program.has_threads |= is_from_a_second_thread(&line);
+                of_program.has_read_stdin |= READ_OF_STDIN.is_match(&line);
                 if let Some(next) = of_program.add_call(&line, &here) {
                     here = next;
                 }
             }
             used.merge(of_program);
         }
+        // Our helper library appends to a file there.
+        used.sought.retain(|path| !path.starts_with(folder));
         Ok(used)
     }
 
@@ -120,7 +126,8 @@ impl UsedFiles {
             self.sought.insert(path);
             return;
         }
-        if flags & ACCESS_MODE != WRITE_ONLY && flags & TRUNCATE == 0 {
+        // Even a program that only appends can ask how long the file is, and resume from there.
+        if flags & TRUNCATE == 0 {
             self.sought.insert(path.clone());
             if !self.written.contains(&path) {
                 self.read.insert(path.clone());
@@ -147,6 +154,18 @@ impl UsedFiles {
         self.made.extend(other.made);
         self.started.extend(other.started);
         self.has_threads |= other.has_threads;
+        self.has_read_stdin |= other.has_read_stdin;
+    }
+
+    pub fn has_stdin(&self) -> bool {
+        self.has_read_stdin || ["/dev/stdin", "/dev/fd/0"].iter().any(|path| self.read.contains(Path::new(path)))
+    }
+
+    /// Whether it is a program that a run started, or a library that one loaded.
+    pub fn is_code(&self, file: &Path) -> bool {
+        let is_library =
+            file.file_name().is_some_and(|name| name.to_string_lossy().split('.').skip(1).any(|it| it == "so"));
+        self.started.contains(file) || is_library && self.read.contains(file) && file.is_file()
     }
 
     /// What was there before a run that `began` at this time, and could have told it what work to do. The run's own

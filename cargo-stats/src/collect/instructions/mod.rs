@@ -17,7 +17,7 @@ pub use self::cachegrind::Cachegrind;
 use self::files::{UsedFiles, file_time};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;
-use super::{Collector, Workload, each, end_of_output};
+use super::{Collector, StdinReplay, Workload, each, end_of_output};
 use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
 use crate::input::files::{Links, absolute, walk};
 
@@ -97,9 +97,26 @@ impl Shipped {
         self.may_read.iter().any(|named| file.starts_with(named))
     }
 
+    /// What the arguments would name if they were paths. An argument such as `.` must not make every file an input, so it
+    /// is left out.
+    pub fn named_paths(&self) -> Result<Vec<PathBuf>> {
+        let here = self.working_directory()?;
+        let words = self.workload.arguments.iter().filter_map(|word| word.to_str()?.rsplit('=').next());
+        Ok(words.map(|word| absolute(&here, word)).filter(|path| !here.starts_with(path)).collect())
+    }
+
+    /// For a run without `--each`: the size of the files that it read among those that its arguments name.
+    fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
+        let named: BTreeSet<_> = self.named_paths()?.into_iter().collect();
+        let is_input = |path: &&PathBuf| {
+            path.ancestors().any(|it| named.contains(it)) && !used.is_code(path) && !self.may_read(path)
+        };
+        let inputs = used.found(began).map(|(path, _)| path).filter(is_input);
+        Ok(inputs.filter_map(|path| path.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum())
+    }
+
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
-    fn note_files(&self, folder: &Path, began: SystemTime) -> Result<()> {
-        let used = UsedFiles::of_run(folder, &self.working_directory()?)?;
+    fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
         let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
         let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
         // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
@@ -131,7 +148,7 @@ impl Collector<'_> {
         if dataset.totals.is_empty() && dataset.coverage.processes == 0 {
             dataset.add_silent_inputs(inputs.iter().copied());
         }
-        dataset.declare_instructions(!self.inputs.is_empty())?;
+        dataset.declare_instructions()?;
 
         let names = if self.inputs.is_empty() { vec![WHOLE_RUN] } else { inputs.into_iter().map(|it| &**it).collect() };
         dataset.set_profiles(self.for_each_input(names, |name| {
@@ -161,14 +178,13 @@ impl Collector<'_> {
     /// One run of one input, or of the whole workload if it has no inputs.
     pub fn profile(&self, shipped: &Shipped, name: &str) -> Result<Profile> {
         let path = self.inputs.paths.get(name);
-        let functions = self.functions(shipped, path.map(|path| &**path)).with_context(|| {
+        self.measure(shipped, path.map(|path| &**path)).with_context(|| {
             let place = path.map(|path| format!("{}: ", path.display())).unwrap_or_default();
             format!("{place}cannot count the instructions of `{}`", shipped.workload.name)
-        })?;
-        Ok(Profile { functions, input_bytes: path.map(|path| size_of_input(path)).transpose()? })
+        })
     }
 
-    fn functions(&self, shipped: &Shipped, input: Option<&Path>) -> Result<BTreeMap<String, u64>> {
+    fn measure(&self, shipped: &Shipped, input: Option<&Path>) -> Result<Profile> {
         let mut workload = shipped.workload.clone();
         // Whatever would steer statistics or remarks is for the other run.
         workload.variables.retain(|name, _| {
@@ -193,7 +209,18 @@ impl Collector<'_> {
             bail!("{complaint}");
         }
         match self.each.ending.failure(status) {
-            None => shipped.note_files(folder.path(), began).and_then(|()| output::read(folder.path())),
+            None => {
+                let used = UsedFiles::of_run(folder.path(), &shipped.working_directory()?)?;
+                let input_bytes = match input {
+                    Some(input) => size_of_input(input)?,
+                    None => {
+                        let piped = stdin.filter(|_| used.has_stdin()).and_then(StdinReplay::size);
+                        shipped.size_of_named_files(&used, began)? + piped.unwrap_or(0)
+                    }
+                };
+                shipped.note_files(used, began)?;
+                Ok(Profile { functions: output::read(folder.path())?, input_bytes })
+            }
             Some(how) if status.is_none() => {
                 bail!("it {how} under Valgrind, which is many times slower; raise --timeout")
             }

@@ -43,11 +43,21 @@ fn a_pipe_in_the_arguments_is_given_to_one_run_only() {
         Outcome::of(Command::new("bash").args(["-c", &script]).current_dir(sandbox.path()))
     };
     assert_eq!(json(exec("--format json", "a <(cat input)")), json!({".BYTES": 3}));
-    exec("--each inputs", "{} <(cat input)").exits(2).says("is a pipe");
+    exec("--each inputs", "{} <(cat input)").exits(2).says("Only one run can read that");
     let script = format!("env IN=<(cat input) {} exec --each inputs -- true {{}}", env!("CARGO_BIN_EXE_cargo-stats"));
-    Outcome::of(Command::new("bash").args(["-c", &script]).current_dir(sandbox.path())).exits(2).says("is a pipe");
+    Outcome::of(Command::new("bash").args(["-c", &script]).current_dir(sandbox.path()))
+        .exits(2)
+        .says("Only one run can read that");
     exec("--each inputs", "{} input >(cat)").exits(0);
     exec("--each inputs", "{} /dev/fd/7 7<input").exits(0);
+    // A descriptor that nothing names matters only if the program reads it.
+    for descriptor in ["7<input", "7< <(cat input)"] {
+        sandbox.write("tool", r#"echo '{"BYTES": 1}' > "$RUST_STATS_DIR/a.json"; [ -z "$2" ] || cat <&7"#);
+        exec("--each inputs", &format!("{{}} reads {descriptor}")).exits(2).says("reads /dev/fd/7");
+        exec("", &format!("a reads {descriptor}")).exits(0);
+    }
+    exec("--each inputs", "{} 7<input").exits(0);
+    exec("--each inputs", "{} 7<<<text").exits(0);
 }
 
 #[test]

@@ -16,6 +16,8 @@ mod instructions;
 mod job_control;
 mod layouts;
 mod log;
+#[cfg(target_os = "linux")]
+mod measured_files;
 mod optional;
 pub mod project;
 #[cfg(unix)]

@@ -75,3 +75,12 @@ fn without_the_corpus_a_missing_shard_is_not_taken_for_a_rename() {
     sandbox.line("check base.toml shards").exits(1).prints("is gone");
     sandbox.line("check base.toml shards/1.json").exits(0);
 }
+
+#[test]
+fn nor_is_a_missing_shard_of_inputs_that_are_no_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("base.csv", "test,size\na,1\nb,5\n");
+    sandbox.write("shards/1.csv", "test,size\na,1\nz,5\n");
+    sandbox.line("check base.csv shards --lower size").exits(1).prints("is gone");
+    sandbox.line("check base.csv shards/1.csv --lower size").exits(0);
+}

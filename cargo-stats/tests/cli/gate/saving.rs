@@ -486,6 +486,25 @@ fn a_run_that_cannot_be_saved_marks_the_old_file_as_outdated() {
 }
 
 #[test]
+fn so_does_a_command_line_that_is_refused() {
+    let sandbox = sandbox(&[("c/a", &process(&[("SPILLS", 5)]))]);
+    exec(&sandbox, "--each c --save base.json").exits(0);
+    for refused in [
+        "exec --tolerance x --save s.json -- true",
+        "exec --save=s.json --no-such-flag -- true",
+        "run --workload missing --save s.json",
+        "show missing.json --save s.json",
+    ] {
+        exec(&sandbox, "--each c --save s.json").exits(0);
+        sandbox.line("exec --save s.json --help").exits(0);
+        sandbox.line("show s.json missing.json --save s.json").exits(2);
+        sandbox.line("check base.json s.json").exits(0);
+        sandbox.line(refused).exits(2);
+        sandbox.line("check base.json s.json").exits(2).says("a later run could not replace it");
+    }
+}
+
+#[test]
 fn show_says_when_it_adds_up_saved_numbers_in_spite_of_max() {
     let sandbox = sandbox(&[("a.json", r#"{"depth": 5}"#), ("b.json", r#"{"depth": 7}"#)]);
     for name in ["a", "b"] {

@@ -1,0 +1,236 @@
+//! `--instructions` refuses a count that depends on a file which only one side, or one run, should have had.
+
+use std::fs;
+
+use super::instructions::{gate, project, source};
+use super::project::Project;
+
+#[test]
+fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
+    let project =
+        Project::new(r#"HITS.inc(); std::fs::write(std::env::args().nth(1).unwrap(), "formatted").unwrap();"#);
+    project.write("corpus/a", "raw");
+    project.commit();
+    project.run("run --against HEAD --each corpus -- {}").exits(2).says("the program has changed this input");
+    project.run("run --against HEAD --each corpus -- {}").exits(0);
+    project.write("corpus/a", "raw");
+    project.run("run --each corpus -- {}").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_run_that_may_have_found_its_work_done_is_not_counted() {
+    let project = project("");
+    for (body, code) in [
+        (r#"if !exists("state").unwrap() { write("state", "").unwrap() }"#, 2),
+        (r#"File::create_new("state");"#, 2),
+        (r#"read("state"); write("new", "1").unwrap(); rename("new", "state").unwrap();"#, 2),
+        (r#"write!(File::options().create(true).read(true).write(true).open("state").unwrap(), "1");"#, 2),
+        (r#"if read_dir("state").is_err() { create_dir("state").unwrap() }"#, 2),
+        (r#"metadata("state"); write("state", "").unwrap();"#, 2),
+        (r#"create_dir("state");"#, 2),
+        (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
+        (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
+        (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
+        (r#"create_dir_all("state").unwrap(); write("state/out", "1").unwrap();"#, 0),
+        (r#"create_dir_all("state").unwrap();"#, 0),
+    ] {
+        let body = &format!("use std::{{fs::*, io::Write}}; {body}");
+        project.write("src/main.rs", &source(body));
+        for (flags, code) in [("", code), ("--may-read state", 0)] {
+            let _ = fs::remove_file(project.path("state")).or_else(|_| fs::remove_dir_all(project.path("state")));
+            let outcome = project.run(&format!("run --release --instructions {flags} -- corpus/a")).exits(code);
+            assert_eq!(outcome.stderr.contains("/state, which an earlier run has written"), code == 2);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compared() {
+    let project = project(
+        r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
+        std::fs::read("corpus/.header");
+        (std::fs::read("generated"), std::fs::read_dir("listed"), std::fs::exists("optional"), std::fs::exists("plugins"));
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/words"));
+        if let Ok(helper) = std::fs::read_to_string("helper") { Command::new(helper).status().unwrap(); }"#,
+    );
+    for (file, text) in [
+        ("rules", "a"),
+        ("listed/old", ""),
+        ("optional", ""),
+        ("corpus/.header", ""),
+        (".gitignore", "/words\n/generated"),
+    ] {
+        project.write(file, text);
+    }
+    project.commit();
+    fs::remove_file(project.path("corpus/b")).unwrap();
+    project.write("corpus/.header", "edited");
+    gate(&project, "").exits(2).says("/.header: the change has edited");
+    gate(&project, "--may-read corpus").exits(0).prints("Both sides use the changed corpus/.header");
+    project.write("corpus/.header", "");
+    for file in ["listed/old", "optional"] {
+        fs::remove_file(project.path(file)).unwrap();
+        gate(&project, "").exits(2).says(&format!("/{file}: the change has"));
+        project.write(file, "");
+    }
+    project.write("plugins/new", "");
+    gate(&project, "").exits(2).says("/plugins: the change has");
+    fs::remove_dir_all(project.path("plugins")).unwrap();
+    project.write("listed/new", "");
+    gate(&project, "").exits(2).says("/listed/new: the change has");
+    fs::remove_file(project.path("listed/new")).unwrap();
+    project.write("generated", "");
+    gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
+    fs::remove_file(project.path("generated")).unwrap();
+    project.git("update-index --assume-unchanged rules");
+    project.write("rules", "abc");
+    let with_arguments = "run --release --instructions --against HEAD --each corpus -- {} . rules";
+    project.run(with_arguments).exits(2).says("/rules: the change has edited");
+    project.write("words", "");
+    gate(&project, "--may-read rules").exits(2).says("/words: the base looks for this file");
+    gate(&project, "--may-read rules --may-read words").exits(0);
+    let helper = project.target().join("helper/true");
+    fs::create_dir_all(helper.parent().unwrap()).unwrap();
+    fs::copy("/bin/true", &helper).unwrap();
+    project.write("helper", helper.to_str().unwrap());
+    gate(&project, "--may-read rules --may-read words").exits(2).says("/true: the base runs this code");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn files_are_followed_into_other_directories_and_across_exec() {
+    let project = project(
+        r#"std::fs::read("rules").unwrap();
+        env::set_current_dir("data").unwrap();
+        std::fs::read("own").unwrap();
+        Command::new("sh").args(["-c", "cat <redirected | cat -- - named"]).current_dir("inner").status().unwrap();
+        std::os::unix::process::CommandExt::exec(&mut Command::new("true"));"#,
+    );
+    let used = ["rules", "data/own", "data/inner/redirected", "data/inner/named"];
+    used.iter().chain(&["own"]).for_each(|file| project.write(file, ""));
+    fs::remove_file(project.path("corpus/b")).unwrap();
+    project.commit();
+    project.write("own", "edited");
+    gate(&project, "").exits(0);
+    for file in used {
+        project.write(file, "edited");
+        gate(&project, "").exits(2).says(&format!("/{file}: the change has edited"));
+        project.write(file, "");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn may_read_reaches_the_copy_that_each_side_is_built_in() {
+    let project = project(r#"std::fs::File::create_new(concat!(env!("CARGO_MANIFEST_DIR"), "/runs"));"#);
+    gate(&project, "").exits(2).says("/runs, which an earlier run has written");
+    gate(&project, "--may-read runs").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_cache_that_git_neither_tracks_nor_ignores_is_refused_every_time() {
+    let project = project(r#"if std::fs::read("cache").is_err() { std::fs::write("cache", "1").unwrap() }"#);
+    gate(&project, "").exits(2).says("/cache, which an earlier run has written");
+    gate(&project, "").exits(2).says("If it is a cache, delete it");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_cache_in_gits_folder_or_in_shared_memory_is_refused() {
+    let project = project(
+        r#"let cache = env::args().nth(2).unwrap();
+        if std::fs::read(&cache).is_err() { std::fs::write(cache, "1").unwrap() }"#,
+    );
+    let memory = tempfile::tempdir_in("/dev/shm").unwrap();
+    for cache in [project.path(".git/cache"), memory.path().join("cache")] {
+        let outcome = project.run(&format!("run --release --instructions -- corpus/a {}", cache.display()));
+        outcome.exits(2).says("/cache, which an earlier run has written");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_saved_count_is_not_compared_with_that_of_an_edited_input() {
+    let project = project("spin(n);");
+    for workload in ["--each corpus -- {}", "-- corpus/b"] {
+        let run = |flags| project.run(&format!("run --release --instructions {flags} {workload}"));
+        project.write("corpus/b", "10000");
+        run("--save base.json --accept *").exits(0);
+        project.write("corpus/b", "100");
+        run("--against base.json").exits(2).says(" had 5 bytes, and now has 3");
+        run("--against base.json --allow-lost").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
+    let project = project(r#"Command::new(env::args().nth(2).unwrap()).env("PATH", "tools:/bin").status().unwrap();"#);
+    let copy = |from: &str, to: &str| fs::copy(from, project.path(to)).unwrap();
+    project.write("tools/.gitignore", "ignored");
+    copy("/bin/true", "tools/tracked");
+    copy("/bin/true", "tools/ignored");
+    project.commit();
+    let gate = |tool| project.run(&format!("run --release --instructions --against HEAD -- corpus/a {tool}"));
+    gate("tools/tracked").exits(0);
+    gate("tools/ignored").exits(2).says("/ignored: both sides use this");
+    project.write("tools/.gitignore", "ignored\n*.so.1");
+    project.write("tools/plugin.so.1", "1");
+    project
+        .run("run --release --instructions --against HEAD -- tools/plugin.so.1 true")
+        .exits(2)
+        .says(".so.1: both sides");
+    copy("/bin/false", "tools/tracked");
+    gate("tracked").exits(2).says("/tracked: the change has edited");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
+    let project = project(
+        r#"std::fs::read(std::path::Path::new(&env::args().nth(1).unwrap()).with_file_name(".index")).unwrap();"#,
+    );
+    project.write(".git/info/exclude", ".index\ndownloads");
+    for file in ["corpus/.index", "downloads/.index", "downloads/a"] {
+        project.write(file, "1");
+    }
+    let gate = |arguments| project.run(&format!("run --release --instructions --against HEAD {arguments}"));
+    gate("--each corpus/a -- {}").exits(2).says(".index: both sides use this");
+    gate("-- corpus/a corpus").exits(2).says(".index: both sides use this");
+    gate("--each downloads -- {}").exits(0);
+    gate("-- downloads/a downloads").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
+    let project = project(r#"spin(std::fs::read("rules").unwrap().len() as u64);"#);
+    for rules in ["a", "abc"] {
+        project.write("rules", rules);
+        project.commit();
+    }
+    let log = |flags| project.run(&format!("log HEAD^..HEAD --bisect --release --instructions {flags} -- corpus/a"));
+    log("").exits(2).says("/rules: the change has edited");
+    log("--may-read rules").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_cache_beside_the_program_or_a_job_that_it_consumes_hides_no_work() {
+    let project = project(
+        r#"let cache = std::env::current_exe().unwrap().with_file_name("cache");
+        if std::fs::remove_file("job").is_err() && !cache.exists() { std::fs::write(cache, "1").unwrap() }"#,
+    );
+    for _ in 0..2 {
+        project.run("run --release --instructions -- corpus/a").exits(2).says("/cache, which an earlier run");
+    }
+    project.write("src/main.rs", &source(r#"let _ = std::fs::remove_file("job");"#));
+    project.write("job", "");
+    project.commit();
+    gate(&project, "").exits(2).says("/job: the change has edited, added or removed");
+    project.write("job", "");
+    project.run("run --release --instructions -- corpus/a job").exits(2).says("has removed this input");
+}
