@@ -12,6 +12,7 @@ pages! {
     reference_library: "docs/reference/library.md",
     reference_llvm: "docs/reference/llvm.md",
     reference_remarks: "docs/reference/remarks.md",
+    reference_scopes: "docs/reference/scopes.md",
     reference_variables: "docs/reference/variables.md",
     start_first_counter: "docs/start/first-counter.md",
     tasks_allocations: "docs/tasks/allocations.md",
