@@ -28,6 +28,14 @@ fn a_program_that_has_run_out_of_memory_keeps_its_exit_status() {
 }
 
 #[test]
+fn an_interim_record_waits_until_there_is_memory() {
+    let program = awkward();
+    let mut command = recorded(&program, "count=3 wait-without-memory=1200");
+    command.env("RUST_STATS_INTERVAL", "1s").env("MALLOC_ARENA_MAX", "1").succeeds();
+    assert_counted(&merge_folder(&program, 1), 3);
+}
+
+#[test]
 fn counts_that_cannot_be_kept_mark_the_record() {
     let program = awkward();
     let output = recorded(&program, "stop-counting-allocations count-without-memory=100 exit=3").exits_with(3);

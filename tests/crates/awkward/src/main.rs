@@ -73,6 +73,7 @@ fn main() {
             "errno" => interposed::print_errno_after_first_counts(),
 
             "limit-memory" => memory::limit(number()),
+            "wait-without-memory" => memory::wait_without_any(number()),
             "count-without-pages" => memory::count_without_any(number(), false),
             "count-without-memory" => memory::count_without_any(number(), true),
             "exit-without-memory" => memory::exit_without_any(number()),

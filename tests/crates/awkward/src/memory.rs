@@ -30,6 +30,19 @@ pub fn exit_without_any(kilobytes: i32) {
     std::process::exit(20);
 }
 
+/// Nothing can be allocated for a while, on any thread. That begins just after the first interim record, so not during one.
+pub fn wait_without_any(milliseconds: i32) {
+    let files = || fs::read_dir(std::env::var("RUST_STATS_DIR").unwrap()).unwrap().map(|it| it.unwrap().path());
+    while stats_runtime::ENABLED && !files().any(|file| file.extension().is_some_and(|it| it == "json")) {
+        thread::yield_now();
+    }
+    thread::sleep(std::time::Duration::from_millis(100));
+    limit(0);
+    fill_heap();
+    thread::sleep(std::time::Duration::from_millis(milliseconds as u64));
+    lift_limit();
+}
+
 /// Nothing can be mapped. With `is_heap_full`, nothing can be allocated either.
 pub fn count_without_any(times: i32, is_heap_full: bool) {
     limit(0);

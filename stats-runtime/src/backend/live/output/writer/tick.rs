@@ -2,7 +2,7 @@
 
 use super::reporter::{self, Occasion};
 use super::state::WRITER;
-use super::{background, fork, trace, write};
+use super::{background, fork, headroom, trace, write};
 use crate::backend::live::count::Muted;
 use crate::backend::live::sys;
 
@@ -11,7 +11,7 @@ pub fn run() {
     sys::fatal::serve(|| write::everything(Occasion::Death));
     if background::is_time_up() {
         write::everything(Occasion::Death);
-    } else if background::is_record_due() {
+    } else if background::is_record_due() && headroom::is_enough() {
         write_interim_record();
         trace::flush();
     }
