@@ -8,6 +8,8 @@ use anyhow::Result;
 use super::copies::{Kinship, are_equal, are_for_one_loss, have_same_key, kinship};
 use super::graph::{Ancestry, Commit, Graph};
 use super::patch::Patch;
+use super::squash;
+use crate::revision::git::Repository;
 use crate::revision::trailers;
 
 /// One accepted loss, however many commits repeat its line.
@@ -84,10 +86,18 @@ pub struct HistoryReplay<'a> {
 }
 
 impl<'a> HistoryReplay<'a> {
-    pub fn of(graph: &'a Graph) -> Result<Self> {
+    pub fn of(repository: &Repository, graph: &'a Graph) -> Result<Self> {
         let mut replay = Self { graph, lines: Vec::new(), claims: Vec::new(), passed_over: Vec::new() };
         for (index, commit) in graph.commits.iter().enumerate() {
-            replay.lines.push(trailers::values(commit.message.text())?);
+            let mut lines = trailers::values(commit.message.text())?;
+            if commit.is_new && !lines.is_empty() {
+                let undone = squash::undone_lines(repository, commit)?;
+                let void = lines.extract_if(.., |line| undone.iter().any(|it| are_equal(it, line)));
+                replay
+                    .passed_over
+                    .extend(void.map(|line| (index, line, "another commit of the squash undid its change")));
+            }
+            replay.lines.push(lines);
             if commit.is_new || !replay.lines[index].is_empty() || commit.message.speaks_of_a_revert() {
                 replay.add(index);
             }
@@ -104,7 +114,8 @@ impl<'a> HistoryReplay<'a> {
         // If we cannot find what a revert undoes, as in a shallow clone, any of its lines may be quoted from that
         // commit.
         let Commit { message, parents, .. } = &self.graph.commits[commit];
-        let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty());
+        let is_all_doubtful = !knows_all_targets && (message.may_quote_what_it_reverts() || parents.is_empty())
+            || targets.is_empty() && message.lists_a_reworded_revert();
         let mut lines = self.lines[commit].clone();
         // A squash may hold a line and its copy, or a line that had lapsed and the one that replaced it.
         lines.sort();

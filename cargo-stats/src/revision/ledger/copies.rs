@@ -35,7 +35,9 @@ pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry)
         let is_merged = b.parents.len() > 1 && !graph.ancestry(graph.first_parent(later)).has(earlier);
         // When a change lands, a rebase drops it from its branch, but keeps the empty commit that accepted it.
         let is_left_behind = b.patch.is_empty() && b.written < a.written;
-        (is_picked_again || b.message.amends(&a.message), is_merged || is_left_behind, false)
+        // If the squash that landed differs a little from its branch, a rebase keeps the rest of the original commit.
+        let is_remainder = b.is_rewritten && b.written <= a.written && a.message.lists(&b.message.subject());
+        (is_picked_again || b.message.amends(&a.message), is_merged || is_left_behind, is_remainder)
     } else {
         let is_listed = a.message.lists(&b.message.subject()) || b.message.lists(&a.message.subject());
         let is_reworded = has_same_author && a.patch.shares_a_file_with(&b.patch);

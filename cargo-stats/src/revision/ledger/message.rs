@@ -17,6 +17,8 @@ pattern!(
         r"(?i)\brevert(?:s|ed)?\s+(?:commit\s+)?([0-9a-f]{7,64})\b(?:.*reversing\s+changes made to ([0-9a-f]+))?"
 );
 pattern!(REVERTED_SUBJECT = r#"(?m)^[ \t*-]*(Revert|Reapply) "(.*)""#);
+// Other ways to say it, as in `revert: SUBJECT`. Prose may match too, so the subject must be in the message as well.
+pattern!(REWORDED_REVERT = r#"(?mi)^[ \t*-]*(?:revert\S*|back ?out:?|undo:?|roll ?back:?) +"?(.*?)"?[ \t]*$"#);
 // The first is from `git cherry-pick -x`, and the second from `git merge --squash`.
 pattern!(SOURCE = r"(?m)\(cherry picked from commit ([0-9a-f]{40,64})\)|^[ \t]*commit ([0-9a-f]{40,64})");
 // A forge adds the number of the pull request to the subject of a squash.
@@ -90,6 +92,12 @@ impl CommitMessage {
     /// The full names of the commits that it was cherry-picked or squashed from.
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         SOURCE.captures_iter(&self.0).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
+    }
+
+    /// Whether it lists some subject, and also a revert of it that is not in Git's own words.
+    pub fn lists_a_reworded_revert(&self) -> bool {
+        let mut reverts = REWORDED_REVERT.captures_iter(&self.0).filter(|found| !REVERTED_SUBJECT.is_match(&found[0]));
+        reverts.any(|found| self.lists(&plain(&found[1])))
     }
 
     /// Whether it seems to hold the message of a commit that it reverts, as a squash of both does.

@@ -12,6 +12,7 @@ mod copies;
 mod graph;
 mod message;
 mod patch;
+mod squash;
 
 use anyhow::Result;
 
@@ -39,7 +40,7 @@ impl Ledger {
     pub(super) fn read(repository: &Repository, base: &str, end: &End<'_>) -> Result<Self> {
         let mut ledger = Self::default();
         let Some(graph) = Graph::load(repository, base, end)? else { return Ok(ledger) };
-        let replay = HistoryReplay::of(&graph)?;
+        let replay = HistoryReplay::of(repository, &graph)?;
         let id = if let End::Commit(id) = end { Some(*id) } else { None };
         let [in_base, in_end] = [graph.find(base), graph.find(id.unwrap_or_default())].map(|tip| graph.ancestry(tip));
         let difference = Patch::between(repository, base, id)?;

@@ -248,3 +248,16 @@ fn a_merge_that_says_a_line_again_in_other_words_adds_nothing() {
         history.accepts("base", 10).says("it is a copy of one in commit");
     }
 }
+
+#[test]
+fn what_a_rebase_leaves_of_a_commit_that_has_landed_accepts_nothing() {
+    let history = History::new();
+    history.git("switch --create stacked");
+    history.set(5, 1);
+    history.accept(0, 10);
+    history.git("switch main");
+    history.set(0, 10);
+    history.commit("Weaken pass 0 (#12)\n\nStats-Accept: t.HITS=10");
+    history.git("switch stacked; rebase main");
+    history.accepts("main", 0).says("the base seems to have its change already");
+}

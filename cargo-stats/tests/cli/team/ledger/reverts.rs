@@ -156,6 +156,22 @@ fn a_squash_of_a_change_and_its_revert_has_no_line() {
 }
 
 #[test]
+fn nor_has_a_squash_whose_revert_is_in_other_words() {
+    let history = History::new();
+    history.git("switch --create side");
+    history.accept(0, 10);
+    history.set(0, 0);
+    history.commit("Oops");
+    history.accept(1, 1);
+    history.git("switch main; merge --squash side; commit --no-edit");
+    history.accepts("base", 1).says("another commit of the squash undid");
+    for (revert, accepted) in [("revert: Weaken", 0), ("Back out \"Weaken\"", 0), ("Undo something else", 10)] {
+        history.reword(&format!("Work (#1)\n\n* Weaken\n\n{LINE}\n\n* {revert}"));
+        history.accepts("base", accepted);
+    }
+}
+
+#[test]
 fn a_change_that_is_undone_under_another_name_or_attribute_does_not_count() {
     let history = History::new();
     let rename = |from: &str, to: &str| {
