@@ -66,7 +66,7 @@ impl FileCheck<'_> {
             let entries = ours.symmetric_difference(&theirs).map(|name| path.join(name));
             return entries.filter(|entry| entry != self.target && self.was_there_before(entry)).collect();
         }
-        let differs = match (path.exists(), theirs.exists()) {
+        let differs = match (path.symlink_metadata().is_ok(), theirs.symlink_metadata().is_ok()) {
             (true, true) => is_read && path.is_file() && fs::read(path).ok() != fs::read(theirs).ok(),
             (true, false) => self.seen.found.contains(sought) || is_read && self.shipped.may_read(path),
             (false, in_base) => in_base,
@@ -131,8 +131,9 @@ impl FileCheck<'_> {
 
     fn check_ignored(&self) -> Result<()> {
         let found = self.seen.found.iter().filter(|path| self.in_base(path).is_some() && !self.shipped.may_read(path));
-        // That a folder exists tells a program little, unless it lists the folder.
-        let telling = found.filter(|path| path.is_file() || self.seen.used.read.contains(*path));
+        // A folder that the program did not list may only be on the way to a file, which is judged by itself.
+        let used = &self.seen.used;
+        let telling = found.filter(|path| used.read.contains(*path) || !used.has_read_in(path));
         let mut ignored = self.repository.ignored(telling)?;
         if ignored.is_empty() {
             return Ok(());
@@ -164,12 +165,13 @@ impl Revision {
         // A corpus such as `.` must not make every file an input.
         let resolve = |path: &PathBuf| Some(absolute(&here, path)).filter(|path| !here.starts_with(path));
         // Without `--each`, only the arguments show which files are inputs.
-        let named = if inputs.is_empty() { shipped.named_paths()? } else { Vec::new() };
+        let seen = shipped.seen();
+        let named = if inputs.is_empty() { shipped.named_inputs(&seen.used)? } else { BTreeSet::new() };
         let check = FileCheck {
             repository: &self.repository,
             checkout,
             shipped,
-            seen: &shipped.seen(),
+            seen: &seen,
             target: cargo.target_folder(),
             inputs: inputs.paths.values().filter_map(resolve).chain(named).collect(),
             corpus: inputs.roots.iter().filter_map(resolve).collect(),

@@ -65,6 +65,10 @@ impl Cachegrind {
         Ok(Self { folder, conditions, may_read })
     }
 
+    pub fn helper_folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// The workload under cachegrind, which will write to `folder`.
     pub fn command(&self, workload: &Workload, folder: &Path) -> Result<Command> {
         let snapshots = folder.join(output::SNAPSHOTS);

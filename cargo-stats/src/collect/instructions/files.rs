@@ -26,6 +26,9 @@ static READ_OF_STDIN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"sys_(?:p?read\w*|splice|copy_file_range) ?\( ?0,").expect("it is valid"));
 const WORKING_DIRECTORY: [&str; 2] = ["-100", "4294967196"];
 
+/// How `readlink` fails with `EINVAL`.
+const NOT_A_LINK: &str = "Failure(0x16)";
+
 /// Flags of `open`. The lowest two bits say whether it reads or writes.
 const ACCESS_MODE: u64 = 0o3;
 const READ_ONLY: u64 = 0;
@@ -57,7 +60,7 @@ pub struct UsedFiles {
 
 impl UsedFiles {
     /// `folder` has Valgrind's files, and `start` is the working directory in which the run began.
-    pub fn of_run(folder: &Path, start: &Path) -> Result<Self> {
+    pub fn of_run(folder: &Path, helper: &Path, start: &Path) -> Result<Self> {
         let lines = |file: &Path| {
             let lines = BufReader::new(File::open(file)?).split(b'\n').map_while(Result::ok);
             anyhow::Ok(lines.map(|line| String::from_utf8_lossy(&line).into_owned()))
@@ -79,8 +82,9 @@ impl UsedFiles {
             }
             used.merge(of_program);
         }
-        // Our helper library appends to a file there.
-        used.sought.retain(|path| !path.starts_with(folder));
+        // Our helper library is loaded from `helper`, and appends to a file in `folder`.
+        let ours = [folder, helper].map(|folder| absolute(start, folder));
+        used.sought.retain(|path| !ours.iter().any(|folder| path.starts_with(folder)));
         Ok(used)
     }
 
@@ -103,6 +107,9 @@ impl UsedFiles {
                 self.add_open(path, READ_ONLY);
             }
             "link" | "linkat" => self.sought.extend([path].into_iter().chain(text(4).map(|new| absolute(here, new)))),
+            "symlink" | "symlinkat" => self.sought.extend(text(4).map(|new| absolute(here, new))),
+            // Resolving a path asks this of every folder in it.
+            "readlink" | "readlinkat" if !line.contains(NOT_A_LINK) => _ = self.sought.insert(path),
             // Removing or renaming a file is also a way to ask whether it is there.
             "unlink" | "unlinkat" => _ = self.sought.insert(path),
             name if name.starts_with("rename") => {
@@ -171,31 +178,48 @@ impl UsedFiles {
     /// What was there before a run that `began` at this time, and could have told it what work to do. The run's own
     /// outputs are not among these. Each comes with the time at which it was last changed.
     pub fn found(&self, began: SystemTime) -> impl Iterator<Item = (&PathBuf, SystemTime)> {
-        self.sought.union(&self.made).filter_map(move |path| {
-            let is_the_systems = ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder));
+        let is_ordinary = |path: &&PathBuf| {
             // Unlike the rest of `/dev`, `/dev/shm` holds ordinary files, so a cache may be there.
-            let file = path.metadata().ok().filter(|_| !is_the_systems || path.starts_with("/dev/shm"))?;
-            let changed = file.modified().ok()?;
-            // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
-            let is_untouched = changed <= began;
-            if file.is_dir() {
-                let mut later = self.written.range(path.clone()..);
-                let has_outputs = later.next().is_some_and(|output| output.starts_with(path));
-                // `create_dir_all` tries to make a folder, and then asks whether it is there.
-                let is_for_outputs = has_outputs
-                    || self.made.contains(path) && self.asked_about.contains(path) && !self.read.contains(path);
-                // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
-                let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
-                (is_untouched && !is_for_outputs).then_some((path, changed))
-            } else {
-                // An empty file that is opened for both reading and writing is only a lock.
-                let is_updated = self.updated.contains(path) && file.len() > 0;
-                let is_state = is_updated
-                    || if self.written.contains(path) { self.asked_about.contains(path) } else { is_untouched };
-                (file.is_file() && is_state).then_some((path, changed))
-            }
+            !["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder)) || path.starts_with("/dev/shm")
+        };
+        self.sought.union(&self.made).filter(is_ordinary).filter_map(move |path| {
+            // A link tells the program something, whatever it leads to.
+            let link = path.symlink_metadata().ok().filter(|it| it.is_symlink()).and_then(|it| it.modified().ok());
+            Some((path, link.filter(|changed| *changed <= began).max(self.time_if_found(path, began))?))
         })
     }
+
+    /// As [`found`](Self::found), for one file or folder. Links are followed.
+    fn time_if_found(&self, path: &Path, began: SystemTime) -> Option<SystemTime> {
+        let file = path.metadata().ok()?;
+        let changed = file.modified().ok()?;
+        // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
+        let is_untouched = changed <= began;
+        if file.is_dir() {
+            // `create_dir_all` tries to make a folder, and then asks whether it is there.
+            let is_for_outputs = has_any_in(&self.written, path)
+                || self.made.contains(path) && self.asked_about.contains(path) && !self.read.contains(path);
+            // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
+            let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
+            (is_untouched && !is_for_outputs).then_some(changed)
+        } else {
+            // An empty file that is opened for both reading and writing is only a lock.
+            let is_updated = self.updated.contains(path) && file.len() > 0;
+            let is_state =
+                is_updated || if self.written.contains(path) { self.asked_about.contains(path) } else { is_untouched };
+            (file.is_file() && is_state).then_some(changed)
+        }
+    }
+
+    /// Whether it read this file or folder, or something in the folder.
+    pub fn has_read_in(&self, path: &Path) -> bool {
+        has_any_in(&self.read, path)
+    }
+}
+
+/// Whether one of the paths is `folder`, or is in it.
+fn has_any_in(paths: &BTreeSet<PathBuf>, folder: &Path) -> bool {
+    paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder))
 }
 
 /// A line starts with the process and Valgrind's number for the thread, as in `SYSCALL[4711,1](257)`.

@@ -97,17 +97,18 @@ impl Shipped {
         self.may_read.iter().any(|named| file.starts_with(named))
     }
 
-    /// What the arguments would name if they were paths. An argument such as `.` must not make every file an input, so it
-    /// is left out.
-    pub fn named_paths(&self) -> Result<Vec<PathBuf>> {
+    /// The files and folders that its arguments name, and that it read. An argument such as `.` must not make every file an
+    /// input, so it is left out.
+    pub fn named_inputs(&self, used: &UsedFiles) -> Result<BTreeSet<PathBuf>> {
         let here = self.working_directory()?;
         let words = self.workload.arguments.iter().filter_map(|word| word.to_str()?.rsplit('=').next());
-        Ok(words.map(|word| absolute(&here, word)).filter(|path| !here.starts_with(path)).collect())
+        let paths = words.map(|word| absolute(&here, word));
+        Ok(paths.filter(|path| !here.starts_with(path) && used.has_read_in(path)).collect())
     }
 
     /// For a run without `--each`: the size of the files that it read among those that its arguments name.
     fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
-        let named: BTreeSet<_> = self.named_paths()?.into_iter().collect();
+        let named = self.named_inputs(used)?;
         let is_input = |path: &&PathBuf| {
             path.ancestors().any(|it| named.contains(it)) && !used.is_code(path) && !self.may_read(path)
         };
@@ -210,7 +211,11 @@ impl Collector<'_> {
         }
         match self.each.ending.failure(status) {
             None => {
-                let used = UsedFiles::of_run(folder.path(), &shipped.working_directory()?)?;
+                let used = UsedFiles::of_run(
+                    folder.path(),
+                    shipped.cachegrind.helper_folder(),
+                    &shipped.working_directory()?,
+                )?;
                 let input_bytes = match input {
                     Some(input) => size_of_input(input)?,
                     None => {

@@ -4,6 +4,7 @@ use std::fs;
 
 use super::instructions::{gate, project, source};
 use super::project::Project;
+use crate::support::Outcome;
 
 #[test]
 fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
@@ -29,6 +30,7 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"if read_dir("state").is_err() { create_dir("state").unwrap() }"#, 2),
         (r#"metadata("state"); write("state", "").unwrap();"#, 2),
         (r#"create_dir("state");"#, 2),
+        (r#"if read_link("state").is_err() { std::os::unix::fs::symlink("v1", "state"); }"#, 2),
         (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
         (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
         (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
@@ -233,4 +235,24 @@ fn a_cache_beside_the_program_or_a_job_that_it_consumes_hides_no_work() {
     gate(&project, "").exits(2).says("/job: the change has edited, added or removed");
     project.write("job", "");
     project.run("run --release --instructions -- corpus/a job").exits(2).says("has removed this input");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn an_old_output_that_lets_the_program_skip_its_work_is_refused() {
+    let project = project(r#"if !std::fs::exists("out").unwrap() { spin(n) }"#);
+    let gate = |arguments| project.run(&format!("run --release --instructions --against HEAD -- {arguments}"));
+    project.write("out/result", "");
+    gate("corpus/a out").exits(2).says("/out: the change has");
+    project.write(".git/info/exclude", "out");
+    gate("corpus/a").exits(2).says("/out: both sides use this");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn our_own_files_are_not_blamed_on_the_program() {
+    let project = project("");
+    project.write("tmp/.keep", "");
+    let mut command = project.command("run --release --instructions --against HEAD -- corpus/a");
+    Outcome::of(command.env("TMPDIR", project.path("corpus/../tmp"))).exits(0);
 }
