@@ -25,6 +25,7 @@ use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
 use crate::gate::pairing::{Side, Sides};
 use crate::input::committed;
+use crate::input::files::identity;
 use crate::{console, input};
 
 static HAS_SAVED: AtomicBool = AtomicBool::new(false);
@@ -196,14 +197,17 @@ pub fn has_saved() -> bool {
     HAS_SAVED.load(Relaxed)
 }
 
-/// For a run that has ended in an error before it was saved at `path`. Leaves the error in `FILE.new`, so that no gate takes
-/// the numbers in the file for this run's.
+/// For a run that has ended in an error before it was saved at `path`. Leaves the error in `FILE.new`, so that no gate
+/// takes the numbers in the file for this run's, or a folder of shards for complete.
 pub fn mark_as_outdated(path: &Path, error: &anyhow::Error) {
     let beside = input::files::beside(path);
     let text = format!("This run could not be saved as {}: {error:#}\n", path.display());
-    if has_contents(path) && !beside.exists() && load(path).is_ok() && file::write(&text, &beside).is_ok() {
+    // Where there is no file, the mark is only for a folder of shards. It would be litter in the user's own folder.
+    let is_new_shard = || !path.exists() && path.parent().is_some_and(|it| identity(it) != identity(Path::new(".")));
+    let is_for_a_run = is_new_shard() || has_contents(path) && load(path).is_ok();
+    if is_for_a_run && !beside.exists() && file::write(&text, &beside).is_ok() {
         let (path, beside) = (path.display(), beside.display());
-        console::note(format_args!("{path} still has an earlier run, and {beside} marks it as outdated"));
+        console::note(format_args!("{beside} marks that this run is missing from {path}; the next save removes it"));
     }
 }
 

@@ -35,6 +35,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
     let assessment = gate::judge(&Policy { accepted: Vec::new(), ..policy.clone() }, totals.as_mut(), None)?;
     let varying: BTreeSet<_> = run.cases.iter().flat_map(|case| case.runs.iter().flatten()).map(|it| it.0).collect();
     let varies = |it: &Statistic| it.may_vary() && run.column_of(it).is_some_and(|column| varying.contains(&column));
+    let unsteady = run.unsteady();
     let mut columns = BTreeSet::new();
     for judgement in &assessment.judgements {
         let statistic = judgement.change.statistic;
@@ -49,6 +50,9 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
             continue;
         } else if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
+        } else if let Some(inputs) = unsteady.get(&*statistic.key).filter(|_| judgement.is_watched) {
+            let (key, input) = (printable(&statistic.key), printable(inputs[0]));
+            bail!("`{key}` differs between runs of `{input}`; make it steady, or declare it `noisy`");
         } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic)) {
             console::warn(format_args!(
                 "`{}` is noisy, so a baseline leaves it out",

@@ -83,7 +83,7 @@ pub struct Inputs {
     pub tests: TestRun,
     /// Each is run more than once, so no run may change it.
     pub are_run_again: bool,
-    /// The run was read from a folder of shards, and nothing says how many there should be.
+    /// The run may have been merged from shards, and nothing says how many there should be.
     pub may_lack_a_shard: bool,
 }
 

@@ -168,7 +168,13 @@ pub fn present(mut dataset: Dataset, options: &ShowOptions, rates: &Rates) -> Re
         }
         ShowFormat::Text => flat(dataset, filter, stats_runtime::Format::Text)?,
         ShowFormat::Json => flat(dataset, filter, stats_runtime::Format::Json)?,
-        ShowFormat::Record => baseline::record(dataset, |each| filter.keeps_any(each))?,
+        ShowFormat::Record => {
+            // The gate would trust the record, which cannot say that it is in doubt.
+            if let Some(why) = dataset.notes.repetition().or(dataset.notes.reservation()).or(dataset.notes.guess()) {
+                bail!("no record was written: {why}");
+            }
+            baseline::record(dataset, |each| filter.keeps_any(each))?
+        }
         ShowFormat::Csv if options.cases => render::csv(view::rows::statistics_by_case(dataset, filter))?,
         ShowFormat::Csv => render::csv(view::rows::statistics(dataset, filter))?,
     })

@@ -19,6 +19,8 @@ pub struct Notes {
     pub open_end: Option<String>,
     /// A later run could not be saved over one of its files. This names the file, and the fix.
     pub superseded: Option<String>,
+    /// Its folder shows that a shard could not be saved. This names the file, and the fix.
+    pub unsaved_shard: Option<String>,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
     /// The gate has added up the rows of some file's table, to compare them with a table of one row.
@@ -56,6 +58,7 @@ impl Notes {
         self.unread = Unread::either(self.unread.take(), other.unread);
         self.open_end = self.open_end.take().max(other.open_end);
         self.superseded = self.superseded.take().max(other.superseded);
+        self.unsaved_shard = self.unsaved_shard.take().max(other.unsaved_shard);
         self.has_loose_processes |= other.has_loose_processes;
         self.whole_runs = self.whole_runs.into_iter().chain(other.whole_runs).reduce(u64::saturating_add);
         self.reports.add(other.reports);
@@ -74,7 +77,12 @@ impl Notes {
 
     /// Why some numbers may be missing, cut short or out of date, if they may.
     pub fn reservation(&self) -> Option<String> {
-        self.unread.as_ref().map(|unread| unread.why.clone()).or(self.open_end.clone()).or(self.superseded.clone())
+        self.unread.as_ref().map(|unread| unread.why.clone()).or(self.open_end.clone()).or(self.outdated())
+    }
+
+    /// Why it may lack the numbers of the latest run, if it may.
+    pub fn outdated(&self) -> Option<String> {
+        self.superseded.clone().or(self.unsaved_shard.clone())
     }
 
     /// Why the instructions of two runs cannot be compared, if they cannot.

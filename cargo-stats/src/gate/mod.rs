@@ -146,7 +146,9 @@ fn judge_as_read<'a>(
     folders::align(sides.as_mut().map(|side| &mut **side));
     let trusts_names = policy.is_for_history || policy.allows_lost;
     let of_folders = || if trusts_names { None } else { folders::doubt(sides.as_ref().map(|side| &**side)) };
-    let reservation = open_end.or(sides.new.notes.superseded.clone()).or_else(of_folders);
+    // A base that a later run could not replace is still a base, but one that lacks a shard is not.
+    let outdated = sides.new.notes.outdated().or(sides.base.notes.unsaved_shard.clone());
+    let reservation = open_end.or(outdated).or_else(of_folders);
     let renames = renames::apply(sides.as_mut().map(|side| &mut **side), Some(policy));
     let pairing = pairing::pair(sides, selection, policy.looks_at_cases())?;
     let judgements = stages::judge_all(policy, &pairing);

@@ -106,7 +106,22 @@ fn read_in_parallel(paths: &[PathBuf], options: &ReadOptions) -> Result<Batch> {
 }
 
 fn reports_in(paths: &[PathBuf]) -> impl Iterator<Item = Result<FoundFile>> + Send {
-    files::walk_once(paths, &|path| promise(path) != Promise::Nothing || files::promised_record(path).is_some())
+    files::walk_once(paths, &|path| {
+        promise(path) != Promise::Nothing || files::promised_record(path).is_some() || is_unsaved_run(path)
+    })
+}
+
+const RUN_AGAIN: &str = "Repeat that run, or remove the .new file if the run does not matter";
+
+/// The `FILE.new` beside a file, or beside the file that a link leads to.
+fn later_run(found: &FoundFile) -> Option<PathBuf> {
+    let target = (found.is_link || found.depth == 0).then(|| found.path.canonicalize().ok()).flatten();
+    [&found.path].into_iter().chain(&target).map(|path| files::beside(path)).find(|later| later.is_file())
+}
+
+/// Whether it is the `FILE.new` of a record or a baseline.
+fn is_unsaved_run(path: &Path) -> bool {
+    [&b".json.new"[..], b".toml.new"].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end))
 }
 
 impl Batch {
@@ -124,6 +139,11 @@ impl Batch {
             return Ok(());
         }
         let name = || files::name(&found.path);
+        if found.depth > 0 && is_unsaved_run(&found.path) {
+            let why = format!("{}: a run could not be saved under its own name. {RUN_AGAIN}", name());
+            self.total.add_notes(Notes { unsaved_shard: Some(why), ..Notes::default() });
+            return Ok(());
+        }
         let refuse = |fault| anyhow!("{}{fault}", name());
         let place = ReportLocation { file: &name(), line: 1, folder: &folder_of_run(found, options) };
         let window = LineBuffer::new(text::open(&found.path)?, WINDOW_BYTES);
@@ -140,9 +160,11 @@ impl Batch {
                 }
             }
         }
-        if !options.is_workloads && files::beside(&found.path).is_file() {
+        if !options.is_workloads
+            && let Some(later) = later_run(found)
+        {
             let why =
-                format!("{0}: a later run could not replace it, and is in {0}.new; remove one of the two", name());
+                format!("{}: a later run could not replace it, and is in {}. {RUN_AGAIN}", name(), later.display());
             self.total.add_notes(Notes { superseded: Some(why), ..Notes::default() });
         }
         // A log with no report may have lost it. As an input, it cannot be taken for one that is new or was never there.

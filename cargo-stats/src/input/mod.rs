@@ -115,8 +115,8 @@ pub fn warn_of_guesses(dataset: &Dataset, options: &ReadOptions) {
     if let Some(repetition) = dataset.notes.repetition() {
         console::warn(format_args!("{repetition}. Only the first is counted here"));
     }
-    if let Some(guess) = dataset.notes.guess() {
-        console::warn(guess);
+    for doubt in [dataset.notes.guess(), dataset.notes.outdated()].into_iter().flatten() {
+        console::warn(doubt);
     }
     if let Some(why) = dataset.notes.other_conditions(&dataset.notes) {
         console::warn(printable(&why));

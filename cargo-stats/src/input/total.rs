@@ -66,8 +66,11 @@ impl Total {
         } else if is_whole_run {
             // A process outside the inputs may have counted nothing, like those that nextest starts to list tests.
             let totals = record.statistics.iter().map(|(_, value)| value);
-            for column in counted_outside_inputs(totals, cases.iter().filter(|case| is_input(case))) {
-                self.claims.claim_key(key_of(&record.statistics[column].0), &source.name);
+            let columns = counted_outside_inputs(totals, cases.iter().filter(|case| is_input(case)));
+            // One key may be declared with two kinds, and that is no repeat.
+            let keys: BTreeSet<_> = columns.into_iter().map(|column| key_of(&record.statistics[column].0)).collect();
+            for key in keys {
+                self.claims.claim_key(key, &source.name);
             }
         }
 

@@ -73,7 +73,7 @@ fn without_the_corpus_a_missing_shard_is_not_taken_for_a_rename() {
     sandbox.line("check base.toml shards").exits(0).prints("the input b to z");
     std::fs::remove_dir_all(sandbox.path().join("c")).unwrap();
     sandbox.line("check base.toml shards").exits(1).prints("is gone");
-    sandbox.line("check base.toml shards/1.json").exits(0);
+    sandbox.line("check base.toml shards/1.json").exits(1);
 }
 
 #[test]

@@ -166,7 +166,8 @@ fn a_file_that_a_later_run_could_not_replace_is_not_passed() {
     let run = saved(&[("a", &[("FOLDS", 5)])]);
     let sandbox = sandbox(&[("base.json", &run), ("shards/1.json", &run), ("shards/1.json.new", "")]);
     sandbox.line("check base.json shards").exits(2).says("is in shards/1.json.new");
-    sandbox.line("check shards base.json").exits(0);
+    sandbox.line("check shards base.json").exits(2);
+    sandbox.line("check shards/1.json base.json").exits(0);
     sandbox.line("show shards --save all.json").exits(2).says("is in shards/1.json.new");
     sandbox.line("show base.json --save shards/1.json").exits(0).says("shards/1.json.new is removed");
     sandbox.line("check base.json shards").exits(0);
@@ -502,6 +503,30 @@ fn so_does_a_command_line_that_is_refused() {
         sandbox.line(refused).exits(2);
         sandbox.line("check base.json s.json").exits(2).says("a later run could not replace it");
     }
+}
+
+#[test]
+fn a_shard_that_was_not_saved_is_missed_on_either_side_and_through_links() {
+    let sandbox = sandbox(&[("c/a", &process(&[("SPILLS", 5)])), ("c/b", &process(&[("SPILLS", 6)]))]);
+    exec(&sandbox, "--each c --save whole.json").exits(0);
+    exec(&sandbox, "--each c/a --save shards/a.json").exits(0);
+    exec(&sandbox, "--each c/b --tolerance x --save shards/b.json").exits(2);
+    for line in ["check shards whole.json", "show shards --save s.toml", "show shards --format record"] {
+        sandbox.line(line).exits(2).says("b.json.new: a run could not be saved");
+    }
+    exec(&sandbox, "--each c/b --save shards/b.json").exits(0);
+    sandbox.line("check shards whole.json").exits(0);
+
+    std::os::unix::fs::symlink("whole.json", sandbox.path().join("link.json")).unwrap();
+    exec(&sandbox, "--tolerance x --save whole.json").exits(2);
+    sandbox.line("check shards link.json").exits(2).says("a later run could not replace it");
+}
+
+#[test]
+fn a_judged_count_that_differs_between_runs_is_not_saved_in_a_baseline() {
+    let sandbox = sandbox(&[("c/a", &process(&[("SPILLS", 5)])), ("other", &process(&[("SPILLS", 500)]))]);
+    sandbox.write("tool", "if [ -e ran ]; then cat $1; else cat other; fi > $RUST_STATS_DIR/a.json; touch ran");
+    sandbox.line("exec --each c --repeat 3 --save s.toml -- sh tool {}").exits(2).says("make it steady");
 }
 
 #[test]

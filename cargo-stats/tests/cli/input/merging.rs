@@ -121,7 +121,8 @@ fn the_order_of_files_does_not_matter() {
     }
     let mut merged = || {
         random.shuffle(&mut names);
-        let outcome = crate::support::Outcome::of(sandbox.command(&["show", "--format=record"]).args(&names));
+        let outcome =
+            crate::support::Outcome::of(sandbox.command(&["show", "--format=record", "--read-as=llvm"]).args(&names));
         outcome.exits(0).prints("\"processes\": 60").says("read one format at a time").stdout
     };
     assert_eq!([merged(), merged()], [merged(), merged()]);
