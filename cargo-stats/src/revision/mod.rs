@@ -42,6 +42,13 @@ pub struct Revision {
     repository: Repository,
 }
 
+#[derive(Default)]
+pub struct ChangedFiles {
+    pub edited: BTreeSet<PathBuf>,
+    /// Each has the path that it was moved to, unless it was deleted.
+    pub gone: Vec<(PathBuf, Option<PathBuf>)>,
+}
+
 impl Revision {
     /// Looks `name` up in the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
@@ -110,15 +117,21 @@ impl Revision {
         Ok(kinds.lines().position(|kind| kind == "blob"))
     }
 
-    /// The files under the current folder that have been edited since, and those that have been deleted and not moved.
-    pub fn edited_and_deleted(&self) -> Result<[Vec<PathBuf>; 2]> {
-        let list = |filter| {
-            let options =
-                ["diff", "--name-only", "-z", "--relative", "--find-renames=100%", filter, &self.commit, "--"];
-            let listing = git::output(git::git(Path::new(".")).args(options))?;
-            anyhow::Ok(listing.split_terminator('\0').map(PathBuf::from).collect())
-        };
-        Ok([list("--diff-filter=M")?, list("--diff-filter=D")?])
+    /// What has happened since to the files under the current folder.
+    pub fn changed_files(&self) -> Result<ChangedFiles> {
+        let options = ["diff", "--name-status", "-z", "--relative", "--find-renames=100%", "--diff-filter=MDR"];
+        let listing = git::output(git::git(Path::new(".")).args(options).args([&self.commit, "--"]))?;
+        let mut fields = listing.split_terminator('\0');
+        let mut changed = ChangedFiles::default();
+        // Each entry is a status and a path. A rename has the new path too.
+        while let Some((status, path)) = fields.next().zip(fields.next()) {
+            match status {
+                "M" => _ = changed.edited.insert(path.into()),
+                "D" => changed.gone.push((path.into(), None)),
+                _ => changed.gone.push((path.into(), fields.next().map(PathBuf::from))),
+            }
+        }
+        Ok(changed)
     }
 
     /// The files of this name, in any folder, that it has and the working tree lacks. Paths start at the top.

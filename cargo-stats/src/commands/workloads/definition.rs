@@ -11,6 +11,7 @@ use crate::baseline::is_baseline;
 use crate::commands::run;
 use crate::dataset::printable;
 use crate::gate::rules_file::{Section, spelling};
+use crate::input::files::identity;
 
 /// The flags of `run` that a workload cannot set, since each subcommand decides them.
 const NOT_FOR_FILES: [&str; 5] = ["against", "save", "workload", "accept-from", "no-instructions"];
@@ -127,7 +128,10 @@ impl Definition {
     }
 
     pub fn has_baseline(&self, path: &Path) -> bool {
-        let is_same = |ours: &Path| ours == path || same_file::is_same_file(ours, path).unwrap_or(false);
+        // Before the first save, neither the file nor a link to it can be opened.
+        let target = |file: &Path| identity(&file.read_link().map_or(file.into(), |to| file.with_file_name(to)));
+        let is_same =
+            |ours: &Path| target(ours) == target(path) || same_file::is_same_file(ours, path).unwrap_or(false);
         self.baseline.as_ref().is_some_and(|ours| is_same(&ours.path))
     }
 

@@ -19,6 +19,7 @@ use crate::dataset::{Dataset, Origin, file_of};
 use crate::gate::pairing::{Change, SideValue, Sides};
 use crate::gate::{self, Assessment, Policy, loosening};
 use crate::input;
+use crate::revision::ChangedFiles;
 use crate::view::spell;
 use crate::view::summary::{ComparisonRole, Findings, Remedy, loosened};
 
@@ -34,8 +35,7 @@ pub struct Earlier<'a> {
     keys: HashMap<String, String>,
     /// The keys of the statistics that either version of the baseline has.
     saved_keys: BTreeSet<String>,
-    edited: BTreeSet<PathBuf>,
-    deleted: Vec<PathBuf>,
+    files: ChangedFiles,
 }
 
 impl<'a> Earlier<'a> {
@@ -62,10 +62,9 @@ impl<'a> Earlier<'a> {
             baseline = version.map(|version| input::load(&[version], &input::ReadOptions::default())).transpose()?;
         }
         let keys = baseline.iter().flat_map(|it| &it.totals).map(|it| (it.key.clone(), it.key.clone())).collect();
-        let [edited, deleted] = since.revision.edited_and_deleted()?;
+        let files = since.revision.changed_files()?;
         let policies = Sides { base, new };
-        let edited = edited.into_iter().collect();
-        Ok(Self { since, before, now, policies, baseline, keys, saved_keys: BTreeSet::new(), edited, deleted })
+        Ok(Self { since, before, now, policies, baseline, keys, saved_keys: BTreeSet::new(), files })
     }
 
     /// What the change has saved into the baseline, which now has `saved`. `run` describes its statistics.
@@ -159,7 +158,7 @@ impl<'a> Earlier<'a> {
         } else if gate.policy.is_for_instructions_only {
             return;
         } else {
-            findings.loosened.extend(loosened::removed_inputs(&self.removed_inputs(), most));
+            findings.loosened.extend(loosened::removed_inputs(&self.removed_inputs(inputs), most));
         }
         if let Some(base) = self.before {
             keys::compare(Sides { base, new: self.now }, findings);
@@ -169,13 +168,17 @@ impl<'a> Earlier<'a> {
     fn is_edited(&self, input: &str, inputs: &Inputs) -> bool {
         let Some(path) = inputs.paths.get(file_of(input)) else { return false };
         let path = path.strip_prefix(".").unwrap_or(path);
-        self.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
+        self.files.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
     }
 
-    /// The inputs that the change has deleted. Both sides run on today's inputs, so only Git can show these.
-    fn removed_inputs(&self) -> Vec<String> {
+    /// The inputs that the change has deleted, or moved out of the corpus. Both sides run on today's inputs, so only Git
+    /// can show these.
+    fn removed_inputs(&self, inputs: &Inputs) -> Vec<String> {
         let patterns = self.before.and_then(|before| before.values("each")).unwrap_or_default();
-        let lost = self.deleted.iter().filter_map(|file| patterns.iter().find_map(|pattern| lost_input(pattern, file)));
+        let today: BTreeSet<_> = inputs.paths.values().map(|path| path.strip_prefix(".").unwrap_or(path)).collect();
+        let is_run = |file: &PathBuf| file.ancestors().any(|it| today.contains(it));
+        let gone = self.files.gone.iter().filter(|(_, moved_to)| !moved_to.as_ref().is_some_and(is_run));
+        let lost = gone.filter_map(|(file, _)| patterns.iter().find_map(|pattern| lost_input(pattern, file)));
         lost.collect::<BTreeSet<_>>().into_iter().map(|path| path.display().to_string()).collect()
     }
 }

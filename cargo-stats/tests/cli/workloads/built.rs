@@ -35,7 +35,11 @@ fn with_no_baseline_it_is_judged_against_a_revision() {
     project.main(&format!("{READING} HITS.add(n.min(15));"));
     project.run("check").exits(1).prints("\nStats-Accept: t.HITS@b=5\n");
 
-    project.git("rm corpus/a");
+    project.git("mv corpus/a corpus/renamed");
+    assert!(!project.run("check --since start --accept t.HITS").exits(0).stdout.contains("Loosened"));
+    project.git("mv corpus/renamed set-aside");
+    project.run("check --since start --accept t.HITS").exits(0).prints("1 input was removed: corpus/a.");
+    project.git("rm --force set-aside");
     project.write(".git/message", "Fire less\n\nStats-Accept: t.HITS@b=5");
     project.git("commit --all --file=.git/message");
     let summary = project.run("check --since start").exits(0).prints("at a cost").prints("20 -> 15 (-25.0%)  accepted");
