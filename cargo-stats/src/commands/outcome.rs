@@ -70,7 +70,7 @@ impl OutcomeOptions {
             && !has_revision
         {
             bail!(
-                "{} has no instructions, and baselines never store them. Use --against with a revision, or with a record that \
+                "{} has no instructions. Use --against with a revision, or with a record that \
                  was saved with --instructions as NAME.json; or pass --no-instructions",
                 base.file.display()
             );

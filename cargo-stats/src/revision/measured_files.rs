@@ -66,8 +66,12 @@ impl FileCheck<'_> {
             let entries = ours.symmetric_difference(&theirs).map(|name| path.join(name));
             return entries.filter(|entry| entry != self.target && self.was_there_before(entry)).collect();
         }
+        let size = |file: &Path| file.metadata().map(|it| it.len()).ok();
         let differs = match (path.symlink_metadata().is_ok(), theirs.symlink_metadata().is_ok()) {
-            (true, true) => is_read && path.is_file() && fs::read(path).ok() != fs::read(theirs).ok(),
+            (true, true) if !path.is_file() => false,
+            (true, true) if is_read => fs::read(path).ok() != fs::read(theirs).ok(),
+            // A program that asks about a file learns its size.
+            (true, true) => self.seen.found.contains(sought) && size(path) != size(&theirs),
             (true, false) => self.seen.found.contains(sought) || is_read && self.shipped.may_read(path),
             (false, in_base) => in_base,
         };

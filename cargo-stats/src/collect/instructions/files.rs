@@ -113,18 +113,20 @@ impl UsedFiles {
             // Removing or renaming a file is also a way to ask whether it is there.
             "unlink" | "unlinkat" => _ = self.sought.insert(path),
             name if name.starts_with("rename") => {
-                self.sought.insert(path);
+                self.add_question(path);
                 if let Some(new) = text(4) {
                     self.add_write(absolute(here, new));
                 }
             }
-            name if name.contains("stat") || name.contains("access") => {
-                self.asked_about.extend((!self.written.contains(&path)).then(|| path.clone()));
-                self.sought.insert(path);
-            }
+            name if name.contains("stat") || name.contains("access") => self.add_question(path),
             _ => {}
         }
         None
+    }
+
+    fn add_question(&mut self, path: PathBuf) {
+        self.asked_about.extend((!self.written.contains(&path)).then(|| path.clone()));
+        self.sought.insert(path);
     }
 
     fn add_open(&mut self, path: PathBuf, flags: u64) {
@@ -194,21 +196,27 @@ impl UsedFiles {
         let file = path.metadata().ok()?;
         let changed = file.modified().ok()?;
         // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
-        let is_untouched = changed <= began;
-        if file.is_dir() {
-            // `create_dir_all` tries to make a folder, and then asks whether it is there.
-            let is_for_outputs = has_any_in(&self.written, path)
-                || self.made.contains(path) && self.asked_about.contains(path) && !self.read.contains(path);
-            // Other programs add to folders such as `/tmp`, so that matters only if this run listed the folder.
-            let changed = if self.read.contains(path) { changed } else { file.created().ok()? };
-            (is_untouched && !is_for_outputs).then_some(changed)
-        } else {
+        let is_old = |time: SystemTime| time <= began;
+        if !file.is_dir() {
             // An empty file that is opened for both reading and writing is only a lock.
             let is_updated = self.updated.contains(path) && file.len() > 0;
-            let is_state =
-                is_updated || if self.written.contains(path) { self.asked_about.contains(path) } else { is_untouched };
-            (file.is_file() && is_state).then_some(changed)
+            let is_asked_about = self.asked_about.contains(path);
+            let is_state = is_updated || if self.written.contains(path) { is_asked_about } else { is_old(changed) };
+            return (file.is_file() && is_state).then_some(changed);
         }
+        if self.read.contains(path) {
+            // An earlier run has left the same outputs in the folder, and this run's listing showed them.
+            let outputs = self.written.range(path.to_owned()..).take_while(|output| output.starts_with(path));
+            let outputs = outputs.filter(|output| output.parent() == Some(path));
+            let last_output = outputs.filter_map(|output| output.metadata().ok()?.modified().ok()).max();
+            let was_there = file.created().is_ok_and(is_old);
+            return last_output.filter(|_| was_there).or(is_old(changed).then_some(changed));
+        }
+        // `create_dir_all` tries to make a folder, and then asks whether it is there.
+        let is_only_made =
+            self.made.contains(path) && (self.asked_about.contains(path) || has_any_in(&self.written, path));
+        // Other programs add to folders such as `/tmp`, so only the time at which it was made says anything.
+        file.created().ok().filter(|made| is_old(*made) && !is_only_made)
     }
 
     /// Whether it read this file or folder, or something in the folder.

@@ -121,7 +121,7 @@ fn speed(speed: &Speed, workload: &str) -> String {
             format!("{subject} is slower: {total} instructions in all, and {most} in the worst input.")
         }
         Speed::Faster { total } => format!("{subject} is faster: {total} instructions."),
-        Speed::Same { total } => format!("{subject} is as fast, within the tolerance: {total} instructions."),
+        Speed::Same { total } => format!("{subject} is within its tolerance for speed: {total} instructions."),
     }
 }
 

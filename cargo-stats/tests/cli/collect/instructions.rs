@@ -349,6 +349,9 @@ fn a_program_with_threads_is_called_faster_only_beyond_its_variation() {
         spin(if is_first { 1_500_000 } else { 1_000_000 });"#,
     );
     fs::remove_file(project.path("corpus/b")).unwrap();
-    gate(&project, "--may-read once").exits(0).prints("It is as fast").prints("Instructions vary from run to run");
+    gate(&project, "--may-read once")
+        .exits(0)
+        .prints("It is within its tolerance for speed")
+        .prints("Instructions vary from run to run");
     gate(&project, "--may-read once").exits(0).prints("It has threads");
 }

@@ -30,6 +30,9 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"if read_dir("state").is_err() { create_dir("state").unwrap() }"#, 2),
         (r#"metadata("state"); write("state", "").unwrap();"#, 2),
         (r#"create_dir("state");"#, 2),
+        (r#"if !exists("state").unwrap() { create_dir("state"); } write("state/out", "1").unwrap();"#, 2),
+        (r#"create_dir_all("state"); read_dir("state"); write("state/out", "1").unwrap();"#, 2),
+        (r#"rename("state", "old"); write("state", "1").unwrap();"#, 2),
         (r#"if read_link("state").is_err() { std::os::unix::fs::symlink("v1", "state"); }"#, 2),
         (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
         (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
@@ -77,6 +80,9 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
         gate(&project, "").exits(2).says(&format!("/{file}: the change has"));
         project.write(file, "");
     }
+    project.write("optional", "longer");
+    gate(&project, "").exits(2).says("/optional: the change has");
+    project.write("optional", "");
     project.write("plugins/new", "");
     gate(&project, "").exits(2).says("/plugins: the change has");
     fs::remove_dir_all(project.path("plugins")).unwrap();

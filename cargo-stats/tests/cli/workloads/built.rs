@@ -84,7 +84,10 @@ fn instructions_are_judged_against_a_revision_beside_the_baseline() {
     let project = project("baseline = 'stats.toml'\ninstructions = true\ncargo = ['--release']");
     project.run("save").exits(0);
     project.commit();
-    project.run("check --since HEAD").exits(0).prints("No judged statistic moved. It is as fast");
+    project
+        .run("check --since HEAD")
+        .exits(0)
+        .prints("No judged statistic moved. It is within its tolerance for speed");
     let spin = "#[inline(never)] fn spin(n: u64) { (0..n).for_each(|it| _ = std::hint::black_box(it)) }";
     project.main(&format!("{READING} {spin} HITS.add(n.min(15)); if n == 20 {{ spin(100_000) }}"));
     project.run("save").exits(0);

@@ -16,7 +16,7 @@ fn with_no_file_it_prints_one_that_can_be_read() {
 #[test]
 fn a_key_that_is_wrong_is_pointed_at() {
     let team = Team::new();
-    let sharing = format!("[workload.other]\n{COPYING}baseline = './stats.toml'");
+    let sharing = format!("[workload.other]\n{COPYING}baseline = 'new/../stats.toml'");
     for (more, line, fix) in [
         ("tolerence = 1", 8, "the keys are: command, cargo"),
         ("release = true", 8, "Flags for Cargo go in `cargo`"),
@@ -33,7 +33,7 @@ fn a_key_that_is_wrong_is_pointed_at() {
         ("[workload.other]\ncommand = 'bench'", 9, r#""run", "test" or "exec""#),
         ("[workload.other]\nbaseline = 'b.json'", 9, "a .toml file"),
         ("[workload.other]\neach = 'corpus'", 8, "needs {} in `args`"),
-        (&sharing, 11, "share stats.toml"),
+        (&sharing, 11, "share new/../stats.toml"),
     ] {
         team.configure(more);
         for command in ["check", "save", "run --workload corpus"] {
