@@ -4,6 +4,7 @@
 //! there, or look in its own folder for a file that no checkout has.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,7 @@ use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{SeenFiles, Shipped};
-use crate::input::files::absolute;
+use crate::input::files::{absolute, identity};
 
 /// The files that the base's measured runs have used, and what is needed to judge them.
 struct FileCheck<'a> {
@@ -61,14 +62,14 @@ impl FileCheck<'_> {
         let Some(theirs) = self.in_base(path) else { return Vec::new() };
         let is_read = self.seen.used.read.contains(sought);
         if is_read && path.is_dir() && theirs.is_dir() {
-            let names = |folder| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-            let [ours, theirs] = [path, &theirs].map(|folder| names(folder).collect::<BTreeSet<_>>());
+            let [ours, theirs] = [path, &theirs].map(names_in);
             let entries = ours.symmetric_difference(&theirs).map(|name| path.join(name));
             return entries.filter(|entry| entry != self.target && self.was_there_before(entry)).collect();
         }
         let size = |file: &Path| file.metadata().map(|it| it.len()).ok();
         let differs = match (path.symlink_metadata().is_ok(), theirs.symlink_metadata().is_ok()) {
             (true, true) if !path.is_file() => false,
+            (true, true) if is_executable(path) != is_executable(&theirs) => true,
             (true, true) if is_read => fs::read(path).ok() != fs::read(theirs).ok(),
             // A program that asks about a file learns its size.
             (true, true) => self.seen.found.contains(sought) && size(path) != size(&theirs),
@@ -110,15 +111,40 @@ impl FileCheck<'_> {
         )
     }
 
+    /// The base's own folder has no files that Git ignores. A run may have asked for one by name, or by listing a folder.
     fn check_lacking(&self) -> Result<()> {
-        let lacking = self.seen.used.sought.iter().filter(|file| !file.exists());
-        let originals =
-            lacking.filter_map(|file| Some(self.repository.root.join(file.strip_prefix(self.checkout).ok()?)));
-        let originals = originals.filter(|file| file.exists() && !self.shipped.may_read(file));
-        let Some(file) = self.repository.ignored(originals)?.pop_first() else { return Ok(()) };
+        let checkout = identity(self.checkout);
+        let mut lacking = Vec::new();
+        for sought in &self.seen.used.sought {
+            let theirs = through_links(sought);
+            let Ok(ours) = theirs.strip_prefix(&checkout).map(|path| self.repository.root.join(path)) else { continue };
+            if !theirs.exists() {
+                lacking.push(ours);
+            } else if self.seen.used.read.contains(sought) {
+                lacking.extend(names_in(&ours).difference(&names_in(&theirs)).map(|name| ours.join(name)));
+            }
+        }
+        lacking.retain(|file| file.exists() && file != self.target && !self.shipped.may_read(file));
+        let Some(file) = self.repository.ignored(lacking.iter())?.pop_first() else { return Ok(()) };
         bail!(
-            "{}: the base looks for this file in its own folder, which has no files that Git ignores. Name it with \
-             --may-read. To measure both sides with the file, also open it by a path that is relative to the working directory",
+            "{}: the base looks for this file in its own folder, which has no files that Git ignores. Open it by a path that \
+             is relative to the working directory, and name it with --may-read. If it changes no work, --may-read is enough",
+            file.display()
+        )
+    }
+
+    /// We build in a folder of our own, so a path that starts at the program leads elsewhere than in the user's build.
+    fn check_beside_program(&self) -> Result<()> {
+        let Some(products) = self.shipped.products.as_deref().map(identity) else { return Ok(()) };
+        let (target, sought) = (identity(self.target), &self.seen.used.sought);
+        let missed = sought.iter().filter(|path| path.starts_with(&target) && !path.exists());
+        let mut usual = missed.filter_map(|path| Some(absolute(&target, pathdiff::diff_paths(path, &products)?)));
+        let is_hidden = |file: &PathBuf| file.exists() && !sought.contains(file) && !self.shipped.may_read(file);
+        let Some(file) = usual.find(is_hidden) else { return Ok(()) };
+        bail!(
+            "{}: the program looks for this near its own executable, and cannot find it in the folder that it is measured in. \
+             Build each side yourself, and compare them with `exec --instructions`. If it changes no work, name it with \
+             --may-read",
             file.display()
         )
     }
@@ -159,6 +185,28 @@ impl FileCheck<'_> {
     }
 }
 
+/// Empty for anything but a folder.
+fn names_in(folder: &Path) -> BTreeSet<OsString> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+}
+
+/// Resolves the links in as much of a path as exists.
+fn through_links(path: &Path) -> PathBuf {
+    let resolve = |start: &Path| Some(absolute(&start.canonicalize().ok()?, path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.into())
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_file: &Path) -> bool {
+    false
+}
+
 impl Revision {
     /// `base` is this revision's program, which has been run on `inputs`. `cargo` is for the working tree. Returns a
     /// sentence for the reviewer, if the change has touched a file that the arguments or `--may-read` name.
@@ -184,6 +232,7 @@ impl Revision {
         check.check_code()?;
         let shared = check.check_changed()?;
         check.check_lacking()?;
+        check.check_beside_program()?;
         check.check_ignored()?;
         Ok(shared.first().map(|file| {
             let file = file.strip_prefix(&self.repository.root).unwrap_or(file).display();

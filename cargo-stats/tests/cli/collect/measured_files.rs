@@ -262,3 +262,29 @@ fn our_own_files_are_not_blamed_on_the_program() {
     let mut command = project.command("run --release --instructions --against HEAD -- corpus/a");
     Outcome::of(command.env("TMPDIR", project.path("corpus/../tmp"))).exits(0);
 }
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn work_that_both_sides_would_skip_or_both_would_gain_is_refused() {
+    let project = project(
+        r#"std::fs::read_dir(env::var("CARGO_MANIFEST_DIR").unwrap() + "/rules").unwrap();
+        std::fs::exists(env::current_exe().unwrap().with_file_name("words.txt"));
+        std::fs::metadata("hook");"#,
+    );
+    for file in ["rules/.keep", "hook"] {
+        project.write(file, "");
+    }
+    project.write(".gitignore", "*.dic");
+    project.commit();
+    let gate = || project.run("run --release --instructions --against HEAD -- corpus/a");
+    let beside_usual_program = project.target().join("release/words.txt");
+    fs::create_dir_all(beside_usual_program.parent().unwrap()).unwrap();
+    for (file, why) in [(project.path("rules/a.dic"), "in its own folder"), (beside_usual_program, "near its own")] {
+        fs::write(&file, "").unwrap();
+        let outcome = gate();
+        fs::remove_file(file).unwrap();
+        outcome.exits(2).says(why);
+    }
+    fs::set_permissions(project.path("hook"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    gate().exits(2).says("/hook: the change has");
+}
