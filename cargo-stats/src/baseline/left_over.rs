@@ -160,7 +160,8 @@ impl<'a> Overwrite<'a> {
         // Catch a run that calls `a.js` what the baseline calls `corpus/a.js`. With `--each` that cannot happen, since
         // the files show which folder their names start from.
         let mut matches = BTreeMap::<&str, usize>::new();
-        for name in kept.iter().map(|input| input.name()).filter(|_| self.inputs.is_empty()) {
+        let may_be_files = self.inputs.is_empty() && self.inputs.tests.build.is_none();
+        for name in kept.iter().map(|input| input.name()).filter(|_| may_be_files) {
             for (slash, _) in name.match_indices('/').filter(|(at, _)| self.run.outermost(&name[at + 1..]).is_some()) {
                 *matches.entry(&name[..slash]).or_default() += 1;
             }

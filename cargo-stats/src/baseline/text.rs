@@ -145,6 +145,7 @@ fn head(
     let processes = if run.coverage.has_unmarked_cases { 0 } else { run.processes_outside_inputs() };
     // The inputs that stay do not say how many of the saved reports are theirs, so a partial save keeps those counts.
     let reports = if kept.is_empty() { run } else { saved }.mixed_reports();
+    let has_loose_processes = run.adds_loose_processes() || !kept.is_empty() && saved.notes.has_loose_processes;
     let list = |key, texts: &BTreeSet<String>| {
         let items: Vec<_> = texts.iter().map(|text| string(text)).collect();
         (!items.is_empty()).then(|| (key, format!("[{}]", items.join(", "))))
@@ -156,6 +157,7 @@ fn head(
         (lost > 0).then(|| ("lost", lost.to_string())),
         (processes != u64::from(has_own_work)).then(|| ("processes", processes.to_string())),
         (run.whole_runs() > 1).then(|| ("whole_runs", run.whole_runs().to_string())),
+        has_loose_processes.then(|| ("loose_processes", "true".into())),
         reports.map(|it| {
             (
                 "reports",

@@ -84,6 +84,12 @@ impl Dataset {
         saved.notes.whole_runs > Some(self.whole_runs()) && !is_bare && !saved.coverage.has_unmarked_cases
     }
 
+    /// Whether it adds up records of single processes that were found in files. A saved run must then say so, since nothing
+    /// has checked that each is there once.
+    pub fn adds_loose_processes(&self) -> bool {
+        self.notes.has_loose_processes && self.coverage.processes > 1
+    }
+
     /// Its counts of reports, if it has several sorts. A saved run must then give them.
     pub fn mixed_reports(&self) -> Option<ReportCounts> {
         let counts = self.notes.reports;

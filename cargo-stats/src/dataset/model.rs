@@ -110,6 +110,7 @@ impl Dataset {
         // The runtime writes the fields that it knows of, each on a line, and these are the command's alone.
         let fields = [
             (self.whole_runs() > 1).then(|| format!("\n  \"whole_runs\": {},", self.whole_runs())),
+            self.adds_loose_processes().then(|| "\n  \"loose_processes\": true,".into()),
             self.mixed_reports().map(|counts| format!("\n  \"reports\": {},", serde_json::json!(counts))),
             (!folders.is_empty()).then(|| format!("\n  \"folders\": {},", serde_json::json!(folders))),
             (!self.notes.conditions.is_empty())

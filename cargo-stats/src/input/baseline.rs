@@ -61,13 +61,14 @@ struct Version {
     version: i64,
 }
 
-const HEAD_KEYS: [&str; 12] = [
+const HEAD_KEYS: [&str; 13] = [
     "version",
     "complete",
     "tests",
     "lost",
     "processes",
     "whole_runs",
+    "loose_processes",
     "reports",
     "folders",
     "at_zero",
@@ -85,6 +86,8 @@ struct Head {
     lost: u64,
     processes: Option<u64>,
     whole_runs: Option<u64>,
+    #[serde(default)]
+    loose_processes: bool,
     reports: Option<ReportCounts>,
     #[serde(default)]
     folders: BTreeSet<String>,
@@ -195,6 +198,7 @@ pub fn read(file: &str) -> Result<Dataset, ReadError> {
     dataset.add_zeros(&head.at_zero);
     let origins = dataset.totals.iter().map(|total| total.origin);
     dataset.notes.reports = head.reports.unwrap_or(ReportCounts::of_one_sort(processes, origins));
+    dataset.notes.has_loose_processes = head.loose_processes;
     dataset.notes.at_zero = head.at_zero;
     dataset.notes.provenance = Provenance { folders: head.folders, build: head.build };
     Ok(dataset)

@@ -182,6 +182,9 @@ impl<'a> JsonText<'a> {
         if let Some(text) = take("whole_runs") {
             notes.whole_runs = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
         }
+        if let Some(text) = take("loose_processes") {
+            notes.has_loose_processes = serde_json::from_str(text).map_err(|error| refuse(text, error))?;
+        }
         let reports = take("reports").map(|text| serde_json::from_str(text).map_err(|error| refuse(text, error)));
         // A newer version would be the cause of any other error.
         members.sort_by_key(|member| member.key != "version");

@@ -56,11 +56,18 @@ enum CargoMessage {
         filenames: Vec<PathBuf>,
         fresh: bool,
         executable: Option<PathBuf>,
+        profile: CargoProfile,
     },
     BuildScriptExecuted {
         package_id: String,
         out_dir: PathBuf,
     },
+}
+
+#[derive(Deserialize)]
+struct CargoProfile {
+    /// The target was built to run its tests. A program is also built as it is, for integration tests to start.
+    test: bool,
 }
 
 /// Reads the messages of a build that began at `start`.
@@ -141,12 +148,13 @@ pub fn artifacts(messages: &str) -> BTreeMap<PathBuf, bool> {
 /// The test binaries of a build, by file name.
 pub fn test_binaries(messages: &str) -> BTreeMap<String, Binary> {
     let binary = |message| {
-        let CargoMessage::CompilerArtifact { package_id, manifest_path, target, executable, .. } = message else {
+        let CargoMessage::CompilerArtifact { package_id, manifest_path, target, executable, profile, .. } = message
+        else {
             return None;
         };
         let own = &target.name;
         let (table, name) = binary_name(&name(&package_id), &target);
-        let file = executable?.file_name()?.to_str()?.to_owned();
+        let file = executable.filter(|_| profile.test)?.file_name()?.to_str()?.to_owned();
         // Cargo's messages do not say whether a target has a harness, so read its manifest.
         let manifest: toml::Table = fs::read_to_string(manifest_path).ok()?.parse().ok()?;
         let is_own = |entry: &&toml::Value| entry.get("name").and_then(toml::Value::as_str) == Some(own);

@@ -1,5 +1,6 @@
 //! A table: a row for each input, with its name first, and a column for each number.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
@@ -207,11 +208,14 @@ impl CsvTable<'_> {
     }
 }
 
-/// Guesses the delimiter. The best gives the first two rows the same number of cells, and the most cells.
+/// Guesses the delimiter. The best gives the first two rows the same number of cells, and the most cells. If two do equally
+/// well, as with decimal commas, the best is the one that takes fewer lines for a title.
 fn delimiter(text: &str) -> u8 {
     let fit = |delimiter: &u8| {
-        let widths: Vec<_> = wide_rows(text, *delimiter).take(2).flatten().map(|row| row.len()).collect();
-        (matches!(widths[..], [headings, row] if headings == row), widths.first().copied())
+        let rows: Vec<_> = wide_rows(text, *delimiter).take(2).flatten().collect();
+        let are_alike = matches!(&rows[..], [headings, row] if headings.len() == row.len());
+        let start = |row: &StringRecord| Reverse(row.position().map(csv::Position::byte));
+        (are_alike, rows.first().map(|headings| (headings.len(), start(headings))))
     };
     DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }

@@ -90,3 +90,15 @@ fn shards_add_up_if_their_processes_outside_the_inputs_counted_nothing() {
         sandbox.line("check shards shards").exits(code);
     }
 }
+
+#[test]
+fn saving_the_records_of_processes_does_not_hide_that_one_was_repeated() {
+    let folds = |count| super::files::process(&[("FOLDS", count)]);
+    let sandbox = sandbox(&[("base/1.json", &folds(10)), ("new/1.json", &folds(6)), ("new/2.json", &folds(6))]);
+    for format in ["json", "toml"] {
+        for side in ["base", "new"] {
+            sandbox.line(&format!("show {side} --save {side}.{format}")).exits(0);
+        }
+        sandbox.line(&format!("check base.{format} new.{format}")).exits(2).says("1 in the base, 2 in the new");
+    }
+}

@@ -58,6 +58,7 @@ fn csv_reads_as_people_save_it() {
     ] {
         assert_eq!(show(saved).exits(0).stdout, clean, "{saved}");
     }
+    assert_eq!(show("input;n\na;1,5\nb;2,5\n").exits(0).stdout, show("input,n\na,1.5\nb,2.5\n").stdout);
 }
 
 #[test]

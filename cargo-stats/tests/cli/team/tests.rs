@@ -77,6 +77,10 @@ fn no_test_hides_what_another_lost() {
 #[test]
 fn saving_some_tests_keeps_the_others_that_still_exist() {
     let project = project();
+    project.write(
+        "src/bin/tool.rs",
+        "fn main() {} #[test] fn plain() { app::fold() } #[test] fn threaded() { app::fold() }",
+    );
     project.run("test --save s.toml").exits(0);
     let saved = project.read("s.toml");
     for part in ["--lib", "--test outer", "-- plain", "--doc"] {
