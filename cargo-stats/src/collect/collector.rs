@@ -193,7 +193,11 @@ impl<'a> Collector<'a> {
                 let coverage = Coverage { lost: Some(error.downcast::<input::AllLost>()?.0), ..Coverage::default() };
                 Ok(Ok(Some(Dataset { coverage, ..Dataset::default() })))
             }
-            loaded => Ok(Ok(Some(loaded?))),
+            loaded => {
+                let mut dataset = loaded?;
+                dataset.add_silent_tests(input::files::tests_in(records.path()));
+                Ok(Ok(Some(dataset)))
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Cases: the named pieces of the work, such as inputs and functions, each with the values that it touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use regex::Regex;
@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::merger::Terms;
 use super::values::blank;
-use super::{Case, Coverage, Dataset, ReportCounts, Statistic};
+use super::{Case, Coverage, Dataset, Input, ReportCounts, Statistic};
 
 /// Whether the case is a table's row with a name such as `Total`. It is judged as an input, but is in no total.
 pub fn is_summary(case: &Case) -> bool {
@@ -99,6 +99,20 @@ impl Dataset {
     pub fn outermost(&self, name: &str) -> Option<&Case> {
         let found = self.cases.get(self.cases.partition_point(|case| *case.path[0] < *name));
         found.filter(|case| case.path == [name])
+    }
+
+    /// Adds those of these tests that left no record, since their binaries do not link the library. They have counted
+    /// nothing, and must not look new once they do count. Other formats cannot tell a missing report from that.
+    pub fn add_silent_tests(&mut self, tests: impl Iterator<Item = String>) {
+        if self.has_foreign_numbers() {
+            return;
+        }
+        let names: BTreeSet<_> = tests.filter(|test| self.outermost(test).is_none()).collect();
+        if !names.is_empty() {
+            let input = Some(Input { is_test: true, ..Input::default() });
+            self.cases.extend(names.into_iter().map(|name| Case { path: vec![name], input, ..Case::default() }));
+            self.cases.sort_by(|a, b| a.path.cmp(&b.path));
+        }
     }
 
     pub fn require_cases(&self, flag: &str) -> Result<()> {

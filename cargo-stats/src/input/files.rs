@@ -36,6 +36,12 @@ impl FoundFile {
     }
 }
 
+/// The names of the tests that were given a folder in `records`.
+pub fn tests_in(records: &Path) -> impl Iterator<Item = String> {
+    let entries = fs::read_dir(records).into_iter().flatten().flatten();
+    entries.filter_map(|entry| fs::read_to_string(entry.path().join(NAME_OF_TEST)).ok())
+}
+
 /// What to do with a link to a folder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Links {

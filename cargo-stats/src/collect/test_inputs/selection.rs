@@ -49,17 +49,26 @@ impl TestRun {
             || ["--lib", "--doc"].iter().any(|flag| arguments.has(flag));
         let has_many_targets =
             ["--tests", "--bins", "--examples", "--benches", "--all-targets"].iter().any(|it| arguments.has(it));
+        let is_asked_for = |kind: &str| {
+            let flags: &[&str] = match kind {
+                "bin" => &["--bins", "--benches"],
+                "example" => &["--examples"],
+                "lib" | "bench" => &["--benches"],
+                _ => &[],
+            };
+            !names_targets && !has_many_targets
+                || flags.iter().chain(&["--tests", "--all-targets"]).any(|flag| arguments.has(flag))
+        };
 
         let built: BTreeSet<_> = plan.binaries.into_values().map(|binary| binary.name).collect();
         for package in cargo.metadata()?.packages {
-            let binaries: BTreeSet<_> =
-                package.targets.iter().map(|target| binary_name(&package.name, target).1).collect();
-            let is_unbuilt = binaries.is_disjoint(&built) && !arguments.has("--doc");
+            let binaries: Vec<_> = package.targets.iter().map(|target| binary_name(&package.name, target)).collect();
+            let is_unbuilt = binaries.iter().all(|(_, name)| !built.contains(name)) && !arguments.has("--doc");
             let is_in = |names: &[std::ffi::OsString]| names.iter().any(|name| *name == *package.name);
             let is_left_out = is_in(&excluded) || is_unbuilt && !named.is_empty() && !is_in(&named);
-            let unbuilt =
-                if is_left_out || names_targets && !has_many_targets { &mut run.unselected } else { &mut run.skipped };
-            unbuilt.extend(&binaries - &built);
+            for (kind, name) in binaries.into_iter().filter(|(_, name)| !built.contains(name)) {
+                if is_left_out || !is_asked_for(kind) { &mut run.unselected } else { &mut run.skipped }.insert(name);
+            }
             // The doctests are one input, so a filter would leave only a part of it.
             if is_left_out || has_filter || (names_targets || has_many_targets) && !arguments.has("--doc") {
                 run.unselected.insert(doctests_of(&package.name));

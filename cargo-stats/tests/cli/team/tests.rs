@@ -88,6 +88,7 @@ fn saving_some_tests_keeps_the_others_that_still_exist() {
         assert_eq!(project.read("s.toml"), saved, "{part}");
     }
     project.run("test --against s.toml --tests").exits(0).prints("not selected: 1 test of the base");
+    project.run("test --against s.toml --lib --bins").exits(0).prints("not selected: 3 tests of the base");
     std::fs::remove_file(project.path("tests/outer.rs")).unwrap();
     project.run("test --save s.toml --lib").exits(0).says("gone: app::outer plain");
 }
@@ -187,4 +188,19 @@ fn an_ignored_test_is_not_renamed_to_a_new_one_with_its_counts() {
     project.commit();
     suite(&project, 2, 100, "#[test] #[ignore] fn old() { HITS.add(1) } #[test] fn new() { HITS.add(33) }");
     project.run("test --lib --against HEAD").exits(1).prints("1 input is gone");
+}
+
+#[test]
+fn a_test_whose_binary_starts_to_link_the_library_is_not_new() {
+    let project = project();
+    project.write("tests/outer.rs", "#[test] fn plain() {}");
+    let flags = "test --lib --test outer --lower HITS";
+    for file in ["s.toml", "s.json"] {
+        project.run(&format!("{flags} --save {file}")).exits(0);
+        project.run(&format!("{flags} --against {file}")).exits(0);
+    }
+    project.write("tests/outer.rs", "#[test] fn plain() { app::fold() }");
+    for file in ["s.toml", "s.json"] {
+        project.run(&format!("{flags} --against {file}")).exits(1).prints("app::outer plain");
+    }
 }
