@@ -4,7 +4,8 @@ use crate::support::{Sandbox, fixture};
 
 #[test]
 fn nothing_is_lost() {
-    for path in ["records/version-1.json", "records/version-1-cases.json"].map(fixture) {
+    for path in ["records/version-1.json", "records/version-1-cases.json", "records/version-1-merged.json"].map(fixture)
+    {
         let shown = Sandbox::new().run(&["show", &path, "--format", "record"]).exits(0);
         assert_eq!(shown.stdout, std::fs::read_to_string(path).unwrap());
     }
