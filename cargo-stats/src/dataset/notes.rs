@@ -21,6 +21,8 @@ pub struct Notes {
     pub superseded: Option<String>,
     /// Its folder shows that a shard could not be saved. This names the file, and the fix.
     pub unsaved_shard: Option<String>,
+    /// It is a saved run that the user gave as the new side. Nothing shows whether a test that it lacks still exists.
+    pub may_lack_tests: bool,
     /// Some records of single processes were found in files, so they may come from more than one run.
     pub has_loose_processes: bool,
     /// The gate has added up the rows of some file's table, to compare them with a table of one row.

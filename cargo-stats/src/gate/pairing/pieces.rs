@@ -100,7 +100,11 @@ pub fn list(sides: Sides<&Dataset>, looks_at_cases: bool) -> (Vec<Piece>, Vec<St
     for families in families(sides) {
         let cases = families.map(|family| family.map(|family| &family[0]));
         let name = || cases.either().map_or("", Case::name).to_owned();
-        let fate = if marks.is_input(cases) { fate_of_input(families) } else { fate_of_case(cases) };
+        let fate = match if marks.is_input(cases) { fate_of_input(families) } else { fate_of_case(cases) } {
+            // It may count something now, in a shard that is missing.
+            Fate::IdleTest if cases.new.is_none() && sides.new.notes.may_lack_tests => Fate::GoneInput,
+            fate => fate,
+        };
         if fate == Fate::Compared && sides.into_iter().all(|side| !side.coverage.is_baseline) {
             let own = families.zip(is_function.as_ref());
             let own = own.map(|(family, is_function)| family.unwrap_or_default().iter().filter(|it| !is_function(it)));

@@ -204,3 +204,15 @@ fn a_test_whose_binary_starts_to_link_the_library_is_not_new() {
         project.run(&format!("{flags} --against {file}")).exits(1).prints("app::outer plain");
     }
 }
+
+#[test]
+fn a_missing_shard_is_missed_even_if_its_tests_counted_nothing() {
+    let project = project();
+    project.run("test --lib --save s.toml -- plain idle").exits(0);
+    project.run("test --lib --save shards/1.json -- plain").exits(0);
+    for new in ["shards", "shards/1.json"] {
+        project.run(&format!("check s.toml {new}")).exits(1).prints("1 input is gone");
+    }
+    project.run("test --lib --save shards/2.json -- idle").exits(0);
+    project.run("check s.toml shards").exits(0);
+}
