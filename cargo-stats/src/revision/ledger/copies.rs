@@ -47,7 +47,7 @@ pub fn kinship(graph: &Graph, earlier: usize, later: usize, ancestry: &Ancestry)
         Kinship::Twins
     } else if restates {
         Kinship::Restating
-    } else if overlap || is_named || b.message.quotes(&a.message) {
+    } else if overlap || is_named || b.message.quotes(&a.message) || b.message.fixes_up(&a.message) {
         Kinship::Overlapping
     } else {
         Kinship::None

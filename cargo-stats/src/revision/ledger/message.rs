@@ -67,6 +67,12 @@ impl CommitMessage {
             && self.subject().trim_start_matches("amend! ") == other.subject().trim_start_matches("amend! ")
     }
 
+    /// Whether `git rebase --autosquash` would fold this commit into the other.
+    pub fn fixes_up(&self, other: &Self) -> bool {
+        let subject = self.subject();
+        ["fixup! ", "squash! "].iter().any(|mark| subject.strip_prefix(mark) == Some(&other.subject()))
+    }
+
     pub fn may_have_lines(&self) -> bool {
         trailers::may_be_in(&self.0)
     }

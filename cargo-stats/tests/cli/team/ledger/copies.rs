@@ -261,3 +261,11 @@ fn what_a_rebase_leaves_of_a_commit_that_has_landed_accepts_nothing() {
     history.git("switch stacked; rebase main");
     history.accepts("main", 0).says("the base seems to have its change already");
 }
+
+#[test]
+fn a_commit_that_is_to_be_squashed_into_another_does_not_double_its_line() {
+    let history = History::new();
+    history.accept(0, 10);
+    history.commit("squash! Weaken pass 0\n\nStats-Accept: t.HITS=10");
+    history.accepts("base", 10);
+}
