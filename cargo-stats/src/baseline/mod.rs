@@ -202,7 +202,8 @@ pub fn has_saved() -> bool {
 pub fn mark_as_outdated(path: &Path, error: &anyhow::Error) {
     let beside = input::files::beside(path);
     let text = format!("This run could not be saved as {}: {error:#}\n", path.display());
-    // Where there is no file, the mark is only for a folder of shards. It would be litter in the user's own folder.
+    // If `path` does not exist, `FILE.new` helps only a gate that reads the whole folder, as with shards. In the working
+    // directory it would just be litter.
     let is_new_shard = || !path.exists() && path.parent().is_some_and(|it| identity(it) != identity(Path::new(".")));
     let is_for_a_run = is_new_shard() || has_contents(path) && load(path).is_ok();
     if is_for_a_run && !beside.exists() && file::write(&text, &beside).is_ok() {

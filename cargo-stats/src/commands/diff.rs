@@ -60,8 +60,8 @@ impl Paths {
             names::adopt(&mut base, &new.notes.roots);
             names::adopt(&mut new, &base.notes.roots);
         }
-        new.notes.may_lack_tests = new.notes.whole_runs.is_some();
-        // A file may have been merged from shards too. That matters only if there is a corpus to ask for.
+        new.notes.may_lack_tests = new.notes.was_saved();
+        // Even a single file may have been merged from shards. So if the base names a corpus, a rename needs that corpus.
         let may_lack_a_shard = self.new.is_dir() && self.input.by_file.is_none() || !base.notes.roots.is_empty();
         Inputs { may_lack_a_shard, ..names::inputs_of(&base) }.note_unrun(&mut base, &new);
         Ok(Sides { base, new })

@@ -14,11 +14,12 @@ use crate::input::files::is_within;
 pub struct IntendedSave(PathBuf);
 
 impl IntendedSave {
-    /// `None` too if the command also reads that file, which then is meant to hold an earlier run.
+    /// `None` if the line has no `--save`, or also reads the file, as `--against a.toml --save a.toml` does. That file is
+    /// meant to hold an earlier run.
     pub fn of(line: &[OsString]) -> Option<Self> {
         let [_, subcommand, words @ ..] = line else { return None };
         let mut words = CargoArguments::new(words);
-        // A workload changes the working directory.
+        // The path is made absolute now, since `--workload` changes the working directory.
         let file = path::absolute(words.take("--save").pop()?).ok()?;
         let read = match subcommand.to_str()? {
             "run" | "test" | "exec" => words.take("--against"),

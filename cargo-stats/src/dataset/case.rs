@@ -102,7 +102,9 @@ impl Dataset {
     }
 
     /// Adds those of these tests that left no record, since their binaries do not link the library. They have counted
-    /// nothing, and must not look new once they do count. Other formats cannot tell a missing report from that.
+    /// nothing, and must not look new once they do count.
+    ///
+    /// A run with plain numbers or LLVM's reports is left alone, since there a silent test may have lost its report.
     pub fn add_silent_tests(&mut self, tests: impl Iterator<Item = String>) {
         if self.has_foreign_numbers() {
             return;

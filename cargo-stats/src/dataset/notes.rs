@@ -72,6 +72,11 @@ impl Notes {
         self.provenance.build = self.provenance.build.take().max(other.provenance.build);
     }
 
+    /// Whether the dataset was read from a saved record or baseline, and not just collected.
+    pub fn was_saved(&self) -> bool {
+        self.whole_runs.is_some()
+    }
+
     /// Why some work would be counted twice, if it would.
     pub fn repetition(&self) -> Option<String> {
         first_of(&self.repeated_inputs, "inputs")

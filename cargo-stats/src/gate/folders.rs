@@ -46,7 +46,9 @@ pub fn doubt(sides: Sides<&Dataset>) -> Option<String> {
 /// Finds an input whose size has changed since the base was saved. Only `--instructions` records sizes.
 fn resized(sides: Sides<&Dataset>) -> Option<String> {
     // A base that was not saved has just been run, on the same files.
-    sides.base.notes.whole_runs?;
+    if !sides.base.notes.was_saved() {
+        return None;
+    }
     let columns = Sides { base: sides.base.size_column()?, new: sides.new.size_column()? };
     sides.base.families().map(|family| family[0].name()).find_map(|name| {
         let sizes = sides.zip(columns).map(|(side, column)| count(side.outermost(name)?.value(column)?, None));

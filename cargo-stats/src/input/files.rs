@@ -1,6 +1,6 @@
 //! The files that paths stand for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -165,9 +165,19 @@ pub fn identity(folder: &Path) -> PathBuf {
     here.join(folder).canonicalize().unwrap_or_else(|_| absolute(&here, folder))
 }
 
+/// Resolves the links in as much of an absolute path as exists.
+pub fn through_links(path: &Path) -> PathBuf {
+    let resolve = |start: &Path| Some(absolute(&start.canonicalize().ok()?, path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.into())
+}
+
 /// Whether a file, which need not exist, is `source` or in it.
 pub fn is_within(file: &Path, source: &Path) -> bool {
-    let file = std::path::absolute(file).ok();
-    let nearest = file.and_then(|file| file.ancestors().find_map(|it| fs::canonicalize(it).ok()));
-    nearest.zip(fs::canonicalize(source).ok()).is_some_and(|(file, source)| file.starts_with(source))
+    let file = std::path::absolute(file).ok().map(|file| through_links(&file));
+    file.zip(fs::canonicalize(source).ok()).is_some_and(|(file, source)| file.starts_with(source))
+}
+
+/// Whether one of the paths is `folder`, or is in it.
+pub fn has_any_in(paths: &BTreeSet<PathBuf>, folder: &Path) -> bool {
+    paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder))
 }

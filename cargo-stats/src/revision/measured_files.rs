@@ -16,7 +16,7 @@ use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{SeenFiles, Shipped};
-use crate::input::files::{absolute, identity};
+use crate::input::files::{absolute, identity, through_links};
 
 /// The files that the base's measured runs have used, and what is needed to judge them.
 struct FileCheck<'a> {
@@ -133,7 +133,8 @@ impl FileCheck<'_> {
         )
     }
 
-    /// We build in a folder of our own, so a path that starts at the program leads elsewhere than in the user's build.
+    /// A path such as `current_exe()/../rules` finds a file in the user's normal build, but not in ours, which is in another
+    /// folder. Both sides would then skip the work that needs the file.
     fn check_beside_program(&self) -> Result<()> {
         let Some(products) = self.shipped.products.as_deref().map(identity) else { return Ok(()) };
         let (target, sought) = (identity(self.target), &self.seen.used.sought);
@@ -188,12 +189,6 @@ impl FileCheck<'_> {
 /// Empty for anything but a folder.
 fn names_in(folder: &Path) -> BTreeSet<OsString> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
-}
-
-/// Resolves the links in as much of a path as exists.
-fn through_links(path: &Path) -> PathBuf {
-    let resolve = |start: &Path| Some(absolute(&start.canonicalize().ok()?, path.strip_prefix(start).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.into())
 }
 
 #[cfg(unix)]

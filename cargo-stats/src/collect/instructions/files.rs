@@ -13,7 +13,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::output::LOG;
-use crate::input::files::absolute;
+use crate::input::files::{absolute, has_any_in};
 
 /// A call whose first path is absolute or starts at the working directory, which is the descriptor -100. Valgrind writes a
 /// path after its address, as in `sys_openat ( 4294967196, 0x1fff0000d0(a.txt), 524288 )`.
@@ -108,7 +108,7 @@ impl UsedFiles {
             }
             "link" | "linkat" => self.sought.extend([path].into_iter().chain(text(4).map(|new| absolute(here, new)))),
             "symlink" | "symlinkat" => self.sought.extend(text(4).map(|new| absolute(here, new))),
-            // Resolving a path asks this of every folder in it.
+            // `canonicalize` calls `readlink` on every folder of a path. Those calls fail, and tell the program nothing.
             "readlink" | "readlinkat" if !line.contains(NOT_A_LINK) => _ = self.sought.insert(path),
             // Removing or renaming a file is also a way to ask whether it is there.
             "unlink" | "unlinkat" => _ = self.sought.insert(path),
@@ -223,11 +223,6 @@ impl UsedFiles {
     pub fn has_read_in(&self, path: &Path) -> bool {
         has_any_in(&self.read, path)
     }
-}
-
-/// Whether one of the paths is `folder`, or is in it.
-fn has_any_in(paths: &BTreeSet<PathBuf>, folder: &Path) -> bool {
-    paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder))
 }
 
 /// A line starts with the process and Valgrind's number for the thread, as in `SYSCALL[4711,1](257)`.

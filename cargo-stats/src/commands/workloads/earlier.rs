@@ -168,7 +168,7 @@ impl<'a> Earlier<'a> {
     fn is_edited(&self, input: &str, inputs: &Inputs) -> bool {
         let Some(path) = inputs.paths.get(file_of(input)) else { return false };
         let path = path.strip_prefix(".").unwrap_or(path);
-        self.files.edited.range(path.to_owned()..).next().is_some_and(|edited| edited.starts_with(path))
+        input::files::has_any_in(&self.files.edited, path)
     }
 
     /// The inputs that the change has deleted, or moved out of the corpus. Both sides run on today's inputs, so only Git

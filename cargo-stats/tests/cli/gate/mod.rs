@@ -17,3 +17,5 @@ mod rows;
 #[cfg(unix)]
 mod saving;
 mod splits;
+#[cfg(unix)]
+mod unsaved;
