@@ -54,7 +54,10 @@ pub fn read(text: &str, merges: &Merges) -> Result<CsvContents, ReadError> {
     let mut rows = rows(text, delimiter);
     let headings = rows.next().ok_or_else(|| ReadError::at(1, "the file is empty: expected a row of headings"))??;
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
-    let table = CsvTable { name_columns: name_columns(&headings, &rows), headings, rows, delimiter, merges };
+    let name_columns = name_columns(&headings, &rows);
+    let mut cells = rows.iter().flat_map(|row| row.iter().skip(name_columns));
+    let has_decimal_commas = delimiter == b';' && cells.any(|cell| cell.contains(',') && !may_group_thousands(cell));
+    let table = CsvTable { name_columns, has_decimal_commas, headings, rows, delimiter, merges };
     table.check_headings()?;
     match &table.rows[..] {
         [only] if table.name_columns == 0 => table.numbers(only).map(CsvContents::Numbers),
@@ -67,6 +70,8 @@ struct CsvTable<'a> {
     rows: Vec<StringRecord>,
     /// How many of the first columns name the input.
     name_columns: usize,
+    /// Some cell, such as `1,5`, shows that a comma is a decimal point here.
+    has_decimal_commas: bool,
     delimiter: u8,
     merges: &'a Merges,
 }
@@ -93,6 +98,12 @@ fn bare_word(cell: &str) -> String {
 
 fn is_number(cell: &str) -> bool {
     billionths(&cell.replace(',', ".")).is_some()
+}
+
+/// True for `1,200`, and false for `1,2`, `0,200` and `1000,200`.
+fn may_group_thousands(cell: &str) -> bool {
+    let parts = cell.trim_start_matches(['-', '+']).split_once(',');
+    parts.is_some_and(|(whole, rest)| (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3)
 }
 
 /// A number, or what a program writes in the place of one. No input is likely to have such a name.
@@ -203,6 +214,9 @@ impl CsvTable<'_> {
             Some((whole, rest)) if rest.len() == 3 && whole.trim_start_matches('-') != "0" => {
                 Err("ambiguous, since in a file with semicolons a dot may separate thousands")
             }
+            _ if !self.has_decimal_commas && may_group_thousands(cell) => Err(
+                "ambiguous, since its comma may separate thousands. Leave the comma out, or add a fourth decimal place",
+            ),
             _ => number::value(heading, &cell.replace(',', "."), self.merges),
         }
     }

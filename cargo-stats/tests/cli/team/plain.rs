@@ -58,6 +58,7 @@ fn csv_reads_as_people_save_it() {
     ] {
         assert_eq!(show(saved).exits(0).stdout, clean, "{saved}");
     }
+    assert_eq!(show("input;n\na;1,5\nb;1,200\n").exits(0).stdout, show("input,n\na,1.5\nb,1.2\n").stdout);
     assert_eq!(show("input;n\na;1,5\nb;2,5\n").exits(0).stdout, show("input,n\na,1.5\nb,2.5\n").stdout);
 }
 
@@ -71,6 +72,7 @@ fn what_is_no_number_is_named() {
         ("csv", "input,size,size\na,1,2\n", "the column `size` is there twice"),
         ("csv", "input,size,n\na,1,2\nb,1\n", "has 2 cells"),
         ("csv", "input;size\na;1.200\n", "a dot may separate thousands"),
+        ("csv", "input;size\na;999\nb;1,200\n", "its comma may separate thousands"),
         ("json", r#"{"error": 1e-12}"#, "below a billionth"),
         ("csv", "a,1\nb,2\n", "expected a row of headings"),
         ("json", r#"{"size": 1, "out": {"name": "a"}}"#, "`out.name` is `\"a\"`, which is no number"),
