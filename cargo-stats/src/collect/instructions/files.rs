@@ -111,7 +111,7 @@ impl UsedFiles {
             // `canonicalize` calls `readlink` on every folder of a path. Those calls fail, and tell the program nothing.
             "readlink" | "readlinkat" if !line.contains(NOT_A_LINK) => _ = self.sought.insert(path),
             // Removing or renaming a file is also a way to ask whether it is there.
-            "unlink" | "unlinkat" => _ = self.sought.insert(path),
+            "unlink" | "unlinkat" => self.add_question(path),
             name if name.starts_with("rename") => {
                 self.add_question(path);
                 if let Some(new) = text(4) {

@@ -32,6 +32,7 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"create_dir("state");"#, 2),
         (r#"if !exists("state").unwrap() { create_dir("state"); } write("state/out", "1").unwrap();"#, 2),
         (r#"create_dir_all("state"); read_dir("state"); write("state/out", "1").unwrap();"#, 2),
+        (r#"remove_file("state"); write("state", "1").unwrap();"#, 2),
         (r#"rename("state", "old"); write("state", "1").unwrap();"#, 2),
         (r#"if read_link("state").is_err() { std::os::unix::fs::symlink("v1", "state"); }"#, 2),
         (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
