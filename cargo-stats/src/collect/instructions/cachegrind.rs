@@ -8,6 +8,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::listing::Listing;
 use super::output;
 use crate::collect::Workload;
 use crate::collect::scratch::Scratch;
@@ -43,6 +44,8 @@ pub struct Cachegrind {
     pub conditions: BTreeSet<String>,
     /// The absolute paths of `--may-read`.
     pub may_read: Vec<PathBuf>,
+    /// The files that were there when the command started.
+    pub(super) before: Listing,
 }
 
 impl Cachegrind {
@@ -57,12 +60,13 @@ impl Cachegrind {
             version => first_line(&version.context("cannot start Valgrind")?),
         };
         let folder = Scratch::new(&env::temp_dir(), "cachegrind-")?;
-        let (processor, built) = rayon::join(processor, || build_preload(folder.path()));
+        let ((processor, before), built) =
+            rayon::join(|| (processor(), Listing::of_project()), || build_preload(folder.path()));
         built?;
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
         let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        Ok(Self { folder, conditions, may_read })
+        Ok(Self { folder, conditions, may_read, before })
     }
 
     pub fn helper_folder(&self) -> &Path {

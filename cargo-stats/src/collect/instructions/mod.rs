@@ -2,6 +2,7 @@
 
 mod cachegrind;
 mod files;
+mod listing;
 mod output;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -118,6 +119,13 @@ impl Shipped {
 
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
     fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
+        if let Some(file) = used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.before.has_lost(it)) {
+            bail!(
+                "it looks for {}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
+                 program keep it. If it changes no work, name it with --may-read",
+                file.display()
+            );
+        }
         let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
         let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
         // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.

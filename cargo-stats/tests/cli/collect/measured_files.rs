@@ -53,6 +53,25 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn a_run_whose_job_an_earlier_run_has_taken_is_not_counted() {
+    for take in [r#"remove_file("queue/job")"#, r#"rename("queue/job", "done")"#, r#"remove_dir_all("queue")"#] {
+        let project =
+            project(&format!(r#"use std::fs::*; if read("queue/job").is_ok() {{ spin(n); {take}.unwrap() }}"#));
+        let run = |flags: &str| {
+            project.write("queue/job", "");
+            project.run(&format!("run --release --instructions {flags} -- corpus/a"))
+        };
+        for flags in ["", "--against HEAD"] {
+            run(flags).exits(2).says("/queue/job, which an earlier run has removed");
+        }
+        run("--may-read queue").exits(0);
+        // A file that was never there hides nothing.
+        gate(&project, "").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compared() {
     let project = project(
         r#"spin(std::fs::read("rules").unwrap_or_default().len() as u64);
