@@ -98,7 +98,7 @@ impl<'a> Collector<'a> {
         let here = workload.folder.clone().unwrap_or_default();
         let named = workload.arguments.iter().map(|word| here.join(word));
         let files: Vec<_> = named.filter(|file| self.inputs.are_run_again && file.is_file()).collect();
-        let outcome = self.run(command, &workload.name, "")?;
+        let outcome = self.run(command, workload, "")?;
         if let Some(file) = files.iter().find(|file| !file.exists()) {
             bail!("{}: the program has removed this input, so its next run would do other work", file.display());
         }
@@ -138,7 +138,7 @@ impl<'a> Collector<'a> {
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let contents = || (self.inputs.are_run_again && path.is_file()).then(|| fs::read(path).ok().map(build::hash));
         let before = contents();
-        let outcome = self.run(command, &workload.name, name);
+        let outcome = self.run(command, &workload, name);
         ensure!(
             contents() == before,
             "{}: the program has changed this input, so its next run would do other work. Restore the file, and let the \
@@ -156,7 +156,7 @@ impl<'a> Collector<'a> {
         })
     }
 
-    fn run(&self, mut command: Command, name: &str, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
+    fn run(&self, mut command: Command, workload: &Workload, input: &str) -> Result<Result<Option<Dataset>, Failure>> {
         let records = Scratch::new(self.scratch, "records-")?;
         command.env(exchange::DIR, records.path()).env(exchange::UNDER_COMMAND, "1");
         if let Some(folder) = self.remarks.map(|remarks| remarks_of(remarks, input)) {
@@ -175,10 +175,12 @@ impl<'a> Collector<'a> {
             )
         };
         let is_unattended = !self.inputs.is_empty();
-        let status = Supervisor { name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }
+        let status = Supervisor { name: &workload.name, stdin: self.stdin.as_ref(), limit, time_is_up, is_unattended }
             .status_of_workload(command)?;
+        let code = status.and_then(|status| status.code());
+        workload.exit_codes.note(input, code);
         if let Some(why) = self.each.ending.failure(status) {
-            let was_stopped = status.and_then(|status| status.code()).is_none();
+            let was_stopped = code.is_none();
             return Ok(Err(Failure { why, so_far: was_stopped.then(load).and_then(Result::ok).unwrap_or_default() }));
         }
         match load() {

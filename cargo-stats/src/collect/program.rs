@@ -53,13 +53,10 @@ impl Program {
         if plain.depends_on_its_path() {
             conditions.push(format!("length of the workspace's path: {}", plain.cargo.workspace.as_os_str().len()));
         }
-        let mut shipped = Shipped::new(plain.workload.clone(), conditions, cachegrind, &plain.cargo.here)?;
+        let workload = counting.as_ref().unwrap_or(&plain).workload.clone();
+        let mut shipped = Shipped::new(plain.workload.clone(), &workload, conditions, cachegrind, &plain.cargo.here)?;
         shipped.products = Some(plain.cargo.folder.clone());
-        Ok(Some(Self {
-            workload: counting.as_ref().unwrap_or(&plain).workload.clone(),
-            shipped: Some(shipped),
-            builds: counting.into_iter().chain([plain]).collect(),
-        }))
+        Ok(Some(Self { workload, shipped: Some(shipped), builds: counting.into_iter().chain([plain]).collect() }))
     }
 
     pub fn depends_on_its_path(&self) -> bool {

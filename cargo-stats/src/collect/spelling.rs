@@ -7,6 +7,8 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::input::files::repository_around;
+
 pub struct Speller {
     /// The working directory, without links.
     here: PathBuf,
@@ -19,9 +21,8 @@ pub struct Speller {
 impl Speller {
     pub fn new() -> Result<Self> {
         let here = dunce::canonicalize(".").context("cannot find the working directory")?;
-        let checkout = here.ancestors().find(|folder| folder.join(".git").exists());
         let package = || here.ancestors().filter(|folder| folder.join("Cargo.toml").exists()).last();
-        let project = checkout.or_else(package).unwrap_or(&here).to_owned();
+        let project = repository_around(&here).or_else(package).unwrap_or(&here).to_owned();
         Ok(Self { here, project, folders: HashMap::new() })
     }
 

@@ -5,6 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::dataset::exchange;
 
@@ -36,6 +37,21 @@ pub struct Workload {
     pub variables: BTreeMap<OsString, OsString>,
     /// Where it runs, if not here.
     pub folder: Option<PathBuf>,
+    pub exit_codes: ExitCodes,
+}
+
+/// How the last run on each input has ended, by the input's name. That is empty without `--each`. Clones share one table.
+#[derive(Clone, Default)]
+pub struct ExitCodes(Arc<Mutex<BTreeMap<String, Option<i32>>>>);
+
+impl ExitCodes {
+    pub fn note(&self, input: &str, code: Option<i32>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(input.into(), code);
+    }
+
+    pub fn of(&self, input: &str) -> Option<i32> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner).get(input)?
+    }
 }
 
 impl Workload {
@@ -43,7 +59,7 @@ impl Workload {
     pub fn new(name: String, program: OsString) -> Self {
         let is_ours = |name: &str| REPORT_VARIABLES.contains(&name) || SIGNS_OF_A_BUILD.contains(&name);
         let variables = env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_ours)).collect();
-        Self { name, words: vec![program], arguments: Vec::new(), variables, folder: None }
+        Self { name, words: vec![program], variables, ..Self::default() }
     }
 
     pub fn push(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {

@@ -17,7 +17,7 @@ use crate::console;
 use crate::dataset::{Dataset, printable};
 use crate::gate::Acceptance;
 use crate::gate::pairing::Sides;
-use crate::revision::Revision;
+use crate::revision::{Revision, check_untracked_files};
 
 /// What to run. While it lives, it keeps other runs out of its target folder.
 pub struct Job {
@@ -93,9 +93,9 @@ impl Job {
         let shipped = |cachegrind| {
             let rustc = Workload::new("rustc".into(), env::var_os("RUSTC").unwrap_or("rustc".into()));
             let as_given = Workload::new(workload.name.clone(), self.rest[1].clone());
-            let workload = Workload { arguments: workload.arguments.clone(), ..as_given };
+            let measured = Workload { arguments: workload.arguments.clone(), ..as_given };
             let conditions = vec![format!("toolchain: {}", cargo::compiler(rustc)?)];
-            Shipped::new(workload, conditions, cachegrind, &env::current_dir()?)
+            Shipped::new(measured, workload, conditions, cachegrind, &env::current_dir()?)
         };
         let shipped = plan.cachegrind.clone().map(shipped).transpose()?;
         Ok(Program { workload: workload.clone(), shipped, builds: Vec::new() })
@@ -178,9 +178,10 @@ impl Job {
         Ok(CollectedRuns { base: Some(sides.base), new: sides.new, program, scratch, remarks, notes })
     }
 
-    /// Checks that the new side has statistics. For `test`, also tells the plan which tests did not run.
+    /// Checks that the new side has statistics, and has used no old cache. For `test`, also tells the plan which tests did not run.
     fn finish(&self, new: Option<Dataset>, program: &Program, plan: &mut Plan<'_>) -> Result<Dataset> {
         let cargo = if let Runner::Cargo(cargo) = &self.runner { Some(cargo) } else { None };
+        check_untracked_files(program, &plan.inputs, cargo.map(|cargo| cargo.target_folder()))?;
         let mut new = Collector::require(new, &program.workload, || cargo?.advice_on_features())?;
         new.notes.roots = plan.inputs.roots.clone();
         if let Some(cargo) = cargo.filter(|cargo| cargo.subcommand == "test") {

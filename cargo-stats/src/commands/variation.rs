@@ -71,7 +71,7 @@ impl Remeasuring<'_> {
         };
         let others = if varied.len() > 1 { format!(", and less for {} more", varied.len() - 1) } else { String::new() };
         Ok(Some(format!(
-            "Instructions vary from run to run, by {:.2}% for {name}{others}; threads can cause this. The closest runs are \
+            "Instructions vary from run to run, by {:.2}% for {name}{others}; threads or the clock can cause this. The closest runs are \
              compared, so a smaller change can go unseen.",
             variation * 100.0
         )))

@@ -165,6 +165,11 @@ pub fn identity(folder: &Path) -> PathBuf {
     here.join(folder).canonicalize().unwrap_or_else(|_| absolute(&here, folder))
 }
 
+/// The top of the Git working tree that an absolute path is in.
+pub fn repository_around(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// Resolves the links in as much of an absolute path as exists.
 pub fn through_links(path: &Path) -> PathBuf {
     let resolve = |start: &Path| Some(absolute(&start.canonicalize().ok()?, path.strip_prefix(start).ok()?));

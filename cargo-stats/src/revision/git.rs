@@ -76,13 +76,27 @@ impl Repository {
 
     /// Those of these absolute paths that Git ignores.
     pub fn ignored<P: AsRef<Path> + Ord>(&self, paths: impl Iterator<Item = P>) -> Result<BTreeSet<P>> {
+        self.among_others(&["--exclude-standard", "--ignored"], paths)
+    }
+
+    /// Those of these absolute paths that Git does not track, whether or not it ignores them.
+    pub fn untracked<P: AsRef<Path> + Ord>(&self, paths: impl Iterator<Item = P>) -> Result<BTreeSet<P>> {
+        self.among_others(&[], paths)
+    }
+
+    /// Those of `paths` that `git ls-files --others` lists with these options, alone or by a folder.
+    fn among_others<P: AsRef<Path> + Ord>(
+        &self,
+        options: &[&str],
+        paths: impl Iterator<Item = P>,
+    ) -> Result<BTreeSet<P>> {
         let mut paths = paths.peekable();
         if paths.peek().is_none() {
             return Ok(BTreeSet::new());
         }
-        let ignored = self.paths(&["ls-files", "-z", "--exclude-standard", "--others", "--ignored", "--directory"])?;
-        let ignored: HashSet<_> = ignored.iter().map(PathBuf::as_path).collect();
-        Ok(paths.filter(|path| path.as_ref().ancestors().any(|above| ignored.contains(above))).collect())
+        let listed = self.paths(&[&["ls-files", "-z", "--others", "--directory"], options].concat())?;
+        let listed: HashSet<_> = listed.iter().map(PathBuf::as_path).collect();
+        Ok(paths.filter(|path| path.as_ref().ancestors().any(|above| listed.contains(above))).collect())
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::Revision;
 use super::git::Repository;
+use super::{Revision, check_untracked_files};
 use crate::collect::Program;
 use crate::collect::cargo::Cargo;
 use crate::collect::each::Inputs;
-use crate::collect::instructions::{SeenFiles, Shipped};
+use crate::collect::instructions::{InputPaths, SeenFiles, Shipped};
 use crate::input::files::{absolute, identity, through_links};
 
 /// The files that the base's measured runs have used, and what is needed to judge them.
@@ -27,21 +27,13 @@ struct FileCheck<'a> {
     seen: &'a SeenFiles,
     /// The user's target folder.
     target: &'a Path,
-    /// The inputs, and the folders of `--each` that they are in.
-    inputs: BTreeSet<PathBuf>,
-    corpus: BTreeSet<PathBuf>,
-    has_each: bool,
+    inputs: InputPaths<'a>,
 }
 
 impl FileCheck<'_> {
-    fn is_input(&self, file: &Path) -> bool {
-        // Code that the arguments name may well be what has changed.
-        (self.has_each || !self.seen.used.is_code(file)) && file.ancestors().any(|it| self.inputs.contains(it))
-    }
-
     /// Whether the user means both sides to use this same file.
     fn is_shared(&self, file: &Path) -> bool {
-        self.is_input(file) || self.shipped.may_read(file)
+        self.inputs.has(file) || self.shipped.may_read(file)
     }
 
     /// Where the base has a file of the working tree, or would have it. `None` for what no revision can have.
@@ -88,9 +80,9 @@ impl FileCheck<'_> {
     fn check_changed(&self) -> Result<Vec<PathBuf>> {
         let is_lacking = |path: &Path| self.in_base(path).is_some_and(|theirs| !theirs.exists());
         // A corpus that the base lacks altogether is only input, and so is whatever its files refer to.
-        let new_corpus: Vec<_> = self.corpus.iter().filter(|folder| is_lacking(folder)).collect();
+        let new_corpus: Vec<_> = self.inputs.corpus.iter().filter(|folder| is_lacking(folder)).collect();
         let is_only_input = |path: &Path| {
-            self.is_input(path) && (self.has_each || is_lacking(path))
+            self.inputs.has(path) && (self.inputs.has_each || is_lacking(path))
                 || new_corpus.iter().any(|it| path.starts_with(it))
         };
         let mut changed = BTreeSet::new();
@@ -159,31 +151,6 @@ impl FileCheck<'_> {
             file.display()
         )
     }
-
-    fn check_ignored(&self) -> Result<()> {
-        let found = self.seen.found.iter().filter(|path| self.in_base(path).is_some() && !self.shipped.may_read(path));
-        // A folder that the program did not list may only be on the way to a file, which is judged by itself.
-        let used = &self.seen.used;
-        let telling = found.filter(|path| used.read.contains(*path) || !used.has_read_in(path));
-        let mut ignored = self.repository.ignored(telling)?;
-        if ignored.is_empty() {
-            return Ok(());
-        }
-        // Data that was downloaded or generated is ignored as a whole. Beside tracked inputs, an ignored file may be a cache.
-        let ignored_inputs = self.repository.ignored(self.inputs.iter().map(PathBuf::as_path))?;
-        let is_corpus_ignored = ignored_inputs.len() == self.inputs.len();
-        ignored.retain(|path| {
-            let is_in_ignored_input = self.is_input(path) && path.ancestors().any(|it| ignored_inputs.contains(it));
-            let is_in_ignored_corpus = is_corpus_ignored && path.ancestors().any(|it| self.corpus.contains(it));
-            !is_in_ignored_input && !is_in_ignored_corpus
-        });
-        let Some(file) = ignored.first() else { return Ok(()) };
-        bail!(
-            "{}: both sides use this, and Git ignores it, so it may be a cache, or be generated from your change. If it is a \
-             cache, delete it and turn the cache off. If it is an input that both sides should share, name it with --may-read",
-            file.display()
-        )
-    }
 }
 
 /// Empty for anything but a folder.
@@ -208,27 +175,21 @@ impl Revision {
     pub fn check_measured_files(&self, base: &Program, inputs: &Inputs, cargo: &Cargo) -> Result<Option<String>> {
         let checkout = base.builds.last().and_then(|built| built.checkout.as_ref());
         let Some((shipped, checkout)) = base.shipped.as_ref().zip(checkout) else { return Ok(None) };
-        let here = shipped.working_directory()?;
-        // A corpus such as `.` must not make every file an input.
-        let resolve = |path: &PathBuf| Some(absolute(&here, path)).filter(|path| !here.starts_with(path));
-        // Without `--each`, only the arguments show which files are inputs.
         let seen = shipped.seen();
-        let named = if inputs.is_empty() { shipped.named_inputs(&seen.used)? } else { BTreeSet::new() };
         let check = FileCheck {
             repository: &self.repository,
             checkout,
             shipped,
             seen: &seen,
             target: cargo.target_folder(),
-            inputs: inputs.paths.values().filter_map(resolve).chain(named).collect(),
-            corpus: inputs.roots.iter().filter_map(resolve).collect(),
-            has_each: !inputs.is_empty(),
+            inputs: shipped.input_paths(inputs, &seen.used)?,
         };
         check.check_code()?;
         let shared = check.check_changed()?;
         check.check_lacking()?;
         check.check_beside_program()?;
-        check.check_ignored()?;
+        drop(seen);
+        check_untracked_files(base, inputs, Some(cargo.target_folder()))?;
         Ok(shared.first().map(|file| {
             let file = file.strip_prefix(&self.repository.root).unwrap_or(file).display();
             format!("Both sides use the changed {file}, so what that change costs is not measured.")

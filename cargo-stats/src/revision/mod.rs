@@ -8,6 +8,7 @@ mod measured_files;
 mod mirror;
 mod setting;
 pub mod trailers;
+mod untracked_files;
 mod working_copy;
 
 use std::collections::BTreeSet;
@@ -22,6 +23,7 @@ use self::git::Repository;
 use self::ledger::End;
 pub use self::ledger::{AcceptLine, Ledger};
 use self::mirror::Mirror;
+pub use self::untracked_files::check_untracked_files;
 use crate::collect::Program;
 use crate::collect::build::{self, BuildUnit, Built, CheckoutStamp};
 use crate::collect::cargo::{COPY, Cargo};

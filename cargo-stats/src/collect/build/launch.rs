@@ -104,9 +104,8 @@ impl Runners {
         Ok(Workload {
             name: name.into(),
             words: self.words.get(launch.runner).into_iter().flatten().cloned().chain(launch.words).collect(),
-            arguments: Vec::new(),
             variables: launch.variables.into_iter().chain(self.variables.iter().cloned()).collect(),
-            folder: None,
+            ..Workload::default()
         })
     }
 }

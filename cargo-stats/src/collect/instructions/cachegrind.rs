@@ -40,6 +40,8 @@ const OPTIONS: [&str; 11] = [
 pub struct Cachegrind {
     /// Holds the library that is preloaded.
     folder: Scratch,
+    /// See [`stack_size`].
+    stack_size: Option<String>,
     /// What counts depend on, apart from the program and its compiler. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
     /// The absolute paths of `--may-read`.
@@ -66,7 +68,7 @@ impl Cachegrind {
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
         let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        Ok(Self { folder, conditions, may_read, before })
+        Ok(Self { folder, stack_size: stack_size(), conditions, may_read, before })
     }
 
     pub fn helper_folder(&self) -> &Path {
@@ -81,7 +83,8 @@ impl Cachegrind {
         // Valgrind refuses to start without a variable that a name refers to. So a static program that clears its
         // environment and calls `exec` leaves no counts, rather than too few.
         let files = [format!("--cachegrind-out-file={counts}%p"), format!("--log-file=%q{{{LOGS}}}%p")];
-        let valgrind = ["valgrind"].into_iter().chain(OPTIONS).chain(files.iter().map(|it| &**it)).chain(["--"]);
+        let others = files.iter().chain(&self.stack_size).map(|it| &**it);
+        let valgrind = ["valgrind"].into_iter().chain(OPTIONS).chain(others).chain(["--"]);
 
         let mut measured = workload.clone();
         measured.words.splice(..0, valgrind.map(OsString::from));
@@ -103,6 +106,21 @@ fn processor() -> Result<String> {
     features
         .filter(|_| output.status.success())
         .with_context(|| format!("Valgrind does not work; {INSTALL}:\n{}", log.trim()))
+}
+
+/// The option that gives the main thread the stack of `ulimit -s`. Without it, Valgrind gives at most 16 MB.
+#[cfg(target_os = "linux")]
+fn stack_size() -> Option<String> {
+    use nix::sys::resource::{Resource, getrlimit};
+    // Valgrind reserves the whole stack as it starts, so there must be a limit.
+    const LARGEST: libc::rlim_t = 1 << 30;
+    let (limit, _) = getrlimit(Resource::RLIMIT_STACK).ok()?;
+    (limit > 16 << 20).then(|| format!("--main-stacksize={}", limit.min(LARGEST)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn stack_size() -> Option<String> {
+    None
 }
 
 fn build_preload(folder: &Path) -> Result<()> {

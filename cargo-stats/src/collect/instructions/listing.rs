@@ -9,7 +9,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::collect::build::hash;
-use crate::input::files::{identity, through_links};
+use crate::input::files::{identity, repository_around, through_links};
 
 /// It holds hashes of paths, since a repository may have very many files.
 pub struct Listing(HashSet<u64>);
@@ -18,7 +18,7 @@ impl Listing {
     /// Lists the Git repository that the working directory is in, or else the working directory.
     pub fn of_project() -> Self {
         let here = identity(Path::new("."));
-        let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+        let root = repository_around(&here).unwrap_or(&here);
         let entries = WalkDir::new(root).same_file_system(true).into_iter().filter_entry(|it| !belongs_to_a_tool(it));
         Self(entries.flatten().map(|entry| hash(entry.path())).collect())
     }
@@ -29,8 +29,12 @@ impl Listing {
     }
 }
 
-/// Git's folder and Cargo's target folders are large, and their owners remove files from them. Cargo marks its folders with
-/// the tag.
+/// Git's folder and Cargo's are large, and their owners remove files from them.
 fn belongs_to_a_tool(entry: &DirEntry) -> bool {
-    entry.file_name() == ".git" || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists()
+    entry.file_name() == ".git" || entry.file_type().is_dir() && is_target_folder(entry.path())
+}
+
+/// Cargo leaves this tag in its target folders, so that backups skip them.
+pub fn is_target_folder(folder: &Path) -> bool {
+    folder.join("CACHEDIR.TAG").exists()
 }

@@ -4,21 +4,23 @@ mod cachegrind;
 mod files;
 mod listing;
 mod output;
+mod shipped;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cachegrind::Cachegrind;
 use self::files::{UsedFiles, file_time};
+pub use self::listing::is_target_folder;
+pub use self::shipped::{InputPaths, SeenFiles, Shipped};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;
-use super::{Collector, StdinReplay, Workload, each, end_of_output};
+use super::{Collector, StdinReplay, each, end_of_output};
 use crate::dataset::{Dataset, Profile, WHOLE_RUN, exchange};
 use crate::input::files::{Links, absolute, walk};
 
@@ -42,109 +44,6 @@ impl InstructionOptions {
         let here = env::current_dir()?;
         let may_read = self.may_read.iter().map(|path| absolute(&here, path)).collect();
         self.instructions.then(|| Cachegrind::find(may_read).map(Arc::new)).transpose()
-    }
-}
-
-/// The program as its users run it: with statistics off, and no report asked for.
-pub struct Shipped {
-    pub workload: Workload,
-    /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
-    conditions: Vec<String>,
-    cachegrind: Arc<Cachegrind>,
-    /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
-    may_read: Vec<PathBuf>,
-    /// Our target folder, if we built it.
-    pub products: Option<PathBuf>,
-    /// When it had been built, and had not yet run.
-    pub built: SystemTime,
-    seen: Mutex<SeenFiles>,
-}
-
-/// What the measured runs of one program have used so far.
-#[derive(Default)]
-pub struct SeenFiles {
-    pub used: UsedFiles,
-    /// See [`UsedFiles::found`].
-    pub found: BTreeSet<PathBuf>,
-}
-
-impl Shipped {
-    /// `here` stands for the working directory, in the tree that it was built in.
-    pub fn new(workload: Workload, conditions: Vec<String>, cachegrind: Arc<Cachegrind>, here: &Path) -> Result<Self> {
-        let ours = env::current_dir()?;
-        let in_tree = |path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
-        let may_read =
-            cachegrind.may_read.iter().flat_map(|path| [Some(path.clone()), in_tree(path)]).flatten().collect();
-        Ok(Self {
-            workload,
-            conditions,
-            cachegrind,
-            may_read,
-            products: None,
-            built: file_time()?,
-            seen: Mutex::default(),
-        })
-    }
-
-    pub fn seen(&self) -> MutexGuard<'_, SeenFiles> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn working_directory(&self) -> Result<PathBuf> {
-        Ok(absolute(&env::current_dir()?, self.workload.folder.clone().unwrap_or_default()))
-    }
-
-    pub fn may_read(&self, file: &Path) -> bool {
-        self.may_read.iter().any(|named| file.starts_with(named))
-    }
-
-    /// The files and folders that its arguments name, and that it read. An argument such as `.` must not make every file an
-    /// input, so it is left out.
-    pub fn named_inputs(&self, used: &UsedFiles) -> Result<BTreeSet<PathBuf>> {
-        let here = self.working_directory()?;
-        let words = self.workload.arguments.iter().filter_map(|word| word.to_str()?.rsplit('=').next());
-        let paths = words.map(|word| absolute(&here, word));
-        Ok(paths.filter(|path| !here.starts_with(path) && used.has_read_in(path)).collect())
-    }
-
-    /// For a run without `--each`: the size of the files that it read among those that its arguments name.
-    fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
-        let named = self.named_inputs(used)?;
-        let is_input = |path: &&PathBuf| {
-            path.ancestors().any(|it| named.contains(it)) && !used.is_code(path) && !self.may_read(path)
-        };
-        let inputs = used.found(began).map(|(path, _)| path).filter(is_input);
-        Ok(inputs.filter_map(|path| path.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum())
-    }
-
-    /// Takes in the files of one run, and refuses a run that may have found its work done already.
-    fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
-        if let Some(file) = used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.before.has_lost(it)) {
-            bail!(
-                "it looks for {}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
-                 program keep it. If it changes no work, name it with --may-read",
-                file.display()
-            );
-        }
-        let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
-        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
-        // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
-        let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
-        for cache in caches.iter().filter(is_ours) {
-            let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
-            let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
-        }
-        if let Some(cache) = caches.first() {
-            bail!(
-                "it uses {}, which an earlier run has written, so it may have skipped some work. Delete that, and turn the \
-                 program's cache off. If it changes no work, name it with --may-read",
-                cache.display()
-            );
-        }
-        let mut seen = self.seen();
-        seen.found.extend(found.into_iter().map(|(path, _)| path.clone()));
-        seen.used.merge(used);
-        Ok(())
     }
 }
 
@@ -187,13 +86,15 @@ impl Collector<'_> {
     /// One run of one input, or of the whole workload if it has no inputs.
     pub fn profile(&self, shipped: &Shipped, name: &str) -> Result<Profile> {
         let path = self.inputs.paths.get(name);
-        self.measure(shipped, path.map(|path| &**path)).with_context(|| {
+        let usual_code = shipped.usual_codes.of(if path.is_some() { name } else { "" });
+        self.measure(shipped, path.map(|path| &**path), usual_code).with_context(|| {
             let place = path.map(|path| format!("{}: ", path.display())).unwrap_or_default();
             format!("{place}cannot count the instructions of `{}`", shipped.workload.name)
         })
     }
 
-    fn measure(&self, shipped: &Shipped, input: Option<&Path>) -> Result<Profile> {
+    /// `usual_code` is the exit code of the same run without Valgrind.
+    fn measure(&self, shipped: &Shipped, input: Option<&Path>, usual_code: Option<i32>) -> Result<Profile> {
         let mut workload = shipped.workload.clone();
         // Whatever would steer statistics or remarks is for the other run.
         workload.variables.retain(|name, _| {
@@ -219,6 +120,14 @@ impl Collector<'_> {
         }
         match self.each.ending.failure(status) {
             None => {
+                if let Some((usual, code)) = usual_code.zip(status.and_then(|it| it.code()))
+                    && usual != code
+                {
+                    bail!(
+                        "it exits with {usual}, but with {code} under Valgrind, so it has done other work there. If it has a time \
+                         limit of its own, raise that: Valgrind is up to 50 times slower"
+                    );
+                }
                 let used = UsedFiles::of_run(
                     folder.path(),
                     shipped.cachegrind.helper_folder(),

@@ -1,6 +1,7 @@
 //! `--instructions`. The tests that run Valgrind are ignored by default, and `.ci/run` runs them.
 
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Value, json};
@@ -24,10 +25,10 @@ pub fn source(body: &str) -> String {
     )
 }
 
-/// A program without the library, whose release profile hides its functions.
+/// A program without the library.
 pub fn project(body: &str) -> Project {
     let project = Project::empty();
-    project.package("", "app", "[profile.release]\nstrip = true\nlto = true");
+    project.package("", "app", "");
     project.write("src/main.rs", &source(body));
     project.write("corpus/a", "1000");
     project.write("corpus/b", "10000");
@@ -43,6 +44,9 @@ pub fn gate(project: &Project, flags: &str) -> Outcome {
 #[ignore = "needs Valgrind"]
 fn the_same_code_gives_the_same_count_and_a_slowdown_is_named() {
     let project = project("fill(n); spin(n);");
+    // This profile would hide the functions. It makes each build take seconds, so no other test has it.
+    project.package("", "app", "[profile.release]\nstrip = true\nlto = true");
+    project.commit();
     let same = gate(&project, "--tolerance 0 --exact").exits(0).prints("over 2 cases");
     assert_eq!(same.stderr.matches("Compiling app").count(), 2, "{same:?}");
 
@@ -205,11 +209,24 @@ fn a_count_that_varies_fails_only_beyond_its_variation() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn a_raised_limit_of_the_stack_holds_under_valgrind() {
+    let project = project("std::hint::black_box(&mut [0_u8; 30 << 20]);");
+    for limit in ["65536", "unlimited"] {
+        let line = format!("ulimit -s {limit} && exec \"$0\" run --release --instructions -- corpus/a");
+        let mut shell = Command::new("sh");
+        project.isolate(shell.args(["-c", &line, env!("CARGO_BIN_EXE_cargo-stats")]));
+        Outcome::of(&mut shell).exits(0).prints("Instructions executed");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn whatever_goes_wrong_under_valgrind_is_exit_2() {
     let project = project(
         r#"if !is_measured { return; }
         match env::args().nth(2).unwrap().as_str() {
             "fail" => panic!("only here"),
+            "give-up" => std::process::exit(10),
             "die" => std::process::abort(),
             "hang" => loop { std::thread::park() },
             "orphan" => _ = Command::new("sh").args(["-c", "sleep 60 & sleep 1; kill -9 $!"]).status(),
@@ -223,6 +240,10 @@ fn whatever_goes_wrong_under_valgrind_is_exit_2() {
     project.run(&line("fail", 60)).exits(2).says("corpus/a: cannot count").says("only here");
     let all_fail = "run --release --instructions --against HEAD --each corpus -- {}.missing";
     project.run(all_fail).exits(2).says("no input finished on both sides");
+    for inputs in ["--each corpus/a -- {}", "-- corpus/a"] {
+        let outcome = project.run(&format!("run --release --instructions --ok-exit 0,10 {inputs} give-up"));
+        outcome.exits(2).says("it exits with 0, but with 10 under Valgrind");
+    }
     project.run(&line("die", 60)).exits(2).says("SIGABRT");
     project.run(&line("hang", 2)).exits(2).says("timed out after 2 s under Valgrind");
     project.run(&line("orphan", 60)).exits(2).says("a process left no counts");

@@ -110,7 +110,7 @@ fn a_base_that_uses_a_part_of_the_change_or_lacks_an_ignored_file_is_not_compare
     gate(&project, "").exits(2).says("/listed/new: the change has");
     fs::remove_file(project.path("listed/new")).unwrap();
     project.write("generated", "");
-    gate(&project, "").exits(2).says("/generated: both sides use this, and Git ignores it");
+    gate(&project, "").exits(2).says("/generated: the program uses this, and Git does not track it");
     fs::remove_file(project.path("generated")).unwrap();
     project.git("update-index --assume-unchanged rules");
     project.write("rules", "abc");
@@ -167,6 +167,25 @@ fn a_cache_that_git_neither_tracks_nor_ignores_is_refused_every_time() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn an_old_cache_is_refused_without_a_revision_and_on_the_new_side_alone() {
+    let project = project("spin(n);");
+    project.write("src/main.rs", &source(r#"if !std::fs::exists("out/done").unwrap() { spin(n) }"#));
+    project.write("out/done", "");
+    let run = |flags| project.run(&format!("run --release --instructions {flags} -- corpus/a"));
+    let exec = format!("exec --instructions -- {}/stats/shipped/work/release/app corpus/a", project.target().display());
+    for ignored in ["", "out"] {
+        project.write(".git/info/exclude", ignored);
+        for outcome in [run("--against HEAD"), run("--save base.json"), project.run(&exec)] {
+            outcome.exits(2).says("/out/done: the program uses this, and Git does not track it");
+        }
+    }
+    run("--may-read out").exits(0);
+    project.git("add --force out");
+    run("").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn a_cache_in_gits_folder_or_in_shared_memory_is_refused() {
     let project = project(
         r#"let cache = env::args().nth(2).unwrap();
@@ -204,13 +223,13 @@ fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
     project.commit();
     let gate = |tool| project.run(&format!("run --release --instructions --against HEAD -- corpus/a {tool}"));
     gate("tools/tracked").exits(0);
-    gate("tools/ignored").exits(2).says("/ignored: both sides use this");
+    gate("tools/ignored").exits(2).says("/ignored: the program uses this");
     project.write("tools/.gitignore", "ignored\n*.so.1");
     project.write("tools/plugin.so.1", "1");
     project
         .run("run --release --instructions --against HEAD -- tools/plugin.so.1 true")
         .exits(2)
-        .says(".so.1: both sides");
+        .says(".so.1: the program uses");
     copy("/bin/false", "tools/tracked");
     gate("tracked").exits(2).says("/tracked: the change has edited");
 }
@@ -226,8 +245,8 @@ fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
         project.write(file, "1");
     }
     let gate = |arguments| project.run(&format!("run --release --instructions --against HEAD {arguments}"));
-    gate("--each corpus/a -- {}").exits(2).says(".index: both sides use this");
-    gate("-- corpus/a corpus").exits(2).says(".index: both sides use this");
+    gate("--each corpus/a -- {}").exits(2).says(".index: the program uses this");
+    gate("-- corpus/a corpus").exits(2).says(".index: the program uses this");
     gate("--each downloads -- {}").exits(0);
     gate("-- downloads/a downloads").exits(0);
 }
@@ -258,7 +277,7 @@ fn a_cache_beside_the_program_or_a_job_that_it_consumes_hides_no_work() {
     project.write("src/main.rs", &source(r#"let _ = std::fs::remove_file("job");"#));
     project.write("job", "");
     project.commit();
-    gate(&project, "").exits(2).says("/job: the change has edited, added or removed");
+    gate(&project, "").exits(2).says("/job, which an earlier run has removed");
     project.write("job", "");
     project.run("run --release --instructions -- corpus/a job").exits(2).says("has removed this input");
 }
@@ -271,7 +290,7 @@ fn an_old_output_that_lets_the_program_skip_its_work_is_refused() {
     project.write("out/result", "");
     gate("corpus/a out").exits(2).says("/out: the change has");
     project.write(".git/info/exclude", "out");
-    gate("corpus/a").exits(2).says("/out: both sides use this");
+    gate("corpus/a").exits(2).says("/out: the program uses this");
 }
 
 #[test]

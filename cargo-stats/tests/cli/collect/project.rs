@@ -169,7 +169,8 @@ impl Project {
         self.git("commit --allow-empty --message=change");
     }
 
-    fn isolate(&self, command: &mut Command) {
+    /// Makes a command run in this project, and keeps the settings of the machine out of it.
+    pub fn isolate(&self, command: &mut Command) {
         for (name, _) in std::env::vars_os() {
             if name.to_str().is_some_and(|name| name.ends_with("RUSTFLAGS") || name.starts_with("GIT_")) {
                 command.env_remove(name);

@@ -1,0 +1,156 @@
+//! The program that is measured, and the files that its runs have used.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+use std::{env, fs};
+
+use anyhow::{Result, bail};
+
+use super::Cachegrind;
+use super::files::{UsedFiles, file_time};
+use crate::collect::Workload;
+use crate::collect::each::Inputs;
+use crate::collect::workload::ExitCodes;
+use crate::input::files::absolute;
+
+/// The program as its users run it: with statistics off, and no report asked for.
+pub struct Shipped {
+    pub workload: Workload,
+    /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
+    pub(super) conditions: Vec<String>,
+    pub(super) cachegrind: Arc<Cachegrind>,
+    /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
+    may_read: Vec<PathBuf>,
+    /// Our target folder, if we built it.
+    pub products: Option<PathBuf>,
+    /// When it had been built, and had not yet run.
+    pub built: SystemTime,
+    /// Those of the runs without Valgrind.
+    pub(super) usual_codes: ExitCodes,
+    seen: Mutex<SeenFiles>,
+}
+
+/// What the measured runs of one program have used so far.
+#[derive(Default)]
+pub struct SeenFiles {
+    pub used: UsedFiles,
+    /// See [`UsedFiles::found`].
+    pub found: BTreeSet<PathBuf>,
+}
+
+/// Which files are the inputs of a program's runs. The paths are absolute.
+pub struct InputPaths<'a> {
+    pub paths: BTreeSet<PathBuf>,
+    /// The folders of `--each` that the inputs are in.
+    pub corpus: BTreeSet<PathBuf>,
+    pub has_each: bool,
+    used: &'a UsedFiles,
+}
+
+impl InputPaths<'_> {
+    /// Whether a file is an input, or is inside one.
+    pub fn has(&self, file: &Path) -> bool {
+        // Code that the arguments name may well be what has changed.
+        (self.has_each || !self.used.is_code(file)) && file.ancestors().any(|it| self.paths.contains(it))
+    }
+}
+
+impl Shipped {
+    /// `usual` is what runs without Valgrind. `here` stands for the working directory, in the tree that it was built in.
+    pub fn new(
+        workload: Workload,
+        usual: &Workload,
+        conditions: Vec<String>,
+        cachegrind: Arc<Cachegrind>,
+        here: &Path,
+    ) -> Result<Self> {
+        let ours = env::current_dir()?;
+        let in_tree = |path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
+        let may_read =
+            cachegrind.may_read.iter().flat_map(|path| [Some(path.clone()), in_tree(path)]).flatten().collect();
+        Ok(Self {
+            workload,
+            conditions,
+            cachegrind,
+            may_read,
+            products: None,
+            built: file_time()?,
+            usual_codes: usual.exit_codes.clone(),
+            seen: Mutex::default(),
+        })
+    }
+
+    pub fn seen(&self) -> MutexGuard<'_, SeenFiles> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn working_directory(&self) -> Result<PathBuf> {
+        Ok(absolute(&env::current_dir()?, self.workload.folder.clone().unwrap_or_default()))
+    }
+
+    pub fn may_read(&self, file: &Path) -> bool {
+        self.may_read.iter().any(|named| file.starts_with(named))
+    }
+
+    pub fn input_paths<'a>(&self, inputs: &Inputs, used: &'a UsedFiles) -> Result<InputPaths<'a>> {
+        let here = self.working_directory()?;
+        // A corpus such as `.` must not make every file an input.
+        let resolve = |path: &PathBuf| Some(absolute(&here, path)).filter(|path| !here.starts_with(path));
+        let has_each = !inputs.is_empty();
+        // Without `--each`, only the arguments show which files are inputs.
+        let paths =
+            if has_each { inputs.paths.values().filter_map(resolve).collect() } else { self.named_inputs(used)? };
+        Ok(InputPaths { paths, corpus: inputs.roots.iter().filter_map(resolve).collect(), has_each, used })
+    }
+
+    /// The files and folders that its arguments name, and that it read. An argument such as `.` must not make every file an
+    /// input, so it is left out.
+    fn named_inputs(&self, used: &UsedFiles) -> Result<BTreeSet<PathBuf>> {
+        let here = self.working_directory()?;
+        let words = self.workload.arguments.iter().filter_map(|word| word.to_str()?.rsplit('=').next());
+        let paths = words.map(|word| absolute(&here, word));
+        Ok(paths.filter(|path| !here.starts_with(path) && used.has_read_in(path)).collect())
+    }
+
+    /// For a run without `--each`: the size of the files that it read among those that its arguments name.
+    pub(super) fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
+        let named = self.named_inputs(used)?;
+        let is_input = |path: &&PathBuf| {
+            path.ancestors().any(|it| named.contains(it)) && !used.is_code(path) && !self.may_read(path)
+        };
+        let inputs = used.found(began).map(|(path, _)| path).filter(is_input);
+        Ok(inputs.filter_map(|path| path.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum())
+    }
+
+    /// Takes in the files of one run, and refuses a run that may have found its work done already.
+    pub(super) fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
+        if let Some(file) = used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.before.has_lost(it)) {
+            bail!(
+                "it looks for {}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
+                 program keep it. If it changes no work, name it with --may-read",
+                file.display()
+            );
+        }
+        let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
+        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
+        // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
+        let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
+        for cache in caches.iter().filter(is_ours) {
+            let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
+            let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
+        }
+        if let Some(cache) = caches.first() {
+            bail!(
+                "it uses {}, which an earlier run has written, so it may have skipped some work. If that is a cache, delete \
+                 it and turn the cache off. If it changes no work, name it with --may-read",
+                cache.display()
+            );
+        }
+        let mut seen = self.seen();
+        seen.found.extend(found.into_iter().map(|(path, _)| path.clone()));
+        seen.used.merge(used);
+        Ok(())
+    }
+}
