@@ -30,7 +30,14 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     let is_telling = |path: &Path| used.read.contains(path) || !used.has_read_in(path);
     let found = seen.found.iter().filter(|path| path.starts_with(&repository.root));
     let untracked = repository.untracked(found.filter(|path| is_telling(path) && !is_built(path)))?;
-    let Some(file) = first_outside(&shipped.input_paths(inputs, used)?, untracked, &repository)? else { return Ok(()) };
+    let mut inputs = shipped.input_paths(inputs, used)?;
+    if !inputs.has_each {
+        // An argument may name a cache, as `--cache-dir .cache` does.
+        for folder in repository.untracked(inputs.paths.iter().filter(|path| path.is_dir()).cloned())? {
+            inputs.paths.remove(&folder);
+        }
+    }
+    let Some(file) = first_outside(&inputs, untracked, &repository)? else { return Ok(()) };
     bail!(
         "{}: the program uses this, and Git does not track it, so it may be a cache, or be generated from your change. If it \
          is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read",

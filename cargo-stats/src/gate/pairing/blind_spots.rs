@@ -40,12 +40,19 @@ impl BlindSpots {
         }
     }
 
-    /// Adds the gauges that have moved, if `selection` takes a case that is no input. Such a case has no gauges.
-    pub fn add_gauges(&mut self, side: &Dataset, selection: &Regex) {
+    /// Adds what only a whole input has, if `selection` takes a case that is no input: the gauges that have moved, and the
+    /// instructions.
+    pub fn add_outside_selection(&mut self, side: &Dataset, selection: &Regex) {
         let depth_of = side.depth_of_match(selection);
-        if side.cases.iter().any(|case| case.input.is_none() && depth_of(case) == Some(case.path.len() - 1)) {
-            let gauges = side.totals.iter().filter(|it| matches!(it.value, Value::Gauge(_)) && !it.never_fired());
-            self.gauges.extend(gauges.map(|it| it.key.clone()));
+        if !side.cases.iter().any(|case| case.input.is_none() && depth_of(case) == Some(case.path.len() - 1)) {
+            return;
+        }
+        let gauges = side.totals.iter().filter(|it| matches!(it.value, Value::Gauge(_)) && !it.never_fired());
+        self.gauges.extend(gauges.map(|it| it.key.clone()));
+        if let Some(column) = side.instructions_column() {
+            let why = "instructions are counted only for whole inputs, and --case selects a case inside one. Select only \
+                       inputs, or run without --instructions";
+            self.numbers.insert(side.totals[column].key.clone(), why.into());
         }
     }
 

@@ -77,7 +77,7 @@ pub fn pair<'a>(
     let mut blind_spots = BlindSpots::default();
     if let Some(pattern) = selection {
         for side in [&mut *sides.base, &mut *sides.new, &mut newcomers] {
-            blind_spots.add_gauges(side, pattern);
+            blind_spots.add_outside_selection(side, pattern);
             side.select_cases(pattern);
         }
     }

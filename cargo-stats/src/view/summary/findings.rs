@@ -244,14 +244,15 @@ fn speed(assessment: &Assessment<'_>) -> Option<Speed> {
         .and_then(|it| assessment.cases.numbers(change, it).both());
     let most = most.map(|it| spell::percentage_change(&((&it.new - &it.base) / &it.base)));
     let has_risen = change.new.number() > change.base.number();
+    let has_fallen = change.new.number() < change.base.number();
     Some(match judgement.outcome {
         Outcome::Fails(_) | Outcome::Accepted(_) if has_risen || most.is_some() => {
             Speed::Slower { most: most.filter(|most| *most != total), total }
         }
-        Outcome::Fails(_) | Outcome::Accepted(_) => Speed::Faster { total },
+        Outcome::Fails(_) | Outcome::Accepted(_) if has_fallen => Speed::Faster { total },
         Outcome::Holds if judgement.has_gained && !has_risen => Speed::Faster { total },
         Outcome::Holds => Speed::Same { total },
-        Outcome::Doubtful(_) | Outcome::Inconclusive(_) | Outcome::Unjudged => return None,
+        _ => return None,
     })
 }
 

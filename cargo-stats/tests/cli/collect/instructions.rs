@@ -80,6 +80,14 @@ fn a_new_counter_is_no_slowdown_and_the_counters_that_moved_are_named() {
     project.main(&main(200_000, ""));
     gate(&project, "").exits(1).prints("in app::main +").prints("; with t.ROUNDS +100,000");
     project.run("run --release --instructions --against HEAD").exits(1).prints("; with t.ROUNDS +100,000");
+
+    project.main(&main(100_000, r#"if round == 0 { stats_runtime::case("parse", || HITS.inc()) }"#));
+    project.commit();
+    gate(&project, "--case ^a$").exits(0);
+    for line in ["--each corpus -- {}", ""] {
+        let outcome = project.run(&format!("run --release --instructions --against HEAD --case parse {line}"));
+        outcome.exits(2).says("instructions are counted only for whole inputs");
+    }
 }
 
 #[test]

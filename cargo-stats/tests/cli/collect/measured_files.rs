@@ -248,7 +248,9 @@ fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
     gate("--each corpus/a -- {}").exits(2).says(".index: the program uses this");
     gate("-- corpus/a corpus").exits(2).says(".index: the program uses this");
     gate("--each downloads -- {}").exits(0);
-    gate("-- downloads/a downloads").exits(0);
+    // Nothing tells such a folder from a cache.
+    gate("-- downloads/a downloads").exits(2).says(".index: the program uses this");
+    gate("--may-read downloads/.index -- downloads/a downloads").exits(0);
 }
 
 #[test]
