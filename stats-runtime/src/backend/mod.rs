@@ -8,9 +8,10 @@ mod on;
 
 pub mod blueprint;
 pub mod key_words;
-#[cfg(any(enable_stats, feature = "_live"))]
-#[allow(missing_docs, reason = "what it exports is for macros alone")]
-mod live;
+if_anything_is_live! {
+    #[allow(missing_docs, reason = "what it exports is for macros alone")]
+    mod live;
+}
 #[cfg_attr(any(enable_stats, feature = "_live"), allow(dead_code, unused_imports))]
 mod off;
 pub mod storage;

@@ -33,6 +33,25 @@ choose! {
     }
 }
 
+// The live backend takes ten times as long to build as the rest. `enable-stats-in-debug` needs none of it in release.
+choose! {
+    if any(
+        enable_stats,
+        feature = "enable-stats",
+        all(feature = "enable-stats-in-debug", debug_assertions),
+        feature = "enable-remarks",
+        feature = "always",
+    ) {
+        macro_rules! if_anything_is_live {
+            ($($item:item)*) => { $($item)* };
+        }
+    } else {
+        macro_rules! if_anything_is_live {
+            ($($item:item)*) => {};
+        }
+    }
+}
+
 if_statistics!({ const STATISTICS_ARE_ON: bool = true; } else { const STATISTICS_ARE_ON: bool = false; });
 if_remarks!({ const REMARKS_ARE_ON: bool = true; } else { const REMARKS_ARE_ON: bool = false; });
 
