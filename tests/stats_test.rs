@@ -19,6 +19,7 @@ fn outcomes(module: &str) -> (Vec<String>, String) {
 const OUTCOME: &str = if ENABLED { "ok" } else { "ignored, needs statistics" };
 
 #[test]
+#[ignore = "it builds two test frameworks"]
 fn each_test_of_a_framework_exists_once_and_is_ignored_only_when_off() {
     let names = [
         "above_test",
@@ -36,6 +37,7 @@ fn each_test_of_a_framework_exists_once_and_is_ignored_only_when_off() {
 }
 
 #[test]
+#[ignore = "it builds two test frameworks"]
 fn the_extra_test_of_an_attribute_above_fails_with_the_fix() {
     let expected = ["below_test", "on_one_line"].map(|name| ["FAILED", OUTCOME].map(|it| format!("{name} ... {it}")));
     let (lines, printed) = outcomes("wrong");

@@ -119,8 +119,7 @@ fn a_workload_counts_the_same_from_any_folder() {
 #[test]
 fn the_folder_of_the_checkout_changes_nothing() {
     let project = corpus_project();
-    project.seed_lock();
-    for file in ["Cargo.toml", "Cargo.lock", "src/main.rs", "corpus/a.in"] {
+    for file in ["Cargo.toml", "src/main.rs", "corpus/a.in"] {
         project.write(&format!("short/{file}"), &project.read(file));
     }
     fs::remove_file(project.path("Cargo.toml")).unwrap();

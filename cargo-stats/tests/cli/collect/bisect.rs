@@ -58,21 +58,25 @@ fn main() {
 }"#;
 
 /// `PROGRAM`, built once for all the tests.
-static APP: LazyLock<PathBuf> = LazyLock::new(|| {
+static APP: LazyLock<PathBuf> = LazyLock::new(|| build_app(0));
+
+fn build_app(opt_level: u8) -> PathBuf {
     let project = Project::new("");
     project.write("src/main.rs", PROGRAM);
-    // The searches run it hundreds of times, so it is optimized, but keeps the checks of a debug build.
-    project.run("run --config profile.dev.opt-level=1").exits(0);
-    let app = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bisect/app");
+    project.run(&format!("run --config profile.dev.opt-level={opt_level}")).exits(0);
+    let app = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("bisect/{opt_level}/app"));
     fs::create_dir_all(app.parent().unwrap()).unwrap();
     fs::rename(project.target().join("stats/debug/app"), &app).unwrap();
     app
-});
+}
 
 /// A folder that has `./app`.
 fn project() -> Project {
-    // Before this test takes a target folder, since the build needs one.
-    let app = &*APP;
+    // The build comes before this test takes a target folder, since it needs one.
+    project_with(&APP)
+}
+
+fn project_with(app: &Path) -> Project {
     let project = Project::empty();
     symlink(app, project.path("app")).unwrap();
     project
@@ -115,7 +119,7 @@ fn culprits_in_random_places_are_found_alone_and_in_pairs() {
 #[test]
 #[ignore = "it takes a minute"]
 fn one_in_a_million_is_found_in_sixty_runs() {
-    let (found, runs) = find(&project(), "-- ./app functions=1000 size=1000 threads=2 bad=617.401");
+    let (found, runs) = find(&project_with(&build_app(1)), "-- ./app functions=1000 size=1000 threads=2 bad=617.401");
     assert!(found == "617.401" && runs <= 60, "{found} in {runs} runs");
 }
 

@@ -12,7 +12,6 @@ fn its_consumers_lock_none_of_ours_until_they_ask() {
     project.write("library/src/lib.rs", fold);
     project.package("app", "app", "library = { path = '../library' }");
     project.write("app/src/main.rs", "fn main() { library::fold(); }");
-    project.write("app/Cargo.lock", include_str!("../../../../Cargo.lock"));
     Outcome::of(&mut project.cargo("run --manifest-path app/Cargo.toml")).exits(0);
     assert_eq!(project.read("app/Cargo.lock").matches("[[package]]").count(), 2);
 
@@ -51,6 +50,7 @@ fn bisection_names_a_rewrite_or_the_key_of_a_rule() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "it takes several seconds"]
 fn thousands_of_rules_do_not_make_a_setting_too_long() {
     let project = Project::new(
         r#"

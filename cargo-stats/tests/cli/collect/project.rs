@@ -116,16 +116,8 @@ impl Project {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Starts from the workspace's versions of dependencies, which are sure to have been downloaded.
-    pub fn seed_lock(&self) {
-        if !self.path("Cargo.lock").exists() {
-            self.write("Cargo.lock", include_str!("../../../../Cargo.lock"));
-        }
-    }
-
     /// `cargo stats`, with `line` split at spaces.
     pub fn command(&self, line: &str) -> Command {
-        self.seed_lock();
         let mut command = self.sandbox.command(&line.split_whitespace().collect::<Vec<_>>());
         self.isolate(&mut command);
         command
@@ -141,7 +133,6 @@ impl Project {
     }
 
     pub fn cargo(&self, line: &str) -> Command {
-        self.seed_lock();
         let mut cargo = Command::new(env!("CARGO"));
         self.isolate(cargo.args(line.split_whitespace()));
         cargo
@@ -178,6 +169,7 @@ impl Project {
         }
         command.current_dir(self.path("")).env("CARGO_TARGET_DIR", self.target());
         command.env("XDG_CACHE_HOME", std::env::temp_dir().join("cargo-stats-tests"));
+        // Offline, Cargo chooses among the versions that it has downloaded for the workspace.
         command.envs([("CARGO_NET_OFFLINE", "true"), ("CARGO_TERM_COLOR", "never"), ("CARGO_INCREMENTAL", "0")]);
         command.envs([("CARGO_PROFILE_DEV_DEBUG", "0"), ("GIT_CONFIG_GLOBAL", "/dev/null")]);
     }

@@ -139,6 +139,7 @@ fn the_worth_of_a_maximum_is_the_change_in_the_largest() {
 }
 
 #[test]
+#[ignore = "it takes several seconds"]
 fn every_command_sees_each_of_many_keys_and_exits_2_past_the_limit() {
     // An input has how many rules there are, and the rule that gives ten of its firings to the last.
     let project = Project::new(

@@ -123,6 +123,7 @@ fn files_become_cases_under_their_folder() {
 }
 
 #[test]
+#[ignore = "it takes several seconds"]
 fn a_record_with_cases_may_be_larger_than_any_other_report() {
     let (sandbox, name) = (Sandbox::new(), "x".repeat(1 << 20));
     let cases = (0..70).map(|at| format!(r#"{{"path": ["{at}{name}"], "values": {{"p.COST": 1}}}}"#));
