@@ -68,7 +68,7 @@ fn both_sides_read_the_current_files_and_standard_input() {
 
 #[test]
 fn a_base_from_before_adoption_needs_a_flag() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.git("init");
     project.git("commit --allow-empty --message=start");
     project.package("", "app", "");

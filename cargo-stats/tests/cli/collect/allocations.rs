@@ -40,7 +40,7 @@ fn write_suite(project: &Project, larger: &str, more: &str) {
 
 /// `line` gives the command, with some flags of the gate in it.
 fn only_the_tests_own_work_counts(line: impl Fn(&str) -> String) {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", &format!("{RUNTIME}\n[[test]]\nharness = false\nname = 'own'"));
     let run = |flags: &str| Outcome::of(project.command(&line(flags)).env("RUST_BACKTRACE", "0"));
     write_suite(&project, "", "");
@@ -71,7 +71,7 @@ fn nextest_leaves_out_libtest_and_the_listing_of_tests() {
 
 #[test]
 fn libtests_options_change_nothing_and_a_test_holds_only_what_it_leaks() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", RUNTIME);
     let test = "#[test] fn leaks() { println!(\"a line\"); std::hint::black_box(vec![0_u8; 100]).leak(); }";
     project.write("src/lib.rs", &format!("stats_runtime::count_allocations!(); {test}"));
@@ -147,7 +147,7 @@ fn an_input_is_still_the_file_that_was_meant() {
 
 #[test]
 fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", RUNTIME);
     project.write(".gitignore", "target\n");
     let library = |bytes: usize, more: &str| {
@@ -174,7 +174,7 @@ fn against_a_revision_a_tests_paths_are_as_long_on_both_sides() {
 
 #[test]
 fn a_build_script_in_the_copy_writes_its_sources_again_and_leaves_the_repository_alone() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", RUNTIME);
     let script = r#"fn main() {
         println!("cargo:rerun-if-changed=size");

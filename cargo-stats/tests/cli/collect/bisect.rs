@@ -260,7 +260,7 @@ fn a_snapshot_test_is_refused_and_the_test_that_is_advised_finds_the_fault() {
 
 #[test]
 fn a_miscompile_in_the_optimizer_is_traced_to_its_function_and_instruction() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "opt", &format!("{RUNTIME}\nrayon = '1'"));
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/opt");
     for file in walkdir::WalkDir::new(&example).into_iter().flatten().filter(|it| it.path().is_file()) {

@@ -10,7 +10,7 @@ fn library(project: &Project, folder: &str, name: &str, amount: u32) {
 
 #[test]
 fn a_subfolder_with_dependencies_in_and_out_of_the_repository_and_no_tracked_lock() {
-    let mut project = Project::empty();
+    let mut project = Project::for_library();
     library(&project, "outside", "outside", 10);
     library(&project, "repository/inside", "inside", 2);
     project.git("init repository");
@@ -32,7 +32,7 @@ fn a_subfolder_with_dependencies_in_and_out_of_the_repository_and_no_tracked_loc
 
 #[test]
 fn a_submodule_is_at_the_commit_that_the_base_pins() {
-    let mut project = Project::empty();
+    let mut project = Project::for_library();
     project.folder = "origin";
     library(&project, ".", "pinned", 2);
     project.commit();

@@ -29,4 +29,5 @@ mod sharing;
 mod signals;
 #[cfg(unix)]
 mod timeouts;
+mod turn;
 mod worth;

@@ -5,7 +5,7 @@ use crate::support::Outcome;
 
 #[test]
 fn its_consumers_lock_none_of_ours_until_they_ask() {
-    let project = Project::empty();
+    let project = Project::for_library();
     let optional = RUNTIME.replace(" }", ", optional = true }");
     project.package("library", "library", &format!("{optional}\n[features]\nstats = ['dep:stats-runtime']"));
     let fold = "#[cfg_attr(feature = \"stats\", stats_runtime::rewrite)] pub fn fold() -> bool { true }";

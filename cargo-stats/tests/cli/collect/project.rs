@@ -1,12 +1,12 @@
 //! A scratch package, in a Git repository if need be.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Condvar, Mutex};
 
 use serde_json::Value;
 
+use super::turn::Turn;
 use crate::support::{Outcome, Sandbox};
 
 pub const RUNTIME: &str = concat!("stats-runtime = { path = '", env!("CARGO_MANIFEST_DIR"), "/../stats-runtime' }");
@@ -33,29 +33,6 @@ impl Hits {
 }
 "##;
 
-/// Whether each target folder is free. Each compiles the library anew, so there are few, and the first is preferred.
-static FREE_TARGETS: Mutex<[bool; 4]> = Mutex::new([true; 4]);
-static TARGET_FREED: Condvar = Condvar::new();
-
-/// The use of a target folder. Cargo takes packages of one name for each other, so it serves one project at a time.
-struct Turn(usize);
-
-impl Turn {
-    fn take() -> Self {
-        let mut free = TARGET_FREED.wait_while(FREE_TARGETS.lock().unwrap(), |free| !free.contains(&true)).unwrap();
-        let number = free.iter().position(|is_free| *is_free).unwrap();
-        free[number] = false;
-        Self(number)
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        FREE_TARGETS.lock().unwrap()[self.0] = true;
-        TARGET_FREED.notify_one();
-    }
-}
-
 pub struct Project {
     pub sandbox: Sandbox,
     /// Where commands run, within the sandbox.
@@ -66,8 +43,18 @@ pub struct Project {
 }
 
 impl Project {
+    /// For packages that do not depend on the library.
     pub fn empty() -> Self {
-        let project = Self { sandbox: Sandbox::new(), folder: "", declarations: STATISTICS, turn: Turn::take() };
+        Self::building_in(Turn::plain())
+    }
+
+    /// The same, for packages that do.
+    pub fn for_library() -> Self {
+        Self::building_in(Turn::with_library())
+    }
+
+    fn building_in(turn: Turn) -> Self {
+        let project = Self { sandbox: Sandbox::new(), folder: "", declarations: STATISTICS, turn };
         // A run of the tests that was killed has left its last project behind, which would still own the folder.
         _ = fs::remove_file(project.target().join("stats/owner"));
         project
@@ -75,7 +62,7 @@ impl Project {
 
     /// A program with `STATISTICS`, whose `main` has this body.
     pub fn new(body: &str) -> Self {
-        let project = Self::empty();
+        let project = Self::for_library();
         project.package("", "app", RUNTIME);
         project.main(body);
         project
@@ -91,11 +78,12 @@ impl Project {
 
     /// It has the dependencies that earlier projects have compiled.
     pub fn target(&self) -> PathBuf {
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("collect-{}", self.turn.0))
+        self.turn.folder.clone()
     }
 
     /// `rest` follows `[dependencies]`.
     pub fn package(&self, folder: &str, name: &str, rest: &str) {
+        assert!(self.turn.has_library || !rest.contains("stats-runtime"), "start with `Project::for_library`");
         let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{rest}\n");
         self.write(&format!("./{folder}/Cargo.toml"), &manifest);
     }
@@ -167,7 +155,7 @@ impl Project {
                 command.env_remove(name);
             }
         }
-        command.current_dir(self.path("")).env("CARGO_TARGET_DIR", self.target());
+        command.current_dir(self.path("")).env("CARGO_TARGET_DIR", self.target()).env_remove("RUST_TEST_THREADS");
         command.env("XDG_CACHE_HOME", std::env::temp_dir().join("cargo-stats-tests"));
         // Offline, Cargo chooses among the versions that it has downloaded for the workspace.
         command.envs([("CARGO_NET_OFFLINE", "true"), ("CARGO_TERM_COLOR", "never"), ("CARGO_INCREMENTAL", "0")]);

@@ -5,7 +5,7 @@ use crate::support::Outcome;
 
 #[test]
 fn reaches_a_transitive_runtime_and_changes_no_file() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", "library = { path = 'library' }");
     project.write("src/main.rs", "fn main() { library::hit(); println!(\"output\"); }");
     project.package("library", "library", RUNTIME);
@@ -27,7 +27,7 @@ fn reaches_a_transitive_runtime_and_changes_no_file() {
 
 #[test]
 fn a_runtime_without_std_is_named_as_a_cause_of_no_records() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", "library = { path = 'library' }");
     project.write("src/main.rs", "fn main() { library::HITS.inc(); }");
     let runtime = RUNTIME.replace(" }", ", default-features = false }");
@@ -52,7 +52,7 @@ fn our_flags_mix_with_cargos_and_stop_at_the_dashes() {
 
 /// Each kind of process counts in a decimal place of its own.
 pub fn busy_build() -> Project {
-    let project = Project::empty();
+    let project = Project::for_library();
     let library = "library = { path = 'library' }";
     project.package("", "app", &format!("{library}\nmacros = {{ path = 'macros' }}\n[build-dependencies]\n{library}"));
     project.package("library", "library", RUNTIME);
@@ -124,7 +124,7 @@ fn the_accepting_command_works_and_a_failure_keeps_the_baseline() {
 #[test]
 fn another_checkout_saves_the_same_file() {
     let save = || {
-        let mut project = Project::empty();
+        let mut project = Project::for_library();
         project.package("outside", "outside", RUNTIME);
         project.write("outside/src/lib.rs", STATISTICS);
         project.folder = "app";

@@ -6,7 +6,7 @@ const NEXTEST: &str = "cargo nextest run --test suite --retries 2";
 
 /// Its program counts 100. Of its tests, `steady` counts 1, and `flaky` has this body.
 fn project(flaky: &str) -> Project {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", RUNTIME);
     project.main("HITS.add(100)");
     suite(&project, flaky);

@@ -20,7 +20,7 @@ fn suite(project: &Project, folds: u32, doctest: u32, more: &str) {
 }
 
 fn project() -> Project {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", &format!("{RUNTIME}\n[[test]]\nname = 'own'\nharness = false"));
     project.write("tests/own.rs", "fn main() { app::HITS.add(std::env::args().count().min(1) * 7); }");
     project.write("tests/outer.rs", "#[test] fn plain() { app::fold() }");
@@ -108,7 +108,7 @@ fn a_filter_judges_the_tests_that_it_selects_and_says_how_many_it_did_not() {
 
 #[test]
 fn saving_without_a_feature_or_the_ignored_tests_keeps_them() {
-    let project = Project::empty();
+    let project = Project::for_library();
     project.package("", "app", &format!("{RUNTIME}\n[features]\nslow = []"));
     suite(&project, 2, 100, "#[cfg(feature = \"slow\")] #[test] fn slow() { fold() }");
     project.run("test --lib --features slow --save s.toml -- --include-ignored").exits(0);
