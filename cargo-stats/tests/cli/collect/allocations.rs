@@ -118,8 +118,10 @@ fn a_workload_counts_the_same_from_any_folder() {
 
 #[test]
 fn the_folder_of_the_checkout_changes_nothing() {
-    let project = corpus_project();
-    for file in ["Cargo.toml", "src/main.rs", "corpus/a.in"] {
+    // These are the bytes that `env::args` would allocate. With the library, each checkout would have to build it.
+    let project = Project::without_runtime("HITS.add(std::env::args().map(|it| it.len() as u64).sum());");
+    project.write("short/corpus/a.in", "");
+    for file in ["Cargo.toml", "src/main.rs"] {
         project.write(&format!("short/{file}"), &project.read(file));
     }
     fs::remove_file(project.path("Cargo.toml")).unwrap();
@@ -127,7 +129,7 @@ fn the_folder_of_the_checkout_changes_nothing() {
     let bytes_in = |checkout: &str| {
         let (mut command, checkout) = (project.command("run --format=json --each"), project.path(checkout));
         command.arg(checkout.join("corpus")).args(["--", "{}"]).env("CARGO_TARGET_DIR", checkout.join("target"));
-        json(Outcome::of(command.current_dir(checkout.join("src"))))["alloc.BYTES"].as_u64().unwrap()
+        json(Outcome::of(command.current_dir(checkout.join("src"))))["t.HITS"].as_u64().unwrap()
     };
     let before = bytes_in("short");
     fs::rename(project.path("short"), project.path("a-much-longer-name")).unwrap();

@@ -116,8 +116,14 @@ impl Project {
     }
 
     /// For a line that starts Cargo itself. That gets the folder of `cargo stats run`, whose builds have the same flags.
+    pub fn around_cargo(&self, line: &str) -> Command {
+        let mut command = self.command(line);
+        command.env("CARGO_TARGET_DIR", self.target().join("stats"));
+        command
+    }
+
     pub fn run_around_cargo(&self, line: &str) -> Outcome {
-        Outcome::of(self.command(line).env("CARGO_TARGET_DIR", self.target().join("stats")))
+        Outcome::of(&mut self.around_cargo(line))
     }
 
     pub fn cargo(&self, line: &str) -> Command {

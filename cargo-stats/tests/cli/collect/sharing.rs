@@ -3,8 +3,8 @@
 use super::project::Project;
 use crate::support::Outcome;
 
-/// `rustc-demangle` has no dependencies of its own, and `libc` has a build script.
-const DEPENDENCIES: &str = "rustc-demangle = '0.1'\nlibc = '0.2'\nlocal = { path = 'local' }";
+/// Two small downloads. `crossbeam-utils` has a build script.
+const DEPENDENCIES: &str = "rustc-demangle = '0.1'\ncrossbeam-utils = { version = '0.8', default-features = false }\nlocal = { path = 'local' }";
 
 fn project() -> Project {
     let project = Project::empty();
@@ -21,7 +21,8 @@ fn project() -> Project {
 /// A gate in a target folder of its own, and how often it compiled each downloaded package.
 fn gate(project: &Project, target: &str) -> (Outcome, [usize; 2]) {
     let outcome = project.run(&format!("run --against HEAD --lower size --target-dir built-{target}"));
-    let counts = ["rustc-demangle", "libc"].map(|name| outcome.stderr.matches(&format!("Compiling {name} ")).count());
+    let counts =
+        ["rustc-demangle", "crossbeam-utils"].map(|name| outcome.stderr.matches(&format!("Compiling {name} ")).count());
     (outcome, counts)
 }
 

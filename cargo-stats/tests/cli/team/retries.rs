@@ -92,5 +92,5 @@ fn a_file_of_no_known_attempt_is_refused_after_a_retry() {
 fn a_retry_of_the_test_that_runs_the_command_is_none_of_the_workloads() {
     let project = project("");
     project.write("job", r#"cargo run && echo '{"size": 5}' > "$RUST_STATS_DIR/size.json""#);
-    crate::support::Outcome::of(project.command("exec -- sh job").env("NEXTEST_ATTEMPT", "2")).exits(0);
+    crate::support::Outcome::of(project.around_cargo("exec -- sh job").env("NEXTEST_ATTEMPT", "2")).exits(0);
 }
