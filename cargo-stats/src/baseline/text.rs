@@ -51,8 +51,7 @@ pub fn judged(run: &Dataset, policy: &Policy) -> Result<BTreeSet<usize>> {
         } else if let gate::Outcome::Doubtful(why) = &judgement.outcome {
             bail!("{why}");
         } else if let Some(inputs) = unsteady.get(&*statistic.key).filter(|_| judgement.is_watched) {
-            let (key, input) = (printable(&statistic.key), printable(inputs[0]));
-            bail!("`{key}` differs between runs of `{input}`; make it steady, or declare it `noisy`");
+            bail!("{}", printable(&gate::why_unsteady(&statistic.key, &format!("`{}`", inputs[0]))));
         } else if judgement.is_watched && (judgement.change.is_noisy || varies(statistic)) {
             console::warn(format_args!(
                 "`{}` is noisy, so a baseline leaves it out",

@@ -125,5 +125,10 @@ fn unsteady(pairing: &Pairing<'_>, change: &Change<'_>) -> Option<String> {
     let pairs = &base | &new;
     let first = pairing.cases.name(*pairs.first()?);
     let more = if pairs.len() > 1 { format!(" and {} more", pairs.len() - 1) } else { String::new() };
-    Some(format!("`{}` differs between runs of `{first}`{more}; make it steady, or declare it `noisy`", change.key()))
+    Some(why_unsteady(&change.key(), &format!("`{first}`{more}")))
+}
+
+/// Why a count can be neither judged nor saved in a baseline.
+pub fn why_unsteady(key: &str, inputs: &str) -> String {
+    format!("`{key}` differs between runs of {inputs}; make it steady, or declare it `noisy`")
 }

@@ -56,6 +56,7 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 pub use self::acceptance::Acceptance;
+pub use self::doubts::why_unsteady;
 pub use self::judgement::{Estimate, Fault, Judgement, Outcome, Redeclaration};
 pub use self::lag::Lag;
 use self::pairing::cases::PairedCases;

@@ -8,7 +8,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::listing::Listing;
+use super::files_at_start::FilesAtStart;
 use super::output;
 use crate::collect::Workload;
 use crate::collect::scratch::Scratch;
@@ -46,8 +46,7 @@ pub struct Cachegrind {
     pub conditions: BTreeSet<String>,
     /// The absolute paths of `--may-read`.
     pub may_read: Vec<PathBuf>,
-    /// The files that were there when the command started.
-    pub(super) before: Listing,
+    pub(super) files_at_start: FilesAtStart,
 }
 
 impl Cachegrind {
@@ -62,13 +61,13 @@ impl Cachegrind {
             version => first_line(&version.context("cannot start Valgrind")?),
         };
         let folder = Scratch::new(&env::temp_dir(), "cachegrind-")?;
-        let ((processor, before), built) =
-            rayon::join(|| (processor(), Listing::of_project()), || build_preload(folder.path()));
+        let ((processor, files_at_start), built) =
+            rayon::join(|| (processor(), FilesAtStart::of_project()), || build_preload(folder.path()));
         built?;
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
         let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        Ok(Self { folder, stack_size: stack_size(), conditions, may_read, before })
+        Ok(Self { folder, stack_size: stack_size(), conditions, may_read, files_at_start })
     }
 
     pub fn helper_folder(&self) -> &Path {

@@ -2,7 +2,7 @@
 
 mod cachegrind;
 mod files;
-mod listing;
+mod files_at_start;
 mod output;
 mod shipped;
 
@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cachegrind::Cachegrind;
 use self::files::{UsedFiles, file_time};
-pub use self::listing::is_target_folder;
+pub use self::files_at_start::is_target_folder;
 pub use self::shipped::{InputPaths, SeenFiles, Shipped};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;

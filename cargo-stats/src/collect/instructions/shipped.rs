@@ -126,7 +126,9 @@ impl Shipped {
 
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
     pub(super) fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
-        if let Some(file) = used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.before.has_lost(it)) {
+        if let Some(file) =
+            used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.files_at_start.has_lost(it))
+        {
             bail!(
                 "it looks for {}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
                  program keep it. If it changes no work, name it with --may-read",

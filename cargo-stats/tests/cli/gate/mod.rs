@@ -5,6 +5,8 @@ mod account;
 #[cfg(unix)]
 mod corpus;
 pub mod files;
+#[cfg(unix)]
+mod folders;
 mod guesses;
 mod model;
 mod once;
@@ -12,6 +14,8 @@ mod properties;
 mod records;
 mod renames;
 mod repeats;
+#[cfg(unix)]
+mod reports;
 #[cfg(unix)]
 mod rows;
 #[cfg(unix)]

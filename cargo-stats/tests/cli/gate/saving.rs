@@ -173,19 +173,6 @@ fn no_statistic_is_dropped_in_silence() {
 }
 
 #[test]
-fn a_wider_folder_has_the_same_files_under_longer_names() {
-    let sandbox = sandbox(&[("c/x/main", &process(&[("SPILLS", 100)])), ("c/main", &process(&[("SPILLS", 5)]))]);
-    exec(&sandbox, "--each c/x --save s.toml").exits(0);
-    sandbox.write("c/x/main", process(&[("SPILLS", 900)]));
-    exec(&sandbox, "--each c --against s.toml").exits(1).prints("100 -> 900");
-    exec(&sandbox, "--each 'c/m*' --save s.toml").exits(0);
-    assert_eq!(inputs_of(&sandbox.read("s.toml")), ["main", "x/main"]);
-    exec(&sandbox, "--each c --against s.toml").exits(1).prints("100 -> 900");
-    exec(&sandbox, "--each c --save s.toml").exits(0);
-    exec(&sandbox, "--each c --against s.toml --exact").exits(0).prints("over 2 cases");
-}
-
-#[test]
 fn a_rule_goes_on_guarding_a_number_that_has_fallen_to_zero() {
     let keyed = |spills| {
         let keys = if spills > 0 { format!(r#""SPILLS": {spills}, "#) } else { String::new() };
@@ -215,18 +202,6 @@ fn a_row_that_one_of_two_tables_lacks_is_not_dropped() {
     sandbox.line("show r --lower . --save s.toml").exits(2).says("has numbers for `b`, which these files lack");
     sandbox.write("r/steps.csv", "input,steps\na,9\nb,\n");
     sandbox.line("show r --lower . --save s.toml").exits(0);
-}
-
-#[test]
-fn two_baselines_pair_their_files_whichever_has_the_wider_folder() {
-    let sandbox = sandbox(&[("c/x/a", &process(&[("SPILLS", 10)])), ("c/a", &process(&[("SPILLS", 5)]))]);
-    exec(&sandbox, "--each c/x --save narrow.toml").exits(0);
-    sandbox.write("c/x/a", process(&[("SPILLS", 50)]));
-    exec(&sandbox, "--each c --save wide.toml").exits(0);
-    sandbox.line("check narrow.toml wide.toml").exits(1).prints("10 -> 50");
-    sandbox.line("check wide.toml narrow.toml --accept '*'").exits(0).prints("50 -> 10");
-    sandbox.line("show narrow.toml --save copy.toml").exits(0);
-    assert_eq!(sandbox.read("copy.toml"), sandbox.read("narrow.toml"));
 }
 
 #[test]
@@ -275,86 +250,12 @@ fn a_keyed_statistic_is_saved_although_its_only_key_so_far_is_ignored() {
 }
 
 #[test]
-fn an_input_that_still_exists_is_not_the_old_name_of_another() {
-    let spills = process(&[("SPILLS", 50)]);
-    let sandbox = sandbox(&[("c/a", &process(&[("SPILLS", 1)])), ("c/b", &spills), ("other/a", &spills)]);
-    exec(&sandbox, "--each c --save s.toml").exits(0);
-    sandbox.write("c/a2", &spills);
-    exec(&sandbox, "--each 'c/a*' --against s.toml --save shard.json").exits(1);
-    sandbox.line("check s.toml shard.json").exits(1).prints("gone");
-    exec(&sandbox, "--each other --against s.toml").exits(1).says("and is compared with other/a");
-    fs::remove_file(sandbox.path().join("c/b")).unwrap();
-    sandbox.line("check s.toml shard.json").exits(0).prints("Renamed");
-}
-
-#[test]
-fn a_saved_record_remembers_its_folder() {
-    let spills = |count| process(&[("SPILLS", count)]);
-    let sandbox = sandbox(&[("c/a", &spills(5)), ("c/x/a", &spills(10)), ("other/a", &spills(1))]);
-    exec(&sandbox, "--each c --save ci/s.toml").exits(0);
-    exec(&sandbox, "--each c/x --save narrow.toml").exits(0);
-    let before = sandbox.read("ci/s.toml");
-    for shard in ["shards/other.json", "shards/other.toml"] {
-        exec(&sandbox, &format!("--each other --save {shard}")).exits(0);
-        sandbox.line(&format!("show {shard} --save ci/s.toml")).exits(2).says("saving would replace it with");
-        assert_eq!(sandbox.read("ci/s.toml"), before);
-    }
-    sandbox.write("c/x/a", spills(50));
-    exec(&sandbox, "--each c --save wide.json").exits(0);
-    sandbox.line("check narrow.toml wide.json").exits(1).prints("10 -> 50");
-    exec(&sandbox, "--each c/x --save narrow.json").exits(0);
-    sandbox.line("show narrow.json --save ci/s.toml").exits(0);
-    assert_eq!(sandbox.read("ci/s.toml"), before.replace("= 10", "= 50"));
-}
-
-#[test]
 fn a_save_says_which_numbers_the_run_no_longer_has() {
     let sandbox = sandbox(&[("c/a", r#"{"bytes": 5}"#), ("c/b", r#"{"bytes": 7}"#)]);
     exec(&sandbox, "--each c --lower . --save s.toml").exits(0);
     sandbox.write("c/a", r#"{"size": 5}"#);
     exec(&sandbox, "--each 'c/a*' --lower . --save s.toml").exits(0).says("no longer has: `bytes`");
     assert!(sandbox.read("s.toml").contains("\"bytes\" = 7"));
-}
-
-#[test]
-fn a_statistic_of_llvms_that_a_baseline_did_not_save_is_not_zero() {
-    let report = |spills| llvm(&[("FOLDS", 3), ("SPILLS", spills)]);
-    let sandbox = sandbox(&[("c/a", &report(4)), ("c/b", &report(4))]);
-    let both = "--higher FOLDS --lower SPILLS";
-    exec(&sandbox, &format!("--each c {both} --save base.toml")).exits(0);
-    exec(&sandbox, "--each c --higher FOLDS --save folds.toml").exits(0);
-    exec(&sandbox, &format!("--each 'c/a*' {both} --save folds.toml")).exits(2).says("has no `opt.SPILLS`");
-    fs::remove_file(sandbox.path().join("folds.toml.new")).unwrap();
-    sandbox.line("show folds.toml --save folds.json").exits(2).says("would read as zero");
-    sandbox.line(&format!("check base.toml folds.toml {both}")).exits(2).says("the new baseline lacks");
-    exec(&sandbox, &format!("--each 'c/a*' {both} --save shards/1.toml")).exits(0);
-    exec(&sandbox, "--each 'c/b*' --higher FOLDS --save shards/2.toml").exits(0);
-    for sides in ["base.toml shards", "shards base.toml"] {
-        sandbox.line(&format!("check {sides} {both}")).exits(2).says("2.toml lacks `opt.SPILLS`");
-        sandbox.line(&format!("check {sides} --higher FOLDS")).exits(0);
-    }
-}
-
-#[test]
-fn no_other_report_makes_up_for_one_of_llvms() {
-    let [small, large] = [5, 10].map(|spills| llvm(&[("SPILLS", spills)]));
-    let sandbox = sandbox(&[("r/a.stats", &small), ("r/b.stats", &large), ("r/1.json", &process(&[("FOLDS", 1)]))]);
-    for base in ["s.toml", "s.json"] {
-        sandbox.line(&format!("show r --lower SPILLS --save {base}")).exits(0);
-        sandbox.line(&format!("check {base} r --lower SPILLS")).exits(0);
-    }
-    fs::remove_file(sandbox.path().join("r/b.stats")).unwrap();
-    sandbox.write("r/2.json", process(&[("FOLDS", 1)]));
-    for base in ["s.toml", "s.json"] {
-        sandbox.line(&format!("check {base} r --lower SPILLS")).exits(2).says("2 in the base, 1 in the new");
-    }
-}
-
-#[test]
-fn fewer_processes_than_a_baseline_had_get_a_warning() {
-    let sandbox = sandbox(&[("two/1.json", &process(&[("SPILLS", 5)])), ("two/2.json", &process(&[("SPILLS", 5)]))]);
-    sandbox.line("exec --save s.toml -- sh -c 'cp two/* $RUST_STATS_DIR'").exits(0);
-    sandbox.line("exec --against s.toml -- sh -c 'cp two/1.json $RUST_STATS_DIR'").exits(0).says("2 in the base, 1 in");
 }
 
 #[test]
@@ -372,84 +273,12 @@ fn a_workloads_save_keeps_an_empty_folders_inputs_and_its_directions_are_not_ove
 }
 
 #[test]
-fn a_file_is_one_input_whichever_folder_its_shard_or_a_copied_baseline_starts_from() {
-    let spills = |count| process(&[("SPILLS", count)]);
-    let sandbox = sandbox(&[("c/b", &spills(1)), ("c/x/a", &spills(9))]);
-    exec(&sandbox, "--each c/x --save s.toml").exits(0);
-    exec(&sandbox, "--each c/x --save shards/1.json").exits(0);
-    exec(&sandbox, "--each 'c/b*' --save shards/2.json").exits(0);
-    sandbox.line("check s.toml shards").exits(0);
-    exec(&sandbox, "--each c --save shards/2.json").exits(0);
-    for line in ["check s.toml shards", "show shards --save all.toml"] {
-        sandbox.line(line).exits(2).says("the input `x/a` is in both");
-    }
-
-    sandbox.write("old/s.toml", sandbox.read("s.toml"));
-    sandbox.write("c/a", spills(1));
-    sandbox.write("c/x/a", spills(19));
-    exec(&sandbox, "--each c --against old/s.toml").exits(1).prints("9 -> 19");
-}
-
-#[test]
-fn a_namesake_does_not_stand_in_for_a_folder_that_was_not_run() {
-    let spills = |count| process(&[("SPILLS", count)]);
-    let sandbox = sandbox(&[("x86/add", &spills(100)), ("arm/mul", &spills(1))]);
-    exec(&sandbox, "--each x86 --each arm --save s.toml").exits(0);
-    sandbox.write("arm/add", spills(90));
-    exec(&sandbox, "--each arm --against s.toml --save arm.json").exits(2).says("another file of its name");
-    fs::remove_dir_all(sandbox.path().join("x86")).unwrap();
-    sandbox.line("check s.toml arm.json").exits(0);
-    fs::remove_dir_all(sandbox.path().join("arm")).unwrap();
-    sandbox.line("check s.toml arm.json").exits(2);
-    sandbox.line("show arm.json --save s.toml").exits(2).says("without the corpus");
-}
-
-#[test]
-fn an_empty_report_of_llvms_is_still_a_report() {
-    let sandbox = sandbox(&[("c/a", &llvm(&[("FOLDS", 1)])), ("c/b", &llvm(&[]))]);
-    exec(&sandbox, "--each c --higher FOLDS --save s.toml").exits(0);
-    sandbox.write("c/b", llvm(&[("FOLDS", 4)]));
-    exec(&sandbox, "--each c --higher FOLDS --against s.toml").exits(0).prints("1 -> 5");
-}
-
-#[test]
-fn no_other_report_makes_up_for_a_file_of_plain_numbers() {
-    for other in ["{}".into(), llvm(&[("LOADS", 1)]), process(&[("FOLDS", 1)])] {
-        let sandbox = sandbox(&[("r/1.json", r#"{"bytes": 10}"#), ("r/2.json", r#"{"bytes": 10}"#)]);
-        let run = |flags: &str| sandbox.line(&format!("exec --lower bytes {flags} -- sh -c 'cp r/* $RUST_STATS_DIR'"));
-        ["s.toml", "s.json"].iter().for_each(|base| _ = run(&format!("--save {base}")).exits(0));
-        sandbox.write("r/1.json", r#"{"bytes": 15}"#);
-        sandbox.write("r/2.json", other);
-        for base in ["s.toml", "s.json"] {
-            run(&format!("--against {base}")).exits(2).says("different numbers of reports");
-        }
-    }
-}
-
-#[test]
 fn a_record_of_a_table_is_not_added_to_that_table_or_to_its_baseline() {
     let sandbox = sandbox(&[("r/size.csv", "input,bytes\na,10\n")]);
     sandbox.line("show r --save r/all.json").exits(0);
     sandbox.line("show r --save r/all.json").exits(2).says("`a` is in both");
     sandbox.line("show r/size.csv --lower bytes --save s.toml").exits(0);
     sandbox.line("show r/all.json s.toml --lower bytes --save t.toml").exits(2).says("`a` is in both");
-}
-
-#[test]
-fn no_input_passes_by_comparison_with_another_file_of_its_name() {
-    let spills = |count| process(&[("SPILLS", count)]);
-    let sandbox = sandbox(&[("c/x/a", &spills(100)), ("c/y/a", &spills(50)), ("copy/a", &spills(100))]);
-    for (folder, file) in [("c/x", "x.json"), ("c/x", "ci/x.toml"), ("c/y", "y.json"), ("copy", "copy.json")] {
-        exec(&sandbox, &format!("--each {folder} --save {file}")).exits(0);
-    }
-    sandbox.line("check x.json copy.json").exits(0);
-    sandbox.line("check x.json y.json").exits(2).says("y/a differ");
-    sandbox.line("check x.json y.json --allow-lost").exits(0);
-    sandbox.line("check ci/x.toml ci").exits(2).says("compared with itself");
-    sandbox.write("old.toml", sandbox.read("ci/x.toml"));
-    sandbox.write("c/a", spills(10));
-    sandbox.write("c/x/a", spills(900));
-    exec(&sandbox, "--each c --against old.toml").exits(2).says("`x/a` may be from the base's folder");
 }
 
 #[test]
@@ -503,27 +332,6 @@ fn show_takes_no_row_from_a_retried_input() {
     sandbox.line("show s --format csv").exits(0).says("Only the first").prints(",false,3,");
 }
 
-#[test]
-fn within_an_input_no_process_makes_up_for_a_report_of_another_sort() {
-    let script = |processes, tables| {
-        let records = (0..processes).map(|_| process(&[("FOLDS", 1)]));
-        let reports = records.chain((0..tables).map(|_| r#"{"bytes": 10}"#.into()));
-        reports
-            .zip(0..)
-            .map(|(text, name)| format!("echo '{text}' > $RUST_STATS_DIR/{name}.json\n"))
-            .collect::<String>()
-    };
-    for base in ["s.toml", "s.json"] {
-        let sandbox = sandbox(&[("c/a", &script(1, 2))]);
-        let run = |flag| sandbox.line(&format!("exec --each c --lower bytes {flag} {base} -- sh {{}}"));
-        run("--save").exits(0);
-        sandbox.write("c/new", script(1, 2));
-        run("--against").exits(0);
-        sandbox.write("c/a", script(2, 1));
-        run("--against").exits(2).prints("reports: 2 in the base, 1 now");
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_link_whose_target_is_missing_is_not_gone() {
@@ -532,15 +340,4 @@ fn a_link_whose_target_is_missing_is_not_gone() {
     std::os::unix::fs::symlink("not-fetched", sandbox.path().join("c/a")).unwrap();
     exec(&sandbox, "--each d --save ci/stats.toml").exits(0);
     assert_eq!(inputs_of(&sandbox.read("ci/stats.toml")), ["a", "b", "x"]);
-}
-
-#[test]
-fn two_baselines_show_that_one_of_llvms_statistics_stopped_firing() {
-    let sandbox = sandbox(&[("old.stats", &llvm(&[("A", 5), ("B", 9)])), ("new.stats", &llvm(&[("A", 5)]))]);
-    for side in ["old", "new"] {
-        sandbox.line(&format!("show {side}.stats --higher . --save {side}.toml")).exits(0);
-    }
-    for sides in ["old.toml new.toml", "new.toml old.toml"] {
-        sandbox.line(&format!("diff {sides}")).exits(0).prints("1 of 2 statistics changed").prints("absent");
-    }
 }

@@ -12,9 +12,9 @@ use crate::collect::build::hash;
 use crate::input::files::{identity, repository_around, through_links};
 
 /// It holds hashes of paths, since a repository may have very many files.
-pub struct Listing(HashSet<u64>);
+pub struct FilesAtStart(HashSet<u64>);
 
-impl Listing {
+impl FilesAtStart {
     /// Lists the Git repository that the working directory is in, or else the working directory.
     pub fn of_project() -> Self {
         let here = identity(Path::new("."));
