@@ -1,4 +1,4 @@
-//! `tests/stats_test.rs` runs these, and compares what became of each.
+//! `tests/builds/stats_test.rs` runs these, and compares what became of each.
 #![cfg(test)]
 #![deny(warnings)]
 

@@ -1,4 +1,4 @@
-//! This must not compile. `tests/ui.rs` reads the error.
+//! This must not compile. `tests/builds/ui.rs` reads the error.
 
 use stats_runtime::{Keyed, statistic};
 

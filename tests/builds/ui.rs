@@ -1,8 +1,6 @@
 //! Each misuse of the macros gives one error, with the same text whether statistics are on or off.
 
-mod support;
-
-use support::{Package, Run};
+use crate::support::{Package, Run};
 
 #[test]
 fn misuse_is_explained() {

@@ -1,8 +1,6 @@
 //! The library leaves no mark on the crates that use it.
 
-mod support;
-
-use support::{Package, Run, when_on};
+use crate::support::{Package, Run, when_on};
 
 const STRICT: [&str; 2] = ["strict-2021", "strict-2024"];
 

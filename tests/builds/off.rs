@@ -1,13 +1,11 @@
 //! Off is nothing. Run with statistics on, the same checks must find them, which shows that they can tell.
 
-mod support;
-
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::support::{Package, Program, Run, in_tests, read, when_on};
 use object::{Object, ObjectSection};
 use stats_runtime::{Counter, ENABLED, Gauge, Histogram, Key, Keyed, Max, Min, Ratio, Timer};
 use stats_runtime::{Scope, ScopeGuard, TimerGuard};
-use support::{Package, Program, Run, in_tests, read, when_on};
 
 fn section_sizes(program: &Program) -> BTreeMap<String, u64> {
     let bytes = std::fs::read(program.path()).unwrap();

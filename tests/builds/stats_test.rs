@@ -1,9 +1,7 @@
 //! `#[stats_test]` beside another attribute that makes a test. The tests are in `crates/frameworks`.
 
-mod support;
-
+use crate::support::Package;
 use stats_runtime::ENABLED;
-use support::Package;
 
 /// The harness's line for each test of a module, in order, and all that it printed.
 fn outcomes(module: &str) -> (Vec<String>, String) {

@@ -1,10 +1,8 @@
 //! What turns statistics on. The on run checks the builds that are live, and the off run those that are not.
 #![allow(unexpected_cfgs, reason = "`enable_stats` comes from RUSTFLAGS")]
 
-mod support;
-
+use crate::support::{Package, Run, when_on};
 use stats_runtime::ENABLED;
-use support::{Package, Run, when_on};
 
 /// Checks that a build of `reporter` is live exactly if this test run is.
 #[track_caller]
