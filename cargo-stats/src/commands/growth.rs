@@ -98,7 +98,8 @@ pub fn run(args: &Args) -> Result<Exit> {
                     "Passed: {} no faster than n^{limit}.",
                     counted(judged, "statistic grows", "statistics grow")
                 ),
-                _ => format!("Failed: faster than n^{limit}: {}.", failed.join(", ")),
+                1 => format!("Failed: {} grows faster than n^{limit}.", failed[0]),
+                _ => format!("Failed: {} grow faster than n^{limit}.", failed.join(", ")),
             }));
             if args.max_exponent.is_some() && doubt.is_none() && failed.is_empty() {
                 page.tone = Tone::Better;
