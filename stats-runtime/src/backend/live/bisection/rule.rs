@@ -1,4 +1,4 @@
-//! The syntax of `RUST_STATS_ALLOW`, which `docs/reference/searches.md` describes.
+//! The syntax of `RUST_STATS_ALLOW`, which `docs/reference/bisect.md` describes.
 
 use alloc::format;
 use alloc::string::String;
