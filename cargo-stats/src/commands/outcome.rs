@@ -59,7 +59,7 @@ impl OutcomeOptions {
             "--against prints a verdict, as a table, markdown or html; \
              for another --format or for --unhit or --cover, add --save and give the file to `show` or `diff`"
         );
-        let policy = self.check.policy(&self.input)?;
+        let policy = Policy { skips_instructions: self.measuring.no_instructions, ..self.check.policy(&self.input)? };
         let mut target = self.save.as_deref().map(SaveTarget::open).transpose()?;
         if let Some(target) = &mut target {
             target.is_base = file.is_some_and(|file| is_within(target.path, file));

@@ -10,6 +10,7 @@ use super::{Case, CaseValue, Coverage, Dataset, Declaration, Direction, Input, S
 
 /// The case that holds the functions of a workload which has no inputs.
 pub const WHOLE_RUN: &str = "(the run)";
+pub const INSTRUCTIONS_KEY: &str = "cpu.INSTRUCTIONS";
 /// The crate name in the two statistics' declarations. It tells them from a program's own statistics with the same
 /// names.
 const MEASURER: &str = "cargo-stats";
@@ -89,7 +90,7 @@ impl Dataset {
     pub fn declare_instructions(&mut self) -> Result<()> {
         let has = |key: &str| self.totals.iter().any(|total| total.key == key);
         ensure!(
-            !has("cpu.INSTRUCTIONS"),
+            !has(INSTRUCTIONS_KEY),
             "the program has a `cpu.INSTRUCTIONS` of its own; rename it, to use --instructions"
         );
         let declare = |group: &'static str, name: &'static str, description: &'static str| Declaration {

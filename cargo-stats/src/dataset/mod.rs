@@ -28,7 +28,7 @@ pub use stats_runtime::__tooling::{
 };
 
 pub use self::case::{composed, counted_outside_inputs, file_of, is_row, is_summary, no_case_matches, running};
-pub use self::instructions::{Profile, WHOLE_RUN, is_measured};
+pub use self::instructions::{INSTRUCTIONS_KEY, Profile, WHOLE_RUN, is_measured};
 pub use self::merger::{Merger, Terms};
 pub use self::model::Dataset;
 pub use self::notes::{Notes, Provenance};

@@ -31,6 +31,8 @@ pub struct Policy {
     pub needs_current_base: bool,
     /// Only instructions are judged here. Another comparison, with a baseline, judges the rest.
     pub is_for_instructions_only: bool,
+    /// `--no-instructions` was given, so a rule for the instructions need not match anything.
+    pub skips_instructions: bool,
 }
 
 impl Policy {

@@ -134,7 +134,10 @@ fn contribution_of_piece(policy: &Policy, Piece { name, fate }: &Piece) -> Contr
             place()
         )),
         Fate::Unexplained(gap) => Contribution::Doubt(match gap {
-            Mismatch::FailsNow(how) => format!("`{name}` fails only on the new side ({how}), so it cannot be judged"),
+            Mismatch::FailsNow(how) => format!(
+                "`{name}` fails only on the new side ({how}), so it cannot be judged. If it is meant to fail now, give its \
+                 exit code to --ok-exit, or take it out of the inputs"
+            ),
             Mismatch::FailsDifferently(Sides { base, new }) => {
                 format!("`{name}` fails in another way ({new}) than in the base ({base}), so it cannot be judged")
             }

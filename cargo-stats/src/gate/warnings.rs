@@ -8,6 +8,7 @@ use super::pairing::pieces::{Fate, Piece};
 use super::pairing::{SideValue, Status};
 use super::policy::Policy;
 use super::tolerance::Tolerance;
+use crate::dataset::INSTRUCTIONS_KEY;
 use crate::dataset::number::Scale;
 
 /// Something that had no effect on one comparison, and may be meant for another.
@@ -39,8 +40,17 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
     }
     let mut idle = IdleRules::default();
     for (at, rule) in policy.rules.iter().enumerate().filter(|(at, _)| !is_used[*at] && !policy.is_for_history) {
+        let lacks_instructions = !has_matched[at] && rule.pattern.is_match(INSTRUCTIONS_KEY);
+        if lacks_instructions && policy.skips_instructions {
+            continue;
+        }
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
-        let sentence = format!("{} matches {what}. `cargo stats show --format json` lists the keys", rule.origin);
+        let advice = if lacks_instructions {
+            "It needs --instructions. If you cannot count them, use a file of rules without it"
+        } else {
+            "`cargo stats show --format json` lists the keys"
+        };
+        let sentence = format!("{} matches {what}. {advice}", rule.origin);
         let is_tightening = rule.tightens() && !has_matched[at];
         if rule.is_shared {
             idle.shared.insert((if is_tightening { Idle::TighteningRule } else { Idle::HarmlessRule }, sentence));

@@ -32,7 +32,7 @@ pub struct InstructionOptions {
     pub instructions: bool,
     /// Do not count them, though the workload says to
     #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
-    no_instructions: bool,
+    pub no_instructions: bool,
     /// Count them even if the program reads this file or folder, which the change or an earlier run has edited (may be repeated)
     #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
     may_read: Vec<PathBuf>,

@@ -87,7 +87,10 @@ fn a_mixed_corpus_gives_the_exponent_and_its_odd_inputs() {
 #[test]
 fn a_limit_gates_what_is_steady_or_named_and_nothing_is_guessed() {
     let shapes: [Shape<'_>; 3] = [("LINEAR", &|n| n), ("SQUARE", &|n| n * n), ("noisyCube", &|n| n * n * n)];
-    let table = growth(&doubling(), &shapes, &["--max-exponent", "1.5"]).exits(1).prints("n^1.5: p.SQUARE.").stdout;
+    let table = growth(&doubling(), &shapes, &["--max-exponent", "1.5"])
+        .exits(1)
+        .prints("p.SQUARE grows faster than n^1.5.")
+        .stdout;
     assert!(["n^3.0", "n^2.0", "n^1.0"].map(|it| table.find(it).unwrap()).is_sorted(), "{table}");
     growth(&doubling(), &shapes, &["--max-exponent", "2"]).exits(0).prints("Passed: 2 statistics");
     growth(&doubling(), &shapes, &["--max-exponent", "2", "--filter", "Cube"]).exits(1);

@@ -26,6 +26,14 @@ fn with_a_baseline_since_builds_nothing_more() {
 }
 
 #[test]
+fn a_rule_for_instructions_need_not_match_if_they_are_turned_off() {
+    let project = project("baseline = 'stats.toml'\ninstructions = true\n[[rule]]\npattern = 'INSTRUCTIONS'\nmax = 1");
+    project.run("save --no-instructions").exits(0);
+    project.run("check --no-instructions").exits(0).prints("The instructions were not counted");
+    project.run("check stats.toml stats.toml --rules .config/stats.toml").exits(2).says("It needs --instructions");
+}
+
+#[test]
 fn with_no_baseline_it_is_judged_against_a_revision() {
     let project = project("cargo = ['--quiet']");
     project.commit();
