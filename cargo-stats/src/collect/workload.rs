@@ -40,7 +40,7 @@ pub struct Workload {
     pub exit_codes: ExitCodes,
 }
 
-/// How the last run on each input has ended, by the input's name. That is empty without `--each`. Clones share one table.
+/// The exit code of the last run on each input. Without `--each`, the input's name is empty. Clones share one table.
 #[derive(Clone, Default)]
 pub struct ExitCodes(Arc<Mutex<BTreeMap<String, Option<i32>>>>);
 

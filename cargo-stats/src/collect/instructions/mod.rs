@@ -33,7 +33,7 @@ pub struct InstructionOptions {
     /// Do not count them, though the workload says to
     #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
     pub no_instructions: bool,
-    /// Count them even if the program reads this file or folder, which the change or an earlier run has edited (may be repeated)
+    /// Count them even if the program uses this file or folder, which looks like a cache or has changed (may be repeated)
     #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
     may_read: Vec<PathBuf>,
 }
