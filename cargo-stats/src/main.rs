@@ -62,7 +62,7 @@ enum Command {
     Log(commands::log::Args),
     /// Find the one transformation that makes a command fail
     Bisect(commands::bisect::Args),
-    /// Rank the rewrites by how far a statistic moves without each
+    /// Turn off one rewrite at a time, and rank the rewrites by how far that moves a statistic
     Worth(commands::worth::Args),
 }
 

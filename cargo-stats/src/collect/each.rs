@@ -22,7 +22,7 @@ const PLACEHOLDER: &str = "{}";
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inputs")]
 pub struct EachOptions {
-    /// Run once for each file, with {} in the arguments as its path; 'GLOB/' matches folders (may be repeated)
+    /// Run once for each file, replacing {} in the arguments with the file's path; end GLOB with / to match folders (may be repeated)
     #[arg(long, value_name = "GLOB|FOLDER", help_heading = HEADING)]
     pub each: Vec<String>,
     /// Run only the --each inputs that this CSV file lists; --cover writes such a file

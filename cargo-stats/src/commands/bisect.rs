@@ -13,7 +13,7 @@ use crate::{console, view};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Search only the rewrites whose key matches, and never refuse the others
+    /// Search only the rewrites whose key matches; all other rewrites are always allowed to fire
     #[arg(long, value_name = "REGEX")]
     only: Option<Regex>,
     #[command(flatten)]

@@ -31,7 +31,7 @@ const HEADING: &str = "What counts as worse";
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// With no files: compare with this revision in place of HEAD, and show how the baselines and rules have changed
+    /// Compare with REV instead of HEAD, and show how the baselines and rules have changed since REV (only without BASE and NEW)
     #[arg(id = "since", long, value_name = "REV", conflicts_with = "base")]
     _since: Option<String>,
     /// With no files: run only this workload
@@ -56,7 +56,7 @@ pub struct CheckOptions {
     /// Lower is better for the keys that match
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     pub lower: Vec<Regex>,
-    /// How far a statistic may move the wrong way, where no rule says
+    /// How far a statistic may move the wrong way, if no rule sets its tolerance
     #[arg(long, value_name = "N|N%", allow_negative_numbers = true, help_heading = HEADING)]
     pub tolerance: Option<Tolerance>,
     /// How far one case may move the wrong way [default: the total's tolerance]; `off` ignores cases
@@ -68,7 +68,7 @@ pub struct CheckOptions {
     /// A TOML file of directions, tolerances and limits
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub rules: Option<PathBuf>,
-    /// Go on even if the sides differ in their lost processes, number of reports or folders
+    /// Compare even if one run lost more processes, has other folders, or has fewer reports
     #[arg(long, help_heading = HEADING)]
     pub allow_lost: bool,
     /// Accept a loss, as a `Stats-Accept:` line in a commit does (may be repeated)

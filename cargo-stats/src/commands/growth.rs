@@ -20,13 +20,13 @@ use crate::{console, render};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Records with cases, or else a file for each input
+    /// The statistics to read: records that contain cases, or one file of statistics for each input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The statistic that measures an input, such as parser.NUM_INSTRUCTIONS
     #[arg(long, value_name = "KEY")]
     size: String,
-    /// Measure only the keys that match, and apply --max-exponent even to noisy ones
+    /// Measure only the keys that match; --max-exponent normally skips noisy keys, but applies to those that match
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
     /// Fail if a statistic grows faster than the size to this power

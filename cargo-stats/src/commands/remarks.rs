@@ -30,7 +30,7 @@ pub struct Args {
     /// Keep only the passes that match
     #[arg(long, value_name = "REGEX")]
     pass: Option<Regex>,
-    /// Keep only the remarks whose function matches, or with --by-file, whose file does
+    /// Keep only the remarks whose function matches; with --by-file, match the file instead
     #[arg(long, value_name = "REGEX")]
     case: Option<Regex>,
     /// Make each file a case, named by its path under the folder

@@ -25,7 +25,7 @@ pub struct Args {
     /// Compare with a Git revision or a saved baseline or record, and fail if a statistic got worse
     #[arg(long, value_name = "REV|FILE")]
     against: Option<OsString>,
-    /// Pass even if the revision has no statistics, or fails on every input
+    /// Pass even if the program at the --against revision has no statistics or fails on every input
     #[arg(long, requires = "against")]
     pub(super) allow_empty_base: bool,
     /// Show how the remarks changed in the cases that got worse

@@ -41,7 +41,7 @@ pub struct Args {
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "show")]
 pub struct ShowOptions {
-    /// How to print; `text` and `json` are LLVM's -stats and -stats-json
+    /// How to print; `text` is the format of LLVM's -stats, and `json` that of its -stats-json
     #[arg(long, value_enum, default_value_t)]
     pub format: ShowFormat,
     /// Show only the keys that match

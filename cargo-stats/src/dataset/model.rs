@@ -48,7 +48,9 @@ impl Dataset {
                 Some((column, statistic.parts().find(|part| part.key == key)?.suffix))
             }
         });
-        found.context("no statistic has that key; `cargo stats show --format csv` lists them")
+        found.context(
+            "no statistic has that key; a key is `group.name`, and `--format csv` on `run` or `show` lists them",
+        )
     }
 
     pub fn has_declarations(&self) -> bool {

@@ -31,8 +31,8 @@ fn rule_it_cannot_meet(
 ) -> Option<String> {
     let key = &change.statistic.key;
     let is_noisy = || change.is_noisy || runs::varies(change, &pairing.cases).new;
-    // A statistic that the baseline lacks is no doubt in two modes. With `needs_current_base` it fails the gate anyway,
-    // and in history the baseline cannot be saved again.
+    // In two modes, a statistic that the baseline lacks does not make the gate undecided. With `needs_current_base` it
+    // fails the gate anyway, and in history the baseline cannot be saved again.
     let expects_new_statistics = policy.needs_current_base || policy.is_for_history;
     demand.rules.iter().find_map(|rule| {
         let origin = &rule.origin;
@@ -102,7 +102,7 @@ fn summed_extreme(
         None if suggested_by(statistic.name())? == Merge::Min => "--min",
         None => "--max",
     };
-    // Tables often have a column of peaks. If each row is judged alone, the column's sum can hide nothing.
+    // Tables often have a column of peaks. If each row is judged too, a rising peak is caught even when the sum falls.
     let is_each_judged = statistic.origin == Origin::Plain
         && demand.case_tolerance.is_some()
         && !demand.has_limit()

@@ -78,7 +78,7 @@ pub fn read(path: &Path) -> Result<RulesFile> {
     let located = |error: toml::de::Error| {
         let place = error.span().map_or(name.clone(), |span| place(span.start));
         anyhow!(
-            "{place}: {}\nA rules file is TOML, with a table like this for each rule:\n\n    \
+            "{place}: {}\nThe file must be TOML. If it has rules, each is a table like this:\n\n    \
              [[rule]]\n    pattern = '^sroa\\.'\n    better = \"higher\"\n    tolerance = \"2%\"",
             error.message().trim_end()
         )

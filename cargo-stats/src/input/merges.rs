@@ -15,7 +15,7 @@ pub struct Merges {
     /// Merge the keys that match by keeping the smallest value
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     min: Vec<Regex>,
-    /// Merge the keys that match by adding, even if they look like maxima or duplicates
+    /// Add up the keys that match, even if a name suggests a maximum, or two files may hold the same work
     #[arg(long, value_name = "REGEX", help_heading = HEADING)]
     sum: Vec<Regex>,
 }

@@ -8,7 +8,7 @@ use super::merges::Merges;
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "input")]
 pub struct ReadOptions {
-    /// Treat each file of statistics as one input, named by its path, or by the part that REGEX's first group matches
+    /// Treat each file of statistics as one input, named by its path; with REGEX, named by the first capture group
     #[arg(long, value_name = "REGEX", require_equals = true, value_parser = with_group)]
     pub by_file: Option<Option<Regex>>,
     #[command(flatten)]

@@ -57,7 +57,7 @@ impl Revision {
         let repository = Repository::containing(folder)?;
         let commit = repository
             .commit(name)
-            .context("git knows no such commit; a shallow clone may need `git fetch`. If you meant a saved run, create it with `--save`")?;
+            .context("git knows no such commit. Check the name and how far back it goes; a shallow clone may need `git fetch`. If you meant a file for --against, create it with `--save`")?;
         Ok(Self { name: name.to_owned(), commit, subject: None, repository })
     }
 

@@ -26,7 +26,7 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
         target.is_some_and(|target| path.starts_with(target.join("stats")))
             || used.is_code(path) && path.ancestors().any(is_target_folder)
     };
-    // A folder that the program did not list may only be on the way to a file, which is judged by itself.
+    // Skip a folder if the program read a file in it but never listed it. That file is checked by itself.
     let is_telling = |path: &Path| used.read.contains(path) || !used.has_read_in(path);
     let found = seen.found.iter().filter(|path| path.starts_with(&repository.root));
     let untracked = repository.untracked(found.filter(|path| is_telling(path) && !is_built(path)))?;
@@ -55,7 +55,8 @@ fn first_outside<'a>(
         return Ok(None);
     }
     let ignored = repository.ignored(untracked.iter().copied())?;
-    // Data that was downloaded or generated is ignored as a whole. Beside tracked inputs, an ignored file may be a cache.
+    // Git usually ignores all of a downloaded or generated corpus, so its files are inputs. Beside tracked inputs, an ignored
+    // file may be a cache.
     let ignored_inputs = repository.ignored(inputs.paths.iter().map(PathBuf::as_path))?;
     let new_corpus = repository.untracked(inputs.corpus.iter().map(PathBuf::as_path))?;
     let is_corpus_ignored = ignored_inputs.len() == inputs.paths.len();

@@ -30,10 +30,10 @@ pub struct InstructionOptions {
     /// Also count the instructions of each input and function, under Valgrind and with statistics off
     #[arg(long, help_heading = each::HEADING)]
     pub instructions: bool,
-    /// Do not count them, though the workload says to
+    /// Do not count instructions, even if the workload asks for it
     #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
     pub no_instructions: bool,
-    /// Count them even if the program uses this file or folder, which looks like a cache or has changed (may be repeated)
+    /// With --instructions, let the program use this file or folder although it looks like a cache or has changed (may be repeated)
     #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
     may_read: Vec<PathBuf>,
 }

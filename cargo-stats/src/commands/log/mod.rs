@@ -34,7 +34,7 @@ use crate::{console, input, render};
 pub struct Args {
     /// The commits, such as HEAD~10..HEAD; a single revision REV means REV..HEAD
     range: String,
-    /// Find the first commit that is worse than the range's start, in few builds
+    /// Use binary search, which needs few builds, to find the first commit that is worse than the start of the range
     #[arg(long)]
     bisect: bool,
     /// Read each commit's version of this baseline, and build nothing

@@ -16,7 +16,7 @@ use crate::{collect, console};
 
 #[derive(clap::Args)]
 #[command(override_usage = "cargo stats save [--workload NAME] [OPTIONS]")]
-#[command(after_help = "Any other option is one of `run`, and overrides .config/stats.toml.")]
+#[command(after_help = "Also takes the options of `cargo stats run`; they override .config/stats.toml.")]
 pub struct Args {
     /// Save only this workload
     #[arg(long, value_name = "NAME")]

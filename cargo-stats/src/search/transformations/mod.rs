@@ -138,8 +138,9 @@ impl<F: FnMut(&str) -> Result<Trial>> Search<F> {
         };
         ensure!(
             !all.counts.is_empty(),
-            "the command failed ({failure}) and never called `allow`. Guard each transformation with `#[rewrite]` or \
-             `Counter::allow`, and let the command build the program, so that statistics are on{}",
+            "the command failed ({failure}) and never called `allow`. It may have failed before it reached a rewrite. If not, \
+             guard each transformation with `#[rewrite]` or `Counter::allow`, and let the command build the program, so that \
+             statistics are on{}",
             output()?
         );
         if all.processes.len() > 1 {

@@ -16,7 +16,7 @@ use crate::backend::live::sys::common::Stream;
 /// How long a reader, or another process's lock, may hold up a write before it is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Adds all of `bytes` to a file that other processes may append to, or none of them.
+/// Appends under a lock on the file, and undoes a partial write. Without the lock it still writes, but cannot undo.
 pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
     let locked = lock(file, libc::F_SETLK, libc::F_WRLCK as _, PATIENCE).is_ok();
     let start = file.metadata().ok().filter(|metadata| locked && metadata.is_file()).map(|metadata| metadata.len());
@@ -30,7 +30,7 @@ pub fn append(file: &File, bytes: &[u8]) -> io::Result<()> {
     written
 }
 
-/// Keeps a file until it is closed. False if another process has it, or on Linux another copy of this library.
+/// Locks a file until it is closed. False if another process has it, or on Linux another copy of this library.
 pub fn claim(file: &File) -> bool {
     #[cfg(target_os = "linux")]
     use libc::F_OFD_SETLK as COMMAND;

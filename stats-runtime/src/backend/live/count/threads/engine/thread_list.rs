@@ -102,8 +102,8 @@ impl ThreadList {
         // unmapping below.
         let listed = unsafe { store.as_ref() };
         self.unlist(listed);
-        // SAFETY: the caller promises that no thread uses the store, and a reader would need `self`. So no other guard
-        // of this lock is in use.
+        // SAFETY: the caller promises that no thread uses the store, and a reader needs the thread list, which we
+        // hold. So no other guard of this lock is in use.
         let mut stack = unsafe { listed.stack.assume_locked() };
         stack.release(1, &listed.base, totals);
         listed.base.add_to(&mut totals.sums.lock());
@@ -130,8 +130,8 @@ impl ThreadList {
     }
 }
 
-/// Holds the lock of the thread list and of every thread's stack. Threads go on counting, but none can drain, so a
-/// reader cannot miss a count or see it twice.
+/// Holds the lock of the thread list and of every thread's stack. Threads go on counting, but none can move
+/// counts out of its tables, so a reader cannot miss a count or see it twice.
 pub struct Paused<'a> {
     pub(super) engine: &'a Engine,
     threads: LockGuard<'a, ThreadList>,
