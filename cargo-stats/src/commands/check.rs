@@ -68,7 +68,7 @@ pub struct CheckOptions {
     /// A TOML file of directions, tolerances and limits
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub rules: Option<PathBuf>,
-    /// Compare even if one run lost more processes, has other folders, or has fewer reports
+    /// Compare even if one run lost more processes, has fewer reports, or took its inputs from another folder
     #[arg(long, help_heading = HEADING)]
     pub allow_lost: bool,
     /// Accept a loss, as a `Stats-Accept:` line in a commit does (may be repeated)
