@@ -46,7 +46,7 @@ pub fn idle_rules(policy: &Policy, judgements: &[Judgement<'_>]) -> IdleRules {
         }
         let what = if has_matched[at] { "only what is ignored or has no direction" } else { "no statistic" };
         let advice = if lacks_instructions {
-            "It needs --instructions. If you cannot count them, use a file of rules without it"
+            "It needs --instructions. If you cannot count instructions, pass a file of rules that lacks this rule"
         } else {
             "`cargo stats show --format json` lists the keys"
         };

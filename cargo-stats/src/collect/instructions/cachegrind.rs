@@ -40,8 +40,6 @@ const OPTIONS: [&str; 11] = [
 pub struct Cachegrind {
     /// Holds the library that is preloaded.
     folder: Scratch,
-    /// See [`stack_size`].
-    stack_size: Option<String>,
     /// What counts depend on, apart from the program and its compiler. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
     /// The absolute paths of `--may-read`.
@@ -67,7 +65,7 @@ impl Cachegrind {
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
         let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        Ok(Self { folder, stack_size: stack_size(), conditions, may_read, files_at_start })
+        Ok(Self { folder, conditions, may_read, files_at_start })
     }
 
     pub fn helper_folder(&self) -> &Path {
@@ -82,7 +80,8 @@ impl Cachegrind {
         // Valgrind refuses to start without a variable that a name refers to. So a static program that clears its
         // environment and calls `exec` leaves no counts, rather than too few.
         let files = [format!("--cachegrind-out-file={counts}%p"), format!("--log-file=%q{{{LOGS}}}%p")];
-        let others = files.iter().chain(&self.stack_size).map(|it| &**it);
+        let stack_size = stack_size();
+        let others = files.iter().chain(&stack_size).map(|it| &**it);
         let valgrind = ["valgrind"].into_iter().chain(OPTIONS).chain(others).chain(["--"]);
 
         let mut measured = workload.clone();

@@ -27,7 +27,7 @@ pub struct Shipped {
     pub products: Option<PathBuf>,
     /// When it had been built, and had not yet run.
     pub built: SystemTime,
-    /// Those of the runs without Valgrind.
+    /// The exit codes of the runs without Valgrind.
     pub(super) usual_codes: ExitCodes,
     seen: Mutex<SeenFiles>,
 }
@@ -116,10 +116,8 @@ impl Shipped {
 
     /// For a run without `--each`: the size of the files that it read among those that its arguments name.
     pub(super) fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
-        let named = self.named_inputs(used)?;
-        let is_input = |path: &&PathBuf| {
-            path.ancestors().any(|it| named.contains(it)) && !used.is_code(path) && !self.may_read(path)
-        };
+        let named = self.input_paths(&Inputs::default(), used)?;
+        let is_input = |path: &&PathBuf| named.has(path) && !self.may_read(path);
         let inputs = used.found(began).map(|(path, _)| path).filter(is_input);
         Ok(inputs.filter_map(|path| path.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum())
     }

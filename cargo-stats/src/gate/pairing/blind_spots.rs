@@ -40,8 +40,8 @@ impl BlindSpots {
         }
     }
 
-    /// Adds what only a whole input has, if `selection` takes a case that is no input: the gauges that have moved, and the
-    /// instructions.
+    /// Gauges and instructions are kept only for whole inputs. So if `selection` matches a case inside an input, as
+    /// `--case parse` may, this adds the instructions, and the gauges that have moved.
     pub fn add_outside_selection(&mut self, side: &Dataset, selection: &Regex) {
         let depth_of = side.depth_of_match(selection);
         if !side.cases.iter().any(|case| case.input.is_none() && depth_of(case) == Some(case.path.len() - 1)) {

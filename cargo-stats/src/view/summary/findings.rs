@@ -252,7 +252,9 @@ fn speed(assessment: &Assessment<'_>) -> Option<Speed> {
         Outcome::Fails(_) | Outcome::Accepted(_) if has_fallen => Speed::Faster { total },
         Outcome::Holds if judgement.has_gained && !has_risen => Speed::Faster { total },
         Outcome::Holds => Speed::Same { total },
-        _ => return None,
+        // It fails for another reason than its amount, as when an input has lost its count.
+        Outcome::Fails(_) | Outcome::Accepted(_) => return None,
+        Outcome::Doubtful(_) | Outcome::Inconclusive(_) | Outcome::Unjudged => return None,
     })
 }
 
