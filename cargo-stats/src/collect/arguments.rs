@@ -2,6 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 
+use clap::Arg;
+
 /// Cargo's options, and the workload's arguments, which follow `--`.
 #[derive(Clone, Default)]
 pub struct CargoArguments {
@@ -88,6 +90,12 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
                 }));
             }
             None if text == "-h" || text == "--help" => ours.push(word),
+            // Cargo would refuse this too, but only clap can say which flag was meant.
+            None if long
+                .is_some_and(|long| misspelt(long, command.get_arguments().filter_map(Arg::get_long)).is_some()) =>
+            {
+                ours.push(word);
+            }
             // Our positional arguments must come before all of Cargo's words. A later word could be the value of one of
             // Cargo's flags.
             None if cargos.len() == 1 && !text.starts_with('-') && positionals > 0 => {
@@ -98,6 +106,11 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
         }
     }
     ours.into_iter().chain(cargos).chain(words).collect()
+}
+
+/// The name that `word` misses by one slip of the fingers. No flag of Cargo's is that close to one of ours.
+pub fn misspelt<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    names.into_iter().find(|name| strsim::osa_distance(word, name) == 1)
 }
 
 /// A command line that a POSIX shell splits into these words.

@@ -8,6 +8,7 @@ use clap::Args;
 use toml::Value;
 
 use crate::baseline::is_baseline;
+use crate::collect::arguments::misspelt;
 use crate::commands::run;
 use crate::dataset::printable;
 use crate::gate::rules_file::{Section, spelling};
@@ -91,12 +92,13 @@ impl Definition {
         let flags = command.get_arguments().filter_map(clap::Arg::get_long).filter(|it| !NOT_FOR_FILES.contains(it));
         let known: Vec<_> = ["command", "cargo", "args", "baseline"].into_iter().chain(flags).collect();
         ensure!(name != "against" && name != "save", "a workload has no `{key}`: name its file with `baseline`");
-        ensure!(
-            known.contains(&&*name),
-            "a workload has no key `{}`. Flags for Cargo go in `cargo`, and the keys are: {}",
-            printable(key),
-            known.join(", ")
-        );
+        if !known.contains(&&*name) {
+            let advice = match misspelt(&name, known.iter().copied()) {
+                Some(meant) => format!("Did you mean `{meant}`?"),
+                None => format!("Flags for Cargo go in `cargo`, and the keys are: {}", known.join(", ")),
+            };
+            bail!("a workload has no key `{}`. {advice}", printable(key));
+        }
         let values = match value {
             Value::Boolean(false) => return Ok(()),
             Value::Boolean(true) => Some(Vec::new()),

@@ -165,8 +165,9 @@ pub fn parse<A: clap::Args>(definition: &Definition, typed: &Typed, skipped: &[&
         let name = guilty.trim_start_matches('-').split([' ', '=', '[']).next().unwrap_or_default();
         let message = error.render().to_string();
         let message = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ").replace("\n ", "");
+        let tip = error.get(ContextKind::SuggestedArg).map(|meant| format!("; did you mean '{meant}'?"));
         match definition.flags.get(name) {
-            _ if typed.has(name) => anyhow!("{message}"),
+            _ if typed.has(name) => anyhow!("{message}{}", tip.unwrap_or_default()),
             Some(flag) => anyhow!("{}: {message}", flag.place),
             None => anyhow!("{}: {message}", definition.place),
         }

@@ -18,8 +18,8 @@ fn a_key_that_is_wrong_is_pointed_at() {
     let team = Team::new();
     let sharing = format!("[workload.other]\n{COPYING}baseline = 'new/../stats.toml'");
     for (more, line, fix) in [
-        ("tolerence = 1", 8, "the keys are: command, cargo"),
-        ("release = true", 8, "Flags for Cargo go in `cargo`"),
+        ("tolerence = 1", 8, "Did you mean `tolerance`?"),
+        ("release = true", 8, "Flags for Cargo go in `cargo`, and the keys are: command, cargo"),
         ("against = 'main'", 8, "name its file with `baseline`"),
         ("\ntolerance = 'much'", 9, "such as 3 or 0.5%"),
         ("exact = 'yes'", 8, "unexpected value"),
@@ -39,6 +39,19 @@ fn a_key_that_is_wrong_is_pointed_at() {
         for command in ["check", "save", "run --workload corpus"] {
             team.run(command).exits(2).says(&format!(".config/stats.toml:{line}: ")).says(fix);
         }
+    }
+}
+
+#[test]
+fn a_misspelt_flag_is_not_taken_for_one_of_cargos() {
+    let team = Team::new();
+    for (line, meant) in [
+        ("run --release --agianst HEAD", "--against"),
+        ("run --workload corpus --allow_lost", "--allow-lost"),
+        ("test --tolerence=1", "--tolerance"),
+        ("log HEAD~1 --instruction", "--instructions"),
+    ] {
+        team.run(line).exits(2).says(&format!("'{meant}'"));
     }
 }
 
