@@ -21,6 +21,15 @@ pub struct Repository {
     git_dir: PathBuf,
 }
 
+/// Absolute paths of files, and of folders that stand for everything in them.
+pub struct Listing(HashSet<PathBuf>);
+
+impl Listing {
+    pub fn has(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.0.contains(above))
+    }
+}
+
 impl Repository {
     pub fn containing(folder: &Path) -> Result<Self> {
         let ask = |question| output(git(folder).args(["rev-parse", question])).map(PathBuf::from);
@@ -74,29 +83,35 @@ impl Repository {
         self.paths(&["ls-files", "-z", "--exclude-standard", "--cached", "--others"])
     }
 
-    /// Those of these absolute paths that Git ignores.
-    pub fn ignored<P: AsRef<Path> + Ord>(&self, paths: impl Iterator<Item = P>) -> Result<BTreeSet<P>> {
-        self.among_others(&["--exclude-standard", "--ignored"], paths)
+    /// What Git ignores in the working tree.
+    pub fn ignored(&self) -> Result<Listing> {
+        self.others(&["--exclude-standard", "--ignored"])
     }
 
-    /// Those of these absolute paths that Git does not track, whether or not it ignores them.
-    pub fn untracked<P: AsRef<Path> + Ord>(&self, paths: impl Iterator<Item = P>) -> Result<BTreeSet<P>> {
-        self.among_others(&[], paths)
+    /// What Git does not track, whether or not it ignores it.
+    pub fn untracked(&self) -> Result<Listing> {
+        self.others(&[])
     }
 
-    /// Those of `paths` that `git ls-files --others` lists with these options, alone or by a folder.
-    fn among_others<P: AsRef<Path> + Ord>(
-        &self,
-        options: &[&str],
-        paths: impl Iterator<Item = P>,
-    ) -> Result<BTreeSet<P>> {
-        let mut paths = paths.peekable();
-        if paths.peek().is_none() {
-            return Ok(BTreeSet::new());
+    fn others(&self, options: &[&str]) -> Result<Listing> {
+        let paths = self.paths(&[&["ls-files", "-z", "--others", "--directory"], options].concat())?;
+        Ok(Listing(paths.into_iter().collect()))
+    }
+
+    /// The first of these absolute paths that Git ignores.
+    pub fn first_ignored(&self, paths: BTreeSet<PathBuf>) -> Result<Option<PathBuf>> {
+        if paths.is_empty() {
+            return Ok(None);
         }
-        let listed = self.paths(&[&["ls-files", "-z", "--others", "--directory"], options].concat())?;
-        let listed: HashSet<_> = listed.iter().map(PathBuf::as_path).collect();
-        Ok(paths.filter(|path| path.as_ref().ancestors().any(|above| listed.contains(above))).collect())
+        let ignored = self.ignored()?;
+        Ok(paths.into_iter().find(|path| ignored.has(path)))
+    }
+
+    /// Whether Git would commit the same contents for a `file` of the working tree as for its `copy`. Their bytes may still
+    /// differ, since Git can convert line endings.
+    pub fn stores_alike(&self, file: &Path, copy: &Path) -> bool {
+        let hashes = output(git(&self.root).args(["hash-object", "--path"]).arg(file).arg("--").args([file, copy]));
+        hashes.is_ok_and(|hashes| hashes.split_once('\n').is_some_and(|(one, other)| one == other))
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {

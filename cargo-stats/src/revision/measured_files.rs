@@ -59,12 +59,13 @@ impl FileCheck<'_> {
             return entries.filter(|entry| entry != self.target && self.was_there_before(entry)).collect();
         }
         let size = |file: &Path| file.metadata().map(|it| it.len()).ok();
+        let is_edited = || !self.repository.stores_alike(path, &theirs);
         let differs = match (path.symlink_metadata().is_ok(), theirs.symlink_metadata().is_ok()) {
             (true, true) if !path.is_file() => false,
             (true, true) if is_executable(path) != is_executable(&theirs) => true,
-            (true, true) if is_read => fs::read(path).ok() != fs::read(theirs).ok(),
+            (true, true) if is_read => fs::read(path).ok() != fs::read(&theirs).ok() && is_edited(),
             // A program that asks about a file learns its size.
-            (true, true) => self.seen.found.contains(sought) && size(path) != size(&theirs),
+            (true, true) => self.seen.found.contains(sought) && size(path) != size(&theirs) && is_edited(),
             (true, false) => self.seen.found.contains(sought) || is_read && self.shipped.may_read(path),
             (false, in_base) => in_base,
         };
@@ -91,9 +92,11 @@ impl FileCheck<'_> {
             changed.extend([sought].into_iter().chain(&real).flat_map(|path| self.differences_at(path, sought)));
         }
         changed.retain(|path| !is_only_input(path));
-        let ignored = self.repository.ignored(changed.iter())?;
-        let changed = changed.iter().filter(|path| !ignored.contains(path)).cloned();
-        let (shared, others): (Vec<_>, Vec<_>) = changed.partition(|file| self.is_shared(file));
+        if !changed.is_empty() {
+            let ignored = self.repository.ignored()?;
+            changed.retain(|path| !ignored.has(path));
+        }
+        let (shared, others): (Vec<_>, Vec<_>) = changed.into_iter().partition(|file| self.is_shared(file));
         let Some(file) = others.first() else { return Ok(shared) };
         bail!(
             "{}: the change has edited, added or removed this, and the base sees that too, so what that costs would go unseen. \
@@ -106,18 +109,18 @@ impl FileCheck<'_> {
     /// The base's own folder has no files that Git ignores. A run may have asked for one by name, or by listing a folder.
     fn check_lacking(&self) -> Result<()> {
         let checkout = identity(self.checkout);
-        let mut lacking = Vec::new();
+        let mut lacking = BTreeSet::new();
         for sought in &self.seen.used.sought {
             let theirs = through_links(sought);
             let Ok(ours) = theirs.strip_prefix(&checkout).map(|path| self.repository.root.join(path)) else { continue };
             if !theirs.exists() {
-                lacking.push(ours);
+                lacking.insert(ours);
             } else if self.seen.used.read.contains(sought) {
                 lacking.extend(names_in(&ours).difference(&names_in(&theirs)).map(|name| ours.join(name)));
             }
         }
         lacking.retain(|file| file.exists() && file != self.target && !self.shipped.may_read(file));
-        let Some(file) = self.repository.ignored(lacking.iter())?.pop_first() else { return Ok(()) };
+        let Some(file) = self.repository.first_ignored(lacking)? else { return Ok(()) };
         bail!(
             "{}: the base looks for this file in its own folder, which has no files that Git ignores. Open it by a path that \
              is relative to the working directory, and name it with --may-read. If it changes no work, --may-read is enough",
@@ -207,6 +210,6 @@ impl Revision {
         let sources =
             sources.map(|file| absolute(root, file)).filter(|it| !it.starts_with(built.cargo.target_folder()));
         let is_lacking = |file: &PathBuf| file.strip_prefix(root).is_ok_and(|file| !checkout.join(file).exists());
-        Ok(self.repository.ignored(sources.filter(is_lacking))?.pop_first())
+        self.repository.first_ignored(sources.filter(is_lacking).collect())
     }
 }

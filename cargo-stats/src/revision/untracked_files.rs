@@ -1,8 +1,10 @@
 //! Refuses a count of instructions that may depend on an old cache.
 //!
-//! A cache that was filled before the command started looks like an input. But Git tracks an input, and not a cache.
+//! A cache that was filled before the command started looks like an input, so only its place can give it away. In the
+//! repository, Git tracks an input, and not a cache. Outside it, programs keep their caches in a few usual folders.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -11,14 +13,14 @@ use super::git::Repository;
 use crate::collect::Program;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{InputPaths, is_target_folder};
-use crate::input::files::repository_around;
+use crate::input::files::{identity, repository_around, through_links};
 
 /// `program` has been run on `inputs`. `target` is the user's target folder, if we built the program.
 pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<&Path>) -> Result<()> {
     let Some(shipped) = &program.shipped else { return Ok(()) };
     let here = shipped.working_directory()?;
-    let Some(root) = repository_around(&here) else { return Ok(()) };
-    let repository = Repository::containing(root)?;
+    let repository = repository_around(&here).map(Repository::containing).transpose()?;
+    let project = repository.as_ref().map_or(&here, |repository| &repository.root);
     let seen = shipped.seen();
     let used = &seen.used;
 
@@ -28,44 +30,87 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     };
     // Skip a folder if the program read a file in it but never listed it. That file is checked by itself.
     let is_telling = |path: &Path| used.read.contains(path) || !used.has_read_in(path);
-    let found = seen.found.iter().filter(|path| path.starts_with(&repository.root));
-    let untracked = repository.untracked(found.filter(|path| is_telling(path) && !is_built(path)))?;
-    let mut inputs = shipped.input_paths(inputs, used)?;
-    if !inputs.has_each {
-        // An argument may name a cache, as `--cache-dir .cache` does.
-        for folder in repository.untracked(inputs.paths.iter().filter(|path| path.is_dir()).cloned())? {
-            inputs.paths.remove(&folder);
-        }
+    let found = seen.found.iter().filter(|path| is_telling(path) && !is_built(path));
+    let (inside, outside): (Vec<_>, Vec<_>) = found.partition(|path| path.starts_with(project));
+
+    let inputs = shipped.input_paths(inputs, used)?;
+    // We keep the checkouts of revisions in the user's cache folder.
+    let checkouts = program.builds.iter().filter_map(|built| built.checkout.as_ref());
+    let trees: Vec<_> = checkouts.chain([project]).collect();
+    if let Some(file) = first_in_a_cache_folder(&inputs, outside, &trees) {
+        bail!(
+            "{}: the program uses this, and it is in a folder for caches or temporary files. If it is a cache, delete it and \
+             turn the cache off. If it is an input, name it with --may-read",
+            file.display()
+        );
     }
-    let Some(file) = first_outside(&inputs, untracked, &repository)? else { return Ok(()) };
-    bail!(
-        "{}: the program uses this, and Git does not track it, so it may be a cache, or be generated from your change. If it \
-         is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read",
-        file.display()
-    )
+    if let Some(repository) = &repository
+        && let Some(file) = first_untracked(inputs, inside, repository)?
+    {
+        bail!(
+            "{}: the program uses this, and Git does not track it, so it may be a cache, or be generated from your change. If \
+             it is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read",
+            file.display()
+        );
+    }
+    Ok(())
 }
 
-/// The first of the `untracked` files that is not a part of the inputs.
-fn first_outside<'a>(
+/// The first of the `files` that is in one of the [`cache_folders`], and is neither an input nor in the project's `trees`.
+fn first_in_a_cache_folder<'a>(
     inputs: &InputPaths<'_>,
-    untracked: BTreeSet<&'a PathBuf>,
+    files: Vec<&'a PathBuf>,
+    trees: &[&PathBuf],
+) -> Option<&'a PathBuf> {
+    let folders = cache_folders();
+    let is_in_a_folder = |path: &Path| {
+        through_links(path).parent().is_some_and(|parent| folders.iter().any(|folder| parent.starts_with(folder)))
+    };
+    // A corpus that was unpacked there has a folder of its own. So `--each '/tmp/*.c'` does not make all of `/tmp` an input.
+    let corpus: Vec<_> = inputs.corpus.iter().filter(|folder| is_in_a_folder(folder)).collect();
+    let is_input = |path: &Path| {
+        // An argument may name a cache, as `--cache-dir /tmp/cache` does.
+        inputs.has(path) && (inputs.has_each || inputs.paths.contains(path) && path.is_file())
+            || corpus.iter().any(|folder| path.starts_with(folder))
+    };
+    let is_in_or_above_a_tree = |path: &Path| trees.iter().any(|tree| path.starts_with(tree) || tree.starts_with(path));
+    files
+        .into_iter()
+        .find(|path| is_in_a_folder(path) && !is_input(path) && !is_in_or_above_a_tree(&through_links(path)))
+}
+
+/// Where programs on Linux keep files that they can make again.
+fn cache_folders() -> Vec<PathBuf> {
+    let chosen = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
+    let shared = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from);
+    let all = chosen.into_iter().flatten().chain(shared).chain([env::temp_dir()]);
+    all.filter(|folder| folder.is_absolute()).map(|folder| identity(&folder)).collect()
+}
+
+/// The first of the `files` that Git does not track, and that is not a part of the inputs.
+fn first_untracked<'a>(
+    mut inputs: InputPaths<'_>,
+    files: Vec<&'a PathBuf>,
     repository: &Repository,
 ) -> Result<Option<&'a PathBuf>> {
-    if untracked.is_empty() {
+    if files.is_empty() {
         return Ok(None);
     }
-    let ignored = repository.ignored(untracked.iter().copied())?;
+    let (untracked, ignored) = (repository.untracked()?, repository.ignored()?);
+    if !inputs.has_each {
+        // An argument may name a cache, as `--cache-dir .cache` does.
+        inputs.paths.retain(|path| !(path.is_dir() && untracked.has(path)));
+    }
+    let new_corpus: BTreeSet<_> = inputs.corpus.iter().map(PathBuf::as_path).filter(|it| untracked.has(it)).collect();
     // Git usually ignores all of a downloaded or generated corpus, so its files are inputs. Beside tracked inputs, an ignored
     // file may be a cache.
-    let ignored_inputs = repository.ignored(inputs.paths.iter().map(PathBuf::as_path))?;
-    let new_corpus = repository.untracked(inputs.corpus.iter().map(PathBuf::as_path))?;
-    let is_corpus_ignored = ignored_inputs.len() == inputs.paths.len();
-    let is_input = |path: &PathBuf| {
-        if !ignored.contains(path) {
+    let is_corpus_ignored = inputs.paths.iter().all(|path| ignored.has(path));
+    let is_input = |path: &Path| {
+        if !ignored.has(path) {
             return inputs.has(path) || path.ancestors().any(|it| new_corpus.contains(it));
         }
-        inputs.has(path) && path.ancestors().any(|it| ignored_inputs.contains(it))
+        inputs.has(path) && path.ancestors().any(|it| inputs.paths.contains(it) && ignored.has(it))
             || is_corpus_ignored && path.ancestors().any(|it| inputs.corpus.contains(it))
     };
-    Ok(untracked.into_iter().find(|path| !is_input(path)))
+    Ok(files.into_iter().find(|path| untracked.has(path) && !is_input(path)))
 }

@@ -1,6 +1,7 @@
 //! `--instructions` refuses a count that depends on a file which only one side, or one run, should have had.
 
 use std::fs;
+use std::path::Path;
 
 use super::instructions::{gate, project, source};
 use super::project::Project;
@@ -196,6 +197,55 @@ fn a_cache_in_gits_folder_or_in_shared_memory_is_refused() {
         let outcome = project.run(&format!("run --release --instructions -- corpus/a {}", cache.display()));
         outcome.exits(2).says("/cache, which an earlier run has written");
     }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn an_old_cache_in_a_folder_for_caches_is_refused() {
+    let project = project(
+        r#"std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")).unwrap();
+        if !std::fs::exists(env::var("CACHE").unwrap()).unwrap() { spin(n) }"#,
+    );
+    let command = |cache: &Path, words: &str| {
+        fs::create_dir_all(cache.parent().unwrap()).unwrap();
+        fs::write(cache, "1").unwrap();
+        let mut command = project.command(&format!("run --release --instructions {words}"));
+        command.env("CACHE", cache);
+        command
+    };
+    let refusal = "/done: the program uses this, and it is in a folder for caches";
+
+    // This is not inside `/tmp`, so only a variable makes it a folder for caches.
+    let elsewhere = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    for variable in ["XDG_CACHE_HOME", "TMPDIR"] {
+        let mut command = command(&elsewhere.path().join("app/done"), "-- corpus/a");
+        Outcome::of(command.env(variable, elsewhere.path())).exits(2).says(refusal);
+    }
+
+    let shared = tempfile::tempdir_in("/var/tmp").unwrap();
+    let run = |words: &str| Outcome::of(&mut command(&shared.path().join("done"), words));
+    let folder = shared.path().display();
+    run("--against HEAD --each corpus -- {}").exits(2).says(refusal);
+    run(&format!("-- corpus/a {folder}")).exits(2).says(refusal);
+    run(&format!("--may-read {folder} -- corpus/a")).exits(0);
+    // A corpus may be unpacked there, with files that its inputs refer to.
+    fs::write(shared.path().join("input"), "1").unwrap();
+    run(&format!("--against HEAD --each {folder}/input -- {{}}")).exits(0);
+    run(&format!("-- {folder}/done")).exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn line_endings_that_git_converts_are_no_change() {
+    let project = project(r#"std::fs::read("rules").unwrap(); std::fs::metadata("words").unwrap();"#);
+    project.write(".gitattributes", "* text=auto");
+    for file in ["rules", "words"] {
+        project.write(file, "a\r\nb\r\n");
+    }
+    project.commit();
+    gate(&project, "").exits(0);
+    project.write("rules", "a\r\nc\r\n");
+    gate(&project, "").exits(2).says("/rules: the change has edited");
 }
 
 #[test]
