@@ -32,11 +32,11 @@ fn main() {
     let path = std::env::args().nth(1).unwrap();
     let keys: u64 = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     println!("{}", fill(keys));
-    check(std::hint::black_box(1 + EXTRA * keys * u64::from(std::env::var("SLOW").is_ok_and(|slow| slow == path))));
+    check(std::hint::black_box(1 + EXTRA * keys / 10 * u64::from(std::env::var("SLOW").is_ok_and(|slow| slow == path))));
 }
 "#;
-/// A key takes about 700 instructions, and a step 4.
-const TWO_PERCENT: &str = "EXTRA: u64 = 4;";
+/// The steps for ten keys. A key takes about 640 instructions, and a step 4.
+const TWO_PERCENT: &str = "EXTRA: u64 = 32;";
 
 const THREADS: &str = r#"
 use rayon::prelude::*;
