@@ -150,7 +150,9 @@ impl<'a> Collector<'a> {
             Err(Failure { why, so_far }) => {
                 let place =
                     running(&so_far.cases, 0).map(|cases| format!(" in {}", printable(&cases))).unwrap_or_default();
-                let complaint = format!("{}: failed ({why}){place}{}", path.display(), end_of_output(&mut output)?);
+                let side = workload.revision.map(|revision| format!(" at {revision}")).unwrap_or_default();
+                let complaint =
+                    format!("{}: failed{side} ({why}){place}{}", path.display(), end_of_output(&mut output)?);
                 (so_far.into_failed_case(name, why), Some(complaint))
             }
         })

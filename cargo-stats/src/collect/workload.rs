@@ -30,6 +30,8 @@ const REPORT_VARIABLES: [&str; 10] = [
 pub struct Workload {
     /// What messages call it.
     pub name: String,
+    /// The revision that it was built from, unless that is the working tree.
+    pub revision: Option<String>,
     /// The program, and the arguments that are not the user's.
     pub words: Vec<OsString>,
     pub arguments: Vec<OsString>,

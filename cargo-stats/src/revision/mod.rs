@@ -162,7 +162,8 @@ impl Revision {
         let Some(cargo) = setting::for_base(ours, &mut checkout, repository, &ours.other_side)? else {
             return Ok(None);
         };
-        let built = build_in(&checkout.mirror, &cargo, &title, &stamp)?;
+        let mut built = build_in(&checkout.mirror, &cargo, &title, &stamp)?;
+        built.workload.revision = Some(name.clone());
         Audit { repository, commit, mirror: &checkout.mirror, cargo: &cargo }.check(&built.units)?;
         Ok(Some(built))
     }

@@ -15,9 +15,7 @@ pub fn headline(all: &[Findings]) -> String {
         .map(|it| format!(" {it} not judged."));
     let rest = rest.unwrap_or_default();
     match Conclusion::of(all) {
-        Conclusion::Undecided(_) if sum(|it| it.judged + it.unjudged) == 0 => {
-            "Undecided: nothing could be judged.".into()
-        }
+        Conclusion::Undecided(_) if sum(|it| it.judged) == 0 => "Undecided: nothing could be judged.".into(),
         Conclusion::Undecided(_) => format!("Undecided: {judged}.{rest}"),
         Conclusion::Failed => {
             let causes = [

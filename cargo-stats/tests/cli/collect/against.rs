@@ -171,7 +171,8 @@ fn an_input_that_fails_in_the_base_for_lack_of_an_ignored_file_is_not_passed() {
         project.commit();
         project.run("run --against HEAD --each corpus -- {}").exits(0).prints("fails on both sides");
         project.main(&main("none"));
-        project.run("run --against HEAD --each corpus -- {}").exits(0).prints("fixed; in the base");
+        let outcome = project.run("run --against HEAD --each corpus -- {}").exits(0);
+        outcome.prints("fixed; in the base").says("corpus/b: failed at HEAD (");
         project.write("corpus/c", "table");
         project.run("run --against HEAD --each corpus -- {}").exits(2).says("corpus/c: this input cannot be judged");
     }
