@@ -116,9 +116,9 @@ impl Base {
             ),
             (true, Err(_)) => Ok(Self::File(file.to_owned())),
             (false, Err(_)) if committed::split(file).is_some() => Ok(Self::File(file.to_owned())),
-            (false, revision) => Ok(Self::Revision(
-                revision.with_context(|| format!("--against {name}: neither a file nor a revision"))?,
-            )),
+            (false, revision) => Ok(Self::Revision(revision.with_context(|| {
+                format!("--against {name}: neither a file nor a revision (to create a file, use --save)")
+            })?)),
         }
     }
 }

@@ -55,9 +55,9 @@ impl Revision {
     /// Looks `name` up in the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
         let repository = Repository::containing(folder)?;
-        let commit = repository
-            .commit(name)
-            .context("git knows no such commit. Check the name and how far back it goes; a shallow clone may need `git fetch`. If you meant a file for --against, create it with `--save`")?;
+        let commit = repository.commit(name).context(
+            "git knows no such commit. Check the name and how far back it goes; a shallow clone may need `git fetch`",
+        )?;
         Ok(Self { name: name.to_owned(), commit, subject: None, repository })
     }
 

@@ -41,7 +41,7 @@ pub fn page(growth: &Growth<'_>, size: &str, is_too_steep: impl Fn(&Curve<'_>) -
     let least = growth.cases[0].0;
     let most = growth.cases[growth.cases.len() - 1].0;
     let summary = format!(
-        "n is {size}, from {least} to {most} over {}. Fit is how closely the curve matches 90% of the larger cases.",
+        "n is {size}, from {least} to {most} over {}. Fit is how far the larger cases are from the curve.",
         counted(growth.cases.len(), "case", "cases")
     );
     let tables = table("", columns, rows.collect()).into_iter().chain(plots).collect();

@@ -15,8 +15,11 @@ pub fn headline(all: &[Findings]) -> String {
         .map(|it| format!(" {it} not judged."));
     let rest = rest.unwrap_or_default();
     match Conclusion::of(all) {
-        Conclusion::Undecided(_) if sum(|it| it.judged) == 0 => "Undecided: nothing could be judged.".into(),
-        Conclusion::Undecided(_) => format!("Undecided: {judged}.{rest}"),
+        Conclusion::Undecided(_) => match some(sum(|it| it.undecided), "statistic", "statistics") {
+            Some(undecided) => format!("Undecided: cannot tell whether {undecided} got worse."),
+            None if sum(|it| it.judged) == 0 => "Undecided: nothing could be judged.".into(),
+            None => format!("Undecided: {judged}.{rest}"),
+        },
         Conclusion::Failed => {
             let causes = [
                 Some(sum(|it| it.failed))

@@ -70,6 +70,8 @@ pub struct HeadlineCounts {
     pub judged: usize,
     pub failed: usize,
     pub unjudged: usize,
+    /// Those that the gate should have judged, and could not.
+    pub undecided: usize,
     /// The numbers that moved, are not judged, and have no row.
     pub unlisted: usize,
     pub cases: usize,
@@ -216,9 +218,10 @@ fn tally(assessment: &Assessment<'_>, report: &Report<'_>, unlisted: usize) -> H
     };
     let judged = statistics(|outcome| matches!(outcome, Outcome::Holds | Outcome::Accepted(_) | Outcome::Fails(_)));
     let failed = statistics(Outcome::fails);
+    let undecided = statistics(|outcome| matches!(outcome, Outcome::Doubtful(_) | Outcome::Inconclusive(_)));
     // The baseline's comparison has counted the rest.
     if report.policy.is_for_instructions_only {
-        return HeadlineCounts { judged, failed, ..HeadlineCounts::default() };
+        return HeadlineCounts { judged, failed, undecided, ..HeadlineCounts::default() };
     }
     let failing = assessment.pieces.iter().filter(|piece| is_failure(report.policy, piece));
     let gone_inputs = failing.clone().filter(|piece| piece.fate == Fate::GoneInput).count();
@@ -226,6 +229,7 @@ fn tally(assessment: &Assessment<'_>, report: &Report<'_>, unlisted: usize) -> H
         judged,
         failed,
         unjudged: statistics(|_| true) - judged,
+        undecided,
         unlisted,
         cases: assessment.cases.pairs.len(),
         gone_inputs,

@@ -75,7 +75,11 @@ fn a_sure_loss_fails_in_the_total_or_in_one_input_and_can_be_accepted() {
 fn one_odd_run_does_not_let_a_large_loss_pass() {
     let (mut base, mut new) = (vec![vec![1000; 10]; 40], vec![vec![1000; 10]; 40]);
     (base[7][3], new[7]) = (4000, vec![3000; 10]);
-    check(&base, &new, true, "--lower TIME").exits(2).says("may be worse in `in7`").says("--repeat 20");
+    check(&base, &new, true, "--lower TIME")
+        .exits(2)
+        .says("may be worse in `in7`")
+        .says("--repeat 20")
+        .prints("Undecided: cannot tell whether 1 statistic got worse.");
 }
 
 #[test]
