@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::collect::arguments;
@@ -111,6 +112,14 @@ fn separate(mut line: Vec<OsString>) -> Vec<OsString> {
     line
 }
 
+/// If clap knows which flag was meant, its other tip, to pass the word on after `--`, would mislead.
+fn with_one_tip(mut mistake: clap::Error) -> clap::Error {
+    if mistake.get(ContextKind::SuggestedArg).is_some() {
+        mistake.remove(ContextKind::Suggested);
+    }
+    mistake
+}
+
 fn run(line: Vec<OsString>) -> Result<Exit> {
     if let [_, subcommand, words @ ..] = &line[..]
         && let Some(outcome) = commands::workloads::intercept(&subcommand.to_string_lossy(), words)
@@ -119,7 +128,7 @@ fn run(line: Vec<OsString>) -> Result<Exit> {
     }
     let cli = match Cli::try_parse_from(separate(line)) {
         Err(help) if !help.use_stderr() => help.exit(),
-        parsed => parsed?,
+        parsed => parsed.map_err(with_one_tip)?,
     };
     match cli.command {
         Command::Run(args) => commands::run::run("run", &args),

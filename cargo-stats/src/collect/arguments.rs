@@ -108,9 +108,10 @@ pub fn ours_first(command: &clap::Command, words: impl IntoIterator<Item = OsStr
     ours.into_iter().chain(cargos).chain(words).collect()
 }
 
-/// The name that `word` misses by one slip of the fingers. No flag of Cargo's is that close to one of ours.
+/// The name that `word` misses by one slip of the fingers. A very short word is never taken for a slip, since Cargo's
+/// `--bin` is that close to our `--min`.
 pub fn misspelt<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    names.into_iter().find(|name| strsim::osa_distance(word, name) == 1)
+    names.into_iter().find(|name| word.len() > 3 && strsim::osa_distance(word, name) == 1)
 }
 
 /// A command line that a POSIX shell splits into these words.

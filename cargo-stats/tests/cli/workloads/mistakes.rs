@@ -1,7 +1,10 @@
 //! Each mistake gets the file, the line and the fix.
 
+use std::collections::BTreeSet;
+use std::process::Command;
+
 use super::{COPYING, Team};
-use crate::support::Sandbox;
+use crate::support::{Outcome, Sandbox};
 
 #[test]
 fn with_no_file_it_prints_one_that_can_be_read() {
@@ -51,7 +54,24 @@ fn a_misspelt_flag_is_not_taken_for_one_of_cargos() {
         ("test --tolerence=1", "--tolerance"),
         ("log HEAD~1 --instruction", "--instructions"),
     ] {
-        team.run(line).exits(2).says(&format!("'{meant}'"));
+        let refusal = team.run(line).exits(2).says(&format!("'{meant}'"));
+        assert!(!refusal.stderr.contains("as a value"), "{}", refusal.stderr);
+    }
+}
+
+#[test]
+fn no_flag_of_cargos_is_taken_for_a_misspelt_one_of_ours() {
+    let sandbox = Sandbox::new();
+    let help = |command| Outcome::of(Command::new(env!("CARGO")).args([command, "--help"])).exits(0).stdout;
+    let help = help("run") + &help("test");
+    let words = help.split(|letter: char| !letter.is_ascii_lowercase() && letter != '-');
+    let flags: BTreeSet<_> = words.filter(|word| word.starts_with("--") && word.len() > 2).collect();
+    assert!(flags.contains("--bin"));
+    for flag in flags {
+        for command in ["run", "log", "worth"] {
+            let outcome = sandbox.run(&[command, flag, "--help"]);
+            assert!(!outcome.stderr.contains("unexpected argument"), "{}", outcome.stderr);
+        }
     }
 }
 
