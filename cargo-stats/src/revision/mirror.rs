@@ -19,6 +19,9 @@ use anyhow::{Context, Result};
 use crate::collect::build::hash;
 use crate::collect::config::cargo_home;
 
+/// The folder that holds all the mirrors. It is in the user's cache folder.
+pub const MIRRORS: &str = "cargo-stats";
+
 pub struct Mirror {
     /// Holds the mirror, and our notes on it.
     pub home: PathBuf,
@@ -39,7 +42,7 @@ impl Mirror {
         ];
         let is_usable =
             |cache: &PathBuf| cache.is_absolute() && !cache.starts_with(original) && fs::create_dir_all(cache).is_ok();
-        let cache = caches.into_iter().flatten().map(|cache| cache.join("cargo-stats")).find(is_usable);
+        let cache = caches.into_iter().flatten().map(|cache| cache.join(MIRRORS)).find(is_usable);
         let cache = dunce::canonicalize(
             &cache.context("found no place for its copy; set XDG_CACHE_HOME to a folder outside the repository")?,
         )?;

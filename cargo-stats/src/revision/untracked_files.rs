@@ -3,13 +3,13 @@
 //! A cache that was filled before the command started looks like an input, so only its place can give it away. In the
 //! repository, Git tracks an input, and not a cache. Outside it, programs keep their caches in a few usual folders.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::git::Repository;
+use super::mirror::MIRRORS;
 use crate::collect::Program;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{InputPaths, is_target_folder};
@@ -20,7 +20,7 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     let Some(shipped) = &program.shipped else { return Ok(()) };
     let here = shipped.working_directory()?;
     let repository = repository_around(&here).map(Repository::containing).transpose()?;
-    let project = repository.as_ref().map_or(&here, |repository| &repository.root);
+    let root = repository.as_ref().map(|repository| &repository.root);
     let seen = shipped.seen();
     let used = &seen.used;
 
@@ -30,17 +30,19 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     };
     // Skip a folder if the program read a file in it but never listed it. That file is checked by itself.
     let is_telling = |path: &Path| used.read.contains(path) || !used.has_read_in(path);
-    let found = seen.found.iter().filter(|path| is_telling(path) && !is_built(path));
-    let (inside, outside): (Vec<_>, Vec<_>) = found.partition(|path| path.starts_with(project));
+    // The working directory is there for every run, and so are the folders above it.
+    let is_given = |path: &Path| here.starts_with(path) && !used.read.contains(path);
+    let found = seen.found.iter().filter(|path| is_telling(path) && !is_built(path) && !is_given(path));
+    let (inside, outside): (Vec<_>, Vec<_>) = found.partition(|path| root.is_some_and(|root| path.starts_with(root)));
 
     let inputs = shipped.input_paths(inputs, used)?;
     // We keep the checkouts of revisions in the user's cache folder.
     let checkouts = program.builds.iter().filter_map(|built| built.checkout.as_ref());
-    let trees: Vec<_> = checkouts.chain([project]).collect();
+    let trees: Vec<_> = checkouts.chain(root).collect();
     if let Some(file) = first_in_a_cache_folder(&inputs, outside, &trees) {
         bail!(
             "{}: the program uses this, and it is in a folder for caches or temporary files. If it is a cache, delete it and \
-             turn the cache off. If it is an input, name it with --may-read",
+             turn the cache off. If it is an input or a part of your program, name it with --may-read",
             file.display()
         );
     }
@@ -57,26 +59,21 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
 }
 
 /// The first of the `files` that is in one of the [`cache_folders`], and is neither an input nor in the project's `trees`.
-fn first_in_a_cache_folder<'a>(
-    inputs: &InputPaths<'_>,
-    files: Vec<&'a PathBuf>,
-    trees: &[&PathBuf],
-) -> Option<&'a PathBuf> {
+fn first_in_a_cache_folder(inputs: &InputPaths<'_>, files: Vec<&PathBuf>, trees: &[&PathBuf]) -> Option<PathBuf> {
     let folders = cache_folders();
-    let is_in_a_folder = |path: &Path| {
-        through_links(path).parent().is_some_and(|parent| folders.iter().any(|folder| parent.starts_with(folder)))
-    };
-    // A corpus that was unpacked there has a folder of its own. So `--each '/tmp/*.c'` does not make all of `/tmp` an input.
-    let corpus: Vec<_> = inputs.corpus.iter().filter(|folder| is_in_a_folder(folder)).collect();
-    let is_input = |path: &Path| {
-        // An argument may name a cache, as `--cache-dir /tmp/cache` does.
-        inputs.has(path) && (inputs.has_each || inputs.paths.contains(path) && path.is_file())
-            || corpus.iter().any(|folder| path.starts_with(folder))
-    };
+    let is_in_a_folder = |path: &Path| folders.iter().any(|folder| path != folder && path.starts_with(folder));
+    // An argument may name a cache, as `--cache-dir /tmp/cache` does.
+    let is_input = |path: &Path| inputs.has(path) && (inputs.has_each || inputs.paths.contains(path) && path.is_file());
     let is_in_or_above_a_tree = |path: &Path| trees.iter().any(|tree| path.starts_with(tree) || tree.starts_with(path));
-    files
-        .into_iter()
-        .find(|path| is_in_a_folder(path) && !is_input(path) && !is_in_or_above_a_tree(&through_links(path)))
+    files.into_iter().filter(|path| !is_input(path)).find_map(|path| {
+        let real = through_links(path);
+        if is_in_or_above_a_tree(&real) {
+            return None;
+        }
+        // A user's link in a cache folder leads to a cache. Our own links there lead to the neighbours of the repository.
+        let is_ours = folders.iter().any(|folder| path.starts_with(folder.join(MIRRORS)));
+        if is_in_a_folder(path) && !is_ours { Some(path.clone()) } else { is_in_a_folder(&real).then_some(real) }
+    })
 }
 
 /// Where programs on Linux keep files that they can make again.
@@ -84,7 +81,8 @@ fn cache_folders() -> Vec<PathBuf> {
     let chosen = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
     let shared = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from);
     let all = chosen.into_iter().flatten().chain(shared).chain([env::temp_dir()]);
-    all.filter(|folder| folder.is_absolute()).map(|folder| identity(&folder)).collect()
+    // A folder may itself be a link, so each has two spellings.
+    all.filter_map(|folder| std::path::absolute(folder).ok()).flat_map(|folder| [identity(&folder), folder]).collect()
 }
 
 /// The first of the `files` that Git does not track, and that is not a part of the inputs.
@@ -101,16 +99,8 @@ fn first_untracked<'a>(
         // An argument may name a cache, as `--cache-dir .cache` does.
         inputs.paths.retain(|path| !(path.is_dir() && untracked.has(path)));
     }
-    let new_corpus: BTreeSet<_> = inputs.corpus.iter().map(PathBuf::as_path).filter(|it| untracked.has(it)).collect();
-    // Git usually ignores all of a downloaded or generated corpus, so its files are inputs. Beside tracked inputs, an ignored
-    // file may be a cache.
-    let is_corpus_ignored = inputs.paths.iter().all(|path| ignored.has(path));
-    let is_input = |path: &Path| {
-        if !ignored.has(path) {
-            return inputs.has(path) || path.ancestors().any(|it| new_corpus.contains(it));
-        }
-        inputs.has(path) && path.ancestors().any(|it| inputs.paths.contains(it) && ignored.has(it))
-            || is_corpus_ignored && path.ancestors().any(|it| inputs.corpus.contains(it))
-    };
+    // An ignored file in a tracked input may be a cache. But Git usually ignores all of an input that was downloaded.
+    let is_in_an_ignored_input = |path: &Path| path.ancestors().any(|it| inputs.paths.contains(it) && ignored.has(it));
+    let is_input = |path: &Path| inputs.has(path) && (!ignored.has(path) || is_in_an_ignored_input(path));
     Ok(files.into_iter().find(|path| untracked.has(path) && !is_input(path)))
 }

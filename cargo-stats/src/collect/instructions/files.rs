@@ -132,6 +132,7 @@ impl UsedFiles {
     fn add_open(&mut self, path: PathBuf, flags: u64) {
         if flags & MUST_BE_NEW != 0 {
             // This fails if the file is there, so it is also a way to ask.
+            self.updated.extend(self.read.contains(&path).then(|| path.clone()));
             self.sought.insert(path);
             return;
         }
@@ -194,14 +195,17 @@ impl UsedFiles {
     /// As [`found`](Self::found), for one file or folder. Links are followed.
     fn time_if_found(&self, path: &Path, began: SystemTime) -> Option<SystemTime> {
         let file = path.metadata().ok()?;
-        let changed = file.modified().ok()?;
         // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
-        let is_old = |time: SystemTime| time <= began;
+        let is_old = |time: &SystemTime| *time <= began;
+        // A cache may set an entry's date on each hit, or set it to when the entry expires. It cannot set the time of birth.
+        let made_before = file.created().ok().filter(is_old);
+        let changed = file.modified().ok().filter(|time| *time <= SystemTime::now()).or(made_before)?;
         if !file.is_dir() {
             // An empty file that is opened for both reading and writing is only a lock.
             let is_updated = self.updated.contains(path) && file.len() > 0;
             let is_asked_about = self.asked_about.contains(path);
-            let is_state = is_updated || if self.written.contains(path) { is_asked_about } else { is_old(changed) };
+            let was_there = made_before.is_some() || is_old(&changed);
+            let is_state = is_updated || if self.written.contains(path) { is_asked_about } else { was_there };
             return (file.is_file() && is_state).then_some(changed);
         }
         if self.read.contains(path) {
@@ -209,14 +213,14 @@ impl UsedFiles {
             let outputs = self.written.range(path.to_owned()..).take_while(|output| output.starts_with(path));
             let outputs = outputs.filter(|output| output.parent() == Some(path));
             let last_output = outputs.filter_map(|output| output.metadata().ok()?.modified().ok()).max();
-            let was_there = file.created().is_ok_and(is_old);
-            return last_output.filter(|_| was_there).or(is_old(changed).then_some(changed));
+            // A temporary file of this run's, such as a lock, hides when the folder was last changed before the run.
+            return made_before.and(last_output).or(Some(changed).filter(is_old)).or(made_before);
         }
         // `create_dir_all` tries to make a folder, and then asks whether it is there.
         let is_only_made =
             self.made.contains(path) && (self.asked_about.contains(path) || has_any_in(&self.written, path));
         // Other programs add to folders such as `/tmp`, so only the time at which it was made says anything.
-        file.created().ok().filter(|made| is_old(*made) && !is_only_made)
+        made_before.filter(|_| !is_only_made)
     }
 
     /// Whether it read this file or folder, or something in the folder.

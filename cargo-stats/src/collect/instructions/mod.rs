@@ -42,7 +42,10 @@ impl InstructionOptions {
     /// `None` without the flag.
     pub fn cachegrind(&self) -> Result<Option<Arc<Cachegrind>>> {
         let here = env::current_dir()?;
-        let may_read = self.may_read.iter().map(|path| absolute(&here, path)).collect();
+        // No shell expands `~` in a workload's file, and a file that is committed has no other way to name that folder.
+        let in_home = |path: &Path| Some(absolute(&env::home_dir()?, path.strip_prefix("~").ok()?));
+        let may_read =
+            self.may_read.iter().map(|path| in_home(path).unwrap_or_else(|| absolute(&here, path))).collect();
         self.instructions.then(|| Cachegrind::find(may_read).map(Arc::new)).transpose()
     }
 }

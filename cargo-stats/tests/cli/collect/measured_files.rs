@@ -1,11 +1,12 @@
 //! `--instructions` refuses a count that depends on a file which only one side, or one run, should have had.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{env, fs};
 
 use super::instructions::{gate, project, source};
 use super::project::Project;
-use crate::support::Outcome;
+use crate::support::{Outcome, Sandbox};
 
 #[test]
 fn a_program_that_changes_its_input_cannot_be_run_on_it_again() {
@@ -37,12 +38,15 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"rename("state", "old"); write("state", "1").unwrap();"#, 2),
         (r#"if read_link("state").is_err() { std::os::unix::fs::symlink("v1", "state"); }"#, 2),
         (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
+        (r#"match File::open("state") { Ok(hit) => hit.set_modified(now), _ => write("state", "1") };"#, 2),
+        (r#"File::create_new("state").map(|it| it.set_modified(now + Duration::from_secs(999)));"#, 2),
+        (r#"read("state"); remove_file("state"); write!(File::create_new("state").unwrap(), "1");"#, 2),
         (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
         (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
         (r#"create_dir_all("state").unwrap(); write("state/out", "1").unwrap();"#, 0),
         (r#"create_dir_all("state").unwrap();"#, 0),
     ] {
-        let body = &format!("use std::{{fs::*, io::Write}}; {body}");
+        let body = &format!("use std::{{fs::*, io::Write, time::*}}; let now = SystemTime::now(); {body}");
         project.write("src/main.rs", &source(body));
         for (flags, code) in [("", code), ("--may-read state", 0)] {
             let _ = fs::remove_file(project.path("state")).or_else(|_| fs::remove_dir_all(project.path("state")));
@@ -228,10 +232,46 @@ fn an_old_cache_in_a_folder_for_caches_is_refused() {
     run("--against HEAD --each corpus -- {}").exits(2).says(refusal);
     run(&format!("-- corpus/a {folder}")).exits(2).says(refusal);
     run(&format!("--may-read {folder} -- corpus/a")).exits(0);
-    // A corpus may be unpacked there, with files that its inputs refer to.
+    // A corpus may be unpacked there, but a file beside an input may still be a cache.
     fs::write(shared.path().join("input"), "1").unwrap();
-    run(&format!("--against HEAD --each {folder}/input -- {{}}")).exits(0);
+    run(&format!("--against HEAD --each {folder}/input -- {{}}")).exits(2).says(refusal);
+    run(&format!("--against HEAD --each {folder} -- {{}}")).exits(0);
     run(&format!("-- {folder}/done")).exits(0);
+
+    let home = elsewhere.path().join("home");
+    let mut in_home = command(&home.join(".cache/done"), "--may-read ~/.cache -- corpus/a");
+    Outcome::of(in_home.env("HOME", &home).envs(toolchain_folders())).exits(0);
+}
+
+/// The variables that let Cargo run with another `HOME`.
+fn toolchain_folders() -> [(&'static str, PathBuf); 2] {
+    let usual = |folder| env::home_dir().unwrap().join(folder);
+    [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")]
+        .map(|(name, folder)| (name, env::var_os(name).map_or_else(|| usual(folder), PathBuf::from)))
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn neither_a_link_nor_a_date_nor_the_working_directory_hides_an_old_cache() {
+    // A sandbox is in the folder for temporary files, and outside any repository.
+    let caches = Sandbox::new();
+    let disk = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    fs::write(disk.path().join("linked"), "1").unwrap();
+    std::os::unix::fs::symlink(disk.path(), caches.path().join("link")).unwrap();
+    caches.write("listed/entry", "1");
+    caches.write("plain", "1");
+    let tomorrow = SystemTime::now() + Duration::from_secs(86_400);
+    fs::File::create(caches.path().join("future")).unwrap().set_modified(tomorrow).unwrap();
+
+    for (script, refused) in [
+        ("cat plain", "/plain"),
+        ("cat link/linked", "/link/linked"),
+        ("cat future", "/future"),
+        (": >listed/lock; echo listed/*; rm listed/lock", "/listed"),
+    ] {
+        let outcome = caches.run(&["exec", "--instructions", "--", "sh", "-c", script]);
+        outcome.exits(2).says(&format!("{refused}: the program uses this, and it is in a folder for caches"));
+    }
 }
 
 #[test]
@@ -286,7 +326,7 @@ fn a_program_that_is_started_is_checked_like_a_file_that_is_read() {
 
 #[test]
 #[ignore = "needs Valgrind"]
-fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
+fn an_untracked_file_beside_the_inputs_may_be_a_cache() {
     let project = project(
         r#"std::fs::read(std::path::Path::new(&env::args().nth(1).unwrap()).with_file_name(".index")).unwrap();"#,
     );
@@ -297,7 +337,8 @@ fn an_ignored_file_among_the_inputs_is_shared_only_if_they_are_ignored_too() {
     let gate = |arguments| project.run(&format!("run --release --instructions --against HEAD {arguments}"));
     gate("--each corpus/a -- {}").exits(2).says(".index: the program uses this");
     gate("-- corpus/a corpus").exits(2).says(".index: the program uses this");
-    gate("--each downloads -- {}").exits(0);
+    gate("--each downloads -- {}").exits(2).says(".index: the program uses this");
+    gate("--may-read downloads --each downloads -- {}").exits(0);
     // Nothing tells such a folder from a cache.
     gate("-- downloads/a downloads").exits(2).says(".index: the program uses this");
     gate("--may-read downloads/.index -- downloads/a downloads").exits(0);
