@@ -42,7 +42,7 @@ fn an_unknown_key_or_a_bad_range_gives_one_warning() {
 fn a_rule_that_meets_no_attempt_gives_one_warning() {
     let program = reporter();
     for (setting, step, culprit) in [
-        ("app.STEPS=none", "attempts=0", "nothing asked"),
+        ("app.STEPS=none", "attempts=0", "no counter called `allow`"),
         ("size.LARGEST=none", "attempts=3", "`size.LARGEST` never called `allow`"),
         ("app.STEPS@main=none", "attempts=3", "the case `main`"),
     ] {

@@ -122,7 +122,8 @@ impl Job {
             ensure!(
                 base.is_some() || may_lack != MayLack::Nothing,
                 "{name} has no statistics, so your package may not have used stats-runtime yet, or may have been in another folder; \
-                 choose a later base, or pass --allow-empty-base{}",
+                 choose a later base, or pass --allow-empty-base{}. To compare a program that has no statistics, pass \
+                 --instructions",
                 cargo.advice_on_features().map(|advice| format!(". Or the cause is that {advice}")).unwrap_or_default()
             );
             Ok(base)

@@ -184,8 +184,9 @@ impl Statistic {
         let has_unlisted = matches!(&self.value, Value::Keyed(it) if it.iter().any(|it| it == (tooling::OVERFLOW, 0)));
         (self.is_past_cap() || has_unlisted).then(|| {
             format!(
-                "the keyed statistic `{key}` had more keys than fit, so some were counted together. A `Keyed<str>` holds 65,536: spread \
-                 them over several statistics. If this is from a saved file, save it again"
+                "the keyed statistic `{key}` had more keys than fit, so some were counted together. A `Keyed<str>` holds \
+                 65,536 keys, so spread them over several statistics. Older versions of the library held only 1,024. If one of those \
+                 counted this, update the library and save the run again"
             )
         })
     }
