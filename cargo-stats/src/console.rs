@@ -17,6 +17,11 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// The end of a list that leaves out `count` items, such as " and 3 more".
+pub fn and_more(count: usize) -> String {
+    if count == 0 { String::new() } else { format!(" and {count} more") }
+}
+
 pub fn error(message: impl Display) {
     say("error", AnsiColor::Red, message);
 }

@@ -20,6 +20,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use self::left_over::{LeftOver, Overwrite};
 use crate::collect::each::Inputs;
 use crate::collect::spelling::Speller;
+use crate::console::and_more;
 use crate::dataset::{Case, Dataset, Statistic, printable};
 use crate::gate::Policy;
 use crate::gate::pairing::pieces::{self, Fate, Mismatch, Piece};
@@ -232,7 +233,7 @@ fn comment_at_top(path: &Path) -> Result<String> {
 }
 
 fn names(inputs: &[&Case]) -> String {
-    let more = if inputs.len() > 1 { format!(" and {} more", inputs.len() - 1) } else { String::new() };
+    let more = and_more(inputs.len().saturating_sub(1));
     inputs.first().map(|first| format!("{}{more}", printable(first.name()))).unwrap_or_default()
 }
 

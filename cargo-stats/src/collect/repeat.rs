@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 use super::{Collector, Workload, finished, process};
-use crate::console;
+use crate::console::{self, and_more};
 use crate::dataset::{Dataset, Merger, printable};
 
 /// How many inputs a warning names.
@@ -64,6 +64,6 @@ fn is_whole(run: &Dataset) -> bool {
 
 fn warning((key, inputs): (&str, Vec<&str>)) -> String {
     let (named, rest) = inputs.split_at(inputs.len().min(MOST_NAMED));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    let more = and_more(rest.len());
     format!("`{key}` is not declared noisy, but differs between runs of {}{more}", named.join(", "))
 }

@@ -3,6 +3,7 @@
 use super::demand::Demand;
 use super::pairing::{Change, Pairing, Sides, runs};
 use super::policy::Policy;
+use crate::console::and_more;
 use crate::dataset::{Dataset, Origin, Statistic, key_of};
 use crate::input::merges::{Merge, suggested_by};
 
@@ -124,7 +125,7 @@ fn unsteady(pairing: &Pairing<'_>, change: &Change<'_>) -> Option<String> {
     let Sides { base, new } = runs::varying_pairs(change, &pairing.cases);
     let pairs = &base | &new;
     let first = pairing.cases.name(*pairs.first()?);
-    let more = if pairs.len() > 1 { format!(" and {} more", pairs.len() - 1) } else { String::new() };
+    let more = and_more(pairs.len() - 1);
     Some(why_unsteady(&change.key(), &format!("`{first}`{more}")))
 }
 

@@ -35,7 +35,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 pub use self::options::ReadOptions;
-use crate::console;
+use crate::console::{self, and_more};
 use crate::dataset::{Coverage, Dataset, Origin, Statistic, printable};
 
 /// The error when the input is sound but holds no statistics. Test for it with `error.is::<NoData>()`.
@@ -68,7 +68,7 @@ impl fmt::Display for AllLost {
 pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
     let batch = batch::read(paths, options)?;
     for (warning, (count, first)) in &batch.warnings {
-        console::warn(format_args!("{first}{}: {warning}", and_more(count - 1)));
+        console::warn(format_args!("{first}{}: {warning}", and_more(*count as usize - 1)));
     }
     let (mut dataset, saturated) = batch.total.finish(options);
     dataset.notes.unread = batch.unread;
@@ -156,14 +156,10 @@ fn no_data(paths: &[PathBuf], files: u64, is_disabled: bool) -> String {
         _ => format!("statistics are disabled in the build that wrote this; {turn_on}"),
     };
     let first = paths.first().map(|path| files::name(path)).unwrap_or_default();
-    format!("{first}{}: no data: {cause}", and_more(paths.len().saturating_sub(1) as u64))
+    format!("{first}{}: no data: {cause}", and_more(paths.len().saturating_sub(1)))
 }
 
 pub fn list(keys: &BTreeSet<String>) -> String {
     let shown: Vec<_> = keys.iter().take(10).map(|key| format!("`{}`", printable(key))).collect();
-    shown.join(", ") + &and_more((keys.len() - shown.len()) as u64)
-}
-
-fn and_more(count: u64) -> String {
-    if count == 0 { String::new() } else { format!(" and {count} more") }
+    shown.join(", ") + &and_more(keys.len() - shown.len())
 }

@@ -5,6 +5,7 @@ use stats_runtime::Better;
 
 use super::spell::{self, counted};
 use super::{amount, left, right, table, text};
+use crate::console::and_more;
 use crate::dataset::number::{Number, Scale, integer};
 use crate::page::{Cell, Chart, CsvField, Page, Row, Sheet, Tone};
 use crate::search::worth::{RewriteWorth, Survey, WorthClass};
@@ -82,11 +83,7 @@ pub fn page(survey: &Survey) -> Page {
 /// A sentence that names the counters which could not be measured.
 pub fn unasking(Survey { unasking, .. }: &Survey) -> Option<String> {
     let named: Vec<_> = unasking.iter().take(MOST_NAMED).cloned().collect();
-    let more = if unasking.len() > named.len() {
-        format!(" and {} more", unasking.len() - named.len())
-    } else {
-        String::new()
-    };
+    let more = and_more(unasking.len() - named.len());
     (!named.is_empty())
         .then(|| format!("Not measured, as they are plain counters and cannot be refused: {}{more}.", named.join(", ")))
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::change::Change;
 use super::sides::Sides;
+use crate::console::and_more;
 use crate::dataset::{Dataset, Origin, printable};
 
 /// Where one statistic is absent. The lists of inputs are sorted.
@@ -32,8 +33,7 @@ impl Absences {
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.0.iter().filter_map(|(key, absence)| {
             let first = absence.lost_in.first().or(absence.gained_in.first())?;
-            let others = absence.lost_in.len() + absence.gained_in.len() - 1;
-            let more = if others > 0 { format!(" and {others} more") } else { String::new() };
+            let more = and_more(absence.lost_in.len() + absence.gained_in.len() - 1);
             let sentence =
                 format!("only one side has `{key}` for `{first}`{more}, so both of its totals leave out that input");
             Some(printable(&sentence).into())

@@ -114,7 +114,8 @@ impl Judge {
 
     /// At exit, warns if a part of the setting had no effect.
     pub fn finish(&self) {
-        let unasked = self.unparsed.as_ref().map(|_| "no counter called `allow` in this run, so nothing was turned off".into());
+        let unasked =
+            self.unparsed.as_ref().map(|_| "no counter called `allow` in this run, so nothing was turned off".into());
         if let Some(fault) = unasked.or_else(|| self.find_idle_rule?(self)) {
             sys::warn(format_args!("RUST_STATS_ALLOW: {fault}"));
         }
