@@ -31,11 +31,6 @@ struct FileCheck<'a> {
 }
 
 impl FileCheck<'_> {
-    /// Whether the user means both sides to use this same file.
-    fn is_shared(&self, file: &Path) -> bool {
-        self.inputs.has(file) || self.shipped.may_read(file)
-    }
-
     /// Where the base has a file of the working tree, or would have it. `None` for what no revision can have.
     fn in_base(&self, file: &Path) -> Option<PathBuf> {
         let relative = file.strip_prefix(&self.repository.root).ok()?;
@@ -82,8 +77,10 @@ impl FileCheck<'_> {
         let is_lacking = |path: &Path| self.in_base(path).is_some_and(|theirs| !theirs.exists());
         // A corpus that the base lacks altogether is only input, and so is whatever its files refer to.
         let new_corpus: Vec<_> = self.inputs.corpus.iter().filter(|folder| is_lacking(folder)).collect();
+        // Without `--each`, an argument may as well name a part of the program, such as its rules. So it must be all new.
+        let is_new_argument = |path: &Path| self.inputs.paths.contains(path) && is_lacking(path);
         let is_only_input = |path: &Path| {
-            self.inputs.has(path) && (self.inputs.has_each || is_lacking(path))
+            self.inputs.has(path) && (self.inputs.has_each || path.ancestors().any(is_new_argument))
                 || new_corpus.iter().any(|it| path.starts_with(it))
         };
         let mut changed = BTreeSet::new();
@@ -96,7 +93,7 @@ impl FileCheck<'_> {
             let ignored = self.repository.ignored()?;
             changed.retain(|path| !ignored.has(path));
         }
-        let (shared, others): (Vec<_>, Vec<_>) = changed.into_iter().partition(|file| self.is_shared(file));
+        let (shared, others): (Vec<_>, Vec<_>) = changed.into_iter().partition(|file| self.shipped.may_read(file));
         let Some(file) = others.first() else { return Ok(shared) };
         bail!(
             "{}: the change has edited, added or removed this, and the base sees that too, so what that costs would go unseen. \
@@ -147,7 +144,8 @@ impl FileCheck<'_> {
 
     fn check_code(&self) -> Result<()> {
         let mut code = self.seen.used.sought.iter().filter(|file| self.seen.used.is_code(file));
-        let Some(file) = code.find(|file| self.is_users_product(file) && !self.is_shared(file)) else { return Ok(()) };
+        let is_shared = |file: &Path| self.inputs.has(file) || self.shipped.may_read(file);
+        let Some(file) = code.find(|file| self.is_users_product(file) && !is_shared(file)) else { return Ok(()) };
         bail!(
             "{}: the base runs this code, which was not built from the base. Build each side yourself, and compare them with \
              `exec --instructions`. Or name it with --may-read, if both sides should share it",
@@ -174,7 +172,7 @@ fn is_executable(_file: &Path) -> bool {
 
 impl Revision {
     /// `base` is this revision's program, which has been run on `inputs`. `cargo` is for the working tree. Returns a
-    /// sentence for the reviewer, if the change has touched a file that the arguments or `--may-read` name.
+    /// sentence for the reviewer, if the change has touched a file that `--may-read` names.
     pub fn check_measured_files(&self, base: &Program, inputs: &Inputs, cargo: &Cargo) -> Result<Option<String>> {
         let checkout = base.builds.last().and_then(|built| built.checkout.as_ref());
         let Some((shipped, checkout)) = base.shipped.as_ref().zip(checkout) else { return Ok(None) };

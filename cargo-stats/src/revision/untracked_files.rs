@@ -13,6 +13,7 @@ use super::mirror::MIRRORS;
 use crate::collect::Program;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{InputPaths, is_target_folder};
+use crate::console::and_more;
 use crate::input::files::{identity, repository_around, through_links};
 
 /// `program` has been run on `inputs`. `target` is the user's target folder, if we built the program.
@@ -25,7 +26,7 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     let used = &seen.used;
 
     let is_built = |path: &Path| {
-        target.is_some_and(|target| path.starts_with(target.join("stats")))
+        target.is_some_and(|target| path == target || path.starts_with(target.join("stats")))
             || used.is_code(path) && path.ancestors().any(is_target_folder)
     };
     // Skip a folder if the program read a file in it but never listed it. That file is checked by itself.
@@ -47,15 +48,27 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
         );
     }
     if let Some(repository) = &repository
-        && let Some(file) = first_untracked(inputs, inside, repository)?
+        && let [file, others @ ..] = &untracked_among(inside, inputs, repository)?[..]
     {
         bail!(
             "{}: the program uses this, and Git does not track it, so it may be a cache, or be generated from your change. If \
-             it is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read",
-            file.display()
+             it is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read{}",
+            file.display(),
+            sentence_about(others, &repository.root)
         );
     }
     Ok(())
+}
+
+/// Names some more files, so that the user need not find them one run at a time.
+fn sentence_about(others: &[&PathBuf], root: &Path) -> String {
+    const MOST_NAMED: usize = 10;
+    if others.is_empty() {
+        return String::new();
+    }
+    let (named, rest) = others.split_at(others.len().min(MOST_NAMED));
+    let names: Vec<_> = named.iter().map(|file| file.strip_prefix(root).unwrap_or(file).to_string_lossy()).collect();
+    format!(". The same goes for {}{}", names.join(", "), and_more(rest.len()))
 }
 
 /// The first of the `files` that is in one of the [`cache_folders`], and is neither an input nor in the project's `trees`.
@@ -85,14 +98,14 @@ fn cache_folders() -> Vec<PathBuf> {
     all.filter_map(|folder| std::path::absolute(folder).ok()).flat_map(|folder| [identity(&folder), folder]).collect()
 }
 
-/// The first of the `files` that Git does not track, and that is not a part of the inputs.
-fn first_untracked<'a>(
-    mut inputs: InputPaths<'_>,
+/// The `files` that Git does not track, and that are not a part of the inputs.
+fn untracked_among<'a>(
     files: Vec<&'a PathBuf>,
+    mut inputs: InputPaths<'_>,
     repository: &Repository,
-) -> Result<Option<&'a PathBuf>> {
+) -> Result<Vec<&'a PathBuf>> {
     if files.is_empty() {
-        return Ok(None);
+        return Ok(files);
     }
     let (untracked, ignored) = (repository.untracked()?, repository.ignored()?);
     if !inputs.has_each {
@@ -102,5 +115,5 @@ fn first_untracked<'a>(
     // An ignored file in a tracked input may be a cache. But Git usually ignores all of an input that was downloaded.
     let is_in_an_ignored_input = |path: &Path| path.ancestors().any(|it| inputs.paths.contains(it) && ignored.has(it));
     let is_input = |path: &Path| inputs.has(path) && (!ignored.has(path) || is_in_an_ignored_input(path));
-    Ok(files.into_iter().find(|path| untracked.has(path) && !is_input(path)))
+    Ok(files.into_iter().filter(|path| untracked.has(path) && !is_input(path)).collect())
 }

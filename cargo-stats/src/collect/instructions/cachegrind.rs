@@ -91,7 +91,10 @@ impl Cachegrind {
         preloads.push(self.folder.path().join("preload.so"));
         measured.variables.insert("__CARGO_STATS_SNAPSHOTS".into(), snapshots.into());
         measured.variables.insert(LOGS.into(), folder.join(output::LOG).into());
-        Ok(measured.command())
+        let mut command = measured.command();
+        // Bash checks this folder as it starts, which would look like a use of it.
+        command.env_remove("OLDPWD");
+        Ok(command)
     }
 }
 

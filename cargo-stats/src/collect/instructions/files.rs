@@ -12,6 +12,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use regex::Regex;
 
+use super::files_at_start::is_target_folder;
 use super::output::LOG;
 use crate::input::files::{absolute, has_any_in};
 
@@ -192,6 +193,18 @@ impl UsedFiles {
         })
     }
 
+    /// What a run saw in a folder that it found and listed. Each entry comes with a time at which it was there.
+    pub fn listed_in(&self, folder: &Path, began: SystemTime) -> impl Iterator<Item = (PathBuf, SystemTime)> {
+        let entries = self.read.contains(folder).then(|| fs::read_dir(folder).ok()).flatten().into_iter().flatten();
+        entries.flatten().filter_map(move |entry| {
+            let (path, file) = (entry.path(), entry.metadata().ok()?);
+            let made = file.created().or_else(|_| file.modified()).ok()?;
+            // An output may have been made anew, in place of the one that an earlier run had left.
+            let was_there = made <= began || self.written.contains(&path);
+            (was_there && !is_target_folder(&path)).then_some((path, made))
+        })
+    }
+
     /// As [`found`](Self::found), for one file or folder. Links are followed.
     fn time_if_found(&self, path: &Path, began: SystemTime) -> Option<SystemTime> {
         let file = path.metadata().ok()?;
@@ -209,12 +222,7 @@ impl UsedFiles {
             return (file.is_file() && is_state).then_some(changed);
         }
         if self.read.contains(path) {
-            // An earlier run has left the same outputs in the folder, and this run's listing showed them.
-            let outputs = self.written.range(path.to_owned()..).take_while(|output| output.starts_with(path));
-            let outputs = outputs.filter(|output| output.parent() == Some(path));
-            let last_output = outputs.filter_map(|output| output.metadata().ok()?.modified().ok()).max();
-            // A temporary file of this run's, such as a lock, hides when the folder was last changed before the run.
-            return made_before.and(last_output).or(Some(changed).filter(is_old)).or(made_before);
+            return made_before.or(Some(changed).filter(is_old));
         }
         // `create_dir_all` tries to make a folder, and then asks whether it is there.
         let is_only_made =

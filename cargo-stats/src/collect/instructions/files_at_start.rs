@@ -3,7 +3,8 @@
 //! An input's first run is not under Valgrind, so nothing shows what it does. If it uses up a file, such as a job in a
 //! queue, the measured run has nothing to do. Only this listing tells such a file from one that was never there.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::fs;
 use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
@@ -11,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use crate::collect::build::hash;
 use crate::input::files::{identity, repository_around, through_links};
 
-/// It holds hashes of paths, since a repository may have very many files.
-pub struct FilesAtStart(HashSet<u64>);
+/// The number of entries at each path, which is 0 for a file. The paths are hashed, since there may be very many.
+pub struct FilesAtStart(HashMap<u64, usize>);
 
 impl FilesAtStart {
     /// Lists the Git repository that the working directory is in, or else the working directory.
@@ -20,12 +21,27 @@ impl FilesAtStart {
         let here = identity(Path::new("."));
         let root = repository_around(&here).unwrap_or(&here);
         let entries = WalkDir::new(root).same_file_system(true).into_iter().filter_entry(|it| !belongs_to_a_tool(it));
-        Self(entries.flatten().map(|entry| hash(entry.path())).collect())
+        let mut counts = HashMap::new();
+        for entry in entries.flatten() {
+            counts.insert(hash(entry.path()), 0);
+            if let Some(count) = entry.path().parent().and_then(|folder| counts.get_mut(&hash(folder))) {
+                *count += 1;
+            }
+        }
+        Self(counts)
     }
 
     /// Whether an absolute path was listed, and is now gone.
     pub fn has_lost(&self, path: &Path) -> bool {
-        path.symlink_metadata().is_err() && self.0.contains(&hash(through_links(path)))
+        path.symlink_metadata().is_err() && self.0.contains_key(&hash(through_links(path)))
+    }
+
+    /// Whether a folder had an entry that is now gone.
+    pub fn has_lost_an_entry(&self, folder: &Path) -> bool {
+        let folder = through_links(folder);
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let left = entries.filter(|entry| self.0.contains_key(&hash(entry.path())));
+        self.0.get(&hash(&folder)).is_some_and(|at_start| left.count() < *at_start)
     }
 }
 

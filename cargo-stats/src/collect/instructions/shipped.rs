@@ -36,7 +36,7 @@ pub struct Shipped {
 #[derive(Default)]
 pub struct SeenFiles {
     pub used: UsedFiles,
-    /// See [`UsedFiles::found`].
+    /// See [`UsedFiles::found`] and [`UsedFiles::listed_in`].
     pub found: BTreeSet<PathBuf>,
 }
 
@@ -124,17 +124,12 @@ impl Shipped {
 
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
     pub(super) fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
-        if let Some(file) =
-            used.sought.iter().find(|it| !self.may_read(it) && self.cachegrind.files_at_start.has_lost(it))
-        {
-            bail!(
-                "it looks for {}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
-                 program keep it. If it changes no work, name it with --may-read",
-                file.display()
-            );
-        }
-        let found: Vec<_> = used.found(began).filter(|(path, _)| !self.may_read(path)).collect();
-        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| it.0).collect();
+        let mut found: Vec<_> = used.found(began).map(|(path, time)| (path.clone(), time)).collect();
+        found.retain(|(path, _)| !self.may_read(path));
+        self.check_nothing_was_taken(&used, found.iter().map(|(path, _)| path))?;
+        let listed: Vec<_> = found.iter().flat_map(|(folder, _)| used.listed_in(folder, began)).collect();
+        found.extend(listed.into_iter().filter(|(path, _)| !self.may_read(path)));
+        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| &it.0).collect();
         // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
         let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
         for cache in caches.iter().filter(is_ours) {
@@ -149,8 +144,24 @@ impl Shipped {
             );
         }
         let mut seen = self.seen();
-        seen.found.extend(found.into_iter().map(|(path, _)| path.clone()));
+        seen.found.extend(found.into_iter().map(|(path, _)| path));
         seen.used.merge(used);
         Ok(())
+    }
+
+    /// Refuses a run that has looked for a file which an earlier run removed, by its name or by listing its folder.
+    fn check_nothing_was_taken<'a>(&self, used: &UsedFiles, found: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let at_start = &self.cachegrind.files_at_start;
+        let file = used.sought.iter().find(|it| !self.may_read(it) && at_start.has_lost(it));
+        let folder = found.filter(|it| used.read.contains(*it)).find(|it| at_start.has_lost_an_entry(it));
+        let taken = match (file, folder) {
+            (Some(file), _) => file.display().to_string(),
+            (None, Some(folder)) => format!("an entry of {}", folder.display()),
+            (None, None) => return Ok(()),
+        };
+        bail!(
+            "it looks for {taken}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
+             program keep it. If it changes no work, name it with --may-read"
+        )
     }
 }

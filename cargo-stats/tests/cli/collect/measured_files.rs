@@ -276,6 +276,49 @@ fn neither_a_link_nor_a_date_nor_the_working_directory_hides_an_old_cache() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn listing_a_folder_uses_each_of_its_entries() {
+    let project = project(
+        r#"let names: Vec<_> = std::fs::read_dir(".").unwrap().map(|it| it.unwrap().file_name()).collect();
+        for job in names.iter().filter(|name| *name == "job") { std::fs::remove_file(job).unwrap() }
+        if !names.contains(&"done".into()) { spin(n); std::fs::write("done", "").unwrap() }"#,
+    );
+    project.write(".git/info/exclude", "done");
+    let run = |flags| project.run(&format!("run --release --instructions {flags} -- corpus/a"));
+    run("").exits(2).says("/done, which an earlier run has written");
+    project.write("notes", "");
+    run("").exits(2).says("/done: the program uses this, and Git does not track it").says("The same goes for notes");
+    fs::remove_file(project.path("notes")).unwrap();
+    fs::remove_file(project.path("done")).unwrap();
+    run("--against HEAD --may-read done").exits(0);
+    project.write("job", "");
+    run("--may-read done").exits(2).says("it looks for an entry of");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn an_argument_does_not_excuse_an_edited_file() {
+    let project = project(r#"std::fs::read_dir("lint").unwrap(); std::fs::read("lint/rules").unwrap();"#);
+    project.write("lint/rules", "a");
+    project.commit();
+    let gate = |words| project.run(&format!("run --release --instructions --against HEAD {words}"));
+    project.write("lint/more", "b");
+    gate("-- corpus/a lint").exits(2).says("/more: the change has");
+    fs::remove_file(project.path("lint/more")).unwrap();
+    project.write("lint/rules", "b");
+    gate("-- corpus/a lint/rules").exits(2).says("/rules: the change has edited");
+    gate("--may-read lint -- corpus/a lint").exits(0).prints("Both sides use the changed lint/rules");
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn the_users_previous_directory_is_not_blamed_on_bash() {
+    let (here, before) = (Sandbox::new(), Sandbox::new());
+    let mut command = here.command(&["exec", "--instructions", "--", "bash", "-c", "true"]);
+    Outcome::of(command.env("OLDPWD", before.path())).exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn line_endings_that_git_converts_are_no_change() {
     let project = project(r#"std::fs::read("rules").unwrap(); std::fs::metadata("words").unwrap();"#);
     project.write(".gitattributes", "* text=auto");
