@@ -141,8 +141,8 @@ impl<'a> Collector<'a> {
         let outcome = self.run(command, &workload, name);
         ensure!(
             contents() == before,
-            "{}: the program has changed this input, so its next run would do other work. Restore the file, and let the \
-             program write elsewhere",
+            "{}: the program has changed this input, so its next run would do other work. Restore the file, or delete it if it \
+             is an old output, and let the program write elsewhere",
             path.display()
         );
         Ok(match outcome.with_context(|| path.display().to_string())? {

@@ -111,6 +111,13 @@ pub fn words(value: &Value) -> Vec<&str> {
     items.chain(value.as_str().unwrap_or_default().split_whitespace()).collect()
 }
 
+/// The places where we may keep files from one command to the next, best first. They need not exist.
+pub fn our_cache_folders() -> impl Iterator<Item = PathBuf> {
+    let usual = env::home_dir().map(|home| home.join(".cache"));
+    let folders = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), usual, cargo_home()];
+    folders.into_iter().flatten().filter(|folder| folder.is_absolute()).map(|folder| folder.join("cargo-stats"))
+}
+
 pub fn cargo_home() -> Option<PathBuf> {
     let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     std::path::absolute(home?).ok()

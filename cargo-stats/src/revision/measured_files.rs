@@ -172,7 +172,7 @@ fn is_executable(_file: &Path) -> bool {
 
 impl Revision {
     /// `base` is this revision's program, which has been run on `inputs`. `cargo` is for the working tree. Returns a
-    /// sentence for the reviewer, if the change has touched a file that `--may-read` names.
+    /// sentence for the reviewer, if the change has touched a file that both sides may read.
     pub fn check_measured_files(&self, base: &Program, inputs: &Inputs, cargo: &Cargo) -> Result<Option<String>> {
         let checkout = base.builds.last().and_then(|built| built.checkout.as_ref());
         let Some((shipped, checkout)) = base.shipped.as_ref().zip(checkout) else { return Ok(None) };

@@ -12,15 +12,12 @@
 //! So from the checkout, `../helper` finds what it would from the working tree, and `../app` finds the checkout.
 
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 
 use crate::collect::build::hash;
-use crate::collect::config::cargo_home;
-
-/// The folder that holds all the mirrors. It is in the user's cache folder.
-pub const MIRRORS: &str = "cargo-stats";
+use crate::collect::config::{cargo_home, our_cache_folders};
 
 pub struct Mirror {
     /// Holds the mirror, and our notes on it.
@@ -35,14 +32,7 @@ impl Mirror {
     /// Makes a target folder, `owner`, and the mirror for it. It also removes the mirrors whose owners no longer exist.
     pub fn new(original: &Path, owner: &Path) -> Result<Self> {
         fs::create_dir_all(owner)?;
-        let caches = [
-            env::var_os("XDG_CACHE_HOME").map(PathBuf::from),
-            env::home_dir().map(|it| it.join(".cache")),
-            cargo_home(),
-        ];
-        let is_usable =
-            |cache: &PathBuf| cache.is_absolute() && !cache.starts_with(original) && fs::create_dir_all(cache).is_ok();
-        let cache = caches.into_iter().flatten().map(|cache| cache.join(MIRRORS)).find(is_usable);
+        let cache = our_cache_folders().find(|cache| !cache.starts_with(original) && fs::create_dir_all(cache).is_ok());
         let cache = dunce::canonicalize(
             &cache.context("found no place for its copy; set XDG_CACHE_HOME to a folder outside the repository")?,
         )?;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::git::Repository;
-use super::mirror::MIRRORS;
 use crate::collect::Program;
+use crate::collect::config::our_cache_folders;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{InputPaths, is_target_folder};
 use crate::console::and_more;
@@ -52,7 +52,8 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
     {
         bail!(
             "{}: the program uses this, and Git does not track it, so it may be a cache, or be generated from your change. If \
-             it is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read{}",
+             it is a cache, delete it and turn the cache off. If it is an input, add it to Git or name it with --may-read. If \
+             it is an output, name it with --may-write{}",
             file.display(),
             sentence_about(others, &repository.root)
         );
@@ -74,6 +75,7 @@ fn sentence_about(others: &[&PathBuf], root: &Path) -> String {
 /// The first of the `files` that is in one of the [`cache_folders`], and is neither an input nor in the project's `trees`.
 fn first_in_a_cache_folder(inputs: &InputPaths<'_>, files: Vec<&PathBuf>, trees: &[&PathBuf]) -> Option<PathBuf> {
     let folders = cache_folders();
+    let ours: Vec<_> = our_cache_folders().map(|folder| identity(&folder)).collect();
     let is_in_a_folder = |path: &Path| folders.iter().any(|folder| path != folder && path.starts_with(folder));
     // An argument may name a cache, as `--cache-dir /tmp/cache` does.
     let is_input = |path: &Path| inputs.has(path) && (inputs.has_each || inputs.paths.contains(path) && path.is_file());
@@ -84,7 +86,7 @@ fn first_in_a_cache_folder(inputs: &InputPaths<'_>, files: Vec<&PathBuf>, trees:
             return None;
         }
         // A user's link in a cache folder leads to a cache. Our own links there lead to the neighbours of the repository.
-        let is_ours = folders.iter().any(|folder| path.starts_with(folder.join(MIRRORS)));
+        let is_ours = ours.iter().any(|folder| path.starts_with(folder));
         if is_in_a_folder(path) && !is_ours { Some(path.clone()) } else { is_in_a_folder(&real).then_some(real) }
     })
 }

@@ -9,6 +9,7 @@ use std::{env, fs, io};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::files_at_start::FilesAtStart;
+use super::known_caches::KnownCaches;
 use super::output;
 use crate::collect::Workload;
 use crate::collect::scratch::Scratch;
@@ -42,14 +43,20 @@ pub struct Cachegrind {
     folder: Scratch,
     /// What counts depend on, apart from the program and its compiler. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
-    /// The absolute paths of `--may-read`.
-    pub may_read: Vec<PathBuf>,
+    pub(super) allowed: AllowedPaths,
     pub(super) files_at_start: FilesAtStart,
+    pub(super) known_caches: KnownCaches,
+}
+
+/// The absolute paths of `--may-read` and of `--may-write`.
+pub struct AllowedPaths {
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
 }
 
 impl Cachegrind {
     /// The error says what to do, and comes before anything is built.
-    pub fn find(may_read: Vec<PathBuf>) -> Result<Self> {
+    pub(super) fn find(allowed: AllowedPaths) -> Result<Self> {
         ensure!(
             cfg!(target_os = "linux"),
             "--instructions needs Valgrind on Linux; run it in a Linux container, or judge time with --repeat"
@@ -65,7 +72,7 @@ impl Cachegrind {
         let libc = run(Command::new("ldd").arg("--version")).map_or("unknown".into(), |it| first_line(&it));
         let conditions = [("Valgrind", version), ("C library", libc), ("processor", processor?)];
         let conditions = conditions.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        Ok(Self { folder, conditions, may_read, files_at_start })
+        Ok(Self { folder, conditions, allowed, files_at_start, known_caches: KnownCaches::read() })
     }
 
     pub fn helper_folder(&self) -> &Path {

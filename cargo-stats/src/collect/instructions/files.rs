@@ -183,8 +183,10 @@ impl UsedFiles {
     /// outputs are not among these. Each comes with the time at which it was last changed.
     pub fn found(&self, began: SystemTime) -> impl Iterator<Item = (&PathBuf, SystemTime)> {
         let is_ordinary = |path: &&PathBuf| {
+            // The system rewrites the loader's list of libraries whenever it installs a package.
+            let systems = ["/proc", "/sys", "/dev", "/etc/ld.so.cache"];
             // Unlike the rest of `/dev`, `/dev/shm` holds ordinary files, so a cache may be there.
-            !["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder)) || path.starts_with("/dev/shm")
+            !systems.iter().any(|folder| path.starts_with(folder)) || path.starts_with("/dev/shm")
         };
         self.sought.union(&self.made).filter(is_ordinary).filter_map(move |path| {
             // A link tells the program something, whatever it leads to.

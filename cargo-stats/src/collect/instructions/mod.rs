@@ -3,6 +3,7 @@
 mod cachegrind;
 mod files;
 mod files_at_start;
+mod known_caches;
 mod output;
 mod shipped;
 
@@ -14,6 +15,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::cachegrind::AllowedPaths;
 pub use self::cachegrind::Cachegrind;
 use self::files::{UsedFiles, file_time};
 pub use self::files_at_start::is_target_folder;
@@ -33,9 +35,12 @@ pub struct InstructionOptions {
     /// Do not count instructions, even if the workload asks for it
     #[arg(long, overrides_with = "instructions", help_heading = each::HEADING)]
     pub no_instructions: bool,
-    /// With --instructions, let the program use this file or folder although it looks like a cache or has changed (may be repeated)
+    /// With --instructions, let the program use this file or folder although Git does not track it, or it has changed (may be repeated)
     #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
     may_read: Vec<PathBuf>,
+    /// With --instructions, let a run use what an earlier run wrote to this file or folder, such as a log (may be repeated)
+    #[arg(long, value_name = "PATH", help_heading = each::HEADING)]
+    may_write: Vec<PathBuf>,
 }
 
 impl InstructionOptions {
@@ -44,9 +49,10 @@ impl InstructionOptions {
         let here = env::current_dir()?;
         // No shell expands `~` in a workload's file, and a file that is committed has no other way to name that folder.
         let in_home = |path: &Path| Some(absolute(&env::home_dir()?, path.strip_prefix("~").ok()?));
-        let may_read =
-            self.may_read.iter().map(|path| in_home(path).unwrap_or_else(|| absolute(&here, path))).collect();
-        self.instructions.then(|| Cachegrind::find(may_read).map(Arc::new)).transpose()
+        let resolve =
+            |paths: &[PathBuf]| paths.iter().map(|it| in_home(it).unwrap_or_else(|| absolute(&here, it))).collect();
+        let allowed = AllowedPaths { read: resolve(&self.may_read), write: resolve(&self.may_write) };
+        self.instructions.then(|| Cachegrind::find(allowed).map(Arc::new)).transpose()
     }
 }
 

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use anyhow::{Result, bail};
 
-use super::Cachegrind;
+use super::cachegrind::{AllowedPaths, Cachegrind};
 use super::files::{UsedFiles, file_time};
 use crate::collect::Workload;
 use crate::collect::each::Inputs;
@@ -21,8 +21,8 @@ pub struct Shipped {
     /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
     pub(super) conditions: Vec<String>,
     pub(super) cachegrind: Arc<Cachegrind>,
-    /// The paths of `--may-read`, in the working tree and in the copy that it was built in.
-    may_read: Vec<PathBuf>,
+    /// It has each path twice: in the working tree, and in the copy that the program was built in.
+    allowed: AllowedPaths,
     /// Our target folder, if we built it.
     pub products: Option<PathBuf>,
     /// When it had been built, and had not yet run.
@@ -67,14 +67,16 @@ impl Shipped {
         here: &Path,
     ) -> Result<Self> {
         let ours = env::current_dir()?;
-        let in_tree = |path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
-        let may_read =
-            cachegrind.may_read.iter().flat_map(|path| [Some(path.clone()), in_tree(path)]).flatten().collect();
+        let in_tree = |path: &Path| Some(absolute(here, pathdiff::diff_paths(path, &ours)?));
+        let in_both =
+            |paths: &[PathBuf]| paths.iter().flat_map(|it| [Some(it.clone()), in_tree(it)]).flatten().collect();
+        let allowed =
+            AllowedPaths { read: in_both(&cachegrind.allowed.read), write: in_both(&cachegrind.allowed.write) };
         Ok(Self {
             workload,
             conditions,
             cachegrind,
-            may_read,
+            allowed,
             products: None,
             built: file_time()?,
             usual_codes: usual.exit_codes.clone(),
@@ -91,7 +93,11 @@ impl Shipped {
     }
 
     pub fn may_read(&self, file: &Path) -> bool {
-        self.may_read.iter().any(|named| file.starts_with(named))
+        self.may_write(file) || self.allowed.read.iter().any(|named| file.starts_with(named))
+    }
+
+    fn may_write(&self, file: &Path) -> bool {
+        self.allowed.write.iter().any(|named| file.starts_with(named))
     }
 
     pub fn input_paths<'a>(&self, inputs: &Inputs, used: &'a UsedFiles) -> Result<InputPaths<'a>> {
@@ -117,7 +123,7 @@ impl Shipped {
     /// For a run without `--each`: the size of the files that it read among those that its arguments name.
     pub(super) fn size_of_named_files(&self, used: &UsedFiles, began: SystemTime) -> Result<u64> {
         let named = self.input_paths(&Inputs::default(), used)?;
-        let is_input = |path: &&PathBuf| named.has(path) && !self.may_read(path);
+        let is_input = |path: &&PathBuf| named.has(path) && !self.may_write(path);
         let inputs = used.found(began).map(|(path, _)| path).filter(is_input);
         Ok(inputs.filter_map(|path| path.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum())
     }
@@ -125,34 +131,44 @@ impl Shipped {
     /// Takes in the files of one run, and refuses a run that may have found its work done already.
     pub(super) fn note_files(&self, used: UsedFiles, began: SystemTime) -> Result<()> {
         let mut found: Vec<_> = used.found(began).map(|(path, time)| (path.clone(), time)).collect();
-        found.retain(|(path, _)| !self.may_read(path));
+        found.retain(|(path, _)| !self.may_write(path));
         self.check_nothing_was_taken(&used, found.iter().map(|(path, _)| path))?;
         let listed: Vec<_> = found.iter().flat_map(|(folder, _)| used.listed_in(folder, began)).collect();
-        found.extend(listed.into_iter().filter(|(path, _)| !self.may_read(path)));
-        let caches: Vec<_> = found.iter().filter(|(_, changed)| *changed >= self.built).map(|it| &it.0).collect();
-        // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
-        let is_ours = |path: &&&PathBuf| self.products.as_ref().is_some_and(|folder| path.starts_with(folder));
-        for cache in caches.iter().filter(is_ours) {
-            let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
-            let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
-        }
-        if let Some(cache) = caches.first() {
-            bail!(
-                "it uses {}, which an earlier run has written, so it may have skipped some work. If that is a cache, delete \
-                 it and turn the cache off. If it changes no work, name it with --may-read",
-                cache.display()
-            );
-        }
+        found.extend(listed.into_iter().filter(|(path, _)| !self.may_write(path)));
+        self.check_nothing_was_left(&found)?;
         let mut seen = self.seen();
-        seen.found.extend(found.into_iter().map(|(path, _)| path));
+        seen.found.extend(found.into_iter().map(|(path, _)| path).filter(|path| !self.may_read(path)));
         seen.used.merge(used);
         Ok(())
+    }
+
+    /// Refuses a run that has used a file which an earlier run wrote.
+    fn check_nothing_was_left(&self, found: &[(PathBuf, SystemTime)]) -> Result<()> {
+        let known = &self.cachegrind.known_caches;
+        let caches: Vec<_> =
+            found.iter().filter(|(path, time)| *time >= self.built || known.has(path, *time)).collect();
+        for (cache, time) in &caches {
+            // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
+            if self.products.as_ref().is_some_and(|folder| cache.starts_with(folder)) {
+                let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
+                let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
+            } else {
+                known.remember(cache, *time);
+            }
+        }
+        let Some((cache, time)) = caches.first() else { return Ok(()) };
+        bail!(
+            "it uses {}, which an earlier run has written, so it may have skipped some work. If that is a cache, delete it and \
+             turn the cache off. If it changes no work, name it with --may-write{}",
+            cache.display(),
+            known.how_to_forget(cache, *time).unwrap_or_default()
+        )
     }
 
     /// Refuses a run that has looked for a file which an earlier run removed, by its name or by listing its folder.
     fn check_nothing_was_taken<'a>(&self, used: &UsedFiles, found: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
         let at_start = &self.cachegrind.files_at_start;
-        let file = used.sought.iter().find(|it| !self.may_read(it) && at_start.has_lost(it));
+        let file = used.sought.iter().find(|it| !self.may_write(it) && at_start.has_lost(it));
         let folder = found.filter(|it| used.read.contains(*it)).find(|it| at_start.has_lost_an_entry(it));
         let taken = match (file, folder) {
             (Some(file), _) => file.display().to_string(),
@@ -161,7 +177,7 @@ impl Shipped {
         };
         bail!(
             "it looks for {taken}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
-             program keep it. If it changes no work, name it with --may-read"
+             program keep it. If it changes no work, name it with --may-write"
         )
     }
 }

@@ -11,7 +11,7 @@ const FOR_JUDGING: [&str; 6] = ["higher", "lower", "tolerance", "case-tolerance"
 /// These change no verdict.
 const HARMLESS: [&str; 8] = ["parallel", "format", "filter", "full", "remarks", "unhit", "cases", "cover"];
 /// Adding one of these flags, or a value to it, loosens the gate.
-const EXCUSES: [&str; 6] = ["accept", "allow-lost", "allow-empty-base", "case", "may-read", "pick"];
+const EXCUSES: [&str; 7] = ["accept", "allow-lost", "allow-empty-base", "case", "may-read", "may-write", "pick"];
 
 pub fn compare(definitions: Sides<&Definition>, findings: &mut Findings) {
     let mut keys = vec![

@@ -14,7 +14,8 @@ use crate::commands::{exec, outcome, run};
 use crate::input::committed;
 
 /// The flags whose values are paths. That of `--against` may be a revision.
-const PATH_FLAGS: [&str; 8] = ["against", "save", "each", "pick", "may-read", "rules", "accept-from", "from"];
+const PATH_FLAGS: [&str; 9] =
+    ["against", "save", "each", "pick", "may-read", "may-write", "rules", "accept-from", "from"];
 /// The flags that clap takes only with `--against`.
 const FOR_COMPARING: [&str; 2] = ["remarks", "allow-empty-base"];
 /// The keys that choose what `run` prints, which a verdict has no use for.

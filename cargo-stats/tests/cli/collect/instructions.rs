@@ -211,7 +211,7 @@ fn a_count_that_varies_fails_only_beyond_its_variation() {
     for (work, code) in [([119_000, 101_000], 0), ([150_000, 130_000], 1)] {
         project.write("runs", "");
         project.write("src/main.rs", &source(&body(work)));
-        gate(&project, "--may-read runs").exits(code).prints("Instructions vary from run to run");
+        gate(&project, "--may-write runs").exits(code).prints("Instructions vary from run to run");
     }
 }
 
@@ -293,7 +293,7 @@ fn exec_measures_any_command_with_no_report_asked_for_and_the_same_input() {
     let script =
         r#"read n; echo "${RUST_STATS_DIR:+asked}$n" >> seen; i=0; while [ $i -lt $n ]; do i=$((i + 1)); done"#;
     let exec = |flag, input| {
-        sandbox.run_with_input(&["exec", "--instructions", "--may-read=seen", flag, "--", "sh", "-c", script], input)
+        sandbox.run_with_input(&["exec", "--instructions", "--may-write=seen", flag, "--", "sh", "-c", script], input)
     };
     exec("--save=base.json", "10\n").exits(0);
     assert_eq!(sandbox.read("seen"), "asked10\n10\n");
@@ -378,9 +378,9 @@ fn a_program_with_threads_is_called_faster_only_beyond_its_variation() {
         spin(if is_first { 1_500_000 } else { 1_000_000 });"#,
     );
     fs::remove_file(project.path("corpus/b")).unwrap();
-    gate(&project, "--may-read once")
+    gate(&project, "--may-write once")
         .exits(0)
         .prints("It is within its tolerance for speed")
         .prints("Instructions vary from run to run");
-    gate(&project, "--may-read once").exits(0).prints("It has threads");
+    gate(&project, "--may-write once").exits(0).prints("It has threads");
 }

@@ -48,7 +48,7 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
     ] {
         let body = &format!("use std::{{fs::*, io::Write, time::*}}; let now = SystemTime::now(); {body}");
         project.write("src/main.rs", &source(body));
-        for (flags, code) in [("", code), ("--may-read state", 0)] {
+        for (flags, code) in [("", code), ("--may-write state", 0)] {
             let _ = fs::remove_file(project.path("state")).or_else(|_| fs::remove_dir_all(project.path("state")));
             let outcome = project.run(&format!("run --release --instructions {flags} -- corpus/a")).exits(code);
             assert_eq!(outcome.stderr.contains("/state, which an earlier run has written"), code == 2);
@@ -69,7 +69,7 @@ fn a_run_whose_job_an_earlier_run_has_taken_is_not_counted() {
         for flags in ["", "--against HEAD"] {
             run(flags).exits(2).says("/queue/job, which an earlier run has removed");
         }
-        run("--may-read queue").exits(0);
+        run("--may-write queue").exits(0);
         // A file that was never there hides nothing.
         gate(&project, "").exits(0);
     }
@@ -156,10 +156,10 @@ fn files_are_followed_into_other_directories_and_across_exec() {
 
 #[test]
 #[ignore = "needs Valgrind"]
-fn may_read_reaches_the_copy_that_each_side_is_built_in() {
+fn an_allowed_path_reaches_the_copy_that_each_side_is_built_in() {
     let project = project(r#"std::fs::File::create_new(concat!(env!("CARGO_MANIFEST_DIR"), "/runs"));"#);
     gate(&project, "").exits(2).says("/runs, which an earlier run has written");
-    gate(&project, "--may-read runs").exits(0);
+    gate(&project, "--may-write runs").exits(0);
 }
 
 #[test]
@@ -167,6 +167,7 @@ fn may_read_reaches_the_copy_that_each_side_is_built_in() {
 fn a_cache_that_git_neither_tracks_nor_ignores_is_refused_every_time() {
     let project = project(r#"if std::fs::read("cache").is_err() { std::fs::write("cache", "1").unwrap() }"#);
     gate(&project, "").exits(2).says("/cache, which an earlier run has written");
+    project.write("cache", "filled by hand");
     gate(&project, "").exits(2).says("If it is a cache, delete it");
 }
 
@@ -276,6 +277,23 @@ fn neither_a_link_nor_a_date_nor_the_working_directory_hides_an_old_cache() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn neither_a_retry_nor_may_read_hides_a_cache_inside_an_input() {
+    let project = project(
+        r#"let page = env::args().nth(2).unwrap() + "/page.html";
+        if !std::fs::exists(&page).unwrap() { spin(n); std::fs::write(page, "").unwrap() }"#,
+    );
+    project.write(".git/info/exclude", "sites");
+    project.write("sites/one/page.md", "");
+    let run = |flags| project.run(&format!("run --release --instructions --each sites/*/ {flags} -- corpus/a {{}}"));
+    for flags in ["--may-read sites", "", "--may-read sites"] {
+        run(flags).exits(2).says("/page.html, which an earlier run has written");
+    }
+    run("").exits(2).says("If it was not your program that wrote it, delete");
+    run("--may-write sites").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn listing_a_folder_uses_each_of_its_entries() {
     let project = project(
         r#"let names: Vec<_> = std::fs::read_dir(".").unwrap().map(|it| it.unwrap().file_name()).collect();
@@ -286,12 +304,14 @@ fn listing_a_folder_uses_each_of_its_entries() {
     let run = |flags| project.run(&format!("run --release --instructions {flags} -- corpus/a"));
     run("").exits(2).says("/done, which an earlier run has written");
     project.write("notes", "");
+    fs::remove_file(project.path("done")).unwrap();
+    project.write("done", "");
     run("").exits(2).says("/done: the program uses this, and Git does not track it").says("The same goes for notes");
     fs::remove_file(project.path("notes")).unwrap();
     fs::remove_file(project.path("done")).unwrap();
-    run("--against HEAD --may-read done").exits(0);
+    run("--against HEAD --may-write done").exits(0);
     project.write("job", "");
-    run("--may-read done").exits(2).says("it looks for an entry of");
+    run("--may-write done").exits(2).says("it looks for an entry of");
 }
 
 #[test]
