@@ -5,6 +5,9 @@ mod against;
 mod allocations;
 #[cfg(unix)]
 mod bisect;
+#[cfg(target_os = "linux")]
+mod caches;
+#[cfg(target_os = "linux")]
 mod cargo_features;
 #[cfg(unix)]
 mod each;
@@ -16,7 +19,6 @@ mod instructions;
 mod job_control;
 mod layouts;
 mod log;
-#[cfg(target_os = "linux")]
 mod measured_files;
 mod optional;
 pub mod project;
