@@ -26,6 +26,7 @@ use self::collect::arguments;
 use self::collect::build::launch;
 #[cfg(unix)]
 use self::collect::groups::warden;
+use self::collect::instructions::timeline;
 use self::collect::test_inputs::runner;
 use self::commands::Exit;
 use self::commands::failed_save::IntendedSave;
@@ -68,6 +69,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    timeline::note_start();
     // Cargo passes the subcommand's name first. Run directly, it is absent.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "stats");
     let line: Vec<_> = arguments.map(|(_, argument)| argument).collect();

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::build::{self, Built};
 use super::cargo::Cargo;
-use super::instructions::{Cachegrind, Shipped};
+use super::instructions::{Cachegrind, Shipped, timeline};
 use super::{Collector, Workload};
 use crate::dataset::Dataset;
 
@@ -38,6 +38,7 @@ impl Program {
         cachegrind: Option<&Arc<Cachegrind>>,
         build: impl Fn(&Cargo) -> Result<Option<Built>>,
     ) -> Result<Option<Self>> {
+        let build = |cargo: &Cargo| timeline::while_building(|| build(cargo));
         let Some(cachegrind) = cachegrind.cloned() else {
             return Ok(build(cargo)?.map(|built| Self {
                 workload: built.workload.clone(),

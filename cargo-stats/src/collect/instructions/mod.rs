@@ -6,6 +6,7 @@ mod files_at_start;
 mod known_caches;
 mod output;
 mod shipped;
+pub mod timeline;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,10 @@ impl InstructionOptions {
     /// `None` without the flag.
     pub fn cachegrind(&self) -> Result<Option<Arc<Cachegrind>>> {
         let here = env::current_dir()?;
+        let is_glob = |path: &&PathBuf| path.to_string_lossy().contains('*') && !path.exists();
+        if let Some(glob) = self.may_read.iter().chain(&self.may_write).find(is_glob) {
+            bail!("{}: --may-read and --may-write take no globs; name the folder, or each file", glob.display());
+        }
         // No shell expands `~` in a workload's file, and a file that is committed has no other way to name that folder.
         let in_home = |path: &Path| Some(absolute(&env::home_dir()?, path.strip_prefix("~").ok()?));
         let resolve =

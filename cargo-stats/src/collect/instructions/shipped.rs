@@ -10,10 +10,12 @@ use anyhow::{Result, bail};
 
 use super::cachegrind::{AllowedPaths, Cachegrind};
 use super::files::{UsedFiles, file_time};
+use super::timeline;
 use crate::collect::Workload;
+use crate::collect::config::our_cache_folders;
 use crate::collect::each::Inputs;
 use crate::collect::workload::ExitCodes;
-use crate::input::files::absolute;
+use crate::input::files::{absolute, identity, through_links};
 
 /// The program as its users run it: with statistics off, and no report asked for.
 pub struct Shipped {
@@ -93,11 +95,11 @@ impl Shipped {
     }
 
     pub fn may_read(&self, file: &Path) -> bool {
-        self.may_write(file) || self.allowed.read.iter().any(|named| file.starts_with(named))
+        self.may_write(file) || is_among(file, &self.allowed.read)
     }
 
     fn may_write(&self, file: &Path) -> bool {
-        self.allowed.write.iter().any(|named| file.starts_with(named))
+        is_among(file, &self.allowed.write)
     }
 
     pub fn input_paths<'a>(&self, inputs: &Inputs, used: &'a UsedFiles) -> Result<InputPaths<'a>> {
@@ -145,11 +147,19 @@ impl Shipped {
     /// Refuses a run that has used a file which an earlier run wrote.
     fn check_nothing_was_left(&self, found: &[(PathBuf, SystemTime)]) -> Result<()> {
         let known = &self.cachegrind.known_caches;
+        let products = self.products.as_deref().map(identity);
+        let is_product = |path: &Path| products.as_ref().is_some_and(|folder| through_links(path).starts_with(folder));
+        // We fill these folders ourselves between runs, as when we check out the next commit.
+        let is_ours = |path: &Path| {
+            is_product(path) || our_cache_folders().any(|folder| through_links(path).starts_with(identity(&folder)))
+        };
+        let is_from_a_run =
+            |path: &Path, time: SystemTime| time >= self.built || timeline::is_during_a_run(time) && !is_ours(path);
         let caches: Vec<_> =
-            found.iter().filter(|(path, time)| *time >= self.built || known.has(path, *time)).collect();
+            found.iter().filter(|(path, time)| is_from_a_run(path, *time) || known.has(path, *time)).collect();
         for (cache, time) in &caches {
             // Remove a cache that is in our target folder. The next command would mistake it for a product of the build.
-            if self.products.as_ref().is_some_and(|folder| cache.starts_with(folder)) {
+            if is_product(cache) {
                 let is_new = cache.metadata().and_then(|it| it.created()).is_ok_and(|made| made >= self.built);
                 let _ = if cache.is_dir() && is_new { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
             } else {
@@ -180,4 +190,9 @@ impl Shipped {
              program keep it. If it changes no work, name it with --may-write"
         )
     }
+}
+
+/// A program may reach the file through a link, such as the one that we put in `CARGO_MANIFEST_DIR`.
+fn is_among(file: &Path, paths: &[PathBuf]) -> bool {
+    paths.iter().any(|named| file.starts_with(named) || through_links(file).starts_with(through_links(named)))
 }

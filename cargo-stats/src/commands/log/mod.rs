@@ -156,7 +156,10 @@ impl<'a> Log<'a> {
             Err(error) => return Ok(Err(error)),
         };
         let dataset = collector.collect_program(&program).and_then(|it| it.with_context(lacks_statistics));
-        commit.check_measured_files(&program, collector.inputs, cargo).with_context(|| commit.title())?;
+        let shared = commit.check_measured_files(&program, collector.inputs, cargo).with_context(|| commit.title())?;
+        if let Some(sentence) = shared {
+            console::warn(format_args!("{}: {sentence}", commit.title()));
+        }
         Ok(dataset)
     }
 

@@ -202,6 +202,47 @@ fn neither_a_retry_nor_may_read_hides_a_cache_inside_an_input() {
 
 #[test]
 #[ignore = "needs Valgrind"]
+fn no_workload_or_commit_fills_a_cache_for_a_later_one() {
+    let body = r#"if std::fs::read("data/cache").is_err() { spin(n); std::fs::write("data/cache", "1").unwrap() }"#;
+    let project = project(body);
+    project.write(".git/info/exclude", "data");
+    project.write("data/words", "");
+    let workloads = r#"
+        [workload.a]
+        command = "exec"
+        args = ["sh", "-c", "echo 1 >data/cache; echo '{\"size\": 1}' >$RUST_STATS_DIR/a.json"]
+        baseline = "a.toml"
+        lower = "size"
+        [workload.b]
+        cargo = ["--release"]
+        args = ["corpus/a"]
+        instructions = true
+        may-read = ["data"]"#;
+    project.write(".config/stats.toml", workloads);
+    project.run("save a").exits(0);
+    project.commit();
+    for line in ["check", "log HEAD^..HEAD --release --instructions --may-read data -- corpus/a"] {
+        fs::remove_file(project.path("data/cache")).unwrap();
+        project.run(line).exits(2).says("/cache, which an earlier run has written");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn a_file_that_is_reached_through_the_manifests_folder_is_refused_but_not_removed() {
+    let project = project(
+        r#"let notes = env::var("CARGO_MANIFEST_DIR").unwrap() + "/notes";
+        std::fs::write(&notes, std::fs::read_to_string(&notes).unwrap() + "!").unwrap();"#,
+    );
+    project.write("notes", "mine");
+    let run = |flags| project.run(&format!("run --release --instructions {flags} -- corpus/a"));
+    run("").exits(2).says("/notes, which an earlier run has written");
+    assert_eq!(project.read("notes"), "mine!!");
+    run("--may-write notes").exits(0);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
 fn listing_a_folder_uses_each_of_its_entries() {
     let project = project(
         r#"let names: Vec<_> = std::fs::read_dir(".").unwrap().map(|it| it.unwrap().file_name()).collect();

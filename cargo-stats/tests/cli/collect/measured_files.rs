@@ -171,7 +171,8 @@ fn log_refuses_a_commit_that_runs_on_a_later_version_of_a_file() {
     }
     let log = |flags| project.run(&format!("log HEAD^..HEAD --bisect --release --instructions {flags} -- corpus/a"));
     log("").exits(2).says("/rules: the change has edited");
-    log("--may-read rules").exits(0);
+    log("--may-read rules").exits(0).says("Both sides use the changed rules");
+    log("--may-read rule*").exits(2).says("take no globs");
 }
 
 #[test]

@@ -7,7 +7,6 @@ mod allocations;
 mod bisect;
 #[cfg(target_os = "linux")]
 mod caches;
-#[cfg(target_os = "linux")]
 mod cargo_features;
 #[cfg(unix)]
 mod each;
@@ -19,6 +18,7 @@ mod instructions;
 mod job_control;
 mod layouts;
 mod log;
+#[cfg(target_os = "linux")]
 mod measured_files;
 mod optional;
 pub mod project;

@@ -1,0 +1,34 @@
+//! When this command may have been running one of the user's programs: at any time since it started, apart from builds.
+//!
+//! One command may run several workloads or commits, and any of them could fill a cache for a later one.
+
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::files::file_time;
+
+static STARTED: OnceLock<SystemTime> = OnceLock::new();
+static BUILDS: Mutex<Vec<Range<SystemTime>>> = Mutex::new(Vec::new());
+
+pub fn note_start() {
+    STARTED.get_or_init(SystemTime::now);
+}
+
+/// Calls `build`, and notes that no program ran meanwhile.
+pub fn while_building<T>(build: impl FnOnce() -> Result<T>) -> Result<T> {
+    // The times of files lag behind the clock. With these two ends, no file of a run falls between them.
+    let start = SystemTime::now();
+    let built = build();
+    let end = file_time().unwrap_or(start);
+    BUILDS.lock().unwrap_or_else(PoisonError::into_inner).push(start..end);
+    built
+}
+
+/// Whether a run may have written a file that has this time.
+pub fn is_during_a_run(time: SystemTime) -> bool {
+    let builds = BUILDS.lock().unwrap_or_else(PoisonError::into_inner);
+    STARTED.get().is_some_and(|started| time > *started) && !builds.iter().any(|build| build.contains(&time))
+}
