@@ -44,7 +44,7 @@ pub struct Cachegrind {
     /// What counts depend on, apart from the program and its compiler. Each is `NAME: VALUE`.
     pub conditions: BTreeSet<String>,
     pub(super) allowed: AllowedPaths,
-    pub(super) files_at_start: FilesAtStart,
+    pub(super) files_at_start: &'static FilesAtStart,
     pub(super) known_caches: KnownCaches,
 }
 

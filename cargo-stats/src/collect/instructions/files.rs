@@ -212,9 +212,9 @@ impl UsedFiles {
         let file = path.metadata().ok()?;
         // Times of files are coarse, but Valgrind takes far longer than one step of them to start.
         let is_old = |time: &SystemTime| *time <= began;
-        // A cache may set an entry's date on each hit, or set it to when the entry expires. It cannot set the time of birth.
+        // A cache may give an entry the date of its last hit, of its expiry, or of its source. It cannot set the time of birth.
         let made_before = file.created().ok().filter(is_old);
-        let changed = file.modified().ok().filter(|time| *time <= SystemTime::now()).or(made_before)?;
+        let changed = file.modified().ok().filter(|time| *time <= SystemTime::now()).max(made_before)?;
         if !file.is_dir() {
             // An empty file that is opened for both reading and writing is only a lock.
             let is_updated = self.updated.contains(path) && file.len() > 0;

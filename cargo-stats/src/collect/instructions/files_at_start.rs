@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -16,8 +17,14 @@ use crate::input::files::{identity, repository_around, through_links};
 pub struct FilesAtStart(HashMap<u64, usize>);
 
 impl FilesAtStart {
+    /// The first call makes the listing, and it holds for all the workloads of this command.
+    pub fn of_project() -> &'static Self {
+        static LISTING: OnceLock<FilesAtStart> = OnceLock::new();
+        LISTING.get_or_init(Self::list)
+    }
+
     /// Lists the Git repository that the working directory is in, or else the working directory.
-    pub fn of_project() -> Self {
+    fn list() -> Self {
         let here = identity(Path::new("."));
         let root = repository_around(&here).unwrap_or(&here);
         let entries = WalkDir::new(root).same_file_system(true).into_iter().filter_entry(|it| !belongs_to_a_tool(it));

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, bail, ensure};
 use self::cachegrind::AllowedPaths;
 pub use self::cachegrind::Cachegrind;
 use self::files::{UsedFiles, file_time};
-pub use self::files_at_start::is_target_folder;
+pub use self::files_at_start::{FilesAtStart, is_target_folder};
 pub use self::shipped::{InputPaths, SeenFiles, Shipped};
 use super::process::{self, Supervisor};
 use super::scratch::Scratch;

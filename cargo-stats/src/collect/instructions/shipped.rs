@@ -177,7 +177,7 @@ impl Shipped {
 
     /// Refuses a run that has looked for a file which an earlier run removed, by its name or by listing its folder.
     fn check_nothing_was_taken<'a>(&self, used: &UsedFiles, found: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let at_start = &self.cachegrind.files_at_start;
+        let at_start = self.cachegrind.files_at_start;
         let file = used.sought.iter().find(|it| !self.may_write(it) && at_start.has_lost(it));
         let folder = found.filter(|it| used.read.contains(*it)).find(|it| at_start.has_lost_an_entry(it));
         let taken = match (file, folder) {

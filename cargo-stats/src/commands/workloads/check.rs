@@ -12,6 +12,7 @@ use super::earlier::Earlier;
 use super::file::WorkloadsFile;
 use super::line::{Parsed, Typed};
 use super::since::Since;
+use crate::collect::instructions::FilesAtStart;
 use crate::commands::gate::Gate;
 use crate::commands::job::{CollectedRuns, MayLack, accepted_since, where_to_accept};
 use crate::commands::outcome::{Bases, Plan};
@@ -40,6 +41,11 @@ pub fn run(mut typed: Typed) -> Result<Exit> {
     let file = WorkloadsFile::enter(&mut typed)?;
     let picked = file.pick(typed.workload.as_deref())?;
     let since = typed.since.as_deref().map(Since::find).transpose()?;
+
+    // A workload that does not count instructions could still remove a file that a later one needs.
+    if typed.has("instructions") || picked.iter().any(|it| it.flags.contains_key("instructions")) {
+        FilesAtStart::of_project();
+    }
 
     let mut check = Check { file: &file, typed: &typed, since: since.as_ref(), all: Vec::new(), idle: None };
     for definition in &picked {

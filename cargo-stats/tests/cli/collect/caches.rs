@@ -27,6 +27,7 @@ fn a_run_that_may_have_found_its_work_done_is_not_counted() {
         (r#"write!(File::options().create(true).append(true).open("state").unwrap(), "1");"#, 2),
         (r#"match File::open("state") { Ok(hit) => hit.set_modified(now), _ => write("state", "1") };"#, 2),
         (r#"File::create_new("state").map(|it| it.set_modified(now + Duration::from_secs(999)));"#, 2),
+        (r#"File::create_new("state").map(|it| it.set_modified(UNIX_EPOCH));"#, 2),
         (r#"read("state"); remove_file("state"); write!(File::create_new("state").unwrap(), "1");"#, 2),
         (r#"write("state", "1").unwrap(); read("state").unwrap();"#, 0),
         (r#"File::options().create(true).read(true).write(true).open("state").unwrap();"#, 0),
@@ -202,15 +203,17 @@ fn neither_a_retry_nor_may_read_hides_a_cache_inside_an_input() {
 
 #[test]
 #[ignore = "needs Valgrind"]
-fn no_workload_or_commit_fills_a_cache_for_a_later_one() {
-    let body = r#"if std::fs::read("data/cache").is_err() { spin(n); std::fs::write("data/cache", "1").unwrap() }"#;
-    let project = project(body);
+fn no_workload_or_commit_does_the_work_of_a_later_one() {
+    let project = project(
+        r#"std::fs::read("data/job");
+        if std::fs::read("data/cache").is_err() { spin(n); std::fs::write("data/cache", "1").unwrap() }"#,
+    );
     project.write(".git/info/exclude", "data");
     project.write("data/words", "");
     let workloads = r#"
         [workload.a]
         command = "exec"
-        args = ["sh", "-c", "echo 1 >data/cache; echo '{\"size\": 1}' >$RUST_STATS_DIR/a.json"]
+        args = ["sh", "-c", "rm -f data/job; echo 1 >data/cache; echo '{\"size\": 1}' >$RUST_STATS_DIR/a.json"]
         baseline = "a.toml"
         lower = "size"
         [workload.b]
@@ -225,6 +228,8 @@ fn no_workload_or_commit_fills_a_cache_for_a_later_one() {
         fs::remove_file(project.path("data/cache")).unwrap();
         project.run(line).exits(2).says("/cache, which an earlier run has written");
     }
+    project.write("data/job", "");
+    project.run("check").exits(2).says("/job, which an earlier run has removed");
 }
 
 #[test]
