@@ -185,8 +185,8 @@ impl Statistic {
         (self.is_past_cap() || has_unlisted).then(|| {
             format!(
                 "the keyed statistic `{key}` had more keys than fit, so some were counted together. A `Keyed<str>` holds \
-                 65,536 keys, so spread them over several statistics. Older versions of the library held only 1,024. If one of those \
-                 counted this, update the library and save the run again"
+                 65,536 keys, so spread them over several statistics. Older versions of the library held only 1,024. If your program \
+                 used such a version, update the library and save the run again"
             )
         })
     }

@@ -77,7 +77,8 @@ impl FileCheck<'_> {
         let is_lacking = |path: &Path| self.in_base(path).is_some_and(|theirs| !theirs.exists());
         // A corpus that the base lacks altogether is only input, and so is whatever its files refer to.
         let new_corpus: Vec<_> = self.inputs.corpus.iter().filter(|folder| is_lacking(folder)).collect();
-        // Without `--each`, an argument may as well name a part of the program, such as its rules. So it must be all new.
+        // Without `--each`, an argument could name a part of the program, such as its rules. So we take the named file or
+        // folder for an input only if the base lacks it altogether.
         let is_new_argument = |path: &Path| self.inputs.paths.contains(path) && is_lacking(path);
         let is_only_input = |path: &Path| {
             self.inputs.has(path) && (self.inputs.has_each || path.ancestors().any(is_new_argument))

@@ -13,7 +13,7 @@ use crate::collect::Program;
 use crate::collect::config::our_cache_folders;
 use crate::collect::each::Inputs;
 use crate::collect::instructions::{InputPaths, is_target_folder};
-use crate::console::and_more;
+use crate::input;
 use crate::input::files::{identity, repository_around, through_links};
 
 /// `program` has been run on `inputs`. `target` is the user's target folder, if we built the program.
@@ -63,13 +63,11 @@ pub fn check_untracked_files(program: &Program, inputs: &Inputs, target: Option<
 
 /// Names some more files, so that the user need not find them one run at a time.
 fn sentence_about(others: &[&PathBuf], root: &Path) -> String {
-    const MOST_NAMED: usize = 10;
     if others.is_empty() {
         return String::new();
     }
-    let (named, rest) = others.split_at(others.len().min(MOST_NAMED));
-    let names: Vec<_> = named.iter().map(|file| file.strip_prefix(root).unwrap_or(file).to_string_lossy()).collect();
-    format!(". The same goes for {}{}", names.join(", "), and_more(rest.len()))
+    let names = others.iter().map(|file| file.strip_prefix(root).unwrap_or(file).display().to_string());
+    format!(". The same goes for {}", input::list(&names.collect()))
 }
 
 /// The first of the `files` that is in one of the [`cache_folders`], and is neither an input nor in the project's `trees`.

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use crate::collect::build::hash;
 use crate::collect::config::our_cache_folders;
 
-/// Each is a hash of a file's path and time. So a file is forgotten when it is deleted, or when something else replaces it.
+/// A hash of the path and time of each known file. A file that gets a new time is therefore no longer known.
 pub struct KnownCaches(HashSet<u64>);
 
 impl KnownCaches {

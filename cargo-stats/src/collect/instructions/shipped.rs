@@ -15,7 +15,7 @@ use crate::collect::Workload;
 use crate::collect::config::our_cache_folders;
 use crate::collect::each::Inputs;
 use crate::collect::workload::ExitCodes;
-use crate::input::files::{absolute, identity, through_links};
+use crate::input::files::{absolute, is_within, through_links};
 
 /// The program as its users run it: with statistics off, and no report asked for.
 pub struct Shipped {
@@ -23,7 +23,7 @@ pub struct Shipped {
     /// What its counts depend on, from how it was built. Each is `NAME: VALUE`.
     pub(super) conditions: Vec<String>,
     pub(super) cachegrind: Arc<Cachegrind>,
-    /// It has each path twice: in the working tree, and in the copy that the program was built in.
+    /// Each allowed path is here twice: as it is in the working tree, and in the copy that the program was built in.
     allowed: AllowedPaths,
     /// Our target folder, if we built it.
     pub products: Option<PathBuf>,
@@ -147,12 +147,9 @@ impl Shipped {
     /// Refuses a run that has used a file which an earlier run wrote.
     fn check_nothing_was_left(&self, found: &[(PathBuf, SystemTime)]) -> Result<()> {
         let known = &self.cachegrind.known_caches;
-        let products = self.products.as_deref().map(identity);
-        let is_product = |path: &Path| products.as_ref().is_some_and(|folder| through_links(path).starts_with(folder));
-        // We fill these folders ourselves between runs, as when we check out the next commit.
-        let is_ours = |path: &Path| {
-            is_product(path) || our_cache_folders().any(|folder| through_links(path).starts_with(identity(&folder)))
-        };
+        let is_product = |path: &Path| self.products.as_ref().is_some_and(|folder| is_within(path, folder));
+        // We write to our target and cache folders between runs, as when we check out the next commit.
+        let is_ours = |path: &Path| is_product(path) || our_cache_folders().any(|folder| is_within(path, &folder));
         let is_from_a_run =
             |path: &Path, time: SystemTime| time >= self.built || timeline::is_during_a_run(time) && !is_ours(path);
         let caches: Vec<_> =
@@ -192,7 +189,8 @@ impl Shipped {
     }
 }
 
-/// A program may reach the file through a link, such as the one that we put in `CARGO_MANIFEST_DIR`.
+/// Whether `file` is one of `paths`, or is in one. A program may reach the file through a link, such as the link that
+/// we put in `CARGO_MANIFEST_DIR`.
 fn is_among(file: &Path, paths: &[PathBuf]) -> bool {
     paths.iter().any(|named| file.starts_with(named) || through_links(file).starts_with(through_links(named)))
 }

@@ -19,7 +19,8 @@ pub fn note_start() {
 
 /// Calls `build`, and notes that no program ran meanwhile.
 pub fn while_building<T>(build: impl FnOnce() -> Result<T>) -> Result<T> {
-    // The times of files lag behind the clock. With these two ends, no file of a run falls between them.
+    // The time that a file gets lags a little behind the clock. So the start is by the clock, which is later than any file
+    // of the previous run. The end is a file's time, which is no later than any file of the next run.
     let start = SystemTime::now();
     let built = build();
     let end = file_time().unwrap_or(start);

@@ -260,7 +260,7 @@ fn listing_a_folder_uses_each_of_its_entries() {
     project.write("notes", "");
     fs::remove_file(project.path("done")).unwrap();
     project.write("done", "");
-    run("").exits(2).says("/done: the program uses this, and Git does not track it").says("The same goes for notes");
+    run("").exits(2).says("/done: the program uses this, and Git does not track it").says("The same goes for `notes`");
     fs::remove_file(project.path("notes")).unwrap();
     fs::remove_file(project.path("done")).unwrap();
     run("--against HEAD --may-write done").exits(0);
