@@ -1,6 +1,7 @@
-//! Remembers the files for which a count was refused, because one run had written them and a later run used them.
+//! Remembers the files for which a count was refused, because one run had written or removed them and a later run used them.
 //!
-//! Such a file outlives the command. To the next command it could look like an input, so a retry would pass.
+//! The next command would take a written file for an input, and would not know that a removed file had existed. So a retry
+//! would pass.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -10,6 +11,9 @@ use std::time::SystemTime;
 
 use crate::collect::build::hash;
 use crate::collect::config::our_cache_folders;
+
+/// Stands for the time of a file that has been removed.
+pub const GONE: SystemTime = SystemTime::UNIX_EPOCH;
 
 /// A hash of the path and time of each known file. A file that gets a new time is therefore no longer known.
 pub struct KnownCaches(HashSet<u64>);
@@ -24,10 +28,10 @@ impl KnownCaches {
         self.0.contains(&hash((file, time)))
     }
 
-    /// A sentence for a file that is known. Something else may have written it while an earlier command ran.
+    /// A sentence for a file that is known. Something else may have changed the file while an earlier command ran.
     pub fn how_to_forget(&self, file: &Path, time: SystemTime) -> Option<String> {
         let list = lists().find(|list| self.has(file, time) && list.exists())?;
-        Some(format!(". If it was not your program that wrote it, delete {}", list.display()))
+        Some(format!(". If it was not your program that did this, delete {}", list.display()))
     }
 
     /// Tells later commands of a file. This command is about to fail for that file, so no other error is reported.

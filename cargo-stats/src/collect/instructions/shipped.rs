@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 
 use super::cachegrind::{AllowedPaths, Cachegrind};
 use super::files::{UsedFiles, file_time};
+use super::known_caches::GONE;
 use super::timeline;
 use crate::collect::Workload;
 use crate::collect::config::our_cache_folders;
@@ -174,18 +175,28 @@ impl Shipped {
 
     /// Refuses a run that has looked for a file which an earlier run removed, by its name or by listing its folder.
     fn check_nothing_was_taken<'a>(&self, used: &UsedFiles, found: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let at_start = self.cachegrind.files_at_start;
-        let file = used.sought.iter().find(|it| !self.may_write(it) && at_start.has_lost(it));
-        let folder = found.filter(|it| used.read.contains(*it)).find(|it| at_start.has_lost_an_entry(it));
-        let taken = match (file, folder) {
-            (Some(file), _) => file.display().to_string(),
-            (None, Some(folder)) => format!("an entry of {}", folder.display()),
-            (None, None) => return Ok(()),
+        let Cachegrind { files_at_start: at_start, known_caches: known, .. } = &*self.cachegrind;
+        let refuse = |path: &Path, time: SystemTime, what: &str| {
+            known.remember(path, time);
+            bail!(
+                "it looks for {what}{}, which an earlier run has removed, so it may have had less to do. Restore that, and let \
+                 the program keep it. If it changes no work, name it with --may-write{}",
+                path.display(),
+                known.how_to_forget(path, time).unwrap_or_default()
+            )
         };
-        bail!(
-            "it looks for {taken}, which an earlier run has removed, so it may have had less to do. Restore that, and let the \
-             program keep it. If it changes no work, name it with --may-write"
-        )
+        let is_taken = |file: &Path| at_start.has_lost(file) || known.has(file, GONE) && !file.exists();
+        if let Some(file) = used.sought.iter().find(|it| !self.may_write(it) && is_taken(it)) {
+            return refuse(file, GONE, "");
+        }
+        for folder in found.filter(|it| used.read.contains(*it) && it.is_dir()) {
+            // Removing an entry sets the folder's time, and so does restoring it.
+            let changed = folder.metadata()?.modified()?;
+            if at_start.has_lost_an_entry(folder) || known.has(folder, changed) {
+                return refuse(folder, changed, "an entry of ");
+            }
+        }
+        Ok(())
     }
 }
 

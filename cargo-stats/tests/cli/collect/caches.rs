@@ -50,6 +50,8 @@ fn a_run_whose_job_an_earlier_run_has_taken_is_not_counted() {
     for take in [r#"remove_file("queue/job")"#, r#"rename("queue/job", "done")"#, r#"remove_dir_all("queue")"#] {
         let project =
             project(&format!(r#"use std::fs::*; if read("queue/job").is_ok() {{ spin(n); {take}.unwrap() }}"#));
+        // A file that was never there hides nothing.
+        gate(&project, "").exits(0);
         let run = |flags: &str| {
             project.write("queue/job", "");
             project.run(&format!("run --release --instructions {flags} -- corpus/a"))
@@ -58,8 +60,8 @@ fn a_run_whose_job_an_earlier_run_has_taken_is_not_counted() {
             run(flags).exits(2).says("/queue/job, which an earlier run has removed");
         }
         run("--may-write queue").exits(0);
-        // A file that was never there hides nothing.
-        gate(&project, "").exits(0);
+        // The job is gone now, so a retry would have nothing to do.
+        gate(&project, "").exits(2).says("/queue/job, which an earlier run has removed");
     }
 }
 
@@ -197,7 +199,7 @@ fn neither_a_retry_nor_may_read_hides_a_cache_inside_an_input() {
     for flags in ["--may-read sites", "", "--may-read sites"] {
         run(flags).exits(2).says("/page.html, which an earlier run has written");
     }
-    run("").exits(2).says("If it was not your program that wrote it, delete");
+    run("").exits(2).says("If it was not your program that did this, delete");
     run("--may-write sites").exits(0);
 }
 
@@ -265,7 +267,9 @@ fn listing_a_folder_uses_each_of_its_entries() {
     fs::remove_file(project.path("done")).unwrap();
     run("--against HEAD --may-write done").exits(0);
     project.write("job", "");
-    run("--may-write done").exits(2).says("it looks for an entry of");
+    for _ in 0..2 {
+        run("--may-write done").exits(2).says("it looks for an entry of");
+    }
 }
 
 #[test]
